@@ -1,0 +1,3 @@
+import type { Subcommand } from "./flags.ts";
+
+export const SUBCOMMANDS: readonly Subcommand[] = [];
