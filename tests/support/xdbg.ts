@@ -1,0 +1,8 @@
+import { fileURLToPath } from "node:url";
+
+export const REPOSITORY = fileURLToPath(new URL("../../", import.meta.url)).replace(/[\\/]$/, "");
+
+/** The command that starts xdbg: the one-file bundle, or the source with XDBG_TEST_SOURCE=1. */
+export const XDBG = Deno.env.get("XDBG_TEST_SOURCE")
+  ? [Deno.execPath(), "run", "-A", "--config", `${REPOSITORY}/deno.json`, `${REPOSITORY}/main.ts`]
+  : [Deno.execPath(), "run", "-A", "--no-config", `${REPOSITORY}/dist/xdbg.js`];
