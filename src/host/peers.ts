@@ -1,0 +1,74 @@
+import { BlockList, isIP } from "node:net";
+import { Failure } from "../failure.ts";
+
+export interface NetworkInterface {
+  readonly name: string;
+  readonly address: string;
+  readonly cidr: string;
+}
+
+/** Interfaces that lead only to local containers and virtual machines. Not `br0` or `br-lan`. */
+const CONTAINER_INTERFACES = [
+  /^(docker|podman|cni|nerdctl|lxcbr|lxdbr|incusbr|virbr|vboxnet|vmnet|vnic)/,
+  /^br-[0-9a-f]{4,}$/,
+  /^bridge1\d\d$/,
+  /^vEthernet \((WSL.*|Default Switch|DockerNAT|nat)\)$/,
+  /^(VMware Network Adapter VMnet|VirtualBox Host-Only)/,
+];
+
+/** Every link has the same link-local subnet, the LAN included. */
+const LINK_LOCAL = /^(fe[89ab][0-9a-f]:|169\.254\.)/i;
+
+/** Tells whether a peer's address is this machine, one of its containers, or in `allowFrom`. */
+export function createPeerFilter(
+  allowFrom: readonly string[],
+  listInterfaces: () => readonly NetworkInterface[] = systemInterfaces,
+): (address: string) => boolean {
+  const allowed = new BlockList();
+  for (const range of ["127.0.0.0/8", "::1", ...allowFrom]) {
+    if (addRange(allowed, range.trim())) continue;
+    throw new Failure(
+      `Cannot allow connections from "${range}": it is not an address or a CIDR range. ` +
+        "Give --allow-from a value such as 192.168.1.20 or 10.0.0.0/8.",
+    );
+  }
+  return (peer) => {
+    const address = peer.replace(/^::ffff:(?=\d+\.)|%.*$/gi, "");
+    const family = familyOf(address);
+    if (!family) return false;
+    // Looked up each time, because `docker compose up` makes a new network.
+    return allowed.check(address, family) || localRanges(listInterfaces()).check(address, family);
+  };
+}
+
+function localRanges(interfaces: readonly NetworkInterface[]): BlockList {
+  const ranges = new BlockList();
+  for (const { name, address, cidr } of interfaces) {
+    const leadsToContainers = CONTAINER_INTERFACES.some((pattern) => pattern.test(name));
+    addRange(ranges, leadsToContainers && !LINK_LOCAL.test(address) ? cidr : address);
+  }
+  return ranges;
+}
+
+function addRange(list: BlockList, range: string): boolean {
+  const [, address = "", prefix] = /^([^/%]+)(?:\/(\d+))?$/.exec(range) ?? [];
+  const family = familyOf(address);
+  const bits = family === "ipv4" ? 32 : 128;
+  const length = prefix === undefined ? bits : Number(prefix);
+  if (!family || length > bits) return false;
+  list.addSubnet(address, length, family);
+  return true;
+}
+
+function familyOf(address: string): "ipv4" | "ipv6" | undefined {
+  const version = isIP(address);
+  return version === 4 ? "ipv4" : version === 6 ? "ipv6" : undefined;
+}
+
+function systemInterfaces(): NetworkInterface[] {
+  try {
+    return Deno.networkInterfaces();
+  } catch {
+    return []; // Some sandboxes forbid the listing. Loopback and --allow-from still hold.
+  }
+}

@@ -1,0 +1,110 @@
+import { type Header, isPlainHeader } from "./header.ts";
+import { base64SpellingsOf, secretParts, spellingsOf } from "./secret-spellings.ts";
+
+export const MASK = "[masked]";
+
+/** Shorter values are too likely to be ordinary text. */
+const RUN = 8;
+/** Next to a cut, this little of a secret is taken to be the secret. */
+const PIECE = 3;
+
+const HASH_SHIFT = 2;
+const HASH_SIZE = 1 << (RUN * HASH_SHIFT);
+
+/** Learns the secrets in headers, and hides them, whole or in part, in any text. */
+export class Secrets {
+  /** Every run of RUN characters in every spelling of every secret. */
+  readonly #runs = new Set<string>();
+  /** Marks the hashes of `#runs`, which spares most positions of a text the lookup. */
+  #hashes: Uint8Array | undefined;
+  readonly #starts = new Set<string>();
+  readonly #ends = new Set<string>();
+  /** Values such as `Bearer abc`, whose parts are too short to be masked alone. */
+  readonly #wholes = new Set<string>();
+
+  learn(headers: readonly Header[]): void {
+    for (const [name, rawValue] of headers) {
+      const value = rawValue.trim();
+      if (isPlainHeader(name) || value.length < RUN) continue;
+      const parts = secretParts([name, value]);
+      const long = parts.filter((part) => part.length >= RUN);
+      for (const part of long) {
+        spellingsOf(part).forEach((spelling) => this.#add(spelling));
+        base64SpellingsOf(part).forEach((spelling) => this.#addRuns(spelling));
+      }
+      if (long.length === 0 && parts.length > 0) {
+        spellingsOf(value).forEach((spelling) => this.#wholes.add(spelling));
+      }
+    }
+  }
+
+  mask(text: string): string {
+    if (!this.#hashes && this.#wholes.size === 0) return text;
+    const hidden = new Uint8Array(text.length);
+    this.#hideRuns(text, hidden);
+    this.#hidePiecesAtCuts(text, hidden);
+    for (const whole of this.#wholes) {
+      for (const at of positionsOf(whole, text)) hidden.fill(1, at, at + whole.length);
+    }
+    let masked = "";
+    let shownFrom = 0;
+    for (let start = hidden.indexOf(1); start >= 0; start = hidden.indexOf(1, shownFrom)) {
+      masked += text.slice(shownFrom, start) + MASK;
+      const end = hidden.indexOf(0, start);
+      shownFrom = end < 0 ? text.length : end;
+    }
+    return masked + text.slice(shownFrom);
+  }
+
+  #add(spelling: string): void {
+    this.#addRuns(spelling);
+    for (let length = PIECE; length < RUN; length++) {
+      this.#starts.add(spelling.slice(0, length));
+      this.#ends.add(spelling.slice(-length));
+    }
+  }
+
+  #addRuns(spelling: string): void {
+    this.#hashes ??= new Uint8Array(HASH_SIZE);
+    for (let end = 1, hash = 0; end <= spelling.length; end++) {
+      hash = roll(hash, spelling.charCodeAt(end - 1));
+      if (end < RUN) continue;
+      this.#hashes[hash] = 1;
+      this.#runs.add(spelling.slice(end - RUN, end));
+    }
+  }
+
+  #hideRuns(text: string, hidden: Uint8Array): void {
+    const hashes = this.#hashes;
+    if (!hashes) return;
+    for (let end = 1, hash = 0; end <= text.length; end++) {
+      hash = roll(hash, text.charCodeAt(end - 1));
+      if (end >= RUN && hashes[hash] === 1 && this.#runs.has(text.slice(end - RUN, end))) {
+        hidden.fill(1, end - RUN, end);
+      }
+    }
+  }
+
+  #hidePiecesAtCuts(text: string, hidden: Uint8Array): void {
+    for (const cut of positionsOf("…", text)) {
+      const end = text[cut - 1] === '"' ? cut - 1 : cut;
+      const start = text[cut + 1] === '"' ? cut + 2 : cut + 1;
+      for (let length = PIECE; length < RUN; length++) {
+        const from = Math.max(0, end - length);
+        if (this.#starts.has(text.slice(from, end))) hidden.fill(1, from, end);
+        if (this.#ends.has(text.slice(start, start + length))) {
+          hidden.fill(1, start, start + length);
+        }
+      }
+    }
+  }
+}
+
+/** A hash of the last RUN characters: each older one has been shifted out. */
+function roll(hash: number, character: number): number {
+  return ((hash << HASH_SHIFT) ^ Math.imul(character, 0x9E37)) & (HASH_SIZE - 1);
+}
+
+function* positionsOf(part: string, text: string): Generator<number> {
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) yield at;
+}
