@@ -1,0 +1,68 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Ask } from "./handshake.ts";
+import { encode, field, type Notification, type Reply, withField } from "./message.ts";
+
+/** The lists that the server's code defines. Its resources are data, and may be endless. */
+const LISTS = ["tools", "prompts"];
+const MAX_PAGES = 1000;
+
+/** Notices when a new server offers other tools or prompts than the one before. */
+export class Catalog {
+  readonly #send: (text: string) => void;
+  #offered: readonly string[] = [];
+  readonly #known = new Map<string, unknown[]>();
+
+  constructor(send: (text: string) => void) {
+    this.#send = send;
+  }
+
+  /** Adds `listChanged` to the reply to `initialize`: without it, clients ignore our notice. */
+  advertise(greeting: Reply): string {
+    const capabilityOf = (list: string): unknown => field(greeting.result, "capabilities", list);
+    this.#offered = LISTS.filter(capabilityOf);
+    return this.#offered.reduce(
+      (text, list) =>
+        withField(
+          text,
+          ["result", "capabilities", list],
+          Object.assign({}, capabilityOf(list), { listChanged: true }),
+        ),
+      greeting.text,
+    );
+  }
+
+  /** After a server has changed a list by itself, the next one's start undoes that change. */
+  noteAnnounced({ method }: Notification): void {
+    for (const list of this.#offered) {
+      if (method === noticeOf(list)) this.#known.delete(list);
+    }
+  }
+
+  /** Reads a server's lists. With `announce`, tells the client of each that may have changed. */
+  async compare(ask: Ask, { announce }: { announce: boolean }): Promise<void> {
+    for (const list of this.#offered) {
+      const entries = await readList(ask, list);
+      if (!entries) return;
+      if (announce && !isDeepStrictEqual(entries, this.#known.get(list))) {
+        this.#send(encode({ method: noticeOf(list) }));
+      }
+      this.#known.set(list, entries);
+    }
+  }
+}
+
+function noticeOf(list: string): string {
+  return `notifications/${list}/list_changed`;
+}
+
+async function readList(ask: Ask, list: string): Promise<unknown[] | undefined> {
+  const pages: unknown[] = [];
+  let cursor: unknown;
+  do {
+    const reply = await ask(encode({ method: `${list}/list`, params: { cursor } }));
+    if (!reply) return undefined;
+    pages.push(field(reply.result, list));
+    cursor = field(reply.result, "nextCursor");
+  } while (cursor && pages.length < MAX_PAGES);
+  return pages.flat();
+}

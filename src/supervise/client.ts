@@ -1,0 +1,111 @@
+import type { Condition } from "./condition.ts";
+import { Inbox } from "./inbox.ts";
+import {
+  cancelledBy,
+  errorReply,
+  type Id,
+  type Message,
+  parseLine,
+  type Request,
+  type RpcError,
+} from "./message.ts";
+import { Outlet, readLines } from "./streams.ts";
+
+const NOT_JSON_RPC: RpcError = {
+  code: -32600,
+  message: "Cannot pass this line on: it is not JSON-RPC 2.0. Send one message on each line.",
+};
+
+/** The server gets a batch's members one by one, and the client gets their replies together. */
+interface Batch {
+  readonly awaited: Set<Id>;
+  readonly replies: string[];
+}
+
+/** The MCP client, at the other end of our stdin, stdout and stderr. */
+export class Client {
+  readonly inbox: Inbox;
+  readonly stdout: Outlet;
+  readonly stderr: Outlet;
+  readonly #changes: Condition;
+  readonly #batches = new Map<Id, Batch>();
+  #inputEnded = false;
+
+  constructor(changes: Condition) {
+    this.#changes = changes;
+    this.inbox = new Inbox(changes);
+    this.stdout = new Outlet(Deno.stdout.writable, changes);
+    this.stderr = new Outlet(Deno.stderr.writable, changes);
+  }
+
+  get inputEnded(): boolean {
+    return this.#inputEnded;
+  }
+
+  /** Fills the inbox until stdin ends. */
+  async read(): Promise<void> {
+    let warned = false;
+    for await (const line of readLines(Deno.stdin.readable.getReader())) {
+      if (this.inbox.empty) warned = false;
+      if (line.trim()) this.#receive(line);
+      if (this.inbox.full && !warned) {
+        this.log(`buffer full (${this.inbox.use}): not reading until there is room`);
+        warned = true;
+      }
+      await this.#changes.until(() => !this.inbox.full && !this.stdout.congested);
+    }
+    this.#inputEnded = true;
+    this.#changes.notify();
+  }
+
+  send(text: string): void {
+    this.stdout.write(`${text}\n`);
+  }
+
+  answer(request: Request, text: string): void {
+    if (this.#batches.has(request.id)) this.#settleInBatch(request.id, [text]);
+    else this.send(text);
+  }
+
+  refuse(request: Request, error: RpcError): void {
+    this.answer(request, errorReply(request.text, error));
+  }
+
+  refuseHeldRequests(error: RpcError): void {
+    for (let held = this.inbox.take(isRequest); held; held = this.inbox.take(isRequest)) {
+      if (isRequest(held)) this.refuse(held, error);
+    }
+  }
+
+  log(text: string): void {
+    this.stderr.write(`xdbg supervise: ${text}\n`);
+  }
+
+  #receive(line: string): void {
+    const parsed = parseLine(line);
+    if (!parsed) return this.send(errorReply(line, NOT_JSON_RPC));
+    if (Array.isArray(parsed)) {
+      const awaited = new Set(parsed.filter(isRequest).map(({ id }) => id));
+      const batch: Batch = { awaited, replies: [] };
+      for (const id of awaited) this.#batches.set(id, batch);
+    }
+    for (const message of [parsed].flat()) {
+      const cancelled = cancelledBy(message);
+      if (cancelled !== undefined) this.#settleInBatch(cancelled, []);
+      this.inbox.add(message);
+    }
+  }
+
+  #settleInBatch(id: Id, replies: readonly string[]): void {
+    const batch = this.#batches.get(id);
+    if (!batch) return;
+    this.#batches.delete(id);
+    batch.awaited.delete(id);
+    batch.replies.push(...replies);
+    if (batch.awaited.size === 0 && batch.replies.length > 0) this.send(`[${batch.replies}]`);
+  }
+}
+
+export function isRequest(message: Message): message is Request {
+  return message.kind === "request";
+}

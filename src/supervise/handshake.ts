@@ -1,0 +1,47 @@
+import { field, type Notification, type Reply, type Request } from "./message.ts";
+
+/** Sends the text of a request under an id of our own. Nothing comes back if the server ends. */
+export type Ask = (text: string) => Promise<Reply | undefined>;
+
+export interface Peer {
+  readonly ask: Ask;
+  tell(text: string): void;
+}
+
+/** What the client has set up with the server, kept in order to set it up with the next one. */
+export class Handshake {
+  #initialize: Request | undefined;
+  #initialized: Notification | undefined;
+  /** The log level and the subscriptions. */
+  readonly #settings = new Map<string, Request>();
+
+  get complete(): boolean {
+    return this.#initialize !== undefined && this.#initialized !== undefined;
+  }
+
+  noteDelivered(notification: Notification): void {
+    if (notification.method === "notifications/initialized") this.#initialized = notification;
+  }
+
+  noteAccepted(request: Request): void {
+    const { method, params } = request;
+    if (method === "initialize") this.#initialize = request;
+    if (method === "logging/setLevel") this.#settings.set(method, request);
+    if (method === "resources/subscribe") this.#settings.set(`${field(params, "uri")}`, request);
+    if (method === "resources/unsubscribe") this.#settings.delete(`${field(params, "uri")}`);
+  }
+
+  /** Returns why the server is of no use, if it is. A refused setting only gets a warning. */
+  async replay({ ask, tell }: Peer, warn: (text: string) => void): Promise<string | undefined> {
+    if (!this.#initialize) return undefined;
+    const greeting = await ask(this.#initialize.text);
+    if (greeting?.error) return `refused initialize (${field(greeting.error, "message")})`;
+    if (this.#initialized) tell(this.#initialized.text);
+    await Promise.all([...this.#settings.values()].map(async ({ method, params, text }) => {
+      const error = (await ask(text))?.error;
+      if (!error) return;
+      warn(`the server refused ${method} ${JSON.stringify(params)}: ${field(error, "message")}`);
+    }));
+    return undefined;
+  }
+}

@@ -1,0 +1,185 @@
+import type { Catalog } from "./catalog.ts";
+import { Child, type Exit } from "./child.ts";
+import type { Client } from "./client.ts";
+import type { Condition } from "./condition.ts";
+import type { Handshake } from "./handshake.ts";
+import type { Launch } from "./launch.ts";
+import {
+  cancelledBy,
+  type Id,
+  type Message,
+  type Reply,
+  type Request,
+  type RpcError,
+  withField,
+} from "./message.ts";
+import { separateNoise } from "./noise.ts";
+import { ServerRequests } from "./server-requests.ts";
+
+/** What outlives each server. */
+export interface Conversation {
+  readonly client: Client;
+  readonly handshake: Handshake;
+  readonly catalog: Catalog;
+  readonly changes: Condition;
+}
+
+/** The traffic between the client and one server process. */
+export class Link {
+  readonly #conversation: Conversation;
+  readonly #child: Child;
+  readonly #inFlight = new Map<Id | undefined, Request>();
+  readonly #ownRequests = new Map<Id | undefined, (reply?: Reply) => void>();
+  readonly #serverRequests = new ServerRequests();
+  /** While `holding`, only what calls in flight need is delivered. */
+  #delivery: "holding" | "open" | "closed" = "holding";
+  #ownRequestCount = 0;
+  #writing = false;
+  #listsRead = false;
+  #hasAnswered = false;
+
+  constructor(launch: Launch, conversation: Conversation) {
+    this.#conversation = conversation;
+    this.#child = new Child(launch, { ...conversation, onLine: (line) => this.#receive(line) });
+    this.#deliverInbox();
+  }
+
+  get pid(): number {
+    return this.#child.pid;
+  }
+
+  get gone(): boolean {
+    return this.#child.gone;
+  }
+
+  get idle(): boolean {
+    return this.#inFlight.size === 0 && !this.#writing;
+  }
+
+  get awaitsClient(): boolean {
+    return this.#serverRequests.open;
+  }
+
+  /** Whether the server has answered any request of the client's. */
+  get hasAnswered(): boolean {
+    return this.#hasAnswered;
+  }
+
+  /** Returns why the server is of no use, if it is. */
+  replayHandshake(): Promise<string | undefined> {
+    const { handshake, client } = this.#conversation;
+    return handshake.replay(
+      { ask: (text) => this.#ask(text), tell: (text) => this.#child.send(text) },
+      (text) => client.log(text),
+    );
+  }
+
+  open(): void {
+    this.#readLists({ announce: true });
+    this.#delivery = "open";
+    this.#conversation.changes.notify();
+  }
+
+  hold(): void {
+    this.#delivery = "holding";
+  }
+
+  end(): Promise<Exit> {
+    this.#delivery = "closed";
+    this.#conversation.changes.notify();
+    return this.#child.end();
+  }
+
+  /** Settles whatever the ended server left open. */
+  abandonCalls(error: RpcError): void {
+    const { client } = this.#conversation;
+    for (const request of this.#inFlight.values()) client.refuse(request, error);
+    this.#inFlight.clear();
+    for (const text of this.#serverRequests.cancellations()) client.send(text);
+    for (const resolve of this.#ownRequests.values()) resolve();
+  }
+
+  async #deliverInbox(): Promise<void> {
+    const { client: { inbox }, changes } = this.#conversation;
+    const isOver = (): boolean => this.#delivery === "closed" || this.gone;
+    const isDue = (message: Message): boolean =>
+      this.#delivery === "open" || ServerRequests.concern(message) ||
+      this.#inFlight.has(cancelledBy(message));
+    while (true) {
+      await changes.until(() => isOver() || inbox.has(isDue));
+      if (isOver()) return;
+      this.#writing = true;
+      const message = inbox.take(isDue);
+      if (message) await this.#deliver(message);
+      this.#writing = false;
+      changes.notify();
+    }
+  }
+
+  async #deliver(message: Message): Promise<void> {
+    const { client, handshake } = this.#conversation;
+    if (ServerRequests.concern(message)) {
+      const text = this.#serverRequests.inward(message);
+      if (text) await this.#child.send(text);
+      return;
+    }
+    if (message.kind === "request") this.#inFlight.set(message.id, message);
+    else this.#inFlight.delete(cancelledBy(message));
+    if (!await this.#child.send(message.text)) {
+      // This server never saw it, so the next one may, unless it has had its error already.
+      if (message.kind !== "request") client.inbox.putBack(message);
+      else if (this.#inFlight.has(message.id) && client.inbox.putBack(message)) {
+        this.#inFlight.delete(message.id);
+      }
+    } else if (message.kind === "notification") {
+      handshake.noteDelivered(message);
+      this.#readLists({ announce: false });
+    }
+  }
+
+  #receive(line: string): void {
+    const { client, catalog, changes } = this.#conversation;
+    const { noise, messages } = separateNoise(
+      line,
+      (id) => this.#inFlight.has(id) || this.#ownRequests.has(id),
+    );
+    if (noise.trim()) this.#child.toStderr(`${noise}\n`);
+    for (const message of messages) {
+      if (message.kind === "notification") catalog.noteAnnounced(message);
+      if (message.kind === "reply") this.#receiveReply(message);
+      else client.send(this.#serverRequests.outward(message));
+    }
+    changes.notify();
+  }
+
+  #receiveReply(reply: Reply): void {
+    const { client, handshake, catalog } = this.#conversation;
+    if (reply.id === undefined) return client.send(reply.text);
+    this.#ownRequests.get(reply.id)?.(reply);
+    this.#ownRequests.delete(reply.id);
+    const request = this.#inFlight.get(reply.id);
+    // Otherwise it is ours, or its request was cancelled or has been answered.
+    if (!request) return;
+    this.#inFlight.delete(reply.id);
+    this.#hasAnswered = true;
+    if (!reply.error) handshake.noteAccepted(request);
+    const isGreeting = request.method === "initialize" && !reply.error;
+    client.answer(request, isGreeting ? catalog.advertise(reply) : reply.text);
+    if (isGreeting) this.#readLists({ announce: false });
+  }
+
+  #ask(text: string): Promise<Reply | undefined> {
+    if (this.#delivery === "closed") return Promise.resolve(undefined);
+    const id = `xdbg-${++this.#ownRequestCount}`;
+    this.#child.send(withField(text, ["id"], id));
+    return new Promise((resolve) => this.#ownRequests.set(id, resolve));
+  }
+
+  /** Once for each server, as soon as it is initialised. No call waits for the result. */
+  #readLists(options: { announce: boolean }): void {
+    const { handshake, catalog } = this.#conversation;
+    if (this.#listsRead || !handshake.complete) return;
+    this.#listsRead = true;
+    catalog.compare((text) => this.#ask(text), options);
+  }
+}

@@ -1,0 +1,65 @@
+import { Buffer } from "node:buffer";
+import type { Condition } from "./condition.ts";
+
+/** Yields each line without its end, and a last one that has none. A broken stream just ends. */
+export async function* readLines(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+): AsyncGenerator<string> {
+  let start = "";
+  for await (const text of readText(reader)) {
+    const [first = "", ...others] = text.split("\n");
+    start += first;
+    for (const next of others) {
+      yield start.endsWith("\r") ? start.slice(0, -1) : start;
+      start = next;
+    }
+  }
+  if (start) yield start;
+}
+
+export async function* readText(
+  reader: ReadableStreamDefaultReader<Uint8Array>,
+): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  while (true) {
+    const chunk = await reader.read().catch(() => undefined);
+    if (!chunk || chunk.done) return;
+    yield decoder.decode(chunk.value, { stream: true });
+  }
+}
+
+const CONGESTED_BYTES = 1024 * 1024;
+
+/** Our stdout or stderr. Writes keep their order and never block; producers watch `congested`. */
+export class Outlet {
+  readonly #writer: WritableStreamDefaultWriter<Uint8Array>;
+  readonly #changes: Condition;
+  #unwrittenBytes = 0;
+  #broken = false;
+
+  constructor(stream: WritableStream<Uint8Array>, changes: Condition) {
+    this.#writer = stream.getWriter();
+    this.#changes = changes;
+  }
+
+  get congested(): boolean {
+    return this.#unwrittenBytes > CONGESTED_BYTES;
+  }
+
+  get flushed(): boolean {
+    return this.#unwrittenBytes === 0;
+  }
+
+  get broken(): boolean {
+    return this.#broken;
+  }
+
+  write(text: string): void {
+    const bytes = Buffer.from(text);
+    this.#unwrittenBytes += bytes.length;
+    this.#writer.write(bytes).catch(() => this.#broken = true).then(() => {
+      this.#unwrittenBytes -= bytes.length;
+      this.#changes.notify();
+    });
+  }
+}

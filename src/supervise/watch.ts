@@ -1,0 +1,94 @@
+import { readdirSync } from "node:fs";
+import { join, matchesGlob, relative, resolve, sep } from "node:path";
+import { sleep } from "../deadline.ts";
+import { Failure, messageOf } from "../failure.ts";
+import { kindOf } from "./launch.ts";
+
+/** One save or checkout is a burst of events, and should be one restart. */
+const QUIET_MS = 100;
+
+interface Target {
+  /** The deepest folder that the glob names without wildcards. */
+  readonly folder: string;
+  readonly pattern: string;
+}
+
+/** Reports changes to files that match a glob, relative to `cwd`, for the life of the process. */
+export function watchSource(
+  cwd: string,
+  globs: readonly string[],
+  onChange: (path: string) => void,
+): void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const report = (path: string): void => {
+    clearTimeout(timer);
+    timer = setTimeout(() => onChange(relative(cwd, path)), QUIET_MS);
+  };
+  for (const glob of globs) {
+    const target = targetOf(cwd, glob);
+    try {
+      follow(target, open(target), report);
+    } catch (error) {
+      const cause = kindOf(target.folder)
+        ? messageOf(error)
+        : `there is no folder ${target.folder}`;
+      throw new Failure(`Cannot watch ${glob}: ${cause}. Give a glob relative to ${cwd}.`);
+    }
+  }
+}
+
+function targetOf(cwd: string, glob: string): Target {
+  if (kindOf(resolve(cwd, glob)) === "folder") return { folder: resolve(cwd, glob), pattern: "**" };
+  const segments = glob.replaceAll(sep, "/").split("/");
+  // Without a wildcard this is -1, which splits off the file's name.
+  const split = segments.findIndex((segment) => /[*?[{(]/.test(segment));
+  return {
+    folder: resolve(cwd, [...segments.slice(0, split), ""].join("/")),
+    pattern: segments.slice(split).join("/"),
+  };
+}
+
+interface Watch {
+  /** Events name real paths. */
+  readonly root: string;
+  readonly events: Deno.FsWatcher;
+}
+
+function open({ folder, pattern }: Target): Watch {
+  const root = Deno.realPathSync(folder);
+  return { root, events: Deno.watchFs(root, { recursive: /\/|\*\*/.test(pattern) }) };
+}
+
+/** A watch dies with its folder, which a checkout or a build may remove and make again. */
+async function follow(target: Target, first: Watch, report: (path: string) => void): Promise<void> {
+  for (let watch: Watch | undefined = first;; watch = undefined) {
+    try {
+      if (!watch) {
+        watch = open(target);
+        report(target.folder);
+      }
+      for await (const { kind, paths } of watch.events) {
+        if (kind === "access") continue;
+        if ((kind === "remove" || kind === "rename") && paths.includes(watch.root)) break;
+        const names = kind === "create" || kind === "rename" ? paths.flatMap(withContents) : paths;
+        for (const path of names) {
+          const name = relative(watch.root, path);
+          if (matchesGlob(name, target.pattern)) report(join(target.folder, name));
+        }
+      }
+    } catch {
+      // The folder is not back yet.
+    }
+    await sleep(QUIET_MS);
+  }
+}
+
+/** The files in a folder that was moved or copied into place get no events of their own. */
+function withContents(path: string): string[] {
+  try {
+    const names = readdirSync(path, { recursive: true, encoding: "utf8" });
+    return [path, ...names.map((name) => join(path, name))];
+  } catch {
+    return [path];
+  }
+}
