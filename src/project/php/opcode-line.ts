@@ -1,0 +1,83 @@
+import { child, children, type Node, startLine, text } from "./syntax.ts";
+
+/** Where the compiler stands after an expression, and whether it has emitted anything yet. */
+interface Position {
+  readonly line: number;
+  readonly state: "constant" | "variable" | "emitted";
+}
+
+const LITERALS = new Set(["string", "number", "boolean", "nullkeyword", "nowdoc", "magic"]);
+
+/** For nodes that emit only after their operands: the fields of those, in the compiler's order. */
+const OPERANDS: Readonly<Record<string, readonly string[]>> = {
+  expressionstatement: ["expression"],
+  return: ["expr"],
+  echo: ["expressions"],
+  print: ["expression"],
+  throw: ["what"],
+  yield: ["key", "value"],
+  yieldfrom: ["value"],
+  cast: ["expr"],
+  retif: ["test"],
+  if: ["test"],
+  foreach: ["source"],
+  propertylookup: ["what", "offset"],
+  nullsafepropertylookup: ["what"],
+  offsetlookup: ["what", "offset"],
+};
+
+/**
+ * The line on which PHP will report a statement: that of its first opcode. Constants and plain
+ * variables emit none, so it can lie far down a long array or concatenation.
+ */
+export function opcodeLine(statement: Node): number {
+  return compile(statement, 0).line;
+}
+
+function compile(node: Node, depth: number): Position {
+  const here: Position = { line: startLine(node), state: "emitted" };
+  if (depth > 500) return here;
+  const compileAll = (operands: readonly Node[]): Position[] =>
+    operands.map((operand) => compile(operand, depth + 1));
+  const emitAfter = (operands: readonly Node[]): Position => {
+    const positions = compileAll(operands);
+    const last = positions.find(({ state }) => state === "emitted") ?? positions.at(-1) ?? here;
+    return { line: last.line, state: "emitted" };
+  };
+
+  if (LITERALS.has(node.kind)) return { ...here, state: "constant" };
+  switch (node.kind) {
+    case "variable":
+      return { ...here, state: "variable" };
+    case "staticlookup":
+      return text(node, "offset") === "class" ? { ...here, state: "constant" } : here;
+    case "array":
+    case "entry": {
+      // A constant array takes the line of its first item, and any other starts to build there.
+      const positions = compileAll(children(node, "items", "value", "key"));
+      const isConstant = positions.every(({ state }) => state === "constant");
+      return { line: (positions[0] ?? here).line, state: isConstant ? "constant" : "emitted" };
+    }
+    case "bin": {
+      const [left = here, right = here] = compileAll(children(node, "left", "right"));
+      if (left.state === "emitted") return left;
+      if (/^(&&|\|\||and|or|\?\?)$/.test(text(node, "type"))) return { ...left, state: "emitted" };
+      return left.state === "constant" && right.state === "constant"
+        ? right
+        : { ...right, state: "emitted" };
+    }
+    case "assign": {
+      if (node.operator === "??=") return here;
+      const value = children(node, "right");
+      const [position = here] = compileAll(value);
+      const isDestructuring = child(node, "left")?.kind === "list";
+      return position.state === "emitted" || isDestructuring
+        ? { ...position, state: "emitted" }
+        : here;
+    }
+    case "call":
+      return emitAfter(children(node, "what"));
+    default:
+      return emitAfter(children(node, ...OPERANDS[node.kind] ?? []));
+  }
+}

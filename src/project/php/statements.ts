@@ -1,0 +1,247 @@
+import { opcodeLine } from "./opcode-line.ts";
+import {
+  child,
+  children,
+  endLine,
+  isClass,
+  isFunction,
+  type Node,
+  parse,
+  startLine,
+  type Syntax,
+  text,
+  walk,
+} from "./syntax.ts";
+
+export interface EntryLine {
+  readonly line: number;
+  /** True for a first statement, false for one at which a generator may resume. */
+  readonly starts: boolean;
+}
+
+/** Where a file's code runs. Its lines are for the engine, which moves each onto an opcode. */
+export interface Outline {
+  /**
+   * The line to give the engine for a breakpoint asked at `line`: that of the statement there, or
+   * else of the next one to run. Undefined when nothing can run there; `line` in a broken file.
+   */
+  statementLine(line: number): number | undefined;
+  /** The lines on which breakpoints catch every entry into the file's code. */
+  entryLines(): readonly EntryLine[];
+}
+
+/** How far down Xdebug looks for an opcode. After that it looks upwards, at other statements. */
+const ENGINE_REACH = 5;
+
+/** Statements that are never stopped at themselves, only at those inside them. */
+const WRAPPERS = new Set(["block", "namespace", "declare", "try", "do", "catch", "case"]);
+const INERT = new Set(["function", "usegroup", "noop", "label", "halt", "error"]);
+const BRANCHING = new Set(["if", "for", "foreach", "while", "switch"]);
+const BODY_FIELDS = ["children", "body", "alternate", "catches", "always"];
+const HEAD_FIELDS = ["init", "test", "increment", "source", "key", "value"];
+const CODELESS_LINE = /^\s*([{}]|<\?php|(\/\/|#).*|\/?\*.*\*\/|\*\/|try \{|\} else \{)?\s*$/;
+
+/** A statement, or a function standing for its closing brace. */
+type Stop = Node | undefined;
+
+export async function outline(source: string): Promise<Outline> {
+  return new ParsedOutline(source.split("\n"), await parse(source));
+}
+
+class ParsedOutline implements Outline {
+  readonly #lines: readonly string[];
+  readonly #syntax: Syntax;
+  readonly #functions: readonly Node[];
+  /** An arrow function's body can itself be a function, which then does not stand for its brace. */
+  readonly #arrowBodies: ReadonlySet<Node>;
+
+  constructor(lines: readonly string[], syntax: Syntax) {
+    this.#lines = lines;
+    this.#syntax = syntax;
+    this.#functions = [...walk(syntax.statements)].filter((node) =>
+      isFunction(node) && child(node, "body")
+    );
+    this.#arrowBodies = new Set(this.#functions.flatMap((node) => children(node, "body")));
+  }
+
+  statementLine(line: number): number | undefined {
+    if (!this.#syntax.isComplete) return line;
+    const stop = this.#among(this.#syntax.statements, line, undefined);
+    return stop && this.#engineLine(stop);
+  }
+
+  entryLines(): readonly EntryLine[] {
+    const starts = new Map<number, boolean>();
+    for (const generator of this.#functions.filter(isGenerator)) {
+      for (const stop of [...allStops(children(generator, "body")), exitOf(generator)]) {
+        if (stop) starts.set(this.#engineLine(stop), false);
+      }
+    }
+    for (const stop of [firstStop(this.#syntax.statements), ...this.#functions.map(entryOf)]) {
+      if (stop) starts.set(this.#engineLine(stop), true);
+    }
+    return [...starts].map(([line, starts]) => ({ line, starts })).sort((a, b) => a.line - b.line);
+  }
+
+  #engineLine(stop: Node): number {
+    if (isFunction(stop) && !this.#arrowBodies.has(stop)) return endLine(stop);
+    const [start, opcode] = [startLine(stop), opcodeLine(stop)];
+    if (opcode - start > ENGINE_REACH) return opcode;
+    return opcode - start < ENGINE_REACH && this.#needsRunUp(stop) ? start - 1 : start;
+  }
+
+  /**
+   * The engine gives a line to the smallest function around it, so a breakpoint on
+   * `return array_map(function () {` would slide into the closure. From the line above it lands
+   * on the statement, provided that no code is there.
+   */
+  #needsRunUp(stop: Node): boolean {
+    const line = startLine(stop);
+    const opensClosure = [...walk(headOf(stop))].some((node) =>
+      isFunction(node) && startLine(node) === line && startLine(entryOf(node) ?? node) > line
+    );
+    if (!opensClosure || line === 1) return false;
+    if (this.#functions.some((node) => endLine(node) === line - 1)) return false;
+    return CODELESS_LINE.test(this.#lines[line - 2] ?? "") ||
+      this.#functions.some((node) =>
+        entryOf(node) === stop && startLine(node) < line && node.kind !== "closure" &&
+        node.kind !== "arrowfunc"
+      );
+  }
+
+  /** The stop for `line` in a list of statements, which is followed by `after`. */
+  #among(statements: readonly Node[], line: number, after: Stop): Stop {
+    const starting = statements.find((node) => startLine(node) === line && isStop(node));
+    if (starting) return starting;
+    const index = statements.findLastIndex((node) => startLine(node) <= line);
+    const current = statements[index];
+    const rest = statements.slice(index + 1);
+    const next = firstStop(rest) ?? after;
+    if (current && line <= this.#lastLine(current)) return this.#inside(current, line, next);
+    const [below] = rest;
+    if (below?.kind === "function" && (!next || this.#touches(line, below))) return entryOf(below);
+    return below && isClass(below) && this.#touches(line, below) ? undefined : next;
+  }
+
+  #inside(statement: Node, line: number, after: Stop): Stop {
+    if (isFunction(statement)) return this.#inFunction(statement, line);
+    if (isClass(statement)) return this.#inClass(statement, line);
+    const parts = partsOf(statement);
+    const head = headOf(statement);
+    const nested = this.#inExpressions(head, line);
+    if (nested) return nested;
+    if (statement.kind === "do" && head.some((test) => line >= startLine(test))) {
+      return firstStop(parts) ?? after;
+    }
+    if (isStop(statement)) {
+      const isInHead = line === startLine(statement) || head.some((node) => line <= endLine(node));
+      if (isInHead || !BRANCHING.has(statement.kind)) return statement;
+    }
+    if (statement.kind === "switch") return this.#inCases(parts, line, after);
+    if (statement.kind !== "if" && statement.kind !== "try") return this.#among(parts, line, after);
+    const branch = parts.findLast((part, index) => {
+      const previous = parts[index - 1];
+      return !previous || line >= startLine(part) || line > endLine(previous);
+    });
+    const cleanUp = children(statement, "always").filter((part) => part !== branch);
+    return branch ? this.#inside(branch, line, firstStop(cleanUp) ?? after) : after;
+  }
+
+  /** A case without statements falls through to the next. */
+  #inCases(cases: readonly Node[], line: number, after: Stop): Stop {
+    const index = Math.max(0, cases.findLastIndex((node) => startLine(node) <= line));
+    const statements = cases.slice(index, index + 1).flatMap(partsOf);
+    return this.#among(statements, line, firstStop(cases.slice(index + 1)) ?? after);
+  }
+
+  #inFunction(node: Node, line: number): Stop {
+    const body = child(node, "body");
+    if (!body) return undefined;
+    if (body.kind === "block") return this.#among(partsOf(body), line, exitOf(node));
+    return line > startLine(body) && this.#inExpressions([body], line) || body;
+  }
+
+  #inClass(node: Node, line: number): Stop {
+    const members = children(node, "body").flatMap((member) => {
+      const hooks = children(member, "properties").flatMap((field) => children(field, "hooks"));
+      return hooks.length > 0 ? hooks : [member];
+    });
+    const member = members.find((candidate) => line <= endLine(candidate));
+    if (!member || !isFunction(member)) return undefined;
+    const head = [node, ...children(node, "name", "extends", "implements")];
+    const isInHead = line < startLine(member) && head.some((part) => line <= startLine(part));
+    return isInHead ? undefined : this.#inFunction(member, line);
+  }
+
+  #inExpressions(expressions: readonly Node[], line: number): Stop {
+    const isScope = (node: Node): boolean => isFunction(node) || isClass(node);
+    const scope = [...walk(expressions, (node) => !isScope(node))]
+      .findLast((node) => isScope(node) && startLine(node) <= line && line <= endLine(node));
+    return scope && this.#inside(scope, line, undefined);
+  }
+
+  /** Text between PHP tags ends on the line of the next tag, which belongs to what that opens. */
+  #lastLine(statement: Node): number {
+    const last = endLine(statement);
+    const endsAtTag = statement.kind === "inline" && /(^|\n)[ \t]*$/.test(text(statement, "raw"));
+    return endsAtTag ? last - 1 : last;
+  }
+
+  /** Whether no blank line parts `line` from a declaration, as with its docblock or attributes. */
+  #touches(line: number, declaration: Node): boolean {
+    const between = this.#lines.slice(line - 1, startLine(declaration) - 1);
+    return between.every((content) => content.trim() !== "");
+  }
+}
+
+function isStop(node: Node): boolean {
+  return !WRAPPERS.has(node.kind) && !INERT.has(node.kind) && !isClass(node);
+}
+
+function isCompound(node: Node): boolean {
+  return WRAPPERS.has(node.kind) || BRANCHING.has(node.kind);
+}
+
+/** The statements, branches or cases directly inside a statement. */
+function partsOf(statement: Node): Node[] {
+  if (!isCompound(statement)) return [];
+  const parts = children(statement, ...BODY_FIELDS);
+  if (statement.kind === "if" || statement.kind === "try") return parts;
+  return parts.flatMap((part) => part.kind === "block" ? partsOf(part) : [part]);
+}
+
+/** The expressions that a statement evaluates itself. */
+function headOf(statement: Node): Node[] {
+  return isCompound(statement) ? children(statement, ...HEAD_FIELDS) : [statement];
+}
+
+function firstStop(statements: readonly Node[]): Stop {
+  for (const statement of statements) {
+    if (statement.kind === "catch") continue;
+    const stop = isStop(statement) ? statement : firstStop(partsOf(statement));
+    if (stop) return stop;
+  }
+  return undefined;
+}
+
+function allStops(statements: readonly Node[]): Node[] {
+  return statements.flatMap((node) => [...isStop(node) ? [node] : [], ...allStops(partsOf(node))]);
+}
+
+function entryOf(node: Node): Stop {
+  const body = child(node, "body");
+  return body?.kind === "block" ? firstStop([body]) ?? node : body;
+}
+
+/** The closing brace is never reached after a final `return` or `throw`, so that stands in. */
+function exitOf(node: Node): Stop {
+  const body = child(node, "body");
+  if (body?.kind !== "block") return body;
+  const last = partsOf(body).at(-1);
+  return last?.kind === "return" || last?.kind === "throw" ? last : node;
+}
+
+function isGenerator(node: Node): boolean {
+  return walk(children(node, "body"), (inner) => !isFunction(inner))
+    .some(({ kind }) => kind === "yield" || kind === "yieldfrom");
+}
