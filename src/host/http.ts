@@ -65,8 +65,8 @@ export function sendRequest(request: HttpRequest): Exchange {
   };
   const finished = exchange().catch((error) => explainHttpError(error, url)).then((error) => {
     outgoing?.destroy();
-    if (error === undefined) return {};
-    return { error: isAborted ? "the request was cancelled. Send it again if needed." : error };
+    if (isAborted) return { error: "the request was cancelled. Send it again if needed." };
+    return error === undefined ? {} : { error };
   });
   return {
     get head(): ResponseHead | undefined {

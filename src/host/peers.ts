@@ -1,4 +1,5 @@
-import { BlockList, isIP } from "node:net";
+import type * as Net from "node:net";
+import process from "node:process";
 import { Failure } from "../failure.ts";
 
 export interface NetworkInterface {
@@ -16,6 +17,8 @@ const CONTAINER_INTERFACES = [
   /^(VMware Network Adapter VMnet|VirtualBox Host-Only)/,
 ];
 
+const LOOPBACK = /^(127(\.\d{1,3}){3}|::1)$/;
+
 /** Every link has the same link-local subnet, the LAN included. */
 const LINK_LOCAL = /^(fe[89ab][0-9a-f]:|169\.254\.)/i;
 
@@ -24,9 +27,9 @@ export function createPeerFilter(
   allowFrom: readonly string[],
   listInterfaces: () => readonly NetworkInterface[] = systemInterfaces,
 ): (address: string) => boolean {
-  const allowed = new BlockList();
-  for (const range of ["127.0.0.0/8", "::1", ...allowFrom]) {
-    if (addRange(allowed, range.trim())) continue;
+  let allowed: Net.BlockList | undefined;
+  for (const range of allowFrom) {
+    if (addRange(allowed ??= new (net().BlockList)(), range.trim())) continue;
     throw new Failure(
       `Cannot allow connections from "${range}": it is not an address or a CIDR range. ` +
         "Give --allow-from a value such as 192.168.1.20 or 10.0.0.0/8.",
@@ -34,15 +37,17 @@ export function createPeerFilter(
   }
   return (peer) => {
     const address = peer.replace(/^::ffff:(?=\d+\.)|%.*$/gi, "");
+    if (LOOPBACK.test(address)) return true;
     const family = familyOf(address);
     if (!family) return false;
+    if (allowed?.check(address, family)) return true;
     // Looked up each time, because `docker compose up` makes a new network.
-    return allowed.check(address, family) || localRanges(listInterfaces()).check(address, family);
+    return localRanges(listInterfaces()).check(address, family);
   };
 }
 
-function localRanges(interfaces: readonly NetworkInterface[]): BlockList {
-  const ranges = new BlockList();
+function localRanges(interfaces: readonly NetworkInterface[]): Net.BlockList {
+  const ranges = new (net().BlockList)();
   for (const { name, address, cidr } of interfaces) {
     const leadsToContainers = CONTAINER_INTERFACES.some((pattern) => pattern.test(name));
     addRange(ranges, leadsToContainers && !LINK_LOCAL.test(address) ? cidr : address);
@@ -50,7 +55,7 @@ function localRanges(interfaces: readonly NetworkInterface[]): BlockList {
   return ranges;
 }
 
-function addRange(list: BlockList, range: string): boolean {
+function addRange(list: Net.BlockList, range: string): boolean {
   const [, address = "", prefix] = /^([^/%]+)(?:\/(\d+))?$/.exec(range) ?? [];
   const family = familyOf(address);
   const bits = family === "ipv4" ? 32 : 128;
@@ -61,7 +66,7 @@ function addRange(list: BlockList, range: string): boolean {
 }
 
 function familyOf(address: string): "ipv4" | "ipv6" | undefined {
-  const version = isIP(address);
+  const version = net().isIP(address);
   return version === 4 ? "ipv4" : version === 6 ? "ipv6" : undefined;
 }
 
@@ -71,4 +76,9 @@ function systemInterfaces(): NetworkInterface[] {
   } catch {
     return []; // Some sandboxes forbid the listing. Loopback and --allow-from still hold.
   }
+}
+
+/** Loaded on first use, to keep it out of the time that start-up takes. */
+function net(): typeof Net {
+  return process.getBuiltinModule("node:net");
 }
