@@ -266,7 +266,7 @@ Deno.test("no damage to a source makes the outline throw or hang", async () => {
       const found = [parsed.statementLine(count >> 1), ...parsed.entryLines().map((e) => e.line)];
       for (const line of found) assert.ok(line === undefined || line >= 1 && line <= count);
     }),
-    { seed: 3, numRuns: 200 },
+    { seed: 3, numRuns: 200, examples: [[6, "#[A(1,", MARKED.length]] },
   );
 });
 

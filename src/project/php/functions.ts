@@ -96,7 +96,9 @@ class Lookup {
         .map((method) => `${holder.name}::${method.name}`)
     );
     const { functions } = await this.#search.resembling("function", name);
-    const meant = methods.length > 0 ? listed(methods, " or ") : closestTo(name, functions);
+    const meant = methods.length > 0
+      ? listed([...new Set(methods)], " or ")
+      : closestTo(name, functions);
     return {
       display: name,
       // Built-in functions are all in lower case.

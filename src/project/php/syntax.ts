@@ -32,7 +32,7 @@ export async function parse(source: string): Promise<Syntax> {
   return { statements: [], isComplete: false };
 }
 
-/** The statements, unless the parser threw, and the line that it reached. */
+/** The statements, unless the parser threw, and the line of the last token that it took. */
 async function attempt(
   source: string,
   parser: { version: string; suppressErrors: boolean },
@@ -48,6 +48,7 @@ async function attempt(
     for (const word of ["match", "readonly"]) Reflect.deleteProperty(engine.lexer.keywords, word);
   }
   limitCalls(engine.lexer, "lex", source.length * 4 + 1000);
+  limitCalls(engine.lexer, "input", source.length * 20 + 1000);
   limitCalls(engine.parser, "raiseError", 1000);
   let statements: Node[] | undefined;
   try {
@@ -56,7 +57,7 @@ async function attempt(
   } catch {
     statements = undefined;
   }
-  return { statements, line: Number(Reflect.get(engine.lexer, "yylloc")?.first_line) || 1 };
+  return { statements, line: Number(Reflect.get(engine.parser, "prev")?.[0]) || 1 };
 }
 
 /** On some truncated sources the parser loops for ever, which would freeze the whole server. */
