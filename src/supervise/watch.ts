@@ -1,7 +1,7 @@
-import { readdirSync } from "node:fs";
 import { join, matchesGlob, relative, resolve, sep } from "node:path";
 import { sleep } from "../deadline.ts";
 import { Failure, messageOf } from "../failure.ts";
+import { FileTree } from "./file-tree.ts";
 import { kindOf } from "./launch.ts";
 
 /** One save or checkout is a burst of events, and should be one restart. */
@@ -52,11 +52,17 @@ interface Watch {
   /** Events name real paths. */
   readonly root: string;
   readonly events: Deno.FsWatcher;
+  /** Only for a pattern that reaches into folders. */
+  readonly files: FileTree | undefined;
 }
 
 function open({ folder, pattern }: Target): Watch {
   const root = Deno.realPathSync(folder);
-  return { root, events: Deno.watchFs(root, { recursive: /\/|\*\*/.test(pattern) }) };
+  const recursive = /\/|\*\*/.test(pattern);
+  const events = Deno.watchFs(root, { recursive });
+  const files = recursive ? new FileTree() : undefined;
+  files?.refresh(root);
+  return { root, events, files };
 }
 
 /** A watch dies with its folder, which a checkout or a build may remove and make again. */
@@ -69,26 +75,18 @@ async function follow(target: Target, first: Watch, report: (path: string) => vo
       }
       for await (const { kind, paths } of watch.events) {
         if (kind === "access") continue;
-        if ((kind === "remove" || kind === "rename") && paths.includes(watch.root)) break;
-        const names = kind === "create" || kind === "rename" ? paths.flatMap(withContents) : paths;
-        for (const path of names) {
-          const name = relative(watch.root, path);
-          if (matchesGlob(name, target.pattern)) report(join(target.folder, name));
-        }
+        const { root, files } = watch;
+        const isMove = kind === "create" || kind === "remove" || kind === "rename";
+        const name = paths
+          .flatMap((path) => isMove && files ? files.refresh(path) : path)
+          .map((path) => relative(root, path))
+          .find((candidate) => matchesGlob(candidate, target.pattern));
+        if (name) report(join(target.folder, name));
+        if (isMove && paths.includes(root)) break;
       }
     } catch {
       // The folder is not back yet.
     }
     await sleep(QUIET_MS);
-  }
-}
-
-/** The files in a folder that was moved or copied into place get no events of their own. */
-function withContents(path: string): string[] {
-  try {
-    const names = readdirSync(path, { recursive: true, encoding: "utf8" });
-    return [path, ...names.map((name) => join(path, name))];
-  } catch {
-    return [path];
   }
 }

@@ -57,7 +57,7 @@ Deno.test("only a change to a watched file restarts the server", async () => {
   assert.deepEqual(reasons(), ["src/Tool/Echo.php", "settings.ini"]);
 });
 
-Deno.test("deleting a file, moving a folder in and replacing the watched folder all count", async () => {
+Deno.test("deleting a file, moving a folder in or out and replacing the watched folder all count", async () => {
   using project = new Project();
   project.write("src/Old.php");
   Deno.mkdirSync(`${project.root}/staged`);
@@ -67,9 +67,11 @@ Deno.test("deleting a file, moving a folder in and replacing the watched folder 
   await until(() => session.log.includes("(src/Old.php changed)"));
   Deno.renameSync(`${project.root}/staged`, `${project.root}/src/Moved`);
   await until(() => session.log.includes("(src/Moved/New.php changed)"));
-  project.remove("src");
+  Deno.renameSync(`${project.root}/src/Moved`, `${project.root}/staged`);
   await until(() => restartsIn(session) === 3);
-  Deno.mkdirSync(`${project.root}/src/Tool`, { recursive: true });
+  Deno.mkdirSync(`${project.root}/next/Tool`, { recursive: true });
+  project.remove("src");
+  Deno.renameSync(`${project.root}/next`, `${project.root}/src`);
   await until(() => session.log.includes("(src changed)"));
   project.touch();
   await until(() => session.log.includes("(src/Tool/Echo.php changed)"));
