@@ -5,7 +5,7 @@ export function lineAt(text: string, offset: number): number {
 }
 
 const WORDING: Readonly<Record<string, string>> = {
-  InvalidSymbol: "keys and texts need straight double quotes",
+  InvalidSymbol: "this is not JSON (keys and texts need straight double quotes)",
   PropertyNameExpected: "a key in double quotes is missing",
   InvalidEscapeCharacter: "a backslash must be doubled (\\\\)",
   InvalidUnicode: "a backslash must be doubled (\\\\)",

@@ -35,6 +35,11 @@ export class Workspace {
     this.startup = resolveSettings(launcher.localRoot?.values[0] ?? surroundings.cwd, [launcher]);
   }
 
+  /** The project's root alone, which a broken xdbg.json does not hide. */
+  async root(): Promise<string> {
+    return (this.#loaded?.root ?? await this.#findRoot()).path;
+  }
+
   /** Reads files but runs no process. A failure is not kept, so a mended file is read again. */
   async settings(): Promise<Settings> {
     return (await this.#load()).settings;
@@ -94,11 +99,13 @@ export class Workspace {
     return loading;
   }
 
+  async #findRoot(): Promise<Root> {
+    const source = this.#launcher.localRoot?.source;
+    return source ? { path: this.startup.root, source } : await findRoot(this.#surroundings);
+  }
+
   async #read(): Promise<Loaded> {
-    const { localRoot } = this.#launcher;
-    const root = localRoot
-      ? { path: this.startup.root, source: localRoot.source }
-      : await findRoot(this.#surroundings);
+    const root = await this.#findRoot();
     const { trusted, ignored } = await this.#readFile(root.path);
     const layers = [this.#launcher, trusted];
     const isLocal = resolveSettings(root.path, layers).containerExec === "";

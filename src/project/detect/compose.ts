@@ -29,7 +29,8 @@ export async function readCompose(
   const program = await findProgram(found, engine, place);
   const plain = [...program, ...fileOptions(place.cwd, found)];
   const config = await readConfig(plain, found.folder, place).catch((error) => {
-    // Variables that were set for `up` alone may be missing now, but the containers know them.
+    // Running containers tell enough when a variable was set for `up` alone, or there is no
+    // `config` command, as in podman-compose 1.0.3.
     if (error instanceof Failure && projects.length === 1) return undefined;
     throw error;
   });
@@ -77,12 +78,15 @@ export async function readComposeOf(
   const named = valuesOf(/^(-f|--file)$/).map((file) => resolve(place.cwd, file));
   const files = named.length > 0 ? named : found?.files ?? [];
   const folder = files[0] ? dirname(files[0]) : place.cwd;
-  const config = await readConfig(command, folder, place);
-  const project = config.name ?? valuesOf(/^(-p|--project-name)$/)[0];
-  const running = engine.running.filter((service) =>
-    project ? belongsTo(project, service) : isFrom(folder, service) && !isOneOff(service)
-  );
-  return combine({ command, files, declared: config.services }, running);
+  const runningIn = (project = valuesOf(/^(-p|--project-name)$/)[0]): Service[] =>
+    engine.running.filter((service) =>
+      project ? belongsTo(project, service) : isFrom(folder, service) && !isOneOff(service)
+    );
+  const config = await readConfig(command, folder, place).catch((error) => {
+    if (error instanceof Failure && runningIn().length > 0) return undefined;
+    throw error;
+  });
+  return combine({ command, files, declared: config?.services ?? [] }, runningIn(config?.name));
 }
 
 /** `compose config` leaves out the services of profiles that are not switched on. */

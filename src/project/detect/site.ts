@@ -165,9 +165,11 @@ async function containerSite(engine: Engine, { settings, markers, place }: Searc
     throw new Failure(stateOf(engine, undefined, "wp-env's container", start).trouble);
   }
   const choice = await choosePhpService(own, engine, place);
-  return choice
-    ? directSite(choice, engine, "container")
-    : localSite("no Compose file, and no PHP container mounts the project");
+  if (choice) return directSite(choice, engine, "container");
+  const seen = engine.unreachable
+    ? `${engine.runtime} does not answer`
+    : "no PHP container mounts the project";
+  return localSite(`no Compose file, and ${seen}`);
 }
 
 function directSite({ service, reason }: Choice, { runtime }: Engine, kind: Kind): Site {
