@@ -1,0 +1,105 @@
+import type { CallNode, CallsProfile, Sample } from "../profile/profile.ts";
+import type { PathMap } from "../project/paths.ts";
+import { clipEnd, count, showFile, showName, showSite, sizeOf } from "./profile-text.ts";
+
+interface Row {
+  readonly node: CallNode;
+  readonly depth: number;
+  /** The lower, the sooner it gets room. Never below its parent's. */
+  readonly rank: number;
+}
+
+const MAX_VALUE = 50;
+const MAX_ARGUMENTS = 110;
+const CUT_NOTE_BYTES = 14;
+const STRING = /('(?:[^'\\]|\\.)*'?)/s;
+
+export function callLines(
+  { calls, dropped, roots }: CallsProfile,
+  paths: PathMap,
+  budget: number,
+): string[] {
+  const rows = rowsOf(roots, undefined);
+  const texts = new Map<CallNode, string>();
+  let left = budget;
+  for (const row of rows.toSorted((a, b) => a.rank - b.rank)) {
+    const text = lineOf(row, paths);
+    left -= sizeOf(text) + (row.node.children.length > 0 ? CUT_NOTE_BYTES : 0);
+    if (left < 0) break;
+    texts.set(row.node, text);
+  }
+  const cut = (nodes: readonly CallNode[]): number =>
+    nodes.filter((node) => !texts.has(node)).reduce((sum, node) => sum + callsIn(node), 0);
+  const lines = rows.flatMap(({ node }) => {
+    const [text, missing] = [texts.get(node), cut(node.children)];
+    return text === undefined ? [] : missing > 0 ? `${text} [… ${count(missing)} more]` : text;
+  });
+  const missing = cut(roots) + dropped;
+  return [
+    `${count(calls, "call")}; each with its result if used, and the line that made it`,
+    ...lines,
+    ...missing > 0 ? [`… ${count(missing, "more call")}`] : [],
+  ];
+}
+
+function callsIn(node: CallNode): number {
+  return node.children.reduce((sum, inner) => sum + callsIn(inner), node.count);
+}
+
+/** In the order of the run. Shallow calls rank first, and among siblings those that did most. */
+function rowsOf(nodes: readonly CallNode[], parent: Row | undefined): Row[] {
+  const weighed = nodes.map((node) => ({ node, weight: callsIn(node) }));
+  const heaviest = weighed.sort((a, b) => b.weight - a.weight);
+  const places = new Map(heaviest.map(({ node }, place) => [node, place]));
+  return nodes.flatMap((node) => {
+    const isPlumbing = node.isBuiltIn && node.children.length === 0;
+    const rank = (parent?.rank ?? 0) + 1 + (places.get(node) ?? 0) / 3 + (isPlumbing ? 2 : 0);
+    const row = { node, depth: parent ? parent.depth + 1 : 0, rank };
+    return [row, ...rowsOf(node.children, row)];
+  });
+}
+
+function lineOf({ node, depth }: Row, paths: PathMap): string {
+  const { name, site, first, last } = node;
+  const indent = " ".repeat(depth);
+  const folded = node.folded > 0 ? ` [${count(node.folded)} in vendor code]` : "";
+  const times = node.count > 1 ? ` ×${count(node.count)}${node.recurses ? " recursive" : ""}` : "";
+  if (name === "{main}") return `${indent}${showFile(site.file, paths)}${times}${folded}`;
+  const isInclude = /^(include|require)(_once)?$/.test(name);
+  const show = (sample: Sample): string =>
+    isInclude ? ` ${showFile(sample.args[0] ?? "", paths)}` : showSample(sample);
+  const ending = show(last) === show(first) ? "" : `, last ${show(last).trim()}`;
+  const place = site.line > 0 ? ` ${showSite(site, paths)}` : "";
+  return `${indent}${showName(name, paths)}${show(first)}${place}${times}${ending}${folded}`;
+}
+
+function showSample({ args, result }: Sample): string {
+  // Xdebug writes `???` for the name of a variadic parameter, and for an argument left out.
+  const list = args.filter((value) => value !== "???").map(showValue).join(", ");
+  return `(${clipEnd(list, MAX_ARGUMENTS)})${result ? ` = ${showValue(result)}` : ""}`;
+}
+
+/** Turns Xdebug's notation into the one that the other results use. */
+function showValue(value: string): string {
+  if (value.startsWith("class Closure ")) return "Closure";
+  const isList = /^\[0 => /.test(value) && !/' => /.test(value);
+  let position = 0;
+  const parts = value.split(STRING).map((part, index) => {
+    if (index % 2 === 1) return showString(part);
+    return part
+      .replace(/\b(NULL|TRUE|FALSE)\b/g, (word) => word.toLowerCase())
+      .replace(/\b(class|enum) /g, "")
+      .replace(/(?:(?:public|protected|private|static|readonly) )+(?:\S+ )?\$(\S+) = /g, "$1: ")
+      .replace(/(\d+) => /g, (key, digits) => isList && Number(digits) === position++ ? "" : key)
+      .replaceAll("; ", ", ").replaceAll("...", "…").replace(/\{ +/g, "{").replace(/ +\}/g, "}");
+  });
+  return clipEnd(parts.join(""), MAX_VALUE);
+}
+
+function showString(quoted: string): string {
+  const escaped = quoted.slice(1).replace(
+    /\\.|["']/gs,
+    (found) => found === "\\'" ? "'" : found === '"' ? '\\"' : found === "'" ? '"' : found,
+  );
+  return `"${escaped}`;
+}

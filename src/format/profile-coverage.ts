@@ -1,0 +1,51 @@
+import type { CoverageProfile, FileCoverage } from "../profile/profile.ts";
+import type { PathMap } from "../project/paths.ts";
+import { count, fitting, showFile } from "./profile-text.ts";
+
+const MIN_RANGES_BYTES = 80;
+
+export function coverageLines(
+  { files }: CoverageProfile,
+  paths: PathMap,
+  budget: number,
+): string[] {
+  const ranIn = ({ lines }: FileCoverage): number => lines.filter(({ ran }) => ran).length;
+  const ran = files.reduce((sum, file) => sum + ranIn(file), 0);
+  const all = files.reduce((sum, file) => sum + file.lines.length, 0);
+  // Digits and commas take more tokens than words do.
+  const room = budget * 0.75;
+  const rangesBudget = Math.max(MIN_RANGES_BYTES, (room / files.length - 200) / 2);
+  const busiestFirst = files.toSorted((a, b) => ranIn(b) - ranIn(a));
+  const rows = fitting(busiestFirst.map((file) => row(file, paths, rangesBudget)), room);
+  return [
+    `${count(ran)} of ${count(all, "line")} ran, in ${count(files.length, "loaded file")}`,
+    ...rows.sort(),
+    ...rows.length < files.length ? [`… ${count(files.length - rows.length, "more file")}`] : [],
+  ];
+}
+
+function row({ file, lines }: FileCoverage, paths: PathMap, budget: number): string {
+  const list = (ran: boolean): string => {
+    const all = ranges(lines, ran);
+    const shown = fitting(all, budget);
+    const cut = shown.length < all.length ? ` … ${count(all.length - shown.length)} more` : "";
+    return shown.join(",") + cut;
+  };
+  const [ran, missed] = [list(true), list(false)];
+  const verdict = !missed ? "all ran" : !ran ? "none ran" : `ran ${ran}; not ${missed}`;
+  return `${showFile(file, paths)} ${verdict}`;
+}
+
+/** A range reaches across lines without code. */
+function ranges(lines: FileCoverage["lines"], wanted: boolean): string[] {
+  const found: string[] = [];
+  let start: number | undefined;
+  for (const [index, { line, ran }] of lines.entries()) {
+    if (ran !== wanted) continue;
+    start ??= line;
+    if (lines[index + 1]?.ran === wanted) continue;
+    found.push(start === line ? `${line}` : `${start}-${line}`);
+    start = undefined;
+  }
+  return found;
+}
