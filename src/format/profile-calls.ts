@@ -12,18 +12,21 @@ interface Row {
 const MAX_VALUE = 50;
 const MAX_ARGUMENTS = 110;
 const CUT_NOTE_BYTES = 14;
+/** It would use up a value's room before the value begins. */
+const DEEP_NAMESPACE = /^(?:\w+\\){2,}/;
 const STRING = /('(?:[^'\\]|\\.)*'?)/s;
 
 export function callLines(
   { calls, dropped, roots }: CallsProfile,
   paths: PathMap,
   budget: number,
+  isFiltered: boolean,
 ): string[] {
   const rows = rowsOf(roots, undefined);
   const texts = new Map<CallNode, string>();
   let left = budget;
   for (const row of rows.toSorted((a, b) => a.rank - b.rank)) {
-    const text = lineOf(row, paths);
+    const text = lineOf(row, paths, isFiltered);
     left -= sizeOf(text) + (row.node.children.length > 0 ? CUT_NOTE_BYTES : 0);
     if (left < 0) break;
     texts.set(row.node, text);
@@ -52,14 +55,14 @@ function rowsOf(nodes: readonly CallNode[], parent: Row | undefined): Row[] {
   const heaviest = weighed.sort((a, b) => b.weight - a.weight);
   const places = new Map(heaviest.map(({ node }, place) => [node, place]));
   return nodes.flatMap((node) => {
-    const isPlumbing = node.isBuiltIn && node.children.length === 0;
+    const isPlumbing = !node.isProject && node.children.length === 0;
     const rank = (parent?.rank ?? 0) + 1 + (places.get(node) ?? 0) / 3 + (isPlumbing ? 2 : 0);
     const row = { node, depth: parent ? parent.depth + 1 : 0, rank };
     return [row, ...rowsOf(node.children, row)];
   });
 }
 
-function lineOf({ node, depth }: Row, paths: PathMap): string {
+function lineOf({ node, depth }: Row, paths: PathMap, isFiltered: boolean): string {
   const { name, site, first, last } = node;
   const indent = " ".repeat(depth);
   const folded = node.folded > 0 ? ` [${count(node.folded)} in vendor code]` : "";
@@ -69,8 +72,10 @@ function lineOf({ node, depth }: Row, paths: PathMap): string {
   const show = (sample: Sample): string =>
     isInclude ? ` ${showFile(sample.args[0] ?? "", paths)}` : showSample(sample);
   const ending = show(last) === show(first) ? "" : `, last ${show(last).trim()}`;
-  const place = site.line > 0 ? ` ${showSite(site, paths)}` : "";
-  return `${indent}${showName(name, paths)}${show(first)}${place}${times}${ending}${folded}`;
+  const isPlaced = isFiltered || paths.isProjectCode(site.file);
+  const place = site.line === 0 ? "" : isPlaced ? ` ${showSite(site, paths)}` : " from vendor code";
+  const title = showName(node.isProject ? name : name.replace(DEEP_NAMESPACE, ""), paths);
+  return `${indent}${title}${show(first)}${place}${times}${ending}${folded}`;
 }
 
 function showSample({ args, result }: Sample): string {
@@ -88,7 +93,7 @@ function showValue(value: string): string {
     if (index % 2 === 1) return showString(part);
     return part
       .replace(/\b(NULL|TRUE|FALSE)\b/g, (word) => word.toLowerCase())
-      .replace(/\b(class|enum) /g, "")
+      .replace(/\b(?:class|enum) (\S*)/g, (_, name) => name.replace(DEEP_NAMESPACE, ""))
       .replace(/(?:(?:public|protected|private|static|readonly) )+(?:\S+ )?\$(\S+) = /g, "$1: ")
       .replace(/(\d+) => /g, (key, digits) => isList && Number(digits) === position++ ? "" : key)
       .replaceAll("; ", ", ").replaceAll("...", "…").replace(/\{ +/g, "{").replace(/ +\}/g, "}");

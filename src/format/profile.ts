@@ -7,7 +7,7 @@ import { timeLines } from "./profile-time.ts";
 
 const BUDGET_BYTES = 2200;
 /** A filter is the way to ask for more. */
-const FILTERED_BUDGET_BYTES = 4000;
+const FILTERED_BUDGET_BYTES = 3200;
 const CUT = /^… |\[… \d| … [\d,]+ more|in vendor code\]/m;
 
 export function formatProfile(profile: Profile, paths: PathMap): string {
@@ -33,7 +33,7 @@ function bodyOf(profile: Profile, paths: PathMap, isFiltered: boolean): string[]
     case "time":
       return profile.functions.length > 0 ? timeLines(profile, paths, budget, isFiltered) : [];
     case "calls":
-      return profile.roots.length > 0 ? callLines(profile, paths, budget) : [];
+      return profile.roots.length > 0 ? callLines(profile, paths, budget, isFiltered) : [];
     case "coverage":
       return profile.files.length > 0 ? coverageLines(profile, paths, budget) : [];
   }

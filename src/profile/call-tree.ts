@@ -11,7 +11,7 @@ interface Branch {
   readonly key: string;
   readonly name: string;
   readonly site: Site;
-  readonly isBuiltIn: boolean;
+  readonly isProject: boolean;
   readonly parent: Branch | undefined;
   readonly depth: number;
   readonly children: Map<string, Branch>;
@@ -80,7 +80,7 @@ export class CallTree {
   }
 
   #enter(level: number, fields: readonly string[]): void {
-    const [name = "", userDefined, included = "", file = "", line] = fields.slice(5, 10);
+    const [name = "", , included = "", file = "", line] = fields.slice(5, 10);
     while ((this.#stack.at(-1)?.level ?? -1) >= level) this.#stack.pop();
     const caller = this.#stack.at(-1);
     const parent = caller?.branch;
@@ -107,7 +107,7 @@ export class CallTree {
     const site = { file, line: Number(line) || 0 };
     const branch = caller?.isDropped
       ? undefined
-      : this.#branchFor(parent, name, site, userDefined === "0", values);
+      : this.#branchFor(parent, name, site, focus.isProject(home), values);
     if (!branch) this.#dropped++;
     this.#stack.push({ level, branch: branch ?? parent, values, matches, isDropped: !branch });
   }
@@ -123,7 +123,7 @@ export class CallTree {
     parent: Branch | undefined,
     name: string,
     site: Site,
-    isBuiltIn: boolean,
+    isProject: boolean,
     values: Values,
   ): Branch | undefined {
     const key = `${name} ${site.line} ${site.file}`;
@@ -143,14 +143,14 @@ export class CallTree {
     if (this.#branches >= MAX_BRANCHES || depth > MAX_DEPTH) return undefined;
     this.#branches++;
     const counts = { count: 1, recurses: false, folded: 0, first: values, last: values };
-    branch = { key, name, site, isBuiltIn, parent, depth, children: new Map(), ...counts };
+    branch = { key, name, site, isProject, parent, depth, children: new Map(), ...counts };
     siblings.set(key, branch);
     return branch;
   }
 }
 
 function nodeOf(branch: Branch): CallNode {
-  const { name, site, isBuiltIn, count, recurses, first, last, folded } = branch;
+  const { name, site, isProject, count, recurses, first, last, folded } = branch;
   const children = [...branch.children.values()].map(nodeOf);
-  return { name, site, isBuiltIn, count, recurses, first, last, folded, children };
+  return { name, site, isProject, count, recurses, first, last, folded, children };
 }

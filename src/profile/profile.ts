@@ -35,7 +35,8 @@ export interface Sample {
 export interface CallNode {
   readonly name: string;
   readonly site: Site;
-  readonly isBuiltIn: boolean;
+  /** The function itself is project code. */
+  readonly isProject: boolean;
   readonly count: number;
   /** The count includes the calls that it made to itself from the same line. */
   readonly recurses: boolean;

@@ -134,7 +134,7 @@ const BEHAVIOURS: Record<string, (stage: Stage) => Promise<void>> = {
       'last ("SELECT 27") = ["id" => 9, "paid" => false] [80 in vendor code]',
       "  Db\\Connection->transaction(App\\Shop {gone: null}) = [1.5, 2] src/Shop.php:10 " +
       "[1 in vendor code]",
-      '   App\\Shop->total(null, "a\\tb\'s") = [1.5, 2] vendor/db.php:6',
+      '   App\\Shop->total(null, "a\\tb\'s") = [1.5, 2] from vendor code',
       " App\\depth(9) = 9 main.php:6",
       "  usleep(200) = null src/Shop.php:21",
       "  App\\depth(8) = 8 src/Shop.php:22 ×9 recursive, last (0) = 0",

@@ -176,8 +176,9 @@ class Lookup {
   #engineNames(runtime: ClassDeclaration, { name, declaration, holder }: Method): string[] {
     if (declaration.isStatic) return [`${holder.name}::${name}`];
     const names = [`${runtime.name}::${name}`];
-    if (!runtime.isAnonymous) return names;
-    const { hostFile, line, endLine } = runtime.span;
+    if (!holder.isAnonymous) return names;
+    // Its own methods go by its place. Xdebug 3.0 and 3.4 match no name for inherited ones.
+    const { hostFile, line, endLine } = holder.span;
     const file = this.#toContainer(hostFile) ?? hostFile;
     return [...names, `{anonymous-class:${file}:${line}-${endLine}}::${name}`];
   }
