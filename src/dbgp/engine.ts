@@ -1,0 +1,233 @@
+import { within } from "../deadline.ts";
+import { Failure } from "../failure.ts";
+import type { Bytes } from "./bytes.ts";
+import type { Command } from "./command.ts";
+import { Connection, type Socket } from "./connection.ts";
+import {
+  type EngineFrame,
+  type EngineInfo,
+  framesOf,
+  type Halt,
+  haltOf,
+  hitCountsOf,
+  infoOf,
+  isFatal,
+  type Notice,
+  noticeOf,
+} from "./packets.ts";
+import { entriesOf, type Entry, isCompound, type Value } from "./value.ts";
+import { childNamed, contentOf, type Element } from "./xml.ts";
+
+export const INIT_TIMEOUT_MS = 5000;
+const FAREWELL = { timeoutMs: 500 };
+const SMALL: Shape = { depth: 2, children: 100, bytes: 64 * 1024 };
+
+export type Motion = "run" | "step_into" | "step_over" | "step_out";
+
+/** How much of a value one read fetches. */
+export interface Shape {
+  readonly depth: number;
+  readonly children: number;
+  readonly bytes: number;
+}
+
+/** A frame's locals by its depth, or one of the two contexts that no frame owns. */
+export type Scope = number | "globals" | "constants";
+
+export type EngineBreakpoint =
+  | {
+    readonly type: "line";
+    readonly uri: string;
+    readonly line: number;
+    readonly condition?: string;
+    /** Lets the passes before this one go by. */
+    readonly fromPass?: number;
+  }
+  | { readonly type: "call" | "return" | "exception"; readonly name: string };
+
+/** Xdebug's commands, in plain values. What the engine refuses comes back as `undefined`. */
+export class Engine {
+  readonly info: EngineInfo;
+  readonly #connection: Connection;
+  readonly #features = new Map<string, number>();
+  /** The application's `precision` setting, from the first float that we read on. */
+  #precision: string | undefined;
+  #isDying = false;
+
+  /** Waits for the peer's `init`, and closes the socket if none comes. */
+  static async greet(socket: Socket, trace?: (line: string) => void): Promise<Engine> {
+    const connection = new Connection(socket, trace);
+    const timer = setTimeout(() => connection.close("the peer never sent init"), INIT_TIMEOUT_MS);
+    try {
+      return new Engine(connection, infoOf(await connection.init));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  private constructor(connection: Connection, info: EngineInfo) {
+    this.#connection = connection;
+    this.info = info;
+  }
+
+  get closed(): Promise<string> {
+    return this.#connection.closed;
+  }
+
+  isAtLeast(major: number, minor: number): boolean {
+    const [itsMajor = 0, itsMinor = 0] = this.info.xdebugVersion.split(".").map(Number);
+    return itsMajor > major || (itsMajor === major && itsMinor >= minor);
+  }
+
+  onNotice(listener: (notice: Notice) => void): void {
+    this.#connection.onNotify = (packet) => {
+      const notice = noticeOf(packet);
+      if (notice) listener(notice);
+    };
+  }
+
+  /** Travels with the next command. An engine that lacks the feature ignores it. */
+  setFeature(name: string, value: number): void {
+    if (this.#features.get(name) === value) return;
+    this.#features.set(name, value);
+    this.#connection.send({ name: "feature_set", options: { n: name, v: value } }).catch(() => {});
+  }
+
+  /** `undefined` when the script has ended. */
+  async resume(motion: Motion): Promise<Halt | undefined> {
+    const reply = await this.#connection.send({ name: motion });
+    const halt = reply.attributes.status === "break" ? haltOf(reply) : undefined;
+    this.#isDying = halt?.thrown !== undefined && isFatal(halt.thrown);
+    return halt;
+  }
+
+  async stackDepth(): Promise<number> {
+    return Number((await this.#ask({ name: "stack_depth" }))?.attributes.depth) || 0;
+  }
+
+  async stack(onlyDepth?: number): Promise<EngineFrame[]> {
+    const reply = await this.#ask({ name: "stack_get", options: { d: onlyDepth } });
+    return reply ? framesOf(reply) : [];
+  }
+
+  variables(scope: Scope, shape: Shape): Promise<Entry[] | undefined> {
+    return this.#readExactly({ name: "context_get", options: scopeOptions(scope) }, shape);
+  }
+
+  async property(
+    name: string,
+    scope: Scope,
+    shape: Shape,
+    page?: number,
+  ): Promise<Value | undefined> {
+    const options = { n: name, p: page, ...scopeOptions(scope) };
+    return (await this.#readExactly({ name: "property_get", options }, shape))?.[0]?.value;
+  }
+
+  /** Always in the top frame. */
+  async evaluate(php: string, shape: Shape = SMALL): Promise<Value | undefined> {
+    return (await this.#read({ name: "eval", data: php }, shape))?.[0]?.value;
+  }
+
+  /** Runs `target = php` in the frame of `scope`. */
+  async assign(target: string, php: string, scope: Scope): Promise<boolean> {
+    const options = { n: target, ...scopeOptions(scope) };
+    const reply = await this.#ask({ name: "property_set", options, data: php });
+    return reply?.attributes.success === "1";
+  }
+
+  /** The file must exist: asking for a missing one puts a warning into the application's output. */
+  async source(uri: string): Promise<Bytes | undefined> {
+    const reply = await this.#ask({ name: "source", options: { f: uri } });
+    return reply && contentOf(reply);
+  }
+
+  async setBreakpoint(breakpoint: EngineBreakpoint): Promise<string | undefined> {
+    return (await this.#ask(breakpointCommand(breakpoint)))?.attributes.id ?? undefined;
+  }
+
+  async removeBreakpoint(id: string): Promise<void> {
+    await this.#ask({ name: "breakpoint_remove", options: { d: id } });
+  }
+
+  async hitCounts(): Promise<Map<string, number>> {
+    return hitCountsOf(await this.#connection.send({ name: "breakpoint_list" }));
+  }
+
+  /** Lets a script that waits for us go on (`detach`) or ends it (`stop`), and closes. */
+  async leave(how: "detach" | "stop"): Promise<void> {
+    await within(this.#connection.send({ name: how }).catch(() => {}), FAREWELL);
+    this.close();
+  }
+
+  close(): void {
+    this.#connection.close();
+  }
+
+  async #ask(command: Command): Promise<Element | undefined> {
+    const reply = await this.#connection.send(command);
+    const error = childNamed(reply, "error");
+    if (error?.attributes.code === "1") {
+      throw new Failure(`Xdebug could not parse ${command.name}. Check the name or path given.`);
+    }
+    return error ? undefined : reply;
+  }
+
+  /** Before 3.5 Xdebug rounds floats to `precision` digits, so that 0.1 + 0.2 would read 0.3. */
+  async #readExactly(command: Command, shape: Shape): Promise<Entry[] | undefined> {
+    // After a fatal error PHP may have no memory left to evaluate anything.
+    if (this.isAtLeast(3, 5) || this.#isDying) return await this.#read(command, shape);
+    if (this.#precision === undefined) {
+      const rounded = await this.#read(command, shape);
+      if (!rounded?.some(holdsFloat)) return rounded;
+      this.#precision = "14";
+    }
+    const assumed = this.#precision;
+    // One write, so that the setting is back even if we die before the replies come.
+    const [actual, entries] = await Promise.all([
+      this.#setPrecision("-1"),
+      this.#read(command, shape),
+      this.#setPrecision(assumed),
+    ]);
+    if (actual !== undefined && actual !== assumed && this.#precision === assumed) {
+      await this.#setPrecision(this.#precision = actual);
+    }
+    return entries;
+  }
+
+  /** Returns the earlier setting. */
+  async #setPrecision(digits: string): Promise<string | undefined> {
+    const data = `\\function_exists('ini_set')?(int)\\ini_set('precision','${digits}'):null`;
+    const reply = await this.#ask({ name: "eval", data });
+    const earlier = reply && entriesOf(reply)[0]?.value;
+    return earlier?.kind === "scalar" && /^-?\d+$/.test(earlier.text) ? earlier.text : undefined;
+  }
+
+  async #read(command: Command, shape: Shape): Promise<Entry[] | undefined> {
+    this.setFeature("max_depth", shape.depth);
+    this.setFeature("max_children", shape.children);
+    this.setFeature("max_data", shape.bytes);
+    const reply = await this.#ask(command);
+    return reply && entriesOf(reply);
+  }
+}
+
+function holdsFloat({ value }: Entry): boolean {
+  if (value.kind === "scalar") return /^-?\d+\./.test(value.text);
+  return isCompound(value) && value.entries.some(holdsFloat);
+}
+
+function scopeOptions(scope: Scope): Command["options"] {
+  return typeof scope === "number" ? { d: scope } : { c: scope === "globals" ? 1 : 2 };
+}
+
+function breakpointCommand(breakpoint: EngineBreakpoint): Command {
+  const name = "breakpoint_set";
+  if (breakpoint.type !== "line") {
+    const letter = breakpoint.type === "exception" ? "x" : "m";
+    return { name, options: { t: breakpoint.type, [letter]: breakpoint.name } };
+  }
+  const { uri, line, condition, fromPass } = breakpoint;
+  const skipping = fromPass === undefined ? {} : { h: fromPass, o: ">=" };
+  return { name, options: { t: "line", f: uri, n: line, ...skipping }, data: condition };
+}
