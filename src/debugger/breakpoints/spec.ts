@@ -1,0 +1,149 @@
+import { Failure } from "../../failure.ts";
+import { parseFunctionName } from "../../project/php/functions.ts";
+
+export type Target =
+  | { readonly kind: "line"; readonly file: string; readonly line: number }
+  | { readonly kind: "match"; readonly file: string; readonly text: string }
+  | { readonly kind: "function"; readonly name: string; readonly onReturn: boolean }
+  /** Without a class: what project code throws, and fatal errors. */
+  | { readonly kind: "exception"; readonly className?: string };
+
+export interface HitCount {
+  readonly operator: "" | ">=" | "%";
+  readonly count: number;
+}
+
+/** Text with expressions in braces. There is one more of `texts` than of `expressions`. */
+export interface Template {
+  readonly source: string;
+  readonly texts: readonly string[];
+  readonly expressions: readonly string[];
+}
+
+/** What the user asks of a breakpoint. */
+export interface Spec {
+  readonly target: Target;
+  readonly condition?: string;
+  readonly hitCount?: HitCount;
+  readonly temporary?: boolean;
+  readonly log?: Template;
+}
+
+const MAX_EXPRESSIONS = 20;
+const PLACE = /^(.+?):(\d+)(?=\s|$)/s;
+
+/** `src/Cart.php:42` or `App\Cart::total`, either with an optional ` if $sum < 0`. */
+export function parseBreakpoint(text: string): Spec {
+  const [target, rest] = splitTarget(text);
+  if (rest === "") return { target };
+  const condition = /^if\b\s*(\S.*)$/s.exec(rest)?.[1];
+  if (condition) return { target, condition };
+  throw new Failure(
+    `Cannot read the breakpoint "${text}": only "if CONDITION" may follow the place. ` +
+      "To print values, use log.",
+  );
+}
+
+/** `src/Cart.php:42 sum={$sum}`, with an optional ` if $sum < 0` after the last brace. */
+export function parseLogpoint(text: string): Spec {
+  const [target, rest] = splitTarget(text);
+  const leading = /^if\s+([^{}]+?)\s+((?:[\w$]+[=:]\s?)?\{.*)$/s.exec(rest);
+  if (leading?.[1] && leading[2]) {
+    return { target, condition: leading[1], log: parseTemplate(leading[2]) };
+  }
+  const [, message = rest, condition] = /^(.*\}[^{}]*?|)\s*\bif\s+([^{}]*\$[^{}]*)$/s.exec(rest) ??
+    [];
+  return { target, condition, log: parseTemplate(message) };
+}
+
+export function parsePlace(text: string): Target {
+  const [target, rest] = splitTarget(text);
+  if (target.kind === "line" && rest === "") return target;
+  throw new Failure(
+    `Cannot read the place "${text}". Give it as file:line, such as src/Cart.php:42.`,
+  );
+}
+
+function splitTarget(given: string): [Target, rest: string] {
+  const text = given.trim();
+  const [first = ""] = text.split(/\s/);
+  const place = PLACE.exec(text);
+  // `Cart::total if $a ?:1` holds something like a place too, but no file name has a `$` after a space.
+  if (place?.[1] && !/\s(if\s|.*[${])/s.test(place[1])) {
+    const line = Number(place[2]);
+    if (line < 1) throw new Failure(`Cannot break at "${place[0]}": lines start at 1.`);
+    return [{ kind: "line", file: place[1], line }, text.slice(place[0].length).trim()];
+  }
+  if (first === "" || /[/.]/.test(first)) {
+    throw new Failure(
+      `Cannot read the place in "${given}". Give file:line, such as src/Cart.php:42, or a function, ` +
+        "such as App\\Cart::total.",
+    );
+  }
+  parseFunctionName(first);
+  return [{ kind: "function", name: first, onReturn: false }, text.slice(first.length).trim()];
+}
+
+export function parseTemplate(source: string): Template {
+  // A bare expression is the natural thing to write when only one value is wanted.
+  const template = source.startsWith("$") && !source.includes("{") ? `{${source}}` : source;
+  const texts: string[] = [];
+  const expressions: string[] = [];
+  let from = 0;
+  for (let open; (open = template.indexOf("{", from)) >= 0;) {
+    const close = closingBrace(template, open);
+    const expression = template.slice(open + 1, close).trim();
+    if (close < 0 || expression === "") {
+      throw new Failure(
+        `Cannot read the log message "${source}": each { needs an expression and a }, as in sum={$sum}.`,
+      );
+    }
+    texts.push(template.slice(from, open));
+    expressions.push(expression);
+    from = close + 1;
+  }
+  if (expressions.length > MAX_EXPRESSIONS) {
+    throw new Failure(
+      `Cannot log more than ${MAX_EXPRESSIONS} expressions at one place. Use record for all variables.`,
+    );
+  }
+  return { source, texts: [...texts, template.slice(from)], expressions };
+}
+
+function closingBrace(text: string, open: number): number {
+  let depth = 0;
+  let quote: string | undefined;
+  for (let at = open; at < text.length; at++) {
+    const char = text[at];
+    if (quote && char === "\\") at++;
+    else if (quote) quote = char === quote ? undefined : quote;
+    else if (char === '"' || char === "'") quote = char;
+    else if (char === "{") depth++;
+    else if (char === "}" && --depth === 0) return at;
+  }
+  return -1;
+}
+
+export function parseHitCount(text: string): HitCount {
+  const [, sign, digits] = /^\s*(==?|>=|>|%)?\s*(\d{1,9})\s*$/.exec(text) ?? [];
+  const count = Number(digits) + (sign === ">" ? 1 : 0);
+  if (!(count >= 1)) {
+    throw new Failure(
+      `Cannot read the hit count "${text}". Give 5 (only the fifth hit), >=5 or %5 (every fifth).`,
+    );
+  }
+  return { operator: sign === "%" ? "%" : sign?.startsWith(">") ? ">=" : "", count };
+}
+
+export function isDue(hitCount: HitCount | undefined, hit: number): boolean {
+  return nextDue(hitCount, hit - 1) === hit;
+}
+
+/** The first hit after `hits` at which the breakpoint acts. */
+export function nextDue(hitCount: HitCount | undefined, hits: number): number {
+  if (!hitCount) return hits + 1;
+  const { operator, count } = hitCount;
+  if (operator === "%") return (Math.floor(hits / count) + 1) * count;
+  if (hits < count) return count;
+  return operator === ">=" ? hits + 1 : Infinity;
+}

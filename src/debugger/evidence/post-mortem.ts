@@ -1,0 +1,129 @@
+import type { Entry } from "../../dbgp/value.ts";
+import type { Frame } from "../place.ts";
+import {
+  checkDepth,
+  type Inspectable,
+  readCaptured,
+  type ScopeName,
+} from "../session/inspector.ts";
+import type { View } from "../values/evaluator.ts";
+import type { Lookup } from "../values/path.ts";
+import { siteKey, type ThrowLog, type ThrowRecord } from "./throw-log.ts";
+import { isSame } from "./throw-watcher.ts";
+
+export interface Autopsy {
+  /** The throw that most likely made the run fail. */
+  readonly cause: ThrowRecord | undefined;
+  /** The exception that vendor code wrapped it in. */
+  readonly wrapper: ThrowRecord | undefined;
+  /** One for each other class and place. */
+  readonly others: readonly { record: ThrowRecord; count: number }[];
+  readonly total: number;
+  readonly isCapped: boolean;
+}
+
+/** `output` is what the run printed: error pages and logs tend to quote the exception that mattered. */
+export function examine(log: ThrowLog, run: { hasFailed: boolean; output: () => string }): Autopsy {
+  const records = log.records();
+  const isFailure = run.hasFailed || records.some(({ endedTheScript }) => endedTheScript);
+  const outer = isFailure && records.length > 0
+    ? likeliest(records, letters(run.output()))
+    : undefined;
+  const inner = outer && !outer.place.isProject ? wrappedBy(outer, records) : undefined;
+  const told = [outer, inner].flatMap((record) =>
+    record ? [record.thrown, ...record.previous] : []
+  );
+  const others = new Map<string, ThrowRecord>();
+  for (const record of records) {
+    const isTold = told.some((thrown) => isSame(thrown, record.thrown));
+    // After a success, only what the project threw or swallowed is worth a line.
+    const matters = isFailure || record.place.isProject || record.caught?.frame.isProject;
+    if (!isTold && matters && !others.has(siteKey(record))) others.set(siteKey(record), record);
+  }
+  return {
+    cause: inner ?? outer,
+    wrapper: inner && outer,
+    others: [...others.values()].map((record) => ({ record, count: log.countOf(record) })),
+    total: log.total,
+    isCapped: log.isCapped,
+  };
+}
+
+/** Escaping and line wrapping differ from one error page to the next. Letters and digits do not. */
+function letters(text: string): string {
+  return text.replace(/&#?\w+;|\\u[0-9a-f]{4}|\\[nrt]|[^a-z0-9]/gi, "").toLowerCase();
+}
+
+function likeliest(records: readonly ThrowRecord[], output: string): ThrowRecord | undefined {
+  const scored = records.map((record) => ({ record, score: scoreOf(record, output) }));
+  const height = ({ caught }: ThrowRecord): number => caught?.height ?? Number.MAX_SAFE_INTEGER;
+  const [best] = scored.sort((a, b) =>
+    b.score - a.score || height(a.record) - height(b.record) || b.record.order - a.record.order
+  );
+  if (!best || best.score <= 0) return undefined;
+  // The page may quote an exception that the project went on to wrap in another.
+  return records.findLast(({ previous, place }) =>
+    place.isProject && previous.some((cause) => isSame(cause, best.record.thrown))
+  ) ?? best.record;
+}
+
+function scoreOf(
+  { thrown, place, frames, caught, endedTheScript }: ThrowRecord,
+  output: string,
+): number {
+  // A fatal error while the error page is rendered would be a consequence, but it still is the end.
+  if (endedTheScript) return 100;
+  const message = letters(thrown.message).slice(0, 60);
+  const unwound = caught ? frames.slice(0, Math.max(0, frames.length - caught.height)) : [];
+  const leftProjectCode = unwound.some(({ isProject }) => isProject);
+  return (message.length >= 4 && output.includes(message) ? 8 : 0) +
+    (output.includes(letters(thrown.className.replace(/.*\\/, ""))) && thrown.className.length > 9
+      ? 1
+      : 0) +
+    (leftProjectCode && !caught?.frame.isProject ? 4 : 0) +
+    (place.isProject || leftProjectCode || caught?.frame.isProject ? 2 : 0) +
+    // A framework's own exception that reaches its outermost layers was not handled on the way.
+    (caught && caught.height <= 4 && unwound.length > 0 ? 1 : 0);
+}
+
+function wrappedBy(outer: ThrowRecord, records: readonly ThrowRecord[]): ThrowRecord | undefined {
+  const inner = outer.previous.flatMap((cause) =>
+    records.findLast(({ thrown, order, scenes }) =>
+      order < outer.order && scenes.size > 0 && isSame(thrown, cause)
+    ) ?? []
+  );
+  // A library's wrapper around its own lower layer says more than that layer does.
+  const projectFrames = ({ frames }: ThrowRecord): number =>
+    frames.filter(({ isProject }) => isProject).length;
+  return inner.find((record) => projectFrames(record) > projectFrames(outer));
+}
+
+/** A throw's snapshot, to be explored like a core dump. */
+export class CoreDump implements Inspectable {
+  readonly record: ThrowRecord;
+
+  constructor(record: ThrowRecord) {
+    this.record = record;
+  }
+
+  /** The nearest project frame. */
+  get focus(): number {
+    return this.record.scenes.keys().next().value ?? 0;
+  }
+
+  frames(): Promise<readonly Frame[]> {
+    return Promise.resolve(this.record.frames);
+  }
+
+  variables(depth: number, scope: ScopeName): Promise<readonly Entry[] | undefined> {
+    checkDepth(this.record.frames, depth);
+    return Promise.resolve(
+      scope === "locals" ? this.record.scenes.get(depth)?.variables : undefined,
+    );
+  }
+
+  async read(name: string, depth: number, view: View): Promise<Lookup> {
+    const variables = await this.variables(depth, "locals");
+    return variables ? readCaptured(variables, name, view) : "not captured";
+  }
+}

@@ -1,0 +1,55 @@
+import { type Miss, missesOf } from "../breakpoints/misses.ts";
+import { type Autopsy, examine } from "../evidence/post-mortem.ts";
+import type { Ending } from "../session/session.ts";
+import type { TrailStep } from "../session/stop.ts";
+import type { Run } from "./run.ts";
+import type { Action } from "./trigger.ts";
+
+/** What can be concluded once a run is over. The run itself holds the raw evidence. */
+export interface Outcome {
+  readonly autopsy: Autopsy;
+  readonly misses: readonly Miss[];
+  readonly lost: readonly Extract<Ending, { kind: "lost" }>[];
+  /** The steps during which the script ended. */
+  readonly trail: readonly TrailStep[];
+}
+
+export function outcomeOf(run: Run): Outcome {
+  const { action, codebase, firstSession, sessions } = run;
+  const lost = sessions.flatMap(({ state }) =>
+    state.kind === "ended" && state.ending.kind === "lost" ? [state.ending] : []
+  );
+  const ranItsCourse = !run.dismissal && lost.length === 0 && firstSession !== undefined;
+  const script = firstSession?.script.path;
+  const isMapped = script === undefined ||
+    codebase.sources.onHost(script, firstSession?.files.paths);
+  const evidence = {
+    tally: run.tally.bind(run),
+    unmappedScript: isMapped ? undefined : script,
+    separatesReturns: firstSession?.engine.isAtLeast(3, 2) ?? true,
+  };
+  const hasFailed = ranItsCourse && !run.endedDuringPause && action !== undefined &&
+    isFailure(action);
+  return {
+    autopsy: examine(run.throws, { hasFailed, output: () => action ? outputOf(action) : "" }),
+    misses: ranItsCourse ? missesOf(run.breakpoints(), evidence, codebase) : [],
+    lost,
+    trail: run.dismissal ? [] : sessions.findLast(({ trail }) => trail.length > 0)?.trail ?? [],
+  };
+}
+
+export function isFailure(action: Action): boolean {
+  return action.kind === "request"
+    ? (action.exchange.head?.status ?? 500) >= 500
+    : action.exit?.code !== 0;
+}
+
+function outputOf(action: Action): string {
+  const streams = action.kind === "request"
+    ? [action.exchange.body]
+    : [action.stderr, action.stdout];
+  return streams.map((stream) => {
+    const text = stream.text();
+    return text.length > 400_000 ? text.slice(0, 200_000) + text.slice(-200_000) : text;
+  }).join("\n");
+}

@@ -1,0 +1,128 @@
+import type { Motion } from "../../dbgp/engine.ts";
+import type { Wish } from "../breakpoints/bindings.ts";
+import type { Place } from "../place.ts";
+import type { Attempt } from "../values/evaluator.ts";
+import type { Link } from "./link.ts";
+import type { Moment, Returned } from "./moment.ts";
+import type { Reason } from "./stop.ts";
+import { Trail } from "./trail.ts";
+
+export const MAX_STEPS = 10_000;
+
+export type StepMotion = Exclude<Motion, "run">;
+
+export type Order =
+  | { readonly motion: "run"; readonly to?: Place }
+  | {
+    readonly motion: StepMotion;
+    readonly count?: number;
+    readonly until?: string;
+    readonly skipVendor?: boolean;
+  }
+  /** Stop before the first statement. */
+  | { readonly motion: "enter"; readonly as: "entry" | "started" };
+
+/**
+ * What the agent asked of a session. The next motion follows from the goal and the stack alone, never
+ * from a step that the engine still has armed, so halts that the agent does not see lose nothing.
+ */
+export class Goal {
+  readonly order: Order;
+  readonly trail = new Trail();
+  returned: Returned | undefined;
+  readonly #link: Link;
+  /** The frame in which the current step began. */
+  #origin: { depth: number; name: string | undefined } | undefined;
+  #steps = 0;
+
+  constructor(order: Order, link: Link) {
+    this.order = order;
+    this.#link = link;
+  }
+
+  get isStepping(): boolean {
+    return this.order.motion !== "run" && this.order.motion !== "enter";
+  }
+
+  wishes(): Wish[] {
+    return this.order.motion === "run" && this.order.to
+      ? [{ type: "line", place: this.order.to }]
+      : [];
+  }
+
+  async beginAt(moment: Moment): Promise<void> {
+    if (!this.isStepping) return;
+    const [depth, frames] = await Promise.all([moment.depth(), moment.frames()]);
+    // A frame that is returning, or a built-in's, is no place to step in.
+    const inCaller = this.order.motion === "step_out" && depth > frames.length;
+    this.#origin = { depth: inCaller ? frames.length : depth, name: frames[0]?.name };
+    await this.trail.leave(moment);
+  }
+
+  async motion(moment: Moment | undefined): Promise<Motion> {
+    const { motion } = this.order;
+    if (motion === "run") return "run";
+    if (motion === "enter" || !moment || !this.#origin) return "step_into";
+    return motion === "step_over" && await moment.depth() > this.#origin.depth
+      ? "step_out"
+      : motion;
+  }
+
+  /** Whether the variables will be wanted at `moment`, so that they can travel with the stack. */
+  expects(moment: Moment): boolean {
+    return this.isStepping && moment.kind === "statement" && !this.#skips(moment);
+  }
+
+  /** Ends the current step, if `moment` does. A reason means that the goal is met. */
+  async review(
+    moment: Moment,
+    evaluate: (code: string) => Promise<Attempt | undefined>,
+  ): Promise<Reason | undefined> {
+    const { order } = this;
+    if (
+      order.motion === "step_out" && moment.kind === "return" &&
+      await moment.depth() === this.#origin?.depth
+    ) {
+      this.returned ??= await moment.returned();
+    }
+    if (moment.kind !== "statement") return undefined;
+    if (order.motion === "enter") return { kind: order.as };
+    if (order.motion === "run") {
+      return order.to && this.#link.bindings.covers(order.to, moment.place)
+        ? { kind: "reached" }
+        : undefined;
+    }
+    if (!await this.#endsStep(order.motion, moment)) return undefined;
+    const count = ++this.#steps;
+    const isLast = count >= (order.count ?? (order.until ? MAX_STEPS : 1));
+    if (order.until) {
+      const result = await evaluate(`(bool)(${order.until}\n)`);
+      if (
+        result && "value" in result && result.value.kind === "scalar" &&
+        result.value.text === "true"
+      ) {
+        return { kind: "step", count, until: order.until };
+      }
+      const error = result && "error" in result ? result.error : undefined;
+      // Any other error may pass: the variables are often set only further on.
+      if (isLast || error?.startsWith("ParseError")) return { kind: "gaveUp", count, error };
+    } else if (isLast) return { kind: "step", count };
+    this.returned = undefined;
+    await this.trail.arrive(moment);
+    await this.beginAt(moment);
+    return undefined;
+  }
+
+  #skips(moment: Moment): boolean {
+    return "skipVendor" in this.order && this.order.skipVendor === true && !moment.place.isProject;
+  }
+
+  async #endsStep(motion: StepMotion, moment: Moment): Promise<boolean> {
+    if (this.#skips(moment)) return false;
+    if (motion === "step_into" || !this.#origin) return true;
+    const depth = await moment.depth();
+    if (depth !== this.#origin.depth) return depth < this.#origin.depth;
+    // In `f() + g()`, stepping out of f lands in g with no stop in their caller.
+    return motion === "step_over" || (await moment.frames())[0]?.name !== this.#origin.name;
+  }
+}

@@ -1,0 +1,132 @@
+import type { Entry, Value } from "../../dbgp/value.ts";
+import { Failure } from "../../failure.ts";
+import type { SourceText } from "../../project/source.ts";
+import type { Frame } from "../place.ts";
+import { readVariables } from "../values/deepen.ts";
+import { entriesIn, type Evaluation, pageOf, type View } from "../values/evaluator.ts";
+import { childPath, type Lookup, lookUp, parsePath } from "../values/path.ts";
+import type { Link } from "./link.ts";
+import type { Moment } from "./moment.ts";
+
+export type ScopeName = "locals" | "globals" | "constants" | "request";
+
+/** What can be looked at: a paused script, or the snapshot of a throw. */
+export interface Inspectable {
+  frames(): Promise<readonly Frame[]>;
+  /** `undefined` when they were not captured. */
+  variables(depth: number, scope: ScopeName): Promise<readonly Entry[] | undefined>;
+  read(name: string, depth: number, view: View): Promise<Lookup>;
+}
+
+export function checkDepth(frames: readonly Frame[], depth: number): void {
+  if (depth < Math.max(1, frames.length)) return;
+  throw new Failure(
+    `There is no frame ${depth}: stackDepth goes from 0 to ${
+      Math.max(0, frames.length - 1)
+    }. stack lists them.`,
+  );
+}
+
+/** Looks a path up in variables that were read before. */
+export function readCaptured(variables: readonly Entry[], name: string, { page }: View): Lookup {
+  const found = lookUp(variables, parsePath(name));
+  return typeof found === "string" ? found : pageOf(found, page);
+}
+
+const REQUEST_ARRAYS = ["$_GET", "$_POST", "$_FILES", "$_COOKIE", "$_SESSION"];
+const REQUEST_KEYS = /^(REQUEST_METHOD|REQUEST_URI|CONTENT_TYPE|HTTP_(?!X_XDBG$).*)$/;
+
+/** Reads and changes a paused script. */
+export class Inspector implements Inspectable {
+  readonly #moment: Moment;
+  readonly #link: Link;
+
+  constructor(moment: Moment, link: Link) {
+    this.#moment = moment;
+    this.#link = link;
+  }
+
+  frames(): Promise<readonly Frame[]> {
+    return this.#moment.frames();
+  }
+
+  source(path: string): Promise<SourceText | undefined> {
+    return this.#moment.source(path);
+  }
+
+  async variables(depth: number, scope: ScopeName): Promise<readonly Entry[]> {
+    checkDepth(await this.frames(), depth);
+    if (scope === "locals") return await this.#moment.variables(depth);
+    if (scope === "request") return await this.#request();
+    const variables = await readVariables(this.#link.engine, scope);
+    // Spelled so that property_get finds them from inside any function.
+    return scope === "constants" ? variables : variables.map(({ name, value }) => ({
+      name: /^\$(_[A-Z]+|GLOBALS)$/.test(name) ? name : `$GLOBALS["${name.slice(1)}"]`,
+      value,
+    })).filter(({ name }) => name !== "$GLOBALS");
+  }
+
+  async read(name: string, depth: number, view: View): Promise<Lookup> {
+    checkDepth(await this.frames(), depth);
+    if (this.#moment.isDying) return readCaptured(await this.#moment.variables(depth), name, view);
+    return await this.#moment.evaluator(depth).read(parsePath(name), view) ?? "not found";
+  }
+
+  async evaluate(code: string, depth: number, view: View): Promise<Evaluation> {
+    const frames = await this.frames();
+    checkDepth(frames, depth);
+    if (/^Allowed memory|^Out of memory/.test(this.#moment.thrown?.message ?? "")) {
+      throw new Failure(
+        "Cannot evaluate: PHP has run out of memory. context and property_get still work.",
+      );
+    }
+    if (/^\s*(exit|die)\b/i.test(code)) {
+      throw new Failure("Cannot evaluate exit. Call stop to end the script.");
+    }
+    const userCode = this.#link.files.userCode(
+      code.replace(/^\s*<\?php\s/, ""),
+      frames[depth]?.path ?? "",
+    );
+    this.#moment.forgetVariables();
+    return await this.#moment.evaluator(depth).evaluate(userCode, view);
+  }
+
+  /** Returns the value as read back. */
+  async write(name: string, expression: string, depth: number): Promise<Value> {
+    parsePath(name);
+    const view = { depth: 2, page: 1 };
+    const assignment = `${name} = (${expression.replace(/[\s;]+$/, "")}\n)`;
+    const { error, value } = await this.evaluate(assignment, depth, view);
+    if (error) {
+      const hint = /^ParseError|Undefined constant/.test(error)
+        ? ' The value is PHP: a string needs quotes, as in "text".'
+        : "";
+      throw new Failure(`Cannot set ${name}: ${error}.${hint}`);
+    }
+    // A magic setter may keep the value where no path leads.
+    const readBack = await this.read(name, depth, view);
+    return typeof readBack === "string" ? value : readBack;
+  }
+
+  async #request(): Promise<Entry[]> {
+    const { engine } = this.#link;
+    const shape = { depth: 2, children: 200, bytes: 1024 };
+    const [server, ...arrays] = await Promise.all(
+      ["$_SERVER", ...REQUEST_ARRAYS].map((name) => engine.property(name, "globals", shape)),
+    );
+    const fields = entriesIn(server).filter(({ name }) => REQUEST_KEYS.test(name));
+    const named = (entries: readonly Entry[]): Entry[] =>
+      entries.map(({ name, value }) => ({
+        name: server?.kind === "array" ? childPath("$_SERVER", server, name) : name,
+        value,
+      }));
+    const isLeading = ({ name }: Entry): boolean => name.startsWith("REQUEST_");
+    return [
+      ...named(fields.filter(isLeading).sort((a, b) => a.name.localeCompare(b.name))),
+      ...REQUEST_ARRAYS.flatMap((name, index) =>
+        arrays[index] ? [{ name, value: arrays[index] }] : []
+      ),
+      ...named(fields.filter((field) => !isLeading(field))),
+    ];
+  }
+}

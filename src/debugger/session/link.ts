@@ -1,0 +1,10 @@
+import type { Engine } from "../../dbgp/engine.ts";
+import type { Bindings } from "../breakpoints/bindings.ts";
+import type { SessionFiles } from "../place.ts";
+
+/** What every part of a session needs to talk to its engine. */
+export interface Link {
+  readonly engine: Engine;
+  readonly files: SessionFiles;
+  readonly bindings: Bindings;
+}

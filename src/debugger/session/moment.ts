@@ -1,0 +1,182 @@
+import { type Bytes, toText } from "../../dbgp/bytes.ts";
+import { type Halt, isFatal, MILD_ERRORS, type Thrown } from "../../dbgp/packets.ts";
+import type { Entry, Value } from "../../dbgp/value.ts";
+import type { ResolvedFunction } from "../../project/php/functions.ts";
+import type { SourceText } from "../../project/source.ts";
+import { type Frame, isSamePlace, type Place, showPlacesIn } from "../place.ts";
+import { FIRST_SHAPE, readVariables } from "../values/deepen.ts";
+import { Evaluator } from "../values/evaluator.ts";
+import type { Link } from "./link.ts";
+
+/** Runaway recursion can leave a million frames at a fatal error. */
+const MAX_FRAMES_AT_FATAL = 200;
+
+export type MomentKind =
+  /** Before a statement runs. */
+  | "statement"
+  /** As a built-in function is called. */
+  | "builtin"
+  | "return"
+  | "throw"
+  /** At a PHP error, fatal or not. */
+  | "error";
+
+export interface Returned {
+  readonly name: string;
+  /** Offered from Xdebug 3.2, and only if the caller uses it. */
+  readonly value: Value | undefined;
+}
+
+/** One halt of the engine. Each thing about it is read when first needed, and only once. */
+export class Moment {
+  readonly thrown: Thrown | undefined;
+  /** The engine's name for the function that is entered or left, if we asked to stop there. */
+  readonly hit: { type: string; name: string } | undefined;
+  #kind: MomentKind;
+  #place: Place;
+  readonly #link: Link;
+  readonly #halt: Halt;
+  /** Frames on top of the engine's stack that have no variables to show. */
+  #hidden = 0;
+  #stack: Promise<Frame[]> | undefined;
+  readonly #variables = new Map<number, Promise<Entry[]>>();
+
+  static async of(halt: Halt, link: Link): Promise<Moment> {
+    const hit = halt.thrown ? undefined : await link.bindings.functionHit(halt);
+    const moment = new Moment(halt, hit, link);
+    if (hit || moment.kind === "return") await moment.frames();
+    return moment;
+  }
+
+  private constructor(halt: Halt, hit: Moment["hit"], link: Link) {
+    const { thrown } = halt;
+    this.#link = link;
+    this.#halt = halt;
+    this.#place = link.files.place(halt);
+    this.hit = hit;
+    this.thrown = thrown && { ...thrown, message: showPlacesIn(thrown.message, link.files.paths) };
+    if (thrown) {
+      this.#kind = isFatal(thrown) || MILD_ERRORS.includes(thrown.className) ? "error" : "throw";
+    } else this.#kind = halt.returned || hit?.type === "return" ? "return" : "statement";
+  }
+
+  get kind(): MomentKind {
+    return this.#kind;
+  }
+
+  get place(): Place {
+    return this.#place;
+  }
+
+  /** After a fatal error PHP may have no memory left to evaluate anything. */
+  get isDying(): boolean {
+    return this.thrown !== undefined && isFatal(this.thrown);
+  }
+
+  /** Innermost first. Empty once an uncaught exception has unwound the stack. */
+  async frames(): Promise<readonly Frame[]> {
+    const stack = await this.#engineStack();
+    return this.#hidden === 0 ? stack : stack.slice(this.#hidden);
+  }
+
+  /** As the engine counts it when it steps. */
+  async depth(): Promise<number> {
+    return (await this.#engineStack()).length;
+  }
+
+  source(path: string = this.place.path): Promise<SourceText | undefined> {
+    return this.#link.files.source(path, { mayEvaluate: !this.isDying });
+  }
+
+  variables(depth = 0): Promise<Entry[]> {
+    let variables = this.#variables.get(depth);
+    if (!variables) this.#variables.set(depth, variables = this.#readVariables(depth));
+    return variables;
+  }
+
+  /** Evaluated code may have changed them. */
+  forgetVariables(): void {
+    this.#variables.clear();
+  }
+
+  evaluator(depth = 0): Evaluator {
+    return new Evaluator(this.#link.engine, this.isDying ? "globals" : depth + this.#hidden);
+  }
+
+  async returned(): Promise<Returned | undefined> {
+    if (this.kind !== "return") return undefined;
+    const { engine } = this.#link;
+    const name = (await this.#engineStack())[0]?.name ?? "";
+    if (!this.#halt.returned) return { name, value: undefined };
+    // Read again, because the halt's own copy has whatever depth and precision were in force.
+    engine.setFeature("breakpoint_include_return_value", 1);
+    const [exact] = await engine.variables(0, FIRST_SHAPE) ?? [];
+    return { name, value: exact?.name === "$__RETURN_VALUE" ? exact.value : this.#halt.returned };
+  }
+
+  /** Whether this is the entry to, or the return from, the function that the user meant. */
+  async isHitOf(
+    { engineNames, declarations }: ResolvedFunction,
+    type: "call" | "return",
+  ): Promise<boolean> {
+    if (this.hit?.type !== type || !engineNames.includes(this.hit.name)) return false;
+    // The engine goes by the runtime class, so it also stops in a subclass's own version.
+    const [top] = await this.#engineStack();
+    const file = top && this.#link.files.paths.toHost(top.path);
+    if (declarations.length === 0 || this.#hidden > 0 || !top || file === undefined) return true;
+    return declarations.some(({ hostFile, line, endLine }) =>
+      this.#link.files.isSameHostFile(hostFile, top.path) && line <= top.line && top.line <= endLine
+    );
+  }
+
+  /** A built-in function has no lines or variables of its own: its frame repeats its caller's place. */
+  async isBuiltin(frames: readonly Frame[], depth: number): Promise<boolean> {
+    const [frame, caller] = [frames[depth], frames[depth + 1]];
+    if (!frame || !caller || !isSamePlace(frame, caller) || frame.name.includes("{")) return false;
+    const declaration = `function ${frame.name.replace(/.*(\\|::|->)/, "")}`;
+    return !(await this.source(frame.path))?.lines.some((line) => line.includes(declaration));
+  }
+
+  async #hideBodilessFrame(stack: readonly Frame[]): Promise<void> {
+    // Before 3.3, a function that returns has already lost its variables.
+    const isGone = this.kind === "return" && !this.#link.engine.isAtLeast(3, 3);
+    if (stack.length > 1 && (isGone || await this.isBuiltin(stack, 0))) {
+      this.#hidden = 1;
+      if (this.kind === "statement") this.#kind = "builtin";
+    }
+    if (this.kind === "return") this.#place = stack[this.#hidden] ?? this.#place;
+  }
+
+  #engineStack(): Promise<Frame[]> {
+    return this.#stack ??= this.#readStack();
+  }
+
+  async #readStack(): Promise<Frame[]> {
+    const { engine, files } = this.#link;
+    const isHuge = this.isDying && await engine.stackDepth() > MAX_FRAMES_AT_FATAL;
+    const depths = isHuge
+      ? Array.from({ length: MAX_FRAMES_AT_FATAL }, (_, depth) => depth)
+      : [undefined];
+    const frames = await Promise.all(depths.map((depth) => engine.stack(depth)));
+    const stack = frames.flat().map((frame) => files.frame(frame));
+    if (this.kind !== "statement" || this.hit) await this.#hideBodilessFrame(stack);
+    return stack;
+  }
+
+  async #readVariables(depth: number): Promise<Entry[]> {
+    const { engine } = this.#link;
+    // Asking for the variables of an empty stack crashes PHP on Xdebug 3.5.
+    const place = depth === 0 && !this.thrown ? this.place : (await this.frames())[depth];
+    if (!place) return [];
+    const source = await this.source(place.path);
+    const nearby = source?.range(place.line - 1, place.line + 1).map(({ text }) => text).join() ??
+      "";
+    // With this feature on, the return value would be the only variable.
+    if (this.kind === "return") engine.setFeature("breakpoint_include_return_value", 0);
+    return await readVariables(
+      engine,
+      depth + this.#hidden,
+      (name: Bytes) => nearby.includes(toText(name)),
+    );
+  }
+}

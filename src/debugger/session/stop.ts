@@ -1,0 +1,72 @@
+import type { Thrown } from "../../dbgp/packets.ts";
+import type { Entry } from "../../dbgp/value.ts";
+import type { SourceLine } from "../../project/source.ts";
+import type { Hit } from "../breakpoints/matcher.ts";
+import type { Frame, Place } from "../place.ts";
+import type { Change } from "../values/changes.ts";
+import type { Attempt } from "../values/evaluator.ts";
+import type { Moment, Returned } from "./moment.ts";
+
+/** One frame as it was at one moment. */
+export interface Scene {
+  readonly place: Place;
+  /** Empty when the stack is gone. */
+  readonly name: string;
+  readonly source: readonly SourceLine[];
+  readonly variables: readonly Entry[];
+}
+
+export type Reason =
+  | { readonly kind: "breakpoint"; readonly hits: readonly Hit[] }
+  | { readonly kind: "step"; readonly count: number; readonly until?: string }
+  /** Stepping gave up before `until` came true. */
+  | { readonly kind: "gaveUp"; readonly count: number; readonly error?: string }
+  | { readonly kind: "started" | "entry" | "pause" | "xdebug_break" | "reached" };
+
+export interface Watch {
+  readonly expression: string;
+  readonly now: Attempt;
+  /** At the session's previous stop. */
+  readonly before: Attempt | undefined;
+}
+
+/** A statement that a step ran, with what it changed. */
+export interface TrailStep {
+  readonly frame: Frame;
+  readonly text: string;
+  changes: readonly Change[];
+  /** For the first statement of a call. */
+  readonly arguments?: readonly Entry[];
+  /** The rest of a statement, after a call in it came back. */
+  readonly isResumed?: boolean;
+  /** A variable that it writes to, and that is too large to have been compared in full. */
+  uncompared?: string;
+}
+
+/** An immutable snapshot of a paused script. */
+export interface Stop extends Scene {
+  readonly reason: Reason;
+  readonly frames: readonly Frame[];
+  readonly thrown: Thrown | undefined;
+  readonly returned: Returned | undefined;
+  readonly watches: readonly Watch[];
+  readonly trail: readonly TrailStep[];
+  /** A step ended in the frame that it began in, so the trail tells all that is new. */
+  readonly isSameFrame: boolean;
+  readonly isSourceEdited: boolean;
+}
+
+const LINES_AROUND = 2;
+
+export async function sceneOf(moment: Moment, depth = 0): Promise<Scene> {
+  const [frames, variables] = await Promise.all([moment.frames(), moment.variables(depth)]);
+  const frame = frames[depth];
+  const place = depth === 0 || !frame ? moment.place : frame;
+  const source = await moment.source(place.path);
+  return {
+    place,
+    name: frame?.name ?? "",
+    source: source?.range(place.line - LINES_AROUND, place.line + LINES_AROUND) ?? [],
+    variables,
+  };
+}

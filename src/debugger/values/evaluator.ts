@@ -1,0 +1,172 @@
+import { type Bytes, toText } from "../../dbgp/bytes.ts";
+import type { Engine, Scope, Shape } from "../../dbgp/engine.ts";
+import { type Entry, isCompound, UNSET, type Value } from "../../dbgp/value.ts";
+import { Failure } from "../../failure.ts";
+import { isWorthDeepening, MAX_SNAPSHOT_DEPTH } from "./deepen.ts";
+import { descend, entryNamed, keyOf, type Path } from "./path.ts";
+import * as php from "./php.ts";
+
+export const ENTRIES_PER_PAGE = 50;
+/** Even as `\xFF` throughout, this many bytes fit into one result. */
+export const BYTES_PER_PAGE = 1800;
+const NODES_PER_READ = 3000;
+const CELL_SHAPE: Shape = { depth: 4, children: 12, bytes: 300 };
+
+export interface View {
+  readonly depth: number;
+  /** From 1. */
+  readonly page: number;
+}
+
+export type Attempt = { readonly value: Value } | { readonly error: string };
+
+export interface Evaluation {
+  readonly value: Value;
+  readonly error: string | undefined;
+  readonly warning: string | undefined;
+  readonly output: string;
+}
+
+export function textOf(value: Value | undefined): string | undefined {
+  return value?.kind === "string" ? toText(value.bytes) : undefined;
+}
+
+export function entriesIn(value: Value | undefined): readonly Entry[] {
+  return value && isCompound(value) ? value.entries : [];
+}
+
+/**
+ * Runs PHP in one frame. The engine's `eval` knows only the top frame and cannot page, so results
+ * are assigned to a global, read from there, and removed again.
+ */
+export class Evaluator {
+  readonly #engine: Engine;
+  readonly #scope: Scope;
+
+  constructor(engine: Engine, scope: Scope) {
+    this.#engine = engine;
+    this.#scope = scope;
+  }
+
+  /** Small readings of several expressions in one round trip, for logpoints and watches. */
+  async attemptAll(codes: readonly php.UserCode[]): Promise<Attempt[]> {
+    if (codes.length === 0) return [];
+    const shape = { ...CELL_SHAPE, children: Math.max(CELL_SHAPE.children, codes.length) };
+    const [, results] = await Promise.all([
+      this.#stash(`[${codes.map(php.attempt).join()}]`),
+      this.#readStash(shape),
+      this.#clear(),
+    ]);
+    return codes.map((_, index) => {
+      const result = entriesIn(entriesIn(results)[index]?.value)[0];
+      if (result?.name === "value") return { value: result.value };
+      return { error: textOf(result?.value) ?? "PHP could not evaluate it" };
+    });
+  }
+
+  async evaluate(code: php.UserCode, view: View): Promise<Evaluation> {
+    try {
+      const [ran, notes] = await Promise.all([this.#stash(php.carefully(code)), this.#takeNotes()]);
+      if (!ran) {
+        // Neither exit nor a fatal error runs the `finally` that would have done this.
+        await this.#engine.evaluate("[\\restore_error_handler(),\\ob_end_clean()]");
+        throw new Failure(
+          "Cannot evaluate that: it called exit or raised a fatal error, so this PHP process may " +
+            "now crash or end with another code. Use rerun for a clean one.",
+        );
+      }
+      const note = (name: string): string | undefined => textOf(entryNamed(notes, name)?.value);
+      const value = await this.#readDeeply(view, 0);
+      return {
+        value,
+        error: note("error"),
+        warning: note("warning"),
+        output: note("output") ?? "",
+      };
+    } finally {
+      await this.#clear();
+    }
+  }
+
+  /** `undefined` when there is no such value. Runs none of the application's code. */
+  async read(path: Path, view: View): Promise<Value | undefined> {
+    const keys: Bytes[] = [];
+    for (const key of path.keys) {
+      const name = typeof key === "string"
+        ? key
+        : keyOf(await this.read({ root: key.variable, keys: [] }, { depth: 1, page: 1 }));
+      if (name === undefined) return undefined;
+      keys.push(name);
+    }
+    const slice = { at: (view.page - 1) * BYTES_PER_PAGE, length: BYTES_PER_PAGE };
+    try {
+      const [, notes] = await Promise.all([
+        this.#stash(php.follow(path.root, keys, slice)),
+        this.#takeNotes(),
+      ]);
+      const followed = Number(keyOf(entryNamed(notes, "followed")?.value) ?? -1);
+      if (followed < 0) return undefined;
+      if (followed < keys.length) return await this.#readVirtual(keys.slice(followed), view);
+      const value = await this.#readDeeply({
+        ...view,
+        page: entryNamed(notes, "size") ? 1 : view.page,
+      }, 0);
+      const size = Number(keyOf(entryNamed(notes, "size")?.value));
+      return value.kind === "string" ? { ...value, size } : value;
+    } finally {
+      await this.#clear();
+    }
+  }
+
+  /** Dates, closures and the SPL's collections show entries that are no real properties. */
+  async #readVirtual(keys: readonly Bytes[], view: View): Promise<Value | undefined> {
+    const top = await this.#readStash({ depth: 0, children: 1, bytes: 1 });
+    if (top?.kind !== "object") return undefined;
+    // One more level than there are keys: `$arrayObject[1]` lies under its `storage`.
+    const depth = Math.min(keys.length + 1 + view.depth, MAX_SNAPSHOT_DEPTH + 2);
+    const children = ENTRIES_PER_PAGE * (view.page + 1) +
+      Math.max(0, ...keys.map((key) => Number(key) || 0));
+    const holder = await this.#readDeeply({ depth, page: 1 }, children, view.page);
+    const found = descend(holder, keys);
+    if (found === "not found") return undefined;
+    if (found !== "not captured") return pageOf(found, view.page);
+    throw new Failure(
+      "Cannot reach that entry: the built-in object that holds it is too large. Use eval.",
+    );
+  }
+
+  async #readDeeply({ depth, page }: View, minChildren: number, pages = page): Promise<Value> {
+    const children = Math.max(ENTRIES_PER_PAGE, minChildren);
+    let shape: Shape = { depth: 1, children, bytes: BYTES_PER_PAGE * pages };
+    let value = await this.#readStash(shape, page) ?? UNSET;
+    while (shape.depth < depth && isWorthDeepening(value, shape, NODES_PER_READ + 4 * children)) {
+      shape = { ...shape, depth: shape.depth + 1 };
+      value = await this.#readStash(shape, page) ?? value;
+    }
+    return value.kind === "string" ? pageOf(value, page) : value;
+  }
+
+  #stash(expression: string): Promise<boolean> {
+    return this.#engine.assign(php.STASH_SLOT, expression, this.#scope);
+  }
+
+  #readStash(shape: Shape, page = 1): Promise<Value | undefined> {
+    return this.#engine.property(php.STASH, "globals", shape, page - 1);
+  }
+
+  async #takeNotes(): Promise<readonly Entry[]> {
+    return entriesIn(await this.#engine.evaluate(php.TAKE_NOTES));
+  }
+
+  async #clear(): Promise<void> {
+    await this.#engine.evaluate(php.CLEAR_STASH);
+  }
+}
+
+/** One page of a value that was read from its start. */
+export function pageOf(value: Value, page: number): Value {
+  const cut = <T extends { slice(from: number, to: number): T }>(all: T, size: number): T =>
+    all.slice((page - 1) * size, page * size);
+  if (value.kind === "string") return { ...value, bytes: cut(value.bytes, BYTES_PER_PAGE) };
+  return isCompound(value) ? { ...value, entries: cut(value.entries, ENTRIES_PER_PAGE) } : value;
+}

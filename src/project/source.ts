@@ -1,0 +1,137 @@
+import { Buffer } from "node:buffer";
+import { type Bytes, fromBase64, toText } from "../dbgp/bytes.ts";
+import { Failure } from "../failure.ts";
+import type { Container } from "../host/container.ts";
+import { below, normalize, type PathMap } from "./paths.ts";
+import { type Outline, outline } from "./php/statements.ts";
+
+const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
+const MAX_CACHED_FILES = 500;
+const CONTAINER_READ_MS = 10_000;
+
+export interface SourceLine {
+  readonly number: number;
+  readonly text: string;
+}
+
+/** One version of a PHP file, split into lines as PHP counts them. */
+export class SourceText {
+  readonly lines: readonly string[];
+  readonly modifiedAt: number;
+  #outline: Promise<Outline> | undefined;
+
+  constructor(bytes: Bytes, modifiedAt = 0) {
+    // A byte that is not UTF-8 is most likely Latin-1.
+    const text = toText(bytes, (byte) => byte).replace(/^\uFEFF/, "");
+    this.lines = text.replace(/(\r\n|\r|\n)$/, "").split(/\r\n|\r|\n/);
+    this.modifiedAt = modifiedAt;
+  }
+
+  line(number: number): string {
+    return this.lines[number - 1] ?? "";
+  }
+
+  range(first: number, last: number): SourceLine[] {
+    const start = Math.max(1, first);
+    return this.lines.slice(start - 1, last).map((text, index) => ({
+      number: start + index,
+      text,
+    }));
+  }
+
+  outline(): Promise<Outline> {
+    return this.#outline ??= outline(this.lines.join("\n"));
+  }
+}
+
+/** Reads PHP files by the container's name for them. */
+export class SourceFiles {
+  readonly #paths: PathMap;
+  readonly #container: Container;
+  readonly #cache = new Map<string, { version: string; text: SourceText }>();
+
+  constructor({ paths, container }: { paths: PathMap; container: Container }) {
+    this.#paths = paths;
+    this.#container = container;
+  }
+
+  /** Safe for a path that a peer named: nothing outside the mapped folders is read, links included. */
+  onHost(containerPath: string, paths: PathMap = this.#paths): SourceText | undefined {
+    const path = paths.toHost(containerPath);
+    if (path === undefined) return undefined;
+    try {
+      const { isFile, size, mtime, ino } = Deno.statSync(path);
+      if (!isFile || size > MAX_SOURCE_BYTES) return undefined;
+      const version = `${ino} ${size} ${mtime?.getTime()}`;
+      const cached = this.#cache.get(path);
+      // A file written within the clock's last tick may change again under the same version.
+      const isSettled = Date.now() - (mtime?.getTime() ?? 0) > 50;
+      if (cached?.version === version) return cached.text;
+      if (!this.#isInsideMappedFolders(path)) return undefined;
+      const text = new SourceText(
+        Buffer.from(Deno.readFileSync(path)).toString("latin1"),
+        mtime?.getTime(),
+      );
+      if (this.#cache.size >= MAX_CACHED_FILES) this.#cache.clear();
+      if (isSettled) this.#cache.set(path, { version, text });
+      return text;
+    } catch {
+      return undefined;
+    }
+  }
+
+  isNewerThan(containerPath: string, paths: PathMap, time: number): boolean {
+    const modifiedAt = this.onHost(containerPath, paths)?.modifiedAt ?? 0;
+    return time < modifiedAt && modifiedAt <= Date.now();
+  }
+
+  /** For a path that the user named, which may exist only in the container. */
+  async anywhere(containerPath: string): Promise<SourceText | undefined> {
+    return this.onHost(containerPath) ?? await this.#fromContainer(containerPath);
+  }
+
+  /** Only PHP can read a `phar://` path. */
+  async inArchive(path: string): Promise<SourceText | undefined> {
+    const code =
+      "$text = @file_get_contents($argv[1]); echo base64_encode($text); exit($text === false ? 1 : 0);";
+    const { code: status, stdout } = await this.#container.php(code, [path], {
+      timeoutMs: CONTAINER_READ_MS,
+    });
+    return status === 0 ? new SourceText(fromBase64(stdout)) : undefined;
+  }
+
+  async #fromContainer(path: string): Promise<SourceText | undefined> {
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    const reading = new AbortController();
+    const timer = setTimeout(() => reading.abort(), CONTAINER_READ_MS);
+    try {
+      for await (const chunk of this.#container.readFile(path, reading.signal)) {
+        if ((size += chunk.length) > MAX_SOURCE_BYTES) return undefined;
+        chunks.push(chunk);
+      }
+      return new SourceText(Buffer.concat(chunks).toString("latin1"));
+    } catch (error) {
+      if (error instanceof Failure || reading.signal.aborted) return undefined;
+      throw error;
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  #isInsideMappedFolders(path: string): boolean {
+    const real = realPath(path);
+    return this.#paths.mappings.some(({ host }) => {
+      const folder = realPath(host);
+      return real !== undefined && folder !== undefined && below(folder, real) !== undefined;
+    });
+  }
+}
+
+function realPath(path: string): string | undefined {
+  try {
+    return normalize(Deno.realPathSync(path));
+  } catch {
+    return undefined;
+  }
+}
