@@ -1,0 +1,82 @@
+import type { Breakpoint, Tally } from "../debugger/breakpoints/breakpoint.ts";
+import type { Miss, MissCause } from "../debugger/breakpoints/misses.ts";
+import { at, clip, firstRows, lines, plural } from "./text.ts";
+
+function siteOf({ site, target }: Breakpoint): string {
+  switch (site.kind) {
+    case "line":
+      return at({ ...site.place, line: site.askedLine });
+    case "function":
+      return `${site.onReturn ? "return from " : ""}${site.resolved.display}`;
+    case "exception":
+      return site.className ? `exception ${site.className}` : "exceptions in project code";
+    case "lost":
+      return "file" in target ? target.file : "name" in target ? target.name : "";
+  }
+}
+
+function nameOf(breakpoint: Breakpoint): string {
+  return `${breakpoint.log ? "logpoint" : "breakpoint"} ${breakpoint.id} at ${siteOf(breakpoint)}`;
+}
+
+/** The breakpoint as it was asked for, and the statement that it really stands on. */
+export function formatBreakpoint(
+  breakpoint: Breakpoint,
+  tally: Tally | undefined,
+  extras: readonly string[] = [],
+): string {
+  const { site, condition, hitCount, temporary, log, enabled } = breakpoint;
+  const line = site.kind === "line" ? tally?.resolved?.line ?? site.statementLine : undefined;
+  const details = [
+    !enabled && "disabled",
+    site.kind === "line" && line !== site.askedLine && `resolved to line ${line}`,
+    condition && `if ${clip(condition, 100)}`,
+    hitCount && `hitCount ${hitCount.operator}${hitCount.count}`,
+    temporary && "temporary",
+    log && `log ${clip(log.source, 100)}`,
+    ...extras,
+  ].filter(Boolean);
+  const [declaration] = site.kind === "function" ? site.resolved.declarations : [];
+  return lines(
+    [nameOf(breakpoint), ...details].join(", "),
+    site.kind === "line" && `  ${line} | ${clip(site.source.line(line ?? 0).trim(), 120)}`,
+    site.kind === "lost" && `  ${site.reason}`,
+    site.kind === "function" && !declaration && site.resolved.problem &&
+      `  Set as spelled: ${site.resolved.problem}`,
+  );
+}
+
+function explain(cause: MissCause): string {
+  switch (cause.kind) {
+    case "lost":
+    case "unknownFunction":
+      return cause.detail;
+    case "conditionError":
+      return `its condition failed with ${clip(cause.detail, 200)}`;
+    case "neverTrue":
+      return `it was reached, but its condition was never true${
+        cause.warning ? ` (${clip(cause.warning, 100)})` : ""
+      }`;
+    case "tooFewHits":
+      return `it was reached only ${plural(cause.hits, "time")}, short of its hitCount`;
+    case "wrongMapping":
+      return `the path mapping is wrong. PHP ran ${cause.script}: start xdbg with --docker-root ${cause.dockerRoot}`;
+    case "notReached":
+      return "the file was loaded, but this line was not reached";
+    case "notLoaded":
+      return "this file was not loaded";
+    case "notCalled":
+      return "it was not called";
+    case "notThrown":
+      return "none was thrown";
+    case "oldEngine":
+      return "before 3.2 Xdebug cannot stop at both the entry and the return of one function";
+  }
+}
+
+export function formatMisses(misses: readonly Miss[]): string[] {
+  const rows = misses.map(({ breakpoint, cause }) =>
+    `${nameOf(breakpoint)} was never hit: ${explain(cause)}`
+  );
+  return firstRows(rows, 6, (more) => `(${more} more were never hit: breakpoint_list)`);
+}

@@ -1,0 +1,133 @@
+import type { Breakpoint } from "../debugger/breakpoints/breakpoint.ts";
+import type { LogBook, LogLine } from "../debugger/evidence/log-book.ts";
+import { unusualness } from "./outliers.ts";
+import { at, clip, plural } from "./text.ts";
+import { inlineAttempt } from "./value.ts";
+
+/** Up to this many lines are shown as sentences, in their order across logpoints. */
+const FEW_LINES = 12;
+const CELL_BUDGET = 80;
+const SEE_ALL = 'output with stream "log"';
+
+/** Each line's cells as text. An error is spelled out once, where it first occurs. */
+function cellsOf(log: readonly LogLine[], budget: number): string[][] {
+  const told = new Set<string>();
+  return log.map(({ breakpoint, cells, conditionError }) => {
+    if (conditionError !== undefined) {
+      return [`(its condition failed with ${clip(conditionError, 200)})`];
+    }
+    return cells.map((cell, column) => {
+      const key = "error" in cell && `${breakpoint.id} ${column} ${cell.error}`;
+      if (key && told.has(key)) return "(error)";
+      if (key) told.add(key);
+      return inlineAttempt(cell, budget);
+    });
+  });
+}
+
+/** One line for each hit, or for each run of equal ones. */
+export function logSentences(book: LogBook, budget = 300): string[] {
+  const log = book.lines();
+  const cells = cellsOf(log, budget);
+  const texts = log.map(({ breakpoint, place, conditionError }, index) => {
+    const own = cells[index] ?? [];
+    const parts = breakpoint.log?.texts.map((text, column) => text + (own[column] ?? "")) ?? [];
+    return `${at(place)} ${conditionError === undefined ? parts.join("") : own.join()}`.trimEnd();
+  });
+  const rows = fold(texts).map(({ first, last }) =>
+    `${texts[first]}${last > first ? ` (×${last - first + 1})` : ""}`
+  );
+  const dropped = book.total - log.length;
+  return dropped > 0
+    ? [`(the ${dropped} lines in the middle were not kept: add a condition)`, ...rows]
+    : rows;
+}
+
+function fold(texts: readonly string[]): { first: number; last: number }[] {
+  const runs: { first: number; last: number }[] = [];
+  for (const [index, text] of texts.entries()) {
+    const open = runs.at(-1);
+    if (open && texts[open.first] === text) open.last = index;
+    else runs.push({ first: index, last: index });
+  }
+  return runs;
+}
+
+export function formatLog(book: LogBook, budget: number): string[] {
+  if (book.total <= FEW_LINES) return logSentences(book, Math.min(300, budget / (2 * book.total)));
+  const byLogpoint: Map<Breakpoint, LogLine[]> = Map.groupBy(
+    book.lines(),
+    ({ breakpoint }) => breakpoint,
+  );
+  const tables: string[] = [];
+  let left = budget;
+  // The short ones first, so that what they do not need goes to the long ones.
+  const groups = [...byLogpoint].sort(([, a], [, b]) => a.length - b.length);
+  for (const [index, [breakpoint, log]] of groups.entries()) {
+    const table = formatTable(breakpoint, log, left / (groups.length - index));
+    left -= table.join().length;
+    tables.push(...table);
+  }
+  const dropped = book.total - book.lines().length;
+  return dropped > 0
+    ? [...tables, `(${dropped} hits in the middle were not kept: add a condition)`]
+    : tables;
+}
+
+function formatTable(
+  { log: template }: Breakpoint,
+  log: readonly LogLine[],
+  budget: number,
+): string[] {
+  const cells = cellsOf(log, CELL_BUDGET);
+  const texts = cells.map((row) => row.join(" "));
+  const runs = fold(texts);
+  const rows = runs.map(({ first, last }) =>
+    `${log[first]?.hit}${last > first ? `–${log[last]?.hit}` : ""} ${texts[first]}`.trimEnd()
+  );
+  const columns =
+    template?.expressions.map((expression, index) =>
+      /(\S+?)\s*[=:]\s*$/.exec(template.texts[index] ?? "")?.[1] ?? clip(expression, 40)
+    ) ?? [];
+  const [{ place } = { place: undefined }] = log;
+  const head = `log at ${place && at(place)}, ${plural(log.length, "line")}: ${
+    ["hit", ...columns].join(" | ")
+  }`;
+  const kept = choose(rows, runs.map(({ first }) => cells[first] ?? []), budget - head.length);
+  if (kept.size === rows.length) return [head, ...rows];
+  const shown = rows.flatMap((row, index) =>
+    kept.has(index) ? [row] : kept.has(index - 1) ? ["…"] : []
+  );
+  return [head, ...shown, `(${rows.length - kept.size} ordinary rows left out: ${SEE_ALL})`];
+}
+
+/** All rows if they fit. Otherwise the first, the last, and those that stand out, each with the one before. */
+function choose(
+  rows: readonly string[],
+  cells: readonly (readonly string[])[],
+  budget: number,
+): Set<number> {
+  const indexes = [...rows.keys()];
+  if (rows.join().length <= budget) return new Set(indexes);
+  const scores = unusualness(cells);
+  const unusual = indexes.filter((index) => (scores[index] ?? 0) > 0).sort((a, b) =>
+    (scores[b] ?? 0) - (scores[a] ?? 0)
+  );
+  const ends = (count: number): number[] =>
+    indexes.slice(0, count).flatMap((index) => [index, rows.length - 1 - index]);
+  const kept = new Set<number>();
+  let left = budget;
+  for (
+    const index of [
+      ...ends(2),
+      ...unusual.flatMap((row) => [row, Math.max(0, row - 1)]),
+      ...ends(10),
+    ]
+  ) {
+    if (kept.has(index)) continue;
+    left -= (rows[index]?.length ?? 0) + 3;
+    if (left < 0 && kept.size >= 2) break;
+    kept.add(index);
+  }
+  return kept;
+}

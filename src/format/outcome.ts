@@ -1,0 +1,93 @@
+import { MAX_RECORDED_STEPS } from "../debugger/evidence/recording.ts";
+import type { Outcome } from "../debugger/run/outcome.ts";
+import type { Run } from "../debugger/run/run.ts";
+import { formatMisses } from "./breakpoints.ts";
+import { formatLog } from "./log.ts";
+import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
+import { formatOutput, formatStatus } from "./response.ts";
+import { formatTrail } from "./stop.ts";
+import { at, clip, lines, plural, shrinkToFit } from "./text.ts";
+
+const OUTPUT_BUDGET = 2000;
+/** Beside a post-mortem or a long log, the output is mostly the same story told worse. */
+const SIDE_OUTPUT_BUDGET = 360;
+const LOG_BUDGET = 3000;
+
+export function formatOutcome(run: Run, outcome: Outcome): string {
+  const { action, log } = run;
+  const { autopsy, trail } = outcome;
+  const paths = run.firstSession?.files.paths ?? run.codebase.paths;
+  const outputBudget = autopsy.cause || log.total > 50 ? SIDE_OUTPUT_BUDGET : OUTPUT_BUDGET;
+  const wasCutOff = run.dismissal === "stopped" && action?.kind === "request" &&
+    action.error !== undefined;
+  return shrinkToFit((scale) =>
+    lines(
+      trail.length > 1 && formatTrail(trail, 2000 * scale),
+      [headline(run, outcome), action && !wasCutOff && formatStatus(action)].filter(Boolean).join(
+        ", ",
+      ),
+      outcome.lost.slice(0, 3).map(explainLoss),
+      blamePause(run),
+      action && !wasCutOff && formatOutput(action, outputBudget * scale, paths),
+      formatPostMortem(autopsy, scale),
+      formatOtherThrows(autopsy),
+      formatLog(log, LOG_BUDGET * scale),
+      describeRecording(run),
+      formatWarnings(run.warnings.values()),
+      formatMisses(outcome.misses),
+      describeStrangers(run),
+      run.isBackground && !run.dismissal && "Still listening.",
+    )
+  );
+}
+
+function headline({ dismissal }: Run, { lost }: Outcome): string {
+  if (dismissal === "stopped") return "stopped";
+  if (lost.length > 0) return "stopping: connection lost";
+  return dismissal === "detached"
+    ? "detached; stopping: script finished"
+    : "stopping: script finished";
+}
+
+function explainLoss({ cause, lastPlace, wasPaused }: Outcome["lost"][number]): string {
+  const where = lastPlace
+    ? `${wasPaused ? "while paused at" : "after"} ${at(lastPlace)}`
+    : "before any stop";
+  const likely = !cause.startsWith("PHP closed")
+    ? ""
+    : wasPaused
+    ? " It was most likely killed, as FPM's request_terminate_timeout does; log and record never pause."
+    : " It crashed or was killed before the script's end.";
+  return `Lost ${where}: ${cause}.${likely}`;
+}
+
+function blamePause({ action, endedDuringPause }: Run): string | undefined {
+  const status = action?.kind === "request" ? action.exchange.head?.status : undefined;
+  if (!endedDuringPause || status !== 504) return undefined;
+  return "The 504 is due to the pause: the proxy gave up waiting, so PHP's own response went nowhere. log and record never pause.";
+}
+
+function describeRecording({ recording }: Run): string | undefined {
+  if (!recording) return undefined;
+  const { steps, calls, subject, isFull } = recording;
+  if (steps.length === 0) return `Nothing was recorded: ${subject} did not run.`;
+  const limit = steps.length >= MAX_RECORDED_STEPS
+    ? `${MAX_RECORDED_STEPS} steps`
+    : "stored values";
+  const cap = isFull ? `; the cap on ${limit} was reached, and the rest ran unrecorded` : "";
+  return `recorded ${plural(steps.length, "step")} in ${
+    plural(calls, "call")
+  } of ${subject}${cap}: see history`;
+}
+
+export function describeStrangers({ strangers, plan }: Run): string | undefined {
+  const count = [...strangers.values()].reduce((sum, each) => sum + each, 0);
+  if (count === 0) return undefined;
+  const scripts = [...strangers.keys()].slice(0, 3).map((script) => clip(script, 80)).join(", ");
+  const advice = plan.others || plan.trigger.kind === "listen"
+    ? ""
+    : "; others: true debugs them too";
+  return `${plural(count, "other connection")} ${
+    count === 1 ? "was" : "were"
+  } let go (${scripts})${advice}`;
+}

@@ -1,0 +1,98 @@
+import type { Autopsy } from "../debugger/evidence/post-mortem.ts";
+import {
+  SNAPSHOTS_PER_PLACE,
+  SNAPSHOTS_PER_RUN,
+  type ThrowRecord,
+  THROWS_WATCHED,
+} from "../debugger/evidence/throw-log.ts";
+import type { Run, Warning } from "../debugger/run/run.ts";
+import { formatCallers, formatVariables, sourceAround } from "./scene.ts";
+import { at, clip, firstRows, lines } from "./text.ts";
+
+const VARIABLES_BUDGET = 800;
+const SEE_ALL = 'output with stream "errors"';
+
+function headline({ className, message }: ThrowRecord["thrown"], length: number): string {
+  return `${className}${message && `: ${clip(message, length)}`}`;
+}
+
+function fateOf({ caught }: ThrowRecord): string {
+  if (!caught) return "";
+  return caught.frame.isProject ? `, caught at ${at(caught.frame)}` : ", caught in vendor code";
+}
+
+export function formatPostMortem({ cause, wrapper }: Autopsy, scale: number): string {
+  if (!cause) return "";
+  const { thrown, place, frames, scenes, previous } = cause;
+  const [[depth, scene] = [0, undefined]] = scenes;
+  const throwing = scenes.get(0);
+  const statement = depth > 0 &&
+    throwing?.source.find(({ number }) => number === throwing.place.line)?.text.trim();
+  const chain = previous.map((earlier) =>
+    `previous: ${headline(earlier, 200 * scale)} at ${earlier.at}`
+  );
+  return lines(
+    `post-mortem: ${headline(thrown, 600 * scale)}`,
+    `at ${at(place)}${depth === 0 && scene?.name ? ` in ${scene.name}` : ""}${
+      fateOf(wrapper ?? cause)
+    }`,
+    statement && `> ${clip(statement, 140)}`,
+    scene && depth > 0 && `#${depth} ${scene.name} ${at(scene.place)}`,
+    scene
+      ? [
+        ...sourceAround(scene),
+        ...formatVariables(scene, VARIABLES_BUDGET * scale),
+        ...formatCallers(frames, depth + 1, 5),
+      ]
+      : "(its variables were not captured: rerun with stopOnException)",
+    wrapper && `wrapped in ${headline(wrapper.thrown, 200 * scale)}`,
+    firstRows(chain, 4, (more) => `(${more} more previous: ${SEE_ALL})`),
+  );
+}
+
+function throwRows({ others }: Autopsy, length: number): string[] {
+  // What the project threw or caught is more likely of interest than a library's own business.
+  const isOwn = ({ place, caught }: ThrowRecord): number =>
+    Number(place.isProject || caught?.frame.isProject === true);
+  return others.toSorted((a, b) => isOwn(b.record) - isOwn(a.record)).map(({ record, count }) =>
+    `${record.caught ? "thrown and caught" : "thrown"}${count > 1 ? ` ×${count}` : ""}: ${
+      headline(record.thrown, length)
+    } at ${at(record.place)}` +
+    (record.caught?.frame.isProject ? fateOf(record) : "")
+  );
+}
+
+export function formatOtherThrows(autopsy: Autopsy): string[] {
+  const { total, isCapped } = autopsy;
+  const rows = firstRows(throwRows(autopsy, 80), 4, (more) => `(${more} more: ${SEE_ALL})`);
+  if (!isCapped || (rows.length === 0 && !autopsy.cause)) return rows;
+  const unwatched = total >= THROWS_WATCHED ? "; later throws were not watched" : "";
+  return [
+    ...rows,
+    `(${total} throws: snapshots are capped at ${SNAPSHOTS_PER_PLACE} a place and ${SNAPSHOTS_PER_RUN} a run${unwatched})`,
+  ];
+}
+
+function warningRows(warnings: Iterable<Warning>, length: number): string[] {
+  return [...warnings].sort((a, b) => Number(b.place.isProject) - Number(a.place.isProject)).map((
+    { thrown, place, count },
+  ) => `PHP ${headline(thrown, length)} at ${at(place)}${count > 1 ? ` (×${count})` : ""}`);
+}
+
+export function formatWarnings(warnings: Iterable<Warning>): string[] {
+  const all = [...warnings];
+  const own = all.filter(({ place, thrown }) => place.isProject || thrown.className === "Warning");
+  const rows = warningRows(own, 160).slice(0, 5);
+  return all.length > rows.length
+    ? [...rows, `(${all.length - rows.length} more PHP notices: ${SEE_ALL})`]
+    : rows;
+}
+
+/** Everything that a run threw or warned of, uncut. */
+export function errorRows({ throws, warnings }: Run): string[] {
+  const thrown = throws.records().flatMap((record) => [
+    `${headline(record.thrown, 2000)} at ${at(record.place)}${fateOf(record)}`,
+    ...record.previous.map((earlier) => `  previous: ${headline(earlier, 2000)} at ${earlier.at}`),
+  ]);
+  return [...thrown, ...warningRows(warnings.values(), 2000)];
+}

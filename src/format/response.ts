@@ -1,0 +1,105 @@
+import { stripVTControlCharacters } from "node:util";
+import { decodeHTML } from "entities/decode";
+import { showPlacesIn } from "../debugger/place.ts";
+import type { Action, CommandAction, RequestAction } from "../debugger/run/trigger.ts";
+import type { Capture } from "../host/capture.ts";
+import type { PathMap } from "../project/paths.ts";
+import { clip, firstRows, lines, printable } from "./text.ts";
+
+const TELLING_HEADERS =
+  /^(content-type|location|set-cookie|www-authenticate|allow|retry-after|content-disposition)$/i;
+
+/** `HTTP 200 OK` or `exit code 0`. */
+export function formatStatus(action: Action): string {
+  if (action.kind === "request") {
+    const { head } = action.exchange;
+    return head ? `HTTP ${head.status} ${clip(head.statusText, 60)}`.trim() : "no response";
+  }
+  const { exit } = action;
+  return !exit
+    ? "still running"
+    : exit.signal
+    ? `ended by ${exit.signal}`
+    : `exit code ${exit.code}`;
+}
+
+/** The headers that matter and the body, or stdout and stderr. */
+export function formatOutput(action: Action, budget: number, paths: PathMap): string {
+  return action.kind === "request"
+    ? formatResponse(action, budget, paths)
+    : formatStreams(action, budget, paths);
+}
+
+function formatResponse(
+  { exchange: { head, body }, error }: RequestAction,
+  budget: number,
+  paths: PathMap,
+): string {
+  const headers = head?.headers.filter(([name]) => TELLING_HEADERS.test(name)) ?? [];
+  const type = headers.find(([name]) => name.toLowerCase() === "content-type")?.[1] ?? "";
+  const text = body.text();
+  const isErrorPage = (head?.status ?? 0) >= 400 && /html/i.test(type) &&
+    /<(html|body|h1)\b/i.test(text.slice(0, 20_000));
+  const rows = headers.map(([name, value]) => `${name}: ${clip(value, 200)}`);
+  return lines(
+    firstRows(
+      isErrorPage ? rows.filter((row) => !/^content-type/i.test(row)) : rows,
+      6,
+      (more) => `(${more} more: output with stream "headers")`,
+    ),
+    isErrorPage
+      ? `error page: ${
+        clip(messageOfPage(text), Math.min(budget, 300))
+      } (${body.total} bytes: output)`
+      : excerpt(body, { name: "body", budget, paths, tailShare: 0.2 }),
+    error && `The request failed: ${error}`,
+  );
+}
+
+/** An error page's title and headings, or else its text. */
+function messageOfPage(page: string): string {
+  const html = page.slice(0, 500_000).replace(
+    /<(script|style|svg)\b.*?(<\/\1>|$)|<!--.*?(-->|$)/gis,
+    "",
+  );
+  const plain = (part: string): string =>
+    decodeHTML(part.replace(/<[^<>]*>/g, " ")).replace(/\s+/g, " ").trim();
+  const headings = [...html.matchAll(/<(title|h1|h2)\b[^<>]*>(.{0,2000}?)<\/\1>/gis)].slice(0, 3)
+    .map(([, , text = ""]) => plain(text));
+  const whole = plain(html);
+  const distinct = headings.filter((text, index) =>
+    text && !headings.slice(0, index).some((other) => other.includes(text))
+  );
+  const rest = distinct.reduce((text, heading) => text.replaceAll(heading, ""), whole).trim();
+  return [...distinct, ...rest.length < 200 || distinct.length === 0 ? [rest] : []].filter(Boolean)
+    .join(" | ");
+}
+
+function formatStreams({ stdout, stderr }: CommandAction, budget: number, paths: PathMap): string {
+  const forErrors = Math.min(stderr.total, Math.max(budget / 2, budget - stdout.total));
+  const streams = [["stdout", stdout, budget - forErrors], ["stderr", stderr, forErrors]] as const;
+  return lines(streams.flatMap(([name, stream, share]) => {
+    const text = excerpt(stream, { name, budget: Math.max(share, 100), paths, tailShare: 0.6 });
+    return text && `${name}:${text.includes("\n") ? "\n" : " "}${text}`;
+  }));
+}
+
+function excerpt(
+  stream: Capture,
+  options: { name: string; budget: number; paths: PathMap; tailShare: number },
+): string {
+  const { name, budget, paths, tailShare } = options;
+  const tidy = (text: string): string =>
+    printable(showPlacesIn(stripVTControlCharacters(text), paths)).replace(
+      /(?<![ \t\r])[ \t\r]+$/gm,
+      "",
+    ).replace(/\n{3,}/g, "\n\n");
+  const raw = stream.text();
+  const text = raw.length > 20 * budget ? raw : tidy(raw).replace(/^\n+|\n+$/g, "");
+  if (text.length <= budget + 60) return text;
+  const tail = Math.floor(budget * tailShare);
+  const [start, end] = [text.slice(0, budget - tail), text.slice(-tail)].map((part) =>
+    tidy(part.toWellFormed())
+  );
+  return `${start}…\n(cut; ${stream.total} bytes in all: output with stream "${name}")\n…${end?.trimEnd()}`;
+}

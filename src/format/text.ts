@@ -1,0 +1,92 @@
+import { Buffer } from "node:buffer";
+import type { Place } from "../debugger/place.ts";
+
+export const MAX_RESULT_BYTES = 8000;
+/** Leaves room for notices. */
+const BODY_BYTES = 7200;
+
+export function at({ shown, line }: Pick<Place, "shown" | "line">): string {
+  return `${shown}:${line}`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** Joins the parts that there are. */
+export function lines(
+  ...parts: readonly (string | false | undefined | readonly string[])[]
+): string {
+  return parts.flat().filter(Boolean).join("\n");
+}
+
+/** On one line, and no longer than `length`. */
+export function clip(text: string, length: number): string {
+  const cut = text.length > length + 12;
+  const kept = (cut ? text.slice(0, length).toWellFormed() : text).replace(/\s*\n\s*/g, " ");
+  return cut ? `${printable(kept)}… (+${text.length - length} chars)` : printable(kept);
+}
+
+/** Control characters would be invisible, or worse. */
+export function printable(text: string): string {
+  return text.replace(
+    /[^\P{Cc}\n\t\r]/gu,
+    (char) => `\\x${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`,
+  );
+}
+
+/** Renders with ever smaller budgets until the text fits a result. Budgets count characters, not bytes. */
+export function shrinkToFit(render: (scale: number) => string): string {
+  let text = "";
+  for (const scale of [1, 0.5, 0.25, 0.1]) {
+    text = render(scale);
+    if (Buffer.byteLength(text) <= BODY_BYTES) break;
+  }
+  return text;
+}
+
+/** The first `size` bytes, without a broken character at the end. */
+export function firstBytes(text: string, size: number): string {
+  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(size)).read);
+}
+
+/** Cuts text into pages that each fit a result, at line ends where there are any. */
+export function paginate(text: string): string[] {
+  const pages: string[] = [];
+  for (let from = 0; from < text.length;) {
+    const most = firstBytes(text.slice(from, from + BODY_BYTES), BODY_BYTES - 200);
+    const lineEnd = from + most.length < text.length ? most.lastIndexOf("\n") + 1 : 0;
+    const page = lineEnd > most.length / 2 ? most.slice(0, lineEnd) : most;
+    pages.push(page);
+    from += page.length;
+  }
+  return pages;
+}
+
+/** Keeps the first and the last rows that fit `budget`, and puts `gap` between them. */
+export function keepEnds(
+  rows: readonly string[],
+  budget: number,
+  gap: (missing: number) => string,
+): string[] {
+  let [head, tail, left] = [0, 0, budget];
+  while (head + tail < rows.length) {
+    const takesHead = head <= tail;
+    left -= (rows[takesHead ? head : rows.length - 1 - tail]?.length ?? 0) + 1;
+    if (left < 0 && head + tail >= 2) {
+      return [...rows.slice(0, head), gap(rows.length - head - tail), ...rows.slice(-tail)];
+    }
+    if (takesHead) head++;
+    else tail++;
+  }
+  return [...rows];
+}
+
+/** At most `most` of the rows, and then a line for the rest. */
+export function firstRows(
+  rows: readonly string[],
+  most: number,
+  rest: (missing: number) => string,
+): string[] {
+  return rows.length <= most + 1 ? [...rows] : [...rows.slice(0, most), rest(rows.length - most)];
+}

@@ -1,0 +1,61 @@
+import { isCompound, type Value } from "../dbgp/value.ts";
+import { BYTES_PER_PAGE, ENTRIES_PER_PAGE } from "../debugger/values/evaluator.ts";
+import { stringLiteral } from "../debugger/values/literal.ts";
+import { childPath } from "../debugger/values/path.ts";
+import { Failure } from "../failure.ts";
+import { clip, lines, plural, shrinkToFit } from "./text.ts";
+import { inline, isCut } from "./value.ts";
+
+const ONE_LINE = 240;
+
+export interface TreeOptions {
+  /** What comes before the value, such as `$order = `. */
+  readonly label: string;
+  readonly page: number;
+  readonly budget: number;
+  /** How to see a child that is cut. */
+  readonly hint: string;
+}
+
+/** One page of a value, with a line for each child if one line will not do. */
+export function formatTree(value: Value, { label, page, budget, hint }: TreeOptions): string {
+  const isString = value.kind === "string";
+  if (!isString && !isCompound(value)) return label + inline(value, 0);
+  const perPage = isString ? BYTES_PER_PAGE : ENTRIES_PER_PAGE;
+  const pages = Math.max(1, Math.ceil(value.size / perPage));
+  if (page > pages) {
+    throw new Failure(`There is no page ${page}: this value has ${plural(pages, "page")}.`);
+  }
+  const from = (page - 1) * perPage;
+  const to = from + (isString ? value.bytes.length : value.entries.length);
+  const isWhole = to === Math.min(value.size, from + perPage);
+  const unit = isString ? "bytes" : "entries";
+  const next = page < pages && isWhole ? `; next: page ${page + 1}` : "";
+  const position = (from > 0 || to < value.size) &&
+    (to > from
+      ? `(${unit} ${from + 1}–${to} of ${value.size}, page ${page} of ${pages}${next})`
+      : `(its ${value.size} ${unit} were not captured)`);
+  if (isString) {
+    const literal = stringLiteral(value.bytes);
+    const quote = literal[0];
+    return lines(
+      `${label}${quote}${from > 0 ? "…" : ""}${literal.slice(1, -1)}${
+        to < value.size ? "…" : ""
+      }${quote}`,
+      position,
+    );
+  }
+  const short = inline(value, ONE_LINE);
+  const isSummary = value.className === "Closure" && value.size > 0;
+  if (page === 1 && ((!isCut(short) && !isSummary) || value.isRecursion)) return label + short;
+  return shrinkToFit((scale) => {
+    const share = Math.max(60 * scale, budget * scale / Math.max(1, value.entries.length));
+    const children = value.entries.map(({ name, value: child }) =>
+      `  ${clip(childPath("", value, name), 400 * scale)} = ${
+        inline(child, Math.min(share, budget / 2))
+      }`
+    );
+    const head = value.kind === "array" ? `array(${value.size})` : value.className;
+    return lines(label + head, children, position, children.some(isCut) && `(cut values: ${hint})`);
+  });
+}

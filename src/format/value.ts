@@ -1,0 +1,177 @@
+import { type Bytes, toText } from "../dbgp/bytes.ts";
+import { type Compound, type Entry, isCompound, type Value } from "../dbgp/value.ts";
+import type { Change } from "../debugger/values/changes.ts";
+import type { Attempt } from "../debugger/values/evaluator.ts";
+import { keyLiteral, stringLiteral } from "../debugger/values/literal.ts";
+import { entryNamed, isIdentifier } from "../debugger/values/path.ts";
+import { clip } from "./text.ts";
+
+const SHORTEST_STRING = 24;
+const LONGEST_KEY = 60;
+const LONGEST_NESTED_CLASS = 32;
+
+export interface Style {
+  /** Source text. The properties that it names are shown first. */
+  readonly context?: string;
+  readonly isNested?: boolean;
+}
+
+/** A value on one line, as PHP would write it, in about `budget` characters. Every cut shows. */
+export function inline(value: Value, budget: number, style: Style = {}): string {
+  if (value.kind === "scalar") return value.text;
+  if (value.kind === "unset") return "(unset)";
+  if (value.kind === "string") return inlineString(value.bytes, value.size, budget);
+  if (value.isRecursion) return "*RECURSION*";
+  if (value.kind === "array") return inlineArray(value, budget, { ...style, isNested: true });
+  return inlineObject(value, budget, style);
+}
+
+export function isCut(text: string): boolean {
+  return /…|\barray\(\d/.test(text);
+}
+
+export function inlineAttempt(attempt: Attempt, budget: number): string {
+  return "value" in attempt ? inline(attempt.value, budget) : `(${clip(attempt.error, 120)})`;
+}
+
+export function formatChange({ path, before, after }: Change, budget: number): string {
+  const [old, now] = focusOnDifference(before, after, budget);
+  return `${clip(path, 200)}: ${old} → ${now}`;
+}
+
+/** Two long strings that begin alike are shown from where they part. */
+export function focusOnDifference(before: Value, after: Value, budget: number): [string, string] {
+  if (
+    before.kind === "string" && after.kind === "string" &&
+    Math.max(before.size, after.size) > budget / 2
+  ) {
+    let from = 0;
+    while (from < before.bytes.length && before.bytes[from] === after.bytes[from]) from++;
+    from -= 10;
+    while (isContinuation(before.bytes, from)) from--;
+    if (from > SHORTEST_STRING) {
+      const tail = ({ bytes, size }: typeof before): string => {
+        const rest = bytes.slice(from, from + budget / 2);
+        const literal = stringLiteral(rest);
+        const end = from + rest.length < size ? "…" : "";
+        return `${literal[0]}…${literal.slice(1, -1)}${end}${literal[0]} (${size} bytes)`;
+      };
+      return [tail(before), tail(after)];
+    }
+  }
+  return [inline(before, budget / 2), inline(after, budget)];
+}
+
+function isContinuation(bytes: Bytes, index: number): boolean {
+  return (bytes.charCodeAt(index) & 0xc0) === 0x80;
+}
+
+function inlineString(bytes: Bytes, size: number, budget: number): string {
+  const room = Math.max(SHORTEST_STRING, Math.floor(budget));
+  // Saying that a few bytes are missing would take more room than they do.
+  if (bytes.length === size && size <= room + 16) {
+    const whole = stringLiteral(bytes);
+    if (whole.length <= room + 24) return whole;
+  }
+  let end = Math.min(room, bytes.length);
+  while (end > 8 && stringLiteral(bytes.slice(0, end)).length > room + 8) {
+    end = Math.floor(end * 0.7);
+  }
+  for (let back = 0; back < 3 && isContinuation(bytes, end); back++) end--;
+  const literal = stringLiteral(bytes.slice(0, end));
+  return `${literal.slice(0, -1)}…${literal[0]} (${size} bytes)`;
+}
+
+export function inlineKey(key: Bytes): string {
+  return key.length > LONGEST_KEY ? inlineString(key, key.length, LONGEST_KEY) : keyLiteral(key);
+}
+
+/** A few items in some detail say more than many that are each closed. */
+function inlineArray({ size, entries }: Compound, budget: number, style: Style): string {
+  if (size === 0) return "[]";
+  const isList = entries.every(({ name }, index) => name === String(index));
+  const parts: string[] = [];
+  let left = budget - 2;
+  for (const [index, { name, value }] of entries.entries()) {
+    const key = isList ? "" : `${inlineKey(name)} => `;
+    const share = (left - key.length) / Math.min(entries.length - index, isList ? 2 : 3);
+    const part = key +
+      inline(
+        value,
+        Math.max(share, isCompound(value) ? Math.min(left - key.length, 60) : 0),
+        style,
+      );
+    const isLast = index === size - 1;
+    if (part.length > left + (isLast && index > 0 ? 12 : 0)) break;
+    parts.push(part);
+    left -= part.length + 2;
+  }
+  if (parts.length === size) return `[${parts.join(", ")}]`;
+  return parts.length === 0 ? `array(${size})` : `array(${size}) [${parts.join(", ")}, …]`;
+}
+
+function inlineObject(object: Compound, budget: number, style: Style): string {
+  const { size, entries, className } = object;
+  const name = style.isNested && className.length > LONGEST_NESTED_CLASS
+    ? className.replace(/.*\\/, "…\\")
+    : className;
+  const summary = builtinSummary(object);
+  if (summary !== undefined) return `${name}(${summary})`;
+  if (size === 0) return `${name} {}`;
+  const nested = { ...style, isNested: true };
+  const ranked = entries.toSorted((a, b) => rankOf(a, style) - rankOf(b, style));
+  const shown = new Map<Entry, string>();
+  let left = budget - name.length - 3;
+  for (const entry of ranked) {
+    const part = `${propertyName(entry.name)}: ${inline(entry.value, 0, nested)}`;
+    if (part.length > left) break;
+    shown.set(entry, part);
+    left -= part.length + 2;
+  }
+  // What room is left goes to opening the closed ones.
+  const closed = [...shown].filter(([entry, part]) =>
+    isCut(part) && (shown.size === entries.length || rankOf(entry, style) === 0)
+  );
+  for (const [index, [entry, part]] of closed.entries()) {
+    const label = `${propertyName(entry.name)}: `;
+    const share = rankOf(entry, style) === 0
+      ? left * 0.7
+      : left / Math.min(closed.length - index, 2);
+    const opened = label + inline(entry.value, part.length - label.length + share, nested);
+    if (opened.length - part.length > left) continue;
+    shown.set(entry, opened);
+    left -= opened.length - part.length;
+  }
+  const parts = entries.flatMap((entry) => shown.get(entry) ?? []);
+  if (parts.length < size) parts.push(parts.length === 0 ? "…" : `…${size - parts.length} more`);
+  return `${name} {${parts.join(", ")}}`;
+}
+
+/** When not all properties fit: those in use, then plain data, then the rest, and empty ones last. */
+function rankOf({ name, value }: Entry, { context }: Style): number {
+  if (context?.includes(`->${toText(name)}`)) return 0;
+  if (name.startsWith("::$")) return 4;
+  if (
+    value.kind === "scalar" ? value.text === "null" : value.kind === "unset" || value.size === 0
+  ) return 3;
+  return isCompound(value) ? 2 : 1;
+}
+
+function propertyName(name: Bytes): string {
+  if (name.startsWith("::$")) return `static ${toText(name.slice(2))}`;
+  return isIdentifier(name) ? toText(name) : inlineKey(name);
+}
+
+function builtinSummary({ className, entries, size }: Compound): string | undefined {
+  if (className === "Closure") {
+    const parameters = entryNamed(entries, "parameter")?.value;
+    if (!parameters || !isCompound(parameters)) return entries.length < size ? "…" : "";
+    const names = parameters.entries.map(({ name }) => toText(name));
+    return [...names, ...names.length < parameters.size ? ["…"] : []].join(", ");
+  }
+  const [date, zone] = ["date", "timezone"].map((name) => entryNamed(entries, name)?.value);
+  if (date?.kind !== "string" || zone?.kind !== "string" || !entryNamed(entries, "timezone_type")) {
+    return undefined;
+  }
+  return `${date.bytes.replace(/\.0{6}$/, "")} ${zone.bytes}`;
+}

@@ -1,0 +1,19 @@
+import { BREAKPOINT_TOOLS } from "./breakpoints.ts";
+import { CONTAINER_TOOLS } from "./container.ts";
+import { CONTROL_TOOLS } from "./control.ts";
+import { history } from "./history.ts";
+import { INSPECT_TOOLS } from "./inspect.ts";
+import { profile } from "./profile.ts";
+import { START_TOOLS } from "./start.ts";
+import { TEXT_TOOLS } from "./text.ts";
+import type { Tool } from "./tool.ts";
+
+export const TOOL_GROUPS: Readonly<Record<string, readonly Tool[]>> = {
+  Start: START_TOOLS,
+  Breakpoints: BREAKPOINT_TOOLS,
+  Control: CONTROL_TOOLS,
+  Inspect: [...INSPECT_TOOLS, ...TEXT_TOOLS, history, profile],
+  "Set-up": [...CONTAINER_TOOLS],
+};
+
+export const TOOLS: readonly Tool[] = Object.values(TOOL_GROUPS).flat();

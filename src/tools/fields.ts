@@ -1,0 +1,39 @@
+import { z } from "zod";
+
+/** Arguments that several tools share. Each word of a description is paid for in every conversation. */
+
+export const MAX_TIMEOUT_MS = 3_600_000;
+
+export const text = z.string().regex(/\S/, "must not be empty");
+export const positive = z.int().min(1);
+export const timeoutMs = positive.max(MAX_TIMEOUT_MS).optional();
+export const stackDepth = z.int().min(0).optional();
+export const page = positive.optional();
+
+export const launchOptions = {
+  breakpoints: z.array(text).optional(),
+  log: z.array(text).optional(),
+  stopOnEntry: z.boolean().optional(),
+  stopOnException: z.union([z.boolean(), text]).optional(),
+  record: z.string().optional(),
+  others: z.boolean().optional(),
+  timeoutMs,
+};
+
+/** Described once, on `request`. */
+export const describedLaunchOptions = {
+  ...launchOptions,
+  breakpoints: launchOptions.breakpoints.describe(
+    '"src/Cart.php:42", "src/Cart.php:42 if $sum < 0" or "App\\Cart::total"',
+  ),
+  log: launchOptions.log.describe(
+    'Print values at each pass, never pausing: "src/Cart.php:42 sku={$line->sku} sum={$sum}"',
+  ),
+  stopOnException: launchOptions.stopOnException.describe(
+    "true: pause at throws in project code; or a class name",
+  ),
+  record: launchOptions.record.describe(
+    "A function, method or file: keep its every statement for history",
+  ),
+  others: launchOptions.others.describe("Also debug connections this run did not cause"),
+};

@@ -1,0 +1,141 @@
+import { z } from "zod";
+import { compare, historyOf, variablesIn } from "../debugger/evidence/history.ts";
+import type { RecordedStep, Recording } from "../debugger/evidence/recording.ts";
+import type { Run } from "../debugger/run/run.ts";
+import { readCaptured } from "../debugger/session/inspector.ts";
+import { Failure } from "../failure.ts";
+import {
+  chooseEvents,
+  eventRows,
+  formatComparison,
+  formatState,
+  runRows,
+  stepRows,
+} from "../format/history.ts";
+import { clip, keepEnds, lines, plural } from "../format/text.ts";
+import { formatTree } from "../format/tree.ts";
+import { page, positive, text } from "./fields.ts";
+import { pageOfText } from "./paging.ts";
+import { defineTool } from "./tool.ts";
+
+const BUDGET = 3000;
+const NOT_CAPTURED = "it lies deeper than the recording reaches; a logpoint can follow it";
+
+function recorded(
+  runs: readonly Run[],
+  number: number | undefined,
+): { run: Run; recording: Recording } {
+  const run = runs.findLast((candidate) =>
+    number === undefined ? candidate.recording : candidate.number === number
+  );
+  if (run?.recording) return { run, recording: run.recording };
+  const problem = number === undefined
+    ? "no run was recorded"
+    : run
+    ? `run ${number} was not recorded`
+    : `run ${number} is not kept`;
+  throw new Failure(
+    `Cannot look back: ${problem}. Launch or rerun with record, such as "App\\\\Cart::total" or "src/Cart.php".`,
+  );
+}
+
+function formatVariable(recording: Recording, name: string, page: number | undefined): string {
+  const history = historyOf(recording, name);
+  const { events, hasGaps } = history;
+  if (events.length === 0) {
+    if (hasGaps) return `${name} was not captured: ${NOT_CAPTURED}.`;
+    throw new Failure(
+      `${name} was never set in ${recording.subject}. Its variables are ${
+        clip(variablesIn(recording).join(", "), 600) || "none"
+      }.`,
+    );
+  }
+  const rows = eventRows(history, name, recording);
+  if (page) return pageOfText(lines(rows), page);
+  const changes = events.filter(({ kind }) => kind === "change").length;
+  return lines(
+    `${name}: ${plural(changes, "change")} in ${plural(recording.steps.length, "step")}${
+      recording.isFull ? " (the recording reached its cap)" : ""
+    }`,
+    chooseEvents(events, rows, BUDGET),
+    hasGaps && `(at some steps it was not captured: ${NOT_CAPTURED})`,
+  );
+}
+
+function formatValueAt({ variables, number }: RecordedStep, name: string, page = 1): string {
+  const found = readCaptured(variables, name, { depth: 1, page });
+  if (typeof found === "string") {
+    return found === "not found" ? "(not found)" : `(not captured: ${NOT_CAPTURED})`;
+  }
+  return formatTree(found, {
+    label: `before step ${number}, ${name} = `,
+    page,
+    budget: BUDGET,
+    hint: "give the longer path",
+  });
+}
+
+export const history = defineTool({
+  name: "history",
+  description:
+    "Query a run that was launched with record, without running again. variable: each change to it, with the " +
+    "line that made it. step: the state then. compare (true, or a run's number): where it first departs from " +
+    "the earlier run. No arguments: the runs and steps.",
+  effect: "looks",
+  shape: {
+    variable: text.optional(),
+    step: positive.optional(),
+    compare: z.union([z.boolean(), positive]).optional(),
+    run: positive.optional(),
+    page,
+  },
+  run(args, { debugger: { roster: { runs } } }) {
+    const variable = args.variable?.trim();
+    const isOverview = !variable && !args.step && !args.compare;
+    if (isOverview && !args.run && !runs.some(({ recording }) => recording)) {
+      return lines(
+        runRows(runs),
+        "No run was recorded. Launch or rerun with record to keep a function's steps.",
+      );
+    }
+    const { run, recording } = recorded(runs, args.run);
+    if (args.compare) {
+      const before = runs.filter(({ number }) => number < run.number);
+      if (args.compare === true && !before.some((earlier) => earlier.recording)) {
+        throw new Failure(
+          `Cannot compare: run ${run.number} is the first with record. Launch the other input with the same record.`,
+        );
+      }
+      const earlier = args.compare === true
+        ? recorded(before, undefined)
+        : recorded(runs, args.compare);
+      if (earlier.recording.subject !== recording.subject) {
+        throw new Failure(
+          `Cannot compare: run ${earlier.run.number} recorded ${earlier.recording.subject}, and run ${run.number} ${recording.subject}. Record the same in both.`,
+        );
+      }
+      return formatComparison(compare(earlier.recording, recording), earlier.run, run);
+    }
+    if (args.step) {
+      const step = recording.steps[args.step - 1];
+      if (!step) {
+        throw new Failure(
+          `There is no step ${args.step}: run ${run.number} has ${
+            plural(recording.steps.length, "step")
+          }.`,
+        );
+      }
+      return variable
+        ? formatValueAt(step, variable, args.page)
+        : formatState(step, recording.steps.length);
+    }
+    if (variable) return formatVariable(recording, variable, args.page);
+    const rows = stepRows(recording);
+    if (args.page) return pageOfText(lines(rows) || "(no steps)", args.page);
+    return lines(
+      runRows(runs),
+      `steps of run ${run.number} (#step line):`,
+      keepEnds(rows, BUDGET, (missing) => `(${missing} more steps: add page 1 for all)`),
+    );
+  },
+});

@@ -1,0 +1,30 @@
+import type { News } from "../debugger/run/roster.ts";
+import { formatOutcome } from "../format/outcome.ts";
+import { formatPending, sessionRows } from "../format/status.ts";
+import { formatStop } from "../format/stop.ts";
+import { lines } from "../format/text.ts";
+import { silenceFailure } from "./silence.ts";
+import type { Context } from "./tool.ts";
+
+/** The result of any call that waited. A run to which nothing connected is a failure. */
+export async function tell(news: News, context: Context, { inFull = false } = {}): Promise<string> {
+  const { roster } = context.debugger;
+  const { run } = news;
+  if (news.kind === "stop") {
+    const hasSeveral = roster.runs.flatMap(({ live }) => live).length > 1 ||
+      run.firstSession !== news.session;
+    return formatStop(news.stop, { session: hasSeveral ? news.session.id : undefined, inFull });
+  }
+  if (news.kind === "sessionEnded") {
+    const { state, id } = news.session;
+    const how = state.kind === "ended" && state.ending.kind === "lost"
+      ? "connection lost"
+      : "script finished";
+    return lines(`session ${id}: ${how}. The run goes on:`, sessionRows(run.live, roster.session));
+  }
+  const isSilent = run.connections === 0 && !run.isBackground && run.dismissal !== "stopped" &&
+    run.dismissal !== "detached";
+  if (isSilent && !context.patience.signal?.aborted) throw await silenceFailure(run, context);
+  if (news.kind === "pending") return formatPending(run, roster.session);
+  return await context.profiles.summary(run) ?? formatOutcome(run, news.outcome);
+}

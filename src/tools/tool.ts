@@ -1,0 +1,63 @@
+import type { z } from "zod";
+import type { Patience } from "../deadline.ts";
+import type { Debugger } from "../debugger/debugger.ts";
+import type { LaunchOptions } from "../debugger/launch.ts";
+import type { Trigger } from "../debugger/run/trigger.ts";
+import type { Secrets } from "../host/secrets.ts";
+import type { Settings, Workspace } from "../project/workspace.ts";
+import type { Profiles } from "./profiles.ts";
+
+/** The last request or command. Its files are read again for each repeat. */
+export interface Launch {
+  readonly trigger: () => Promise<Trigger>;
+  readonly options: LaunchOptions;
+  readonly timeoutMs: number;
+}
+
+export interface Context {
+  readonly debugger: Debugger;
+  readonly workspace: Workspace;
+  readonly settings: Settings;
+  readonly secrets: Secrets;
+  readonly profiles: Profiles;
+  readonly memory: { lastLaunch?: Launch };
+  /** The call's `timeoutMs` and its cancellation. */
+  readonly patience: Patience;
+}
+
+/** What a tool may do to the application, from least to most. Modes list tools by it. */
+export type Effect =
+  | "looks"
+  /** Steers a script that is already there. */
+  | "steers"
+  /** Starts, toggles or ends something. Not under --read-only. */
+  | "triggers"
+  /** Runs code that the agent wrote. Not under --no-eval. */
+  | "evaluates";
+
+export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  readonly name: string;
+  readonly description: string;
+  readonly effect: Effect;
+  readonly shape: Shape;
+  readonly defaultTimeoutMs?: number;
+  /** Why the settings rule it out, if they do. */
+  unavailable?(settings: Settings): string | undefined;
+  /** Arguments that the settings rule out, each with the reason. */
+  forbidden?(settings: Settings): Record<string, string>;
+  run(args: z.output<z.ZodObject<Shape>>, context: Context): Promise<string> | string;
+}
+
+/** Gives `run` the types of `shape`. */
+export function defineTool<Shape extends z.ZodRawShape>(tool: Tool<Shape>): Tool {
+  return tool;
+}
+
+export const NO_EVAL = "--no-eval forbids running PHP of yours";
+
+/** For `forbidden`: arguments that hold PHP. */
+export function unlessEvaluating(
+  ...names: string[]
+): (settings: Settings) => Record<string, string> {
+  return ({ noEval }) => noEval ? Object.fromEntries(names.map((name) => [name, NO_EVAL])) : {};
+}

@@ -1,0 +1,165 @@
+import { Buffer } from "node:buffer";
+import { Debugger } from "../debugger/debugger.ts";
+import type { IdleLimits } from "../debugger/idle-watch.ts";
+import { Failure, messageOf } from "../failure.ts";
+import { formatNotice } from "../format/status.ts";
+import { firstBytes, lines, MAX_RESULT_BYTES } from "../format/text.ts";
+import { Log } from "../host/log.ts";
+import { Secrets } from "../host/secrets.ts";
+import type { Settings, Workspace } from "../project/workspace.ts";
+import { nearest } from "../suggest.ts";
+import { type JsonSchema, parseArguments, schemaOf } from "./arguments.ts";
+import { TOOLS } from "./catalog.ts";
+import { Profiles } from "./profiles.ts";
+import { type Context, type Effect, NO_EVAL, type Tool } from "./tool.ts";
+import { traceLine } from "./trace.ts";
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+export interface Listing {
+  readonly name: string;
+  readonly description: string;
+  readonly inputSchema: JsonSchema;
+  readonly annotations: Readonly<Record<string, boolean>>;
+}
+
+export interface Result {
+  readonly text: string;
+  readonly isError: boolean;
+}
+
+const ANNOTATIONS: Record<Effect, Listing["annotations"]> = {
+  looks: { readOnlyHint: true },
+  steers: { destructiveHint: false },
+  triggers: { destructiveHint: true },
+  evaluates: { destructiveHint: true },
+};
+
+function whyUnavailable(tool: Tool, settings: Settings): string | undefined {
+  if (settings.readOnly && (tool.effect === "triggers" || tool.effect === "evaluates")) {
+    return "--read-only allows only listening, breaking, stepping, looking and detaching";
+  }
+  return settings.noEval && tool.effect === "evaluates" ? NO_EVAL : tool.unavailable?.(settings);
+}
+
+/** The one way into the tools, for MCP and the shell alike: checks, runs, masks, bounds and logs. */
+export class Toolbox {
+  readonly debugger: Debugger;
+  readonly #workspace: Workspace;
+  readonly #secrets = new Secrets();
+  readonly #profiles = new Profiles();
+  readonly #log: Log;
+  readonly #memory: Context["memory"] = {};
+
+  constructor(workspace: Workspace, idleLimits?: IdleLimits) {
+    const { logLevel: level, logFile: file } = workspace.startup;
+    const log = this.#log = new Log({ level, file, mask: (text) => this.#secrets.mask(text) });
+    const trace = log.isDebug ? (line: string): void => log.debug(traceLine(line)) : undefined;
+    this.#workspace = workspace;
+    this.debugger = new Debugger({ workspace, log, trace, idleLimits });
+  }
+
+  async list(): Promise<Listing[]> {
+    // With a broken xdbg.json the tools must still be there: calling one tells what is wrong.
+    const settings = await this.#workspace.settings().catch(() => this.#workspace.startup);
+    return TOOLS.filter((tool) => !whyUnavailable(tool, settings)).map((tool) => ({
+      name: tool.name,
+      description: tool.description,
+      inputSchema: schemaOf(tool, Object.keys(tool.forbidden?.(settings) ?? {})),
+      annotations: ANNOTATIONS[tool.effect],
+    }));
+  }
+
+  async call(
+    name: string,
+    args: Record<string, unknown>,
+    caller: { client: string; signal?: AbortSignal },
+  ): Promise<Result> {
+    const startedAt = performance.now();
+    const { text, isError } = await this.debugger.idle.during(() =>
+      this.#attempt(name, args, caller.signal)
+    );
+    await this.#profiles.discard((run) => run.isReported && run.outcome !== undefined);
+    // Nobody reads the result of a cancelled call, so the notices wait for the next one.
+    const notices = caller.signal?.aborted ? [] : this.debugger.takeNotices().map(formatNotice);
+    const state = isError ? "error" : this.debugger.roster.state;
+    this.#log.call({
+      client: caller.client,
+      tool: name,
+      arguments: args,
+      state,
+      ms: Math.round(performance.now() - startedAt),
+    });
+    return { text: this.#bounded(text, firstBytes(lines(notices), 700)), isError };
+  }
+
+  async close(): Promise<void> {
+    await this.debugger.close();
+    await this.#profiles.discard(() => true);
+    this.#log.close();
+  }
+
+  async #attempt(
+    name: string,
+    given: Record<string, unknown>,
+    signal: AbortSignal | undefined,
+  ): Promise<Result> {
+    try {
+      const settings = await this.#workspace.settings();
+      const tool = findTool(name, settings);
+      const args = parseArguments(tool, given, tool.forbidden?.(settings) ?? {});
+      const timeoutMs = typeof args.timeoutMs === "number"
+        ? args.timeoutMs
+        : tool.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS;
+      const text = await tool.run(args, {
+        debugger: this.debugger,
+        workspace: this.#workspace,
+        secrets: this.#secrets,
+        profiles: this.#profiles,
+        memory: this.#memory,
+        settings,
+        patience: { timeoutMs, signal },
+      });
+      return { text, isError: false };
+    } catch (error) {
+      if (error instanceof Failure) return { text: error.message, isError: true };
+      this.#log.error(`${name} failed: ${error instanceof Error ? error.stack : error}`);
+      return {
+        text: `${name} failed on a bug in xdbg: ${
+          messageOf(error)
+        }. Call status to see where things stand.`,
+        isError: true,
+      };
+    }
+  }
+
+  /** The formatters keep to their budgets; this is for whatever slips through. */
+  #bounded(text: string, notices: string): string {
+    const mask = (part: string): string => this.#secrets.mask(part);
+    const whole = mask(lines(text.slice(0, 4 * MAX_RESULT_BYTES), notices));
+    if (Buffer.byteLength(whole) <= MAX_RESULT_BYTES) return whole;
+    const kept = firstBytes(whole, MAX_RESULT_BYTES - 900);
+    const missing = Math.max(1, Buffer.byteLength(text) - Buffer.byteLength(kept));
+    return lines(
+      `${kept}…`,
+      `(${missing} more bytes do not fit a result: ask for a part)`,
+      mask(notices),
+    );
+  }
+}
+
+function findTool(name: string, settings: Settings): Tool {
+  const tool = TOOLS.find((candidate) => candidate.name === name);
+  const reason = tool && whyUnavailable(tool, settings);
+  if (reason) throw new Failure(`Cannot call ${name}: ${reason}.`);
+  if (tool) return tool;
+  const names = TOOLS.filter((candidate) => !whyUnavailable(candidate, settings)).map((candidate) =>
+    candidate.name
+  );
+  const meant = nearest(name.replace(/^xdbg_/, ""), names);
+  throw new Failure(
+    `There is no tool "${name.slice(0, 80)}". ${
+      meant ? `Did you mean ${meant}?` : `The tools are ${names.join(", ")}.`
+    }`,
+  );
+}

@@ -1,0 +1,36 @@
+import assert from "node:assert/strict";
+
+export function freePort() {
+  const listener = Deno.listen({ port: 0 });
+  const { port } = listener.addr;
+  listener.close();
+  return port;
+}
+
+export function isFree(port) {
+  try {
+    Deno.listen({ port }).close();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Polls until `check` gives something truthy. The bound is generous: this is no test of speed. */
+export async function eventually(check, what = String(check)) {
+  for (let tries = 0; tries < 600; tries++) {
+    const result = await Promise.resolve().then(check).catch(() => false);
+    if (result) return result;
+    await new Promise((resolve) => setTimeout(resolve, 25));
+  }
+  assert.fail(`never came true: ${what}`);
+}
+
+/** A request that xdbg did not send. */
+export async function browse(url, headers = {}) {
+  const response = await fetch(url, {
+    headers: { connection: "close", ...headers },
+    signal: AbortSignal.timeout(30_000),
+  });
+  return `${response.status} ${await response.text()}`;
+}
