@@ -1,6 +1,14 @@
 import type { Subcommand } from "./flags.ts";
+import { demoCommand } from "./demo.ts";
 import { initCommand } from "./init.ts";
 import { mcpCommand } from "./mcp.ts";
+import { schemaCommand } from "./schema.ts";
 import { superviseCommand } from "./supervise.ts";
 
-export const SUBCOMMANDS: readonly Subcommand[] = [mcpCommand, initCommand, superviseCommand];
+export const SUBCOMMANDS: readonly Subcommand[] = [
+  mcpCommand,
+  initCommand,
+  demoCommand,
+  schemaCommand,
+  superviseCommand,
+];
