@@ -7,12 +7,7 @@ namespace Shop;
 /** Stands in for a database. */
 final class Store
 {
-    private string $file;
-
-    public function __construct(string $file = __DIR__ . '/../data/shop.json')
-    {
-        $this->file = $file;
-    }
+    private const FILE = __DIR__ . '/../data/shop.json';
 
     public function customerWith(string $field, string $value): ?Customer
     {
@@ -44,6 +39,6 @@ final class Store
 
     private function table(string $name): array
     {
-        return json_decode(file_get_contents($this->file), true, 512, JSON_THROW_ON_ERROR)[$name];
+        return json_decode(file_get_contents(self::FILE), true, 512, JSON_THROW_ON_ERROR)[$name];
     }
 }
