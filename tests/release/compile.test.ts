@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { compile } from "../../scripts/release/compile.ts";
-import { prove } from "../../scripts/release/prove.ts";
 import { isProgramFor, TARGETS } from "../../scripts/release/targets.ts";
 import { VERSION } from "../../src/version.ts";
 import { has } from "../support/client.ts";
@@ -87,11 +86,9 @@ Deno.test("a program's header tells its platform", () => {
 });
 
 Deno.test("xdbg passes the proof, and a program that only prints its version does not", async () => {
-  await prove(XDBG);
   using box = new Sandbox();
+  const prove = [Deno.execPath(), "run", "-A", "scripts/prove.ts"];
+  has(await box.run([...prove, ...XDBG], { cwd: REPOSITORY }), "answers over MCP");
   const mute = box.write("xdbg", `#!/bin/sh\necho xdbg ${VERSION}\n`);
-  has(
-    await box.fail([Deno.execPath(), "run", "-A", "scripts/prove.ts", mute], { cwd: REPOSITORY }),
-    "Cannot talk to the xdbg server",
-  );
+  has(await box.fail([...prove, mute], { cwd: REPOSITORY }), "Cannot talk to the xdbg server");
 });
