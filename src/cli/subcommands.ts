@@ -1,5 +1,6 @@
 import type { Subcommand } from "./flags.ts";
 import { demoCommand } from "./demo.ts";
+import { doctorCommand } from "./doctor.ts";
 import { initCommand } from "./init.ts";
 import { mcpCommand } from "./mcp.ts";
 import { schemaCommand } from "./schema.ts";
@@ -7,6 +8,7 @@ import { superviseCommand } from "./supervise.ts";
 
 export const SUBCOMMANDS: readonly Subcommand[] = [
   mcpCommand,
+  doctorCommand,
   initCommand,
   demoCommand,
   schemaCommand,

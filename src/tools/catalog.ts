@@ -1,6 +1,7 @@
 import { BREAKPOINT_TOOLS } from "./breakpoints.ts";
 import { CONTAINER_TOOLS } from "./container.ts";
 import { CONTROL_TOOLS } from "./control.ts";
+import { doctor } from "./doctor.ts";
 import { history } from "./history.ts";
 import { INSPECT_TOOLS } from "./inspect.ts";
 import { profile } from "./profile.ts";
@@ -13,7 +14,7 @@ export const TOOL_GROUPS: Readonly<Record<string, readonly Tool[]>> = {
   Breakpoints: BREAKPOINT_TOOLS,
   Control: CONTROL_TOOLS,
   Inspect: [...INSPECT_TOOLS, ...TEXT_TOOLS, history, profile],
-  "Set-up": [...CONTAINER_TOOLS],
+  "Set-up": [...CONTAINER_TOOLS, doctor],
 };
 
 export const TOOLS: readonly Tool[] = Object.values(TOOL_GROUPS).flat();

@@ -1,0 +1,113 @@
+import { failed, type Finding, ok, type Step } from "./finding.ts";
+import type { Subject } from "./subject.ts";
+
+/** Xdebug 3 is loaded. */
+export function checkVersions(subject: Subject): Finding {
+  const { setup: { facts: { php, xdebug, isInstalled } }, setup, settings, remedy } = subject;
+  const version = `${setup.isServer ? "The web server's " : ""}PHP ${php}`;
+  const check = setup.isServer ? "server" : "php";
+  if (parseInt(xdebug) >= 3) return ok(check, `${version} with Xdebug ${xdebug}`);
+  if (xdebug) {
+    const message =
+      `${version} has Xdebug ${xdebug}. xdbg needs Xdebug 3, and so PHP 7.2 or later.`;
+    return failed(check, message, ...installation(subject));
+  }
+  const { enable } = settings.switches;
+  const fix = enable
+    ? [{ text: "Switch it on", command: enable }]
+    : isInstalled
+    ? remedy.applied(remedy.addToIni(setup, ["zend_extension=xdebug"]))
+    : installation(subject);
+  return failed(check, `${version} does not load Xdebug.`, ...fix);
+}
+
+function installation({ setup: { facts: { php, system } }, project, remedy }: Subject): Step[] {
+  const [major = 0, minor = 0] = php.split(".").map(Number);
+  const release = major >= 8 ? "xdebug" : "xdebug-3.1.6";
+  const line = {
+    official: `pecl install ${release} && docker-php-ext-enable xdebug`,
+    debian: `apt-get update && apt-get install -y php${major}.${minor}-xdebug`,
+    alpine: `apk add php${major}${minor}-pecl-xdebug`,
+  }[system] ?? `pecl install ${release}`;
+  if (project.container.isLocal) return [{ text: "Install it, as root", command: line }];
+  const file = project.service?.dockerfile && remedy.show(project.service.dockerfile);
+  return [
+    { text: `Add to ${file ?? "the image's Dockerfile"}`, file, add: [`RUN ${line}`] },
+    { text: "Rebuild the image and recreate the container" },
+  ];
+}
+
+/** What stops commands and requests alike. xdbg's commands bring their own mode, trigger and port. */
+export function findStartProblem({ setup, settings, remedy }: Subject): Finding | undefined {
+  const check = setup.isServer ? "server" : "mode";
+  const whose = setup.isServer ? "The web server's " : "";
+  const start = setup.get("start_with_request");
+  // PHP reads `no` as the empty string, and `yes` as 1.
+  if (/^(|0|no)$/.test(start.value)) {
+    return failed(
+      check,
+      `${whose}xdebug.start_with_request is no (${remedy.describe(start.origin, setup)}), ` +
+        "so Xdebug ignores every trigger.",
+      ...remedy.change(setup, { start_with_request: "trigger" }),
+    );
+  }
+  const cloud = setup.get("cloud_id");
+  if (cloud.value) {
+    return failed(
+      check,
+      `${whose}xdebug.cloud_id is set (${remedy.describe(cloud.origin, setup)}), ` +
+        "so Xdebug dials its cloud service instead of this machine.",
+      ...remedy.change(setup, { cloud_id: "" }),
+    );
+  }
+  const trigger = setup.get("trigger_value");
+  const accepted = trigger.value.split(",").map((value) => value.trim());
+  if (/^(1|yes)$/.test(start.value) || !trigger.value) return undefined;
+  if (accepted.includes(settings.triggerValue ?? "xdbg")) return undefined;
+  // The value is a shared secret, so it is not repeated.
+  return failed(
+    check,
+    `${whose}xdebug.trigger_value is set (${remedy.describe(trigger.origin, setup)}), ` +
+      `and xdbg ${settings.triggerValue ? "sends another value" : "does not know it"}.`,
+    {
+      text: 'Give xdbg that value: --trigger-value VALUE, XDBG_TRIGGER_VALUE, or "triggerValue" ' +
+        "in xdbg.json",
+    },
+  );
+}
+
+export function describeMode({ setup, remedy }: Subject): string {
+  const { value, origin } = setup.mode;
+  return `mode is ${value} (${remedy.describe(origin, setup)})`;
+}
+
+export function checkMode(subject: Subject): Finding {
+  const aside = subject.setup.isDebugOn ? "" : "; xdbg's commands switch debug on for themselves";
+  return findStartProblem(subject) ?? ok("mode", `The ${describeMode(subject)}${aside}`);
+}
+
+/** What stops requests alone: xdbg can add no more to them than a trigger. */
+export function findRequestProblem(subject: Subject): Finding | undefined {
+  const { setup, settings: { dbgPort, switches }, remedy } = subject;
+  const whose = setup.isServer ? "The web server's " : "";
+  if (!setup.isDebugOn) {
+    const others = setup.mode.value.split(",").filter((mode) => /^(?!off$)\w+$/.test(mode));
+    const fix = switches.enable
+      ? [{ text: "Switch it on", command: switches.enable }]
+      : remedy.change(setup, { mode: [...others, "debug"].join() });
+    return failed(
+      "server",
+      `${whose}Xdebug ${describeMode(subject)}; requests need debug.`,
+      ...fix,
+    );
+  }
+  const port = setup.get("client_port");
+  const startProblem = findStartProblem(subject);
+  if (startProblem || Number(port.value) === dbgPort) return startProblem;
+  return failed(
+    "server",
+    `${whose}Xdebug dials port ${port.value} (${remedy.describe(port.origin, setup)}), but xdbg ` +
+      `listens on ${dbgPort}. Start xdbg with --dbg-port ${port.value}, or change PHP's port.`,
+    ...remedy.change(setup, { client_port: String(dbgPort) }),
+  );
+}

@@ -1,0 +1,70 @@
+import { EXPIRED, type Patience, within } from "../deadline.ts";
+import { Failure } from "../failure.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { checkCallback } from "./callback.ts";
+import { checkVersions, findStartProblem } from "./extension.ts";
+import { failed, type Finding, isFailed } from "./finding.ts";
+import { checkLegacy } from "./legacy.ts";
+import { checkPort, readPortState } from "./port.ts";
+import { findRequestCause } from "./requests.ts";
+import { askFpm } from "./server.ts";
+import { readSetup } from "./setup.ts";
+import { subjectOf } from "./subject.ts";
+import { hostForCommands, surveyed } from "./survey.ts";
+
+const BUDGET_MS = 2200;
+/** A probe that is ended may still have told enough. */
+const WRAP_UP_MS = 300;
+
+export type Launched = "command" | "request";
+
+/**
+ * Why Xdebug did not connect, as far as a quick look shows. It sends no request and runs none of the
+ * application's code. A warning is a guess.
+ */
+export async function likelyCause(
+  launched: Launched,
+  workspace: Workspace,
+  cancelled?: AbortSignal,
+): Promise<Finding | undefined> {
+  const budget = new AbortController();
+  const timer = setTimeout(() => budget.abort(), BUDGET_MS);
+  const signal = AbortSignal.any([budget.signal, ...cancelled ? [cancelled] : []]);
+  try {
+    const search = look(launched, workspace, { timeoutMs: BUDGET_MS, signal });
+    const cause = await within(search, { timeoutMs: BUDGET_MS + WRAP_UP_MS, signal: cancelled });
+    return cause === EXPIRED ? undefined : cause;
+  } catch (error) {
+    if (error instanceof Failure) return undefined;
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+async function look(
+  launched: Launched,
+  workspace: Workspace,
+  patience: Patience,
+): Promise<Finding | undefined> {
+  const [project, settings] = await Promise.all([surveyed(workspace), workspace.settings()]);
+  if (project.trouble) return failed("runtime", project.trouble);
+  const state = await readPortState(settings);
+  const isRequest = launched === "request";
+  const port = checkPort(state, project, settings);
+  if (isRequest && isFailed(port)) return port;
+  const [cli, server] = await Promise.all([
+    readSetup(project, patience),
+    isRequest ? askFpm(project, state.kind !== "free", patience) : undefined,
+  ]);
+  if (typeof cli === "string") return undefined;
+  const subject = subjectOf(server ?? cli, { project, settings }, cli);
+  const legacy = checkLegacy(subject, !isRequest || subject.setup.isDebugOn);
+  const versions = checkVersions(subject);
+  if (!isFailed(versions) && isFailed(legacy)) return legacy;
+  if (isRequest) return await findRequestCause(subject, { state }, patience);
+  const host = hostForCommands(project, settings);
+  const finding = isFailed(versions) ? versions : findStartProblem(subject) ??
+    await checkCallback(subject, { state, host }, patience);
+  return finding && isFailed(finding) ? finding : undefined;
+}

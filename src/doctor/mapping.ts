@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { z } from "zod";
+import type { Patience } from "../deadline.ts";
+import { buildPathMap, lookForRoot } from "../project/detect/mappings.ts";
+import { entriesOf, realPath } from "../project/detect/markers.ts";
+import { joinWords } from "../project/detect/presets.ts";
+import type { Project, Settings } from "../project/workspace.ts";
+import { failed, type Finding, ok, type Step, warning } from "./finding.ts";
+import { answerIn, complaintOf, probe, withQuestion } from "./probe.ts";
+
+/** What is generated or installed may well differ between the two sides. */
+const SKIPPED = /^(\..*|vendor|node_modules|var|storage|cache|tmp)$/;
+const MOST = { folders: 300, perFolder: 3, perMapping: 8 };
+
+/** PHP for the digest of the file `$path`. A checkout may change line ends, but not line numbers. */
+export const DIGEST_PHP =
+  `\\is_file($path)?\\md5(\\str_replace("\\r",'',(string)@\\file_get_contents($path))):''`;
+
+export function digestOf(hostFile: string): string | undefined {
+  try {
+    const bytes = Deno.readFileSync(hostFile).filter((byte) => byte !== 0x0D);
+    return createHash("md5").update(bytes).digest("hex");
+  } catch {
+    return undefined;
+  }
+}
+
+export interface MappingResult {
+  readonly finding: Finding;
+  /** Host files that are the same where PHP runs. */
+  readonly twins: readonly string[];
+}
+
+/** Compares a few of the host's PHP files with those that the mapping leads to. */
+export async function checkMapping(
+  project: Project,
+  settings: Settings,
+  patience: Patience,
+): Promise<MappingResult> {
+  const { paths, root } = project;
+  const without = (finding: Finding): MappingResult => ({ finding, twins: [] });
+  const folders = new Map(paths.mappings.toReversed().map(({ host }) => [realPath(host), host]));
+  const files = [...new Set([...folders.values()].toReversed().flatMap(sample))];
+  if (files.length === 0) {
+    return without(failed("mapping", `There is no PHP file in ${root}.`, {
+      text: "Run xdbg in the project, or name it with --local-root",
+    }));
+  }
+  const inside = files.map((file) => paths.resolve(file));
+  const code = `$answer(array_map(function($path){return ${DIGEST_PHP};},$ask));`;
+  const finished = await probe(project, withQuestion(code, inside), patience);
+  const digests = answerIn(finished.stdout, z.array(z.string()));
+  if (!digests) {
+    return without(failed("mapping", `Cannot compare files: ${complaintOf(finished)}.`));
+  }
+  const twins = files.filter((file, index) => digests[index] === digestOf(file));
+  const odd = files.findIndex((file) => !twins.includes(file));
+  if (odd < 0) {
+    const [first = ""] = inside;
+    const message = `${paths.show(first)} is ${first}; ${files.length} compared, all the same`;
+    return { finding: ok("mapping", message), twins };
+  }
+  const path = inside[odd] ?? "";
+  const how = digests[odd] ? "differs from it" : "does not exist there";
+  const problem = `${paths.show(path)} maps to ${path}, which ${how}.`;
+  const finding = twins.length > 0
+    ? warning("mapping", `${problem} Breakpoints in it will miss; other files match.`, SHARE)
+    : failed("mapping", problem, await rootFix(project, settings, patience));
+  return { finding, twins };
+}
+
+const SHARE: Step = {
+  text: "Mount the project into the container, or rebuild the image from the present code. If it " +
+    "lies elsewhere there, say so with --docker-root DIR or --path-map HOST=CONTAINER",
+};
+
+async function rootFix(project: Project, settings: Settings, patience: Patience): Promise<Step> {
+  const { root, mounts, paths, container } = project;
+  if (patience.signal?.aborted) return SHARE;
+  const better = buildPathMap(root, mounts, root).toContainer(root) ??
+    await lookForRoot(container, root);
+  return better && better !== paths.toContainer(root) ? useRoot(better, settings) : SHARE;
+}
+
+export function useRoot(dockerRoot: string, { given }: Settings): Step {
+  const source = given.dockerRoot?.source;
+  if (source?.startsWith("xdbg.json")) {
+    return { text: `Set "dockerRoot": ${JSON.stringify(dockerRoot)} in xdbg.json` };
+  }
+  const instead = source ? ` in place of the present ${source}` : "";
+  return { text: `Start xdbg with ${joinWords(["--docker-root", dockerRoot])}${instead}` };
+}
+
+/** PHP files near the top of `top`, from several folders. */
+function sample(top: string): string[] {
+  const files: string[] = [];
+  const folders = [top];
+  for (const folder of folders) {
+    const entries = entriesOf(folder).filter(({ name }) => !SKIPPED.test(name));
+    const own = entries.filter(({ isFile, name }) => isFile && name.endsWith(".php"));
+    files.push(...own.slice(0, MOST.perFolder).map(({ name }) => join(folder, name)));
+    if (files.length >= MOST.perMapping) break;
+    const more = entries.filter(({ isDirectory }) => isDirectory)
+      .slice(0, MOST.folders - folders.length);
+    folders.push(...more.map(({ name }) => join(folder, name)));
+  }
+  return files.slice(0, MOST.perMapping);
+}

@@ -1,0 +1,76 @@
+import { Buffer } from "node:buffer";
+import type { z } from "zod";
+import type { Patience } from "../deadline.ts";
+import { quoted } from "../debugger/values/php.ts";
+import { Failure } from "../failure.ts";
+import { exportsScript } from "../host/container-scripts.ts";
+import { type Finished, runProcess } from "../host/process.ts";
+import { shellQuote } from "../host/shell.ts";
+import type { Project } from "../project/workspace.ts";
+
+/** Sets our answers apart from PHP's notices and from what exec prefixes print. */
+const MARK = "xdbg-answer:";
+
+/** No code of the application's (prepended or preloaded), and none of its restrictions. */
+const ALONE = ["auto_prepend_file=", "opcache.enable_cli=0", "open_basedir=", "disable_functions="]
+  .flatMap((setting) => ["-d", setting]);
+
+/** With Xdebug on, a probe might dial the port. A name that is unknown must not take long. */
+const PROBE_ENV = { XDEBUG_MODE: "off", RES_OPTIONS: "timeout:1 attempts:1" };
+
+/** PHP that gives `script` its question as `$ask`, and `$answer` to call with each answer. */
+export function withQuestion(script: string, ask: object): string {
+  // Windows allows a command line 8,191 characters.
+  const code = script.replace(/^<\?php|^ *\/\/.*|^ +/gm, "");
+  return `$ask=json_decode(${quoted(JSON.stringify(ask))},true);$answer=function($value){` +
+    `echo "\\n${MARK}",json_encode($value,JSON_PARTIAL_OUTPUT_ON_ERROR),"\\n";};${code}`;
+}
+
+function evaluating(code: string): string {
+  return `eval(base64_decode('${Buffer.from(code).toString("base64")}'));`;
+}
+
+/** A line that runs `code` and nothing else, in sh and in cmd alike. */
+export function commandLineFor(code: string): string {
+  return `php ${ALONE.join(" ")} -r "${evaluating(code)}"`;
+}
+
+/** Runs `code` where PHP runs, with Xdebug off. The XDEBUG_MODE that it had is in XDBG_MODE. */
+export async function probe(
+  { container, root }: Project,
+  code: string,
+  patience: Patience,
+): Promise<Finished> {
+  const argv = ["php", ...ALONE, "-r", evaluating(code)];
+  try {
+    if (container.isLocal) {
+      const env = { ...PROBE_ENV, XDBG_MODE: Deno.env.get("XDEBUG_MODE") ?? "" };
+      return await runProcess(argv, { cwd: root, env, ...patience });
+    }
+    const env = `export XDBG_MODE="$XDEBUG_MODE"; ${exportsScript(PROBE_ENV)}`;
+    return await container.run(`${env}exec ${argv.map(shellQuote).join(" ")}`, patience);
+  } catch (error) {
+    if (!(error instanceof Failure)) throw error;
+    return { code: 127, stdout: "", stderr: error.message, timedOut: false };
+  }
+}
+
+/** The last whole answer in `output`. */
+export function answerIn<T>(output: string, schema: z.ZodType<T>): T | undefined {
+  const line = output.split("\n").slice(0, -1).findLast((one) => one.startsWith(MARK));
+  try {
+    return line === undefined ? undefined : schema.parse(JSON.parse(line.slice(MARK.length)));
+  } catch {
+    return undefined;
+  }
+}
+
+/** What a process that gave no answer said instead. */
+export function complaintOf({ code, stdout, stderr, timedOut }: Finished): string {
+  if (timedOut) return "it gave no answer in time";
+  return lastWords(stderr) || lastWords(stdout) || `it exited with ${code}`;
+}
+
+export function lastWords(output: string): string {
+  return output.trim().split(/\s*\n\s*/).slice(-3).join(" ").slice(-300).replace(/\.$/, "");
+}

@@ -1,0 +1,134 @@
+import { join } from "node:path";
+import type { Patience } from "../deadline.ts";
+import type { Debugger } from "../debugger/debugger.ts";
+import type { Place } from "../debugger/place.ts";
+import type { News } from "../debugger/run/roster.ts";
+import type { Run } from "../debugger/run/run.ts";
+import type { Trigger } from "../debugger/run/trigger.ts";
+import { entriesIn, textOf } from "../debugger/values/evaluator.ts";
+import { quietly, quoted } from "../debugger/values/php.ts";
+import type { HttpRequest } from "../host/http.ts";
+import type { Settings } from "../project/workspace.ts";
+import { failed, type Finding, ok, type Step } from "./finding.ts";
+import { DIGEST_PHP, digestOf, useRoot } from "./mapping.ts";
+import STAND_IN_PHP from "./php/stand-in.php" with { type: "text" };
+import { commandLineFor, lastWords, withQuestion } from "./probe.ts";
+
+type Paused = Extract<News, { kind: "stop" }>;
+
+const LINES_SEARCHED = 400;
+
+export const READ_THE_LOG: Step = {
+  text: "Have Xdebug say why: add this to PHP's settings, restart it, try again and read that file",
+  add: ["xdebug.log=/tmp/xdebug.log"],
+};
+
+/** Proves breakpoints the way the tools set them, on a debugger that is the doctor's alone. */
+export class Prover {
+  readonly #debugger: Debugger;
+  readonly #settings: Settings;
+  readonly #patience: Patience;
+
+  constructor(own: Debugger, settings: Settings, patience: Patience) {
+    this.#debugger = own;
+    this.#settings = settings;
+    this.#patience = patience;
+  }
+
+  /** `files` are host files that are the same where PHP runs. */
+  async command(files: readonly string[]): Promise<Finding> {
+    const target = await this.#firstStatement(files);
+    if (!target) {
+      return failed("command", "None of the files compared holds a statement to break at.", {
+        text: "Check that --local-root names the project",
+      });
+    }
+    const { path, line, shown } = target;
+    const command = commandLineFor(withQuestion(STAND_IN_PHP, { path, line }));
+    const news = await this.#launchAt(target, { kind: "command", command });
+    if (isHit(news)) {
+      await this.#debugger.resume({ motion: "run" }, this.#patience);
+      return ok("command", `A command stopped at the breakpoint ${shown}:${line}`);
+    }
+    const { action, connections } = news.run;
+    const said = action?.kind === "command" &&
+      lastWords(action.stderr.text() + action.stdout.text());
+    const what = connections > 0
+      ? `Xdebug connected, but the breakpoint at ${shown}:${line} was not hit.`
+      : "Xdebug did not connect for a command, though PHP can reach xdbg.";
+    return failed("command", said ? `${what} PHP said: ${said}.` : what, READ_THE_LOG);
+  }
+
+  /**
+   * One request shows where the URL enters the project, and a second must stop there. Both are ended
+   * at that statement. Gives the run when nothing connected.
+   */
+  async request(request: HttpRequest): Promise<Finding | Run> {
+    const trigger: Trigger = { kind: "request", request };
+    const first = await this.#debugger.launch(trigger, { stopOnEntry: true }, this.#patience);
+    if (first.kind !== "stop") return first.run;
+    const entry = await this.#enterProject(first);
+    await this.#debugger.dismiss("stop");
+    if ("check" in entry) return entry;
+    const second = await this.#launchAt(entry, trigger);
+    await this.#debugger.dismiss("stop");
+    const where = `the breakpoint ${entry.shown}:${entry.line}`;
+    return isHit(second) ? ok("request", `A request stopped at ${where}`) : failed(
+      "request",
+      `Xdebug connected, but a request did not stop at ${where}.`,
+      READ_THE_LOG,
+    );
+  }
+
+  /** The request's first statement in a file that the host has too. */
+  async #enterProject(paused: Paused, mayStep = true): Promise<Target | Finding> {
+    const { session, stop: { place }, run: { codebase } } = paused;
+    const code = `(function($path){return [${DIGEST_PHP}];})(${quoted(place.path)})`;
+    const answer = await this.#debugger.inspect(
+      () => session.engine.evaluate(quietly(code)),
+      this.#patience,
+    );
+    const digest = textOf(entriesIn(answer)[0]?.value);
+    const hostFile = session.files.paths.toHost(place.path);
+    if (hostFile && digestOf(hostFile) === digest) return { ...place, hostFile };
+    const root = codebase.containerRootFor(place.path);
+    const twin = root && join(codebase.paths.root, place.path.slice(root.length));
+    if (root && twin && digestOf(twin) === digest) {
+      const message = `The web server runs ${place.path}, which the mapping does not lead to.`;
+      return failed("request", message, useRoot(root, this.#settings));
+    }
+    // A prepended file, or the framework of a plugin, comes first.
+    const next = mayStep && !hostFile &&
+      await this.#debugger.resume({ motion: "step_into", skipVendor: true }, this.#patience);
+    if (next && next.kind === "stop") return await this.#enterProject(next, false);
+    const how = hostFile ? `differs from ${place.shown}` : "is no file of this project";
+    return failed("request", `The web server runs ${place.path}, which ${how}.`, {
+      text: "Check that the URL is this project's, and that its server mounts the present code",
+    });
+  }
+
+  async #firstStatement(files: readonly string[]): Promise<Target | undefined> {
+    const codebase = await this.#debugger.codebase();
+    for (const hostFile of files) {
+      const { file, source } = await codebase.open(hostFile);
+      const outline = await source.outline();
+      for (let asked = 1; asked <= Math.min(source.lines.length, LINES_SEARCHED); asked++) {
+        const line = outline.statementLine(asked);
+        if (line !== undefined) return { ...file, line, hostFile };
+      }
+    }
+    return undefined;
+  }
+
+  #launchAt({ hostFile, line }: Target, trigger: Trigger): Promise<News> {
+    return this.#debugger.launch(trigger, { breakpoints: [`${hostFile}:${line}`] }, this.#patience);
+  }
+}
+
+interface Target extends Place {
+  readonly hostFile: string;
+}
+
+function isHit(news: News): boolean {
+  return news.kind === "stop" && news.stop.reason.kind === "breakpoint";
+}

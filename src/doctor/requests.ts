@@ -1,0 +1,26 @@
+import type { Patience } from "../deadline.ts";
+import { checkCallback } from "./callback.ts";
+import { checkVersions, findRequestProblem } from "./extension.ts";
+import { type Finding, isFailed } from "./finding.ts";
+import type { PortState } from "./port.ts";
+import type { Subject } from "./subject.ts";
+
+/**
+ * What would keep this PHP from connecting for a request. When it is the command line's, that is a
+ * guess about the web server, and so a warning.
+ */
+export async function findRequestCause(
+  subject: Subject,
+  options: { state: PortState; provenHost?: string },
+  patience: Patience,
+): Promise<Finding | undefined> {
+  const { setup } = subject;
+  const versions = checkVersions(subject);
+  const needsCallback = setup.get("client_host").value !== options.provenHost;
+  const finding = isFailed(versions) ? versions : findRequestProblem(subject) ??
+    (needsCallback ? await checkCallback(subject, options, patience) : undefined);
+  if (!finding || !isFailed(finding)) return undefined;
+  if (setup.isServer) return finding;
+  const message = `If the web server is set up like the command line: ${finding.message}`;
+  return { ...finding, check: "server", status: "warning", message };
+}
