@@ -49,7 +49,7 @@ function helpText(command: Subcommand, withOverview: boolean): string {
   const head = withOverview
     ? "xdbg lets an AI agent debug live PHP.\n\nUsage: xdbg [COMMAND] [options]\n\nCommands:\n" +
       columns(SUBCOMMANDS.map(({ name, summary }) => [name, summary]))
-    : `${command.summary}\n\nUsage: xdbg ${command.name} ${command.usage}`;
+    : `${command.summary}\n\nUsage: xdbg ${command.name} ${command.usage}`.trimEnd();
   return `${head}\n\nOptions:\n${columns(flags)}`;
 }
 

@@ -114,6 +114,7 @@ export class Engine {
     return this.#readExactly({ name: "context_get", options: scopeOptions(scope) }, shape);
   }
 
+  /** For `globals`, see `forgetFrame`. */
   async property(
     name: string,
     scope: Scope,
@@ -122,6 +123,18 @@ export class Engine {
   ): Promise<Value | undefined> {
     const options = { n: name, p: page, ...scopeOptions(scope) };
     return (await this.#readExactly({ name: "property_get", options }, shape))?.[0]?.value;
+  }
+
+  /**
+   * A read of a global looks first in the frame that was last entered, even in an earlier request,
+   * and crashes PHP when that is gone or a built-in's. Listing the globals clears it.
+   */
+  async forgetFrame(): Promise<void> {
+    await this.#read({ name: "context_get", options: scopeOptions("globals") }, {
+      depth: 0,
+      children: 1,
+      bytes: 1,
+    });
   }
 
   /** Always in the top frame. */
@@ -175,7 +188,7 @@ export class Engine {
 
   /** Before 3.5 Xdebug rounds floats to `precision` digits, so that 0.1 + 0.2 would read 0.3. */
   async #readExactly(command: Command, shape: Shape): Promise<Entry[] | undefined> {
-    // After a fatal error PHP may have no memory left to evaluate anything.
+    // After a fatal error PHP is in no sound state to evaluate anything.
     if (this.isAtLeast(3, 5) || this.#isDying) return await this.#read(command, shape);
     if (this.#precision === undefined) {
       const rounded = await this.#read(command, shape);
@@ -185,7 +198,7 @@ export class Engine {
     const assumed = this.#precision;
     // One write, so that the setting is back even if we die before the replies come.
     const [actual, entries] = await Promise.all([
-      this.#setPrecision("-1"),
+      this.#setPrecision("17"),
       this.#read(command, shape),
       this.#setPrecision(assumed),
     ]);

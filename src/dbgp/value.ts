@@ -84,6 +84,20 @@ function valueOf(property: Element): Value {
   return recursive === "1" ? { ...compound, isRecursion: true } : compound;
 }
 
+/** The shortest text that reads back as the same float, as var_export writes it. */
+function floatText(content: Bytes): string {
+  // Xdebug 3.0 follows the application's locale.
+  const number = Number(content.replace(",", "."));
+  if (!Number.isFinite(number)) return content.replace("-NAN", "NAN");
+  const isPlain = number === 0 || (Math.abs(number) >= 1e-4 && Math.abs(number) < 1e15);
+  const text = Object.is(number, -0)
+    ? "-0"
+    : isPlain
+    ? String(number)
+    : number.toExponential().toUpperCase();
+  return text.replace(/^-?\d+(?=E|$)/, "$&.0");
+}
+
 function scalarText(type: string, content: Bytes): string {
   switch (type) {
     case "null":
@@ -91,7 +105,7 @@ function scalarText(type: string, content: Bytes): string {
     case "bool":
       return content === "1" ? "true" : "false";
     case "float":
-      return /^-?\d+$/.test(content) ? `${content}.0` : content;
+      return floatText(content);
     case "resource":
       return content.replace(/^resource id='(\d+)' type='(.*)'$/, "resource($2) #$1");
     default:

@@ -6,6 +6,7 @@ import type {
 } from "../debugger/evidence/history.ts";
 import type { RecordedStep, Recording } from "../debugger/evidence/recording.ts";
 import type { Run } from "../debugger/run/run.ts";
+import { changesOfStep } from "../debugger/session/loop-turn.ts";
 import { type Change, changesBetween } from "../debugger/values/changes.ts";
 import { unusualness } from "./outliers.ts";
 import { formatStatus } from "./response.ts";
@@ -40,7 +41,7 @@ export function stepRows({ steps }: Recording): string[] {
   );
   return steps.map((step, index) => {
     const next = following.get(step);
-    const changes = next ? changesBetween(step.variables, next.variables) : [];
+    const changes = next ? changesOfStep(step.text, step.variables, next.variables) : [];
     const { returned } = step.call;
     return lines(
       !step.previous

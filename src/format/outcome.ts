@@ -1,5 +1,5 @@
 import { MAX_RECORDED_STEPS } from "../debugger/evidence/recording.ts";
-import type { Outcome } from "../debugger/run/outcome.ts";
+import { isFailure, type Outcome } from "../debugger/run/outcome.ts";
 import type { Run } from "../debugger/run/run.ts";
 import { formatMisses } from "./breakpoints.ts";
 import { formatLog } from "./log.ts";
@@ -18,12 +18,14 @@ export function formatOutcome(run: Run, outcome: Outcome): string {
   const { autopsy, trail } = outcome;
   const paths = run.firstSession?.files.paths ?? run.codebase.paths;
   const outputBudget = autopsy.cause || log.total > 50 ? SIDE_OUTPUT_BUDGET : OUTPUT_BUDGET;
-  const wasCutOff = run.dismissal === "stopped" && action?.kind === "request" &&
-    action.error !== undefined;
+  // What becomes of a script that we ended is our doing, and no finding.
+  const isStopped = run.dismissal === "stopped";
+  const wasCutOff = isStopped && action?.kind === "request" &&
+    (action.error !== undefined || isFailure(action));
   return shrinkToFit((scale) =>
     lines(
       trail.length > 1 && formatTrail(trail, 2000 * scale),
-      [headline(run, outcome), action && !wasCutOff && formatStatus(action)].filter(Boolean).join(
+      [headline(run, outcome), action && !isStopped && formatStatus(action)].filter(Boolean).join(
         ", ",
       ),
       outcome.lost.slice(0, 3).map(explainLoss),

@@ -25,6 +25,8 @@ export function formatPostMortem({ cause, wrapper }: Autopsy, scale: number): st
   if (!cause) return "";
   const { thrown, place, frames, scenes, previous } = cause;
   const [[depth, scene] = [0, undefined]] = scenes;
+  const isSyntax = /^(Parse|Compile)Error$/.test(thrown.className) && cause.origin &&
+    cause.origin !== at(place);
   const throwing = scenes.get(0);
   const statement = depth > 0 &&
     throwing?.source.find(({ number }) => number === throwing.place.line)?.text.trim();
@@ -32,7 +34,7 @@ export function formatPostMortem({ cause, wrapper }: Autopsy, scale: number): st
     `previous: ${headline(earlier, 200 * scale)} at ${earlier.at}`
   );
   return lines(
-    `post-mortem: ${headline(thrown, 600 * scale)}`,
+    `post-mortem: ${headline(thrown, 600 * scale)}${isSyntax ? ` in ${cause.origin}` : ""}`,
     `at ${at(place)}${depth === 0 && scene?.name ? ` in ${scene.name}` : ""}${
       fateOf(wrapper ?? cause)
     }`,

@@ -79,6 +79,7 @@ function describeHit({ breakpoint: { id, site }, hit, error }: Hit, line: number
 }
 
 function formatReturned({ name, value }: Returned): string {
+  if (value?.kind === "unset") return `${name} ended with an exception`;
   return value
     ? `${name} returned ${inline(value, 300)}`
     : `${name} returned (Xdebug shows the value from 3.2, if the caller uses it)`;

@@ -119,7 +119,12 @@ function inlineObject(object: Compound, budget: number, style: Style): string {
   if (summary !== undefined) return `${name}(${summary})`;
   if (size === 0) return `${name} {}`;
   const nested = { ...style, isNested: true };
-  const ranked = entries.toSorted((a, b) => rankOf(a, style) - rankOf(b, style));
+  const isException = ["message", "file", "line", "trace"].every((part) =>
+    entryNamed(entries, part)
+  );
+  const ranked = entries.filter((entry) => !isException || !isBookkeeping(entry)).sort((a, b) =>
+    rankOf(a, style) - rankOf(b, style)
+  );
   const shown = new Map<Entry, string>();
   let left = budget - name.length - 3;
   for (const entry of ranked) {
@@ -130,7 +135,7 @@ function inlineObject(object: Compound, budget: number, style: Style): string {
   }
   // What room is left goes to opening the closed ones.
   const closed = [...shown].filter(([entry, part]) =>
-    isCut(part) && (shown.size === entries.length || rankOf(entry, style) === 0)
+    isCut(part) && (shown.size === ranked.length || rankOf(entry, style) === 0)
   );
   for (const [index, [entry, part]] of closed.entries()) {
     const label = `${propertyName(entry.name)}: `;
@@ -155,6 +160,13 @@ function rankOf({ name, value }: Entry, { context }: Style): number {
     value.kind === "scalar" ? value.text === "null" : value.kind === "unset" || value.size === 0
   ) return 3;
   return isCompound(value) ? 2 : 1;
+}
+
+/** The properties of an exception that seldom tell anything. */
+function isBookkeeping({ name, value }: Entry): boolean {
+  const isEmpty = value.kind === "scalar" && /^(0|null)$/.test(value.text);
+  return /^(string|file|line|trace|xdebug_message)$/.test(name) ||
+    (isEmpty && /^(code|previous)$/.test(name));
 }
 
 function propertyName(name: Bytes): string {

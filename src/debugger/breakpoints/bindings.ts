@@ -19,6 +19,7 @@ interface Binding {
   readonly wanted: EngineBreakpoint;
   id: string | undefined;
   hits: number;
+  isSpent?: boolean;
 }
 
 /** Passes that the engine let go by without a stop. */
@@ -64,8 +65,8 @@ export class Bindings {
   async reconcile(wishes: readonly Wish[]): Promise<void> {
     const wanted = merge(wishes, this.#engine.isAtLeast(3, 2));
     const work: Promise<unknown>[] = [];
-    for (const [key, { wanted: old, id }] of this.#bound) {
-      if (isSame(old, wanted.get(key))) continue;
+    for (const [key, { wanted: old, id, isSpent }] of this.#bound) {
+      if (!isSpent && isSame(old, wanted.get(key))) continue;
       this.#bound.delete(key);
       if (id !== undefined) work.push(this.#engine.removeBreakpoint(id));
     }
@@ -96,20 +97,19 @@ export class Bindings {
     return hit && hit.type !== "line" ? hit : undefined;
   }
 
-  /** Collects the counts of the breakpoints that skip passes, and unbinds them to start afresh. */
+  /** Collects the counts of the breakpoints that skip passes. They start afresh at the next `reconcile`. */
   async takeSkipped(places: readonly Place[]): Promise<Skipped[]> {
     const skipping = places.flatMap((place) => {
-      const { wanted, id } = this.#bound.get(lineKey(place)) ?? {};
-      return wanted?.type === "line" && wanted.fromPass && id
-        ? [{ place, id, from: wanted.fromPass }]
-        : [];
+      const binding = this.#bound.get(lineKey(place));
+      if (binding?.wanted.type !== "line" || !binding.wanted.fromPass || binding.isSpent) return [];
+      binding.isSpent = true;
+      return [{ place, id: binding.id ?? "", most: binding.wanted.fromPass - 1 }];
     });
     if (skipping.length === 0) return [];
     const counts = await this.#engine.hitCounts();
-    return await Promise.all(skipping.map(async ({ place, id, from }) => {
-      this.#bound.delete(lineKey(place));
-      await this.#engine.removeBreakpoint(id);
-      return { place, passes: Math.min(counts.get(id) ?? 0, from - 1) };
+    return skipping.map(({ place, id, most }) => ({
+      place,
+      passes: Math.min(counts.get(id) ?? 0, most),
     }));
   }
 }

@@ -6,6 +6,7 @@ import { entriesIn, textOf } from "../values/evaluator.ts";
 import * as php from "../values/php.ts";
 import type { Wish } from "./bindings.ts";
 import type { Breakpoint, Tally } from "./breakpoint.ts";
+import { LinePass } from "./line-pass.ts";
 import { isDue, nextDue } from "./spec.ts";
 
 /** Below this many passes, stopping at each is cheaper than having the engine count them. */
@@ -23,6 +24,7 @@ export interface Hit {
  * engine's breakpoint there, so every halt is matched here, whatever caused it.
  */
 export class Matcher {
+  readonly pass = new LinePass();
   readonly #link: Link;
   readonly #tally: (breakpoint: Breakpoint) => Tally;
   readonly #conditions = new Map<string, string>();
@@ -65,7 +67,7 @@ export class Matcher {
     return [{
       type: "line",
       place,
-      fromPass: fromPass > MIN_PASSES_TO_SKIP ? fromPass : undefined,
+      fromPass: fromPass > MIN_PASSES_TO_SKIP && site.furtherHalts === 0 ? fromPass : undefined,
     }];
   }
 
@@ -91,6 +93,7 @@ export class Matcher {
 
   /** The hits that are due to pause or log. */
   async hitsAt(moment: Moment, breakpoints: readonly Breakpoint[]): Promise<Hit[]> {
+    const isCounted = await this.pass.includes(moment);
     const here: Breakpoint[] = [];
     for (const breakpoint of breakpoints) {
       if (
@@ -103,7 +106,14 @@ export class Matcher {
     }
     await this.settle(breakpoints);
     if (here.length === 0) return [];
+    // Also within a pass that is counted: the engine may have left a verdict behind.
     const verdicts = await this.#verdicts(here.filter(({ condition }) => condition), moment);
+    if (isCounted) return [];
+    for (const { site, condition, id } of here) {
+      if (site.kind === "line" && (!condition || verdicts.has(id))) {
+        await this.pass.begin(moment, site.furtherHalts);
+      }
+    }
     return here.flatMap((breakpoint): Hit[] => {
       const tally = this.#tally(breakpoint);
       tally.wasReached = true;
@@ -175,7 +185,7 @@ export class Matcher {
         `(bool)(${breakpoint.condition?.replace(/[\s;]+$/, "")}\n)`,
         moment.place.path,
       );
-      const { value, error, warning } = await moment.evaluator().evaluate(code, {
+      const { value, error, warning } = await (await moment.evaluator()).evaluate(code, {
         depth: 1,
         page: 1,
       });

@@ -3,6 +3,7 @@ import type { ResolvedFunction } from "../../project/php/functions.ts";
 import type { SourceText } from "../../project/source.ts";
 import type { Codebase } from "../codebase.ts";
 import type { Place } from "../place.ts";
+import { furtherHalts } from "./line-pass.ts";
 import type { Target } from "./spec.ts";
 
 /** Where a target lies in the code as it is now. */
@@ -20,6 +21,8 @@ export interface LineSite {
   /** Where we expect it to end up. */
   readonly statementLine: number;
   readonly askedLine: number;
+  /** In one pass through a line of several statements. */
+  readonly furtherHalts: number;
   readonly source: SourceText;
 }
 
@@ -55,7 +58,14 @@ export async function locate(target: Target, codebase: Codebase, earlier?: Site)
   }
   const statementLine =
     source.range(line, line + 5).find(({ text }) => !NO_CODE.test(text))?.number ?? line;
-  return { kind: "line", place: { ...file, line }, statementLine, askedLine, source };
+  return {
+    kind: "line",
+    place: { ...file, line },
+    statementLine,
+    askedLine,
+    source,
+    furtherHalts: furtherHalts(source, statementLine),
+  };
 }
 
 function matchingLine(

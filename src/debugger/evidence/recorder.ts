@@ -106,7 +106,8 @@ export class Recorder implements Observer {
   async #noteReturn(moment: Moment): Promise<void> {
     const innermost = this.#open.at(-1);
     if (!innermost || await moment.depth() !== innermost.height) return;
-    if (!isAtYield(innermost.call)) innermost.call.returned = (await moment.returned())?.value;
+    const value = isAtYield(innermost.call) ? undefined : (await moment.returned())?.value;
+    if (value?.kind !== "unset") innermost.call.returned = value;
     this.#closeWhere((open) => open === innermost);
   }
 

@@ -1,6 +1,7 @@
 import type { Entry, Value } from "../../dbgp/value.ts";
 import type { SourceText } from "../../project/source.ts";
 import type { Place } from "../place.ts";
+import { loopTurn } from "../session/loop-turn.ts";
 import { type Meter, shareWith } from "../values/changes.ts";
 
 export const MAX_RECORDED_STEPS = 100_000;
@@ -28,6 +29,8 @@ export interface RecordedStep {
   readonly previous: RecordedStep | undefined;
 }
 
+type Statement = Pick<RecordedStep, "place" | "text" | "source" | "variables">;
+
 /** The statements of one run. Each step shares all that did not change with the one before. */
 export class Recording {
   /** What is recorded, as results name it. */
@@ -48,7 +51,26 @@ export class Recording {
     return { number: ++this.calls, name, firstLine, last: undefined, returned: undefined };
   }
 
-  add(call: Call, statement: Pick<RecordedStep, "place" | "text" | "source" | "variables">): void {
+  add(call: Call, statement: Statement): void {
+    const { place, source } = statement;
+    const turn = call.last &&
+      loopTurn(source, { line: call.last.place.line, variables: call.last.variables }, {
+        line: place.line,
+        variables: statement.variables,
+      });
+    // A `for` line halts after its own `$i++`, so this step is that head; a `foreach` gets one more.
+    if (turn) {
+      this.#append(call, {
+        place: { ...place, line: turn.line },
+        text: turn.text,
+        source,
+        variables: turn.midway,
+      });
+    }
+    if (turn?.line !== place.line) this.#append(call, statement);
+  }
+
+  #append(call: Call, statement: Statement): void {
     const previous = call.last;
     const variables = shareWith(
       (previous ?? this.steps.at(-1))?.variables ?? [],

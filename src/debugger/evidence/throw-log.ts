@@ -26,6 +26,8 @@ export interface ThrowRecord {
   readonly scenes: Map<number, Scene>;
   /** The last catch, where it was thrown again in between. `height` counts the frames left. */
   caught?: { readonly frame: Frame; readonly height: number };
+  /** The place that the exception itself names. For a syntax error that is the broken file. */
+  origin?: string;
   previous: readonly Cause[];
   endedTheScript: boolean;
 }

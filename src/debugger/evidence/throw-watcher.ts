@@ -84,6 +84,7 @@ export class ThrowWatcher implements Observer {
       : this.#log.add(uncaught ?? thrown, moment.place, true);
     record.endedTheScript = true;
     record.caught = undefined;
+    record.origin = uncaught?.at ?? `${moment.place.shown}:${moment.place.line}`;
     if (chain.length > 1) record.previous = chain.slice(1);
     if (isKept) await snapshot(record, moment);
   }
@@ -92,10 +93,16 @@ export class ThrowWatcher implements Observer {
     const { record } = flight;
     const [frames, chain] = await Promise.all([moment.frames(), this.#chainOf(record.thrown)]);
     const [frame] = frames;
-    const isPassing = !chain && frame && await isCleaningUp(frame, moment);
+    const block = frame && await blockAbove(frame, moment);
+    const isPassing = !chain &&
+      (block?.keyword === "finally" || frame?.name.endsWith("__destruct"));
     if (isPassing && ++flight.steps < MAX_STEPS_TO_CATCH) return;
     this.#flight = undefined;
-    if (frame && !isPassing) record.caught = { frame, height: frames.length };
+    if (frame && !isPassing) {
+      const line = block?.keyword === "catch" ? block.line : frame.line;
+      record.caught = { frame: { ...frame, line }, height: frames.length };
+    }
+    record.origin = chain?.[0]?.at;
     if (chain) record.previous = chain.slice(1);
   }
 
@@ -135,12 +142,20 @@ async function isThrownAgain({ caught, place }: ThrowRecord, moment: Moment): Pr
     (/\bthrow\s+\$/.test(text) || !isFirstPlace && frames.length === caught?.height);
 }
 
-async function isCleaningUp(frame: Frame, moment: Moment): Promise<boolean> {
-  if (frame.name.endsWith("__destruct")) return true;
-  const above = (await moment.source())?.range(frame.line - 30, frame.line).map(({ text }) => text)
-    .join("\n");
-  return [...above?.matchAll(/\b(finally|catch|try|function)\b[^;]*?\{/g) ?? []].at(-1)?.[1] ===
-    "finally";
+/** The last block that opened at or above the statement. An empty catch has no statement of its own. */
+async function blockAbove(
+  frame: Frame,
+  moment: Moment,
+): Promise<{ keyword: string; line: number } | undefined> {
+  for (
+    const { text, number }
+      of (await moment.source())?.range(frame.line - 30, frame.line).reverse() ?? []
+  ) {
+    const keywords = text.match(/\b(finally|catch|function)\b(?=\s*[({\w]|\s*$)/g);
+    const keyword = /^\s*(\/\/|\*|#)/.test(text) ? undefined : keywords?.at(-1);
+    if (keyword) return { keyword, line: number };
+  }
+  return undefined;
 }
 
 async function snapshot(record: ThrowRecord, moment: Moment): Promise<void> {

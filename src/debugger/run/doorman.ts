@@ -11,7 +11,8 @@ import { TOKEN_HEADER } from "./trigger.ts";
 /** Past this many connections that have not yet said who they are, the oldest is closed. */
 export const MAX_UNIDENTIFIED = 128;
 const TOKEN_PATIENCE = { timeoutMs: 2000 };
-const TOKEN_VARIABLE = `$_SERVER["HTTP_${TOKEN_HEADER.toUpperCase().replaceAll("-", "_")}"]`;
+// By eval: property_get can crash an FPM worker that was debugged before.
+const READ_TOKEN = `$_SERVER["HTTP_${TOKEN_HEADER.toUpperCase().replaceAll("-", "_")}"]??""`;
 
 export interface DoormanOptions {
   readonly openRuns: () => readonly Run[];
@@ -76,11 +77,7 @@ export class Doorman {
     const byCookie = openRuns().find(({ token }) => token === engine.info.cookie);
     if (byCookie) return byCookie;
     if (openRuns().some(({ plan }) => plan.trigger.kind === "request")) {
-      const reading = engine.property(TOKEN_VARIABLE, "globals", {
-        depth: 0,
-        children: 1,
-        bytes: 100,
-      });
+      const reading = engine.evaluate(READ_TOKEN);
       const value = await within(reading, TOKEN_PATIENCE);
       const byHeader = openRuns().find(({ token }) => value !== EXPIRED && token === textOf(value));
       if (byHeader) return byHeader;

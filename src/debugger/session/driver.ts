@@ -3,6 +3,7 @@ import { type Hit, Matcher } from "../breakpoints/matcher.ts";
 import type { Wish } from "../breakpoints/bindings.ts";
 import type { Breakpoint, Tally } from "../breakpoints/breakpoint.ts";
 import type { LogBook } from "../evidence/log-book.ts";
+import { isSamePlace, type Place } from "../place.ts";
 import type { Attempt } from "../values/evaluator.ts";
 import { tryParsePath } from "../values/path.ts";
 import { UNSET } from "../../dbgp/value.ts";
@@ -46,6 +47,7 @@ export class Driver {
   readonly #matcher: Matcher;
   #goal: Goal | undefined;
   #sawXdebugBreak = false;
+  #wasForced = false;
 
   constructor(link: Link, script: Script, observers: readonly Observer[]) {
     this.#link = link;
@@ -69,7 +71,8 @@ export class Driver {
     }
     if (this.moment) await goal.beginAt(this.moment);
     for (;;) {
-      const motion = await this.#nextMotion(goal);
+      const echo = this.#echoes();
+      const motion = echo ? "step_into" : await this.#nextMotion(goal);
       this.#script.hasStepped ||= motion !== "run";
       const wishes = this.#wishes();
       this.#link.engine.setFeature(
@@ -87,6 +90,10 @@ export class Driver {
         return undefined;
       }
       const moment = this.moment = await Moment.of(halt, this.#link);
+      this.#wasForced = false;
+      if (echo && moment.kind === "statement" && !moment.hit && isSamePlace(echo, moment.place)) {
+        continue;
+      }
       if (
         goal.order.motion === "enter" && goal.order.as === "started" && moment.kind === "statement"
       ) {
@@ -110,7 +117,7 @@ export class Driver {
   /** Small readings, for logpoints and watches. */
   async attempt(expressions: readonly string[], moment: Moment): Promise<Attempt[]> {
     if (moment.isDying) return expressions.map(() => ({ error: "PHP is ending on a fatal error" }));
-    const evaluator = moment.evaluator();
+    const evaluator = await moment.evaluator();
     if (this.#script.mayEvaluate) {
       return await evaluator.attemptAll(
         expressions.map((code) => this.#link.files.userCode(code, moment.place.path)),
@@ -122,6 +129,13 @@ export class Driver {
       attempts.push(path ? { value: value ?? UNSET } : { error: "not a variable path" });
     }
     return attempts;
+  }
+
+  /** Before 3.2, the engine halts once more on a statement at which a call or a signal made it halt. */
+  #echoes(): Place | undefined {
+    const { moment } = this;
+    const wasForced = this.#wasForced || (moment?.kind === "statement" && moment.hit !== undefined);
+    return wasForced && !this.#link.engine.isAtLeast(3, 2) ? moment?.place : undefined;
   }
 
   #wishes(): Wish[] {
@@ -137,7 +151,11 @@ export class Driver {
 
   async #nextMotion(goal: Goal): Promise<Motion> {
     const { moment } = this;
-    const wanted = [this.isPauseWanted ? "step_into" : undefined, await goal.motion(moment)];
+    const wanted = [
+      this.isPauseWanted && "step_into",
+      moment && await this.#matcher.pass.motion(moment),
+      await goal.motion(moment),
+    ];
     if (moment) {
       for (const observer of this.#observers) {
         wanted.push(await observer.motion(moment));
@@ -154,6 +172,7 @@ export class Driver {
     }
     const isUnasked = !isAccountedFor && !moment.hit &&
       !this.#link.bindings.hasLineAt(moment.place);
+    this.#wasForced = moment.kind === "statement" && (this.#sawXdebugBreak || isUnasked);
     for (const observer of this.#observers) await observer.observe(moment);
     const pausing: Hit[] = [];
     for (const hit of await this.#matcher.hitsAt(moment, this.#script.breakpoints())) {
@@ -165,7 +184,7 @@ export class Driver {
     if (pausing.length > 0) return { kind: "breakpoint", hits: pausing };
     if (moment.kind !== "statement") return undefined;
     if (this.isPauseWanted) return { kind: "pause" };
-    return this.#sawXdebugBreak || isUnasked ? { kind: "xdebug_break" } : undefined;
+    return this.#wasForced ? { kind: "xdebug_break" } : undefined;
   }
 
   async #log({ breakpoint, hit, error }: Hit, moment: Moment): Promise<void> {

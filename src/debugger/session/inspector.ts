@@ -2,9 +2,9 @@ import type { Entry, Value } from "../../dbgp/value.ts";
 import { Failure } from "../../failure.ts";
 import type { SourceText } from "../../project/source.ts";
 import type { Frame } from "../place.ts";
-import { readVariables } from "../values/deepen.ts";
+import { readVariables, scopeSource } from "../values/deepen.ts";
 import { entriesIn, type Evaluation, pageOf, type View } from "../values/evaluator.ts";
-import { childPath, type Lookup, lookUp, parsePath } from "../values/path.ts";
+import { childPath, entryNamed, type Lookup, lookUp, parsePath } from "../values/path.ts";
 import type { Link } from "./link.ts";
 import type { Moment } from "./moment.ts";
 
@@ -58,7 +58,13 @@ export class Inspector implements Inspectable {
     checkDepth(await this.frames(), depth);
     if (scope === "locals") return await this.#moment.variables(depth);
     if (scope === "request") return await this.#request();
-    const variables = await readVariables(this.#link.engine, scope);
+    const listed = await readVariables(scopeSource(this.#link.engine, scope));
+    // Xdebug 3.0 lists the globals only inside $GLOBALS.
+    const nested = entriesIn(entryNamed(listed, "$GLOBALS")?.value).map(({ name, value }) => ({
+      name: `$${name}`,
+      value,
+    }));
+    const variables = [...listed, ...nested.filter(({ name }) => !entryNamed(listed, name))];
     // Spelled so that property_get finds them from inside any function.
     return scope === "constants" ? variables : variables.map(({ name, value }) => ({
       name: /^\$(_[A-Z]+|GLOBALS)$/.test(name) ? name : `$GLOBALS["${name.slice(1)}"]`,
@@ -69,7 +75,7 @@ export class Inspector implements Inspectable {
   async read(name: string, depth: number, view: View): Promise<Lookup> {
     checkDepth(await this.frames(), depth);
     if (this.#moment.isDying) return readCaptured(await this.#moment.variables(depth), name, view);
-    return await this.#moment.evaluator(depth).read(parsePath(name), view) ?? "not found";
+    return await (await this.#moment.evaluator(depth)).read(parsePath(name), view) ?? "not found";
   }
 
   async evaluate(code: string, depth: number, view: View): Promise<Evaluation> {
@@ -88,7 +94,7 @@ export class Inspector implements Inspectable {
       frames[depth]?.path ?? "",
     );
     this.#moment.forgetVariables();
-    return await this.#moment.evaluator(depth).evaluate(userCode, view);
+    return await (await this.#moment.evaluator(depth)).evaluate(userCode, view);
   }
 
   /** Returns the value as read back. */
@@ -111,6 +117,7 @@ export class Inspector implements Inspectable {
   async #request(): Promise<Entry[]> {
     const { engine } = this.#link;
     const shape = { depth: 2, children: 200, bytes: 1024 };
+    await engine.forgetFrame();
     const [server, ...arrays] = await Promise.all(
       ["$_SERVER", ...REQUEST_ARRAYS].map((name) => engine.property(name, "globals", shape)),
     );

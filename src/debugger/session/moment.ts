@@ -4,12 +4,21 @@ import type { Entry, Value } from "../../dbgp/value.ts";
 import type { ResolvedFunction } from "../../project/php/functions.ts";
 import type { SourceText } from "../../project/source.ts";
 import { type Frame, isSamePlace, type Place, showPlacesIn } from "../place.ts";
-import { FIRST_SHAPE, readVariables } from "../values/deepen.ts";
+import { FIRST_SHAPE, readVariables, scopeSource } from "../values/deepen.ts";
 import { Evaluator } from "../values/evaluator.ts";
+import { entryNamed } from "../values/path.ts";
 import type { Link } from "./link.ts";
 
 /** Runaway recursion can leave a million frames at a fatal error. */
 const MAX_FRAMES_AT_FATAL = 200;
+
+/** Tells `PDO->query` under `Repository->query` from recursion over objects of several classes. */
+const BUILTIN_CLASS =
+  /^(PDO|mysqli|SQLite3|Redis|Memcache|Spl|Array|Date|DOM|Reflection|Soap|Zip|Imagick|XML|Intl)\w*(::|->)/;
+
+function shortName(name: string): string {
+  return name.replace(/.*(\\|::|->)/, "");
+}
 
 export type MomentKind =
   /** Before a statement runs. */
@@ -23,7 +32,7 @@ export type MomentKind =
 
 export interface Returned {
   readonly name: string;
-  /** Offered from Xdebug 3.2, and only if the caller uses it. */
+  /** Offered from Xdebug 3.2, and only if the caller uses it. Unset when the function threw. */
   readonly value: Value | undefined;
 }
 
@@ -68,7 +77,7 @@ export class Moment {
     return this.#place;
   }
 
-  /** After a fatal error PHP may have no memory left to evaluate anything. */
+  /** After a fatal error PHP is in no sound state, so we evaluate only what we must. */
   get isDying(): boolean {
     return this.thrown !== undefined && isFatal(this.thrown);
   }
@@ -99,8 +108,22 @@ export class Moment {
     this.#variables.clear();
   }
 
-  evaluator(depth = 0): Evaluator {
-    return new Evaluator(this.#link.engine, this.isDying ? "globals" : depth + this.#hidden);
+  async evaluator(depth = 0): Promise<Evaluator> {
+    const { engine } = this.#link;
+    if (depth === 0 && this.kind === "statement") return new Evaluator(engine, "statement");
+    const stack = await this.#engineStack();
+    if (stack.length === 0) return new Evaluator(engine, "globals");
+    // The engine cannot enter a frame that is calling a built-in. From that built-in's, PHP finds it.
+    const own = depth + this.#hidden;
+    let entered = own;
+    while (entered > 0 && await this.isBuiltin(stack, entered - 1)) entered--;
+    const called = entered < own ? stack[own - 1]?.name : undefined;
+    const isMethod = stack.slice(entered, own).some(({ name }) => /::|->/.test(name));
+    return new Evaluator(
+      engine,
+      entered,
+      called ? { name: shortName(called), isMethod } : undefined,
+    );
   }
 
   async returned(): Promise<Returned | undefined> {
@@ -133,8 +156,11 @@ export class Moment {
   async isBuiltin(frames: readonly Frame[], depth: number): Promise<boolean> {
     const [frame, caller] = [frames[depth], frames[depth + 1]];
     if (!frame || !caller || !isSamePlace(frame, caller) || frame.name.includes("{")) return false;
-    const declaration = `function ${frame.name.replace(/.*(\\|::|->)/, "")}`;
-    return !(await this.source(frame.path))?.lines.some((line) => line.includes(declaration));
+    const name = shortName(frame.name);
+    if (name === shortName(caller.name)) {
+      return frame.name !== caller.name && BUILTIN_CLASS.test(frame.name);
+    }
+    return !(await this.source(frame.path))?.line(frame.line).includes(`function ${name}`);
   }
 
   async #hideBodilessFrame(stack: readonly Frame[]): Promise<void> {
@@ -167,16 +193,19 @@ export class Moment {
     const { engine } = this.#link;
     // Asking for the variables of an empty stack crashes PHP on Xdebug 3.5.
     const place = depth === 0 && !this.thrown ? this.place : (await this.frames())[depth];
-    if (!place) return [];
+    if (!place || (depth > 0 && await this.isBuiltin(await this.frames(), depth))) return [];
     const source = await this.source(place.path);
     const nearby = source?.range(place.line - 1, place.line + 1).map(({ text }) => text).join() ??
       "";
     // With this feature on, the return value would be the only variable.
     if (this.kind === "return") engine.setFeature("breakpoint_include_return_value", 0);
-    return await readVariables(
-      engine,
-      depth + this.#hidden,
-      (name: Bytes) => nearby.includes(toText(name)),
-    );
+    const isWanted = (name: Bytes): boolean => nearby.includes(toText(name));
+    const variables = await readVariables(scopeSource(engine, depth + this.#hidden), isWanted);
+    // The engine reports them all as unset in a frame that is calling a built-in, or a handler on PHP 7.
+    const isSuspect = (depth > 0 || this.kind !== "statement") &&
+      variables.every(({ name, value }) => value.kind === "unset" || !/^\$(?!this$)/.test(name));
+    if (!isSuspect) return variables;
+    const evaluated = await (await this.evaluator(depth)).variables(isWanted);
+    return [...evaluated, ...variables.filter(({ name }) => !entryNamed(evaluated, name))];
   }
 }

@@ -2,21 +2,25 @@ import { toBytes } from "../../dbgp/bytes.ts";
 import { type Entry, isCompound, type Value } from "../../dbgp/value.ts";
 import { changesBetween } from "../values/changes.ts";
 import { entryNamed, isPartial } from "../values/path.ts";
+import { changesOfStep, loopTurn } from "./loop-turn.ts";
 import type { Moment } from "./moment.ts";
 import type { TrailStep } from "./stop.ts";
 
+/** A frame on the stack, with the statement that it was last seen about to run. */
 interface OpenFrame {
-  readonly step: TrailStep;
-  readonly variables: readonly Entry[];
+  step: TrailStep;
+  variables: readonly Entry[];
 }
 
 /** The statements that a series of steps ran. A change is put down to the line that made it. */
 export class Trail {
   readonly steps: TrailStep[] = [];
-  /** By the stack's height: the statement that each frame was last seen about to run. */
+  /** By the stack's height. */
   readonly #open: (OpenFrame | undefined)[] = [];
   #origin: OpenFrame | undefined;
   #height = 0;
+  /** The head of a loop that has just turned, with the variables before it. */
+  #turn: OpenFrame | undefined;
 
   /** The statement at `moment` is about to run. */
   async leave(moment: Moment): Promise<void> {
@@ -27,46 +31,67 @@ export class Trail {
     ]);
     const [frame] = frames;
     if (!frame) return;
-    const isNewFrame = this.steps.length > 0 && this.#open[frames.length] === undefined;
+    const open = this.#open[frames.length];
+    const isCall = this.#origin && !open && frames.length >= this.#height;
     const step = {
       frame,
       text: source?.line(frame.line).trim() ?? "",
       changes: [],
-      arguments: isNewFrame && frames.length >= this.#height ? variables : undefined,
+      arguments: isCall ? variables : undefined,
     };
-    if (this.steps.length === 0 || (this.#origin && this.#origin === this.#open[frames.length])) {
-      this.#origin = this.#open[frames.length] = { step, variables };
-    } else this.#open[frames.length] = { step, variables };
+    // A `for` line halts after its own `$i++`, and is listed once.
+    const turn = this.#turn?.step.frame.line === frame.line ? this.#turn : undefined;
+    if (turn) this.steps.pop();
+    this.#open[frames.length] = Object.assign(open ?? {}, {
+      step,
+      variables: turn?.variables ?? variables,
+    });
+    this.#origin ??= this.#open[frames.length];
     this.#height = frames.length;
     this.steps.push(step);
   }
 
   /** Notes what has changed by `moment`. True if that is in the frame where the trail began. */
   async arrive(moment: Moment): Promise<boolean> {
-    if (this.steps.length === 0) return false;
-    const [frames, variables] = await Promise.all([moment.frames(), moment.variables()]);
-    this.#open.length = Math.min(this.#open.length, frames.length + 1);
-    const open = this.#open[frames.length];
+    if (!this.#origin) return false;
+    const [frames, variables, source] = await Promise.all([
+      moment.frames(),
+      moment.variables(),
+      moment.source(),
+    ]);
     const [frame] = frames;
-    if (!open || open.step.frame.name !== frame?.name || open.step.frame.path !== frame.path) {
-      this.#open[frames.length] = undefined;
-      return false;
-    }
-    const changes = changesBetween(open.variables, variables);
-    if (open.step === this.steps.at(-1)) {
-      open.step.changes = changes;
-      open.step.uncompared = changes.length === 0
-        ? partlyReadTarget(open.step.text, variables)
-        : undefined;
+    const open = this.#open[frames.length];
+    const isSameCall = open && open.step.frame.name === frame?.name &&
+      open.step.frame.path === frame.path;
+    this.#open.length = Math.min(this.#open.length, frames.length + (isSameCall ? 1 : 0));
+    this.#turn = undefined;
+    if (!isSameCall) return false;
+    const { step } = open;
+    const turn = loopTurn(source, { line: step.frame.line, variables: open.variables }, {
+      line: frame.line,
+      variables,
+    });
+    const changes = changesBetween(open.variables, turn?.midway ?? variables);
+    if (step === this.steps.at(-1)) {
+      step.changes = changes;
+      step.uncompared = changes.length === 0 ? partlyReadTarget(step.text, variables) : undefined;
     } else if (changes.length > 0) {
-      this.steps.push({ frame: open.step.frame, text: open.step.text, changes, isResumed: true });
+      this.steps.push({ frame: step.frame, text: step.text, changes, isResumed: true });
+    }
+    if (turn) {
+      const { line, text, midway } = turn;
+      this.#turn = {
+        step: { frame: { ...frame, line }, text, changes: changesOfStep(text, midway, variables) },
+        variables: midway,
+      };
+      this.steps.push(this.#turn.step);
     }
     return open === this.#origin;
   }
 }
 
 function partlyReadTarget(statement: string, variables: readonly Entry[]): string | undefined {
-  const name = /^(\$\w+)(?:\[|->)[^=(]*?[-+*.?]*=(?![=>])/.exec(statement)?.[1];
+  const name = /^(\$\w+)(?:\[|->)[^=(]*=(?![=>])/.exec(statement)?.[1];
   const value = name && entryNamed(variables, toBytes(name))?.value;
   return value && isPartlyRead(value) ? name : undefined;
 }

@@ -33,13 +33,25 @@ export function isWorthDeepening(
   return next <= budget && next > nodesAt(value, depth, children);
 }
 
-/** The variables of a scope. Those that `isWanted` have first claim on the budget. */
+/** Where variables are read from: all at once, and then some again in more detail. */
+export interface VariableSource {
+  all(shape: Shape): Promise<readonly Entry[]>;
+  one(name: string, shape: Shape): Promise<Value | undefined>;
+}
+
+export function scopeSource(engine: Engine, scope: Scope): VariableSource {
+  return {
+    all: async (shape) => await engine.variables(scope, shape) ?? [],
+    one: (name, shape) => engine.property(name, scope, shape),
+  };
+}
+
+/** Those that `isWanted` have first claim on the budget. */
 export async function readVariables(
-  engine: Engine,
-  scope: Scope,
+  source: VariableSource,
   isWanted: (name: Bytes) => boolean = () => false,
 ): Promise<Entry[]> {
-  const variables = (await engine.variables(scope, FIRST_SHAPE) ?? []).flatMap(visibleAs);
+  const variables = (await source.all(FIRST_SHAPE)).flatMap(visibleAs);
   const values = new Map(variables.map(({ name, value }) => [name, value]));
   let growing = variables
     .filter(({ name, value }) =>
@@ -49,7 +61,7 @@ export async function readVariables(
 
   const reread = async (chosen: readonly Entry[], shape: Shape): Promise<Entry[]> =>
     await Promise.all(chosen.map(async ({ name, value }) => {
-      const fresh = await engine.property(toText(name), scope, shape) ?? value;
+      const fresh = await source.one(toText(name), shape) ?? value;
       values.set(name, fresh);
       return { name, value: fresh };
     }));

@@ -2,7 +2,12 @@ import { type Bytes, toText } from "../../dbgp/bytes.ts";
 import type { Engine, Scope, Shape } from "../../dbgp/engine.ts";
 import { type Entry, isCompound, UNSET, type Value } from "../../dbgp/value.ts";
 import { Failure } from "../../failure.ts";
-import { isWorthDeepening, MAX_SNAPSHOT_DEPTH } from "./deepen.ts";
+import {
+  isWorthDeepening,
+  MAX_SNAPSHOT_DEPTH,
+  readVariables,
+  type VariableSource,
+} from "./deepen.ts";
 import { descend, entryNamed, keyOf, type Path } from "./path.ts";
 import * as php from "./php.ts";
 
@@ -41,11 +46,17 @@ export function entriesIn(value: Value | undefined): readonly Entry[] {
  */
 export class Evaluator {
   readonly #engine: Engine;
-  readonly #scope: Scope;
+  readonly #scope: Scope | "statement";
+  readonly #builtin: php.BuiltinCall | undefined;
 
-  constructor(engine: Engine, scope: Scope) {
+  /**
+   * `statement` is the top frame of a script that is about to run one. With `builtin`, `scope` is
+   * that built-in's frame, and the code runs in the frame that called it.
+   */
+  constructor(engine: Engine, scope: Scope | "statement", builtin?: php.BuiltinCall) {
     this.#engine = engine;
     this.#scope = scope;
+    this.#builtin = builtin;
   }
 
   /** Small readings of several expressions in one round trip, for logpoints and watches. */
@@ -64,7 +75,29 @@ export class Evaluator {
     });
   }
 
+  /** For frames whose variables the engine's own commands report as all unset. */
+  async variables(isWanted: (name: Bytes) => boolean): Promise<Entry[]> {
+    const source: VariableSource = {
+      all: async (shape) =>
+        entriesIn(await this.#readStash({ ...shape, depth: shape.depth + 1 }))
+          .map(({ name, value }) => ({ name: `$${name}`, value })),
+      one: (name, shape) =>
+        this.#engine.property(`${php.STASH}["${name.slice(1)}"]`, "globals", shape),
+    };
+    try {
+      await this.#stash(php.locals(this.#builtin));
+      return await readVariables(source, isWanted);
+    } finally {
+      await this.#clear();
+    }
+  }
+
   async evaluate(code: php.UserCode, view: View): Promise<Evaluation> {
+    if (this.#builtin?.isMethod && /\$this\b/.test(code.code)) {
+      const error =
+        `Error: inside the built-in method ${this.#builtin.name}, $this is not this frame's. property_get reads it`;
+      return { value: UNSET, error, warning: undefined, output: "" };
+    }
     try {
       const [ran, notes] = await Promise.all([this.#stash(php.carefully(code)), this.#takeNotes()]);
       if (!ran) {
@@ -101,7 +134,7 @@ export class Evaluator {
     const slice = { at: (view.page - 1) * BYTES_PER_PAGE, length: BYTES_PER_PAGE };
     try {
       const [, notes] = await Promise.all([
-        this.#stash(php.follow(path.root, keys, slice)),
+        this.#stash(php.follow(path.root, keys, slice, this.#builtin)),
         this.#takeNotes(),
       ]);
       const followed = Number(keyOf(entryNamed(notes, "followed")?.value) ?? -1);
@@ -146,8 +179,18 @@ export class Evaluator {
     return value.kind === "string" ? pageOf(value, page) : value;
   }
 
-  #stash(expression: string): Promise<boolean> {
-    return this.#engine.assign(php.STASH_SLOT, expression, this.#scope);
+  async #stash(expression: string): Promise<boolean> {
+    const scope = this.#scope;
+    const isFragile = scope !== "statement" && /^(7|8\.0)\./.test(this.#engine.info.phpVersion);
+    const [isAssigned] = await Promise.all([
+      this.#engine.assign(
+        php.STASH_SLOT,
+        isFragile ? php.isolated(expression) : expression,
+        scope === "statement" ? 0 : scope,
+      ),
+      scope !== "statement" && this.#engine.forgetFrame(),
+    ]);
+    return isAssigned;
   }
 
   #readStash(shape: Shape, page = 1): Promise<Value | undefined> {

@@ -26,6 +26,16 @@ function guarded(body: string, onThrow: string, { handler = "'max'", after = "" 
   })`;
 }
 
+/**
+ * Evaluates `expression` in a closure, on copies of the variables that are then written back. Before
+ * PHP 8.1, a nested eval crashes Xdebug in a frame that is calling a handler or a magic method.
+ */
+export function isolated(expression: string): string {
+  const closure =
+    `function(){\\extract(\\func_get_arg(0));$GLOBALS['__xdbg_value']=${expression};return \\get_defined_vars();}`;
+  return `[\\extract((${closure})(\\get_defined_vars())),$GLOBALS['__xdbg_value'],(function(){unset($GLOBALS['__xdbg_value']);})()][1]`;
+}
+
 const DESCRIBE_THROWN = "\\get_class($__xdbg_e).': '.$__xdbg_e->getMessage()";
 
 /** For our own expressions: null instead of any error. */
@@ -74,7 +84,7 @@ export function carefully({ code, imports }: UserCode): string {
     `${NOTES}['error']=${DESCRIBE_THROWN};`,
     {
       handler:
-        `static function($type,$text){if(\\error_reporting()!==4437)${NOTES}['warning']=$text;}`,
+        `static function($type,$text){if(\\error_reporting()!==4437)${NOTES}['warning']??=$text;}`,
       after: `unset(${NOTES}['code']);${NOTES}['output']=\\ob_get_clean();`,
     },
   );
@@ -121,19 +131,40 @@ export function follow(
   root: Bytes,
   keys: readonly Bytes[],
   slice: { at: number; length: number },
+  builtin: BuiltinCall | undefined,
 ): string {
   const walker = `static function($v,$keys){$n=-1;foreach($keys as $k){
 if(\\is_object($v)&&\\strncmp($k,'::$',3)===0){$all=(new \\ReflectionClass($v))->getStaticProperties();$k=\\substr($k,3);}
 elseif(\\is_object($v)){$all=\\get_mangled_object_vars($v);
-foreach([$k,"\\0*\\0$k","\\0".\\str_replace('::',"\\0",$k)] as $m)if(\\array_key_exists($m,$all)){$k=$m;goto found;}
-foreach($all as $m=>$_)if(\\substr("$m",-\\strlen($k)-1)==="\\0$k")$last=$m;
-$k=$last??$k;unset($last);}
+$names=[$k,"\\0*\\0$k","\\0".\\str_replace('::',"\\0",$k)];
+for($c=\\get_class($v);$c;$c=\\get_parent_class($c))$names[]="\\0$c\\0$k";
+foreach($names as $m)if(\\array_key_exists($m,$all)){$k=$m;break;}}
 elseif(\\is_array($v))$all=$v;else break;
-found:if(!\\array_key_exists($k,$all))break;$v=$all[$k];$n++;}
+if(!\\array_key_exists($k,$all))break;$v=$all[$k];$n++;}
 ${NOTES}=['followed'=>$n];if($n<0)return null;if(!\\is_string($v))return $v;
 ${NOTES}['size']=\\strlen($v);return (string)\\substr($v,${slice.at},${slice.length});}`;
-  const [table, first] = rootTable(root);
+  const [table, first] = root === "$this" ? [ownObject(builtin), "this"] : rootTable(root);
   return quietly(`(${walker})(${table},[${[first, ...keys].map(stringLiteral).join()}])`);
+}
+
+/** The built-in function or method that a frame is in the middle of calling. */
+export interface BuiltinCall {
+  /** Without its class. */
+  readonly name: string;
+  readonly isMethod: boolean;
+}
+
+export function locals(builtin: BuiltinCall | undefined): string {
+  return quietly(`\\get_defined_vars()+(${ownObject(builtin)})`);
+}
+
+/** Gives `['this' => …]` or `[]`. Inside a built-in method, `$this` is the built-in object. */
+function ownObject(builtin: BuiltinCall | undefined): string {
+  if (!builtin?.isMethod) return "isset($this)?['this'=>$this]:[]";
+  return `(static function($trace){foreach($trace as $i=>$call)if($call['function']===${
+    quoted(builtin.name)
+  })
+return isset($trace[$i+1]['object'])?['this'=>$trace[$i+1]['object']]:[];return [];})(\\debug_backtrace(3))`;
 }
 
 /** An array that holds the root, if it exists, and its key there. */
@@ -141,7 +172,6 @@ function rootTable(root: Bytes): [table: string, key: Bytes] {
   if (/^\$(GLOBALS|_(SERVER|GET|POST|FILES|COOKIE|SESSION|REQUEST|ENV))$/.test(root)) {
     return [`isset(${root})?[${root}]:[]`, "0"];
   }
-  if (root === "$this") return ["isset($this)?[$this]:[]", "0"];
   if (root.startsWith("$")) return ["\\get_defined_vars()", root.slice(1)];
   const [owner = "", member = ""] = root.split("::");
   const isRelative = /^(self|static|parent)$/.test(owner);
