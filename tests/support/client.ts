@@ -58,10 +58,14 @@ export async function connect(args, { cwd = undefined, env = {}, command = XDBG 
   };
 }
 
-/** Asserts that `text` holds each of the strings, and matches each of the patterns. */
+/**
+ * Asserts that `text` holds each of the strings, and matches each of the patterns. `$name = value`
+ * must begin a line, so that a line of source cannot stand in for a variable.
+ */
 export function has(text, ...expected) {
   for (const part of expected) {
-    const isThere = typeof part === "string" ? text.includes(part) : part.test(text);
+    const start = /^\$\S+ = /.test(part) ? "\n" : "";
+    const isThere = typeof part === "string" ? `\n${text}`.includes(start + part) : part.test(text);
     assert.ok(isThere, `expected ${part} in:\n${text}`);
   }
 }

@@ -186,9 +186,9 @@ export function scenarios(options = {}, targets = TARGETS) {
   Deno.test.afterAll(async () => {
     await Promise.all([...stacks.values()].map((stack) => stack[Symbol.asyncDispose]()));
   });
-  return (name, body, { flags = [], only = targets } = {}) => {
+  return (name, body, { flags = [], only = targets, ignore = false } = {}) => {
     for (const target of only) {
-      Deno.test(`${name} [${target}]`, async (t) => {
+      Deno.test(`${name} [${target}]`, { ignore }, async (t) => {
         const stack = stacks.get(target);
         await using xdbg = await stack.connect(flags);
         await body({ ...stack, ...xdbg, stack, xdbg, t });

@@ -1,0 +1,169 @@
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios();
+
+const PRICE = `<?php
+namespace App;
+function helper($n) { return $n; }
+class Quote {
+    public $totals = ['net' => 0];
+    function price($qty, $stream) {
+        $unit = helper(10);
+        $net = $qty * $unit;
+        if ($net > 50) {
+            $net = $net - 100;
+        }
+        $this->totals['net'] = $net;
+        return $net;
+    }
+}
+function fact($n) {
+    $result = 1;
+    if ($n > 1) {
+        $result = $n * fact($n - 1);
+    }
+    return $result;
+}
+function counter($from) {
+    $at = $from;
+    yield $at;
+    $at++;
+    yield $at;
+    $at++;
+}
+`;
+const MAIN = `<?php
+require 'price.php';
+for ($i = 0; $i < $argv[1]; $i++) $open[] = fopen('php://memory', 'r');
+echo (new App\\Quote())->price((int) $argv[1], end($open));
+$both = App\\fact(3) + App\\fact(1);
+$a = App\\counter(10); $b = App\\counter(20);
+$a->current(); $b->current(); $a->next(); $b->next(); $a->next(); $b->next();
+`;
+
+const record = async ({ write, call }, subject, quantity = 2, more = {}) => {
+  await write({ "price.php": PRICE, "main.php": MAIN });
+  return await call("run_command", {
+    command: `php main.php ${quantity}`,
+    record: subject,
+    ...more,
+  });
+};
+
+scenario("a change is put down to the line that made it", async (s) => {
+  has(await record(s, "Quote::price", 6), "recorded 6 steps in 1 call of App\\Quote::price");
+  has(
+    await s.call("history", { variable: "$net" }),
+    "#2 price.php:8 $net = $qty * $unit;\n  (unset) → 60\n#4 price.php:10 $net = $net - 100;\n  60 → -40",
+  );
+  has(
+    await s.call("history", { variable: "$this->totals['net']" }),
+    "begins: $this->totals['net'] = 0",
+    "price.php:12",
+    "0 → -40",
+  );
+  has(await s.call("history", { step: 4 }), "before step 4 of 6, at price.php:10", "$net = 60");
+  has(await s.call("history", { step: 6, variable: "$this->totals" }), '["net" => -40]');
+  has(
+    await s.call("history"),
+    "run 1: php main.php 6, exit code 0, 6 steps",
+    "#1 7 | $unit = helper(10);\n  $unit: (unset) → 10",
+  );
+  has(await s.fail("history", { variable: "$nett" }), "never set", "$net");
+  has(await s.fail("history", { step: 7 }), "has 6 steps");
+});
+
+scenario(
+  "compare gives the first value and the first line that differ, and no resource ids",
+  async (s) => {
+    has(await s.fail("history", { compare: true }), "record");
+    await record(s, "App\\Quote::price", 2);
+    await record(s, "App\\Quote::price", 6);
+    const comparison = await s.call("history", { compare: true });
+    has(
+      comparison,
+      "first value that differs, as call 1",
+      "$qty: 2 vs 6",
+      "after the branch #3 price.php:9 if ($net > 50) {\n  $net: 20 vs 60",
+      "run 1 goes to #4 price.php:12",
+      "run 2 goes to #4 price.php:10",
+    );
+    lacks(comparison, "$stream");
+    await s.write({
+      "price.php": PRICE.replace("class Quote {", "// moved\nclass Quote {").replace(
+        "helper(10)",
+        "helper(11)",
+      ),
+    });
+    await s.call("rerun");
+    has(
+      await s.call("history", { compare: 2 }),
+      "first value that differs, after #1 price.php:8 $unit = helper(11);\n  $unit: 10 vs 11",
+      "Both ran the same lines",
+    );
+  },
+);
+
+scenario("recursion and repeated calls stay apart", async (s) => {
+  has(await record(s, "App\\fact"), "recorded 14 steps in 4 calls");
+  has(
+    await s.call("history", { variable: "$result" }),
+    /\(call 2\) price.php:19 .*\n {2}1 → 2\n#3 \(call 1\) line 19: 1 → 6\n.*\(call 4\) line 17: \(unset\) → 1/,
+  );
+});
+
+scenario("two generators stay apart through their resumptions", async (s) => {
+  has(await record(s, "counter"), "in 2 calls");
+  has(
+    await s.call("history", { variable: "$at" }),
+    /\(call 1\) price.php:26 \$at\+\+;\n {2}10 → 11\n#\d+ \(call 2\) line 26: 20 → 21/,
+    "11 → 12",
+    "21 → 22",
+  );
+});
+
+scenario("a file is recorded with all its functions", async (s) => {
+  await record(s, "price.php");
+  has(
+    await s.call("history", { variable: "$n" }),
+    "as App\\helper begins: $n = 10",
+    "as App\\fact begins: $n = 3",
+  );
+  has(await s.call("history", { variable: "$at" }), "10 → 11", "20 → 21");
+  has(await s.call("history", { variable: "$net" }), "(unset) → 20");
+});
+
+scenario("a breakpoint and steps inside a recorded function lose nothing", async (s) => {
+  has(
+    await record(s, "Quote::price", 6, { breakpoints: ["price.php:7"] }),
+    "break at price.php:7",
+    "hit 1",
+  );
+  has(await s.call("step_into"), "in App\\helper");
+  has(await s.call("run"), "recorded 6 steps");
+});
+
+scenario(
+  "a loop's variable is changed by its head, and a long history keeps what stands out",
+  async ({ write, call }) => {
+    await write({
+      "sum.php":
+        "<?php\nfunction total($rows) {\n  $sum = 0;\n  foreach ($rows as $row) {\n    $sum += $row;\n  }\n  while ($last = array_pop($rows)) {\n    $seen = 1;\n  }\n}\n$rows = array_fill(0, 400, 5); $rows[250] = -900; total($rows);\n",
+    });
+    await call("run_command", { command: "php sum.php", record: "total" });
+    has(await call("history", { variable: "$row" }), "line 4: 5 → -900");
+    has(await call("history", { variable: "$last" }), "line 7: 5 → -900");
+    has(
+      await call("history", { variable: "$sum" }),
+      "401 changes",
+      "line 5: 1250 → 350",
+      "add page 1 for all",
+    );
+    has(await call("history", { variable: "$sum", page: 1 }), "line 5: 500 → 505");
+  },
+);
+
+scenario("recording what never ran says so", async (s) => {
+  has(await record(s, "App\\nope"), "Nothing was recorded: App\\nope did not run");
+}, { only: ["local"] });

@@ -1,0 +1,279 @@
+import assert from "node:assert/strict";
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios();
+
+/** Like a framework in production: it throws and catches on its own, and its page gives nothing away. */
+const KERNEL = `<?php
+function probe($what) { try { throw new InvalidArgumentException("no $what"); } catch (Exception $e) {} }
+function query($sql) { run_query($sql); }
+function run_query($sql) {
+    try { throw new RuntimeException('driver: no such column'); } catch (Exception $e) {
+        throw new UnexpectedValueException("query failed: $sql", 0, $e);
+    }
+}
+function render($view) { try { $view(); } catch (Exception $e) { throw new OutOfBoundsException('while rendering', 0, $e); } }
+function dispatch($controller) { try { return $controller(); } finally { $cleaned = true; } }
+function middleware($controller) { try { return dispatch($controller); } catch (Throwable $e) {
+    throw $e;
+} }
+function handle($controller) {
+    set_error_handler(function ($type, $text, $file, $line) { throw new ErrorException($text, 0, $type, $file, $line); });
+    probe('cache');
+    try { echo middleware($controller); } catch (Throwable $e) {
+        probe('template');
+        http_response_code(500);
+        echo '<!DOCTYPE html><html><head><title>Server &amp; Error</title><style>', str_repeat('p{}', 9000), '</style></head><body><h1>Oops</h1></body></html>';
+    }
+}
+`;
+
+async function serve({ write, call, url }, body) {
+  await write({
+    "vendor/kernel.php": KERNEL,
+    "app.php":
+      `<?php\nrequire 'vendor/kernel.php';\nfunction controller() {\n${body}\n}\nhandle('controller');\n`,
+  });
+  return await call("request", { url: url("app.php") });
+}
+
+scenario(
+  "the cause is picked from among harmless throws, and can be explored like a core dump",
+  async (s) => {
+    const outcome = await serve(
+      s,
+      `try { throw new LogicException('harmless too'); } catch (Exception $e) {}
+    $order = ['id' => 7, 'lines' => [['sku' => 'A']]]; $deep = [[[[[[['bottom']]]]]]];
+    throw new DomainException('no stock');`,
+    );
+    has(
+      outcome,
+      "HTTP 500",
+      "error page: Server & Error | Oops",
+      "post-mortem: DomainException: no stock\nat app.php:6 in controller, caught in vendor code",
+      '$order = ["id" => 7, "lines" => [["sku" => "A"]]]',
+      "#1–3 in vendor code\n#4 {main} app.php:8",
+      "thrown and caught: LogicException: harmless too at app.php:4, caught at app.php:4",
+      "thrown and caught ×2: InvalidArgumentException: no cache",
+    );
+    lacks(outcome, "p{}");
+    has(
+      await s.call("property_get", { name: "$order['lines'][0]" }),
+      "post-mortem snapshot",
+      '["sku" => "A"]',
+    );
+    has(
+      await s.call("property_get", { name: "$deep[0][0][0][0][0][0][0]" }),
+      "not captured",
+      "5 levels",
+    );
+    has(await s.call("property_get", { name: "$order['nope']" }), "(not found)");
+    has(await s.call("context", { stackDepth: 2 }), "not captured");
+    has(await s.call("context"), "$order = ");
+    has(await s.call("stack", { all: true }), "#2 middleware vendor/kernel.php:11");
+    has(await s.fail("eval", { expression: "1" }), "rerun");
+    has(await s.call("output"), "p{}p{}");
+  },
+);
+
+scenario(
+  "a throw deep in vendor code shows the nearest project frame, and its previous exceptions",
+  async (s) => {
+    const outcome = await serve(s, `$column = 'nmae';\nquery("select $column");`);
+    has(
+      outcome,
+      "post-mortem: UnexpectedValueException: query failed: select nmae\nat vendor/kernel.php:6",
+      "#2 controller app.php:5",
+      '$column = "nmae"',
+      "previous: RuntimeException: driver: no such column at vendor/kernel.php:5",
+    );
+    has(await s.call("context"), "frame 2", "$column");
+    has(await s.call("context", { stackDepth: 0 }), "$sql");
+  },
+);
+
+scenario("a project's exception that vendor code wraps is the one shown", async (s) => {
+  has(
+    await serve(
+      s,
+      `render(function () {\n$user = null;\nthrow new LengthException('no name');\n});`,
+    ),
+    "post-mortem: LengthException: no name",
+    "$user = null",
+    "wrapped in OutOfBoundsException: while rendering",
+  );
+});
+
+scenario(
+  "a TypeError, a built-in's error and a warning turned into an exception have their values",
+  async (s) => {
+    has(
+      await serve(s, `$qty = 'two';\n(function (int $n) {})($qty);`),
+      "post-mortem: TypeError",
+      "called in app.php on line 5",
+      '"two"',
+    );
+    has(
+      await serve(s, `$parts = 0;\nintdiv(5, $parts);`),
+      "post-mortem: DivisionByZeroError",
+      "at app.php:5 in controller",
+      "$parts = 0",
+    );
+    has(
+      await serve(s, `$row = ['a' => 1];\nreturn $row['b'];`),
+      /post-mortem: ErrorException: Undefined (array key|index)/,
+      "controller app.php:5",
+      '$row = ["a" => 1]',
+    );
+  },
+);
+
+scenario(
+  "a frame that is calling a built-in has its variables and its $this",
+  async ({ write, call, fail }) => {
+    await write({
+      "repo.php": `<?php
+class Repo { private $table = 'users';
+  function format($zone) {
+    $ids = array_map(function ($id) {
+      return $id; // callback
+    }, [$this->table]);
+    $when = new DateTimeZone($zone);
+  }
+}
+(new Repo())->format('Mars/' . 'Olympus');
+`,
+    });
+    await call("run_command", { command: "php repo.php", breakpoints: ["repo.php:5"] });
+    has(
+      await call("context", { stackDepth: 2 }),
+      '$zone = "Mars/Olympus"',
+      '$this = Repo {table: "users"}',
+    );
+    assert.equal(
+      await call("eval", { expression: "$this->table . $zone", stackDepth: 2 }),
+      '"usersMars/Olympus"',
+    );
+    assert.equal(await call("context", { stackDepth: 1 }), "(no variables)");
+    await call("set_breakpoint", { exception: "Exception" });
+    has(
+      await call("run"),
+      "break at repo.php:7 in Repo->format",
+      '$ids = ["users"]',
+      '$this = Repo {table: "users"}',
+    );
+    assert.equal(await call("property_get", { name: "$this->table" }), '$this->table = "users"');
+    has(await fail("eval", { expression: "$this->table" }), "property_get");
+    await call("breakpoint_clear");
+    has(
+      await call("run"),
+      "post-mortem",
+      '$zone = "Mars/Olympus"',
+      '$this = Repo {table: "users"}',
+    );
+  },
+);
+
+scenario("a 500 with only harmless throws blames none of them", async (s) => {
+  const outcome = await serve(s, `http_response_code(500); return 'down';`);
+  lacks(outcome, "post-mortem");
+  has(outcome, "thrown and caught: InvalidArgumentException");
+});
+
+scenario("after a success, only what the project swallowed is mentioned", async (s) => {
+  const outcome = await serve(
+    s,
+    `try { dispatch(function () { throw new RuntimeException('mail is down'); }); } catch (Exception $e) {}\nreturn 'ok';`,
+  );
+  has(
+    outcome,
+    "HTTP 200",
+    "thrown and caught: RuntimeException: mail is down at app.php:4, caught at app.php:",
+  );
+  lacks(outcome, "post-mortem", "no cache");
+  has(await s.call("output", { stream: "errors" }), "no cache");
+});
+
+scenario(
+  "an uncaught exception in a command has its chain, with host paths",
+  async ({ write, call, inside }) => {
+    await write({
+      "job.php":
+        "<?php\nfunction job($id) {\n  $inner = new Exception('root in trouble');\n  throw new RuntimeException(\"job $id\", 0, $inner);\n}\njob(9);\n",
+    });
+    const outcome = await call("run_command", { command: "php job.php" });
+    has(
+      outcome,
+      "exit code 255",
+      "post-mortem: RuntimeException: job 9\nat job.php:4 in job\n",
+      "$id = 9",
+      "previous: Exception: root in trouble at job.php:3",
+    );
+    lacks(outcome, `${inside}/job.php:`);
+  },
+);
+
+scenario(
+  "memory exhaustion keeps its frame, also in runaway recursion",
+  async ({ write, call }) => {
+    await write({
+      "hog.php":
+        "<?php\nfunction hog($size) {\n  $ratio = 0.5;\n  while (true) $all[] = str_repeat('x', $size);\n}\nhog(100000);\n",
+      "down.php": "<?php\nfunction down($n) {\n  return down($n + 1);\n}\ndown(0);\n",
+    });
+    has(
+      await call("run_command", { command: "php -d memory_limit=16M hog.php" }),
+      "exit code 255",
+      "post-mortem: Fatal error: Allowed memory size",
+      "hog.php:4",
+      "$size = 100000",
+      /\$all = array\(\d+\)/,
+    );
+    has(
+      await call("run_command", {
+        command: "php -d memory_limit=4M -d xdebug.max_nesting_level=-1 down.php",
+      }),
+      "post-mortem: Fatal error: Allowed memory",
+      /#1–199 down down.php:3/,
+    );
+  },
+);
+
+scenario("a syntax error in an included file is the post-mortem", async ({ write, call }) => {
+  await write({
+    "broken.php": "<?php\nif (\n",
+    "main.php": "<?php\n$step = 1;\nrequire 'broken.php';\n",
+  });
+  has(
+    await call("run_command", { command: "php main.php" }),
+    "post-mortem: ParseError",
+    "broken.php:3",
+  );
+});
+
+scenario(
+  "10,000 caught exceptions are capped, and the cause after them is still captured",
+  async ({ write, call }) => {
+    await write({
+      "many.php":
+        "<?php\nfor ($i = 0; $i < 10000; $i++) {\n  try { throw new Exception(\"row $i\"); } catch (Exception $e) {}\n}\nthrow new LogicException('at last');\n",
+    });
+    has(
+      await call("run_command", { command: "php many.php", timeoutMs: 55000 }),
+      "post-mortem: LogicException: at last",
+      "$i = 10000",
+      "×10000",
+      "snapshots are capped",
+    );
+  },
+);
+
+scenario("PHP warnings come with the outcome, folded", async ({ write, call, url }) => {
+  await write({
+    "warn.php": "<?php\nforeach ([1, 2, 3] as $n) {\n  echo $missing;\n}\necho 'ok';\n",
+  });
+  const outcome = await call("request", { url: url("warn.php") });
+  has(outcome, /PHP (Warning|Notice): Undefined variable:? \$?missing at warn.php:3 \(×3\)/);
+  assert.doesNotMatch(outcome, /post-mortem/);
+});
