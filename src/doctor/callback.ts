@@ -53,6 +53,7 @@ export async function checkCallback(
     "xdebug.discover_client_host is no way round that: behind a proxy it finds the proxy, and a " +
       "command gives it nothing to go on.",
     dialled.others.length > 0 && `A callback to ${bestOf(dialled)} got through.`,
+    (dialled.others.length > 0 || !/timed out/i.test(dialled.error)) &&
     await runtimeAdvice(project, patience),
   ];
   const isShutOut = LOOPBACK.test(settings.dbgHost) && project.service &&
@@ -112,7 +113,8 @@ function ownAddresses(): string[] {
 function symptomOf({ error }: Dialled): string {
   if (!error) return "another program answers there";
   if (UNRESOLVED.test(error)) return "the name does not resolve";
-  if (/refused/i.test(error)) return "the connection is refused";
+  // The last try of a name is often its IPv6 address, which a container may lack.
+  if (/refused|cannot assign/i.test(error)) return "the connection is refused";
   return /timed out/i.test(error) ? "the connection times out" : error.toLowerCase();
 }
 

@@ -4,7 +4,7 @@ import type { Run } from "../debugger/run/run.ts";
 import { Failure } from "../failure.ts";
 import { checkRequest, type HttpRequest } from "../host/http.ts";
 import { Log } from "../host/log.ts";
-import type { Project, SettingLine, Workspace } from "../project/workspace.ts";
+import type { SettingLine, Workspace } from "../project/workspace.ts";
 import { checkCallback } from "./callback.ts";
 import { checkMode, checkVersions, describeMode } from "./extension.ts";
 import { type Check, failed, type Finding, isFailed, ok, warning } from "./finding.ts";
@@ -16,7 +16,7 @@ import { findRequestCause } from "./requests.ts";
 import { askByPage, askFpm, homeOf } from "./server.ts";
 import { readSetup, type Setup } from "./setup.ts";
 import { type Subject, subjectOf } from "./subject.ts";
-import { hostForCommands, surveyed } from "./survey.ts";
+import { checkRuntime, hostForCommands, surveyed } from "./survey.ts";
 import { triggerFailure } from "./trigger-failure.ts";
 
 /** For each step. Most of it is for a slow exec prefix. */
@@ -108,7 +108,7 @@ class Examination {
     const settings = await this.#workspace.settings();
     yield "runtime";
     const project = await surveyed(this.#workspace);
-    yield project.trouble ? failed("runtime", project.trouble) : ok("runtime", describe(project));
+    yield checkRuntime(project);
     yield "php";
     const state = await readPortState(settings);
     const [setup, fpm, mapping] = await Promise.all([
@@ -193,7 +193,7 @@ class Examination {
     };
     const inFpm = fpm && await causeIn(fpm);
     if (inFpm) return inFpm;
-    const served = outcome && await askByPage(cli.project, request, this.#patience);
+    const served = await askByPage(cli.project, request, this.#patience);
     const inServer = served && await causeIn(served);
     if (inServer) return inServer;
     const symptom = outcome
@@ -210,7 +210,3 @@ class Examination {
 
 const OTHER_CAUSES = "The URL may be a static or cached page, a proxy may drop cookies, or a " +
   "worker that is paused or was started earlier (Octane, FrankenPHP) may serve it.";
-
-function describe({ kind, exec, reason }: Project): string {
-  return kind === "local" ? `Local PHP (${reason})` : `${exec} (${reason})`;
-}

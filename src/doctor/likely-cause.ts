@@ -3,14 +3,14 @@ import { Failure } from "../failure.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { checkCallback } from "./callback.ts";
 import { checkVersions, findStartProblem } from "./extension.ts";
-import { failed, type Finding, isFailed } from "./finding.ts";
+import { type Finding, isFailed } from "./finding.ts";
 import { checkLegacy } from "./legacy.ts";
 import { checkPort, readPortState } from "./port.ts";
 import { findRequestCause } from "./requests.ts";
 import { askFpm } from "./server.ts";
 import { readSetup } from "./setup.ts";
 import { subjectOf } from "./subject.ts";
-import { hostForCommands, surveyed } from "./survey.ts";
+import { checkRuntime, hostForCommands, surveyed } from "./survey.ts";
 
 const BUDGET_MS = 2200;
 /** A probe that is ended may still have told enough. */
@@ -48,7 +48,7 @@ async function look(
   patience: Patience,
 ): Promise<Finding | undefined> {
   const [project, settings] = await Promise.all([surveyed(workspace), workspace.settings()]);
-  if (project.trouble) return failed("runtime", project.trouble);
+  if (project.trouble) return checkRuntime(project);
   const state = await readPortState(settings);
   const isRequest = launched === "request";
   const port = checkPort(state, project, settings);

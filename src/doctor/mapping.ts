@@ -88,7 +88,7 @@ export function useRoot(dockerRoot: string, { given }: Settings): Step {
   if (source?.startsWith("xdbg.json")) {
     return { text: `Set "dockerRoot": ${JSON.stringify(dockerRoot)} in xdbg.json` };
   }
-  const instead = source ? ` in place of the present ${source}` : "";
+  const instead = source ? " instead of the present value" : "";
   return { text: `Start xdbg with ${joinWords(["--docker-root", dockerRoot])}${instead}` };
 }
 

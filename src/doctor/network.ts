@@ -39,7 +39,7 @@ export function adviceFor(dockerInfo: string, isWsl: boolean): string {
   }
   return /name=rootless/.test(dockerInfo)
     ? "Under rootless Docker the gateway is not the host; the host's network address is."
-    : "Docker on Linux defines host.docker.internal only when asked to.";
+    : "Under Docker on Linux the host is the gateway, and has a name only through extra_hosts.";
 }
 
 /** Opens the port to the containers' subnet alone, in the terms of the firewall that is in use. */

@@ -72,5 +72,8 @@ export function complaintOf({ code, stdout, stderr, timedOut }: Finished): strin
 }
 
 export function lastWords(output: string): string {
-  return output.trim().split(/\s*\n\s*/).slice(-3).join(" ").slice(-300).replace(/\.$/, "");
+  // A shell that complains may repeat our whole script.
+  return output.replace(/[\w+/]{200,}=*/g, "…").trim().split(/\s*\n\s*/).slice(-3).join(" ").slice(
+    -300,
+  ).replace(/\.$/, "");
 }

@@ -87,8 +87,11 @@ export class Remedy {
     const first = Math.max(0, files.findIndex(([file]) => file === last));
     const editable = files.slice(first).map(([file]) => file)
       .filter((file) => this.#onHost(file, setup));
-    const chosen = editable.findLast((file) => lines.some((one) => one.file === file)) ??
-      editable.at(-1);
+    const isXdebugs = (file: string): boolean =>
+      /xdebug[^/]*$/.test(file) || lines.some((one) => one.file === file);
+    // Of a container's files the host has only the project's own; of local ones it has all.
+    const chosen = editable.findLast(isXdebugs) ??
+      (this.#project.container.isLocal ? undefined : editable.at(-1));
     const file = chosen && this.#onHost(chosen, setup);
     if (file) return [{ text: `Add to ${file}`, file, add }];
     if (this.#project.kind === "ddev") return [newFile(`.ddev/php/${OWN_INI}`, add)];
@@ -174,7 +177,7 @@ export class Remedy {
       showRelative: false,
     });
     const real = setup?.facts.files.find(([file]) => file === inside)?.[1] ?? inside;
-    const found = container.isLocal ? inside : map.toHost(inside) ?? map.toHost(real);
+    const found = container.isLocal ? real : map.toHost(inside) ?? map.toHost(real);
     return found && statOf(found)?.isFile ? this.show(found) : undefined;
   }
 }
@@ -185,7 +188,7 @@ function entriesOf(changes: Changes): [SettingName, string][] {
 }
 
 function newFile(file: string, add: readonly string[]): Step {
-  return { text: `Add to ${file}, a new file`, file, add };
+  return { text: `Add to ${file}, creating it if need be`, file, add };
 }
 
 function ownIniOf({ facts: { files, scanFolder } }: Setup): string {

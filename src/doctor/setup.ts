@@ -43,8 +43,10 @@ const Answer = z.object({
   lines: z.array(FileLine.extend({ name: z.string() })),
   /** Each setting as it is in force, and as the ini files have it. */
   values: z.array(z.tuple([z.string(), z.string(), z.union([z.string(), z.literal(false)])])),
-  isDebugging: z.boolean(),
+  /** These two tell of the web server; the command line is probed with Xdebug off. */
+  modes: z.array(z.string()),
   hasModeVariable: z.boolean(),
+  /** The command line's own XDEBUG_MODE. */
   modeVariable: z.string(),
   config: z.string(),
 });
@@ -86,19 +88,14 @@ export class Setup {
   }
 
   get isDebugOn(): boolean {
-    const hasDebug = /\bdebug\b/.test(this.mode.value);
-    return this.isServer && this.facts.hasModeVariable ? this.facts.isDebugging : hasDebug;
+    return /\bdebug\b/.test(this.mode.value);
   }
 
   /** The mode is fixed when PHP starts, so a pool has no say in it. */
   get mode(): Setting {
-    const { modeVariable, hasModeVariable, isDebugging } = this.facts;
-    // FPM clears its workers' environment, and a pool may fill it with what came too late.
-    const isTrue = !this.isServer || /\bdebug\b/.test(modeVariable) === isDebugging;
-    if (this.isServer ? hasModeVariable : modeVariable) {
-      const value = (isTrue && modeVariable) || (isDebugging ? "debug" : "not debug");
-      return { value, origin: { kind: "XDEBUG_MODE" } };
-    }
+    const { modeVariable, hasModeVariable, modes } = this.facts;
+    const fromVariable = this.isServer ? hasModeVariable && (modes.join() || "off") : modeVariable;
+    if (fromVariable) return { value: fromVariable, origin: { kind: "XDEBUG_MODE" } };
     const { value, origin } = this.#fromIni("mode");
     return { value: value || "off", origin };
   }

@@ -14,10 +14,14 @@ $values = [];
 foreach ($ask['names'] as $name) {
     $values[] = [$name, (string) ini_get("xdebug.$name"), get_cfg_var("xdebug.$name")];
 }
-// ini_get misses XDEBUG_MODE, and xdebug_info takes no argument before 3.1.
+// ini_get misses XDEBUG_MODE, and xdebug_info() crashes a worker once FPM has cleared that variable.
 ob_start();
-function_exists('xdebug_info') && xdebug_info();
+extension_loaded('xdebug') && (new ReflectionExtension('xdebug'))->info();
 $info = ob_get_clean();
+$features = [
+    'develop' => 'Development', 'coverage' => 'Coverage', 'gcstats' => 'GC Stats',
+    'profile' => 'Profiler', 'debug' => 'Step Debugger', 'trace' => 'Tracing',
+];
 $answer([
     'sapi' => PHP_SAPI,
     'hostname' => (string) @gethostname(),
@@ -27,11 +31,13 @@ $answer([
     'system' => @is_file('/usr/local/bin/docker-php-ext-enable') ? 'official'
         : (@is_file('/etc/alpine-release') ? 'alpine' : (@is_dir('/etc/php') ? 'debian' : '')),
     'files' => array_map(function ($file) { return [$file, @realpath($file) ?: $file]; }, $files),
-    'scanFolder' => PHP_CONFIG_FILE_SCAN_DIR,
+    'scanFolder' => getenv('PHP_INI_SCAN_DIR') ?: PHP_CONFIG_FILE_SCAN_DIR,
     'lines' => $lines,
     'values' => $values,
-    'isDebugging' => (bool) preg_match('/Step Debugger.{0,60}?\benabled/', $info),
+    'modes' => array_keys(array_filter($features, function ($title) use ($info) {
+        return preg_match("/$title.{0,60}?\\b(en|dis)abled/", $info, $match) && $match[1] === 'en';
+    })),
     'hasModeVariable' => strpos($info, "'XDEBUG_MODE' env") !== false,
-    'modeVariable' => (string) getenv(PHP_SAPI === 'cli' ? 'XDBG_MODE' : 'XDEBUG_MODE'),
+    'modeVariable' => (string) getenv('XDBG_MODE'),
     'config' => (string) getenv('XDEBUG_CONFIG'),
 ]);
