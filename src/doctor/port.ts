@@ -9,7 +9,7 @@ import type { Project, Settings } from "../project/workspace.ts";
 import { failed, type Finding, ok, type Step, warning } from "./finding.ts";
 import { Remedy } from "./remedy.ts";
 
-/** Another xdbg lets go of the port within this time of its last run. */
+/** An xdbg, this one included, lets go of the port within this time of a pause or an outcome. */
 const LETTING_GO_MS = 150;
 const CONSEQUENCE = "Commands work regardless; requests and listen do not.";
 
@@ -28,10 +28,10 @@ export async function readPortState(
     return isBound;
   };
   if (await isFree()) return { kind: "free" };
-  const holder = await findPortHolder(port);
-  if (holder?.pid === Deno.pid) return { kind: "ours" };
   await sleep(LETTING_GO_MS);
-  return await isFree() ? { kind: "free" } : { kind: "held", holder };
+  if (await isFree()) return { kind: "free" };
+  const holder = await findPortHolder(port);
+  return holder?.pid === Deno.pid ? { kind: "ours" } : { kind: "held", holder };
 }
 
 export function checkPort(state: PortState, project: Project, { dbgPort }: Settings): Finding {
