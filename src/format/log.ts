@@ -6,6 +6,7 @@ import { inlineAttempt } from "./value.ts";
 
 /** Up to this many lines are shown as sentences, in their order across logpoints. */
 const FEW_LINES = 12;
+const RECENT_LINES = 3;
 const CELL_BUDGET = 80;
 const SEE_ALL = 'output with stream "log"';
 
@@ -26,20 +27,36 @@ function cellsOf(log: readonly LogLine[], budget: number): string[][] {
 }
 
 /** One line for each hit, or for each run of equal ones. */
-export function logSentences(book: LogBook, budget = 300): string[] {
-  const log = book.lines();
+function sentences(log: readonly LogLine[], budget: number): string[] {
   const cells = cellsOf(log, budget);
   const texts = log.map(({ breakpoint, place, conditionError }, index) => {
     const own = cells[index] ?? [];
     const parts = breakpoint.log?.texts.map((text, column) => text + (own[column] ?? "")) ?? [];
     return `${at(place)} ${conditionError === undefined ? parts.join("") : own.join()}`.trimEnd();
   });
-  const rows = fold(texts).map(({ first, last }) =>
+  return fold(texts).map(({ first, last }) =>
     `${texts[first]}${last > first ? ` (×${last - first + 1})` : ""}`
   );
+}
+
+export function logSentences(book: LogBook, budget = 300): string[] {
+  const log = book.lines();
+  const rows = sentences(log, budget);
   const dropped = book.total - log.length;
   return dropped > 0
     ? [`(the ${dropped} lines in the middle were not kept: add a condition)`, ...rows]
+    : rows;
+}
+
+/** For a stop report: the lines since the one before. */
+export function formatRecentLog(book: LogBook): string[] {
+  const count = book.total - book.told;
+  if (count === 0) return [];
+  const rows = sentences(book.lines().slice(-Math.min(count, RECENT_LINES)), CELL_BUDGET).map((
+    row,
+  ) => `log ${clip(row, 200)}`);
+  return count > RECENT_LINES
+    ? [`(${plural(count - RECENT_LINES, "earlier log line")}: ${SEE_ALL})`, ...rows]
     : rows;
 }
 
@@ -65,7 +82,7 @@ export function formatLog(book: LogBook, budget: number): string[] {
   const groups = [...byLogpoint].sort(([, a], [, b]) => a.length - b.length);
   for (const [index, [breakpoint, log]] of groups.entries()) {
     const table = formatTable(breakpoint, log, left / (groups.length - index));
-    left -= table.join().length;
+    left -= costOf(table.join());
     tables.push(...table);
   }
   const dropped = book.total - book.lines().length;
@@ -101,6 +118,11 @@ function formatTable(
   return [head, ...shown, `(${rows.length - kept.size} ordinary rows left out: ${SEE_ALL})`];
 }
 
+/** In characters of prose. Numbers and punctuation take far more tokens than their length suggests. */
+function costOf(text: string): number {
+  return Math.max(text.length, 3 * (text.match(/\d{1,3}|[A-Za-z]{1,6}|[^]/g)?.length ?? 0));
+}
+
 /** All rows if they fit. Otherwise the first, the last, and those that stand out, each with the one before. */
 function choose(
   rows: readonly string[],
@@ -108,7 +130,7 @@ function choose(
   budget: number,
 ): Set<number> {
   const indexes = [...rows.keys()];
-  if (rows.join().length <= budget) return new Set(indexes);
+  if (costOf(rows.join()) <= budget) return new Set(indexes);
   const scores = unusualness(cells);
   const unusual = indexes.filter((index) => (scores[index] ?? 0) > 0).sort((a, b) =>
     (scores[b] ?? 0) - (scores[a] ?? 0)
@@ -121,11 +143,11 @@ function choose(
     const index of [
       ...ends(2),
       ...unusual.flatMap((row) => [row, Math.max(0, row - 1)]),
-      ...ends(10),
+      ...ends(unusual.length > 0 ? 5 : 50),
     ]
   ) {
     if (kept.has(index)) continue;
-    left -= (rows[index]?.length ?? 0) + 3;
+    left -= costOf(rows[index] ?? "") + 3;
     if (left < 0 && kept.size >= 2) break;
     kept.add(index);
   }

@@ -11,7 +11,7 @@ import { at, clip, lines, plural, shrinkToFit } from "./text.ts";
 const OUTPUT_BUDGET = 2000;
 /** Beside a post-mortem or a long log, the output is mostly the same story told worse. */
 const SIDE_OUTPUT_BUDGET = 360;
-const LOG_BUDGET = 3000;
+const LOG_BUDGET = 5400;
 
 export function formatOutcome(run: Run, outcome: Outcome): string {
   const { action, log } = run;
@@ -33,7 +33,7 @@ export function formatOutcome(run: Run, outcome: Outcome): string {
       action && !wasCutOff && formatOutput(action, outputBudget * scale, paths),
       formatPostMortem(autopsy, scale),
       formatOtherThrows(autopsy),
-      formatLog(log, LOG_BUDGET * scale),
+      formatLog(log, LOG_BUDGET * scale / (autopsy.cause ? 2 : 1)),
       describeRecording(run),
       formatWarnings(run.warnings.values()),
       formatMisses(outcome.misses),

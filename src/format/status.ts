@@ -25,7 +25,8 @@ export function sessionRows(sessions: readonly Session[], current: Session | und
   return firstRows(rows, 20, (more) => `(${more} more sessions)`);
 }
 
-export function howToTrigger(port: number, triggerValue = "1"): string {
+export function howToTrigger(port: number, secret: string | undefined): string {
+  const triggerValue = secret === undefined ? "1" : "<the trigger value>";
   return `Trigger Xdebug with the cookie or query parameter XDEBUG_SESSION=${triggerValue}, or for a command with ` +
     `XDEBUG_MODE=debug XDEBUG_SESSION=${triggerValue}; it must dial port ${port}.`;
 }

@@ -128,15 +128,14 @@ function inlineObject(object: Compound, budget: number, style: Style): string {
   const shown = new Map<Entry, string>();
   let left = budget - name.length - 3;
   for (const entry of ranked) {
-    const part = `${propertyName(entry.name)}: ${inline(entry.value, 0, nested)}`;
+    const room = rankOf(entry, style) === 0 ? left / 2 : 0;
+    const part = `${propertyName(entry.name)}: ${inline(entry.value, room, nested)}`;
     if (part.length > left) break;
     shown.set(entry, part);
     left -= part.length + 2;
   }
   // What room is left goes to opening the closed ones.
-  const closed = [...shown].filter(([entry, part]) =>
-    isCut(part) && (shown.size === ranked.length || rankOf(entry, style) === 0)
-  );
+  const closed = [...shown].filter(([, part]) => isCut(part) && shown.size === ranked.length);
   for (const [index, [entry, part]] of closed.entries()) {
     const label = `${propertyName(entry.name)}: `;
     const share = rankOf(entry, style) === 0

@@ -1,4 +1,5 @@
 import type { News } from "../debugger/run/roster.ts";
+import { formatRecentLog } from "../format/log.ts";
 import { formatOutcome } from "../format/outcome.ts";
 import { formatPending, sessionRows } from "../format/status.ts";
 import { formatStop } from "../format/stop.ts";
@@ -13,7 +14,12 @@ export async function tell(news: News, context: Context, { inFull = false } = {}
   if (news.kind === "stop") {
     const hasSeveral = roster.runs.flatMap(({ live }) => live).length > 1 ||
       run.firstSession !== news.session;
-    return formatStop(news.stop, { session: hasSeveral ? news.session.id : undefined, inFull });
+    const logged = formatRecentLog(run.log);
+    run.log.told = run.log.total;
+    return lines(
+      formatStop(news.stop, { session: hasSeveral ? news.session.id : undefined, inFull }),
+      logged,
+    );
   }
   if (news.kind === "sessionEnded") {
     const { state, id } = news.session;

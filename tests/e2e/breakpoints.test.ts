@@ -286,6 +286,13 @@ scenario("a breakpoint that was never hit is explained", async (s) => {
     "breakpoint 4 at App\\Cart::total was never hit: it was not called",
     "did you mean total?",
   );
+  has(
+    await s.call("run_command", {
+      command: `php -r 'require "unused.php";'`,
+      breakpoints: ["unused.php:2"],
+    }),
+    "cannot stop under php -r",
+  );
   await using wrong = await s.connect(["--docker-root", "/var/www/html"]);
   has(
     await wrong.call("request", { url: s.url("loop.php"), breakpoints: ["loop.php:5"] }),

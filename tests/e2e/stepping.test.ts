@@ -162,7 +162,12 @@ scenario("false conditions, logpoints and throws on the way do not lose a step",
     breakpoints: [at("call"), `${at("rate")} if $amount > 99`],
     log: [`${at("taxed")} rate={$rate}`, `${at("after")} tax={$tax}`],
   });
-  has(await s.call("step_over"), "break at order.php:14 in checkout (step)", "$tax: (unset) → 5.0");
+  has(
+    await s.call("step_over"),
+    "break at order.php:14 in checkout (step)",
+    "$tax: (unset) → 5.0",
+    "log order.php:14 tax=5.0",
+  );
   has(await s.call("run"), "order.php:7 rate=0.5\norder.php:14 tax=5.0");
 });
 

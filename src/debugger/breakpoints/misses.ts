@@ -7,7 +7,15 @@ export type MissCause =
   | { readonly kind: "neverTrue"; readonly warning: string | undefined }
   | { readonly kind: "tooFewHits"; readonly hits: number }
   | { readonly kind: "wrongMapping"; readonly script: string; readonly dockerRoot: string }
-  | { readonly kind: "notReached" | "notLoaded" | "notCalled" | "notThrown" | "oldEngine" };
+  | {
+    readonly kind:
+      | "inlineCode"
+      | "notReached"
+      | "notLoaded"
+      | "notCalled"
+      | "notThrown"
+      | "oldEngine";
+  };
 
 export interface Miss {
   readonly breakpoint: Breakpoint;
@@ -48,6 +56,9 @@ function causeOf(
   if (hits > 0) return { kind: "tooFewHits", hits };
   if (wasReached) return { kind: "neverTrue", warning: conditionWarning };
   if (site.kind === "exception") return { kind: "notThrown" };
+  if (script === "dbgp://stdin" && (resolved || site.kind === "function")) {
+    return { kind: "inlineCode" };
+  }
   if (resolved) return { kind: "notReached" };
   const dockerRoot = script && codebase.containerRootFor(script);
   if (script && dockerRoot) return { kind: "wrongMapping", script, dockerRoot };

@@ -51,8 +51,9 @@ export function parseLogpoint(text: string): Spec {
   if (leading?.[1] && leading[2]) {
     return { target, condition: leading[1], log: parseTemplate(leading[2]) };
   }
-  const [, message = rest, condition] = /^(.*\}[^{}]*?|)\s*\bif\s+([^{}]*\$[^{}]*)$/s.exec(rest) ??
-    [];
+  const [, message = rest, condition] =
+    /^(.*\}[^{}]*?|[^{}]*?) ?\bif\s(?=[^{}]*$)(.*\$.*)$/s.exec(rest) ??
+      [];
   return { target, condition, log: parseTemplate(message) };
 }
 

@@ -17,6 +17,8 @@ export const LOG_LINES_KEPT = 5000;
 /** The logpoints' lines of one run, in order. */
 export class LogBook {
   total = 0;
+  /** How many of them the stop reports have told of. */
+  told = 0;
   readonly #first: LogLine[] = [];
   readonly #ring: LogLine[] = [];
 

@@ -66,8 +66,9 @@ export class Evaluator {
     const [, results] = await Promise.all([
       this.#stash(`[${codes.map(php.attempt).join()}]`),
       this.#readStash(shape),
-      this.#clear(),
     ]);
+    // Not awaited, so that it travels with the resume.
+    this.#clear().catch(() => {});
     return codes.map((_, index) => {
       const result = entriesIn(entriesIn(results)[index]?.value)[0];
       if (result?.name === "value") return { value: result.value };
