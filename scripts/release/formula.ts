@@ -39,6 +39,7 @@ ${downloads("linux")}
 
   def install
     bin.install "xdbg"
+    generate_completions_from_executable(bin/"xdbg", "completions")
   end
 
   test do

@@ -1,8 +1,10 @@
-import type { Subcommand } from "./flags.ts";
+import { completionsCommand } from "./completions.ts";
 import { demoCommand } from "./demo.ts";
 import { doctorCommand } from "./doctor.ts";
+import type { Subcommand } from "./flags.ts";
 import { initCommand } from "./init.ts";
 import { mcpCommand } from "./mcp.ts";
+import { requestCommand, runCommand } from "./one-shot.ts";
 import { schemaCommand } from "./schema.ts";
 import { superviseCommand } from "./supervise.ts";
 
@@ -10,7 +12,10 @@ export const SUBCOMMANDS: readonly Subcommand[] = [
   mcpCommand,
   doctorCommand,
   initCommand,
+  runCommand,
+  requestCommand,
   demoCommand,
-  schemaCommand,
   superviseCommand,
+  schemaCommand,
+  completionsCommand(() => SUBCOMMANDS),
 ];
