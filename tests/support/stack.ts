@@ -102,7 +102,11 @@ export async function startStack(
   }
   await write({ "version.php": '<?php echo PHP_VERSION, " ", phpversion("xdebug");' });
 
-  const env = { PHP_INI_SCAN_DIR: `:${folder}/ini`, FPM_MODE: mode };
+  const env = {
+    PHP_INI_SCAN_DIR: `:${folder}/ini`,
+    FPM_MODE: mode,
+    SCRATCH: isLocal ? folder : "/tmp",
+  };
   const server = isLocal &&
     new Deno.Command("sh", {
       args: [`${folder}/start.sh`],

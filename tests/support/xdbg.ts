@@ -6,3 +6,9 @@ export const REPOSITORY = fileURLToPath(new URL("../../", import.meta.url)).repl
 export const XDBG = Deno.env.get("XDBG_TEST_SOURCE")
   ? [Deno.execPath(), "run", "-A", "--config", `${REPOSITORY}/deno.json`, `${REPOSITORY}/main.ts`]
   : [Deno.execPath(), "run", "-A", "--no-config", `${REPOSITORY}/dist/xdbg.js`];
+
+/** The flags under which every tool and argument is listed. */
+export const EVERY_TOOL = [
+  "--allow-host-commands",
+  ...["enable", "disable", "status"].map((action) => `--xdebug-${action}-cmd=true`),
+];
