@@ -1,4 +1,5 @@
 import { connect, Project, SUPERVISE } from "../supervise/harness.ts";
+import { median } from "./measure.ts";
 
 interface Measurement {
   name: string;
@@ -81,8 +82,4 @@ async function timeCall(session): Promise<{ ms: number; pid: number }> {
   const start = performance.now();
   const { pid } = await session.call("echo", "hello");
   return { ms: performance.now() - start, pid };
-}
-
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
 }

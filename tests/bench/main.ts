@@ -1,0 +1,28 @@
+import { measureScaling, measureSessions } from "./session.ts";
+import { measureStart } from "./start.ts";
+import { measureSupervise } from "./supervise.ts";
+import { measureTasks } from "./tasks.ts";
+
+const PARTS = {
+  tasks: measureTasks,
+  session: measureSessions,
+  scaling: measureScaling,
+  start: measureStart,
+  supervise: measureSupervise,
+};
+
+const figure = (value) =>
+  value === undefined ? "" : String(Number(value.toPrecision(value < 1000 ? 3 : 4)));
+
+console.log("| Figure | Ours | Floor | Limit | |\n| --- | --- | --- | --- | --- |");
+for (const [part, measure] of Object.entries(PARTS)) {
+  if (Deno.args.length > 0 && !Deno.args.includes(part)) continue;
+  for (const { name, ours, floor, unit, limit, ok } of await measure()) {
+    console.log(
+      `| ${name} | ${figure(ours)} ${unit} | ${
+        floor === undefined ? "" : `${figure(floor)} ${unit}`
+      } | ${limit} | ${ok ? "ok" : "MISSED"} |`,
+    );
+    if (!ok) Deno.exitCode = 1;
+  }
+}

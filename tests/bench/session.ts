@@ -1,0 +1,191 @@
+import { order, SHOP } from "../support/apps.ts";
+import { has } from "../support/client.ts";
+import { freePort } from "../support/network.ts";
+import { startStack } from "../support/stack.ts";
+import { BareSession, post } from "./bare.ts";
+import { medians, time, timesFloor } from "./measure.ts";
+
+const TRIGGER = { cookie: "XDEBUG_SESSION=1" };
+const LOOP = `<?php
+function work($turns) {
+    $order = ['id' => 7, 'tags' => ['a', 'b']];
+    $name = 'Ann';
+    $sum = 0;
+    while ($turns-- > 0) {
+        $sum += 3; // turn
+        $last = $sum % 7;
+    }
+}
+work($argv[1]);
+`;
+
+export async function measureSessions() {
+  await using stack = await startStack("local");
+  await stack.write({ ...SHOP, "loop.php": LOOP });
+  return [
+    await measureStep(stack),
+    await measureRequest(stack),
+    await measureStranger(stack),
+    ...await measureRecording(stack),
+  ];
+}
+
+async function measureStep(stack) {
+  await using xdbg = await stack.connect();
+  await xdbg.call("run_command", {
+    command: "php loop.php 99999",
+    breakpoints: [stack.at("loop.php", "turn")],
+  });
+  await xdbg.call("breakpoint_clear");
+  const port = freePort();
+  using listener = Deno.listen({ port });
+  const php = stack.shell(
+    `XDEBUG_MODE=debug XDEBUG_SESSION=1 XDEBUG_CONFIG=client_port=${port} php loop.php 99999`,
+  );
+  const bare = await BareSession.accept(listener);
+  await bare.send(...Array(6).fill("step_into"));
+  const [ours, floor] = await medians(
+    { warmUp: 500, rounds: 2000 },
+    () => time(() => xdbg.client.callTool({ name: "step_over" })),
+    () =>
+      time(() => bare.send("step_over", "stack_get", "context_get").then(() => xdbg.client.ping())),
+  );
+  has(await xdbg.call("step_over", { count: 2 }), "$sum: ");
+  bare.close();
+  await php;
+  return timesFloor("One step with its report, over MCP", ours, floor, 3);
+}
+
+async function measureRequest(stack) {
+  await using xdbg = await stack.connect();
+  const [url, body, place] = [stack.url("orders.php"), order(20), stack.at("src/Cart.php", "last")];
+  const [ours, floor] = await medians({ warmUp: 100, rounds: 300 }, async () => {
+    let stop;
+    const elapsed = await time(async () =>
+      stop = await xdbg.client.callTool({
+        name: "request",
+        arguments: { url, method: "POST", body, breakpoints: [place] },
+      })
+    );
+    has(stop.content[0].text, `break at ${place}`);
+    await xdbg.call("run");
+    return elapsed;
+  }, async () => {
+    using listener = Deno.listen({ port: stack.dbgPort });
+    let bare, response;
+    const elapsed = await time(async () => {
+      response = post(url, body, TRIGGER);
+      bare = await BareSession.accept(listener);
+      await bare.send(
+        `breakpoint_set -t line -f file://${stack.inside}/${place.replace(":", " -n ")}`,
+        "run",
+        "stack_get",
+        "context_get",
+      );
+    });
+    bare.close();
+    await response;
+    return elapsed;
+  });
+  return timesFloor("A request until its stop report", ours, floor, 4);
+}
+
+/** While a request of ours is under way, each stranger must be asked for its token. */
+async function measureStranger(stack) {
+  await stack.write({
+    "hold.php": "<?php for ($i = 0; $i < 3000 && !file_exists('done'); $i++) usleep(10000);",
+  });
+  await using xdbg = await stack.connect();
+  const sample = async () =>
+    (await medians(
+      { warmUp: 50, rounds: 300 },
+      () => time(() => post(stack.url("orders.php"), order(20), TRIGGER)),
+    ))[0];
+  const floor = await sample();
+  has(await xdbg.call("request", { url: stack.url("hold.php"), timeoutMs: 500 }), "running");
+  const ours = await sample();
+  await stack.shell("touch done");
+  has(await xdbg.call("wait"), "350 other connections were let go");
+  return {
+    name: "A stranger's request while we listen",
+    ours,
+    floor,
+    unit: "ms",
+    limit: "floor + 5 ms",
+    ok: ours <= floor + 5,
+  };
+}
+
+async function measureRecording(stack) {
+  await using xdbg = await stack.connect();
+  const speedAt = (turns) => async () => {
+    let outcome;
+    const elapsed = await time(async () =>
+      outcome = await xdbg.call("run_command", {
+        command: `php loop.php ${turns}`,
+        record: "work",
+        timeoutMs: 55_000,
+      })
+    );
+    return Number(/recorded (\d+) steps/.exec(outcome)[1]) / elapsed * 1000;
+  };
+  const [short, long] = await medians({ warmUp: 1, rounds: 3 }, speedAt(1000), speedAt(10_000));
+  return [
+    {
+      name: "Recording 3,000 steps, PHP's start included",
+      ours: short,
+      unit: "a second",
+      limit: "2000 or more",
+      ok: short >= 2000,
+    },
+    {
+      name: "Recording ten times as many",
+      ours: long,
+      unit: "a second",
+      limit: "linear: 80% of that or more",
+      ok: long >= 0.8 * short,
+    },
+  ];
+}
+
+/** A stop with ten times the variables, frames or breakpoints, beside one of the usual size. */
+export async function measureScaling() {
+  await using stack = await startStack("local");
+  const script = (variables, frames) =>
+    `<?php\nfunction down($n) {\n  if ($n > 1) return down($n - 1);\n  ${
+      Array.from({ length: variables }, (_, i) => `$v${i} = ['id' => ${i}, 'name' => 'x'];`).join(
+        " ",
+      )
+    }\n` +
+    `  for ($i = 0; $i < 9999; $i++) {\n    $seen = $i;\n  }\n}\ndown(${frames});\n`;
+  await stack.write({ "idle.php": `<?php\n${"echo 1;\n".repeat(100)}` });
+  const open = async (name, { variables = 20, frames = 20, breakpoints = 10 }) => {
+    await stack.write({ [`${name}.php`]: script(variables, frames) });
+    const xdbg = await stack.connect(["--dbg-port", `${freePort()}`]);
+    const others = Array.from({ length: breakpoints - 1 }, (_, i) => `idle.php:${i + 2}`);
+    has(
+      await xdbg.call("run_command", {
+        command: `php ${name}.php`,
+        breakpoints: [`${name}.php:6`, ...others],
+      }),
+      "break at",
+    );
+    return xdbg;
+  };
+  const sizes = {
+    usual: {},
+    variables: { variables: 200 },
+    frames: { frames: 200 },
+    breakpoints: { breakpoints: 100 },
+  };
+  const servers = await Promise.all(Object.entries(sizes).map(([name, size]) => open(name, size)));
+  // The client asserts that each result is within 8 KB.
+  const [usual, ...larger] = await medians(
+    { warmUp: 100, rounds: 300 },
+    ...servers.map((xdbg) => () => time(() => xdbg.call("run"))),
+  );
+  await Promise.all(servers.map((xdbg) => xdbg[Symbol.asyncDispose]()));
+  return larger.map((ours, index) =>
+    timesFloor(`A stop with ten times the ${Object.keys(sizes)[index + 1]}`, ours, usual, 10)
+  );
+}

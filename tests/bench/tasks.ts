@@ -1,0 +1,53 @@
+import { encode } from "gpt-tokenizer/encoding/o200k_base";
+import { HAS_SYMFONY, order, SHOP, SYMFONY } from "../support/apps.ts";
+import { connect } from "../support/client.ts";
+import { browse } from "../support/network.ts";
+import { startStack } from "../support/stack.ts";
+import { TASKS } from "../support/tasks.ts";
+import { EVERY_TOOL } from "../support/xdbg.ts";
+
+const post = ({ call, url }, price, more) =>
+  call("request", { url: url("symfony.php/orders"), method: "POST", body: order(price), ...more });
+
+const SYMFONY_TASKS = [
+  {
+    name: "A stop in a Symfony controller",
+    calls: 1,
+    tokens: 800,
+    perform: (s) => post(s, 20, { breakpoints: [s.at("src/OrderController.php", "reply")] }),
+  },
+  { name: "Why a 500, in Symfony?", calls: 1, tokens: 800, perform: (s) => post(s, -20) },
+];
+
+/** Calls and o200k tokens, counted over all results of each task. */
+export async function measureTasks() {
+  await using stack = await startStack("local");
+  await stack.write({ ...SHOP, ...SYMFONY });
+  await browse(stack.url("symfony.php/warm-up"));
+  const rows = [];
+  for (const { name, calls, tokens, perform } of [...TASKS, ...HAS_SYMFONY ? SYMFONY_TASKS : []]) {
+    await using xdbg = await stack.connect();
+    await perform({ ...stack, ...xdbg });
+    const made = xdbg.transcript.length;
+    const ours = xdbg.transcript.reduce((sum, { text }) => sum + encode(text).length, 0);
+    const limit = [`${calls} call${calls > 1 ? "s" : ""}`, tokens && `${tokens} tokens`].filter(
+      Boolean,
+    ).join(", ");
+    rows.push({
+      name,
+      ours,
+      unit: `tokens in ${made} call${made > 1 ? "s" : ""}`,
+      limit,
+      ok: made <= calls && ours <= (tokens ?? Infinity),
+    });
+  }
+  await using xdbg = await connect(EVERY_TOOL);
+  const ours = encode(JSON.stringify((await xdbg.client.listTools()).tools)).length;
+  return [...rows, {
+    name: "tools/list, with every tool",
+    ours,
+    unit: "tokens",
+    limit: "4000 tokens",
+    ok: ours <= 4000,
+  }];
+}
