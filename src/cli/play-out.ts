@@ -1,4 +1,4 @@
-import { constants } from "node:os";
+import process from "node:process";
 import type { Run } from "../debugger/run/run.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { MAX_TIMEOUT_MS } from "../tools/fields.ts";
@@ -63,6 +63,7 @@ async function drive(toolbox: Toolbox, { tool, args, maxStops, streams }: Play):
 
 function exitCodeOf(run: Run | undefined, { isError }: Result): number {
   const exit = run?.action?.kind === "command" ? run.action.exit : undefined;
-  const signal = Object.entries(constants.signals).find(([name]) => name === exit?.signal)?.[1];
+  const { signals } = process.getBuiltinModule("node:os").constants;
+  const signal = Object.entries(signals).find(([name]) => name === exit?.signal)?.[1];
   return signal ? 128 + signal : exit?.code ?? Number(isError);
 }

@@ -158,8 +158,8 @@ export class Launcher implements RunHost {
       const pausedAt = paused?.state.kind === "paused" ? paused.state.stop.place : undefined;
       const isEnded = endsEarlier && !run.outcome && run.plan.trigger.kind !== "listen" &&
         run === roster.told;
-      if (!isEnded && run.live.length > 0 && (pausedAt || !staysArmed)) {
-        notify({ kind: "detachedEarlier", run: run.number, pausedAt });
+      if (run.live.length > 0 && (pausedAt || !staysArmed)) {
+        notify({ kind: isEnded ? "endedEarlier" : "detachedEarlier", run: run.number, pausedAt });
       }
       run.isReported = true;
       if (staysArmed) {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Patience } from "../deadline.ts";
 import { DebugPort } from "../host/port.ts";
 import { failed, type Finding, ok, type Step } from "./finding.ts";

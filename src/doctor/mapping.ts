@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto";
+import process from "node:process";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { Patience } from "../deadline.ts";
 import { buildPathMap, lookForRoot } from "../project/detect/mappings.ts";
 import { entriesOf, realPath } from "../project/detect/markers.ts";
@@ -20,7 +20,8 @@ export const DIGEST_PHP =
 export function digestOf(hostFile: string): string | undefined {
   try {
     const bytes = Deno.readFileSync(hostFile).filter((byte) => byte !== 0x0D);
-    return createHash("md5").update(bytes).digest("hex");
+    // A static import would be hoisted in the bundle, and paid for at every start.
+    return process.getBuiltinModule("node:crypto").createHash("md5").update(bytes).digest("hex");
   } catch {
     return undefined;
   }

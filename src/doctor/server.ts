@@ -1,5 +1,5 @@
 import { join, posix } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { type Patience, within } from "../deadline.ts";
 import { Container } from "../host/container.ts";
 import { type HttpRequest, sendRequest } from "../host/http.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Patience } from "../deadline.ts";
 import { splitAssignment } from "../project/detect/engine.ts";
 import type { Project } from "../project/workspace.ts";

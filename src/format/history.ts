@@ -14,7 +14,7 @@ import { formatVariables, sourceAround } from "./scene.ts";
 import { describeTrigger } from "./status.ts";
 import { formatArguments } from "./stop.ts";
 import { at, clip, firstRows, lines, plural } from "./text.ts";
-import { focusOnDifference, formatChange, inline } from "./value.ts";
+import { focusOnDifference, formatChanges, inline } from "./value.ts";
 
 export function runRows(runs: readonly Run[]): string[] {
   return runs.map(({ number, plan, action, outcome, recording }) =>
@@ -56,7 +56,7 @@ export function stepRows({ steps }: Recording): string[] {
 
 function changeRows(changes: readonly Change[]): string[] {
   return firstRows(
-    changes.map((change) => formatChange(change, 100)),
+    formatChanges(changes, 120),
     6,
     (more) => `(${more} more)`,
   );
@@ -110,7 +110,7 @@ export function chooseEvents(
   for (const index of new Set(ranked)) if ((left -= rows[index]?.length ?? 0) > 0) kept.add(index);
   return [
     ...rows.flatMap((row, index) => kept.has(index) ? [row] : kept.has(index - 1) ? ["…"] : []),
-    `(${rows.length - kept.size} ordinary changes left out: add page 1 for all)`,
+    `(${rows.length - kept.size} changes left out, the ends and outliers kept: add page 1 for all)`,
   ];
 }
 
@@ -163,7 +163,9 @@ export function formatComparison(
   );
   const isCapped = earlier.recording?.isFull || later.recording?.isFull;
   return lines(
-    `run ${earlier.number} vs run ${later.number}`,
+    [earlier, later].map(({ number, action }) =>
+      `run ${number}${action ? ` (${formatStatus(action)})` : ""}`
+    ).join(" vs "),
     first
       ? `first value that differs, ${lines(formatDifference(first))}`
       : `No recorded value differs${fork ? " before the lines do" : ""}.`,

@@ -115,7 +115,11 @@ function formatTable(
   const shown = rows.flatMap((row, index) =>
     kept.has(index) ? [row] : kept.has(index - 1) ? ["…"] : []
   );
-  return [head, ...shown, `(${rows.length - kept.size} ordinary rows left out: ${SEE_ALL})`];
+  return [
+    head,
+    ...shown,
+    `(${rows.length - kept.size} rows left out, the ends and outliers kept: ${SEE_ALL})`,
+  ];
 }
 
 /** In characters of prose. Numbers and punctuation take far more tokens than their length suggests. */

@@ -2,6 +2,7 @@ import { MAX_RECORDED_STEPS } from "../debugger/evidence/recording.ts";
 import { isFailure, type Outcome } from "../debugger/run/outcome.ts";
 import type { Run } from "../debugger/run/run.ts";
 import { formatMisses } from "./breakpoints.ts";
+import { stepRows } from "./history.ts";
 import { formatLog } from "./log.ts";
 import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
 import { formatOutput, formatStatus } from "./response.ts";
@@ -11,6 +12,7 @@ import { at, clip, lines, plural, shrinkToFit } from "./text.ts";
 const OUTPUT_BUDGET = 2000;
 /** Beside a post-mortem or a long log, the output is mostly the same story told worse. */
 const SIDE_OUTPUT_BUDGET = 360;
+const SHORT_RECORDING = 4;
 const LOG_BUDGET = 5400;
 
 export function formatOutcome(run: Run, outcome: Outcome): string {
@@ -77,9 +79,11 @@ function describeRecording({ recording }: Run): string | undefined {
     ? `${MAX_RECORDED_STEPS} steps`
     : "stored values";
   const cap = isFull ? `; the cap on ${limit} was reached, and the rest ran unrecorded` : "";
+  const rows = steps.length <= SHORT_RECORDING ? stepRows(recording) : [];
+  const listing = rows.length > 0 && lines(rows).length < 600 ? `\n${lines(rows)}` : " see history";
   return `recorded ${plural(steps.length, "step")} in ${
     plural(calls, "call")
-  } of ${subject}${cap}: see history`;
+  } of ${subject}${cap}:${listing}`;
 }
 
 export function describeStrangers({ strangers, plan }: Run): string | undefined {

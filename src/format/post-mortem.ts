@@ -1,4 +1,4 @@
-import type { Autopsy } from "../debugger/evidence/post-mortem.ts";
+import { type Autopsy, isOwn } from "../debugger/evidence/post-mortem.ts";
 import {
   SNAPSHOTS_PER_PLACE,
   SNAPSHOTS_PER_RUN,
@@ -30,6 +30,9 @@ export function formatPostMortem({ cause, wrapper }: Autopsy, scale: number): st
   const throwing = scenes.get(0);
   const statement = depth > 0 &&
     throwing?.source.find(({ number }) => number === throwing.place.line)?.text.trim();
+  const others = [...scenes].filter(([other, { variables }]) =>
+    other !== depth && variables.length > 0
+  ).map(([other]) => other).sort((a, b) => a - b);
   const chain = previous.map((earlier) =>
     `previous: ${headline(earlier, 200 * scale)} at ${earlier.at}`
   );
@@ -47,20 +50,22 @@ export function formatPostMortem({ cause, wrapper }: Autopsy, scale: number): st
         ...formatCallers(frames, depth + 1, 5),
       ]
       : "(its variables were not captured: rerun with stopOnException)",
+    others.length > 0 && `(also captured: context with stackDepth ${others.join(", ")})`,
     wrapper && `wrapped in ${headline(wrapper.thrown, 200 * scale)}`,
     firstRows(chain, 4, (more) => `(${more} more previous: ${SEE_ALL})`),
   );
 }
 
-function throwRows({ others }: Autopsy, length: number): string[] {
+function throwRows({ others, explorable }: Autopsy, length: number): string[] {
   // What the project threw or caught is more likely of interest than a library's own business.
-  const isOwn = ({ place, caught }: ThrowRecord): number =>
-    Number(place.isProject || caught?.frame.isProject === true);
-  return others.toSorted((a, b) => isOwn(b.record) - isOwn(a.record)).map(({ record, count }) =>
+  return others.toSorted((a, b) => Number(isOwn(b.record)) - Number(isOwn(a.record))).map((
+    { record, count },
+  ) =>
     `${record.caught ? "thrown and caught" : "thrown"}${count > 1 ? ` ×${count}` : ""}: ${
       headline(record.thrown, length)
     } at ${at(record.place)}` +
-    (record.caught?.frame.isProject ? fateOf(record) : "")
+    (record.caught?.frame.isProject ? fateOf(record) : "") +
+    (record === explorable ? " (its variables: context)" : "")
   );
 }
 

@@ -10,6 +10,7 @@ interface Row {
 }
 
 const MAX_VALUE = 50;
+const MAX_FILTERED_RESULT = 120;
 const MAX_ARGUMENTS = 110;
 const CUT_NOTE_BYTES = 14;
 /** It would use up a value's room before the value begins. */
@@ -49,14 +50,19 @@ function callsIn(node: CallNode): number {
   return node.children.reduce((sum, inner) => sum + callsIn(inner), node.count);
 }
 
+function leadsToProject({ isProject, children }: CallNode): boolean {
+  return isProject || children.some(leadsToProject);
+}
+
 /** In the order of the run. Shallow calls rank first, and among siblings those that did most. */
 function rowsOf(nodes: readonly CallNode[], parent: Row | undefined): Row[] {
   const weighed = nodes.map((node) => ({ node, weight: callsIn(node) }));
   const heaviest = weighed.sort((a, b) => b.weight - a.weight);
   const places = new Map(heaviest.map(({ node }, place) => [node, place]));
   return nodes.flatMap((node) => {
-    const isPlumbing = !node.isProject && node.children.length === 0;
-    const rank = (parent?.rank ?? 0) + 1 + (places.get(node) ?? 0) / 3 + (isPlumbing ? 2 : 0);
+    const isPlumbing = !leadsToProject(node);
+    const rank = (parent?.rank ?? 0) + 1 + (places.get(node) ?? 0) / 3 +
+      (isPlumbing ? parent ? 2 : 6 : 0);
     const row = { node, depth: parent ? parent.depth + 1 : 0, rank };
     return [row, ...rowsOf(node.children, row)];
   });
@@ -70,7 +76,9 @@ function lineOf({ node, depth }: Row, paths: PathMap, isFiltered: boolean): stri
   if (name === "{main}") return `${indent}${showFile(site.file, paths)}${times}${folded}`;
   const isInclude = /^(include|require)(_once)?$/.test(name);
   const show = (sample: Sample): string =>
-    isInclude ? ` ${showFile(sample.args[0] ?? "", paths)}` : showSample(sample);
+    isInclude
+      ? ` ${showFile(sample.args[0] ?? "", paths)}`
+      : showSample(sample, isFiltered && node.isProject);
   const ending = show(last) === show(first) ? "" : `, last ${show(last).trim()}`;
   const isPlaced = isFiltered || paths.isProjectCode(site.file);
   const place = site.line === 0 ? "" : isPlaced ? ` ${showSite(site, paths)}` : " from vendor code";
@@ -78,14 +86,18 @@ function lineOf({ node, depth }: Row, paths: PathMap, isFiltered: boolean): stri
   return `${indent}${title}${show(first)}${place}${times}${ending}${folded}`;
 }
 
-function showSample({ args, result }: Sample): string {
+function showSample({ args, result }: Sample, inDetail: boolean): string {
   // Xdebug writes `???` for the name of a variadic parameter, and for an argument left out.
-  const list = args.filter((value) => value !== "???").map(showValue).join(", ");
-  return `(${clipEnd(list, MAX_ARGUMENTS)})${result ? ` = ${showValue(result)}` : ""}`;
+  const list = args.filter((value) => value !== "???").map((value) => showValue(value, MAX_VALUE))
+    .join(", ");
+  const returned = result && ` = ${showValue(result, inDetail ? MAX_FILTERED_RESULT : MAX_VALUE)}`;
+  return `(${clipEnd(list, MAX_ARGUMENTS)})${
+    result === "*uninitialized*" ? " threw" : returned ?? ""
+  }`;
 }
 
 /** Turns Xdebug's notation into the one that the other results use. */
-function showValue(value: string): string {
+function showValue(value: string, length: number): string {
   if (value.startsWith("class Closure ")) return "Closure";
   const isList = /^\[0 => /.test(value) && !/' => /.test(value);
   let position = 0;
@@ -98,7 +110,7 @@ function showValue(value: string): string {
       .replace(/(\d+) => /g, (key, digits) => isList && Number(digits) === position++ ? "" : key)
       .replaceAll("; ", ", ").replaceAll("...", "…").replace(/\{ +/g, "{").replace(/ +\}/g, "}");
   });
-  return clipEnd(parts.join(""), MAX_VALUE);
+  return clipEnd(parts.join(""), length);
 }
 
 function showString(quoted: string): string {

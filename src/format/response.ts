@@ -9,6 +9,9 @@ import { clip, firstRows, lines, printable } from "./text.ts";
 const TELLING_HEADERS =
   /^(content-type|location|set-cookie|www-authenticate|allow|retry-after|content-disposition)$/i;
 
+/** With less room than this, as beside a post-mortem, an error page is reduced to its title. */
+const FULL_PAGE_BUDGET = 500;
+
 /** `HTTP 200 OK` or `exit code 0`. */
 export function formatStatus(action: Action): string {
   if (action.kind === "request") {
@@ -49,7 +52,7 @@ function formatResponse(
     ),
     isErrorPage
       ? `error page: ${
-        clip(messageOfPage(text), Math.min(budget, 300))
+        clip(messageOfPage(text, budget >= FULL_PAGE_BUDGET), Math.min(budget, 300))
       } (${body.total} bytes: output)`
       : excerpt(body, { name: "body", budget, paths, tailShare: 0.2 }),
     error && `The request failed: ${error}`,
@@ -57,7 +60,7 @@ function formatResponse(
 }
 
 /** An error page's title and headings, or else its text. */
-function messageOfPage(page: string): string {
+function messageOfPage(page: string, inFull: boolean): string {
   const html = page.slice(0, 500_000).replace(
     /<(script|style|svg)\b.*?(<\/\1>|$)|<!--.*?(-->|$)/gis,
     "",
@@ -70,6 +73,7 @@ function messageOfPage(page: string): string {
   const distinct = headings.filter((text, index) =>
     text && !headings.slice(0, index).some((other) => other.includes(text))
   );
+  if (!inFull && distinct[0]) return distinct[0];
   const rest = distinct.reduce((text, heading) => text.replaceAll(heading, ""), whole).trim();
   return [...distinct, ...rest.length < 200 || distinct.length === 0 ? [rest] : []].filter(Boolean)
     .join(" | ");

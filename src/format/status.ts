@@ -65,7 +65,10 @@ export function formatPending(run: Run, current: Session | undefined): string {
 export function formatNotice(notice: Notice): string {
   switch (notice.kind) {
     case "detachedEarlier":
-      return `Detached run ${notice.run}, which was still ${
+    case "endedEarlier":
+      return `${
+        notice.kind === "endedEarlier" ? "Ended" : "Detached"
+      } run ${notice.run}, which was still ${
         notice.pausedAt ? `paused at ${at(notice.pausedAt)}` : "running"
       }.`;
     case "idleDetached":

@@ -6,7 +6,7 @@ import type { Reason, Stop, TrailStep, Watch } from "../debugger/session/stop.ts
 import { valueChanges } from "../debugger/values/changes.ts";
 import { formatCallers, formatSource, formatVariables, sourceAround } from "./scene.ts";
 import { at, clip, firstRows, keepEnds, lines, plural, shrinkToFit } from "./text.ts";
-import { formatChange, inline, inlineAttempt } from "./value.ts";
+import { formatChanges, inline, inlineAttempt } from "./value.ts";
 
 const VARIABLES_BUDGET = 1200;
 const TRAIL_BUDGET = 3000;
@@ -31,13 +31,17 @@ export function formatStop(
       trail.length > 1 && !options.inFull && formatTrail(trail, TRAIL_BUDGET * scale),
       head,
       thrown && `${thrown.className}: ${clip(thrown.message, 500 * scale)}`,
-      stop.returned && formatReturned(stop.returned),
+      stop.returned && formatReturned(stop.returned) +
+          (reason.kind === "breakpoint" && stop.returned.name !== name
+            ? "; this is its caller"
+            : ""),
       isShort
         ? formatSource(stop.source.filter(({ number }) => number === place.line), place.line)
         : sourceAround(stop),
       stop.isSourceEdited &&
         "(this file was edited after the run began: PHP may be running the old lines)",
-      isShort ? only && changesOf(only) : formatVariables(stop, VARIABLES_BUDGET * scale),
+      only && (isShort ? changesOf(only) : throwOf(only)),
+      !isShort && formatVariables(stop, VARIABLES_BUDGET * scale),
       stop.watches.map((watch) => formatWatch(watch, 160 * scale)),
       !isShort && formatCallers(stop.frames, 1, 6),
     )
@@ -92,9 +96,15 @@ export function formatWatch({ expression, now, before }: Watch, budget: number):
   return `watch ${clip(expression, 80)} = ${inlineAttempt(now, budget)}${mark}`;
 }
 
-function changesOf({ changes, uncompared }: TrailStep): string[] {
-  const rows = changes.map((change) => formatChange(change, changes.length > 3 ? 80 : 200));
+function throwOf({ threw, frame }: TrailStep): string[] {
+  return threw ? [`line ${frame.line} threw ${threw.className}: ${clip(threw.message, 200)}`] : [];
+}
+
+function changesOf(step: TrailStep): string[] {
+  const { changes, uncompared } = step;
+  const rows = formatChanges(changes, changes.length > 3 ? 120 : 200);
   return [
+    ...throwOf(step),
     ...firstRows(rows, CHANGES_A_STEP, (more) => `(${more} more changes: context)`),
     ...uncompared ? [`(${uncompared} is too large to compare in full: property_get)`] : [],
   ];

@@ -4,9 +4,10 @@ import type { Change } from "../debugger/values/changes.ts";
 import type { Attempt } from "../debugger/values/evaluator.ts";
 import { keyLiteral, stringLiteral } from "../debugger/values/literal.ts";
 import { entryNamed, isIdentifier } from "../debugger/values/path.ts";
-import { clip } from "./text.ts";
+import { clip, plural } from "./text.ts";
 
 const SHORTEST_STRING = 24;
+const MAX_CHANGES_COMPARED = 50;
 const LONGEST_KEY = 60;
 const LONGEST_NESTED_CLASS = 32;
 
@@ -34,9 +35,24 @@ export function inlineAttempt(attempt: Attempt, budget: number): string {
   return "value" in attempt ? inline(attempt.value, budget) : `(${clip(attempt.error, 120)})`;
 }
 
-export function formatChange({ path, before, after }: Change, budget: number): string {
-  const [old, now] = focusOnDifference(before, after, budget);
-  return `${clip(path, 200)}: ${old} → ${now}`;
+/** A row for each. One object that several properties share would be told of once for each way to it. */
+export function formatChanges(changes: readonly Change[], budget: number): string[] {
+  const rows = changes.slice(0, MAX_CHANGES_COMPARED).map(({ path, before, after }) => {
+    const text = focusOnDifference(before, after, budget).join(" → ");
+    return {
+      path,
+      text,
+      key: `${/^.*->.*(->\w+->.*)$/.exec(path.slice(0, 200))?.[1] ?? path} ${text}`,
+    };
+  });
+  const told = [...Map.groupBy(rows, ({ key }) => key).values()].flatMap(([first, ...same]) =>
+    first
+      ? `${clip(first.path, 200)}: ${first.text}${
+        same.length > 0 ? ` (and by ${plural(same.length, "other path")})` : ""
+      }`
+      : []
+  );
+  return [...told, ...changes.slice(MAX_CHANGES_COMPARED).map(({ path }) => clip(path, 200))];
 }
 
 /** Two long strings that begin alike are shown from where they part. */
@@ -102,7 +118,8 @@ function inlineArray({ size, entries }: Compound, budget: number, style: Style):
         style,
       );
     const isLast = index === size - 1;
-    if (part.length > left + (isLast && index > 0 ? 12 : 0)) break;
+    const isClosedAgain = size > 3 && isCut(part) && part === parts.at(-1);
+    if (isClosedAgain || part.length > left + (isLast && index > 0 ? 12 : 0)) break;
     parts.push(part);
     left -= part.length + 2;
   }

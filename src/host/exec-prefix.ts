@@ -20,6 +20,9 @@ function shellsOnTheWay(prefix: string, platform: Platform): number {
   const end = words.findIndex((word) => word === "exec" || word === "run");
   const hops = (end < 0 ? words : words.slice(0, end)).filter((word, index) =>
     /(^|[\\/])ssh(\.exe)?$/i.test(word) &&
+    // The value of one of ssh's own options is a file, whatever its name.
+    !(index > 1 && /^-[FiSE]$/.test(words[index - 1] ?? "") &&
+      words.slice(0, index).some((earlier) => /ssh(\.exe)?$/i.test(earlier))) &&
     !(takesLine && /^(vagrant|lando)$/.test(words[index - 1] ?? ""))
   );
   return hops.length + (takesLine ? 1 : 0);

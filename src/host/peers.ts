@@ -65,8 +65,13 @@ function addRange(list: Net.BlockList, range: string): boolean {
   return true;
 }
 
+/** 4, 6, or 0 for no address. */
+export function isIP(address: string): number {
+  return net().isIP(address);
+}
+
 function familyOf(address: string): "ipv4" | "ipv6" | undefined {
-  const version = net().isIP(address);
+  const version = isIP(address);
   return version === 4 ? "ipv4" : version === 6 ? "ipv6" : undefined;
 }
 

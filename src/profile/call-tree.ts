@@ -92,10 +92,12 @@ export class CallTree {
 
     const focus = this.#focus;
     const home = name === "{main}" ? file : this.#homeOf(name);
+    const isAutoloader = AUTOLOADER.test(name);
     const matches = focus.isFiltered &&
-      (focus.matchesName(name) || focus.matchesFile(home) || focus.matchesFile(file));
+      (focus.matchesName(name) || focus.matchesFile(home) ||
+        (focus.matchesFile(file) && !isAutoloader));
     const isNotable = name === "{main}" || focus.isProject(home) ||
-      (focus.isProject(file) || caller?.matches === true) && !AUTOLOADER.test(name);
+      (focus.isProject(file) || caller?.matches === true) && !isAutoloader;
     if (!matches && !(isNotable && (parent || !focus.isFiltered))) {
       if (parent) parent.folded++;
       this.#stack.push({ level, branch: parent, isDropped: caller?.isDropped });

@@ -87,13 +87,13 @@ export class PathMap {
     return (this.#showRelative && below(this.root, host)) || host;
   }
 
-  /** Project code lies under a mapped root and outside any `vendor/`. */
+  /** Project code lies under a mapped root, outside any `vendor/` and what frameworks generate. */
   isProjectCode(containerPath: string): boolean {
     const host = this.toHost(containerPath);
     if (host === undefined) return false;
     const folders = [this.root, ...this.mappings.map((mapping) => mapping.host)];
     const inside = folders.map((folder) => below(folder, host)).find((rest) => rest !== undefined);
-    return !/(^|\/)vendor\//.test(inside ?? "");
+    return !/(^|\/)(vendor|var\/cache|bootstrap\/cache)\//.test(inside ?? "");
   }
 
   #translate(path: string, from: keyof Mapping, to: keyof Mapping): string | undefined {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { LOG_LEVELS, SETTING_NAMES, SETTING_SPECS, type SettingName } from "./settings-table.ts";
 
 function shapeOf(name: SettingName): z.ZodType {

@@ -1,4 +1,4 @@
-import { isIP } from "node:net";
+import { isIP } from "../host/peers.ts";
 import { isAbsolute, type Mapping } from "./paths.ts";
 
 export const LOG_LEVELS = ["error", "warn", "info", "debug"] as const;

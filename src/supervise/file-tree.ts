@@ -1,4 +1,3 @@
-import { lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 
 /**
@@ -22,11 +21,11 @@ export class FileTree {
 
   #learn(path: string): string[] {
     try {
-      const isFolder = lstatSync(path).isDirectory();
+      const isFolder = Deno.lstatSync(path).isDirectory;
       this.#children.get(dirname(path))?.add(path);
       if (!isFolder) return [path];
       this.#children.set(path, new Set());
-      return readdirSync(path).flatMap((name) => this.#learn(join(path, name)));
+      return [...Deno.readDirSync(path)].flatMap(({ name }) => this.#learn(join(path, name)));
     } catch {
       return [];
     }

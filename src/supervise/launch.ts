@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { basename, resolve } from "node:path";
 import { Failure } from "../failure.ts";
 import { isHostProgram } from "../host/shell.ts";
@@ -51,7 +50,7 @@ function scriptOf([first, ...rest]: readonly string[]): string | undefined {
 
 export function kindOf(path: string): "folder" | "file" | undefined {
   try {
-    return statSync(path).isDirectory() ? "folder" : "file";
+    return Deno.statSync(path).isDirectory ? "folder" : "file";
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Failure } from "../failure.ts";
 import { nearest } from "../suggest.ts";
 import type { Tool } from "./tool.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Breakpoint } from "../debugger/breakpoints/breakpoint.ts";
 import { parseHitCount, parseTemplate, type Target } from "../debugger/breakpoints/spec.ts";
 import { exceptionTarget, permitExpression } from "../debugger/launch.ts";
@@ -40,7 +40,7 @@ function describe(
   { debugger: { roster, breakpoints } }: Context,
   isListed = false,
 ): string {
-  const tally = (roster.active ?? roster.told)?.tally(breakpoint);
+  const tally = (roster.told ?? roster.active)?.tally(breakpoint);
   const extras = [
     breakpoint.enabled && "enabled",
     plural(tally?.hits ?? 0, "hit"),

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { locate } from "../debugger/breakpoints/site.ts";
 import { parsePlace } from "../debugger/breakpoints/spec.ts";
 import type { Session } from "../debugger/session/session.ts";

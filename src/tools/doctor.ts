@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Report } from "../doctor/doctor.ts";
 import type { Finding, Step } from "../doctor/finding.ts";
 import { lines, printable } from "../format/text.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 /** Arguments that several tools share. Each word of a description is paid for in every conversation. */
 

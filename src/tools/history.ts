@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { compare, historyOf, variablesIn } from "../debugger/evidence/history.ts";
 import type { RecordedStep, Recording } from "../debugger/evidence/recording.ts";
 import type { Run } from "../debugger/run/run.ts";
@@ -18,6 +18,7 @@ import { page, positive, text } from "./fields.ts";
 import { pageOfText } from "./paging.ts";
 import { defineTool } from "./tool.ts";
 
+const RECENT_RUNS = 3;
 const BUDGET = 3000;
 const NOT_CAPTURED = "it lies deeper than the recording reaches; a logpoint can follow it";
 
@@ -133,7 +134,7 @@ export const history = defineTool({
     const rows = stepRows(recording);
     if (args.page) return pageOfText(lines(rows) || "(no steps)", args.page);
     return lines(
-      runRows(runs),
+      runRows(runs.filter((other, index) => other === run || index >= runs.length - RECENT_RUNS)),
       `steps of run ${run.number} (#step line):`,
       keepEnds(rows, BUDGET, (missing) => `(${missing} more steps: add page 1 for all)`),
     );

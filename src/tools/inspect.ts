@@ -1,10 +1,11 @@
-import { z } from "zod";
+import * as z from "zod";
 import { toText } from "../dbgp/bytes.ts";
-import type { Entry } from "../dbgp/value.ts";
+import { type Entry, isCompound, type Value } from "../dbgp/value.ts";
 import { CoreDump } from "../debugger/evidence/post-mortem.ts";
 import { showPlacesIn } from "../debugger/place.ts";
 import type { Inspectable, Inspector } from "../debugger/session/inspector.ts";
 import { MAX_SNAPSHOT_DEPTH } from "../debugger/values/deepen.ts";
+import { entriesIn } from "../debugger/values/evaluator.ts";
 import { tryParsePath } from "../debugger/values/path.ts";
 import { Failure } from "../failure.ts";
 import { foldFrames, frameLabel } from "../format/scene.ts";
@@ -32,8 +33,8 @@ async function look(
     (inspector) => work(inspector, depth ?? 0),
     context.patience,
   );
-  const cause = context.debugger.roster.told?.outcome?.autopsy.cause;
-  if (live !== undefined || !cause || cause.scenes.size === 0) return live;
+  const cause = context.debugger.roster.told?.outcome?.autopsy.explorable;
+  if (live !== undefined || !cause) return live;
   const dump = new CoreDump(cause);
   const frame = depth ?? dump.focus;
   return lines(
@@ -108,6 +109,14 @@ const contextTool = defineTool({
   },
 });
 
+/** None of its children's own children were read. */
+function isAtEdge(value: Value): boolean {
+  const closed = entriesIn(value).map((entry) => entry.value).filter(isCompound).filter((
+    { size },
+  ) => size > 0);
+  return closed.length > 0 && closed.every(({ entries }) => entries.length === 0);
+}
+
 const propertyGet = defineTool({
   name: "property_get",
   description:
@@ -123,7 +132,9 @@ const propertyGet = defineTool({
         label: `${clip(name.trim(), 200)} = `,
         page,
         budget,
-        hint: "property_get with the longer path",
+        hint: subject instanceof CoreDump && isAtEdge(found)
+          ? "not captured; rerun with stopOnException pauses at the throw"
+          : "property_get with the longer path",
       });
     }) ?? notPaused(context, `read ${clip(name, 80)}`);
   },
@@ -157,15 +168,16 @@ const evaluate = defineTool({
       const { paths } = await context.debugger.codebase();
       const printed = output !== "" &&
         `printed: ${output.length > 1500 ? clip(output, 1500) : output.trimEnd()}`;
+      const warned = warning && `(PHP warned: ${clip(warning, 200)})`;
       if (error) {
         throw new Failure(
-          lines(`The code threw ${clip(showPlacesIn(error, paths), 1000)}`, printed),
+          lines(`The code threw ${clip(showPlacesIn(error, paths), 1000)}`, warned, printed),
         );
       }
       const hint = tryParsePath(expression) ? "property_get with the longer path" : "eval a part";
       return lines(
         formatTree(value, { label: "", page, budget: TREE_BUDGET, hint }),
-        warning && `(PHP warned: ${clip(warning, 200)})`,
+        warned,
         printed,
       );
     }),

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Trigger } from "../debugger/run/trigger.ts";
 import { Failure } from "../failure.ts";
 import { Profiler } from "../profile/profiler.ts";

@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import type { LaunchOptions } from "../debugger/launch.ts";
 import type { Trigger } from "../debugger/run/trigger.ts";
 import { Failure, messageOf } from "../failure.ts";
@@ -175,8 +175,8 @@ const runCommand = defineTool({
 const listen = defineTool({
   name: "listen",
   description:
-    "Wait for PHP that something else starts (a browser, a worker), and pause at its start. With background, " +
-    "return at once and stay armed; wait then gives the first stop. Options as on request.",
+    "Wait for PHP that something else starts with XDEBUG_SESSION=1 (cookie, query or env), and pause at its start. With background, " +
+    "return at once and stay armed: scripts run on to a breakpoint, which wait gives. Options as on request.",
   effect: "steers",
   shape: { background: z.boolean().optional(), ...launchOptions },
   async run(args, context) {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Place } from "../debugger/place.ts";
 import type { Run } from "../debugger/run/run.ts";
 import { Failure } from "../failure.ts";
@@ -18,7 +18,7 @@ const DEFAULT_LINES = 21;
 function currentPlace({ debugger: { roster } }: Context): Place | undefined {
   const state = roster.session?.state;
   if (state?.kind === "paused") return state.stop.place;
-  const cause = roster.told?.outcome?.autopsy.cause;
+  const cause = roster.told?.outcome?.autopsy.explorable;
   return cause?.scenes.values().next().value?.place ?? cause?.place;
 }
 

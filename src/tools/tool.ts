@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Patience } from "../deadline.ts";
 import type { Debugger } from "../debugger/debugger.ts";
 import type { LaunchOptions } from "../debugger/launch.ts";

@@ -1,6 +1,6 @@
 import { order, SHOP } from "../support/apps.ts";
 import { has } from "../support/client.ts";
-import { freePort } from "../support/network.ts";
+import { eventually, freePort } from "../support/network.ts";
 import { startStack } from "../support/stack.ts";
 import { BareSession, post } from "./bare.ts";
 import { medians, time, timesFloor } from "./measure.ts";
@@ -71,7 +71,7 @@ async function measureRequest(stack) {
     await xdbg.call("run");
     return elapsed;
   }, async () => {
-    using listener = Deno.listen({ port: stack.dbgPort });
+    using listener = await eventually(() => Deno.listen({ port: stack.dbgPort }));
     let bare, response;
     const elapsed = await time(async () => {
       response = post(url, body, TRIGGER);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { connect, has, lacks } from "../support/client.ts";
+import { connect, has } from "../support/client.ts";
 import { freePort } from "../support/network.ts";
 import { scenarios } from "../support/stack.ts";
 
@@ -75,7 +75,7 @@ scenario(
     has(await call("rerun"), "$n = 2", "(breakpoint 1, hit 1)");
     const again = await call("rerun", { breakpoints: [], log: ["edit.php:3 n={$n}"] });
     has(again, "stdout: 2", "edit.php:3 n=2");
-    lacks(again, "Detached");
+    has(again, "Ended run 2, which was still paused at edit.php:3");
     has(await call("breakpoint_list"), "(no breakpoints)");
   },
 );

@@ -138,7 +138,12 @@ scenario(
   async ({ write, fail, url }) => {
     await write({ "typo.php": "<?php echo (;" });
     has(await fail("request", { url: `http://127.0.0.1:${freePort()}/` }), /refused/i);
-    has(await fail("request", { url: url("missing.css") }), "HTTP 404", "without PHP");
+    has(
+      await fail("request", { url: url("missing.css") }),
+      "HTTP 404",
+      "error page: 404 Not Found | nginx",
+      "without PHP",
+    );
     has(await fail("run_command", { command: "phq typo.php" }), "exit code 127", "not found");
     has(await fail("run_command", { command: "php nope.php" }), "Could not open input file");
     has(

@@ -50,7 +50,7 @@ scenario(
     has(
       outcome,
       "HTTP 500",
-      "error page: Server & Error | Oops",
+      "error page: Server & Error (",
       "post-mortem: DomainException: no stock\nat app.php:6 in controller, caught in vendor code",
       '$order = ["id" => 7, "lines" => [["sku" => "A"]]]',
       "#1–3 in vendor code\n#4 {main} app.php:8",
@@ -112,7 +112,7 @@ scenario(
       await serve(s, `$qty = 'two';\n(function (int $n) {})($qty);`),
       "post-mortem: TypeError",
       "called in app.php on line 5",
-      '"two"',
+      '$qty = "two"',
     );
     has(
       await serve(s, `$parts = 0;\nintdiv(5, $parts);`),
@@ -192,6 +192,7 @@ scenario("after a success, only what the project swallowed is mentioned", async 
     "thrown and caught: RuntimeException: mail is down at app.php:4, caught at app.php:",
   );
   lacks(outcome, "post-mortem", "no cache");
+  has(await s.call("stack"), "snapshot from the throw at app.php:4", "#1 dispatch");
   has(await s.call("output", { stream: "errors" }), "no cache");
 });
 

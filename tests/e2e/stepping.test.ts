@@ -180,6 +180,35 @@ scenario("a step that lands on a breakpoint counts as its hit, once", async (s) 
   has(await s.call("run"), "(breakpoint 2, hit 2)");
 });
 
+scenario(
+  "a step tells of an exception that comes out of its line, and a series ends with its frame",
+  async ({ write, call }) => {
+    await write({
+      "throw.php":
+        "<?php\nfunction fail() { throw new Exception('no'); }\nfunction work() {\n  $a = 1;\n  fail();\n}\ntry {\n  work();\n} catch (Exception $e) {\n  $b = 1;\n  $c = 2;\n}\n",
+    });
+    await call("run_command", { command: "php throw.php", breakpoints: ["throw.php:4"] });
+    has(
+      await call("step_over", { count: 9 }),
+      "5 | fail();\n  line 5 threw Exception: no\nbreak at throw.php:10 in {main} (2 steps)",
+    );
+    await call("rerun", { breakpoints: ["throw.php:8"] });
+    has(await call("step_over"), "break at throw.php:10", "line 8 threw Exception: no");
+  },
+);
+
+scenario("a change to a shared object is told once, by its own path", async ({ write, call }) => {
+  await write({
+    "shared.php":
+      "<?php\n$db = (object) ['tables' => []];\n$app = (object) array_map(function () use ($db) { return (object) ['db' => $db]; }, array_flip(['a', 'b', 'c']));\nunset($db);\n$app->a->db->tables['t'] = 1;\necho 1;\n",
+  });
+  await call("run_command", { command: "php shared.php", breakpoints: ["shared.php:5"] });
+  has(
+    await call("step_over"),
+    /\n\$app->a->db->tables\["t"\]: \(unset\) → 1 \(and by 2 other paths\)$/,
+  );
+});
+
 scenario("xdebug_break() stops, before and after any step", async ({ write, call }) => {
   await write({
     "break.php":

@@ -64,7 +64,8 @@ scenario(
     has(
       await post('{"items":[{"sku":"A","qty":"two","price":1}]}'),
       "post-mortem: TypeError",
-      "App\\Line->__construct",
+      "#1 App\\Cart->__construct",
+      '$item = ["sku" => "A", "qty" => "two"',
     );
     has(
       await post("{}"),

@@ -3,7 +3,7 @@ import * as fc from "fast-check";
 import { changesBetween, shareWith } from "../../src/debugger/values/changes.ts";
 import { unusualness } from "../../src/format/outliers.ts";
 import { paginate } from "../../src/format/text.ts";
-import { formatChange, inline } from "../../src/format/value.ts";
+import { formatChanges, inline } from "../../src/format/value.ts";
 
 const SEEDED = { seed: 9003, numRuns: 300 };
 const string = (bytes) => ({ kind: "string", bytes, size: bytes.length });
@@ -57,9 +57,7 @@ Deno.test("sharing changes nothing but the memory taken", () => {
 
 Deno.test("what only one reading reached is no change, but a new size or order is", () => {
   const changed = (a, b) =>
-    changesBetween([{ name: "$v", value: a }], [{ name: "$v", value: b }]).map((change) =>
-      formatChange(change, 100)
-    );
+    formatChanges(changesBetween([{ name: "$v", value: a }], [{ name: "$v", value: b }]), 100);
   const [one, two] = [scalar(1), scalar(2)];
   assert.deepEqual(changed(list([], 2), list([one, two])), []);
   assert.deepEqual(changed(list([], 2), list([], 3)), ["$v: array(2) → array(3)"]);

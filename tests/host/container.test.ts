@@ -8,11 +8,11 @@ const IS_LINUX = Deno.build.os === "linux";
 const CLEAN = 'env -i PATH="$PATH"';
 
 /** Like real prefixes, these forward no environment. The stand-in for ssh parses its words again. */
-const PREFIXES = { local: "", exec: `cd . && ${CLEAN}`, ssh: "./ssh box" };
+const PREFIXES = { local: "", exec: `cd . && ${CLEAN}`, ssh: "./ssh -F ./config/ssh box" };
 
 function setUp(exec: string) {
   const folder = tempFolder();
-  folder.script("ssh", `#!/bin/sh\nshift; exec ${CLEAN} sh -c "$*"`);
+  folder.script("ssh", `#!/bin/sh\nshift 3; exec ${CLEAN} sh -c "$*"`);
   return { ...folder, container: new Container({ exec, cwd: folder.path }) };
 }
 

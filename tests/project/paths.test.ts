@@ -61,10 +61,12 @@ Deno.test("project code lies under a mapped root and outside any vendor folder",
     "/app/sub/vendor/a.php",
     "/usr/share/php/a.php",
     "dbgp://1",
+    "/app/var/cache/prod/Container.php",
   ];
   assert.deepEqual(verdicts.map((path) => paths.isProjectCode(path)), [
     true,
     true,
+    false,
     false,
     false,
     false,

@@ -1,10 +1,13 @@
 import assert from "node:assert/strict";
 
+const handedOut = new Set();
+
+/** From below the ephemeral range: while xdbg has let go of it, no outgoing connection may take it. */
 export function freePort() {
-  const listener = Deno.listen({ port: 0 });
-  const { port } = listener.addr;
-  listener.close();
-  return port;
+  for (;;) {
+    const port = 10_000 + Math.floor(Math.random() * 22_000);
+    if (!handedOut.has(port) && isFree(port)) return handedOut.add(port) && port;
+  }
 }
 
 export function isFree(port) {

@@ -18,6 +18,8 @@ export interface Autopsy {
   readonly wrapper: ThrowRecord | undefined;
   /** One for each other class and place. */
   readonly others: readonly { record: ThrowRecord; count: number }[];
+  /** What `context` and the like show: the cause, or else the first that the project threw or caught. */
+  readonly explorable: ThrowRecord | undefined;
   readonly total: number;
   readonly isCapped: boolean;
 }
@@ -37,16 +39,24 @@ export function examine(log: ThrowLog, run: { hasFailed: boolean; output: () => 
   for (const record of records) {
     const isTold = told.some((thrown) => isSame(thrown, record.thrown));
     // After a success, only what the project threw or swallowed is worth a line.
-    const matters = isFailure || record.place.isProject || record.caught?.frame.isProject;
+    const matters = isFailure || isOwn(record);
     if (!isTold && matters && !others.has(siteKey(record))) others.set(siteKey(record), record);
   }
   return {
     cause: inner ?? outer,
     wrapper: inner && outer,
     others: [...others.values()].map((record) => ({ record, count: log.countOf(record) })),
+    explorable: [inner ?? outer, ...[...others.values()].filter(isOwn)].find((record) =>
+      record?.scenes.size
+    ),
     total: log.total,
     isCapped: log.isCapped,
   };
+}
+
+/** The project threw it or caught it. */
+export function isOwn({ place, caught }: ThrowRecord): boolean {
+  return place.isProject || caught?.frame.isProject === true;
 }
 
 /** Escaping and line wrapping differ from one error page to the next. Letters and digits do not. */

@@ -91,6 +91,7 @@ export class ThrowWatcher implements Observer {
 
   async #follow(flight: { record: ThrowRecord; steps: number }, moment: Moment): Promise<void> {
     const { record } = flight;
+    moment.arrivedBy = record.thrown;
     const [frames, chain] = await Promise.all([moment.frames(), this.#chainOf(record.thrown)]);
     const [frame] = frames;
     const block = frame && await blockAbove(frame, moment);
@@ -166,10 +167,14 @@ async function snapshot(record: ThrowRecord, moment: Moment): Promise<void> {
     if (depths.length > wanted) break;
     if (frame.isProject && !await moment.isBuiltin(frames, depth)) depths.push(depth);
   }
-  // The error handler that turned a warning into an exception is not where the fault lies.
-  const isInHandler = record.thrown.className.endsWith("ErrorException") && depths[0] === 0 &&
-    depths.length > 1;
-  const chosen = depths.slice(Number(isInHandler)).slice(0, wanted);
+  // A handler that turns a warning into an exception is not at fault, nor a function given a bad argument.
+  const { className, message } = record.thrown;
+  const blamesCaller = className.endsWith("ErrorException") ||
+    (className === "TypeError" && /, called in /.test(message));
+  const chosen = depths.slice(blamesCaller && depths[0] === 0 && depths.length > 1 ? 1 : 0).slice(
+    0,
+    wanted,
+  );
   for (const depth of wanted > 1 || chosen.length === 0 ? new Set([...chosen, 0]) : chosen) {
     record.scenes.set(depth, await sceneOf(moment, depth));
   }

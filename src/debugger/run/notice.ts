@@ -3,7 +3,11 @@ import type { Place } from "../place.ts";
 
 /** Something that happened between calls, or beside one. The next result tells of it. */
 export type Notice =
-  | { readonly kind: "detachedEarlier"; readonly run: number; readonly pausedAt: Place | undefined }
+  | {
+    readonly kind: "detachedEarlier" | "endedEarlier";
+    readonly run: number;
+    readonly pausedAt: Place | undefined;
+  }
   | { readonly kind: "idleDetached"; readonly run: number; readonly minutes: number }
   | { readonly kind: "listenExpired"; readonly minutes: number }
   | { readonly kind: "portMissed"; readonly port: number }

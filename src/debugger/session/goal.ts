@@ -34,6 +34,7 @@ export class Goal {
   /** The frame in which the current step began. */
   #origin: { depth: number; name: string | undefined } | undefined;
   #steps = 0;
+  #wasThrownOut = false;
 
   constructor(order: Order, link: Link) {
     this.order = order;
@@ -92,8 +93,14 @@ export class Goal {
         ? { kind: "reached" }
         : undefined;
     }
+    if (moment.arrivedBy && this.#origin && await moment.depth() <= this.#origin.depth) {
+      this.trail.noteThrow(moment.arrivedBy);
+      // What runs after the frame is gone is error handling, which would bury the steps that matter.
+      this.#wasThrownOut ||= await moment.depth() < this.#origin.depth;
+    }
     if (!await this.#endsStep(order.motion, moment)) return undefined;
     const count = ++this.#steps;
+    if (this.#wasThrownOut) return { kind: "step", count };
     const isLast = count >= (order.count ?? (order.until ? MAX_STEPS : 1));
     if (order.until) {
       const result = await evaluate(`(bool)(${order.until}\n)`);

@@ -41,6 +41,8 @@ export class Moment {
   readonly thrown: Thrown | undefined;
   /** The engine's name for the function that is entered or left, if we asked to stop there. */
   readonly hit: { type: string; name: string } | undefined;
+  /** The exception that brought PHP to this statement, in a `catch` or a `finally`. */
+  arrivedBy: Thrown | undefined;
   #kind: MomentKind;
   #place: Place;
   readonly #link: Link;

@@ -39,6 +39,8 @@ export interface TrailStep {
   readonly arguments?: readonly Entry[];
   /** The rest of a statement, after a call in it came back. */
   readonly isResumed?: boolean;
+  /** An exception came out of it. */
+  threw?: Thrown;
   /** A variable that it writes to, and that is too large to have been compared in full. */
   uncompared?: string;
 }

@@ -1,4 +1,5 @@
 import { toBytes } from "../../dbgp/bytes.ts";
+import type { Thrown } from "../../dbgp/packets.ts";
 import { type Entry, isCompound, type Value } from "../../dbgp/value.ts";
 import { changesBetween } from "../values/changes.ts";
 import { entryNamed, isPartial } from "../values/path.ts";
@@ -49,6 +50,11 @@ export class Trail {
     this.#origin ??= this.#open[frames.length];
     this.#height = frames.length;
     this.steps.push(step);
+  }
+
+  noteThrow(thrown: Thrown): void {
+    const step = this.steps.at(-1);
+    if (step) step.threw = thrown;
   }
 
   /** Notes what has changed by `moment`. True if that is in the frame where the trail began. */

@@ -8,8 +8,8 @@ export interface Change {
   readonly after: Value;
 }
 
-/** More changes than this inside one value are told as one change of that value. */
-const MAX_NESTED_CHANGES = 6;
+/** When more of a value's own entries change than this, that is told as one change of the value. */
+const MAX_CHANGED_ENTRIES = 6;
 
 /** What differs between two readings of a frame. What only one of them read is no difference. */
 export function changesBetween(before: readonly Entry[], after: readonly Entry[]): Change[] {
@@ -24,11 +24,12 @@ export function valueChanges(path: string, before: Value, after: Value): Change[
   const whole = [{ path, before, after }];
   if (!isCompound(before) || !isCompound(after)) return isSameLeaf(before, after) ? [] : whole;
   if (before.className !== after.className) return whole;
-  const nested = pairs(before.entries, after.entries).flatMap(([name, old, now]) => {
+  const byEntry = pairs(before.entries, after.entries).map(([name, old, now]) => {
     const isUnknown = (!old && isPartial(before)) || (!now && isPartial(after));
     return isUnknown ? [] : valueChanges(childPath(path, after, name), old ?? UNSET, now ?? UNSET);
   });
-  if (nested.length > MAX_NESTED_CHANGES) return whole;
+  if (byEntry.filter((changes) => changes.length > 0).length > MAX_CHANGED_ENTRIES) return whole;
+  const nested = byEntry.flat();
   const isUnexplained = nested.length === 0 &&
     (before.size !== after.size || isReordered(before, after));
   return isUnexplained ? whole : nested;

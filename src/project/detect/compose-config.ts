@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { parse } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { isAbsolute, type Mapping } from "../paths.ts";
 import { type Service, splitAssignment } from "./engine.ts";
 

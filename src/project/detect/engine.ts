@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Failure } from "../../failure.ts";
 import { runProcess } from "../../host/process.ts";
 import type { Mapping } from "../paths.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { parse } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { Failure, messageOf } from "../../failure.ts";
 import type { Mapping } from "../paths.ts";
 import type { Settings } from "../settings.ts";
