@@ -1,4 +1,4 @@
-import type { Patience } from "../deadline.ts";
+import { type Patience, within } from "../deadline.ts";
 import type { Log } from "../host/log.ts";
 import { createPeerFilter } from "../host/peers.ts";
 import type { Settings } from "../project/workspace.ts";
@@ -11,6 +11,8 @@ import { PortKeeper, type PortNeed } from "./run/port-keeper.ts";
 import type { Roster } from "./run/roster.ts";
 import { type Plan, Run, type RunHost } from "./run/run.ts";
 import { fire } from "./run/trigger.ts";
+
+const LAST_WAIT: Patience = { timeoutMs: 1000 };
 
 export interface LauncherOptions {
   readonly roster: Roster;
@@ -99,6 +101,8 @@ export class Launcher implements RunHost {
         if (run.outcome) return;
         if (run.action?.kind === "command") await terminate(run);
         await detach(run);
+        // PHP gives up on a request whose client has gone, so it gets a moment to finish.
+        if (run.action?.kind === "request") await within(run.action.finished, LAST_WAIT);
         await run.action?.end();
       }),
     );

@@ -2,6 +2,7 @@ import type { Engine } from "../dbgp/engine.ts";
 import type { EngineFrame, EnginePlace } from "../dbgp/packets.ts";
 import { type Mapping, pathFromUri, type PathMap, uriFromPath } from "../project/paths.ts";
 import { type SourceFiles, SourceText } from "../project/source.ts";
+import { defused } from "./values/compile-guard.ts";
 import { withImports } from "./values/imports.ts";
 import { quietly, quoted, type UserCode } from "./values/php.ts";
 
@@ -92,7 +93,7 @@ export class SessionFiles {
     const onHost = (file: string): SourceText | undefined =>
       this.#sources.onHost(file, this.#paths);
     const hasSibling = (name: string): boolean => !!onHost(path.replace(/[^/]*$/, `${name}.php`));
-    return withImports(code, /[A-Z]/.test(code) ? onHost(path) : undefined, hasSibling);
+    return withImports(defused(code), /[A-Z]/.test(code) ? onHost(path) : undefined, hasSibling);
   }
 
   async #fromEngine(path: string, mayEvaluate: boolean): Promise<SourceText | undefined> {

@@ -53,16 +53,20 @@ function headline({ dismissal }: Run, { lost }: Outcome): string {
     : "stopping: script finished";
 }
 
-function explainLoss({ cause, lastPlace, wasPaused }: Outcome["lost"][number]): string {
+const LIKELY_LOSS = {
+  pause:
+    "It was most likely killed, as FPM's request_terminate_timeout does; log and record never pause.",
+  reading: "It died in code that was evaluated or inspected, most likely on a fatal error there.",
+  run: "It crashed or was killed before the script's end.",
+};
+
+function explainLoss({ cause, lastPlace, during }: Outcome["lost"][number]): string {
   const where = lastPlace
-    ? `${wasPaused ? "while paused at" : "after"} ${at(lastPlace)}`
+    ? `${during === "run" ? "after" : "while paused at"} ${at(lastPlace)}`
     : "before any stop";
-  const likely = !cause.startsWith("PHP closed")
-    ? ""
-    : wasPaused
-    ? " It was most likely killed, as FPM's request_terminate_timeout does; log and record never pause."
-    : " It crashed or was killed before the script's end.";
-  return `Lost ${where}: ${cause}.${likely}`;
+  return `Lost ${where}: ${cause}.${
+    cause.startsWith("PHP closed") ? ` ${LIKELY_LOSS[during]}` : ""
+  }`;
 }
 
 function blamePause({ action, endedDuringPause }: Run): string | undefined {

@@ -21,7 +21,7 @@ function fateOf({ caught }: ThrowRecord): string {
   return caught.frame.isProject ? `, caught at ${at(caught.frame)}` : ", caught in vendor code";
 }
 
-export function formatPostMortem({ cause, wrapper }: Autopsy, scale: number): string {
+export function formatPostMortem({ cause, wrapper, isGuess }: Autopsy, scale: number): string {
   if (!cause) return "";
   const { thrown, place, frames, scenes, previous } = cause;
   const [[depth, scene] = [0, undefined]] = scenes;
@@ -31,13 +31,15 @@ export function formatPostMortem({ cause, wrapper }: Autopsy, scale: number): st
   const statement = depth > 0 &&
     throwing?.source.find(({ number }) => number === throwing.place.line)?.text.trim();
   const others = [...scenes].filter(([other, { variables }]) =>
-    other !== depth && variables.length > 0
+    other !== depth && variables.some(({ value }) => value.kind !== "unset")
   ).map(([other]) => other).sort((a, b) => a - b);
   const chain = previous.map((earlier) =>
     `previous: ${headline(earlier, 200 * scale)} at ${earlier.at}`
   );
   return lines(
-    `post-mortem: ${headline(thrown, 600 * scale)}${isSyntax ? ` in ${cause.origin}` : ""}`,
+    `post-mortem${isGuess ? " (a guess: nothing ties it to the failure)" : ""}: ${
+      headline(thrown, 600 * scale)
+    }${isSyntax ? ` in ${cause.origin}` : ""}`,
     `at ${at(place)}${depth === 0 && scene?.name ? ` in ${scene.name}` : ""}${
       fateOf(wrapper ?? cause)
     }`,

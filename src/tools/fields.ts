@@ -6,7 +6,8 @@ export const MAX_TIMEOUT_MS = 3_600_000;
 
 export const text = z.string().regex(/\S/, "must not be empty");
 export const positive = z.int().min(1);
-export const timeoutMs = positive.max(MAX_TIMEOUT_MS).optional();
+/** 0 means the default. */
+export const timeoutMs = z.int().min(0).max(MAX_TIMEOUT_MS).optional();
 export const stackDepth = z.int().min(0).optional();
 export const page = positive.optional();
 

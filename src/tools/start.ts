@@ -13,7 +13,11 @@ import { type Context, defineTool, type Launch } from "./tool.ts";
 const REQUEST_TIMEOUT_MS = 15_000;
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
 
-const requestFields = { url: text, method: text.optional(), insecure: z.boolean().optional() };
+const requestFields = {
+  url: text,
+  method: z.string().optional(),
+  insecure: z.boolean().optional(),
+};
 
 function optionsIn(
   { breakpoints, log, stopOnEntry, stopOnException, record, others }: LaunchOptions,
@@ -23,7 +27,7 @@ function optionsIn(
 }
 
 export function requestTrigger(
-  { url, method = "GET", insecure = false }: { url: string; method?: string; insecure?: boolean },
+  { url, method, insecure = false }: { url: string; method?: string; insecure?: boolean },
   headers: readonly Header[] = [],
   body?: Uint8Array,
 ): Trigger {
@@ -31,7 +35,7 @@ export function requestTrigger(
   const all: Header[] = type ? [...headers, ["Content-Type", type]] : [...headers];
   return {
     kind: "request",
-    request: { url, method: method.toUpperCase(), headers: all, body, insecure },
+    request: { url, method: method?.toUpperCase() || "GET", headers: all, body, insecure },
   };
 }
 
@@ -208,7 +212,7 @@ const rerun = defineTool({
   shape: launchOptions,
   run(args, context) {
     const last = lastLaunch(context, "rerun");
-    const patience = { ...context.patience, timeoutMs: args.timeoutMs ?? last.timeoutMs };
+    const patience = { ...context.patience, timeoutMs: args.timeoutMs || last.timeoutMs };
     return start(
       last.trigger,
       { ...last.options, ...optionsIn(args) },

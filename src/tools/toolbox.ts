@@ -108,9 +108,7 @@ export class Toolbox {
       const settings = await this.#workspace.settings();
       const tool = findTool(name, settings);
       const args = parseArguments(tool, given, tool.forbidden?.(settings) ?? {});
-      const timeoutMs = typeof args.timeoutMs === "number"
-        ? args.timeoutMs
-        : tool.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS;
+      const timeoutMs = Number(args.timeoutMs) || (tool.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS);
       const text = await tool.run(args, {
         debugger: this.debugger,
         workspace: this.#workspace,

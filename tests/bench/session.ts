@@ -27,6 +27,7 @@ export async function measureSessions() {
     await measureRequest(stack),
     await measureStranger(stack),
     ...await measureRecording(stack),
+    ...await measureThrows(stack),
   ];
 }
 
@@ -144,6 +145,44 @@ async function measureRecording(stack) {
       unit: "a second",
       limit: "linear: 80% of that or more",
       ok: long >= 0.8 * short,
+    },
+  ];
+}
+
+/** What watching for throws costs, beside a bare session that only sends `run`. */
+async function measureThrows(stack) {
+  await stack.write({
+    "calm.php": "<?php function f($n) { return abs($n); } for ($i = 0; $i < 500000; $i++) f($i);",
+    "throws.php":
+      "<?php for ($i = 0; $i < 10000; $i++) try { throw new Exception('x'); } catch (Exception $e) {}",
+  });
+  await using xdbg = await stack.connect();
+  const port = freePort();
+  using listener = Deno.listen({ port });
+  const debugged = (file) => () => time(() => xdbg.call("run_command", { command: `php ${file}` }));
+  const [calm, floor, throwing] = await medians(
+    { warmUp: 1, rounds: 9 },
+    debugged("calm.php"),
+    () =>
+      time(async () => {
+        const php = stack.shell(
+          `XDEBUG_MODE=debug XDEBUG_SESSION=1 XDEBUG_CONFIG=client_port=${port} php calm.php`,
+        );
+        const bare = await BareSession.accept(listener);
+        await bare.send("run");
+        bare.close();
+        await php;
+      }),
+    debugged("throws.php"),
+  );
+  return [
+    timesFloor("A command that throws nothing", calm, floor, 1.25),
+    {
+      name: "A command that throws and catches 10,000 times",
+      ours: throwing,
+      unit: "ms",
+      limit: "5000 ms",
+      ok: throwing <= 5000,
     },
   ];
 }

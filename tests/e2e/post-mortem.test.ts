@@ -181,6 +181,16 @@ scenario("a 500 with only harmless throws blames none of them", async (s) => {
   has(outcome, "thrown and caught: InvalidArgumentException");
 });
 
+scenario("a throw that nothing ties to the failure is called a guess", async ({ write, call }) => {
+  await write({
+    "tests.php":
+      "<?php\ntry { throw new Exception('expected'); } catch (Exception $e) {}\necho '2 failed';\nexit(1);\n",
+  });
+  const outcome = await call("run_command", { command: "php tests.php" });
+  has(outcome, "post-mortem (a guess: nothing ties it to the failure): Exception: expected");
+  lacks(outcome, "$_SERVER");
+});
+
 scenario("after a success, only what the project swallowed is mentioned", async (s) => {
   const outcome = await serve(
     s,

@@ -106,7 +106,7 @@ scenario(
 scenario("a redirect is shown, not followed", async ({ write, call, url }) => {
   await write({ "go.php": "<?php setcookie('seen', '1'); header('Location: /echo.php');" });
   has(
-    await call("request", { url: url("go.php") }),
+    await call("request", { url: url("go.php"), method: "", timeoutMs: 0 }),
     "HTTP 302",
     "Location: /echo.php",
     "Set-Cookie: seen=1",

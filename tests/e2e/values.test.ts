@@ -202,11 +202,27 @@ scenario("eval works in any frame, takes statements, and leaves nothing behind",
     "LogicException: why",
   );
   has(await s.fail("eval", { expression: "1 +" }), "ParseError");
+  has(
+    await s.fail("eval", { expression: "isset($inner, $this->look(1))" }),
+    "isset() takes only variables",
+  );
+  assert.equal(
+    await evaluate(
+      "[isset($inner[0], self::$made['n'], $this->{'kept'}), isset(explode(',', 'isset(1)')[1])]",
+    ),
+    "[true, false]",
+  );
   has(await s.fail("eval", { expression: "exit(3)" }), "Call stop");
   has(await s.fail("eval", { expression: "1", stackDepth: 9 }), "from 0 to 2");
   has(await s.fail("eval", { expression: `'${"x".repeat(70_000)}'` }), "over 40 KB");
   lacks(await s.call("context"), "xdbg");
   await finishesClean(s);
+});
+
+scenario("a fatal error in eval is never passed off as a clean end", async (s) => {
+  await pause(s);
+  await s.fail("eval", { expression: "$this = 1" });
+  has(await s.call("run"), /died in code that was evaluated|crashed|exit code [1-9]/);
 });
 
 scenario("property_set reads the value back, and says why when it fails", async (s) => {

@@ -11,9 +11,13 @@ import type { Lookup } from "../values/path.ts";
 import { siteKey, type ThrowLog, type ThrowRecord } from "./throw-log.ts";
 import { isSame } from "./throw-watcher.ts";
 
+const GUESS_SCORE = 2;
+
 export interface Autopsy {
   /** The throw that most likely made the run fail. */
   readonly cause: ThrowRecord | undefined;
+  /** The signs that point to it are weak. */
+  readonly isGuess: boolean;
   /** The exception that vendor code wrapped it in. */
   readonly wrapper: ThrowRecord | undefined;
   /** One for each other class and place. */
@@ -28,9 +32,10 @@ export interface Autopsy {
 export function examine(log: ThrowLog, run: { hasFailed: boolean; output: () => string }): Autopsy {
   const records = log.records();
   const isFailure = run.hasFailed || records.some(({ endedTheScript }) => endedTheScript);
-  const outer = isFailure && records.length > 0
+  const best = isFailure && records.length > 0
     ? likeliest(records, letters(run.output()))
     : undefined;
+  const outer = best?.record;
   const inner = outer && !outer.place.isProject ? wrappedBy(outer, records) : undefined;
   const told = [outer, inner].flatMap((record) =>
     record ? [record.thrown, ...record.previous] : []
@@ -44,6 +49,7 @@ export function examine(log: ThrowLog, run: { hasFailed: boolean; output: () => 
   }
   return {
     cause: inner ?? outer,
+    isGuess: (best?.score ?? 0) <= GUESS_SCORE,
     wrapper: inner && outer,
     others: [...others.values()].map((record) => ({ record, count: log.countOf(record) })),
     explorable: [inner ?? outer, ...[...others.values()].filter(isOwn)].find((record) =>
@@ -64,36 +70,42 @@ function letters(text: string): string {
   return text.replace(/&#?\w+;|\\u[0-9a-f]{4}|\\[nrt]|[^a-z0-9]/gi, "").toLowerCase();
 }
 
-function likeliest(records: readonly ThrowRecord[], output: string): ThrowRecord | undefined {
+function likeliest(
+  records: readonly ThrowRecord[],
+  output: string,
+): { record: ThrowRecord; score: number } | undefined {
   const scored = records.map((record) => ({ record, score: scoreOf(record, output) }));
   const height = ({ caught }: ThrowRecord): number => caught?.height ?? Number.MAX_SAFE_INTEGER;
   const [best] = scored.sort((a, b) =>
     b.score - a.score || height(a.record) - height(b.record) || b.record.order - a.record.order
   );
-  if (!best || best.score <= 0) return undefined;
+  if (!best || best.score === 0) return undefined;
   // The page may quote an exception that the project went on to wrap in another.
-  return records.findLast(({ previous, place }) =>
+  const wrapper = records.findLast(({ previous, place }) =>
     place.isProject && previous.some((cause) => isSame(cause, best.record.thrown))
-  ) ?? best.record;
+  );
+  return { ...best, record: wrapper ?? best.record };
 }
 
 function scoreOf(
   { thrown, place, frames, caught, endedTheScript }: ThrowRecord,
   output: string,
 ): number {
-  // A fatal error while the error page is rendered would be a consequence, but it still is the end.
-  if (endedTheScript) return 100;
   const message = letters(thrown.message).slice(0, 60);
+  const className = letters(thrown.className.replace(/.*\\/, ""));
   const unwound = caught ? frames.slice(0, Math.max(0, frames.length - caught.height)) : [];
   const leftProjectCode = unwound.some(({ isProject }) => isProject);
-  return (message.length >= 4 && output.includes(message) ? 8 : 0) +
-    (output.includes(letters(thrown.className.replace(/.*\\/, ""))) && thrown.className.length > 9
-      ? 1
-      : 0) +
-    (leftProjectCode && !caught?.frame.isProject ? 4 : 0) +
-    (place.isProject || leftProjectCode || caught?.frame.isProject ? 2 : 0) +
-    // A framework's own exception that reaches its outermost layers was not handled on the way.
-    (caught && caught.height <= 4 && unwound.length > 0 ? 1 : 0);
+  const signs: [isThere: boolean | undefined, weight: number][] = [
+    [endedTheScript, 100],
+    // A short message may be on the page by chance.
+    [message.length >= 4 && output.includes(message), message.length >= 10 ? 8 : 2],
+    [className.length > "exception".length && output.includes(className), 1],
+    [leftProjectCode && !caught?.frame.isProject, 4],
+    [place.isProject || leftProjectCode || caught?.frame.isProject, 2],
+    // A harmless one is handled close to its throw.
+    [unwound.length >= 3 || (unwound.length > 0 && frames.length - unwound.length <= 2), 1],
+  ];
+  return signs.reduce((sum, [isThere, weight]) => isThere ? sum + weight : sum, 0);
 }
 
 function wrappedBy(outer: ThrowRecord, records: readonly ThrowRecord[]): ThrowRecord | undefined {

@@ -20,7 +20,7 @@ export type Ending =
     readonly kind: "lost";
     readonly cause: string;
     readonly lastPlace: Place | undefined;
-    readonly wasPaused: boolean;
+    readonly during: "pause" | "reading" | "run";
   };
 
 export type SessionState =
@@ -228,10 +228,10 @@ export class Session {
   }
 
   #lose(cause: string): void {
-    const wasPaused = this.#state.kind === "paused";
+    const during = this.#state.kind !== "paused" ? "run" : this.isBusy ? "reading" : "pause";
     const lastPlace = this.#driver.moment?.place;
     this.end(
-      this.#isEndExpected ? { kind: "stopped" } : { kind: "lost", cause, lastPlace, wasPaused },
+      this.#isEndExpected ? { kind: "stopped" } : { kind: "lost", cause, lastPlace, during },
     );
   }
 

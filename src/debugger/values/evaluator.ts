@@ -81,6 +81,7 @@ export class Evaluator {
     const source: VariableSource = {
       all: async (shape) =>
         entriesIn(await this.#readStash({ ...shape, depth: shape.depth + 1 }))
+          .filter(({ name }) => !/^(_[A-Z]+|GLOBALS|argv|argc)$/.test(name))
           .map(({ name, value }) => ({ name: `$${name}`, value })),
       one: (name, shape) =>
         this.#engine.property(`${php.STASH}["${name.slice(1)}"]`, "globals", shape),
