@@ -1,0 +1,51 @@
+// deno task soak [--seed NUMBER] [PART...]
+import { parseArgs } from "node:util";
+import { IMAGES } from "../support/docker.ts";
+import { soakFaults } from "./faults.ts";
+import { soakFloods } from "./floods.ts";
+import { soakParsers } from "./fuzz.ts";
+import { soakKills } from "./kills.ts";
+import { soakRuns } from "./runs.ts";
+
+const PARTS = {
+  runs: () => soakRuns({ runs: 1000, judgesMemory: true }),
+  faults: (seed) =>
+    soakFaults({ seed, rounds: 200, target: IMAGES.at(-1) ?? "local", graceMs: 1000 }),
+  kills: () => soakKills({ kills: 18 }),
+  parsers: (seed) => soakParsers({ seed, short: 10_000, long: 400, hangMs: 2000 }),
+  floods: soakFloods,
+};
+const PART_LIMIT_MS = 15 * 60_000;
+
+const { values, positionals } = parseArgs({
+  args: Deno.args,
+  options: { seed: { type: "string", default: "1" } },
+  strict: false,
+});
+const { seed: given, ...unknown } = values;
+const names = positionals.length > 0 ? positionals : Object.keys(PARTS);
+if (
+  !/^\d+$/.test(given) || Object.keys(unknown).length > 0 ||
+  !names.every((name) => Object.hasOwn(PARTS, name))
+) {
+  console.error(`usage: deno task soak [--seed NUMBER] [${Object.keys(PARTS).join("|")}]...`);
+  Deno.exit(2);
+}
+
+console.log(`seed ${given}`);
+let hasFailed = false;
+for (const name of names) {
+  const startedAt = performance.now();
+  const limit = setTimeout(() => {
+    console.error(`${name} did not end within ${PART_LIMIT_MS / 60_000} minutes.`);
+    Deno.exit(1);
+  }, PART_LIMIT_MS);
+  const { figures, violations } = await PARTS[name](Number(given));
+  clearTimeout(limit);
+  const seconds = Math.round((performance.now() - startedAt) / 1000);
+  console.log(`\n${name.padEnd(32)}${violations.length > 0 ? "FAILED" : "ok"} (${seconds} s)`);
+  for (const [figure, value] of figures) console.log(`  ${figure.padEnd(30)}${value}`);
+  for (const violation of violations) console.log(`  ! ${violation.replaceAll("\n", "\n    ")}`);
+  hasFailed ||= violations.length > 0;
+}
+Deno.exit(hasFailed ? 1 : 0);
