@@ -52,10 +52,13 @@ export class IdleWatch {
     if (this.#calls > 0) return;
     const idleSince = (time: number): number => Date.now() - Math.max(time, this.#activeAt);
     for (const run of runs) {
+      // A plain listen whose call was cancelled is left armed too.
+      const isArmed = run.isOpen && run.plan.trigger.kind === "listen" &&
+        (run.isBackground || run.connections === 0);
       if (run.paused.some(({ changedAt }) => idleSince(changedAt) >= pausedMs)) {
         this.#notify({ kind: "idleDetached", run: run.number, minutes: pausedMs / 60_000 });
         detach(run);
-      } else if (run.isOpen && run.isBackground && idleSince(0) >= listeningMs) {
+      } else if (isArmed && idleSince(0) >= listeningMs) {
         this.#notify({ kind: "listenExpired", minutes: listeningMs / 60_000 });
         run.dismiss("expired");
       }

@@ -47,6 +47,7 @@ is_marked() { tr '\n\0' '\1\n' <"/proc/$1/environ" | grep -qxF -e "$marker"; }
 }
 
 export function endMarkedScript(token: string): string {
+  // All are stopped first, or the shell of an `a; b` could see a end and start b.
   // One grep narrows down hundreds of processes, but only some builds of it read past a NUL.
   return markerFunctions(token) + String.raw`candidates() {
   if printf 'a\0b' | grep -qF b; then grep -lF -e "$marker" /proc/[0-9]*/environ
@@ -54,7 +55,7 @@ export function endMarkedScript(token: string): string {
 }
 marked() { for pid in $(candidates | cut -d/ -f3); do is_marked "$pid" && echo "$pid"; done; }
 signal() { pids=$(marked); [ -n "$pids" ] || exit 0; kill -"$1" $pids; }
-signal TERM
+signal STOP; kill -TERM $pids; kill -CONT $pids
 for pause in 0.02 0.08 0.2; do sleep $pause; signal 0; done
 for round in 1 2 3 4 5; do signal KILL; sleep 0.02; done`;
 }

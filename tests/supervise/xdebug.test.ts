@@ -1,26 +1,31 @@
 import assert from "node:assert/strict";
+import { connect as connectDebugger, has } from "../support/client.ts";
+import { freePort } from "../support/network.ts";
 import { connect, ON_DEMAND, Project, SUPERVISE } from "./harness.ts";
 
-Deno.test("with Xdebug's variables set, each new server dials the debugger", async () => {
+Deno.test("the supervised server is debugged with listen, as the docs say", async () => {
   using project = new Project();
-  using listener = Deno.listen({ hostname: "127.0.0.1", port: 0 });
-  const dialled = async () => {
-    using connection = await listener.accept();
-    let init = "";
-    for await (const chunk of connection.readable.values({ preventCancel: true })) {
-      init += new TextDecoder().decode(chunk);
-      if (init.includes("</init>")) break;
-    }
-    return Number(init.match(/appid="(\d+)"/)[1]);
-  };
-  const first = dialled();
-  await using session = await connect(project, [...SUPERVISE, ...ON_DEMAND], {
+  const port = freePort();
+  const patient = ["--grace", "3600", "--start-timeout", "0"];
+  await using session = await connect(project, [...SUPERVISE, ...ON_DEMAND, ...patient], {
     XDEBUG_MODE: "debug",
     XDEBUG_SESSION: "1",
-    XDEBUG_CONFIG: `client_host=127.0.0.1 client_port=${listener.addr.port}`,
+    XDEBUG_CONFIG: `client_host=127.0.0.1 client_port=${port}`,
   });
-  assert.equal(await first, (await session.call("echo")).pid);
-  const [second] = await Promise.all([dialled(), session.restart()]);
-  assert.notEqual(second, await first);
-  assert.equal(second, (await session.call("echo")).pid);
+  await using xdbg = await connectDebugger([
+    "--local-root",
+    project.root,
+    "--container-exec",
+    "",
+    "--dbg-port",
+    `${port}`,
+  ]);
+  await xdbg.call("set_breakpoint", { file: "bin/debug-mcp", match: "switch ($tool)" });
+  await xdbg.call("listen", { background: true });
+  await session.restart();
+  const answer = session.call("echo", "hello");
+  has(await xdbg.call("wait"), "break at", '"hello"');
+  const pid = Number(await xdbg.call("eval", { expression: "getmypid()" }));
+  has(await xdbg.call("detach"), "detached");
+  assert.equal((await answer).pid, pid);
 });

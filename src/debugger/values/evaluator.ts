@@ -102,7 +102,7 @@ export class Evaluator {
     }
     try {
       const [ran, notes] = await Promise.all([this.#stash(php.carefully(code)), this.#takeNotes()]);
-      if (!ran) {
+      if (!ran || !entryNamed(notes, "output")) {
         // Neither exit nor a fatal error runs the `finally` that would have done this.
         await this.#engine.evaluate("[\\restore_error_handler(),\\ob_end_clean()]");
         throw new Failure(
