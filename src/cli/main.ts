@@ -1,3 +1,4 @@
+import "./bundled-require.ts";
 import { Failure } from "../failure.ts";
 import { nearest } from "../suggest.ts";
 import { VERSION } from "../version.ts";
