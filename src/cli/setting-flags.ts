@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { statOf } from "../project/detect/markers.ts";
+import { expandHome, statOf } from "../host/files.ts";
 import type { Surroundings } from "../project/detect/root.ts";
 import {
   checkValues,
@@ -38,9 +38,7 @@ export function openWorkspace(
   for (const name of ["localRoot", "logFile"] as const) {
     const given = launcher[name];
     if (!given) continue;
-    // MCP clients start us without a shell, so nobody else expands a tilde.
-    const home = env.HOME ?? env.USERPROFILE ?? "~";
-    const path = resolve(cwd, given.values.join().replace(/^~(?=$|[\\/])/, () => home));
+    const path = resolve(cwd, expandHome(given.values.join(), env));
     if (name === "localRoot" && !statOf(path)?.isDirectory) {
       throw new UsageFailure(`${given.source} must be a folder that exists, not ${path}.`);
     }

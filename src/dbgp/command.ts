@@ -1,5 +1,5 @@
 import { Failure } from "../failure.ts";
-import { toBase64 } from "./bytes.ts";
+import { toBase64 } from "../bytes.ts";
 
 /** Xdebug 3.5 drops the connection when more than 64 KiB of commands wait to be read. */
 export const MAX_UNANSWERED_BYTES = 62 * 1024;

@@ -1,6 +1,6 @@
 import { within } from "../deadline.ts";
 import { Failure } from "../failure.ts";
-import type { Bytes } from "./bytes.ts";
+import type { Bytes } from "../bytes.ts";
 import type { Command } from "./command.ts";
 import { Connection, type Socket } from "./connection.ts";
 import {
@@ -18,7 +18,7 @@ import {
 import { entriesOf, type Entry, isCompound, type Value } from "./value.ts";
 import { childNamed, contentOf, type Element } from "./xml.ts";
 
-export const INIT_TIMEOUT_MS = 5000;
+const INIT_TIMEOUT_MS = 5000;
 const FAREWELL = { timeoutMs: 500 };
 const SMALL: Shape = { depth: 2, children: 100, bytes: 64 * 1024 };
 

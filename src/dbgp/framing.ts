@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { Failure } from "../failure.ts";
-import type { Bytes } from "./bytes.ts";
+import type { Bytes } from "../bytes.ts";
 
 export const MAX_PACKET_BYTES = 64 * 1024 * 1024;
 

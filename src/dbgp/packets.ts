@@ -1,4 +1,4 @@
-import { toText } from "./bytes.ts";
+import { toText } from "../bytes.ts";
 import { entriesOf, type Value } from "./value.ts";
 import { childNamed, childrenNamed, contentOf, type Element } from "./xml.ts";
 

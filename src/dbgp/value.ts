@@ -1,4 +1,4 @@
-import { type Bytes, toText } from "./bytes.ts";
+import { type Bytes, toText } from "../bytes.ts";
 import { childNamed, childrenNamed, contentOf, type Element } from "./xml.ts";
 
 /** A PHP value, as far as it was read: `size` is the true one, `bytes` and `entries` may be fewer. */

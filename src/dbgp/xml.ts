@@ -1,6 +1,6 @@
 import { parse } from "txml/txml";
 import { Failure } from "../failure.ts";
-import { type Bytes, fromBase64 } from "./bytes.ts";
+import { type Bytes, fromBase64 } from "../bytes.ts";
 
 export const MAX_XML_DEPTH = 64;
 

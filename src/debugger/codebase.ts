@@ -1,5 +1,6 @@
 import { Failure } from "../failure.ts";
 import type { Container } from "../host/container.ts";
+import { statOf } from "../host/files.ts";
 import type { PathMap } from "../project/paths.ts";
 import { FunctionIndex } from "../project/php/functions.ts";
 import { SourceFiles, type SourceText } from "../project/source.ts";
@@ -50,7 +51,7 @@ export class Codebase {
     const segments = script.split("/");
     for (let start = 1; start < segments.length; start++) {
       const relative = segments.slice(start).join("/");
-      if (isFile(`${this.paths.root}/${relative}`) && !segments.includes("..")) {
+      if (statOf(`${this.paths.root}/${relative}`)?.isFile && !segments.includes("..")) {
         return segments.slice(0, start).join("/") || "/";
       }
     }
@@ -67,13 +68,5 @@ export class Codebase {
     } catch {
       return undefined;
     }
-  }
-}
-
-function isFile(path: string): boolean {
-  try {
-    return Deno.statSync(path).isFile;
-  } catch {
-    return false;
   }
 }

@@ -2,6 +2,7 @@ import { type Patience, within } from "../deadline.ts";
 import type { Log } from "../host/log.ts";
 import { createPeerFilter } from "../host/peers.ts";
 import type { Settings } from "../project/workspace.ts";
+import { Turns } from "../turns.ts";
 import type { Breakpoints } from "./breakpoints/breakpoint.ts";
 import type { Preparation } from "./launch.ts";
 import { Doorman } from "./run/doorman.ts";
@@ -36,7 +37,7 @@ export class Launcher implements RunHost {
   readonly #toldOfProxy = new WeakSet<Run>();
   /** Commands that still run, also of runs that the roster has forgotten. */
   readonly #acting = new Set<Run>();
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
   #isLaunching = false;
   #lastRun = 0;
   #lastSession = 0;
@@ -59,7 +60,7 @@ export class Launcher implements RunHost {
     patience: Patience,
     endsEarlier: boolean,
   ): Promise<Run> {
-    const started = this.#turn.then(async () => {
+    return this.#turns.take(async () => {
       this.#isLaunching = true;
       try {
         return await this.#start(preparation, settings, patience, endsEarlier);
@@ -68,8 +69,6 @@ export class Launcher implements RunHost {
         this.#followPort();
       }
     });
-    this.#turn = started.catch(() => {});
-    return started;
   }
 
   nextSessionId(): number {

@@ -1,5 +1,6 @@
 import { join, posix, resolve } from "node:path";
-import { statOf, textOf } from "../project/detect/markers.ts";
+import { statOf } from "../host/files.ts";
+import { textOf } from "../project/detect/markers.ts";
 import { joinWords } from "../project/detect/presets.ts";
 import { below, normalize, PathMap } from "../project/paths.ts";
 import type { Project } from "../project/workspace.ts";

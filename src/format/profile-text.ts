@@ -9,7 +9,7 @@ export function count(amount: number, noun?: string): string {
 }
 
 /** Keeps the end, where names and paths differ. */
-export function clipStart(text: string, length: number): string {
+function clipStart(text: string, length: number): string {
   return text.length <= length ? text : `…${text.slice(1 - length).toWellFormed()}`;
 }
 

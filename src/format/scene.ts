@@ -1,4 +1,4 @@
-import { toText } from "../dbgp/bytes.ts";
+import { toText } from "../bytes.ts";
 import type { Entry } from "../dbgp/value.ts";
 import type { Frame } from "../debugger/place.ts";
 import type { Scene } from "../debugger/session/stop.ts";

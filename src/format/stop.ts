@@ -1,4 +1,4 @@
-import { toText } from "../dbgp/bytes.ts";
+import { toText } from "../bytes.ts";
 import type { Entry } from "../dbgp/value.ts";
 import type { Hit } from "../debugger/breakpoints/matcher.ts";
 import type { Returned } from "../debugger/session/moment.ts";

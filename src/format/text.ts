@@ -1,4 +1,5 @@
 import { Buffer } from "node:buffer";
+import { hexEscape } from "../bytes.ts";
 import type { Place } from "../debugger/place.ts";
 
 export const MAX_RESULT_BYTES = 8000;
@@ -31,7 +32,7 @@ export function clip(text: string, length: number): string {
 export function printable(text: string): string {
   return text.replace(
     /[^\P{Cc}\n\t\r]/gu,
-    (char) => `\\x${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, "0")}`,
+    hexEscape,
   );
 }
 

@@ -1,4 +1,4 @@
-import { type Bytes, toText } from "../dbgp/bytes.ts";
+import { type Bytes, toText } from "../bytes.ts";
 import { type Compound, type Entry, isCompound, type Value } from "../dbgp/value.ts";
 import type { Change } from "../debugger/values/changes.ts";
 import type { Attempt } from "../debugger/values/evaluator.ts";
@@ -98,7 +98,7 @@ function inlineString(bytes: Bytes, size: number, budget: number): string {
   return `${literal.slice(0, -1)}…${literal[0]} (${size} bytes)`;
 }
 
-export function inlineKey(key: Bytes): string {
+function inlineKey(key: Bytes): string {
   return key.length > LONGEST_KEY ? inlineString(key, key.length, LONGEST_KEY) : keyLiteral(key);
 }
 

@@ -1,3 +1,6 @@
+import { Buffer } from "node:buffer";
+import { toText } from "../bytes.ts";
+
 export const HEAD_BYTES = 4 * 1024 * 1024;
 export const TAIL_BYTES = 256 * 1024;
 
@@ -67,42 +70,6 @@ function decode(bytes: Uint8Array): string {
   try {
     return UTF8.decode(bytes);
   } catch {
-    return UTF8.decode(escapeInvalid(bytes));
+    return toText(Buffer.from(bytes).toString("latin1"));
   }
-}
-
-function escapeInvalid(bytes: Uint8Array): Uint8Array {
-  const digit = (value: number): number => "0123456789ABCDEF".charCodeAt(value);
-  const escaped = new Uint8Array(bytes.length * 4);
-  let size = 0;
-  let validUntil = 0;
-  bytes.forEach((byte, index) => {
-    if (index >= validUntil) validUntil = index + characterLength(bytes, index);
-    if (index < validUntil) {
-      escaped[size++] = byte;
-      return;
-    }
-    escaped[size++] = 0x5C;
-    escaped[size++] = 0x78;
-    escaped[size++] = digit(byte >> 4);
-    escaped[size++] = digit(byte & 15);
-  });
-  return escaped.subarray(0, size);
-}
-
-/** The length of the well-formed UTF-8 character at `index`, or 0. */
-function characterLength(bytes: Uint8Array, index: number): number {
-  const lead = bytes[index] ?? 0;
-  if (lead < 0x80) return 1;
-  if (lead < 0xC2 || lead > 0xF4) return 0;
-  // These bounds exclude overlong forms, surrogates and all beyond U+10FFFF.
-  const lowest = lead === 0xE0 ? 0xA0 : lead === 0xF0 ? 0x90 : 0x80;
-  const highest = lead === 0xED ? 0x9F : lead === 0xF4 ? 0x8F : 0xBF;
-  const second = bytes[index + 1] ?? 0;
-  if (second < lowest || second > highest) return 0;
-  const length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  for (let next = 2; next < length; next++) {
-    if ((bytes[index + next] ?? 0) >> 6 !== 2) return 0;
-  }
-  return length;
 }

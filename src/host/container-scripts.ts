@@ -49,9 +49,12 @@ is_marked() { tr '\n\0' '\1\n' <"/proc/$1/environ" | grep -qxF -e "$marker"; }
 export function endMarkedScript(token: string): string {
   // All are stopped first, or the shell of an `a; b` could see a end and start b.
   // One grep narrows down hundreds of processes, but only some builds of it read past a NUL.
+  // For the others, `read` does: it drops them.
   return markerFunctions(token) + String.raw`candidates() {
   if printf 'a\0b' | grep -qF b; then grep -lF -e "$marker" /proc/[0-9]*/environ
-  else ls /proc/[0-9]*/environ; fi
+  else for file in /proc/[0-9]*/environ; do
+    while IFS= read -r line || [ -n "$line" ]; do case $line in *"$marker"*) echo "$file"; break ;; esac; done <"$file"
+  done; fi
 }
 marked() { for pid in $(candidates | cut -d/ -f3); do is_marked "$pid" && echo "$pid"; done; }
 signal() { pids=$(marked); [ -n "$pids" ] || exit 0; kill -"$1" $pids; }

@@ -1,6 +1,7 @@
 // Any text here may be a secret, so errors give a line's number and nothing of the line.
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
 import { Failure } from "../failure.ts";
+import { decodeSavedText } from "./files.ts";
 import { type Header, isHeaderValue, isPlainHeader, isToken } from "./header.ts";
 
 interface Line {
@@ -22,7 +23,7 @@ export function parseHeaderLines(lines: readonly string[]): Header[] {
 /** A headers file as people save it: lines, a block copied from a browser, or JSON. */
 export function parseHeaderFile(bytes: Uint8Array): Header[] {
   const refuse = refuser("the headers file");
-  const all = decode(bytes).split(/\r\n?|\n/);
+  const all = decodeSavedText(bytes).split(/\r\n?|\n/);
   const lines = contentOf(all);
   if (/^([{[]|\/[/*])/.test(lines[0]?.text ?? "")) {
     return parseJson(all.map((line) => isComment(line.trim()) ? "" : line).join("\n"), refuse);
@@ -35,22 +36,6 @@ function refuser(source: string): Refuse {
   return (line, problem) => {
     throw new Failure(`Cannot read ${source}: line ${line} ${problem}`);
   };
-}
-
-function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  // Without a byte-order mark, UTF-16 shows in the zero half of the first character.
-  if ((first === 0xFF && second === 0xFE) || second === 0) {
-    return new TextDecoder("utf-16le").decode(bytes);
-  }
-  if ((first === 0xFE && second === 0xFF) || first === 0) {
-    return new TextDecoder("utf-16be").decode(bytes);
-  }
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
 }
 
 function contentOf(lines: readonly string[]): Line[] {

@@ -1,5 +1,6 @@
 import { sleep } from "../deadline.ts";
 import { Failure, messageOf } from "../failure.ts";
+import { Turns } from "../turns.ts";
 import type { Platform } from "./shell.ts";
 
 export interface DebugPortOptions {
@@ -23,7 +24,7 @@ export class DebugPort {
   #port: number;
   #binding: Binding | undefined;
   /** Binding and releasing take turns, so the last call wins. */
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #turns = new Turns();
 
   constructor(options: DebugPortOptions) {
     this.#options = options;
@@ -40,12 +41,12 @@ export class DebugPort {
 
   /** False when another program holds the port. */
   tryBind(): Promise<boolean> {
-    return this.#inTurn(() => this.isBound || this.#bind());
+    return this.#turns.take(() => this.isBound || this.#bind());
   }
 
   /** Frees the port. Connections that were accepted stay open. */
   release(): Promise<void> {
-    return this.#inTurn(async () => {
+    return this.#turns.take(async () => {
       const binding = this.#binding;
       this.#binding = undefined;
       binding?.closing.abort();
@@ -53,12 +54,6 @@ export class DebugPort {
       // The system keeps the port until the pending accept has failed.
       await binding?.accepting;
     });
-  }
-
-  #inTurn<T>(work: () => T | Promise<T>): Promise<T> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => {});
-    return result;
   }
 
   #bind(): boolean {

@@ -1,5 +1,6 @@
 import { sleep, within } from "../deadline.ts";
 import { Failure, messageOf } from "../failure.ts";
+import { statOf } from "./files.ts";
 import { familyOf, listProcesses } from "./process-table.ts";
 import { needsRawArguments } from "./shell.ts";
 import { signalTree, trySignal } from "./signals.ts";
@@ -102,18 +103,12 @@ export class ProcessTree {
 }
 
 function whyNotStarted(error: unknown, cwd: string | undefined): string {
-  if (cwd !== undefined && !isFolder(cwd)) return `there is no folder ${cwd}. Check the path.`;
+  if (cwd !== undefined && !statOf(cwd)?.isDirectory) {
+    return `there is no folder ${cwd}. Check the path.`;
+  }
   if (error instanceof Deno.errors.NotFound) return "it was not found. Install it, or fix PATH.";
   if (error instanceof Deno.errors.PermissionDenied) {
     return "permission denied. Make it executable.";
   }
   return `${messageOf(error).replace(/^Failed to spawn '.*?': /, "")}. Check the command.`;
-}
-
-function isFolder(path: string): boolean {
-  try {
-    return Deno.statSync(path).isDirectory;
-  } catch {
-    return false;
-  }
 }

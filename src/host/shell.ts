@@ -1,4 +1,5 @@
 import { posix, win32 } from "node:path";
+import { statOf } from "./files.ts";
 
 export type Platform = typeof Deno.build.os;
 
@@ -66,10 +67,6 @@ export function programCandidates(
 }
 
 function isExecutable(path: string): boolean {
-  try {
-    const file = Deno.statSync(path);
-    return file.isFile && (Deno.build.os === "windows" || ((file.mode ?? 0) & 0o111) !== 0);
-  } catch {
-    return false;
-  }
+  const { isFile = false, mode } = statOf(path) ?? {};
+  return isFile && (Deno.build.os === "windows" || ((mode ?? 0) & 0o111) !== 0);
 }

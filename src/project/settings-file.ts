@@ -1,5 +1,6 @@
 import type { Node } from "jsonc-parser";
 import { Failure, messageOf } from "../failure.ts";
+import { decodeSavedText } from "../host/files.ts";
 import { nearest } from "../suggest.ts";
 import { lineAt, parseObject } from "./settings-jsonc.ts";
 import {
@@ -12,7 +13,7 @@ import {
 
 /** Everything that xdbg.json says, whether or not it may say it. */
 export async function readSettingsFile(path: string): Promise<Layer> {
-  const text = decode(
+  const text = decodeSavedText(
     await Deno.readFile(path).catch((error) => {
       throw new Failure(`Cannot read ${path}: ${messageOf(error)}. Mend or remove it.`);
     }),
@@ -55,20 +56,4 @@ function unknownKey(name: string): string {
   const meant = nearest(name.replace(/^XDBG_|[-_]/g, ""), valid);
   const hint = meant ? `did you mean "${meant}"?` : `the keys are ${valid.join(", ")}`;
   return `unknown key ${JSON.stringify(name)} (${hint})`;
-}
-
-/** Windows tools write UTF-16, or their own code page. The decoders drop a byte-order mark. */
-function decode(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || second === 0) {
-    return new TextDecoder("utf-16le").decode(bytes);
-  }
-  if ((first === 0xfe && second === 0xff) || first === 0) {
-    return new TextDecoder("utf-16be").decode(bytes);
-  }
-  try {
-    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
-  } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
-  }
 }

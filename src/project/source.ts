@@ -1,7 +1,8 @@
 import { Buffer } from "node:buffer";
-import { type Bytes, fromBase64, toText } from "../dbgp/bytes.ts";
+import { type Bytes, fromBase64, toText } from "../bytes.ts";
 import { Failure } from "../failure.ts";
 import type { Container } from "../host/container.ts";
+import { realPath } from "../host/files.ts";
 import { below, normalize, type PathMap } from "./paths.ts";
 import { type Outline, outline } from "./php/statements.ts";
 
@@ -120,18 +121,10 @@ export class SourceFiles {
   }
 
   #isInsideMappedFolders(path: string): boolean {
-    const real = realPath(path);
-    return this.#paths.mappings.some(({ host }) => {
-      const folder = realPath(host);
-      return real !== undefined && folder !== undefined && below(folder, real) !== undefined;
-    });
-  }
-}
-
-function realPath(path: string): string | undefined {
-  try {
-    return normalize(Deno.realPathSync(path));
-  } catch {
-    return undefined;
+    // It throws for a path that cannot be resolved, which is then not read.
+    const real = normalize(Deno.realPathSync(path));
+    return this.#paths.mappings.some(({ host }) =>
+      below(normalize(realPath(host)), real) !== undefined
+    );
   }
 }

@@ -16,7 +16,7 @@ export interface PhpServer extends AsyncDisposable {
   readonly dbgPort: number;
 }
 
-export function howToInstall(platform: Platform): string {
+function howToInstall(platform: Platform): string {
   if (platform === "darwin") return "With Homebrew: brew install php && pecl install xdebug";
   const guide = "https://xdebug.org/docs/install";
   return platform === "linux"

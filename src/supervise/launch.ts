@@ -1,5 +1,6 @@
 import { basename, resolve } from "node:path";
 import { Failure } from "../failure.ts";
+import { statOf } from "../host/files.ts";
 import { isHostProgram } from "../host/shell.ts";
 
 export interface Launch {
@@ -49,9 +50,6 @@ function scriptOf([first, ...rest]: readonly string[]): string | undefined {
 }
 
 export function kindOf(path: string): "folder" | "file" | undefined {
-  try {
-    return Deno.statSync(path).isDirectory ? "folder" : "file";
-  } catch {
-    return undefined;
-  }
+  const info = statOf(path);
+  return info && (info.isDirectory ? "folder" : "file");
 }

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { toText } from "../dbgp/bytes.ts";
+import { toText } from "../bytes.ts";
 import { type Entry, isCompound, type Value } from "../dbgp/value.ts";
 import { CoreDump } from "../debugger/evidence/post-mortem.ts";
 import { showPlacesIn } from "../debugger/place.ts";

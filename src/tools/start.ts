@@ -4,6 +4,7 @@ import type { LaunchOptions } from "../debugger/launch.ts";
 import type { Trigger } from "../debugger/run/trigger.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { howToTrigger } from "../format/status.ts";
+import { expandHome } from "../host/files.ts";
 import { parseHeaderFile, parseHeaderLines } from "../host/header-file.ts";
 import type { Header } from "../host/http.ts";
 import { describedLaunchOptions, launchOptions, text } from "./fields.ts";
@@ -101,8 +102,7 @@ const request = defineTool({
 });
 
 async function readGivenFile(argument: string, path: string, root: string): Promise<Uint8Array> {
-  const home = Deno.env.get("HOME") ?? Deno.env.get("USERPROFILE") ?? "~";
-  const absolute = resolve(root, path.replace(/^~(?=[\\/])/, () => home));
+  const absolute = resolve(root, expandHome(path, Deno.env.toObject()));
   try {
     const { isFile, size } = await Deno.stat(absolute);
     if (!isFile) throw new Failure("it is not a file");

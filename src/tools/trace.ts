@@ -1,4 +1,4 @@
-import { fromBase64, toText } from "../dbgp/bytes.ts";
+import { fromBase64, toText } from "../bytes.ts";
 
 const LONGEST_TRACE = 20_000;
 

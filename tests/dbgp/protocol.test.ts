@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import * as fc from "fast-check";
-import { toBytes, toText } from "../../src/dbgp/bytes.ts";
+import { toBytes, toText } from "../../src/bytes.ts";
 import { Engine } from "../../src/dbgp/engine.ts";
 import { PacketSplitter } from "../../src/dbgp/framing.ts";
 import { parseStringLiteral, stringLiteral } from "../../src/debugger/values/literal.ts";

@@ -1,4 +1,4 @@
-import { toText } from "../../dbgp/bytes.ts";
+import { toText } from "../../bytes.ts";
 import { UNSET, type Value } from "../../dbgp/value.ts";
 import { type Change, changesBetween, valueChanges } from "../values/changes.ts";
 import { lookUp, parsePath } from "../values/path.ts";

@@ -12,7 +12,7 @@ export interface LogLine {
 }
 
 /** Past twice this many lines, the first and the last this many are kept. */
-export const LOG_LINES_KEPT = 5000;
+const LOG_LINES_KEPT = 5000;
 
 /** The logpoints' lines of one run, in order. */
 export class LogBook {

@@ -1,4 +1,4 @@
-import { toBytes, toText } from "../../dbgp/bytes.ts";
+import { toBytes, toText } from "../../bytes.ts";
 import { type Entry, UNSET } from "../../dbgp/value.ts";
 import type { SourceText } from "../../project/source.ts";
 import { type Change, changesBetween } from "../values/changes.ts";

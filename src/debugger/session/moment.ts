@@ -1,4 +1,4 @@
-import { type Bytes, toText } from "../../dbgp/bytes.ts";
+import { type Bytes, toText } from "../../bytes.ts";
 import { type Halt, isFatal, MILD_ERRORS, type Thrown } from "../../dbgp/packets.ts";
 import type { Entry, Value } from "../../dbgp/value.ts";
 import type { ResolvedFunction } from "../../project/php/functions.ts";

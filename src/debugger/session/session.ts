@@ -2,6 +2,7 @@ import { Disconnected } from "../../dbgp/connection.ts";
 import type { Engine } from "../../dbgp/engine.ts";
 import type { Thrown } from "../../dbgp/packets.ts";
 import { messageOf } from "../../failure.ts";
+import { Turns } from "../../turns.ts";
 import { Bindings } from "../breakpoints/bindings.ts";
 import type { Codebase } from "../codebase.ts";
 import { type Place, SessionFiles, showPlacesIn } from "../place.ts";
@@ -57,8 +58,7 @@ export class Session {
   #goal: Goal | undefined;
   #watched = new Map<string, Attempt>();
   #isEndExpected = false;
-  #turn: Promise<unknown> = Promise.resolve();
-  #turnsTaken = 0;
+  readonly #turns = new Turns();
 
   constructor(options: { id: number; engine: Engine; owner: SessionOwner; isOurCommand: boolean }) {
     const { engine, owner } = options;
@@ -88,7 +88,7 @@ export class Session {
 
   /** Paused, yet PHP may be running code that the agent had it evaluate. */
   get isBusy(): boolean {
-    return this.#turnsTaken > 0;
+    return this.#turns.isBusy;
   }
 
   get script(): Place {
@@ -148,10 +148,7 @@ export class Session {
 
   /** Runs `work` when no other reading is under way, since reads change the engine's settings. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
-    this.#turnsTaken++;
-    const result = this.#turn.then(work).finally(() => this.#turnsTaken--);
-    this.#turn = result.catch(() => {});
-    return result;
+    return this.#turns.take(work);
   }
 
   /** A running session takes changed breakpoints up at its next halt. */

@@ -1,4 +1,4 @@
-import { toBytes } from "../../dbgp/bytes.ts";
+import { toBytes } from "../../bytes.ts";
 import type { Thrown } from "../../dbgp/packets.ts";
 import { type Entry, isCompound, type Value } from "../../dbgp/value.ts";
 import { changesBetween } from "../values/changes.ts";

@@ -1,4 +1,4 @@
-import { toText } from "../../dbgp/bytes.ts";
+import { toText } from "../../bytes.ts";
 import { type Compound, type Entry, isCompound, UNSET, type Value } from "../../dbgp/value.ts";
 import { childPath, isPartial } from "./path.ts";
 

@@ -1,4 +1,4 @@
-import { type Bytes, toText } from "../../dbgp/bytes.ts";
+import { type Bytes, toText } from "../../bytes.ts";
 import type { Engine, Scope, Shape } from "../../dbgp/engine.ts";
 import { type Entry, isCompound, UNSET, type Value } from "../../dbgp/value.ts";
 import { Failure } from "../../failure.ts";

@@ -1,4 +1,4 @@
-import { type Bytes, hexEscape, toBytes, toText } from "../../dbgp/bytes.ts";
+import { type Bytes, hexEscape, toBytes, toText } from "../../bytes.ts";
 
 const ESCAPES: Record<string, string> = {
   "\n": "\\n",

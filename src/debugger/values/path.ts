@@ -1,4 +1,4 @@
-import { type Bytes, toBytes, toText } from "../../dbgp/bytes.ts";
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { type Compound, type Entry, isCompound, type Value } from "../../dbgp/value.ts";
 import { Failure } from "../../failure.ts";
 import { keyLiteral, parseStringLiteral, stringLiteral } from "./literal.ts";

@@ -1,4 +1,4 @@
-import { type Bytes, toBytes } from "../../dbgp/bytes.ts";
+import { type Bytes, toBytes } from "../../bytes.ts";
 import { stringLiteral } from "./literal.ts";
 
 /** The PHP that we generate. Users' text enters it only through `quoted`. */

@@ -1,8 +1,9 @@
 import { basename, dirname, relative, resolve } from "node:path";
 import { Failure } from "../../failure.ts";
+import { realPath, statOf } from "../../host/files.ts";
 import { type ComposeConfig, parseComposeConfig } from "./compose-config.ts";
 import { ask, type Engine, type Place, type Service } from "./engine.ts";
-import { type ComposeFiles, realPath, statOf } from "./markers.ts";
+import { type ComposeFiles } from "./markers.ts";
 import { fileOptions, joinWords } from "./presets.ts";
 
 export interface Compose {

@@ -1,8 +1,9 @@
 import * as z from "zod";
 import { Failure } from "../../failure.ts";
+import { statOf } from "../../host/files.ts";
 import { runProcess } from "../../host/process.ts";
 import type { Mapping } from "../paths.ts";
-import { type Environment, statOf } from "./markers.ts";
+import { type Environment } from "./markers.ts";
 
 export type Runtime = "docker" | "podman";
 

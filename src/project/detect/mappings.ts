@@ -1,8 +1,9 @@
 import { Failure } from "../../failure.ts";
 import type { Container } from "../../host/container.ts";
+import { realPath } from "../../host/files.ts";
 import { shellQuote } from "../../host/shell.ts";
 import { below, type Mapping, normalize, PathMap } from "../paths.ts";
-import { entriesOf, realPath } from "./markers.ts";
+import { entriesOf } from "./markers.ts";
 
 /** Maps each folder under every name that it has on the host, the root's given name first. */
 export function buildPathMap(root: string, mappings: readonly Mapping[], cwd: string): PathMap {

@@ -1,27 +1,12 @@
 import { delimiter, dirname, join, resolve } from "node:path";
 import { parseEnv } from "node:util";
+import { realPath, statOf } from "../../host/files.ts";
 import { below, normalize } from "../paths.ts";
 
 export type Environment = Readonly<Record<string, string>>;
 
-export function statOf(path: string): Deno.FileInfo | undefined {
-  try {
-    return Deno.statSync(path);
-  } catch {
-    return undefined;
-  }
-}
-
 export function has(folder: string, name: string): boolean {
   return statOf(join(folder, name)) !== undefined;
-}
-
-export function realPath(path: string): string {
-  try {
-    return Deno.realPathSync(path);
-  } catch {
-    return path;
-  }
 }
 
 /** A marker's text; empty when it cannot be read. */

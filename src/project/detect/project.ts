@@ -1,9 +1,10 @@
 import { Container } from "../../host/container.ts";
+import { realPath } from "../../host/files.ts";
 import type { Mapping, PathMap } from "../paths.ts";
 import type { Settings } from "../settings.ts";
 import type { Layer } from "../settings-table.ts";
 import { buildPathMap, lookForRoot } from "./mappings.ts";
-import { type Environment, holdsCode, realPath } from "./markers.ts";
+import { type Environment, holdsCode } from "./markers.ts";
 import type { Markers } from "./presets.ts";
 import type { Search, Site } from "./site.ts";
 

@@ -1,5 +1,6 @@
 import { basename, dirname, resolve } from "node:path";
 import { EXPIRED, within } from "../../deadline.ts";
+import { realPath, statOf } from "../../host/files.ts";
 import { pathFromUri } from "../paths.ts";
 import {
   COMPOSE_SUBFOLDER,
@@ -9,8 +10,6 @@ import {
   type Environment,
   foldersUp,
   has,
-  realPath,
-  statOf,
 } from "./markers.ts";
 
 export interface Surroundings {

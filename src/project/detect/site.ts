@@ -2,12 +2,13 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import * as z from "zod";
 import { Failure, messageOf } from "../../failure.ts";
+import { realPath } from "../../host/files.ts";
 import type { Mapping } from "../paths.ts";
 import type { Settings } from "../settings.ts";
 import { type Compose, isOneOff, readCompose, readComposeOf, withAllProfiles } from "./compose.ts";
 import { type Engine, findEngine, type Place, type Runtime, type Service } from "./engine.ts";
 import { type Exec, parseExec } from "./exec-prefix.ts";
-import { type ComposeFiles, contains, realPath, textOf } from "./markers.ts";
+import { type ComposeFiles, contains, textOf } from "./markers.ts";
 import { type Choice, choosePhpService, namedService } from "./php-service.ts";
 import { joinWords, type Markers, type Preset, type PresetName } from "./presets.ts";
 

@@ -1,6 +1,7 @@
 import { join, relative } from "node:path";
 import { Failure } from "../../failure.ts";
-import { has, realPath } from "../../project/detect/markers.ts";
+import { realPath } from "../../host/files.ts";
+import { has } from "../../project/detect/markers.ts";
 import SKILL from "../skill/SKILL.md" with { type: "text" };
 import { type Client, CLIENTS, skillFoldersFor } from "./clients.ts";
 import { readConfigText, writeAtomically } from "./files.ts";

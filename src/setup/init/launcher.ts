@@ -1,7 +1,8 @@
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { statOf } from "../../host/files.ts";
 import { programCandidates } from "../../host/shell.ts";
-import { type Environment, has, statOf } from "../../project/detect/markers.ts";
+import { type Environment, has } from "../../project/detect/markers.ts";
 
 /** The words that start this very program again. */
 export function ownCommand(): string[] {
