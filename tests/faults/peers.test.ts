@@ -71,6 +71,13 @@ for (const levels of [MAX_XML_DEPTH, 200_000]) {
   });
 }
 
+scenario("PHP that dies under a background listen is not said to have run through", async (s) => {
+  await s.write({ "dies.php": "<?php\nshell_exec('kill -9 ' . getmypid());\necho 'end';\n" });
+  await s.call("listen", { background: true, breakpoints: ["dies.php:3"] });
+  has(await browse(s.url("dies.php?XDEBUG_SESSION=1")), /^502/);
+  has(await s.call("wait", { timeoutMs: 5000 }), "connection lost", "Still listening");
+});
+
 scenario("a reply nested just within the limit is read", async (s) => {
   const connect = await listening(s);
   const deep = () => nested(MAX_XML_DEPTH - 1);

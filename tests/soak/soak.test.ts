@@ -1,6 +1,7 @@
 // A slice of `deno task soak`, which alone judges speed and memory.
 import assert from "node:assert/strict";
 import { soakFaults } from "./faults.ts";
+import { soakParsers } from "./fuzz.ts";
 import { soakKills } from "./kills.ts";
 import { soakRuns } from "./runs.ts";
 
@@ -20,4 +21,8 @@ Deno.test("after each kind of fault the state is true, and the next run works", 
 
 Deno.test("killing the client or xdbg during a pause frees PHP and the port", async () => {
   assertClean(await soakKills({ kills: 3 }));
+});
+
+Deno.test("the parsers answer damaged and very long input with a value or a clear error", async () => {
+  assertClean(await soakParsers({ seed, short: 500, long: 25, hangMs: 20_000 }));
 });

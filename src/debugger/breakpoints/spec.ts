@@ -47,14 +47,18 @@ export function parseBreakpoint(text: string): Spec {
 /** `src/Cart.php:42 sum={$sum}`, with an optional ` if $sum < 0` after the last brace. */
 export function parseLogpoint(text: string): Spec {
   const [target, rest] = splitTarget(text);
-  const leading = /^if\s+([^{}]+?)\s+((?:[\w$]+[=:]\s?)?\{.*)$/s.exec(rest);
+  const leading = /^if\s+(?!\s)([^{}]*?[^{}\s])\s+((?:[\w$]+[=:]\s?)?\{.*)$/s.exec(rest);
   if (leading?.[1] && leading[2]) {
     return { target, condition: leading[1], log: parseTemplate(leading[2]) };
   }
-  const [, message = rest, condition] =
-    /^(.*\}[^{}]*?|[^{}]*?) ?\bif\s(?=[^{}]*$)(.*\$.*)$/s.exec(rest) ??
-      [];
-  return { target, condition, log: parseTemplate(message) };
+  const afterBraces = rest.lastIndexOf("}") + 1;
+  const tail = rest.slice(afterBraces);
+  const word = / ?\bif\s/.exec(tail);
+  const condition = word ? tail.slice(word.index + word[0].length) : "";
+  if (!word || tail.includes("{") || !condition.includes("$")) {
+    return { target, condition: undefined, log: parseTemplate(rest) };
+  }
+  return { target, condition, log: parseTemplate(rest.slice(0, afterBraces + word.index)) };
 }
 
 export function parsePlace(text: string): Target {
@@ -70,7 +74,7 @@ function splitTarget(given: string): [Target, rest: string] {
   const [first = ""] = text.split(/\s/);
   const place = PLACE.exec(text);
   // `Cart::total if $a ?:1` holds something like a place too, but no file name has a `$` after a space.
-  if (place?.[1] && !/\s(if\s|.*[${])/s.test(place[1])) {
+  if (place?.[1] && !/\sif\s|^\S*\s.*[${]/s.test(place[1])) {
     const line = Number(place[2]);
     if (line < 1) throw new Failure(`Cannot break at "${place[0]}": lines start at 1.`);
     return [{ kind: "line", file: place[1], line }, text.slice(place[0].length).trim()];
@@ -126,7 +130,7 @@ function closingBrace(text: string, open: number): number {
 }
 
 export function parseHitCount(text: string): HitCount {
-  const [, sign, digits] = /^\s*(==?|>=|>|%)?\s*(\d{1,9})\s*$/.exec(text) ?? [];
+  const [, sign, digits] = /^(==?|>=|>|%)?\s*(\d{1,9})$/.exec(text.trim()) ?? [];
   const count = Number(digits) + (sign === ">" ? 1 : 0);
   if (!(count >= 1)) {
     throw new Failure(

@@ -211,8 +211,8 @@ export class Run implements SessionOwner {
     if (this.plan.trigger.kind !== "listen") return this.action !== undefined;
     if (this.dismissal) return true;
     if (!this.isBackground) return this.connections > 0;
-    // Connections that hit nothing run through, unremarked.
-    return this.sessions.some(({ hasPaused }) => hasPaused) || this.log.total > 0 ||
+    // Connections that hit nothing run through, unremarked. Only those that paused or were lost stay.
+    return this.sessions.length > 0 || this.log.total > 0 ||
       (this.recording?.steps.length ?? 0) > 0 ||
       this.throws.records().some(({ endedTheScript }) => endedTheScript);
   }
