@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { Failure } from "../../src/failure.ts";
+import { HEAP_FLAG } from "../../src/runtime.ts";
 import { prove } from "./prove.ts";
 import { step } from "./step.ts";
 import { isProgramFor, programName, type Target } from "./targets.ts";
@@ -13,7 +14,14 @@ export async function compile(
   const { triple } = target;
   const program = join(dirname(bundle), triple, programName(target));
   await Deno.mkdir(dirname(program), { recursive: true });
-  const flags = ["-A", "--no-config", "--no-check", `--target=${triple}`, `--output=${program}`];
+  const flags = [
+    "-A",
+    HEAP_FLAG,
+    "--no-config",
+    "--no-check",
+    `--target=${triple}`,
+    `--output=${program}`,
+  ];
   await step(
     [Deno.execPath(), "compile", ...flags, bundle],
     `Cannot compile for ${triple}: deno compile failed. It must download its runtime, denort, from ` +

@@ -5,7 +5,7 @@ export function triggerFailure(action: Action): string | undefined {
   const streams = action.kind === "request"
     ? [action.exchange.body]
     : [action.stderr, action.stdout];
-  const output = streams.map((stream) => stream.text().slice(0, 4000)).join("\n");
+  const output = streams.map((stream) => stream.ends(4000)).join("\n");
   if (/Parse error(<\/b>)?:/.test(output)) {
     return "The entry script has a syntax error, so PHP never started it. Fix that and rerun.";
   }

@@ -40,7 +40,7 @@ function formatResponse(
 ): string {
   const headers = head?.headers.filter(([name]) => TELLING_HEADERS.test(name)) ?? [];
   const type = headers.find(([name]) => name.toLowerCase() === "content-type")?.[1] ?? "";
-  const text = body.text();
+  const text = body.ends(250_000);
   const isErrorPage = (head?.status ?? 0) >= 400 && /html/i.test(type) &&
     /<(html|body|h1)\b/i.test(text.slice(0, 20_000));
   const rows = headers.map(([name, value]) => `${name}: ${clip(value, 200)}`);
@@ -61,7 +61,7 @@ function formatResponse(
 
 /** An error page's title and headings, or else its text. */
 function messageOfPage(page: string, inFull: boolean): string {
-  const html = page.slice(0, 500_000).replace(
+  const html = page.replace(
     /<(script|style|svg)\b.*?(<\/\1>|$)|<!--.*?(-->|$)/gis,
     "",
   );
@@ -98,12 +98,12 @@ function excerpt(
       /(?<![ \t\r])[ \t\r]+$/gm,
       "",
     ).replace(/\n{3,}/g, "\n\n");
-  const raw = stream.text();
-  const text = raw.length > 20 * budget ? raw : tidy(raw).replace(/^\n+|\n+$/g, "");
-  if (text.length <= budget + 60) return text;
+  const glance = Math.ceil(10 * budget);
+  const text = tidy(stream.ends(glance)).replace(/^\n+|\n+$/g, "");
+  if (text.length <= budget + 60 && stream.total <= 2 * glance) return text;
   const tail = Math.floor(budget * tailShare);
   const [start, end] = [text.slice(0, budget - tail), text.slice(-tail)].map((part) =>
-    tidy(part.toWellFormed())
+    part.toWellFormed()
   );
   return `${start}…\n(cut; ${stream.total} bytes in all: output with stream "${name}")\n…${end?.trimEnd()}`;
 }

@@ -36,6 +36,18 @@ export class Capture {
     return `${decode(head)}…[${this.dropped} bytes dropped]…${decode(tail)}`;
   }
 
+  /** As `text`, but with only `size` bytes of each end, so that a glance at a flood stays cheap. */
+  ends(size: number): string {
+    if (this.#total <= 2 * size) return this.text();
+    const beyond = Math.max(0, this.#total - HEAD_BYTES);
+    const oldest = beyond > TAIL_BYTES ? beyond % TAIL_BYTES : 0;
+    const ring = this.#tail?.subarray(0, beyond) ?? new Uint8Array(0);
+    const head = this.#head.subarray(0, this.#total);
+    const tail = concat(ring.subarray(oldest), ring.subarray(0, oldest));
+    const end = beyond > TAIL_BYTES ? tail : concat(head.subarray(-size), tail);
+    return `${decode(head.subarray(0, size))}…${decode(end.subarray(-size))}`;
+  }
+
   #writeHead(bytes: Uint8Array): void {
     const needed = this.#total + bytes.length;
     if (needed > this.#head.length) {

@@ -54,3 +54,13 @@ Deno.test("a gigabyte leaves memory flat", () => {
   assert.ok(Deno.memoryUsage().rss - before < 100e6);
   assert.equal(capture.dropped, 2 ** 30 - HEAD_BYTES - TAIL_BYTES);
 });
+
+Deno.test("a glance gives both ends, wherever the end lies", () => {
+  for (
+    const total of [8, 20, HEAD_BYTES + 2, HEAD_BYTES + TAIL_BYTES, HEAD_BYTES + TAIL_BYTES + 2]
+  ) {
+    const capture = new Capture();
+    capture.write(new TextEncoder().encode(`abcd${"-".repeat(total - 8)}wxyz`));
+    assert.equal(capture.ends(4), total === 8 ? "abcdwxyz" : "abcd…wxyz");
+  }
+});

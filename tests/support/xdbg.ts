@@ -1,11 +1,20 @@
 import { fileURLToPath } from "node:url";
+import { HEAP_FLAG } from "../../src/runtime.ts";
 
 export const REPOSITORY = fileURLToPath(new URL("../../", import.meta.url)).replace(/[\\/]$/, "");
 
 /** The command that starts xdbg: the one-file bundle, or the source with XDBG_TEST_SOURCE=1. */
 export const XDBG = Deno.env.get("XDBG_TEST_SOURCE")
-  ? [Deno.execPath(), "run", "-A", "--config", `${REPOSITORY}/deno.json`, `${REPOSITORY}/main.ts`]
-  : [Deno.execPath(), "run", "-A", "--no-config", `${REPOSITORY}/dist/xdbg.js`];
+  ? [
+    Deno.execPath(),
+    "run",
+    "-A",
+    HEAP_FLAG,
+    "--config",
+    `${REPOSITORY}/deno.json`,
+    `${REPOSITORY}/main.ts`,
+  ]
+  : [Deno.execPath(), "run", "-A", HEAP_FLAG, "--no-config", `${REPOSITORY}/dist/xdbg.js`];
 
 /** The flags under which every tool and argument is listed. */
 export const EVERY_TOOL = [

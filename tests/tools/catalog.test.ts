@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import layers from "../../scripts/lint-layers.ts";
 import { toolReference } from "../../scripts/generate.ts";
+import { HEAP_FLAG } from "../../src/runtime.ts";
 import { parseArguments } from "../../src/tools/arguments.ts";
 import { TOOLS } from "../../src/tools/catalog.ts";
 import { connect } from "../support/client.ts";
@@ -17,6 +18,9 @@ Deno.test("the README's transcript is a real one", () => {
     read("README.md").includes(read("tests/e2e/transcripts/why-does-this-request-give-a.txt")),
   );
 });
+
+Deno.test("the documented way to install the bundle has the heap flag", () =>
+  assert.ok(read("docs/install.md").includes(HEAP_FLAG)));
 
 Deno.test("every call that the skill and the docs show is a valid one", () => {
   const pages = [

@@ -48,8 +48,5 @@ function outputOf(action: Action): string {
   const streams = action.kind === "request"
     ? [action.exchange.body]
     : [action.stderr, action.stdout];
-  return streams.map((stream) => {
-    const text = stream.text();
-    return text.length > 400_000 ? text.slice(0, 200_000) + text.slice(-200_000) : text;
-  }).join("\n");
+  return streams.map((stream) => stream.ends(200_000)).join("\n");
 }

@@ -3,6 +3,7 @@ import { fileURLToPath } from "node:url";
 import { statOf } from "../../host/files.ts";
 import { programCandidates } from "../../host/shell.ts";
 import { type Environment, has } from "../../project/detect/markers.ts";
+import { HEAP_FLAG } from "../../runtime.ts";
 
 /** The words that start this very program again. */
 export function ownCommand(): string[] {
@@ -12,7 +13,7 @@ export function ownCommand(): string[] {
   const config = isFile && script.endsWith(".ts") && has(dirname(script), "deno.json")
     ? ["--config", join(dirname(script), "deno.json")]
     : ["--no-config"];
-  return [Deno.execPath(), "run", "-A", ...config, script];
+  return [Deno.execPath(), "run", "-A", HEAP_FLAG, ...config, script];
 }
 
 export function findProgram(word: string, cwd: string, env: Environment): string | undefined {
