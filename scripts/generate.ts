@@ -1,6 +1,7 @@
 import { settingsJsonSchema } from "../src/project/settings-schema.ts";
 import { type JsonSchema, schemaOf } from "../src/tools/arguments.ts";
 import { TOOL_GROUPS } from "../src/tools/catalog.ts";
+import { DEFAULT_TIMEOUT_MS } from "../src/tools/fields.ts";
 import type { Effect, Tool } from "../src/tools/tool.ts";
 
 const ABSENT_UNDER: Record<Effect, string> = {
@@ -20,7 +21,7 @@ function describeTool(tool: Tool): string {
   const { properties = {}, required = [] } = schemaOf(tool);
   const rows = Object.entries(properties).map(([name, schema]) => {
     const note = name === "timeoutMs"
-      ? `Default ${tool.defaultTimeoutMs ?? 30_000}`
+      ? `Default ${tool.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS}`
       : typeof schema === "object"
       ? schema.description
       : "";

@@ -10,7 +10,7 @@ import { Codebase } from "./codebase.ts";
 import { IDLE_LIMITS, type IdleLimits, IdleWatch } from "./idle-watch.ts";
 import { type LaunchOptions, permit, permitExpression, prepare } from "./launch.ts";
 import { Launcher } from "./launcher.ts";
-import { detach, interrupt, terminate } from "./run/interrupt.ts";
+import { interrupt } from "./run/interrupt.ts";
 import type { Notice } from "./run/notice.ts";
 import { type News, Roster } from "./run/roster.ts";
 import type { Run } from "./run/run.ts";
@@ -19,7 +19,7 @@ import type { Order } from "./session/goal.ts";
 import type { Inspector } from "./session/inspector.ts";
 import type { Session } from "./session/session.ts";
 
-/** How long `detach` and `stop` wait for the outcome, and `pause` for a halt that nothing brings about. */
+/** How long `pause` waits for a halt that nothing brings about. */
 const A_MOMENT_MS = 500;
 const PAUSE_WAIT_MS = 3000;
 const MAX_NOTICES = 10;
@@ -154,28 +154,6 @@ export class Debugger {
     if (isOnItsWay) return { kind: "pending", run };
     session.wantPause(false);
     return { kind: "impossible", run, session };
-  }
-
-  /**
-   * Lets go of the scripts, or ends them, and disarms any listen. Gives the outcome if it comes in a
-   * moment, and the sessions that can only be ended at their next halt.
-   */
-  async dismiss(how: "detach" | "stop"): Promise<{ news: News | undefined; lingering: Session[] }> {
-    const main = this.roster.active;
-    const runs = new Set([...main ? [main] : [], ...this.roster.open]);
-    const lingering = await Promise.all([...runs].map(async (run) => {
-      run.isReported = run !== main;
-      return how === "stop" ? await terminate(run) : await detach(run) ?? [];
-    }));
-    if (!main) return { news: undefined, lingering: [] };
-    const news = await this.roster.next(main, { timeoutMs: A_MOMENT_MS });
-    const alive = lingering.flat().filter(({ state }) => state.kind !== "ended");
-    if (news.kind === "outcome" || how === "detach" || alive.length > 0) {
-      return { news, lingering: alive };
-    }
-    // The script is gone, so a response that is still open would never be of use.
-    await main.action?.end();
-    return { news: await this.roster.next(main, { timeoutMs: A_MOMENT_MS }), lingering: [] };
   }
 
   /** Runs `work` on the paused session, or returns `undefined` if there is none. */

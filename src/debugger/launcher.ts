@@ -35,7 +35,7 @@ export class Launcher implements RunHost {
   readonly #onPrivatePort = new WeakSet<Run>();
   readonly #concluded = new WeakSet<Run>();
   readonly #toldOfProxy = new WeakSet<Run>();
-  /** Commands that still run, also of runs that the roster has forgotten. */
+  /** Launches that are under way, also those that the roster has forgotten. */
   readonly #acting = new Set<Run>();
   readonly #turns = new Turns();
   #isLaunching = false;
@@ -77,9 +77,7 @@ export class Launcher implements RunHost {
 
   runChanged(run: Run): void {
     const status = run.action?.kind === "request" ? run.action.exchange.head?.status : undefined;
-    if (
-      run.endedDuringPause && !run.outcome && status && status >= 502 && !this.#toldOfProxy.has(run)
-    ) {
+    if (run.proxyGaveUp && status && run.paused.length > 0 && !this.#toldOfProxy.has(run)) {
       this.#toldOfProxy.add(run);
       this.#options.notify({ kind: "proxyGaveUp", status });
     }

@@ -1,5 +1,6 @@
 import type { Patience } from "../deadline.ts";
 import { Debugger } from "../debugger/debugger.ts";
+import { dismiss } from "../debugger/run/dismissal.ts";
 import type { Run } from "../debugger/run/run.ts";
 import { Failure } from "../failure.ts";
 import { checkRequest, type HttpRequest } from "../host/http.ts";
@@ -180,7 +181,7 @@ class Examination {
   /** Why nothing connected for the request. */
   async #explain({ action, outcome }: Run, request: HttpRequest, basis: Basis): Promise<Finding> {
     const { cli, fpm } = basis;
-    await this.#debugger.dismiss("detach");
+    await dismiss(this.#debugger.roster, "detach");
     const { error, exchange } = action?.kind === "request" ? action : { error: "", exchange: null };
     const status = exchange?.head?.status;
     if (error && !status) return failed("request", `The request failed: ${error}`);

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import type { Patience } from "../deadline.ts";
 import type { Debugger } from "../debugger/debugger.ts";
+import { dismiss } from "../debugger/run/dismissal.ts";
 import type { Place } from "../debugger/place.ts";
 import type { News } from "../debugger/run/roster.ts";
 import type { Run } from "../debugger/run/run.ts";
@@ -68,10 +69,10 @@ export class Prover {
     const first = await this.#debugger.launch(trigger, { stopOnEntry: true }, this.#patience);
     if (first.kind !== "stop") return first.run;
     const entry = await this.#enterProject(first);
-    await this.#debugger.dismiss("stop");
+    await dismiss(this.#debugger.roster, "stop");
     if ("check" in entry) return entry;
     const second = await this.#launchAt(entry, trigger);
-    await this.#debugger.dismiss("stop");
+    await dismiss(this.#debugger.roster, "stop");
     const where = `the breakpoint ${entry.shown}:${entry.line}`;
     return isHit(second) ? ok("request", `A request stopped at ${where}`) : failed(
       "request",

@@ -31,7 +31,8 @@ export function formatOutcome(run: Run, outcome: Outcome): string {
         ", ",
       ),
       outcome.lost.slice(0, 3).map(explainLoss),
-      blamePause(run),
+      run.proxyGaveUp &&
+        "That status is due to the pause: the proxy gave up waiting, so PHP's own response went nowhere. log and record never pause.",
       action && !wasCutOff && formatOutput(action, outputBudget * scale, paths),
       formatPostMortem(autopsy, scale),
       formatOtherThrows(autopsy),
@@ -67,12 +68,6 @@ function explainLoss({ cause, lastPlace, during }: Outcome["lost"][number]): str
   return `Lost ${where}: ${cause}.${
     cause.startsWith("PHP closed") ? ` ${LIKELY_LOSS[during]}` : ""
   }`;
-}
-
-function blamePause({ action, endedDuringPause }: Run): string | undefined {
-  const status = action?.kind === "request" ? action.exchange.head?.status : undefined;
-  if (!endedDuringPause || status !== 504) return undefined;
-  return "The 504 is due to the pause: the proxy gave up waiting, so PHP's own response went nowhere. log and record never pause.";
 }
 
 function describeRecording({ recording }: Run): string | undefined {

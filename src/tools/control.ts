@@ -1,10 +1,11 @@
 import * as z from "zod";
 import { locate } from "../debugger/breakpoints/site.ts";
 import { parsePlace } from "../debugger/breakpoints/spec.ts";
+import { dismiss } from "../debugger/run/dismissal.ts";
 import type { Session } from "../debugger/session/session.ts";
 import { MAX_STEPS, type StepMotion } from "../debugger/session/goal.ts";
 import { Failure } from "../failure.ts";
-import { sessionRows } from "../format/status.ts";
+import { describeTrigger, sessionRows } from "../format/status.ts";
 import { at, clip, lines } from "../format/text.ts";
 import { positive, text, timeoutMs } from "./fields.ts";
 import { tell } from "./news.ts";
@@ -26,6 +27,11 @@ const status = defineTool({
       `state: ${state}, place: ${place}, breakpoints: ${breakpoints.all().length}`,
       state === "stopping" && "A run has ended: wait gives its outcome.",
       sessionRows(roster.runs.flatMap(({ live }) => live), session),
+      roster.unattended.filter((run) => run !== roster.active).map(({ number, plan }) =>
+        `run ${number} (${
+          describeTrigger(plan.trigger)
+        }) was detached and still runs: stop ends it when nothing else is under way`
+      ),
       chosen === undefined && settings,
     );
   },
@@ -103,20 +109,23 @@ const pause = defineTool({
   },
 });
 
-async function dismiss(how: "detach" | "stop", context: Context): Promise<string> {
-  const done = how === "stop" ? "stopped" : "detached";
-  const { news, lingering } = await context.debugger.dismiss(how);
-  const [first] = lingering;
-  if (first) {
-    return `running: pid ${first.engine.info.pid} (${first.process?.sapi}) may be a whole server or is not ours, so it was not signalled. ` +
-      "The script will be stopped at its next break; if it loops for ever, restart that server.";
+async function leave(how: "detach" | "stop", context: Context): Promise<string> {
+  const result = await dismiss(context.debugger.roster, how);
+  switch (result.kind) {
+    case "nothing":
+      return `${how === "stop" ? "stopped" : "detached"} (no session)`;
+    case "abandoned":
+      return "stopped waiting: the request was dropped, but its script has no debug session, so it may run on.";
+    case "lingering": {
+      const { engine, process } = result.session;
+      return `running: pid ${engine.info.pid} (${process?.sapi}) may be a whole server or is not ours, so it was not signalled. ` +
+        "The script will be stopped at its next break; if it loops for ever, restart that server.";
+    }
+    case "outcome":
+      return await tell(result, context);
+    default:
+      return how === "stop" ? "stopped" : "detached; the script runs on. wait gives its outcome.";
   }
-  if (!news) return `${done} (no session)`;
-  if (news.run.plan.trigger.kind === "listen" && news.run.connections === 0) {
-    return `${done}; no longer listening`;
-  }
-  if (news.kind === "outcome") return await tell(news, context);
-  return how === "stop" ? done : "detached; the script runs on. wait gives its outcome.";
 }
 
 const detach = defineTool({
@@ -124,7 +133,7 @@ const detach = defineTool({
   description: "Let the script finish undebugged, and stop listening.",
   effect: "steers",
   shape: {},
-  run: (_, context) => dismiss("detach", context),
+  run: (_, context) => leave("detach", context),
 });
 
 const stop = defineTool({
@@ -132,7 +141,7 @@ const stop = defineTool({
   description: "End the script now, paused or running.",
   effect: "triggers",
   shape: {},
-  run: (_, context) => dismiss("stop", context),
+  run: (_, context) => leave("stop", context),
 });
 
 export const CONTROL_TOOLS = [

@@ -2,6 +2,7 @@ import * as z from "zod";
 
 /** Arguments that several tools share. Each word of a description is paid for in every conversation. */
 
+export const DEFAULT_TIMEOUT_MS = 30_000;
 export const MAX_TIMEOUT_MS = 3_600_000;
 
 export const text = z.string().regex(/\S/, "must not be empty");

@@ -28,8 +28,13 @@ export async function tell(news: News, context: Context, { inFull = false } = {}
       : "script finished";
     return lines(`session ${id}: ${how}. The run goes on:`, sessionRows(run.live, roster.session));
   }
-  const isSilent = run.connections === 0 && !run.isBackground && run.dismissal !== "stopped" &&
-    run.dismissal !== "detached";
+  const isDismissed = run.dismissal === "stopped" || run.dismissal === "detached";
+  if (
+    !run.action && run.connections === 0 && (isDismissed || (run.isBackground && run.dismissal))
+  ) {
+    return `${run.dismissal === "stopped" ? "stopped" : "detached"}; no longer listening`;
+  }
+  const isSilent = run.connections === 0 && !run.isBackground && !isDismissed;
   if (isSilent && !context.patience.signal?.aborted) throw await silenceFailure(run, context);
   if (news.kind === "pending") return formatPending(run, roster.session);
   return await context.profiles.summary(run) ?? formatOutcome(run, news.outcome);

@@ -10,11 +10,10 @@ import type { Settings, Workspace } from "../project/workspace.ts";
 import { nearest } from "../suggest.ts";
 import { type JsonSchema, parseArguments, schemaOf } from "./arguments.ts";
 import { TOOLS } from "./catalog.ts";
+import { DEFAULT_TIMEOUT_MS } from "./fields.ts";
 import { Profiles } from "./profiles.ts";
 import { type Context, type Effect, NO_EVAL, type Tool } from "./tool.ts";
 import { traceLine } from "./trace.ts";
-
-const DEFAULT_TIMEOUT_MS = 30_000;
 
 export interface Listing {
   readonly name: string;

@@ -111,6 +111,36 @@ scenario("stop ends a paused request, and detach lets one finish", async ({ writ
   assert.equal(await call("stop"), "stopped (no session)");
 });
 
+scenario("a command that a later launch let go of can still be stopped", async (s) => {
+  const spin = await spinner(s);
+  const first = s.call("run_command", { command: `php spin.php ${spin.name}` });
+  await spin.started();
+  has(
+    await s.call("run_command", { command: "php version.php" }),
+    "Detached run 1, which was still running",
+  );
+  has(await s.call("status"), "was detached and still runs");
+  has(await s.call("stop"), /^stopped/);
+  has(await first, /^stopped/);
+  assert.equal(await spin.isAlive(), false);
+});
+
+scenario("stop does not claim to end a request that was detached", async (s) => {
+  await s.write({ "gate.php": GATE });
+  await s.call("request", { url: s.url("gate.php"), stopOnEntry: true });
+  has(await s.call("detach"), "the script runs on");
+  has(await s.call("stop"), "it may run on");
+  await s.shell("touch open");
+  await eventually(async () => await s.shell("ls open 2>/dev/null || true") === "");
+});
+
+scenario("a listen that detach ends says that no script came", async ({ call }) => {
+  const listening = call("listen");
+  await eventually(async () => (await call("status")).includes("listening"));
+  assert.equal(await call("detach"), "detached; no longer listening");
+  assert.equal(await listening, "detached; no longer listening");
+}, { only: ["local"] });
+
 scenario("stop also ends code that eval is stuck in", async (s) => {
   await s.write({ "two.php": "<?php\necho 'one';\n" });
   await s.call("request", { url: s.url("two.php"), stopOnEntry: true });

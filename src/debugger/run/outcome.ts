@@ -28,7 +28,7 @@ export function outcomeOf(run: Run): Outcome {
     unmappedScript: isMapped ? undefined : script,
     separatesReturns: firstSession?.engine.isAtLeast(3, 2) ?? true,
   };
-  const hasFailed = ranItsCourse && !run.endedDuringPause && action !== undefined &&
+  const hasFailed = ranItsCourse && !run.proxyGaveUp && action !== undefined &&
     isFailure(action);
   return {
     autopsy: examine(run.throws, { hasFailed, output: () => action ? outputOf(action) : "" }),

@@ -47,6 +47,13 @@ export class Roster {
       unfinished.findLast((run) => run === this.#told);
   }
 
+  /** Commands that an earlier launch or `detach` let go of, and that still run. */
+  get unattended(): Run[] {
+    return this.runs.filter(({ outcome, dismissal, action }) =>
+      !outcome && dismissal === "detached" && action?.kind === "command"
+    );
+  }
+
   /** The run that `output` and a post-mortem belong to. */
   get told(): Run | undefined {
     return this.#told;

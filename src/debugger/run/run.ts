@@ -62,8 +62,8 @@ export class Run implements SessionOwner {
   firstSession: Session | undefined;
   hasStepped = false;
   action: Action | undefined;
-  /** The response came while PHP was paused, so it is a proxy's and not PHP's. */
-  endedDuringPause = false;
+  /** A proxy answered with a timeout, after PHP had spent most of the time paused. */
+  proxyGaveUp = false;
   /** Set by `detach` and `stop`, and when a `listen` expires. No connection is taken after that. */
   dismissal: "detached" | "stopped" | "expired" | undefined;
   outcome: Outcome | undefined;
@@ -71,6 +71,8 @@ export class Run implements SessionOwner {
   readonly #host: RunHost;
   readonly #tallies = new Map<Breakpoint, Tally>();
   #isActing = false;
+  #pausedMs = 0;
+  #pausedSince: number | undefined;
 
   constructor(number: number, plan: Plan, host: RunHost) {
     this.number = number;
@@ -113,9 +115,12 @@ export class Run implements SessionOwner {
   begin(action: Action | undefined): void {
     this.action = action;
     this.#isActing = action !== undefined;
+    const begunAt = performance.now();
     action?.finished.then(() => {
       this.#isActing = false;
-      this.endedDuringPause = action.kind === "request" && this.paused.length > 0;
+      const status = action.kind === "request" ? action.exchange.head?.status ?? 0 : 0;
+      this.#clockPauses();
+      this.proxyGaveUp = status > 502 && this.#pausedMs > (performance.now() - begunAt) / 2;
       this.#settle();
     });
     this.#settle();
@@ -186,11 +191,18 @@ export class Run implements SessionOwner {
   }
 
   sessionChanged(session: Session): void {
+    this.#clockPauses();
     const { state } = session;
     if (state.kind === "ended" && state.ending.kind !== "lost" && !session.hasPaused) {
       this.sessions.splice(this.sessions.indexOf(session), 1);
     }
     this.#settle();
+  }
+
+  #clockPauses(): void {
+    const now = performance.now();
+    this.#pausedMs += now - (this.#pausedSince ?? now);
+    this.#pausedSince = this.paused.length > 0 ? now : undefined;
   }
 
   #firstOrder(isFirst: boolean): Order {
