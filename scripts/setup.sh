@@ -141,6 +141,6 @@ need_test_programs() {
   need_php
   has php-fpm || need_program "php-fpm$(php_version)" "php$(php_version)-fpm" php
   need_program nginx nginx
-  want_debian_packages php-xml php-symfony-framework-bundle php-symfony-console php-symfony-error-handler composer ||
+  want_debian_packages php-xml php-symfony-framework-bundle php-symfony-polyfill-php80 php-symfony-console php-symfony-error-handler composer ||
     say "Going on without them: the tests that need them will be skipped."
 }

@@ -125,8 +125,17 @@ export class Debugger {
       if (canWait) return await this.wait(patience);
       throw this.notPaused(order.motion === "run" ? "run" : "step");
     }
+    const isAnotherWaiting = run.paused.some(({ isReported }) => !isReported);
     session.resume(order);
-    return await this.roster.next(run, patience);
+    if (isAnotherWaiting && order.motion !== "run") {
+      // The step is what was asked about. But it may never end while the other session is paused.
+      const timeoutMs = Math.min(patience.timeoutMs, PAUSE_WAIT_MS);
+      await this.roster.until(() => session.state.kind === "running" ? undefined : true, {
+        ...patience,
+        timeoutMs,
+      });
+    }
+    return await this.roster.next(run, patience, { first: session });
   }
 
   async pause(patience: Patience): Promise<PauseResult> {

@@ -26,7 +26,7 @@ export function isSamePlace(a: Place, b: Place): boolean {
 /** Rewrites the container's paths in the places that PHP's messages name. */
 export function showPlacesIn(text: string, paths: PathMap): string {
   return text.replace(
-    /(?<![\w/.-])\/[^\0\n"'():<>]{1,300}?\.(?:php|inc|phtml)(?= on line |<\/b> on line|:\d|\(\d)/g,
+    /(?<![\w/.-])\/[^\0\n"'():<>]{1,300}?\.(?:php|inc|phtml)(?= on line |<\/b> on line|:\d|\(\d|[)'])/g,
     (path) => paths.show(path),
   );
 }

@@ -61,6 +61,8 @@ function explain(cause: MissCause): string {
       return `it was reached only ${plural(cause.hits, "time")}, short of its hitCount`;
     case "wrongMapping":
       return `the path mapping is wrong. PHP ran ${cause.script}: start xdbg with --docker-root ${cause.dockerRoot}`;
+    case "loopHead":
+      return "its condition was false as the loop began, and PHP does not stop at a loop's head again. Use the body's first line";
     case "inlineCode":
       return "Xdebug cannot stop under php -r. Put the code in a file";
     case "notReached":

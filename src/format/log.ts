@@ -106,8 +106,12 @@ function formatTable(
     template?.expressions.map((expression, index) =>
       /(\S+?)\s*[=:]\s*$/.exec(template.texts[index] ?? "")?.[1] ?? clip(expression, 40)
     ) ?? [];
-  const [{ place } = { place: undefined }] = log;
-  const head = `log at ${place && at(place)}, ${plural(log.length, "line")}: ${
+  const [first] = log;
+  if (!first) return [];
+  if (columns.length === 0 && runs.length === 1) return sentences(log, CELL_BUDGET);
+  const saysMore = template?.texts.some((text) => !/^[\s,;]*(\S+\s*[=:]\s*)?$/.test(text));
+  const message = saysMore ? ` of "${clip(template?.source ?? "", 100)}"` : "";
+  const head = `log at ${at(first.place)}, ${plural(log.length, "line")}${message}: ${
     ["hit", ...columns].join(" | ")
   }`;
   const kept = choose(rows, runs.map(({ first }) => cells[first] ?? []), budget - head.length);

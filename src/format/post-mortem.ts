@@ -37,7 +37,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: Autopsy, scale: nu
     `previous: ${headline(earlier, 200 * scale)} at ${earlier.at}`
   );
   return lines(
-    `post-mortem${isGuess ? " (a guess: nothing ties it to the failure)" : ""}: ${
+    `post-mortem${isGuess ? " (a guess: little ties it to the failure)" : ""}: ${
       headline(thrown, 600 * scale)
     }${isSyntax ? ` in ${cause.origin}` : ""}`,
     `at ${at(place)}${depth === 0 && scene?.name ? ` in ${scene.name}` : ""}${

@@ -63,11 +63,17 @@ export function focusOnDifference(before: Value, after: Value, budget: number): 
   ) {
     let from = 0;
     while (from < before.bytes.length && before.bytes[from] === after.bytes[from]) from++;
+    if (from < Math.min(before.size, after.size) && from === before.bytes.length) {
+      return [`(${before.size} bytes)`, `(${after.size} bytes, alike in the first ${from})`];
+    }
     from -= 10;
     while (isContinuation(before.bytes, from)) from--;
     if (from > SHORTEST_STRING) {
       const tail = ({ bytes, size }: typeof before): string => {
-        const rest = bytes.slice(from, from + budget / 2);
+        const rest = wholeCharacters(
+          bytes.slice(from, from + budget / 2),
+          from + budget / 2 < size,
+        );
         const literal = stringLiteral(rest);
         const end = from + rest.length < size ? "…" : "";
         return `${literal[0]}…${literal.slice(1, -1)}${end}${literal[0]} (${size} bytes)`;
@@ -76,6 +82,13 @@ export function focusOnDifference(before: Value, after: Value, budget: number): 
     }
   }
   return [inline(before, budget / 2), inline(after, budget)];
+}
+
+/** A cut must not look like a broken character. */
+function wholeCharacters(bytes: Bytes, isCut: boolean): Bytes {
+  return isCut
+    ? bytes.replace(/([\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})$/, "")
+    : bytes;
 }
 
 function isContinuation(bytes: Bytes, index: number): boolean {
@@ -93,8 +106,7 @@ function inlineString(bytes: Bytes, size: number, budget: number): string {
   while (end > 8 && stringLiteral(bytes.slice(0, end)).length > room + 8) {
     end = Math.floor(end * 0.7);
   }
-  for (let back = 0; back < 3 && isContinuation(bytes, end); back++) end--;
-  const literal = stringLiteral(bytes.slice(0, end));
+  const literal = stringLiteral(wholeCharacters(bytes.slice(0, end), end < size));
   return `${literal.slice(0, -1)}…${literal[0]} (${size} bytes)`;
 }
 

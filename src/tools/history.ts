@@ -59,7 +59,8 @@ function formatVariable(recording: Recording, name: string, page: number | undef
       recording.isFull ? " (the recording reached its cap)" : ""
     }`,
     chooseEvents(events, rows, BUDGET),
-    hasGaps && `(at some steps it was not captured: ${NOT_CAPTURED})`,
+    hasGaps &&
+      "(it is too large or too deep to have been recorded in full, so changes may be missing; a logpoint can follow a part)",
   );
 }
 

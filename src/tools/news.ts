@@ -14,11 +14,14 @@ export async function tell(news: News, context: Context, { inFull = false } = {}
   if (news.kind === "stop") {
     const hasSeveral = roster.runs.flatMap(({ live }) => live).length > 1 ||
       run.firstSession !== news.session;
+    const waiting = run.paused.filter(({ isReported }) => !isReported);
     const logged = formatRecentLog(run.log);
     run.log.told = run.log.total;
     return lines(
       formatStop(news.stop, { session: hasSeveral ? news.session.id : undefined, inFull }),
       logged,
+      waiting.length > 0 &&
+        `(paused too: session ${waiting.map(({ id }) => id).join(", ")}; wait shows it)`,
     );
   }
   if (news.kind === "sessionEnded") {

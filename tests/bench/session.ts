@@ -119,18 +119,30 @@ async function measureStranger(stack) {
 
 async function measureRecording(stack) {
   await using xdbg = await stack.connect();
-  const speedAt = (turns) => async () => {
+  await stack.write({
+    "list.php":
+      "<?php\nfunction work($turns) {\n  $all = [];\n  foreach (range(1, $turns) as $n) {\n    $sum = ($sum ?? 0) + $n;\n    $all[] = $sum;\n  }\n}\nwork($argv[1]);",
+    "rows.php":
+      "<?php\nfunction work($rows) {\n  foreach ($rows as $row) {\n    $sum = ($sum ?? 0) + $row['qty'];\n  }\n}\nwork(array_fill(0, $argv[1], ['id' => 1, 'sku' => 'A', 'qty' => 2, 'ok' => true]));",
+  });
+  const speedAt = (turns, file = "loop.php") => async () => {
     let outcome;
     const elapsed = await time(async () =>
       outcome = await xdbg.call("run_command", {
-        command: `php loop.php ${turns}`,
+        command: `php ${file} ${turns}`,
         record: "work",
         timeoutMs: 55_000,
       })
     );
     return Number(/recorded (\d+) steps/.exec(outcome)[1]) / elapsed * 1000;
   };
-  const [short, long] = await medians({ warmUp: 1, rounds: 3 }, speedAt(1000), speedAt(10_000));
+  const [short, long, list, rows] = await medians(
+    { warmUp: 1, rounds: 3 },
+    speedAt(1000),
+    speedAt(10_000),
+    speedAt(2000, "list.php"),
+    speedAt(2000, "rows.php"),
+  );
   return [
     {
       name: "Recording 3,000 steps, PHP's start included",
@@ -145,6 +157,20 @@ async function measureRecording(stack) {
       unit: "a second",
       limit: "linear: 80% of that or more",
       ok: long >= 0.8 * short,
+    },
+    {
+      name: "Recording with a growing list in scope",
+      ours: list,
+      unit: "a second",
+      limit: "2000 or more",
+      ok: list >= 2000,
+    },
+    {
+      name: "Recording with 2,000 rows in scope",
+      ours: rows,
+      unit: "a second",
+      limit: "2000 or more",
+      ok: rows >= 2000,
     },
   ];
 }

@@ -231,6 +231,39 @@ scenario("onReturn stops with the value where the engine offers it", async (s) =
   has(await s.call("step_over"), "break at shop.php:28");
 });
 
+scenario("a return logpoint has the function's own variables, or says why not", async (s) => {
+  await s.write({ "shop.php": SHOP });
+  await s.call("set_breakpoint", {
+    function: "App\\Cart::total",
+    onReturn: true,
+    log: "twice={$twice}",
+  });
+  has(await shop(s), s.xdebug >= 3.3 ? "twice=4" : "twice=(Error: before Xdebug 3.3");
+});
+
+scenario(
+  "an empty catch and a loop's head say why they are no place for that breakpoint",
+  async ({ write, call, fail }) => {
+    await write({
+      "heads.php":
+        "<?php\n$n = 0;\ntry {\n  while ($n < 3) {\n    $n++;\n  }\n} catch (Exception $e) {\n  // ignored\n}\necho $n;\n",
+    });
+    has(
+      await fail("set_breakpoint", { file: "heads.php", line: 7 }),
+      "has no statement",
+      "stopOnException",
+    );
+    has(
+      await call("run_command", {
+        command: "php heads.php",
+        breakpoints: ["heads.php:4 if $n == 2"],
+      }),
+      "Use the body's first line",
+    );
+  },
+  { only: ["local"] },
+);
+
 scenario("exceptions stop by class, parent, interface or Throwable", async (s) => {
   for (const name of ["PayFailed", "\\runtimeexception", "App\\Payable", "Exception"]) {
     has(

@@ -109,6 +109,21 @@ scenario(
 );
 
 scenario(
+  "a step tells of its own session, and that another waits",
+  async ({ write, call, url }) => {
+    await write({ "page.php": PAGE });
+    await call("listen", { background: true, breakpoints: ["page.php:3"] });
+    const pages = [browse(url("page.php?who=first"))];
+    await call("wait");
+    pages.push(browse(url("page.php?who=second")));
+    await eventually(async () => /session 2.*paused/.test(await call("status")));
+    has(await call("step_over"), "(step; session 1)", '→ "first"', "paused too: session 2");
+    await call("detach");
+    assert.deepEqual(await Promise.all(pages), ["200 first", "200 second"]);
+  },
+);
+
+scenario(
   "a background listen lets the uninteresting run through, outlives a launch, and is disarmed by detach",
   async ({ write, call, url, dbgPort }) => {
     await write({ "page.php": PAGE, "other.php": "<?php echo 'other';" });

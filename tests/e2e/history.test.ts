@@ -164,6 +164,28 @@ scenario(
   },
 );
 
+scenario(
+  "a loop's head is found above a statement of several lines, and gaps are admitted",
+  async ({ write, call }) => {
+    await write({
+      "rows.php":
+        "<?php\nfunction f($text) {\n  foreach ([10, 20] as $item) {\n    $row = [\n      'a' => $item,\n    ];\n    $text[1500] = 'b';\n  }\n}\nf(str_repeat('a', 2000));\n",
+    });
+    await call("run_command", { command: "php rows.php", record: "f" });
+    has(await call("history", { variable: "$item" }), "line 3: 10 → 20");
+    has(await call("history", { variable: "$text" }), "changes may be missing");
+  },
+);
+
+scenario("a write far into a long list is recorded", async ({ write, call }) => {
+  await write({
+    "far.php":
+      "<?php\nfunction f($list) {\n  $at = 250;\n  $list[$at] += 5;\n  return $list;\n}\nf(range(0, 299));\n",
+  });
+  await call("run_command", { command: "php far.php", record: "f" });
+  has(await call("history", { variable: "$list" }), "far.php:4", "$list[250]: 250 → 255");
+}, { only: ["local"] });
+
 scenario("recording what never ran says so", async (s) => {
   has(await record(s, "App\\nope"), "Nothing was recorded: App\\nope did not run");
 }, { only: ["local"] });

@@ -33,6 +33,14 @@ scenario("many hits are a table, with repeats folded", async (s) => {
   );
 });
 
+scenario("a table keeps its message's words", async (s) => {
+  has(
+    await run(s, 30, "rows.php:4 cache hit", "rows.php:5 paid so far {$sum}"),
+    "rows.php:4 cache hit (×30)",
+    '30 lines of "paid so far {$sum}"',
+  );
+}, { only: ["local"] });
+
 scenario(
   "a table that must be cut keeps the first, the last and those that stand out",
   async (s) => {

@@ -181,13 +181,13 @@ scenario("a 500 with only harmless throws blames none of them", async (s) => {
   has(outcome, "thrown and caught: InvalidArgumentException");
 });
 
-scenario("a throw that nothing ties to the failure is called a guess", async ({ write, call }) => {
+scenario("a throw that little ties to the failure is called a guess", async ({ write, call }) => {
   await write({
     "tests.php":
       "<?php\ntry { throw new Exception('expected'); } catch (Exception $e) {}\necho '2 failed';\nexit(1);\n",
   });
   const outcome = await call("run_command", { command: "php tests.php" });
-  has(outcome, "post-mortem (a guess: nothing ties it to the failure): Exception: expected");
+  has(outcome, "post-mortem (a guess: little ties it to the failure): Exception: expected");
   lacks(outcome, "$_SERVER");
 });
 
@@ -279,6 +279,85 @@ scenario(
     );
   },
 );
+
+scenario(
+  "a place that a loop has used up still shows the throw that mattered, or admits a guess",
+  async ({ write, call }) => {
+    const check =
+      `<?php\nfunction check($id) { throw new RuntimeException("bad row $id"); }\nfor ($i = 0; $i < 15; $i++) { try { check($i); } catch (Exception $e) {} }\n`;
+    await write({
+      "other.php":
+        `${check}try { check(777); } catch (Exception $e) { echo $argv[1] ?? ''; exit(1); }\n`,
+      "same.php": `${check}exit(1);\n`,
+    });
+    for (const quote of ["'bad row 777'", ""]) {
+      has(
+        await call("run_command", { command: `php other.php ${quote}` }),
+        "post-mortem: RuntimeException: bad row 777",
+        "$id = 777",
+        "×15",
+      );
+    }
+    has(await call("run_command", { command: "php same.php" }), "post-mortem (a guess");
+  },
+);
+
+scenario(
+  "a throw during the unwinding of another hides it only if it escapes",
+  async ({ write, call }) => {
+    const work = (cleanUp) =>
+      `<?php\nfunction noise() { throw new LogicException('noise'); }\nfunction work($n) {\n  try {\n    throw new RuntimeException('real');\n  } finally {\n    ${cleanUp}\n    $after = 1;\n  }\n}\n`;
+    const quiet = work("try {\n noise();\n } catch (LogicException $caught) {\n $seen = 1;\n }");
+    const handled = "try {\n  work(5);\n} catch (Exception $e) {\n  exit(1);\n}\n";
+    await write({
+      "a.php": `${quiet}work(5);\n`,
+      "b.php": quiet + handled,
+      "c.php": work("noise();") + handled,
+    });
+    for (const file of ["a.php", "b.php"]) {
+      has(
+        await call("run_command", { command: `php ${file}` }),
+        "post-mortem: RuntimeException: real",
+        "$n = 5",
+        "#1 {main}",
+      );
+    }
+    has(
+      await call("run_command", { command: "php c.php" }),
+      "post-mortem: LogicException: noise",
+      "previous: RuntimeException: real",
+    );
+  },
+);
+
+scenario(
+  "an anonymous exception and a missing include have their variables and host paths",
+  async ({ write, call, inside }) => {
+    await write({
+      "anon.php":
+        "<?php\nfunction f($n) {\n  throw new class('why') extends RuntimeException {};\n}\nf(3);\n",
+      "gone.php": "<?php\nrequire __DIR__ . '/missing.php';\n",
+    });
+    has(
+      await call("run_command", { command: "php anon.php" }),
+      /post-mortem: \w+@anonymous: why/,
+      "$n = 3",
+    );
+    lacks(await call("run_command", { command: "php gone.php" }), `${inside}/missing.php`);
+  },
+);
+
+scenario("different warnings on one line stay apart", async ({ write, call, url }) => {
+  await write({
+    "keys.php":
+      "<?php\n$row = [];\nforeach (range('a', 'g') as $key) {\n  $value = $row[$key];\n}\n",
+  });
+  has(
+    await call("request", { url: url("keys.php") }),
+    /"?a"? at keys.php:4\n.*"?b"? at keys.php:4\n/,
+    "(further messages) at keys.php:4 (×3)",
+  );
+});
 
 scenario("PHP warnings come with the outcome, folded", async ({ write, call, url }) => {
   await write({

@@ -237,6 +237,15 @@ scenario("property_set reads the value back, and says why when it fails", async 
     await s.fail("property_set", { name: "$typed->count", value: "[]", stackDepth: 1 }),
     "TypeError",
   );
+  has(
+    await s.fail("property_set", { name: "$child->secret", value: "1", stackDepth: 1 }),
+    "private",
+    "inside that class",
+  );
+  has(
+    await s.fail("property_set", { name: "$magic->ghost['k']", value: "1", stackDepth: 1 }),
+    "Cannot set",
+  );
   has(await s.fail("property_set", { name: "$inner", value: "hello world" }), "needs quotes");
   has(await s.fail("property_set", { name: "$a; echo 1", value: "1" }), "not a variable path");
   has(await s.call("context", { stackDepth: 1 }), "$i = 3\n");

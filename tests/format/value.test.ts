@@ -71,6 +71,18 @@ Deno.test("what only one reading reached is no change, but a new size or order i
   );
 });
 
+Deno.test("a long string is never cut inside a character, nor said to differ where it was not read", () => {
+  const read = (size) => ({
+    kind: "string",
+    bytes: "\xE6\x97\xA5".repeat(400).slice(0, 1024),
+    size,
+  });
+  assert.match(inline(read(1500), 2000), /日…" \(1500 bytes\)$/);
+  assert.deepEqual(formatChanges([{ path: "$s", before: read(1500), after: read(1501) }], 200), [
+    "$s: (1500 bytes) → (1501 bytes, alike in the first 1024)",
+  ]);
+});
+
 Deno.test("pages hold all of a text, each within a result", () => {
   fc.assert(
     fc.property(

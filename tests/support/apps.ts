@@ -118,6 +118,7 @@ class OrderController extends AbstractController
 `,
   "symfony.php": `<?php
 require '${DEBIAN_PACKAGES}/Symfony/Bundle/FrameworkBundle/autoload.php';
+foreach (glob('${DEBIAN_PACKAGES}/Symfony/Polyfill/Php8*/autoload.php') as $polyfill) require_once $polyfill;
 require __DIR__ . '/src/Cart.php';
 require __DIR__ . '/src/OrderController.php';
 

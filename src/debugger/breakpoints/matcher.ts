@@ -179,6 +179,8 @@ export class Matcher {
   ): Promise<Map<number, true | string>> {
     const verdicts = new Map<number, true | string>();
     if (conditional.length === 0 || moment.isDying) return verdicts;
+    const { lostFrame } = moment;
+    if (lostFrame) return new Map(conditional.map(({ id }) => [id, lostFrame]));
     const known = conditional.filter((breakpoint) => this.#tally(breakpoint).wasReached);
     for (const breakpoint of conditional.filter((candidate) => !known.includes(candidate))) {
       const code = this.#link.files.userCode(

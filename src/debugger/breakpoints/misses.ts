@@ -10,6 +10,7 @@ export type MissCause =
   | {
     readonly kind:
       | "inlineCode"
+      | "loopHead"
       | "notReached"
       | "notLoaded"
       | "notCalled"
@@ -54,6 +55,12 @@ function causeOf(
   if (site.kind === "lost") return { kind: "lost", detail: site.reason };
   if (conditionError !== undefined) return { kind: "conditionError", detail: conditionError };
   if (hits > 0) return { kind: "tooFewHits", hits };
+  if (
+    wasReached && site.kind === "line" &&
+    /^\s*(foreach|while)\b[^;]*$/.test(site.source.line(site.statementLine))
+  ) {
+    return { kind: "loopHead" };
+  }
   if (wasReached) return { kind: "neverTrue", warning: conditionWarning };
   if (site.kind === "exception") return { kind: "notThrown" };
   if (script === "dbgp://stdin" && (resolved || site.kind === "function")) {

@@ -47,6 +47,14 @@ export async function locate(target: Target, codebase: Codebase, earlier?: Site)
       `Cannot break at ${file.shown}:${askedLine}: the file has ${source.lines.length} lines.`,
     );
   }
+  const below = source.range(askedLine, askedLine + 20).map(({ text }) =>
+    text.replace(/(\/\/|#).*|^\s*\/?\*.*/, "")
+  ).join(" ");
+  if (/^[\s}]*catch\s*\([^)]*\)\s*\{\s*\}/.test(below)) {
+    throw new Failure(
+      `Cannot break at ${file.shown}:${askedLine}: that catch block has no statement. Use stopOnException with its class.`,
+    );
+  }
   const line = (await source.outline()).statementLine(askedLine);
   if (line === undefined) {
     throw new Failure(

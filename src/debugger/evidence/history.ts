@@ -1,7 +1,7 @@
 import { toText } from "../../bytes.ts";
 import { UNSET, type Value } from "../../dbgp/value.ts";
 import { type Change, changesBetween, valueChanges } from "../values/changes.ts";
-import { lookUp, parsePath } from "../values/path.ts";
+import { isPartlyRead, lookUp, parsePath } from "../values/path.ts";
 import type { RecordedStep, Recording } from "./recording.ts";
 
 /** The value with which a call began, or what one of its statements changed. */
@@ -11,7 +11,7 @@ export type HistoryEvent =
 
 export interface VariableHistory {
   readonly events: readonly HistoryEvent[];
-  /** At some steps the path lay deeper than the recording reaches. */
+  /** At some steps the value, or a part of it, lay beyond what the recording reaches. */
   readonly hasGaps: boolean;
 }
 
@@ -22,7 +22,7 @@ export function historyOf({ steps }: Recording, given: string): VariableHistory 
   let latest: Value = UNSET;
   const valueAt = ({ variables }: RecordedStep): Value | undefined => {
     const found = lookUp(variables, path);
-    hasGaps ||= found === "not captured";
+    hasGaps ||= found === "not captured" || (typeof found === "object" && isPartlyRead(found));
     return found === "not captured" ? undefined : found === "not found" ? UNSET : found;
   };
   for (const step of steps) {

@@ -11,7 +11,9 @@ import type { Lookup } from "../values/path.ts";
 import { siteKey, type ThrowLog, type ThrowRecord } from "./throw-log.ts";
 import { isSame } from "./throw-watcher.ts";
 
+const QUOTE_LENGTH = 60;
 const GUESS_SCORE = 2;
+const QUOTED_SCORE = 8;
 
 export interface Autopsy {
   /** The throw that most likely made the run fail. */
@@ -49,9 +51,14 @@ export function examine(log: ThrowLog, run: { hasFailed: boolean; output: () => 
   }
   return {
     cause: inner ?? outer,
-    isGuess: (best?.score ?? 0) <= GUESS_SCORE,
+    isGuess: !!best &&
+      (best.score <= GUESS_SCORE || (best.score < QUOTED_SCORE && log.isOverflowing(best.record))),
     wrapper: inner && outer,
-    others: [...others.values()].map((record) => ({ record, count: log.countOf(record) })),
+    others: [...others.values()].map((record) => ({
+      record,
+      count: log.countOf(record) -
+        [outer, inner].filter((cause) => cause && siteKey(cause) === siteKey(record)).length,
+    })),
     explorable: [inner ?? outer, ...[...others.values()].filter(isOwn)].find((record) =>
       record?.scenes.size
     ),
@@ -67,7 +74,10 @@ export function isOwn({ place, caught }: ThrowRecord): boolean {
 
 /** Escaping and line wrapping differ from one error page to the next. Letters and digits do not. */
 function letters(text: string): string {
-  return text.replace(/&#?\w+;|\\u[0-9a-f]{4}|\\[nrt]|[^a-z0-9]/gi, "").toLowerCase();
+  return text.replace(/&#?\w+;|\\u[0-9a-f]{4}|\\[nrt]/gi, " ").replace(
+    /(\d)[^a-z0-9]+(?=\d)/gi,
+    "$1_",
+  ).replace(/\W/g, "").toLowerCase();
 }
 
 function likeliest(
@@ -87,18 +97,24 @@ function likeliest(
   return { ...best, record: wrapper ?? best.record };
 }
 
+/** "row 7" is not quoted by "row 777". */
+function isQuoted(message: string, output: string): boolean {
+  const mayGoOn = /\d$/.test(message) && message.length < QUOTE_LENGTH;
+  return mayGoOn ? new RegExp(`${message}(?!\\d)`).test(output) : output.includes(message);
+}
+
 function scoreOf(
   { thrown, place, frames, caught, endedTheScript }: ThrowRecord,
   output: string,
 ): number {
-  const message = letters(thrown.message).slice(0, 60);
+  const message = letters(thrown.message).slice(0, QUOTE_LENGTH);
   const className = letters(thrown.className.replace(/.*\\/, ""));
   const unwound = caught ? frames.slice(0, Math.max(0, frames.length - caught.height)) : [];
   const leftProjectCode = unwound.some(({ isProject }) => isProject);
   const signs: [isThere: boolean | undefined, weight: number][] = [
     [endedTheScript, 100],
     // A short message may be on the page by chance.
-    [message.length >= 4 && output.includes(message), message.length >= 10 ? 8 : 2],
+    [message.length >= 4 && isQuoted(message, output), message.length >= 8 ? QUOTED_SCORE : 2],
     [className.length > "exception".length && output.includes(className), 1],
     [leftProjectCode && !caught?.frame.isProject, 4],
     [place.isProject || leftProjectCode || caught?.frame.isProject, 2],

@@ -1,11 +1,12 @@
 import type { Thrown } from "../../dbgp/packets.ts";
-import type { Frame, Place } from "../place.ts";
+import { type Frame, isSamePlace, type Place } from "../place.ts";
 import type { Scene } from "../session/stop.ts";
 
 export const SNAPSHOTS_PER_PLACE = 10;
 export const SNAPSHOTS_PER_RUN = 200;
 /** Past this many throws we stop watching, and the script runs at full speed. */
 export const THROWS_WATCHED = 20_000;
+const THROWS_WITH_CALLERS = 1000;
 const MAX_PLACES = 1000;
 
 /** An exception in a chain of previous ones. */
@@ -53,8 +54,17 @@ export class ThrowLog {
     return this.total < THROWS_WATCHED;
   }
 
+  /** That costs a read of the stack at each throw. */
+  get tellsCallersApart(): boolean {
+    return this.total < THROWS_WITH_CALLERS;
+  }
+
   /** `isKept`: it is within the caps, and worth a snapshot. */
-  add(thrown: Thrown, place: Place, isFatal: boolean): { record: ThrowRecord; isKept: boolean } {
+  add(
+    thrown: Thrown,
+    place: Place,
+    { isFatal = false, callers = [] }: { isFatal?: boolean; callers?: readonly Frame[] },
+  ): { record: ThrowRecord; isKept: boolean } {
     const order = ++this.total;
     const record: ThrowRecord = {
       thrown,
@@ -69,8 +79,11 @@ export class ThrowLog {
     const site = this.#sites.get(key) ?? { count: 0, kept: [] };
     if (this.#sites.size < MAX_PLACES || isFatal) this.#sites.set(key, site);
     site.count++;
-    const isKept = site.kept.length < SNAPSHOTS_PER_PLACE &&
-      (isFatal || this.#snapshots < SNAPSHOTS_PER_RUN);
+    // A place that a loop has used up may still throw the one that matters, for another caller.
+    const isNewWay = callers.length > 0 && site.kept.length < 2 * SNAPSHOTS_PER_PLACE &&
+      !site.kept.some(({ frames }) => isSameWay(frames, callers));
+    const isKept = isFatal ||
+      ((site.kept.length < SNAPSHOTS_PER_PLACE || isNewWay) && this.#snapshots < SNAPSHOTS_PER_RUN);
     if (isKept) {
       this.#snapshots++;
       site.kept.push(record);
@@ -84,10 +97,19 @@ export class ThrowLog {
       .sort((a, b) => a.order - b.order);
   }
 
+  /** Later ones of this class at this place went unseen. */
+  isOverflowing(record: ThrowRecord): boolean {
+    return (this.#sites.get(siteKey(record))?.overflow?.order ?? 0) > record.order;
+  }
+
   /** How often this class was thrown at this place. */
   countOf(record: ThrowRecord): number {
     return this.#sites.get(siteKey(record))?.count ?? 1;
   }
+}
+
+function isSameWay(a: readonly Frame[], b: readonly Frame[]): boolean {
+  return a.length === b.length && a.every((frame, depth) => isSamePlace(frame, b[depth] ?? frame));
 }
 
 export function siteKey({ thrown, place }: ThrowRecord): string {

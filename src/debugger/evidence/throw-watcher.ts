@@ -2,13 +2,14 @@ import type { Motion } from "../../dbgp/engine.ts";
 import { FATAL_ERRORS, type Thrown } from "../../dbgp/packets.ts";
 import { uriFromPath } from "../../project/paths.ts";
 import type { Wish } from "../breakpoints/bindings.ts";
-import { type Frame, showPlacesIn } from "../place.ts";
+import { showPlacesIn } from "../place.ts";
 import type { Observer } from "../session/driver.ts";
 import type { Link } from "../session/link.ts";
 import type { Moment } from "../session/moment.ts";
 import { sceneOf } from "../session/stop.ts";
 import { entriesIn, textOf } from "../values/evaluator.ts";
 import { quietly, quoted } from "../values/php.ts";
+import { catchLine, isInFinally } from "./catch-blocks.ts";
 import type { Cause, ThrowLog, ThrowRecord } from "./throw-log.ts";
 
 const PROJECT_FRAMES_KEPT = 3;
@@ -27,6 +28,16 @@ $chains[]=$chain;}return \\array_merge(...\\array_map(static function($c){return
 (\\get_defined_vars(),${quoted(className)})`);
 }
 
+/** An exception between its throw and its catch. */
+interface Flight {
+  readonly record: ThrowRecord;
+  steps: number;
+  /** Of the stack, at the `finally` or the destructor that runs for it. */
+  height?: number;
+  /** Thrown in there. */
+  nested?: ThrowRecord;
+}
+
 /**
  * Takes a snapshot at each throw, since the stack is gone by the time that we know which one
  * mattered. It then steps to the catch: how far an exception got is the best sign of that.
@@ -35,7 +46,7 @@ export class ThrowWatcher implements Observer {
   readonly #log: ThrowLog;
   readonly #link: Link;
   #latest: ThrowRecord | undefined;
-  #flight: { record: ThrowRecord; steps: number } | undefined;
+  #flight: Flight | undefined;
 
   constructor(log: ThrowLog, link: Link) {
     this.#log = log;
@@ -65,23 +76,31 @@ export class ThrowWatcher implements Observer {
       this.#flight = { record: latest, steps: 0 };
       return;
     }
-    const { record, isKept } = this.#log.add(thrown, moment.place, false);
+    const callers = this.#log.tellsCallersApart ? await moment.frames() : [];
+    const { record, isKept } = this.#log.add(thrown, moment.place, { callers });
     this.#latest = record;
-    this.#flight = isKept ? { record, steps: 0 } : undefined;
     if (isKept) await snapshot(record, moment);
+    // Cleaning up after one exception, PHP has met another. Usually that is caught on the spot.
+    if (this.#flight?.height !== undefined) this.#flight.nested = record;
+    else this.#flight = isKept ? { record, steps: 0 } : undefined;
   }
 
   async #noteFatal(thrown: Thrown, moment: Moment): Promise<void> {
-    this.#flight = undefined;
     const chain = parseUncaught(thrown.message);
     const [uncaught] = chain;
-    const latest = this.#latest;
-    const isLatest = uncaught
-      ? latest?.thrown.className === uncaught.className && this.#log.isWatching
-      : latest?.thrown.message === thrown.message;
-    const { record, isKept } = latest && isLatest
-      ? { record: latest, isKept: false }
-      : this.#log.add(uncaught ?? thrown, moment.place, true);
+    // The text of an anonymous class's exception ends at the NUL in its name.
+    const isIt = ({ className, message }: Thrown): boolean =>
+      uncaught
+        ? className === uncaught.className &&
+          (!this.#flight?.nested || isSame(uncaught, { className, message }))
+        : message === thrown.message || thrown.message === `Uncaught ${className}`;
+    const known = [this.#latest, this.#flight?.record].find((record) =>
+      record && this.#log.isWatching && isIt(record.thrown)
+    );
+    this.#flight = undefined;
+    const { record, isKept } = known
+      ? { record: known, isKept: false }
+      : this.#log.add(uncaught ?? thrown, moment.place, { isFatal: true });
     record.endedTheScript = true;
     record.caught = undefined;
     record.origin = uncaught?.at ?? `${moment.place.shown}:${moment.place.line}`;
@@ -89,19 +108,35 @@ export class ThrowWatcher implements Observer {
     if (isKept) await snapshot(record, moment);
   }
 
-  async #follow(flight: { record: ThrowRecord; steps: number }, moment: Moment): Promise<void> {
-    const { record } = flight;
-    moment.arrivedBy = record.thrown;
-    const [frames, chain] = await Promise.all([moment.frames(), this.#chainOf(record.thrown)]);
+  async #follow(flight: Flight, moment: Moment): Promise<void> {
+    const [frames, source, own] = await Promise.all([
+      moment.frames(),
+      moment.source(),
+      this.#chainOf(flight.record.thrown),
+    ]);
     const [frame] = frames;
-    const block = frame && await blockAbove(frame, moment);
-    const isPassing = !chain &&
-      (block?.keyword === "finally" || frame?.name.endsWith("__destruct"));
-    if (isPassing && ++flight.steps < MAX_STEPS_TO_CATCH) return;
+    // One that escapes a `finally` takes the place of the first, which becomes its previous.
+    const nested = flight.nested && await this.#chainOf(flight.nested.thrown);
+    const isReplaced = nested?.slice(1).some((cause) => isSame(cause, flight.record.thrown));
+    const [record, chain] = isReplaced && flight.nested
+      ? [flight.nested, nested]
+      : [flight.record, own];
+    moment.arrivedBy = record.thrown;
+    const isCleaningUp = frames.length > (flight.height ?? Infinity) ||
+      frame?.name.endsWith("__destruct") ||
+      (source && isInFinally(source, moment.place.line));
+    if (!chain && isCleaningUp) {
+      flight.height = Math.min(frames.length, flight.height ?? Infinity);
+      if (++flight.steps >= MAX_STEPS_TO_CATCH) this.#flight = undefined;
+      return;
+    }
     this.#flight = undefined;
-    if (frame && !isPassing) {
-      const line = block?.keyword === "catch" ? block.line : frame.line;
-      record.caught = { frame: { ...frame, line }, height: frames.length };
+    this.#latest = record;
+    if (frame) {
+      record.caught = {
+        frame: { ...frame, line: source ? catchLine(source, frame.line) : frame.line },
+        height: frames.length,
+      };
     }
     record.origin = chain?.[0]?.at;
     if (chain) record.previous = chain.slice(1);
@@ -141,22 +176,6 @@ async function isThrownAgain({ caught, place }: ThrowRecord, moment: Moment): Pr
   const isNearby = frames.at(-(caught?.height ?? 0))?.name === caught?.frame.name;
   return isNearby &&
     (/\bthrow\s+\$/.test(text) || !isFirstPlace && frames.length === caught?.height);
-}
-
-/** The last block that opened at or above the statement. An empty catch has no statement of its own. */
-async function blockAbove(
-  frame: Frame,
-  moment: Moment,
-): Promise<{ keyword: string; line: number } | undefined> {
-  for (
-    const { text, number }
-      of (await moment.source())?.range(frame.line - 30, frame.line).reverse() ?? []
-  ) {
-    const keywords = text.match(/\b(finally|catch|function)\b(?=\s*[({\w]|\s*$)/g);
-    const keyword = /^\s*(\/\/|\*|#)/.test(text) ? undefined : keywords?.at(-1);
-    if (keyword) return { keyword, line: number };
-  }
-  return undefined;
 }
 
 async function snapshot(record: ThrowRecord, moment: Moment): Promise<void> {

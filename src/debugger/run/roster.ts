@@ -105,8 +105,12 @@ export class Roster {
   }
 
   /** The next news of `run`, or with `anyRun` of all. A cancelled wait leaves it for the next one. */
-  async next(run: Run, patience: Patience, { anyRun = false } = {}): Promise<News> {
-    const news = await this.until(() => this.#untold(run, anyRun), patience) ??
+  async next(
+    run: Run,
+    patience: Patience,
+    { anyRun = false, first }: { anyRun?: boolean; first?: Session } = {},
+  ): Promise<News> {
+    const news = await this.until(() => this.#untold(run, anyRun, first), patience) ??
       { kind: "pending", run };
     if (!patience.signal?.aborted) this.tell(news);
     return news;
@@ -138,10 +142,11 @@ export class Roster {
     return this.#untold(undefined, true);
   }
 
-  #untold(own: Run | undefined, anyRun: boolean): News | undefined {
+  #untold(own: Run | undefined, anyRun: boolean, first?: Session): News | undefined {
     const runs = anyRun ? this.runs : own ? [own] : [];
     for (const run of runs) {
-      const session = run.paused.find(({ isReported }) => !isReported);
+      const untold = run.paused.filter(({ isReported }) => !isReported);
+      const session = untold.find((candidate) => candidate === first) ?? untold[0];
       if (session?.state.kind === "paused") {
         return { kind: "stop", run, session, stop: session.state.stop };
       }

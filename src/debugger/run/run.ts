@@ -18,6 +18,7 @@ import type { Action, Instrument, Trigger } from "./trigger.ts";
 
 export const MAX_SESSIONS = 64;
 const MAX_WARNINGS = 200;
+const WARNINGS_PER_PLACE = 4;
 
 /** A launch, with its options worked out. A background `listen` is a series of runs of one plan. */
 export interface Plan {
@@ -184,8 +185,12 @@ export class Run implements SessionOwner {
 
   noteError(thrown: Thrown, place: Place): void {
     if (isFatal(thrown)) return;
-    const key = `${place.line} ${place.path} ${thrown.className}`;
-    const warning = this.warnings.get(key) ?? { thrown, place, count: 0 };
+    const site = `${place.line} ${place.path} ${thrown.className}\0`;
+    const isOneTooMany = !this.warnings.has(site + thrown.message) &&
+      [...this.warnings.keys()].filter((key) => key.startsWith(site)).length >= WARNINGS_PER_PLACE;
+    const message = isOneTooMany ? "(further messages)" : thrown.message;
+    const key = site + message;
+    const warning = this.warnings.get(key) ?? { thrown: { ...thrown, message }, place, count: 0 };
     warning.count++;
     if (this.warnings.size < MAX_WARNINGS) this.warnings.set(key, warning);
   }

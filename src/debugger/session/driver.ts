@@ -188,9 +188,11 @@ export class Driver {
   }
 
   async #log({ breakpoint, hit, error }: Hit, moment: Moment): Promise<void> {
-    const cells = error === undefined
-      ? await this.attempt(breakpoint.log?.expressions ?? [], moment)
-      : [];
+    const expressions = error === undefined ? breakpoint.log?.expressions ?? [] : [];
+    const { lostFrame } = moment;
+    const cells = lostFrame
+      ? expressions.map(() => ({ error: lostFrame }))
+      : await this.attempt(expressions, moment);
     this.#script.log.add({ breakpoint, hit, place: moment.place, cells, conditionError: error });
   }
 }

@@ -102,7 +102,14 @@ export class Inspector implements Inspectable {
     parsePath(name);
     const view = { depth: 2, page: 1 };
     const assignment = `${name} = (${expression.replace(/[\s;]+$/, "")}\n)`;
-    const { error, value } = await this.evaluate(assignment, depth, view);
+    const { error, warning, value } = await this.evaluate(assignment, depth, view);
+    if (warning?.includes("has no effect") || /private|protected/.test(error ?? "")) {
+      throw new Failure(
+        `Cannot set ${name}: ${
+          error ?? warning
+        }. Set it from a frame inside that class, with stackDepth.`,
+      );
+    }
     if (error) {
       const hint = /^ParseError|Undefined constant/.test(error)
         ? ' The value is PHP: a string needs quotes, as in "text".'

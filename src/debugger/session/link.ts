@@ -7,4 +7,6 @@ export interface Link {
   readonly engine: Engine;
   readonly files: SessionFiles;
   readonly bindings: Bindings;
+  /** Variables are read at thousands of halts, so each read must stay small. */
+  readonly isRecording: boolean;
 }

@@ -18,6 +18,7 @@ export interface LoopTurn {
 }
 
 const VARIABLE = /\$[\w\u0080-\uffff]+/g;
+const STATEMENT_END = /[;{}:]\s*(\/\/.*)?$|^\s*(foreach|while|for)\b/;
 const BETWEEN_HEAD_AND_BODY = /^\s*(try\b)?\s*(\{?\s*$|\/\/|\/?\*|#)/;
 
 /**
@@ -64,9 +65,12 @@ function namesIn(code: string): string[] {
   return [...code.matchAll(VARIABLE)].map(([name]) => toBytes(name));
 }
 
+/** The line before the statement that `bodyLine` is part of. */
 function lineAbove(source: SourceText, bodyLine: number): number {
   let line = bodyLine - 1;
-  while (line > 1 && BETWEEN_HEAD_AND_BODY.test(source.line(line))) line--;
+  const isBetween = (text: string): boolean =>
+    BETWEEN_HEAD_AND_BODY.test(text) || !STATEMENT_END.test(text.slice(0, 1000));
+  while (line > Math.max(1, bodyLine - 40) && isBetween(source.line(line))) line--;
   return line;
 }
 

@@ -79,6 +79,14 @@ export class Moment {
     return this.#place;
   }
 
+  /** Why code about a returning function's variables cannot be evaluated here, if it cannot. */
+  get lostFrame(): string | undefined {
+    const isLost = this.kind === "return" && !this.#link.engine.isAtLeast(3, 3);
+    return isLost
+      ? "Error: before Xdebug 3.3 a function's variables are gone at its return; use its return line"
+      : undefined;
+  }
+
   /** After a fatal error PHP is in no sound state, so we evaluate only what we must. */
   get isDying(): boolean {
     return this.thrown !== undefined && isFatal(this.thrown);
@@ -166,9 +174,7 @@ export class Moment {
   }
 
   async #hideBodilessFrame(stack: readonly Frame[]): Promise<void> {
-    // Before 3.3, a function that returns has already lost its variables.
-    const isGone = this.kind === "return" && !this.#link.engine.isAtLeast(3, 3);
-    if (stack.length > 1 && (isGone || await this.isBuiltin(stack, 0))) {
+    if (stack.length > 1 && (this.lostFrame || await this.isBuiltin(stack, 0))) {
       this.#hidden = 1;
       if (this.kind === "statement") this.#kind = "builtin";
     }
@@ -202,7 +208,15 @@ export class Moment {
     // With this feature on, the return value would be the only variable.
     if (this.kind === "return") engine.setFeature("breakpoint_include_return_value", 0);
     const isWanted = (name: Bytes): boolean => nearby.includes(toText(name));
-    const variables = await readVariables(scopeSource(engine, depth + this.#hidden), isWanted);
+    const isWorthWidening = (name: Bytes): boolean =>
+      !this.#link.isRecording ||
+      new RegExp(`${RegExp.escape(toText(name))}(->\\w+)*\\[[^\\]][^=;]*\\]\\s*[-+*.?]*=(?![=>])`)
+        .test(nearby.slice(0, 2000));
+    const variables = await readVariables(
+      scopeSource(engine, depth + this.#hidden),
+      isWanted,
+      isWorthWidening,
+    );
     // The engine reports them all as unset in a frame that is calling a built-in, or a handler on PHP 7.
     const isSuspect = (depth > 0 || this.kind !== "statement") &&
       variables.every(({ name, value }) => value.kind === "unset" || !/^\$(?!this$)/.test(name));

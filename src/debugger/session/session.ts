@@ -32,6 +32,7 @@ export type SessionState =
 /** What a session needs of its run. */
 export interface SessionOwner extends Script {
   readonly codebase: Codebase;
+  readonly recording: object | undefined;
   watches(): readonly string[];
   observersFor(link: Link): Observer[];
   noteError(thrown: Thrown, place: Place): void;
@@ -67,7 +68,12 @@ export class Session {
     this.isOurCommand = options.isOurCommand;
     this.#owner = owner;
     this.files = new SessionFiles(owner.codebase, engine);
-    this.#link = { engine, files: this.files, bindings: new Bindings(engine) };
+    this.#link = {
+      engine,
+      files: this.files,
+      bindings: new Bindings(engine),
+      isRecording: owner.recording !== undefined,
+    };
     this.#driver = new Driver(this.#link, owner, owner.observersFor(this.#link));
     engine.onNotice((notice) => {
       const place = this.files.place(notice.place);

@@ -1,8 +1,8 @@
 import { toBytes } from "../../bytes.ts";
 import type { Thrown } from "../../dbgp/packets.ts";
-import { type Entry, isCompound, type Value } from "../../dbgp/value.ts";
+import type { Entry } from "../../dbgp/value.ts";
 import { changesBetween } from "../values/changes.ts";
-import { entryNamed, isPartial } from "../values/path.ts";
+import { entryNamed, isPartlyRead } from "../values/path.ts";
 import { changesOfStep, loopTurn } from "./loop-turn.ts";
 import type { Moment } from "./moment.ts";
 import type { TrailStep } from "./stop.ts";
@@ -100,10 +100,4 @@ function partlyReadTarget(statement: string, variables: readonly Entry[]): strin
   const name = /^(\$\w+)(?:\[|->)[^=(]*=(?![=>])/.exec(statement)?.[1];
   const value = name && entryNamed(variables, toBytes(name))?.value;
   return value && isPartlyRead(value) ? name : undefined;
-}
-
-function isPartlyRead(value: Value): boolean {
-  if (value.kind === "string") return value.bytes.length < value.size;
-  return isCompound(value) &&
-    (isPartial(value) || value.entries.some((entry) => isPartlyRead(entry.value)));
 }

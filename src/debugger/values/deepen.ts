@@ -50,6 +50,7 @@ export function scopeSource(engine: Engine, scope: Scope): VariableSource {
 export async function readVariables(
   source: VariableSource,
   isWanted: (name: Bytes) => boolean = () => false,
+  isWorthWidening: (name: Bytes) => boolean = () => true,
 ): Promise<Entry[]> {
   const variables = (await source.all(FIRST_SHAPE)).flatMap(visibleAs);
   const values = new Map(variables.map(({ name, value }) => [name, value]));
@@ -70,7 +71,8 @@ export async function readVariables(
   const wide = { ...FIRST_SHAPE, children: WIDE_CHILDREN };
   const long = growing.filter(({ name, value }) => {
     const nodes = isWanted(name) ? nodesAt(value, wide.depth, wide.children) : 0;
-    return nodes <= NODES_PER_FRAME && nodes > nodesAt(value, wide.depth, FIRST_SHAPE.children);
+    return nodes <= NODES_PER_FRAME && nodes > nodesAt(value, wide.depth, FIRST_SHAPE.children) &&
+      isWorthWidening(name);
   });
   if (long.length > 0) await reread(long, wide);
   growing = growing.filter((variable) => !long.includes(variable));

@@ -99,6 +99,13 @@ export function isPartial({ entries, size }: Compound): boolean {
   return entries.length < size;
 }
 
+/** At any depth. */
+export function isPartlyRead(value: Value): boolean {
+  if (value.kind === "string") return value.bytes.length < value.size;
+  return isCompound(value) &&
+    (isPartial(value) || value.entries.some((entry) => isPartlyRead(entry.value)));
+}
+
 /** The items of an ArrayObject or a list of the SPL, which PHP code reaches with `[key]`. */
 function storageOf({ entries }: Compound): Compound | undefined {
   const storage = (entryNamed(entries, "storage") ?? entryNamed(entries, "dllist"))?.value;
