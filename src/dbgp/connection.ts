@@ -2,7 +2,8 @@ import { Buffer } from "node:buffer";
 import { Failure, messageOf } from "../failure.ts";
 import { type Command, encodeCommand, MAX_UNANSWERED_BYTES } from "./command.ts";
 import { MAX_PACKET_BYTES, PacketSplitter } from "./framing.ts";
-import { childNamed, type Element, parseXml } from "./xml.ts";
+import { PacketParser } from "./packet-parser.ts";
+import { childNamed, type Element } from "./xml.ts";
 
 const MAX_INIT_BYTES = 64 * 1024;
 const RESUMING = new Set(["run", "step_into", "step_over", "step_out"]);
@@ -33,6 +34,7 @@ export class Connection {
   readonly #socket: Socket;
   readonly #trace: ((line: string) => void) | undefined;
   readonly #splitter = new PacketSplitter();
+  #parser = new PacketParser();
   readonly #init = Promise.withResolvers<Element>();
   #queued: Request[] = [];
   readonly #sent = new Map<number, Request>();
@@ -70,6 +72,8 @@ export class Connection {
     for (const request of [...this.#sent.values(), ...this.#queued]) request.reject(error);
     this.#sent.clear();
     this.#queued = [];
+    // Recent runs keep their connections for a while.
+    this.#parser = new PacketParser();
   }
 
   #flush(): void {
@@ -99,7 +103,7 @@ export class Connection {
       for (let count; (count = await this.#socket.read(buffer)) !== null;) {
         for (const packet of this.#splitter.push(buffer.subarray(0, count))) {
           this.#trace?.(`<- ${packet}`);
-          this.#receive(parseXml(packet));
+          this.#receive(this.#parser.parse(packet));
         }
         this.#flush();
       }

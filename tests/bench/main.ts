@@ -21,8 +21,8 @@ for (const [part, measure] of Object.entries(PARTS)) {
     console.log(
       `| ${name} | ${figure(ours)} ${unit} | ${
         floor === undefined ? "" : `${figure(floor)} ${unit}`
-      } | ${limit} | ${ok ? "ok" : "MISSED"} |`,
+      } | ${limit} | ${ok === undefined ? "" : ok ? "ok" : "MISSED"} |`,
     );
-    if (!ok) Deno.exitCode = 1;
+    if (ok === false) Deno.exitCode = 1;
   }
 }

@@ -4,6 +4,8 @@ import * as fc from "fast-check";
 import { toBytes, toText } from "../../src/bytes.ts";
 import { Engine } from "../../src/dbgp/engine.ts";
 import { PacketSplitter } from "../../src/dbgp/framing.ts";
+import { PacketParser } from "../../src/dbgp/packet-parser.ts";
+import { parseXml } from "../../src/dbgp/xml.ts";
 import { parseStringLiteral, stringLiteral } from "../../src/debugger/values/literal.ts";
 import { quoted } from "../../src/debugger/values/php.ts";
 
@@ -62,11 +64,12 @@ async function withEngine(code, work) {
   const script = await Deno.makeTempFile();
   await Deno.writeTextFile(script, `<?php ${code} xdebug_break(); $end = 1;`);
   const php = new Deno.Command("php", { args: [script], env }).spawn();
-  const engine = await Engine.greet(await listener.accept());
+  const packets = [];
+  const engine = await Engine.greet(await listener.accept(), (line) => packets.push(line));
   try {
     engine.setFeature("extended_properties", 1);
     await engine.resume("run");
-    await work(engine);
+    await work(engine, packets);
   } finally {
     await engine.leave("detach");
     await Promise.all([engine.closed, php.status, Deno.remove(script)]);
@@ -105,6 +108,19 @@ Deno.test("a pipeline of more than the engine's buffer is answered in order", ()
     );
     assert.deepEqual(answers.map(({ text }) => Number(text)), [...answers.keys()]);
   }));
+
+Deno.test("a reply that is parsed in parts equals the one parsed whole", () =>
+  withEngine(
+    "$é = 1; $big = range(1, 90); $f = function ($big) {}; $ü = [$big]; $z = ['$big' => 1];",
+    async (engine, packets) => {
+      await engine.variables(0, { ...SHAPE, depth: 3 });
+      const packet = packets.at(-1).slice("<- ".length);
+      const parser = new PacketParser();
+      const [first, second] = [parser.parse(packet), parser.parse(packet)];
+      assert.deepEqual(second, parseXml(packet));
+      assert.ok(second.children.some((variable) => first.children.includes(variable)));
+    },
+  ));
 
 Deno.test("non-ASCII names, control bytes and anonymous classes parse", () =>
   withEngine('$größe = ["\\x01<&\\0" => new class {}];', async (engine) => {

@@ -100,6 +100,7 @@ export function shareWith(
 }
 
 function shareValue(before: Value, after: Value, meter: Meter): Value {
+  if (before === after) return before;
   if (!isCompound(before) || !isCompound(after)) {
     if (before.kind === after.kind && isSameLeaf(before, after)) return before;
     meter.nodes += nodesIn(after);
