@@ -91,10 +91,14 @@ export interface Drain {
 /** Reads a pipe to its end, so that its writer never blocks. */
 export function drain(pipe: ReadableStream<Uint8Array>): Drain {
   const capture = new Capture();
-  const reader = pipe.getReader();
+  // One buffer, used over and over: a new one for each chunk of a flood outruns the collector.
+  const reader = pipe.getReader({ mode: "byob" });
   const read = async (): Promise<void> => {
-    for (let next = await reader.read(); !next.done; next = await reader.read()) {
-      capture.write(next.value);
+    for (let buffer = new ArrayBuffer(64 * 1024);;) {
+      const { done, value } = await reader.read(new Uint8Array(buffer));
+      if (done) return;
+      capture.write(value);
+      buffer = value.buffer;
     }
   };
   return { capture, done: read().catch(() => {}), cancel: () => reader.cancel().catch(() => {}) };
