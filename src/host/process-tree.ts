@@ -62,7 +62,7 @@ export class ProcessTree {
       else signalTree(this.child.pid, "SIGKILL");
     }
     await within(this.status, { timeoutMs: TERM_GRACE_MS });
-    this.#forget();
+    this.disown();
   }
 
   async #endGroups(): Promise<void> {
@@ -91,12 +91,13 @@ export class ProcessTree {
   #isOurs(): boolean {
     if (this.#state === "orphans") {
       const { pid } = this.child;
-      if (!HAS_GROUPS || !trySignal(-pid, 0) || trySignal(pid, 0)) this.#forget();
+      if (!HAS_GROUPS || !trySignal(-pid, 0) || trySignal(pid, 0)) this.disown();
     }
     return this.#state !== "gone";
   }
 
-  #forget(): void {
+  /** Leaves what is left of the tree to itself. */
+  disown(): void {
     this.#state = "gone";
     clearInterval(this.#orphanWatch);
   }

@@ -14,6 +14,8 @@ export interface RunningProcess {
   readonly exited: Promise<Exit>;
   /** Ends the process and all that it started, within a second. */
   end(): Promise<void>;
+  /** Stops watching over background children that nobody will end. */
+  disown(): void;
 }
 
 export interface Finished {
@@ -55,6 +57,7 @@ export function startProcess(
     stderr: stderr.capture,
     exited,
     end: () => ending ??= end(),
+    disown: () => tree.disown(),
   };
 }
 
@@ -74,6 +77,7 @@ export async function runProcess(
   if (timedOut) await running.end();
   // A process that we may not signal, such as one under sudo, outlives `end`.
   const exit = await within(running.exited, { timeoutMs: 0 });
+  running.disown();
   return {
     code: exit === EXPIRED ? 1 : exit.code,
     stdout: running.stdout.text(),

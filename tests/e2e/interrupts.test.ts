@@ -111,6 +111,17 @@ scenario("stop ends a paused request, and detach lets one finish", async ({ writ
   assert.equal(await call("stop"), "stopped (no session)");
 });
 
+scenario("stop does not let the shell go on, even when PHP halts at that moment", async (s) => {
+  const spin = await spinner(s);
+  const command = `php spin.php ${spin.name}; touch went-on`;
+  const launch = s.call("run_command", { command, log: ["spin.php:5 {$laps}"] });
+  await spin.started();
+  has(await s.call("stop"), /^stopped/);
+  await launch;
+  await eventually(async () => !await spin.isAlive());
+  assert.equal(await s.shell("ls went-on 2>/dev/null || true"), "");
+});
+
 scenario("a command that a later launch let go of can still be stopped", async (s) => {
   const spin = await spinner(s);
   const first = s.call("run_command", { command: `php spin.php ${spin.name}` });

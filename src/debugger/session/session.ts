@@ -176,7 +176,8 @@ export class Session {
     this.exclusively(pursuit).then(async (stop) => {
       const { moment } = this.#driver;
       if (!stop || !moment) return await this.end({ kind: "finished" });
-      if (this.#state.kind === "ended") return;
+      // Our own command waits here for its signal. Told to stop, it would exit and let its shell go on.
+      if (this.#state.kind === "ended" || (this.#isEndExpected && this.isOurCommand)) return;
       const state = { kind: "paused", stop, inspector: new Inspector(moment, this.#link) } as const;
       if (this.#isEndExpected) {
         this.#state = state;
