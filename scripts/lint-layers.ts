@@ -6,9 +6,11 @@ const LAYERS: readonly (readonly string[])[] = [
   ["mcp", "setup", "supervise"],
   ["tools"],
   ["format", "doctor"],
-  ["debugger", "profile"],
+  ["debugger"],
+  ["frameworks", "trace"],
   ["project"],
   ["dbgp", "host"],
+  ["php"],
 ];
 
 function folderOf(path: string): string | undefined {

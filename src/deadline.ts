@@ -1,4 +1,4 @@
-export interface Patience {
+export interface WaitOptions {
   readonly timeoutMs: number;
   readonly signal?: AbortSignal;
 }
@@ -8,7 +8,7 @@ export const EXPIRED: unique symbol = Symbol("expired");
 /** Waits for `work`, but no longer than the caller will. The work itself goes on. */
 export function within<T>(
   work: Promise<T>,
-  { timeoutMs, signal }: Patience,
+  { timeoutMs, signal }: WaitOptions,
 ): Promise<T | typeof EXPIRED> {
   return new Promise((resolve, reject) => {
     const settle = (outcome: () => void): void => {

@@ -47,14 +47,14 @@ async function debugOnce(
     );
   }
   const workspace = openWorkspace(args);
-  const { playOut } = await import("./play-out.ts");
+  const { runToEnd } = await import("./run-to-end.ts");
   const options = {
     breakpoints: flags.break,
     log: flags.log,
     record: flags.record?.[0],
     stopOnException: flags["stop-on-exception"] && true,
   };
-  return await playOut(workspace, {
+  return await runToEnd(workspace, {
     tool,
     args: { ...trigger, ...options },
     maxStops: Number(given),

@@ -1,21 +1,23 @@
+import type { Bytes } from "../bytes.ts";
 import { within } from "../deadline.ts";
 import { Failure } from "../failure.ts";
-import type { Bytes } from "../bytes.ts";
+import { isFatal } from "../php/thrown.ts";
+import { type Entry, isCompound, type Value } from "../php/value.ts";
+import { type Capabilities, capabilitiesOf } from "./capabilities.ts";
 import type { Command } from "./command.ts";
 import { Connection, type Socket } from "./connection.ts";
 import {
+  breakOf,
+  type EngineBreak,
   type EngineFrame,
   type EngineInfo,
+  type EngineNotice,
   framesOf,
-  type Halt,
-  haltOf,
   hitCountsOf,
   infoOf,
-  isFatal,
-  type Notice,
   noticeOf,
 } from "./packets.ts";
-import { entriesOf, type Entry, isCompound, type Value } from "./value.ts";
+import { entriesOf } from "./value.ts";
 import { childNamed, contentOf, type Element } from "./xml.ts";
 
 const INIT_TIMEOUT_MS = 5000;
@@ -48,6 +50,7 @@ export type EngineBreakpoint =
 /** Xdebug's commands, in plain values. What the engine refuses comes back as `undefined`. */
 export class Engine {
   readonly info: EngineInfo;
+  readonly can: Capabilities;
   readonly #connection: Connection;
   readonly #features = new Map<string, number>();
   /** The application's `precision` setting, from the first float that we read on. */
@@ -68,18 +71,14 @@ export class Engine {
   private constructor(connection: Connection, info: EngineInfo) {
     this.#connection = connection;
     this.info = info;
+    this.can = capabilitiesOf(info.xdebugVersion);
   }
 
   get closed(): Promise<string> {
     return this.#connection.closed;
   }
 
-  isAtLeast(major: number, minor: number): boolean {
-    const [itsMajor = 0, itsMinor = 0] = this.info.xdebugVersion.split(".").map(Number);
-    return itsMajor > major || (itsMajor === major && itsMinor >= minor);
-  }
-
-  onNotice(listener: (notice: Notice) => void): void {
+  onNotice(listener: (notice: EngineNotice) => void): void {
     this.#connection.onNotify = (packet) => {
       const notice = noticeOf(packet);
       if (notice) listener(notice);
@@ -94,11 +93,11 @@ export class Engine {
   }
 
   /** `undefined` when the script has ended. */
-  async resume(motion: Motion): Promise<Halt | undefined> {
+  async resume(motion: Motion): Promise<EngineBreak | undefined> {
     const reply = await this.#connection.send({ name: motion });
-    const halt = reply.attributes.status === "break" ? haltOf(reply) : undefined;
-    this.#isDying = halt?.thrown !== undefined && isFatal(halt.thrown);
-    return halt;
+    const engineBreak = reply.attributes.status === "break" ? breakOf(reply) : undefined;
+    this.#isDying = engineBreak?.thrown !== undefined && isFatal(engineBreak.thrown);
+    return engineBreak;
   }
 
   async stackDepth(): Promise<number> {
@@ -189,7 +188,7 @@ export class Engine {
   /** Before 3.5 Xdebug rounds floats to `precision` digits, so that 0.1 + 0.2 would read 0.3. */
   async #readExactly(command: Command, shape: Shape): Promise<Entry[] | undefined> {
     // After a fatal error PHP is in no sound state to evaluate anything.
-    if (this.isAtLeast(3, 5) || this.#isDying) return await this.#read(command, shape);
+    if (this.can.sendsExactFloats || this.#isDying) return await this.#read(command, shape);
     if (this.#precision === undefined) {
       const rounded = await this.#read(command, shape);
       if (!rounded?.some(holdsFloat)) return rounded;

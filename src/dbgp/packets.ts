@@ -1,5 +1,7 @@
 import { toText } from "../bytes.ts";
-import { entriesOf, type Value } from "./value.ts";
+import type { Thrown } from "../php/thrown.ts";
+import type { Value } from "../php/value.ts";
+import { entriesOf } from "./value.ts";
 import { childNamed, childrenNamed, contentOf, type Element } from "./xml.ts";
 
 export interface EngineInfo {
@@ -21,33 +23,15 @@ export interface EngineFrame extends EnginePlace {
   readonly name: string;
 }
 
-/** An exception's class or an error's type, such as `Warning`, with its message. */
-export interface Thrown {
-  readonly className: string;
-  readonly message: string;
-}
-
-/** Xdebug's names for the PHP errors that end a script, and for those that do not. */
-export const FATAL_ERRORS: readonly string[] = [
-  "Fatal error",
-  "Parse error",
-  "Recoverable fatal error",
-];
-export const MILD_ERRORS: readonly string[] = ["Warning", "Notice", "Deprecated"];
-
-export function isFatal({ className }: Thrown): boolean {
-  return FATAL_ERRORS.includes(className);
-}
-
 /** Where and why the engine stopped running the script. */
-export interface Halt extends EnginePlace {
+export interface EngineBreak extends EnginePlace {
   readonly thrown: Thrown | undefined;
   readonly returned: Value | undefined;
   /** From Xdebug 3.1. */
   readonly breakpointId: string | undefined;
 }
 
-export type Notice =
+export type EngineNotice =
   | { readonly kind: "resolved"; readonly breakpointId: string; readonly place: EnginePlace }
   | { readonly kind: "error"; readonly thrown: Thrown; readonly place: EnginePlace };
 
@@ -72,7 +56,7 @@ function thrownOf(message: Element, className: string): Thrown {
   return { className: toText(className), message: toText(contentOf(message)) };
 }
 
-export function haltOf(reply: Element): Halt {
+export function breakOf(reply: Element): EngineBreak {
   const message = childNamed(reply, "xdebug:message");
   const exception = message?.attributes.exception;
   const returned = childNamed(reply, "xdebug:return_value");
@@ -99,7 +83,7 @@ export function hitCountsOf(reply: Element): Map<string, number> {
   );
 }
 
-export function noticeOf(notify: Element): Notice | undefined {
+export function noticeOf(notify: Element): EngineNotice | undefined {
   const breakpoint = childNamed(notify, "breakpoint");
   if (notify.attributes.name === "breakpoint_resolved" && breakpoint?.attributes.id) {
     return { kind: "resolved", breakpointId: breakpoint.attributes.id, place: placeOf(breakpoint) };

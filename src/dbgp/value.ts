@@ -1,38 +1,6 @@
 import { type Bytes, toText } from "../bytes.ts";
+import { type Compound, type Entry, UNSET, type Value } from "../php/value.ts";
 import { childNamed, childrenNamed, contentOf, type Element } from "./xml.ts";
-
-/** A PHP value, as far as it was read: `size` is the true one, `bytes` and `entries` may be fewer. */
-export type Value =
-  /** `null`, a boolean, a number, an enum case or a resource, as PHP writes it. */
-  | { readonly kind: "scalar"; readonly text: string }
-  | { readonly kind: "unset" }
-  | { readonly kind: "string"; readonly bytes: Bytes; readonly size: number }
-  | Compound;
-
-export interface Compound {
-  readonly kind: "array" | "object";
-  /** Empty for an array. */
-  readonly className: string;
-  readonly size: number;
-  readonly entries: readonly Entry[];
-  /** An array that contains itself. */
-  readonly isRecursion?: boolean;
-}
-
-/**
- * A variable, an element or a property. A static property is named `::$name`, and a parent's
- * private one that another hides `Parent::name`.
- */
-export interface Entry {
-  readonly name: Bytes;
-  readonly value: Value;
-}
-
-export const UNSET: Value = { kind: "unset" };
-
-export function isCompound(value: Value): value is Compound {
-  return value.kind === "array" || value.kind === "object";
-}
 
 /** The `<property>` children of a reply, or of another property. */
 export function entriesOf(parent: Element): Entry[] {

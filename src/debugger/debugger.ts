@@ -1,20 +1,20 @@
-import { EXPIRED, type Patience, within } from "../deadline.ts";
+import { EXPIRED, type WaitOptions, within } from "../deadline.ts";
 import { Disconnected } from "../dbgp/connection.ts";
 import { Failure, messageOf } from "../failure.ts";
 import type { Log } from "../host/log.ts";
 import type { Project, Workspace } from "../project/workspace.ts";
 import { type Breakpoint, Breakpoints } from "./breakpoints/breakpoint.ts";
 import { locate } from "./breakpoints/site.ts";
-import { parseBreakpoint, type Spec } from "./breakpoints/spec.ts";
-import { Codebase } from "./codebase.ts";
-import { IDLE_LIMITS, type IdleLimits, IdleWatch } from "./idle-watch.ts";
-import { type LaunchOptions, permit, permitExpression, prepare } from "./launch.ts";
-import { Launcher } from "./launcher.ts";
-import { interrupt } from "./run/interrupt.ts";
+import { type BreakpointSpec, parseBreakpoint } from "./breakpoints/spec.ts";
+import { Codebase } from "../project/codebase.ts";
+import { IDLE_LIMITS, type IdleLimits, IdleTimer } from "./launch/idle-timer.ts";
+import { type LaunchOptions, permit, permitExpression, prepare } from "./launch/prepare.ts";
+import { Launcher } from "./launch/launcher.ts";
+import { interrupt } from "./launch/interrupt.ts";
 import type { Notice } from "./run/notice.ts";
-import { type News, Roster } from "./run/roster.ts";
-import type { Run } from "./run/run.ts";
-import type { Trigger } from "./run/trigger.ts";
+import { type News, Roster } from "./launch/run-registry.ts";
+import type { Run } from "./launch/run.ts";
+import type { Trigger } from "./launch/trigger.ts";
 import type { Order } from "./session/goal.ts";
 import type { Inspector } from "./session/inspector.ts";
 import type { Session } from "./session/session.ts";
@@ -43,7 +43,7 @@ export class Debugger {
   readonly breakpoints = new Breakpoints();
   readonly watches = new Set<string>();
   readonly roster = new Roster();
-  readonly idle: IdleWatch;
+  readonly idle: IdleTimer;
   readonly #workspace: Workspace;
   readonly #launcher: Launcher;
   readonly #codebases = new WeakMap<Project, Codebase>();
@@ -55,7 +55,7 @@ export class Debugger {
     const { roster, breakpoints, watches } = this;
     this.#workspace = workspace;
     this.#launcher = new Launcher({ roster, breakpoints, watches, notify, log, trace });
-    this.idle = new IdleWatch(roster, idleLimits, notify);
+    this.idle = new IdleTimer(roster, idleLimits, notify);
   }
 
   /** Detects the set-up on first need, and takes up the settings' breakpoints and watches. */
@@ -77,24 +77,24 @@ export class Debugger {
   async launch(
     trigger: Trigger,
     options: LaunchOptions,
-    patience: Patience & { endsEarlier?: boolean },
+    wait: WaitOptions & { endsEarlier?: boolean },
   ): Promise<News> {
-    const deadline = Date.now() + patience.timeoutMs;
+    const deadline = Date.now() + wait.timeoutMs;
     const [codebase, settings] = await Promise.all([this.codebase(), this.#workspace.settings()]);
     const preparation = await prepare(trigger, options, { codebase, settings });
     const run = await this.#launcher.start(
       preparation,
       settings,
-      patience,
-      patience.endsEarlier ?? false,
+      wait,
+      wait.endsEarlier ?? false,
     );
     this.idle.keep();
     if (run.isBackground) return { kind: "pending", run };
-    const timeoutMs = Math.max(deadline - Date.now(), Math.min(patience.timeoutMs, A_MOMENT_MS));
-    const news = await this.roster.next(run, { timeoutMs, signal: patience.signal });
+    const timeoutMs = Math.max(deadline - Date.now(), Math.min(wait.timeoutMs, A_MOMENT_MS));
+    const news = await this.roster.next(run, { timeoutMs, signal: wait.signal });
     if (trigger.kind === "listen" && run.connections === 0 && run.isOpen) {
       // After a cancelled call it stays armed like a background listen, and `wait` picks it up.
-      if (patience.signal?.aborted) return news;
+      if (wait.signal?.aborted) return news;
       run.isReported = true;
       run.dismiss("expired");
     }
@@ -102,7 +102,7 @@ export class Debugger {
   }
 
   /** The next stop or outcome; at once if one is there. */
-  async wait(patience: Patience): Promise<News> {
+  async wait(wait: WaitOptions): Promise<News> {
     const { session, active, told } = this.roster;
     const run = (session && this.roster.runOf(session)) ?? active ?? told;
     if (!run) {
@@ -113,52 +113,52 @@ export class Debugger {
     if (session?.state.kind === "paused" && !this.roster.untold()) {
       return { kind: "stop", run, session, stop: session.state.stop };
     }
-    return await this.roster.next(run, patience, { anyRun: true });
+    return await this.roster.next(run, wait, { anyRun: true });
   }
 
-  async resume(order: Order, patience: Patience): Promise<News> {
+  async resume(order: Order, wait: WaitOptions): Promise<News> {
     const { session, active } = this.roster;
     const run = session && this.roster.runOf(session);
     // A stop that the agent has not seen must not be run past.
     if (!run || session.state.kind !== "paused" || !session.isReported) {
       const canWait = this.roster.untold() || (order.motion === "run" && !order.to && active);
-      if (canWait) return await this.wait(patience);
+      if (canWait) return await this.wait(wait);
       throw this.notPaused(order.motion === "run" ? "run" : "step");
     }
     const isAnotherWaiting = run.paused.some(({ isReported }) => !isReported);
     session.resume(order);
     if (isAnotherWaiting && order.motion !== "run") {
       // The step is what was asked about. But it may never end while the other session is paused.
-      const timeoutMs = Math.min(patience.timeoutMs, PAUSE_WAIT_MS);
+      const timeoutMs = Math.min(wait.timeoutMs, PAUSE_WAIT_MS);
       await this.roster.until(() => session.state.kind === "running" ? undefined : true, {
-        ...patience,
+        ...wait,
         timeoutMs,
       });
     }
-    return await this.roster.next(run, patience, { first: session });
+    return await this.roster.next(run, wait, { first: session });
   }
 
-  async pause(patience: Patience): Promise<PauseResult> {
+  async pause(wait: WaitOptions): Promise<PauseResult> {
     const { session } = this.roster;
     const run = session && this.roster.runOf(session);
     if (!run) {
-      if (this.roster.untold()) return await this.wait(patience);
+      if (this.roster.untold()) return await this.wait(wait);
       throw new Failure(
         this.roster.active
           ? "Cannot pause: no PHP script is connected at the moment. Call wait, or stop."
           : "Cannot pause: nothing is running. Start with request, run_command or listen.",
       );
     }
-    if (session.state.kind === "paused") return await this.wait(patience);
+    if (session.state.kind === "paused") return await this.wait(wait);
     session.wantPause(true);
     const isOnItsWay = await interrupt(session, run);
-    const timeoutMs = Math.min(patience.timeoutMs, isOnItsWay ? PAUSE_WAIT_MS : A_MOMENT_MS);
+    const timeoutMs = Math.min(wait.timeoutMs, isOnItsWay ? PAUSE_WAIT_MS : A_MOMENT_MS);
     await this.roster.until(() => session.state.kind === "running" ? undefined : true, {
-      ...patience,
+      ...wait,
       timeoutMs,
     });
     if (session.state.kind !== "running") {
-      return await this.wait({ ...patience, timeoutMs: A_MOMENT_MS });
+      return await this.wait({ ...wait, timeoutMs: A_MOMENT_MS });
     }
     if (isOnItsWay) return { kind: "pending", run };
     session.wantPause(false);
@@ -168,13 +168,13 @@ export class Debugger {
   /** Runs `work` on the paused session, or returns `undefined` if there is none. */
   async inspect<T>(
     work: (inspector: Inspector, session: Session) => Promise<T>,
-    patience: Patience,
+    wait: WaitOptions,
   ): Promise<T | undefined> {
     const { session } = this.roster;
     if (session?.state.kind !== "paused") return undefined;
     const { inspector } = session.state;
     try {
-      const result = await within(session.exclusively(() => work(inspector, session)), patience);
+      const result = await within(session.exclusively(() => work(inspector, session)), wait);
       if (result !== EXPIRED) return result;
     } catch (error) {
       if (!(error instanceof Disconnected)) throw error;
@@ -207,17 +207,17 @@ export class Debugger {
     return new Failure(`Cannot ${action}: ${why}`);
   }
 
-  async addBreakpoint(spec: Spec, patience: Patience): Promise<Breakpoint> {
+  async addBreakpoint(spec: BreakpointSpec, wait: WaitOptions): Promise<Breakpoint> {
     permit(spec, await this.#workspace.settings());
     const site = await locate(spec.target, await this.codebase());
     this.breakpoints.checkRoomFor(1);
     const breakpoint = this.breakpoints.add(spec, site);
-    await this.applyBreakpoints(patience);
+    await this.applyBreakpoints(wait);
     return breakpoint;
   }
 
   /** Brings paused sessions up to date. One that is busy or lost catches up when it resumes. */
-  async applyBreakpoints({ signal }: Patience): Promise<void> {
+  async applyBreakpoints({ signal }: WaitOptions): Promise<void> {
     const sessions = this.roster.runs.flatMap(({ paused }) => paused);
     await within(Promise.allSettled(sessions.map((session) => session.rebind())), {
       timeoutMs: PAUSE_WAIT_MS,

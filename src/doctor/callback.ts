@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Patience } from "../deadline.ts";
+import type { WaitOptions } from "../deadline.ts";
 import { DebugPort } from "../host/port.ts";
 import { failed, type Finding, ok, type Step } from "./finding.ts";
 import { firewallStep, runtimeAdvice } from "./network.ts";
@@ -32,10 +32,10 @@ type Dialled = z.infer<typeof Dialled> & { readonly host: string; readonly port:
 export async function checkCallback(
   subject: Subject,
   { state, host = subject.setup.get("client_host").value }: { state: PortState; host?: string },
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<Finding | undefined> {
   const { setup, project, settings, remedy } = subject;
-  const dialled = await dial(subject, state, host, patience);
+  const dialled = await dial(subject, state, host, wait);
   if (!dialled) return undefined;
   const check = setup.isServer ? "server" : "callback";
   const who = setup.isServer ? "The web server's PHP" : "PHP";
@@ -54,13 +54,13 @@ export async function checkCallback(
       "command gives it nothing to go on.",
     dialled.others.length > 0 && `A callback to ${bestOf(dialled)} got through.`,
     (dialled.others.length > 0 || !/timed out/i.test(dialled.error)) &&
-    await runtimeAdvice(project, patience),
+    await runtimeAdvice(project, wait),
   ];
   const isShutOut = LOOPBACK.test(settings.dbgHost) && project.service &&
     dialled.others.length === 0;
   const fix = isShutOut
     ? [{ text: `xdbg listens on ${settings.dbgHost} alone: start it with --dbg-host 0.0.0.0` }]
-    : await fixFor(dialled, subject, discovers, patience);
+    : await fixFor(dialled, subject, discovers, wait);
   return failed(check, sentences.filter(Boolean).join(" "), ...fix);
 }
 
@@ -69,7 +69,7 @@ async function dial(
   { setup, project, settings }: Subject,
   state: PortState,
   host: string,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<Dialled | string | undefined> {
   const greeting = state.kind === "ours" ? "" : crypto.randomUUID();
   const greet = (conn: Deno.TcpConn): void => {
@@ -92,7 +92,7 @@ async function dial(
       // Outside a container the gateway is some router, and none of our business.
       triesGateway: project.service !== undefined,
     };
-    const finished = await probe(project, withQuestion(CALLBACK_PHP, ask), patience);
+    const finished = await probe(project, withQuestion(CALLBACK_PHP, ask), wait);
     const answer = answerIn(finished.stdout, Dialled);
     if (answer) return { ...answer, host, port };
     return finished.timedOut ? undefined : complaintOf(finished);
@@ -128,7 +128,7 @@ async function fixFor(
   dialled: Dialled,
   { setup, project, remedy }: Subject,
   discovers: boolean,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<Step[]> {
   const { host, port, gateway, subnet, error, isComplete } = dialled;
   const best = bestOf(dialled);
@@ -147,7 +147,7 @@ async function fixFor(
     if (host === HOST_NAME) return [{ text: `Recreate the container with --add-host ${entry}` }];
   }
   if (best) return pointAt(best);
-  if (project.service && subnet && isComplete) return [await firewallStep(subnet, port, patience)];
+  if (project.service && subnet && isComplete) return [await firewallStep(subnet, port, wait)];
   return [{
     text: `Let port ${port} through any firewall. If PHP runs on another machine, set ` +
       "xdebug.client_host=127.0.0.1 there and open a reverse tunnel: " +

@@ -1,7 +1,7 @@
-import type { Patience } from "../deadline.ts";
+import type { WaitOptions } from "../deadline.ts";
 import { Debugger } from "../debugger/debugger.ts";
 import { dismiss } from "../debugger/run/dismissal.ts";
-import type { Run } from "../debugger/run/run.ts";
+import type { Run } from "../debugger/launch/run.ts";
 import { Failure } from "../failure.ts";
 import { checkRequest, type HttpRequest } from "../host/http.ts";
 import { Log } from "../host/log.ts";
@@ -90,22 +90,22 @@ class Examination {
   readonly #workspace: Workspace;
   readonly #debugger: Debugger;
   readonly #request: HttpRequest | undefined;
-  readonly #patience: Patience;
+  readonly #wait: WaitOptions;
 
   constructor(
     workspace: Workspace,
     own: Debugger,
     request: HttpRequest | undefined,
-    patience: Patience,
+    wait: WaitOptions,
   ) {
     this.#workspace = workspace;
     this.#debugger = own;
     this.#request = request;
-    this.#patience = patience;
+    this.#wait = wait;
   }
 
   async *events(): Events {
-    const patience = this.#patience;
+    const wait = this.#wait;
     const settings = await this.#workspace.settings();
     yield "runtime";
     const project = await surveyed(this.#workspace);
@@ -113,9 +113,9 @@ class Examination {
     yield "php";
     const state = await readPortState(settings);
     const [setup, fpm, mapping] = await Promise.all([
-      readSetup(project, patience),
-      askFpm(project, state.kind !== "free", patience),
-      checkMapping(project, settings, patience),
+      readSetup(project, wait),
+      askFpm(project, state.kind !== "free", wait),
+      checkMapping(project, settings, wait),
     ]);
     if (typeof setup === "string") {
       yield failed("php", `Cannot run php: ${setup}.`, {
@@ -131,14 +131,14 @@ class Examination {
     yield port;
     yield "callback";
     const host = hostForCommands(project, settings) ?? setup.get("client_host").value;
-    yield await checkCallback(cli, { state, host }, patience) ??
+    yield await checkCallback(cli, { state, host }, wait) ??
       failed("callback", `Looking up ${host} and dialling it takes PHP too long.`, {
         text: "Check the container's DNS, or set xdebug.client_host to an address",
       });
     yield mapping.finding;
     yield "command";
     yield* await this.#takeOutSeeds();
-    const prover = new Prover(this.#debugger, settings, patience);
+    const prover = new Prover(this.#debugger, settings, wait);
     yield await prover.command(mapping.twins);
     if (!isFailed(port)) yield* this.#web(prover, { cli, fpm, state, provenHost: host });
   }
@@ -169,7 +169,7 @@ class Examination {
     }
     yield "server";
     const server = fpm && subjectOf(fpm, cli, cli.setup);
-    const cause = await findRequestCause(server ?? cli, basis, this.#patience);
+    const cause = await findRequestCause(server ?? cli, basis, this.#wait);
     if (cause) yield cause;
     else if (server) yield ok("server", `PHP-FPM's ${describeMode(server)}, and it can reach xdbg`);
     if (!request) return;
@@ -190,11 +190,11 @@ class Examination {
       const isBeside = project === cli.project;
       const subject = subjectOf(setup, { ...cli, project }, isBeside ? cli.setup : undefined);
       const provenHost = isBeside ? basis.provenHost : undefined;
-      return findRequestCause(subject, { state: basis.state, provenHost }, this.#patience);
+      return findRequestCause(subject, { state: basis.state, provenHost }, this.#wait);
     };
     const inFpm = fpm && await causeIn(fpm);
     if (inFpm) return inFpm;
-    const served = await askByPage(cli.project, request, this.#patience);
+    const served = await askByPage(cli.project, request, this.#wait);
     const inServer = served && await causeIn(served);
     if (inServer) return inServer;
     const symptom = outcome

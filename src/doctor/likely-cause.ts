@@ -1,4 +1,4 @@
-import { EXPIRED, type Patience, within } from "../deadline.ts";
+import { EXPIRED, type WaitOptions, within } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { checkCallback } from "./callback.ts";
@@ -45,7 +45,7 @@ export async function likelyCause(
 async function look(
   launched: Launched,
   workspace: Workspace,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<Finding | undefined> {
   const [project, settings] = await Promise.all([surveyed(workspace), workspace.settings()]);
   if (project.trouble) return checkRuntime(project);
@@ -54,17 +54,17 @@ async function look(
   const port = checkPort(state, project, settings);
   if (isRequest && isFailed(port)) return port;
   const [cli, server] = await Promise.all([
-    readSetup(project, patience),
-    isRequest ? askFpm(project, state.kind !== "free", patience) : undefined,
+    readSetup(project, wait),
+    isRequest ? askFpm(project, state.kind !== "free", wait) : undefined,
   ]);
   if (typeof cli === "string") return undefined;
   const subject = subjectOf(server ?? cli, { project, settings }, cli);
   const legacy = checkLegacy(subject, !isRequest || subject.setup.isDebugOn);
   const versions = checkVersions(subject);
   if (!isFailed(versions) && isFailed(legacy)) return legacy;
-  if (isRequest) return await findRequestCause(subject, { state }, patience);
+  if (isRequest) return await findRequestCause(subject, { state }, wait);
   const host = hostForCommands(project, settings);
   const finding = isFailed(versions) ? versions : findStartProblem(subject) ??
-    await checkCallback(subject, { state, host }, patience);
+    await checkCallback(subject, { state, host }, wait);
   return finding && isFailed(finding) ? finding : undefined;
 }

@@ -1,7 +1,7 @@
 import process from "node:process";
 import { join } from "node:path";
 import * as z from "zod";
-import type { Patience } from "../deadline.ts";
+import type { WaitOptions } from "../deadline.ts";
 import { realPath } from "../host/files.ts";
 import { buildPathMap, lookForRoot } from "../project/detect/mappings.ts";
 import { entriesOf } from "../project/detect/markers.ts";
@@ -38,7 +38,7 @@ export interface MappingResult {
 export async function checkMapping(
   project: Project,
   settings: Settings,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<MappingResult> {
   const { paths, root } = project;
   const without = (finding: Finding): MappingResult => ({ finding, twins: [] });
@@ -51,7 +51,7 @@ export async function checkMapping(
   }
   const inside = files.map((file) => paths.resolve(file));
   const code = `$answer(array_map(function($path){return ${DIGEST_PHP};},$ask));`;
-  const finished = await probe(project, withQuestion(code, inside), patience);
+  const finished = await probe(project, withQuestion(code, inside), wait);
   const digests = answerIn(finished.stdout, z.array(z.string()));
   if (!digests) {
     return without(failed("mapping", `Cannot compare files: ${complaintOf(finished)}.`));
@@ -68,7 +68,7 @@ export async function checkMapping(
   const problem = `${paths.show(path)} maps to ${path}, which ${how}.`;
   const finding = twins.length > 0
     ? warning("mapping", `${problem} Breakpoints in it will miss; other files match.`, SHARE)
-    : failed("mapping", problem, await rootFix(project, settings, patience));
+    : failed("mapping", problem, await rootFix(project, settings, wait));
   return { finding, twins };
 }
 
@@ -77,9 +77,9 @@ const SHARE: Step = {
     "lies elsewhere there, say so with --docker-root DIR or --path-map HOST=CONTAINER",
 };
 
-async function rootFix(project: Project, settings: Settings, patience: Patience): Promise<Step> {
+async function rootFix(project: Project, settings: Settings, wait: WaitOptions): Promise<Step> {
   const { root, mounts, paths, container } = project;
-  if (patience.signal?.aborted) return SHARE;
+  if (wait.signal?.aborted) return SHARE;
   const better = buildPathMap(root, mounts, root).toContainer(root) ??
     await lookForRoot(container, root);
   return better && better !== paths.toContainer(root) ? useRoot(better, settings) : SHARE;

@@ -1,14 +1,14 @@
-import type { Patience } from "../deadline.ts";
+import type { WaitOptions } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import { runProcess } from "../host/process.ts";
 import { shellQuote } from "../host/shell.ts";
-import { has, textOf } from "../project/detect/markers.ts";
+import { has, readOrEmpty } from "../project/detect/markers.ts";
 import type { Project } from "../project/workspace.ts";
 import type { Step } from "./finding.ts";
 
 const ASK_MS = 2000;
 
-async function outputOf(argv: readonly string[], { signal }: Patience): Promise<string> {
+async function outputOf(argv: readonly string[], { signal }: WaitOptions): Promise<string> {
   try {
     return (await runProcess(argv, { timeoutMs: ASK_MS, signal })).stdout;
   } catch (error) {
@@ -20,12 +20,12 @@ async function outputOf(argv: readonly string[], { signal }: Patience): Promise<
 /** Where the host is to be found under this container runtime. */
 export async function runtimeAdvice(
   { runtime, service }: Project,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<string | undefined> {
   if (!runtime || !service) return undefined;
   if (runtime === "podman") return "Under Podman the host is host.containers.internal.";
   const format = "{{.OperatingSystem}} {{.Name}} {{.SecurityOptions}}";
-  const info = await outputOf([runtime, "info", "--format", format], patience);
+  const info = await outputOf([runtime, "info", "--format", format], wait);
   return info ? adviceFor(info, /microsoft/i.test(Deno.osRelease())) : undefined;
 }
 
@@ -46,20 +46,20 @@ export function adviceFor(dockerInfo: string, isWsl: boolean): string {
 export async function firewallStep(
   subnet: string,
   port: number,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<Step> {
   const text = "No address of the host answers, so its firewall is in the way. Let " +
     `the containers' subnet reach port ${port}`;
   if (Deno.build.os !== "linux") return { text };
-  const rules = await rulesFor(shellQuote(subnet), port, patience);
+  const rules = await rulesFor(shellQuote(subnet), port, wait);
   return {
     text,
     command: rules.map((rule) => Deno.uid() === 0 ? rule : `sudo ${rule}`).join(" && "),
   };
 }
 
-async function rulesFor(subnet: string, port: number, patience: Patience): Promise<string[]> {
-  if (/^ENABLED=yes/m.test(textOf("/etc/ufw/ufw.conf"))) {
+async function rulesFor(subnet: string, port: number, wait: WaitOptions): Promise<string[]> {
+  if (/^ENABLED=yes/m.test(readOrEmpty("/etc/ufw/ufw.conf"))) {
     return [`ufw allow from ${subnet} to any port ${port} proto tcp`];
   }
   if (has("/run", "firewalld")) {
@@ -67,7 +67,7 @@ async function rulesFor(subnet: string, port: number, patience: Patience): Promi
     return [`firewall-cmd --add-rich-rule ${shellQuote(rule)}`];
   }
   // A packet must pass every input chain. Only root may list them; iptables owns those named INPUT.
-  const listing = await outputOf(["nft", "list", "chains"], patience);
+  const listing = await outputOf(["nft", "list", "chains"], wait);
   const chains = [...listing.matchAll(/^table (ip|inet) (\S+) \{([^]*?)^\}/gm)]
     .flatMap(([, family, table = "", body = ""]) =>
       [...body.matchAll(/chain (?!INPUT )(\S+) \{\s*type filter hook input/g)]

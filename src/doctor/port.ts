@@ -1,9 +1,8 @@
 import { sleep } from "../deadline.ts";
-import { describeHolder } from "../debugger/run/port-keeper.ts";
+import { describeHolder, findPortHolder, type PortHolder } from "../host/port-holder.ts";
 import { DebugPort } from "../host/port.ts";
-import { findPortHolder, type PortHolder } from "../host/port-holder.ts";
 import type { Service } from "../project/detect/engine.ts";
-import { textOf } from "../project/detect/markers.ts";
+import { readOrEmpty } from "../project/detect/markers.ts";
 import { joinWords } from "../project/detect/presets.ts";
 import type { Project, Settings } from "../project/workspace.ts";
 import { failed, type Finding, ok, type Step, warning } from "./finding.ts";
@@ -76,7 +75,7 @@ function unpublish(service: Service, project: Project, port: number): Step[] {
   if (!compose) return [{ text: `Recreate the container without -p ${port}:${port}` }];
   const entry = new RegExp(`^- *["']?([\\d.]+:)?${port}:\\d+(/tcp)?["']?( +#.*)?$`);
   const edits = compose.files.flatMap((path): Step[] => {
-    const remove = textOf(path).split(/\s*\n\s*/).filter((line) => entry.test(line));
+    const remove = readOrEmpty(path).split(/\s*\n\s*/).filter((line) => entry.test(line));
     const file = new Remedy(project).show(path);
     const text = `Edit ${file} (drop "ports:" too if nothing is left under it)`;
     return remove.length > 0 ? [{ text, file, remove }] : [];

@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import type * as z from "zod";
-import type { Patience } from "../deadline.ts";
-import { quoted } from "../debugger/values/php.ts";
+import type { WaitOptions } from "../deadline.ts";
+import { quoted } from "../php/snippets.ts";
 import { Failure } from "../failure.ts";
 import { exportsScript } from "../host/container-scripts.ts";
 import { type Finished, runProcess } from "../host/process.ts";
@@ -39,16 +39,16 @@ export function commandLineFor(code: string): string {
 export async function probe(
   { container, root }: Project,
   code: string,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<Finished> {
   const argv = ["php", ...ALONE, "-r", evaluating(code)];
   try {
     if (container.isLocal) {
       const env = { ...PROBE_ENV, XDBG_MODE: Deno.env.get("XDEBUG_MODE") ?? "" };
-      return await runProcess(argv, { cwd: root, env, ...patience });
+      return await runProcess(argv, { cwd: root, env, ...wait });
     }
     const env = `export XDBG_MODE="$XDEBUG_MODE"; ${exportsScript(PROBE_ENV)}`;
-    return await container.run(`${env}exec ${argv.map(shellQuote).join(" ")}`, patience);
+    return await container.run(`${env}exec ${argv.map(shellQuote).join(" ")}`, wait);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { code: 127, stdout: "", stderr: error.message, timedOut: false };

@@ -1,19 +1,19 @@
 import { join } from "node:path";
-import type { Patience } from "../deadline.ts";
+import type { WaitOptions } from "../deadline.ts";
 import type { Debugger } from "../debugger/debugger.ts";
+import type { News } from "../debugger/launch/run-registry.ts";
+import type { Run } from "../debugger/launch/run.ts";
+import type { Trigger } from "../debugger/launch/trigger.ts";
 import { dismiss } from "../debugger/run/dismissal.ts";
-import type { Place } from "../debugger/place.ts";
-import type { News } from "../debugger/run/roster.ts";
-import type { Run } from "../debugger/run/run.ts";
-import type { Trigger } from "../debugger/run/trigger.ts";
-import { entriesIn, textOf } from "../debugger/values/evaluator.ts";
-import { quietly, quoted } from "../debugger/values/php.ts";
 import type { HttpRequest } from "../host/http.ts";
+import { quietly, quoted } from "../php/snippets.ts";
+import { entriesIn, textOf } from "../php/value.ts";
+import type { Place } from "../project/place.ts";
 import type { Settings } from "../project/workspace.ts";
 import { failed, type Finding, ok, type Step } from "./finding.ts";
 import { DIGEST_PHP, digestOf, useRoot } from "./mapping.ts";
-import STAND_IN_PHP from "./php/stand-in.php" with { type: "text" };
 import { commandLineFor, lastWords, withQuestion } from "./probe.ts";
+import STAND_IN_PHP from "./php/stand-in.php" with { type: "text" };
 
 type Paused = Extract<News, { kind: "stop" }>;
 
@@ -28,12 +28,12 @@ export const READ_THE_LOG: Step = {
 export class Prover {
   readonly #debugger: Debugger;
   readonly #settings: Settings;
-  readonly #patience: Patience;
+  readonly #wait: WaitOptions;
 
-  constructor(own: Debugger, settings: Settings, patience: Patience) {
+  constructor(own: Debugger, settings: Settings, wait: WaitOptions) {
     this.#debugger = own;
     this.#settings = settings;
-    this.#patience = patience;
+    this.#wait = wait;
   }
 
   /** `files` are host files that are the same where PHP runs. */
@@ -48,7 +48,7 @@ export class Prover {
     const command = commandLineFor(withQuestion(STAND_IN_PHP, { path, line }));
     const news = await this.#launchAt(target, { kind: "command", command });
     if (isHit(news)) {
-      await this.#debugger.resume({ motion: "run" }, this.#patience);
+      await this.#debugger.resume({ motion: "run" }, this.#wait);
       return ok("command", `A command stopped at the breakpoint ${shown}:${line}`);
     }
     const { action, connections } = news.run;
@@ -66,7 +66,7 @@ export class Prover {
    */
   async request(request: HttpRequest): Promise<Finding | Run> {
     const trigger: Trigger = { kind: "request", request };
-    const first = await this.#debugger.launch(trigger, { stopOnEntry: true }, this.#patience);
+    const first = await this.#debugger.launch(trigger, { stopOnEntry: true }, this.#wait);
     if (first.kind !== "stop") return first.run;
     const entry = await this.#enterProject(first);
     await dismiss(this.#debugger.roster, "stop");
@@ -87,7 +87,7 @@ export class Prover {
     const code = `(function($path){return [${DIGEST_PHP}];})(${quoted(place.path)})`;
     const answer = await this.#debugger.inspect(
       () => session.engine.evaluate(quietly(code)),
-      this.#patience,
+      this.#wait,
     );
     const digest = textOf(entriesIn(answer)[0]?.value);
     const hostFile = session.files.paths.toHost(place.path);
@@ -100,7 +100,7 @@ export class Prover {
     }
     // A prepended file, or the framework of a plugin, comes first.
     const next = mayStep && !hostFile &&
-      await this.#debugger.resume({ motion: "step_into", skipVendor: true }, this.#patience);
+      await this.#debugger.resume({ motion: "step_into", skipVendor: true }, this.#wait);
     if (next && next.kind === "stop") return await this.#enterProject(next, false);
     const how = hostFile ? `differs from ${place.shown}` : "is no file of this project";
     return failed("request", `The web server runs ${place.path}, which ${how}.`, {
@@ -122,7 +122,7 @@ export class Prover {
   }
 
   #launchAt({ hostFile, line }: Target, trigger: Trigger): Promise<News> {
-    return this.#debugger.launch(trigger, { breakpoints: [`${hostFile}:${line}`] }, this.#patience);
+    return this.#debugger.launch(trigger, { breakpoints: [`${hostFile}:${line}`] }, this.#wait);
   }
 }
 

@@ -1,6 +1,6 @@
 import { join, posix, resolve } from "node:path";
 import { statOf } from "../host/files.ts";
-import { textOf } from "../project/detect/markers.ts";
+import { readOrEmpty } from "../project/detect/markers.ts";
 import { joinWords } from "../project/detect/presets.ts";
 import { below, normalize, PathMap } from "../project/paths.ts";
 import type { Project } from "../project/workspace.ts";
@@ -121,7 +121,7 @@ export class Remedy {
   addToService(key: string, lines: readonly string[]): Step {
     const { compose, service } = this.#project;
     const { files = [] } = compose ?? {};
-    const mentioning = files.findLast((file) => textOf(file).includes(`${service?.name}:`));
+    const mentioning = files.findLast((file) => readOrEmpty(file).includes(`${service?.name}:`));
     const file = this.show(mentioning ?? files[0] ?? "");
     const add = ["services:", `  ${service?.name}:`, `    ${key}:`];
     return {
@@ -157,7 +157,7 @@ export class Remedy {
     ].map((file) => this.show(file));
     const assignment = /\bXDEBUG_MODE=(?![^\s;]*\bdebug\b)(["']?)[\w,]*\1/;
     for (const file of files) {
-      const text = textOf(resolve(this.#project.root, file));
+      const text = readOrEmpty(resolve(this.#project.root, file));
       const line = text.split(/\s*\n\s*/).find((one) => assignment.test(one));
       if (!line) continue;
       const add = [line.replace(assignment, `XDEBUG_MODE=${value}`)];

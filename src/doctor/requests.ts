@@ -1,4 +1,4 @@
-import type { Patience } from "../deadline.ts";
+import type { WaitOptions } from "../deadline.ts";
 import { checkCallback } from "./callback.ts";
 import { checkVersions, findRequestProblem } from "./extension.ts";
 import { type Finding, isFailed } from "./finding.ts";
@@ -12,13 +12,13 @@ import type { Subject } from "./subject.ts";
 export async function findRequestCause(
   subject: Subject,
   options: { state: PortState; provenHost?: string },
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<Finding | undefined> {
   const { setup } = subject;
   const versions = checkVersions(subject);
   const needsCallback = setup.get("client_host").value !== options.provenHost;
   const finding = isFailed(versions) ? versions : findRequestProblem(subject) ??
-    (needsCallback ? await checkCallback(subject, options, patience) : undefined);
+    (needsCallback ? await checkCallback(subject, options, wait) : undefined);
   if (!finding || !isFailed(finding)) return undefined;
   if (setup.isServer) return finding;
   const message = `If the web server is set up like the command line: ${finding.message}`;

@@ -1,6 +1,6 @@
 import { join, posix } from "node:path";
 import * as z from "zod";
-import { type Patience, within } from "../deadline.ts";
+import { type WaitOptions, within } from "../deadline.ts";
 import { Container } from "../host/container.ts";
 import { statOf } from "../host/files.ts";
 import { type HttpRequest, sendRequest } from "../host/http.ts";
@@ -23,11 +23,11 @@ const PAGE_WAIT_MS = 3000;
 export async function askFpm(
   project: Project,
   isPortHeld: boolean,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<Setup | undefined> {
   if (!project.service) return undefined;
   const code = withQuestion(FPM_PHP, { script: SERVER_SCRIPT, isPortHeld });
-  const { stdout } = await probe(project, code, patience);
+  const { stdout } = await probe(project, code, wait);
   const answer = answerIn(stdout, z.object({ output: z.string(), pool: z.array(FileLine) }));
   return answer && Setup.from(answer.output, answer.pool);
 }
@@ -36,7 +36,7 @@ export async function askFpm(
 export async function askByPage(
   project: Project,
   request: HttpRequest,
-  patience: Patience,
+  wait: WaitOptions,
 ): Promise<Setup | undefined> {
   const place = findWebFolder(project, new URL(request.url).pathname);
   if (!place) return undefined;
@@ -45,11 +45,11 @@ export async function askByPage(
   try {
     // Not interrupted, or the page might be written after its removal.
     const write = withQuestion(WRITE_PAGE, { path, script: SERVER_SCRIPT });
-    const { stdout } = await probe(project, write, { timeoutMs: patience.timeoutMs });
-    if (!answerIn(stdout, z.boolean()) || patience.signal?.aborted) return undefined;
+    const { stdout } = await probe(project, write, { timeoutMs: wait.timeoutMs });
+    if (!answerIn(stdout, z.boolean()) || wait.signal?.aborted) return undefined;
     const url = new URL(posix.join(place.urlPath, name), request.url).href;
     const exchange = sendRequest({ ...request, url });
-    await within(exchange.finished, { ...patience, timeoutMs: PAGE_WAIT_MS });
+    await within(exchange.finished, { ...wait, timeoutMs: PAGE_WAIT_MS });
     exchange.abort();
     await exchange.finished;
     return Setup.from(exchange.body.text());

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Patience } from "../deadline.ts";
+import type { WaitOptions } from "../deadline.ts";
 import { splitAssignment } from "../project/detect/engine.ts";
 import type { Project } from "../project/workspace.ts";
 import SETTINGS_PHP from "./php/settings.php" with { type: "text" };
@@ -123,7 +123,7 @@ export class Setup {
 }
 
 /** The command line's set-up, or why PHP did not run. */
-export async function readSetup(project: Project, patience: Patience): Promise<Setup | string> {
-  const finished = await probe(project, SETTINGS_PROBE, patience);
+export async function readSetup(project: Project, wait: WaitOptions): Promise<Setup | string> {
+  const finished = await probe(project, SETTINGS_PROBE, wait);
   return Setup.from(finished.stdout) ?? complaintOf(finished);
 }

@@ -1,4 +1,4 @@
-import type { Action } from "../debugger/run/trigger.ts";
+import type { Action } from "../debugger/launch/trigger.ts";
 
 /** Why a finished request or command never got as far as Xdebug, where it shows that itself. */
 export function triggerFailure(action: Action): string | undefined {

@@ -1,4 +1,4 @@
-import type { Breakpoint, Tally } from "../debugger/breakpoints/breakpoint.ts";
+import type { Breakpoint, HitStats } from "../debugger/breakpoints/breakpoint.ts";
 import type { Miss, MissCause } from "../debugger/breakpoints/misses.ts";
 import { at, clip, firstRows, lines, plural } from "./text.ts";
 
@@ -22,11 +22,11 @@ function nameOf(breakpoint: Breakpoint): string {
 /** The breakpoint as it was asked for, and the statement that it really stands on. */
 export function formatBreakpoint(
   breakpoint: Breakpoint,
-  tally: Tally | undefined,
+  stats: HitStats | undefined,
   extras: readonly string[] = [],
 ): string {
   const { site, condition, hitCount, temporary, log, enabled } = breakpoint;
-  const line = site.kind === "line" ? tally?.resolved?.line ?? site.statementLine : undefined;
+  const line = site.kind === "line" ? stats?.resolved?.line ?? site.statementLine : undefined;
   const details = [
     !enabled && "disabled",
     site.kind === "line" && line !== site.askedLine && `resolved to line ${line}`,

@@ -3,14 +3,14 @@ import type {
   Difference,
   HistoryEvent,
   VariableHistory,
-} from "../debugger/evidence/history.ts";
-import type { RecordedStep, Recording } from "../debugger/evidence/recording.ts";
-import type { Run } from "../debugger/run/run.ts";
-import { changesOfStep } from "../debugger/session/loop-turn.ts";
-import { type Change, changesBetween } from "../debugger/values/changes.ts";
+} from "../debugger/collectors/steps/history.ts";
+import type { RecordedStep, Recording } from "../debugger/collectors/steps/step-log.ts";
+import type { Run } from "../debugger/launch/run.ts";
+import { changesOfStep } from "../php/source/loop-turn.ts";
+import { type Change, changesBetween } from "../php/changes.ts";
 import { unusualness } from "./outliers.ts";
 import { formatStatus } from "./response.ts";
-import { formatVariables, sourceAround } from "./scene.ts";
+import { formatVariables, sourceAround } from "./frame.ts";
 import { describeTrigger } from "./status.ts";
 import { formatArguments } from "./stop.ts";
 import { at, clip, firstRows, lines, plural } from "./text.ts";
@@ -116,7 +116,7 @@ export function chooseEvents(
 
 export function formatState(step: RecordedStep, total: number): string {
   const { place, call, variables, source } = step;
-  const scene = {
+  const snapshot = {
     place,
     name: call.name,
     variables,
@@ -124,8 +124,8 @@ export function formatState(step: RecordedStep, total: number): string {
   };
   return lines(
     `before step ${step.number} of ${total}, at ${at(place)} in ${callLabel(step)}`,
-    sourceAround(scene),
-    formatVariables(scene, 3000).map((row) =>
+    sourceAround(snapshot),
+    formatVariables(snapshot, 3000).map((row) =>
       row.replace(/^\(.*(context|property_get)\)$/, "(for what is cut, add variable)")
     ),
   );

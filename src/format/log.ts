@@ -1,5 +1,5 @@
 import type { Breakpoint } from "../debugger/breakpoints/breakpoint.ts";
-import type { LogBook, LogLine } from "../debugger/evidence/log-book.ts";
+import type { LogBook, LogLine } from "../debugger/collectors/log.ts";
 import { unusualness } from "./outliers.ts";
 import { at, clip, plural } from "./text.ts";
 import { inlineAttempt } from "./value.ts";

@@ -1,6 +1,6 @@
-import { MAX_RECORDED_STEPS } from "../debugger/evidence/recording.ts";
+import { MAX_RECORDED_STEPS } from "../debugger/collectors/steps/step-log.ts";
 import { isFailure, type Outcome } from "../debugger/run/outcome.ts";
-import type { Run } from "../debugger/run/run.ts";
+import type { Run } from "../debugger/launch/run.ts";
 import { formatMisses } from "./breakpoints.ts";
 import { stepRows } from "./history.ts";
 import { formatLog } from "./log.ts";
@@ -17,9 +17,9 @@ const LOG_BUDGET = 5400;
 
 export function formatOutcome(run: Run, outcome: Outcome): string {
   const { action, log } = run;
-  const { autopsy, trail } = outcome;
+  const { postMortem, trail } = outcome;
   const paths = run.firstSession?.files.paths ?? run.codebase.paths;
-  const outputBudget = autopsy.cause || log.total > 50 ? SIDE_OUTPUT_BUDGET : OUTPUT_BUDGET;
+  const outputBudget = postMortem.cause || log.total > 50 ? SIDE_OUTPUT_BUDGET : OUTPUT_BUDGET;
   // What becomes of a script that we ended is our doing, and no finding.
   const isStopped = run.dismissal === "stopped";
   const wasCutOff = isStopped && action?.kind === "request" &&
@@ -34,9 +34,9 @@ export function formatOutcome(run: Run, outcome: Outcome): string {
       run.proxyGaveUp &&
         "That status is due to the pause: the proxy gave up waiting, so PHP's own response went nowhere. log and record never pause.",
       action && !wasCutOff && formatOutput(action, outputBudget * scale, paths),
-      formatPostMortem(autopsy, scale),
-      formatOtherThrows(autopsy),
-      formatLog(log, LOG_BUDGET * scale / (autopsy.cause ? 2 : 1)),
+      formatPostMortem(postMortem, scale),
+      formatOtherThrows(postMortem),
+      formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),
       describeRecording(run),
       formatWarnings(run.warnings.values()),
       formatMisses(outcome.misses),

@@ -1,12 +1,12 @@
-import { type Autopsy, isOwn } from "../debugger/evidence/post-mortem.ts";
+import { isOwn, type PostMortem } from "../debugger/collectors/throws/post-mortem.ts";
 import {
   SNAPSHOTS_PER_PLACE,
   SNAPSHOTS_PER_RUN,
   type ThrowRecord,
   THROWS_WATCHED,
-} from "../debugger/evidence/throw-log.ts";
-import type { Run, Warning } from "../debugger/run/run.ts";
-import { formatCallers, formatVariables, sourceAround } from "./scene.ts";
+} from "../debugger/collectors/throws/throw-log.ts";
+import type { Run, Warning } from "../debugger/launch/run.ts";
+import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
 import { at, clip, firstRows, lines } from "./text.ts";
 
 const VARIABLES_BUDGET = 800;
@@ -21,16 +21,16 @@ function fateOf({ caught }: ThrowRecord): string {
   return caught.frame.isProject ? `, caught at ${at(caught.frame)}` : ", caught in vendor code";
 }
 
-export function formatPostMortem({ cause, wrapper, isGuess }: Autopsy, scale: number): string {
+export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale: number): string {
   if (!cause) return "";
-  const { thrown, place, frames, scenes, previous } = cause;
-  const [[depth, scene] = [0, undefined]] = scenes;
+  const { thrown, place, frames, snapshots, previous } = cause;
+  const [[depth, snapshot] = [0, undefined]] = snapshots;
   const isSyntax = /^(Parse|Compile)Error$/.test(thrown.className) && cause.origin &&
     cause.origin !== at(place);
-  const throwing = scenes.get(0);
+  const throwing = snapshots.get(0);
   const statement = depth > 0 &&
     throwing?.source.find(({ number }) => number === throwing.place.line)?.text.trim();
-  const others = [...scenes].filter(([other, { variables }]) =>
+  const others = [...snapshots].filter(([other, { variables }]) =>
     other !== depth && variables.some(({ value }) => value.kind !== "unset")
   ).map(([other]) => other).sort((a, b) => a - b);
   const chain = previous.map((earlier) =>
@@ -40,15 +40,15 @@ export function formatPostMortem({ cause, wrapper, isGuess }: Autopsy, scale: nu
     `post-mortem${isGuess ? " (a guess: little ties it to the failure)" : ""}: ${
       headline(thrown, 600 * scale)
     }${isSyntax ? ` in ${cause.origin}` : ""}`,
-    `at ${at(place)}${depth === 0 && scene?.name ? ` in ${scene.name}` : ""}${
+    `at ${at(place)}${depth === 0 && snapshot?.name ? ` in ${snapshot.name}` : ""}${
       fateOf(wrapper ?? cause)
     }`,
     statement && `> ${clip(statement, 140)}`,
-    scene && depth > 0 && `#${depth} ${scene.name} ${at(scene.place)}`,
-    scene
+    snapshot && depth > 0 && `#${depth} ${snapshot.name} ${at(snapshot.place)}`,
+    snapshot
       ? [
-        ...sourceAround(scene),
-        ...formatVariables(scene, VARIABLES_BUDGET * scale),
+        ...sourceAround(snapshot),
+        ...formatVariables(snapshot, VARIABLES_BUDGET * scale),
         ...formatCallers(frames, depth + 1, 5),
       ]
       : "(its variables were not captured: rerun with stopOnException)",
@@ -58,7 +58,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: Autopsy, scale: nu
   );
 }
 
-function throwRows({ others, explorable }: Autopsy, length: number): string[] {
+function throwRows({ others, explorable }: PostMortem, length: number): string[] {
   // What the project threw or caught is more likely of interest than a library's own business.
   return others.toSorted((a, b) => Number(isOwn(b.record)) - Number(isOwn(a.record))).map((
     { record, count },
@@ -71,10 +71,10 @@ function throwRows({ others, explorable }: Autopsy, length: number): string[] {
   );
 }
 
-export function formatOtherThrows(autopsy: Autopsy): string[] {
-  const { total, isCapped } = autopsy;
-  const rows = firstRows(throwRows(autopsy, 80), 4, (more) => `(${more} more: ${SEE_ALL})`);
-  if (!isCapped || (rows.length === 0 && !autopsy.cause)) return rows;
+export function formatOtherThrows(postMortem: PostMortem): string[] {
+  const { total, isCapped } = postMortem;
+  const rows = firstRows(throwRows(postMortem, 80), 4, (more) => `(${more} more: ${SEE_ALL})`);
+  if (!isCapped || (rows.length === 0 && !postMortem.cause)) return rows;
   const unwatched = total >= THROWS_WATCHED ? "; later throws were not watched" : "";
   return [
     ...rows,

@@ -1,4 +1,4 @@
-import type { CallNode, CallsProfile, Sample } from "../profile/profile.ts";
+import type { CallNode, CallsProfile, Sample } from "../trace/profile.ts";
 import type { PathMap } from "../project/paths.ts";
 import { clipEnd, count, showFile, showName, showSite, sizeOf } from "./profile-text.ts";
 
@@ -96,7 +96,7 @@ function showSample({ args, result }: Sample, inDetail: boolean): string {
   }`;
 }
 
-/** Turns Xdebug's notation into the one that the other results use. */
+/** SerialQueue Xdebug's notation into the one that the other results use. */
 function showValue(value: string, length: number): string {
   if (value.startsWith("class Closure ")) return "Closure";
   const isList = /^\[0 => /.test(value) && !/' => /.test(value);

@@ -1,4 +1,4 @@
-import type { CoverageProfile, FileCoverage } from "../profile/profile.ts";
+import type { CoverageProfile, FileCoverage } from "../trace/profile.ts";
 import type { PathMap } from "../project/paths.ts";
 import { count, fitting, showFile } from "./profile-text.ts";
 

@@ -1,4 +1,4 @@
-import type { Site } from "../profile/profile.ts";
+import type { Site } from "../trace/profile.ts";
 import type { PathMap } from "../project/paths.ts";
 
 const MAX_NAME = 90;

@@ -1,4 +1,4 @@
-import type { FunctionCost, TimeProfile } from "../profile/profile.ts";
+import type { FunctionCost, TimeProfile } from "../trace/profile.ts";
 import type { PathMap } from "../project/paths.ts";
 import { count, fitting, showName, showSite } from "./profile-text.ts";
 

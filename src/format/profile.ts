@@ -1,4 +1,4 @@
-import type { Profile } from "../profile/profile.ts";
+import type { Profile } from "../trace/profile.ts";
 import type { PathMap } from "../project/paths.ts";
 import { callLines } from "./profile-calls.ts";
 import { coverageLines } from "./profile-coverage.ts";

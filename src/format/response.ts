@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
 import { decodeHTML } from "entities/decode";
-import { showPlacesIn } from "../debugger/place.ts";
-import type { Action, CommandAction, RequestAction } from "../debugger/run/trigger.ts";
+import type { Action, CommandAction, RequestAction } from "../debugger/launch/trigger.ts";
 import type { Capture } from "../host/capture.ts";
 import type { PathMap } from "../project/paths.ts";
+import { showPlacesIn } from "../project/place.ts";
 import { clip, firstRows, lines, printable } from "./text.ts";
 
 const TELLING_HEADERS =

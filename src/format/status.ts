@@ -1,8 +1,8 @@
+import type { Run } from "../debugger/launch/run.ts";
+import type { Trigger } from "../debugger/launch/trigger.ts";
 import type { Notice } from "../debugger/run/notice.ts";
-import { describeHolder } from "../debugger/run/port-keeper.ts";
-import type { Run } from "../debugger/run/run.ts";
-import type { Trigger } from "../debugger/run/trigger.ts";
 import type { Session } from "../debugger/session/session.ts";
+import { describeHolder } from "../host/port-holder.ts";
 import { formatLog } from "./log.ts";
 import { describeStrangers } from "./outcome.ts";
 import { formatOutput, formatStatus } from "./response.ts";

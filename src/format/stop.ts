@@ -1,10 +1,10 @@
 import { toText } from "../bytes.ts";
-import type { Entry } from "../dbgp/value.ts";
-import type { Hit } from "../debugger/breakpoints/matcher.ts";
-import type { Returned } from "../debugger/session/moment.ts";
-import type { Reason, Stop, TrailStep, Watch } from "../debugger/session/stop.ts";
-import { valueChanges } from "../debugger/values/changes.ts";
-import { formatCallers, formatSource, formatVariables, sourceAround } from "./scene.ts";
+import type { Returned } from "../debugger/session/halt.ts";
+import type { BreakpointHit } from "../debugger/session/matcher.ts";
+import type { Stop, StopReason, TrailStep, Watch } from "../debugger/session/stop.ts";
+import { valueChanges } from "../php/changes.ts";
+import type { Entry } from "../php/value.ts";
+import { formatCallers, formatSource, formatVariables, sourceAround } from "./frame.ts";
 import { at, clip, firstRows, keepEnds, lines, plural, shrinkToFit } from "./text.ts";
 import { formatChanges, inline, inlineAttempt } from "./value.ts";
 
@@ -48,7 +48,7 @@ export function formatStop(
   );
 }
 
-function describeReason(reason: Reason, line: number): string {
+function describeReason(reason: StopReason, line: number): string {
   switch (reason.kind) {
     case "breakpoint":
       return firstRows(
@@ -74,7 +74,10 @@ function describeReason(reason: Reason, line: number): string {
   }
 }
 
-function describeHit({ breakpoint: { id, site }, hit, error }: Hit, line: number): string {
+function describeHit(
+  { breakpoint: { id, site }, hit, error }: BreakpointHit,
+  line: number,
+): string {
   if (error !== undefined) return `breakpoint ${id}: its condition failed with ${clip(error, 200)}`;
   const moved = site.kind === "line" && site.askedLine !== line
     ? ` from line ${site.askedLine}`

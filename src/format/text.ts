@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { hexEscape } from "../bytes.ts";
-import type { Place } from "../debugger/place.ts";
+import type { Place } from "../project/place.ts";
 
 export const MAX_RESULT_BYTES = 8000;
 /** Leaves room for notices. */

@@ -1,8 +1,8 @@
-import { isCompound, type Value } from "../dbgp/value.ts";
-import { BYTES_PER_PAGE, ENTRIES_PER_PAGE } from "../debugger/values/evaluator.ts";
-import { stringLiteral } from "../debugger/values/literal.ts";
-import { childPath } from "../debugger/values/path.ts";
 import { Failure } from "../failure.ts";
+import { stringLiteral } from "../php/literal.ts";
+import { BYTES_PER_PAGE, ENTRIES_PER_PAGE } from "../php/page.ts";
+import { childPath } from "../php/path.ts";
+import { isCompound, type Value } from "../php/value.ts";
 import { clip, lines, plural, shrinkToFit } from "./text.ts";
 import { inline, isCut } from "./value.ts";
 

@@ -1,9 +1,15 @@
 import { type Bytes, toText } from "../bytes.ts";
-import { type Compound, type Entry, isCompound, type Value } from "../dbgp/value.ts";
-import type { Change } from "../debugger/values/changes.ts";
-import type { Attempt } from "../debugger/values/evaluator.ts";
-import { keyLiteral, stringLiteral } from "../debugger/values/literal.ts";
-import { entryNamed, isIdentifier } from "../debugger/values/path.ts";
+import type { Change } from "../php/changes.ts";
+import { keyLiteral, stringLiteral } from "../php/literal.ts";
+import { isIdentifier } from "../php/path.ts";
+import {
+  type Attempt,
+  type Compound,
+  type Entry,
+  entryNamed,
+  isCompound,
+  type Value,
+} from "../php/value.ts";
 import { clip, plural } from "./text.ts";
 
 const SHORTEST_STRING = 24;

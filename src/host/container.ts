@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type Patience, within } from "../deadline.ts";
+import { type WaitOptions, within } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import {
   commandScript,
@@ -28,7 +28,7 @@ import { trySignal } from "./signals.ts";
 export { startOnHost };
 
 /** For our own short scripts. Most of it is for a slow exec prefix. */
-const ERRAND: Patience = { timeoutMs: 10_000 };
+const ERRAND: WaitOptions = { timeoutMs: 10_000 };
 const END_WAIT_MS = 1400;
 
 /** Where PHP runs: behind the user's exec prefix, or on this machine when the prefix is empty. */
@@ -62,7 +62,7 @@ export class Container {
   }
 
   /** Runs an sh script inside. */
-  run(script: string, { timeoutMs, signal }: Patience): Promise<Finished> {
+  run(script: string, { timeoutMs, signal }: WaitOptions): Promise<Finished> {
     return runProcess(this.#argv(script), { cwd: this.#cwd, timeoutMs, signal });
   }
 
@@ -70,7 +70,7 @@ export class Container {
   php(
     code: string,
     args: readonly string[],
-    options: Patience & { env?: Record<string, string> },
+    options: WaitOptions & { env?: Record<string, string> },
   ): Promise<Finished> {
     const env = { XDEBUG_MODE: "off", ...options.env };
     return this.#program(["php", "-r", code, "--", ...args], env, options);
@@ -133,7 +133,7 @@ export class Container {
   async #program(
     argv: readonly string[],
     env: Record<string, string>,
-    { timeoutMs, signal }: Patience,
+    { timeoutMs, signal }: WaitOptions,
   ): Promise<Finished> {
     if (this.isLocal) return await runProcess(argv, { cwd: this.#cwd, env, timeoutMs, signal });
     const script = `${exportsScript(env)}exec ${argv.map(shellQuote).join(" ")}`;

@@ -75,3 +75,7 @@ export function parseNetstat(output: string, port: number): number | undefined {
 export function parseTasklist(output: string): string | undefined {
   return /^"([^"]+)","\d+"/m.exec(output)?.[1];
 }
+
+export function describeHolder(holder: PortHolder | undefined): string {
+  return holder ? `${holder.name} (pid ${holder.pid})` : "another program";
+}

@@ -1,6 +1,6 @@
 import { sleep } from "../deadline.ts";
 import { Failure, messageOf } from "../failure.ts";
-import { Turns } from "../turns.ts";
+import { SerialQueue } from "../serial-queue.ts";
 import type { Platform } from "./shell.ts";
 
 export interface DebugPortOptions {
@@ -24,7 +24,7 @@ export class DebugPort {
   #port: number;
   #binding: Binding | undefined;
   /** Binding and releasing take turns, so the last call wins. */
-  readonly #turns = new Turns();
+  readonly #turns = new SerialQueue();
 
   constructor(options: DebugPortOptions) {
     this.#options = options;

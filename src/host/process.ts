@@ -1,4 +1,4 @@
-import { EXPIRED, type Patience, within } from "../deadline.ts";
+import { EXPIRED, type WaitOptions, within } from "../deadline.ts";
 import { Capture } from "./capture.ts";
 import { type Exit, type ProcessOptions, ProcessTree } from "./process-tree.ts";
 import { hostShell } from "./shell.ts";
@@ -69,7 +69,7 @@ export function startOnHost(command: string, options: ProcessOptions): RunningPr
 /** Runs a program to its end. Unlike a wait for a run, the deadline here ends the program. */
 export async function runProcess(
   argv: readonly string[],
-  options: ProcessOptions & Patience,
+  options: ProcessOptions & WaitOptions,
 ): Promise<Finished> {
   if (options.signal?.aborted) return { code: 1, stdout: "", stderr: "", timedOut: true };
   const running = startProcess(argv, options);

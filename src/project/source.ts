@@ -1,49 +1,14 @@
 import { Buffer } from "node:buffer";
-import { type Bytes, fromBase64, toText } from "../bytes.ts";
+import { fromBase64 } from "../bytes.ts";
 import { Failure } from "../failure.ts";
 import type { Container } from "../host/container.ts";
 import { realPath } from "../host/files.ts";
+import { SourceText } from "../php/source/source-text.ts";
 import { below, normalize, type PathMap } from "./paths.ts";
-import { type Outline, outline } from "./php/statements.ts";
 
 const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 const MAX_CACHED_FILES = 500;
 const CONTAINER_READ_MS = 10_000;
-
-export interface SourceLine {
-  readonly number: number;
-  readonly text: string;
-}
-
-/** One version of a PHP file, split into lines as PHP counts them. */
-export class SourceText {
-  readonly lines: readonly string[];
-  readonly modifiedAt: number;
-  #outline: Promise<Outline> | undefined;
-
-  constructor(bytes: Bytes, modifiedAt = 0) {
-    // A byte that is not UTF-8 is most likely Latin-1.
-    const text = toText(bytes, (byte) => byte).replace(/^\uFEFF/, "");
-    this.lines = text.replace(/(\r\n|\r|\n)$/, "").split(/\r\n|\r|\n/);
-    this.modifiedAt = modifiedAt;
-  }
-
-  line(number: number): string {
-    return this.lines[number - 1] ?? "";
-  }
-
-  range(first: number, last: number): SourceLine[] {
-    const start = Math.max(1, first);
-    return this.lines.slice(start - 1, last).map((text, index) => ({
-      number: start + index,
-      text,
-    }));
-  }
-
-  outline(): Promise<Outline> {
-    return this.#outline ??= outline(this.lines.join("\n"));
-  }
-}
 
 /** Reads PHP files by the container's name for them. */
 export class SourceFiles {

@@ -1,7 +1,11 @@
 import * as z from "zod";
 import type { Breakpoint } from "../debugger/breakpoints/breakpoint.ts";
-import { parseHitCount, parseTemplate, type Target } from "../debugger/breakpoints/spec.ts";
-import { exceptionTarget, permitExpression } from "../debugger/launch.ts";
+import {
+  type BreakpointTarget,
+  parseHitCount,
+  parseTemplate,
+} from "../debugger/breakpoints/spec.ts";
+import { exceptionTarget, permitExpression } from "../debugger/launch/prepare.ts";
 import { Failure } from "../failure.ts";
 import { formatBreakpoint } from "../format/breakpoints.ts";
 import { formatWatch } from "../format/stop.ts";
@@ -21,7 +25,7 @@ const placeFields = {
   exception: text.optional(),
 };
 
-function targetOf(args: z.output<z.ZodObject<typeof placeFields>>): Target {
+function targetOf(args: z.output<z.ZodObject<typeof placeFields>>): BreakpointTarget {
   const { file, line, match, function: name, onReturn = false, exception } = args;
   const given = [line, match, name, exception].filter((part) => part !== undefined).length;
   if (given === 1 && name && !file) return { kind: "function", name, onReturn };
@@ -40,15 +44,15 @@ function describe(
   { debugger: { roster, breakpoints } }: Context,
   isListed = false,
 ): string {
-  const tally = (roster.told ?? roster.active)?.tally(breakpoint);
+  const stats = (roster.told ?? roster.active)?.stats(breakpoint);
   const extras = [
     breakpoint.enabled && "enabled",
-    plural(tally?.hits ?? 0, "hit"),
+    plural(stats?.hits ?? 0, "hit"),
     !breakpoints.isLasting(breakpoint) && "this run only",
   ];
   return formatBreakpoint(
     breakpoint,
-    tally,
+    stats,
     isListed ? extras.filter((extra) => extra !== false) : [],
   );
 }
@@ -87,7 +91,7 @@ const setBreakpoint = defineTool({
       hitCount: hitCount ? parseHitCount(hitCount) : undefined,
       temporary,
       log: log ? parseTemplate(log) : undefined,
-    }, context.patience);
+    }, context.wait);
     return lines(describe(breakpoint, context), whenRunning(context));
   },
 });
@@ -125,9 +129,9 @@ const breakpointUpdate = defineTool({
     if (enabled !== undefined) breakpoint.enabled = enabled;
     if (condition !== undefined) {
       breakpoint.condition = condition.trim() || undefined;
-      for (const run of roster.open) run.tally(breakpoint).forgetCondition();
+      for (const run of roster.open) run.stats(breakpoint).forgetCondition();
     }
-    await context.debugger.applyBreakpoints(context.patience);
+    await context.debugger.applyBreakpoints(context.wait);
     return lines(describe(breakpoint, context, true), whenRunning(context));
   },
 });
@@ -181,7 +185,7 @@ const watch = defineTool({
     for (const expression of added) watches.add(expression);
     const values = await context.debugger.inspect(
       (_, session) => session.readWatches(),
-      context.patience,
+      context.wait,
     );
     return values?.length
       ? lines(values.map((value) => formatWatch(value, 200)))

@@ -11,13 +11,13 @@ const OUTPUT_KEPT = 3000;
 
 async function runSwitch(
   command: string,
-  { settings: { root }, workspace, patience }: Context,
+  { settings: { root }, workspace, wait }: Context,
 ): Promise<Finished> {
   const isOneWord = /^[\w@%+=:,./-]+$/.test(command);
   if (!isOneWord || isHostProgram(command, root)) {
-    return await runProcess(hostShell(command), { cwd: root, ...patience });
+    return await runProcess(hostShell(command), { cwd: root, ...wait });
   }
-  return await (await workspace.project()).container.run(shellQuote(command), patience);
+  return await (await workspace.project()).container.run(shellQuote(command), wait);
 }
 
 function switchTool(action: "status" | "enable" | "disable", description: string): Tool {

@@ -8,7 +8,7 @@ import { Failure } from "../failure.ts";
 import { describeTrigger, sessionRows } from "../format/status.ts";
 import { at, clip, lines } from "../format/text.ts";
 import { positive, text, timeoutMs } from "./fields.ts";
-import { tell } from "./news.ts";
+import { tell } from "./event-result.ts";
 import { type Context, defineTool, type Tool, unlessEvaluating } from "./tool.ts";
 
 const status = defineTool({
@@ -47,7 +47,7 @@ const run = defineTool({
       ? undefined
       : await locate(parsePlace(to), await context.debugger.codebase());
     const order = { motion: "run", to: site?.kind === "line" ? site.place : undefined } as const;
-    const news = await context.debugger.resume(order, context.patience);
+    const news = await context.debugger.resume(order, context.wait);
     return lines(
       await tell(news, context),
       to && news.kind === "outcome" && `${to} was not reached.`,
@@ -70,7 +70,7 @@ function stepTool(motion: StepMotion, description: string): Tool {
     shape: motion === "step_into" ? shape : plain,
     forbidden: unlessEvaluating("until"),
     run: async (args, context) =>
-      await tell(await context.debugger.resume({ ...args, motion }, context.patience), context),
+      await tell(await context.debugger.resume({ ...args, motion }, context.wait), context),
   });
 }
 
@@ -82,12 +82,12 @@ const wait = defineTool({
   async run(_, context) {
     const { session } = context.debugger.roster;
     const isRepeat = session?.state.kind === "paused" && session.isReported;
-    return await tell(await context.debugger.wait(context.patience), context, { inFull: isRepeat });
+    return await tell(await context.debugger.wait(context.wait), context, { inFull: isRepeat });
   },
 });
 
 function whyNoPause({ engine, process, isOurCommand }: Session): string {
-  const socket = engine.isAtLeast(3, 3)
+  const socket = engine.can.hasControlSocket
     ? "Xdebug's control socket is off or out of reach (set xdebug.control_socket=time)"
     : `Xdebug ${engine.info.xdebugVersion} has no control socket (3.3 has)`;
   const signal = isOurCommand
@@ -102,7 +102,7 @@ const pause = defineTool({
   effect: "steers",
   shape: { timeoutMs },
   async run(_, context) {
-    const result = await context.debugger.pause(context.patience);
+    const result = await context.debugger.pause(context.wait);
     if (result.kind === "impossible") throw new Failure(whyNoPause(result.session));
     if (result.kind !== "pending") return await tell(result, context, { inFull: true });
     return "running: PHP is inside a blocking call, such as a query, and will pause when that returns. Call wait, or stop.";

@@ -51,7 +51,7 @@ export const doctor: Tool = defineTool({
   description: "Prove that debugging works (with url, for requests too), or get the exact fix.",
   effect: "triggers",
   shape: { url: text.optional(), insecure: z.boolean().optional() },
-  async run({ url, insecure }, { workspace, patience: { signal } }) {
+  async run({ url, insecure }, { workspace, wait: { signal } }) {
     const { examine } = await import("../doctor/doctor.ts");
     const report = await examine({ workspace, url, insecure, signal });
     return lines(

@@ -1,8 +1,7 @@
 import * as z from "zod";
-import { compare, historyOf, variablesIn } from "../debugger/evidence/history.ts";
-import type { RecordedStep, Recording } from "../debugger/evidence/recording.ts";
-import type { Run } from "../debugger/run/run.ts";
-import { readCaptured } from "../debugger/session/inspector.ts";
+import { compare, historyOf, variablesIn } from "../debugger/collectors/steps/history.ts";
+import type { RecordedStep, Recording } from "../debugger/collectors/steps/step-log.ts";
+import type { Run } from "../debugger/launch/run.ts";
 import { Failure } from "../failure.ts";
 import {
   chooseEvents,
@@ -14,6 +13,7 @@ import {
 } from "../format/history.ts";
 import { clip, keepEnds, lines, plural } from "../format/text.ts";
 import { formatTree } from "../format/tree.ts";
+import { readCaptured } from "../php/page.ts";
 import { page, positive, text } from "./fields.ts";
 import { pageOfText } from "./paging.ts";
 import { defineTool } from "./tool.ts";

@@ -1,17 +1,16 @@
 import * as z from "zod";
 import { toText } from "../bytes.ts";
-import { type Entry, isCompound, type Value } from "../dbgp/value.ts";
-import { CoreDump } from "../debugger/evidence/post-mortem.ts";
-import { showPlacesIn } from "../debugger/place.ts";
+import { CoreDump } from "../debugger/collectors/throws/post-mortem.ts";
 import type { Inspectable, Inspector } from "../debugger/session/inspector.ts";
-import { MAX_SNAPSHOT_DEPTH } from "../debugger/values/deepen.ts";
-import { entriesIn } from "../debugger/values/evaluator.ts";
-import { tryParsePath } from "../debugger/values/path.ts";
+import { MAX_SNAPSHOT_DEPTH } from "../debugger/session/values/deepen.ts";
 import { Failure } from "../failure.ts";
-import { foldFrames, frameLabel } from "../format/scene.ts";
+import { foldFrames, frameLabel } from "../format/frame.ts";
 import { at, clip, lines } from "../format/text.ts";
 import { formatTree } from "../format/tree.ts";
 import { inline, isCut } from "../format/value.ts";
+import { tryParsePath } from "../php/path.ts";
+import { entriesIn, type Entry, isCompound, type Value } from "../php/value.ts";
+import { showPlacesIn } from "../project/place.ts";
 import { page, positive, stackDepth, text, timeoutMs } from "./fields.ts";
 import { pageOfText } from "./paging.ts";
 import { type Context, defineTool } from "./tool.ts";
@@ -31,9 +30,9 @@ async function look(
 ): Promise<string | undefined> {
   const live = await context.debugger.inspect(
     (inspector) => work(inspector, depth ?? 0),
-    context.patience,
+    context.wait,
   );
-  const cause = context.debugger.roster.told?.outcome?.autopsy.explorable;
+  const cause = context.debugger.roster.told?.outcome?.postMortem.explorable;
   if (live !== undefined || !cause) return live;
   const dump = new CoreDump(cause);
   const frame = depth ?? dump.focus;
@@ -50,7 +49,7 @@ async function whilePaused(
   action: string,
   work: (inspector: Inspector) => Promise<string>,
 ): Promise<string> {
-  return await context.debugger.inspect(work, context.patience) ?? notPaused(context, action);
+  return await context.debugger.inspect(work, context.wait) ?? notPaused(context, action);
 }
 
 function notPaused(context: Context, action: string): never {

@@ -1,9 +1,9 @@
 import * as z from "zod";
-import type { Trigger } from "../debugger/run/trigger.ts";
+import type { Trigger } from "../debugger/launch/trigger.ts";
 import { Failure } from "../failure.ts";
-import { Profiler } from "../profile/profiler.ts";
+import { Profiler } from "../trace/profiler.ts";
 import { text, timeoutMs } from "./fields.ts";
-import { tell } from "./news.ts";
+import { tell } from "./event-result.ts";
 import { commandLine, lastLaunch, requestTrigger, resolveTrigger } from "./start.ts";
 import { defineTool, unlessEvaluating } from "./tool.ts";
 
@@ -32,15 +32,15 @@ export const profile = defineTool({
       : command
       ? { kind: "command", command }
       : undefined;
-    const { patience } = context;
+    const { wait } = context;
     const launch = given
-      ? { trigger: () => Promise.resolve(given), options: {}, timeoutMs: patience.timeoutMs }
+      ? { trigger: () => Promise.resolve(given), options: {}, timeoutMs: wait.timeoutMs }
       : lastLaunch(context, "profile");
     const trigger = await resolveTrigger(launch, context);
     const { container, paths } = await context.debugger.codebase();
     const isCommand = trigger.kind === "command" && !trigger.onHost;
     const profiler = new Profiler({ kind, container, paths, filter, isCommand });
-    const news = await context.debugger.launch(trigger, { instrument: profiler }, patience);
+    const news = await context.debugger.launch(trigger, { instrument: profiler }, wait);
     context.profiles.add(news.run, profiler);
     return await tell(news, context);
   },

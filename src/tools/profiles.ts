@@ -1,8 +1,8 @@
-import type { Run } from "../debugger/run/run.ts";
+import type { Run } from "../debugger/launch/run.ts";
 import { formatProfile } from "../format/profile.ts";
 import { formatStatus } from "../format/response.ts";
 import { lines } from "../format/text.ts";
-import type { Profiler } from "../profile/profiler.ts";
+import type { Profiler } from "../trace/profiler.ts";
 
 /** Profiled runs whose files are still in the container: one may outlast the call that began it. */
 export class Profiles {

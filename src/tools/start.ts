@@ -1,14 +1,14 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import type { LaunchOptions } from "../debugger/launch.ts";
-import type { Trigger } from "../debugger/run/trigger.ts";
+import type { LaunchOptions } from "../debugger/launch/prepare.ts";
+import type { Trigger } from "../debugger/launch/trigger.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { howToTrigger } from "../format/status.ts";
 import { expandHome } from "../host/files.ts";
 import { parseHeaderFile, parseHeaderLines } from "../host/header-file.ts";
 import type { Header } from "../host/http.ts";
 import { describedLaunchOptions, launchOptions, text } from "./fields.ts";
-import { tell } from "./news.ts";
+import { tell } from "./event-result.ts";
 import { type Context, defineTool, type Launch } from "./tool.ts";
 
 const REQUEST_TIMEOUT_MS = 15_000;
@@ -67,9 +67,9 @@ async function start(
   context: Context,
   endsEarlier = false,
 ): Promise<string> {
-  const launch = { trigger, options, timeoutMs: context.patience.timeoutMs };
+  const launch = { trigger, options, timeoutMs: context.wait.timeoutMs };
   const news = await context.debugger.launch(await resolveTrigger(launch, context), options, {
-    ...context.patience,
+    ...context.wait,
     endsEarlier,
   });
   return await tell(news, context);
@@ -189,7 +189,7 @@ const listen = defineTool({
     const news = await context.debugger.launch(
       { kind: "listen", background },
       optionsIn(args),
-      context.patience,
+      context.wait,
     );
     return background
       ? `listening. ${howToTrigger(dbgPort, triggerValue)} Then call wait.`
@@ -212,11 +212,11 @@ const rerun = defineTool({
   shape: launchOptions,
   run(args, context) {
     const last = lastLaunch(context, "rerun");
-    const patience = { ...context.patience, timeoutMs: args.timeoutMs || last.timeoutMs };
+    const wait = { ...context.wait, timeoutMs: args.timeoutMs || last.timeoutMs };
     return start(
       last.trigger,
       { ...last.options, ...optionsIn(args) },
-      { ...context, patience },
+      { ...context, wait },
       true,
     );
   },

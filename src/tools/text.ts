@@ -1,14 +1,14 @@
 import * as z from "zod";
-import type { Place } from "../debugger/place.ts";
-import type { Run } from "../debugger/run/run.ts";
+import type { Run } from "../debugger/launch/run.ts";
 import { Failure } from "../failure.ts";
+import { formatSource } from "../format/frame.ts";
 import { logSentences } from "../format/log.ts";
 import { errorRows } from "../format/post-mortem.ts";
 import { formatStatus } from "../format/response.ts";
-import { formatSource } from "../format/scene.ts";
 import { trailRows } from "../format/stop.ts";
 import { lines, paginate, printable } from "../format/text.ts";
-import type { SourceText } from "../project/source.ts";
+import type { SourceText } from "../php/source/source-text.ts";
+import type { Place } from "../project/place.ts";
 import { page, positive, text } from "./fields.ts";
 import { pageOfText } from "./paging.ts";
 import { type Context, defineTool } from "./tool.ts";
@@ -18,8 +18,8 @@ const DEFAULT_LINES = 21;
 function currentPlace({ debugger: { roster } }: Context): Place | undefined {
   const state = roster.session?.state;
   if (state?.kind === "paused") return state.stop.place;
-  const cause = roster.told?.outcome?.autopsy.explorable;
-  return cause?.scenes.values().next().value?.place ?? cause?.place;
+  const cause = roster.told?.outcome?.postMortem.explorable;
+  return cause?.snapshots.values().next().value?.place ?? cause?.place;
 }
 
 async function open(
@@ -30,7 +30,7 @@ async function open(
   const file = given ? codebase.name(given) : currentPlace(context);
   if (!file) throw new Failure("Cannot show source: nothing is paused. Give file.");
   const source = codebase.sources.onHost(file.path) ??
-    await context.debugger.inspect((inspector) => inspector.source(file.path), context.patience);
+    await context.debugger.inspect((inspector) => inspector.source(file.path), context.wait);
   if (source) return { file, source };
   // A path that only a peer has named must not lead us to a file outside the project.
   if (!given) {

@@ -1,8 +1,8 @@
 import type * as z from "zod";
-import type { Patience } from "../deadline.ts";
+import type { WaitOptions } from "../deadline.ts";
 import type { Debugger } from "../debugger/debugger.ts";
-import type { LaunchOptions } from "../debugger/launch.ts";
-import type { Trigger } from "../debugger/run/trigger.ts";
+import type { LaunchOptions } from "../debugger/launch/prepare.ts";
+import type { Trigger } from "../debugger/launch/trigger.ts";
 import type { Secrets } from "../host/secrets.ts";
 import type { Settings, Workspace } from "../project/workspace.ts";
 import type { Profiles } from "./profiles.ts";
@@ -22,7 +22,7 @@ export interface Context {
   readonly profiles: Profiles;
   readonly memory: { lastLaunch?: Launch };
   /** The call's `timeoutMs` and its cancellation. */
-  readonly patience: Patience;
+  readonly wait: WaitOptions;
 }
 
 /** What a tool may do to the application, from least to most. Modes list tools by it. */

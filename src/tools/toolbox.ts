@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { Debugger } from "../debugger/debugger.ts";
-import type { IdleLimits } from "../debugger/idle-watch.ts";
+import type { IdleLimits } from "../debugger/launch/idle-timer.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { formatNotice } from "../format/status.ts";
 import { firstBytes, lines, MAX_RESULT_BYTES } from "../format/text.ts";
@@ -13,7 +13,7 @@ import { TOOLS } from "./catalog.ts";
 import { DEFAULT_TIMEOUT_MS } from "./fields.ts";
 import { Profiles } from "./profiles.ts";
 import { type Context, type Effect, NO_EVAL, type Tool } from "./tool.ts";
-import { traceLine } from "./trace.ts";
+import { logLineOf } from "../dbgp/log-line.ts";
 
 export interface Listing {
   readonly name: string;
@@ -53,7 +53,7 @@ export class Toolbox {
   constructor(workspace: Workspace, idleLimits?: IdleLimits) {
     const { logLevel: level, logFile: file } = workspace.startup;
     const log = this.#log = new Log({ level, file, mask: (text) => this.#secrets.mask(text) });
-    const trace = log.isDebug ? (line: string): void => log.debug(traceLine(line)) : undefined;
+    const trace = log.isDebug ? (line: string): void => log.debug(logLineOf(line)) : undefined;
     this.#workspace = workspace;
     this.debugger = new Debugger({ workspace, log, trace, idleLimits });
   }
@@ -115,7 +115,7 @@ export class Toolbox {
         profiles: this.#profiles,
         memory: this.#memory,
         settings,
-        patience: { timeoutMs, signal },
+        wait: { timeoutMs, signal },
       });
       return { text, isError: false };
     } catch (error) {

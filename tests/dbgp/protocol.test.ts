@@ -6,8 +6,8 @@ import { Engine } from "../../src/dbgp/engine.ts";
 import { PacketSplitter } from "../../src/dbgp/framing.ts";
 import { PacketParser } from "../../src/dbgp/packet-parser.ts";
 import { parseXml } from "../../src/dbgp/xml.ts";
-import { parseStringLiteral, stringLiteral } from "../../src/debugger/values/literal.ts";
-import { quoted } from "../../src/debugger/values/php.ts";
+import { parseStringLiteral, stringLiteral } from "../../src/php/literal.ts";
+import { quoted } from "../../src/php/snippets.ts";
 
 const SEEDED = { seed: 9003, numRuns: 200 };
 const anyBytes = fc.uint8Array({ maxLength: 60 }).map((bytes) =>

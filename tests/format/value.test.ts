@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
-import { changesBetween, shareWith } from "../../src/debugger/values/changes.ts";
+import { changesBetween, shareWith } from "../../src/php/changes.ts";
 import { unusualness } from "../../src/format/outliers.ts";
 import { paginate } from "../../src/format/text.ts";
 import { formatChanges, inline } from "../../src/format/value.ts";

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Failure } from "../../src/failure.ts";
 import { formatProfile } from "../../src/format/profile.ts";
-import type { ProfileKind } from "../../src/profile/profiler.ts";
+import type { ProfileKind } from "../../src/trace/profiler.ts";
 import { IMAGES } from "../support/docker.ts";
 import { onStage, type Stage } from "./stage.ts";
 

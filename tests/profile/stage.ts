@@ -4,7 +4,7 @@ import { Engine } from "../../src/dbgp/engine.ts";
 import { sleep } from "../../src/deadline.ts";
 import { Container } from "../../src/host/container.ts";
 import { runProcess } from "../../src/host/process.ts";
-import { type ProfileKind, Profiler } from "../../src/profile/profiler.ts";
+import { type ProfileKind, Profiler } from "../../src/trace/profiler.ts";
 import { PathMap } from "../../src/project/paths.ts";
 import { inProject } from "../project/php-engine.ts";
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { Failure } from "../../src/failure.ts";
-import { FunctionIndex, parseFunctionName } from "../../src/project/php/functions.ts";
+import { FunctionIndex, parseFunctionName } from "../../src/project/functions/functions.ts";
 import { inProject, stopsOf } from "./php-engine.ts";
 
 const PROJECT = {

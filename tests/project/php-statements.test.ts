@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { uriFromPath } from "../../src/project/paths.ts";
-import { outline } from "../../src/project/php/statements.ts";
+import { outline } from "../../src/php/source/statements.ts";
 import { inProject, stopsOf } from "./php-engine.ts";
 
 /** A breakpoint on a line marked `#>x` must stop on a line marked `#=x`; on `#>-`, nowhere. */

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { PacketSplitter } from "../../src/dbgp/framing.ts";
-import { framesOf, haltOf, hitCountsOf, infoOf, noticeOf } from "../../src/dbgp/packets.ts";
+import { breakOf, framesOf, hitCountsOf, infoOf, noticeOf } from "../../src/dbgp/packets.ts";
 import { entriesOf } from "../../src/dbgp/value.ts";
 import { parseXml } from "../../src/dbgp/xml.ts";
 import {
@@ -9,7 +9,7 @@ import {
   parseLogpoint,
   parsePlace,
 } from "../../src/debugger/breakpoints/spec.ts";
-import { parsePath } from "../../src/debugger/values/path.ts";
+import { parsePath } from "../../src/php/path.ts";
 import { parseHeaderFile } from "../../src/host/header-file.ts";
 import { packet, stringProperty } from "../support/fake-engine.ts";
 
@@ -43,7 +43,7 @@ const PACKETS = [
 
 function readPacket(xml) {
   const root = parseXml(xml);
-  for (const read of [infoOf, haltOf, framesOf, hitCountsOf, noticeOf, entriesOf]) read(root);
+  for (const read of [infoOf, breakOf, framesOf, hitCountsOf, noticeOf, entriesOf]) read(root);
 }
 
 function readStream(text) {

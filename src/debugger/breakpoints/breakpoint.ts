@@ -1,11 +1,11 @@
 import { Failure, messageOf } from "../../failure.ts";
-import type { Codebase } from "../codebase.ts";
-import type { Place } from "../place.ts";
-import { locate, type Site } from "./site.ts";
-import type { HitCount, Spec, Target, Template } from "./spec.ts";
+import type { Codebase } from "../../project/codebase.ts";
+import type { Place } from "../../project/place.ts";
+import { type BreakpointSite, locate } from "./site.ts";
+import type { BreakpointSpec, BreakpointTarget, HitCount, LogTemplate } from "./spec.ts";
 
 /** What became of a breakpoint in one run. */
-export class Tally {
+export class HitStats {
   /** Passes on which the condition, if any, was true. */
   hits = 0;
   /** How often it paused or logged. */
@@ -27,15 +27,15 @@ export class Tally {
 /** Ours, with our id. It outlives the engine's breakpoints that stand for it. */
 export class Breakpoint {
   readonly id: number;
-  readonly target: Target;
+  readonly target: BreakpointTarget;
   readonly temporary: boolean;
-  readonly log: Template | undefined;
+  readonly log: LogTemplate | undefined;
   condition: string | undefined;
   hitCount: HitCount | undefined;
   enabled = true;
-  site: Site;
+  site: BreakpointSite;
 
-  constructor(id: number, spec: Spec, site: Site) {
+  constructor(id: number, spec: BreakpointSpec, site: BreakpointSite) {
     this.id = id;
     this.target = spec.target;
     this.temporary = spec.temporary ?? false;
@@ -71,7 +71,7 @@ export class Breakpoints {
   }
 
   /** With an `owner` it lasts only until `release`, and its id is used again, so a rerun reads the same. */
-  add(spec: Spec, site: Site, owner?: object): Breakpoint {
+  add(spec: BreakpointSpec, site: BreakpointSite, owner?: object): Breakpoint {
     const id = Math.max(this.#lastLastingId, ...this.all().map((other) => other.id)) + 1;
     if (!owner) this.#lastLastingId = id;
     const breakpoint = new Breakpoint(id, spec, site);

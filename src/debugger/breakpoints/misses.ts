@@ -1,5 +1,5 @@
-import type { Codebase } from "../codebase.ts";
-import type { Breakpoint, Tally } from "./breakpoint.ts";
+import type { Codebase } from "../../project/codebase.ts";
+import type { Breakpoint, HitStats } from "./breakpoint.ts";
 
 /** Why a breakpoint never paused or logged. */
 export type MissCause =
@@ -24,7 +24,7 @@ export interface Miss {
 }
 
 export interface MissEvidence {
-  readonly tally: (breakpoint: Breakpoint) => Tally;
+  readonly stats: (breakpoint: Breakpoint) => HitStats;
   /** An entry script that PHP ran and that does not map to a file on the host. */
   readonly unmappedScript: string | undefined;
   /** Before 3.2 the engine stops at a function's entry or at its return, not at both. */
@@ -36,7 +36,7 @@ export function missesOf(
   evidence: MissEvidence,
   codebase: Codebase,
 ): Miss[] {
-  return breakpoints.filter((breakpoint) => evidence.tally(breakpoint).acted === 0).map((
+  return breakpoints.filter((breakpoint) => evidence.stats(breakpoint).acted === 0).map((
     breakpoint,
   ) => ({
     breakpoint,
@@ -47,11 +47,11 @@ export function missesOf(
 function causeOf(
   breakpoint: Breakpoint,
   all: readonly Breakpoint[],
-  { tally, unmappedScript: script, separatesReturns }: MissEvidence,
+  { stats, unmappedScript: script, separatesReturns }: MissEvidence,
   codebase: Codebase,
 ): MissCause {
   const { site } = breakpoint;
-  const { hits, wasReached, resolved, conditionError, conditionWarning } = tally(breakpoint);
+  const { hits, wasReached, resolved, conditionError, conditionWarning } = stats(breakpoint);
   if (site.kind === "lost") return { kind: "lost", detail: site.reason };
   if (conditionError !== undefined) return { kind: "conditionError", detail: conditionError };
   if (hits > 0) return { kind: "tooFewHits", hits };

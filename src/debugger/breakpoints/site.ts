@@ -1,13 +1,13 @@
 import { Failure } from "../../failure.ts";
-import type { ResolvedFunction } from "../../project/php/functions.ts";
-import type { SourceText } from "../../project/source.ts";
-import type { Codebase } from "../codebase.ts";
-import type { Place } from "../place.ts";
-import { furtherHalts } from "./line-pass.ts";
-import type { Target } from "./spec.ts";
+import { furtherHalts } from "../../php/source/line-halts.ts";
+import type { SourceText } from "../../php/source/source-text.ts";
+import type { Codebase } from "../../project/codebase.ts";
+import type { ResolvedFunction } from "../../project/functions/functions.ts";
+import type { Place } from "../../project/place.ts";
+import type { BreakpointTarget } from "./spec.ts";
 
 /** Where a target lies in the code as it is now. */
-export type Site =
+export type BreakpointSite =
   | LineSite
   | { readonly kind: "function"; readonly resolved: ResolvedFunction; readonly onReturn: boolean }
   | { readonly kind: "exception"; readonly className?: string }
@@ -29,7 +29,11 @@ export interface LineSite {
 const NO_CODE = /^\s*(\{?\s*$|\/\/|\/?\*|#(?!\[))/;
 
 /** `earlier` is the last site of the same target: of several matching lines, the nearest is meant. */
-export async function locate(target: Target, codebase: Codebase, earlier?: Site): Promise<Site> {
+export async function locate(
+  target: BreakpointTarget,
+  codebase: Codebase,
+  earlier?: BreakpointSite,
+): Promise<BreakpointSite> {
   if (target.kind === "exception") return target;
   if (target.kind === "function") {
     const resolved = await codebase.functions.resolve(target.name);

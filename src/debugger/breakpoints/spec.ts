@@ -1,7 +1,7 @@
 import { Failure } from "../../failure.ts";
-import { parseFunctionName } from "../../project/php/functions.ts";
+import { parseFunctionName } from "../../project/functions/functions.ts";
 
-export type Target =
+export type BreakpointTarget =
   | { readonly kind: "line"; readonly file: string; readonly line: number }
   | { readonly kind: "match"; readonly file: string; readonly text: string }
   | { readonly kind: "function"; readonly name: string; readonly onReturn: boolean }
@@ -14,26 +14,26 @@ export interface HitCount {
 }
 
 /** Text with expressions in braces. There is one more of `texts` than of `expressions`. */
-export interface Template {
+export interface LogTemplate {
   readonly source: string;
   readonly texts: readonly string[];
   readonly expressions: readonly string[];
 }
 
 /** What the user asks of a breakpoint. */
-export interface Spec {
-  readonly target: Target;
+export interface BreakpointSpec {
+  readonly target: BreakpointTarget;
   readonly condition?: string;
   readonly hitCount?: HitCount;
   readonly temporary?: boolean;
-  readonly log?: Template;
+  readonly log?: LogTemplate;
 }
 
 const MAX_EXPRESSIONS = 20;
 const PLACE = /^(.+?):(\d+)(?=\s|$)/s;
 
 /** `src/Cart.php:42` or `App\Cart::total`, either with an optional ` if $sum < 0`. */
-export function parseBreakpoint(text: string): Spec {
+export function parseBreakpoint(text: string): BreakpointSpec {
   const [target, rest] = splitTarget(text);
   if (rest === "") return { target };
   const condition = /^if\b\s*(\S.*)$/s.exec(rest)?.[1];
@@ -45,7 +45,7 @@ export function parseBreakpoint(text: string): Spec {
 }
 
 /** `src/Cart.php:42 sum={$sum}`, with an optional ` if $sum < 0` after the last brace. */
-export function parseLogpoint(text: string): Spec {
+export function parseLogpoint(text: string): BreakpointSpec {
   const [target, rest] = splitTarget(text);
   const leading = /^if\s+(?!\s)([^{}]*?[^{}\s])\s+((?:[\w$]+[=:]\s?)?\{.*)$/s.exec(rest);
   if (leading?.[1] && leading[2]) {
@@ -61,7 +61,7 @@ export function parseLogpoint(text: string): Spec {
   return { target, condition, log: parseTemplate(rest.slice(0, afterBraces + word.index)) };
 }
 
-export function parsePlace(text: string): Target {
+export function parsePlace(text: string): BreakpointTarget {
   const [target, rest] = splitTarget(text);
   if (target.kind === "line" && rest === "") return target;
   throw new Failure(
@@ -69,7 +69,7 @@ export function parsePlace(text: string): Target {
   );
 }
 
-function splitTarget(given: string): [Target, rest: string] {
+function splitTarget(given: string): [BreakpointTarget, rest: string] {
   const text = given.trim();
   const [first = ""] = text.split(/\s/);
   const place = PLACE.exec(text);
@@ -89,7 +89,7 @@ function splitTarget(given: string): [Target, rest: string] {
   return [{ kind: "function", name: first, onReturn: false }, text.slice(first.length).trim()];
 }
 
-export function parseTemplate(source: string): Template {
+export function parseTemplate(source: string): LogTemplate {
   // A bare expression is the natural thing to write when only one value is wanted.
   const template = source.startsWith("$") && !source.includes("{") ? `{${source}}` : source;
   const texts: string[] = [];

@@ -1,9 +1,9 @@
-import type { Patience } from "../../deadline.ts";
+import type { WaitOptions } from "../../deadline.ts";
 import type { Session } from "../session/session.ts";
-import { detach, terminate } from "./interrupt.ts";
-import type { News, Roster } from "./roster.ts";
+import { detach, terminate } from "../launch/interrupt.ts";
+import type { News, Roster } from "../launch/run-registry.ts";
 
-const A_MOMENT: Patience = { timeoutMs: 500 };
+const A_MOMENT: WaitOptions = { timeoutMs: 500 };
 
 export type Dismissal =
   | News

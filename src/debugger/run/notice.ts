@@ -1,5 +1,5 @@
 import type { PortHolder } from "../../host/port-holder.ts";
-import type { Place } from "../place.ts";
+import type { Place } from "../../project/place.ts";
 
 /** Something that happened between calls, or beside one. The next result tells of it. */
 export type Notice =

@@ -1,15 +1,15 @@
 import { type Miss, missesOf } from "../breakpoints/misses.ts";
-import { type Autopsy, examine } from "../evidence/post-mortem.ts";
-import type { Ending } from "../session/session.ts";
+import { examine, type PostMortem } from "../collectors/throws/post-mortem.ts";
+import type { SessionEnding } from "../session/session.ts";
 import type { TrailStep } from "../session/stop.ts";
-import type { Run } from "./run.ts";
-import type { Action } from "./trigger.ts";
+import type { Run } from "../launch/run.ts";
+import type { Action } from "../launch/trigger.ts";
 
 /** What can be concluded once a run is over. The run itself holds the raw evidence. */
 export interface Outcome {
-  readonly autopsy: Autopsy;
+  readonly postMortem: PostMortem;
   readonly misses: readonly Miss[];
-  readonly lost: readonly Extract<Ending, { kind: "lost" }>[];
+  readonly lost: readonly Extract<SessionEnding, { kind: "lost" }>[];
   /** The steps during which the script ended. */
   readonly trail: readonly TrailStep[];
 }
@@ -24,14 +24,14 @@ export function outcomeOf(run: Run): Outcome {
   const isMapped = script === undefined ||
     codebase.sources.onHost(script, firstSession?.files.paths);
   const evidence = {
-    tally: run.tally.bind(run),
+    stats: run.stats.bind(run),
     unmappedScript: isMapped ? undefined : script,
-    separatesReturns: firstSession?.engine.isAtLeast(3, 2) ?? true,
+    separatesReturns: firstSession?.engine.can.separatesReturns ?? true,
   };
   const hasFailed = ranItsCourse && !run.proxyGaveUp && action !== undefined &&
     isFailure(action);
   return {
-    autopsy: examine(run.throws, { hasFailed, output: () => action ? outputOf(action) : "" }),
+    postMortem: examine(run.throws, { hasFailed, output: () => action ? outputOf(action) : "" }),
     misses: ranItsCourse ? missesOf(run.breakpoints(), evidence, codebase) : [],
     lost,
     trail: run.dismissal ? [] : sessions.findLast(({ trail }) => trail.length > 0)?.trail ?? [],

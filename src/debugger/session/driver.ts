@@ -1,23 +1,22 @@
 import type { Motion } from "../../dbgp/engine.ts";
-import { type Hit, Matcher } from "../breakpoints/matcher.ts";
-import type { Wish } from "../breakpoints/bindings.ts";
-import type { Breakpoint, Tally } from "../breakpoints/breakpoint.ts";
-import type { LogBook } from "../evidence/log-book.ts";
-import { isSamePlace, type Place } from "../place.ts";
-import type { Attempt } from "../values/evaluator.ts";
-import { tryParsePath } from "../values/path.ts";
-import { UNSET } from "../../dbgp/value.ts";
+import { tryParsePath } from "../../php/path.ts";
+import { type Attempt, UNSET } from "../../php/value.ts";
+import { isSamePlace, type Place } from "../../project/place.ts";
+import type { Breakpoint, HitStats } from "../breakpoints/breakpoint.ts";
+import type { LogBook } from "../collectors/log.ts";
+import type { BindingRequest } from "./bindings.ts";
+import type { SessionContext } from "./context.ts";
 import type { Goal } from "./goal.ts";
-import type { Link } from "./link.ts";
-import { Moment } from "./moment.ts";
-import type { Reason } from "./stop.ts";
+import { Halt } from "./halt.ts";
+import { type BreakpointHit, Matcher } from "./matcher.ts";
+import type { StopReason } from "./stop.ts";
 
 /** Takes notes at halts that the agent never sees. */
 export interface Observer {
-  wishes(): Wish[];
-  observe(moment: Moment): Promise<void>;
+  requests(): BindingRequest[];
+  observe(halt: Halt): Promise<void>;
   /** The motion that it needs next, if any. */
-  motion(moment: Moment): Promise<Motion | undefined>;
+  motion(halt: Halt): Promise<Motion | undefined>;
 }
 
 /** What a session's run gives its driver. */
@@ -28,7 +27,7 @@ export interface Script {
   /** Set once any session has stepped. A fork inherits its parent's unfinished step. */
   hasStepped: boolean;
   breakpoints(): Breakpoint[];
-  tally(breakpoint: Breakpoint): Tally;
+  stats(breakpoint: Breakpoint): HitStats;
   spend(breakpoint: Breakpoint): void;
 }
 
@@ -40,8 +39,8 @@ export class Driver {
   /** Makes the next statement a stop, whatever brings the engine to a halt. */
   isPauseWanted = false;
   /** Where the engine waits, or last did. */
-  moment: Moment | undefined;
-  readonly #link: Link;
+  halt: Halt | undefined;
+  readonly #context: SessionContext;
   readonly #script: Script;
   readonly #observers: readonly Observer[];
   readonly #matcher: Matcher;
@@ -49,11 +48,11 @@ export class Driver {
   #sawXdebugBreak = false;
   #wasForced = false;
 
-  constructor(link: Link, script: Script, observers: readonly Observer[]) {
-    this.#link = link;
+  constructor(context: SessionContext, script: Script, observers: readonly Observer[]) {
+    this.#context = context;
     this.#script = script;
     this.#observers = observers;
-    this.#matcher = new Matcher(link, (breakpoint) => script.tally(breakpoint));
+    this.#matcher = new Matcher(context, (breakpoint) => script.stats(breakpoint));
   }
 
   /**
@@ -63,45 +62,45 @@ export class Driver {
   async pursue(
     goal: Goal,
     { ready, reviewsFirst }: { ready?: Promise<unknown>; reviewsFirst?: boolean },
-  ): Promise<Reason | undefined> {
+  ): Promise<StopReason | undefined> {
     this.#goal = goal;
-    if (this.moment && reviewsFirst) {
-      const reason = await this.#review(this.moment, true);
+    if (this.halt && reviewsFirst) {
+      const reason = await this.#review(this.halt, true);
       if (reason) return reason;
     }
-    if (this.moment) await goal.beginAt(this.moment);
+    if (this.halt) await goal.beginAt(this.halt);
     for (;;) {
       const echo = this.#echoes();
       const motion = echo ? "step_into" : await this.#nextMotion(goal);
       this.#script.hasStepped ||= motion !== "run";
-      const wishes = this.#wishes();
-      this.#link.engine.setFeature(
+      const requests = this.#requests();
+      this.#context.engine.setFeature(
         "breakpoint_include_return_value",
-        Number(goal.order.motion === "step_out" || wishes.some(({ type }) => type === "return")),
+        Number(goal.order.motion === "step_out" || requests.some(({ type }) => type === "return")),
       );
       const isAccountedFor = this.#script.hasStepped;
-      const [, halt] = await Promise.all([
-        this.#link.bindings.reconcile(wishes),
-        this.#link.engine.resume(motion),
+      const [, engineBreak] = await Promise.all([
+        this.#context.bindings.reconcile(requests),
+        this.#context.engine.resume(motion),
         ready,
       ]);
-      if (!halt) {
+      if (!engineBreak) {
         await this.#matcher.settle(this.#script.breakpoints());
         return undefined;
       }
-      const moment = this.moment = await Moment.of(halt, this.#link);
+      const halt = this.halt = await Halt.of(engineBreak, this.#context);
       this.#wasForced = false;
-      if (echo && moment.kind === "statement" && !moment.hit && isSamePlace(echo, moment.place)) {
+      if (echo && halt.kind === "statement" && !halt.hit && isSamePlace(echo, halt.place)) {
         continue;
       }
       if (
-        goal.order.motion === "enter" && goal.order.as === "started" && moment.kind === "statement"
+        goal.order.motion === "enter" && goal.order.as === "started" && halt.kind === "statement"
       ) {
         return { kind: "started" };
       }
-      if (goal.expects(moment)) await Promise.all([moment.frames(), moment.variables()]);
-      const reason = await this.#review(moment, isAccountedFor) ??
-        await goal.review(moment, async (code) => (await this.attempt([code], moment))[0]);
+      if (goal.expects(halt)) await Promise.all([halt.frames(), halt.variables()]);
+      const reason = await this.#review(halt, isAccountedFor) ??
+        await goal.review(halt, async (code) => (await this.attempt([code], halt))[0]);
       if (!reason) continue;
       this.isPauseWanted = this.#sawXdebugBreak = false;
       return reason;
@@ -110,17 +109,17 @@ export class Driver {
 
   /** Applies changed breakpoints to an engine that waits for us. */
   async rebind(): Promise<void> {
-    await this.#link.bindings.reconcile(this.#wishes());
+    await this.#context.bindings.reconcile(this.#requests());
     await this.#matcher.settle(this.#script.breakpoints());
   }
 
   /** Small readings, for logpoints and watches. */
-  async attempt(expressions: readonly string[], moment: Moment): Promise<Attempt[]> {
-    if (moment.isDying) return expressions.map(() => ({ error: "PHP is ending on a fatal error" }));
-    const evaluator = await moment.evaluator();
+  async attempt(expressions: readonly string[], halt: Halt): Promise<Attempt[]> {
+    if (halt.isDying) return expressions.map(() => ({ error: "PHP is ending on a fatal error" }));
+    const evaluator = await halt.evaluator();
     if (this.#script.mayEvaluate) {
       return await evaluator.attemptAll(
-        expressions.map((code) => this.#link.files.userCode(code, moment.place.path)),
+        expressions.map((code) => this.#context.files.userCode(code, halt.place.path)),
       );
     }
     const attempts: Attempt[] = [];
@@ -133,16 +132,16 @@ export class Driver {
 
   /** Before 3.2, the engine halts once more on a statement at which a call or a signal made it halt. */
   #echoes(): Place | undefined {
-    const { moment } = this;
-    const wasForced = this.#wasForced || (moment?.kind === "statement" && moment.hit !== undefined);
-    return wasForced && !this.#link.engine.isAtLeast(3, 2) ? moment?.place : undefined;
+    const { halt } = this;
+    const wasForced = this.#wasForced || (halt?.kind === "statement" && halt.hit !== undefined);
+    return wasForced && !this.#context.engine.can.haltsOnce ? halt?.place : undefined;
   }
 
-  #wishes(): Wish[] {
+  #requests(): BindingRequest[] {
     return [
-      ...this.#script.breakpoints().flatMap((breakpoint) => this.#matcher.wishes(breakpoint)),
-      ...this.#goal?.wishes() ?? [],
-      ...this.#observers.flatMap((observer) => observer.wishes()),
+      ...this.#script.breakpoints().flatMap((breakpoint) => this.#matcher.requests(breakpoint)),
+      ...this.#goal?.requests() ?? [],
+      ...this.#observers.flatMap((observer) => observer.requests()),
       // A step that was interrupted stays armed and halts the engine later, just as xdebug_break()
       // does. So once we step, we have the engine tell us of that call.
       ...this.#script.hasStepped ? [XDEBUG_BREAK] : [],
@@ -150,49 +149,49 @@ export class Driver {
   }
 
   async #nextMotion(goal: Goal): Promise<Motion> {
-    const { moment } = this;
+    const { halt } = this;
     const wanted = [
       this.isPauseWanted && "step_into",
-      moment && await this.#matcher.pass.motion(moment),
-      await goal.motion(moment),
+      halt && await this.#matcher.pass.motion(halt),
+      await goal.motion(halt),
     ];
-    if (moment) {
+    if (halt) {
       for (const observer of this.#observers) {
-        wanted.push(await observer.motion(moment));
+        wanted.push(await observer.motion(halt));
       }
     }
     return FINEST_FIRST.find((motion) => wanted.includes(motion)) ?? "run";
   }
 
   /** `isAccountedFor`: we would have been told of an xdebug_break(). */
-  async #review(moment: Moment, isAccountedFor: boolean): Promise<Reason | undefined> {
-    if (moment.hit?.name === XDEBUG_BREAK.name) {
+  async #review(halt: Halt, isAccountedFor: boolean): Promise<StopReason | undefined> {
+    if (halt.hit?.name === XDEBUG_BREAK.name) {
       this.#sawXdebugBreak = true;
       return undefined;
     }
-    const isUnasked = !isAccountedFor && !moment.hit &&
-      !this.#link.bindings.hasLineAt(moment.place);
-    this.#wasForced = moment.kind === "statement" && (this.#sawXdebugBreak || isUnasked);
-    for (const observer of this.#observers) await observer.observe(moment);
-    const pausing: Hit[] = [];
-    for (const hit of await this.#matcher.hitsAt(moment, this.#script.breakpoints())) {
+    const isUnasked = !isAccountedFor && !halt.hit &&
+      !this.#context.bindings.hasLineAt(halt.place);
+    this.#wasForced = halt.kind === "statement" && (this.#sawXdebugBreak || isUnasked);
+    for (const observer of this.#observers) await observer.observe(halt);
+    const pausing: BreakpointHit[] = [];
+    for (const hit of await this.#matcher.hitsAt(halt, this.#script.breakpoints())) {
       const { breakpoint } = hit;
-      if (breakpoint.log) await this.#log(hit, moment);
+      if (breakpoint.log) await this.#log(hit, halt);
       else pausing.push(hit);
       if (breakpoint.temporary && hit.error === undefined) this.#script.spend(breakpoint);
     }
     if (pausing.length > 0) return { kind: "breakpoint", hits: pausing };
-    if (moment.kind !== "statement") return undefined;
+    if (halt.kind !== "statement") return undefined;
     if (this.isPauseWanted) return { kind: "pause" };
     return this.#wasForced ? { kind: "xdebug_break" } : undefined;
   }
 
-  async #log({ breakpoint, hit, error }: Hit, moment: Moment): Promise<void> {
+  async #log({ breakpoint, hit, error }: BreakpointHit, halt: Halt): Promise<void> {
     const expressions = error === undefined ? breakpoint.log?.expressions ?? [] : [];
-    const { lostFrame } = moment;
+    const { lostFrame } = halt;
     const cells = lostFrame
       ? expressions.map(() => ({ error: lostFrame }))
-      : await this.attempt(expressions, moment);
-    this.#script.log.add({ breakpoint, hit, place: moment.place, cells, conditionError: error });
+      : await this.attempt(expressions, halt);
+    this.#script.log.add({ breakpoint, hit, place: halt.place, cells, conditionError: error });
   }
 }

@@ -1,10 +1,10 @@
 import type { Motion } from "../../dbgp/engine.ts";
-import type { Wish } from "../breakpoints/bindings.ts";
-import type { Place } from "../place.ts";
-import type { Attempt } from "../values/evaluator.ts";
-import type { Link } from "./link.ts";
-import type { Moment, Returned } from "./moment.ts";
-import type { Reason } from "./stop.ts";
+import type { Attempt } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
+import type { BindingRequest } from "./bindings.ts";
+import type { SessionContext } from "./context.ts";
+import type { Halt, Returned } from "./halt.ts";
+import type { StopReason } from "./stop.ts";
 import { Trail } from "./trail.ts";
 
 export const MAX_STEPS = 10_000;
@@ -30,75 +30,73 @@ export class Goal {
   readonly order: Order;
   readonly trail = new Trail();
   returned: Returned | undefined;
-  readonly #link: Link;
+  readonly #context: SessionContext;
   /** The frame in which the current step began. */
   #origin: { depth: number; name: string | undefined } | undefined;
   #steps = 0;
   #wasThrownOut = false;
 
-  constructor(order: Order, link: Link) {
+  constructor(order: Order, context: SessionContext) {
     this.order = order;
-    this.#link = link;
+    this.#context = context;
   }
 
   get isStepping(): boolean {
     return this.order.motion !== "run" && this.order.motion !== "enter";
   }
 
-  wishes(): Wish[] {
+  requests(): BindingRequest[] {
     return this.order.motion === "run" && this.order.to
       ? [{ type: "line", place: this.order.to }]
       : [];
   }
 
-  async beginAt(moment: Moment): Promise<void> {
+  async beginAt(halt: Halt): Promise<void> {
     if (!this.isStepping) return;
-    const [depth, frames] = await Promise.all([moment.depth(), moment.frames()]);
+    const [depth, frames] = await Promise.all([halt.depth(), halt.frames()]);
     // A frame that is returning, or a built-in's, is no place to step in.
     const inCaller = this.order.motion === "step_out" && depth > frames.length;
     this.#origin = { depth: inCaller ? frames.length : depth, name: frames[0]?.name };
-    await this.trail.leave(moment);
+    await this.trail.leave(halt);
   }
 
-  async motion(moment: Moment | undefined): Promise<Motion> {
+  async motion(halt: Halt | undefined): Promise<Motion> {
     const { motion } = this.order;
     if (motion === "run") return "run";
-    if (motion === "enter" || !moment || !this.#origin) return "step_into";
-    return motion === "step_over" && await moment.depth() > this.#origin.depth
-      ? "step_out"
-      : motion;
+    if (motion === "enter" || !halt || !this.#origin) return "step_into";
+    return motion === "step_over" && await halt.depth() > this.#origin.depth ? "step_out" : motion;
   }
 
-  /** Whether the variables will be wanted at `moment`, so that they can travel with the stack. */
-  expects(moment: Moment): boolean {
-    return this.isStepping && moment.kind === "statement" && !this.#skips(moment);
+  /** Whether the variables will be wanted at `halt`, so that they can travel with the stack. */
+  expects(halt: Halt): boolean {
+    return this.isStepping && halt.kind === "statement" && !this.#skips(halt);
   }
 
-  /** Ends the current step, if `moment` does. A reason means that the goal is met. */
+  /** Ends the current step, if `halt` does. A reason means that the goal is met. */
   async review(
-    moment: Moment,
+    halt: Halt,
     evaluate: (code: string) => Promise<Attempt | undefined>,
-  ): Promise<Reason | undefined> {
+  ): Promise<StopReason | undefined> {
     const { order } = this;
     if (
-      order.motion === "step_out" && moment.kind === "return" &&
-      await moment.depth() === this.#origin?.depth
+      order.motion === "step_out" && halt.kind === "return" &&
+      await halt.depth() === this.#origin?.depth
     ) {
-      this.returned ??= await moment.returned();
+      this.returned ??= await halt.returned();
     }
-    if (moment.kind !== "statement") return undefined;
+    if (halt.kind !== "statement") return undefined;
     if (order.motion === "enter") return { kind: order.as };
     if (order.motion === "run") {
-      return order.to && this.#link.bindings.covers(order.to, moment.place)
+      return order.to && this.#context.bindings.covers(order.to, halt.place)
         ? { kind: "reached" }
         : undefined;
     }
-    if (moment.arrivedBy && this.#origin && await moment.depth() <= this.#origin.depth) {
-      this.trail.noteThrow(moment.arrivedBy);
+    if (halt.arrivedBy && this.#origin && await halt.depth() <= this.#origin.depth) {
+      this.trail.noteThrow(halt.arrivedBy);
       // What runs after the frame is gone is error handling, which would bury the steps that matter.
-      this.#wasThrownOut ||= await moment.depth() < this.#origin.depth;
+      this.#wasThrownOut ||= await halt.depth() < this.#origin.depth;
     }
-    if (!await this.#endsStep(order.motion, moment)) return undefined;
+    if (!await this.#endsStep(order.motion, halt)) return undefined;
     const count = ++this.#steps;
     if (this.#wasThrownOut) return { kind: "step", count };
     const isLast = count >= (order.count ?? (order.until ? MAX_STEPS : 1));
@@ -115,21 +113,21 @@ export class Goal {
       if (isLast || error?.startsWith("ParseError")) return { kind: "gaveUp", count, error };
     } else if (isLast) return { kind: "step", count };
     this.returned = undefined;
-    await this.trail.arrive(moment);
-    await this.beginAt(moment);
+    await this.trail.arrive(halt);
+    await this.beginAt(halt);
     return undefined;
   }
 
-  #skips(moment: Moment): boolean {
-    return "skipVendor" in this.order && this.order.skipVendor === true && !moment.place.isProject;
+  #skips(halt: Halt): boolean {
+    return "skipVendor" in this.order && this.order.skipVendor === true && !halt.place.isProject;
   }
 
-  async #endsStep(motion: StepMotion, moment: Moment): Promise<boolean> {
-    if (this.#skips(moment)) return false;
+  async #endsStep(motion: StepMotion, halt: Halt): Promise<boolean> {
+    if (this.#skips(halt)) return false;
     if (motion === "step_into" || !this.#origin) return true;
-    const depth = await moment.depth();
+    const depth = await halt.depth();
     if (depth !== this.#origin.depth) return depth < this.#origin.depth;
     // In `f() + g()`, stepping out of f lands in g with no stop in their caller.
-    return motion === "step_over" || (await moment.frames())[0]?.name !== this.#origin.name;
+    return motion === "step_over" || (await halt.frames())[0]?.name !== this.#origin.name;
   }
 }

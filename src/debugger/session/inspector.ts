@@ -1,12 +1,12 @@
-import type { Entry, Value } from "../../dbgp/value.ts";
 import { Failure } from "../../failure.ts";
-import type { SourceText } from "../../project/source.ts";
-import type { Frame } from "../place.ts";
-import { readVariables, scopeSource } from "../values/deepen.ts";
-import { entriesIn, type Evaluation, pageOf, type View } from "../values/evaluator.ts";
-import { childPath, entryNamed, type Lookup, lookUp, parsePath } from "../values/path.ts";
-import type { Link } from "./link.ts";
-import type { Moment } from "./moment.ts";
+import { readCaptured, type View } from "../../php/page.ts";
+import { childPath, type Lookup, parsePath } from "../../php/path.ts";
+import type { SourceText } from "../../php/source/source-text.ts";
+import { entriesIn, type Entry, entryNamed, type Evaluation, type Value } from "../../php/value.ts";
+import type { Frame } from "../../project/place.ts";
+import type { SessionContext } from "./context.ts";
+import type { Halt } from "./halt.ts";
+import { readVariables, scopeSource } from "./values/deepen.ts";
 
 export type ScopeName = "locals" | "globals" | "constants" | "request";
 
@@ -27,38 +27,32 @@ export function checkDepth(frames: readonly Frame[], depth: number): void {
   );
 }
 
-/** Looks a path up in variables that were read before. */
-export function readCaptured(variables: readonly Entry[], name: string, { page }: View): Lookup {
-  const found = lookUp(variables, parsePath(name));
-  return typeof found === "string" ? found : pageOf(found, page);
-}
-
 const REQUEST_ARRAYS = ["$_GET", "$_POST", "$_FILES", "$_COOKIE", "$_SESSION"];
 const REQUEST_KEYS = /^(REQUEST_METHOD|REQUEST_URI|CONTENT_TYPE|HTTP_(?!X_XDBG$).*)$/;
 
 /** Reads and changes a paused script. */
 export class Inspector implements Inspectable {
-  readonly #moment: Moment;
-  readonly #link: Link;
+  readonly #halt: Halt;
+  readonly #context: SessionContext;
 
-  constructor(moment: Moment, link: Link) {
-    this.#moment = moment;
-    this.#link = link;
+  constructor(halt: Halt, context: SessionContext) {
+    this.#halt = halt;
+    this.#context = context;
   }
 
   frames(): Promise<readonly Frame[]> {
-    return this.#moment.frames();
+    return this.#halt.frames();
   }
 
   source(path: string): Promise<SourceText | undefined> {
-    return this.#moment.source(path);
+    return this.#halt.source(path);
   }
 
   async variables(depth: number, scope: ScopeName): Promise<readonly Entry[]> {
     checkDepth(await this.frames(), depth);
-    if (scope === "locals") return await this.#moment.variables(depth);
+    if (scope === "locals") return await this.#halt.variables(depth);
     if (scope === "request") return await this.#request();
-    const listed = await readVariables(scopeSource(this.#link.engine, scope));
+    const listed = await readVariables(scopeSource(this.#context.engine, scope));
     // Xdebug 3.0 lists the globals only inside $GLOBALS.
     const nested = entriesIn(entryNamed(listed, "$GLOBALS")?.value).map(({ name, value }) => ({
       name: `$${name}`,
@@ -74,14 +68,14 @@ export class Inspector implements Inspectable {
 
   async read(name: string, depth: number, view: View): Promise<Lookup> {
     checkDepth(await this.frames(), depth);
-    if (this.#moment.isDying) return readCaptured(await this.#moment.variables(depth), name, view);
-    return await (await this.#moment.evaluator(depth)).read(parsePath(name), view) ?? "not found";
+    if (this.#halt.isDying) return readCaptured(await this.#halt.variables(depth), name, view);
+    return await (await this.#halt.evaluator(depth)).read(parsePath(name), view) ?? "not found";
   }
 
   async evaluate(code: string, depth: number, view: View): Promise<Evaluation> {
     const frames = await this.frames();
     checkDepth(frames, depth);
-    if (/^Allowed memory|^Out of memory/.test(this.#moment.thrown?.message ?? "")) {
+    if (/^Allowed memory|^Out of memory/.test(this.#halt.thrown?.message ?? "")) {
       throw new Failure(
         "Cannot evaluate: PHP has run out of memory. context and property_get still work.",
       );
@@ -89,12 +83,12 @@ export class Inspector implements Inspectable {
     if (/^\s*(exit|die)\b/i.test(code)) {
       throw new Failure("Cannot evaluate exit. Call stop to end the script.");
     }
-    const userCode = this.#link.files.userCode(
+    const userCode = this.#context.files.userCode(
       code.replace(/^\s*<\?php\s/, ""),
       frames[depth]?.path ?? "",
     );
-    this.#moment.forgetVariables();
-    return await (await this.#moment.evaluator(depth)).evaluate(userCode, view);
+    this.#halt.forgetVariables();
+    return await (await this.#halt.evaluator(depth)).evaluate(userCode, view);
   }
 
   /** Returns the value as read back. */
@@ -122,7 +116,7 @@ export class Inspector implements Inspectable {
   }
 
   async #request(): Promise<Entry[]> {
-    const { engine } = this.#link;
+    const { engine } = this.#context;
     const shape = { depth: 2, children: 200, bytes: 1024 };
     await engine.forgetFrame();
     const [server, ...arrays] = await Promise.all(

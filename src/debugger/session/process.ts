@@ -1,7 +1,7 @@
 import type { Engine } from "../../dbgp/engine.ts";
+import { processFacts } from "../../php/snippets.ts";
+import { entriesIn, textOf } from "../../php/value.ts";
 import type { Mapping } from "../../project/paths.ts";
-import { entriesIn, textOf } from "../values/evaluator.ts";
-import { quietly, quoted } from "../values/php.ts";
 
 /** What we need to know about a PHP process in order to interrupt it, and no other, later on. */
 export interface PhpProcess {
@@ -14,22 +14,13 @@ export interface PhpProcess {
   readonly aliases: readonly Mapping[];
 }
 
-/** SIGURG is ignored by default, and next to no application uses it. */
-const ARM_SIGNAL = "\\function_exists('pcntl_signal')&&\\function_exists('pcntl_async_signals')&&" +
-  "[\\pcntl_async_signals(true),\\pcntl_signal(\\SIGURG,'xdebug_break')][1]?'1':''";
-
 export async function examineProcess(
   engine: Engine,
   { mappings, armSignal }: { mappings: readonly Mapping[]; armSignal: boolean },
 ): Promise<PhpProcess> {
-  const facts = [
-    "\\PHP_SAPI",
-    "\\function_exists('gethostname')?\\gethostname():''",
-    "\\PHP_SAPI==='fpm-fcgi'?\\file_get_contents('/proc/self/stat'):''",
-    armSignal ? ARM_SIGNAL : "''",
-    ...mappings.map(({ container }) => `\\realpath(${quoted(container)})`),
-  ];
-  const answers = entriesIn(await engine.evaluate(quietly(`[${facts.join()}]`)));
+  const answers = entriesIn(
+    await engine.evaluate(processFacts(mappings.map(({ container }) => container), armSignal)),
+  );
   const [sapi = "", hostname = "", stat, armed, ...real] = answers.map(({ value }) =>
     textOf(value)
   );

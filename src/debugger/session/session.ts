@@ -1,21 +1,22 @@
 import { Disconnected } from "../../dbgp/connection.ts";
 import type { Engine } from "../../dbgp/engine.ts";
-import type { Thrown } from "../../dbgp/packets.ts";
 import { messageOf } from "../../failure.ts";
-import { Turns } from "../../turns.ts";
-import { Bindings } from "../breakpoints/bindings.ts";
-import type { Codebase } from "../codebase.ts";
-import { type Place, SessionFiles, showPlacesIn } from "../place.ts";
-import type { Attempt } from "../values/evaluator.ts";
+import type { Thrown } from "../../php/thrown.ts";
+import type { Attempt } from "../../php/value.ts";
+import type { Codebase } from "../../project/codebase.ts";
+import { type Place, showPlacesIn } from "../../project/place.ts";
+import { SerialQueue } from "../../serial-queue.ts";
+import { Bindings } from "./bindings.ts";
+import type { SessionContext } from "./context.ts";
 import { Driver, type Observer, type Script } from "./driver.ts";
 import { Goal, type Order } from "./goal.ts";
+import type { Halt } from "./halt.ts";
 import { Inspector } from "./inspector.ts";
-import type { Link } from "./link.ts";
-import type { Moment } from "./moment.ts";
 import { examineProcess, type PhpProcess } from "./process.ts";
-import { type Reason, sceneOf, type Stop, type TrailStep } from "./stop.ts";
+import { SessionFiles } from "./session-files.ts";
+import { snapshotFrame, type Stop, type StopReason, type TrailStep } from "./stop.ts";
 
-export type Ending =
+export type SessionEnding =
   | { readonly kind: "finished" | "detached" | "stopped" }
   | {
     readonly kind: "lost";
@@ -27,14 +28,14 @@ export type Ending =
 export type SessionState =
   | { readonly kind: "attaching" | "running" }
   | { readonly kind: "paused"; readonly stop: Stop; readonly inspector: Inspector }
-  | { readonly kind: "ended"; readonly ending: Ending };
+  | { readonly kind: "ended"; readonly ending: SessionEnding };
 
 /** What a session needs of its run. */
 export interface SessionOwner extends Script {
   readonly codebase: Codebase;
   readonly recording: object | undefined;
   watches(): readonly string[];
-  observersFor(link: Link): Observer[];
+  observersFor(context: SessionContext): Observer[];
   noteError(thrown: Thrown, place: Place): void;
   sessionChanged(session: Session): void;
 }
@@ -52,14 +53,14 @@ export class Session {
   hasPaused = false;
   changedAt = Date.now();
   readonly #owner: SessionOwner;
-  readonly #link: Link;
+  readonly #context: SessionContext;
   readonly #driver: Driver;
   readonly #startedAt = Date.now();
   #state: SessionState = { kind: "attaching" };
   #goal: Goal | undefined;
   #watched = new Map<string, Attempt>();
   #isEndExpected = false;
-  readonly #turns = new Turns();
+  readonly #turns = new SerialQueue();
 
   constructor(options: { id: number; engine: Engine; owner: SessionOwner; isOurCommand: boolean }) {
     const { engine, owner } = options;
@@ -68,17 +69,17 @@ export class Session {
     this.isOurCommand = options.isOurCommand;
     this.#owner = owner;
     this.files = new SessionFiles(owner.codebase, engine);
-    this.#link = {
+    this.#context = {
       engine,
       files: this.files,
       bindings: new Bindings(engine),
       isRecording: owner.recording !== undefined,
     };
-    this.#driver = new Driver(this.#link, owner, owner.observersFor(this.#link));
+    this.#driver = new Driver(this.#context, owner, owner.observersFor(this.#context));
     engine.onNotice((notice) => {
       const place = this.files.place(notice.place);
       if (notice.kind === "resolved") {
-        return this.#link.bindings.noteResolved(notice.breakpointId, place);
+        return this.#context.bindings.noteResolved(notice.breakpointId, place);
       }
       owner.noteError({
         ...notice.thrown,
@@ -163,7 +164,7 @@ export class Session {
   }
 
   /** The one teardown. A running script does not read its socket, and goes on when that closes. */
-  async end(ending: Ending): Promise<void> {
+  async end(ending: SessionEnding): Promise<void> {
     const { kind } = this.#state;
     if (kind === "ended") return;
     this.#enter({ kind: "ended", ending });
@@ -174,11 +175,15 @@ export class Session {
   #drive(pursuit: () => Promise<Stop | undefined>): void {
     this.#enter({ kind: "running" });
     this.exclusively(pursuit).then(async (stop) => {
-      const { moment } = this.#driver;
-      if (!stop || !moment) return await this.end({ kind: "finished" });
+      const { halt } = this.#driver;
+      if (!stop || !halt) return await this.end({ kind: "finished" });
       // Our own command waits here for its signal. Told to stop, it would exit and let its shell go on.
       if (this.#state.kind === "ended" || (this.#isEndExpected && this.isOurCommand)) return;
-      const state = { kind: "paused", stop, inspector: new Inspector(moment, this.#link) } as const;
+      const state = {
+        kind: "paused",
+        stop,
+        inspector: new Inspector(halt, this.#context),
+      } as const;
       if (this.#isEndExpected) {
         this.#state = state;
         return await this.end({ kind: "stopped" });
@@ -191,26 +196,26 @@ export class Session {
   }
 
   async #pursue(order: Order, options: Parameters<Driver["pursue"]>[1]): Promise<Stop | undefined> {
-    const goal = this.#goal = new Goal(order, this.#link);
+    const goal = this.#goal = new Goal(order, this.#context);
     const reason = await this.#driver.pursue(goal, options);
-    const { moment } = this.#driver;
-    return reason && moment && await this.#snapshot(moment, reason, goal);
+    const { halt } = this.#driver;
+    return reason && halt && await this.#snapshot(halt, reason, goal);
   }
 
-  async #snapshot(moment: Moment, reason: Reason, goal: Goal): Promise<Stop> {
-    const returned = await moment.returned() ?? goal.returned;
-    const scene = await sceneOf(moment);
+  async #snapshot(halt: Halt, reason: StopReason, goal: Goal): Promise<Stop> {
+    const returned = await halt.returned() ?? goal.returned;
+    const snapshot = await snapshotFrame(halt);
     return {
-      ...scene,
+      ...snapshot,
       reason,
       returned,
-      frames: await moment.frames(),
-      thrown: moment.thrown,
+      frames: await halt.frames(),
+      thrown: halt.thrown,
       watches: await this.readWatches(),
-      isSameFrame: await goal.trail.arrive(moment),
+      isSameFrame: await goal.trail.arrive(halt),
       trail: goal.trail.steps,
       isSourceEdited: this.#owner.codebase.sources.isNewerThan(
-        moment.place.path,
+        halt.place.path,
         this.files.paths,
         this.#startedAt,
       ),
@@ -219,10 +224,10 @@ export class Session {
 
   /** The watches' values where the engine waits. */
   async readWatches(): Promise<Stop["watches"]> {
-    const { moment } = this.#driver;
-    if (!moment) return [];
+    const { halt } = this.#driver;
+    if (!halt) return [];
     const expressions = this.#owner.watches();
-    const attempts = await this.#driver.attempt(expressions, moment);
+    const attempts = await this.#driver.attempt(expressions, halt);
     const watches = attempts.map((now, index) => {
       const expression = expressions[index] ?? "";
       return { expression, now, before: this.#watched.get(expression) };
@@ -233,7 +238,7 @@ export class Session {
 
   #lose(cause: string): void {
     const during = this.#state.kind !== "paused" ? "run" : this.isBusy ? "reading" : "pause";
-    const lastPlace = this.#driver.moment?.place;
+    const lastPlace = this.#driver.halt?.place;
     this.end(
       this.#isEndExpected ? { kind: "stopped" } : { kind: "lost", cause, lastPlace, during },
     );

@@ -1,14 +1,13 @@
-import type { Thrown } from "../../dbgp/packets.ts";
-import type { Entry } from "../../dbgp/value.ts";
-import type { SourceLine } from "../../project/source.ts";
-import type { Hit } from "../breakpoints/matcher.ts";
-import type { Frame, Place } from "../place.ts";
-import type { Change } from "../values/changes.ts";
-import type { Attempt } from "../values/evaluator.ts";
-import type { Moment, Returned } from "./moment.ts";
+import type { Change } from "../../php/changes.ts";
+import type { SourceLine } from "../../php/source/source-text.ts";
+import type { Thrown } from "../../php/thrown.ts";
+import type { Attempt, Entry } from "../../php/value.ts";
+import type { Frame, Place } from "../../project/place.ts";
+import type { Halt, Returned } from "./halt.ts";
+import type { BreakpointHit } from "./matcher.ts";
 
-/** One frame as it was at one moment. */
-export interface Scene {
+/** One frame as it was at one halt. */
+export interface FrameSnapshot {
   readonly place: Place;
   /** Empty when the stack is gone. */
   readonly name: string;
@@ -16,8 +15,8 @@ export interface Scene {
   readonly variables: readonly Entry[];
 }
 
-export type Reason =
-  | { readonly kind: "breakpoint"; readonly hits: readonly Hit[] }
+export type StopReason =
+  | { readonly kind: "breakpoint"; readonly hits: readonly BreakpointHit[] }
   | { readonly kind: "step"; readonly count: number; readonly until?: string }
   /** Stepping gave up before `until` came true. */
   | { readonly kind: "gaveUp"; readonly count: number; readonly error?: string }
@@ -46,8 +45,8 @@ export interface TrailStep {
 }
 
 /** An immutable snapshot of a paused script. */
-export interface Stop extends Scene {
-  readonly reason: Reason;
+export interface Stop extends FrameSnapshot {
+  readonly reason: StopReason;
   readonly frames: readonly Frame[];
   readonly thrown: Thrown | undefined;
   readonly returned: Returned | undefined;
@@ -60,11 +59,11 @@ export interface Stop extends Scene {
 
 const LINES_AROUND = 2;
 
-export async function sceneOf(moment: Moment, depth = 0): Promise<Scene> {
-  const [frames, variables] = await Promise.all([moment.frames(), moment.variables(depth)]);
+export async function snapshotFrame(halt: Halt, depth = 0): Promise<FrameSnapshot> {
+  const [frames, variables] = await Promise.all([halt.frames(), halt.variables(depth)]);
   const frame = frames[depth];
-  const place = depth === 0 || !frame ? moment.place : frame;
-  const source = await moment.source(place.path);
+  const place = depth === 0 || !frame ? halt.place : frame;
+  const source = await halt.source(place.path);
   return {
     place,
     name: frame?.name ?? "",

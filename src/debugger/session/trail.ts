@@ -1,10 +1,10 @@
 import { toBytes } from "../../bytes.ts";
-import type { Thrown } from "../../dbgp/packets.ts";
-import type { Entry } from "../../dbgp/value.ts";
-import { changesBetween } from "../values/changes.ts";
-import { entryNamed, isPartlyRead } from "../values/path.ts";
-import { changesOfStep, loopTurn } from "./loop-turn.ts";
-import type { Moment } from "./moment.ts";
+import { changesBetween } from "../../php/changes.ts";
+import { isPartlyRead } from "../../php/path.ts";
+import { changesOfStep, loopTurn } from "../../php/source/loop-turn.ts";
+import type { Thrown } from "../../php/thrown.ts";
+import { type Entry, entryNamed } from "../../php/value.ts";
+import type { Halt } from "./halt.ts";
 import type { TrailStep } from "./stop.ts";
 
 /** A frame on the stack, with the statement that it was last seen about to run. */
@@ -23,12 +23,12 @@ export class Trail {
   /** The head of a loop that has just turned, with the variables before it. */
   #turn: OpenFrame | undefined;
 
-  /** The statement at `moment` is about to run. */
-  async leave(moment: Moment): Promise<void> {
+  /** The statement at `halt` is about to run. */
+  async leave(halt: Halt): Promise<void> {
     const [frames, variables, source] = await Promise.all([
-      moment.frames(),
-      moment.variables(),
-      moment.source(),
+      halt.frames(),
+      halt.variables(),
+      halt.source(),
     ]);
     const [frame] = frames;
     if (!frame) return;
@@ -57,13 +57,13 @@ export class Trail {
     if (step) step.threw = thrown;
   }
 
-  /** Notes what has changed by `moment`. True if that is in the frame where the trail began. */
-  async arrive(moment: Moment): Promise<boolean> {
+  /** Notes what has changed by `halt`. True if that is in the frame where the trail began. */
+  async arrive(halt: Halt): Promise<boolean> {
     if (!this.#origin) return false;
     const [frames, variables, source] = await Promise.all([
-      moment.frames(),
-      moment.variables(),
-      moment.source(),
+      halt.frames(),
+      halt.variables(),
+      halt.source(),
     ]);
     const [frame] = frames;
     const open = this.#open[frames.length];

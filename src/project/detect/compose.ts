@@ -2,7 +2,7 @@ import { basename, dirname, relative, resolve } from "node:path";
 import { Failure } from "../../failure.ts";
 import { realPath, statOf } from "../../host/files.ts";
 import { type ComposeConfig, parseComposeConfig } from "./compose-config.ts";
-import { ask, type Engine, type Place, type Service } from "./engine.ts";
+import { ask, type Engine, type EngineAccess, type Service } from "./engine.ts";
 import { type ComposeFiles } from "./markers.ts";
 import { fileOptions, joinWords } from "./presets.ts";
 
@@ -23,7 +23,7 @@ const WAY_OUT = 'or set --container-exec ("" for local PHP)';
 export async function readCompose(
   found: ComposeFiles,
   engine: Engine,
-  place: Place,
+  place: EngineAccess,
 ): Promise<Compose> {
   const started = engine.running.filter((service) => isFrom(found.folder, service));
   const projects = [...new Set(started.map(({ labels }) => labels[PROJECT] ?? ""))];
@@ -71,7 +71,7 @@ export async function readComposeOf(
   command: readonly string[],
   found: ComposeFiles | undefined,
   engine: Engine,
-  place: Place,
+  place: EngineAccess,
 ): Promise<Compose> {
   const valuesOf = (option: RegExp): string[] =>
     command.flatMap((word) => word.split(/(?<=^--[\w-]+)=/))
@@ -91,7 +91,7 @@ export async function readComposeOf(
 }
 
 /** `compose config` leaves out the services of profiles that are not switched on. */
-export async function withAllProfiles(compose: Compose, place: Place): Promise<Compose> {
+export async function withAllProfiles(compose: Compose, place: EngineAccess): Promise<Compose> {
   const all = { ...place, env: { ...place.env, COMPOSE_PROFILES: "*" } };
   const config = await readConfig(compose.command, dirname(compose.files[0] ?? ""), all)
     .catch(() => undefined);
@@ -118,7 +118,11 @@ function listed(label: string | undefined, folder: string): string[] | undefined
   return files?.every((file) => statOf(file)) ? files : undefined;
 }
 
-async function findProgram(found: ComposeFiles, engine: Engine, place: Place): Promise<string[]> {
+async function findProgram(
+  found: ComposeFiles,
+  engine: Engine,
+  place: EngineAccess,
+): Promise<string[]> {
   const programs = engine.runtime === "podman"
     ? [["podman", "compose"], ["podman-compose"], ["docker-compose"]]
     : [["docker", "compose"], ["docker-compose"]];
@@ -134,7 +138,7 @@ async function findProgram(found: ComposeFiles, engine: Engine, place: Place): P
 async function readConfig(
   command: readonly string[],
   folder: string,
-  place: Place,
+  place: EngineAccess,
 ): Promise<ComposeConfig> {
   const argv = [...command, "config"];
   const failure = (cause: string): Failure =>

@@ -7,7 +7,7 @@ import { type Environment } from "./markers.ts";
 
 export type Runtime = "docker" | "podman";
 
-export interface Place {
+export interface EngineAccess {
   readonly cwd: string;
   readonly env: Environment;
 }
@@ -46,7 +46,7 @@ export type Answer = { readonly output: string } | { readonly error: string; isM
 
 const TIMEOUT_MS = 10_000;
 
-export async function ask(argv: readonly string[], place: Place): Promise<Answer> {
+export async function ask(argv: readonly string[], place: EngineAccess): Promise<Answer> {
   try {
     const { code, stdout, stderr, timedOut } = await runProcess(argv, {
       ...place,
@@ -65,7 +65,7 @@ export async function ask(argv: readonly string[], place: Place): Promise<Answer
 
 /** The first of `runtimes` that answers, or else the first that is installed. */
 export async function findEngine(
-  place: Place,
+  place: EngineAccess,
   runtimes: readonly Runtime[] = ["docker", "podman"],
 ): Promise<Engine> {
   let silent: Engine | undefined;
@@ -104,7 +104,7 @@ const Inspected = z.array(z.object({
 
 async function listRunning(
   runtime: Runtime,
-  place: Place,
+  place: EngineAccess,
   tries = 3,
 ): Promise<{ running: Service[] } | { error: string; isMissing?: true }> {
   const listed = await ask([runtime, "ps", "--quiet"], place);

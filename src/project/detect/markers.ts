@@ -10,7 +10,7 @@ export function has(folder: string, name: string): boolean {
 }
 
 /** A marker's text; empty when it cannot be read. */
-export function textOf(path: string): string {
+export function readOrEmpty(path: string): string {
   try {
     return Deno.readTextFileSync(path).replace(/^\uFEFF/, "");
   } catch {
@@ -27,7 +27,7 @@ export function entriesOf(folder: string): Deno.DirEntry[] {
 }
 
 export function variablesIn(path: string): Readonly<Record<string, string | undefined>> {
-  return { ...parseEnv(textOf(path)) };
+  return { ...parseEnv(readOrEmpty(path)) };
 }
 
 /** `start` and the folders above it, up to the repository's top, and short of the home folder. */

@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { Failure } from "../../failure.ts";
 import { nearest } from "../../suggest.ts";
-import { ask, type Engine, type Place, type Service } from "./engine.ts";
-import { holdsCode, textOf } from "./markers.ts";
+import { ask, type Engine, type EngineAccess, type Service } from "./engine.ts";
+import { holdsCode, readOrEmpty } from "./markers.ts";
 
 export interface Choice {
   readonly service: Service;
@@ -37,7 +37,7 @@ const MERITS: readonly (readonly [string, (candidate: Candidate) => boolean])[] 
 export async function choosePhpService(
   services: readonly Service[],
   engine: Engine,
-  place: Place,
+  place: EngineAccess,
 ): Promise<Choice | undefined> {
   const examined = await Promise.all(services.map((service) => examine(service, engine, place)));
   let best = examined.flatMap((candidate) => candidate ?? []);
@@ -78,12 +78,12 @@ function namesOf(candidates: readonly Candidate[]): string[] {
 async function examine(
   service: Service,
   { runtime }: Engine,
-  place: Place,
+  place: EngineAccess,
 ): Promise<Candidate | undefined> {
   if (TOOL_IMAGE.test(service.image)) return undefined;
   const hasCode = service.mounts.some(({ host }) => holdsCode(host, place.cwd));
   const { name, image, command, dockerfile } = service;
-  const recipe = dockerfile ? textOf(dockerfile) : "";
+  const recipe = dockerfile ? readOrEmpty(dockerfile) : "";
   const declared = [name, image, command, recipe, ...Object.keys(service.environment)].join("\n");
   if (runtime && service.container) {
     const argv = [runtime, "exec", "-e", "XDEBUG_MODE=off", service.container, "php", "-m"];

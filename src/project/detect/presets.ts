@@ -7,7 +7,7 @@ import {
   type Environment,
   findComposeFiles,
   has,
-  textOf,
+  readOrEmpty,
   variablesIn,
 } from "./markers.ts";
 
@@ -81,7 +81,7 @@ function ddev(root: string): Preset | undefined {
 /** Lando has no switch of its own; projects add one as tooling, under these names. */
 function lando(root: string): Preset | undefined {
   if (!has(root, ".lando.yml")) return undefined;
-  const text = textOf(join(root, ".lando.yml"));
+  const text = readOrEmpty(join(root, ".lando.yml"));
   const tool = (name: string): string | undefined =>
     new RegExp(`^[ \\t]+${name}:`, "m").test(text) ? `lando ${name}` : undefined;
   return {
@@ -99,7 +99,7 @@ function wpEnv(root: string): Preset | undefined {
 }
 
 function sail({ folder, files }: ComposeFiles, compose: string): Preset | undefined {
-  if (!files.some((file) => /LARAVEL_SAIL|^\s+laravel\.test:/m.test(textOf(file)))) return;
+  if (!files.some((file) => /LARAVEL_SAIL|^\s+laravel\.test:/m.test(readOrEmpty(file)))) return;
   const variables = variablesIn(join(folder, ".env"));
   const service = variables.APP_SERVICE?.match(/^\w[\w.-]*$/)?.[0] ?? "laravel.test";
   // Not through the sail script: it reads .env again, which would undo the mode set here.

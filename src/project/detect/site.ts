@@ -6,9 +6,15 @@ import { realPath } from "../../host/files.ts";
 import type { Mapping } from "../paths.ts";
 import type { Settings } from "../settings.ts";
 import { type Compose, isOneOff, readCompose, readComposeOf, withAllProfiles } from "./compose.ts";
-import { type Engine, findEngine, type Place, type Runtime, type Service } from "./engine.ts";
+import {
+  type Engine,
+  type EngineAccess,
+  findEngine,
+  type Runtime,
+  type Service,
+} from "./engine.ts";
 import { type Exec, parseExec } from "./exec-prefix.ts";
-import { type ComposeFiles, contains, textOf } from "./markers.ts";
+import { type ComposeFiles, contains, readOrEmpty } from "./markers.ts";
 import { type Choice, choosePhpService, namedService } from "./php-service.ts";
 import { joinWords, type Markers, type Preset, type PresetName } from "./presets.ts";
 
@@ -33,7 +39,7 @@ export interface Search {
   readonly settings: Settings;
   readonly markers: Markers;
   /** Its `cwd` is the project's root. */
-  readonly place: Place;
+  readonly place: EngineAccess;
 }
 
 function localSite(reason: string): Site {
@@ -236,7 +242,7 @@ function landoService({ place }: Search): string {
     );
   let file: z.infer<typeof Landofile>;
   try {
-    file = Landofile.parse(parse(textOf(path), { logLevel: "error", merge: true }));
+    file = Landofile.parse(parse(readOrEmpty(path), { logLevel: "error", merge: true }));
   } catch (error) {
     throw failure(messageOf(error).replace(/:?\n[^]*/, ""));
   }

@@ -1,0 +1,27 @@
+/** The first Xdebug version that has each capability. */
+const SINCE = {
+  /** A break says which breakpoint caused it. */
+  namesBreakpoints: [3, 1],
+  /** One function can have both a call and a return breakpoint. */
+  separatesReturns: [3, 2],
+  /** A halt that a call breakpoint or a signal caused is not repeated on the same statement. */
+  haltsOnce: [3, 2],
+  /** A function's variables can still be evaluated at its return. */
+  keepsFrameAtReturn: [3, 3],
+  hasControlSocket: [3, 3],
+  /** The init packet names the control socket whenever that is on. */
+  announcesControlSocket: [3, 4],
+  /** Floats come in full, whatever PHP's `precision` is. */
+  sendsExactFloats: [3, 5],
+} as const;
+
+export type Capabilities = Readonly<Record<keyof typeof SINCE, boolean>>;
+
+export function capabilitiesOf(xdebugVersion: string): Capabilities {
+  const [major = 0, minor = 0] = xdebugVersion.split(".").map(Number);
+  const rows = Object.entries(SINCE).map(([name, [sinceMajor, sinceMinor]]) => [
+    name,
+    major > sinceMajor || (major === sinceMajor && minor >= sinceMinor),
+  ]);
+  return Object.fromEntries(rows);
+}

@@ -1,0 +1,113 @@
+import { toText } from "../../../bytes.ts";
+import { type Change, changesBetween, valueChanges } from "../../../php/changes.ts";
+import { isPartlyRead, lookUp, parsePath } from "../../../php/path.ts";
+import { UNSET, type Value } from "../../../php/value.ts";
+import type { RecordedStep, Recording } from "./step-log.ts";
+
+/** The value with which a call began, or what one of its statements changed. */
+export type HistoryEvent =
+  | { readonly kind: "entry"; readonly step: RecordedStep; readonly value: Value }
+  | { readonly kind: "change"; readonly step: RecordedStep; readonly changes: readonly Change[] };
+
+export interface VariableHistory {
+  readonly events: readonly HistoryEvent[];
+  /** At some steps the value, or a part of it, lay beyond what the recording reaches. */
+  readonly hasGaps: boolean;
+}
+
+export function historyOf({ steps }: Recording, given: string): VariableHistory {
+  const path = parsePath(given);
+  const events: HistoryEvent[] = [];
+  let hasGaps = false;
+  let latest: Value = UNSET;
+  const valueAt = ({ variables }: RecordedStep): Value | undefined => {
+    const found = lookUp(variables, path);
+    hasGaps ||= found === "not captured" || (typeof found === "object" && isPartlyRead(found));
+    return found === "not captured" ? undefined : found === "not found" ? UNSET : found;
+  };
+  for (const step of steps) {
+    if (step.variables === step.previous?.variables) continue;
+    const now = valueAt(step);
+    const before = step.previous && valueAt(step.previous);
+    if (!now) continue;
+    if (step.previous && before) {
+      const changes = valueChanges(given.trim(), before, now);
+      // The variables of a step are read before it runs, so the one before made the change.
+      if (changes.length > 0) events.push({ kind: "change", step: step.previous, changes });
+    } else if (now.kind !== "unset" && valueChanges("", latest, now).length > 0) {
+      events.push({ kind: "entry", step, value: now });
+    }
+    latest = now;
+  }
+  return { events, hasGaps };
+}
+
+/** The names of the variables that were ever set. */
+export function variablesIn({ steps }: Recording): string[] {
+  const names = new Set<string>();
+  for (const { variables, previous } of steps) {
+    if (variables === previous?.variables) continue;
+    for (const { name, value } of variables) if (value.kind !== "unset") names.add(toText(name));
+  }
+  return [...names];
+}
+
+/** Values that differ for the first time. A change's `before` is the earlier run's value. */
+export interface Difference {
+  /** The statement that made them differ; absent when they differ as a call begins. */
+  readonly cause: RecordedStep | undefined;
+  readonly step: RecordedStep;
+  readonly changes: readonly Change[];
+}
+
+export interface Comparison {
+  readonly differences: readonly Difference[];
+  /** Where the runs first execute different lines. A side is absent when its run ended there. */
+  readonly fork: {
+    readonly earlier: RecordedStep | undefined;
+    readonly later: RecordedStep | undefined;
+    /** The last statement that both ran, in each run. */
+    readonly branch: readonly [earlier: RecordedStep, later: RecordedStep] | undefined;
+  } | undefined;
+}
+
+/** A resource's number and an object's hash differ between any two runs. */
+const IDENTITY = /^(resource\(.*\) #)\d+$|^[0-9a-f]{16}0{16}$/;
+
+function isIdentity({ before, after }: Change): boolean {
+  const textOf = (value: Value): string =>
+    value.kind === "scalar" ? value.text : value.kind === "string" ? value.bytes : "";
+  const [a, b] = [IDENTITY.exec(textOf(before)), IDENTITY.exec(textOf(after))];
+  return a !== null && b !== null && a[1] === b[1];
+}
+
+export function compare(earlier: Recording, later: Recording): Comparison {
+  const differences: Difference[] = [];
+  const seen = new Set<string>();
+  for (let index = 0; index < Math.max(earlier.steps.length, later.steps.length); index++) {
+    const [a, b] = [earlier.steps[index], later.steps[index]];
+    if (!a || !b || !isSameStatement(a, b)) {
+      const [lastA, lastB] = [earlier.steps[index - 1], later.steps[index - 1]];
+      const isCutShort = (!a && earlier.isFull) || (!b && later.isFull);
+      const fork = { earlier: a, later: b, branch: lastA && lastB && [lastA, lastB] as const };
+      return { differences, fork: isCutShort ? undefined : fork };
+    }
+    const isIdLine = /spl_object_(id|hash)\(/.test(b.previous?.text ?? "");
+    const changes = changesBetween(a.variables, b.variables).filter((change) =>
+      !seen.has(change.path) && seen.add(change.path) && !isIdentity(change) && !isIdLine
+    );
+    if (changes.length > 0) differences.push({ cause: b.previous, step: b, changes });
+  }
+  return { differences, fork: undefined };
+}
+
+/** The file may have been edited between the runs. */
+function isSameStatement(a: RecordedStep, b: RecordedStep): boolean {
+  if (a.call.number !== b.call.number) return false;
+  if (a.source?.modifiedAt === b.source?.modifiedAt) return a.place.line === b.place.line;
+  if (a.text === b.text) return true;
+  // A line that only one version has was rewritten. One that both have is another branch.
+  const isIn = (step: RecordedStep, other: RecordedStep): boolean =>
+    other.source?.lines.some((line) => line.trim() === step.text) ?? false;
+  return !isIn(a, b) && !isIn(b, a);
+}

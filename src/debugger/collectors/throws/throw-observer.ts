@@ -1,0 +1,204 @@
+import type { Motion } from "../../../dbgp/engine.ts";
+import { chainInScope } from "../../../php/snippets.ts";
+import { catchLine, isInFinally } from "../../../php/source/catch-blocks.ts";
+import { FATAL_ERRORS, type Thrown } from "../../../php/thrown.ts";
+import { entriesIn, textOf } from "../../../php/value.ts";
+import { uriFromPath } from "../../../project/paths.ts";
+import { showPlacesIn } from "../../../project/place.ts";
+import type { BindingRequest } from "../../session/bindings.ts";
+import type { SessionContext } from "../../session/context.ts";
+import type { Observer } from "../../session/driver.ts";
+import type { Halt } from "../../session/halt.ts";
+import { snapshotFrame } from "../../session/stop.ts";
+import type { Cause, ThrowLog, ThrowRecord } from "./throw-log.ts";
+
+const PROJECT_FRAMES_KEPT = 3;
+/** Later throws keep only their nearest project frame. */
+const THROWS_KEPT_IN_FULL = 30;
+/** `finally` blocks and destructors run between a throw and its catch. */
+const MAX_STEPS_TO_CATCH = 40;
+
+/** An exception between its throw and its catch. */
+interface Unwinding {
+  readonly record: ThrowRecord;
+  steps: number;
+  /** Of the stack, at the `finally` or the destructor that runs for it. */
+  height?: number;
+  /** Thrown in there. */
+  nested?: ThrowRecord;
+}
+
+/**
+ * Takes a snapshot at each throw, since the stack is gone by the time that we know which one
+ * mattered. It then steps to the catch: how far an exception got is the best sign of that.
+ */
+export class ThrowObserver implements Observer {
+  readonly #log: ThrowLog;
+  readonly #context: SessionContext;
+  #latest: ThrowRecord | undefined;
+  #unwinding: Unwinding | undefined;
+
+  constructor(log: ThrowLog, context: SessionContext) {
+    this.#log = log;
+    this.#context = context;
+  }
+
+  requests(): BindingRequest[] {
+    const names = this.#log.isWatching ? ["Exception", "Error", ...FATAL_ERRORS] : FATAL_ERRORS;
+    return names.map((name) => ({ type: "exception", name }));
+  }
+
+  motion(): Promise<Motion | undefined> {
+    return Promise.resolve(
+      this.#unwinding && (this.#unwinding.steps === 0 ? "step_into" : "step_over"),
+    );
+  }
+
+  async observe(halt: Halt): Promise<void> {
+    const { thrown } = halt;
+    if (thrown && halt.isDying) await this.#noteFatal(thrown, halt);
+    else if (thrown && halt.kind === "throw") await this.#noteThrow(thrown, halt);
+    else if (this.#unwinding && halt.kind === "statement") {
+      await this.#follow(this.#unwinding, halt);
+    }
+  }
+
+  async #noteThrow(thrown: Thrown, halt: Halt): Promise<void> {
+    const latest = this.#latest;
+    if (latest?.caught && isSame(latest.thrown, thrown) && await isThrownAgain(latest, halt)) {
+      latest.caught = undefined;
+      this.#unwinding = { record: latest, steps: 0 };
+      return;
+    }
+    const callers = this.#log.tellsCallersApart ? await halt.frames() : [];
+    const { record, isKept } = this.#log.add(thrown, halt.place, { callers });
+    this.#latest = record;
+    if (isKept) await snapshot(record, halt);
+    // Cleaning up after one exception, PHP has met another. Usually that is caught on the spot.
+    if (this.#unwinding?.height !== undefined) this.#unwinding.nested = record;
+    else this.#unwinding = isKept ? { record, steps: 0 } : undefined;
+  }
+
+  async #noteFatal(thrown: Thrown, halt: Halt): Promise<void> {
+    const chain = parseUncaught(thrown.message);
+    const [uncaught] = chain;
+    // The text of an anonymous class's exception ends at the NUL in its name.
+    const isIt = ({ className, message }: Thrown): boolean =>
+      uncaught
+        ? className === uncaught.className &&
+          (!this.#unwinding?.nested || isSame(uncaught, { className, message }))
+        : message === thrown.message || thrown.message === `Uncaught ${className}`;
+    const known = [this.#latest, this.#unwinding?.record].find((record) =>
+      record && this.#log.isWatching && isIt(record.thrown)
+    );
+    this.#unwinding = undefined;
+    const { record, isKept } = known
+      ? { record: known, isKept: false }
+      : this.#log.add(uncaught ?? thrown, halt.place, { isFatal: true });
+    record.endedTheScript = true;
+    record.caught = undefined;
+    record.origin = uncaught?.at ?? `${halt.place.shown}:${halt.place.line}`;
+    if (chain.length > 1) record.previous = chain.slice(1);
+    if (isKept) await snapshot(record, halt);
+  }
+
+  async #follow(unwinding: Unwinding, halt: Halt): Promise<void> {
+    const [frames, source, own] = await Promise.all([
+      halt.frames(),
+      halt.source(),
+      this.#chainOf(unwinding.record.thrown),
+    ]);
+    const [frame] = frames;
+    // One that escapes a `finally` takes the place of the first, which becomes its previous.
+    const nested = unwinding.nested && await this.#chainOf(unwinding.nested.thrown);
+    const isReplaced = nested?.slice(1).some((cause) => isSame(cause, unwinding.record.thrown));
+    const [record, chain] = isReplaced && unwinding.nested
+      ? [unwinding.nested, nested]
+      : [unwinding.record, own];
+    halt.arrivedBy = record.thrown;
+    const isCleaningUp = frames.length > (unwinding.height ?? Infinity) ||
+      frame?.name.endsWith("__destruct") ||
+      (source && isInFinally(source, halt.place.line));
+    if (!chain && isCleaningUp) {
+      unwinding.height = Math.min(frames.length, unwinding.height ?? Infinity);
+      if (++unwinding.steps >= MAX_STEPS_TO_CATCH) this.#unwinding = undefined;
+      return;
+    }
+    this.#unwinding = undefined;
+    this.#latest = record;
+    if (frame) {
+      record.caught = {
+        frame: { ...frame, line: source ? catchLine(source, frame.line) : frame.line },
+        height: frames.length,
+      };
+    }
+    record.origin = chain?.[0]?.at;
+    if (chain) record.previous = chain.slice(1);
+  }
+
+  async #chainOf(thrown: Thrown): Promise<Cause[] | undefined> {
+    const { engine, files } = this.#context;
+    const chains: Cause[][] = [[]];
+    for (const context of entriesIn(await engine.evaluate(chainInScope(thrown.className)))) {
+      const [className, message = "", file = "", line] = entriesIn(context.value).map(({ value }) =>
+        textOf(value)
+      );
+      if (className === undefined) chains.push([]);
+      else {
+        const { shown } = files.place({ uri: uriFromPath(file), line: 0 });
+        chains.at(-1)?.push({
+          className,
+          message: showPlacesIn(message, files.paths),
+          at: `${shown}:${line}`,
+        });
+      }
+    }
+    return chains.find(([head]) => head && isSame(head, thrown));
+  }
+}
+
+/** By their starts, as long messages are cut in different places. */
+export function isSame(a: Thrown, b: Thrown): boolean {
+  const start = ({ message }: Thrown): string => message.replace(/\0.*/s, "").slice(0, 200);
+  return a.className === b.className && start(a) === start(b);
+}
+
+async function isThrownAgain({ caught, place }: ThrowRecord, halt: Halt): Promise<boolean> {
+  const frames = await halt.frames();
+  const isFirstPlace = halt.place.path === place.path && halt.place.line === place.line;
+  const text = (await halt.source())?.line(frames[0]?.line ?? 0) ?? "";
+  const isNearby = frames.at(-(caught?.height ?? 0))?.name === caught?.frame.name;
+  return isNearby &&
+    (/\bthrow\s+\$/.test(text) || !isFirstPlace && frames.length === caught?.height);
+}
+
+async function snapshot(record: ThrowRecord, halt: Halt): Promise<void> {
+  const frames = record.frames = await halt.frames();
+  const wanted = record.order > THROWS_KEPT_IN_FULL ? 1 : PROJECT_FRAMES_KEPT;
+  const depths: number[] = [];
+  for (const [depth, frame] of frames.entries()) {
+    if (depths.length > wanted) break;
+    if (frame.isProject && !await halt.isBuiltin(frames, depth)) depths.push(depth);
+  }
+  // A handler that turns a warning into an exception is not at fault, nor a function given a bad argument.
+  const { className, message } = record.thrown;
+  const blamesCaller = className.endsWith("ErrorException") ||
+    (className === "TypeError" && /, called in /.test(message));
+  const chosen = depths.slice(blamesCaller && depths[0] === 0 && depths.length > 1 ? 1 : 0).slice(
+    0,
+    wanted,
+  );
+  for (const depth of wanted > 1 || chosen.length === 0 ? new Set([...chosen, 0]) : chosen) {
+    record.snapshots.set(depth, await snapshotFrame(halt, depth));
+  }
+}
+
+/** PHP's "Uncaught" text lists the chain from its root; this gives the outermost first. */
+function parseUncaught(message: string): Cause[] {
+  if (!message.startsWith("Uncaught ")) return [];
+  return message.slice("Uncaught ".length).split("\n\nNext ").flatMap((part) => {
+    const [, className, text = "", at = ""] =
+      /^([^\s:]+)(?:: (.*))? in ([^\n]+:\d+)\nStack trace:/s.exec(part) ?? [];
+    return className ? [{ className, message: text, at }] : [];
+  }).reverse();
+}

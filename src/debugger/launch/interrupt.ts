@@ -1,0 +1,57 @@
+import type { Session } from "../session/session.ts";
+import type { Run } from "./run.ts";
+
+/** Makes a running engine halt, if there is a way. True once the request is on its way. */
+export async function interrupt(session: Session, run: Run): Promise<boolean> {
+  const { container } = run.codebase;
+  const { pid, controlSocket } = session.engine.info;
+  if (session.process?.pausesOnSignal) {
+    return await container.signalMarked({ pid, token: run.token, signal: "URG" });
+  }
+  const { hasControlSocket, announcesControlSocket } = session.engine.can;
+  const mayHaveSocket = announcesControlSocket ? controlSocket !== undefined : hasControlSocket;
+  return mayHaveSocket && await container.pauseBySocket({ pid, socketName: controlSocket });
+}
+
+export async function detach(run: Run): Promise<void> {
+  const sessions = run.live;
+  run.dismiss("detached");
+  await Promise.all(sessions.map((session) => session.end({ kind: "detached" })));
+}
+
+/** Ends the run's scripts. Returns the sessions that will end only at their next halt. */
+export async function terminate(run: Run): Promise<Session[]> {
+  const sessions = run.live;
+  run.dismiss("stopped");
+  const ownSessions = sessions.filter(({ isOurCommand }) => isOurCommand);
+  // Signals first: a script that we merely let go of would run on for a moment, and so would the
+  // next command of an `a && b`.
+  for (const session of ownSessions) session.expectEnd();
+  const commandEnded = run.action?.kind === "command" ? run.action.end() : undefined;
+  const others = sessions.filter((session) => !ownSessions.includes(session));
+  const isEnded = await Promise.all(others.map((session) => endForeign(session, run)));
+  await commandEnded;
+  await Promise.all(ownSessions.map((session) => session.end({ kind: "stopped" })));
+  return others.filter((_, index) => !isEnded[index]);
+}
+
+async function endForeign(session: Session, run: Run): Promise<boolean> {
+  if (session.state.kind === "paused" && !session.isBusy) {
+    await session.end({ kind: "stopped" });
+    return true;
+  }
+  session.expectEnd();
+  const { sapi, hostname = "", startTime } = session.process ?? {};
+  // Any other pid may be a whole server, such as `php -S` or FrankenPHP, or somebody's own command.
+  const isWorker = sapi === "fpm-fcgi" && startTime !== undefined;
+  if (
+    isWorker &&
+    await run.codebase.container.killWorker({ pid: session.engine.info.pid, hostname, startTime })
+  ) {
+    await session.end({ kind: "stopped" });
+    return true;
+  }
+  if (session.state.kind === "paused") await session.end({ kind: "stopped" });
+  else await interrupt(session, run);
+  return session.state.kind === "ended";
+}

@@ -1,0 +1,99 @@
+import { sleep, type WaitOptions } from "../../deadline.ts";
+import { Failure } from "../../failure.ts";
+import { describeHolder, findPortHolder } from "../../host/port-holder.ts";
+import { DebugPort } from "../../host/port.ts";
+import type { Notice } from "../run/notice.ts";
+
+/** A step resumes within this time, and so spares the port a rebind; a fork gets to connect. */
+const LINGER_MS = 50;
+const TURN_WAIT_MS = 4000;
+const RETRY_MS = 50;
+
+/** `soon`: a session is paused, and may resume in a moment. */
+export type PortNeed = "now" | "soon" | "never";
+
+/** Borrows the debug port while a run needs it, or a private one for commands when that is taken. */
+export class PortLease {
+  readonly #shared: DebugPort;
+  readonly #makePort: (port: number) => DebugPort;
+  readonly #notify: (notice: Notice) => void;
+  #private: DebugPort | undefined;
+  #need: PortNeed = "never";
+  #timer: ReturnType<typeof setTimeout> | undefined;
+  #hasMissed = false;
+
+  constructor(options: {
+    host: string;
+    port: number;
+    onConnection: (conn: Deno.TcpConn) => void;
+    notify: (notice: Notice) => void;
+  }) {
+    this.#makePort = (port) => new DebugPort({ ...options, port });
+    this.#shared = this.#makePort(options.port);
+    this.#notify = options.notify;
+  }
+
+  /** Waits its turn, since a request or a browser can dial no other port. */
+  async takeShared({ timeoutMs, signal }: WaitOptions): Promise<number> {
+    this.#forgetNeed();
+    const deadline = Date.now() + Math.min(timeoutMs, TURN_WAIT_MS);
+    while (!await this.#shared.tryBind()) {
+      if (Date.now() >= deadline || signal?.aborted) {
+        const { port } = this.#shared;
+        throw new Failure(
+          `Cannot listen for Xdebug: port ${port} is held by ${
+            describeHolder(await findPortHolder(port))
+          }. ` +
+            "Stop its listening for debug connections and try again. Commands work regardless.",
+        );
+      }
+      await sleep(RETRY_MS, signal);
+    }
+    return this.#shared.port;
+  }
+
+  async takeAny(): Promise<{ port: number; isPrivate: boolean }> {
+    this.#forgetNeed();
+    if (await this.#shared.tryBind()) return { port: this.#shared.port, isPrivate: false };
+    const { port } = this.#shared;
+    if (!this.#private) {
+      this.#notify({ kind: "privatePort", port, holder: await findPortHolder(port) });
+    }
+    if (!await this.#private?.tryBind()) await (this.#private = this.#makePort(0)).tryBind();
+    return { port: this.#private?.port ?? port, isPrivate: true };
+  }
+
+  /** Never waits and never fails: a resume must not depend on the port. */
+  follow(shared: PortNeed, needsPrivate: boolean): void {
+    if (!needsPrivate) this.#private?.release();
+    if (shared === this.#need && shared !== "never") return;
+    this.#need = shared;
+    clearTimeout(this.#timer);
+    if (shared === "now") this.#rebind();
+    else if (shared === "soon") this.#timer = setTimeout(() => this.#shared.release(), LINGER_MS);
+    else this.#shared.release();
+  }
+
+  async close(): Promise<void> {
+    this.follow("never", false);
+    await Promise.all([this.#shared.release(), this.#private?.release()]);
+  }
+
+  /** So that no release is pending, and the next `follow` acts whatever it asks for. */
+  #forgetNeed(): void {
+    clearTimeout(this.#timer);
+    this.#need = "never";
+  }
+
+  async #rebind(): Promise<void> {
+    const isBound = await this.#shared.tryBind().catch(() => false);
+    const isNews = !isBound && !this.#hasMissed;
+    this.#hasMissed = !isBound;
+    if (isBound) return;
+    if (this.#need === "now") {
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#rebind(), RETRY_MS);
+    }
+    if (isNews) this.#notify({ kind: "portMissed", port: this.#shared.port });
+  }
+}

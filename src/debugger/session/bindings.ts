@@ -1,0 +1,150 @@
+import type { Engine, EngineBreakpoint } from "../../dbgp/engine.ts";
+import type { EngineBreak } from "../../dbgp/packets.ts";
+import { uriFromPath } from "../../project/paths.ts";
+import { isSamePlace, type Place } from "../../project/place.ts";
+
+/** One reason to have the engine stop somewhere. Several may share an engine breakpoint. */
+export type BindingRequest =
+  | {
+    readonly type: "line";
+    readonly place: Place;
+    /** PHP that is true when this request wants the stop. */
+    readonly condition?: string;
+    /** The first pass that is of interest, counted from when it is bound. */
+    readonly fromPass?: number;
+  }
+  | { readonly type: "call" | "return" | "exception"; readonly name: string };
+
+interface Binding {
+  readonly wanted: EngineBreakpoint;
+  id: string | undefined;
+  hits: number;
+  isSpent?: boolean;
+}
+
+/** Passes that the engine let go by without a stop. */
+export interface Skipped {
+  readonly place: Place;
+  readonly passes: number;
+}
+
+/** Keeps one session's engine breakpoints in step with what we request for. */
+export class Bindings {
+  readonly #engine: Engine;
+  readonly #bound = new Map<string, Binding>();
+  /** By the engine's id. It may tell us this before it has told us the id. */
+  readonly #resolved = new Map<string, Place>();
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  noteResolved(id: string, place: Place): void {
+    this.#resolved.set(id, place);
+  }
+
+  /** Where the engine put the breakpoint that we asked for at `place`, once the file is loaded. */
+  resolved(place: Place): Place | undefined {
+    return this.#resolved.get(this.#bound.get(lineKey(place))?.id ?? "");
+  }
+
+  /** Whether the statement at `here` is the one that a breakpoint asked at `place` stands on. */
+  covers(place: Place, here: Place): boolean {
+    return isSamePlace(this.resolved(place) ?? place, here);
+  }
+
+  hasLineAt(here: Place): boolean {
+    if (this.#bound.has(lineKey(here))) return true;
+    return [...this.#bound.values()].some(({ id = "" }) => {
+      const resolved = this.#resolved.get(id);
+      return resolved !== undefined && isSamePlace(resolved, here);
+    });
+  }
+
+  /** The commands leave at once, so that a resume can follow in the same write. */
+  async reconcile(requests: readonly BindingRequest[]): Promise<void> {
+    const wanted = merge(requests, this.#engine.can.separatesReturns);
+    const work: Promise<unknown>[] = [];
+    for (const [key, { wanted: old, id, isSpent }] of this.#bound) {
+      if (!isSpent && isSame(old, wanted.get(key))) continue;
+      this.#bound.delete(key);
+      if (id !== undefined) work.push(this.#engine.removeBreakpoint(id));
+    }
+    for (const [key, breakpoint] of wanted) {
+      if (this.#bound.has(key)) continue;
+      const binding: Binding = { wanted: breakpoint, id: undefined, hits: 0 };
+      this.#bound.set(key, binding);
+      work.push(this.#engine.setBreakpoint(breakpoint).then((id) => binding.id = id));
+    }
+    await Promise.all(work);
+  }
+
+  /** The call or return breakpoint that caused `halt`. */
+  async functionHit(engineBreak: EngineBreak): Promise<{ type: string; name: string } | undefined> {
+    const hasDetails = this.#engine.can.namesBreakpoints;
+    if (hasDetails && engineBreak.breakpointId === undefined) return undefined;
+    const functions = [...this.#bound.values()].filter(({ wanted }) =>
+      wanted.type === "call" || wanted.type === "return"
+    );
+    if (functions.length === 0) return undefined;
+    // Xdebug 3.0 does not name the breakpoint, but its hit count gives it away.
+    const counts = hasDetails ? undefined : await this.#engine.hitCounts();
+    const hit = functions.filter((binding) => {
+      const earlier = binding.hits;
+      binding.hits = counts?.get(binding.id ?? "") ?? 0;
+      return counts ? binding.hits > earlier : binding.id === engineBreak.breakpointId;
+    })[0]?.wanted;
+    return hit && hit.type !== "line" ? hit : undefined;
+  }
+
+  /** Collects the counts of the breakpoints that skip passes. They start afresh at the next `reconcile`. */
+  async takeSkipped(places: readonly Place[]): Promise<Skipped[]> {
+    const skipping = places.flatMap((place) => {
+      const binding = this.#bound.get(lineKey(place));
+      if (binding?.wanted.type !== "line" || !binding.wanted.fromPass || binding.isSpent) return [];
+      binding.isSpent = true;
+      return [{ place, id: binding.id ?? "", most: binding.wanted.fromPass - 1 }];
+    });
+    if (skipping.length === 0) return [];
+    const counts = await this.#engine.hitCounts();
+    return skipping.map(({ place, id, most }) => ({
+      place,
+      passes: Math.min(counts.get(id) ?? 0, most),
+    }));
+  }
+}
+
+function lineKey({ path, line }: Place): string {
+  return `${line} ${path}`;
+}
+
+/** The engine allows one breakpoint a line, and before 3.2 one a function. */
+function merge(
+  requests: readonly BindingRequest[],
+  separatesReturns: boolean,
+): Map<string, EngineBreakpoint> {
+  const merged = new Map<string, EngineBreakpoint>();
+  for (const request of requests) {
+    if (request.type !== "line") {
+      const key = `${
+        request.type === "return" && !separatesReturns ? "call" : request.type
+      } ${request.name}`;
+      if (!merged.has(key)) merged.set(key, request);
+      continue;
+    }
+    const { place, condition, fromPass } = request;
+    const other = merged.get(lineKey(place));
+    const line = { type: "line", uri: uriFromPath(place.path), line: place.line } as const;
+    if (other?.type !== "line") merged.set(lineKey(place), { ...line, condition, fromPass });
+    else {
+      const either = other.condition && condition && `(bool)(${other.condition}|${condition})`;
+      merged.set(lineKey(place), { ...line, condition: either });
+    }
+  }
+  return merged;
+}
+
+function isSame(old: EngineBreakpoint, now: EngineBreakpoint | undefined): boolean {
+  if (old.type !== "line" || now?.type !== "line") return old.type === now?.type;
+  return old.condition === now.condition && old.fromPass === now.fromPass;
+}

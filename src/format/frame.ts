@@ -1,0 +1,102 @@
+import { toText } from "../bytes.ts";
+import type { FrameSnapshot } from "../debugger/session/stop.ts";
+import type { SourceLine } from "../php/source/source-text.ts";
+import type { Entry } from "../php/value.ts";
+import type { Frame } from "../project/place.ts";
+import { at, clip, firstRows, plural } from "./text.ts";
+import { inline, isCut } from "./value.ts";
+
+const LONGEST_LINE = 160;
+const BUDGET_IN_USE = 260;
+const BUDGET_OTHERWISE = 110;
+
+/** Numbered lines, with `>` at `current`, and without the indentation that they share. */
+export function formatSource(
+  source: readonly SourceLine[],
+  current: number | undefined,
+  longest = LONGEST_LINE,
+): string[] {
+  const indents = source.filter(({ text }) => text.trim()).map(({ text }) => text.search(/\S/));
+  const indent = Math.min(...indents);
+  const width = String(source.at(-1)?.number ?? 0).length;
+  return source.map(({ number, text }) =>
+    `${number === current ? ">" : " "} ${String(number).padStart(width)} | ${
+      clip(text.slice(indent), longest)
+    }`.trimEnd()
+  );
+}
+
+export function sourceAround({ source, place }: FrameSnapshot): string[] {
+  const telling = source.filter(({ text, number }) =>
+    number === place.line || !/^\s*(\{|<\?php|\/\*\*|\*\/)?\s*$/.test(text)
+  );
+  return formatSource(telling, place.line);
+}
+
+/** The variables that are set, those that the lines around use first, and then a word on what was cut. */
+export function formatVariables(
+  { variables, source, place }: FrameSnapshot,
+  budget: number,
+): string[] {
+  const distanceOf = ({ name }: Entry): number => {
+    const use = new RegExp(`${RegExp.escape(toText(name).replace(/^static/, ""))}(?!\\w)`);
+    return Math.min(
+      ...source.filter(({ text }) => use.test(text)).map(({ number }) =>
+        Math.abs(number - place.line)
+      ),
+    );
+  };
+  const ranked = variables.filter(({ value }) => value.kind !== "unset")
+    .map((entry) => ({ ...entry, distance: Math.min(distanceOf(entry), 9) }))
+    .sort((a, b) =>
+      a.distance - b.distance || Number(a.name === "$this") - Number(b.name === "$this")
+    );
+  const context = source.map(({ text }) => text.slice(0, 1000)).join();
+  const rows: string[] = [];
+  let left = budget;
+  for (const [index, { name, value, distance }] of ranked.entries()) {
+    // Each of those still to come is owed a few characters.
+    const spare = left - Math.min(ranked.length - index - 1, 15) * 30;
+    const room = Math.min(
+      distance <= 1 ? BUDGET_IN_USE : BUDGET_OTHERWISE * (ranked.length <= 6 ? 2 : 1),
+      spare,
+    );
+    const row = `${clip(toText(name), 60)} = ${inline(value, room, { context })}`;
+    if (row.length > left && rows.length > 0) break;
+    rows.push(row);
+    left -= row.length + 1;
+  }
+  const missing = ranked.length - rows.length;
+  const cuts = [
+    missing > 0 && `${plural(missing, "more variable")}: context`,
+    rows.some(isCut) && "cut values: property_get",
+  ];
+  return cuts.some(Boolean) ? [...rows, `(${cuts.filter(Boolean).join("; ")})`] : rows;
+}
+
+/** From frame `from` on. Runs of vendor frames and of one recursive call are folded. */
+export function foldFrames(frames: readonly Frame[], from: number): string[] {
+  const rows: string[] = [];
+  for (let depth = from, frame; (frame = frames[depth]); depth++) {
+    const first = depth;
+    const { isProject } = frame;
+    const label = frameLabel(frame);
+    const joins = (next: Frame | undefined): boolean =>
+      next !== undefined && (isProject ? frameLabel(next) === label : !next.isProject && first > 0);
+    while (joins(frames[depth + 1])) depth++;
+    rows.push(
+      first === depth
+        ? `#${depth} ${label}`
+        : `#${first}–${depth} ${isProject ? label : "in vendor code"}`,
+    );
+  }
+  return rows;
+}
+
+export function frameLabel(frame: Frame): string {
+  return `${clip(frame.name, 120)} ${clip(at(frame), 200)}`;
+}
+
+export function formatCallers(frames: readonly Frame[], from: number, most: number): string[] {
+  return firstRows(foldFrames(frames, from), most, () => `(${frames.length} frames in all: stack)`);
+}

@@ -1,0 +1,26 @@
+import { type Lookup, lookUp, parsePath } from "./path.ts";
+import { type Entry, isCompound, type Value } from "./value.ts";
+
+export const ENTRIES_PER_PAGE = 50;
+/** Even as `\xFF` throughout, this many bytes fit into one result. */
+export const BYTES_PER_PAGE = 1800;
+
+export interface View {
+  readonly depth: number;
+  /** From 1. */
+  readonly page: number;
+}
+
+/** One page of a value that was read from its start. */
+export function pageOf(value: Value, page: number): Value {
+  const cut = <T extends { slice(from: number, to: number): T }>(all: T, size: number): T =>
+    all.slice((page - 1) * size, page * size);
+  if (value.kind === "string") return { ...value, bytes: cut(value.bytes, BYTES_PER_PAGE) };
+  return isCompound(value) ? { ...value, entries: cut(value.entries, ENTRIES_PER_PAGE) } : value;
+}
+
+/** Looks a path up in variables that were read before. */
+export function readCaptured(variables: readonly Entry[], name: string, { page }: View): Lookup {
+  const found = lookUp(variables, parsePath(name));
+  return typeof found === "string" ? found : pageOf(found, page);
+}

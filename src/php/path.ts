@@ -1,0 +1,109 @@
+import { type Bytes, toBytes, toText } from "../bytes.ts";
+import { Failure } from "../failure.ts";
+import { keyLiteral, parseStringLiteral, stringLiteral } from "./literal.ts";
+import { type Compound, type Entry, entryNamed, isCompound, type Value } from "./value.ts";
+
+/** A way to a value that needs none of the application's code: `$order->lines[2]["sku"]`. */
+export interface Path {
+  /** A variable, `Class::$static` or a constant. */
+  readonly root: Bytes;
+  /** Names of entries, or a variable whose value is the name. */
+  readonly keys: readonly (Bytes | { readonly variable: Bytes })[];
+}
+
+const NAME = String.raw`[A-Za-z_\u0080-\u{10ffff}][\w\u0080-\u{10ffff}]*`;
+const QUALIFIED = String.raw`\\?${NAME}(?:\\${NAME})*`;
+const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
+const ROOT = new RegExp(String.raw`^(?:\$${NAME}|${QUALIFIED}(?:::\$?${NAME})?)`, "u");
+const KEY = new RegExp(
+  String
+    .raw`\[\s*(-?\d+|${QUOTED}|\$${NAME})\s*\]|\??->(?:(${NAME})|\{(\d+|${QUOTED})\})|(::\$${NAME})`,
+  "suy",
+);
+const IDENTIFIER = new RegExp(`^${NAME}$`, "u");
+
+export function tryParsePath(text: string): Path | undefined {
+  const trimmed = text.trim();
+  const root = ROOT.exec(trimmed)?.[0];
+  if (root === undefined) return undefined;
+  const keys: Path["keys"][number][] = [];
+  for (KEY.lastIndex = root.length; KEY.lastIndex < trimmed.length;) {
+    const key = KEY.exec(trimmed)?.slice(1).find((group) => group !== undefined);
+    if (key === undefined) return undefined;
+    if (key.startsWith("$")) keys.push({ variable: toBytes(key) });
+    else keys.push(/^["']/.test(key) ? parseStringLiteral(key) : toBytes(key));
+  }
+  return { root: toBytes(root.replace(/^\\/, "")), keys };
+}
+
+export function parsePath(text: string): Path {
+  const path = tryParsePath(text);
+  if (path) return path;
+  throw new Failure(
+    `Cannot read ${
+      text.slice(0, 200)
+    }: it is not a variable path such as $order->lines[0]["sku"]. ` +
+      "Expressions go to eval.",
+  );
+}
+
+export function isIdentifier(name: Bytes): boolean {
+  return IDENTIFIER.test(toText(name));
+}
+
+/** The path of one of `parent`'s entries, as `parsePath` accepts it back. */
+export function childPath(parentPath: string, parent: Compound, name: Bytes): string {
+  if (parent.kind === "array") return `${parentPath}[${keyLiteral(name)}]`;
+  if (name.startsWith("::$") && isIdentifier(name.slice(3))) return parentPath + toText(name);
+  return `${parentPath}->${isIdentifier(name) ? toText(name) : `{${stringLiteral(name)}}`}`;
+}
+
+/** The entry name that a value stands for when it is used as a key. */
+export function keyOf(value: Value | undefined): Bytes | undefined {
+  if (value?.kind === "string") return value.bytes;
+  return value?.kind === "scalar" && /^-?\d+$/.test(value.text) ? value.text : undefined;
+}
+
+export type Lookup = Value | "not found" | "not captured";
+
+/** Follows `keys` through a value that was read earlier. */
+export function descend(from: Value, keys: readonly Bytes[]): Lookup {
+  let value = from;
+  for (const key of keys) {
+    if (!isCompound(value)) return "not found";
+    const storage = value.kind === "object" ? storageOf(value) : undefined;
+    const entry = entryNamed(value.entries, key) ?? entryNamed(storage?.entries ?? [], key);
+    if (!entry) {
+      return isPartial(value) || (storage && isPartial(storage)) ? "not captured" : "not found";
+    }
+    value = entry.value;
+  }
+  return value.kind === "unset" ? "not found" : value;
+}
+
+/** Looks a path up among a snapshot's variables. */
+export function lookUp(variables: readonly Entry[], { root, keys }: Path): Lookup {
+  const names = keys.map((key) =>
+    typeof key === "string" ? key : keyOf(entryNamed(variables, key.variable)?.value)
+  );
+  const start = entryNamed(variables, root) ?? entryNamed(variables, `$${root}`);
+  if (!start) return /^\$(_[A-Z]+|GLOBALS)$|^[^$]/.test(root) ? "not captured" : "not found";
+  return names.every((name) => name !== undefined) ? descend(start.value, names) : "not found";
+}
+
+export function isPartial({ entries, size }: Compound): boolean {
+  return entries.length < size;
+}
+
+/** At any depth. */
+export function isPartlyRead(value: Value): boolean {
+  if (value.kind === "string") return value.bytes.length < value.size;
+  return isCompound(value) &&
+    (isPartial(value) || value.entries.some((entry) => isPartlyRead(entry.value)));
+}
+
+/** The items of an ArrayObject or a list of the SPL, which PHP code reaches with `[key]`. */
+function storageOf({ entries }: Compound): Compound | undefined {
+  const storage = (entryNamed(entries, "storage") ?? entryNamed(entries, "dllist"))?.value;
+  return storage?.kind === "array" ? storage : undefined;
+}

@@ -1,0 +1,73 @@
+import { Failure } from "../failure.ts";
+import type { Container } from "../host/container.ts";
+import { statOf } from "../host/files.ts";
+import type { SourceText } from "../php/source/source-text.ts";
+import { nearest } from "../suggest.ts";
+import { FunctionIndex } from "./functions/functions.ts";
+import type { PathMap } from "./paths.ts";
+import type { Place } from "./place.ts";
+import { SourceFiles } from "./source.ts";
+
+/** The project's code, and the container that runs it. */
+export class Codebase {
+  readonly paths: PathMap;
+  readonly container: Container;
+  readonly sources: SourceFiles;
+  readonly functions: FunctionIndex;
+
+  constructor(project: { paths: PathMap; container: Container }) {
+    this.paths = project.paths;
+    this.container = project.container;
+    this.sources = new SourceFiles(project);
+    const folders = [...new Set(project.paths.mappings.map(({ host }) => host))];
+    this.functions = new FunctionIndex(folders, (file) => project.paths.toContainer(file));
+  }
+
+  /** A file that the user named, in any of the ways that paths may be given. */
+  async open(given: string): Promise<{ file: Omit<Place, "line">; source: SourceText }> {
+    const file = this.name(given);
+    const source = file.path.startsWith("phar://")
+      ? await this.sources.inArchive(file.path)
+      : await this.sources.anywhere(file.path);
+    if (source) return { file, source };
+    const meant = this.#nearestFile(file.path);
+    throw new Failure(
+      `Cannot find the file ${file.shown}. ` +
+        (meant
+          ? `Did you mean ${meant}?`
+          : `Give a path relative to ${this.paths.root}, or an absolute one.`),
+    );
+  }
+
+  name(given: string): Omit<Place, "line"> {
+    if (given.includes("\0")) {
+      throw new Failure("Cannot use a path with a NUL byte. Remove the byte.");
+    }
+    const path = this.paths.resolve(given);
+    return { path, shown: this.paths.show(path), isProject: this.paths.isProjectCode(path) };
+  }
+
+  /** The container root under which `script` would be one of the project's files. */
+  containerRootFor(script: string): string | undefined {
+    const segments = script.split("/");
+    for (let start = 1; start < segments.length; start++) {
+      const relative = segments.slice(start).join("/");
+      if (statOf(`${this.paths.root}/${relative}`)?.isFile && !segments.includes("..")) {
+        return segments.slice(0, start).join("/") || "/";
+      }
+    }
+    return undefined;
+  }
+
+  #nearestFile(path: string): string | undefined {
+    const folder = path.replace(/[^/]*$/, "");
+    const onHost = this.paths.toHost(folder);
+    try {
+      const names = onHost ? [...Deno.readDirSync(onHost)].filter((entry) => entry.isFile) : [];
+      const meant = nearest(path.slice(folder.length), names.map(({ name }) => name));
+      return meant && this.paths.show(folder + meant);
+    } catch {
+      return undefined;
+    }
+  }
+}

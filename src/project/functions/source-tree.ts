@@ -1,0 +1,147 @@
+import { sleep } from "../../deadline.ts";
+import { normalize } from "../paths.ts";
+import { type Declarations, declarationsIn } from "../../php/source/declarations.ts";
+
+/** The roles in which a file mentions a short name. */
+export type Role = "class" | "function" | "method" | "parent";
+
+/** For each role, the names in lower case. Found by pattern, so there may be too many. */
+type Mentions = Readonly<Record<Role, string>>;
+
+interface Entry {
+  readonly version: string;
+  readonly mentions: Mentions;
+  declarations?: Declarations;
+}
+
+const PHP_FILE = /\.(php\d?|inc|phtml|module|install|theme|profile|engine)$/i;
+const SKIPPED = /^(\.|node_modules$|bower_components$|_ide_helper)/;
+/** These declare stand-ins for built-in functions and classes, which are not what runs. */
+const SKIPPED_IN_VENDOR = /polyfill|stubs$/i;
+const WORD = /[\w\u0080-\uffff]+/g;
+const NOTHING: Declarations = { classes: [], functions: [] };
+/** A file this fresh can change again without its time changing. */
+const CLOCK_GRAIN_MS = 1000;
+const TURN_MS = 20;
+
+function mentionsIn(source: string): Mentions {
+  const words = (text: string, ...patterns: readonly RegExp[]): string[] =>
+    patterns.flatMap((pattern) => [...text.matchAll(pattern)])
+      .flatMap((match) => match[1]?.match(WORD) ?? []);
+  // Joined into a new string, because the matches themselves keep the whole source alive.
+  const spaced = (names: readonly string[]): string =>
+    ["", ...new Set(names)].join(" ").toLowerCase();
+  const classBodies = source.slice(Math.max(0, source.search(/(?<!::)\b(class|trait|enum)\b/i)));
+  return {
+    class: spaced(words(source, /\b(?:class|interface|trait|enum)\s+(?=([^\s{:]+))/gi)),
+    function: spaced(
+      words(
+        source,
+        /\bfunction\b(?<!(?:public|protected|private|static) function)([^(;]{1,200})/gi,
+      ),
+    ),
+    method: spaced(words(source, /\bfunction\b([^(;]{1,200})/gi)),
+    parent: spaced([
+      ...words(source, /\b(?:extends|implements)\b([^{;]{1,2000})/gi),
+      ...words(source, /\buse\s(?=[^;$]{1,2000}\sas\s)([^;]+)/gi),
+      ...words(classBodies, /\buse\b([^{;(]{1,2000})/gi),
+    ]),
+  };
+}
+
+/** Undefined when the file has gone or is closed to us: the rest of the project still counts. */
+function attempt<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * The PHP files of some folders, each read once for each version of it. Synchronous calls are
+ * several times quicker here, so it uses those and gives way at intervals.
+ */
+export class SourceTree {
+  readonly #folders: readonly string[];
+  readonly #entries = new Map<string, Entry>();
+  #turnEnds = 0;
+
+  constructor(folders: readonly string[]) {
+    this.#folders = folders.map(normalize);
+  }
+
+  /** The project's own files, and the `vendor` folders that were left out. */
+  listProject(): Promise<{ files: string[]; vendors: string[] }> {
+    return this.#list(this.#folders, false);
+  }
+
+  async listVendors(vendors: readonly string[]): Promise<string[]> {
+    return (await this.#list(vendors, true)).files;
+  }
+
+  /** Brings what is known of these files up to date. */
+  async refresh(files: readonly string[]): Promise<void> {
+    for (const file of files) {
+      await this.#giveWay();
+      const info = attempt(() => Deno.statSync(file));
+      const changed = Math.max(info?.mtime?.getTime() ?? 0, info?.ctime?.getTime() ?? 0);
+      const version = `${changed} ${info?.size}`;
+      if (this.#entries.get(file)?.version === version) continue;
+      const isSettled = Math.abs(Date.now() - changed) > CLOCK_GRAIN_MS;
+      const mentions = mentionsIn(attempt(() => Deno.readTextFileSync(file)) ?? "");
+      this.#entries.set(file, { version: isSettled ? version : "", mentions });
+    }
+  }
+
+  /** For each short name in lower case, the files among `files` that mention it in that role. */
+  index(files: readonly string[], role: Role): Map<string, string[]> {
+    const index = new Map<string, string[]>();
+    for (const file of files) {
+      for (const name of this.#entries.get(file)?.mentions[role].match(WORD) ?? []) {
+        const known = index.get(name);
+        if (known) known.push(file);
+        else index.set(name, [file]);
+      }
+    }
+    return index;
+  }
+
+  async declarations(file: string): Promise<Declarations> {
+    const entry = this.#entries.get(file);
+    if (!entry) return NOTHING;
+    await this.#giveWay();
+    return entry.declarations ??= await declarationsIn(
+      attempt(() => Deno.readTextFileSync(file)) ?? "",
+      file,
+    );
+  }
+
+  /** Links are not followed: what they point to is either listed anyway or not ours to read. */
+  async #list(
+    roots: readonly string[],
+    isVendor: boolean,
+  ): Promise<{ files: string[]; vendors: string[] }> {
+    const files: string[] = [];
+    const vendors: string[] = [];
+    const folders = new Set(roots);
+    for (const folder of folders) {
+      await this.#giveWay();
+      for (const entry of attempt(() => [...Deno.readDirSync(folder)]) ?? []) {
+        if (SKIPPED.test(entry.name) || isVendor && SKIPPED_IN_VENDOR.test(entry.name)) continue;
+        const path = `${folder.replace(/\/$/, "")}/${entry.name}`;
+        if (entry.isFile && PHP_FILE.test(entry.name)) files.push(path);
+        if (!entry.isDirectory) continue;
+        if (entry.name === "vendor" && !isVendor) vendors.push(path);
+        else folders.add(path);
+      }
+    }
+    return { files: files.sort(), vendors };
+  }
+
+  async #giveWay(): Promise<void> {
+    if (performance.now() < this.#turnEnds) return;
+    await sleep(0);
+    this.#turnEnds = performance.now() + TURN_MS;
+  }
+}
