@@ -2,9 +2,9 @@ import { settingsJsonSchema } from "../src/project/settings-schema.ts";
 import { type JsonSchema, schemaOf } from "../src/tools/arguments.ts";
 import { TOOL_GROUPS } from "../src/tools/catalog.ts";
 import { DEFAULT_TIMEOUT_MS } from "../src/tools/fields.ts";
-import type { Effect, Tool } from "../src/tools/tool.ts";
+import type { Tool, ToolEffect } from "../src/tools/tool.ts";
 
-const ABSENT_UNDER: Record<Effect, string> = {
+const ABSENT_UNDER: Record<ToolEffect, string> = {
   looks: "",
   steers: "",
   triggers: " Not under `--read-only`.",

@@ -9,7 +9,15 @@ const MAX_INIT_BYTES = 64 * 1024;
 const RESUMING = new Set(["run", "step_into", "step_over", "step_out"]);
 
 /** Rejects whatever was waiting on a connection that has gone. */
-export class Disconnected extends Failure {}
+export class Disconnected extends Failure {
+  /** PHP closed the socket, and we did not. */
+  readonly isByPeer: boolean;
+
+  constructor(cause: string, { isByPeer = false } = {}) {
+    super(cause);
+    this.isByPeer = isByPeer;
+  }
+}
 
 export interface Socket {
   read(buffer: Uint8Array): Promise<number | null>;
@@ -29,7 +37,7 @@ interface Request {
 export class Connection {
   readonly init: Promise<Element>;
   /** Resolves with the cause once the socket is closed, by either side. */
-  readonly closed: Promise<string>;
+  readonly closed: Promise<Disconnected>;
   onNotify: (packet: Element) => void = () => {};
   readonly #socket: Socket;
   readonly #trace: ((line: string) => void) | undefined;
@@ -42,7 +50,7 @@ export class Connection {
   #writing: Promise<void> = Promise.resolve();
   /** A read that ran the application's code and hit a breakpoint in it. */
   #interrupted: Request | undefined;
-  #cause: string | undefined;
+  #cause: Disconnected | undefined;
 
   constructor(socket: Socket, trace?: (line: string) => void) {
     this.#socket = socket;
@@ -56,7 +64,7 @@ export class Connection {
   /** Commands sent in the same tick leave in one write. */
   send(command: Command): Promise<Element> {
     return new Promise((resolve, reject) => {
-      if (this.#cause !== undefined) throw new Disconnected(this.#cause);
+      if (this.#cause !== undefined) throw this.#cause;
       const id = ++this.#lastId;
       this.#queued.push({ command, resolve, reject, id, encoded: encodeCommand(command, id) });
       if (this.#queued.length === 1) queueMicrotask(() => this.#flush());
@@ -64,16 +72,25 @@ export class Connection {
   }
 
   close(cause = "the session has ended"): void {
-    if (this.#cause !== undefined) return;
-    this.#cause = cause;
+    this.#closeWith(new Disconnected(cause));
+  }
+
+  #closeByPeer(): Disconnected {
+    return this.#closeWith(new Disconnected("PHP closed the connection", { isByPeer: true }));
+  }
+
+  /** Gives the first cause that there was. */
+  #closeWith(error: Disconnected): Disconnected {
+    if (this.#cause) return this.#cause;
+    this.#cause = error;
     this.#socket.close();
-    const error = new Disconnected(cause);
     this.#init.reject(error);
     for (const request of [...this.#sent.values(), ...this.#queued]) request.reject(error);
     this.#sent.clear();
     this.#queued = [];
     // Recent runs keep their connections for a while.
     this.#parser = new PacketParser();
+    return error;
   }
 
   #flush(): void {
@@ -94,10 +111,10 @@ export class Connection {
   #write(data: Uint8Array): void {
     this.#writing = this.#writing.then(async () => {
       for (let at = 0; at < data.length;) at += await this.#socket.write(data.subarray(at));
-    }).catch(() => this.close("PHP closed the connection"));
+    }).catch(() => void this.#closeByPeer());
   }
 
-  async #readAll(): Promise<string> {
+  async #readAll(): Promise<Disconnected> {
     const buffer = Buffer.allocUnsafe(64 * 1024);
     try {
       for (let count; (count = await this.#socket.read(buffer)) !== null;) {
@@ -110,8 +127,7 @@ export class Connection {
     } catch (error) {
       if (error instanceof Failure) this.close(messageOf(error));
     }
-    this.close("PHP closed the connection");
-    return this.#cause ?? "";
+    return this.#closeByPeer();
   }
 
   #receive(packet: Element): void {

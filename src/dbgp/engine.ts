@@ -5,7 +5,7 @@ import { isFatal } from "../php/thrown.ts";
 import { type Entry, isCompound, type Value } from "../php/value.ts";
 import { type Capabilities, capabilitiesOf } from "./capabilities.ts";
 import type { Command } from "./command.ts";
-import { Connection, type Socket } from "./connection.ts";
+import { Connection, type Disconnected, type Socket } from "./connection.ts";
 import {
   breakOf,
   type EngineBreak,
@@ -74,7 +74,7 @@ export class Engine {
     this.can = capabilitiesOf(info.xdebugVersion);
   }
 
-  get closed(): Promise<string> {
+  get closed(): Promise<Disconnected> {
     return this.#connection.closed;
   }
 

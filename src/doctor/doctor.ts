@@ -1,10 +1,10 @@
 import type { WaitOptions } from "../deadline.ts";
+import type { DebugEvent } from "../debugger/api.ts";
 import { Debugger } from "../debugger/debugger.ts";
-import { dismiss } from "../debugger/run/dismissal.ts";
-import type { Run } from "../debugger/launch/run.ts";
 import { Failure } from "../failure.ts";
 import { checkRequest, type HttpRequest } from "../host/http.ts";
 import { Log } from "../host/log.ts";
+import { Codebase } from "../project/codebase.ts";
 import type { SettingLine, Workspace } from "../project/workspace.ts";
 import { checkCallback } from "./callback.ts";
 import { checkMode, checkVersions, describeMode } from "./extension.ts";
@@ -138,7 +138,12 @@ class Examination {
     yield mapping.finding;
     yield "command";
     yield* await this.#takeOutSeeds();
-    const prover = new Prover(this.#debugger, settings, wait);
+    const prover = new Prover(
+      this.#debugger,
+      new Codebase(await this.#workspace.project()),
+      settings,
+      wait,
+    );
     yield await prover.command(mapping.twins);
     if (!isFailed(port)) yield* this.#web(prover, { cli, fpm, state, provenHost: host });
   }
@@ -149,10 +154,10 @@ class Examination {
 
   /** The breakpoints and watches of xdbg.json would get in the proof's way. */
   async #takeOutSeeds(): Promise<Finding[]> {
-    const { breakpoints, watches } = this.#debugger;
-    await this.#debugger.codebase();
-    for (const breakpoint of breakpoints.all()) breakpoints.remove(breakpoint);
-    watches.clear();
+    const { breakpoints } = this.#debugger;
+    await breakpoints.remove(undefined, this.#wait);
+    const { expressions } = await breakpoints.watch({}, this.#wait);
+    await breakpoints.watch({ remove: expressions }, this.#wait);
     return this.#debugger.takeNotices().flatMap((notice) =>
       notice.kind === "badSetting" ? [warning("settings", `xdbg.json: ${notice.problem}`)] : []
     );
@@ -179,11 +184,13 @@ class Examination {
   }
 
   /** Why nothing connected for the request. */
-  async #explain({ action, outcome }: Run, request: HttpRequest, basis: Basis): Promise<Finding> {
+  async #explain(event: DebugEvent, request: HttpRequest, basis: Basis): Promise<Finding> {
     const { cli, fpm } = basis;
-    await dismiss(this.#debugger.roster, "detach");
-    const { error, exchange } = action?.kind === "request" ? action : { error: "", exchange: null };
-    const status = exchange?.head?.status;
+    await this.#debugger.control.leave("detach", this.#wait);
+    const { result } = event.run;
+    const outcome = event.kind === "outcome" ? event.run : undefined;
+    const { error, head } = result?.kind === "request" ? result : {};
+    const status = head?.status;
     if (error && !status) return failed("request", `The request failed: ${error}`);
     const causeIn = (setup: Setup): Promise<Finding | undefined> => {
       const project = homeOf(setup, cli.project);
@@ -200,7 +207,7 @@ class Examination {
     const symptom = outcome
       ? `The URL answered ${status}, and Xdebug never connected.`
       : `The URL did not answer in ${STEP_MS / 1000} s, and Xdebug never connected.`;
-    const ownCause = outcome && action && triggerFailure(action);
+    const ownCause = outcome && result && triggerFailure(result, outcome.output);
     if (ownCause) return failed("request", `${symptom} ${ownCause}`);
     const guess = served || fpm ? undefined : await causeIn(cli.setup);
     return guess

@@ -1,21 +1,17 @@
 import { join } from "node:path";
 import type { WaitOptions } from "../deadline.ts";
+import type { DebugEvent, StopEvent, TriggerSpec } from "../debugger/api.ts";
 import type { Debugger } from "../debugger/debugger.ts";
-import type { News } from "../debugger/launch/run-registry.ts";
-import type { Run } from "../debugger/launch/run.ts";
-import type { Trigger } from "../debugger/launch/trigger.ts";
-import { dismiss } from "../debugger/run/dismissal.ts";
 import type { HttpRequest } from "../host/http.ts";
-import { quietly, quoted } from "../php/snippets.ts";
+import { quoted } from "../php/snippets.ts";
 import { entriesIn, textOf } from "../php/value.ts";
+import type { Codebase } from "../project/codebase.ts";
 import type { Place } from "../project/place.ts";
 import type { Settings } from "../project/workspace.ts";
 import { failed, type Finding, ok, type Step } from "./finding.ts";
 import { DIGEST_PHP, digestOf, useRoot } from "./mapping.ts";
 import { commandLineFor, lastWords, withQuestion } from "./probe.ts";
 import STAND_IN_PHP from "./php/stand-in.php" with { type: "text" };
-
-type Paused = Extract<News, { kind: "stop" }>;
 
 const LINES_SEARCHED = 400;
 
@@ -27,11 +23,13 @@ export const READ_THE_LOG: Step = {
 /** Proves breakpoints the way the tools set them, on a debugger that is the doctor's alone. */
 export class Prover {
   readonly #debugger: Debugger;
+  readonly #codebase: Codebase;
   readonly #settings: Settings;
   readonly #wait: WaitOptions;
 
-  constructor(own: Debugger, settings: Settings, wait: WaitOptions) {
+  constructor(own: Debugger, codebase: Codebase, settings: Settings, wait: WaitOptions) {
     this.#debugger = own;
+    this.#codebase = codebase;
     this.#settings = settings;
     this.#wait = wait;
   }
@@ -46,15 +44,13 @@ export class Prover {
     }
     const { path, line, shown } = target;
     const command = commandLineFor(withQuestion(STAND_IN_PHP, { path, line }));
-    const news = await this.#launchAt(target, { kind: "command", command });
-    if (isHit(news)) {
-      await this.#debugger.resume({ motion: "run" }, this.#wait);
+    const event = await this.#launchAt(target, { kind: "command", command });
+    if (isHit(event)) {
+      await this.#debugger.control.resume({ motion: "run" }, this.#wait);
       return ok("command", `A command stopped at the breakpoint ${shown}:${line}`);
     }
-    const { action, connections } = news.run;
-    const said = action?.kind === "command" &&
-      lastWords(action.stderr.text() + action.stdout.text());
-    const what = connections > 0
+    const said = lastWords(`${this.#debugger.stream("stderr")}${this.#debugger.stream("stdout")}`);
+    const what = event.run.connections > 0
       ? `Xdebug connected, but the breakpoint at ${shown}:${line} was not hit.`
       : "Xdebug did not connect for a command, though PHP can reach xdbg.";
     return failed("command", said ? `${what} PHP said: ${said}.` : what, READ_THE_LOG);
@@ -62,17 +58,17 @@ export class Prover {
 
   /**
    * One request shows where the URL enters the project, and a second must stop there. Both are ended
-   * at that statement. Gives the run when nothing connected.
+   * at that statement. Gives the event when nothing connected.
    */
-  async request(request: HttpRequest): Promise<Finding | Run> {
-    const trigger: Trigger = { kind: "request", request };
-    const first = await this.#debugger.launch(trigger, { stopOnEntry: true }, this.#wait);
-    if (first.kind !== "stop") return first.run;
+  async request(request: HttpRequest): Promise<Finding | DebugEvent> {
+    const trigger: TriggerSpec = { kind: "request", request };
+    const first = await this.#debugger.launch({ trigger, stopOnEntry: true }, this.#wait);
+    if (first.kind !== "stop") return first;
     const entry = await this.#enterProject(first);
-    await dismiss(this.#debugger.roster, "stop");
+    await this.#debugger.control.leave("stop", this.#wait);
     if ("check" in entry) return entry;
     const second = await this.#launchAt(entry, trigger);
-    await dismiss(this.#debugger.roster, "stop");
+    await this.#debugger.control.leave("stop", this.#wait);
     const where = `the breakpoint ${entry.shown}:${entry.line}`;
     return isHit(second) ? ok("request", `A request stopped at ${where}`) : failed(
       "request",
@@ -82,15 +78,19 @@ export class Prover {
   }
 
   /** The request's first statement in a file that the host has too. */
-  async #enterProject(paused: Paused, mayStep = true): Promise<Target | Finding> {
-    const { session, stop: { place }, run: { codebase } } = paused;
+  async #enterProject(
+    { stop: { place, hostFile } }: StopEvent,
+    mayStep = true,
+  ): Promise<ProofPlace | Finding> {
+    const codebase = this.#codebase;
     const code = `(function($path){return [${DIGEST_PHP}];})(${quoted(place.path)})`;
-    const answer = await this.#debugger.inspect(
-      () => session.engine.evaluate(quietly(code)),
+    const answer = await this.#debugger.inspection.evaluate(
+      code,
+      0,
+      { depth: 1, page: 1 },
       this.#wait,
     );
-    const digest = textOf(entriesIn(answer)[0]?.value);
-    const hostFile = session.files.paths.toHost(place.path);
+    const digest = textOf(entriesIn(answer.value)[0]?.value);
     if (hostFile && digestOf(hostFile) === digest) return { ...place, hostFile };
     const root = codebase.containerRootFor(place.path);
     const twin = root && join(codebase.paths.root, place.path.slice(root.length));
@@ -100,7 +100,7 @@ export class Prover {
     }
     // A prepended file, or the framework of a plugin, comes first.
     const next = mayStep && !hostFile &&
-      await this.#debugger.resume({ motion: "step_into", skipVendor: true }, this.#wait);
+      await this.#debugger.control.resume({ motion: "step_into", skipVendor: true }, this.#wait);
     if (next && next.kind === "stop") return await this.#enterProject(next, false);
     const how = hostFile ? `differs from ${place.shown}` : "is no file of this project";
     return failed("request", `The web server runs ${place.path}, which ${how}.`, {
@@ -108,10 +108,9 @@ export class Prover {
     });
   }
 
-  async #firstStatement(files: readonly string[]): Promise<Target | undefined> {
-    const codebase = await this.#debugger.codebase();
+  async #firstStatement(files: readonly string[]): Promise<ProofPlace | undefined> {
     for (const hostFile of files) {
-      const { file, source } = await codebase.open(hostFile);
+      const { file, source } = await this.#codebase.open(hostFile);
       const outline = await source.outline();
       for (let asked = 1; asked <= Math.min(source.lines.length, LINES_SEARCHED); asked++) {
         const line = outline.statementLine(asked);
@@ -121,15 +120,15 @@ export class Prover {
     return undefined;
   }
 
-  #launchAt({ hostFile, line }: Target, trigger: Trigger): Promise<News> {
-    return this.#debugger.launch(trigger, { breakpoints: [`${hostFile}:${line}`] }, this.#wait);
+  #launchAt({ hostFile, line }: ProofPlace, trigger: TriggerSpec): Promise<DebugEvent> {
+    return this.#debugger.launch({ trigger, breakpoints: [`${hostFile}:${line}`] }, this.#wait);
   }
 }
 
-interface Target extends Place {
+interface ProofPlace extends Place {
   readonly hostFile: string;
 }
 
-function isHit(news: News): boolean {
-  return news.kind === "stop" && news.stop.reason.kind === "breakpoint";
+function isHit(event: DebugEvent): boolean {
+  return event.kind === "stop" && event.stop.reason.kind === "breakpoint";
 }

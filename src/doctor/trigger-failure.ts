@@ -1,16 +1,15 @@
-import type { Action } from "../debugger/launch/trigger.ts";
+import type { RunOutput, TriggerResult } from "../debugger/api.ts";
 
 /** Why a finished request or command never got as far as Xdebug, where it shows that itself. */
-export function triggerFailure(action: Action): string | undefined {
-  const streams = action.kind === "request"
-    ? [action.exchange.body]
-    : [action.stderr, action.stdout];
-  const output = streams.map((stream) => stream.ends(4000)).join("\n");
+export function triggerFailure(result: TriggerResult, streams: RunOutput): string | undefined {
+  const output = Object.values(streams).map(({ text }) =>
+    `${text.slice(0, 4000)}\n${text.slice(-4000)}`
+  ).join("\n");
   if (/Parse error(<\/b>)?:/.test(output)) {
     return "The entry script has a syntax error, so PHP never started it. Fix that and rerun.";
   }
-  if (action.kind === "command") {
-    const code = action.exit?.code;
+  if (result.kind === "command") {
+    const code = result.exit?.code;
     if (code === 126 || code === 127 || /Could not open input file|can't cd to/.test(output)) {
       return "The command did not start. Check its name, its path and cwd.";
     }
@@ -18,7 +17,7 @@ export function triggerFailure(action: Action): string | undefined {
       ? "The container is not running. Start it and rerun."
       : undefined;
   }
-  const { status = 0, headers = [] } = action.exchange.head ?? {};
+  const { status = 0, headers = [] } = result.head ?? {};
   if (headers.some(([name]) => /^x-powered-by$/i.test(name))) return undefined;
   if (status >= 502) return "The web server could not reach PHP. Check that PHP-FPM runs.";
   return status >= 300 && status < 500

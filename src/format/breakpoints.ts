@@ -1,48 +1,40 @@
-import type { Breakpoint, HitStats } from "../debugger/breakpoints/breakpoint.ts";
-import type { Miss, MissCause } from "../debugger/breakpoints/misses.ts";
+import type { BreakpointView, Miss, MissCause } from "../debugger/api.ts";
 import { at, clip, firstRows, lines, plural } from "./text.ts";
 
-function siteOf({ site, target }: Breakpoint): string {
+function siteOf({ site }: BreakpointView): string {
   switch (site.kind) {
     case "line":
-      return at({ ...site.place, line: site.askedLine });
+      return at(site.place);
     case "function":
-      return `${site.onReturn ? "return from " : ""}${site.resolved.display}`;
+      return `${site.onReturn ? "return from " : ""}${site.name}`;
     case "exception":
       return site.className ? `exception ${site.className}` : "exceptions in project code";
     case "lost":
-      return "file" in target ? target.file : "name" in target ? target.name : "";
+      return site.name;
   }
 }
 
-function nameOf(breakpoint: Breakpoint): string {
+function nameOf(breakpoint: BreakpointView): string {
   return `${breakpoint.log ? "logpoint" : "breakpoint"} ${breakpoint.id} at ${siteOf(breakpoint)}`;
 }
 
 /** The breakpoint as it was asked for, and the statement that it really stands on. */
-export function formatBreakpoint(
-  breakpoint: Breakpoint,
-  stats: HitStats | undefined,
-  extras: readonly string[] = [],
-): string {
-  const { site, condition, hitCount, temporary, log, enabled } = breakpoint;
-  const line = site.kind === "line" ? stats?.resolved?.line ?? site.statementLine : undefined;
+export function formatBreakpoint(breakpoint: BreakpointView, { withState = false } = {}): string {
+  const { site, condition, hitCount, temporary, log, enabled, hits, isLasting } = breakpoint;
   const details = [
     !enabled && "disabled",
-    site.kind === "line" && line !== site.askedLine && `resolved to line ${line}`,
+    site.kind === "line" && site.line !== site.place.line && `resolved to line ${site.line}`,
     condition && `if ${clip(condition, 100)}`,
     hitCount && `hitCount ${hitCount.operator}${hitCount.count}`,
     temporary && "temporary",
     log && `log ${clip(log.source, 100)}`,
-    ...extras,
+    ...withState ? [enabled && "enabled", plural(hits, "hit"), !isLasting && "this run only"] : [],
   ].filter(Boolean);
-  const [declaration] = site.kind === "function" ? site.resolved.declarations : [];
   return lines(
     [nameOf(breakpoint), ...details].join(", "),
-    site.kind === "line" && `  ${line} | ${clip(site.source.line(line ?? 0).trim(), 120)}`,
+    site.kind === "line" && `  ${site.line} | ${clip(site.text, 120)}`,
     site.kind === "lost" && `  ${site.reason}`,
-    site.kind === "function" && !declaration && site.resolved.problem &&
-      `  Set as spelled: ${site.resolved.problem}`,
+    site.kind === "function" && site.problem && `  Set as spelled: ${site.problem}`,
   );
 }
 

@@ -1,14 +1,19 @@
 import { toText } from "../bytes.ts";
-import type { FrameSnapshot } from "../debugger/session/stop.ts";
+import type { FrameSnapshot } from "../debugger/api.ts";
 import type { SourceLine } from "../php/source/source-text.ts";
 import type { Entry } from "../php/value.ts";
 import type { Frame } from "../project/place.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
-import { inline, isCut } from "./value.ts";
+import { labelled, render, type Rendered } from "./value.ts";
 
 const LONGEST_LINE = 160;
 const BUDGET_IN_USE = 260;
 const BUDGET_OTHERWISE = 110;
+
+export function numberedLines(all: readonly string[], first: number, last: number): SourceLine[] {
+  const start = Math.max(1, first);
+  return all.slice(start - 1, last).map((text, index) => ({ number: start + index, text }));
+}
 
 /** Numbered lines, with `>` at `current`, and without the indentation that they share. */
 export function formatSource(
@@ -33,10 +38,11 @@ export function sourceAround({ source, place }: FrameSnapshot): string[] {
   return formatSource(telling, place.line);
 }
 
-/** The variables that are set, those that the lines around use first, and then a word on what was cut. */
+/** The variables that are set, those that the lines around use first, and then what was cut, or `hint` in its place. */
 export function formatVariables(
   { variables, source, place }: FrameSnapshot,
   budget: number,
+  hint?: string,
 ): string[] {
   const distanceOf = ({ name }: Entry): number => {
     const use = new RegExp(`${RegExp.escape(toText(name).replace(/^static/, ""))}(?!\\w)`);
@@ -52,7 +58,7 @@ export function formatVariables(
       a.distance - b.distance || Number(a.name === "$this") - Number(b.name === "$this")
     );
   const context = source.map(({ text }) => text.slice(0, 1000)).join();
-  const rows: string[] = [];
+  const rows: Rendered[] = [];
   let left = budget;
   for (const [index, { name, value, distance }] of ranked.entries()) {
     // Each of those still to come is owed a few characters.
@@ -61,20 +67,23 @@ export function formatVariables(
       distance <= 1 ? BUDGET_IN_USE : BUDGET_OTHERWISE * (ranked.length <= 6 ? 2 : 1),
       spare,
     );
-    const row = `${clip(toText(name), 60)} = ${inline(value, room, { context })}`;
-    if (row.length > left && rows.length > 0) break;
+    const row = labelled(`${clip(toText(name), 60)} = `, render(value, room, { context }));
+    if (row.text.length > left && rows.length > 0) break;
     rows.push(row);
-    left -= row.length + 1;
+    left -= row.text.length + 1;
   }
   const missing = ranked.length - rows.length;
   const cuts = [
     missing > 0 && `${plural(missing, "more variable")}: context`,
-    rows.some(isCut) && "cut values: property_get",
+    rows.some(({ isCut }) => isCut) && "cut values: property_get",
+  ].filter(Boolean);
+  return [
+    ...rows.map(({ text }) => text),
+    ...cuts.length > 0 ? [`(${hint ?? cuts.join("; ")})`] : [],
   ];
-  return cuts.some(Boolean) ? [...rows, `(${cuts.filter(Boolean).join("; ")})`] : rows;
 }
 
-/** From frame `from` on. Runs of vendor frames and of one recursive call are folded. */
+/** The frames from `from` on. Runs of vendor frames and of one recursive call are folded. */
 export function foldFrames(frames: readonly Frame[], from: number): string[] {
   const rows: string[] = [];
   for (let depth = from, frame; (frame = frames[depth]); depth++) {
@@ -99,4 +108,21 @@ export function frameLabel(frame: Frame): string {
 
 export function formatCallers(frames: readonly Frame[], from: number, most: number): string[] {
   return firstRows(foldFrames(frames, from), most, () => `(${frames.length} frames in all: stack)`);
+}
+
+/** Every variable of a scope, a row each. */
+export function variableRows(variables: readonly Entry[]): string[] {
+  const set = variables.filter(({ value }) => value.kind !== "unset");
+  const unset = variables.filter(({ value }) => value.kind === "unset").map(({ name }) =>
+    toText(name)
+  );
+  const share = Math.min(400, Math.max(80, 4000 / set.length));
+  const rows = set.map(({ name, value }) =>
+    labelled(`${clip(toText(name), 200)} = `, render(value, share))
+  );
+  return [
+    ...rows.map(({ text }) => text),
+    ...unset.length > 0 ? [`unset: ${unset.join(", ")}`] : [],
+    ...rows.some(({ isCut }) => isCut) ? ["(cut values: property_get)"] : [],
+  ];
 }

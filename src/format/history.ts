@@ -2,64 +2,32 @@ import type {
   Comparison,
   Difference,
   HistoryEvent,
+  LoggedStep,
+  Recording,
+  RunView,
   VariableHistory,
-} from "../debugger/collectors/steps/history.ts";
-import type { RecordedStep, Recording } from "../debugger/collectors/steps/step-log.ts";
-import type { Run } from "../debugger/launch/run.ts";
-import { changesOfStep } from "../php/source/loop-turn.ts";
+} from "../debugger/api.ts";
 import { type Change, changesBetween } from "../php/changes.ts";
+import { formatVariables, numberedLines, sourceAround } from "./frame.ts";
 import { unusualness } from "./outliers.ts";
 import { formatStatus } from "./response.ts";
-import { formatVariables, sourceAround } from "./frame.ts";
 import { describeTrigger } from "./status.ts";
-import { formatArguments } from "./stop.ts";
+import { callLabel, changeRows } from "./steps.ts";
 import { at, clip, firstRows, lines, plural } from "./text.ts";
-import { focusOnDifference, formatChanges, inline } from "./value.ts";
+import { focusOnDifference, inline } from "./value.ts";
 
-export function runRows(runs: readonly Run[]): string[] {
-  return runs.map(({ number, plan, action, outcome, recording }) =>
+export function runRows(runs: readonly RunView[]): string[] {
+  return runs.map(({ number, launch, result, hasEnded, reports: { steps: { recording } } }) =>
     [
-      `run ${number}: ${describeTrigger(plan.trigger)}`,
-      !outcome ? "not finished" : action && formatStatus(action),
+      `run ${number}: ${describeTrigger(launch.trigger)}`,
+      !hasEnded ? "not finished" : result && formatStatus(result),
       recording && `${plural(recording.steps.length, "step")} of ${recording.subject}`,
     ].filter(Boolean).join(", ")
   );
 }
 
-function statement({ place, text }: RecordedStep): string {
+function statement({ place, text }: LoggedStep): string {
   return `${at(place)} ${clip(text, 120)}`;
-}
-
-function callLabel({ call }: RecordedStep): string {
-  return `call ${call.number} ${call.name}`;
-}
-
-/** Every step with what it changed. */
-export function stepRows({ steps }: Recording): string[] {
-  const following = new Map(
-    steps.flatMap((step) => step.previous ? [[step.previous, step] as const] : []),
-  );
-  return steps.map((step, index) => {
-    const next = following.get(step);
-    const changes = next ? changesOfStep(step.text, step.variables, next.variables) : [];
-    const { returned } = step.call;
-    return lines(
-      !step.previous
-        ? `${callLabel(step)}(${formatArguments(step.variables)}) ${step.place.shown}`
-        : step.call !== steps[index - 1]?.call && `back in ${callLabel(step)}`,
-      `#${step.number} ${step.place.line} | ${clip(step.text, 100)}`,
-      changeRows(changes).map((row) => `  ${row}`),
-      !next && returned && `  returned ${inline(returned, 100)}`,
-    );
-  });
-}
-
-function changeRows(changes: readonly Change[]): string[] {
-  return firstRows(
-    formatChanges(changes, 120),
-    6,
-    (more) => `(${more} more)`,
-  );
 }
 
 /** Each change with its step and line. A line's text is given the first time only. */
@@ -76,9 +44,7 @@ export function eventRows(
     if (event.kind === "entry") {
       return `${head} as ${step.call.name} begins: ${name} = ${inline(event.value, 120)}`;
     }
-    const changes = changeRows(event.changes).map((row) =>
-      row.startsWith(`${name}: `) ? row.slice(name.length + 2) : row
-    ).join("; ");
+    const changes = changeRows(event.changes, name).join("; ");
     const isKnown = told.has(at(step.place));
     told.add(at(step.place));
     return isKnown
@@ -102,7 +68,7 @@ export function chooseEvents(
   const ranked = [
     ...indexes.slice(0, 3),
     ...indexes.slice(-3),
-    ...indexes.filter((index) => rows[index]?.includes("\n")),
+    ...firstOfEachLine(events),
     ...indexes.filter((index) => scores[index]).sort((a, b) => (scores[b] ?? 0) - (scores[a] ?? 0)),
   ];
   const kept = new Set<number>();
@@ -114,20 +80,24 @@ export function chooseEvents(
   ];
 }
 
-export function formatState(step: RecordedStep, total: number): string {
+function firstOfEachLine(events: readonly HistoryEvent[]): number[] {
+  const changes = [...events.entries()].filter(([, { kind }]) => kind === "change");
+  const byLine = Map.groupBy(changes, ([, { step }]) => at(step.place));
+  return [...byLine.values()].flatMap(([first]) => first?.[0] ?? []);
+}
+
+export function formatState(step: LoggedStep, total: number): string {
   const { place, call, variables, source } = step;
   const snapshot = {
     place,
     name: call.name,
     variables,
-    source: source?.range(place.line - 1, place.line + 1) ?? [],
+    source: numberedLines(source?.lines ?? [], place.line - 1, place.line + 1),
   };
   return lines(
     `before step ${step.number} of ${total}, at ${at(place)} in ${callLabel(step)}`,
     sourceAround(snapshot),
-    formatVariables(snapshot, 3000).map((row) =>
-      row.replace(/^\(.*(context|property_get)\)$/, "(for what is cut, add variable)")
-    ),
+    formatVariables(snapshot, 3000, "for what is cut, add variable"),
   );
 }
 
@@ -144,11 +114,11 @@ function formatDifference({ cause, step, changes }: Difference): string[] {
 
 export function formatComparison(
   { differences, fork }: Comparison,
-  earlier: Run,
-  later: Run,
+  earlier: RunView,
+  later: RunView,
 ): string {
   const [first, ...rest] = differences;
-  const side = (run: Run, step: RecordedStep | undefined): string =>
+  const side = (run: RunView, step: LoggedStep | undefined): string =>
     `  run ${run.number} ${
       step ? `goes to #${step.number} ${statement(step)}` : "runs no further recorded line"
     }`;
@@ -158,13 +128,12 @@ export function formatComparison(
       branchB.text.includes(path.replace(/(\[|->).*/s, ""))
     )
     : [];
-  const [returnedA, returnedB] = [earlier, later].map(({ recording }) =>
-    recording?.steps[0]?.call.returned
-  );
-  const isCapped = earlier.recording?.isFull || later.recording?.isFull;
+  const recordings = [earlier, later].map(({ reports }) => reports.steps.recording);
+  const [returnedA, returnedB] = recordings.map((recording) => recording?.steps[0]?.call.returned);
+  const isCapped = recordings.some((recording) => recording?.isFull);
   return lines(
-    [earlier, later].map(({ number, action }) =>
-      `run ${number}${action ? ` (${formatStatus(action)})` : ""}`
+    [earlier, later].map(({ number, result }) =>
+      `run ${number}${result ? ` (${formatStatus(result)})` : ""}`
     ).join(" vs "),
     first
       ? `first value that differs, ${lines(formatDifference(first))}`

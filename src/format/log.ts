@@ -1,5 +1,4 @@
-import type { Breakpoint } from "../debugger/breakpoints/breakpoint.ts";
-import type { LogBook, LogLine } from "../debugger/collectors/log.ts";
+import type { LogLine, LogReport, LogTemplate } from "../debugger/api.ts";
 import { unusualness } from "./outliers.ts";
 import { at, clip, plural } from "./text.ts";
 import { inlineAttempt } from "./value.ts";
@@ -13,12 +12,12 @@ const SEE_ALL = 'output with stream "log"';
 /** Each line's cells as text. An error is spelled out once, where it first occurs. */
 function cellsOf(log: readonly LogLine[], budget: number): string[][] {
   const told = new Set<string>();
-  return log.map(({ breakpoint, cells, conditionError }) => {
+  return log.map(({ breakpointId, cells, conditionError }) => {
     if (conditionError !== undefined) {
       return [`(its condition failed with ${clip(conditionError, 200)})`];
     }
     return cells.map((cell, column) => {
-      const key = "error" in cell && `${breakpoint.id} ${column} ${cell.error}`;
+      const key = "error" in cell && `${breakpointId} ${column} ${cell.error}`;
       if (key && told.has(key)) return "(error)";
       if (key) told.add(key);
       return inlineAttempt(cell, budget);
@@ -29,9 +28,9 @@ function cellsOf(log: readonly LogLine[], budget: number): string[][] {
 /** One line for each hit, or for each run of equal ones. */
 function sentences(log: readonly LogLine[], budget: number): string[] {
   const cells = cellsOf(log, budget);
-  const texts = log.map(({ breakpoint, place, conditionError }, index) => {
+  const texts = log.map(({ template, place, conditionError }, index) => {
     const own = cells[index] ?? [];
-    const parts = breakpoint.log?.texts.map((text, column) => text + (own[column] ?? "")) ?? [];
+    const parts = template.texts.map((text, column) => text + (own[column] ?? ""));
     return `${at(place)} ${conditionError === undefined ? parts.join("") : own.join()}`.trimEnd();
   });
   return fold(texts).map(({ first, last }) =>
@@ -39,20 +38,19 @@ function sentences(log: readonly LogLine[], budget: number): string[] {
   );
 }
 
-export function logSentences(book: LogBook, budget = 300): string[] {
-  const log = book.lines();
+export function logSentences(report: LogReport, budget = 300): string[] {
+  const log = report.lines;
   const rows = sentences(log, budget);
-  const dropped = book.total - log.length;
+  const dropped = report.total - log.length;
   return dropped > 0
     ? [`(the ${dropped} lines in the middle were not kept: add a condition)`, ...rows]
     : rows;
 }
 
-/** For a stop report: the lines since the one before. */
-export function formatRecentLog(book: LogBook): string[] {
-  const count = book.total - book.told;
+/** The last of the `count` lines that are new at a stop. */
+export function formatRecentLog(report: LogReport, count: number): string[] {
   if (count === 0) return [];
-  const rows = sentences(book.lines().slice(-Math.min(count, RECENT_LINES)), CELL_BUDGET).map((
+  const rows = sentences(report.lines.slice(-Math.min(count, RECENT_LINES)), CELL_BUDGET).map((
     row,
   ) => `log ${clip(row, 200)}`);
   return count > RECENT_LINES
@@ -70,29 +68,31 @@ function fold(texts: readonly string[]): { first: number; last: number }[] {
   return runs;
 }
 
-export function formatLog(book: LogBook, budget: number): string[] {
-  if (book.total <= FEW_LINES) return logSentences(book, Math.min(300, budget / (2 * book.total)));
-  const byLogpoint: Map<Breakpoint, LogLine[]> = Map.groupBy(
-    book.lines(),
-    ({ breakpoint }) => breakpoint,
+export function formatLog(report: LogReport, budget: number): string[] {
+  if (report.total <= FEW_LINES) {
+    return logSentences(report, Math.min(300, budget / (2 * report.total)));
+  }
+  const byLogpoint = Map.groupBy(
+    report.lines,
+    ({ template }) => template,
   );
   const tables: string[] = [];
   let left = budget;
   // The short ones first, so that what they do not need goes to the long ones.
   const groups = [...byLogpoint].sort(([, a], [, b]) => a.length - b.length);
-  for (const [index, [breakpoint, log]] of groups.entries()) {
-    const table = formatTable(breakpoint, log, left / (groups.length - index));
+  for (const [index, [template, log]] of groups.entries()) {
+    const table = formatTable(template, log, left / (groups.length - index));
     left -= costOf(table.join());
     tables.push(...table);
   }
-  const dropped = book.total - book.lines().length;
+  const dropped = report.total - report.lines.length;
   return dropped > 0
     ? [...tables, `(${dropped} hits in the middle were not kept: add a condition)`]
     : tables;
 }
 
 function formatTable(
-  { log: template }: Breakpoint,
+  template: LogTemplate,
   log: readonly LogLine[],
   budget: number,
 ): string[] {
@@ -102,15 +102,14 @@ function formatTable(
   const rows = runs.map(({ first, last }) =>
     `${log[first]?.hit}${last > first ? `–${log[last]?.hit}` : ""} ${texts[first]}`.trimEnd()
   );
-  const columns =
-    template?.expressions.map((expression, index) =>
-      /(\S+?)\s*[=:]\s*$/.exec(template.texts[index] ?? "")?.[1] ?? clip(expression, 40)
-    ) ?? [];
+  const columns = template.expressions.map((expression, index) =>
+    /(\S+?)\s*[=:]\s*$/.exec(template.texts[index] ?? "")?.[1] ?? clip(expression, 40)
+  );
   const [first] = log;
   if (!first) return [];
   if (columns.length === 0 && runs.length === 1) return sentences(log, CELL_BUDGET);
-  const saysMore = template?.texts.some((text) => !/^[\s,;]*(\S+\s*[=:]\s*)?$/.test(text));
-  const message = saysMore ? ` of "${clip(template?.source ?? "", 100)}"` : "";
+  const saysMore = template.texts.some((text) => !/^[\s,;]*(\S+\s*[=:]\s*)?$/.test(text));
+  const message = saysMore ? ` of "${clip(template.source, 100)}"` : "";
   const head = `log at ${at(first.place)}, ${plural(log.length, "line")}${message}: ${
     ["hit", ...columns].join(" | ")
   }`;
@@ -126,7 +125,7 @@ function formatTable(
   ];
 }
 
-/** In characters of prose. Numbers and punctuation take far more tokens than their length suggests. */
+/** The cost of a text, in characters of prose. Numbers and punctuation take far more tokens than their length suggests. */
 function costOf(text: string): number {
   return Math.max(text.length, 3 * (text.match(/\d{1,3}|[A-Za-z]{1,6}|[^]/g)?.length ?? 0));
 }

@@ -1,13 +1,17 @@
-import { MAX_RECORDED_STEPS } from "../debugger/collectors/steps/step-log.ts";
-import { isFailure, type Outcome } from "../debugger/run/outcome.ts";
-import type { Run } from "../debugger/launch/run.ts";
+import {
+  type LostConnection,
+  MAX_RECORDED_STEPS,
+  type Outcome,
+  type Recording,
+} from "../debugger/api.ts";
 import { formatMisses } from "./breakpoints.ts";
-import { stepRows } from "./history.ts";
 import { formatLog } from "./log.ts";
 import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
+import { formatProfile } from "./profile.ts";
 import { formatOutput, formatStatus } from "./response.ts";
-import { formatTrail } from "./stop.ts";
-import { at, clip, lines, plural, shrinkToFit } from "./text.ts";
+import { describeStrangers } from "./status.ts";
+import { formatSeries, ranSteps, recordingRows } from "./steps.ts";
+import { at, lines, plural, shrinkToFit } from "./text.ts";
 
 const OUTPUT_BUDGET = 2000;
 /** Beside a post-mortem or a long log, the output is mostly the same story told worse. */
@@ -15,38 +19,38 @@ const SIDE_OUTPUT_BUDGET = 360;
 const SHORT_RECORDING = 4;
 const LOG_BUDGET = 5400;
 
-export function formatOutcome(run: Run, outcome: Outcome): string {
-  const { action, log } = run;
-  const { postMortem, trail } = outcome;
-  const paths = run.firstSession?.files.paths ?? run.codebase.paths;
+export function formatOutcome(run: Outcome): string {
+  const { result, reports: { throws: { postMortem }, log, steps, warnings, profile } } = run;
   const outputBudget = postMortem.cause || log.total > 50 ? SIDE_OUTPUT_BUDGET : OUTPUT_BUDGET;
   // What becomes of a script that we ended is our doing, and no finding.
   const isStopped = run.dismissal === "stopped";
-  const wasCutOff = isStopped && action?.kind === "request" &&
-    (action.error !== undefined || isFailure(action));
+  const wasCutOff = isStopped && result?.kind === "request" &&
+    (result.error !== undefined || result.hasFailed);
+  const series = run.dismissal ? undefined : steps.series.at(-1);
+  const ran = series ? ranSteps(series) : [];
   return shrinkToFit((scale) =>
     lines(
-      trail.length > 1 && formatTrail(trail, 2000 * scale),
-      [headline(run, outcome), action && !isStopped && formatStatus(action)].filter(Boolean).join(
-        ", ",
-      ),
-      outcome.lost.slice(0, 3).map(explainLoss),
+      formatSeries(ran, 2000 * scale),
+      [headline(run), result && !isStopped && formatStatus(result)].filter(Boolean).join(", "),
+      run.lost.slice(0, 3).map(explainLoss),
       run.proxyGaveUp &&
         "That status is due to the pause: the proxy gave up waiting, so PHP's own response went nowhere. log and record never pause.",
-      action && !wasCutOff && formatOutput(action, outputBudget * scale, paths),
+      result && !wasCutOff && !profile && formatOutput(result, run.output, outputBudget * scale),
       formatPostMortem(postMortem, scale),
       formatOtherThrows(postMortem),
       formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),
-      describeRecording(run),
-      formatWarnings(run.warnings.values()),
-      formatMisses(outcome.misses),
+      steps.recording && describeRecording(steps.recording),
+      profile &&
+        ("profile" in profile ? formatProfile(profile.profile, profile.paths) : profile.failure),
+      !profile && formatWarnings(warnings),
+      formatMisses(run.misses),
       describeStrangers(run),
       run.isBackground && !run.dismissal && "Still listening.",
     )
   );
 }
 
-function headline({ dismissal }: Run, { lost }: Outcome): string {
+function headline({ dismissal, lost }: Outcome): string {
   if (dismissal === "stopped") return "stopped";
   if (lost.length > 0) return "stopping: connection lost";
   return dismissal === "detached"
@@ -61,38 +65,23 @@ const LIKELY_LOSS = {
   run: "It crashed or was killed before the script's end.",
 };
 
-function explainLoss({ cause, lastPlace, during }: Outcome["lost"][number]): string {
+function explainLoss({ cause, isByPeer, lastPlace, during }: LostConnection): string {
   const where = lastPlace
     ? `${during === "run" ? "after" : "while paused at"} ${at(lastPlace)}`
     : "before any stop";
-  return `Lost ${where}: ${cause}.${
-    cause.startsWith("PHP closed") ? ` ${LIKELY_LOSS[during]}` : ""
-  }`;
+  return `Lost ${where}: ${cause}.${isByPeer ? ` ${LIKELY_LOSS[during]}` : ""}`;
 }
 
-function describeRecording({ recording }: Run): string | undefined {
-  if (!recording) return undefined;
+function describeRecording(recording: Recording): string {
   const { steps, calls, subject, isFull } = recording;
   if (steps.length === 0) return `Nothing was recorded: ${subject} did not run.`;
   const limit = steps.length >= MAX_RECORDED_STEPS
     ? `${MAX_RECORDED_STEPS} steps`
     : "stored values";
   const cap = isFull ? `; the cap on ${limit} was reached, and the rest ran unrecorded` : "";
-  const rows = steps.length <= SHORT_RECORDING ? stepRows(recording) : [];
+  const rows = steps.length <= SHORT_RECORDING ? recordingRows(recording) : [];
   const listing = rows.length > 0 && lines(rows).length < 600 ? `\n${lines(rows)}` : " see history";
   return `recorded ${plural(steps.length, "step")} in ${
     plural(calls, "call")
   } of ${subject}${cap}:${listing}`;
-}
-
-export function describeStrangers({ strangers, plan }: Run): string | undefined {
-  const count = [...strangers.values()].reduce((sum, each) => sum + each, 0);
-  if (count === 0) return undefined;
-  const scripts = [...strangers.keys()].slice(0, 3).map((script) => clip(script, 80)).join(", ");
-  const advice = plan.others || plan.trigger.kind === "listen"
-    ? ""
-    : "; others: true debugs them too";
-  return `${plural(count, "other connection")} ${
-    count === 1 ? "was" : "were"
-  } let go (${scripts})${advice}`;
 }

@@ -1,11 +1,12 @@
-import { isOwn, type PostMortem } from "../debugger/collectors/throws/post-mortem.ts";
 import {
+  type PhpWarning,
+  type PostMortem,
+  type Reports,
   SNAPSHOTS_PER_PLACE,
   SNAPSHOTS_PER_RUN,
   type ThrowRecord,
   THROWS_WATCHED,
-} from "../debugger/collectors/throws/throw-log.ts";
-import type { Run, Warning } from "../debugger/launch/run.ts";
+} from "../debugger/api.ts";
 import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
 import { at, clip, firstRows, lines } from "./text.ts";
 
@@ -60,7 +61,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
 
 function throwRows({ others, explorable }: PostMortem, length: number): string[] {
   // What the project threw or caught is more likely of interest than a library's own business.
-  return others.toSorted((a, b) => Number(isOwn(b.record)) - Number(isOwn(a.record))).map((
+  return others.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)).map((
     { record, count },
   ) =>
     `${record.caught ? "thrown and caught" : "thrown"}${count > 1 ? ` ×${count}` : ""}: ${
@@ -82,26 +83,27 @@ export function formatOtherThrows(postMortem: PostMortem): string[] {
   ];
 }
 
-function warningRows(warnings: Iterable<Warning>, length: number): string[] {
-  return [...warnings].sort((a, b) => Number(b.place.isProject) - Number(a.place.isProject)).map((
+function warningRows(warnings: readonly PhpWarning[], length: number): string[] {
+  return warnings.toSorted((a, b) => Number(b.place.isProject) - Number(a.place.isProject)).map((
     { thrown, place, count },
   ) => `PHP ${headline(thrown, length)} at ${at(place)}${count > 1 ? ` (×${count})` : ""}`);
 }
 
-export function formatWarnings(warnings: Iterable<Warning>): string[] {
-  const all = [...warnings];
-  const own = all.filter(({ place, thrown }) => place.isProject || thrown.className === "Warning");
+export function formatWarnings(warnings: readonly PhpWarning[]): string[] {
+  const own = warnings.filter(({ place, thrown }) =>
+    place.isProject || thrown.className === "Warning"
+  );
   const rows = warningRows(own, 160).slice(0, 5);
-  return all.length > rows.length
-    ? [...rows, `(${all.length - rows.length} more PHP notices: ${SEE_ALL})`]
+  return warnings.length > rows.length
+    ? [...rows, `(${warnings.length - rows.length} more PHP notices: ${SEE_ALL})`]
     : rows;
 }
 
 /** Everything that a run threw or warned of, uncut. */
-export function errorRows({ throws, warnings }: Run): string[] {
-  const thrown = throws.records().flatMap((record) => [
+export function errorRows({ throws, warnings }: Reports): string[] {
+  const thrown = throws.records.flatMap((record) => [
     `${headline(record.thrown, 2000)} at ${at(record.place)}${fateOf(record)}`,
     ...record.previous.map((earlier) => `  previous: ${headline(earlier, 2000)} at ${earlier.at}`),
   ]);
-  return [...thrown, ...warningRows(warnings.values(), 2000)];
+  return [...thrown, ...warningRows(warnings, 2000)];
 }

@@ -1,24 +1,22 @@
-import { stripVTControlCharacters } from "node:util";
 import { decodeHTML } from "entities/decode";
-import type { Action, CommandAction, RequestAction } from "../debugger/launch/trigger.ts";
-import type { Capture } from "../host/capture.ts";
-import type { PathMap } from "../project/paths.ts";
-import { showPlacesIn } from "../project/place.ts";
+import type { RequestResult, RunOutput, StreamExcerpt, TriggerResult } from "../debugger/api.ts";
 import { clip, firstRows, lines, printable } from "./text.ts";
 
 const TELLING_HEADERS =
   /^(content-type|location|set-cookie|www-authenticate|allow|retry-after|content-disposition)$/i;
 
+const EMPTY: StreamExcerpt = { total: 0, text: "" };
+
 /** With less room than this, as beside a post-mortem, an error page is reduced to its title. */
 const FULL_PAGE_BUDGET = 500;
 
 /** `HTTP 200 OK` or `exit code 0`. */
-export function formatStatus(action: Action): string {
-  if (action.kind === "request") {
-    const { head } = action.exchange;
+export function formatStatus(result: TriggerResult): string {
+  if (result.kind === "request") {
+    const { head } = result;
     return head ? `HTTP ${head.status} ${clip(head.statusText, 60)}`.trim() : "no response";
   }
-  const { exit } = action;
+  const { exit } = result;
   return !exit
     ? "still running"
     : exit.signal
@@ -27,20 +25,20 @@ export function formatStatus(action: Action): string {
 }
 
 /** The headers that matter and the body, or stdout and stderr. */
-export function formatOutput(action: Action, budget: number, paths: PathMap): string {
-  return action.kind === "request"
-    ? formatResponse(action, budget, paths)
-    : formatStreams(action, budget, paths);
+export function formatOutput(result: TriggerResult, output: RunOutput, budget: number): string {
+  return result.kind === "request"
+    ? formatResponse(result, output, budget)
+    : formatStreams(output, budget);
 }
 
 function formatResponse(
-  { exchange: { head, body }, error }: RequestAction,
+  { head, error }: RequestResult,
+  { body = EMPTY }: RunOutput,
   budget: number,
-  paths: PathMap,
 ): string {
   const headers = head?.headers.filter(([name]) => TELLING_HEADERS.test(name)) ?? [];
   const type = headers.find(([name]) => name.toLowerCase() === "content-type")?.[1] ?? "";
-  const text = body.ends(250_000);
+  const { text } = body;
   const isErrorPage = (head?.status ?? 0) >= 400 && /html/i.test(type) &&
     /<(html|body|h1)\b/i.test(text.slice(0, 20_000));
   const rows = headers.map(([name, value]) => `${name}: ${clip(value, 200)}`);
@@ -54,7 +52,7 @@ function formatResponse(
       ? `error page: ${
         clip(messageOfPage(text, budget >= FULL_PAGE_BUDGET), Math.min(budget, 300))
       } (${body.total} bytes: output)`
-      : excerpt(body, { name: "body", budget, paths, tailShare: 0.2 }),
+      : excerpt(body, { name: "body", budget, tailShare: 0.2 }),
     error && `The request failed: ${error}`,
   );
 }
@@ -79,27 +77,26 @@ function messageOfPage(page: string, inFull: boolean): string {
     .join(" | ");
 }
 
-function formatStreams({ stdout, stderr }: CommandAction, budget: number, paths: PathMap): string {
+function formatStreams({ stdout = EMPTY, stderr = EMPTY }: RunOutput, budget: number): string {
   const forErrors = Math.min(stderr.total, Math.max(budget / 2, budget - stdout.total));
   const streams = [["stdout", stdout, budget - forErrors], ["stderr", stderr, forErrors]] as const;
   return lines(streams.flatMap(([name, stream, share]) => {
-    const text = excerpt(stream, { name, budget: Math.max(share, 100), paths, tailShare: 0.6 });
+    const text = excerpt(stream, { name, budget: Math.max(share, 100), tailShare: 0.6 });
     return text && `${name}:${text.includes("\n") ? "\n" : " "}${text}`;
   }));
 }
 
 function excerpt(
-  stream: Capture,
-  options: { name: string; budget: number; paths: PathMap; tailShare: number },
+  stream: StreamExcerpt,
+  { name, budget, tailShare }: { name: string; budget: number; tailShare: number },
 ): string {
-  const { name, budget, paths, tailShare } = options;
-  const tidy = (text: string): string =>
-    printable(showPlacesIn(stripVTControlCharacters(text), paths)).replace(
-      /(?<![ \t\r])[ \t\r]+$/gm,
-      "",
-    ).replace(/\n{3,}/g, "\n\n");
+  // Tidying takes time, so only as much of each end is tidied as could be shown.
   const glance = Math.ceil(10 * budget);
-  const text = tidy(stream.ends(glance)).replace(/^\n+|\n+$/g, "");
+  const ends = stream.text.length > 2 * glance
+    ? `${stream.text.slice(0, glance)}…${stream.text.slice(-glance)}`
+    : stream.text;
+  const text = printable(ends).replace(/(?<![ \t\r])[ \t\r]+$/gm, "").replace(/\n{3,}/g, "\n\n")
+    .replace(/^\n+|\n+$/g, "");
   if (text.length <= budget + 60 && stream.total <= 2 * glance) return text;
   const tail = Math.floor(budget * tailShare);
   const [start, end] = [text.slice(0, budget - tail), text.slice(-tail)].map((part) =>

@@ -1,26 +1,51 @@
-import type { Run } from "../debugger/launch/run.ts";
-import type { Trigger } from "../debugger/launch/trigger.ts";
-import type { Notice } from "../debugger/run/notice.ts";
-import type { Session } from "../debugger/session/session.ts";
+import type {
+  DebuggerStatus,
+  Notice,
+  PauseRefusal,
+  PendingEvent,
+  RunView,
+  SessionEndedEvent,
+  SessionView,
+  TriggerSpec,
+} from "../debugger/api.ts";
 import { describeHolder } from "../host/port-holder.ts";
 import { formatLog } from "./log.ts";
-import { describeStrangers } from "./outcome.ts";
 import { formatOutput, formatStatus } from "./response.ts";
 import { at, clip, firstRows, lines, plural } from "./text.ts";
 
-export function describeTrigger(trigger: Trigger): string {
+export function describeTrigger(trigger: TriggerSpec): string {
   if (trigger.kind === "listen") return "listen";
   if (trigger.kind === "command") return clip(trigger.command, 80);
   return `${trigger.request.method} ${clip(trigger.request.url.replace(/\/\/[^/]*@/, "//"), 80)}`;
 }
 
-export function sessionRows(sessions: readonly Session[], current: Session | undefined): string[] {
-  const rows = sessions.map((session) => {
-    const { id, state, script, engine } = session;
-    const doing = state.kind === "paused" ? `paused at ${at(state.stop.place)}` : "running";
-    return `session ${id}${session === current ? " (current)" : ""}: ${doing}, ${
-      clip(script.shown, 100)
-    }, pid ${engine.info.pid}`;
+export function formatDebuggerStatus(
+  { state, sessions, unattended, breakpoints }: DebuggerStatus,
+): string {
+  const pausedAt = sessions.find(({ isCurrent }) => isCurrent)?.pausedAt;
+  return lines(
+    `state: ${state}, place: ${pausedAt ? at(pausedAt) : "-"}, breakpoints: ${breakpoints}`,
+    state === "stopping" && "A run has ended: wait gives its outcome.",
+    sessionRows(sessions),
+    unattended.map(({ number, trigger }) =>
+      `run ${number} (${
+        describeTrigger(trigger)
+      }) was detached and still runs: stop ends it when nothing else is under way`
+    ),
+  );
+}
+
+export function formatSessionEnded({ run, session, wasLost }: SessionEndedEvent): string {
+  const how = wasLost ? "connection lost" : "script finished";
+  return lines(`session ${session}: ${how}. The run goes on:`, sessionRows(run.sessions));
+}
+
+function sessionRows(sessions: readonly SessionView[]): string[] {
+  const rows = sessions.map(({ id, isCurrent, pausedAt, script, pid }) => {
+    const doing = pausedAt ? `paused at ${at(pausedAt)}` : "running";
+    return `session ${id}${isCurrent ? " (current)" : ""}: ${doing}, ${
+      clip(script, 100)
+    }, pid ${pid}`;
   });
   return firstRows(rows, 20, (more) => `(${more} more sessions)`);
 }
@@ -36,30 +61,57 @@ export const WORKER_ADVICE =
   "restart it while we listen, or have its handler call xdebug_connect_to_client().";
 
 /** A wait that ended before the run did. */
-export function formatPending(run: Run, current: Session | undefined): string {
-  const { action, live, log, paused } = run;
-  const isListening = run.plan.trigger.kind === "listen" && live.length === 0;
-  const ranThrough = run.connections > 0
-    ? ` (${plural(run.connections, "connection")} ran through)`
-    : "";
-  const head = isListening
-    ? `listening: nothing has stopped yet${ranThrough}. Call wait, or detach to disarm.`
-    : run.dismissal
-    ? "running, no longer debugged. Call wait for the outcome, or stop."
-    : "running: no stop yet. Call wait, pause or stop.";
-  const hasOutput = action?.kind === "command" || action?.exchange.head !== undefined;
+export function formatPending({ run, output }: PendingEvent): string {
+  const { result, sessions } = run;
+  const hasOutput = result && (result.kind === "command" || result.head !== undefined);
   return lines(
-    head,
-    paused.length > 0 &&
-      [
-        ...sessionRows(live, current),
-        "It may be waiting for a paused session: status chooses one.",
-      ],
-    action?.kind === "request" && hasOutput && `so far: ${formatStatus(action)}`,
-    action && hasOutput && formatOutput(action, 400, run.codebase.paths),
-    formatLog(log, 800),
+    pendingHeadline(run),
+    sessions.some(({ pausedAt }) => pausedAt) &&
+      [...sessionRows(sessions), "It may be waiting for a paused session: status chooses one."],
+    hasOutput && result.kind === "request" && `so far: ${formatStatus(result)}`,
+    hasOutput && formatOutput(result, output, 400),
+    formatLog(run.reports.log, 800),
     describeStrangers(run),
   );
+}
+
+function pendingHeadline({ result, sessions, connections, hasEnded, dismissal }: RunView): string {
+  if (hasEnded) {
+    return "running: the script has ended, and what it wrote is still being read. Call wait.";
+  }
+  if (!result && sessions.length === 0) {
+    const ranThrough = connections > 0 ? ` (${plural(connections, "connection")} ran through)` : "";
+    return `listening: nothing has stopped yet${ranThrough}. Call wait, or detach to disarm.`;
+  }
+  return dismissal
+    ? "running, no longer debugged. Call wait for the outcome, or stop."
+    : "running: no stop yet. Call wait, pause or stop.";
+}
+
+export function describeStrangers({ strangers, launch }: RunView): string | undefined {
+  const count = [...strangers.values()].reduce((sum, each) => sum + each, 0);
+  if (count === 0) return undefined;
+  const scripts = [...strangers.keys()].slice(0, 3).map((script) => clip(script, 80)).join(", ");
+  const advice = launch.others || launch.trigger.kind === "listen"
+    ? ""
+    : "; others: true debugs them too";
+  return `${plural(count, "other connection")} ${
+    count === 1 ? "was" : "were"
+  } let go (${scripts})${advice}`;
+}
+
+export function formatPauseRefusal(
+  { xdebugVersion, hasControlSocket, signal, sapi }: PauseRefusal,
+): string {
+  const socket = hasControlSocket
+    ? "Xdebug's control socket is off or out of reach (set xdebug.control_socket=time)"
+    : `Xdebug ${xdebugVersion} has no control socket (3.3 has)`;
+  const noSignal = {
+    noPcntl: ", and this PHP lacks pcntl",
+    notOurCommand: `, and a signal works only for run_command, not for this ${sapi} process`,
+    notArmed: "",
+  }[signal];
+  return `Cannot pause: ${socket}${noSignal}. The script runs on: call wait, or stop and rerun with a breakpoint or log in the suspected loop.`;
 }
 
 export function formatNotice(notice: Notice): string {

@@ -1,34 +1,33 @@
-import { toText } from "../bytes.ts";
-import type { Returned } from "../debugger/session/halt.ts";
-import type { BreakpointHit } from "../debugger/session/matcher.ts";
-import type { Stop, StopReason, TrailStep, Watch } from "../debugger/session/stop.ts";
+import type { HitView, Returned, StopEvent, StopReason, WatchReading } from "../debugger/api.ts";
 import { valueChanges } from "../php/changes.ts";
-import type { Entry } from "../php/value.ts";
 import { formatCallers, formatSource, formatVariables, sourceAround } from "./frame.ts";
-import { at, clip, firstRows, keepEnds, lines, plural, shrinkToFit } from "./text.ts";
-import { formatChanges, inline, inlineAttempt } from "./value.ts";
+import { formatRecentLog } from "./log.ts";
+import { effectsOfStep, formatSeries, ranSteps, throwOfStep } from "./steps.ts";
+import { at, clip, firstRows, lines, plural, shrinkToFit } from "./text.ts";
+import { inline, inlineAttempt } from "./value.ts";
 
 const VARIABLES_BUDGET = 1200;
-const TRAIL_BUDGET = 3000;
-const CHANGES_A_STEP = 8;
+const SERIES_BUDGET = 3000;
 
-/** `session` is given when there are several. With `inFull`, a step's report is not cut to its changes. */
-export function formatStop(
-  stop: Stop,
-  options: { session?: number; inFull?: boolean } = {},
-): string {
-  const { reason, place, name, thrown, trail } = stop;
+/** With `inFull`, a step's report is not cut to its changes. */
+export function formatStop(event: StopEvent, inFull = event.isRepeat): string {
+  const { stop, run: { reports }, session, alsoPaused } = event;
+  const { reason, place, name, thrown } = stop;
   const state = reason.kind === "started" ? "started" : "break";
   const why = [
     describeReason(reason, place.line),
-    options.session !== undefined && `session ${options.session}`,
+    event.isOneOfSeveral && `session ${session}`,
   ].filter(Boolean).join("; ");
   const head = `${state} at ${at(place)}${name && ` in ${clip(name, 120)}`}${why && ` (${why})`}`;
-  const isShort = stop.isSameFrame && !thrown && !options.inFull;
-  const [only] = trail.length === 1 ? trail : [];
+  const series = reports.steps.series.find((each) => each.session === session);
+  const ran = series ? ranSteps(series) : [];
+  // Where the steps ended in the call that they began in, their changes are all that is new.
+  const isSameCall = series?.endsAtStop && series.steps[0]?.call === series.steps.at(-1)?.call;
+  const isShort = isSameCall && !thrown && !inFull;
+  const [only] = ran.length === 1 ? ran : [];
   return shrinkToFit((scale) =>
     lines(
-      trail.length > 1 && !options.inFull && formatTrail(trail, TRAIL_BUDGET * scale),
+      !inFull && formatSeries(ran, SERIES_BUDGET * scale),
       head,
       thrown && `${thrown.className}: ${clip(thrown.message, 500 * scale)}`,
       stop.returned && formatReturned(stop.returned) +
@@ -40,10 +39,12 @@ export function formatStop(
         : sourceAround(stop),
       stop.isSourceEdited &&
         "(this file was edited after the run began: PHP may be running the old lines)",
-      only && (isShort ? changesOf(only) : throwOf(only)),
+      only && (isShort ? effectsOfStep(only) : throwOfStep(only)),
       !isShort && formatVariables(stop, VARIABLES_BUDGET * scale),
       stop.watches.map((watch) => formatWatch(watch, 160 * scale)),
       !isShort && formatCallers(stop.frames, 1, 6),
+      formatRecentLog(reports.log, event.newLogLines),
+      alsoPaused.length > 0 && `(paused too: session ${alsoPaused.join(", ")}; wait shows it)`,
     )
   );
 }
@@ -74,14 +75,9 @@ function describeReason(reason: StopReason, line: number): string {
   }
 }
 
-function describeHit(
-  { breakpoint: { id, site }, hit, error }: BreakpointHit,
-  line: number,
-): string {
+function describeHit({ id, askedLine, hit, error }: HitView, line: number): string {
   if (error !== undefined) return `breakpoint ${id}: its condition failed with ${clip(error, 200)}`;
-  const moved = site.kind === "line" && site.askedLine !== line
-    ? ` from line ${site.askedLine}`
-    : "";
+  const moved = askedLine && askedLine !== line ? ` from line ${askedLine}` : "";
   return `breakpoint ${id}${moved}, hit ${hit}`;
 }
 
@@ -92,56 +88,9 @@ function formatReturned({ name, value }: Returned): string {
     : `${name} returned (Xdebug shows the value from 3.2, if the caller uses it)`;
 }
 
-export function formatWatch({ expression, now, before }: Watch, budget: number): string {
+export function formatWatch({ expression, now, before }: WatchReading, budget: number): string {
   const hasChanged = before !== undefined && "value" in now &&
     (!("value" in before) || valueChanges("", before.value, now.value).length > 0);
   const mark = hasChanged ? ` (changed, was ${inlineAttempt(before, budget / 3)})` : "";
   return `watch ${clip(expression, 80)} = ${inlineAttempt(now, budget)}${mark}`;
-}
-
-function throwOf({ threw, frame }: TrailStep): string[] {
-  return threw ? [`line ${frame.line} threw ${threw.className}: ${clip(threw.message, 200)}`] : [];
-}
-
-function changesOf(step: TrailStep): string[] {
-  const { changes, uncompared } = step;
-  const rows = formatChanges(changes, changes.length > 3 ? 120 : 200);
-  return [
-    ...throwOf(step),
-    ...firstRows(rows, CHANGES_A_STEP, (more) => `(${more} more changes: context)`),
-    ...uncompared ? [`(${uncompared} is too large to compare in full: property_get)`] : [],
-  ];
-}
-
-export function formatArguments(variables: readonly Entry[]): string {
-  const given = variables.filter(({ name, value }) =>
-    value.kind !== "unset" && name.startsWith("$") && name !== "$this"
-  );
-  const rows = given.map(({ name, value }) => `${toText(name)} = ${inline(value, 60)}`);
-  return firstRows(rows, 5, (more) => `…${more} more`).join(", ");
-}
-
-/** Each statement that ran, with what it changed. A line names the function whenever that changes. */
-export function trailRows(trail: readonly TrailStep[]): string[] {
-  return trail.map((step, index) => {
-    const { frame, text, isResumed } = step;
-    const before = trail[index - 1]?.frame ?? frame;
-    const isElsewhere = step.arguments || before.name !== frame.name || before.path !== frame.path;
-    return lines(
-      isElsewhere &&
-        `in ${frame.name}${
-          step.arguments ? `(${formatArguments(step.arguments)})` : ""
-        } ${frame.shown}`,
-      `${frame.line} | ${isResumed ? "(goes on) " : ""}${clip(text, 100)}`,
-      changesOf(step).map((row) => `  ${row}`),
-    );
-  });
-}
-
-export function formatTrail(trail: readonly TrailStep[], budget: number): string[] {
-  return keepEnds(
-    trailRows(trail),
-    budget,
-    (missing) => `(${missing} more steps: output with stream "steps")`,
-  );
 }

@@ -91,3 +91,10 @@ export function firstRows(
 ): string[] {
   return rows.length <= most + 1 ? [...rows] : [...rows.slice(0, most), rest(rows.length - most)];
 }
+
+/** The first rows that fit one result together. */
+export function firstFitting(rows: readonly string[]): string[] {
+  let left = BODY_BYTES - 200;
+  const tooMany = rows.findIndex((row) => (left -= Buffer.byteLength(row) + 1) < 0);
+  return rows.slice(0, tooMany < 0 ? rows.length : Math.max(1, tooMany));
+}

@@ -1,10 +1,9 @@
-import { Failure } from "../failure.ts";
 import { stringLiteral } from "../php/literal.ts";
 import { BYTES_PER_PAGE, ENTRIES_PER_PAGE } from "../php/page.ts";
 import { childPath } from "../php/path.ts";
 import { isCompound, type Value } from "../php/value.ts";
-import { clip, lines, plural, shrinkToFit } from "./text.ts";
-import { inline, isCut } from "./value.ts";
+import { clip, lines, shrinkToFit } from "./text.ts";
+import { inline, labelled, render } from "./value.ts";
 
 const ONE_LINE = 240;
 
@@ -17,15 +16,17 @@ export interface TreeOptions {
   readonly hint: string;
 }
 
+export function pageCountOf(value: Value): number {
+  if (value.kind === "string") return Math.max(1, Math.ceil(value.size / BYTES_PER_PAGE));
+  return isCompound(value) ? Math.max(1, Math.ceil(value.size / ENTRIES_PER_PAGE)) : 1;
+}
+
 /** One page of a value, with a line for each child if one line will not do. */
 export function formatTree(value: Value, { label, page, budget, hint }: TreeOptions): string {
   const isString = value.kind === "string";
   if (!isString && !isCompound(value)) return label + inline(value, 0);
   const perPage = isString ? BYTES_PER_PAGE : ENTRIES_PER_PAGE;
-  const pages = Math.max(1, Math.ceil(value.size / perPage));
-  if (page > pages) {
-    throw new Failure(`There is no page ${page}: this value has ${plural(pages, "page")}.`);
-  }
+  const pages = pageCountOf(value);
   const from = (page - 1) * perPage;
   const to = from + (isString ? value.bytes.length : value.entries.length);
   const isWhole = to === Math.min(value.size, from + perPage);
@@ -45,17 +46,23 @@ export function formatTree(value: Value, { label, page, budget, hint }: TreeOpti
       position,
     );
   }
-  const short = inline(value, ONE_LINE);
+  const short = render(value, ONE_LINE);
   const isSummary = value.className === "Closure" && value.size > 0;
-  if (page === 1 && ((!isCut(short) && !isSummary) || value.isRecursion)) return label + short;
+  if (page === 1 && ((!short.isCut && !isSummary) || value.isRecursion)) return label + short.text;
   return shrinkToFit((scale) => {
     const share = Math.max(60 * scale, budget * scale / Math.max(1, value.entries.length));
     const children = value.entries.map(({ name, value: child }) =>
-      `  ${clip(childPath("", value, name), 400 * scale)} = ${
-        inline(child, Math.min(share, budget / 2))
-      }`
+      labelled(
+        `  ${clip(childPath("", value, name), 400 * scale)} = `,
+        render(child, Math.min(share, budget / 2)),
+      )
     );
     const head = value.kind === "array" ? `array(${value.size})` : value.className;
-    return lines(label + head, children, position, children.some(isCut) && `(cut values: ${hint})`);
+    return lines(
+      label + head,
+      children.map(({ text }) => text),
+      position,
+      children.some(({ isCut }) => isCut) && `(cut values: ${hint})`,
+    );
   });
 }

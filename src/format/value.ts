@@ -1,10 +1,11 @@
 import { type Bytes, toText } from "../bytes.ts";
 import type { Change } from "../php/changes.ts";
 import { keyLiteral, stringLiteral } from "../php/literal.ts";
-import { isIdentifier } from "../php/path.ts";
+import { isIdentifier, isPartial } from "../php/path.ts";
 import {
   type Attempt,
   type Compound,
+  entriesIn,
   type Entry,
   entryNamed,
   isCompound,
@@ -23,26 +24,48 @@ export interface Style {
   readonly isNested?: boolean;
 }
 
-/** A value on one line, as PHP would write it, in about `budget` characters. Every cut shows. */
-export function inline(value: Value, budget: number, style: Style = {}): string {
-  if (value.kind === "scalar") return value.text;
-  if (value.kind === "unset") return "(unset)";
-  if (value.kind === "string") return inlineString(value.bytes, value.size, budget);
-  if (value.isRecursion) return "*RECURSION*";
-  if (value.kind === "array") return inlineArray(value, budget, { ...style, isNested: true });
-  return inlineObject(value, budget, style);
+/** Text that stands for a value, and whether it leaves some of the value out. */
+export interface Rendered {
+  readonly text: string;
+  readonly isCut: boolean;
 }
 
-export function isCut(text: string): boolean {
-  return /…|\barray\(\d/.test(text);
+/** A value on one line, as PHP would write it, in about `budget` characters. Every cut shows. */
+export function render(value: Value, budget: number, style: Style = {}): Rendered {
+  if (value.kind === "scalar") return whole(value.text);
+  if (value.kind === "unset") return whole("(unset)");
+  if (value.kind === "string") return renderString(value.bytes, value.size, budget);
+  if (value.isRecursion) return whole("*RECURSION*");
+  if (value.kind === "array") return renderArray(value, budget, { ...style, isNested: true });
+  return renderObject(value, budget, style);
+}
+
+export function inline(value: Value, budget: number, style: Style = {}): string {
+  return render(value, budget, style).text;
+}
+
+export function labelled(label: string, { text, isCut }: Rendered): Rendered {
+  return { text: label + text, isCut };
+}
+
+function whole(text: string): Rendered {
+  return { text, isCut: false };
+}
+
+function joined(parts: readonly Rendered[]): string {
+  return parts.map(({ text }) => text).join(", ");
 }
 
 export function inlineAttempt(attempt: Attempt, budget: number): string {
   return "value" in attempt ? inline(attempt.value, budget) : `(${clip(attempt.error, 120)})`;
 }
 
-/** A row for each. One object that several properties share would be told of once for each way to it. */
-export function formatChanges(changes: readonly Change[], budget: number): string[] {
+/** A row for each change. A change in an object that several properties share is told once. The path `subject` is left out. */
+export function formatChanges(
+  changes: readonly Change[],
+  budget: number,
+  subject?: string,
+): string[] {
   const rows = changes.slice(0, MAX_CHANGES_COMPARED).map(({ path, before, after }) => {
     const text = focusOnDifference(before, after, budget).join(" → ");
     return {
@@ -53,7 +76,7 @@ export function formatChanges(changes: readonly Change[], budget: number): strin
   });
   const told = [...Map.groupBy(rows, ({ key }) => key).values()].flatMap(([first, ...same]) =>
     first
-      ? `${clip(first.path, 200)}: ${first.text}${
+      ? `${first.path === subject ? "" : `${clip(first.path, 200)}: `}${first.text}${
         same.length > 0 ? ` (and by ${plural(same.length, "other path")})` : ""
       }`
       : []
@@ -101,89 +124,96 @@ function isContinuation(bytes: Bytes, index: number): boolean {
   return (bytes.charCodeAt(index) & 0xc0) === 0x80;
 }
 
-function inlineString(bytes: Bytes, size: number, budget: number): string {
+function renderString(bytes: Bytes, size: number, budget: number): Rendered {
   const room = Math.max(SHORTEST_STRING, Math.floor(budget));
   // Saying that a few bytes are missing would take more room than they do.
   if (bytes.length === size && size <= room + 16) {
-    const whole = stringLiteral(bytes);
-    if (whole.length <= room + 24) return whole;
+    const literal = stringLiteral(bytes);
+    if (literal.length <= room + 24) return whole(literal);
   }
   let end = Math.min(room, bytes.length);
   while (end > 8 && stringLiteral(bytes.slice(0, end)).length > room + 8) {
     end = Math.floor(end * 0.7);
   }
   const literal = stringLiteral(wholeCharacters(bytes.slice(0, end), end < size));
-  return `${literal.slice(0, -1)}…${literal[0]} (${size} bytes)`;
+  return { text: `${literal.slice(0, -1)}…${literal[0]} (${size} bytes)`, isCut: true };
 }
 
 function inlineKey(key: Bytes): string {
-  return key.length > LONGEST_KEY ? inlineString(key, key.length, LONGEST_KEY) : keyLiteral(key);
+  return key.length > LONGEST_KEY
+    ? renderString(key, key.length, LONGEST_KEY).text
+    : keyLiteral(key);
 }
 
 /** A few items in some detail say more than many that are each closed. */
-function inlineArray({ size, entries }: Compound, budget: number, style: Style): string {
-  if (size === 0) return "[]";
+function renderArray({ size, entries }: Compound, budget: number, style: Style): Rendered {
+  if (size === 0) return whole("[]");
   const isList = entries.every(({ name }, index) => name === String(index));
-  const parts: string[] = [];
+  const parts: Rendered[] = [];
   let left = budget - 2;
   for (const [index, { name, value }] of entries.entries()) {
     const key = isList ? "" : `${inlineKey(name)} => `;
     const share = (left - key.length) / Math.min(entries.length - index, isList ? 2 : 3);
-    const part = key +
-      inline(
-        value,
-        Math.max(share, isCompound(value) ? Math.min(left - key.length, 60) : 0),
-        style,
-      );
+    const room = Math.max(share, isCompound(value) ? Math.min(left - key.length, 60) : 0);
+    const part = labelled(key, render(value, room, style));
     const isLast = index === size - 1;
-    const isClosedAgain = size > 3 && isCut(part) && part === parts.at(-1);
-    if (isClosedAgain || part.length > left + (isLast && index > 0 ? 12 : 0)) break;
+    const isClosedAgain = size > 3 && part.isCut && part.text === parts.at(-1)?.text;
+    if (isClosedAgain || part.text.length > left + (isLast && index > 0 ? 12 : 0)) break;
     parts.push(part);
-    left -= part.length + 2;
+    left -= part.text.length + 2;
   }
-  if (parts.length === size) return `[${parts.join(", ")}]`;
-  return parts.length === 0 ? `array(${size})` : `array(${size}) [${parts.join(", ")}, …]`;
+  if (parts.length === size) {
+    return {
+      text: `[${joined(parts)}]`,
+      isCut: parts.some(({ isCut }) => isCut),
+    };
+  }
+  return {
+    text: `array(${size})${parts.length === 0 ? "" : ` [${joined(parts)}, …]`}`,
+    isCut: true,
+  };
 }
 
-function inlineObject(object: Compound, budget: number, style: Style): string {
+function renderObject(object: Compound, budget: number, style: Style): Rendered {
   const { size, entries, className } = object;
   const name = style.isNested && className.length > LONGEST_NESTED_CLASS
     ? className.replace(/.*\\/, "…\\")
     : className;
   const summary = builtinSummary(object);
-  if (summary !== undefined) return `${name}(${summary})`;
-  if (size === 0) return `${name} {}`;
+  if (summary) return { text: `${name}(${summary.text})`, isCut: summary.isCut };
+  if (size === 0) return whole(`${name} {}`);
   const nested = { ...style, isNested: true };
+  const property = (entry: Entry, room: number): Rendered =>
+    labelled(`${propertyName(entry.name)}: `, render(entry.value, room, nested));
   const isException = ["message", "file", "line", "trace"].every((part) =>
     entryNamed(entries, part)
   );
   const ranked = entries.filter((entry) => !isException || !isBookkeeping(entry)).sort((a, b) =>
     rankOf(a, style) - rankOf(b, style)
   );
-  const shown = new Map<Entry, string>();
+  const shown = new Map<Entry, Rendered>();
   let left = budget - name.length - 3;
   for (const entry of ranked) {
-    const room = rankOf(entry, style) === 0 ? left / 2 : 0;
-    const part = `${propertyName(entry.name)}: ${inline(entry.value, room, nested)}`;
-    if (part.length > left) break;
+    const part = property(entry, rankOf(entry, style) === 0 ? left / 2 : 0);
+    if (part.text.length > left) break;
     shown.set(entry, part);
-    left -= part.length + 2;
+    left -= part.text.length + 2;
   }
-  // What room is left goes to opening the closed ones.
-  const closed = [...shown].filter(([, part]) => isCut(part) && shown.size === ranked.length);
-  for (const [index, [entry, part]] of closed.entries()) {
-    const label = `${propertyName(entry.name)}: `;
+  // What room is left goes to opening the properties that were cut.
+  const closed = [...shown].filter(([, part]) => part.isCut && shown.size === ranked.length);
+  for (const [index, [entry, { text }]] of closed.entries()) {
     const share = rankOf(entry, style) === 0
       ? left * 0.7
       : left / Math.min(closed.length - index, 2);
-    const opened = label + inline(entry.value, part.length - label.length + share, nested);
-    if (opened.length - part.length > left) continue;
+    const opened = property(entry, text.length - `${propertyName(entry.name)}: `.length + share);
+    if (opened.text.length - text.length > left) continue;
     shown.set(entry, opened);
-    left -= opened.length - part.length;
+    left -= opened.text.length - text.length;
   }
   const parts = entries.flatMap((entry) => shown.get(entry) ?? []);
-  if (parts.length < size) parts.push(parts.length === 0 ? "…" : `…${size - parts.length} more`);
-  return `${name} {${parts.join(", ")}}`;
+  const rest = parts.length === 0 ? "…" : `…${size - parts.length} more`;
+  if (parts.length < size) parts.push({ text: rest, isCut: true });
+  return { text: `${name} {${joined(parts)}}`, isCut: parts.some(({ isCut }) => isCut) };
 }
 
 /** When not all properties fit: those in use, then plain data, then the rest, and empty ones last. */
@@ -208,16 +238,18 @@ function propertyName(name: Bytes): string {
   return isIdentifier(name) ? toText(name) : inlineKey(name);
 }
 
-function builtinSummary({ className, entries, size }: Compound): string | undefined {
+function builtinSummary({ className, entries, size }: Compound): Rendered | undefined {
   if (className === "Closure") {
     const parameters = entryNamed(entries, "parameter")?.value;
-    if (!parameters || !isCompound(parameters)) return entries.length < size ? "…" : "";
-    const names = parameters.entries.map(({ name }) => toText(name));
-    return [...names, ...names.length < parameters.size ? ["…"] : []].join(", ");
+    const names = entriesIn(parameters).map(({ name }) => toText(name));
+    const isCut = parameters && isCompound(parameters)
+      ? isPartial(parameters)
+      : entries.length < size;
+    return { text: [...names, ...isCut ? ["…"] : []].join(", "), isCut };
   }
   const [date, zone] = ["date", "timezone"].map((name) => entryNamed(entries, name)?.value);
   if (date?.kind !== "string" || zone?.kind !== "string" || !entryNamed(entries, "timezone_type")) {
     return undefined;
   }
-  return `${date.bytes.replace(/\.0{6}$/, "")} ${zone.bytes}`;
+  return whole(`${date.bytes.replace(/\.0{6}$/, "")} ${zone.bytes}`);
 }

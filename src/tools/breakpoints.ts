@@ -1,20 +1,12 @@
 import * as z from "zod";
-import type { Breakpoint } from "../debugger/breakpoints/breakpoint.ts";
-import {
-  type BreakpointTarget,
-  parseHitCount,
-  parseTemplate,
-} from "../debugger/breakpoints/spec.ts";
-import { exceptionTarget, permitExpression } from "../debugger/launch/prepare.ts";
+import type { BreakpointTarget } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
 import { formatBreakpoint } from "../format/breakpoints.ts";
 import { formatWatch } from "../format/stop.ts";
 import { clip, lines, plural } from "../format/text.ts";
 import { page, positive, text } from "./fields.ts";
 import { pageOfText } from "./paging.ts";
-import { type Context, defineTool, unlessEvaluating } from "./tool.ts";
-
-const MAX_WATCHES = 20;
+import { defineTool, type ToolContext, unlessEvaluating } from "./tool.ts";
 
 const placeFields = {
   file: text.optional(),
@@ -32,41 +24,17 @@ function targetOf(args: z.output<z.ZodObject<typeof placeFields>>): BreakpointTa
   if (given === 1 && !onReturn) {
     if (file && line) return { kind: "line", file, line };
     if (file && match) return { kind: "match", file, text: match };
-    if (!file && exception) return exceptionTarget(exception);
+    if (!file && exception) return { kind: "exception", className: exception };
   }
   throw new Failure(
     "Cannot set the breakpoint: give one of file with line, file with match, function (with or without onReturn), or exception.",
   );
 }
 
-function describe(
-  breakpoint: Breakpoint,
-  { debugger: { roster, breakpoints } }: Context,
-  isListed = false,
-): string {
-  const stats = (roster.told ?? roster.active)?.stats(breakpoint);
-  const extras = [
-    breakpoint.enabled && "enabled",
-    plural(stats?.hits ?? 0, "hit"),
-    !breakpoints.isLasting(breakpoint) && "this run only",
-  ];
-  return formatBreakpoint(
-    breakpoint,
-    stats,
-    isListed ? extras.filter((extra) => extra !== false) : [],
-  );
-}
-
-function whenRunning({ debugger: { roster } }: Context): string | false {
-  return roster.session?.state.kind === "running" &&
+function whenRunning(context: ToolContext): string | false {
+  const current = context.debugger.status().sessions.find(({ isCurrent }) => isCurrent);
+  return current !== undefined && !current.pausedAt &&
     "The script is running, and takes this up when it next stops: call pause.";
-}
-
-/** So that those of xdbg.json are there to be listed and removed. */
-async function seeded(context: Context): Promise<Context["debugger"]> {
-  const { breakpoints, watches } = context.settings;
-  if (breakpoints.length + watches.length > 0) await context.debugger.codebase();
-  return context.debugger;
 }
 
 const setBreakpoint = defineTool({
@@ -84,15 +52,11 @@ const setBreakpoint = defineTool({
   },
   forbidden: unlessEvaluating("condition"),
   async run(args, context) {
-    const { condition, hitCount, temporary, log } = args;
-    const breakpoint = await context.debugger.addBreakpoint({
-      target: targetOf(args),
-      condition: condition?.trim() || undefined,
-      hitCount: hitCount ? parseHitCount(hitCount) : undefined,
-      temporary,
-      log: log ? parseTemplate(log) : undefined,
-    }, context.wait);
-    return lines(describe(breakpoint, context), whenRunning(context));
+    const breakpoint = await context.debugger.breakpoints.add(
+      { ...args, target: targetOf(args) },
+      context.wait,
+    );
+    return lines(formatBreakpoint(breakpoint), whenRunning(context));
   },
 });
 
@@ -102,10 +66,9 @@ const breakpointList = defineTool({
   effect: "looks",
   shape: { page },
   async run(args, context) {
-    const rows = (await seeded(context)).breakpoints.all().map((breakpoint) =>
-      describe(breakpoint, context, true)
-    );
-    return rows.length === 0 ? "(no breakpoints)" : pageOfText(lines(rows), args.page);
+    const all = await context.debugger.breakpoints.list(context.wait);
+    const rows = all.map((breakpoint) => formatBreakpoint(breakpoint, { withState: true }));
+    return rows.length === 0 ? "(no breakpoints)" : pageOfText(lines(rows), args.page, context);
   },
 });
 
@@ -120,19 +83,9 @@ const breakpointUpdate = defineTool({
     hitCount: z.string().optional(),
   },
   forbidden: unlessEvaluating("condition"),
-  async run({ id, enabled, condition, hitCount }, context) {
-    const { breakpoints, roster } = await seeded(context);
-    const breakpoint = breakpoints.find(id);
-    if (hitCount !== undefined) {
-      breakpoint.hitCount = hitCount.trim() ? parseHitCount(hitCount) : undefined;
-    }
-    if (enabled !== undefined) breakpoint.enabled = enabled;
-    if (condition !== undefined) {
-      breakpoint.condition = condition.trim() || undefined;
-      for (const run of roster.open) run.stats(breakpoint).forgetCondition();
-    }
-    await context.debugger.applyBreakpoints(context.wait);
-    return lines(describe(breakpoint, context, true), whenRunning(context));
+  async run({ id, ...update }, context) {
+    const breakpoint = await context.debugger.breakpoints.update(id, update, context.wait);
+    return lines(formatBreakpoint(breakpoint, { withState: true }), whenRunning(context));
   },
 });
 
@@ -141,12 +94,8 @@ const breakpointRemove = defineTool({
   description: "Remove a breakpoint.",
   effect: "steers",
   shape: { id: text },
-  async run({ id }, context) {
-    const { breakpoints } = await seeded(context);
-    const breakpoint = breakpoints.find(id);
-    breakpoints.remove(breakpoint);
-    return `removed ${breakpoint.id}`;
-  },
+  run: async ({ id }, context) =>
+    `removed ${await context.debugger.breakpoints.remove(id, context.wait)}`,
 });
 
 const breakpointClear = defineTool({
@@ -155,10 +104,8 @@ const breakpointClear = defineTool({
   effect: "steers",
   shape: {},
   async run(_, context) {
-    const { breakpoints } = await seeded(context);
-    const all = breakpoints.all();
-    for (const breakpoint of all) breakpoints.remove(breakpoint);
-    return `cleared ${plural(all.length, "breakpoint")}`;
+    const removed = await context.debugger.breakpoints.remove(undefined, context.wait);
+    return `cleared ${plural(removed.length, "breakpoint")}`;
   },
 });
 
@@ -167,29 +114,11 @@ const watch = defineTool({
   description: "Add or remove expressions that every stop shows.",
   effect: "steers",
   shape: { add: z.array(text).optional(), remove: z.array(text).optional() },
-  async run({ add = [], remove = [] }, context) {
-    const { watches } = await seeded(context);
-    const added = new Set(add.map((expression) => expression.trim()));
-    const removed = new Set(remove.map((expression) => expression.trim()));
-    const listed = (): string =>
-      [...watches].map((expression) => clip(expression, 80)).join(", ") || "nothing";
-    const [unknown] = removed.difference(watches);
-    if (unknown) {
-      throw new Failure(`Cannot remove the watch ${unknown}: we are watching ${listed()}.`);
-    }
-    if (watches.union(added).size - removed.size > MAX_WATCHES) {
-      throw new Failure(`Cannot keep more than ${MAX_WATCHES} watches. Remove some.`);
-    }
-    for (const expression of added) permitExpression(expression, context.settings);
-    for (const expression of removed) watches.delete(expression);
-    for (const expression of added) watches.add(expression);
-    const values = await context.debugger.inspect(
-      (_, session) => session.readWatches(),
-      context.wait,
-    );
-    return values?.length
-      ? lines(values.map((value) => formatWatch(value, 200)))
-      : `watching ${listed()}`;
+  async run(args, context) {
+    const { expressions, readings } = await context.debugger.breakpoints.watch(args, context.wait);
+    return readings.length > 0
+      ? lines(readings.map((reading) => formatWatch(reading, 200)))
+      : `watching ${expressions.map((expression) => clip(expression, 80)).join(", ") || "nothing"}`;
   },
 });
 

@@ -3,7 +3,7 @@ import { lines } from "../format/text.ts";
 import { type Finished, runProcess } from "../host/process.ts";
 import { hostShell, isHostProgram, shellQuote } from "../host/shell.ts";
 import { timeoutMs } from "./fields.ts";
-import { type Context, defineTool, type Tool } from "./tool.ts";
+import { defineTool, type Tool, type ToolContext } from "./tool.ts";
 
 /** Some switches rebuild or recreate the container. */
 const SWITCH_TIMEOUT_MS = 120_000;
@@ -11,7 +11,7 @@ const OUTPUT_KEPT = 3000;
 
 async function runSwitch(
   command: string,
-  { settings: { root }, workspace, wait }: Context,
+  { settings: { root }, workspace, wait }: ToolContext,
 ): Promise<Finished> {
   const isOneWord = /^[\w@%+=:,./-]+$/.test(command);
   if (!isOneWord || isHostProgram(command, root)) {

@@ -1,7 +1,6 @@
 import * as z from "zod";
-import { compare, historyOf, variablesIn } from "../debugger/collectors/steps/history.ts";
-import type { RecordedStep, Recording } from "../debugger/collectors/steps/step-log.ts";
-import type { Run } from "../debugger/launch/run.ts";
+import type { LoggedStep, Recording, RunView } from "../debugger/api.ts";
+import { compareRecordings, historyOf, variablesIn } from "../debugger/debugger.ts";
 import { Failure } from "../failure.ts";
 import {
   chooseEvents,
@@ -9,27 +8,31 @@ import {
   formatComparison,
   formatState,
   runRows,
-  stepRows,
 } from "../format/history.ts";
+import { recordingRows } from "../format/steps.ts";
 import { clip, keepEnds, lines, plural } from "../format/text.ts";
-import { formatTree } from "../format/tree.ts";
 import { readCaptured } from "../php/page.ts";
 import { page, positive, text } from "./fields.ts";
-import { pageOfText } from "./paging.ts";
-import { defineTool } from "./tool.ts";
+import { pageOfText, pageOfValue } from "./paging.ts";
+import { defineTool, type ToolContext } from "./tool.ts";
 
 const RECENT_RUNS = 3;
 const BUDGET = 3000;
 const NOT_CAPTURED = "it lies deeper than the recording reaches; a logpoint can follow it";
 
+function recordingOf({ reports }: RunView): Recording | undefined {
+  return reports.steps.recording;
+}
+
 function recorded(
-  runs: readonly Run[],
+  runs: readonly RunView[],
   number: number | undefined,
-): { run: Run; recording: Recording } {
+): { run: RunView; recording: Recording } {
   const run = runs.findLast((candidate) =>
-    number === undefined ? candidate.recording : candidate.number === number
+    number === undefined ? recordingOf(candidate) : candidate.number === number
   );
-  if (run?.recording) return { run, recording: run.recording };
+  const recording = run && recordingOf(run);
+  if (run && recording) return { run, recording };
   const problem = number === undefined
     ? "no run was recorded"
     : run
@@ -40,7 +43,12 @@ function recorded(
   );
 }
 
-function formatVariable(recording: Recording, name: string, page: number | undefined): string {
+function formatVariable(
+  recording: Recording,
+  name: string,
+  page: number | undefined,
+  context: ToolContext,
+): string {
   const history = historyOf(recording, name);
   const { events, hasGaps } = history;
   if (events.length === 0) {
@@ -52,7 +60,7 @@ function formatVariable(recording: Recording, name: string, page: number | undef
     );
   }
   const rows = eventRows(history, name, recording);
-  if (page) return pageOfText(lines(rows), page);
+  if (page) return pageOfText(lines(rows), page, context);
   const changes = events.filter(({ kind }) => kind === "change").length;
   return lines(
     `${name}: ${plural(changes, "change")} in ${plural(recording.steps.length, "step")}${
@@ -64,12 +72,12 @@ function formatVariable(recording: Recording, name: string, page: number | undef
   );
 }
 
-function formatValueAt({ variables, number }: RecordedStep, name: string, page = 1): string {
+function formatValueAt({ variables, number }: LoggedStep, name: string, page = 1): string {
   const found = readCaptured(variables, name, { depth: 1, page });
   if (typeof found === "string") {
     return found === "not found" ? "(not found)" : `(not captured: ${NOT_CAPTURED})`;
   }
-  return formatTree(found, {
+  return pageOfValue(found, {
     label: `before step ${number}, ${name} = `,
     page,
     budget: BUDGET,
@@ -91,10 +99,11 @@ export const history = defineTool({
     run: positive.optional(),
     page,
   },
-  run(args, { debugger: { roster: { runs } } }) {
+  run(args, context) {
+    const runs = context.debugger.runs();
     const variable = args.variable?.trim();
     const isOverview = !variable && !args.step && !args.compare;
-    if (isOverview && !args.run && !runs.some(({ recording }) => recording)) {
+    if (isOverview && !args.run && !runs.some(recordingOf)) {
       return lines(
         runRows(runs),
         "No run was recorded. Launch or rerun with record to keep a function's steps.",
@@ -103,7 +112,7 @@ export const history = defineTool({
     const { run, recording } = recorded(runs, args.run);
     if (args.compare) {
       const before = runs.filter(({ number }) => number < run.number);
-      if (args.compare === true && !before.some((earlier) => earlier.recording)) {
+      if (args.compare === true && !before.some(recordingOf)) {
         throw new Failure(
           `Cannot compare: run ${run.number} is the first with record. Launch the other input with the same record.`,
         );
@@ -116,7 +125,7 @@ export const history = defineTool({
           `Cannot compare: run ${earlier.run.number} recorded ${earlier.recording.subject}, and run ${run.number} ${recording.subject}. Record the same in both.`,
         );
       }
-      return formatComparison(compare(earlier.recording, recording), earlier.run, run);
+      return formatComparison(compareRecordings(earlier.recording, recording), earlier.run, run);
     }
     if (args.step) {
       const step = recording.steps[args.step - 1];
@@ -131,9 +140,9 @@ export const history = defineTool({
         ? formatValueAt(step, variable, args.page)
         : formatState(step, recording.steps.length);
     }
-    if (variable) return formatVariable(recording, variable, args.page);
-    const rows = stepRows(recording);
-    if (args.page) return pageOfText(lines(rows) || "(no steps)", args.page);
+    if (variable) return formatVariable(recording, variable, args.page, context);
+    const rows = recordingRows(recording);
+    if (args.page) return pageOfText(lines(rows) || "(no steps)", args.page, context);
     return lines(
       runRows(runs.filter((other, index) => other === run || index >= runs.length - RECENT_RUNS)),
       `steps of run ${run.number} (#step line):`,

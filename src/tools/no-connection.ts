@@ -1,41 +1,44 @@
-import type { Run } from "../debugger/launch/run.ts";
+import type { RunOutput, RunView } from "../debugger/api.ts";
 import { triggerFailure } from "../doctor/trigger-failure.ts";
 import { Failure } from "../failure.ts";
-import { describeStrangers } from "../format/outcome.ts";
 import { formatOutput, formatStatus } from "../format/response.ts";
-import { howToTrigger, WORKER_ADVICE } from "../format/status.ts";
+import { describeStrangers, howToTrigger, WORKER_ADVICE } from "../format/status.ts";
 import { lines, printable } from "../format/text.ts";
 import { fixLines } from "./doctor.ts";
-import type { Context } from "./tool.ts";
+import type { ToolContext } from "./tool.ts";
 
 /** Why nothing connected: the trigger's own failure where it has one, else the doctor's best guess. */
-export async function silenceFailure(run: Run, context: Context): Promise<Failure> {
-  const { action, outcome, codebase } = run;
-  if (!action) {
+export async function noConnectionFailure(
+  run: RunView,
+  output: RunOutput,
+  context: ToolContext,
+): Promise<Failure> {
+  const { result, hasEnded } = run;
+  if (!result) {
     return new Failure(lines(
       `Nothing connected within ${context.wait.timeoutMs} ms.`,
       await diagnose(run, context),
       "background: true keeps listening.",
     ));
   }
-  if (action.kind === "request" && action.error && !action.exchange.head) {
-    return new Failure(`The request failed: ${action.error}`);
+  if (result.kind === "request" && result.error && !result.head) {
+    return new Failure(`The request failed: ${result.error}`);
   }
-  const ownCause = outcome && triggerFailure(action);
-  const isInDoubt = action.kind === "request" && (action.exchange.head?.status ?? 0) < 500;
+  const ownCause = hasEnded ? triggerFailure(result, output) : undefined;
+  const isInDoubt = result.kind === "request" && (result.head?.status ?? 0) < 500;
   return new Failure(lines(
-    outcome
-      ? `${formatStatus(action)}, and Xdebug never connected.`
+    hasEnded
+      ? `${formatStatus(result)}, and Xdebug never connected.`
       : "Xdebug has not connected, and the run goes on: call wait or stop.",
-    formatOutput(action, 1200, codebase.paths),
+    formatOutput(result, output, 1200),
     ownCause ?? await diagnose(run, context),
     ownCause && isInDoubt && "If that is not it, call doctor with this url.",
     describeStrangers(run),
   ));
 }
 
-async function diagnose(run: Run, { settings, workspace, wait }: Context): Promise<string> {
-  const { trigger, others } = run.plan;
+async function diagnose(run: RunView, { settings, workspace, wait }: ToolContext): Promise<string> {
+  const { trigger } = run.launch;
   const isOwnCommand = trigger.kind === "command" && !trigger.onHost;
   const { likelyCause } = await import("../doctor/likely-cause.ts");
   const cause = settings.readOnly
@@ -47,7 +50,8 @@ async function diagnose(run: Run, { settings, workspace, wait }: Context): Promi
   if (found && cause.status === "failed") return lines(found);
   const doctor = settings.readOnly ? "Have the user run xdbg doctor" : "Call doctor";
   return lines(
-    run.adoptsAny && !others && howToTrigger(settings.dbgPort, settings.triggerValue),
+    trigger.kind !== "request" && !isOwnCommand && !run.launch.others &&
+      howToTrigger(settings.dbgPort, settings.triggerValue),
     found,
     isOwnCommand
       ? `The command may have run no PHP, or a PHP without Xdebug. ${doctor} to check the set-up.`

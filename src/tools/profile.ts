@@ -1,10 +1,9 @@
 import * as z from "zod";
-import type { Trigger } from "../debugger/launch/trigger.ts";
+import type { TriggerSpec } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
-import { Profiler } from "../trace/profiler.ts";
+import { resultOfEvent } from "./event-result.ts";
 import { text, timeoutMs } from "./fields.ts";
-import { tell } from "./event-result.ts";
-import { commandLine, lastLaunch, requestTrigger, resolveTrigger } from "./start.ts";
+import { buildLaunch, commandLine, lastLaunch, requestTrigger } from "./start.ts";
 import { defineTool, unlessEvaluating } from "./tool.ts";
 
 export const profile = defineTool({
@@ -27,21 +26,17 @@ export const profile = defineTool({
         "Cannot profile both url and command. Give one, or neither for the last run's.",
       );
     }
-    const given: Trigger | undefined = url
+    const given: TriggerSpec | undefined = url
       ? requestTrigger({ url })
       : command
       ? { kind: "command", command }
       : undefined;
     const { wait } = context;
-    const launch = given
-      ? { trigger: () => Promise.resolve(given), options: {}, timeoutMs: wait.timeoutMs }
+    const last = given
+      ? { build: () => Promise.resolve({ trigger: given }), timeoutMs: wait.timeoutMs }
       : lastLaunch(context, "profile");
-    const trigger = await resolveTrigger(launch, context);
-    const { container, paths } = await context.debugger.codebase();
-    const isCommand = trigger.kind === "command" && !trigger.onHost;
-    const profiler = new Profiler({ kind, container, paths, filter, isCommand });
-    const news = await context.debugger.launch(trigger, { instrument: profiler }, wait);
-    context.profiles.add(news.run, profiler);
-    return await tell(news, context);
+    const { trigger } = await buildLaunch(last, context);
+    const launch = { trigger, profile: { kind, filter }, isUndisturbed: true };
+    return await resultOfEvent(await context.debugger.launch(launch, wait), context);
   },
 });

@@ -1,15 +1,14 @@
 import { resolve } from "node:path";
 import * as z from "zod";
-import type { LaunchOptions } from "../debugger/launch/prepare.ts";
-import type { Trigger } from "../debugger/launch/trigger.ts";
+import type { Launch, TriggerSpec } from "../debugger/api.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { howToTrigger } from "../format/status.ts";
 import { expandHome } from "../host/files.ts";
 import { parseHeaderFile, parseHeaderLines } from "../host/header-file.ts";
 import type { Header } from "../host/http.ts";
+import { resultOfEvent } from "./event-result.ts";
 import { describedLaunchOptions, launchOptions, text } from "./fields.ts";
-import { tell } from "./event-result.ts";
-import { type Context, defineTool, type Launch } from "./tool.ts";
+import { defineTool, type LastLaunch, type ToolContext } from "./tool.ts";
 
 const REQUEST_TIMEOUT_MS = 15_000;
 const MAX_FILE_BYTES = 256 * 1024 * 1024;
@@ -20,18 +19,21 @@ const requestFields = {
   insecure: z.boolean().optional(),
 };
 
-function optionsIn(
-  { breakpoints, log, stopOnEntry, stopOnException, record, others }: LaunchOptions,
-): LaunchOptions {
-  const options = { breakpoints, log, stopOnEntry, stopOnException, record, others };
-  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+type LaunchOptions = Omit<Launch, "trigger">;
+
+/** The launch options among a tool's arguments. */
+function optionsIn(args: LaunchOptions): LaunchOptions {
+  const isOption = (name: string): boolean => name in launchOptions && name !== "timeoutMs";
+  return Object.fromEntries(
+    Object.entries(args).filter(([name, value]) => isOption(name) && value !== undefined),
+  );
 }
 
 export function requestTrigger(
   { url, method, insecure = false }: { url: string; method?: string; insecure?: boolean },
   headers: readonly Header[] = [],
   body?: Uint8Array,
-): Trigger {
+): TriggerSpec {
   const type = body && !headers.some(([name]) => /^content-type$/i.test(name)) && impliedType(body);
   const all: Header[] = type ? [...headers, ["Content-Type", type]] : [...headers];
   return {
@@ -47,32 +49,28 @@ function impliedType(body: Uint8Array): string | undefined {
   return /^[\w%.[\]-]+=/.test(start) ? "application/x-www-form-urlencoded" : undefined;
 }
 
-/** Remembers the launch for `rerun` as soon as it has a trigger, so that a bad option is easy to mend. */
-export async function resolveTrigger(
-  launch: Launch,
-  { workspace, memory }: Context,
-): Promise<Trigger> {
-  const trigger = await launch.trigger();
+/** Remembers the launch for `rerun` as soon as it is built, so that a bad option is easy to mend. */
+export async function buildLaunch(
+  last: LastLaunch,
+  { workspace, memory }: ToolContext,
+): Promise<Launch> {
+  const launch = await last.build();
   const { trouble } = await workspace.project();
-  if (trouble && trigger.kind === "command" && !trigger.onHost) {
+  if (trouble && launch.trigger.kind === "command" && !launch.trigger.onHost) {
     throw new Failure(`Cannot run the command: ${trouble}`);
   }
-  memory.lastLaunch = launch;
-  return trigger;
+  memory.lastLaunch = last;
+  return launch;
 }
 
 async function start(
-  trigger: Launch["trigger"],
-  options: LaunchOptions,
-  context: Context,
-  endsEarlier = false,
+  trigger: () => TriggerSpec | Promise<TriggerSpec>,
+  args: LaunchOptions,
+  context: ToolContext,
 ): Promise<string> {
-  const launch = { trigger, options, timeoutMs: context.wait.timeoutMs };
-  const news = await context.debugger.launch(await resolveTrigger(launch, context), options, {
-    ...context.wait,
-    endsEarlier,
-  });
-  return await tell(news, context);
+  const build = async (): Promise<Launch> => ({ ...optionsIn(args), trigger: await trigger() });
+  const launch = await buildLaunch({ build, timeoutMs: context.wait.timeoutMs }, context);
+  return await resultOfEvent(await context.debugger.launch(launch, context.wait), context);
 }
 
 const request = defineTool({
@@ -97,7 +95,7 @@ const request = defineTool({
       given,
       body === undefined ? undefined : new TextEncoder().encode(body),
     );
-    return start(() => Promise.resolve(trigger), optionsIn(args), context);
+    return start(() => trigger, args, context);
   },
 });
 
@@ -132,7 +130,7 @@ const requestFromFiles = defineTool({
   },
   run(args, context) {
     const { settings: { root }, secrets } = context;
-    const trigger = async (): Promise<Trigger> => {
+    const trigger = async (): Promise<TriggerSpec> => {
       const headers = args.headers_file
         ? parseHeaderFile(await readGivenFile("headers_file", args.headers_file, root))
         : [];
@@ -143,7 +141,7 @@ const requestFromFiles = defineTool({
         args.body_file ? await readGivenFile("body_file", args.body_file, root) : undefined,
       );
     };
-    return start(trigger, optionsIn(args), context);
+    return start(trigger, args, context);
   },
 });
 
@@ -166,13 +164,13 @@ const runCommand = defineTool({
   forbidden: ({ allowHostCommands }): Record<string, string> =>
     allowHostCommands ? {} : { host: "xdbg must be started with --allow-host-commands" },
   run(args, context) {
-    const trigger: Trigger = {
+    const trigger: TriggerSpec = {
       kind: "command",
       command: args.command,
       cwd: args.cwd,
       onHost: args.host,
     };
-    return start(() => Promise.resolve(trigger), optionsIn(args), context);
+    return start(() => trigger, args, context);
   },
 });
 
@@ -186,18 +184,15 @@ const listen = defineTool({
   async run(args, context) {
     const { background = false } = args;
     const { dbgPort, triggerValue } = context.settings;
-    const news = await context.debugger.launch(
-      { kind: "listen", background },
-      optionsIn(args),
-      context.wait,
-    );
+    const launch = { ...optionsIn(args), trigger: { kind: "listen", background } } as const;
+    const event = await context.debugger.launch(launch, context.wait);
     return background
       ? `listening. ${howToTrigger(dbgPort, triggerValue)} Then call wait.`
-      : await tell(news, context);
+      : await resultOfEvent(event, context);
   },
 });
 
-export function lastLaunch({ memory }: Context, action: string): Launch {
+export function lastLaunch({ memory }: ToolContext, action: string): LastLaunch {
   if (memory.lastLaunch) return memory.lastLaunch;
   throw new Failure(
     `Cannot ${action}: there has been no request or command yet. Start with request or run_command.`,
@@ -210,15 +205,16 @@ const rerun = defineTool({
     "Repeat the last request or command, as after an edit. Options given replace the earlier ones; [] clears one.",
   effect: "triggers",
   shape: launchOptions,
-  run(args, context) {
+  async run(args, context) {
     const last = lastLaunch(context, "rerun");
-    const wait = { ...context.wait, timeoutMs: args.timeoutMs || last.timeoutMs };
-    return start(
-      last.trigger,
-      { ...last.options, ...optionsIn(args) },
-      { ...context, wait },
-      true,
-    );
+    const wait = {
+      ...context.wait,
+      timeoutMs: args.timeoutMs || last.timeoutMs,
+      endsEarlier: true,
+    };
+    const build = async (): Promise<Launch> => ({ ...await last.build(), ...optionsIn(args) });
+    const launch = await buildLaunch({ build, timeoutMs: wait.timeoutMs }, context);
+    return await resultOfEvent(await context.debugger.launch(launch, wait), { ...context, wait });
   },
 });
 

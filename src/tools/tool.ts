@@ -1,32 +1,30 @@
 import type * as z from "zod";
 import type { WaitOptions } from "../deadline.ts";
+import type { Launch } from "../debugger/api.ts";
 import type { Debugger } from "../debugger/debugger.ts";
-import type { LaunchOptions } from "../debugger/launch/prepare.ts";
-import type { Trigger } from "../debugger/launch/trigger.ts";
 import type { Secrets } from "../host/secrets.ts";
 import type { Settings, Workspace } from "../project/workspace.ts";
-import type { Profiles } from "./profiles.ts";
 
 /** The last request or command. Its files are read again for each repeat. */
-export interface Launch {
-  readonly trigger: () => Promise<Trigger>;
-  readonly options: LaunchOptions;
+export interface LastLaunch {
+  readonly build: () => Promise<Launch>;
   readonly timeoutMs: number;
 }
 
-export interface Context {
+export interface ToolContext {
   readonly debugger: Debugger;
   readonly workspace: Workspace;
   readonly settings: Settings;
   readonly secrets: Secrets;
-  readonly profiles: Profiles;
-  readonly memory: { lastLaunch?: Launch };
+  readonly memory: { lastLaunch?: LastLaunch };
+  /** The caller prints to a terminal, so a long text comes whole instead of in pages. */
+  readonly isUnpaged: boolean;
   /** The call's `timeoutMs` and its cancellation. */
   readonly wait: WaitOptions;
 }
 
 /** What a tool may do to the application, from least to most. Modes list tools by it. */
-export type Effect =
+export type ToolEffect =
   | "looks"
   /** Steers a script that is already there. */
   | "steers"
@@ -38,14 +36,14 @@ export type Effect =
 export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly name: string;
   readonly description: string;
-  readonly effect: Effect;
+  readonly effect: ToolEffect;
   readonly shape: Shape;
   readonly defaultTimeoutMs?: number;
   /** Why the settings rule it out, if they do. */
   unavailable?(settings: Settings): string | undefined;
   /** Arguments that the settings rule out, each with the reason. */
   forbidden?(settings: Settings): Record<string, string>;
-  run(args: z.output<z.ZodObject<Shape>>, context: Context): Promise<string> | string;
+  run(args: z.output<z.ZodObject<Shape>>, context: ToolContext): Promise<string> | string;
 }
 
 /** Gives `run` the types of `shape`. */

@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
+import { logLineOf } from "../dbgp/log-line.ts";
+import type { IdleLimits } from "../debugger/api.ts";
 import { Debugger } from "../debugger/debugger.ts";
-import type { IdleLimits } from "../debugger/launch/idle-timer.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { formatNotice } from "../format/status.ts";
 import { firstBytes, lines, MAX_RESULT_BYTES } from "../format/text.ts";
@@ -11,9 +12,7 @@ import { nearest } from "../suggest.ts";
 import { type JsonSchema, parseArguments, schemaOf } from "./arguments.ts";
 import { TOOLS } from "./catalog.ts";
 import { DEFAULT_TIMEOUT_MS } from "./fields.ts";
-import { Profiles } from "./profiles.ts";
-import { type Context, type Effect, NO_EVAL, type Tool } from "./tool.ts";
-import { logLineOf } from "../dbgp/log-line.ts";
+import { NO_EVAL, type Tool, type ToolContext, type ToolEffect } from "./tool.ts";
 
 export interface Listing {
   readonly name: string;
@@ -22,12 +21,19 @@ export interface Listing {
   readonly annotations: Readonly<Record<string, boolean>>;
 }
 
-export interface Result {
+export interface ToolResult {
   readonly text: string;
   readonly isError: boolean;
 }
 
-const ANNOTATIONS: Record<Effect, Listing["annotations"]> = {
+export interface ToolCaller {
+  readonly client: string;
+  readonly signal?: AbortSignal;
+  /** The result goes to a terminal, so it need not fit the size of one. */
+  readonly isUnpaged?: boolean;
+}
+
+const ANNOTATIONS: Record<ToolEffect, Listing["annotations"]> = {
   looks: { readOnlyHint: true },
   steers: { destructiveHint: false },
   triggers: { destructiveHint: true },
@@ -46,9 +52,8 @@ export class Toolbox {
   readonly debugger: Debugger;
   readonly #workspace: Workspace;
   readonly #secrets = new Secrets();
-  readonly #profiles = new Profiles();
   readonly #log: Log;
-  readonly #memory: Context["memory"] = {};
+  readonly #memory: ToolContext["memory"] = {};
 
   constructor(workspace: Workspace, idleLimits?: IdleLimits) {
     const { logLevel: level, logFile: file } = workspace.startup;
@@ -72,16 +77,15 @@ export class Toolbox {
   async call(
     name: string,
     args: Record<string, unknown>,
-    caller: { client: string; signal?: AbortSignal },
-  ): Promise<Result> {
+    caller: ToolCaller,
+  ): Promise<ToolResult> {
     const startedAt = performance.now();
-    const { text, isError } = await this.debugger.idle.during(() =>
-      this.#attempt(name, args, caller.signal)
+    const { text, isError } = await this.debugger.duringCall(() =>
+      this.#attempt(name, args, caller)
     );
-    await this.#profiles.discard((run) => run.isReported && run.outcome !== undefined);
     // Nobody reads the result of a cancelled call, so the notices wait for the next one.
     const notices = caller.signal?.aborted ? [] : this.debugger.takeNotices().map(formatNotice);
-    const state = isError ? "error" : this.debugger.roster.state;
+    const state = isError ? "error" : this.debugger.status().state;
     this.#log.call({
       client: caller.client,
       tool: name,
@@ -89,20 +93,20 @@ export class Toolbox {
       state,
       ms: Math.round(performance.now() - startedAt),
     });
+    if (caller.isUnpaged) return { text: this.#secrets.mask(lines(text, notices)), isError };
     return { text: this.#bounded(text, firstBytes(lines(notices), 700)), isError };
   }
 
   async close(): Promise<void> {
     await this.debugger.close();
-    await this.#profiles.discard(() => true);
     this.#log.close();
   }
 
   async #attempt(
     name: string,
     given: Record<string, unknown>,
-    signal: AbortSignal | undefined,
-  ): Promise<Result> {
+    { signal, isUnpaged = false }: ToolCaller,
+  ): Promise<ToolResult> {
     try {
       const settings = await this.#workspace.settings();
       const tool = findTool(name, settings);
@@ -112,7 +116,7 @@ export class Toolbox {
         debugger: this.debugger,
         workspace: this.#workspace,
         secrets: this.#secrets,
-        profiles: this.#profiles,
+        isUnpaged,
         memory: this.#memory,
         settings,
         wait: { timeoutMs, signal },

@@ -1,20 +1,28 @@
 import { Failure, messageOf } from "../../failure.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { Place } from "../../project/place.ts";
+import type {
+  BreakpointTarget,
+  BreakpointView,
+  HitCount,
+  Launch,
+  LogTemplate,
+  SiteView,
+} from "../api.ts";
 import { type BreakpointSite, locate } from "./site.ts";
-import type { BreakpointSpec, BreakpointTarget, HitCount, LogTemplate } from "./spec.ts";
+import type { BreakpointSpec } from "./spec.ts";
 
 /** What became of a breakpoint in one run. */
 export class HitStats {
   /** Passes on which the condition, if any, was true. */
   hits = 0;
-  /** How often it paused or logged. */
+  /** How often the breakpoint paused or logged. */
   acted = 0;
   wasReached = false;
   /** Where the engine put it, which proves that the file was loaded. */
   resolved: Place | undefined;
   conditionError: string | undefined;
-  /** From the first pass: an undefined variable, say. */
+  /** A warning that the condition raised on its first pass, as for an undefined variable. */
   conditionWarning: string | undefined;
 
   /** A new condition gets its own careful first pass. */
@@ -24,7 +32,7 @@ export class HitStats {
   }
 }
 
-/** Ours, with our id. It outlives the engine's breakpoints that stand for it. */
+/** One of our breakpoints, with our id. It outlives the engine's breakpoints that stand for it. */
 export class Breakpoint {
   readonly id: number;
   readonly target: BreakpointTarget;
@@ -34,9 +42,12 @@ export class Breakpoint {
   hitCount: HitCount | undefined;
   enabled = true;
   site: BreakpointSite;
+  /** The launch that brought it for its own run; a lasting breakpoint has none. */
+  readonly owner: Launch | undefined;
 
-  constructor(id: number, spec: BreakpointSpec, site: BreakpointSite) {
+  constructor(id: number, spec: BreakpointSpec, site: BreakpointSite, owner?: Launch) {
     this.id = id;
+    this.owner = owner;
     this.target = spec.target;
     this.temporary = spec.temporary ?? false;
     this.log = spec.log;
@@ -54,66 +65,44 @@ export class Breakpoint {
       this.site = { kind: "lost", reason: messageOf(error) };
     }
   }
-}
 
-const MAX_BREAKPOINTS = 1000;
-
-/** The breakpoints that last across runs, and those that one run was launched with. */
-export class Breakpoints {
-  readonly #all = new Map<Breakpoint, { owner: object | undefined }>();
-  #lastLastingId = 0;
-
-  checkRoomFor(count: number): void {
-    if (this.#all.size + count <= MAX_BREAKPOINTS) return;
-    throw new Failure(
-      `Cannot keep more than ${MAX_BREAKPOINTS} breakpoints. Call breakpoint_clear.`,
-    );
+  view(stats: HitStats | undefined): BreakpointView {
+    const { id, enabled, temporary, condition, hitCount, log } = this;
+    const site = this.#siteView(stats?.resolved);
+    const isLasting = this.owner === undefined;
+    return {
+      id,
+      site,
+      enabled,
+      temporary,
+      isLasting,
+      condition,
+      hitCount,
+      log,
+      hits: stats?.hits ?? 0,
+    };
   }
 
-  /** With an `owner` it lasts only until `release`, and its id is used again, so a rerun reads the same. */
-  add(spec: BreakpointSpec, site: BreakpointSite, owner?: object): Breakpoint {
-    const id = Math.max(this.#lastLastingId, ...this.all().map((other) => other.id)) + 1;
-    if (!owner) this.#lastLastingId = id;
-    const breakpoint = new Breakpoint(id, spec, site);
-    this.#all.set(breakpoint, { owner });
-    return breakpoint;
-  }
-
-  all(): Breakpoint[] {
-    return [...this.#all.keys()];
-  }
-
-  /** The enabled ones that apply to `owner`'s run. */
-  activeFor(owner: object): Breakpoint[] {
-    const active: Breakpoint[] = [];
-    for (const [breakpoint, held] of this.#all) {
-      if (breakpoint.enabled && (held.owner ?? owner) === owner) active.push(breakpoint);
+  #siteView(resolved: Place | undefined): SiteView {
+    const { site, target } = this;
+    switch (site.kind) {
+      case "line": {
+        const line = resolved?.line ?? site.statementLine;
+        const place = { ...site.place, line: site.askedLine };
+        return { kind: "line", place, line, text: site.source.line(line).trim() };
+      }
+      case "function": {
+        const { display: name, declarations, problem } = site.resolved;
+        const { onReturn } = site;
+        return { kind: "function", name, onReturn, problem: declarations[0] ? undefined : problem };
+      }
+      case "exception":
+        return site;
+      case "lost":
+        return {
+          ...site,
+          name: "file" in target ? target.file : "name" in target ? target.name : "",
+        };
     }
-    return active;
-  }
-
-  isLasting(breakpoint: Breakpoint): boolean {
-    return this.#all.get(breakpoint)?.owner === undefined;
-  }
-
-  find(id: string): Breakpoint {
-    const found = this.all().find((breakpoint) => String(breakpoint.id) === id.trim());
-    if (found) return found;
-    const ids = this.all().map((breakpoint) => breakpoint.id).slice(0, 30).join(", ");
-    throw new Failure(
-      `There is no breakpoint ${id}. ${
-        ids
-          ? `The ids are ${ids}; breakpoint_list shows them.`
-          : "None is set; set_breakpoint adds one."
-      }`,
-    );
-  }
-
-  remove(breakpoint: Breakpoint): void {
-    this.#all.delete(breakpoint);
-  }
-
-  release(owner: object): void {
-    for (const [breakpoint, held] of this.#all) if (held.owner === owner) this.remove(breakpoint);
   }
 }

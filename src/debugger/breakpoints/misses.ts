@@ -1,30 +1,9 @@
 import type { Codebase } from "../../project/codebase.ts";
+import type { Miss, MissCause } from "../api.ts";
 import type { Breakpoint, HitStats } from "./breakpoint.ts";
-
-/** Why a breakpoint never paused or logged. */
-export type MissCause =
-  | { readonly kind: "lost" | "unknownFunction" | "conditionError"; readonly detail: string }
-  | { readonly kind: "neverTrue"; readonly warning: string | undefined }
-  | { readonly kind: "tooFewHits"; readonly hits: number }
-  | { readonly kind: "wrongMapping"; readonly script: string; readonly dockerRoot: string }
-  | {
-    readonly kind:
-      | "inlineCode"
-      | "loopHead"
-      | "notReached"
-      | "notLoaded"
-      | "notCalled"
-      | "notThrown"
-      | "oldEngine";
-  };
-
-export interface Miss {
-  readonly breakpoint: Breakpoint;
-  readonly cause: MissCause;
-}
+import type { RunBreakpoints } from "./store.ts";
 
 export interface MissEvidence {
-  readonly stats: (breakpoint: Breakpoint) => HitStats;
   /** An entry script that PHP ran and that does not map to a file on the host. */
   readonly unmappedScript: string | undefined;
   /** Before 3.2 the engine stops at a function's entry or at its return, not at both. */
@@ -32,26 +11,27 @@ export interface MissEvidence {
 }
 
 export function missesOf(
-  breakpoints: readonly Breakpoint[],
+  breakpoints: RunBreakpoints,
   evidence: MissEvidence,
   codebase: Codebase,
 ): Miss[] {
-  return breakpoints.filter((breakpoint) => evidence.stats(breakpoint).acted === 0).map((
-    breakpoint,
-  ) => ({
-    breakpoint,
-    cause: causeOf(breakpoint, breakpoints, evidence, codebase),
-  }));
+  const all = breakpoints.active();
+  return all.flatMap((breakpoint) => {
+    const stats = breakpoints.stats(breakpoint);
+    if (stats.acted > 0) return [];
+    const cause = causeOf(breakpoint, stats, all, evidence, codebase);
+    return [{ breakpoint: breakpoint.view(stats), cause }];
+  });
 }
 
 function causeOf(
   breakpoint: Breakpoint,
+  { hits, wasReached, resolved, conditionError, conditionWarning }: HitStats,
   all: readonly Breakpoint[],
-  { stats, unmappedScript: script, separatesReturns }: MissEvidence,
+  { unmappedScript: script, separatesReturns }: MissEvidence,
   codebase: Codebase,
 ): MissCause {
   const { site } = breakpoint;
-  const { hits, wasReached, resolved, conditionError, conditionWarning } = stats(breakpoint);
   if (site.kind === "lost") return { kind: "lost", detail: site.reason };
   if (conditionError !== undefined) return { kind: "conditionError", detail: conditionError };
   if (hits > 0) return { kind: "tooFewHits", hits };

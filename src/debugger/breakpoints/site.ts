@@ -4,7 +4,7 @@ import type { SourceText } from "../../php/source/source-text.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { ResolvedFunction } from "../../project/functions/functions.ts";
 import type { Place } from "../../project/place.ts";
-import type { BreakpointTarget } from "./spec.ts";
+import type { BreakpointTarget } from "../api.ts";
 
 /** Where a target lies in the code as it is now. */
 export type BreakpointSite =

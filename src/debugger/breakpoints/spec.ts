@@ -1,24 +1,6 @@
 import { Failure } from "../../failure.ts";
 import { parseFunctionName } from "../../project/functions/functions.ts";
-
-export type BreakpointTarget =
-  | { readonly kind: "line"; readonly file: string; readonly line: number }
-  | { readonly kind: "match"; readonly file: string; readonly text: string }
-  | { readonly kind: "function"; readonly name: string; readonly onReturn: boolean }
-  /** Without a class: what project code throws, and fatal errors. */
-  | { readonly kind: "exception"; readonly className?: string };
-
-export interface HitCount {
-  readonly operator: "" | ">=" | "%";
-  readonly count: number;
-}
-
-/** Text with expressions in braces. There is one more of `texts` than of `expressions`. */
-export interface LogTemplate {
-  readonly source: string;
-  readonly texts: readonly string[];
-  readonly expressions: readonly string[];
-}
+import type { BreakpointTarget, HitCount, Launch, LogTemplate } from "../api.ts";
 
 /** What the user asks of a breakpoint. */
 export interface BreakpointSpec {
@@ -151,4 +133,24 @@ export function nextDue(hitCount: HitCount | undefined, hits: number): number {
   if (operator === "%") return (Math.floor(hits / count) + 1) * count;
   if (hits < count) return count;
   return operator === ">=" ? hits + 1 : Infinity;
+}
+
+export function exceptionTarget(className: string | undefined): BreakpointTarget {
+  const name = className === "*" ? "Throwable" : className?.trim();
+  if (name === undefined || /^[\p{L}\d_\\]+$|^(Fatal|Parse) error$/iu.test(name)) {
+    return { kind: "exception", className: name };
+  }
+  throw new Failure(
+    `Cannot stop on "${className}": give one class, such as RuntimeException or Throwable.`,
+  );
+}
+
+/** The breakpoints and logpoints that a launch brings. */
+export function specsOf({ breakpoints = [], log = [], stopOnException }: Launch): BreakpointSpec[] {
+  const className = typeof stopOnException === "string" ? stopOnException : undefined;
+  return [
+    ...breakpoints.map(parseBreakpoint),
+    ...log.map(parseLogpoint),
+    ...stopOnException ? [{ target: exceptionTarget(className) }] : [],
+  ];
 }

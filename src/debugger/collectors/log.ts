@@ -1,35 +1,52 @@
-import type { Attempt } from "../../php/value.ts";
-import type { Place } from "../../project/place.ts";
-import type { Breakpoint } from "../breakpoints/breakpoint.ts";
-
-export interface LogLine {
-  readonly breakpoint: Breakpoint;
-  readonly hit: number;
-  readonly place: Place;
-  /** One for each expression of the logpoint. */
-  readonly cells: readonly Attempt[];
-  readonly conditionError: string | undefined;
-}
+import type { LogLine, LogReport } from "../api.ts";
+import { attemptAt } from "../session/attempt.ts";
+import type { SessionContext } from "../session/context.ts";
+import type { Halt } from "../session/halt.ts";
+import type { BreakpointHit } from "../session/matcher.ts";
+import type { SessionObserver } from "../session/observer.ts";
+import type { Collector } from "./collector.ts";
 
 /** Past twice this many lines, the first and the last this many are kept. */
 const LOG_LINES_KEPT = 5000;
 
-/** The logpoints' lines of one run, in order. */
-export class LogBook {
-  total = 0;
-  /** How many of them the stop reports have told of. */
-  told = 0;
+/** Keeps what the logpoints print, in order. */
+export class LogCollector implements Collector<LogReport> {
   readonly #first: LogLine[] = [];
   readonly #ring: LogLine[] = [];
+  #total = 0;
 
-  add(line: LogLine): void {
-    const index = this.total++;
-    if (index < LOG_LINES_KEPT) this.#first.push(line);
-    else this.#ring[index % LOG_LINES_KEPT] = line;
+  get hasFindings(): boolean {
+    return this.#total > 0;
   }
 
-  lines(): LogLine[] {
-    const oldest = this.total > 2 * LOG_LINES_KEPT ? this.total % LOG_LINES_KEPT : 0;
-    return [...this.#first, ...this.#ring.slice(oldest), ...this.#ring.slice(0, oldest)];
+  observe(session: SessionContext): SessionObserver[] {
+    return [{ onLogpoint: (hit, halt) => this.#log(hit, halt, session) }];
+  }
+
+  report(): LogReport {
+    const total = this.#total;
+    const oldest = total > 2 * LOG_LINES_KEPT ? total % LOG_LINES_KEPT : 0;
+    return {
+      total,
+      lines: this.#first.concat(this.#ring.slice(oldest), this.#ring.slice(0, oldest)),
+    };
+  }
+
+  async #log(
+    { breakpoint, hit, error }: BreakpointHit,
+    halt: Halt,
+    session: SessionContext,
+  ): Promise<void> {
+    const { id: breakpointId, log: template } = breakpoint;
+    if (!template) return;
+    const expressions = error === undefined ? template.expressions : [];
+    const { lostFrame, place } = halt;
+    const cells = lostFrame
+      ? expressions.map(() => ({ error: lostFrame }))
+      : await attemptAt(halt, expressions, session);
+    const line = { breakpointId, template, hit, place, cells, conditionError: error };
+    const index = this.#total++;
+    if (index < LOG_LINES_KEPT) this.#first.push(line);
+    else this.#ring[index % LOG_LINES_KEPT] = line;
   }
 }

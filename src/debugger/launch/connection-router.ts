@@ -5,36 +5,38 @@ import type { Log } from "../../host/log.ts";
 import { requestHeader } from "../../php/snippets.ts";
 import { textOf } from "../../php/value.ts";
 import { pathFromUri } from "../../project/paths.ts";
-import type { Notice } from "../run/notice.ts";
+import type { EventQueue } from "../events.ts";
+import { TOKEN_HEADER } from "./request-trigger.ts";
+import type { RunRegistry } from "./run-registry.ts";
 import { MAX_SESSIONS, type Run } from "./run.ts";
-import { TOKEN_HEADER } from "./trigger.ts";
 
 /** Past this many connections that have not yet said who they are, the oldest is closed. */
 export const MAX_UNIDENTIFIED = 128;
-const TOKEN_PATIENCE = { timeoutMs: 2000 };
-// By eval: property_get can crash an FPM worker that was debugged before.
+const TOKEN_WAIT = { timeoutMs: 2000 };
+// The token is read by eval, since property_get can crash an FPM worker that was debugged before.
 const READ_TOKEN = requestHeader(TOKEN_HEADER);
 
-export interface DoormanOptions {
-  readonly openRuns: () => readonly Run[];
+export interface RouterOptions {
+  readonly registry: RunRegistry;
   readonly isAllowed: (address: string) => boolean;
-  readonly notify: (notice: Notice) => void;
+  readonly events: EventQueue;
   readonly log: Log;
   readonly trace: ((line: string) => void) | undefined;
 }
 
 /** Serves every connection at once: hands ours to their run, and lets all others go on. */
 export class ConnectionRouter {
-  readonly #options: DoormanOptions;
+  readonly #options: RouterOptions;
   readonly #waiting = new Set<Deno.TcpConn>();
+  #lastSession = 0;
 
-  constructor(options: DoormanOptions) {
+  constructor(options: RouterOptions) {
     this.#options = options;
   }
 
   async admit(conn: Deno.TcpConn): Promise<void> {
     this.#waiting.add(conn);
-    if (this.#waiting.size > MAX_UNIDENTIFIED) this.#turnAway([...this.#waiting].slice(0, 1));
+    if (this.#waiting.size > MAX_UNIDENTIFIED) this.#closeAll([...this.#waiting].slice(0, 1));
     const address = conn.remoteAddr.hostname;
     try {
       const socket = {
@@ -45,10 +47,10 @@ export class ConnectionRouter {
       const engine = await Engine.greet(socket, this.#options.trace);
       const run = await this.#ownerOf(engine, address);
       if (run?.isOpen && run.live.length < MAX_SESSIONS) {
-        return run.adopt(engine, { isOurCommand: engine.info.cookie === run.token });
+        return run.adopt(engine, ++this.#lastSession);
       }
       const script = pathFromUri(engine.info.fileUri).slice(0, 300);
-      for (const open of this.#options.openRuns()) {
+      for (const open of this.#options.registry.open) {
         open.noteStranger(open.codebase.paths.show(script));
       }
       // Never `stop`: that would abort somebody's request.
@@ -63,10 +65,10 @@ export class ConnectionRouter {
   }
 
   close(): void {
-    this.#turnAway([...this.#waiting]);
+    this.#closeAll([...this.#waiting]);
   }
 
-  #turnAway(conns: readonly Deno.TcpConn[]): void {
+  #closeAll(conns: readonly Deno.TcpConn[]): void {
     for (const conn of conns) {
       this.#waiting.delete(conn);
       conn[Symbol.dispose]();
@@ -74,18 +76,22 @@ export class ConnectionRouter {
   }
 
   async #ownerOf(engine: Engine, address: string): Promise<Run | undefined> {
-    const { openRuns, isAllowed, notify } = this.#options;
-    const byCookie = openRuns().find(({ token }) => token === engine.info.cookie);
+    const { registry, isAllowed, events } = this.#options;
+    const byCookie = registry.open.find(({ token }) => token === engine.info.cookie);
     if (byCookie) return byCookie;
-    if (openRuns().some(({ plan }) => plan.trigger.kind === "request")) {
+    if (registry.open.some(({ trigger }) => trigger.tokenCarrier === "header")) {
       const reading = engine.evaluate(READ_TOKEN);
-      const value = await within(reading, TOKEN_PATIENCE);
-      const byHeader = openRuns().find(({ token }) => value !== EXPIRED && token === textOf(value));
+      const value = await within(reading, TOKEN_WAIT);
+      const byHeader = registry.open.find(({ token }) =>
+        value !== EXPIRED && token === textOf(value)
+      );
       if (byHeader) return byHeader;
     }
-    const adopting = openRuns().findLast(({ adoptsAny }) => adoptsAny);
+    const adopting = registry.open.findLast(({ launch, trigger }) =>
+      launch.others || !trigger.tokenCarrier
+    );
     if (!adopting || isAllowed(address)) return adopting;
-    notify({ kind: "peerRefused", address });
+    events.notify({ kind: "peerRefused", address });
     return undefined;
   }
 }

@@ -1,27 +1,23 @@
+import type { IdleLimits } from "../api.ts";
+import type { EventQueue } from "../events.ts";
 import { detach } from "./interrupt.ts";
-import type { Notice } from "../run/notice.ts";
-import type { Roster } from "./run-registry.ts";
-
-export interface IdleLimits {
-  readonly pausedMs: number;
-  readonly listeningMs: number;
-}
+import type { RunRegistry } from "./run-registry.ts";
 
 export const IDLE_LIMITS: IdleLimits = { pausedMs: 30 * 60_000, listeningMs: 10 * 60_000 };
 
-/** An agent may walk away. PHP and the port must not wait for it for ever. */
+/** Frees PHP and the port when the agent has made no call for a long time. */
 export class IdleTimer {
-  readonly #roster: Roster;
+  readonly #registry: RunRegistry;
   readonly #limits: IdleLimits;
-  readonly #notify: (notice: Notice) => void;
+  readonly #events: EventQueue;
   #timer: ReturnType<typeof setTimeout> | undefined;
   #calls = 0;
   #activeAt = Date.now();
 
-  constructor(roster: Roster, limits: IdleLimits, notify: (notice: Notice) => void) {
-    this.#roster = roster;
+  constructor(registry: RunRegistry, limits: IdleLimits, events: EventQueue) {
+    this.#registry = registry;
     this.#limits = limits;
-    this.#notify = notify;
+    this.#events = events;
   }
 
   async during<T>(call: () => Promise<T>): Promise<T> {
@@ -35,7 +31,7 @@ export class IdleTimer {
   }
 
   /** Looks now and then for as long as there are open runs. */
-  keep(): void {
+  start(): void {
     const every = Math.min(this.#limits.pausedMs, this.#limits.listeningMs) / 60;
     this.#timer ??= setInterval(() => this.#look(), every);
   }
@@ -47,19 +43,19 @@ export class IdleTimer {
 
   #look(): void {
     const { pausedMs, listeningMs } = this.#limits;
-    const runs = this.#roster.runs.filter(({ outcome }) => !outcome);
+    const runs = this.#registry.runs.filter(({ hasEnded }) => !hasEnded);
     if (runs.length === 0) this.close();
     if (this.#calls > 0) return;
     const idleSince = (time: number): number => Date.now() - Math.max(time, this.#activeAt);
     for (const run of runs) {
       // A plain listen whose call was cancelled is left armed too.
-      const isArmed = run.isOpen && run.plan.trigger.kind === "listen" &&
-        (run.isBackground || run.connections === 0);
+      const isArmed = run.isOpen && run.trigger.isPassive &&
+        (run.trigger.repeats || run.connections === 0);
       if (run.paused.some(({ changedAt }) => idleSince(changedAt) >= pausedMs)) {
-        this.#notify({ kind: "idleDetached", run: run.number, minutes: pausedMs / 60_000 });
+        this.#events.notify({ kind: "idleDetached", run: run.number, minutes: pausedMs / 60_000 });
         detach(run);
       } else if (isArmed && idleSince(0) >= listeningMs) {
-        this.#notify({ kind: "listenExpired", minutes: listeningMs / 60_000 });
+        this.#events.notify({ kind: "listenExpired", minutes: listeningMs / 60_000 });
         run.dismiss("expired");
       }
     }

@@ -1,3 +1,4 @@
+import type { PauseRefusal } from "../api.ts";
 import type { Session } from "../session/session.ts";
 import type { Run } from "./run.ts";
 
@@ -11,6 +12,14 @@ export async function interrupt(session: Session, run: Run): Promise<boolean> {
   const { hasControlSocket, announcesControlSocket } = session.engine.can;
   const mayHaveSocket = announcesControlSocket ? controlSocket !== undefined : hasControlSocket;
   return mayHaveSocket && await container.pauseBySocket({ pid, socketName: controlSocket });
+}
+
+export function whyNoInterrupt({ engine, process, isOurCommand }: Session): PauseRefusal {
+  const { xdebugVersion, controlSocket } = engine.info;
+  const { hasControlSocket } = engine.can;
+  // The signal is armed only where the engine announces no control socket.
+  const signal = !isOurCommand ? "notOurCommand" : controlSocket ? "notArmed" : "noPcntl";
+  return { kind: "impossible", xdebugVersion, hasControlSocket, signal, sapi: process?.sapi };
 }
 
 export async function detach(run: Run): Promise<void> {
@@ -27,7 +36,7 @@ export async function terminate(run: Run): Promise<Session[]> {
   // Signals first: a script that we merely let go of would run on for a moment, and so would the
   // next command of an `a && b`.
   for (const session of ownSessions) session.expectEnd();
-  const commandEnded = run.action?.kind === "command" ? run.action.end() : undefined;
+  const commandEnded = run.trigger.ownsProcesses ? run.trigger.end() : undefined;
   const others = sessions.filter((session) => !ownSessions.includes(session));
   const isEnded = await Promise.all(others.map((session) => endForeign(session, run)));
   await commandEnded;
@@ -35,6 +44,7 @@ export async function terminate(run: Run): Promise<Session[]> {
   return others.filter((_, index) => !isEnded[index]);
 }
 
+/** Ends a script that is not our command's. False if that must wait for its next halt. */
 async function endForeign(session: Session, run: Run): Promise<boolean> {
   if (session.state.kind === "paused" && !session.isBusy) {
     await session.end({ kind: "stopped" });

@@ -1,69 +1,67 @@
 import { type WaitOptions, within } from "../../deadline.ts";
+import { messageOf } from "../../failure.ts";
 import type { Log } from "../../host/log.ts";
 import { createPeerFilter } from "../../host/peers.ts";
-import type { Settings } from "../../project/workspace.ts";
+import type { Settings } from "../../project/settings.ts";
 import { SerialQueue } from "../../serial-queue.ts";
-import type { Breakpoints } from "../breakpoints/breakpoint.ts";
-import type { Preparation } from "./prepare.ts";
+import type { Launch } from "../api.ts";
+import { permit } from "../breakpoints/permission.ts";
+import { locate } from "../breakpoints/site.ts";
+import { specsOf } from "../breakpoints/spec.ts";
+import type { BreakpointStore } from "../breakpoints/store.ts";
+import type { EventQueue, RunUpdate } from "../events.ts";
 import { ConnectionRouter } from "./connection-router.ts";
 import { detach, terminate } from "./interrupt.ts";
-import type { Notice } from "../run/notice.ts";
-import { PortLease, type PortNeed } from "./port-lease.ts";
-import type { Roster } from "./run-registry.ts";
-import { type Plan, Run, type RunHost } from "./run.ts";
-import { fire } from "./trigger.ts";
+import { PortLease } from "./port-lease.ts";
+import type { RunRegistry } from "./run-registry.ts";
+import { Run, type RunOptions } from "./run.ts";
 
 const LAST_WAIT: WaitOptions = { timeoutMs: 1000 };
 
 export interface LauncherOptions {
-  readonly roster: Roster;
-  readonly breakpoints: Breakpoints;
+  readonly registry: RunRegistry;
+  readonly store: BreakpointStore;
   readonly watches: ReadonlySet<string>;
-  readonly notify: (notice: Notice) => void;
+  readonly events: EventQueue;
   readonly log: Log;
   readonly trace: ((line: string) => void) | undefined;
 }
 
-/** Starts runs, and keeps the port and the connections in step with them. */
-export class Launcher implements RunHost {
-  readonly breakpoints: Breakpoints;
-  readonly watches: ReadonlySet<string>;
+/** The project as it was when a launch was made. */
+export type LaunchSetting = Pick<RunOptions, "codebase" | "settings">;
+
+interface StartedRun extends LaunchSetting {
+  readonly port: number;
+  readonly isPrivate: boolean;
+}
+
+export interface LaunchWait extends WaitOptions {
+  /** What is left of the last run is ended, rather than let go. */
+  readonly endsEarlier?: boolean;
+}
+
+/** Starts runs, and keeps the port in step with them. */
+export class Launcher {
   readonly #options: LauncherOptions;
-  readonly #doorman: ConnectionRouter;
-  #port: { address: string; keeper: PortLease } | undefined;
+  readonly #router: ConnectionRouter;
+  /** Launches take turns, since each clears the way for itself. */
+  readonly #launches = new SerialQueue();
+  readonly #started = new WeakMap<Run, StartedRun>();
+  #port: { address: string; lease: PortLease } | undefined;
   #isAllowed: (address: string) => boolean = () => false;
-  readonly #onPrivatePort = new WeakSet<Run>();
-  readonly #concluded = new WeakSet<Run>();
-  readonly #toldOfProxy = new WeakSet<Run>();
-  /** Launches that are under way, also those that the roster has forgotten. */
-  readonly #acting = new Set<Run>();
-  readonly #turns = new SerialQueue();
   #isLaunching = false;
   #lastRun = 0;
-  #lastSession = 0;
 
   constructor(options: LauncherOptions) {
     this.#options = options;
-    this.breakpoints = options.breakpoints;
-    this.watches = options.watches;
-    this.#doorman = new ConnectionRouter({
-      ...options,
-      openRuns: () => options.roster.open,
-      isAllowed: (address) => this.#isAllowed(address),
-    });
+    this.#router = new ConnectionRouter({ ...options, isAllowed: (peer) => this.#isAllowed(peer) });
+    options.events.subscribe((update) => this.#react(update));
   }
 
-  /** One at a time. With `endsEarlier`, what is left of the last run is ended rather than let go. */
-  start(
-    preparation: Preparation,
-    settings: Settings,
-    wait: WaitOptions,
-    endsEarlier: boolean,
-  ): Promise<Run> {
-    return this.#turns.take(async () => {
-      this.#isLaunching = true;
+  start(launch: Launch, setting: LaunchSetting, wait: LaunchWait): Promise<Run> {
+    return this.#launches.take(async () => {
       try {
-        return await this.#start(preparation, settings, wait, endsEarlier);
+        return await this.#start(launch, setting, wait);
       } finally {
         this.#isLaunching = false;
         this.#followPort();
@@ -71,126 +69,141 @@ export class Launcher implements RunHost {
     });
   }
 
-  nextSessionId(): number {
-    return ++this.#lastSession;
-  }
-
-  runChanged(run: Run): void {
-    const status = run.action?.kind === "request" ? run.action.exchange.head?.status : undefined;
-    if (run.proxyGaveUp && status && run.paused.length > 0 && !this.#toldOfProxy.has(run)) {
-      this.#toldOfProxy.add(run);
-      this.#options.notify({ kind: "proxyGaveUp", status });
-    }
-    if (run.outcome && !this.#concluded.has(run)) {
-      this.#concluded.add(run);
-      this.#acting.delete(run);
-      if (run.isBackground && !run.dismissal) this.#open(run.plan);
-      else this.breakpoints.release(run.plan);
-    }
-    this.#followPort();
-    this.#options.roster.changed();
-  }
-
   /** Releases PHP, and ends what we started. */
   async close(): Promise<void> {
-    await Promise.all(
-      [...new Set([...this.#options.roster.runs, ...this.#acting])].map(async (run) => {
-        if (run.outcome) return;
-        if (run.action?.kind === "command") await terminate(run);
+    await Promise.all(this.#options.registry.runs.map(async (run) => {
+      run.abandon();
+      if (!run.hasEnded) {
+        if (run.trigger.ownsProcesses) await terminate(run);
         await detach(run);
         // PHP gives up on a request whose client has gone, so it gets a moment to finish.
-        if (run.action?.kind === "request") await within(run.action.finished, LAST_WAIT);
-        await run.action?.end();
-      }),
-    );
-    this.#doorman.close();
-    await this.#port?.keeper.close();
+        await within(run.triggerDone, LAST_WAIT);
+        await run.trigger.end();
+      }
+      await run.collectors.dispose();
+    }));
+    this.#router.close();
+    await this.#port?.lease.close();
   }
 
-  async #start(
-    { plan, breakpoints }: Preparation,
-    settings: Settings,
-    wait: WaitOptions,
-    endsEarlier: boolean,
-  ): Promise<Run> {
-    const { trigger, codebase } = plan;
-    this.breakpoints.checkRoomFor(breakpoints.length);
-    this.#isAllowed = createPeerFilter(settings.allowFrom);
-    const keeper = await this.#keeperFor(settings);
-    const canMove = trigger.kind === "command" && !trigger.onHost && !plan.others;
-    const { port, isPrivate } = canMove
-      ? await keeper.takeAny()
-      : { port: await keeper.takeShared(wait), isPrivate: false };
-    await this.#clearTheWay(plan, endsEarlier);
-    await Promise.all(
-      this.breakpoints.activeFor(plan).map((breakpoint) => breakpoint.relocate(codebase)),
+  async #start(launch: Launch, setting: LaunchSetting, wait: LaunchWait): Promise<Run> {
+    const { store, events } = this.#options;
+    const { codebase, settings } = setting;
+    // All that was asked for is checked before anything is started or let go.
+    const specs = specsOf(launch);
+    for (const spec of specs) permit(spec, settings);
+    const own = await Promise.all(
+      specs.map(async (spec) => ({ spec, site: await locate(spec.target, codebase) })),
     );
-    const { triggerValue, dbgHost: host, root } = settings;
-    const run = new Run(this.#lastRun + 1, plan, this);
-    const action = fire(trigger, {
-      token: run.token,
-      port,
-      triggerValue,
-      host,
-      root,
-      container: codebase.container,
-      instrument: plan.instrument,
-    });
-    this.#lastRun++;
-    for (const { spec, site } of breakpoints) this.breakpoints.add(spec, site, plan);
-    if (isPrivate) this.#onPrivatePort.add(run);
-    this.#acting.add(run);
-    this.#options.roster.add(run);
-    this.#options.roster.focusOn(run);
-    run.begin(action);
+    store.checkRoomFor(own.length);
+    const run = await this.#prepare(launch, setting);
+
+    this.#isLaunching = true;
+    this.#isAllowed = createPeerFilter(settings.allowFrom);
+    const lease = await this.#leaseFor(settings);
+    const { port, isPrivate } = run.trigger.tokenCarrier === "environment" && !launch.others
+      ? await lease.takeAny()
+      : { port: await lease.takeShared(wait), isPrivate: false };
+    await this.#clearTheWay(run, wait.endsEarlier ?? false);
+    await run.breakpoints.relocate(codebase);
+    this.#begin(run, { ...setting, port, isPrivate });
+    for (const { spec, site } of own) store.add(spec, site, launch);
+    events.moveTo(run.number);
     return run;
   }
 
-  #open(plan: Plan): void {
-    this.#options.roster.add(new Run(++this.#lastRun, plan, this));
+  #create(launch: Launch, { codebase, settings }: LaunchSetting): Run {
+    const { store, watches, events } = this.#options;
+    return new Run({ launch, codebase, settings, store, watches, events });
+  }
+
+  async #prepare(launch: Launch, setting: LaunchSetting): Promise<Run> {
+    const run = this.#create(launch, setting);
+    await run.collectors.prepare();
+    return run;
+  }
+
+  #begin(run: Run, started: StartedRun): void {
+    run.start(this.#lastRun + 1, started.port);
+    this.#lastRun++;
+    this.#started.set(run, started);
+    for (const old of this.#options.registry.add(run)) this.#inBackground(old.collectors.dispose());
+  }
+
+  #react({ run: number }: RunUpdate): void {
+    const run = this.#options.registry.find(number);
+    if (run?.update()) {
+      const started = this.#started.get(run);
+      if (started && run.trigger.repeats && !run.dismissal) this.#repeat(run.launch, started);
+      else this.#options.store.release(run.launch);
+      this.#inBackground(run.finish());
+    }
+    this.#followPort();
+  }
+
+  /** The next run of a background listen is open at once, so that no connection falls between two. */
+  #repeat(launch: Launch, started: StartedRun): void {
+    const run = this.#create(launch, started);
+    this.#begin(run, started);
+    this.#inBackground(run.collectors.prepare());
+  }
+
+  #inBackground(work: Promise<void>): void {
+    work.catch((error) => this.#options.log.error(`A collector failed: ${messageOf(error)}`));
   }
 
   /** A paused script may hold PHP's session lock, for which the new request would wait. */
-  async #clearTheWay({ trigger }: Plan, endsEarlier: boolean): Promise<void> {
-    const { roster, notify } = this.#options;
-    for (const run of [...roster.runs]) {
+  async #clearTheWay(next: Run, endsEarlier: boolean): Promise<void> {
+    const { registry, events, store } = this.#options;
+    for (const run of [...registry.runs]) {
       const [paused] = run.paused;
-      const staysArmed = run.isBackground && run.isOpen && trigger.kind !== "listen";
       const pausedAt = paused?.state.kind === "paused" ? paused.state.stop.place : undefined;
-      const isEnded = endsEarlier && !run.outcome && run.plan.trigger.kind !== "listen" &&
-        run === roster.told;
+      const staysArmed = run.trigger.repeats && run.isOpen && !next.trigger.isPassive;
+      const isEnded = endsEarlier && !run.hasEnded && !run.trigger.isPassive &&
+        run === registry.lastSeen;
       if (run.live.length > 0 && (pausedAt || !staysArmed)) {
-        notify({ kind: isEnded ? "endedEarlier" : "detachedEarlier", run: run.number, pausedAt });
+        events.notify({
+          kind: isEnded ? "endedEarlier" : "detachedEarlier",
+          run: run.number,
+          pausedAt,
+        });
       }
-      run.isReported = true;
+      events.skipOutcome(run.number);
       if (staysArmed) {
         await Promise.all(run.paused.map((session) => session.end({ kind: "detached" })));
-      } else if (isEnded) await terminate(run);
-      else if (!run.outcome) await detach(run);
-      if (staysArmed) run.isReported = run.outcome !== undefined;
-      else if (!run.isBackground || run.dismissal) this.breakpoints.release(run.plan);
+        // Only an outcome that this detaching brought about is of no interest.
+        events.skipOutcome(run.number, run.hasEnded);
+        continue;
+      }
+      run.abandon();
+      if (isEnded) await terminate(run);
+      else if (!run.hasEnded) await detach(run);
+      // The later runs of a background listen share its breakpoints.
+      if (!run.trigger.repeats || run.dismissal) store.release(run.launch);
     }
   }
 
-  async #keeperFor({ dbgHost: host, dbgPort: port }: Settings): Promise<PortLease> {
+  async #leaseFor({ dbgHost: host, dbgPort: port }: Settings): Promise<PortLease> {
     const address = `${host} ${port}`;
-    if (this.#port?.address === address) return this.#port.keeper;
-    await this.#port?.keeper.close();
-    const { notify, log } = this.#options;
+    if (this.#port?.address === address) return this.#port.lease;
+    await this.#port?.lease.close();
+    const { events, log } = this.#options;
     const onConnection = (conn: Deno.TcpConn): void => {
-      this.#doorman.admit(conn).catch((error) => log.error(`Cannot serve a connection: ${error}`));
+      this.#router.admit(conn).catch((error) => log.error(`Cannot serve a connection: ${error}`));
     };
-    this.#port = { address, keeper: new PortLease({ host, port, onConnection, notify }) };
-    return this.#port.keeper;
+    this.#port = { address, lease: new PortLease({ host, port, onConnection, events }) };
+    return this.#port.lease;
   }
 
+  /** While a launch takes the port, its run is not yet among the open ones. */
   #followPort(): void {
     if (this.#isLaunching) return;
-    const { open } = this.#options.roster;
-    const needs = open.filter((run) => !this.#onPrivatePort.has(run)).map((run): PortNeed =>
-      run.isBackground || run.plan.others || run.paused.length === 0 ? "now" : "soon"
+    const { open } = this.#options.registry;
+    const shared = open.filter((run) => !this.#started.get(run)?.isPrivate);
+    const isNeededNow = shared.some(({ trigger, launch, paused }) =>
+      trigger.repeats || launch.others || paused.length === 0
     );
-    const need = needs.includes("now") ? "now" : needs[0] ?? "never";
-    this.#port?.keeper.follow(need, open.some((run) => this.#onPrivatePort.has(run)));
+    const need = isNeededNow ? "now" : shared.length > 0 ? "soon" : "never";
+    this.#port?.lease.follow(need, shared.length < open.length);
   }
 }

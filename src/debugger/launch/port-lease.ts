@@ -2,7 +2,7 @@ import { sleep, type WaitOptions } from "../../deadline.ts";
 import { Failure } from "../../failure.ts";
 import { describeHolder, findPortHolder } from "../../host/port-holder.ts";
 import { DebugPort } from "../../host/port.ts";
-import type { Notice } from "../run/notice.ts";
+import type { EventQueue } from "../events.ts";
 
 /** A step resumes within this time, and so spares the port a rebind; a fork gets to connect. */
 const LINGER_MS = 50;
@@ -16,7 +16,7 @@ export type PortNeed = "now" | "soon" | "never";
 export class PortLease {
   readonly #shared: DebugPort;
   readonly #makePort: (port: number) => DebugPort;
-  readonly #notify: (notice: Notice) => void;
+  readonly #events: EventQueue;
   #private: DebugPort | undefined;
   #need: PortNeed = "never";
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -26,11 +26,11 @@ export class PortLease {
     host: string;
     port: number;
     onConnection: (conn: Deno.TcpConn) => void;
-    notify: (notice: Notice) => void;
+    events: EventQueue;
   }) {
     this.#makePort = (port) => new DebugPort({ ...options, port });
     this.#shared = this.#makePort(options.port);
-    this.#notify = options.notify;
+    this.#events = options.events;
   }
 
   /** Waits its turn, since a request or a browser can dial no other port. */
@@ -57,7 +57,7 @@ export class PortLease {
     if (await this.#shared.tryBind()) return { port: this.#shared.port, isPrivate: false };
     const { port } = this.#shared;
     if (!this.#private) {
-      this.#notify({ kind: "privatePort", port, holder: await findPortHolder(port) });
+      this.#events.notify({ kind: "privatePort", port, holder: await findPortHolder(port) });
     }
     if (!await this.#private?.tryBind()) await (this.#private = this.#makePort(0)).tryBind();
     return { port: this.#private?.port ?? port, isPrivate: true };
@@ -79,7 +79,7 @@ export class PortLease {
     await Promise.all([this.#shared.release(), this.#private?.release()]);
   }
 
-  /** So that no release is pending, and the next `follow` acts whatever it asks for. */
+  /** Cancels a pending release, so that the next `follow` acts whatever it asks for. */
   #forgetNeed(): void {
     clearTimeout(this.#timer);
     this.#need = "never";
@@ -87,13 +87,13 @@ export class PortLease {
 
   async #rebind(): Promise<void> {
     const isBound = await this.#shared.tryBind().catch(() => false);
-    const isNews = !isBound && !this.#hasMissed;
+    const isFirstMiss = !isBound && !this.#hasMissed;
     this.#hasMissed = !isBound;
     if (isBound) return;
     if (this.#need === "now") {
       clearTimeout(this.#timer);
       this.#timer = setTimeout(() => this.#rebind(), RETRY_MS);
     }
-    if (isNews) this.#notify({ kind: "portMissed", port: this.#shared.port });
+    if (isFirstMiss) this.#events.notify({ kind: "portMissed", port: this.#shared.port });
   }
 }

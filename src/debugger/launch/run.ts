@@ -1,236 +1,254 @@
 import type { Engine } from "../../dbgp/engine.ts";
-import { isFatal, type Thrown } from "../../php/thrown.ts";
-import { textOf } from "../../php/value.ts";
 import type { Codebase } from "../../project/codebase.ts";
-import type { Place } from "../../project/place.ts";
-import { type Breakpoint, type Breakpoints, HitStats } from "../breakpoints/breakpoint.ts";
-import { LogBook } from "../collectors/log.ts";
-import { Recorder, type Subject } from "../collectors/steps/recorder.ts";
-import { Recording } from "../collectors/steps/step-log.ts";
-import { ThrowLog } from "../collectors/throws/throw-log.ts";
-import { ThrowObserver } from "../collectors/throws/throw-observer.ts";
-import { type Outcome, outcomeOf } from "../run/outcome.ts";
-import type { SessionContext } from "../session/context.ts";
-import type { Observer } from "../session/driver.ts";
-import type { Order } from "../session/goal.ts";
-import { Session, type SessionOwner } from "../session/session.ts";
-import type { Action, Instrument, Trigger } from "./trigger.ts";
+import type { Settings } from "../../project/settings.ts";
+import type { Dismissal, Launch, LostConnection, Miss, RunView } from "../api.ts";
+import { missesOf } from "../breakpoints/misses.ts";
+import { type BreakpointStore, RunBreakpoints } from "../breakpoints/store.ts";
+import { Collectors } from "../collectors/all.ts";
+import type { RunFacts } from "../collectors/collector.ts";
+import type { EventQueue } from "../events.ts";
+import type { RunContext } from "../session/driver.ts";
+import type { GoalOrder } from "../session/goal.ts";
+import { Session } from "../session/session.ts";
+import { viewOfSession } from "../session/view.ts";
+import { PauseClock } from "./pause-clock.ts";
+import type { Trigger } from "./trigger.ts";
+import { createTrigger } from "./triggers.ts";
 
 export const MAX_SESSIONS = 64;
-const MAX_WARNINGS = 200;
-const WARNINGS_PER_PLACE = 4;
+const MAX_STRANGERS = 20;
+/** Of each stream, this many bytes at either end are searched for the exception that it quotes. */
+const OUTPUT_SEARCHED = 200_000;
 
-/** A launch, with its options worked out. A background `listen` is a series of runs of one plan. */
-export interface Plan {
-  readonly trigger: Trigger;
+export interface RunOptions {
+  readonly launch: Launch;
   readonly codebase: Codebase;
-  readonly stopOnEntry: boolean;
-  readonly others: boolean;
-  readonly subject: Subject | undefined;
-  readonly instrument: Instrument | undefined;
-  readonly mayEvaluate: boolean;
-}
-
-/** What a run needs of the debugger. */
-export interface RunHost {
-  readonly breakpoints: Breakpoints;
+  readonly settings: Settings;
+  readonly store: BreakpointStore;
   readonly watches: ReadonlySet<string>;
-  nextSessionId(): number;
-  runChanged(run: Run): void;
+  readonly events: EventQueue;
 }
 
-export interface Warning {
-  readonly thrown: Thrown;
-  readonly place: Place;
-  count: number;
-}
-
-/** One trigger with its sessions and its evidence. It outlives its connections. */
-export class Run implements SessionOwner {
-  readonly number: number;
-  readonly plan: Plan;
-  /** Not shaped like a UUID, which would send Xdebug to its cloud service. */
+/** One trigger with its token, its sessions and its collectors. It outlives its connections. */
+export class Run {
+  readonly launch: Launch;
+  readonly codebase: Codebase;
+  readonly trigger: Trigger;
+  readonly breakpoints: RunBreakpoints;
+  readonly collectors: Collectors;
+  /** The token is not shaped like a UUID, which would send Xdebug to its cloud service. */
   readonly token = `xdbg${crypto.randomUUID().replaceAll("-", "")}`;
-  readonly log = new LogBook();
-  throws = new ThrowLog();
-  readonly recording: Recording | undefined;
-  readonly warnings = new Map<string, Warning>();
-  /** The live ones, and the ended ones that there is something to say about. */
-  readonly sessions: Session[] = [];
-  /** The scripts of connections that were let go, with how often. */
-  readonly strangers = new Map<string, number>();
-  connections = 0;
-  firstSession: Session | undefined;
-  hasStepped = false;
-  action: Action | undefined;
-  /** A proxy answered with a timeout, after PHP had spent most of the time paused. */
-  proxyGaveUp = false;
-  /** Set by `detach` and `stop`, and when a `listen` expires. No connection is taken after that. */
-  dismissal: "detached" | "stopped" | "expired" | undefined;
-  outcome: Outcome | undefined;
-  isReported = false;
-  readonly #host: RunHost;
-  readonly #tallies = new Map<Breakpoint, HitStats>();
-  #isActing = false;
-  #pausedMs = 0;
-  #pausedSince: number | undefined;
+  readonly #options: RunOptions;
+  readonly #shared: RunContext;
+  readonly #strangers = new Map<string, number>();
+  readonly #finishing = new AbortController();
+  #number = 0;
+  /** `ended`: PHP is done, and the collectors are completing their reports. */
+  #phase: "triggering" | "triggered" | "ended" | "finished" = "triggering";
+  #triggerDone: Promise<void> = Promise.resolve();
+  #sessions: Session[] = [];
+  #firstSession: Session | undefined;
+  #connections = 0;
+  #dismissal: Dismissal | undefined;
+  #pauses = new PauseClock();
+  #proxyGaveUp = false;
+  #misses: readonly Miss[] = [];
 
-  constructor(number: number, plan: Plan, host: RunHost) {
-    this.number = number;
-    this.plan = plan;
-    this.#host = host;
-    this.recording = plan.subject && new Recording(plan.subject.display);
+  constructor(options: RunOptions) {
+    const { launch, codebase } = this.#options = options;
+    this.launch = launch;
+    this.codebase = codebase;
+    this.trigger = createTrigger(launch.trigger, codebase);
+    this.breakpoints = new RunBreakpoints(options.store, launch);
+    this.#shared = { breakpoints: this.breakpoints, hasStepped: false };
+    const canSetEngine = this.trigger.tokenCarrier === "environment";
+    this.collectors = new Collectors({ launch, codebase, canSetEngine });
   }
 
-  get codebase(): Codebase {
-    return this.plan.codebase;
+  /** The number is given at the start, so that a launch that is refused uses none up. */
+  get number(): number {
+    return this.#number;
   }
 
-  get mayEvaluate(): boolean {
-    return this.plan.mayEvaluate;
-  }
-
-  get isBackground(): boolean {
-    return this.plan.trigger.kind === "listen" && this.plan.trigger.background;
-  }
-
+  /** The run still takes connections. */
   get isOpen(): boolean {
-    return !this.outcome && !this.dismissal;
+    return !this.hasEnded && !this.#dismissal;
   }
 
-  /** It has no token to go by, so it takes any allowed peer. */
-  get adoptsAny(): boolean {
-    const { trigger, others } = this.plan;
-    return others || trigger.kind === "listen" ||
-      (trigger.kind === "command" && trigger.onHost === true);
+  get hasEnded(): boolean {
+    return this.#phase === "ended" || this.isFinished;
+  }
+
+  /** The outcome is ready. */
+  get isFinished(): boolean {
+    return this.#phase === "finished";
+  }
+
+  get triggerDone(): Promise<void> {
+    return this.#triggerDone;
+  }
+
+  /** The live sessions, and the ended ones that paused or were lost. */
+  get sessions(): readonly Session[] {
+    return this.#sessions;
   }
 
   get live(): Session[] {
-    return this.sessions.filter(({ state }) => state.kind !== "ended");
+    return this.#sessions.filter(({ state }) => state.kind !== "ended");
   }
 
   get paused(): Session[] {
-    return this.sessions.filter(({ state }) => state.kind === "paused");
+    return this.#sessions.filter(({ state }) => state.kind === "paused");
   }
 
-  begin(action: Action | undefined): void {
-    this.action = action;
-    this.#isActing = action !== undefined;
-    const begunAt = performance.now();
-    action?.finished.then(() => {
-      this.#isActing = false;
-      const status = action.kind === "request" ? action.exchange.head?.status ?? 0 : 0;
-      this.#clockPauses();
-      this.proxyGaveUp = status > 502 && this.#pausedMs > (performance.now() - begunAt) / 2;
-      this.#settle();
+  get lost(): LostConnection[] {
+    return this.#sessions.flatMap(({ state }) =>
+      state.kind === "ended" && state.ending.kind === "lost" ? [state.ending] : []
+    );
+  }
+
+  get firstSession(): Session | undefined {
+    return this.#firstSession;
+  }
+
+  get dismissal(): Dismissal | undefined {
+    return this.#dismissal;
+  }
+
+  get connections(): number {
+    return this.#connections;
+  }
+
+  get misses(): readonly Miss[] {
+    return this.#misses;
+  }
+
+  start(number: number, port: number): void {
+    this.#number = number;
+    const { settings, events } = this.#options;
+    const { engineSettings } = this.collectors;
+    this.#pauses = new PauseClock();
+    const started = this.trigger.start({ token: this.token, port, settings, engineSettings });
+    this.#triggerDone = started.then(() => {
+      const status = this.trigger.proxyTimeout;
+      this.#pauses.note(this.paused.length > 0);
+      this.#proxyGaveUp = status !== undefined && this.#pauses.isMostlyPaused;
+      if (status && this.#proxyGaveUp && this.paused.length > 0) {
+        events.notify({ kind: "proxyGaveUp", status });
+      }
+      this.#phase = "triggered";
+      events.publish({ kind: "progress", run: this.number });
     });
-    this.#settle();
   }
 
-  adopt(engine: Engine, { isOurCommand }: { isOurCommand: boolean }): void {
+  adopt(engine: Engine, id: number): void {
+    const { launch, codebase, events, watches, settings } = this.#options;
     const session = new Session({
-      id: this.#host.nextSessionId(),
-      engine,
-      owner: this,
-      isOurCommand,
+      ...{ id, engine, codebase, events, watches },
+      runNumber: this.number,
+      run: this.#shared,
+      isOurCommand: engine.info.cookie === this.token,
+      mayEvaluate: !settings.noEval,
+      isRecording: Boolean(launch.record),
+      observersFor: (context) => this.collectors.observe(context),
     });
-    const isFirst = this.connections++ === 0;
-    this.firstSession ??= session;
-    this.sessions.push(session);
-    session.attach(this.#firstOrder(isFirst), async () => {
-      await this.plan.instrument?.attach(async (php) => textOf(await engine.evaluate(php)));
-      // A listen may have been armed long ago, before the latest edit.
-      if (this.plan.trigger.kind !== "listen") return;
-      await Promise.all(this.breakpoints().map((breakpoint) => breakpoint.relocate(this.codebase)));
+    const order = this.#connections++ === 0 ? this.#firstOrder() : { motion: "run" } as const;
+    this.#firstSession ??= session;
+    this.#sessions.push(session);
+    // A listen may have been armed long ago, before the latest edit.
+    session.attach(order, async () => {
+      if (this.trigger.isPassive) await this.breakpoints.relocate(codebase);
     });
   }
 
   noteStranger(script: string): void {
-    const key = this.strangers.size < 20 || this.strangers.has(script) ? script : "others";
-    this.strangers.set(key, (this.strangers.get(key) ?? 0) + 1);
+    const key = this.#strangers.size < MAX_STRANGERS || this.#strangers.has(script)
+      ? script
+      : "others";
+    this.#strangers.set(key, (this.#strangers.get(key) ?? 0) + 1);
   }
 
-  dismiss(how: NonNullable<Run["dismissal"]>): void {
-    this.dismissal = how;
-    this.#settle();
+  /** No connection is taken after this. A run that has already ended stops completing its reports. */
+  dismiss(how: Dismissal): void {
+    if (this.hasEnded) return this.abandon();
+    this.#dismissal = how;
+    this.#options.events.publish({ kind: "progress", run: this.number });
   }
 
-  breakpoints(): Breakpoint[] {
-    return this.plan.instrument ? [] : this.#host.breakpoints.activeFor(this.plan);
+  /** Nobody will ask for the outcome, so the collectors need not complete their reports. */
+  abandon(): void {
+    this.#finishing.abort();
   }
 
-  stats(breakpoint: Breakpoint): HitStats {
-    let stats = this.#tallies.get(breakpoint);
-    if (!stats) this.#tallies.set(breakpoint, stats = new HitStats());
-    return stats;
-  }
-
-  spend(breakpoint: Breakpoint): void {
-    this.#host.breakpoints.remove(breakpoint);
-  }
-
-  watches(): readonly string[] {
-    return [...this.#host.watches];
-  }
-
-  observersFor(context: SessionContext): Observer[] {
-    const { subject, instrument } = this.plan;
-    // Snapshots of throws would show up in a profile as the application's own time.
-    if (instrument) return [];
-    const watcher = new ThrowObserver(this.throws, context);
-    return subject && this.recording
-      ? [watcher, new Recorder(subject, this.recording, context)]
-      : [watcher];
-  }
-
-  noteError(thrown: Thrown, place: Place): void {
-    if (isFatal(thrown)) return;
-    const site = `${place.line} ${place.path} ${thrown.className}\0`;
-    const isOneTooMany = !this.warnings.has(site + thrown.message) &&
-      [...this.warnings.keys()].filter((key) => key.startsWith(site)).length >= WARNINGS_PER_PLACE;
-    const message = isOneTooMany ? "(further messages)" : thrown.message;
-    const key = site + message;
-    const warning = this.warnings.get(key) ?? { thrown: { ...thrown, message }, place, count: 0 };
-    warning.count++;
-    if (this.warnings.size < MAX_WARNINGS) this.warnings.set(key, warning);
-  }
-
-  sessionChanged(session: Session): void {
-    this.#clockPauses();
-    const { state } = session;
-    if (state.kind === "ended" && state.ending.kind !== "lost" && !session.hasPaused) {
-      this.sessions.splice(this.sessions.indexOf(session), 1);
+  /** Takes in a change of a session or of the trigger. True if the run has ended by it. */
+  update(): boolean {
+    this.#pauses.note(this.paused.length > 0);
+    this.#sessions = this.#sessions.filter(({ state, hasPaused }) =>
+      state.kind !== "ended" || state.ending.kind === "lost" || hasPaused
+    );
+    if (this.#phase !== "triggered" || this.live.length > 0 || this.#awaitsPeers()) return false;
+    this.#phase = "ended";
+    if (this.#ranItsCourse() && this.#firstSession) {
+      this.#misses = this.#findMisses(this.#firstSession);
     }
-    this.#settle();
+    return true;
   }
 
-  #clockPauses(): void {
-    const now = performance.now();
-    this.#pausedMs += now - (this.#pausedSince ?? now);
-    this.#pausedSince = this.paused.length > 0 ? now : undefined;
-  }
-
-  #firstOrder(isFirst: boolean): Order {
-    if (isFirst && this.plan.trigger.kind === "listen" && !this.isBackground) {
-      return { motion: "enter", as: "started" };
+  /** Completes the reports of a run that has ended, and publishes its outcome. */
+  async finish(): Promise<void> {
+    try {
+      await this.collectors.finish(this.#facts(), this.#finishing.signal);
+    } finally {
+      this.#phase = "finished";
+      this.#options.events.publish({ kind: "outcome", run: this.number });
     }
-    return isFirst && this.plan.stopOnEntry ? { motion: "enter", as: "entry" } : { motion: "run" };
   }
 
-  #settle(): void {
-    if (!this.outcome && !this.#isActing && this.live.length === 0 && this.#isDone()) {
-      this.outcome = outcomeOf(this);
-    }
-    this.#host.runChanged(this);
+  view(current: Session | undefined): RunView {
+    return {
+      number: this.number,
+      launch: this.launch,
+      result: this.trigger.result,
+      hasEnded: this.hasEnded,
+      isBackground: this.trigger.repeats,
+      dismissal: this.#dismissal,
+      connections: this.#connections,
+      sessions: this.live.map((session) => viewOfSession(session, current)),
+      strangers: new Map(this.#strangers),
+      proxyGaveUp: this.#proxyGaveUp,
+      reports: this.collectors.report(this.#facts()),
+    };
   }
 
-  #isDone(): boolean {
-    if (this.plan.trigger.kind !== "listen") return this.action !== undefined;
-    if (this.dismissal) return true;
-    if (!this.isBackground) return this.connections > 0;
-    // Connections that hit nothing run through, unremarked. Only those that paused or were lost stay.
-    return this.sessions.length > 0 || this.log.total > 0 ||
-      (this.recording?.steps.length ?? 0) > 0 ||
-      this.throws.records().some(({ endedTheScript }) => endedTheScript);
+  #firstOrder(): GoalOrder {
+    const { isPassive, repeats } = this.trigger;
+    if (isPassive && !repeats) return { motion: "enter", as: "started" };
+    return this.launch.stopOnEntry ? { motion: "enter", as: "entry" } : { motion: "run" };
+  }
+
+  /** A background listen lets connections that hit nothing run through, and goes on waiting. */
+  #awaitsPeers(): boolean {
+    if (!this.trigger.isPassive || this.#dismissal) return false;
+    if (!this.trigger.repeats) return this.#connections === 0;
+    return this.#sessions.length === 0 && !this.collectors.hasFindings;
+  }
+
+  #ranItsCourse(): boolean {
+    return this.hasEnded && !this.#dismissal && this.lost.length === 0 && this.#connections > 0;
+  }
+
+  #facts(): RunFacts {
+    const { result, streams } = this.trigger;
+    return {
+      hasFailed: this.#ranItsCourse() && !this.#proxyGaveUp && result?.hasFailed === true,
+      output: () =>
+        Object.values(streams).map((stream) => stream?.ends(OUTPUT_SEARCHED)).join("\n"),
+    };
+  }
+
+  #findMisses({ script: { path }, files, engine }: Session): Miss[] {
+    const unmappedScript = this.codebase.sources.onHost(path, files.paths) ? undefined : path;
+    const { separatesReturns } = engine.can;
+    return missesOf(this.breakpoints, { unmappedScript, separatesReturns }, this.codebase);
   }
 }

@@ -2,11 +2,14 @@ import type { Engine } from "../../dbgp/engine.ts";
 import type { Bindings } from "./bindings.ts";
 import type { SessionFiles } from "./session-files.ts";
 
-/** What every part of a session needs to talk to its engine. */
+/** What every part of a session, and every collector, needs to talk to its engine. */
 export interface SessionContext {
+  readonly id: number;
   readonly engine: Engine;
   readonly files: SessionFiles;
   readonly bindings: Bindings;
-  /** Variables are read at thousands of halts, so each read must stay small. */
+  /** Without it, expressions are variable paths and no PHP of the agent's runs. */
+  readonly mayEvaluate: boolean;
+  /** A recording reads variables at thousands of halts, so each read must stay small. */
   readonly isRecording: boolean;
 }

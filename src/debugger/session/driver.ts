@@ -1,34 +1,19 @@
 import type { Motion } from "../../dbgp/engine.ts";
-import { tryParsePath } from "../../php/path.ts";
-import { type Attempt, UNSET } from "../../php/value.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
-import type { Breakpoint, HitStats } from "../breakpoints/breakpoint.ts";
-import type { LogBook } from "../collectors/log.ts";
+import type { HitView, StopReason } from "../api.ts";
+import type { RunBreakpoints } from "../breakpoints/store.ts";
 import type { BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
 import type { Goal } from "./goal.ts";
 import { Halt } from "./halt.ts";
 import { type BreakpointHit, Matcher } from "./matcher.ts";
-import type { StopReason } from "./stop.ts";
+import type { SessionObserver } from "./observer.ts";
 
-/** Takes notes at halts that the agent never sees. */
-export interface Observer {
-  requests(): BindingRequest[];
-  observe(halt: Halt): Promise<void>;
-  /** The motion that it needs next, if any. */
-  motion(halt: Halt): Promise<Motion | undefined>;
-}
-
-/** What a session's run gives its driver. */
-export interface Script {
-  readonly log: LogBook;
-  /** Without it, expressions are variable paths and no PHP of the agent's runs. */
-  readonly mayEvaluate: boolean;
-  /** Set once any session has stepped. A fork inherits its parent's unfinished step. */
+/** What all sessions of one run share. */
+export interface RunContext {
+  readonly breakpoints: RunBreakpoints;
+  /** Set once any session has stepped, since a fork inherits its parent's unfinished step. */
   hasStepped: boolean;
-  breakpoints(): Breakpoint[];
-  stats(breakpoint: Breakpoint): HitStats;
-  spend(breakpoint: Breakpoint): void;
 }
 
 const FINEST_FIRST: readonly Motion[] = ["step_into", "step_over", "step_out"];
@@ -41,18 +26,20 @@ export class Driver {
   /** Where the engine waits, or last did. */
   halt: Halt | undefined;
   readonly #context: SessionContext;
-  readonly #script: Script;
-  readonly #observers: readonly Observer[];
+  readonly #run: RunContext;
+  readonly #observers: readonly SessionObserver[];
   readonly #matcher: Matcher;
   #goal: Goal | undefined;
+  /** The engine halts once as xdebug_break() is called, and again at the statement after it. */
   #sawXdebugBreak = false;
+  /** Neither a breakpoint nor a step of ours explains the present halt. */
   #wasForced = false;
 
-  constructor(context: SessionContext, script: Script, observers: readonly Observer[]) {
+  constructor(context: SessionContext, run: RunContext, observers: readonly SessionObserver[]) {
     this.#context = context;
-    this.#script = script;
+    this.#run = run;
     this.#observers = observers;
-    this.#matcher = new Matcher(context, (breakpoint) => script.stats(breakpoint));
+    this.#matcher = new Matcher(context, run.breakpoints);
   }
 
   /**
@@ -64,28 +51,31 @@ export class Driver {
     { ready, reviewsFirst }: { ready?: Promise<unknown>; reviewsFirst?: boolean },
   ): Promise<StopReason | undefined> {
     this.#goal = goal;
+    for (const observer of this.#observers) observer.onResume?.();
     if (this.halt && reviewsFirst) {
       const reason = await this.#review(this.halt, true);
-      if (reason) return reason;
+      if (reason) return await this.#stopAt(this.halt, reason);
     }
-    if (this.halt) await goal.beginAt(this.halt);
+    if (this.halt) await this.#beginStep(goal, this.halt);
     for (;;) {
       const echo = this.#echoes();
       const motion = echo ? "step_into" : await this.#nextMotion(goal);
-      this.#script.hasStepped ||= motion !== "run";
+      this.#run.hasStepped ||= motion !== "run";
       const requests = this.#requests();
       this.#context.engine.setFeature(
         "breakpoint_include_return_value",
         Number(goal.order.motion === "step_out" || requests.some(({ type }) => type === "return")),
       );
-      const isAccountedFor = this.#script.hasStepped;
+      // Until we step, any halt without a breakpoint is an xdebug_break(), or a pause by signal.
+      const isAccountedFor = this.#run.hasStepped;
+      // The breakpoints and the resume leave in one write, which saves a round trip at each halt.
       const [, engineBreak] = await Promise.all([
         this.#context.bindings.reconcile(requests),
         this.#context.engine.resume(motion),
         ready,
       ]);
       if (!engineBreak) {
-        await this.#matcher.settle(this.#script.breakpoints());
+        await this.#matcher.settle();
         return undefined;
       }
       const halt = this.halt = await Halt.of(engineBreak, this.#context);
@@ -98,36 +88,30 @@ export class Driver {
       ) {
         return { kind: "started" };
       }
+      // Asked for together, the stack and the variables cost one round trip.
       if (goal.expects(halt)) await Promise.all([halt.frames(), halt.variables()]);
-      const reason = await this.#review(halt, isAccountedFor) ??
-        await goal.review(halt, async (code) => (await this.attempt([code], halt))[0]);
-      if (!reason) continue;
-      this.isPauseWanted = this.#sawXdebugBreak = false;
-      return reason;
+      const reason = await this.#review(halt, isAccountedFor) ?? await goal.review(halt);
+      if (reason === "nextStep") await this.#beginStep(goal, halt);
+      else if (reason) return await this.#stopAt(halt, reason);
     }
   }
 
   /** Applies changed breakpoints to an engine that waits for us. */
   async rebind(): Promise<void> {
     await this.#context.bindings.reconcile(this.#requests());
-    await this.#matcher.settle(this.#script.breakpoints());
+    await this.#matcher.settle();
   }
 
-  /** Small readings, for logpoints and watches. */
-  async attempt(expressions: readonly string[], halt: Halt): Promise<Attempt[]> {
-    if (halt.isDying) return expressions.map(() => ({ error: "PHP is ending on a fatal error" }));
-    const evaluator = await halt.evaluator();
-    if (this.#script.mayEvaluate) {
-      return await evaluator.attemptAll(
-        expressions.map((code) => this.#context.files.userCode(code, halt.place.path)),
-      );
-    }
-    const attempts: Attempt[] = [];
-    for (const path of expressions.map(tryParsePath)) {
-      const value = path && await evaluator.read(path, { depth: 2, page: 1 });
-      attempts.push(path ? { value: value ?? UNSET } : { error: "not a variable path" });
-    }
-    return attempts;
+  async #beginStep(goal: Goal, halt: Halt): Promise<void> {
+    if (!goal.isStepping) return;
+    await goal.beginStepAt(halt);
+    for (const observer of this.#observers) await observer.onStep?.(halt);
+  }
+
+  async #stopAt(halt: Halt, reason: StopReason): Promise<StopReason> {
+    this.isPauseWanted = this.#sawXdebugBreak = false;
+    for (const observer of this.#observers) await observer.onStop?.(halt);
+    return reason;
   }
 
   /** Before 3.2, the engine halts once more on a statement at which a call or a signal made it halt. */
@@ -139,12 +123,12 @@ export class Driver {
 
   #requests(): BindingRequest[] {
     return [
-      ...this.#script.breakpoints().flatMap((breakpoint) => this.#matcher.requests(breakpoint)),
+      ...this.#run.breakpoints.active().flatMap((breakpoint) => this.#matcher.requests(breakpoint)),
       ...this.#goal?.requests() ?? [],
-      ...this.#observers.flatMap((observer) => observer.requests()),
+      ...this.#observers.flatMap((observer) => observer.bindings?.() ?? []),
       // A step that was interrupted stays armed and halts the engine later, just as xdebug_break()
       // does. So once we step, we have the engine tell us of that call.
-      ...this.#script.hasStepped ? [XDEBUG_BREAK] : [],
+      ...this.#run.hasStepped ? [XDEBUG_BREAK] : [],
     ];
   }
 
@@ -157,13 +141,13 @@ export class Driver {
     ];
     if (halt) {
       for (const observer of this.#observers) {
-        wanted.push(await observer.motion(halt));
+        wanted.push(await observer.motion?.(halt));
       }
     }
     return FINEST_FIRST.find((motion) => wanted.includes(motion)) ?? "run";
   }
 
-  /** `isAccountedFor`: we would have been told of an xdebug_break(). */
+  /** Shows a halt to the observers and breakpoints. `isAccountedFor`: an xdebug_break() would have been announced. */
   async #review(halt: Halt, isAccountedFor: boolean): Promise<StopReason | undefined> {
     if (halt.hit?.name === XDEBUG_BREAK.name) {
       this.#sawXdebugBreak = true;
@@ -172,26 +156,22 @@ export class Driver {
     const isUnasked = !isAccountedFor && !halt.hit &&
       !this.#context.bindings.hasLineAt(halt.place);
     this.#wasForced = halt.kind === "statement" && (this.#sawXdebugBreak || isUnasked);
-    for (const observer of this.#observers) await observer.observe(halt);
-    const pausing: BreakpointHit[] = [];
-    for (const hit of await this.#matcher.hitsAt(halt, this.#script.breakpoints())) {
+    for (const observer of this.#observers) await observer.onHalt?.(halt);
+    const pausing: HitView[] = [];
+    for (const hit of await this.#matcher.hitsAt(halt)) {
       const { breakpoint } = hit;
-      if (breakpoint.log) await this.#log(hit, halt);
-      else pausing.push(hit);
-      if (breakpoint.temporary && hit.error === undefined) this.#script.spend(breakpoint);
+      if (breakpoint.log) {
+        for (const observer of this.#observers) await observer.onLogpoint?.(hit, halt);
+      } else pausing.push(viewOfHit(hit));
+      if (breakpoint.temporary && hit.error === undefined) this.#run.breakpoints.spend(breakpoint);
     }
     if (pausing.length > 0) return { kind: "breakpoint", hits: pausing };
     if (halt.kind !== "statement") return undefined;
     if (this.isPauseWanted) return { kind: "pause" };
     return this.#wasForced ? { kind: "xdebug_break" } : undefined;
   }
+}
 
-  async #log({ breakpoint, hit, error }: BreakpointHit, halt: Halt): Promise<void> {
-    const expressions = error === undefined ? breakpoint.log?.expressions ?? [] : [];
-    const { lostFrame } = halt;
-    const cells = lostFrame
-      ? expressions.map(() => ({ error: lostFrame }))
-      : await this.attempt(expressions, halt);
-    this.#script.log.add({ breakpoint, hit, place: halt.place, cells, conditionError: error });
-  }
+function viewOfHit({ breakpoint: { id, site }, hit, error }: BreakpointHit): HitView {
+  return { id, hit, error, askedLine: site.kind === "line" ? site.askedLine : undefined };
 }

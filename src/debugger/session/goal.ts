@@ -1,24 +1,20 @@
 import type { Motion } from "../../dbgp/engine.ts";
-import type { Attempt } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
+import {
+  MAX_STEPS,
+  type Returned,
+  type StepMotion,
+  type StepOrder,
+  type StopReason,
+} from "../api.ts";
+import { attemptAt } from "./attempt.ts";
 import type { BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
-import type { Halt, Returned } from "./halt.ts";
-import type { StopReason } from "./stop.ts";
-import { Trail } from "./trail.ts";
+import type { Halt } from "./halt.ts";
 
-export const MAX_STEPS = 10_000;
-
-export type StepMotion = Exclude<Motion, "run">;
-
-export type Order =
+export type GoalOrder =
   | { readonly motion: "run"; readonly to?: Place }
-  | {
-    readonly motion: StepMotion;
-    readonly count?: number;
-    readonly until?: string;
-    readonly skipVendor?: boolean;
-  }
+  | StepOrder
   /** Stop before the first statement. */
   | { readonly motion: "enter"; readonly as: "entry" | "started" };
 
@@ -27,8 +23,7 @@ export type Order =
  * from a step that the engine still has armed, so halts that the agent does not see lose nothing.
  */
 export class Goal {
-  readonly order: Order;
-  readonly trail = new Trail();
+  readonly order: GoalOrder;
   returned: Returned | undefined;
   readonly #context: SessionContext;
   /** The frame in which the current step began. */
@@ -36,7 +31,7 @@ export class Goal {
   #steps = 0;
   #wasThrownOut = false;
 
-  constructor(order: Order, context: SessionContext) {
+  constructor(order: GoalOrder, context: SessionContext) {
     this.order = order;
     this.#context = context;
   }
@@ -51,13 +46,11 @@ export class Goal {
       : [];
   }
 
-  async beginAt(halt: Halt): Promise<void> {
-    if (!this.isStepping) return;
+  async beginStepAt(halt: Halt): Promise<void> {
     const [depth, frames] = await Promise.all([halt.depth(), halt.frames()]);
     // A frame that is returning, or a built-in's, is no place to step in.
     const inCaller = this.order.motion === "step_out" && depth > frames.length;
     this.#origin = { depth: inCaller ? frames.length : depth, name: frames[0]?.name };
-    await this.trail.leave(halt);
   }
 
   async motion(halt: Halt | undefined): Promise<Motion> {
@@ -72,11 +65,8 @@ export class Goal {
     return this.isStepping && halt.kind === "statement" && !this.#skips(halt);
   }
 
-  /** Ends the current step, if `halt` does. A reason means that the goal is met. */
-  async review(
-    halt: Halt,
-    evaluate: (code: string) => Promise<Attempt | undefined>,
-  ): Promise<StopReason | undefined> {
+  /** A reason means that the goal is met at `halt`; `nextStep` that one of its steps ends there. */
+  async review(halt: Halt): Promise<StopReason | "nextStep" | undefined> {
     const { order } = this;
     if (
       order.motion === "step_out" && halt.kind === "return" &&
@@ -91,9 +81,8 @@ export class Goal {
         ? { kind: "reached" }
         : undefined;
     }
-    if (halt.arrivedBy && this.#origin && await halt.depth() <= this.#origin.depth) {
-      this.trail.noteThrow(halt.arrivedBy);
-      // What runs after the frame is gone is error handling, which would bury the steps that matter.
+    // What runs after a throw has removed the frame is error handling, which would bury the steps that matter.
+    if (halt.arrivedBy && this.#origin) {
       this.#wasThrownOut ||= await halt.depth() < this.#origin.depth;
     }
     if (!await this.#endsStep(order.motion, halt)) return undefined;
@@ -101,7 +90,7 @@ export class Goal {
     if (this.#wasThrownOut) return { kind: "step", count };
     const isLast = count >= (order.count ?? (order.until ? MAX_STEPS : 1));
     if (order.until) {
-      const result = await evaluate(`(bool)(${order.until}\n)`);
+      const [result] = await attemptAt(halt, [`(bool)(${order.until}\n)`], this.#context);
       if (
         result && "value" in result && result.value.kind === "scalar" &&
         result.value.text === "true"
@@ -113,9 +102,7 @@ export class Goal {
       if (isLast || error?.startsWith("ParseError")) return { kind: "gaveUp", count, error };
     } else if (isLast) return { kind: "step", count };
     this.returned = undefined;
-    await this.trail.arrive(halt);
-    await this.beginAt(halt);
-    return undefined;
+    return "nextStep";
   }
 
   #skips(halt: Halt): boolean {

@@ -2,9 +2,10 @@ import { type Bytes, toText } from "../../bytes.ts";
 import type { EngineBreak } from "../../dbgp/packets.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
 import { isFatal, MILD_ERRORS, type Thrown } from "../../php/thrown.ts";
-import { type Entry, entryNamed, type Value } from "../../php/value.ts";
+import { type Entry, entryNamed } from "../../php/value.ts";
 import type { ResolvedFunction } from "../../project/functions/functions.ts";
 import { type Frame, isSamePlace, type Place, showPlacesIn } from "../../project/place.ts";
+import type { Returned } from "../api.ts";
 import type { SessionContext } from "./context.ts";
 import { FIRST_SHAPE, readVariables, scopeSource } from "./values/deepen.ts";
 import { Evaluator } from "./values/evaluator.ts";
@@ -29,12 +30,6 @@ export type HaltKind =
   | "throw"
   /** At a PHP error, fatal or not. */
   | "error";
-
-export interface Returned {
-  readonly name: string;
-  /** Offered from Xdebug 3.2, and only if the caller uses it. Unset when the function threw. */
-  readonly value: Value | undefined;
-}
 
 /** One halt of the engine. Each thing about it is read when first needed, and only once. */
 export class Halt {

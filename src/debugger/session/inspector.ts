@@ -4,11 +4,10 @@ import { childPath, type Lookup, parsePath } from "../../php/path.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
 import { entriesIn, type Entry, entryNamed, type Evaluation, type Value } from "../../php/value.ts";
 import type { Frame } from "../../project/place.ts";
+import type { ScopeName } from "../api.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
 import { readVariables, scopeSource } from "./values/deepen.ts";
-
-export type ScopeName = "locals" | "globals" | "constants" | "request";
 
 /** What can be looked at: a paused script, or the snapshot of a throw. */
 export interface Inspectable {

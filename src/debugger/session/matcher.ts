@@ -3,6 +3,7 @@ import { entriesIn, textOf } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { Breakpoint, HitStats } from "../breakpoints/breakpoint.ts";
 import { isDue, nextDue } from "../breakpoints/spec.ts";
+import type { RunBreakpoints } from "../breakpoints/store.ts";
 import type { BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
@@ -15,7 +16,7 @@ const MIN_PASSES_TO_SKIP = 20;
 export interface BreakpointHit {
   readonly breakpoint: Breakpoint;
   readonly hit: number;
-  /** Its condition threw or does not parse. */
+  /** The condition threw or does not parse. */
   readonly error?: string;
 }
 
@@ -26,18 +27,18 @@ export interface BreakpointHit {
 export class Matcher {
   readonly pass = new LinePass();
   readonly #context: SessionContext;
-  readonly #stats: (breakpoint: Breakpoint) => HitStats;
+  readonly #breakpoints: RunBreakpoints;
   readonly #conditions = new Map<string, string>();
   readonly #ancestry = new Map<string, readonly string[]>();
 
-  constructor(context: SessionContext, stats: (breakpoint: Breakpoint) => HitStats) {
+  constructor(context: SessionContext, breakpoints: RunBreakpoints) {
     this.#context = context;
-    this.#stats = stats;
+    this.#breakpoints = breakpoints;
   }
 
   requests(breakpoint: Breakpoint): BindingRequest[] {
     const { site, condition, hitCount } = breakpoint;
-    const { hits, wasReached } = this.#stats(breakpoint);
+    const { hits, wasReached } = this.#breakpoints.stats(breakpoint);
     const fromPass = nextDue(hitCount, hits) - hits;
     if (fromPass === Infinity || site.kind === "lost") return [];
     if (site.kind === "function") {
@@ -71,14 +72,14 @@ export class Matcher {
     }];
   }
 
-  /** Brings the tallies up to date with what the engine did on its own. */
-  async settle(breakpoints: readonly Breakpoint[]): Promise<void> {
+  /** Brings the hit counts up to date with what the engine did on its own. */
+  async settle(): Promise<void> {
     const { bindings } = this.#context;
     const counting: { stats: HitStats; place: Place }[] = [];
-    for (const breakpoint of breakpoints) {
+    for (const breakpoint of this.#breakpoints.active()) {
       if (breakpoint.site.kind !== "line") continue;
       const { place } = breakpoint.site;
-      const stats = this.#stats(breakpoint);
+      const stats = this.#breakpoints.stats(breakpoint);
       stats.resolved = bindings.resolved(place) ?? stats.resolved;
       if (breakpoint.hitCount) counting.push({ stats, place });
     }
@@ -92,10 +93,10 @@ export class Matcher {
   }
 
   /** The hits that are due to pause or log. */
-  async hitsAt(halt: Halt, breakpoints: readonly Breakpoint[]): Promise<BreakpointHit[]> {
+  async hitsAt(halt: Halt): Promise<BreakpointHit[]> {
     const isCounted = await this.pass.includes(halt);
     const here: Breakpoint[] = [];
-    for (const breakpoint of breakpoints) {
+    for (const breakpoint of this.#breakpoints.active()) {
       if (
         breakpoint.site.kind === "line"
           ? this.#isOnLine(breakpoint, halt)
@@ -104,7 +105,7 @@ export class Matcher {
         here.push(breakpoint);
       }
     }
-    await this.settle(breakpoints);
+    await this.settle();
     if (here.length === 0) return [];
     // Also within a pass that is counted: the engine may have left a verdict behind.
     const verdicts = await this.#verdicts(here.filter(({ condition }) => condition), halt);
@@ -115,7 +116,7 @@ export class Matcher {
       }
     }
     return here.flatMap((breakpoint): BreakpointHit[] => {
-      const stats = this.#stats(breakpoint);
+      const stats = this.#breakpoints.stats(breakpoint);
       stats.wasReached = true;
       const verdict = breakpoint.condition ? verdicts.get(breakpoint.id) : true;
       if (typeof verdict === "string" && stats.conditionError === undefined) {
@@ -179,7 +180,9 @@ export class Matcher {
     if (conditional.length === 0 || halt.isDying) return verdicts;
     const { lostFrame } = halt;
     if (lostFrame) return new Map(conditional.map(({ id }) => [id, lostFrame]));
-    const known = conditional.filter((breakpoint) => this.#stats(breakpoint).wasReached);
+    const known = conditional.filter((breakpoint) =>
+      this.#breakpoints.stats(breakpoint).wasReached
+    );
     for (const breakpoint of conditional.filter((candidate) => !known.includes(candidate))) {
       const code = this.#context.files.userCode(
         `(bool)(${breakpoint.condition?.replace(/[\s;]+$/, "")}\n)`,
@@ -189,7 +192,7 @@ export class Matcher {
         depth: 1,
         page: 1,
       });
-      this.#stats(breakpoint).conditionWarning = warning;
+      this.#breakpoints.stats(breakpoint).conditionWarning = warning;
       if (error) verdicts.set(breakpoint.id, error);
       else if (value.kind === "scalar" && value.text === "true") verdicts.set(breakpoint.id, true);
     }
@@ -211,7 +214,7 @@ export class Matcher {
   /** A condition that has thrown once is reported once; after that, a throw counts as false. */
   #condition(breakpoint: Breakpoint, { path }: Place): string {
     const { id, condition = "" } = breakpoint;
-    const stopsOnError = this.#stats(breakpoint).conditionError === undefined;
+    const stopsOnError = this.#breakpoints.stats(breakpoint).conditionError === undefined;
     const key = `${id} ${stopsOnError} ${condition}`;
     let code = this.#conditions.get(key);
     if (code === undefined) {

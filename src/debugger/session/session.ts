@@ -1,43 +1,41 @@
 import { Disconnected } from "../../dbgp/connection.ts";
 import type { Engine } from "../../dbgp/engine.ts";
 import { messageOf } from "../../failure.ts";
-import type { Thrown } from "../../php/thrown.ts";
 import type { Attempt } from "../../php/value.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import { type Place, showPlacesIn } from "../../project/place.ts";
 import { SerialQueue } from "../../serial-queue.ts";
+import type { SessionEnding, Stop, StopReason } from "../api.ts";
+import type { EventQueue } from "../events.ts";
+import { attemptAt } from "./attempt.ts";
 import { Bindings } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
-import { Driver, type Observer, type Script } from "./driver.ts";
-import { Goal, type Order } from "./goal.ts";
+import { Driver, type RunContext } from "./driver.ts";
+import { snapshotFrame } from "./frame-snapshot.ts";
+import { Goal, type GoalOrder } from "./goal.ts";
 import type { Halt } from "./halt.ts";
 import { Inspector } from "./inspector.ts";
+import type { SessionObserver } from "./observer.ts";
 import { examineProcess, type PhpProcess } from "./process.ts";
 import { SessionFiles } from "./session-files.ts";
-import { snapshotFrame, type Stop, type StopReason, type TrailStep } from "./stop.ts";
-
-export type SessionEnding =
-  | { readonly kind: "finished" | "detached" | "stopped" }
-  | {
-    readonly kind: "lost";
-    readonly cause: string;
-    readonly lastPlace: Place | undefined;
-    readonly during: "pause" | "reading" | "run";
-  };
 
 export type SessionState =
   | { readonly kind: "attaching" | "running" }
   | { readonly kind: "paused"; readonly stop: Stop; readonly inspector: Inspector }
   | { readonly kind: "ended"; readonly ending: SessionEnding };
 
-/** What a session needs of its run. */
-export interface SessionOwner extends Script {
+export interface SessionOptions {
+  readonly id: number;
+  readonly engine: Engine;
+  readonly runNumber: number;
+  readonly run: RunContext;
+  readonly isOurCommand: boolean;
   readonly codebase: Codebase;
-  readonly recording: object | undefined;
-  watches(): readonly string[];
-  observersFor(context: SessionContext): Observer[];
-  noteError(thrown: Thrown, place: Place): void;
-  sessionChanged(session: Session): void;
+  readonly events: EventQueue;
+  readonly watches: ReadonlySet<string>;
+  readonly mayEvaluate: boolean;
+  readonly isRecording: boolean;
+  readonly observersFor: (context: SessionContext) => readonly SessionObserver[];
 }
 
 /** One DBGp connection: one PHP process serving one request or command. */
@@ -45,70 +43,71 @@ export class Session {
   readonly id: number;
   readonly engine: Engine;
   readonly files: SessionFiles;
-  /** It carries the token of the run's own command, so the run may signal it. */
+  /** The process carries the token of the run's own command, so the run may signal it. */
   readonly isOurCommand: boolean;
-  process: PhpProcess | undefined;
-  /** The agent has been told of the present stop or ending. */
-  isReported = false;
-  hasPaused = false;
-  changedAt = Date.now();
-  readonly #owner: SessionOwner;
+  readonly #options: SessionOptions;
   readonly #context: SessionContext;
+  readonly #observers: readonly SessionObserver[];
   readonly #driver: Driver;
+  readonly #readings = new SerialQueue();
   readonly #startedAt = Date.now();
+  #changedAt = Date.now();
   #state: SessionState = { kind: "attaching" };
-  #goal: Goal | undefined;
+  #process: PhpProcess | undefined;
   #watched = new Map<string, Attempt>();
+  #hasPaused = false;
   #isEndExpected = false;
-  readonly #turns = new SerialQueue();
 
-  constructor(options: { id: number; engine: Engine; owner: SessionOwner; isOurCommand: boolean }) {
-    const { engine, owner } = options;
-    this.id = options.id;
+  constructor(options: SessionOptions) {
+    const { id, engine, mayEvaluate, isRecording } = this.#options = options;
+    const files = this.files = new SessionFiles(options.codebase, engine);
+    const bindings = new Bindings(engine);
+    this.id = id;
     this.engine = engine;
     this.isOurCommand = options.isOurCommand;
-    this.#owner = owner;
-    this.files = new SessionFiles(owner.codebase, engine);
-    this.#context = {
-      engine,
-      files: this.files,
-      bindings: new Bindings(engine),
-      isRecording: owner.recording !== undefined,
-    };
-    this.#driver = new Driver(this.#context, owner, owner.observersFor(this.#context));
+    this.#context = { id, engine, files, bindings, mayEvaluate, isRecording };
+    this.#observers = options.observersFor(this.#context);
+    this.#driver = new Driver(this.#context, options.run, this.#observers);
     engine.onNotice((notice) => {
-      const place = this.files.place(notice.place);
-      if (notice.kind === "resolved") {
-        return this.#context.bindings.noteResolved(notice.breakpointId, place);
-      }
-      owner.noteError({
+      const place = files.place(notice.place);
+      if (notice.kind === "resolved") return bindings.noteResolved(notice.breakpointId, place);
+      const thrown = {
         ...notice.thrown,
-        message: showPlacesIn(notice.thrown.message, this.files.paths),
-      }, place);
+        message: showPlacesIn(notice.thrown.message, files.paths),
+      };
+      for (const observer of this.#observers) observer.onError?.(thrown, place);
     });
-    engine.closed.then((cause) => this.#lose(cause));
+    engine.closed.then((error) => this.#lose(error));
+  }
+
+  get process(): PhpProcess | undefined {
+    return this.#process;
+  }
+
+  get hasPaused(): boolean {
+    return this.#hasPaused;
+  }
+
+  /** When the session entered its present state. */
+  get changedAt(): number {
+    return this.#changedAt;
   }
 
   get state(): SessionState {
     return this.#state;
   }
 
-  /** Paused, yet PHP may be running code that the agent had it evaluate. */
+  /** The session is paused, yet PHP may be running code that the agent had it evaluate. */
   get isBusy(): boolean {
-    return this.#turns.isBusy;
+    return this.#readings.isBusy;
   }
 
   get script(): Place {
     return this.files.place({ uri: this.engine.info.fileUri, line: 0 });
   }
 
-  /** The statements of the last series of steps. */
-  get trail(): readonly TrailStep[] {
-    return this.#goal?.trail.steps ?? [];
-  }
-
   /** `prepare` runs before the script does. */
-  attach(order: Order, prepare?: () => Promise<void>): void {
+  attach(order: GoalOrder, prepare: () => Promise<void>): void {
     const { engine } = this;
     for (
       const feature of [
@@ -123,19 +122,20 @@ export class Session {
     const armSignal = this.isOurCommand && engine.info.controlSocket === undefined;
     const ready = examineProcess(engine, { mappings: this.files.paths.mappings, armSignal }).then(
       (process) => {
-        this.process = process;
+        this.#process = process;
         this.files.addAliases(process.aliases);
       },
     );
     ready.catch(() => {});
     this.#drive(async () => {
-      await prepare?.();
+      await prepare();
+      for (const observer of this.#observers) await observer.start?.();
       return await this.#pursue(order, { ready });
     });
   }
 
   /** Does nothing unless paused. */
-  resume(order: Order): void {
+  resume(order: GoalOrder): void {
     if (this.#state.kind !== "paused") return;
     // A `listen` parks before the first statement without looking for breakpoints there.
     const reviewsFirst = this.#state.stop.reason.kind === "started";
@@ -155,7 +155,7 @@ export class Session {
 
   /** Runs `work` when no other reading is under way, since reads change the engine's settings. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
-    return this.#turns.take(work);
+    return this.#readings.take(work);
   }
 
   /** A running session takes changed breakpoints up at its next halt. */
@@ -188,15 +188,16 @@ export class Session {
         this.#state = state;
         return await this.end({ kind: "stopped" });
       }
-      this.hasPaused = true;
+      this.#hasPaused = true;
       this.#enter(state);
-    }).catch((error) =>
-      this.#lose(error instanceof Disconnected ? error.message : `xdbg failed: ${messageOf(error)}`)
-    );
+    }).catch((error) => this.#lose(error));
   }
 
-  async #pursue(order: Order, options: Parameters<Driver["pursue"]>[1]): Promise<Stop | undefined> {
-    const goal = this.#goal = new Goal(order, this.#context);
+  async #pursue(
+    order: GoalOrder,
+    options: Parameters<Driver["pursue"]>[1],
+  ): Promise<Stop | undefined> {
+    const goal = new Goal(order, this.#context);
     const reason = await this.#driver.pursue(goal, options);
     const { halt } = this.#driver;
     return reason && halt && await this.#snapshot(halt, reason, goal);
@@ -212,9 +213,8 @@ export class Session {
       frames: await halt.frames(),
       thrown: halt.thrown,
       watches: await this.readWatches(),
-      isSameFrame: await goal.trail.arrive(halt),
-      trail: goal.trail.steps,
-      isSourceEdited: this.#owner.codebase.sources.isNewerThan(
+      hostFile: this.files.paths.toHost(halt.place.path),
+      isSourceEdited: this.#options.codebase.sources.isNewerThan(
         halt.place.path,
         this.files.paths,
         this.#startedAt,
@@ -226,8 +226,8 @@ export class Session {
   async readWatches(): Promise<Stop["watches"]> {
     const { halt } = this.#driver;
     if (!halt) return [];
-    const expressions = this.#owner.watches();
-    const attempts = await this.#driver.attempt(expressions, halt);
+    const expressions = [...this.#options.watches];
+    const attempts = await attemptAt(halt, expressions, this.#context);
     const watches = attempts.map((now, index) => {
       const expression = expressions[index] ?? "";
       return { expression, now, before: this.#watched.get(expression) };
@@ -236,18 +236,25 @@ export class Session {
     return watches;
   }
 
-  #lose(cause: string): void {
+  #lose(error: unknown): void {
     const during = this.#state.kind !== "paused" ? "run" : this.isBusy ? "reading" : "pause";
     const lastPlace = this.#driver.halt?.place;
+    const { cause, isByPeer } = error instanceof Disconnected
+      ? { cause: error.message, isByPeer: error.isByPeer }
+      : { cause: `xdbg failed: ${messageOf(error)}`, isByPeer: false };
     this.end(
-      this.#isEndExpected ? { kind: "stopped" } : { kind: "lost", cause, lastPlace, during },
+      this.#isEndExpected
+        ? { kind: "stopped" }
+        : { kind: "lost", cause, isByPeer, lastPlace, during },
     );
   }
 
+  /** The end of a session that never paused is no event: the client does not know the session. */
   #enter(state: SessionState): void {
     this.#state = state;
-    this.isReported = false;
-    this.changedAt = Date.now();
-    this.#owner.sessionChanged(this);
+    this.#changedAt = Date.now();
+    const isKnownEnd = state.kind === "ended" && this.#hasPaused;
+    const kind = state.kind === "paused" ? "stop" : isKnownEnd ? "sessionEnded" : "progress";
+    this.#options.events.publish({ kind, run: this.#options.runNumber, session: this.id });
   }
 }

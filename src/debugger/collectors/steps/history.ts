@@ -2,25 +2,21 @@ import { toText } from "../../../bytes.ts";
 import { type Change, changesBetween, valueChanges } from "../../../php/changes.ts";
 import { isPartlyRead, lookUp, parsePath } from "../../../php/path.ts";
 import { UNSET, type Value } from "../../../php/value.ts";
-import type { RecordedStep, Recording } from "./step-log.ts";
-
-/** The value with which a call began, or what one of its statements changed. */
-export type HistoryEvent =
-  | { readonly kind: "entry"; readonly step: RecordedStep; readonly value: Value }
-  | { readonly kind: "change"; readonly step: RecordedStep; readonly changes: readonly Change[] };
-
-export interface VariableHistory {
-  readonly events: readonly HistoryEvent[];
-  /** At some steps the value, or a part of it, lay beyond what the recording reaches. */
-  readonly hasGaps: boolean;
-}
+import type {
+  Comparison,
+  Difference,
+  HistoryEvent,
+  LoggedStep,
+  Recording,
+  VariableHistory,
+} from "../../api.ts";
 
 export function historyOf({ steps }: Recording, given: string): VariableHistory {
   const path = parsePath(given);
   const events: HistoryEvent[] = [];
   let hasGaps = false;
   let latest: Value = UNSET;
-  const valueAt = ({ variables }: RecordedStep): Value | undefined => {
+  const valueAt = ({ variables }: LoggedStep): Value | undefined => {
     const found = lookUp(variables, path);
     hasGaps ||= found === "not captured" || (typeof found === "object" && isPartlyRead(found));
     return found === "not captured" ? undefined : found === "not found" ? UNSET : found;
@@ -52,25 +48,6 @@ export function variablesIn({ steps }: Recording): string[] {
   return [...names];
 }
 
-/** Values that differ for the first time. A change's `before` is the earlier run's value. */
-export interface Difference {
-  /** The statement that made them differ; absent when they differ as a call begins. */
-  readonly cause: RecordedStep | undefined;
-  readonly step: RecordedStep;
-  readonly changes: readonly Change[];
-}
-
-export interface Comparison {
-  readonly differences: readonly Difference[];
-  /** Where the runs first execute different lines. A side is absent when its run ended there. */
-  readonly fork: {
-    readonly earlier: RecordedStep | undefined;
-    readonly later: RecordedStep | undefined;
-    /** The last statement that both ran, in each run. */
-    readonly branch: readonly [earlier: RecordedStep, later: RecordedStep] | undefined;
-  } | undefined;
-}
-
 /** A resource's number and an object's hash differ between any two runs. */
 const IDENTITY = /^(resource\(.*\) #)\d+$|^[0-9a-f]{16}0{16}$/;
 
@@ -81,7 +58,7 @@ function isIdentity({ before, after }: Change): boolean {
   return a !== null && b !== null && a[1] === b[1];
 }
 
-export function compare(earlier: Recording, later: Recording): Comparison {
+export function compareRecordings(earlier: Recording, later: Recording): Comparison {
   const differences: Difference[] = [];
   const seen = new Set<string>();
   for (let index = 0; index < Math.max(earlier.steps.length, later.steps.length); index++) {
@@ -102,12 +79,12 @@ export function compare(earlier: Recording, later: Recording): Comparison {
 }
 
 /** The file may have been edited between the runs. */
-function isSameStatement(a: RecordedStep, b: RecordedStep): boolean {
+function isSameStatement(a: LoggedStep, b: LoggedStep): boolean {
   if (a.call.number !== b.call.number) return false;
   if (a.source?.modifiedAt === b.source?.modifiedAt) return a.place.line === b.place.line;
   if (a.text === b.text) return true;
   // A line that only one version has was rewritten. One that both have is another branch.
-  const isIn = (step: RecordedStep, other: RecordedStep): boolean =>
+  const isIn = (step: LoggedStep, other: LoggedStep): boolean =>
     other.source?.lines.some((line) => line.trim() === step.text) ?? false;
   return !isIn(a, b) && !isIn(b, a);
 }

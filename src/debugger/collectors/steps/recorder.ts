@@ -6,13 +6,13 @@ import { parseFunctionName, type ResolvedFunction } from "../../../project/funct
 import type { Place } from "../../../project/place.ts";
 import type { BindingRequest } from "../../session/bindings.ts";
 import type { SessionContext } from "../../session/context.ts";
-import type { Observer } from "../../session/driver.ts";
 import type { Halt } from "../../session/halt.ts";
-import type { Call, Recording } from "./step-log.ts";
+import type { SessionObserver } from "../../session/observer.ts";
+import type { OpenCall, StepLogWriter } from "./step-log.ts";
 
 const MAX_SUSPENDED = 50;
 
-export type Subject =
+export type RecordSubject =
   | { readonly kind: "function"; readonly display: string; readonly resolved: ResolvedFunction }
   | {
     readonly kind: "file";
@@ -20,7 +20,7 @@ export type Subject =
     readonly entries: readonly { place: Place; starts: boolean }[];
   };
 
-export async function findSubject(given: string, codebase: Codebase): Promise<Subject> {
+export async function findSubject(given: string, codebase: Codebase): Promise<RecordSubject> {
   if (!/[/.]/.test(given)) {
     parseFunctionName(given);
     const resolved = await codebase.functions.resolve(given);
@@ -35,16 +35,16 @@ export async function findSubject(given: string, codebase: Codebase): Promise<Su
 }
 
 /** Steps through the subject's statements, and lets everything else run at full speed. */
-export class Recorder implements Observer {
-  readonly #subject: Subject;
-  readonly #recording: Recording;
+export class Recorder implements SessionObserver {
+  readonly #subject: RecordSubject;
+  readonly #recording: StepLogWriter;
   readonly #context: SessionContext;
   readonly #requests: BindingRequest[];
   /** The recorded calls on the stack, outermost first, each with the stack's height at it. */
-  #open: { call: Call; height: number }[] = [];
-  #suspended: Call[] = [];
+  #open: { call: OpenCall; height: number }[] = [];
+  #suspended: OpenCall[] = [];
 
-  constructor(subject: Subject, recording: Recording, context: SessionContext) {
+  constructor(subject: RecordSubject, recording: StepLogWriter, context: SessionContext) {
     this.#subject = subject;
     this.#recording = recording;
     this.#context = context;
@@ -56,7 +56,7 @@ export class Recorder implements Observer {
       : subject.resolved.engineNames.flatMap((name) => types.map((type) => ({ type, name })));
   }
 
-  requests(): BindingRequest[] {
+  bindings(): BindingRequest[] {
     return this.#recording.isFull ? [] : this.#requests;
   }
 
@@ -66,11 +66,12 @@ export class Recorder implements Observer {
     return await halt.depth() > innermost.height ? "step_out" : "step_over";
   }
 
-  async observe(halt: Halt): Promise<void> {
+  async onHalt(halt: Halt): Promise<void> {
     if (this.#recording.isFull) return;
     if (halt.kind === "return") return await this.#noteReturn(halt);
     if (halt.kind !== "statement") return;
     const entry = await this.#entryAt(halt);
+    // Where the statement is likely to be recorded, its variables travel with the stack.
     const isLikely = entry !== undefined ||
       this.#open.at(-1)?.call.last?.place.path === halt.place.path;
     if (!isLikely && this.#open.length === 0) return;
@@ -113,7 +114,7 @@ export class Recorder implements Observer {
     this.#closeWhere((open) => open === innermost);
   }
 
-  #closeWhere(isOver: (open: { call: Call; height: number }) => boolean): void {
+  #closeWhere(isOver: (open: { call: OpenCall; height: number }) => boolean): void {
     const over = this.#open.filter(isOver);
     if (over.length === 0) return;
     this.#open = this.#open.filter((open) => !over.includes(open));
@@ -123,7 +124,7 @@ export class Recorder implements Observer {
   }
 
   /** The engine does not say which generator resumes. It is the one whose variables are most alike. */
-  #resumed(name: string, place: Place, variables: readonly Entry[]): Call | undefined {
+  #resumed(name: string, place: Place, variables: readonly Entry[]): OpenCall | undefined {
     const candidates = this.#suspended.filter((call) => call.name === name).flatMap((call) => {
       const changes = changesBetween(call.last?.variables ?? [], variables);
       const isFresh = changes.some(({ after }) => after.kind === "unset") ||
@@ -139,13 +140,18 @@ export class Recorder implements Observer {
 type Entrance = "call" | "firstLine" | "generatorLine";
 
 /** Whether another call of the same function has begun, with no halt in its caller in between. */
-function isNewCall(entry: Entrance | undefined, call: Call, place: Place, text: string): boolean {
+function isNewCall(
+  entry: Entrance | undefined,
+  call: OpenCall,
+  place: Place,
+  text: string,
+): boolean {
   if (entry === "call") return true;
   if (entry === "generatorLine") return isAtYield(call);
   if (entry === undefined || /^(while|for|foreach|do)\b/.test(text)) return false;
   return call.last?.place.line !== place.line || /^return\b|\bfn\s*\(/.test(text);
 }
 
-function isAtYield({ last }: Call): boolean {
+function isAtYield({ last }: OpenCall): boolean {
   return /\byield\b/.test(last?.text ?? "");
 }

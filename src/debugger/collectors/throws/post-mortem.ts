@@ -1,34 +1,15 @@
-import { readCaptured, type View } from "../../../php/page.ts";
-import type { Lookup } from "../../../php/path.ts";
-import type { Entry } from "../../../php/value.ts";
-import type { Frame } from "../../../project/place.ts";
-import { checkDepth, type Inspectable, type ScopeName } from "../../session/inspector.ts";
-import { siteKey, type ThrowLog, type ThrowRecord } from "./throw-log.ts";
-import { isSame } from "./throw-observer.ts";
+import type { PostMortem, ThrowRecord } from "../../api.ts";
+import type { RunFacts } from "../collector.ts";
+import { isSameThrow, siteKey, type ThrowLog } from "./throw-log.ts";
 
 const QUOTE_LENGTH = 60;
 const GUESS_SCORE = 2;
 const QUOTED_SCORE = 8;
 
-export interface PostMortem {
-  /** The throw that most likely made the run fail. */
-  readonly cause: ThrowRecord | undefined;
-  /** The signs that point to it are weak. */
-  readonly isGuess: boolean;
-  /** The exception that vendor code wrapped it in. */
-  readonly wrapper: ThrowRecord | undefined;
-  /** One for each other class and place. */
-  readonly others: readonly { record: ThrowRecord; count: number }[];
-  /** What `context` and the like show: the cause, or else the first that the project threw or caught. */
-  readonly explorable: ThrowRecord | undefined;
-  readonly total: number;
-  readonly isCapped: boolean;
-}
-
-/** `output` is what the run printed: error pages and logs tend to quote the exception that mattered. */
-export function examine(
+/** Chooses the cause among the throws. Error pages and logs tend to quote the exception that mattered. */
+export function postMortemOf(
   log: ThrowLog,
-  run: { hasFailed: boolean; output: () => string },
+  run: RunFacts,
 ): PostMortem {
   const records = log.records();
   const isFailure = run.hasFailed || records.some(({ endedTheScript }) => endedTheScript);
@@ -42,7 +23,7 @@ export function examine(
   );
   const others = new Map<string, ThrowRecord>();
   for (const record of records) {
-    const isTold = told.some((thrown) => isSame(thrown, record.thrown));
+    const isTold = told.some((thrown) => isSameThrow(thrown, record.thrown));
     // After a success, only what the project threw or swallowed is worth a line.
     const matters = isFailure || isOwn(record);
     if (!isTold && matters && !others.has(siteKey(record))) others.set(siteKey(record), record);
@@ -54,6 +35,7 @@ export function examine(
     wrapper: inner && outer,
     others: [...others.values()].map((record) => ({
       record,
+      isOwn: isOwn(record),
       count: log.countOf(record) -
         [outer, inner].filter((cause) => cause && siteKey(cause) === siteKey(record)).length,
     })),
@@ -66,7 +48,7 @@ export function examine(
 }
 
 /** The project threw it or caught it. */
-export function isOwn({ place, caught }: ThrowRecord): boolean {
+function isOwn({ place, caught }: ThrowRecord): boolean {
   return place.isProject || caught?.frame.isProject === true;
 }
 
@@ -84,13 +66,14 @@ function likeliest(
 ): { record: ThrowRecord; score: number } | undefined {
   const scored = records.map((record) => ({ record, score: scoreOf(record, output) }));
   const height = ({ caught }: ThrowRecord): number => caught?.height ?? Number.MAX_SAFE_INTEGER;
+  // Among equal scores, the throw that unwound furthest wins, and then the latest.
   const [best] = scored.sort((a, b) =>
     b.score - a.score || height(a.record) - height(b.record) || b.record.order - a.record.order
   );
   if (!best || best.score === 0) return undefined;
   // The page may quote an exception that the project went on to wrap in another.
   const wrapper = records.findLast(({ previous, place }) =>
-    place.isProject && previous.some((cause) => isSame(cause, best.record.thrown))
+    place.isProject && previous.some((cause) => isSameThrow(cause, best.record.thrown))
   );
   return { ...best, record: wrapper ?? best.record };
 }
@@ -122,44 +105,15 @@ function scoreOf(
   return signs.reduce((sum, [isThere, weight]) => isThere ? sum + weight : sum, 0);
 }
 
+/** The exception that vendor code wrapped in `outer`, if that one lies deeper in project code. */
 function wrappedBy(outer: ThrowRecord, records: readonly ThrowRecord[]): ThrowRecord | undefined {
   const inner = outer.previous.flatMap((cause) =>
     records.findLast(({ thrown, order, snapshots }) =>
-      order < outer.order && snapshots.size > 0 && isSame(thrown, cause)
+      order < outer.order && snapshots.size > 0 && isSameThrow(thrown, cause)
     ) ?? []
   );
   // A library's wrapper around its own lower layer says more than that layer does.
   const projectFrames = ({ frames }: ThrowRecord): number =>
     frames.filter(({ isProject }) => isProject).length;
   return inner.find((record) => projectFrames(record) > projectFrames(outer));
-}
-
-/** A throw's snapshot, to be explored like a core dump. */
-export class CoreDump implements Inspectable {
-  readonly record: ThrowRecord;
-
-  constructor(record: ThrowRecord) {
-    this.record = record;
-  }
-
-  /** The nearest project frame. */
-  get focus(): number {
-    return this.record.snapshots.keys().next().value ?? 0;
-  }
-
-  frames(): Promise<readonly Frame[]> {
-    return Promise.resolve(this.record.frames);
-  }
-
-  variables(depth: number, scope: ScopeName): Promise<readonly Entry[] | undefined> {
-    checkDepth(this.record.frames, depth);
-    return Promise.resolve(
-      scope === "locals" ? this.record.snapshots.get(depth)?.variables : undefined,
-    );
-  }
-
-  async read(name: string, depth: number, view: View): Promise<Lookup> {
-    const variables = await this.variables(depth, "locals");
-    return variables ? readCaptured(variables, name, view) : "not captured";
-  }
 }

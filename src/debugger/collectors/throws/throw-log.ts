@@ -1,42 +1,22 @@
 import type { Thrown } from "../../../php/thrown.ts";
 import { type Frame, isSamePlace, type Place } from "../../../project/place.ts";
-import type { FrameSnapshot } from "../../session/stop.ts";
+import {
+  SNAPSHOTS_PER_PLACE,
+  SNAPSHOTS_PER_RUN,
+  type ThrowRecord,
+  THROWS_WATCHED,
+} from "../../api.ts";
 
-export const SNAPSHOTS_PER_PLACE = 10;
-export const SNAPSHOTS_PER_RUN = 200;
-/** Past this many throws we stop watching, and the script runs at full speed. */
-export const THROWS_WATCHED = 20_000;
 const THROWS_WITH_CALLERS = 1000;
 const MAX_PLACES = 1000;
 
-/** An exception in a chain of previous ones. */
-export interface Cause extends Thrown {
-  /** As results name it, with the line. */
-  readonly at: string;
-}
-
-/** One exception or fatal error, followed from its throw to its catch. */
-export interface ThrowRecord {
-  readonly thrown: Thrown;
-  readonly place: Place;
-  /** Counts the run's throws. */
-  readonly order: number;
-  /** Both are empty when a cap kept us from taking a snapshot. */
-  frames: readonly Frame[];
-  /** By depth. The first is the nearest project frame. */
-  readonly snapshots: Map<number, FrameSnapshot>;
-  /** The last catch, where it was thrown again in between. `height` counts the frames left. */
-  caught?: { readonly frame: Frame; readonly height: number };
-  /** The place that the exception itself names. For a syntax error that is the broken file. */
-  origin?: string;
-  previous: readonly Cause[];
-  endedTheScript: boolean;
-}
+/** A record that the observer still fills in. */
+export type OpenThrow = { -readonly [Key in keyof ThrowRecord]: ThrowRecord[Key] };
 
 interface ThrowSite {
   count: number;
   readonly kept: ThrowRecord[];
-  /** The latest one beyond the cap. */
+  /** The latest throw beyond the cap. */
   overflow?: ThrowRecord;
 }
 
@@ -54,19 +34,19 @@ export class ThrowLog {
     return this.total < THROWS_WATCHED;
   }
 
-  /** That costs a read of the stack at each throw. */
+  /** Telling callers apart costs a read of the stack at each throw. */
   get tellsCallersApart(): boolean {
     return this.total < THROWS_WITH_CALLERS;
   }
 
-  /** `isKept`: it is within the caps, and worth a snapshot. */
+  /** `isKept` says that the throw is within the caps, and worth a snapshot. */
   add(
     thrown: Thrown,
     place: Place,
     { isFatal = false, callers = [] }: { isFatal?: boolean; callers?: readonly Frame[] },
-  ): { record: ThrowRecord; isKept: boolean } {
+  ): { record: OpenThrow; isKept: boolean } {
     const order = ++this.total;
-    const record: ThrowRecord = {
+    const record: OpenThrow = {
       thrown,
       place,
       order,
@@ -114,4 +94,10 @@ function isSameWay(a: readonly Frame[], b: readonly Frame[]): boolean {
 
 export function siteKey({ thrown, place }: ThrowRecord): string {
   return `${thrown.className} ${place.line} ${place.path}`;
+}
+
+/** Compares messages by their starts, since long ones are cut in different places. */
+export function isSameThrow(a: Thrown, b: Thrown): boolean {
+  const start = ({ message }: Thrown): string => message.replace(/\0.*/s, "").slice(0, 200);
+  return a.className === b.className && start(a) === start(b);
 }

@@ -5,12 +5,13 @@ import { FATAL_ERRORS, type Thrown } from "../../../php/thrown.ts";
 import { entriesIn, textOf } from "../../../php/value.ts";
 import { uriFromPath } from "../../../project/paths.ts";
 import { showPlacesIn } from "../../../project/place.ts";
+import type { FrameSnapshot, PreviousThrow } from "../../api.ts";
 import type { BindingRequest } from "../../session/bindings.ts";
 import type { SessionContext } from "../../session/context.ts";
-import type { Observer } from "../../session/driver.ts";
+import { snapshotFrame } from "../../session/frame-snapshot.ts";
 import type { Halt } from "../../session/halt.ts";
-import { snapshotFrame } from "../../session/stop.ts";
-import type { Cause, ThrowLog, ThrowRecord } from "./throw-log.ts";
+import type { SessionObserver } from "../../session/observer.ts";
+import { isSameThrow, type OpenThrow, type ThrowLog } from "./throw-log.ts";
 
 const PROJECT_FRAMES_KEPT = 3;
 /** Later throws keep only their nearest project frame. */
@@ -20,22 +21,22 @@ const MAX_STEPS_TO_CATCH = 40;
 
 /** An exception between its throw and its catch. */
 interface Unwinding {
-  readonly record: ThrowRecord;
+  readonly record: OpenThrow;
   steps: number;
-  /** Of the stack, at the `finally` or the destructor that runs for it. */
+  /** The stack's height in the `finally` or the destructor that runs during the unwinding. */
   height?: number;
-  /** Thrown in there. */
-  nested?: ThrowRecord;
+  /** An exception that this `finally` or destructor threw. */
+  nested?: OpenThrow;
 }
 
 /**
  * Takes a snapshot at each throw, since the stack is gone by the time that we know which one
  * mattered. It then steps to the catch: how far an exception got is the best sign of that.
  */
-export class ThrowObserver implements Observer {
+export class ThrowObserver implements SessionObserver {
   readonly #log: ThrowLog;
   readonly #context: SessionContext;
-  #latest: ThrowRecord | undefined;
+  #latest: OpenThrow | undefined;
   #unwinding: Unwinding | undefined;
 
   constructor(log: ThrowLog, context: SessionContext) {
@@ -43,7 +44,7 @@ export class ThrowObserver implements Observer {
     this.#context = context;
   }
 
-  requests(): BindingRequest[] {
+  bindings(): BindingRequest[] {
     const names = this.#log.isWatching ? ["Exception", "Error", ...FATAL_ERRORS] : FATAL_ERRORS;
     return names.map((name) => ({ type: "exception", name }));
   }
@@ -54,7 +55,7 @@ export class ThrowObserver implements Observer {
     );
   }
 
-  async observe(halt: Halt): Promise<void> {
+  async onHalt(halt: Halt): Promise<void> {
     const { thrown } = halt;
     if (thrown && halt.isDying) await this.#noteFatal(thrown, halt);
     else if (thrown && halt.kind === "throw") await this.#noteThrow(thrown, halt);
@@ -65,7 +66,7 @@ export class ThrowObserver implements Observer {
 
   async #noteThrow(thrown: Thrown, halt: Halt): Promise<void> {
     const latest = this.#latest;
-    if (latest?.caught && isSame(latest.thrown, thrown) && await isThrownAgain(latest, halt)) {
+    if (latest?.caught && isSameThrow(latest.thrown, thrown) && await isThrownAgain(latest, halt)) {
       latest.caught = undefined;
       this.#unwinding = { record: latest, steps: 0 };
       return;
@@ -73,7 +74,7 @@ export class ThrowObserver implements Observer {
     const callers = this.#log.tellsCallersApart ? await halt.frames() : [];
     const { record, isKept } = this.#log.add(thrown, halt.place, { callers });
     this.#latest = record;
-    if (isKept) await snapshot(record, halt);
+    if (isKept) await takeSnapshots(record, halt);
     // Cleaning up after one exception, PHP has met another. Usually that is caught on the spot.
     if (this.#unwinding?.height !== undefined) this.#unwinding.nested = record;
     else this.#unwinding = isKept ? { record, steps: 0 } : undefined;
@@ -86,7 +87,7 @@ export class ThrowObserver implements Observer {
     const isIt = ({ className, message }: Thrown): boolean =>
       uncaught
         ? className === uncaught.className &&
-          (!this.#unwinding?.nested || isSame(uncaught, { className, message }))
+          (!this.#unwinding?.nested || isSameThrow(uncaught, { className, message }))
         : message === thrown.message || thrown.message === `Uncaught ${className}`;
     const known = [this.#latest, this.#unwinding?.record].find((record) =>
       record && this.#log.isWatching && isIt(record.thrown)
@@ -99,7 +100,7 @@ export class ThrowObserver implements Observer {
     record.caught = undefined;
     record.origin = uncaught?.at ?? `${halt.place.shown}:${halt.place.line}`;
     if (chain.length > 1) record.previous = chain.slice(1);
-    if (isKept) await snapshot(record, halt);
+    if (isKept) await takeSnapshots(record, halt);
   }
 
   async #follow(unwinding: Unwinding, halt: Halt): Promise<void> {
@@ -111,7 +112,9 @@ export class ThrowObserver implements Observer {
     const [frame] = frames;
     // One that escapes a `finally` takes the place of the first, which becomes its previous.
     const nested = unwinding.nested && await this.#chainOf(unwinding.nested.thrown);
-    const isReplaced = nested?.slice(1).some((cause) => isSame(cause, unwinding.record.thrown));
+    const isReplaced = nested?.slice(1).some((cause) =>
+      isSameThrow(cause, unwinding.record.thrown)
+    );
     const [record, chain] = isReplaced && unwinding.nested
       ? [unwinding.nested, nested]
       : [unwinding.record, own];
@@ -136,9 +139,9 @@ export class ThrowObserver implements Observer {
     if (chain) record.previous = chain.slice(1);
   }
 
-  async #chainOf(thrown: Thrown): Promise<Cause[] | undefined> {
+  async #chainOf(thrown: Thrown): Promise<PreviousThrow[] | undefined> {
     const { engine, files } = this.#context;
-    const chains: Cause[][] = [[]];
+    const chains: PreviousThrow[][] = [[]];
     for (const context of entriesIn(await engine.evaluate(chainInScope(thrown.className)))) {
       const [className, message = "", file = "", line] = entriesIn(context.value).map(({ value }) =>
         textOf(value)
@@ -153,17 +156,12 @@ export class ThrowObserver implements Observer {
         });
       }
     }
-    return chains.find(([head]) => head && isSame(head, thrown));
+    return chains.find(([head]) => head && isSameThrow(head, thrown));
   }
 }
 
-/** By their starts, as long messages are cut in different places. */
-export function isSame(a: Thrown, b: Thrown): boolean {
-  const start = ({ message }: Thrown): string => message.replace(/\0.*/s, "").slice(0, 200);
-  return a.className === b.className && start(a) === start(b);
-}
-
-async function isThrownAgain({ caught, place }: ThrowRecord, halt: Halt): Promise<boolean> {
+/** Whether a throw is the exception that was just caught, thrown on by its `catch`. */
+async function isThrownAgain({ caught, place }: OpenThrow, halt: Halt): Promise<boolean> {
   const frames = await halt.frames();
   const isFirstPlace = halt.place.path === place.path && halt.place.line === place.line;
   const text = (await halt.source())?.line(frames[0]?.line ?? 0) ?? "";
@@ -172,7 +170,7 @@ async function isThrownAgain({ caught, place }: ThrowRecord, halt: Halt): Promis
     (/\bthrow\s+\$/.test(text) || !isFirstPlace && frames.length === caught?.height);
 }
 
-async function snapshot(record: ThrowRecord, halt: Halt): Promise<void> {
+async function takeSnapshots(record: OpenThrow, halt: Halt): Promise<void> {
   const frames = record.frames = await halt.frames();
   const wanted = record.order > THROWS_KEPT_IN_FULL ? 1 : PROJECT_FRAMES_KEPT;
   const depths: number[] = [];
@@ -188,13 +186,16 @@ async function snapshot(record: ThrowRecord, halt: Halt): Promise<void> {
     0,
     wanted,
   );
+  // The throwing frame is kept too, unless this is a late throw that has a project frame.
+  const snapshots = new Map<number, FrameSnapshot>();
+  record.snapshots = snapshots;
   for (const depth of wanted > 1 || chosen.length === 0 ? new Set([...chosen, 0]) : chosen) {
-    record.snapshots.set(depth, await snapshotFrame(halt, depth));
+    snapshots.set(depth, await snapshotFrame(halt, depth));
   }
 }
 
 /** PHP's "Uncaught" text lists the chain from its root; this gives the outermost first. */
-function parseUncaught(message: string): Cause[] {
+function parseUncaught(message: string): PreviousThrow[] {
   if (!message.startsWith("Uncaught ")) return [];
   return message.slice("Uncaught ".length).split("\n\nNext ").flatMap((part) => {
     const [, className, text = "", at = ""] =

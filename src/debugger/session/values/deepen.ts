@@ -2,13 +2,13 @@ import { type Bytes, toText } from "../../../bytes.ts";
 import type { Engine, Scope, Shape } from "../../../dbgp/engine.ts";
 import { isIdentifier } from "../../../php/path.ts";
 import { type Entry, isCompound, type Value } from "../../../php/value.ts";
+import { MAX_SNAPSHOT_DEPTH } from "../../api.ts";
 
 /**
  * A deep read of a service container can stall PHP for minutes. So we read shallowly, work out from
  * the reported sizes what one more level would cost, and go on only while that fits a budget.
  */
 export const FIRST_SHAPE: Shape = { depth: 2, children: 50, bytes: 1024 };
-export const MAX_SNAPSHOT_DEPTH = 5;
 const WIDE_CHILDREN = 500;
 const NODES_PER_VARIABLE = 600;
 const NODES_PER_FRAME = 1500;

@@ -13,12 +13,8 @@ import {
   UNSET,
   type Value,
 } from "../../../php/value.ts";
-import {
-  isWorthDeepening,
-  MAX_SNAPSHOT_DEPTH,
-  readVariables,
-  type VariableSource,
-} from "./deepen.ts";
+import { MAX_SNAPSHOT_DEPTH } from "../../api.ts";
+import { isWorthDeepening, readVariables, type VariableSource } from "./deepen.ts";
 import * as php from "../../../php/snippets.ts";
 
 const NODES_PER_READ = 3000;

@@ -1,0 +1,86 @@
+import type { Place } from "../../project/place.ts";
+
+export type BreakpointTarget =
+  | { readonly kind: "line"; readonly file: string; readonly line: number }
+  | { readonly kind: "match"; readonly file: string; readonly text: string }
+  | { readonly kind: "function"; readonly name: string; readonly onReturn: boolean }
+  /** Without a class: what project code throws, and fatal errors. */
+  | { readonly kind: "exception"; readonly className?: string };
+
+export interface HitCount {
+  readonly operator: "" | ">=" | "%";
+  readonly count: number;
+}
+
+/** Text with expressions in braces. There is one more of `texts` than of `expressions`. */
+export interface LogTemplate {
+  readonly source: string;
+  readonly texts: readonly string[];
+  readonly expressions: readonly string[];
+}
+
+/** A new breakpoint, with its hit count and log message as the user wrote them. */
+export interface BreakpointRequest {
+  readonly target: BreakpointTarget;
+  readonly condition?: string;
+  readonly hitCount?: string;
+  readonly temporary?: boolean;
+  readonly log?: string;
+}
+
+/** An empty `condition` or `hitCount` removes it. */
+export interface BreakpointUpdate {
+  readonly enabled?: boolean;
+  readonly condition?: string;
+  readonly hitCount?: string;
+}
+
+export type SiteView =
+  /** `place` is the line that was asked for; `line` and `text` are the statement that it stands on. */
+  | { readonly kind: "line"; readonly place: Place; readonly line: number; readonly text: string }
+  | {
+    readonly kind: "function";
+    readonly name: string;
+    readonly onReturn: boolean;
+    /** Why no declaration was found, so that the name is used as it was spelled. */
+    readonly problem: string | undefined;
+  }
+  | { readonly kind: "exception"; readonly className?: string }
+  /** An edit removed the target. */
+  | { readonly kind: "lost"; readonly name: string; readonly reason: string };
+
+export interface BreakpointView {
+  readonly id: number;
+  readonly site: SiteView;
+  readonly enabled: boolean;
+  readonly temporary: boolean;
+  /** False for one that a launch brought for its own run. */
+  readonly isLasting: boolean;
+  readonly condition: string | undefined;
+  readonly hitCount: HitCount | undefined;
+  readonly log: LogTemplate | undefined;
+  /** Its hits in the current or last run. */
+  readonly hits: number;
+}
+
+/** Why a breakpoint never paused or logged. */
+export type MissCause =
+  | { readonly kind: "lost" | "unknownFunction" | "conditionError"; readonly detail: string }
+  | { readonly kind: "neverTrue"; readonly warning: string | undefined }
+  | { readonly kind: "tooFewHits"; readonly hits: number }
+  | { readonly kind: "wrongMapping"; readonly script: string; readonly dockerRoot: string }
+  | {
+    readonly kind:
+      | "inlineCode"
+      | "loopHead"
+      | "notReached"
+      | "notLoaded"
+      | "notCalled"
+      | "notThrown"
+      | "oldEngine";
+  };
+
+export interface Miss {
+  readonly breakpoint: BreakpointView;
+  readonly cause: MissCause;
+}

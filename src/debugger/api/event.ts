@@ -1,0 +1,93 @@
+import type { PortHolder } from "../../host/port-holder.ts";
+import type { Place } from "../../project/place.ts";
+import type { TriggerSpec } from "./launch.ts";
+import type { Outcome, RunOutput, RunView, SessionView } from "./run.ts";
+import type { Stop } from "./stop.ts";
+
+export interface StopEvent {
+  readonly kind: "stop";
+  readonly run: RunView;
+  readonly session: number;
+  readonly stop: Stop;
+  /** The client has seen this stop before. */
+  readonly isRepeat: boolean;
+  /** The run has had other sessions, or other runs have live ones. */
+  readonly isOneOfSeveral: boolean;
+  /** The run's other sessions whose stops the client has yet to see. */
+  readonly alsoPaused: readonly number[];
+  /** How many of the log's lines came after the last stop that the client saw. */
+  readonly newLogLines: number;
+}
+
+/** The wait is over, and the run is not. */
+export interface PendingEvent {
+  readonly kind: "pending";
+  readonly run: RunView;
+  readonly output: RunOutput;
+}
+
+/** The session that was resumed has ended, but its run goes on. */
+export interface SessionEndedEvent {
+  readonly kind: "sessionEnded";
+  readonly run: RunView;
+  readonly session: number;
+  readonly wasLost: boolean;
+}
+
+/** What a wait ends with. */
+export type DebugEvent =
+  | StopEvent
+  | PendingEvent
+  | SessionEndedEvent
+  | { readonly kind: "outcome"; readonly run: Outcome };
+
+/** Why a running script cannot be interrupted. */
+export interface PauseRefusal {
+  readonly kind: "impossible";
+  readonly xdebugVersion: string;
+  readonly hasControlSocket: boolean;
+  readonly signal: "notOurCommand" | "noPcntl" | "notArmed";
+  readonly sapi: string | undefined;
+}
+
+/** What `detach` or `stop` achieved. */
+export type LeaveResult =
+  | DebugEvent
+  | { readonly kind: "nothing" }
+  /** The script can only be ended at its next halt. */
+  | { readonly kind: "lingering"; readonly session: SessionView }
+  /** A request was dropped, but we have no session through which to end its script. */
+  | { readonly kind: "abandoned" };
+
+/** Something that happened between calls, or beside one. The next result tells of it. */
+export type Notice =
+  | {
+    readonly kind: "detachedEarlier" | "endedEarlier";
+    readonly run: number;
+    readonly pausedAt: Place | undefined;
+  }
+  | { readonly kind: "idleDetached"; readonly run: number; readonly minutes: number }
+  | { readonly kind: "listenExpired"; readonly minutes: number }
+  | { readonly kind: "portMissed"; readonly port: number }
+  | { readonly kind: "privatePort"; readonly port: number; readonly holder: PortHolder | undefined }
+  | { readonly kind: "peerRefused"; readonly address: string }
+  | { readonly kind: "proxyGaveUp"; readonly status: number }
+  | { readonly kind: "badSetting"; readonly problem: string };
+
+export type DebuggerState =
+  | "no session"
+  | "listening"
+  | "running"
+  | "started"
+  | "break"
+  | "stopping";
+
+export interface DebuggerStatus {
+  readonly state: DebuggerState;
+  readonly sessions: readonly SessionView[];
+  /** Commands that were let go of and still run, other than the one that `stop` would end. */
+  readonly unattended: readonly { readonly number: number; readonly trigger: TriggerSpec }[];
+  readonly breakpoints: number;
+  /** The kind of the last event that the client saw of its current run. */
+  readonly lastEvent: DebugEvent["kind"] | undefined;
+}

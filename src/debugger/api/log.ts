@@ -1,0 +1,21 @@
+import type { Attempt } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
+import type { LogTemplate } from "./breakpoint.ts";
+
+/** What one logpoint printed at one hit. */
+export interface LogLine {
+  readonly breakpointId: number;
+  /** All lines of one logpoint share this object. */
+  readonly template: LogTemplate;
+  readonly hit: number;
+  readonly place: Place;
+  /** One cell for each expression of the template. */
+  readonly cells: readonly Attempt[];
+  readonly conditionError: string | undefined;
+}
+
+export interface LogReport {
+  /** The first and the last lines, in order. `total` also counts those between that were dropped. */
+  readonly lines: readonly LogLine[];
+  readonly total: number;
+}

@@ -1,0 +1,19 @@
+import type { PathMap } from "../../project/paths.ts";
+import type { Profile } from "../../trace/profile.ts";
+import type { LogReport } from "./log.ts";
+import type { StepsReport } from "./steps.ts";
+import type { PhpWarning, ThrowsReport } from "./throws.ts";
+
+export type ProfileReport =
+  | { readonly profile: Profile; readonly paths: PathMap }
+  | { readonly failure: string };
+
+/** What each collector knows of a run so far. */
+export interface Reports {
+  readonly throws: ThrowsReport;
+  readonly warnings: readonly PhpWarning[];
+  readonly log: LogReport;
+  readonly steps: StepsReport;
+  /** A profile is there once its run is over, since PHP writes it at its end. */
+  readonly profile: ProfileReport | undefined;
+}

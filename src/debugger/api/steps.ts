@@ -1,0 +1,90 @@
+import type { Change } from "../../php/changes.ts";
+import type { Thrown } from "../../php/thrown.ts";
+import type { Entry, Value } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
+
+export const MAX_RECORDED_STEPS = 100_000;
+
+/** One call of a function. A recorded generator's is one call through all its resumptions. */
+export interface SteppedCall {
+  readonly number: number;
+  readonly name: string;
+  /** False when the call began before its first step was seen. */
+  readonly isSeenFromStart: boolean;
+  readonly returned: Value | undefined;
+}
+
+/** One version of a file. */
+export interface FileVersion {
+  readonly lines: readonly string[];
+  readonly modifiedAt: number;
+}
+
+/** A statement, with the variables as they were before it ran. */
+export interface LoggedStep {
+  readonly number: number;
+  readonly call: SteppedCall;
+  readonly place: Place;
+  readonly text: string;
+  readonly source: FileVersion | undefined;
+  readonly variables: readonly Entry[];
+  /** The step before this one in the same call. */
+  readonly previous: LoggedStep | undefined;
+  /** An exception that came out of the statement. */
+  readonly threw?: Thrown;
+}
+
+/** Statements in the order that they ran. Each shares all unchanged values with the one before. */
+export interface StepLog {
+  readonly steps: readonly LoggedStep[];
+  readonly calls: number;
+  readonly isFull: boolean;
+}
+
+/** The steps of the function or file that a launch asked to record. */
+export interface Recording extends StepLog {
+  readonly subject: string;
+}
+
+/** The steps that a session took for its last `step_` call. */
+export interface StepSeries extends StepLog {
+  readonly session: number;
+  /** The last step is where the script paused, and has not run. */
+  readonly endsAtStop: boolean;
+}
+
+export interface StepsReport {
+  readonly recording: Recording | undefined;
+  /** One series for each session that last stepped, the latest last. */
+  readonly series: readonly StepSeries[];
+}
+
+/** The value with which a call began, or what one of its statements changed. */
+export type HistoryEvent =
+  | { readonly kind: "entry"; readonly step: LoggedStep; readonly value: Value }
+  | { readonly kind: "change"; readonly step: LoggedStep; readonly changes: readonly Change[] };
+
+export interface VariableHistory {
+  readonly events: readonly HistoryEvent[];
+  /** At some steps the value, or a part of it, lay beyond what the recording reaches. */
+  readonly hasGaps: boolean;
+}
+
+/** Values that differ for the first time. A change's `before` is the earlier run's value. */
+export interface Difference {
+  /** The statement that made them differ; absent when they differ as a call begins. */
+  readonly cause: LoggedStep | undefined;
+  readonly step: LoggedStep;
+  readonly changes: readonly Change[];
+}
+
+export interface Comparison {
+  readonly differences: readonly Difference[];
+  /** Where the runs first execute different lines. A side is absent when its run ended there. */
+  readonly fork: {
+    readonly earlier: LoggedStep | undefined;
+    readonly later: LoggedStep | undefined;
+    /** The last statement that both ran, in each run. */
+    readonly branch: readonly [earlier: LoggedStep, later: LoggedStep] | undefined;
+  } | undefined;
+}

@@ -1,0 +1,66 @@
+import type { Thrown } from "../../php/thrown.ts";
+import type { Frame, Place } from "../../project/place.ts";
+import type { FrameSnapshot } from "./stop.ts";
+
+export const SNAPSHOTS_PER_PLACE = 10;
+export const SNAPSHOTS_PER_RUN = 200;
+/** Past this many throws we stop watching, and the script runs at full speed. */
+export const THROWS_WATCHED = 20_000;
+
+/** An exception in a chain of previous ones. */
+export interface PreviousThrow extends Thrown {
+  /** Its place, as results name it. */
+  readonly at: string;
+}
+
+/** One exception or fatal error, followed from its throw to its catch. */
+export interface ThrowRecord {
+  readonly thrown: Thrown;
+  readonly place: Place;
+  /** Its position among the run's throws. */
+  readonly order: number;
+  /** The frames and snapshots are empty when a cap kept us from taking them. */
+  readonly frames: readonly Frame[];
+  /** Snapshots by their frame's depth. The first is the nearest project frame. */
+  readonly snapshots: ReadonlyMap<number, FrameSnapshot>;
+  /** The last catch, if it was thrown again in between. `height` counts the frames left. */
+  readonly caught?: { readonly frame: Frame; readonly height: number };
+  /** The place that the exception itself names. For a syntax error that is the broken file. */
+  readonly origin?: string;
+  readonly previous: readonly PreviousThrow[];
+  readonly endedTheScript: boolean;
+}
+
+export interface OtherThrow {
+  readonly record: ThrowRecord;
+  readonly count: number;
+  /** The project threw it or caught it. */
+  readonly isOwn: boolean;
+}
+
+export interface PostMortem {
+  /** The throw that most likely made the run fail. */
+  readonly cause: ThrowRecord | undefined;
+  /** The signs that point to the cause are weak. */
+  readonly isGuess: boolean;
+  /** The exception that vendor code wrapped the cause in. */
+  readonly wrapper: ThrowRecord | undefined;
+  /** One entry for each other class and place. */
+  readonly others: readonly OtherThrow[];
+  /** What `context` and the like show: the cause, or else the first that the project threw or caught. */
+  readonly explorable: ThrowRecord | undefined;
+  readonly total: number;
+  readonly isCapped: boolean;
+}
+
+export interface ThrowsReport {
+  readonly records: readonly ThrowRecord[];
+  readonly postMortem: PostMortem;
+}
+
+/** A warning, notice or deprecation, with how often it occurred. */
+export interface PhpWarning {
+  readonly thrown: Thrown;
+  readonly place: Place;
+  readonly count: number;
+}

@@ -1,0 +1,66 @@
+import type { Reports } from "../api.ts";
+import type { SessionContext } from "../session/context.ts";
+import type { SessionObserver } from "../session/observer.ts";
+import type { Collector, CollectorSetup, EngineSettings, RunFacts } from "./collector.ts";
+import { LogCollector } from "./log.ts";
+import { ProfileCollector } from "./profile.ts";
+import { StepCollector } from "./steps/collector.ts";
+import { ThrowCollector } from "./throws/collector.ts";
+import { WarningCollector } from "./warnings.ts";
+
+type CollectorsByName = { readonly [Name in keyof Reports]: Collector<Reports[Name]> };
+
+/** Observers see a halt in this order. `steps` relies on the catch that `throws` has marked on it. */
+function createAll(setup: CollectorSetup): CollectorsByName {
+  return {
+    throws: new ThrowCollector(setup),
+    warnings: new WarningCollector(),
+    log: new LogCollector(),
+    steps: new StepCollector(setup),
+    profile: new ProfileCollector(setup),
+  };
+}
+
+/** All collectors of one run, addressed as one. */
+export class Collectors {
+  readonly #byName: CollectorsByName;
+  readonly #all: readonly Collector<unknown>[];
+
+  constructor(setup: CollectorSetup) {
+    this.#byName = createAll(setup);
+    this.#all = Object.values(this.#byName);
+  }
+
+  get engineSettings(): EngineSettings[] {
+    return this.#all.flatMap(({ engineSettings }) => engineSettings ?? []);
+  }
+
+  get hasFindings(): boolean {
+    return this.#all.some(({ hasFindings }) => hasFindings);
+  }
+
+  async prepare(): Promise<void> {
+    await Promise.all(this.#all.map((collector) => collector.prepare?.()));
+  }
+
+  observe(session: SessionContext): SessionObserver[] {
+    return this.#all.flatMap((collector) => collector.observe(session));
+  }
+
+  report(facts: RunFacts): Reports {
+    const reports = Object.entries(this.#byName).map(([name, each]) => [name, each.report(facts)]);
+    return Object.fromEntries(reports);
+  }
+
+  async finish(facts: RunFacts, signal: AbortSignal): Promise<void> {
+    await Promise.all(this.#all.map((collector) => collector.finish?.(facts, signal)));
+  }
+
+  shrink(): void {
+    for (const collector of this.#all) collector.shrink?.();
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.all(this.#all.map((collector) => collector.dispose?.()));
+  }
+}

@@ -1,0 +1,45 @@
+import type { Codebase } from "../../project/codebase.ts";
+import type { Launch } from "../api.ts";
+import type { SessionContext } from "../session/context.ts";
+import type { SessionObserver } from "../session/observer.ts";
+
+/** What a collector is made from. */
+export interface CollectorSetup {
+  readonly launch: Launch;
+  readonly codebase: Codebase;
+  /** We start the PHP process ourselves, so `engineSettings` will reach it. */
+  readonly canSetEngine: boolean;
+}
+
+/** What Xdebug must be started with, beyond debugging. */
+export interface EngineSettings {
+  readonly modes: readonly string[];
+  /** Additions to `XDEBUG_CONFIG`. */
+  readonly config: string;
+}
+
+/** What the trigger has shown so far. */
+export interface RunFacts {
+  /** The run ended by itself, with a 5xx or an exit code other than 0. */
+  readonly hasFailed: boolean;
+  /** The start and the end of what the run printed. */
+  output(): string;
+}
+
+/** Gathers one kind of evidence over all sessions of one run. */
+export interface Collector<Report> {
+  readonly engineSettings?: EngineSettings;
+  /** A background listen ends its current run once a collector has something to show. */
+  readonly hasFindings?: boolean;
+  /** Checks what the launch asks of it, before anything is started. It may throw a `Failure`. */
+  prepare?(): Promise<void>;
+  observe(session: SessionContext): readonly SessionObserver[];
+  /** What it knows so far, as plain data. Every event asks for it, so it must be cheap. */
+  report(facts: RunFacts): Report;
+  /** Completes the report after the run's end. The outcome waits for it. */
+  finish?(facts: RunFacts, signal: AbortSignal): Promise<void> | void;
+  /** Frees what only the latest runs can be asked about. */
+  shrink?(): void;
+  /** Frees everything, when the run is forgotten or xdbg ends. */
+  dispose?(): Promise<void>;
+}

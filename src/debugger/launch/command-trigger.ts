@@ -1,0 +1,93 @@
+import type { Exit } from "../../host/process-tree.ts";
+import { type RunningProcess, startOnHost } from "../../host/process.ts";
+import type { Codebase } from "../../project/codebase.ts";
+import type { CommandResult, CommandSpec } from "../api.ts";
+import type { DialOptions, Trigger } from "./trigger.ts";
+
+/** Tools built on composer/xdebug-handler restart PHP without Xdebug unless they are told not to. */
+const KEEP_XDEBUG = Object.fromEntries(
+  [
+    "COMPOSER",
+    "PHPSTAN",
+    "PSALM",
+    "DRUSH",
+    "PHP_CS_FIXER",
+    "RECTOR",
+    "INFECTION",
+    "BEHAT",
+    "PHPMD",
+    "PHAN",
+  ]
+    .map((tool) => [`${tool}_ALLOW_XDEBUG`, "1"]),
+);
+
+/** A shell command in the container, or one on the host that makes some other PHP connect. */
+export class CommandTrigger implements Trigger {
+  readonly tokenCarrier: "environment" | undefined;
+  readonly isPassive = false;
+  readonly repeats = false;
+  readonly ownsProcesses = true;
+  readonly #spec: CommandSpec;
+  readonly #codebase: Codebase;
+  #process: RunningProcess | undefined;
+  /** The token by which the command's processes are found in the container. */
+  #token: string | undefined;
+  #exit: Exit | undefined;
+
+  constructor(spec: CommandSpec, codebase: Codebase) {
+    this.tokenCarrier = spec.onHost ? undefined : "environment";
+    this.#spec = spec;
+    this.#codebase = codebase;
+  }
+
+  get streams(): Trigger["streams"] {
+    return { stderr: this.#process?.stderr, stdout: this.#process?.stdout };
+  }
+
+  get result(): CommandResult {
+    return { kind: "command", exit: this.#exit, hasFailed: this.#exit?.code !== 0 };
+  }
+
+  start(options: DialOptions): Promise<void> {
+    const { command, cwd: given, onHost } = this.#spec;
+    const { paths } = this.#codebase;
+    const cwd = given === undefined ? undefined : paths.resolve(given);
+    this.#process = onHost
+      ? startOnHost(command, { cwd: cwd ? paths.toHost(cwd) ?? cwd : options.settings.root })
+      : this.#startInContainer(cwd, options);
+    return this.#process.exited.then((exit) => {
+      this.#exit = exit;
+    });
+  }
+
+  async end(): Promise<void> {
+    const { container } = this.#codebase;
+    await Promise.all([this.#token && container.endMarked(this.#token), this.#process?.end()]);
+  }
+
+  #startInContainer(
+    cwd: string | undefined,
+    { token, port, settings, engineSettings }: DialOptions,
+  ): RunningProcess {
+    const { container } = this.#codebase;
+    const { triggerValue = "xdbg", dbgHost } = settings;
+    const localHost = dbgHost === "0.0.0.0" || dbgHost === "::" ? "127.0.0.1" : dbgHost;
+    this.#token = token;
+    return container.start({
+      command: this.#spec.command,
+      cwd,
+      env: {
+        ...KEEP_XDEBUG,
+        XDEBUG_MODE: ["debug", ...engineSettings.flatMap(({ modes }) => modes)].join(),
+        XDEBUG_SESSION: triggerValue,
+        ...engineSettings.length > 0 && { XDEBUG_TRIGGER: triggerValue },
+        DBGP_COOKIE: token,
+      },
+      xdebugConfig: [
+        `client_port=${port}`,
+        container.isLocal && `client_host=${localHost}`,
+        ...engineSettings.map(({ config }) => config),
+      ].filter(Boolean).join(" "),
+    });
+  }
+}

@@ -1,0 +1,111 @@
+import { stripVTControlCharacters } from "node:util";
+import type { WaitOptions } from "../../deadline.ts";
+import { showPlacesIn } from "../../project/place.ts";
+import type { DebugEvent, PendingEvent, RunOutput, RunView, StopEvent } from "../api.ts";
+import type { EventQueue, QueuedEvent } from "../events.ts";
+import type { Session } from "../session/session.ts";
+import type { RunRegistry } from "./run-registry.ts";
+import type { Run } from "./run.ts";
+
+/** Of each stream, a result draws on this many bytes at either end. */
+const EXCERPT_BYTES = 250_000;
+
+export interface EventFilter {
+  /** Events of other runs end the wait too. */
+  readonly anyRun?: boolean;
+  /** A stop of this session goes before those of others. */
+  readonly first?: Session;
+}
+
+/** Chooses the event that the client sees next, and turns it into plain data. */
+export class EventReader {
+  readonly #events: EventQueue;
+  readonly #registry: RunRegistry;
+
+  constructor(events: EventQueue, registry: RunRegistry) {
+    this.#events = events;
+    this.#registry = registry;
+  }
+
+  get hasUnseen(): boolean {
+    return this.#choose(undefined, { anyRun: true }) !== undefined;
+  }
+
+  /** The sessions of `run` whose stops the client has yet to see. */
+  unseenStops(run: Run): number[] {
+    return this.#events.unseen.flatMap((event) =>
+      event.kind === "stop" && event.run === run.number ? [event.session] : []
+    );
+  }
+
+  /** The next event of `run`. Nobody reads a cancelled call's result, so its event stays unseen. */
+  async next(run: Run, wait: WaitOptions, filter: EventFilter = {}): Promise<DebugEvent> {
+    const event = await this.#events.until(() => this.#choose(run, filter), wait);
+    const isSeen = !wait.signal?.aborted;
+    if (isSeen) this.#events.see(event ?? { kind: "pending", run: run.number });
+    const owner = this.#registry.find(event?.run) ?? run;
+    const session = owner.sessions.find(({ id }) => id === event?.session);
+    if (event?.kind === "outcome") {
+      const { misses, lost } = owner;
+      return {
+        kind: "outcome",
+        run: { ...this.view(owner), output: outputOf(owner), misses, lost },
+      };
+    }
+    if (session?.state.kind === "ended") {
+      const wasLost = session.state.ending.kind === "lost";
+      return { kind: "sessionEnded", run: this.view(owner), session: session.id, wasLost };
+    }
+    return (session && this.stopOf(owner, session, { isSeen })) ?? this.pending(owner);
+  }
+
+  /** The stop at which a session is paused, if it is. */
+  stopOf(run: Run, session: Session, { isSeen = true, isRepeat = false }): StopEvent | undefined {
+    if (session.state.kind !== "paused") return undefined;
+    const view = this.view(run);
+    return {
+      kind: "stop",
+      run: view,
+      session: session.id,
+      stop: session.state.stop,
+      isRepeat,
+      isOneOfSeveral: this.#registry.live.length > 1 || run.firstSession !== session,
+      alsoPaused: this.unseenStops(run),
+      newLogLines: isSeen ? this.#events.seeLog(run.number, view.reports.log.total) : 0,
+    };
+  }
+
+  pending(run: Run): PendingEvent {
+    return { kind: "pending", run: this.view(run), output: outputOf(run) };
+  }
+
+  view(run: Run): RunView {
+    return run.view(this.#registry.session);
+  }
+
+  /** Stops go first, since they hold PHP up. The outcome of `own` can be read again and again. */
+  #choose(own: Run | undefined, { anyRun, first }: EventFilter): QueuedEvent | undefined {
+    const unseen = this.#events.unseen.filter(({ run }) => anyRun || run === own?.number);
+    const stops = unseen.filter(({ kind }) => kind === "stop");
+    const stop = stops.find(({ session }) => session === first?.id) ?? stops[0];
+    return stop ??
+      unseen.find(({ kind, run }) => kind === "outcome" || isStuck(this.#registry.find(run))) ??
+      (own?.isFinished ? { kind: "outcome", run: own.number } : undefined);
+  }
+}
+
+/** A session's end is worth a result only if no outcome or stop, which say more, is on its way. */
+function isStuck(run: Run | undefined): boolean {
+  return run !== undefined &&
+    (run.paused.length > 0 || (run.trigger.isPassive && run.live.length > 0));
+}
+
+function outputOf({ trigger, firstSession, codebase }: Run): RunOutput {
+  const paths = firstSession?.files.paths ?? codebase.paths;
+  return Object.fromEntries(
+    Object.entries(trigger.streams).map(([name, stream]) => {
+      const text = showPlacesIn(stripVTControlCharacters(stream.ends(EXCERPT_BYTES)), paths);
+      return [name, { total: stream.total, text }];
+    }),
+  );
+}

@@ -1,0 +1,27 @@
+import type { Motion } from "../../dbgp/engine.ts";
+import type { Thrown } from "../../php/thrown.ts";
+import type { Place } from "../../project/place.ts";
+import type { BindingRequest } from "./bindings.ts";
+import type { Halt } from "./halt.ts";
+import type { BreakpointHit } from "./matcher.ts";
+
+/** A collector's part in one session. It sees every halt, also those that the agent never does. */
+export interface SessionObserver {
+  /** Runs before the script's first statement. */
+  start?(): Promise<void>;
+  /** The engine breakpoints that it needs. The driver asks before every resume. */
+  bindings?(): readonly BindingRequest[];
+  /** The motion that it needs next, if any. The finest one that anybody needs is taken. */
+  motion?(halt: Halt): Promise<Motion | undefined>;
+  onHalt?(halt: Halt): Promise<void>;
+  /** A logpoint is due at this halt. */
+  onLogpoint?(hit: BreakpointHit, halt: Halt): Promise<void>;
+  /** PHP raised an error that the application's handler did not take. The engine has not halted. */
+  onError?(thrown: Thrown, place: Place): void;
+  /** The agent has told the session to go on. */
+  onResume?(): void;
+  /** One of the steps that the agent asked for begins at this halt. */
+  onStep?(halt: Halt): Promise<void>;
+  /** This halt becomes a stop. */
+  onStop?(halt: Halt): Promise<void>;
+}
