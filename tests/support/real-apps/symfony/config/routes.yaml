@@ -1,0 +1,3 @@
+controllers:
+  resource: ../src/Controller/
+  type: annotation
