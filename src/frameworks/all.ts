@@ -1,0 +1,16 @@
+import { DRUPAL } from "./drupal.ts";
+import type { Framework } from "./framework.ts";
+import { JOOMLA } from "./joomla.ts";
+import { LARAVEL } from "./laravel.ts";
+import { MEDIAWIKI } from "./mediawiki.ts";
+import { SYMFONY } from "./symfony.ts";
+import { WORDPRESS } from "./wordpress.ts";
+
+export const FRAMEWORKS: readonly Framework[] = [
+  WORDPRESS,
+  LARAVEL,
+  SYMFONY,
+  DRUPAL,
+  JOOMLA,
+  MEDIAWIKI,
+];

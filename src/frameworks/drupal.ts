@@ -1,0 +1,22 @@
+import type { Framework } from "./framework.ts";
+
+export const DRUPAL: Framework = {
+  name: "Drupal",
+  layouts: [{
+    marker: "core/lib/Drupal.php",
+    vendor: ["core", "{autoload,index,update,.ht.router}.php", "sites/*/files/php"],
+    extensions: ["modules", "modules/custom", "themes", "themes/custom", "profiles"],
+  }, {
+    // Drupal 7 has no core folder.
+    marker: "modules/system/system.module",
+    vendor: [
+      "includes",
+      "misc",
+      "modules",
+      "themes",
+      "profiles/{minimal,standard,testing}",
+      "{authorize,cron,index,install,update,xmlrpc}.php",
+    ],
+    extensions: ["sites/all/modules", "sites/all/modules/custom", "sites/all/themes"],
+  }],
+};

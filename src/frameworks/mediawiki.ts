@@ -1,0 +1,18 @@
+import type { Framework } from "./framework.ts";
+
+export const MEDIAWIKI: Framework = {
+  name: "MediaWiki",
+  layouts: [{
+    marker: "includes/WebStart.php",
+    vendor: [
+      "cache",
+      "includes",
+      "languages",
+      "maintenance",
+      "mw-config",
+      "resources",
+      "{api,autoload,img_auth,index,load,opensearch_desc,rest,thumb,thumb_handler}.php",
+    ],
+    extensions: ["extensions", "skins"],
+  }],
+};
