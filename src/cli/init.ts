@@ -1,4 +1,4 @@
-import { type Client, CLIENTS, findClient } from "../setup/init/clients.ts";
+import { type ClientProfile, CLIENTS, findClient } from "../setup/init/clients.ts";
 import { nearest } from "../suggest.ts";
 import { type Subcommand, UsageFailure } from "./flags.ts";
 
@@ -37,7 +37,7 @@ export const initCommand: Subcommand = {
   },
 };
 
-function clientNamed(name: string): Client {
+function clientNamed(name: string): ClientProfile {
   const client = findClient(name);
   if (client) return client;
   const meant = nearest(name, NAMES);

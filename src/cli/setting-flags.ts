@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { expandHome, statOf } from "../host/files.ts";
-import type { Surroundings } from "../project/detect/root.ts";
+import type { ClientEnvironment } from "../project/detect/root.ts";
 import {
   checkValues,
   flagOf,
@@ -25,7 +25,7 @@ export const SETTING_FLAGS: Record<string, Flag> = Object.fromEntries(NAMES.map(
 export function openWorkspace(
   args: Arguments,
   clientRoots?: () => Promise<string[]>,
-  { cwd, env }: Surroundings = { cwd: Deno.cwd(), env: Deno.env.toObject() },
+  { cwd, env }: ClientEnvironment = { cwd: Deno.cwd(), env: Deno.env.toObject() },
 ): Workspace {
   const launcher: Layer = {};
   for (const name of NAMES) {

@@ -29,12 +29,12 @@ export const superviseCommand: Subcommand = {
       graceMs: milliseconds(args, "grace", 30),
       startTimeoutMs: milliseconds(args, "start-timeout", 30) || Infinity,
     };
-    const { resolveLaunch } = await import("../supervise/launch.ts");
+    const { resolveServerCommand } = await import("../supervise/server-command.ts");
     const { watchSource } = await import("../supervise/watch.ts");
     const { Supervisor } = await import("../supervise/supervisor.ts");
     const { onShutdownSignal } = await import("../host/process.ts");
 
-    const launch = resolveLaunch(args.flags.cwd?.[0], args.positionals);
+    const launch = resolveServerCommand(args.flags.cwd?.[0], args.positionals);
     const supervisor = new Supervisor(launch, timing);
     watchSource(launch.cwd, args.flags.watch ?? [], (path) => supervisor.sourceChanged(path));
     onShutdownSignal((signal) => supervisor.stop(signal));

@@ -25,7 +25,7 @@ export interface Socket {
   close(): void;
 }
 
-interface Request {
+interface PendingCommand {
   readonly command: Command;
   readonly resolve: (reply: Element) => void;
   readonly reject: (error: Error) => void;
@@ -44,12 +44,12 @@ export class Connection {
   readonly #splitter = new PacketSplitter();
   #parser = new PacketParser();
   readonly #init = Promise.withResolvers<Element>();
-  #queued: Request[] = [];
-  readonly #sent = new Map<number, Request>();
+  #queued: PendingCommand[] = [];
+  readonly #sent = new Map<number, PendingCommand>();
   #lastId = 0;
   #writing: Promise<void> = Promise.resolve();
   /** A read that ran the application's code and hit a breakpoint in it. */
-  #interrupted: Request | undefined;
+  #interrupted: PendingCommand | undefined;
   #cause: Disconnected | undefined;
 
   constructor(socket: Socket, trace?: (line: string) => void) {
@@ -163,7 +163,7 @@ export class Connection {
    * The real reply follows a `run`. Commands that were sent behind the read are answered inside the
    * wrong frame meanwhile, so they get new ids and go out again afterwards.
    */
-  #leaveNestedBreak(request: Request | undefined): void {
+  #leaveNestedBreak(request: PendingCommand | undefined): void {
     this.#interrupted ??= request;
     const behind = [...this.#sent.values()].filter((sent) => sent !== this.#interrupted);
     for (const stale of behind) {

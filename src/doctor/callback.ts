@@ -6,14 +6,14 @@ import { firewallStep, runtimeAdvice } from "./network.ts";
 import CALLBACK_PHP from "./php/callback.php" with { type: "text" };
 import type { PortState } from "./port.ts";
 import { answerIn, complaintOf, probe, withQuestion } from "./probe.ts";
-import type { Subject } from "./subject.ts";
+import type { ExaminedPhp } from "./examined-php.ts";
 
 const HOST_NAME = "host.docker.internal";
 const LOOPBACK = /^(localhost|127\.[\d.]+|::1)$/;
 const UNRESOLVED = /getaddrinfo|parse address/;
 const CONNECT_MS = { least: 400, most: 2000 };
 
-const Dialled = z.object({
+const DialResult = z.object({
   isReached: z.boolean(),
   /** Empty when the connection was accepted, by whoever it may be. */
   error: z.string(),
@@ -23,14 +23,14 @@ const Dialled = z.object({
   others: z.array(z.string()),
   isComplete: z.boolean().default(false),
 });
-type Dialled = z.infer<typeof Dialled> & { readonly host: string; readonly port: number };
+type DialResult = z.infer<typeof DialResult> & { readonly host: string; readonly port: number };
 
 /**
  * Has PHP dial us at its `client_host`, or at `host`. Gives `undefined` when time ran out before
  * anything was learnt.
  */
 export async function checkCallback(
-  subject: Subject,
+  subject: ExaminedPhp,
   { state, host = subject.setup.get("client_host").value }: { state: PortState; host?: string },
   wait: WaitOptions,
 ): Promise<Finding | undefined> {
@@ -66,11 +66,11 @@ export async function checkCallback(
 
 /** Uses the real port where it can, since a firewall or a tunnel may know no other. */
 async function dial(
-  { setup, project, settings }: Subject,
+  { setup, project, settings }: ExaminedPhp,
   state: PortState,
   host: string,
   wait: WaitOptions,
-): Promise<Dialled | string | undefined> {
+): Promise<DialResult | string | undefined> {
   const greeting = state.kind === "ours" ? "" : crypto.randomUUID();
   const greet = (conn: Deno.TcpConn): void => {
     conn.write(new TextEncoder().encode(greeting)).catch(() => {}).finally(() => conn.close());
@@ -93,7 +93,7 @@ async function dial(
       triesGateway: project.service !== undefined,
     };
     const finished = await probe(project, withQuestion(CALLBACK_PHP, ask), wait);
-    const answer = answerIn(finished.stdout, Dialled);
+    const answer = answerIn(finished.stdout, DialResult);
     if (answer) return { ...answer, host, port };
     return finished.timedOut ? undefined : complaintOf(finished);
   } finally {
@@ -110,7 +110,7 @@ function ownAddresses(): string[] {
   }
 }
 
-function symptomOf({ error }: Dialled): string {
+function symptomOf({ error }: DialResult): string {
   if (!error) return "another program answers there";
   if (UNRESOLVED.test(error)) return "the name does not resolve";
   // The last try of a name is often its IPv6 address, which a container may lack.
@@ -119,14 +119,14 @@ function symptomOf({ error }: Dialled): string {
 }
 
 /** A name outlasts an address, and the gateway is the nearest of those. */
-function bestOf({ others, gateway }: Dialled): string | undefined {
+function bestOf({ others, gateway }: DialResult): string | undefined {
   return others.find((one) => /^[a-z]/.test(one)) ??
     [gateway, "127.0.0.1"].find((one) => others.includes(one)) ?? others[0];
 }
 
 async function fixFor(
-  dialled: Dialled,
-  { setup, project, remedy }: Subject,
+  dialled: DialResult,
+  { setup, project, remedy }: ExaminedPhp,
   discovers: boolean,
   wait: WaitOptions,
 ): Promise<Step[]> {

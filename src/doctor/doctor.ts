@@ -16,7 +16,7 @@ import { Prover, READ_THE_LOG } from "./proof.ts";
 import { findRequestCause } from "./requests.ts";
 import { askByPage, askFpm, homeOf } from "./server.ts";
 import { readSetup, type Setup } from "./setup.ts";
-import { type Subject, subjectOf } from "./subject.ts";
+import { type ExaminedPhp, examinedPhp } from "./examined-php.ts";
 import { checkRuntime, hostForCommands, surveyed } from "./survey.ts";
 import { triggerFailure } from "./trigger-failure.ts";
 
@@ -78,8 +78,8 @@ export async function examine(options: DoctorOptions): Promise<Report> {
 type Events = AsyncGenerator<Check | Finding>;
 
 /** What the checks for commands have established. */
-interface Basis {
-  readonly cli: Subject;
+interface CommandFacts {
+  readonly cli: ExaminedPhp;
   readonly fpm: Setup | undefined;
   readonly state: PortState;
   readonly provenHost: string;
@@ -123,7 +123,7 @@ class Examination {
       });
       return;
     }
-    const cli = subjectOf(setup, { project, settings }, fpm);
+    const cli = examinedPhp(setup, { project, settings }, fpm);
     yield checkVersions(cli);
     yield checkMode(cli);
     yield checkLegacy(cli, (fpm ?? setup).isDebugOn);
@@ -163,7 +163,7 @@ class Examination {
     );
   }
 
-  async *#web(prover: Prover, basis: Basis): Events {
+  async *#web(prover: Prover, basis: CommandFacts): Events {
     const { cli, fpm, state } = basis;
     const request = this.#request;
     if (request && state.kind !== "ours") {
@@ -173,7 +173,7 @@ class Examination {
       return;
     }
     yield "server";
-    const server = fpm && subjectOf(fpm, cli, cli.setup);
+    const server = fpm && examinedPhp(fpm, cli, cli.setup);
     const cause = await findRequestCause(server ?? cli, basis, this.#wait);
     if (cause) yield cause;
     else if (server) yield ok("server", `PHP-FPM's ${describeMode(server)}, and it can reach xdbg`);
@@ -184,7 +184,7 @@ class Examination {
   }
 
   /** Why nothing connected for the request. */
-  async #explain(event: DebugEvent, request: HttpRequest, basis: Basis): Promise<Finding> {
+  async #explain(event: DebugEvent, request: HttpRequest, basis: CommandFacts): Promise<Finding> {
     const { cli, fpm } = basis;
     await this.#debugger.control.leave("detach", this.#wait);
     const { result } = event.run;
@@ -195,7 +195,7 @@ class Examination {
     const causeIn = (setup: Setup): Promise<Finding | undefined> => {
       const project = homeOf(setup, cli.project);
       const isBeside = project === cli.project;
-      const subject = subjectOf(setup, { ...cli, project }, isBeside ? cli.setup : undefined);
+      const subject = examinedPhp(setup, { ...cli, project }, isBeside ? cli.setup : undefined);
       const provenHost = isBeside ? basis.provenHost : undefined;
       return findRequestCause(subject, { state: basis.state, provenHost }, this.#wait);
     };

@@ -1,8 +1,8 @@
 import { failed, type Finding, ok, type Step } from "./finding.ts";
-import type { Subject } from "./subject.ts";
+import type { ExaminedPhp } from "./examined-php.ts";
 
 /** Xdebug 3 is loaded. */
-export function checkVersions(subject: Subject): Finding {
+export function checkVersions(subject: ExaminedPhp): Finding {
   const { setup: { facts: { php, xdebug, isInstalled } }, setup, settings, remedy } = subject;
   const version = `${setup.isServer ? "The web server's " : ""}PHP ${php}`;
   const check = setup.isServer ? "server" : "php";
@@ -21,7 +21,7 @@ export function checkVersions(subject: Subject): Finding {
   return failed(check, `${version} does not load Xdebug.`, ...fix);
 }
 
-function installation({ setup: { facts: { php, system } }, project, remedy }: Subject): Step[] {
+function installation({ setup: { facts: { php, system } }, project, remedy }: ExaminedPhp): Step[] {
   const [major = 0, minor = 0] = php.split(".").map(Number);
   const release = major >= 8 ? "xdebug" : "xdebug-3.1.6";
   const line = {
@@ -38,7 +38,7 @@ function installation({ setup: { facts: { php, system } }, project, remedy }: Su
 }
 
 /** What stops commands and requests alike. xdbg's commands bring their own mode, trigger and port. */
-export function findStartProblem({ setup, settings, remedy }: Subject): Finding | undefined {
+export function findStartProblem({ setup, settings, remedy }: ExaminedPhp): Finding | undefined {
   const check = setup.isServer ? "server" : "mode";
   const whose = setup.isServer ? "The web server's " : "";
   const start = setup.get("start_with_request");
@@ -76,18 +76,18 @@ export function findStartProblem({ setup, settings, remedy }: Subject): Finding 
   );
 }
 
-export function describeMode({ setup, remedy }: Subject): string {
+export function describeMode({ setup, remedy }: ExaminedPhp): string {
   const { value, origin } = setup.mode;
   return `mode is ${value} (${remedy.describe(origin, setup)})`;
 }
 
-export function checkMode(subject: Subject): Finding {
+export function checkMode(subject: ExaminedPhp): Finding {
   const aside = subject.setup.isDebugOn ? "" : "; xdbg's commands switch debug on for themselves";
   return findStartProblem(subject) ?? ok("mode", `The ${describeMode(subject)}${aside}`);
 }
 
 /** What stops requests alone: xdbg can add no more to them than a trigger. */
-export function findRequestProblem(subject: Subject): Finding | undefined {
+export function findRequestProblem(subject: ExaminedPhp): Finding | undefined {
   const { setup, settings: { dbgPort, switches }, remedy } = subject;
   const whose = setup.isServer ? "The web server's " : "";
   if (!setup.isDebugOn) {

@@ -1,7 +1,7 @@
 import { failed, type Finding, ok, type Step, warning } from "./finding.ts";
 import type { Changes } from "./remedy.ts";
 import { CONFIG_KEYS } from "./setup.ts";
-import type { Subject } from "./subject.ts";
+import type { ExaminedPhp } from "./examined-php.ts";
 
 const OLD_NAME = new RegExp(
   "^(remote_\\w+|(profiler|trace)_(enable\\w*|output_dir)|(default|coverage|gc_stats)_enable|" +
@@ -13,7 +13,7 @@ const LOOPBACK = /^(localhost|127\.0\.0\.1|::1)$/;
  * Xdebug 2's settings, and keys that XDEBUG_CONFIG does not take. They fail the check only where
  * they are all that asks for something that debugging needs.
  */
-export function checkLegacy({ setup, settings, remedy }: Subject, isDebugOn: boolean): Finding {
+export function checkLegacy({ setup, settings, remedy }: ExaminedPhp, isDebugOn: boolean): Finding {
   const inIni = setup.facts.lines.filter(({ name }) => OLD_NAME.test(name));
   const inConfig = setup.config.filter(([key]) => !CONFIG_KEYS.includes(key));
   if (inIni.length + inConfig.length === 0) return ok("legacy", "No Xdebug 2 settings");

@@ -9,7 +9,7 @@ import { checkPort, readPortState } from "./port.ts";
 import { findRequestCause } from "./requests.ts";
 import { askFpm } from "./server.ts";
 import { readSetup } from "./setup.ts";
-import { subjectOf } from "./subject.ts";
+import { examinedPhp } from "./examined-php.ts";
 import { checkRuntime, hostForCommands, surveyed } from "./survey.ts";
 
 const BUDGET_MS = 2200;
@@ -58,7 +58,7 @@ async function look(
     isRequest ? askFpm(project, state.kind !== "free", wait) : undefined,
   ]);
   if (typeof cli === "string") return undefined;
-  const subject = subjectOf(server ?? cli, { project, settings }, cli);
+  const subject = examinedPhp(server ?? cli, { project, settings }, cli);
   const legacy = checkLegacy(subject, !isRequest || subject.setup.isDebugOn);
   const versions = checkVersions(subject);
   if (!isFailed(versions) && isFailed(legacy)) return legacy;

@@ -5,12 +5,12 @@ import { joinWords } from "../project/detect/presets.ts";
 import { below, normalize, PathMap } from "../project/paths.ts";
 import type { Project } from "../project/workspace.ts";
 import type { Step } from "./finding.ts";
-import type { FileLine, Origin, SettingName, Setup } from "./setup.ts";
+import type { FileLine, Origin, Setup, XdebugSettingName } from "./setup.ts";
 
 /** Read after the files that images bring along. */
 const OWN_INI = "zzz-xdbg.ini";
 
-export type Changes = Partial<Record<SettingName, string>>;
+export type Changes = Partial<Record<XdebugSettingName, string>>;
 
 /** Says where settings come from, and how to change them, in the terms of one project. */
 export class Remedy {
@@ -183,8 +183,8 @@ export class Remedy {
   }
 }
 
-function entriesOf(changes: Changes): [SettingName, string][] {
-  const isName = (name: string): name is SettingName => name in changes;
+function entriesOf(changes: Changes): [XdebugSettingName, string][] {
+  const isName = (name: string): name is XdebugSettingName => name in changes;
   return Object.keys(changes).filter(isName).map((name) => [name, changes[name] ?? ""]);
 }
 

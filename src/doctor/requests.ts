@@ -3,14 +3,14 @@ import { checkCallback } from "./callback.ts";
 import { checkVersions, findRequestProblem } from "./extension.ts";
 import { type Finding, isFailed } from "./finding.ts";
 import type { PortState } from "./port.ts";
-import type { Subject } from "./subject.ts";
+import type { ExaminedPhp } from "./examined-php.ts";
 
 /**
  * What would keep this PHP from connecting for a request. When it is the command line's, that is a
  * guess about the web server, and so a warning.
  */
 export async function findRequestCause(
-  subject: Subject,
+  subject: ExaminedPhp,
   options: { state: PortState; provenHost?: string },
   wait: WaitOptions,
 ): Promise<Finding | undefined> {

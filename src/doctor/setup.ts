@@ -16,7 +16,7 @@ const DEFAULTS = {
   cloud_id: "",
 };
 
-export type SettingName = keyof typeof DEFAULTS;
+export type XdebugSettingName = keyof typeof DEFAULTS;
 
 /** The keys of XDEBUG_CONFIG that Xdebug 3 reads. */
 export const CONFIG_KEYS: readonly string[] = [
@@ -100,7 +100,7 @@ export class Setup {
     return { value: value || "off", origin };
   }
 
-  get(name: Exclude<SettingName, "mode">): Setting {
+  get(name: Exclude<XdebugSettingName, "mode">): Setting {
     const given = this.config.findLast(([key]) => key === name && CONFIG_KEYS.includes(key));
     if (given) return { value: given[1], origin: { kind: "XDEBUG_CONFIG" } };
     const value = this.facts.values.find(([key]) => key === name)?.[1] ?? "";
@@ -112,7 +112,7 @@ export class Setup {
       : { value, origin: { kind: "server" } };
   }
 
-  #fromIni(name: SettingName): Setting {
+  #fromIni(name: XdebugSettingName): Setting {
     const configured = this.facts.values.find(([key]) => key === name)?.[2];
     const line = this.facts.lines.findLast((one) => one.name === name);
     return {

@@ -1,4 +1,4 @@
-import type { Site } from "../trace/profile.ts";
+import type { CallSite } from "../trace/profile.ts";
 import type { PathMap } from "../project/paths.ts";
 
 const MAX_NAME = 90;
@@ -21,7 +21,7 @@ export function showFile(file: string, paths: PathMap): string {
   return clipStart(paths.show(file), 160);
 }
 
-export function showSite({ file, line }: Site, paths: PathMap): string {
+export function showSite({ file, line }: CallSite, paths: PathMap): string {
   return `${showFile(file, paths)}:${line}`;
 }
 

@@ -2,7 +2,7 @@ import { Failure, messageOf } from "../failure.ts";
 import { drain } from "./process.ts";
 import { ProcessTree } from "./process-tree.ts";
 
-interface Source {
+interface ChunkSource {
   /** The next bytes, or nothing at the end. */
   read(): Promise<Uint8Array | undefined>;
   close(): Promise<void>;
@@ -47,9 +47,9 @@ export function streamOutput(
 function streamOf(
   path: string,
   signal: AbortSignal | undefined,
-  open: () => Source,
+  open: () => ChunkSource,
 ): ReadableStream<Uint8Array> {
-  let source: Source | undefined;
+  let source: ChunkSource | undefined;
   let closing: Promise<void> | undefined;
   const close = (): Promise<void> | undefined => {
     signal?.removeEventListener("abort", close);

@@ -10,7 +10,7 @@ export interface DebugPortOptions {
   readonly onConnection: (conn: Deno.TcpConn) => void;
 }
 
-interface Binding {
+interface BoundListener {
   readonly listener: Deno.TcpListener;
   readonly closing: AbortController;
   readonly accepting: Promise<void>;
@@ -22,7 +22,7 @@ const ACCEPT_RETRY_MS = 20;
 export class DebugPort {
   readonly #options: DebugPortOptions;
   #port: number;
-  #binding: Binding | undefined;
+  #binding: BoundListener | undefined;
   /** Binding and releasing take turns, so the last call wins. */
   readonly #turns = new SerialQueue();
 

@@ -1,5 +1,6 @@
 import * as z from "zod";
-import { LOG_LEVELS, SETTING_NAMES, SETTING_SPECS, type SettingName } from "./settings-table.ts";
+import { LOG_LEVELS } from "../host/log.ts";
+import { SETTING_NAMES, SETTING_SPECS, type SettingName } from "./settings-table.ts";
 
 function shapeOf(name: SettingName): z.ZodType {
   if (name === "dbgPort") return z.int().min(1).max(65535);

@@ -1,8 +1,6 @@
+import { LOG_LEVELS } from "../host/log.ts";
 import { isIP } from "../host/peers.ts";
 import { isAbsolute, type Mapping } from "./paths.ts";
-
-export const LOG_LEVELS = ["error", "warn", "info", "debug"] as const;
-export type LogLevel = typeof LOG_LEVELS[number];
 
 export interface SettingSpec {
   readonly help: string;

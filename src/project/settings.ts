@@ -1,9 +1,8 @@
+import { LOG_LEVELS, type LogLevel } from "../host/log.ts";
 import { resolve } from "node:path";
 import { isAbsolute, type Mapping } from "./paths.ts";
 import {
   type Layer,
-  LOG_LEVELS,
-  type LogLevel,
   parseMapping,
   SETTING_NAMES,
   SETTING_SPECS,

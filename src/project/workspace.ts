@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { has } from "./detect/markers.ts";
 import { type Markers, presetLayer, readMarkers } from "./detect/presets.ts";
 import type { Project } from "./detect/project.ts";
-import { findRoot, type Root, type Surroundings } from "./detect/root.ts";
+import { type ClientEnvironment, findRoot, type Root } from "./detect/root.ts";
 import { describeLayer, resolveSettings, type SettingLine, type Settings } from "./settings.ts";
 import type { Layer } from "./settings-table.ts";
 
@@ -22,14 +22,14 @@ export class Workspace {
   /** Flags, variables and defaults alone. */
   readonly startup: Settings;
   readonly #launcher: Layer;
-  readonly #surroundings: Surroundings;
+  readonly #surroundings: ClientEnvironment;
   #loading?: Promise<Loaded>;
   #loaded?: Loaded;
   #detecting?: Promise<Project>;
   #detected?: Project;
 
   /** `launcher` is what the flags and variables say, with its paths absolute. */
-  constructor(launcher: Layer, surroundings: Surroundings) {
+  constructor(launcher: Layer, surroundings: ClientEnvironment) {
     this.#launcher = launcher;
     this.#surroundings = surroundings;
     this.startup = resolveSettings(launcher.localRoot?.values[0] ?? surroundings.cwd, [launcher]);

@@ -7,13 +7,13 @@ import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
 import { Failure, messageOf } from "../failure.ts";
 import { VERSION } from "../version.ts";
 
-export interface Connection extends AsyncDisposable {
+export interface DemoClient extends AsyncDisposable {
   /** The text of the result, also of one that is an error. */
   call(tool: string, args: Record<string, unknown>, signal?: AbortSignal): Promise<string>;
 }
 
 /** Starts an xdbg server and connects to it, as an agent's host would. */
-export async function connectTo(argv: readonly string[], cwd: string): Promise<Connection> {
+export async function connectTo(argv: readonly string[], cwd: string): Promise<DemoClient> {
   const [command = "", ...args] = argv;
   // The user's own settings, such as XDBG_READ_ONLY, are meant for their projects.
   const env = Object.entries(Deno.env.toObject()).filter(([name]) => !name.startsWith("XDBG_"));

@@ -1,6 +1,6 @@
 import { placeOf, SHOP_FILES } from "./demo-shop.ts";
 
-export interface Step {
+export interface DemoStep {
   readonly why: string;
   /** Files to write before the call. */
   readonly edits?: Readonly<Record<string, string>>;
@@ -16,7 +16,7 @@ const CHECKOUT = "src/Checkout.php";
 const PRICING = "src/Pricing.php";
 
 /** The calls that an agent would make, from the symptom to the fix. */
-export function story(url: string): Step[] {
+export function story(url: string): DemoStep[] {
   const merge = placeOf(PRICING, "array_merge");
   const end = placeOf(PRICING, "return $prices");
   const sum = placeOf(CHECKOUT, "$total +=");

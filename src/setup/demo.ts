@@ -3,7 +3,7 @@ import { Failure } from "../failure.ts";
 import { connectTo } from "./demo-client.ts";
 import { describePhp, LOOPBACK, servePhp } from "./demo-php.ts";
 import { writeShop } from "./demo-shop.ts";
-import { type Step, story } from "./demo-story.ts";
+import { type DemoStep, story } from "./demo-story.ts";
 import { ownCommand } from "./init/launcher.ts";
 
 /** Finds and fixes the bug in a temporary copy of the example, through a real xdbg server. */
@@ -36,7 +36,7 @@ export async function demo(print: (text: string) => void, signal: AbortSignal): 
   print(`\nFound and fixed in ${steps.length} calls. To debug your own project: xdbg init`);
 }
 
-function check({ tool, shows }: Step, result: string): void {
+function check({ tool, shows }: DemoStep, result: string): void {
   const missing = shows.find((text) => !result.includes(text));
   if (missing === undefined) return;
   throw new Failure(

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Ask } from "./handshake.ts";
+import type { SendRequest } from "./handshake.ts";
 import { encode, field, type Notification, type Reply, withField } from "./message.ts";
 
 /** The lists that the server's code defines. Its resources are data, and may be endless. */
@@ -7,7 +7,7 @@ const LISTS = ["tools", "prompts"];
 const MAX_PAGES = 1000;
 
 /** Notices when a new server offers other tools or prompts than the one before. */
-export class Catalog {
+export class CatalogWatcher {
   readonly #send: (text: string) => void;
   #offered: readonly string[] = [];
   readonly #known = new Map<string, unknown[]>();
@@ -39,7 +39,7 @@ export class Catalog {
   }
 
   /** Reads a server's lists. With `announce`, tells the client of each that may have changed. */
-  async compare(ask: Ask, { announce }: { announce: boolean }): Promise<void> {
+  async compare(ask: SendRequest, { announce }: { announce: boolean }): Promise<void> {
     for (const list of this.#offered) {
       const entries = await readList(ask, list);
       if (!entries) return;
@@ -55,7 +55,7 @@ function noticeOf(list: string): string {
   return `notifications/${list}/list_changed`;
 }
 
-async function readList(ask: Ask, list: string): Promise<unknown[] | undefined> {
+async function readList(ask: SendRequest, list: string): Promise<unknown[] | undefined> {
   const pages: unknown[] = [];
   let cursor: unknown;
   do {

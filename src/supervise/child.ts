@@ -2,8 +2,8 @@ import { Buffer } from "node:buffer";
 import { within } from "../deadline.ts";
 import { ProcessTree } from "../host/process-tree.ts";
 import type { Client } from "./client.ts";
-import type { Condition } from "./condition.ts";
-import type { Launch } from "./launch.ts";
+import type { ConditionVariable } from "./condition.ts";
+import type { ServerCommand } from "./server-command.ts";
 import { readLines, readText } from "./streams.ts";
 
 /** Well under the 2 s after which MCP clients kill a server that they asked to end. */
@@ -12,16 +12,16 @@ const END_OF_INPUT_MS = 500;
 const LAST_OUTPUT_MS = 200;
 const STDERR_TAIL_CHARACTERS = 2000;
 
-export interface Exit {
+export interface ChildExit {
   readonly exitCode: number;
   readonly signal: string | null;
   /** The end of stderr, with whatever on stdout was not JSON-RPC. */
   readonly stderr: string;
 }
 
-interface Surroundings {
+interface ChildOptions {
   readonly client: Client;
-  readonly changes: Condition;
+  readonly changes: ConditionVariable;
   readonly onLine: (line: string) => void;
 }
 
@@ -32,12 +32,12 @@ export class Child {
   readonly #readers: readonly ReadableStreamDefaultReader<Uint8Array>[];
   readonly #output: Promise<unknown>;
   readonly #client: Client;
-  readonly #changes: Condition;
+  readonly #changes: ConditionVariable;
   #stderrTail = "";
   #exited = false;
   #lostAPipe = false;
 
-  constructor({ cwd, program, args }: Launch, { client, changes, onLine }: Surroundings) {
+  constructor({ cwd, program, args }: ServerCommand, { client, changes, onLine }: ChildOptions) {
     this.#client = client;
     this.#changes = changes;
     this.#tree = new ProcessTree([program, ...args], { cwd, stdin: "piped" });
@@ -81,7 +81,7 @@ export class Child {
   }
 
   /** End of input, SIGTERM, SIGKILL. When it resolves, the last output has been relayed. */
-  async end(): Promise<Exit> {
+  async end(): Promise<ChildExit> {
     this.#stdin.close().catch(() => {});
     await this.#changes.until(() => this.#exited, END_OF_INPUT_MS);
     await this.#tree.end();

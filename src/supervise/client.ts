@@ -1,15 +1,15 @@
-import type { Condition } from "./condition.ts";
-import { Inbox } from "./inbox.ts";
+import type { ConditionVariable } from "./condition.ts";
+import { PendingMessages } from "./pending-messages.ts";
 import {
   cancelledBy,
   errorReply,
   type Id,
   type Message,
   parseLine,
-  type Request,
   type RpcError,
+  type RpcRequest,
 } from "./message.ts";
-import { Outlet, readLines } from "./streams.ts";
+import { OutputQueue, readLines } from "./streams.ts";
 
 const NOT_JSON_RPC: RpcError = {
   code: -32600,
@@ -24,35 +24,35 @@ interface Batch {
 
 /** The MCP client, at the other end of our stdin, stdout and stderr. */
 export class Client {
-  readonly inbox: Inbox;
-  readonly stdout: Outlet;
-  readonly stderr: Outlet;
-  readonly #changes: Condition;
+  readonly pending: PendingMessages;
+  readonly stdout: OutputQueue;
+  readonly stderr: OutputQueue;
+  readonly #changes: ConditionVariable;
   readonly #batches = new Map<Id, Batch>();
   #inputEnded = false;
 
-  constructor(changes: Condition) {
+  constructor(changes: ConditionVariable) {
     this.#changes = changes;
-    this.inbox = new Inbox(changes);
-    this.stdout = new Outlet(Deno.stdout.writable, changes);
-    this.stderr = new Outlet(Deno.stderr.writable, changes);
+    this.pending = new PendingMessages(changes);
+    this.stdout = new OutputQueue(Deno.stdout.writable, changes);
+    this.stderr = new OutputQueue(Deno.stderr.writable, changes);
   }
 
   get inputEnded(): boolean {
     return this.#inputEnded;
   }
 
-  /** Fills the inbox until stdin ends. */
+  /** Queues the client's messages until stdin ends. */
   async read(): Promise<void> {
     let warned = false;
     for await (const line of readLines(Deno.stdin.readable.getReader())) {
-      if (this.inbox.empty) warned = false;
+      if (this.pending.empty) warned = false;
       if (line.trim()) this.#receive(line);
-      if (this.inbox.full && !warned) {
-        this.log(`buffer full (${this.inbox.use}): not reading until there is room`);
+      if (this.pending.full && !warned) {
+        this.log(`buffer full (${this.pending.use}): not reading until there is room`);
         warned = true;
       }
-      await this.#changes.until(() => !this.inbox.full && !this.stdout.congested);
+      await this.#changes.until(() => !this.pending.full && !this.stdout.congested);
     }
     this.#inputEnded = true;
     this.#changes.notify();
@@ -62,17 +62,17 @@ export class Client {
     this.stdout.write(`${text}\n`);
   }
 
-  answer(request: Request, text: string): void {
+  answer(request: RpcRequest, text: string): void {
     if (this.#batches.has(request.id)) this.#settleInBatch(request.id, [text]);
     else this.send(text);
   }
 
-  refuse(request: Request, error: RpcError): void {
+  refuse(request: RpcRequest, error: RpcError): void {
     this.answer(request, errorReply(request.text, error));
   }
 
   refuseHeldRequests(error: RpcError): void {
-    for (let held = this.inbox.take(isRequest); held; held = this.inbox.take(isRequest)) {
+    for (let held = this.pending.take(isRequest); held; held = this.pending.take(isRequest)) {
       if (isRequest(held)) this.refuse(held, error);
     }
   }
@@ -92,7 +92,7 @@ export class Client {
     for (const message of [parsed].flat()) {
       const cancelled = cancelledBy(message);
       if (cancelled !== undefined) this.#settleInBatch(cancelled, []);
-      this.inbox.add(message);
+      this.pending.add(message);
     }
   }
 
@@ -106,6 +106,6 @@ export class Client {
   }
 }
 
-export function isRequest(message: Message): message is Request {
+export function isRequest(message: Message): message is RpcRequest {
   return message.kind === "request";
 }

@@ -1,5 +1,5 @@
 /** A condition variable: whoever changes shared state calls `notify`, and waiters look again. */
-export class Condition {
+export class ConditionVariable {
   readonly #waiters = new Set<() => void>();
 
   notify(): void {

@@ -1,19 +1,19 @@
-import { field, type Notification, type Reply, type Request } from "./message.ts";
+import { field, type Notification, type Reply, type RpcRequest } from "./message.ts";
 
 /** Sends the text of a request under an id of our own. Nothing comes back if the server ends. */
-export type Ask = (text: string) => Promise<Reply | undefined>;
+export type SendRequest = (text: string) => Promise<Reply | undefined>;
 
-export interface Peer {
-  readonly ask: Ask;
+export interface HandshakePeer {
+  readonly ask: SendRequest;
   tell(text: string): void;
 }
 
 /** What the client has set up with the server, kept in order to set it up with the next one. */
 export class Handshake {
-  #initialize: Request | undefined;
+  #initialize: RpcRequest | undefined;
   #initialized: Notification | undefined;
   /** The log level and the subscriptions. */
-  readonly #settings = new Map<string, Request>();
+  readonly #settings = new Map<string, RpcRequest>();
 
   get complete(): boolean {
     return this.#initialize !== undefined && this.#initialized !== undefined;
@@ -23,7 +23,7 @@ export class Handshake {
     if (notification.method === "notifications/initialized") this.#initialized = notification;
   }
 
-  noteAccepted(request: Request): void {
+  noteAccepted(request: RpcRequest): void {
     const { method, params } = request;
     if (method === "initialize") this.#initialize = request;
     if (method === "logging/setLevel") this.#settings.set(method, request);
@@ -32,7 +32,10 @@ export class Handshake {
   }
 
   /** Returns why the server is of no use, if it is. A refused setting only gets a warning. */
-  async replay({ ask, tell }: Peer, warn: (text: string) => void): Promise<string | undefined> {
+  async replay(
+    { ask, tell }: HandshakePeer,
+    warn: (text: string) => void,
+  ): Promise<string | undefined> {
     if (!this.#initialize) return undefined;
     const greeting = await ask(this.#initialize.text);
     if (greeting?.error) return `refused initialize (${field(greeting.error, "message")})`;

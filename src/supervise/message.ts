@@ -6,24 +6,24 @@ export type Id = string | number;
  * Messages travel as the text they came in: a trip through JavaScript's values would round
  * PHP's 64-bit integers and turn 1.0 into 1.
  */
-interface Text {
+interface MessageText {
   readonly text: string;
 }
 
-export interface Request extends Text {
+export interface RpcRequest extends MessageText {
   readonly kind: "request";
   readonly id: Id;
   readonly method: string;
   readonly params: unknown;
 }
 
-export interface Notification extends Text {
+export interface Notification extends MessageText {
   readonly kind: "notification";
   readonly method: string;
   readonly params: unknown;
 }
 
-export interface Reply extends Text {
+export interface Reply extends MessageText {
   readonly kind: "reply";
   /** Absent when the sender could not read the request. */
   readonly id: Id | undefined;
@@ -31,7 +31,7 @@ export interface Reply extends Text {
   readonly error: unknown;
 }
 
-export type Message = Request | Notification | Reply;
+export type Message = RpcRequest | Notification | Reply;
 
 export const CANCELLED = "notifications/cancelled";
 export const PROGRESS = "notifications/progress";

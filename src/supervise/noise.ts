@@ -5,7 +5,7 @@ const MAX_STARTS_TRIED = 16;
 const SENT_ONLY_BY_SERVERS =
   /^(notifications\/(progress|message|(tools|prompts|resources)\/)|sampling\/|elicitation\/|roots\/)/;
 
-export interface Output {
+export interface SortedOutput {
   readonly noise: string;
   readonly messages: readonly Message[];
 }
@@ -14,7 +14,7 @@ export interface Output {
  * Splits a line of the server's stdout into JSON-RPC and the rest. An `echo` without a newline
  * lands in front of the next message, which is saved, unless it is only a quoted client message.
  */
-export function separateNoise(line: string, isAwaited: (id: Id) => boolean): Output {
+export function separateNoise(line: string, isAwaited: (id: Id) => boolean): SortedOutput {
   const whole = parseLine(line);
   if (whole) return { noise: "", messages: [whole].flat() };
   for (const { index } of line.matchAll(MESSAGE_START).take(MAX_STARTS_TRIED)) {

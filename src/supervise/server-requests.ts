@@ -7,7 +7,7 @@ import {
   type Message,
   type Notification,
   PROGRESS,
-  type Request,
+  type RpcRequest,
   withField,
 } from "./message.ts";
 
@@ -19,14 +19,14 @@ let aliasCount = 0;
  * client sees an alias that is never used again, and a late reply cannot match another request.
  */
 export class ServerRequests {
-  readonly #byAlias = new Map<Id | undefined, Request>();
+  readonly #byAlias = new Map<Id | undefined, RpcRequest>();
 
   get open(): boolean {
     return this.#byAlias.size > 0;
   }
 
   /** The text for the client. */
-  outward(message: Request | Notification): string {
+  outward(message: RpcRequest | Notification): string {
     if (message.kind === "request") {
       const alias = `${ALIAS_PREFIX}${++aliasCount}`;
       this.#byAlias.set(alias, message);
@@ -69,6 +69,6 @@ export class ServerRequests {
   }
 }
 
-function progressTokenOf({ params }: Request): Id | undefined {
+function progressTokenOf({ params }: RpcRequest): Id | undefined {
   return idAt(params, "_meta", "progressToken");
 }

@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { Condition } from "./condition.ts";
+import type { ConditionVariable } from "./condition.ts";
 
 /** Yields each line without its end, and a last one that has none. A broken stream just ends. */
 export async function* readLines(
@@ -31,13 +31,13 @@ export async function* readText(
 const CONGESTED_BYTES = 1024 * 1024;
 
 /** Our stdout or stderr. Writes keep their order and never block; producers watch `congested`. */
-export class Outlet {
+export class OutputQueue {
   readonly #writer: WritableStreamDefaultWriter<Uint8Array>;
-  readonly #changes: Condition;
+  readonly #changes: ConditionVariable;
   #unwrittenBytes = 0;
   #broken = false;
 
-  constructor(stream: WritableStream<Uint8Array>, changes: Condition) {
+  constructor(stream: WritableStream<Uint8Array>, changes: ConditionVariable) {
     this.#writer = stream.getWriter();
     this.#changes = changes;
   }

@@ -1,11 +1,11 @@
 import { messageOf } from "../failure.ts";
-import { Catalog } from "./catalog.ts";
-import type { Exit } from "./child.ts";
+import { CatalogWatcher } from "./catalog.ts";
+import type { ChildExit } from "./child.ts";
 import { Client, isRequest } from "./client.ts";
-import { Condition } from "./condition.ts";
+import { ConditionVariable } from "./condition.ts";
 import { Handshake } from "./handshake.ts";
-import type { Launch } from "./launch.ts";
-import { type Conversation, Link } from "./link.ts";
+import type { ServerCommand } from "./server-command.ts";
+import { type ClientState, ServerRelay } from "./server-relay.ts";
 import { INTERNAL_ERROR, type RpcError } from "./message.ts";
 
 /** `Infinity` means never. */
@@ -22,31 +22,31 @@ const HEALTHY_AFTER_MS = 10_000;
 const FLUSH_MS = 500;
 
 /** Why a server's life ended. */
-interface Ending {
+interface ServerEnding {
   readonly reason: string;
   /** When new requests began to wait. */
   readonly since: number;
   readonly crashed: boolean;
-  readonly exit?: Exit;
+  readonly exit?: ChildExit;
 }
 
 /** Decides when a server starts and ends. One runs at a time, as it may hold a lock or a port. */
 export class Supervisor {
-  readonly #launch: Launch;
+  readonly #launch: ServerCommand;
   readonly #timing: Timing;
-  readonly #changes = new Condition();
+  readonly #changes = new ConditionVariable();
   readonly #client = new Client(this.#changes);
-  readonly #conversation: Conversation = {
+  readonly #clientState: ClientState = {
     changes: this.#changes,
     client: this.#client,
     handshake: new Handshake(),
-    catalog: new Catalog((text) => this.#client.send(text)),
+    catalog: new CatalogWatcher((text) => this.#client.send(text)),
   };
   #crashesInARow = 0;
   #changedFile: string | undefined;
   #stopReason: string | undefined;
 
-  constructor(launch: Launch, timing: Timing) {
+  constructor(launch: ServerCommand, timing: Timing) {
     this.#launch = launch;
     this.#timing = timing;
   }
@@ -65,7 +65,7 @@ export class Supervisor {
   async run(): Promise<void> {
     const client = this.#client;
     this.#stopWhenClientLeaves();
-    let last: Ending | undefined;
+    let last: ServerEnding | undefined;
     do {
       last = await this.#runServer(last);
       if (last.crashed) await this.#backOff(last);
@@ -86,40 +86,40 @@ export class Supervisor {
   }
 
   #isFinished(): boolean {
-    const { inputEnded, inbox } = this.#client;
-    return this.#stopReason !== undefined || (inputEnded && inbox.empty);
+    const { inputEnded, pending } = this.#client;
+    return this.#stopReason !== undefined || (inputEnded && pending.empty);
   }
 
-  async #runServer(previous: Ending | undefined): Promise<Ending> {
+  async #runServer(previous: ServerEnding | undefined): Promise<ServerEnding> {
     const startedAt = performance.now();
     this.#changedFile = undefined;
-    let link: Link;
+    let relay: ServerRelay;
     try {
-      link = new Link(this.#launch, this.#conversation);
+      relay = new ServerRelay(this.#launch, this.#clientState);
     } catch (error) {
       return { reason: `could not start (${messageOf(error)})`, since: startedAt, crashed: true };
     }
 
-    const defect = await this.#replayHandshake(link);
+    const defect = await this.#replayHandshake(relay);
     let plan: string | undefined;
-    if (!defect && !link.gone && !this.#stopReason) {
-      this.#logStart(link, previous);
-      plan = await this.#serve(link);
+    if (!defect && !relay.gone && !this.#stopReason) {
+      this.#logStart(relay, previous);
+      plan = await this.#serve(relay);
     }
     const since = performance.now();
-    if (plan) await this.#finishCalls(link, plan);
-    const crashed = defect !== undefined || link.gone;
-    if (!crashed || link.hasAnswered || (!defect && since - startedAt > HEALTHY_AFTER_MS)) {
+    if (plan) await this.#finishCalls(relay, plan);
+    const crashed = defect !== undefined || relay.gone;
+    if (!crashed || relay.hasAnswered || (!defect && since - startedAt > HEALTHY_AFTER_MS)) {
       this.#crashesInARow = 0;
     }
 
-    const exit = await link.end();
+    const exit = await relay.end();
     const reason = crashed
       ? defect ?? `crashed with ${statusOf(exit)}`
       : this.#stopReason ?? plan ?? "end of input";
     const event = crashed ? reason : `was stopped (${reason}) and ended with ${statusOf(exit)}`;
     const advice = plan && !crashed ? " Raise --grace for calls that take this long." : "";
-    link.abandonCalls(errorOf(
+    relay.abandonCalls(errorOf(
       `Cannot finish this request: the server ${event}. ` +
         `It is not sent again, and may have had effects.${advice}`,
       exit,
@@ -128,52 +128,52 @@ export class Supervisor {
   }
 
   /** Returns what is wrong with a server that lives but does not get ready. */
-  async #replayHandshake(link: Link): Promise<string | undefined> {
+  async #replayHandshake(relay: ServerRelay): Promise<string | undefined> {
     const { startTimeoutMs } = this.#timing;
     let outcome: { defect: string | undefined } | undefined;
-    link.replayHandshake().then((defect) => {
+    relay.replayHandshake().then((defect) => {
       outcome = { defect };
       this.#changes.notify();
     });
     const inTime = await this.#changes.until(
-      () => outcome || link.gone || this.#stopReason,
+      () => outcome || relay.gone || this.#stopReason,
       startTimeoutMs,
     );
     if (inTime) return outcome?.defect;
     return `did not answer the handshake within the --start-timeout of ${startTimeoutMs / 1000} s`;
   }
 
-  #logStart({ pid }: Link, previous: Ending | undefined): void {
+  #logStart({ pid }: ServerRelay, previous: ServerEnding | undefined): void {
     const { program, args, cwd } = this.#launch;
     this.#client.log(
       previous
         ? `restarted (${previous.reason}) in ${Math.round(performance.now() - previous.since)} ms` +
-          `: pid ${pid}, buffer ${this.#client.inbox.use}`
+          `: pid ${pid}, buffer ${this.#client.pending.use}`
         : `started ${[program, ...args].join(" ")} in ${cwd}: pid ${pid}`,
     );
   }
 
   /** Returns the reason for a planned restart, if that is what ends the service. */
-  async #serve(link: Link): Promise<string | undefined> {
-    link.open();
+  async #serve(relay: ServerRelay): Promise<string | undefined> {
+    relay.open();
     // Once stdin has ended, a server that waits for the client would wait for ever.
     const isOver = (): unknown =>
-      link.gone || this.#stopReason || (this.#isFinished() && (link.idle || link.awaitsClient));
+      relay.gone || this.#stopReason || (this.#isFinished() && (relay.idle || relay.awaitsClient));
     await this.#changes.until(() => isOver() || this.#changedFile, this.#timing.restartEveryMs);
     if (isOver()) return undefined;
     return this.#changedFile ? `${this.#changedFile} changed` : "scheduled";
   }
 
-  async #finishCalls(link: Link, plan: string): Promise<void> {
+  async #finishCalls(relay: ServerRelay, plan: string): Promise<void> {
     const { graceMs } = this.#timing;
-    link.hold();
-    if (link.idle) return;
+    relay.hold();
+    if (relay.idle) return;
     this.#client.log(`restarting (${plan}): waiting up to ${graceMs / 1000} s for calls in flight`);
-    await this.#changes.until(() => link.idle || link.gone || this.#stopReason, graceMs);
+    await this.#changes.until(() => relay.idle || relay.gone || this.#stopReason, graceMs);
   }
 
   /** Returns at once after a single crash, so that new requests only wait for the restart. */
-  async #backOff({ reason, exit }: Ending): Promise<void> {
+  async #backOff({ reason, exit }: ServerEnding): Promise<void> {
     const client = this.#client;
     const count = ++this.#crashesInARow;
     if (count === 1) return client.log(`the server ${reason}`);
@@ -189,7 +189,7 @@ export class Supervisor {
     client.refuseHeldRequests(refusal);
     while (!isCutShort() && performance.now() < retryAt) {
       await this.#changes.until(
-        () => client.inbox.has(isRequest) || isCutShort(),
+        () => client.pending.has(isRequest) || isCutShort(),
         retryAt - performance.now(),
       );
       if (!this.#changedFile) client.refuseHeldRequests(refusal);
@@ -197,11 +197,11 @@ export class Supervisor {
   }
 }
 
-function statusOf({ exitCode, signal }: Exit): string {
+function statusOf({ exitCode, signal }: ChildExit): string {
   return signal ? `signal ${signal}` : `exit code ${exitCode}`;
 }
 
-function errorOf(message: string, exit?: Exit): RpcError {
+function errorOf(message: string, exit?: ChildExit): RpcError {
   const stderr = exit?.stderr ? `\nThe end of its stderr:\n${exit.stderr}` : "";
   return { code: INTERNAL_ERROR, message: message + stderr, data: exit };
 }

@@ -2,12 +2,12 @@ import { join, matchesGlob, relative, resolve, sep } from "node:path";
 import { sleep } from "../deadline.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { FileTree } from "./file-tree.ts";
-import { kindOf } from "./launch.ts";
+import { kindOf } from "./server-command.ts";
 
 /** One save or checkout is a burst of events, and should be one restart. */
 const QUIET_MS = 100;
 
-interface Target {
+interface WatchedPath {
   /** The deepest folder that the glob names without wildcards. */
   readonly folder: string;
   readonly pattern: string;
@@ -37,7 +37,7 @@ export function watchSource(
   }
 }
 
-function targetOf(cwd: string, glob: string): Target {
+function targetOf(cwd: string, glob: string): WatchedPath {
   if (kindOf(resolve(cwd, glob)) === "folder") return { folder: resolve(cwd, glob), pattern: "**" };
   const segments = glob.replaceAll(sep, "/").split("/");
   // Without a wildcard this is -1, which splits off the file's name.
@@ -48,7 +48,7 @@ function targetOf(cwd: string, glob: string): Target {
   };
 }
 
-interface Watch {
+interface FolderWatch {
   /** Events name real paths. */
   readonly root: string;
   readonly events: Deno.FsWatcher;
@@ -56,7 +56,7 @@ interface Watch {
   readonly files: FileTree | undefined;
 }
 
-function open({ folder, pattern }: Target): Watch {
+function open({ folder, pattern }: WatchedPath): FolderWatch {
   const root = Deno.realPathSync(folder);
   const recursive = /\/|\*\*/.test(pattern);
   const events = Deno.watchFs(root, { recursive });
@@ -66,8 +66,12 @@ function open({ folder, pattern }: Target): Watch {
 }
 
 /** A watch dies with its folder, which a checkout or a build may remove and make again. */
-async function follow(target: Target, first: Watch, report: (path: string) => void): Promise<void> {
-  for (let watch: Watch | undefined = first;; watch = undefined) {
+async function follow(
+  target: WatchedPath,
+  first: FolderWatch,
+  report: (path: string) => void,
+): Promise<void> {
+  for (let watch: FolderWatch | undefined = first;; watch = undefined) {
     try {
       if (!watch) {
         watch = open(target);

@@ -2,7 +2,7 @@ import { sleep } from "../deadline.ts";
 import { DiskStack } from "./disk-stack.ts";
 import { readLines } from "./lines.ts";
 
-export interface Routine {
+export interface ProfiledFunction {
   readonly id: number;
   readonly name: string;
   /** `php:internal` for a built-in function. */
@@ -10,8 +10,8 @@ export interface Routine {
 }
 
 /** One finished call. */
-export interface Call {
-  readonly routine: Routine;
+export interface ProfiledCall {
+  readonly routine: ProfiledFunction;
   readonly ownMs: number;
   readonly totalMs: number;
   /** The line in the caller. */
@@ -19,7 +19,7 @@ export interface Call {
 }
 
 export interface CallVisitor {
-  enter(call: Call): void;
+  enter(call: ProfiledCall): void;
   leave(): void;
 }
 
@@ -71,7 +71,7 @@ export async function replayCachegrind(
 
 /** Stacks each record as its callees' lines and ids, their number, total and own time, and its id. */
 class Parser {
-  readonly routines: Routine[] = [];
+  readonly routines: ProfiledFunction[] = [];
   /** How many belong to the last run: `xdebug.profiler_append` puts several into one file. */
   records = 0;
   isFinished = false;

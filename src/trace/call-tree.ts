@@ -1,6 +1,6 @@
 import { fileInName, type Focus, isOurs } from "./focus.ts";
 import { readLines } from "./lines.ts";
-import type { CallNode, CallsProfile, Site } from "./profile.ts";
+import type { CallNode, CallSite, CallsProfile } from "./profile.ts";
 
 interface Values {
   readonly args: readonly string[];
@@ -10,7 +10,7 @@ interface Values {
 interface Branch {
   readonly key: string;
   readonly name: string;
-  readonly site: Site;
+  readonly site: CallSite;
   readonly isProject: boolean;
   readonly parent: Branch | undefined;
   readonly depth: number;
@@ -22,7 +22,7 @@ interface Branch {
   folded: number;
 }
 
-interface Frame {
+interface TraceFrame {
   readonly level: number;
   /** Its own branch, or else that of the nearest caller that has one. */
   readonly branch: Branch | undefined;
@@ -43,7 +43,7 @@ export class CallTree {
   readonly #focus: Focus;
   readonly #definitions: ReadonlyMap<string, string>;
   readonly #roots = new Map<string, Branch>();
-  #stack: Frame[] = [];
+  #stack: TraceFrame[] = [];
   #branches = 0;
   #calls = 0;
   #dropped = 0;
@@ -124,7 +124,7 @@ export class CallTree {
   #branchFor(
     parent: Branch | undefined,
     name: string,
-    site: Site,
+    site: CallSite,
     isProject: boolean,
     values: Values,
   ): Branch | undefined {

@@ -1,8 +1,8 @@
-import type { Call, CallVisitor, Routine } from "./cachegrind.ts";
+import type { CallVisitor, ProfiledCall, ProfiledFunction } from "./cachegrind.ts";
 import { type Focus, isOurs } from "./focus.ts";
-import type { Site, TimeProfile } from "./profile.ts";
+import type { CallSite, TimeProfile } from "./profile.ts";
 
-interface Tally {
+interface FunctionTotals {
   readonly name: string;
   readonly isProject: boolean;
   readonly isOurs: boolean;
@@ -13,13 +13,13 @@ interface Tally {
   touchesProject: boolean;
   /** How many of its calls are open. */
   depth: number;
-  readonly leads: Map<string, Site & { calls: number; ms: number }>;
+  readonly leads: Map<string, CallSite & { calls: number; ms: number }>;
 }
 
-interface Frame {
+interface CostFrame {
   readonly file: string;
-  readonly tally: Tally;
-  readonly lead: Site | undefined;
+  readonly tally: FunctionTotals;
+  readonly lead: CallSite | undefined;
   readonly isOurs: boolean;
   readonly isCounted: boolean;
 }
@@ -27,16 +27,16 @@ interface Frame {
 /** Adds up calls by function. With a filter, only the matching calls and all below them count. */
 export class Costs implements CallVisitor {
   readonly #focus: Focus;
-  readonly #byName = new Map<string, Tally>();
-  readonly #byRoutine = new WeakMap<Routine, Tally>();
-  readonly #stack: Frame[] = [];
+  readonly #byName = new Map<string, FunctionTotals>();
+  readonly #byRoutine = new WeakMap<ProfiledFunction, FunctionTotals>();
+  readonly #stack: CostFrame[] = [];
   #totalMs = 0;
 
   constructor(focus: Focus) {
     this.#focus = focus;
   }
 
-  enter({ routine, line, ownMs, totalMs }: Call): void {
+  enter({ routine, line, ownMs, totalMs }: ProfiledCall): void {
     const caller = this.#stack.at(-1);
     const tally = this.#tallyOf(routine);
     const isDirect = caller !== undefined && caller.tally.isProject && line > 0;
@@ -75,7 +75,7 @@ export class Costs implements CallVisitor {
     return { kind: "time", totalMs: this.#totalMs, functions };
   }
 
-  #tallyOf(routine: Routine): Tally {
+  #tallyOf(routine: ProfiledFunction): FunctionTotals {
     const known = this.#byRoutine.get(routine);
     if (known) return known;
     const { name, file } = routine;

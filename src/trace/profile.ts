@@ -1,7 +1,7 @@
 export type ProfileKind = "time" | "calls" | "coverage";
 
 /** A line of a file, by the container's path. */
-export interface Site {
+export interface CallSite {
   readonly file: string;
   readonly line: number;
 }
@@ -15,7 +15,7 @@ export interface FunctionCost {
   /** It is project code, or project code calls it directly. */
   readonly touchesProject: boolean;
   /** The nearest project lines above its calls, the costliest first. */
-  readonly leads: readonly (Site & { readonly calls: number })[];
+  readonly leads: readonly (CallSite & { readonly calls: number })[];
 }
 
 export interface TimeProfile {
@@ -34,7 +34,7 @@ export interface Sample {
 /** All calls of one function from one line, below one parent. */
 export interface CallNode {
   readonly name: string;
-  readonly site: Site;
+  readonly site: CallSite;
   /** The function itself is project code. */
   readonly isProject: boolean;
   readonly count: number;
@@ -66,9 +66,9 @@ export interface CoverageProfile {
   readonly files: readonly FileCoverage[];
 }
 
-export type Findings = TimeProfile | CallsProfile | CoverageProfile;
+export type ProfileData = TimeProfile | CallsProfile | CoverageProfile;
 
-export type Profile = Findings & {
+export type Profile = ProfileData & {
   readonly filter?: string;
   /** PHP was killed or is still running, so the end is missing. */
   readonly isPartial: boolean;

@@ -9,7 +9,7 @@ import { coverageOf } from "./coverage.ts";
 import { Focus } from "./focus.ts";
 import { Notes } from "./notes.ts";
 import { parseReply, probe, type ProbeReply } from "./probe.ts";
-import type { Findings, Profile, ProfileKind } from "./profile.ts";
+import type { Profile, ProfileData, ProfileKind } from "./profile.ts";
 import { RunFiles } from "./run-files.ts";
 
 export type { Profile, ProfileKind };
@@ -24,7 +24,7 @@ export interface ProfilerOptions {
 
 interface Reading {
   /** Undefined when PHP has written nothing of this kind. */
-  readonly findings: Findings | undefined;
+  readonly findings: ProfileData | undefined;
   readonly isFinished: boolean;
 }
 

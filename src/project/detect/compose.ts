@@ -2,7 +2,7 @@ import { basename, dirname, relative, resolve } from "node:path";
 import { Failure } from "../../failure.ts";
 import { realPath, statOf } from "../../host/files.ts";
 import { type ComposeConfig, parseComposeConfig } from "./compose-config.ts";
-import { ask, type Engine, type EngineAccess, type Service } from "./engine.ts";
+import { ask, type ContainerEngine, type EngineAccess, type Service } from "./engine.ts";
 import { type ComposeFiles } from "./markers.ts";
 import { fileOptions, joinWords } from "./presets.ts";
 
@@ -22,7 +22,7 @@ const WAY_OUT = 'or set --container-exec ("" for local PHP)';
 /** Reads the project of these files, the way its running containers were started. */
 export async function readCompose(
   found: ComposeFiles,
-  engine: Engine,
+  engine: ContainerEngine,
   place: EngineAccess,
 ): Promise<Compose> {
   const started = engine.running.filter((service) => isFrom(found.folder, service));
@@ -70,7 +70,7 @@ export async function readCompose(
 export async function readComposeOf(
   command: readonly string[],
   found: ComposeFiles | undefined,
-  engine: Engine,
+  engine: ContainerEngine,
   place: EngineAccess,
 ): Promise<Compose> {
   const valuesOf = (option: RegExp): string[] =>
@@ -120,7 +120,7 @@ function listed(label: string | undefined, folder: string): string[] | undefined
 
 async function findProgram(
   found: ComposeFiles,
-  engine: Engine,
+  engine: ContainerEngine,
   place: EngineAccess,
 ): Promise<string[]> {
   const programs = engine.runtime === "podman"

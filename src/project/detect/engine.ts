@@ -34,7 +34,7 @@ export interface Service {
   readonly labels: Environment;
 }
 
-export interface Engine {
+export interface ContainerEngine {
   /** Missing when neither is installed. */
   readonly runtime?: Runtime;
   readonly running: readonly Service[];
@@ -67,8 +67,8 @@ export async function ask(argv: readonly string[], place: EngineAccess): Promise
 export async function findEngine(
   place: EngineAccess,
   runtimes: readonly Runtime[] = ["docker", "podman"],
-): Promise<Engine> {
-  let silent: Engine | undefined;
+): Promise<ContainerEngine> {
+  let silent: ContainerEngine | undefined;
   for (const runtime of runtimes) {
     const answer = await listRunning(runtime, place);
     if ("running" in answer) return { runtime, running: answer.running };

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { Failure } from "../../failure.ts";
 import { nearest } from "../../suggest.ts";
-import { ask, type Engine, type EngineAccess, type Service } from "./engine.ts";
+import { ask, type ContainerEngine, type EngineAccess, type Service } from "./engine.ts";
 import { holdsCode, readOrEmpty } from "./markers.ts";
 
 export interface Choice {
@@ -36,7 +36,7 @@ const MERITS: readonly (readonly [string, (candidate: Candidate) => boolean])[] 
 /** The service that runs the project's PHP, if any does. A tie is a failure. */
 export async function choosePhpService(
   services: readonly Service[],
-  engine: Engine,
+  engine: ContainerEngine,
   place: EngineAccess,
 ): Promise<Choice | undefined> {
   const examined = await Promise.all(services.map((service) => examine(service, engine, place)));
@@ -77,7 +77,7 @@ function namesOf(candidates: readonly Candidate[]): string[] {
 /** A running container is asked; a stopped service is judged by what it declares. */
 async function examine(
   service: Service,
-  { runtime }: Engine,
+  { runtime }: ContainerEngine,
   place: EngineAccess,
 ): Promise<Candidate | undefined> {
   if (TOOL_IMAGE.test(service.image)) return undefined;

@@ -6,9 +6,9 @@ import type { Layer } from "../settings-table.ts";
 import { buildPathMap, lookForRoot } from "./mappings.ts";
 import { type Environment, holdsCode } from "./markers.ts";
 import type { Markers } from "./presets.ts";
-import type { Search, Site } from "./site.ts";
+import type { LocationSearch, PhpLocation } from "./site.ts";
 
-export interface Project extends Site {
+export interface Project extends PhpLocation {
   readonly root: string;
   readonly paths: PathMap;
   readonly container: Container;
@@ -66,7 +66,7 @@ export async function detectProject(detection: Detection): Promise<Project> {
   return { ...site, root, paths, container, found };
 }
 
-async function locate(search: Search, thorough: boolean): Promise<Site> {
+async function locate(search: LocationSearch, thorough: boolean): Promise<PhpLocation> {
   const { containerExec: exec, dockerRoot } = search.settings;
   if (exec === "") return { kind: "local", exec, reason: "given", mounts: [] };
   if (exec !== undefined && dockerRoot !== undefined && !thorough) {
@@ -78,7 +78,7 @@ async function locate(search: Search, thorough: boolean): Promise<Site> {
 
 /** The root's mapping where no setting or mount gives it, and none is needed for a part of it. */
 async function mapRootOtherwise(
-  site: Site,
+  site: PhpLocation,
   container: Container,
   known: PathMap,
 ): Promise<{ mapping: Mapping; source: string } | undefined> {

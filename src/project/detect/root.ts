@@ -12,7 +12,7 @@ import {
   has,
 } from "./markers.ts";
 
-export interface Surroundings {
+export interface ClientEnvironment {
   readonly cwd: string;
   readonly env: Environment;
   /** The MCP client's roots, as paths or `file://` URIs. */
@@ -27,13 +27,13 @@ export interface Root {
 const MARKERS = ["xdbg.json", ".ddev/config.yaml", ".lando.yml", ".wp-env.json"];
 const ROOTS_TIMEOUT_MS = 2000;
 
-export async function findRoot(surroundings: Surroundings): Promise<Root> {
+export async function findRoot(surroundings: ClientEnvironment): Promise<Root> {
   const start = await findStart(surroundings);
   const path = markedFolder(start.path, surroundings.env) ?? start.path;
   return path === start.path ? start : { path, source: `found above ${start.source}` };
 }
 
-async function findStart({ cwd, env, clientRoots }: Surroundings): Promise<Root> {
+async function findStart({ cwd, env, clientRoots }: ClientEnvironment): Promise<Root> {
   const given = env.CLAUDE_PROJECT_DIR && resolve(cwd, env.CLAUDE_PROJECT_DIR);
   if (given && statOf(given)?.isDirectory) return { path: given, source: "CLAUDE_PROJECT_DIR" };
 

@@ -7,7 +7,7 @@ import type { Mapping } from "../paths.ts";
 import type { Settings } from "../settings.ts";
 import { type Compose, isOneOff, readCompose, readComposeOf, withAllProfiles } from "./compose.ts";
 import {
-  type Engine,
+  type ContainerEngine,
   type EngineAccess,
   findEngine,
   type Runtime,
@@ -18,11 +18,11 @@ import { type ComposeFiles, contains, readOrEmpty } from "./markers.ts";
 import { type Choice, choosePhpService, namedService } from "./php-service.ts";
 import { joinWords, type Markers, type Preset, type PresetName } from "./presets.ts";
 
-export type Kind = "local" | "compose" | "container" | "custom" | PresetName;
+export type LocationKind = "local" | "compose" | "container" | "custom" | PresetName;
 
 /** Where PHP runs, and how we know. */
-export interface Site {
-  readonly kind: Kind;
+export interface PhpLocation {
+  readonly kind: LocationKind;
   readonly exec: string;
   readonly reason: string;
   readonly mounts: readonly Mapping[];
@@ -35,18 +35,18 @@ export interface Site {
   readonly trouble?: string;
 }
 
-export interface Search {
+export interface LocationSearch {
   readonly settings: Settings;
   readonly markers: Markers;
   /** Its `cwd` is the project's root. */
   readonly place: EngineAccess;
 }
 
-function localSite(reason: string): Site {
+function localSite(reason: string): PhpLocation {
   return { kind: "local", exec: "", reason, mounts: [] };
 }
 
-export async function findSite(search: Search): Promise<Site> {
+export async function findSite(search: LocationSearch): Promise<PhpLocation> {
   const { preset, compose } = search.markers;
   const { service } = search.settings;
   const engine = await findEngine(search.place);
@@ -57,13 +57,13 @@ export async function findSite(search: Search): Promise<Site> {
 }
 
 /** Follows a prefix that the user gave to the service or container that it names. */
-export async function siteOfPrefix(line: string, search: Search): Promise<Site> {
+export async function siteOfPrefix(line: string, search: LocationSearch): Promise<PhpLocation> {
   const exec = parseExec(line);
-  const custom: Site = { kind: "custom", exec: line, reason: "given", mounts: [] };
+  const custom: PhpLocation = { kind: "custom", exec: line, reason: "given", mounts: [] };
   return exec ? { ...await siteOfExec(exec, search) ?? custom, exec: line } : custom;
 }
 
-async function siteOfExec(exec: Exec, search: Search): Promise<Site | undefined> {
+async function siteOfExec(exec: Exec, search: LocationSearch): Promise<PhpLocation | undefined> {
   const { place, markers } = search;
   const [program = ""] = exec.command;
   // With options such as --context, the engine that we would ask is not the one meant.
@@ -92,11 +92,11 @@ async function siteOfExec(exec: Exec, search: Search): Promise<Site | undefined>
 }
 
 function stateOf(
-  { runtime, unreachable }: Engine,
+  { runtime, unreachable }: ContainerEngine,
   service: Service | undefined,
   what: string,
   start: string,
-): Pick<Site, "runtime" | "service" | "running" | "trouble"> {
+): Pick<PhpLocation, "runtime" | "service" | "running" | "trouble"> {
   const running = service?.container !== undefined;
   const cause = !runtime
     ? "neither docker nor podman is on PATH. Install one, or fix PATH."
@@ -107,7 +107,11 @@ function stateOf(
   return { runtime, service, running, trouble };
 }
 
-async function composeSite(files: ComposeFiles, engine: Engine, search: Search): Promise<Site> {
+async function composeSite(
+  files: ComposeFiles,
+  engine: ContainerEngine,
+  search: LocationSearch,
+): Promise<PhpLocation> {
   const { settings, markers: { preset }, place } = search;
   const choose = async ({ services }: Compose): Promise<Choice | undefined> => {
     const wanted = settings.service ?? preset?.service;
@@ -137,7 +141,12 @@ async function composeSite(files: ComposeFiles, engine: Engine, search: Search):
   };
 }
 
-function serviceSite(choice: Choice, compose: Compose, engine: Engine, preset?: Preset): Site {
+function serviceSite(
+  choice: Choice,
+  compose: Compose,
+  engine: ContainerEngine,
+  preset?: Preset,
+): PhpLocation {
   const { service } = choice;
   const user = preset?.user && preset.service === service.name ? ["-u", preset.user] : [];
   const start = preset?.start ?? joinWords([...compose.command, "up", "-d", service.name]);
@@ -156,7 +165,10 @@ function serviceSite(choice: Choice, compose: Compose, engine: Engine, preset?: 
 }
 
 /** With no Compose file in sight, a running container that mounts the project is its PHP. */
-async function containerSite(engine: Engine, { settings, markers, place }: Search): Promise<Site> {
+async function containerSite(
+  engine: ContainerEngine,
+  { settings, markers, place }: LocationSearch,
+): Promise<PhpLocation> {
   const own = engine.running.filter((service) =>
     !isOneOff(service) && service.mounts.some(({ host }) => contains(place.cwd, host))
   );
@@ -179,7 +191,11 @@ async function containerSite(engine: Engine, { settings, markers, place }: Searc
   return localSite(`no Compose file, and ${seen}`);
 }
 
-function directSite({ service, reason }: Choice, { runtime }: Engine, kind: Kind): Site {
+function directSite(
+  { service, reason }: Choice,
+  { runtime }: ContainerEngine,
+  kind: LocationKind,
+): PhpLocation {
   const container = service.container ?? service.name;
   return {
     kind,
@@ -192,13 +208,13 @@ function directSite({ service, reason }: Choice, { runtime }: Engine, kind: Kind
   };
 }
 
-function ddevSite(name: string, engine: Engine, search: Search): Site {
+function ddevSite(name: string, engine: ContainerEngine, search: LocationSearch): PhpLocation {
   const exec = `ddev exec ${name === "web" ? "" : `-s ${name} `}--raw --`;
   const tool = { kind: "ddev", label: "com.ddev.approot", mount: "/var/www/html" } as const;
   return toolSite({ ...tool, exec, name }, engine, search);
 }
 
-function landoSite(name: string, engine: Engine, search: Search): Site {
+function landoSite(name: string, engine: ContainerEngine, search: LocationSearch): PhpLocation {
   const tool = { kind: "lando", label: "io.lando.root", mount: "/app" } as const;
   return toolSite(
     { ...tool, exec: joinWords(["lando", "exec", name, "--"]), name },
@@ -209,9 +225,9 @@ function landoSite(name: string, engine: Engine, search: Search): Site {
 
 function toolSite(
   tool: { kind: PresetName; exec: string; name: string; label: string; mount: string },
-  engine: Engine,
-  { place: { cwd: root } }: Search,
-): Site {
+  engine: ContainerEngine,
+  { place: { cwd: root } }: LocationSearch,
+): PhpLocation {
   const { kind, exec, name } = tool;
   const service = engine.running.find((one) => {
     const home = one.labels[tool.label];
@@ -233,7 +249,7 @@ const Landofile = z.object({
   services: z.record(z.string(), z.object({ type: z.string().optional() }).nullable()).nullish(),
 });
 
-function landoService({ place }: Search): string {
+function landoService({ place }: LocationSearch): string {
   const path = join(place.cwd, ".lando.yml");
   const failure = (cause: string): Failure =>
     new Failure(

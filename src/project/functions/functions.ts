@@ -7,7 +7,7 @@ import {
   type Span,
 } from "../../php/source/declarations.ts";
 import { type Method, MethodTables } from "./methods.ts";
-import { type Area, sameName, Search } from "./search.ts";
+import { type Area, sameName, SourceSearch } from "./search.ts";
 import { SourceTree } from "./source-tree.ts";
 
 export interface FunctionName {
@@ -60,19 +60,23 @@ export class FunctionIndex {
 
   async resolve(spelling: string): Promise<ResolvedFunction> {
     const { className, name } = parseFunctionName(spelling);
-    const lookup = new Lookup(new Search(this.#tree), spelling.trim(), this.#toContainer);
+    const lookup = new FunctionLookup(
+      new SourceSearch(this.#tree),
+      spelling.trim(),
+      this.#toContainer,
+    );
     return await (className === undefined ? lookup.function(name) : lookup.method(className, name));
   }
 }
 
-class Lookup {
-  readonly #search: Search;
+class FunctionLookup {
+  readonly #search: SourceSearch;
   readonly #tables: MethodTables;
   readonly #spelling: string;
   readonly #toContainer: (hostFile: string) => string | undefined;
 
   constructor(
-    search: Search,
+    search: SourceSearch,
     spelling: string,
     toContainer: (hostFile: string) => string | undefined,
   ) {

@@ -1,5 +1,5 @@
 import type { ClassDeclaration, FunctionDeclaration } from "../../php/source/declarations.ts";
-import { sameName, type Search } from "./search.ts";
+import { sameName, type SourceSearch } from "./search.ts";
 
 /** A method as one class has it. */
 export interface Method {
@@ -19,10 +19,10 @@ export interface MethodTable {
 
 /** Works out which methods classes have, by PHP's rules: their own, then traits', then parents'. */
 export class MethodTables {
-  readonly #search: Search;
+  readonly #search: SourceSearch;
   readonly #tables = new Map<ClassDeclaration, MethodTable>();
 
-  constructor(search: Search) {
+  constructor(search: SourceSearch) {
     this.#search = search;
   }
 

@@ -20,7 +20,7 @@ function remember<K, V>(memory: Map<K, V>, key: K, compute: () => V): V {
 }
 
 /** One look at the source tree: it checks each file for changes once, and only when needed. */
-export class Search {
+export class SourceSearch {
   readonly #tree: SourceTree;
   readonly #project: Promise<{ files: string[]; vendors: string[] }>;
   #vendorFiles?: Promise<string[]>;

@@ -8,7 +8,7 @@ export type Role = "class" | "function" | "method" | "parent";
 /** For each role, the names in lower case. Found by pattern, so there may be too many. */
 type Mentions = Readonly<Record<Role, string>>;
 
-interface Entry {
+interface IndexedFile {
   readonly version: string;
   readonly mentions: Mentions;
   declarations?: Declarations;
@@ -64,7 +64,7 @@ function attempt<T>(read: () => T): T | undefined {
  */
 export class SourceTree {
   readonly #folders: readonly string[];
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, IndexedFile>();
   #turnEnds = 0;
 
   constructor(folders: readonly string[]) {

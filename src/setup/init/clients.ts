@@ -1,4 +1,4 @@
-export interface Client {
+export interface ClientProfile {
   readonly name: string;
   /** Its configuration. The first that exists is used, or else the last. */
   readonly files: readonly string[];
@@ -16,7 +16,7 @@ export interface Client {
   readonly afterwards?: string;
 }
 
-export const CLIENTS: readonly Client[] = [
+export const CLIENTS: readonly ClientProfile[] = [
   {
     name: "claude-code",
     files: [".mcp.json"],
@@ -78,13 +78,13 @@ const ALIASES = new Map([["claude", "claude-code"], ["vs-code", "vscode"], [
   "gemini",
 ]]);
 
-export function findClient(typed: string): Client | undefined {
+export function findClient(typed: string): ClientProfile | undefined {
   const name = typed.trim().toLowerCase().replace(/[ _]/g, "-");
   return CLIENTS.find((client) => client.name === (ALIASES.get(name) ?? name));
 }
 
 /** As few folders as reach all these clients, since a client lists each copy that it finds. */
-export function skillFoldersFor(clients: readonly Client[]): string[] {
+export function skillFoldersFor(clients: readonly ClientProfile[]): string[] {
   const chosen: string[] = [];
   const choices = clients.map(({ skillFolders }) => skillFolders);
   for (const folders of choices.sort((a, b) => a.length - b.length)) {

@@ -3,13 +3,13 @@ import { Failure } from "../../failure.ts";
 import { realPath } from "../../host/files.ts";
 import { has } from "../../project/detect/markers.ts";
 import SKILL from "../skill/SKILL.md" with { type: "text" };
-import { type Client, CLIENTS, skillFoldersFor } from "./clients.ts";
+import { type ClientProfile, CLIENTS, skillFoldersFor } from "./clients.ts";
 import { readConfigText, writeAtomically } from "./files.ts";
-import { planRegistration, type Target } from "./registration.ts";
+import { planRegistration, type RegistrationTarget } from "./registration.ts";
 
-export interface InitOptions extends Target {
+export interface InitOptions extends RegistrationTarget {
   /** When empty, those that the project shows signs of. */
-  readonly clients: readonly Client[];
+  readonly clients: readonly ClientProfile[];
   readonly skill: boolean;
   readonly dryRun: boolean;
 }
@@ -20,7 +20,7 @@ export interface InitReport {
   readonly failures: string[];
 }
 
-interface Step {
+interface InitStep {
   readonly line: string;
   readonly isChange: boolean;
 }
@@ -58,7 +58,7 @@ export async function init(options: InitOptions): Promise<InitReport> {
   return report;
 }
 
-function clientsOf(root: string): Client[] {
+function clientsOf(root: string): ClientProfile[] {
   const found = CLIENTS.filter(({ signs }) => signs.some((sign) => has(root, sign)));
   if (found.length > 0) return found;
   throw new Failure(
@@ -67,7 +67,7 @@ function clientsOf(root: string): Client[] {
   );
 }
 
-async function register(client: Client, options: InitOptions): Promise<Step> {
+async function register(client: ClientProfile, options: InitOptions): Promise<InitStep> {
   const { path, change } = await planRegistration(client, options);
   const shown = client.isGlobal ? path : relative(options.root, path);
   if (!change) return { line: `${client.name}: already in ${shown}`, isChange: false };
@@ -84,7 +84,7 @@ async function register(client: Client, options: InitOptions): Promise<Step> {
   return { line: `${client.name}: ${action} ${shown}${note}`, isChange: true };
 }
 
-async function installSkill(folder: string, { root, dryRun }: InitOptions): Promise<Step> {
+async function installSkill(folder: string, { root, dryRun }: InitOptions): Promise<InitStep> {
   const shown = join(folder, "skills", "xdbg", "SKILL.md");
   const path = join(root, shown);
   const before = await readConfigText(path);

@@ -4,14 +4,14 @@ import { Failure } from "../../failure.ts";
 import { userConfigFolder } from "../../host/config-locations.ts";
 import { realPath, statOf } from "../../host/files.ts";
 import { type Environment } from "../../project/detect/markers.ts";
-import type { Client } from "./clients.ts";
+import type { ClientProfile } from "./clients.ts";
 import { type ConfigFormat, isTable, type Table } from "./config-format.ts";
 import { readConfigText } from "./files.ts";
 import { JSON_FORMAT } from "./json-format.ts";
 import { argumentsIfStale, findProgram } from "./launcher.ts";
 import { TOML_FORMAT } from "./toml-format.ts";
 
-export interface Target {
+export interface RegistrationTarget {
   readonly root: string;
   readonly env: Environment;
   /** How to start xdbg when it is not on PATH. */
@@ -30,7 +30,10 @@ export interface Registration {
 }
 
 /** Works out the client's file with xdbg in it. Nothing is written. */
-export async function planRegistration(client: Client, target: Target): Promise<Registration> {
+export async function planRegistration(
+  client: ClientProfile,
+  target: RegistrationTarget,
+): Promise<Registration> {
   const folder = client.isGlobal ? userConfigFolder(target.env) : target.root;
   const paths = client.files.map((file) => join(folder, file));
   const path = paths.find((one) => statOf(one)) ?? String(paths.at(-1));
@@ -96,18 +99,21 @@ function nameForProject(servers: Table, root: string): string {
   }
 }
 
-function launcher(client: Client, { root, env, ownCommand }: Target): readonly string[] {
+function launcher(
+  client: ClientProfile,
+  { root, env, ownCommand }: RegistrationTarget,
+): readonly string[] {
   const found = findProgram("xdbg", root, env);
   return found ? [client.isGlobal ? found : "xdbg"] : ownCommand;
 }
 
-function commandKeys(client: Client, argv: readonly string[]): Table {
+function commandKeys(client: ClientProfile, argv: readonly string[]): Table {
   const [command, ...args] = argv;
   if (client.joinsCommand) return { command: argv };
   return args.length > 0 ? { command, args } : { command };
 }
 
-function keysOfNew(client: Client, target: Target): Table {
+function keysOfNew(client: ClientProfile, target: RegistrationTarget): Table {
   const root = client.isGlobal ? ["--local-root", target.root] : [];
   const { PATH } = target.env;
   return {
@@ -118,7 +124,7 @@ function keysOfNew(client: Client, target: Target): Table {
   };
 }
 
-function keysToMend(client: Client, entry: Table, target: Target): Table {
+function keysToMend(client: ClientProfile, entry: Table, target: RegistrationTarget): Table {
   if (entry.url) return {};
   const argv = argvOf(entry);
   const own = argumentsIfStale(argv, { ...target, needsAbsolute: client.isGlobal === true });

@@ -1,17 +1,17 @@
-import type { Condition } from "./condition.ts";
+import type { ConditionVariable } from "./condition.ts";
 import type { Message } from "./message.ts";
 
 const MAX_MESSAGES = 1000;
 const MAX_CHARACTERS = 16 * 1024 * 1024;
 
 /** The client's messages that no server has been given yet, oldest first. */
-export class Inbox {
-  readonly #changes: Condition;
+export class PendingMessages {
+  readonly #changes: ConditionVariable;
   readonly #messages: Message[] = [];
   readonly #returned = new WeakSet<Message>();
   #characters = 0;
 
-  constructor(changes: Condition) {
+  constructor(changes: ConditionVariable) {
     this.#changes = changes;
   }
 

@@ -3,7 +3,7 @@ import { Failure } from "../failure.ts";
 import { statOf } from "../host/files.ts";
 import { isHostProgram } from "../host/shell.ts";
 
-export interface Launch {
+export interface ServerCommand {
   readonly cwd: string;
   readonly program: string;
   readonly args: readonly string[];
@@ -12,7 +12,10 @@ export interface Launch {
 const DEFAULT_SCRIPT = "bin/debug-mcp";
 
 /** What to start and where, checked so that a mistake is one error and not a loop of crashes. */
-export function resolveLaunch(folder: string | undefined, command: readonly string[]): Launch {
+export function resolveServerCommand(
+  folder: string | undefined,
+  command: readonly string[],
+): ServerCommand {
   const cwd = resolve(folder ?? Deno.env.get("DEBUG_MCP_DIR") ?? ".");
   if (kindOf(cwd) !== "folder") {
     throw new Failure(

@@ -1,34 +1,34 @@
-import type { Catalog } from "./catalog.ts";
-import { Child, type Exit } from "./child.ts";
+import type { CatalogWatcher } from "./catalog.ts";
+import { Child, type ChildExit } from "./child.ts";
 import type { Client } from "./client.ts";
-import type { Condition } from "./condition.ts";
+import type { ConditionVariable } from "./condition.ts";
 import type { Handshake } from "./handshake.ts";
-import type { Launch } from "./launch.ts";
+import type { ServerCommand } from "./server-command.ts";
 import {
   cancelledBy,
   type Id,
   type Message,
   type Reply,
-  type Request,
   type RpcError,
+  type RpcRequest,
   withField,
 } from "./message.ts";
 import { separateNoise } from "./noise.ts";
 import { ServerRequests } from "./server-requests.ts";
 
 /** What outlives each server. */
-export interface Conversation {
+export interface ClientState {
   readonly client: Client;
   readonly handshake: Handshake;
-  readonly catalog: Catalog;
-  readonly changes: Condition;
+  readonly catalog: CatalogWatcher;
+  readonly changes: ConditionVariable;
 }
 
 /** The traffic between the client and one server process. */
-export class Link {
-  readonly #conversation: Conversation;
+export class ServerRelay {
+  readonly #clientState: ClientState;
   readonly #child: Child;
-  readonly #inFlight = new Map<Id | undefined, Request>();
+  readonly #inFlight = new Map<Id | undefined, RpcRequest>();
   readonly #ownRequests = new Map<Id | undefined, (reply?: Reply) => void>();
   readonly #serverRequests = new ServerRequests();
   /** While `holding`, only what calls in flight need is delivered. */
@@ -38,9 +38,9 @@ export class Link {
   #listsRead = false;
   #hasAnswered = false;
 
-  constructor(launch: Launch, conversation: Conversation) {
-    this.#conversation = conversation;
-    this.#child = new Child(launch, { ...conversation, onLine: (line) => this.#receive(line) });
+  constructor(launch: ServerCommand, clientState: ClientState) {
+    this.#clientState = clientState;
+    this.#child = new Child(launch, { ...clientState, onLine: (line) => this.#receive(line) });
     this.#deliverInbox();
   }
 
@@ -67,7 +67,7 @@ export class Link {
 
   /** Returns why the server is of no use, if it is. */
   replayHandshake(): Promise<string | undefined> {
-    const { handshake, client } = this.#conversation;
+    const { handshake, client } = this.#clientState;
     return handshake.replay(
       { ask: (text) => this.#ask(text), tell: (text) => this.#child.send(text) },
       (text) => client.log(text),
@@ -77,22 +77,22 @@ export class Link {
   open(): void {
     this.#readLists({ announce: true });
     this.#delivery = "open";
-    this.#conversation.changes.notify();
+    this.#clientState.changes.notify();
   }
 
   hold(): void {
     this.#delivery = "holding";
   }
 
-  end(): Promise<Exit> {
+  end(): Promise<ChildExit> {
     this.#delivery = "closed";
-    this.#conversation.changes.notify();
+    this.#clientState.changes.notify();
     return this.#child.end();
   }
 
   /** Settles whatever the ended server left open. */
   abandonCalls(error: RpcError): void {
-    const { client } = this.#conversation;
+    const { client } = this.#clientState;
     for (const request of this.#inFlight.values()) client.refuse(request, error);
     this.#inFlight.clear();
     for (const text of this.#serverRequests.cancellations()) client.send(text);
@@ -100,16 +100,16 @@ export class Link {
   }
 
   async #deliverInbox(): Promise<void> {
-    const { client: { inbox }, changes } = this.#conversation;
+    const { client: { pending }, changes } = this.#clientState;
     const isOver = (): boolean => this.#delivery === "closed" || this.gone;
     const isDue = (message: Message): boolean =>
       this.#delivery === "open" || ServerRequests.concern(message) ||
       this.#inFlight.has(cancelledBy(message));
     while (true) {
-      await changes.until(() => isOver() || inbox.has(isDue));
+      await changes.until(() => isOver() || pending.has(isDue));
       if (isOver()) return;
       this.#writing = true;
-      const message = inbox.take(isDue);
+      const message = pending.take(isDue);
       if (message) await this.#deliver(message);
       this.#writing = false;
       changes.notify();
@@ -117,7 +117,7 @@ export class Link {
   }
 
   async #deliver(message: Message): Promise<void> {
-    const { client, handshake } = this.#conversation;
+    const { client, handshake } = this.#clientState;
     if (ServerRequests.concern(message)) {
       const text = this.#serverRequests.inward(message);
       if (text) await this.#child.send(text);
@@ -127,8 +127,8 @@ export class Link {
     else this.#inFlight.delete(cancelledBy(message));
     if (!await this.#child.send(message.text)) {
       // This server never saw it, so the next one may, unless it has had its error already.
-      if (message.kind !== "request") client.inbox.putBack(message);
-      else if (this.#inFlight.has(message.id) && client.inbox.putBack(message)) {
+      if (message.kind !== "request") client.pending.putBack(message);
+      else if (this.#inFlight.has(message.id) && client.pending.putBack(message)) {
         this.#inFlight.delete(message.id);
       }
     } else if (message.kind === "notification") {
@@ -138,7 +138,7 @@ export class Link {
   }
 
   #receive(line: string): void {
-    const { client, catalog, changes } = this.#conversation;
+    const { client, catalog, changes } = this.#clientState;
     const { noise, messages } = separateNoise(
       line,
       (id) => this.#inFlight.has(id) || this.#ownRequests.has(id),
@@ -153,7 +153,7 @@ export class Link {
   }
 
   #receiveReply(reply: Reply): void {
-    const { client, handshake, catalog } = this.#conversation;
+    const { client, handshake, catalog } = this.#clientState;
     if (reply.id === undefined) return client.send(reply.text);
     this.#ownRequests.get(reply.id)?.(reply);
     this.#ownRequests.delete(reply.id);
@@ -177,7 +177,7 @@ export class Link {
 
   /** Once for each server, as soon as it is initialised. No call waits for the result. */
   #readLists(options: { announce: boolean }): void {
-    const { handshake, catalog } = this.#conversation;
+    const { handshake, catalog } = this.#clientState;
     if (this.#listsRead || !handshake.complete) return;
     this.#listsRead = true;
     catalog.compare((text) => this.#ask(text), options);

@@ -3,7 +3,7 @@ import { Remedy } from "./remedy.ts";
 import type { Setup } from "./setup.ts";
 
 /** One PHP under examination, with all that a check needs to judge it and to word a fix. */
-export interface Subject {
+export interface ExaminedPhp {
   readonly setup: Setup;
   readonly project: Project;
   readonly settings: Settings;
@@ -11,10 +11,10 @@ export interface Subject {
 }
 
 /** `beside` is the other PHP of the same container, which a new ini file should reach too. */
-export function subjectOf(
+export function examinedPhp(
   setup: Setup,
-  { project, settings }: Pick<Subject, "project" | "settings">,
+  { project, settings }: Pick<ExaminedPhp, "project" | "settings">,
   beside?: Setup,
-): Subject {
+): ExaminedPhp {
   return { setup, project, settings, remedy: new Remedy(project, beside ? [beside] : []) };
 }
