@@ -1,5 +1,4 @@
 import { Buffer } from "node:buffer";
-import { toText } from "../bytes.ts";
 
 export const HEAD_BYTES = 4 * 1024 * 1024;
 export const TAIL_BYTES = 256 * 1024;
@@ -29,9 +28,9 @@ export class Capture {
     const head = this.#head.subarray(0, this.#total);
     if (!this.#tail) return decode(head);
     const beyond = this.#total - HEAD_BYTES;
-    if (this.dropped === 0) return decode(concat(head, this.#tail.subarray(0, beyond)));
+    if (this.dropped === 0) return decode(head, this.#tail.subarray(0, beyond));
     const oldest = beyond % TAIL_BYTES;
-    const tail = concat(this.#tail.subarray(oldest), this.#tail.subarray(0, oldest));
+    const tail = Buffer.concat([this.#tail.subarray(oldest), this.#tail.subarray(0, oldest)]);
     // The ellipses touch the text, which is how masking recognises a secret cut here.
     return `${decode(head)}…[${this.dropped} bytes dropped]…${decode(tail)}`;
   }
@@ -43,8 +42,8 @@ export class Capture {
     const oldest = beyond > TAIL_BYTES ? beyond % TAIL_BYTES : 0;
     const ring = this.#tail?.subarray(0, beyond) ?? new Uint8Array(0);
     const head = this.#head.subarray(0, this.#total);
-    const tail = concat(ring.subarray(oldest), ring.subarray(0, oldest));
-    const end = beyond > TAIL_BYTES ? tail : concat(head.subarray(-size), tail);
+    const tail = Buffer.concat([ring.subarray(oldest), ring.subarray(0, oldest)]);
+    const end = beyond > TAIL_BYTES ? tail : Buffer.concat([head.subarray(-size), tail]);
     return `${decode(head.subarray(0, size))}…${decode(end.subarray(-size))}`;
   }
 
@@ -69,19 +68,6 @@ export class Capture {
   }
 }
 
-function concat(first: Uint8Array, second: Uint8Array): Uint8Array {
-  const both = new Uint8Array(first.length + second.length);
-  both.set(first);
-  both.set(second, first.length);
-  return both;
-}
-
-const UTF8 = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
-
-function decode(bytes: Uint8Array): string {
-  try {
-    return UTF8.decode(bytes);
-  } catch {
-    return toText(Buffer.from(bytes).toString("latin1"));
-  }
+function decode(...parts: readonly Uint8Array[]): string {
+  return Buffer.concat(parts).toString("utf8");
 }

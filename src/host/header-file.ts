@@ -1,8 +1,8 @@
 // Any text here may be a secret, so errors give a line's number and nothing of the line.
 import { type Node, type ParseError, parseTree } from "jsonc-parser";
 import { Failure } from "../failure.ts";
-import { decodeSavedText } from "./files.ts";
 import { type Header, isHeaderValue, isPlainHeader, isToken } from "./header.ts";
+import { decodeSavedText } from "./saved-text.ts";
 
 interface Line {
   readonly text: string;
@@ -23,7 +23,7 @@ export function parseHeaderLines(lines: readonly string[]): Header[] {
 /** A headers file as people save it: lines, a block copied from a browser, or JSON. */
 export function parseHeaderFile(bytes: Uint8Array): Header[] {
   const refuse = refuser("the headers file");
-  const all = decodeSavedText(bytes).split(/\r\n?|\n/);
+  const all = decodeSavedText(bytes, "the headers file").split(/\r\n?|\n/);
   const lines = contentOf(all);
   if (/^([{[]|\/[/*])/.test(lines[0]?.text ?? "")) {
     return parseJson(all.map((line) => isComment(line.trim()) ? "" : line).join("\n"), refuse);

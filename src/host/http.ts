@@ -1,4 +1,5 @@
 import type { ClientRequest, IncomingMessage } from "node:http";
+import { toText } from "../bytes.ts";
 import { Failure } from "../failure.ts";
 import { Capture } from "./capture.ts";
 import { type Header, isHeaderValue, isToken } from "./header.ts";
@@ -94,15 +95,7 @@ function responseTo(outgoing: ClientRequest): Promise<IncomingMessage> {
 
 function headOf({ statusCode = 0, statusMessage = "", rawHeaders }: IncomingMessage): ResponseHead {
   const headers = rawHeaders.flatMap((name, index): Header[] =>
-    index % 2 === 0 ? [[name, fromWire(rawHeaders[index + 1] ?? "")]] : []
+    index % 2 === 0 ? [[name, toText(rawHeaders[index + 1] ?? "")]] : []
   );
-  return { status: statusCode, statusText: fromWire(statusMessage), headers };
-}
-
-/** node:http gives one character for each byte. PHP mostly sends UTF-8. */
-function fromWire(text: string): string {
-  if (!/[\x80-\xFF]/.test(text)) return text;
-  const bytes = Uint8Array.from(text, (character) => character.charCodeAt(0));
-  const decoded = new TextDecoder().decode(bytes);
-  return decoded.includes("\uFFFD") ? text : decoded;
+  return { status: statusCode, statusText: toText(statusMessage), headers };
 }

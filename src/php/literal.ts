@@ -15,13 +15,19 @@ const UNESCAPES = new Map(Object.entries(ESCAPES).map(([byte, escape]) => [escap
 
 // A dollar sign needs its backslash only where PHP would start to interpolate.
 const NEEDS_ESCAPE = /[^ -~\x80-\xff]|["\\]|\$(?=[A-Za-z_{\x80-\xff])|(?<=\{)\$/g;
+/** A well-formed UTF-8 character, which a literal can hold as it is, or else a byte to escape. */
+const CHARACTER_OR_BYTE =
+  /([\xc2-\xdf][\x80-\xbf]|\xe0[\xa0-\xbf][\x80-\xbf]|\xed[\x80-\x9f][\x80-\xbf]|[\xe1-\xec\xee\xef][\x80-\xbf]{2}|\xf0[\x90-\xbf][\x80-\xbf]{2}|[\xf1-\xf3][\x80-\xbf]{3}|\xf4[\x80-\x8f][\x80-\xbf]{2})|[\x80-\xff]/g;
 const INVISIBLE = /[\u0080-\u00a0\u00ad\u200b-\u200f\u2028-\u202e\u2060\ufeff]/g;
 
 /** A PHP string literal for any bytes: fit to show, and safe to put into PHP code. */
 export function stringLiteral(bytes: Bytes): string {
   // JSON and HTML read better, and cost fewer tokens, without a backslash at every quote.
   if (bytes.includes('"') && /^[ -&(-[\]-~]*$/.test(bytes)) return `'${bytes}'`;
-  const text = toText(bytes.replace(NEEDS_ESCAPE, (byte) => ESCAPES[byte] ?? hexEscape(byte)));
+  const text = toText(
+    bytes.replace(NEEDS_ESCAPE, (byte) => ESCAPES[byte] ?? hexEscape(byte))
+      .replace(CHARACTER_OR_BYTE, (byte, character) => character ?? hexEscape(byte)),
+  );
   return `"${text.replace(INVISIBLE, (char) => `\\u{${char.charCodeAt(0).toString(16)}}`)}"`;
 }
 

@@ -1,6 +1,6 @@
 import type { Node } from "jsonc-parser";
 import { Failure, messageOf } from "../failure.ts";
-import { decodeSavedText } from "../host/files.ts";
+import { decodeSavedText } from "../host/saved-text.ts";
 import { nearest } from "../suggest.ts";
 import { lineAt, parseObject } from "./settings-jsonc.ts";
 import {
@@ -17,6 +17,7 @@ export async function readSettingsFile(path: string): Promise<Layer> {
     await Deno.readFile(path).catch((error) => {
       throw new Failure(`Cannot read ${path}: ${messageOf(error)}. Mend or remove it.`);
     }),
+    path,
   );
   const failure = (line: number, problem: string): Failure =>
     new Failure(`Cannot read ${path}: line ${line}: ${problem}. Correct the file and try again.`);

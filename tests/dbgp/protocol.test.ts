@@ -51,7 +51,7 @@ Deno.test("text and literals round-trip", () => {
     ),
     SEEDED,
   );
-  assert.equal(toText("caf\xC3\xA9 \xFF \xC3"), "café \\xFF \\xC3");
+  assert.equal(stringLiteral("caf\xC3\xA9 \xFF \xC3"), '"café \\xFF \\xC3"');
 });
 
 async function withEngine(code, work) {

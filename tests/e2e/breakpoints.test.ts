@@ -348,7 +348,7 @@ scenario(
       call("run_command", { command: `php ${file}`, breakpoints: [`${file}:3`] });
     has(await stopIn("crlf.php"), "  2 | $a = 1;\n> 3 | $b = 'two';\n");
     has(await stopIn("cr.php"), "  2 | $a = 1;\n> 3 | $b = 'two';\n");
-    has(await stopIn("latin.php"), "> 3 | $b = 'thé';", '$a = "caf\\xE9"');
+    has(await stopIn("latin.php"), "> 3 | $b = 'th\uFFFD';", '$a = "caf\\xE9"');
     has(await stopIn("wide.php"), "… (+199848 chars)", "> 3 | $b = 'two';", "(200000 bytes)");
   },
 );

@@ -20,8 +20,6 @@ const FILES: Record<string, string | Uint8Array> = {
   "odd spacing": "authorization:Bearer a:b#c\nReferer  :\thttp://shop.test/é",
   "UTF-16LE": Buffer.from(`\uFEFF${TEXT}`, "utf16le"),
   "UTF-16BE": Buffer.from(`\uFEFF${TEXT}`, "utf16le").swap16(),
-  "UTF-16 with no mark": Buffer.from(TEXT, "utf16le"),
-  "Windows-1252": Buffer.from(TEXT, "latin1"),
   "a request line": `POST http://shop.test:80/a?b HTTP/1.1\n${TEXT}`,
   "pseudo-headers": `:authority: shop.test\n:method: GET\n${TEXT}`,
   "Chrome's pairs of lines": `:path\n/a\n${HEADERS.flat().join("\n")}`,
@@ -94,4 +92,11 @@ Deno.test("any file gives headers that can be sent, or a clear error", () => {
     }),
     { seed: 1, numRuns: 5000 },
   );
+});
+
+Deno.test("a headers file in another encoding is refused by its line, and never misread", () => {
+  const refuses = (encoding, pattern) =>
+    assert.throws(() => parseHeaderFile(Buffer.from(TEXT, encoding)), failure(pattern));
+  refuses("latin1", /line 2 is not UTF-8. Save the file as UTF-8/);
+  refuses("utf16le", /line 1 is not UTF-8/);
 });

@@ -79,7 +79,6 @@ Deno.test("xdbg.json is read as people save it", async () => {
       plain,
       `\uFEFF${plain.replaceAll("\n", "\r\n")}`,
       '// ours\n{"dbgPort": "9100", /* one */ "watches": "$größe", "service": null,}',
-      Buffer.from(plain, "latin1"),
       wide,
       Buffer.from(wide).swap16(),
     ]
@@ -88,6 +87,8 @@ Deno.test("xdbg.json is read as people save it", async () => {
     const { dbgPort, watches } = await layout.open().settings();
     assert.deepEqual([dbgPort, watches], [9100, ["$größe"]]);
   }
+  using latin = new Layout({ "xdbg.json": Buffer.from(plain, "latin1") });
+  await assert.rejects(latin.open().settings(), /xdbg.json: line 4 is not UTF-8/);
   using empty = new Layout({ "xdbg.json": "// nothing yet\n" });
   assert.equal((await empty.open().settings()).dbgPort, 9003);
 });

@@ -13,8 +13,7 @@ export class SourceText {
   #outline: Promise<Outline> | undefined;
 
   constructor(bytes: Bytes, modifiedAt = 0) {
-    // A byte that is not UTF-8 is most likely Latin-1.
-    const text = toText(bytes, (byte) => byte).replace(/^\uFEFF/, "");
+    const text = toText(bytes).replace(/^\uFEFF/, "");
     this.lines = text.replace(/(\r\n|\r|\n)$/, "").split(/\r\n|\r|\n/);
     this.modifiedAt = modifiedAt;
   }
