@@ -1,4 +1,4 @@
-import { sleep, within } from "../deadline.ts";
+import { poll, within } from "../deadline.ts";
 import { Failure, messageOf } from "../failure.ts";
 import { statOf } from "./files.ts";
 import { familyOf, listProcesses } from "./process-table.ts";
@@ -70,11 +70,9 @@ export class ProcessTree {
     const family = familyOf(this.child.pid, await listProcesses());
     let groups = [...new Set([this.child.pid, ...family.map(({ group }) => group)])];
     groups = groups.filter((group) => signalTree(group, "SIGTERM"));
-    const deadline = performance.now() + TERM_GRACE_MS;
-    while (groups.length > 0 && performance.now() < deadline) {
-      await sleep(POLL_MS);
-      groups = groups.filter((group) => trySignal(-group, 0));
-    }
+    const haveEnded = (): boolean =>
+      (groups = groups.filter((group) => trySignal(-group, 0))).length === 0;
+    await poll(haveEnded, { timeoutMs: TERM_GRACE_MS }, POLL_MS);
     for (const group of groups) signalTree(group, "SIGKILL");
   }
 

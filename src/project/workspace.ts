@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { type WaitOptions, withDeadline } from "../deadline.ts";
 import { has } from "./detect/markers.ts";
 import { type Markers, presetLayer, readMarkers } from "./detect/presets.ts";
 import type { Project } from "./detect/project.ts";
@@ -15,6 +16,11 @@ interface Loaded {
   readonly ignored: readonly SettingLine[];
 }
 
+const DETECTION_WAIT: WaitOptions = { timeoutMs: 60_000 };
+const SLOW_DETECTION = {
+  what: "find out where PHP runs",
+  advice: "Docker is slow to answer: call again, or set --container-exec and --docker-root.",
+};
 const UNDETECTED = { values: ["(not detected yet)"], source: "detected on first use" };
 
 /** The settings and the container set-up of one project, each worked out on first need. */
@@ -45,8 +51,13 @@ export class Workspace {
     return (await this.#load()).settings;
   }
 
-  /** Detects only what the settings leave open. A project with `trouble` is not kept. */
-  project(): Promise<Project> {
+  /** Detects only what the settings leave open. A detection outlives the wait, for the next call. */
+  project(wait: WaitOptions = DETECTION_WAIT): Promise<Project> {
+    return withDeadline(() => this.#sharedDetection(), wait, SLOW_DETECTION);
+  }
+
+  /** A project with `trouble` is not kept. */
+  #sharedDetection(): Promise<Project> {
     if (this.#detecting) return this.#detecting;
     const detecting = this.#detecting = this.#detect({ thorough: false });
     const settle = (project?: Project): void => {
@@ -59,8 +70,8 @@ export class Workspace {
   }
 
   /** As `project`, but always afresh, and it asks Docker even when the settings leave nothing open. */
-  survey(): Promise<Project> {
-    return this.#detect({ thorough: true });
+  survey(wait: WaitOptions = DETECTION_WAIT): Promise<Project> {
+    return withDeadline(() => this.#detect({ thorough: true }), wait, SLOW_DETECTION);
   }
 
   forget(): void {

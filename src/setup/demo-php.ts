@@ -1,4 +1,4 @@
-import { EXPIRED, within } from "../deadline.ts";
+import { poll } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import { runProcess, startProcess } from "../host/process.ts";
 import type { Platform } from "../host/shell.ts";
@@ -57,11 +57,11 @@ export async function servePhp(root: string, signal: AbortSignal): Promise<PhpSe
     cwd: root,
     env: { XDEBUG_MODE: "debug", XDEBUG_CONFIG: "" },
   });
-  for (let waited = 0; waited < START_MS && !signal.aborted; waited += POLL_MS) {
-    if (await accepts(webPort)) {
-      return { url: `http://${LOOPBACK}:${webPort}`, dbgPort, [Symbol.asyncDispose]: php.end };
-    }
-    if (await within(php.exited, { timeoutMs: POLL_MS }) !== EXPIRED) break;
+  let hasExited = false;
+  php.exited.then(() => hasExited = true);
+  const wait = { timeoutMs: START_MS, signal };
+  if (await poll(async () => hasExited || await accepts(webPort), wait, POLL_MS) && !hasExited) {
+    return { url: `http://${LOOPBACK}:${webPort}`, dbgPort, [Symbol.asyncDispose]: php.end };
   }
   await php.end();
   throw new Failure(

@@ -201,3 +201,18 @@ Deno.test("text in .env does not become part of a switch", async () => {
     /^SAIL_XDEBUG_MODE=off \w+ compose up -d laravel\.test$/,
   );
 });
+
+Deno.test("a slow Docker ends the wait at its deadline, and the next call gets the answer", async () => {
+  using layout = new Layout({
+    "bin/docker": '#!/bin/sh\nwhile [ ! -e "$HOME/go" ]; do /bin/sleep 0.02; done\n',
+    "bin/php": "",
+  });
+  const workspace = layout.open([], { env: { PATH: layout.path("bin") } });
+  await assert.rejects(workspace.project({ timeoutMs: 50 }), /where PHP runs within 0.05 s/);
+  await assert.rejects(
+    workspace.project({ timeoutMs: 60_000, signal: AbortSignal.abort() }),
+    /cancelled/,
+  );
+  layout.write({ "../go": "" });
+  assert.equal((await workspace.project()).kind, "local");
+});

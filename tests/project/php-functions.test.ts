@@ -194,3 +194,13 @@ Deno.test("broken files, cycles, missing folders and links out do no harm", asyn
     assert.deepEqual((await index.resolve("A::m")).engineNames, ["A::m", "B::m"]);
   });
 });
+
+Deno.test("a search for a function ends with the caller's wait, and can be made again", () =>
+  inProject(PROJECT, async (root) => {
+    const index = new FunctionIndex([root]);
+    const cancelling = new AbortController();
+    const cancelled = index.resolve("helper", { timeoutMs: 60_000, signal: cancelling.signal });
+    cancelling.abort();
+    await assert.rejects(cancelled, /Cannot search the project for helper: the call was cancelled/);
+    assert.equal((await index.resolve("helper")).display, "Acme\\helper");
+  }));

@@ -1,3 +1,4 @@
+import { type WaitOptions, withDeadline } from "../../deadline.ts";
 import { Failure } from "../../failure.ts";
 import { nearest } from "../../suggest.ts";
 import {
@@ -32,6 +33,7 @@ const SPELLING = new RegExp(
     .raw`^\\?(${WORD}(?:\\${WORD})*)(?:\s*(?:::|->)\s*(${WORD}))?\s*(?:\(\s*(?:\.\.\.)?\s*\))?$`,
 );
 const MAX_LISTED = 8;
+const SEARCH_WAIT: WaitOptions = { timeoutMs: 60_000 };
 
 export function parseFunctionName(spelling: string): FunctionName {
   const [, first, method] = SPELLING.exec(spelling.trim().replace(/\\+/g, "\\")) ?? [];
@@ -58,14 +60,21 @@ export class FunctionIndex {
     this.#toContainer = toContainer;
   }
 
-  async resolve(spelling: string): Promise<ResolvedFunction> {
+  /** The files that were read before the wait ended stay known, so a second call gets further. */
+  async resolve(spelling: string, wait: WaitOptions = SEARCH_WAIT): Promise<ResolvedFunction> {
     const { className, name } = parseFunctionName(spelling);
-    const lookup = new FunctionLookup(
-      new SourceSearch(this.#tree),
-      spelling.trim(),
-      this.#toContainer,
+    return await withDeadline(
+      (signal) => {
+        const search = new SourceSearch(this.#tree, signal);
+        const lookup = new FunctionLookup(search, spelling.trim(), this.#toContainer);
+        return className === undefined ? lookup.function(name) : lookup.method(className, name);
+      },
+      wait,
+      {
+        what: `search the project for ${spelling.trim()}`,
+        advice: "Call again to go on, or give a file and a line.",
+      },
     );
-    return await (className === undefined ? lookup.function(name) : lookup.method(className, name));
   }
 }
 

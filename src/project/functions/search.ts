@@ -22,15 +22,17 @@ function remember<K, V>(memory: Map<K, V>, key: K, compute: () => V): V {
 /** One look at the source tree: it checks each file for changes once, and only when needed. */
 export class SourceSearch {
   readonly #tree: SourceTree;
+  readonly #signal: AbortSignal;
   readonly #project: Promise<{ files: string[]; vendors: string[] }>;
   #vendorFiles?: Promise<string[]>;
   readonly #refreshed = new Map<Area, Promise<string[]>>();
   readonly #indexes = new Map<string, Promise<Map<string, string[]>>>();
   readonly #classes = new Map<string, Promise<ClassDeclaration[]>>();
 
-  constructor(tree: SourceTree) {
+  constructor(tree: SourceTree, signal: AbortSignal) {
+    this.#signal = signal;
     this.#tree = tree;
-    this.#project = tree.listProject();
+    this.#project = tree.listProject(signal);
   }
 
   /** The declarations in those files of an area that mention the last part of `name`. */
@@ -43,7 +45,7 @@ export class SourceSearch {
   async namedAfter(className: string): Promise<Declarations> {
     const wanted = `${shortName(className)}.php`;
     const files = (await this.#listVendors()).filter((file) => sameName(basename(file), wanted));
-    await this.#tree.refresh(files);
+    await this.#tree.refresh(files, this.#signal);
     return this.#declarations(files);
   }
 
@@ -86,14 +88,14 @@ export class SourceSearch {
 
   #listVendors(): Promise<string[]> {
     return this.#vendorFiles ??= this.#project.then(({ vendors }) =>
-      this.#tree.listVendors(vendors)
+      this.#tree.listVendors(vendors, this.#signal)
     );
   }
 
   #index(area: Area, role: Role): Promise<Map<string, string[]>> {
     const refreshed = remember(this.#refreshed, area, async () => {
       const files = area === "project" ? (await this.#project).files : await this.#listVendors();
-      await this.#tree.refresh(files);
+      await this.#tree.refresh(files, this.#signal);
       return files;
     });
     const build = async (): Promise<Map<string, string[]>> =>
@@ -103,7 +105,7 @@ export class SourceSearch {
 
   async #declarations(files: readonly string[]): Promise<Declarations> {
     const all: Declarations[] = [];
-    for (const file of files) all.push(await this.#tree.declarations(file));
+    for (const file of files) all.push(await this.#tree.declarations(file, this.#signal));
     return {
       classes: all.flatMap(({ classes }) => classes),
       functions: all.flatMap(({ functions }) => functions),

@@ -72,18 +72,18 @@ export class SourceTree {
   }
 
   /** The project's own files, and the `vendor` folders that were left out. */
-  listProject(): Promise<{ files: string[]; vendors: string[] }> {
-    return this.#list(this.#folders, false);
+  listProject(signal: AbortSignal): Promise<{ files: string[]; vendors: string[] }> {
+    return this.#list(this.#folders, false, signal);
   }
 
-  async listVendors(vendors: readonly string[]): Promise<string[]> {
-    return (await this.#list(vendors, true)).files;
+  async listVendors(vendors: readonly string[], signal: AbortSignal): Promise<string[]> {
+    return (await this.#list(vendors, true, signal)).files;
   }
 
   /** Brings what is known of these files up to date. */
-  async refresh(files: readonly string[]): Promise<void> {
+  async refresh(files: readonly string[], signal: AbortSignal): Promise<void> {
     for (const file of files) {
-      await this.#giveWay();
+      await this.#giveWay(signal);
       const info = attempt(() => Deno.statSync(file));
       const changed = Math.max(info?.mtime?.getTime() ?? 0, info?.ctime?.getTime() ?? 0);
       const version = `${changed} ${info?.size}`;
@@ -107,10 +107,10 @@ export class SourceTree {
     return index;
   }
 
-  async declarations(file: string): Promise<Declarations> {
+  async declarations(file: string, signal: AbortSignal): Promise<Declarations> {
     const entry = this.#entries.get(file);
     if (!entry) return NOTHING;
-    await this.#giveWay();
+    await this.#giveWay(signal);
     return entry.declarations ??= await declarationsIn(
       attempt(() => Deno.readTextFileSync(file)) ?? "",
       file,
@@ -121,12 +121,13 @@ export class SourceTree {
   async #list(
     roots: readonly string[],
     isVendor: boolean,
+    signal: AbortSignal,
   ): Promise<{ files: string[]; vendors: string[] }> {
     const files: string[] = [];
     const vendors: string[] = [];
     const folders = new Set(roots);
     for (const folder of folders) {
-      await this.#giveWay();
+      await this.#giveWay(signal);
       for (const entry of attempt(() => [...Deno.readDirSync(folder)]) ?? []) {
         if (SKIPPED.test(entry.name) || isVendor && SKIPPED_IN_VENDOR.test(entry.name)) continue;
         const path = `${folder.replace(/\/$/, "")}/${entry.name}`;
@@ -139,7 +140,8 @@ export class SourceTree {
     return { files: files.sort(), vendors };
   }
 
-  async #giveWay(): Promise<void> {
+  async #giveWay(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
     if (performance.now() < this.#turnEnds) return;
     await sleep(0);
     this.#turnEnds = performance.now() + TURN_MS;
