@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
+import { Engine } from "../../src/dbgp/engine.ts";
 import { Container } from "../../src/host/container.ts";
 import { createPeerFilter } from "../../src/host/peers.ts";
 import { DebugPort } from "../../src/host/port.ts";
 import { runProcess } from "../../src/host/process.ts";
-import { bytesOf, failure, PATIENT, printedPids, until } from "../host/support.ts";
+import { failure, PATIENT, printedPids } from "../host/support.ts";
 import { IMAGES } from "../support/docker.ts";
+import { eventually } from "../support/network.ts";
 
 if (IMAGES.length === 0) Deno.test.ignore("the container's exec works under Docker", () => {});
 
@@ -28,27 +30,18 @@ async function debugged(container: Container, token: string, code: string) {
   const conn = await Promise.race([promise, running.exited.then(() => undefined)]);
   await port.release();
   assert.ok(conn, running.stderr.text());
-  let received = "";
-  const expect = async (pattern: RegExp) => {
-    const buffer = new Uint8Array(4096);
-    while (!pattern.test(received)) {
-      const size = await conn.read(buffer);
-      assert.ok(size, received);
-      received += new TextDecoder().decode(buffer.subarray(0, size));
-    }
-    return received;
-  };
-  const init = await expect(/<\/init>/);
-  await conn.write(bytesOf("run -i 1\0"));
+  const engine = await Engine.greet(conn);
+  const halted = engine.resume("run").catch(() => undefined);
   const [pid] = await printedPids(running);
   return {
     running,
     pid,
-    init,
-    expect,
+    info: engine.info,
+    halted,
     peer: conn.remoteAddr.hostname,
     async [Symbol.asyncDispose]() {
-      conn.close();
+      engine.close();
+      await engine.closed;
       await container.endMarked(token);
       await running.end();
     },
@@ -68,23 +61,23 @@ for (const image of IMAGES) {
     try {
       await t.step("a command dials our port, and only its token ends it", async () => {
         await using php = await debugged(container, "one", "sleep(600);");
-        assert.match(php.init, /session="one"/);
+        assert.equal(php.info.cookie, "one");
         assert.equal(createPeerFilter([])(php.peer), true);
         await php.running.end();
         await container.endMarked("on");
         assert.equal(await isAlive(php.pid), true);
         await container.endMarked("one");
-        await until(async () => !await isAlive(php.pid));
+        await eventually(async () => !await isAlive(php.pid));
       });
 
       await t.step("a signal pauses PHP that asked for it", async () => {
         const setUp = 'pcntl_async_signals(true); pcntl_signal(SIGURG, "xdebug_break"); echo "ok";';
         await using php = await debugged(container, "two", setUp + spin);
-        await until(() => php.running.stdout.text().endsWith("ok"));
+        await eventually(() => php.running.stdout.text().endsWith("ok"));
         const target = { pid: php.pid, signal: "URG" } as const;
         assert.equal(await container.signalMarked({ ...target, token: "one" }), false);
         assert.equal(await container.signalMarked({ ...target, token: "two" }), true);
-        await php.expect(/status="break"/);
+        assert.ok(await php.halted);
       });
 
       const hasSocket = await run(
@@ -93,17 +86,17 @@ for (const image of IMAGES) {
       for (const [state, code] of [["busy", spin], ["blocked", `sleep(3); ${spin}`]]) {
         await t.step(`the control socket, where there is one, pauses ${state} PHP`, async () => {
           await using php = await debugged(container, state, code);
-          const socketName = /ctrl_socket="([^"]+)"/.exec(php.init)?.[1];
+          const socketName = php.info.controlSocket;
           assert.equal(await container.pauseBySocket({ pid: 99999 }), false);
           assert.equal(await container.pauseBySocket({ pid: php.pid, socketName }), hasSocket);
-          if (hasSocket) await php.expect(/status="break"/);
+          if (hasSocket) assert.ok(await php.halted);
         });
       }
 
       await t.step("only the very FPM worker that was described is killed", async () => {
         await run("mkdir -p /run/php && $(ls /usr/sbin/php-fpm[0-9]*) -D");
         const describe = async (title: string) => {
-          const pid = Number(await until(() => run(`pgrep -o -f '^php-fpm: ${title}'`)));
+          const pid = Number(await eventually(() => run(`pgrep -o -f '^php-fpm: ${title}'`)));
           const stat = await run(`cat /proc/${pid}/stat`);
           return { pid, startTime: stat.split(") ")[1].split(" ")[19], hostname: "box" };
         };
@@ -113,7 +106,7 @@ for (const image of IMAGES) {
         assert.equal(await container.killWorker({ ...worker, startTime: "1" }), false);
         assert.equal(await isAlive(worker.pid), true);
         assert.equal(await container.killWorker(worker), true);
-        await until(async () => !await isAlive(worker.pid));
+        await eventually(async () => !await isAlive(worker.pid));
       });
 
       await t.step("a file is read and removed", async () => {

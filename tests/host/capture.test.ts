@@ -10,7 +10,7 @@ function captured(...chunks: Uint8Array[]): Capture {
   return capture;
 }
 
-Deno.test("characters survive any split, and invalid bytes are spelled out", () => {
+Deno.test("characters survive any split, and invalid bytes are marked", () => {
   const bytes = [...bytesOf("\uFEFFé😀"), 0xFF, 0xC3, 0x28, 0xED, 0xA0, 0x80, 0xE2, 0x82];
   const capture = captured(...bytes.map((byte) => Uint8Array.of(byte)));
   assert.equal(capture.text(), "\uFEFFé😀\uFFFD\uFFFD(\uFFFD\uFFFD\uFFFD\uFFFD");

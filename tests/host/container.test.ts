@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { Container } from "../../src/host/container.ts";
 import { type RunningProcess, runProcess, startProcess } from "../../src/host/process.ts";
 import { isHostProgram, shellQuote } from "../../src/host/shell.ts";
-import { failure, isAlive, PATIENT, printedPids, tempFolder, until } from "./support.ts";
+import { failure, isAlive, PATIENT, printedPids, tempFolder } from "./support.ts";
+import { eventually } from "../support/network.ts";
 
 const IS_LINUX = Deno.build.os === "linux";
 const CLEAN = 'env -i PATH="$PATH"';
@@ -90,9 +91,9 @@ async function checkMarkedProcesses(container: Container): Promise<void> {
       assert.equal(await container.signalMarked({ pid, token, signal: "URG" }), false);
     }
     assert.equal(await container.signalMarked({ pid: pids[1], token, signal: "URG" }), true);
-    await until(() => ours.stdout.text().includes("urged"));
+    await eventually(() => ours.stdout.text().includes("urged"));
     await container.endMarked(token);
-    await until(() => !pids.some(isAlive));
+    await eventually(() => !pids.some(isAlive));
     assert.deepEqual(strangers.filter(isAlive), strangers);
   } finally {
     await Promise.all([ours, ...others].map((running) => running.end()));
@@ -144,7 +145,7 @@ Deno.test("without /proc, only a descendant of the token's command is signalled"
       [await urge(stranger.pid, "ours"), await urge(pid, "other"), await urge(pid, "ours")],
       [false, false, true],
     );
-    await until(() => running.stdout.text().includes("urged"));
+    await eventually(() => running.stdout.text().includes("urged"));
   } finally {
     await Promise.all([running.end(), stranger.end()]);
   }

@@ -4,7 +4,8 @@ import * as zlib from "node:zlib";
 import { checkRequest, type HttpRequest, sendRequest } from "../../src/host/http.ts";
 import { explainHttpError } from "../../src/host/http-errors.ts";
 import { runProcess } from "../../src/host/process.ts";
-import { bytesOf, failure, PATIENT, tempFolder, until } from "./support.ts";
+import { bytesOf, failure, PATIENT, tempFolder } from "./support.ts";
+import { eventually } from "../support/network.ts";
 
 const GET = { url: "http://localhost/", method: "GET", headers: [], insecure: false };
 
@@ -154,8 +155,8 @@ Deno.test("a response shows as it arrives, and can be given up at any point", as
     const reply = moment === "in the body" ? [OK, "\r\nstart"] : [];
     await using server = rawServer(reply, { holdOpen: true });
     const exchange = sendRequest({ ...GET, url: server.url });
-    if (moment === "while waiting") await until(() => server.received.length);
-    if (moment === "in the body") await until(() => exchange.body.text() === "start");
+    if (moment === "while waiting") await eventually(() => server.received.length);
+    if (moment === "in the body") await eventually(() => exchange.body.text() === "start");
     assert.equal(exchange.head?.status, moment === "in the body" ? 200 : undefined);
     exchange.abort();
     assert.match((await exchange.finished).error ?? moment, /cancelled/);

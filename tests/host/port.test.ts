@@ -11,7 +11,8 @@ import {
 } from "../../src/host/port-holder.ts";
 import { isHostProgram } from "../../src/host/shell.ts";
 import { runProcess, startProcess } from "../../src/host/process.ts";
-import { bytesOf, failure, PATIENT, printedPids, until } from "./support.ts";
+import { bytesOf, failure, PATIENT, printedPids } from "./support.ts";
+import { eventually } from "../support/network.ts";
 
 const host = "127.0.0.1";
 
@@ -22,7 +23,7 @@ Deno.test("the port is given back and taken again, and its connections live on",
   assert.deepEqual([await port.tryBind(), await port.tryBind()], [true, true]);
   const address = { hostname: host, port: port.port };
   using client = await Deno.connect(address);
-  using server = await until(() => accepted[0]);
+  using server = await eventually(() => accepted[0]);
   await port.release();
   await client.write(bytesOf("x"));
   assert.equal(await server.read(new Uint8Array(1)), 1);

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { runProcess, signalTree, startOnHost, startProcess } from "../../src/host/process.ts";
 import { familyOf, parsePs } from "../../src/host/process-table.ts";
 import { shutdownSignals, taskkillArguments } from "../../src/host/signals.ts";
-import { failure, isAlive, PATIENT, printedPids, tempFolder, until } from "./support.ts";
+import { failure, isAlive, PATIENT, printedPids, tempFolder } from "./support.ts";
+import { eventually } from "../support/network.ts";
 
 const sh = (line: string) => ["sh", "-c", line];
 
@@ -43,9 +44,9 @@ Deno.test("a background child does not hold up the exit, is still read, and can 
   assert.equal((await running.exited).code, 0);
   const [pid] = await printedPids(running);
   folder.script("go", "");
-  await until(() => running.stdout.text().endsWith("late\n"));
+  await eventually(() => running.stdout.text().endsWith("late\n"));
   await running.end();
-  await until(() => !isAlive(pid));
+  await eventually(() => !isAlive(pid));
 });
 
 Deno.test("ending reaches children that ignore TERM or lead their own group", async () => {
@@ -57,7 +58,7 @@ Deno.test("ending reaches children that ignore TERM or lead their own group", as
   const pids = await printedPids(running, 2);
   await Promise.all([running.end(), running.end()]);
   assert.equal((await running.exited).signal, "SIGKILL");
-  await until(() => !pids.some(isAlive));
+  await eventually(() => !pids.some(isAlive));
 });
 
 Deno.test("once a process is gone, its pid is never signalled", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { sleep } from "../../src/deadline.ts";
 import { Failure } from "../../src/failure.ts";
 import type { RunningProcess } from "../../src/host/process.ts";
+import { eventually } from "../support/network.ts";
 
 export const PATIENT = { timeoutMs: 60_000 };
 export const bytesOf = (text: string) => new TextEncoder().encode(text);
@@ -12,19 +12,9 @@ export const failure = (pattern: RegExp) => (error: unknown) => {
   return true;
 };
 
-export async function until<T>(check: () => T | Promise<T>): Promise<NonNullable<T>> {
-  const deadline = Date.now() + PATIENT.timeoutMs;
-  while (Date.now() < deadline) {
-    const value = await check();
-    if (value) return value;
-    await sleep(10);
-  }
-  throw new Error(`Never came true: ${check}`);
-}
-
 /** The first `count` lines that a process prints, as numbers. */
 export async function printedPids(running: RunningProcess, count = 1): Promise<number[]> {
-  await until(() => running.stdout.text().split("\n").length > count);
+  await eventually(() => running.stdout.text().split("\n").length > count);
   return running.stdout.text().split("\n").slice(0, count).map(Number);
 }
 

@@ -1,12 +1,12 @@
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
 import { Engine } from "../../src/dbgp/engine.ts";
-import { sleep } from "../../src/deadline.ts";
 import { Container } from "../../src/host/container.ts";
 import { runProcess } from "../../src/host/process.ts";
 import { type ProfileKind, Profiler } from "../../src/trace/profiler.ts";
 import { PathMap } from "../../src/project/paths.ts";
 import { inProject } from "../project/php-engine.ts";
+import { eventually } from "../support/network.ts";
 
 const PATIENT = { timeoutMs: 60_000 };
 const LOOPBACK = { hostname: "127.0.0.1", port: 0 };
@@ -53,11 +53,7 @@ async function fastCgi(port: number, params: Record<string, string>): Promise<st
   const pairs = Object.entries(params).map(([name, value]) =>
     Buffer.from([name.length, value.length, ...Buffer.from(name + value)])
   );
-  let socket: Deno.Conn | undefined;
-  for (let tries = 0; !socket; tries++) {
-    assert.ok(tries < 1000, "FPM did not start");
-    socket = await Deno.connect({ ...LOOPBACK, port }).catch(() => sleep(30));
-  }
+  const socket = await eventually(() => Deno.connect({ ...LOOPBACK, port }), "FPM listens");
   const [begin, none] = [Buffer.from([0, 1, 0, 0, 0, 0, 0, 0]), Buffer.alloc(0)];
   await socket.write(Buffer.concat(
     [record(1, begin), record(4, Buffer.concat(pairs)), record(4, none), record(5, none)],

@@ -1,5 +1,4 @@
 import assert from "node:assert/strict";
-import { setTimeout as sleep } from "node:timers/promises";
 import { has } from "../support/client.ts";
 import { eventually } from "../support/network.ts";
 import { startStack } from "../support/stack.ts";
@@ -24,10 +23,14 @@ async function watchFlood(stack, xdbg, [tool, args]) {
   const megabytes = [];
   const hasCome = () => Deno.remove(`${stack.inside}/gigabyte`).then(() => true, () => false);
   await xdbg.attempt(tool, { ...args, timeoutMs: 1 });
-  for (const end = Date.now() + FLOOD_SECONDS * 1000; !await hasCome(); await sleep(20)) {
-    assert.ok(Date.now() < end, "less than a gigabyte came");
-    megabytes.push((await usageOf(xdbg.pid)).megabytes);
-  }
+  await eventually(
+    async () => {
+      megabytes.push((await usageOf(xdbg.pid)).megabytes);
+      return await hasCome();
+    },
+    "a gigabyte comes",
+    FLOOD_SECONDS * 1000,
+  );
   await eventually(async () => {
     const text = await xdbg.call("wait", { timeoutMs: 500 });
     return Number(/(\d+) bytes in all/.exec(text)?.[1]) >= GIGABYTE;

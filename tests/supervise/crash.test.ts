@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { connect, Project, SUPERVISE, supervise, until, Wire } from "./harness.ts";
+import { connect, Project, SUPERVISE, supervise, Wire } from "./harness.ts";
+import { eventually } from "../support/network.ts";
 
 Deno.test("each request in flight gets the exit status and the end of stderr, and runs once", async () => {
   using project = new Project();
@@ -28,11 +29,11 @@ Deno.test("after one crash, new requests wait for the new server", async () => {
     project.write("stalled");
     await assert.rejects(session.call("fatal"), /exit code 255[^]*undefined function missing_f/);
     const held = session.call("echo", round);
-    await until(() => project.starts() === round + 2);
+    await eventually(() => project.starts() === round + 2);
     project.remove("stalled");
     assert.equal((await held).value, round);
   }
-  await until(() => /restarted \(crashed with exit code 255\) in \d+ ms/.test(session.log));
+  await eventually(() => /restarted \(crashed with exit code 255\) in \d+ ms/.test(session.log));
   assert.doesNotMatch(session.log, /in a row/);
 });
 
@@ -46,11 +47,11 @@ Deno.test("crashes in a row back off, refuse requests meanwhile, and end when me
     session.call("echo", "lost"),
     /exit code 70.* times in a row[^]*cannot boot/,
   );
-  await until(() => session.log.includes("4 failures in a row"));
+  await eventually(() => session.log.includes("4 failures in a row"));
   const delays = [...session.log.matchAll(/next try in (\d+) ms/g)].map(([, ms]) => Number(ms));
   assert.deepEqual(delays.slice(0, 3), [250, 500, 1000]);
   project.remove("broken");
-  await until(() => session.log.includes("restarted"));
+  await eventually(() => session.log.includes("restarted"));
   assert.equal((await session.call("state")).value.level, "error");
   assert.deepEqual([project.calls("echo"), session.errors], [[], []]);
 });
@@ -91,7 +92,7 @@ Deno.test("a program that has vanished is retried until it is back", async () =>
   await assert.rejects(session.call("exit", 1));
   await assert.rejects(session.call("echo"), /could not start .*not found/);
   Deno.renameSync(`${project.root}/away`, `${project.root}/start`);
-  await until(() => session.log.includes("restarted"));
+  await eventually(() => session.log.includes("restarted"));
   assert.equal((await session.call("echo", 1)).value, 1);
 });
 
@@ -114,7 +115,7 @@ Deno.test("whatever is not JSON-RPC goes to stderr, even in front of a reply", a
   await wire.ask(0, "warn", "mind the gap");
   for (const [index, text] of printed.entries()) {
     assert.equal((await wire.ask(index + 1, "print", text)).value, text);
-    await until(() => wire.log.includes(text));
+    await eventually(() => wire.log.includes(text));
   }
   assert.match(wire.log, /Warning: mind the gap in /);
   assert.deepEqual(wire.messages().map(({ id }) => id), ["hello", 0, 1, 2, 3, 4]);

@@ -6,21 +6,13 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { sleep } from "../../src/deadline.ts";
 import { XDBG } from "../support/xdbg.ts";
+import { eventually } from "../support/network.ts";
 
 export const SUPERVISE = [...XDBG, "supervise"];
 /** Restarts happen only when a test asks for one, by `Project.touch`. */
 export const ON_DEMAND = ["--restart-every", "0", "--watch", "src/**/*.php"];
 const ENV = { XDEBUG_MODE: "off", PHP_BINARY: "" };
-
-export async function until(holds, what = String(holds)) {
-  for (const deadline = Date.now() + 60_000; Date.now() < deadline; await sleep(5)) {
-    const value = await holds();
-    if (value) return value;
-  }
-  throw new Error(`Gave up waiting for ${what}`);
-}
 
 /** A killed orphan stays a zombie where nothing reaps it. */
 export function isRunning(pid) {
@@ -113,7 +105,7 @@ export function restartsIn({ log }) {
 async function restart(project, session) {
   const before = restartsIn(session);
   project.touch();
-  await until(() => restartsIn(session) > before);
+  await eventually(() => restartsIn(session) > before);
 }
 
 /** A client that sends and sees exact lines, for what the SDK would hide or refuse to send. */
@@ -138,7 +130,7 @@ export class Wire {
     const wire = new Wire(project, [...ON_DEMAND, ...flags]);
     wire.greet();
     await wire.reply("hello");
-    await until(() => project.journal().some(({ method }) => method === "tools/list"));
+    await eventually(() => project.journal().some(({ method }) => method === "tools/list"));
     return wire;
   }
 
@@ -165,7 +157,7 @@ export class Wire {
   }
 
   reply(id) {
-    return until(
+    return eventually(
       () => this.messages().find((each) => each.id === id && !each.method),
       `reply ${id}`,
     );
@@ -178,7 +170,7 @@ export class Wire {
   }
 
   logged(pattern) {
-    return until(() => pattern.test(this.log), `${pattern} in the log`);
+    return eventually(() => pattern.test(this.log), `${pattern} in the log`);
   }
 
   restart() {

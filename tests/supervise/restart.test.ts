@@ -1,14 +1,6 @@
 import assert from "node:assert/strict";
-import {
-  connect,
-  isRunning,
-  Project,
-  restartsIn,
-  SUPERVISE,
-  supervise,
-  until,
-  Wire,
-} from "./harness.ts";
+import { connect, isRunning, Project, restartsIn, SUPERVISE, supervise, Wire } from "./harness.ts";
+import { eventually } from "../support/network.ts";
 
 Deno.test("10,000 calls across 100 restarts: none lost, doubled or run uninitialised", async () => {
   using project = new Project();
@@ -53,7 +45,7 @@ Deno.test("only a change to a watched file restarts the server", async () => {
   project.write("settings.ini");
   for (const ignored of ["src/notes.txt", "index.php", "src/settings.ini"]) project.write(ignored);
   Deno.readTextFileSync(`${project.root}/src/Tool/Echo.php`);
-  await until(() => restartsIn(session) === 2);
+  await eventually(() => restartsIn(session) === 2);
   assert.deepEqual(reasons(), ["src/Tool/Echo.php", "settings.ini"]);
 });
 
@@ -64,24 +56,24 @@ Deno.test("deleting a file, moving a folder in or out and replacing the watched 
   project.write("staged/New.php");
   await using session = await supervise(project);
   project.remove("src/Old.php");
-  await until(() => session.log.includes("(src/Old.php changed)"));
+  await eventually(() => session.log.includes("(src/Old.php changed)"));
   Deno.renameSync(`${project.root}/staged`, `${project.root}/src/Moved`);
-  await until(() => session.log.includes("(src/Moved/New.php changed)"));
+  await eventually(() => session.log.includes("(src/Moved/New.php changed)"));
   Deno.renameSync(`${project.root}/src/Moved`, `${project.root}/staged`);
-  await until(() => restartsIn(session) === 3);
+  await eventually(() => restartsIn(session) === 3);
   Deno.mkdirSync(`${project.root}/next/Tool`, { recursive: true });
   project.remove("src");
   Deno.renameSync(`${project.root}/next`, `${project.root}/src`);
-  await until(() => session.log.includes("(src changed)"));
+  await eventually(() => session.log.includes("(src changed)"));
   project.touch();
-  await until(() => session.log.includes("(src/Tool/Echo.php changed)"));
+  await eventually(() => session.log.includes("(src/Tool/Echo.php changed)"));
 });
 
 Deno.test("a planned restart lets the call in flight finish, and holds later ones", async () => {
   using project = new Project();
   await using wire = await Wire.initialized(project);
   wire.call(1, "block", "go");
-  const [{ pid }] = await until(() => project.calls("block")[0] && project.calls("block"));
+  const [{ pid }] = await eventually(() => project.calls("block")[0] && project.calls("block"));
   project.touch();
   await wire.logged(/restarting \(.*\): waiting up to 30 s/);
   wire.call(2, "echo");
@@ -94,7 +86,7 @@ Deno.test("a call that outlasts the grace time gets an error and is not run agai
   using project = new Project();
   await using session = await supervise(project, ["--grace", "0.05"]);
   const refused = assert.rejects(session.call("block", "never"), /SIGTERM.*Raise --grace/);
-  await until(() => project.calls("block").length);
+  await eventually(() => project.calls("block").length);
   await session.restart();
   await refused;
   assert.equal((await session.call("echo", 1)).value, 1);
@@ -108,11 +100,11 @@ Deno.test("the old server gets end of input, SIGTERM and SIGKILL, and so do its 
   await session.call("be stubborn");
   const eventsOf = (who) =>
     project.journal().filter((entry) => entry.pid === who && entry.event).map(({ event }) => event);
-  await until(() => eventsOf(forked).length);
+  await eventually(() => eventsOf(forked).length);
   await session.restart();
   assert.deepEqual(eventsOf(pid), ["start", "stubborn", "end of input", "SIGTERM"]);
   assert.deepEqual(eventsOf(forked), ["stubborn", "SIGTERM"]);
-  await until(() => !isRunning(pid) && !isRunning(forked));
+  await eventually(() => !isRunning(pid) && !isRunning(forked));
 });
 
 Deno.test("children do not outlive a server that crashed", async () => {
@@ -121,14 +113,14 @@ Deno.test("children do not outlive a server that crashed", async () => {
   const { value: forked } = await session.call("fork");
   assert.ok(isRunning(forked));
   await assert.rejects(session.call("exit", 1), /exit code 1/);
-  await until(() => !isRunning(forked));
+  await eventually(() => !isRunning(forked));
 });
 
 Deno.test("a request that the old server never took in whole goes to the new one", async () => {
   using project = new Project();
   await using wire = await Wire.initialized(project, ["--grace", "0.05"]);
   wire.call(1, "block", "never");
-  await until(() => project.calls("block").length);
+  await eventually(() => project.calls("block").length);
   const moreThanAPipeHolds = "x".repeat(2_000_000);
   wire.call(2, "echo", moreThanAPipeHolds);
   // Its refusal shows that the call before it has been read.

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { isRunning, Project, until, Wire } from "./harness.ts";
+import { isRunning, Project, Wire } from "./harness.ts";
+import { eventually } from "../support/network.ts";
 
 for (const signal of ["SIGINT", "SIGTERM"]) {
   Deno.test(`${signal} answers what is open, ends the server's tree and exits with 0`, async () => {
@@ -7,7 +8,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
     await using wire = await Wire.initialized(project);
     const { pid, value: forked } = await wire.ask(1, "fork");
     wire.call(2, "block", "never");
-    await until(() => project.calls("block").length);
+    await eventually(() => project.calls("block").length);
     project.touch();
     await wire.logged(/restarting/);
     wire.call(3, "echo");
@@ -19,7 +20,7 @@ for (const signal of ["SIGINT", "SIGTERM"]) {
     assert.match((await wire.reply(2)).error.message, new RegExp(`stopped \\(${signal}\\)`));
     assert.match((await wire.reply(3)).error.message, /shutting down/);
     assert.ok(wire.log.endsWith(`shut down (${signal})\n`), wire.log);
-    await until(() => !isRunning(pid) && !isRunning(forked));
+    await eventually(() => !isRunning(pid) && !isRunning(forked));
     assert.equal(project.starts(), 1);
   });
 }
@@ -28,7 +29,7 @@ Deno.test("at the end of stdin, calls in flight and held calls are still answere
   using project = new Project();
   await using wire = await Wire.initialized(project);
   wire.call(1, "block", "go");
-  await until(() => project.calls("block").length);
+  await eventually(() => project.calls("block").length);
   project.touch();
   await wire.logged(/restarting/);
   wire.call(2, "echo", "held");
@@ -45,7 +46,7 @@ Deno.test("at the end of stdin, a call that never ends holds on only for the gra
   using project = new Project();
   await using wire = await Wire.initialized(project, ["--grace", "0.05"]);
   wire.call(1, "block", "never");
-  const { pid } = await until(() => project.calls("block")[0]);
+  const { pid } = await eventually(() => project.calls("block")[0]);
   wire.process.stdin.end();
   assert.equal(await wire.exitCode, 0);
   assert.match((await wire.reply(1)).error.message, /grace time over/);
@@ -58,7 +59,7 @@ Deno.test("a client that closes our stdout ends the server too", async () => {
   const { pid } = await wire.ask(1, "echo");
   wire.process.stdout.destroy();
   let id = 1;
-  await until(() => (wire.call(++id, "echo"), wire.log.includes("shut down (stdout closed)")));
+  await eventually(() => (wire.call(++id, "echo"), wire.log.includes("shut down (stdout closed)")));
   assert.equal(await wire.exitCode, 0);
   assert.ok(!isRunning(pid));
 });

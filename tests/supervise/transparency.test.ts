@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { Project, supervise, until, Wire } from "./harness.ts";
+import { Project, supervise, Wire } from "./harness.ts";
+import { eventually } from "../support/network.ts";
 
 const LIST_CHANGED = "notifications/tools/list_changed";
 const requestsIn = (wire) => wire.messages().filter(({ method }) => method === "roots/list");
@@ -33,7 +34,7 @@ Deno.test("a full buffer stops the reading, and every message arrives once and i
   await using wire = await Wire.initialized(project);
   project.write("stalled");
   project.touch();
-  await until(() => project.starts() === 2);
+  await eventually(() => project.starts() === 2);
   const numbers = Array.from({ length: 3000 }, (_, number) => number);
   for (const number of numbers) {
     if (number % 3) wire.call(number, "echo", number);
@@ -53,12 +54,12 @@ Deno.test("large messages fill the buffer by their size, and arrive whole", asyn
   await using wire = await Wire.initialized(project);
   project.write("stalled");
   project.touch();
-  await until(() => project.starts() === 2);
+  await eventually(() => project.starts() === 2);
   const value = `${"x".repeat(6_000_000)}${"é😀".repeat(50_000)}`;
   for (const id of [1, 2, 3, 4]) wire.call(id, "echo", value);
   await wire.logged(/buffer full \(3\/1000 messages/);
   project.remove("stalled");
-  await until(() => wire.lines.length === 5);
+  await eventually(() => wire.lines.length === 5);
   assert.ok(
     wire.messages().slice(1).every(({ result }) => result.structuredContent.value === value),
   );
@@ -88,7 +89,7 @@ Deno.test("replies and progress overtake held calls to reach a server that is fi
   using project = new Project();
   await using wire = await Wire.initialized(project);
   wire.call(1, "ask");
-  const request = await until(() => requestsIn(wire)[0]);
+  const request = await eventually(() => requestsIn(wire)[0]);
   project.touch();
   await wire.logged(/restarting/);
   wire.call(2, "echo");
@@ -105,7 +106,7 @@ Deno.test("a cancellation reaches the server that runs the call, and ends the wa
   using project = new Project();
   await using wire = await Wire.initialized(project, ["--grace", "600"]);
   wire.call(1, "linger");
-  const { pid } = await until(() => project.calls("linger")[0]);
+  const { pid } = await eventually(() => project.calls("linger")[0]);
   project.touch();
   await wire.logged(/restarting/);
   wire.send({ method: "notifications/cancelled", params: { requestId: 1 } });
@@ -120,12 +121,12 @@ Deno.test("a reply meant for a dead server never reaches the new one", async () 
   using project = new Project();
   await using wire = await Wire.initialized(project);
   wire.call(1, "ask");
-  const stale = await until(() => requestsIn(wire)[0]);
+  const stale = await eventually(() => requestsIn(wire)[0]);
   Deno.kill(project.calls("ask")[0].pid, "SIGKILL");
   assert.match((await wire.reply(1)).error.message, /crashed with signal SIGKILL/);
   // The new server gives its request the same id and progress token as the old one did.
   wire.call(2, "ask");
-  const fresh = await until(() => requestsIn(wire)[1]);
+  const fresh = await eventually(() => requestsIn(wire)[1]);
   wire.send({ method: "notifications/progress", params: { ...stale.params._meta, progress: 1 } });
   wire.send({ id: stale.id, result: { from: "stale" } });
   wire.send({ id: fresh.id, result: { from: "fresh" } });
@@ -160,12 +161,12 @@ Deno.test("numbers that JavaScript cannot hold pass unchanged", async () => {
   const call = (name) =>
     `{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/call","params":{"name":"${name}"}}`;
   wire.sendLine(call("ask"));
-  const { id } = await until(() => requestsIn(wire)[0]);
+  const { id } = await eventually(() => requestsIn(wire)[0]);
   wire.sendLine(`{"jsonrpc":"2.0","id":"${id}","result":[9007199254740995,1.0]}`);
-  await until(() => wire.lines[2]);
+  await eventually(() => wire.lines[2]);
   assert.match(wire.lines[2], /"id":9007199254740993,.*\[9007199254740995,1\.0\]/);
   wire.sendLine(call("fatal"));
-  assert.match(await until(() => wire.lines[3]), /"id":9007199254740993,"error"/);
+  assert.match(await eventually(() => wire.lines[3]), /"id":9007199254740993,"error"/);
 });
 
 Deno.test("a batch gets one array of replies, crash or not", async () => {
@@ -175,7 +176,7 @@ Deno.test("a batch gets one array of replies, crash or not", async () => {
   wire.sendLine(
     JSON.stringify([call(1, "echo"), { jsonrpc: "2.0", method: "x" }, call(2, "fatal")]),
   );
-  const replies = await until(() => wire.messages()[1]);
+  const replies = await eventually(() => wire.messages()[1]);
   assert.deepEqual(replies.map(({ id, error }) => [id, error?.code]), [[1, undefined], [
     2,
     -32603,

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { poll } from "../../src/deadline.ts";
 
 const handedOut = new Set();
 
@@ -20,13 +21,11 @@ export function isFree(port) {
 }
 
 /** Polls until `check` gives something truthy. The bound is generous: this is no test of speed. */
-export async function eventually(check, what = String(check)) {
-  for (let tries = 0; tries < 600; tries++) {
-    const result = await Promise.resolve().then(check).catch(() => false);
-    if (result) return result;
-    await new Promise((resolve) => setTimeout(resolve, 25));
-  }
-  assert.fail(`never came true: ${what}`);
+export async function eventually(check, what = String(check), timeoutMs = 60_000) {
+  let thrown = "";
+  const attempt = () =>
+    Promise.resolve().then(check).catch((error) => void (thrown = `: ${error}`));
+  return await poll(attempt, { timeoutMs }, 10) ?? assert.fail(`never came true: ${what}${thrown}`);
 }
 
 /** A request that xdbg did not send. */
