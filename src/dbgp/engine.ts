@@ -34,7 +34,7 @@ export interface Shape {
 }
 
 /** A frame's locals by its depth, or one of the two contexts that no frame owns. */
-export type Scope = number | "globals" | "constants";
+export type EngineScope = number | "globals" | "constants";
 
 export type EngineBreakpoint =
   | {
@@ -109,14 +109,14 @@ export class Engine {
     return reply ? framesOf(reply) : [];
   }
 
-  variables(scope: Scope, shape: Shape): Promise<Entry[] | undefined> {
+  variables(scope: EngineScope, shape: Shape): Promise<Entry[] | undefined> {
     return this.#readExactly({ name: "context_get", options: scopeOptions(scope) }, shape);
   }
 
   /** For `globals`, see `forgetFrame`. */
   async property(
     name: string,
-    scope: Scope,
+    scope: EngineScope,
     shape: Shape,
     page?: number,
   ): Promise<Value | undefined> {
@@ -142,7 +142,7 @@ export class Engine {
   }
 
   /** Runs `target = php` in the frame of `scope`. */
-  async assign(target: string, php: string, scope: Scope): Promise<boolean> {
+  async assign(target: string, php: string, scope: EngineScope): Promise<boolean> {
     const options = { n: target, ...scopeOptions(scope) };
     const reply = await this.#ask({ name: "property_set", options, data: php });
     return reply?.attributes.success === "1";
@@ -229,7 +229,7 @@ function holdsFloat({ value }: Entry): boolean {
   return isCompound(value) && value.entries.some(holdsFloat);
 }
 
-function scopeOptions(scope: Scope): Command["options"] {
+function scopeOptions(scope: EngineScope): Command["options"] {
   return typeof scope === "number" ? { d: scope } : { c: scope === "globals" ? 1 : 2 };
 }
 

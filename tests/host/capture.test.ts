@@ -1,6 +1,4 @@
 import assert from "node:assert/strict";
-import { Buffer } from "node:buffer";
-import * as fc from "fast-check";
 import { Capture, HEAD_BYTES, TAIL_BYTES } from "../../src/host/capture.ts";
 import { bytesOf } from "./support.ts";
 

@@ -42,7 +42,7 @@ const HEAD_FIELDS = ["init", "test", "increment", "source", "key", "value"];
 const CODELESS_LINE = /^\s*([{}]|<\?php|(\/\/|#).*|\/?\*.*\*\/|\*\/|try \{|\} else \{)?\s*$/;
 
 /** A statement, or a function standing for its closing brace. */
-type Stop = Node | undefined;
+type HaltingNode = Node | undefined;
 
 export async function outline(source: string): Promise<Outline> {
   return new ParsedOutline(source.split("\n"), await parse(source));
@@ -110,7 +110,7 @@ class ParsedOutline implements Outline {
   }
 
   /** The stop for `line` in a list of statements, which is followed by `after`. */
-  #among(statements: readonly Node[], line: number, after: Stop): Stop {
+  #among(statements: readonly Node[], line: number, after: HaltingNode): HaltingNode {
     const starting = statements.find((node) => startLine(node) === line && isStop(node));
     if (starting) return starting;
     const index = statements.findLastIndex((node) => startLine(node) <= line);
@@ -123,7 +123,7 @@ class ParsedOutline implements Outline {
     return below && isClass(below) && this.#touches(line, below) ? undefined : next;
   }
 
-  #inside(statement: Node, line: number, after: Stop): Stop {
+  #inside(statement: Node, line: number, after: HaltingNode): HaltingNode {
     if (isFunction(statement)) return this.#inFunction(statement, line);
     if (isClass(statement)) return this.#inClass(statement, line);
     const parts = partsOf(statement);
@@ -148,20 +148,20 @@ class ParsedOutline implements Outline {
   }
 
   /** A case without statements falls through to the next. */
-  #inCases(cases: readonly Node[], line: number, after: Stop): Stop {
+  #inCases(cases: readonly Node[], line: number, after: HaltingNode): HaltingNode {
     const index = Math.max(0, cases.findLastIndex((node) => startLine(node) <= line));
     const statements = cases.slice(index, index + 1).flatMap(partsOf);
     return this.#among(statements, line, firstStop(cases.slice(index + 1)) ?? after);
   }
 
-  #inFunction(node: Node, line: number): Stop {
+  #inFunction(node: Node, line: number): HaltingNode {
     const body = child(node, "body");
     if (!body) return undefined;
     if (body.kind === "block") return this.#among(partsOf(body), line, exitOf(node));
     return line > startLine(body) && this.#inExpressions([body], line) || body;
   }
 
-  #inClass(node: Node, line: number): Stop {
+  #inClass(node: Node, line: number): HaltingNode {
     const members = children(node, "body").flatMap((member) => {
       const hooks = children(member, "properties").flatMap((field) => children(field, "hooks"));
       return hooks.length > 0 ? hooks : [member];
@@ -173,7 +173,7 @@ class ParsedOutline implements Outline {
     return isInHead ? undefined : this.#inFunction(member, line);
   }
 
-  #inExpressions(expressions: readonly Node[], line: number): Stop {
+  #inExpressions(expressions: readonly Node[], line: number): HaltingNode {
     const isScope = (node: Node): boolean => isFunction(node) || isClass(node);
     const scope = [...walk(expressions, (node) => !isScope(node))]
       .findLast((node) => isScope(node) && startLine(node) <= line && line <= endLine(node));
@@ -215,7 +215,7 @@ function headOf(statement: Node): Node[] {
   return isCompound(statement) ? children(statement, ...HEAD_FIELDS) : [statement];
 }
 
-function firstStop(statements: readonly Node[]): Stop {
+function firstStop(statements: readonly Node[]): HaltingNode {
   for (const statement of statements) {
     if (statement.kind === "catch") continue;
     const stop = isStop(statement) ? statement : firstStop(partsOf(statement));
@@ -228,13 +228,13 @@ function allStops(statements: readonly Node[]): Node[] {
   return statements.flatMap((node) => [...isStop(node) ? [node] : [], ...allStops(partsOf(node))]);
 }
 
-function entryOf(node: Node): Stop {
+function entryOf(node: Node): HaltingNode {
   const body = child(node, "body");
   return body?.kind === "block" ? firstStop([body]) ?? node : body;
 }
 
 /** The closing brace is never reached after a final `return` or `throw`, so that stands in. */
-function exitOf(node: Node): Stop {
+function exitOf(node: Node): HaltingNode {
   const body = child(node, "body");
   if (body?.kind !== "block") return body;
   const last = partsOf(body).at(-1);

@@ -1,5 +1,5 @@
 import { type Bytes, toText } from "../../../bytes.ts";
-import type { Engine, Scope, Shape } from "../../../dbgp/engine.ts";
+import type { Engine, EngineScope, Shape } from "../../../dbgp/engine.ts";
 import { isIdentifier } from "../../../php/path.ts";
 import { type Entry, isCompound, type Value } from "../../../php/value.ts";
 import { MAX_SNAPSHOT_DEPTH } from "../../api.ts";
@@ -39,7 +39,7 @@ export interface VariableSource {
   one(name: string, shape: Shape): Promise<Value | undefined>;
 }
 
-export function scopeSource(engine: Engine, scope: Scope): VariableSource {
+export function scopeSource(engine: Engine, scope: EngineScope): VariableSource {
   return {
     all: async (shape) => await engine.variables(scope, shape) ?? [],
     one: (name, shape) => engine.property(name, scope, shape),

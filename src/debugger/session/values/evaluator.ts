@@ -1,5 +1,5 @@
 import type { Bytes } from "../../../bytes.ts";
-import type { Engine, Scope, Shape } from "../../../dbgp/engine.ts";
+import type { Engine, EngineScope, Shape } from "../../../dbgp/engine.ts";
 import { Failure } from "../../../failure.ts";
 import { BYTES_PER_PAGE, ENTRIES_PER_PAGE, pageOf, type View } from "../../../php/page.ts";
 import { descend, keyOf, type Path } from "../../../php/path.ts";
@@ -26,14 +26,14 @@ const CELL_SHAPE: Shape = { depth: 4, children: 12, bytes: 300 };
  */
 export class Evaluator {
   readonly #engine: Engine;
-  readonly #scope: Scope | "statement";
+  readonly #scope: EngineScope | "statement";
   readonly #builtin: php.BuiltinCall | undefined;
 
   /**
    * `statement` is the top frame of a script that is about to run one. With `builtin`, `scope` is
    * that built-in's frame, and the code runs in the frame that called it.
    */
-  constructor(engine: Engine, scope: Scope | "statement", builtin?: php.BuiltinCall) {
+  constructor(engine: Engine, scope: EngineScope | "statement", builtin?: php.BuiltinCall) {
     this.#engine = engine;
     this.#scope = scope;
     this.#builtin = builtin;
