@@ -1,6 +1,9 @@
 import type { Bytes } from "../bytes.ts";
 import { within } from "../deadline.ts";
 import { Failure } from "../failure.ts";
+import { PROCESS } from "../php/facts.ts";
+import { GUARD, type Snippet, type SnippetCall } from "../php/snippet.ts";
+import { unserialize } from "../php/unserialize.ts";
 import { isFatal } from "../php/thrown.ts";
 import { type Entry, isCompound, type Value } from "../php/value.ts";
 import { type Capabilities, capabilitiesOf } from "./capabilities.ts";
@@ -23,6 +26,8 @@ import { childNamed, contentOf, type Element } from "./xml.ts";
 const INIT_TIMEOUT_MS = 5000;
 const FAREWELL = { timeoutMs: 500 };
 const SMALL: Shape = { depth: 2, children: 100, bytes: 64 * 1024 };
+/** To Xdebug, a limit of 0 bytes is none. */
+const WHOLE_STRING: Shape = { ...SMALL, bytes: 0 };
 
 export type Motion = "run" | "step_into" | "step_over" | "step_out";
 
@@ -52,6 +57,7 @@ export class Engine {
   readonly info: EngineInfo;
   readonly can: Capabilities;
   readonly #connection: Connection;
+  readonly #declared = new Set<Snippet>();
   readonly #features = new Map<string, number>();
   /** The application's `precision` setting, from the first float that we read on. */
   #precision: string | undefined;
@@ -141,6 +147,27 @@ export class Engine {
     return (await this.#read({ name: "eval", data: php }, shape))?.[0]?.value;
   }
 
+  /** Declares a class of ours, once. The command travels with the next one. */
+  declare(snippet: Snippet): void {
+    if (this.#declared.has(snippet)) return;
+    this.#declared.add(snippet);
+    for (const needed of [GUARD, ...snippet.needs]) this.declare(needed);
+    this.#connection.send({ name: "eval", data: snippet.declaration }).catch(() => {});
+  }
+
+  /**
+   * What a method of ours returns, which `T` must describe: its strings are `Bytes`. `undefined` if
+   * it threw. All commands leave in the same write.
+   */
+  async call<T>({ snippet, code }: SnippetCall, depth = 0): Promise<T | undefined> {
+    this.declare(snippet);
+    const [, reply] = await Promise.all([
+      depth > 0 && this.assign("\\XdbgGuard::$result", code, depth),
+      this.evaluate(depth > 0 ? GUARD.bareCall("takeResult") : code, WHOLE_STRING),
+    ]);
+    return (reply?.kind === "string" ? unserialize(reply.bytes) : undefined) as T | undefined;
+  }
+
   /** Runs `target = php` in the frame of `scope`. */
   async assign(target: string, php: string, scope: EngineScope): Promise<boolean> {
     const options = { n: target, ...scopeOptions(scope) };
@@ -208,11 +235,10 @@ export class Engine {
   }
 
   /** Returns the earlier setting. */
-  async #setPrecision(digits: string): Promise<string | undefined> {
-    const data = `\\function_exists('ini_set')?(int)\\ini_set('precision','${digits}'):null`;
-    const reply = await this.#ask({ name: "eval", data });
-    const earlier = reply && entriesOf(reply)[0]?.value;
-    return earlier?.kind === "scalar" && /^-?\d+$/.test(earlier.text) ? earlier.text : undefined;
+  #setPrecision(digits: string): Promise<string | undefined> {
+    return this.call<string | null>(PROCESS.call("setPrecision", digits)).then((old) =>
+      old ?? undefined
+    );
   }
 
   async #read(command: Command, shape: Shape): Promise<Entry[] | undefined> {

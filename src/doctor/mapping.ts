@@ -8,16 +8,14 @@ import { entriesOf } from "../project/detect/markers.ts";
 import { joinWords } from "../project/detect/presets.ts";
 import type { Project, Settings } from "../project/workspace.ts";
 import { failed, type Finding, ok, type Step, warning } from "./finding.ts";
+import DIGESTS_PHP from "./php/digests.php" with { type: "text" };
 import { answerIn, complaintOf, probe, withQuestion } from "./probe.ts";
 
 /** What is generated or installed may well differ between the two sides. */
 const SKIPPED = /^(\..*|vendor|node_modules|var|storage|cache|tmp)$/;
 const MOST = { folders: 300, perFolder: 3, perMapping: 8 };
 
-/** PHP for the digest of the file `$path`. A checkout may change line ends, but not line numbers. */
-export const DIGEST_PHP =
-  `\\is_file($path)?\\md5(\\str_replace("\\r",'',(string)@\\file_get_contents($path))):''`;
-
+/** As php/digests.php works it out. */
 export function digestOf(hostFile: string): string | undefined {
   try {
     const bytes = Deno.readFileSync(hostFile).filter((byte) => byte !== 0x0D);
@@ -50,8 +48,7 @@ export async function checkMapping(
     }));
   }
   const inside = files.map((file) => paths.resolve(file));
-  const code = `$answer(array_map(function($path){return ${DIGEST_PHP};},$ask));`;
-  const finished = await probe(project, withQuestion(code, inside), wait);
+  const finished = await probe(project, withQuestion(DIGESTS_PHP, inside), wait);
   const digests = answerIn(finished.stdout, z.array(z.string()));
   if (!digests) {
     return without(failed("mapping", `Cannot compare files: ${complaintOf(finished)}.`));

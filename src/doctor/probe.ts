@@ -1,12 +1,13 @@
 import { Buffer } from "node:buffer";
 import type * as z from "zod";
 import type { WaitOptions } from "../deadline.ts";
-import { quoted } from "../php/snippets.ts";
+import { toPhp, withoutOpenTag } from "../php/snippet.ts";
 import { Failure } from "../failure.ts";
 import { exportsScript } from "../host/container-scripts.ts";
 import { type Finished, runProcess } from "../host/process.ts";
 import { shellQuote } from "../host/shell.ts";
 import type { Project } from "../project/workspace.ts";
+import PRELUDE_PHP from "./php/prelude.php" with { type: "text" };
 
 /** Sets our answers apart from PHP's notices and from what exec prefixes print. */
 const MARK = "xdbg-answer:";
@@ -21,9 +22,8 @@ const PROBE_ENV = { XDEBUG_MODE: "off", RES_OPTIONS: "timeout:1 attempts:1" };
 /** PHP that gives `script` its question as `$ask`, and `$answer` to call with each answer. */
 export function withQuestion(script: string, ask: object): string {
   // Windows allows a command line 8,191 characters.
-  const code = script.replace(/^<\?php|^ *\/\/.*|^ +/gm, "");
-  return `$ask=json_decode(${quoted(JSON.stringify(ask))},true);$answer=function($value){` +
-    `echo "\\n${MARK}",json_encode($value,JSON_PARTIAL_OUTPUT_ON_ERROR),"\\n";};${code}`;
+  const code = [PRELUDE_PHP, script].map(withoutOpenTag).join("").replace(/^ *\/\/.*|^ +/gm, "");
+  return `$question=${toPhp(JSON.stringify(ask))};$mark=${toPhp(MARK)};${code}`;
 }
 
 function evaluating(code: string): string {

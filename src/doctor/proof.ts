@@ -1,16 +1,16 @@
 import { join } from "node:path";
+import * as z from "zod";
 import type { WaitOptions } from "../deadline.ts";
 import type { DebugEvent, StopEvent, TriggerSpec } from "../debugger/api.ts";
 import type { Debugger } from "../debugger/debugger.ts";
 import type { HttpRequest } from "../host/http.ts";
-import { quoted } from "../php/snippets.ts";
-import { entriesIn, textOf } from "../php/value.ts";
 import type { Codebase } from "../project/codebase.ts";
 import type { Place } from "../project/place.ts";
 import type { Settings } from "../project/workspace.ts";
 import { failed, type Finding, ok, type Step } from "./finding.ts";
-import { DIGEST_PHP, digestOf, useRoot } from "./mapping.ts";
-import { commandLineFor, lastWords, withQuestion } from "./probe.ts";
+import { digestOf, useRoot } from "./mapping.ts";
+import { answerIn, commandLineFor, lastWords, withQuestion } from "./probe.ts";
+import DIGESTS_PHP from "./php/digests.php" with { type: "text" };
 import STAND_IN_PHP from "./php/stand-in.php" with { type: "text" };
 
 const LINES_SEARCHED = 400;
@@ -83,14 +83,14 @@ export class Prover {
     mayStep = true,
   ): Promise<ProofPlace | Finding> {
     const codebase = this.#codebase;
-    const code = `(function($path){return [${DIGEST_PHP}];})(${quoted(place.path)})`;
+    const code = withQuestion(DIGESTS_PHP, [place.path]);
     const answer = await this.#debugger.inspection.evaluate(
       code,
       0,
       { depth: 1, page: 1 },
       this.#wait,
     );
-    const digest = textOf(entriesIn(answer.value)[0]?.value);
+    const [digest] = answerIn(answer.output, z.array(z.string())) ?? [];
     if (hostFile && digestOf(hostFile) === digest) return { ...place, hostFile };
     const root = codebase.containerRootFor(place.path);
     const twin = root && join(codebase.paths.root, place.path.slice(root.length));

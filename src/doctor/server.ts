@@ -7,13 +7,13 @@ import { type HttpRequest, sendRequest } from "../host/http.ts";
 import { joinWords } from "../project/detect/presets.ts";
 import type { Project } from "../project/workspace.ts";
 import FPM_PHP from "./php/fpm.php" with { type: "text" };
+import WRITE_PAGE_PHP from "./php/write-page.php" with { type: "text" };
 import { answerIn, probe, withQuestion } from "./probe.ts";
 import { FileLine, SETTINGS_PROBE, Setup } from "./setup.ts";
 
 /** Removes itself where it may, and exits so that no appended file runs. */
 const SERVER_SCRIPT = `<?php @unlink(__FILE__);${SETTINGS_PROBE}exit;`;
 const WEB_ROOTS = ["public", "web", "www", "html", "public_html", "htdocs", "docroot", "pub", ""];
-const WRITE_PAGE = "$answer(@file_put_contents($ask['path'], $ask['script']) > 0);";
 const PAGE_WAIT_MS = 3000;
 
 /**
@@ -44,7 +44,7 @@ export async function askByPage(
   const path = posix.join(place.folder, name);
   try {
     // Not interrupted, or the page might be written after its removal.
-    const write = withQuestion(WRITE_PAGE, { path, script: SERVER_SCRIPT });
+    const write = withQuestion(WRITE_PAGE_PHP, { path, script: SERVER_SCRIPT });
     const { stdout } = await probe(project, write, { timeoutMs: wait.timeoutMs });
     if (!answerIn(stdout, z.boolean()) || wait.signal?.aborted) return undefined;
     const url = new URL(posix.join(place.urlPath, name), request.url).href;

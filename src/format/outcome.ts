@@ -41,7 +41,7 @@ export function formatOutcome(run: Outcome): string {
       formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),
       steps.recording && describeRecording(steps.recording),
       profile &&
-        ("profile" in profile ? formatProfile(profile.profile, profile.paths) : profile.failure),
+        ("profile" in profile ? formatProfile(profile.profile) : profile.failure),
       !profile && formatWarnings(warnings),
       formatMisses(run.misses),
       describeStrangers(run),

@@ -1,6 +1,7 @@
+import { Buffer } from "node:buffer";
 import type { CallNode, CallsProfile, Sample } from "../trace/profile.ts";
-import type { PathMap } from "../project/paths.ts";
-import { clipEnd, count, showFile, showName, showSite, sizeOf } from "./profile-text.ts";
+import { clipStart, type ProfileRows, showSite } from "./profile-text.ts";
+import { firstBytes, plural } from "./text.ts";
 
 interface Row {
   readonly node: CallNode;
@@ -19,16 +20,15 @@ const STRING = /('(?:[^'\\]|\\.)*'?)/s;
 
 export function callLines(
   { calls, dropped, roots }: CallsProfile,
-  paths: PathMap,
   budget: number,
   isFiltered: boolean,
-): string[] {
+): ProfileRows {
   const rows = rowsOf(roots, undefined);
   const texts = new Map<CallNode, string>();
   let left = budget;
   for (const row of rows.toSorted((a, b) => a.rank - b.rank)) {
-    const text = lineOf(row, paths, isFiltered);
-    left -= sizeOf(text) + (row.node.children.length > 0 ? CUT_NOTE_BYTES : 0);
+    const text = lineOf(row, isFiltered);
+    left -= Buffer.byteLength(text) + 1 + (row.node.children.length > 0 ? CUT_NOTE_BYTES : 0);
     if (left < 0) break;
     texts.set(row.node, text);
   }
@@ -36,14 +36,18 @@ export function callLines(
     nodes.filter((node) => !texts.has(node)).reduce((sum, node) => sum + callsIn(node), 0);
   const lines = rows.flatMap(({ node }) => {
     const [text, missing] = [texts.get(node), cut(node.children)];
-    return text === undefined ? [] : missing > 0 ? `${text} [… ${count(missing)} more]` : text;
+    return text === undefined ? [] : missing > 0 ? `${text} [… ${missing} more]` : text;
   });
   const missing = cut(roots) + dropped;
-  return [
-    `${count(calls, "call")}; each with its result if used, and the line that made it`,
+  const all = [
+    `${plural(calls, "call")}; each with its result if used, and the line that made it`,
     ...lines,
-    ...missing > 0 ? [`… ${count(missing, "more call")}`] : [],
+    ...missing > 0 ? [`… ${plural(missing, "more call")}`] : [],
   ];
+  return {
+    rows: all,
+    isCut: missing > 0 || rows.some(({ node }) => !texts.has(node) || node.folded > 0),
+  };
 }
 
 function callsIn(node: CallNode): number {
@@ -68,21 +72,21 @@ function rowsOf(nodes: readonly CallNode[], parent: Row | undefined): Row[] {
   });
 }
 
-function lineOf({ node, depth }: Row, paths: PathMap, isFiltered: boolean): string {
+function lineOf({ node, depth }: Row, isFiltered: boolean): string {
   const { name, site, first, last } = node;
   const indent = " ".repeat(depth);
-  const folded = node.folded > 0 ? ` [${count(node.folded)} in vendor code]` : "";
-  const times = node.count > 1 ? ` ×${count(node.count)}${node.recurses ? " recursive" : ""}` : "";
-  if (name === "{main}") return `${indent}${showFile(site.file, paths)}${times}${folded}`;
+  const folded = node.folded > 0 ? ` [${node.folded} in vendor code]` : "";
+  const times = node.count > 1 ? ` ×${node.count}${node.recurses ? " recursive" : ""}` : "";
+  if (name === "{main}") return `${indent}${clipStart(site.file)}${times}${folded}`;
   const isInclude = /^(include|require)(_once)?$/.test(name);
   const show = (sample: Sample): string =>
     isInclude
-      ? ` ${showFile(sample.args[0] ?? "", paths)}`
+      ? ` ${clipStart(sample.args[0] ?? "")}`
       : showSample(sample, isFiltered && node.isProject);
   const ending = show(last) === show(first) ? "" : `, last ${show(last).trim()}`;
-  const isPlaced = isFiltered || paths.isProjectCode(site.file);
-  const place = site.line === 0 ? "" : isPlaced ? ` ${showSite(site, paths)}` : " from vendor code";
-  const title = showName(node.isProject ? name : name.replace(DEEP_NAMESPACE, ""), paths);
+  const isPlaced = isFiltered || node.isFromProject;
+  const place = site.line === 0 ? "" : isPlaced ? ` ${showSite(site)}` : " from vendor code";
+  const title = clipStart(node.isProject ? name : name.replace(DEEP_NAMESPACE, ""));
   return `${indent}${title}${show(first)}${place}${times}${ending}${folded}`;
 }
 
@@ -91,7 +95,7 @@ function showSample({ args, result }: Sample, inDetail: boolean): string {
   const list = args.filter((value) => value !== "???").map((value) => showValue(value, MAX_VALUE))
     .join(", ");
   const returned = result && ` = ${showValue(result, inDetail ? MAX_FILTERED_RESULT : MAX_VALUE)}`;
-  return `(${clipEnd(list, MAX_ARGUMENTS)})${
+  return `(${abbreviate(list, MAX_ARGUMENTS)})${
     result === "*uninitialized*" ? " threw" : returned ?? ""
   }`;
 }
@@ -110,7 +114,7 @@ function showValue(value: string, length: number): string {
       .replace(/(\d+) => /g, (key, digits) => isList && Number(digits) === position++ ? "" : key)
       .replaceAll("; ", ", ").replaceAll("...", "…").replace(/\{ +/g, "{").replace(/ +\}/g, "}");
   });
-  return clipEnd(parts.join(""), length);
+  return abbreviate(parts.join(""), length);
 }
 
 function showString(quoted: string): string {
@@ -119,4 +123,9 @@ function showString(quoted: string): string {
     (found) => found === "\\'" ? "'" : found === '"' ? '\\"' : found === "'" ? '"' : found,
   );
   return `"${escaped}`;
+}
+
+/** Unlike `clip`, it gives no count: Xdebug has cut the value already. */
+function abbreviate(text: string, size: number): string {
+  return text.length <= size ? text : `${firstBytes(text, size - 1)}…`;
 }

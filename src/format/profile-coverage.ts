@@ -1,14 +1,13 @@
 import type { CoverageProfile, FileCoverage } from "../trace/profile.ts";
-import type { PathMap } from "../project/paths.ts";
-import { count, fitting, showFile } from "./profile-text.ts";
+import { clipStart, fitting, type ProfileRows } from "./profile-text.ts";
+import { plural } from "./text.ts";
 
 const MIN_RANGES_BYTES = 80;
 
 export function coverageLines(
   { files }: CoverageProfile,
-  paths: PathMap,
   budget: number,
-): string[] {
+): ProfileRows {
   const ranIn = ({ lines }: FileCoverage): number => lines.filter(({ ran }) => ran).length;
   const ran = files.reduce((sum, file) => sum + ranIn(file), 0);
   const all = files.reduce((sum, file) => sum + file.lines.length, 0);
@@ -16,24 +15,31 @@ export function coverageLines(
   const room = budget * 0.75;
   const rangesBudget = Math.max(MIN_RANGES_BYTES, (room / files.length - 200) / 2);
   const busiestFirst = files.toSorted((a, b) => ranIn(b) - ranIn(a));
-  const rows = fitting(busiestFirst.map((file) => row(file, paths, rangesBudget)), room);
-  return [
-    `${count(ran)} of ${count(all, "line")} ran, in ${count(files.length, "loaded file")}`,
+  const shown = busiestFirst.map((file) => row(file, rangesBudget));
+  const rows = fitting(shown.map(({ text }) => text), room);
+  const text = [
+    `${ran} of ${plural(all, "line")} ran, in ${plural(files.length, "loaded file")}`,
     ...rows.sort(),
-    ...rows.length < files.length ? [`… ${count(files.length - rows.length, "more file")}`] : [],
+    ...rows.length < files.length ? [`… ${plural(files.length - rows.length, "more file")}`] : [],
   ];
+  return {
+    rows: text,
+    isCut: rows.length < files.length || shown.slice(0, rows.length).some(({ isCut }) => isCut),
+  };
 }
 
-function row({ file, lines }: FileCoverage, paths: PathMap, budget: number): string {
+function row({ file, lines }: FileCoverage, budget: number): { text: string; isCut: boolean } {
+  let isCut = false;
   const list = (ran: boolean): string => {
     const all = ranges(lines, ran);
     const shown = fitting(all, budget);
-    const cut = shown.length < all.length ? ` … ${count(all.length - shown.length)} more` : "";
+    const cut = shown.length < all.length ? ` … ${all.length - shown.length} more` : "";
+    isCut ||= cut !== "";
     return shown.join(",") + cut;
   };
   const [ran, missed] = [list(true), list(false)];
   const verdict = !missed ? "all ran" : !ran ? "none ran" : `ran ${ran}; not ${missed}`;
-  return `${showFile(file, paths)} ${verdict}`;
+  return { text: `${clipStart(file)} ${verdict}`, isCut };
 }
 
 /** A range reaches across lines without code. */

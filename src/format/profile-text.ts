@@ -1,47 +1,27 @@
+import { Buffer } from "node:buffer";
+import { at } from "./text.ts";
 import type { CallSite } from "../trace/profile.ts";
-import type { PathMap } from "../project/paths.ts";
 
-const MAX_NAME = 90;
+const MAX_PATH = 160;
 
-export function count(amount: number, noun?: string): string {
-  const digits = amount.toLocaleString("en-US");
-  return noun === undefined ? digits : `${digits} ${noun}${amount === 1 ? "" : "s"}`;
+/** One kind's rows, and whether a filter could bring more. */
+export interface ProfileRows {
+  readonly rows: readonly string[];
+  readonly isCut: boolean;
 }
 
 /** Keeps the end, where names and paths differ. */
-function clipStart(text: string, length: number): string {
+export function clipStart(text: string, length = MAX_PATH): string {
   return text.length <= length ? text : `…${text.slice(1 - length).toWellFormed()}`;
 }
 
-export function clipEnd(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
+export function showSite({ file, line }: CallSite): string {
+  return at({ shown: clipStart(file), line });
 }
 
-export function showFile(file: string, paths: PathMap): string {
-  return clipStart(paths.show(file), 160);
-}
-
-export function showSite({ file, line }: CallSite, paths: PathMap): string {
-  return `${showFile(file, paths)}:${line}`;
-}
-
-/** A function's name, with host paths in those of closures, anonymous classes and includes. */
-export function showName(name: string, paths: PathMap): string {
-  const [, construct, included] = /^((?:include|require)(?:_once)?)::(.+)$/.exec(name) ?? [];
-  if (included) return `${construct} ${clipStart(paths.show(included), MAX_NAME)}`;
-  const [, kind, file, line, rest] = /\{([\w-]+):(.+):(\d+)-\d+\}(.*)$/.exec(name) ?? [];
-  if (!file) return clipStart(name, MAX_NAME);
-  return `{${kind} ${clipStart(paths.show(file), MAX_NAME)}:${line}}${clipEnd(rest ?? "", 40)}`;
-}
-
-/** What a line takes of a budget. Bytes, since that is what the limit of a result counts. */
-export function sizeOf(line: string): number {
-  return new TextEncoder().encode(line).length + 1;
-}
-
-/** The first lines that fit. */
-export function fitting(lines: readonly string[], budget: number): string[] {
+/** The first rows that fit a budget of bytes. */
+export function fitting(rows: readonly string[], budget: number): string[] {
   let left = budget;
-  const tooMany = lines.findIndex((line) => (left -= sizeOf(line)) < 0);
-  return lines.slice(0, tooMany < 0 ? lines.length : tooMany);
+  const tooMany = rows.findIndex((row) => (left -= Buffer.byteLength(row) + 1) < 0);
+  return rows.slice(0, tooMany < 0 ? rows.length : tooMany);
 }

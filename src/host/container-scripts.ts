@@ -74,16 +74,3 @@ stat=$(cat /proc/${pid}/stat) || exit
 set -- \${stat##*) }
 [ "\${20}" = ${shellQuote(startTime)} ] && kill -KILL ${pid} && echo ${DONE}`;
 }
-
-/**
- * PHP that asks Xdebug's control socket, named by its argument, for a pause. Xdebug 3.3 and 3.4
- * pad the name to the whole address. PHP in a blocking call reads the request only afterwards.
- */
-export const PAUSE_PHP = String.raw`
-foreach ([$argv[1], str_pad($argv[1] . "y", 107, "x")] as $name) {
-  $socket = @stream_socket_client("unix://\0$name", $code, $message, 1);
-  if (!$socket || !fwrite($socket, "pause")) continue;
-  stream_set_timeout($socket, 1);
-  if (strpos((string) fread($socket, 4096), "<error") === false) echo "${DONE}";
-  break;
-}`;

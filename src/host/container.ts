@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import { type WaitOptions, within } from "../deadline.ts";
 import { Failure } from "../failure.ts";
+import PAUSE_PHP from "../php/scripts/pause.php" with { type: "text" };
+import { withoutOpenTag } from "../php/snippet.ts";
 import {
   commandScript,
   type ContainerCommand,
@@ -8,7 +10,6 @@ import {
   endMarkedScript,
   exportsScript,
   killWorkerScript,
-  PAUSE_PHP,
   signalMarkedScript,
   type Worker,
 } from "./container-scripts.ts";
@@ -123,7 +124,8 @@ export class Container {
     // The name comes from a peer, which must not steer us to some other program's socket.
     const advertised = /^@?(xdebug-ctrl\.\d+)(yx*)?$/.exec(target.socketName ?? "")?.[1];
     const name = advertised ?? `xdebug-ctrl.${target.pid}`;
-    return await errand(this.#program(["php", "-n", "-r", PAUSE_PHP, "--", name], {}, ERRAND));
+    const argv = ["php", "-n", "-r", withoutOpenTag(PAUSE_PHP), "--", name, DONE];
+    return await errand(this.#program(argv, {}, ERRAND));
   }
 
   get #hasProc(): boolean {

@@ -192,42 +192,6 @@ function rootTable(root: Bytes): [table: string, key: Bytes] {
   ];
 }
 
-/** The chain of the exception of this class that a local variable holds. Its getters are final. */
-export function chainInScope(className: string): string {
-  return quietly(`(static function($locals,$class){foreach($locals as $e)
-if($e instanceof \\Throwable&&\\explode("\\0",\\get_class($e))[0]===$class){$chain=[];
-for(;$e&&\\count($chain)<10;$e=$e->getPrevious())
-$chain[]=[\\explode("\\0",\\get_class($e))[0],\\substr($e->getMessage(),0,2000),$e->getFile(),"{$e->getLine()}"];
-$chains[]=$chain;}return \\array_merge(...\\array_map(static function($c){return \\array_merge($c,[[]]);},$chains??[[]]));})
-(\\get_defined_vars(),${quoted(className)})`);
-}
-
-/** SIGURG is ignored by default, and next to no application uses it. */
-const ARM_SIGNAL = "\\function_exists('pcntl_signal')&&\\function_exists('pcntl_async_signals')&&" +
-  "[\\pcntl_async_signals(true),\\pcntl_signal(\\SIGURG,'xdebug_break')][1]?'1':''";
-
-/** Gives the SAPI, the host name, /proc/self/stat, whether the signal is armed, and each real path. */
-export function processFacts(folders: readonly string[], armSignal: boolean): string {
-  const facts = [
-    "\\PHP_SAPI",
-    "\\function_exists('gethostname')?\\gethostname():''",
-    "\\PHP_SAPI==='fpm-fcgi'?\\file_get_contents('/proc/self/stat'):''",
-    armSignal ? ARM_SIGNAL : "''",
-    ...folders.map((folder) => `\\realpath(${quoted(folder)})`),
-  ];
-  return quietly(`[${facts.join()}]`);
-}
-
-/** Gives the class with its parents and interfaces. */
-export function ancestry(className: string): string {
-  const name = quoted(className);
-  return quietly(`\\class_parents(${name},false)+\\class_implements(${name},false)+[${name}]`);
-}
-
-export function isReadableFile(path: string): string {
-  return quietly(`\\is_file(${quoted(path)})&&\\is_readable(${quoted(path)})`);
-}
-
 /** Gives the value of a request header, or an empty string. */
 export function requestHeader(name: string): string {
   return `$_SERVER["HTTP_${name.toUpperCase().replaceAll("-", "_")}"]??""`;

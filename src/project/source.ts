@@ -3,6 +3,8 @@ import { fromBase64 } from "../bytes.ts";
 import { Failure } from "../failure.ts";
 import type { Container } from "../host/container.ts";
 import { realPath } from "../host/files.ts";
+import READ_FILE_PHP from "../php/scripts/read-file.php" with { type: "text" };
+import { withoutOpenTag } from "../php/snippet.ts";
 import { SourceText } from "../php/source/source-text.ts";
 import { below, normalize, type PathMap } from "./paths.ts";
 
@@ -58,8 +60,7 @@ export class SourceFiles {
 
   /** Only PHP can read a `phar://` path. */
   async inArchive(path: string): Promise<SourceText | undefined> {
-    const code =
-      "$text = @file_get_contents($argv[1]); echo base64_encode($text); exit($text === false ? 1 : 0);";
+    const code = withoutOpenTag(READ_FILE_PHP);
     const { code: status, stdout } = await this.#container.php(code, [path], {
       timeoutMs: CONTAINER_READ_MS,
     });

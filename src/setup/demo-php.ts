@@ -2,13 +2,14 @@ import { poll } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import { runProcess, startProcess } from "../host/process.ts";
 import type { Platform } from "../host/shell.ts";
+import VERSIONS_PHP from "../php/scripts/versions.php" with { type: "text" };
+import { withoutOpenTag } from "../php/snippet.ts";
 import { findProgram } from "./init/launcher.ts";
 
 export const LOOPBACK = "127.0.0.1";
 
 const START_MS = 30_000;
 const POLL_MS = 20;
-const VERSIONS = 'echo "\nversions ", PHP_VERSION, " ", phpversion("xdebug"), "\n";';
 
 export interface PhpServer extends AsyncDisposable {
   readonly url: string;
@@ -29,7 +30,7 @@ export async function describePhp(signal: AbortSignal): Promise<string> {
   const unfit = (cause: string): Failure =>
     new Failure(`Cannot run the demo: ${cause}. ${howToInstall(Deno.build.os)}`);
   if (!findProgram("php", Deno.cwd(), Deno.env.toObject())) throw unfit("there is no php on PATH");
-  const { stdout, stderr } = await runProcess(["php", "-r", VERSIONS], {
+  const { stdout, stderr } = await runProcess(["php", "-r", withoutOpenTag(VERSIONS_PHP)], {
     env: { XDEBUG_MODE: "off" },
     timeoutMs: START_MS,
     signal,

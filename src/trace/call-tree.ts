@@ -69,7 +69,7 @@ export class CallTree {
   }
 
   result(): CallsProfile {
-    const roots = [...this.#roots.values()].map(nodeOf);
+    const roots = [...this.#roots.values()].map((root) => nodeOf(root, this.#focus));
     return { kind: "calls", calls: this.#calls, dropped: this.#dropped, roots };
   }
 
@@ -104,7 +104,7 @@ export class CallTree {
       return;
     }
 
-    const args = included === "" ? fields.slice(11, 11 + MAX_ARGUMENTS) : [included];
+    const args = included === "" ? fields.slice(11, 11 + MAX_ARGUMENTS) : [focus.show(included)];
     const values = { args };
     const site = { file, line: Number(line) || 0 };
     const branch = caller?.isDropped
@@ -151,8 +151,13 @@ export class CallTree {
   }
 }
 
-function nodeOf(branch: Branch): CallNode {
+function nodeOf(branch: Branch, focus: Focus): CallNode {
   const { name, site, isProject, count, recurses, first, last, folded } = branch;
-  const children = [...branch.children.values()].map(nodeOf);
-  return { name, site, isProject, count, recurses, first, last, folded, children };
+  return {
+    name: focus.showName(name),
+    site: { ...site, file: focus.show(site.file) },
+    isFromProject: focus.isProject(site.file),
+    children: [...branch.children.values()].map((inner) => nodeOf(inner, focus)),
+    ...{ isProject, count, recurses, first, last, folded },
+  };
 }

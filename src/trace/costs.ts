@@ -69,8 +69,8 @@ export class Costs implements CallVisitor {
     const functions = [...this.#byName.values()].filter(({ calls }) => calls > 0).map((tally) => {
       const { name, calls, ownMs, totalMs, touchesProject } = tally;
       const leads = [...tally.leads.values()].sort((a, b) => b.ms - a.ms)
-        .map(({ file, line, calls }) => ({ file, line, calls }));
-      return { name, calls, ownMs, totalMs, touchesProject, leads };
+        .map(({ file, line, calls }) => ({ file: this.#focus.show(file), line, calls }));
+      return { name: this.#focus.showName(name), calls, ownMs, totalMs, touchesProject, leads };
     });
     return { kind: "time", totalMs: this.#totalMs, functions };
   }

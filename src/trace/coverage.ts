@@ -28,7 +28,7 @@ export async function coverageOf(
         spans?.some((span) => span.line <= line && line <= span.endLine) ?? true
       )
       .sort((a, b) => a.line - b.line);
-    if (lines.length > 0) files.push({ file, lines });
+    if (lines.length > 0) files.push({ file: focus.show(file), lines });
   }
   return { kind: "coverage", files };
 }

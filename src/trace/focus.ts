@@ -33,6 +33,23 @@ export class Focus {
     return this.#judge(file).isProject;
   }
 
+  show(file: string): string {
+    return this.#paths.show(file);
+  }
+
+  /** Xdebug puts paths into the names of includes, closures and anonymous classes. */
+  showName(name: string): string {
+    return name
+      .replace(
+        /^((?:include|require)(?:_once)?)::(.+)$/,
+        (_, how, file) => `${how} ${this.show(file)}`,
+      )
+      .replace(
+        /^.*?\{([\w-]+):(.+):(\d+)-\d+\}/,
+        (_, kind, file, line) => `{${kind} ${this.show(file)}:${line}}`,
+      );
+  }
+
   matchesFile(file: string): boolean {
     return this.#judge(file).matches;
   }

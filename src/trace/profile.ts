@@ -1,6 +1,6 @@
 export type ProfileKind = "time" | "calls" | "coverage";
 
-/** A line of a file, by the container's path. */
+/** A line of a file. A finished profile has all paths, also those in names, as results show them. */
 export interface CallSite {
   readonly file: string;
   readonly line: number;
@@ -37,6 +37,7 @@ export interface CallNode {
   readonly site: CallSite;
   /** The function itself is project code. */
   readonly isProject: boolean;
+  readonly isFromProject: boolean;
   readonly count: number;
   /** The count includes the calls that it made to itself from the same line. */
   readonly recurses: boolean;

@@ -1,6 +1,10 @@
-import { sleep } from "../deadline.ts";
+import { type Bytes, toText } from "../bytes.ts";
+import type { Engine } from "../dbgp/engine.ts";
+import { poll, type WaitOptions, withDeadline } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import type { Container } from "../host/container.ts";
+import { Snippet } from "../php/snippet.ts";
+import PROFILE_PHP from "../php/snippets/profile.php" with { type: "text" };
 import type { PathMap } from "../project/paths.ts";
 import { replayCachegrind } from "./cachegrind.ts";
 import { CallTree } from "./call-tree.ts";
@@ -8,7 +12,6 @@ import { Costs } from "./costs.ts";
 import { coverageOf } from "./coverage.ts";
 import { Focus } from "./focus.ts";
 import { Notes } from "./notes.ts";
-import { parseReply, probe, type ProbeReply } from "./probe.ts";
 import type { Profile, ProfileData, ProfileKind } from "./profile.ts";
 import { RunFiles } from "./run-files.ts";
 
@@ -17,9 +20,15 @@ export type { Profile, ProfileKind };
 export interface ProfilerOptions {
   readonly kind: ProfileKind;
   readonly container: Container;
-  readonly paths: PathMap;
   readonly filter?: string;
   readonly isCommand: boolean;
+}
+
+/** What PHP found as its script started. */
+interface ProfileStart {
+  /** `refused` when Xdebug's mode does not allow the kind. */
+  readonly state: "started" | "refused" | "unwritable";
+  readonly folder: Bytes;
 }
 
 interface Reading {
@@ -28,6 +37,7 @@ interface Reading {
   readonly isFinished: boolean;
 }
 
+const PROFILE = new Snippet("XdbgProfile", PROFILE_PHP, { hasFrames: true });
 const MODES: Readonly<Record<ProfileKind, string>> = {
   time: "profile",
   calls: "trace",
@@ -47,7 +57,7 @@ export class Profiler {
   readonly xdebugConfig: string;
   readonly #options: ProfilerOptions;
   readonly #files: RunFiles;
-  readonly #replies: (ProbeReply | undefined)[] = [];
+  readonly #replies: (ProfileStart | undefined)[] = [];
   /** The profiler's files that the server named itself. */
   readonly #serverProfiles = new Set<string>();
   #sessions = 0;
@@ -64,19 +74,22 @@ export class Profiler {
     this.xdebugConfig = settings.join(" ");
   }
 
-  /** For each session, before its script starts. `evaluate` gives an expression's string value. */
-  async attach(evaluate: (php: string) => Promise<string | undefined>): Promise<void> {
-    const php = probe(this.#options.kind, this.#files.prefix, ++this.#sessions);
-    const reply = parseReply(await evaluate(php));
+  /** For each session, before its script starts. */
+  async attach(engine: Engine): Promise<void> {
+    const start = PROFILE.call("start", this.#options.kind, this.#files.prefix, ++this.#sessions);
+    const reply = await engine.call<ProfileStart>(start);
     this.#replies.push(reply);
-    if (reply) this.#files.folders.add(reply.folder);
+    if (reply) this.#files.folders.add(toText(reply.folder));
   }
 
   /** After the run has ended. It removes the files whether or not they can be read. */
-  async collect(signal?: AbortSignal): Promise<Profile> {
+  async collect(paths: PathMap, wait: WaitOptions): Promise<Profile> {
     let reading: Reading;
     try {
-      reading = await this.#readWhenFinished(signal);
+      reading = await withDeadline((signal) => this.#readWhenFinished(paths, signal), wait, {
+        what: "read the profile",
+        advice: "Profile a smaller request or command.",
+      });
     } catch (error) {
       await this.discard();
       throw error;
@@ -97,24 +110,20 @@ export class Profiler {
     await this.#files.remove([...this.#serverProfiles]);
   }
 
-  async #readWhenFinished(signal?: AbortSignal): Promise<Reading> {
+  async #readWhenFinished(paths: PathMap, signal: AbortSignal): Promise<Reading> {
     if (!this.#replies.some((reply) => reply?.state === "started")) {
       throw this.#failure(this.#whyNotStarted());
     }
-    const deadline = performance.now() + (this.#options.isCommand ? 0 : WORKER_GRACE_MS);
-    while (true) {
-      const isLastTry = performance.now() >= deadline;
-      const reading = await this.#read(signal);
-      if (signal?.aborted) throw this.#failure("the call was cancelled. Call again.");
-      if (reading.isFinished || isLastTry) return reading;
-      await sleep(POLL_MS, signal);
-    }
+    let reading: Reading = { findings: undefined, isFinished: false };
+    const wait = { timeoutMs: this.#options.isCommand ? 0 : WORKER_GRACE_MS, signal };
+    await poll(async () => (reading = await this.#read(paths, signal)).isFinished, wait, POLL_MS);
+    return reading;
   }
 
-  async #read(signal?: AbortSignal): Promise<Reading> {
-    const { kind, container, paths, filter, isCommand } = this.#options;
+  async #read(paths: PathMap, signal: AbortSignal): Promise<Reading> {
+    const { kind, container, filter, isCommand } = this.#options;
     const files = await this.#files.list(signal);
-    if (files.length === 0 && !signal?.aborted) {
+    if (files.length === 0 && !signal.aborted) {
       throw this.#failure(
         `the files that PHP wrote to ${[...this.#files.folders].join(" or ")} are not there. ` +
           "Point --container-exec at the container that runs PHP, or set xdebug.output_dir to a " +
@@ -164,7 +173,9 @@ export class Profiler {
     const reply = this.#replies.find(Boolean);
     if (reply?.state === "refused") return this.#wrongMode();
     return reply
-      ? `PHP cannot write to ${reply.folder}. Set xdebug.output_dir to a folder that it can write to.`
+      ? `PHP cannot write to ${
+        toText(reply.folder)
+      }. Set xdebug.output_dir to a folder that it can write to.`
       : "PHP did not run the code that starts it. Check disable_functions in php.ini.";
   }
 

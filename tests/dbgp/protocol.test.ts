@@ -7,7 +7,7 @@ import { PacketSplitter } from "../../src/dbgp/framing.ts";
 import { PacketParser } from "../../src/dbgp/packet-parser.ts";
 import { parseXml } from "../../src/dbgp/xml.ts";
 import { parseStringLiteral, stringLiteral } from "../../src/php/literal.ts";
-import { quoted } from "../../src/php/snippets.ts";
+import { toPhp } from "../../src/php/snippet.ts";
 
 const SEEDED = { seed: 9003, numRuns: 200 };
 const anyBytes = fc.uint8Array({ maxLength: 60 }).map((bytes) =>
@@ -81,7 +81,7 @@ Deno.test("any text stays text in generated PHP and in a DBGp argument", () =>
     await fc.assert(
       fc.asyncProperty(fc.oneof(anyBytes, awkward.map(toBytes)), async (bytes) => {
         assert.equal(
-          (await engine.evaluate(`eval(${quoted(`return ${stringLiteral(bytes)};`)})`)).bytes,
+          (await engine.evaluate(`eval(${toPhp(`return ${stringLiteral(bytes)};`)})`)).bytes,
           bytes,
         );
       }),
@@ -90,7 +90,7 @@ Deno.test("any text stays text in generated PHP and in a DBGp argument", () =>
     await fc.assert(
       fc.asyncProperty(awkward, async (text) => {
         // The engine evaluates the name of a property_set, so this shows that the name arrived whole.
-        assert.ok(await engine.assign(`$seen[${quoted(text)}]`, "1", 0));
+        assert.ok(await engine.assign(`$seen[${toPhp(text)}]`, "1", 0));
         assert.equal(
           (await engine.evaluate("(string) array_key_last([$seen, $seen = []][0])")).bytes,
           toBytes(text),

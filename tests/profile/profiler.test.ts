@@ -74,13 +74,17 @@ for ($i = 0; $i < 40000; $i++) { a();
 };
 
 async function shown(stage: Stage, kind: ProfileKind, command: string, filter?: string) {
-  const profile = await (await stage.command(kind, command, filter)).collect();
+  const profile = await (await stage.command(kind, command, filter)).collect(stage.paths, {
+    timeoutMs: 60_000,
+  });
   assert.deepEqual(await stage.litter(), []);
-  return formatProfile(profile, stage.paths);
+  return formatProfile(profile);
 }
 
 async function costs(stage: Stage, command: string, filter?: string) {
-  const profile = await (await stage.command("time", command, filter)).collect();
+  const profile = await (await stage.command("time", command, filter)).collect(stage.paths, {
+    timeoutMs: 60_000,
+  });
   const entries = profile.functions.map((cost) => [cost.name, {
     ...cost,
     leads: cost.leads.map(({ file, line, calls }) => `${stage.paths.show(file)}:${line} ×${calls}`)
@@ -204,7 +208,10 @@ const BEHAVIOURS: Record<string, (stage: Stage) => Promise<void>> = {
       await profiler.discard();
       assert.deepEqual(await stage.litter(), []);
       const cancelled = await stage.command(kind, "php main.php");
-      await assert.rejects(cancelled.collect(AbortSignal.abort()), Failure);
+      await assert.rejects(
+        cancelled.collect(stage.paths, { timeoutMs: 60_000, signal: AbortSignal.abort() }),
+        Failure,
+      );
       assert.deepEqual(await stage.litter(), []);
     }
     await (await stage.request("time", "debug,profile", "late.php")).discard();
@@ -219,9 +226,9 @@ const BEHAVIOURS: Record<string, (stage: Stage) => Promise<void>> = {
     };
     for (const kind of KINDS) {
       const profiler = await stage.request(kind, "debug,profile,trace,coverage", "late.php");
-      const profile = await profiler.collect();
+      const profile = await profiler.collect(stage.paths, { timeoutMs: 60_000 });
       assert.equal(stage.output, "early");
-      assert.match(formatProfile(profile, stage.paths), expected[kind]);
+      assert.match(formatProfile(profile), expected[kind]);
       assert.deepEqual([profile.isPartial, await stage.litter()], [false, []]);
     }
   },
@@ -231,7 +238,10 @@ const BEHAVIOURS: Record<string, (stage: Stage) => Promise<void>> = {
     for (const kind of KINDS) {
       const profiler = await stage.request(kind, "debug", "main.php");
       assert.equal(stage.output, "9");
-      await assert.rejects(profiler.collect(), failure(RegExp(`xdebug.mode=debug,${modes[kind]}`)));
+      await assert.rejects(
+        profiler.collect(stage.paths, { timeoutMs: 60_000 }),
+        failure(RegExp(`xdebug.mode=debug,${modes[kind]}`)),
+      );
       assert.deepEqual(await stage.litter(), []);
     }
   },

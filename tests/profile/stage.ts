@@ -35,10 +35,7 @@ async function serve(listener: Deno.Listener, profiler: Profiler): Promise<void>
   for await (const socket of listener) {
     sessions.push((async () => {
       const engine = await Engine.greet(socket);
-      await profiler.attach(async (php) => {
-        const value = await engine.evaluate(php, { depth: 0, children: 0, bytes: 65536 });
-        return value?.kind === "string" ? value.bytes : undefined;
-      });
+      await profiler.attach(engine);
       await engine.resume("run").catch(() => {});
       engine.close();
       await engine.closed;
@@ -85,7 +82,7 @@ export function onStage(
     const cleanUps: (() => Promise<unknown>)[] = [];
 
     function begin(kind: ProfileKind, isCommand: boolean, filter?: string) {
-      const profiler = new Profiler({ kind, container, paths, filter, isCommand });
+      const profiler = new Profiler({ kind, container, filter, isCommand });
       const listener = Deno.listen(LOOPBACK);
       const serving = serve(listener, profiler);
       let closing: Promise<void> | undefined;

@@ -1,11 +1,10 @@
-import type { PathMap } from "../../project/paths.ts";
 import type { Profile } from "../../trace/profile.ts";
 import type { LogReport } from "./log.ts";
 import type { StepsReport } from "./steps.ts";
 import type { PhpWarning, ThrowsReport } from "./throws.ts";
 
 export type ProfileReport =
-  | { readonly profile: Profile; readonly paths: PathMap }
+  | { readonly profile: Profile }
   | { readonly failure: string };
 
 /** What each collector knows of a run so far. */

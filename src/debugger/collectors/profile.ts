@@ -1,11 +1,12 @@
 import { messageOf } from "../../failure.ts";
-import { textOf } from "../../php/value.ts";
 import type { PathMap } from "../../project/paths.ts";
 import { Profiler } from "../../trace/profiler.ts";
 import type { ProfileReport } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
 import type { Collector, CollectorSetup, EngineSettings, RunFacts } from "./collector.ts";
+
+const READING_MS = 5 * 60_000;
 
 /** Has PHP write a profile, a trace or coverage, and reads it when the run has ended. */
 export class ProfileCollector implements Collector<ProfileReport | undefined> {
@@ -19,7 +20,7 @@ export class ProfileCollector implements Collector<ProfileReport | undefined> {
     { launch: { profile }, codebase: { container, paths }, canSetEngine }: CollectorSetup,
   ) {
     const profiler = profile &&
-      new Profiler({ ...profile, container, paths, isCommand: canSetEngine });
+      new Profiler({ ...profile, container, isCommand: canSetEngine });
     this.#profiler = profiler;
     this.#paths = () => paths;
     this.engineSettings = profiler && { modes: profiler.modes, config: profiler.xdebugConfig };
@@ -30,7 +31,7 @@ export class ProfileCollector implements Collector<ProfileReport | undefined> {
     if (!profiler) return [];
     // The session learns the real paths of symlinked folders only after this.
     this.#paths = () => files.paths;
-    return [{ start: () => profiler.attach(async (php) => textOf(await engine.evaluate(php))) }];
+    return [{ start: () => profiler.attach(engine) }];
   }
 
   report(): ProfileReport | undefined {
@@ -42,7 +43,8 @@ export class ProfileCollector implements Collector<ProfileReport | undefined> {
     if (!profiler) return;
     this.#profiler = undefined;
     try {
-      this.#report = { profile: await profiler.collect(signal), paths: this.#paths() };
+      const wait = { timeoutMs: READING_MS, signal };
+      this.#report = { profile: await profiler.collect(this.#paths(), wait) };
     } catch (error) {
       if (!signal.aborted) this.#report = { failure: messageOf(error) };
     }

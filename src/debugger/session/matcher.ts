@@ -1,3 +1,5 @@
+import { type Bytes, toText } from "../../bytes.ts";
+import { THROWS } from "../../php/facts.ts";
 import { FATAL_ERRORS, isFatal, MILD_ERRORS, type Thrown } from "../../php/thrown.ts";
 import { entriesIn, textOf } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
@@ -160,12 +162,8 @@ export class Matcher {
     if (!names) {
       // An anonymous class is named after its parent.
       const name = className.replace(/@anonymous.*/s, "");
-      const relatives = await this.#context.engine.evaluate(php.ancestry(name));
-      names = [
-        className,
-        "Throwable",
-        ...entriesIn(relatives).map(({ value }) => textOf(value) ?? ""),
-      ];
+      const relatives = await this.#context.engine.call<Bytes[]>(THROWS.call("ancestry", name));
+      names = [className, "Throwable", ...(relatives ?? []).map(toText)];
       this.#ancestry.set(className, names);
     }
     return names;

@@ -1,6 +1,6 @@
+import { type Bytes, toText } from "../../bytes.ts";
 import type { Engine } from "../../dbgp/engine.ts";
-import { processFacts } from "../../php/snippets.ts";
-import { entriesIn, textOf } from "../../php/value.ts";
+import { PROCESS } from "../../php/facts.ts";
 import type { Mapping } from "../../project/paths.ts";
 
 /** What we need to know about a PHP process in order to interrupt it, and no other, later on. */
@@ -14,24 +14,26 @@ export interface PhpProcess {
   readonly aliases: readonly Mapping[];
 }
 
+interface ProcessFacts extends Pick<PhpProcess, "sapi" | "hostname" | "pausesOnSignal"> {
+  readonly stat: Bytes;
+  readonly realFolders: readonly (Bytes | false)[];
+}
+
 export async function examineProcess(
   engine: Engine,
   { mappings, armSignal }: { mappings: readonly Mapping[]; armSignal: boolean },
 ): Promise<PhpProcess> {
-  const answers = entriesIn(
-    await engine.evaluate(processFacts(mappings.map(({ container }) => container), armSignal)),
-  );
-  const [sapi = "", hostname = "", stat, armed, ...real] = answers.map(({ value }) =>
-    textOf(value)
-  );
+  const folders = mappings.map(({ container }) => container);
+  const { sapi = "", hostname = "", stat, pausesOnSignal = false, realFolders = [] } =
+    await engine.call<ProcessFacts>(PROCESS.call("describe", folders, armSignal)) ?? {};
   return {
     sapi,
     hostname,
     // The name in brackets may hold spaces; the start time is the 20th field after it.
     startTime: stat?.replace(/.*\) /s, "").split(" ")[19],
-    pausesOnSignal: armed === "1",
+    pausesOnSignal,
     aliases: mappings.flatMap(({ host, container }, index) => {
-      const path = real[index];
+      const path = toText(realFolders[index] || "");
       return path && path !== container ? [{ host, container: path }] : [];
     }),
   };

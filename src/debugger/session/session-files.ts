@@ -1,6 +1,7 @@
 import type { Engine } from "../../dbgp/engine.ts";
 import type { EngineFrame, EnginePlace } from "../../dbgp/packets.ts";
-import { isReadableFile, type UserCode } from "../../php/snippets.ts";
+import { PROCESS } from "../../php/facts.ts";
+import type { UserCode } from "../../php/snippets.ts";
 import { defused } from "../../php/source/compile-guard.ts";
 import { withImports } from "../../php/source/imports.ts";
 import { SourceText } from "../../php/source/source-text.ts";
@@ -77,8 +78,7 @@ export class SessionFiles {
     const isEvaluatedCode = /^dbgp:\/\/\d+$/.test(path);
     if (!isEvaluatedCode) {
       if (!mayEvaluate || !/^(\/|[A-Z]:|phar:)/.test(path)) return undefined;
-      const exists = await this.#engine.evaluate(isReadableFile(path));
-      if (exists?.kind !== "scalar" || exists.text !== "true") return undefined;
+      if (!await this.#engine.call(PROCESS.call("isReadableFile", path))) return undefined;
     }
     const bytes = await this.#engine.source(uriFromPath(path));
     if (bytes === undefined) return undefined;

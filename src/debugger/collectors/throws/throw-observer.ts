@@ -1,9 +1,9 @@
+import { type Bytes, toText } from "../../../bytes.ts";
 import type { Motion } from "../../../dbgp/engine.ts";
-import { chainInScope } from "../../../php/snippets.ts";
+import { THROWS } from "../../../php/facts.ts";
+import { LOCALS } from "../../../php/snippet.ts";
 import { catchLine, isInFinally } from "../../../php/source/catch-blocks.ts";
 import { FATAL_ERRORS, type Thrown } from "../../../php/thrown.ts";
-import { entriesIn, textOf } from "../../../php/value.ts";
-import { uriFromPath } from "../../../project/paths.ts";
 import { showPlacesIn } from "../../../project/place.ts";
 import type { FrameSnapshot, PreviousThrow } from "../../api.ts";
 import type { BindingRequest } from "../../session/bindings.ts";
@@ -18,6 +18,13 @@ const PROJECT_FRAMES_KEPT = 3;
 const THROWS_KEPT_IN_FULL = 30;
 /** `finally` blocks and destructors run between a throw and its catch. */
 const MAX_STEPS_TO_CATCH = 40;
+
+interface ChainLink {
+  readonly className: Bytes;
+  readonly message: Bytes;
+  readonly file: Bytes;
+  readonly line: number;
+}
 
 /** An exception between its throw and its catch. */
 interface Unwinding {
@@ -141,21 +148,14 @@ export class ThrowObserver implements SessionObserver {
 
   async #chainOf(thrown: Thrown): Promise<PreviousThrow[] | undefined> {
     const { engine, files } = this.#context;
-    const chains: PreviousThrow[][] = [[]];
-    for (const context of entriesIn(await engine.evaluate(chainInScope(thrown.className)))) {
-      const [className, message = "", file = "", line] = entriesIn(context.value).map(({ value }) =>
-        textOf(value)
-      );
-      if (className === undefined) chains.push([]);
-      else {
-        const { shown } = files.place({ uri: uriFromPath(file), line: 0 });
-        chains.at(-1)?.push({
-          className,
-          message: showPlacesIn(message, files.paths),
-          at: `${shown}:${line}`,
-        });
-      }
-    }
+    const found = await engine.call<ChainLink[][]>(THROWS.call("chains", LOCALS, thrown.className));
+    const chains = (found ?? []).map((chain) =>
+      chain.map(({ className, message, file, line }) => ({
+        className: toText(className),
+        message: showPlacesIn(toText(message), files.paths),
+        at: `${files.paths.show(toText(file))}:${line}`,
+      }))
+    );
     return chains.find(([head]) => head && isSameThrow(head, thrown));
   }
 }

@@ -1,0 +1,3 @@
+<?php
+// The line stands by itself, whatever PHP has printed as it started.
+echo "\nversions ", PHP_VERSION, ' ', phpversion('xdebug'), "\n";
