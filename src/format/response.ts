@@ -1,5 +1,6 @@
 import { decodeHTML } from "entities/decode";
 import type { RequestResult, RunOutput, StreamExcerpt, TriggerResult } from "../debugger/api.ts";
+import { formatChain } from "./request-chain.ts";
 import { clip, firstRows, lines, printable } from "./text.ts";
 
 const TELLING_HEADERS =
@@ -27,16 +28,19 @@ export function formatStatus(result: TriggerResult): string {
 /** The headers that matter and the body, or stdout and stderr. */
 export function formatOutput(result: TriggerResult, output: RunOutput, budget: number): string {
   return result.kind === "request"
-    ? formatResponse(result, output, budget)
+    ? lines(formatChain(result), formatResponse(result, output, budget))
     : formatStreams(output, budget);
 }
 
 function formatResponse(
-  { head, error }: RequestResult,
+  { head, error, jar }: RequestResult,
   { body = EMPTY }: RunOutput,
   budget: number,
 ): string {
-  const headers = head?.headers.filter(([name]) => TELLING_HEADERS.test(name)) ?? [];
+  const headers =
+    head?.headers.filter(([name]) =>
+      TELLING_HEADERS.test(name) && !(jar && /^set-cookie$/i.test(name))
+    ) ?? [];
   const type = headers.find(([name]) => name.toLowerCase() === "content-type")?.[1] ?? "";
   const { text } = body;
   const isErrorPage = (head?.status ?? 0) >= 400 && /html/i.test(type) &&

@@ -2,6 +2,7 @@ import type { HitView, Returned, StopEvent, StopReason, WatchReading } from "../
 import { valueChanges } from "../php/changes.ts";
 import { formatCallers, formatSource, formatVariables, sourceAround } from "./frame.ts";
 import { formatRecentLog } from "./log.ts";
+import { formatHops } from "./request-chain.ts";
 import { effectsOfStep, formatSeries, ranSteps, throwOfStep } from "./steps.ts";
 import { at, clip, firstRows, lines, plural, shrinkToFit } from "./text.ts";
 import { inline, inlineAttempt } from "./value.ts";
@@ -29,6 +30,7 @@ export function formatStop(event: StopEvent, inFull = event.isRepeat): string {
     lines(
       !inFull && formatSeries(ran, SERIES_BUDGET * scale),
       head,
+      !isShort && event.run.result?.kind === "request" && formatHops(event.run.result.hops),
       thrown && `${thrown.className}: ${clip(thrown.message, 500 * scale)}`,
       stop.returned && formatReturned(stop.returned) +
           (reason.kind === "breakpoint" && stop.returned.name !== name

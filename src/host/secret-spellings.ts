@@ -19,6 +19,14 @@ export function secretParts([name, value]: Header): string[] {
   return token.split(",").map((pair) => unquote(pair.slice(pair.indexOf("=") + 1).trim()));
 }
 
+/** The parts of a cookie's value that look like a key or a hash, and not like words. */
+export function randomStretchesOf(value: string): string[] {
+  return (urlDecode(value).match(/[A-Za-z\d+/=_-]{16,}/g) ?? []).filter((stretch) =>
+    (stretch.match(/[a-z](?=[A-Z\d])|[A-Z](?=\d)|\d(?=[A-Za-z])/g) ?? []).length >=
+      stretch.length / 8
+  );
+}
+
 function unquote(text: string): string {
   return text.replace(/^"(.*)"$/, "$1");
 }

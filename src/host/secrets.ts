@@ -1,5 +1,10 @@
 import { type Header, isPlainHeader } from "./header.ts";
-import { base64SpellingsOf, secretParts, spellingsOf } from "./secret-spellings.ts";
+import {
+  base64SpellingsOf,
+  randomStretchesOf,
+  secretParts,
+  spellingsOf,
+} from "./secret-spellings.ts";
 
 export const MASK = "[masked]";
 
@@ -7,6 +12,9 @@ export const MASK = "[masked]";
 const RUN = 8;
 /** Next to a cut, this little of a secret is taken to be the secret. */
 const PIECE = 3;
+
+/** Laravel sets new values with each response, so the ones longest out of use are forgotten. */
+const MAX_COOKIES = 200;
 
 const HASH_SHIFT = 2;
 const HASH_SIZE = 1 << (RUN * HASH_SHIFT);
@@ -21,6 +29,9 @@ export class Secrets {
   readonly #ends = new Set<string>();
   /** Values such as `Bearer abc`, whose parts are too short to be masked alone. */
   readonly #wholes = new Set<string>();
+  /** The jars' values, the one last used at the end. */
+  #cookieValues = new Set<string>();
+  #cookies: Secrets | undefined;
 
   learn(headers: readonly Header[]): void {
     for (const [name, rawValue] of headers) {
@@ -38,7 +49,30 @@ export class Secrets {
     }
   }
 
-  mask(text: string): string {
+  /**
+   * A jar takes every cookie, also one that holds ordinary words. So its value is masked where it is
+   * whole, and only its random stretches are masked in part too.
+   */
+  learnCookie(value: string): void {
+    if (value.length < RUN) return;
+    const isKnown = this.#cookieValues.delete(value);
+    this.#cookieValues.add(value);
+    if (isKnown) return;
+    const isFull = this.#cookieValues.size > MAX_COOKIES;
+    if (isFull) {
+      this.#cookieValues = new Set([...this.#cookieValues].slice(-MAX_COOKIES / 2));
+      this.#cookies = undefined;
+    }
+    const cookies = this.#cookies ??= new Secrets();
+    for (const each of isFull ? this.#cookieValues : [value]) {
+      const stretches = randomStretchesOf(each);
+      cookies.learn(stretches.map((stretch) => ["X-Cookie", stretch]));
+      for (const spelling of spellingsOf(each)) cookies.#wholes.add(spelling);
+    }
+  }
+
+  mask(unmasked: string): string {
+    const text = this.#cookies?.mask(unmasked) ?? unmasked;
     if (!this.#hashes && this.#wholes.size === 0) return text;
     const hidden = new Uint8Array(text.length);
     this.#hideRuns(text, hidden);

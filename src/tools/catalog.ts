@@ -5,12 +5,13 @@ import { doctor } from "./doctor.ts";
 import { history } from "./history.ts";
 import { INSPECT_TOOLS } from "./inspect.ts";
 import { profile } from "./profile.ts";
+import { REQUEST_TOOLS } from "./request.ts";
 import { START_TOOLS } from "./start.ts";
 import { TEXT_TOOLS } from "./text.ts";
 import type { Tool } from "./tool.ts";
 
 export const TOOL_GROUPS: Readonly<Record<string, readonly Tool[]>> = {
-  Start: START_TOOLS,
+  Start: [...REQUEST_TOOLS, ...START_TOOLS],
   Breakpoints: BREAKPOINT_TOOLS,
   Control: CONTROL_TOOLS,
   Inspect: [...INSPECT_TOOLS, ...TEXT_TOOLS, history, profile],

@@ -24,5 +24,6 @@ export async function resultOfEvent(event: DebugEvent, context: ToolContext): Pr
   }
   if (event.kind === "pending") return formatPending(event);
   if (profile && "failure" in profile) throw new Failure(profile.failure);
+  if (result?.kind === "request" && result.isLoop) throw new Failure(formatOutcome(event.run));
   return formatOutcome(event.run);
 }

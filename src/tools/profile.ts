@@ -3,7 +3,8 @@ import type { TriggerSpec } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
 import { resultOfEvent } from "./event-result.ts";
 import { text, timeoutMs } from "./fields.ts";
-import { buildLaunch, commandLine, lastLaunch, requestTrigger } from "./start.ts";
+import { requestTrigger } from "./request.ts";
+import { buildLaunch, commandLine, lastLaunch } from "./start.ts";
 import { defineTool, unlessEvaluating } from "./tool.ts";
 
 export const profile = defineTool({

@@ -4,6 +4,7 @@ import type { Launch } from "../debugger/api.ts";
 import type { Debugger } from "../debugger/debugger.ts";
 import type { Secrets } from "../host/secrets.ts";
 import type { Settings, Workspace } from "../project/workspace.ts";
+import type { Jars } from "./jars.ts";
 
 /** The last request or command. Its files are read again for each repeat. */
 export interface LastLaunch {
@@ -16,6 +17,7 @@ export interface ToolContext {
   readonly workspace: Workspace;
   readonly settings: Settings;
   readonly secrets: Secrets;
+  readonly jars: Jars;
   readonly memory: { lastLaunch?: LastLaunch };
   /** The caller prints to a terminal, so a long text comes whole instead of in pages. */
   readonly isUnpaged: boolean;

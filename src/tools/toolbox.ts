@@ -12,6 +12,7 @@ import { nearest } from "../suggest.ts";
 import { type JsonSchema, parseArguments, schemaOf } from "./arguments.ts";
 import { TOOLS } from "./catalog.ts";
 import { DEFAULT_TIMEOUT_MS } from "./fields.ts";
+import { Jars } from "./jars.ts";
 import { NO_EVAL, type Tool, type ToolContext, type ToolEffect } from "./tool.ts";
 
 export interface Listing {
@@ -52,6 +53,7 @@ export class Toolbox {
   readonly debugger: Debugger;
   readonly #workspace: Workspace;
   readonly #secrets = new Secrets();
+  readonly #jars = new Jars(this.#secrets);
   readonly #log: Log;
   readonly #memory: ToolContext["memory"] = {};
 
@@ -74,21 +76,22 @@ export class Toolbox {
     }));
   }
 
+  /** The shell gives a tool of its own for a request, since flags can say more than arguments. */
   async call(
-    name: string,
+    tool: string | Tool,
     args: Record<string, unknown>,
     caller: ToolCaller,
   ): Promise<ToolResult> {
     const startedAt = performance.now();
     const { text, isError } = await this.debugger.duringCall(() =>
-      this.#attempt(name, args, caller)
+      this.#attempt(tool, args, caller)
     );
     // Nobody reads the result of a cancelled call, so the notices wait for the next one.
     const notices = caller.signal?.aborted ? [] : this.debugger.takeNotices().map(formatNotice);
     const state = isError ? "error" : this.debugger.status().state;
     this.#log.call({
       client: caller.client,
-      tool: name,
+      tool: nameOf(tool),
       arguments: args,
       state,
       ms: Math.round(performance.now() - startedAt),
@@ -103,19 +106,22 @@ export class Toolbox {
   }
 
   async #attempt(
-    name: string,
+    wanted: string | Tool,
     given: Record<string, unknown>,
     { signal, isUnpaged = false }: ToolCaller,
   ): Promise<ToolResult> {
+    const name = nameOf(wanted);
     try {
       const settings = await this.#workspace.settings();
-      const tool = findTool(name, settings);
+      const listed = findTool(name, settings);
+      const tool = typeof wanted === "string" ? listed : wanted;
       const args = parseArguments(tool, given, tool.forbidden?.(settings) ?? {});
       const timeoutMs = Number(args.timeoutMs) || (tool.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS);
       const text = await tool.run(args, {
         debugger: this.debugger,
         workspace: this.#workspace,
         secrets: this.#secrets,
+        jars: this.#jars,
         isUnpaged,
         memory: this.#memory,
         settings,
@@ -147,6 +153,10 @@ export class Toolbox {
       mask(notices),
     );
   }
+}
+
+function nameOf(tool: string | Tool): string {
+  return typeof tool === "string" ? tool : tool.name;
 }
 
 function findTool(name: string, settings: Settings): Tool {

@@ -1,3 +1,4 @@
+import type { CookieJar } from "../../host/cookie-jar.ts";
 import type { HttpRequest } from "../../host/http-request.ts";
 import type { ProfileKind } from "../../trace/profile.ts";
 
@@ -7,6 +8,9 @@ export type TriggerSpec = RequestSpec | CommandSpec | ListenSpec;
 export interface RequestSpec {
   readonly kind: "request";
   readonly request: HttpRequest;
+  /** A jar with a name outlives the run. One without serves this request's redirects alone. */
+  readonly jar?: { readonly name?: string; readonly cookies: CookieJar };
+  readonly followsRedirects?: boolean;
 }
 
 export interface CommandSpec {

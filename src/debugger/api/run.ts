@@ -1,3 +1,5 @@
+import type { CookieChange } from "../../host/cookie-jar.ts";
+import type { Hop } from "../../host/http-chain.ts";
 import type { ResponseHead } from "../../host/http.ts";
 import type { Exit } from "../../host/process-tree.ts";
 import type { Place } from "../../project/place.ts";
@@ -7,7 +9,12 @@ import type { Reports } from "./reports.ts";
 
 export interface RequestResult {
   readonly kind: "request";
+  /** The head of the last hop. */
   readonly head: ResponseHead | undefined;
+  /** The request, and each redirect that was followed. */
+  readonly hops: readonly Hop[];
+  readonly isLoop: boolean;
+  readonly jar: { readonly name: string; readonly changes: readonly CookieChange[] } | undefined;
   readonly error: string | undefined;
   readonly hasFailed: boolean;
 }

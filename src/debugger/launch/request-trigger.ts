@@ -1,6 +1,8 @@
 import type { Header } from "../../host/header.ts";
+import { RequestChain } from "../../host/http-chain.ts";
 import type { HttpRequest } from "../../host/http-request.ts";
-import { checkRequest, type Exchange, sendRequest } from "../../host/http.ts";
+import { checkRequest, sendRequest } from "../../host/http.ts";
+import { MASK } from "../../host/secrets.ts";
 import type { RequestResult, RequestSpec } from "../api.ts";
 import type { DialOptions, Trigger } from "./trigger.ts";
 
@@ -12,47 +14,67 @@ export class RequestTrigger implements Trigger {
   readonly isPassive = false;
   readonly repeats = false;
   readonly ownsProcesses = false;
-  readonly #request: HttpRequest;
-  #exchange: Exchange | undefined;
+  readonly #spec: RequestSpec;
+  #chain: RequestChain | undefined;
   #error: string | undefined;
 
-  constructor({ request }: RequestSpec) {
-    checkRequest(request);
-    this.#request = request;
+  constructor(spec: RequestSpec) {
+    checkRequest(spec.request);
+    this.#spec = spec;
   }
 
   get streams(): Trigger["streams"] {
-    return { body: this.#exchange?.body };
+    return { body: this.#chain?.body };
   }
 
   get result(): RequestResult {
-    const head = this.#exchange?.head;
-    return { kind: "request", head, error: this.#error, hasFailed: (head?.status ?? 500) >= 500 };
+    const name = this.#spec.jar?.name;
+    const { head, hops = [], isLoop = false, cookieChanges = [] } = this.#chain ?? {};
+    return {
+      kind: "request",
+      head: head && name ? { ...head, headers: head.headers.map(withoutCookieValue) } : head,
+      hops,
+      isLoop,
+      jar: name ? { name, changes: cookieChanges } : undefined,
+      error: this.#error,
+      hasFailed: (head?.status ?? 500) >= 500,
+    };
   }
 
   get proxyTimeout(): number | undefined {
-    const status = this.#exchange?.head?.status ?? 0;
+    const status = this.#chain?.head?.status ?? 0;
     return status > 502 ? status : undefined;
   }
 
-  start({ token, settings, engineSettings }: DialOptions): Promise<void> {
-    // XDEBUG_SESSION starts only the debugger; the other modes need XDEBUG_TRIGGER.
-    const names = ["XDEBUG_SESSION", ...engineSettings.length > 0 ? ["XDEBUG_TRIGGER"] : []];
-    const given = this.#request.headers.filter(([name]) => !/^x-xdbg$/i.test(name));
-    const headers = withCookies(given, names, settings.triggerValue ?? "xdbg");
-    this.#exchange = sendRequest({
-      ...this.#request,
-      headers: [...headers, [TOKEN_HEADER, token]],
+  async start(options: DialOptions): Promise<void> {
+    const { request, jar, followsRedirects = false } = this.#spec;
+    this.#chain = new RequestChain(request, {
+      jar: jar?.cookies,
+      followsRedirects,
+      send: (hop, { isOtherOrigin }) => sendRequest(isOtherOrigin ? hop : withToken(hop, options)),
     });
-    return this.#exchange.finished.then(({ error }) => {
-      this.#error = error;
-    });
+    this.#error = (await this.#chain.finished).error;
   }
 
   async end(): Promise<void> {
-    this.#exchange?.abort();
-    await this.#exchange?.finished;
+    this.#chain?.abort();
+    await this.#chain?.finished;
   }
+}
+
+function withToken(
+  request: HttpRequest,
+  { token, settings, engineSettings }: DialOptions,
+): HttpRequest {
+  // XDEBUG_SESSION starts only the debugger; the other modes need XDEBUG_TRIGGER.
+  const names = ["XDEBUG_SESSION", ...engineSettings.length > 0 ? ["XDEBUG_TRIGGER"] : []];
+  const given = request.headers.filter(([name]) => !/^x-xdbg$/i.test(name));
+  const headers = withCookies(given, names, settings.triggerValue ?? "xdbg");
+  return { ...request, headers: [...headers, [TOKEN_HEADER, token]] };
+}
+
+function withoutCookieValue([name, value]: Header): Header {
+  return [name, /^set-cookie$/i.test(name) ? value.replace(/=[^;]*/, `=${MASK}`) : value];
 }
 
 /** Adds the cookies that the caller has not given, in one header: servers treat a second one unevenly. */
