@@ -63,18 +63,15 @@ export class CookieJar {
     try {
       this.#jar.setCookieSync(cookie, url.href);
     } catch {
-      const reason = /^__(Host|Secure)-/i.test(name)
-        ? "it breaks the rules of its prefix"
-        : `its Domain is ${domain}, and the host is ${url.hostname}`;
+      const reason = domain && !this.#library.domainMatch(url.hostname, domain)
+        ? `its Domain is ${domain}, and the host is ${url.hostname}`
+        : cookie.secure && url.protocol === "http:"
+        ? "it is Secure, and the URL is not https"
+        : "its Domain is a public suffix, or it breaks the rules of its name's prefix";
       return { name, effect: "refused", reason };
     }
     this.#origins.set(cookie, url.origin);
-    if (expiresAt <= Date.now()) return { name, effect: "removed" };
-    const ownPath = new URL(url.origin);
-    ownPath.pathname = cookie.path ?? "/";
-    return cookie.secure && !this.cookiesFor(ownPath).some((sent) => sent.name === name)
-      ? { name, effect: "refused", reason: "it is Secure, and the URL is not https" }
-      : { name, effect: "set" };
+    return { name, effect: expiresAt <= Date.now() ? "removed" : "set" };
   }
 
   async load(cookies: readonly SavedCookie[]): Promise<void> {

@@ -119,7 +119,7 @@ function maskValue(value: unknown, mask: (text: string) => string): unknown {
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [
       mask(key),
-      maskValue(key === "headers" ? hideHeaderValues(item) : item, mask),
+      maskValue(key === "headers" || key === "form" ? hideHeaderValues(item) : item, mask),
     ]),
   );
 }
