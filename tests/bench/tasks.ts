@@ -1,7 +1,9 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { HAS_SYMFONY, order, SHOP, SYMFONY } from "../support/apps.ts";
 import { connect } from "../support/client.ts";
+import { LOGINS } from "../support/logins.ts";
 import { browse } from "../support/network.ts";
+import { startRealApp } from "../support/real-apps.ts";
 import { startStack } from "../support/stack.ts";
 import { TASKS } from "../support/tasks.ts";
 import { EVERY_TOOL } from "../support/xdbg.ts";
@@ -19,6 +21,21 @@ const SYMFONY_TASKS = [
   { name: "Why a 500, in Symfony?", calls: 1, tokens: 800, perform: (s) => post(s, -20) },
 ];
 
+function rowOf({ name, calls, tokens }, transcript) {
+  const made = transcript.length;
+  const ours = transcript.reduce((sum, { text }) => sum + encode(text).length, 0);
+  const limit = [`${calls} call${calls > 1 ? "s" : ""}`, tokens && `${tokens} tokens`].filter(
+    Boolean,
+  ).join(", ");
+  return {
+    name,
+    ours,
+    unit: `tokens in ${made} call${made > 1 ? "s" : ""}`,
+    limit,
+    ok: made <= calls && ours <= (tokens ?? Infinity),
+  };
+}
+
 /** Calls and o200k tokens, counted over all results of each task. */
 export async function measureTasks() {
   await using stack = await startStack("local");
@@ -28,18 +45,13 @@ export async function measureTasks() {
   for (const { name, calls, tokens, perform } of [...TASKS, ...HAS_SYMFONY ? SYMFONY_TASKS : []]) {
     await using xdbg = await stack.connect();
     await perform({ ...stack, ...xdbg });
-    const made = xdbg.transcript.length;
-    const ours = xdbg.transcript.reduce((sum, { text }) => sum + encode(text).length, 0);
-    const limit = [`${calls} call${calls > 1 ? "s" : ""}`, tokens && `${tokens} tokens`].filter(
-      Boolean,
-    ).join(", ");
-    rows.push({
-      name,
-      ours,
-      unit: `tokens in ${made} call${made > 1 ? "s" : ""}`,
-      limit,
-      ok: made <= calls && ours <= (tokens ?? Infinity),
-    });
+    rows.push(rowOf({ name, calls, tokens }, xdbg.transcript));
+  }
+  for (const login of LOGINS) {
+    await using app = await startRealApp(login.app);
+    await using xdbg = await app.connect();
+    await login.perform({ ...app, ...xdbg });
+    rows.push(rowOf(login, xdbg.transcript));
   }
   await using xdbg = await connect(EVERY_TOOL);
   const ours = encode(JSON.stringify((await xdbg.client.listTools()).tools)).length;

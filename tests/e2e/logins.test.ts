@@ -22,12 +22,18 @@ for (const { app, name, calls, tokens, perform } of LOGINS) {
   });
 }
 
-APPS.laravel("a login is refused without the jar, and leads back to the page with it", async (s) => {
-  const { call, url } = s;
-  const form = { email: "ann@example.test", password: "ann-pass" };
-  has(await call("request", { url: url("login"), form }), "HTTP 419");
-  const ann = { jar: "ann", followRedirects: true };
-  has(await call("request", { url: url("orders/7"), ...ann }), "GET /orders/7 302 → GET /login 200");
-  const page = await call("request", { url: url("login"), form, ...ann });
-  has(page, "POST /login 302 → GET /orders/7 200", "Order 7");
-});
+APPS.laravel(
+  "a login is refused without the jar, and leads back to the page with it",
+  async (s) => {
+    const { call, url } = s;
+    const form = { email: "ann@example.test", password: "ann-pass" };
+    has(await call("request", { url: url("login"), form }), "HTTP 419");
+    const ann = { jar: "ann", followRedirects: true };
+    has(
+      await call("request", { url: url("orders/7"), ...ann }),
+      "GET /orders/7 302 → GET /login 200",
+    );
+    const page = await call("request", { url: url("login"), form, ...ann });
+    has(page, "POST /login 302 → GET /orders/7 200", "Order 7");
+  },
+);
