@@ -2,11 +2,11 @@ import type { Check, Finding } from "../doctor/finding.ts";
 import { messageOf } from "../failure.ts";
 import type { Paint } from "../tools/doctor.ts";
 import { type Subcommand, UsageFailure } from "./flags.ts";
+import { statusLineOn } from "./progress.ts";
 import { openWorkspace, SETTING_FLAGS } from "./setting-flags.ts";
 import { untilShutdown } from "./shutdown.ts";
 
 const COLOURS = { ok: 32, warning: 33, failed: 31 };
-const CLEAR_LINE = "\r\x1b[K";
 const INTERRUPTED = 130;
 
 export const doctorCommand: Subcommand = {
@@ -28,14 +28,11 @@ export const doctorCommand: Subcommand = {
       import("../tools/doctor.ts"),
       url === undefined || checkUrl(url),
     ]);
-    const isLive = !isJson && Deno.stdout.isTerminal() && Deno.env.get("TERM") !== "dumb";
+    const statusLine = isJson ? undefined : statusLineOn(Deno.stdout);
     const paint: Paint = (status, text) =>
-      isLive && !Deno.noColor ? `\x1b[${COLOURS[status]}m${text}\x1b[0m` : text;
-    const showProgress = (text: string): void => {
-      if (isLive) Deno.stdout.writeSync(new TextEncoder().encode(CLEAR_LINE + text));
-    };
+      statusLine && !Deno.noColor ? `\x1b[${COLOURS[status]}m${text}\x1b[0m` : text;
     const onProgress = (event: Check | Finding): void => {
-      showProgress(typeof event === "string" ? `… ${event}` : "");
+      statusLine?.(typeof event === "string" ? `… ${event}` : "");
       if (typeof event !== "string" && !isJson) console.log(format.formatFinding(event, paint));
     };
     const interruption = new AbortController();
@@ -45,7 +42,7 @@ export const doctorCommand: Subcommand = {
       interruption.abort();
       await work;
     });
-    showProgress("");
+    statusLine?.("");
     if (!report) return INTERRUPTED;
     const verdict = format.formatVerdict(report, url ? undefined : "--url URL");
     console.log(

@@ -6,6 +6,8 @@ export interface Flag {
   readonly help: string;
   /** The value's name in the help, such as `PORT`. A flag without one is a switch. */
   readonly value?: string;
+  /** The name of a value that a switch may be given after `=`. */
+  readonly optionalValue?: string;
   readonly short?: string;
   readonly repeatable?: boolean;
 }
@@ -13,6 +15,8 @@ export interface Flag {
 export interface Arguments {
   /** Each flag's values in order, by its name without dashes. A switch holds `"true"`. */
   readonly flags: Readonly<Record<string, readonly string[]>>;
+  /** All flags as they followed each other, for those whose order matters. */
+  readonly ordered: readonly (readonly [name: string, value: string])[];
   readonly positionals: readonly string[];
 }
 
@@ -45,6 +49,7 @@ export function parseFlags(argv: readonly string[], known: Record<string, Flag>)
     tokens: true,
   });
   const flags: Record<string, string[]> = {};
+  const ordered: [string, string][] = [];
   for (const token of tokens) {
     if (token.kind !== "option") continue;
     const flag = Object.hasOwn(known, token.name) ? known[token.name] : undefined;
@@ -54,15 +59,17 @@ export function parseFlags(argv: readonly string[], known: Record<string, Flag>)
         `Unknown flag ${token.rawName}${meant ? `: did you mean --${meant}?` : "."}`,
       );
     }
-    const swallowedAFlag = !token.inlineValue && token.value?.startsWith("--");
+    // A multipart body starts with dashes too.
+    const swallowedAFlag = !token.inlineValue && /^--([a-z][a-z-]*(=|$)|$)/.test(token.value ?? "");
     if (flag.value && (token.value === undefined || swallowedAFlag)) {
       throw new UsageFailure(`${token.rawName} needs a value: ${token.rawName} ${flag.value}`);
     }
-    if (!flag.value && token.value !== undefined) {
+    if (!flag.value && !flag.optionalValue && token.value !== undefined) {
       throw new UsageFailure(`${token.rawName} takes no value.`);
     }
     const earlier = flag.repeatable ? flags[token.name] ?? [] : [];
     flags[token.name] = [...earlier, token.value ?? "true"];
+    ordered.push([token.name, token.value ?? "true"]);
   }
-  return { flags, positionals };
+  return { flags, ordered, positionals };
 }

@@ -44,7 +44,8 @@ function findSubcommand(name: string): Subcommand {
 
 function helpText(command: Subcommand, withOverview: boolean): string {
   const flags = Object.entries({ ...command.flags, ...COMMON_FLAGS }).map(([name, flag]) => [
-    `${flag.short ? `-${flag.short}, ` : ""}--${name}${flag.value ? ` ${flag.value}` : ""}`,
+    `${flag.short ? `-${flag.short}, ` : ""}--${name}${flag.value ? ` ${flag.value}` : ""}` +
+    (flag.optionalValue ? `[=${flag.optionalValue}]` : ""),
     flag.help,
   ]);
   const head = withOverview

@@ -1,4 +1,6 @@
 import { shellQuote } from "../host/shell.ts";
+import type { Tool } from "../tools/tool.ts";
+import { CURL_FLAGS } from "./curl-flags.ts";
 import { type Arguments, type Flag, type Subcommand, UsageFailure } from "./flags.ts";
 import { openWorkspace, SETTING_FLAGS } from "./setting-flags.ts";
 
@@ -15,7 +17,10 @@ const DEBUG_FLAGS: Record<string, Flag> = {
     repeatable: true,
     help: "Print values at each pass: 'src/Cart.php:42 sum={$sum}'",
   },
-  "stop-on-exception": { help: "Report at each throw in project code" },
+  "stop-on-exception": {
+    optionalValue: "CLASS",
+    help: "Report at each throw in project code, or of that class",
+  },
   record: {
     value: "SUBJECT",
     help: "List each statement of a function or file, with what it changed",
@@ -29,7 +34,7 @@ const DEBUG_FLAGS: Record<string, Flag> = {
 };
 
 async function debugOnce(
-  tool: string,
+  tool: string | Tool,
   trigger: Record<string, unknown>,
   args: Arguments,
 ): Promise<number> {
@@ -52,7 +57,7 @@ async function debugOnce(
     breakpoints: flags.break,
     log: flags.log,
     record: flags.record?.[0],
-    stopOnException: flags["stop-on-exception"] && true,
+    stopOnException: flags["stop-on-exception"]?.[0],
   };
   return await runToEnd(workspace, {
     tool,
@@ -89,76 +94,21 @@ function quoteWord(word: string): string {
 export const requestCommand: Subcommand = {
   name: "request",
   usage: "[options] URL",
-  summary: "Debug one HTTP request",
-  flags: {
-    request: { short: "X", value: "METHOD", help: "The method (GET, or POST with -d)" },
-    header: {
-      short: "H",
-      value: "'NAME: VALUE'",
-      repeatable: true,
-      help: "A header, or @FILE for a file of them, whose values are masked",
-    },
-    data: {
-      short: "d",
-      value: "BODY",
-      repeatable: true,
-      help: "The body, or @FILE. Several are joined with &",
-    },
-    insecure: { short: "k", help: "Skip the check of the TLS certificate" },
-    ...DEBUG_FLAGS,
-    ...SETTING_FLAGS,
-  },
+  summary: "Debug one HTTP request. It takes curl's flags, so a browser's \"Copy as cURL\" runs",
+  flags: { ...CURL_FLAGS, ...DEBUG_FLAGS, ...SETTING_FLAGS },
   takesPositionals: true,
   async run(args) {
-    const { flags: { request, header = [], data, insecure }, positionals: [url, ...more] } = args;
+    const { flags, positionals } = args;
+    const [url, ...more] = [...flags.url ?? [], ...positionals];
     if (url === undefined || more.length > 0) {
       throw new UsageFailure("Give one URL, as in: xdbg request http://localhost:8080/orders");
     }
-    const base = {
-      url,
-      method: request?.[0] ?? (data ? "POST" : "GET"),
-      insecure: insecure && true,
-    };
-    const [headersFile, bodyFile] = await Promise.all([
-      fileIn(header, "-H"),
-      fileIn(data ?? [], "-d"),
-    ]);
-    if (headersFile && data && !bodyFile) {
-      throw new UsageFailure("With -H @FILE, give the body as -d @FILE too.");
-    }
-    if (headersFile || (bodyFile && header.length === 0)) {
-      return await debugOnce("request_from_files", {
-        ...base,
-        headers_file: headersFile,
-        body_file: bodyFile,
-      }, args);
-    }
-    return await debugOnce("request", {
-      ...base,
-      headers: header,
-      body: bodyFile ? await readText(bodyFile) : data?.join("&"),
-    }, args);
+    const { tool, saveCookies } = await (await import("./curl.ts")).prepareCurl(args, url);
+    const show = [
+      ...new Set([...flags.include || flags.head ? ["headers"] : [], ...flags.show ?? []]),
+    ];
+    const code = await debugOnce(tool, { url }, { ...args, flags: { ...flags, show } });
+    await saveCookies();
+    return code;
   },
 };
-
-async function fileIn(values: readonly string[], flag: string): Promise<string | undefined> {
-  const path = values.find((value) => value.startsWith("@"))?.slice(1);
-  if (path !== undefined && values.length > 1) {
-    throw new UsageFailure(`${flag} @FILE must be the only ${flag}. Put the rest into the file.`);
-  }
-  return path && await Deno.realPath(path).catch(() => {
-    throw new UsageFailure(`${flag} @${path}: there is no such file.`);
-  });
-}
-
-async function readText(path: string): Promise<string> {
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(
-      await Deno.readFile(path),
-    );
-  } catch {
-    throw new UsageFailure(
-      `Cannot read ${path} as UTF-8 text. For raw bytes, give the headers as -H @FILE too.`,
-    );
-  }
-}

@@ -1,14 +1,19 @@
 import process from "node:process";
+import { addressShell } from "../audience.ts";
 import type { RunView } from "../debugger/api.ts";
+import { plural } from "../format/text.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS } from "../tools/fields.ts";
+import type { Tool } from "../tools/tool.ts";
 import { Toolbox, type ToolResult } from "../tools/toolbox.ts";
+import { adviseCwd } from "./cwd-advice.ts";
+import { withProgress } from "./progress.ts";
 import { untilShutdown } from "./shutdown.ts";
 
 const INTERRUPTED = 130;
 
 export interface ShellRun {
-  readonly tool: string;
+  readonly tool: string | Tool;
   readonly args: Record<string, unknown>;
   readonly maxStops: number;
   /** The streams to print in full at the end. */
@@ -17,20 +22,25 @@ export interface ShellRun {
 
 /** Makes the calls that an agent would, from the launch to the outcome, and gives the exit code. */
 export async function runToEnd(workspace: Workspace, shellRun: ShellRun): Promise<number> {
+  addressShell();
   const toolbox = new Toolbox(workspace);
-  return await untilShutdown(drive(toolbox, shellRun), () => toolbox.close()) ?? INTERRUPTED;
+  return await untilShutdown(drive(toolbox, workspace, shellRun), () => toolbox.close()) ?? INTERRUPTED;
 }
 
 async function drive(
   toolbox: Toolbox,
+  workspace: Workspace,
   { tool, args, maxStops, streams }: ShellRun,
 ): Promise<number> {
   const { debugger: own } = toolbox;
-  const call = (name: string, given: Record<string, unknown>): Promise<ToolResult> =>
-    toolbox.call(
-      name,
-      Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
-      { client: "shell", isUnpaged: true },
+  const call = (name: string | Tool, given: Record<string, unknown>): Promise<ToolResult> =>
+    withProgress(
+      toolbox.call(
+        name,
+        Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined)),
+        { client: "shell", isUnpaged: true },
+      ),
+      () => describeProgress(own.currentRun()),
     );
 
   let result = await call(tool, { ...args, timeoutMs: MAX_TIMEOUT_MS });
@@ -48,11 +58,21 @@ async function drive(
   }
   (result.isError ? console.error : console.log)(result.text);
   const run = own.currentRun();
+  const advice = run && adviseCwd(run, (await workspace.settings()).root);
+  if (advice) console.error(advice);
   if (run?.reports.steps.recording?.steps.length) {
     console.log((await call("history", { page: 1 })).text);
   }
   for (const stream of run ? streams : []) console.log((await call("output", { stream })).text);
   return exitCodeOf(run, result);
+}
+
+function describeProgress(run: RunView | undefined): string {
+  if (!run) return "starting";
+  if (run.hasEnded) return "reading what PHP left";
+  if (run.connections === 0) return "waiting for PHP";
+  const { total } = run.reports.log;
+  return total > 0 ? `running, ${plural(total, "log line")}` : "running";
 }
 
 function exitCodeOf(run: RunView | undefined, { isError }: ToolResult): number {

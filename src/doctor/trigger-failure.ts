@@ -1,3 +1,4 @@
+import { hint } from "../audience.ts";
 import type { RunOutput, TriggerResult } from "../debugger/api.ts";
 
 /** Why a finished request or command never got as far as Xdebug, where it shows that itself. */
@@ -11,7 +12,7 @@ export function triggerFailure(result: TriggerResult, streams: RunOutput): strin
   if (result.kind === "command") {
     const code = result.exit?.code;
     if (code === 126 || code === 127 || /Could not open input file|can't cd to/.test(output)) {
-      return "The command did not start. Check its name, its path and cwd.";
+      return `The command did not start. Check its name, its path and ${hint("cwd", "--cwd")}.`;
     }
     return /is not running|No such container|Cannot connect to the Docker daemon/.test(output)
       ? "The container is not running. Start it and rerun."

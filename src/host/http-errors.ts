@@ -1,3 +1,4 @@
+import { hint } from "../audience.ts";
 import { messageOf } from "../failure.ts";
 import { MAX_RESPONSE_HEADER_BYTES } from "./http-request.ts";
 
@@ -5,6 +6,7 @@ import { MAX_RESPONSE_HEADER_BYTES } from "./http-request.ts";
 export function explainHttpError(error: unknown, { host, hostname, protocol }: URL): string {
   const code = error instanceof Error && "code" in error ? String(error.code) : "";
   const message = messageOf(error).trim().replace(/\.$/, "") || code;
+  const insecure = hint("`insecure`", "--insecure");
   if (code === "ECONNREFUSED") {
     return `connection refused by ${host}. Start the server, or check the URL's port.`;
   }
@@ -17,13 +19,13 @@ export function explainHttpError(error: unknown, { host, hostname, protocol }: U
   }
   if (/CERT|SIGNATURE|ISSUER/.test(code) || /certificate/i.test(message)) {
     return `the TLS certificate of ${host} was rejected (${message}). Trust its authority, ` +
-      "as `mkcert -install` does, or set `insecure`.";
+      `as \`mkcert -install\` does, or set ${insecure}.`;
   }
   if (
     protocol === "https:" && (/SSL|TLS|EPROTO/.test(code) || /TLS|corrupt message/.test(message))
   ) {
     return `the TLS handshake with ${host} failed (${message}). If the port speaks plain HTTP, ` +
-      "use http://; `insecure` only skips the certificate's check.";
+      `use http://; ${insecure} only skips the certificate's check.`;
   }
   if (code === "ECONNRESET" || code === "EPIPE") {
     return `${host} closed or reset the connection before it answered. PHP may have died, or the ` +
