@@ -9,6 +9,7 @@ import { parseHeaderFile, parseHeaderLines } from "../host/header-file.ts";
 import type { Header } from "../host/header.ts";
 import { encodeForm, URL_ENCODED, withForm } from "../host/http-form.ts";
 import { headerOf } from "../host/http-redirect.ts";
+import { decodeSavedText } from "../host/saved-text.ts";
 import { request, requestTrigger, withJarAndRedirects } from "../tools/request.ts";
 import { start } from "../tools/start.ts";
 import { defineTool, type Tool } from "../tools/tool.ts";
@@ -107,7 +108,10 @@ async function requestOf(args: Arguments, url: string, headers: Header[]): Promi
 /** `-b FILE -c FILE` is written the same way for the first request, when there is no file yet. */
 async function readCookies(path: string, savePath: string | undefined): Promise<SavedCookie[]> {
   if (savePath !== undefined && resolve(path) === resolve(savePath) && !statOf(path)) return [];
-  return parseCookieFile(new TextDecoder().decode(await readFlagFile("-b", path)), path);
+  return parseCookieFile(
+    decodeSavedText(await readFlagFile("-b", path), `the cookie file ${path}`),
+    path,
+  );
 }
 
 /** A login whose cookies cannot be saved is better not made. */

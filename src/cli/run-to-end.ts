@@ -24,7 +24,8 @@ export interface ShellRun {
 export async function runToEnd(workspace: Workspace, shellRun: ShellRun): Promise<number> {
   addressShell();
   const toolbox = new Toolbox(workspace);
-  return await untilShutdown(drive(toolbox, workspace, shellRun), () => toolbox.close()) ?? INTERRUPTED;
+  return await untilShutdown(drive(toolbox, workspace, shellRun), () => toolbox.close()) ??
+    INTERRUPTED;
 }
 
 async function drive(

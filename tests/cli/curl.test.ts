@@ -18,7 +18,7 @@ echo json_encode(array_values($seen), JSON_UNESCAPED_UNICODE | JSON_UNESCAPED_SL
 };
 
 const BOUNDARY = "----WebKitFormBoundary7MA4";
-/** What PHP sees is what it sees when curl 7.88 is given the same flags. */
+/** What PHP sees is what it sees when curl 7.88 is given the same flags, but for its `Accept`. */
 const LINES = [
   [
     ["-H", "x-empty;", "-b", "a=1; b=2", "--data-raw", "@q=1", "--compressed", "-sS"],
@@ -35,7 +35,11 @@ const LINES = [
     ["--data-urlencode", "l[]=é &+", "-d", "l[]=2", "--data-urlencode", "l[]@note.txt"],
     ["POST", { l: ["é &+", "2", "a&b c"] }],
   ],
-  [["-G", "--data-urlencode", "q=a b", "-u", "ann:p:w"], ["GET", { q: "a b" }, "Basic YW5uOnA6dw=="]],
+  [["-G", "--data-urlencode", "q=a b", "-u", "ann:p:w"], [
+    "GET",
+    { q: "a b" },
+    "Basic YW5uOnA6dw==",
+  ]],
   [["-XPUT", "--json", '{"a":1}'], ["PUT", '{"a":1}', "application/json"]],
   [
     ["-F", 'a="x;y"', "-F", "b=<note.txt", "-F", "c=@note.txt;type=text/x;filename=n.md"],

@@ -1,24 +1,12 @@
 import assert from "node:assert/strict";
 import { SUBCOMMANDS } from "../../src/cli/subcommands.ts";
+import { shellQuote } from "../../src/host/shell.ts";
 import { VERSION } from "../../src/version.ts";
 import { has, lacks } from "../support/client.ts";
 import { output, scenarios } from "../support/stack.ts";
-import { XDBG } from "../support/xdbg.ts";
+import { runXdbg as xdbg, XDBG } from "../support/xdbg.ts";
 
 const scenario = scenarios({}, ["local"]);
-
-async function xdbg(args, cwd = undefined) {
-  const { code, stdout, stderr } = await new Deno.Command(XDBG[0], {
-    args: [...XDBG.slice(1), ...args],
-    cwd,
-    stdin: "null",
-  }).output();
-  return {
-    code,
-    stdout: new TextDecoder().decode(stdout),
-    stderr: new TextDecoder().decode(stderr),
-  };
-}
 
 const JOB =
   "<?php\nfunction job($name) {\n  for ($i = 1; $i <= 5; $i++) {\n    $seen = $i;\n  }\n  throw new LogicException($name);\n}\ntry { job($argv[1]); } catch (Exception $e) { echo $e->getMessage(); exit(7); }\n";
@@ -129,6 +117,33 @@ scenario("request takes curl's options", async ({ write, args, root, url }) => {
     "POST from a file",
   );
   assert.equal((await xdbg(["request", ...args, url("missing.css")], root)).code, 1);
+});
+
+scenario("run stops on one class, and names --cwd in a subfolder", async (s) => {
+  const { write, args, root } = s;
+  await write({ "bin/task.php": JOB });
+  const run = (folder, ...flags) => xdbg(["run", ...args, "--local-root", root, ...flags], folder);
+  const job = ["--", "php", "bin/task.php", "x"];
+  has((await run(root, "--stop-on-exception=LogicException", ...job)).stdout, "break at");
+  lacks((await run(root, "--stop-on-exception=TypeError", ...job)).stdout, "break at");
+  has((await run(`${root}/bin`, "--", "php", "task.php")).stderr, "Add --cwd bin.");
+  assert.equal((await run(`${root}/bin`, "--cwd", "bin", "--", "php", "task.php", "x")).code, 7);
+});
+
+scenario("long work shows progress on a terminal, and only there", async (s) => {
+  const { write, args, root } = s;
+  await write({ "slow.php": "<?php usleep(1500000);" });
+  const words = ["run", ...args, "--", "php", "slow.php"];
+  const line = [...XDBG, ...words].map(shellQuote).join(" ");
+  const onTerminal = Deno.build.os === "darwin"
+    ? ["/dev/null", "sh", "-c", line]
+    : ["-c", line, "/dev/null"];
+  const [shown, piped] = await Promise.all([
+    output(["script", "-q", ...onTerminal], { cwd: root, env: { TERM: "xterm" } }),
+    xdbg(words, root),
+  ]);
+  has(shown, /… running, \d+ s/, "[Kstopping: script finished");
+  assert.equal(piped.stderr, "");
 });
 
 Deno.test("every command has --help and --version, and a usage error exits with 2", async () => {

@@ -21,3 +21,17 @@ export const EVERY_TOOL = [
   "--allow-host-commands",
   ...["enable", "disable", "status"].map((action) => `--xdebug-${action}-cmd=true`),
 ];
+
+/** Runs xdbg as a shell would, to its end. */
+export async function runXdbg(args, cwd = undefined) {
+  const { code, stdout, stderr } = await new Deno.Command(XDBG[0], {
+    args: [...XDBG.slice(1), ...args],
+    cwd,
+    stdin: "null",
+  }).output();
+  return {
+    code,
+    stdout: new TextDecoder().decode(stdout),
+    stderr: new TextDecoder().decode(stderr),
+  };
+}
