@@ -18,6 +18,7 @@ import { EventReader } from "./launch/event-reader.ts";
 import { IDLE_LIMITS, IdleTimer } from "./launch/idle-timer.ts";
 import { Launcher, type LaunchWait } from "./launch/launcher.ts";
 import { RunRegistry } from "./launch/run-registry.ts";
+import type { Run } from "./launch/run.ts";
 import { BreakpointEditor } from "./operations/breakpoint-editor.ts";
 import { Control } from "./operations/control.ts";
 import { Inspection } from "./operations/inspection.ts";
@@ -27,6 +28,8 @@ export { compareRecordings, historyOf, variablesIn } from "./collectors/steps/hi
 
 /** A launch whose time went on starting up still gets this long for its first event. */
 const LEAST_WAIT_MS = 500;
+const WORKER_CONNECT_MS = 2000;
+const WORKER_START_MS = 5000;
 
 export interface DebuggerOptions {
   readonly workspace: Workspace;
@@ -80,6 +83,7 @@ export class Debugger {
     this.#idle.start();
     if (run.trigger.repeats) return this.#reader.pending(run);
     const timeoutMs = Math.max(deadline - Date.now(), Math.min(wait.timeoutMs, LEAST_WAIT_MS));
+    if (run.trigger.persists) return await this.#onceRunning(run, { ...wait, timeoutMs });
     const event = await this.#reader.next(run, { timeoutMs, signal: wait.signal });
     // After a cancelled call a listen stays armed, and `wait` picks it up.
     if (run.trigger.isPassive && run.connections === 0 && run.isOpen && !wait.signal?.aborted) {
@@ -132,6 +136,20 @@ export class Debugger {
   async close(): Promise<void> {
     this.#idle.close();
     await this.#launcher.close();
+  }
+
+  /** A worker runs once it waits for work. `php -S` makes no connection until a request comes. */
+  async #onceRunning(run: Run, wait: WaitOptions): Promise<DebugEvent> {
+    const atMost = (timeoutMs: number): WaitOptions => ({
+      ...wait,
+      timeoutMs: Math.min(timeoutMs, wait.timeoutMs),
+    });
+    await this.#events.until(
+      () => run.connections > 0 || run.hasEnded || undefined,
+      atMost(WORKER_CONNECT_MS),
+    );
+    const isOver = (): boolean => run.worker.isIdle || (run.connections === 0 && !run.hasEnded);
+    return await this.#reader.next(run, atMost(WORKER_START_MS), { isOver });
   }
 
   /** Detects the set-up on first need, and takes up the settings' breakpoints and watches. */

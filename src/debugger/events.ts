@@ -6,7 +6,7 @@ const MAX_NOTICES = 10;
 /** An event that waits in the queue until the client has seen it. Runs and sessions go by number. */
 export type QueuedEvent =
   | { readonly kind: "stop" | "sessionEnded"; readonly run: number; readonly session: number }
-  | { readonly kind: "outcome"; readonly run: number; readonly session?: undefined };
+  | { readonly kind: "outcome" | "jobFailed"; readonly run: number; readonly session?: undefined };
 
 /** A change that the client need not be told of, such as a resume. It only wakes the waiters. */
 export interface ProgressUpdate {
@@ -55,6 +55,7 @@ export class EventQueue {
   publish(update: RunUpdate): void {
     const { kind, run, session } = update;
     if (kind === "outcome") this.#drop((event) => event.run === run);
+    else if (kind === "jobFailed") this.withdrawFailure(run);
     else if (session !== undefined) this.#drop((event) => event.session === session);
     const isSkipped = kind === "outcome" && this.#passed.get(run)?.skipsOutcome;
     if (update.kind !== "progress" && !isSkipped) this.#unseen.push(update);
@@ -98,6 +99,10 @@ export class EventQueue {
   skipOutcome(run: number, skipsOutcome = true): void {
     this.#passed.set(run, { ...this.#passed.get(run), skipsOutcome });
     if (skipsOutcome) this.#drop((event) => event.kind === "outcome" && event.run === run);
+  }
+
+  withdrawFailure(run: number): void {
+    this.#drop((event) => event.kind === "jobFailed" && event.run === run);
   }
 
   forget(run: number): void {

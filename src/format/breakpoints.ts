@@ -49,6 +49,8 @@ function explain(cause: MissCause): string {
       return `it was reached, but its condition was never true${
         cause.warning ? ` (${clip(cause.warning, 100)})` : ""
       }`;
+    case "leftToWorker":
+      return `the worker of run ${cause.run} has it too. Call wait`;
     case "tooFewHits":
       return `it was reached only ${plural(cause.hits, "time")}, short of its hitCount`;
     case "wrongMapping":
@@ -72,7 +74,9 @@ function explain(cause: MissCause): string {
 
 export function formatMisses(misses: readonly Miss[]): string[] {
   const rows = misses.map(({ breakpoint, cause }) =>
-    `${nameOf(breakpoint)} was never hit: ${explain(cause)}`
+    `${nameOf(breakpoint)} ${cause.kind === "leftToWorker" ? "is not hit yet" : "was never hit"}: ${
+      explain(cause)
+    }`
   );
   return firstRows(rows, 6, (more) => `(${more} more were never hit: breakpoint_list)`);
 }

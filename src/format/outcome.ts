@@ -33,6 +33,7 @@ export function formatOutcome(run: Outcome): string {
       formatSeries(ran, 2000 * scale),
       [headline(run), result && !isStopped && formatStatus(result)].filter(Boolean).join(", "),
       run.lost.slice(0, 3).map(explainLoss),
+      describeServer(run),
       run.proxyGaveUp &&
         "That status is due to the pause: the proxy gave up waiting, so PHP's own response went nowhere. log and record never pause.",
       result && !wasCutOff && !profile && formatOutput(result, run.output, outputBudget * scale),
@@ -56,6 +57,12 @@ function headline({ dismissal, lost }: Outcome): string {
   return dismissal === "detached"
     ? "detached; stopping: script finished"
     : "stopping: script finished";
+}
+
+function describeServer({ servedBy, launch }: Outcome): string | undefined {
+  if (servedBy === undefined) return undefined;
+  const lack = launch.record ? "; record works only on its own launch" : "";
+  return `(served by the process of run ${servedBy}${lack})`;
 }
 
 const LIKELY_LOSS = {

@@ -1,5 +1,6 @@
 import type {
   DebuggerStatus,
+  JobFailedEvent,
   Notice,
   PauseRefusal,
   PendingEvent,
@@ -10,8 +11,9 @@ import type {
 } from "../debugger/api.ts";
 import { describeHolder } from "../host/port-holder.ts";
 import { formatLog } from "./log.ts";
+import { formatPostMortem } from "./post-mortem.ts";
 import { formatOutput, formatStatus } from "./response.ts";
-import { at, clip, firstRows, lines, plural } from "./text.ts";
+import { at, clip, firstRows, lines, plural, shrinkToFit } from "./text.ts";
 
 export function describeTrigger(trigger: TriggerSpec): string {
   if (trigger.kind === "listen") return "listen";
@@ -57,15 +59,15 @@ export function howToTrigger(port: number, secret: string | undefined): string {
 }
 
 export const WORKER_ADVICE =
-  "A worker that was started earlier (Octane, FrankenPHP, a queue) makes no new connection: " +
-  "restart it while we listen, or have its handler call xdebug_connect_to_client().";
+  "A worker that was started earlier (Octane, a queue) makes no new connection: " +
+  "start it with run_command and background, or restart it under a background listen.";
 
 /** A wait that ended before the run did. */
 export function formatPending({ run, output }: PendingEvent): string {
   const { result, sessions } = run;
   const hasOutput = result && (result.kind === "command" || result.head !== undefined);
   return lines(
-    pendingHeadline(run),
+    run.isWorker ? workerHeadline(run) : pendingHeadline(run),
     sessions.some(({ pausedAt }) => pausedAt) &&
       [...sessionRows(sessions), "It may be waiting for a paused session: status chooses one."],
     hasOutput && result.kind === "request" && `so far: ${formatStatus(result)}`,
@@ -73,6 +75,21 @@ export function formatPending({ run, output }: PendingEvent): string {
     formatLog(run.reports.log, 800),
     describeStrangers(run),
   );
+}
+
+export function formatJobFailed({ run: { number, reports } }: JobFailedEvent): string {
+  return shrinkToFit((scale) =>
+    lines(
+      `running: an exception ended a job, and the worker of run ${number} goes on.`,
+      formatPostMortem(reports.throws.postMortem, scale),
+      formatLog(reports.log, 800 * scale),
+    )
+  );
+}
+
+function workerHeadline({ number, connections }: RunView): string {
+  const silence = connections === 0 ? " No PHP has connected yet." : "";
+  return `running in the background as run ${number}, until stop or detach.${silence} Send a request, or call wait.`;
 }
 
 function pendingHeadline({ result, sessions, connections, hasEnded, dismissal }: RunView): string {
@@ -114,13 +131,18 @@ export function formatPauseRefusal(
   return `Cannot pause: ${socket}${noSignal}. The script runs on: call wait, or stop and rerun with a breakpoint or log in the suspected loop.`;
 }
 
+const EARLIER_RUN_VERBS = {
+  detachedEarlier: "Detached",
+  endedEarlier: "Ended",
+  resumedEarlier: "Resumed",
+};
+
 export function formatNotice(notice: Notice): string {
   switch (notice.kind) {
     case "detachedEarlier":
     case "endedEarlier":
-      return `${
-        notice.kind === "endedEarlier" ? "Ended" : "Detached"
-      } run ${notice.run}, which was still ${
+    case "resumedEarlier":
+      return `${EARLIER_RUN_VERBS[notice.kind]} run ${notice.run}, which was still ${
         notice.pausedAt ? `paused at ${at(notice.pausedAt)}` : "running"
       }.`;
     case "idleDetached":

@@ -33,7 +33,9 @@ function targetOf(args: z.output<z.ZodObject<typeof placeFields>>): BreakpointTa
 
 function whenRunning(context: ToolContext): string | false {
   const current = context.debugger.status().sessions.find(({ isCurrent }) => isCurrent);
-  return current !== undefined && !current.pausedAt &&
+  // A worker takes it up as its next piece of work begins.
+  const isWorker = context.debugger.runs().some(({ isWorker }) => isWorker);
+  return current !== undefined && !current.pausedAt && !isWorker &&
     "The script is running, and takes this up when it next stops: call pause.";
 }
 

@@ -1,7 +1,7 @@
 import type { DebugEvent } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
 import { formatOutcome } from "../format/outcome.ts";
-import { formatPending, formatSessionEnded } from "../format/status.ts";
+import { formatJobFailed, formatPending, formatSessionEnded } from "../format/status.ts";
 import { formatStop } from "../format/stop.ts";
 import { noConnectionFailure } from "./no-connection.ts";
 import type { ToolContext } from "./tool.ts";
@@ -9,13 +9,15 @@ import type { ToolContext } from "./tool.ts";
 /** The result of any call that waited. A run to which nothing connected is a failure. */
 export async function resultOfEvent(event: DebugEvent, context: ToolContext): Promise<string> {
   if (event.kind === "stop") return formatStop(event);
+  if (event.kind === "jobFailed") return formatJobFailed(event);
   if (event.kind === "sessionEnded") return formatSessionEnded(event);
   const { result, connections, dismissal, isBackground, reports: { profile } } = event.run;
   const wasLeft = dismissal === "stopped" || dismissal === "detached";
   if (!result && connections === 0 && (wasLeft || (isBackground && dismissal))) {
     return `${dismissal === "stopped" ? "stopped" : "detached"}; no longer listening`;
   }
-  if (connections === 0 && !isBackground && !wasLeft && !context.wait.signal?.aborted) {
+  const isAccountedFor = isBackground || event.run.isWorker || event.run.servedBy !== undefined;
+  if (connections === 0 && !isAccountedFor && !wasLeft && !context.wait.signal?.aborted) {
     throw await noConnectionFailure(
       event.run,
       event.kind === "outcome" ? event.run.output : event.output,

@@ -51,6 +51,9 @@ const runCommand = defineTool({
   shape: {
     command: commandLine,
     cwd: commandLine.optional(),
+    background: z.boolean().optional().describe(
+      "A queue worker or server: keep debugging it through later launches",
+    ),
     host: z.boolean().optional().describe(
       "Run a trigger such as curl on the host, and debug what connects",
     ),
@@ -64,6 +67,7 @@ const runCommand = defineTool({
       command: args.command,
       cwd: args.cwd,
       onHost: args.host,
+      background: args.background,
     };
     return start(() => trigger, args, context);
   },

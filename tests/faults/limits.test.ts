@@ -107,3 +107,17 @@ scenario("only the last ten runs are kept", async ({ write, call, fail, url }) =
   for (const run of [3, 12]) has(await call("history", { run, variable: "$who" }), `"r${run}"`);
   for (const run of [1, 2]) has(await fail("history", { run }), `run ${run} is not kept`);
 });
+
+scenario("a worker is detached when its background listen expires", async (s) => {
+  await s.write({
+    "worker.php": "<?php\nwhile (!file_exists('job')) usleep(20000);\ntouch('done');\n",
+  });
+  await using tools = toolsWith(s, { pausedMs: NEVER, listeningMs: 1000 });
+  await tools.call("listen", { background: true, breakpoints: ["worker.php:3"] });
+  const worker = s.shell("XDEBUG_MODE=debug XDEBUG_SESSION=1 timeout 30 php worker.php");
+  await eventually(async () => /^session 1/m.test(await tools.call("status")));
+  await eventually(() => isFree(s.dbgPort));
+  await s.shell("touch job");
+  await worker;
+  await Deno.stat(`${s.inside}/done`);
+});

@@ -67,6 +67,8 @@ export interface BreakpointView {
 export type MissCause =
   | { readonly kind: "lost" | "unknownFunction" | "conditionError"; readonly detail: string }
   | { readonly kind: "neverTrue"; readonly warning: string | undefined }
+  /** A worker has the breakpoint too, and may yet reach it. */
+  | { readonly kind: "leftToWorker"; readonly run: number }
   | { readonly kind: "tooFewHits"; readonly hits: number }
   | { readonly kind: "wrongMapping"; readonly script: string; readonly dockerRoot: string }
   | {

@@ -34,11 +34,18 @@ export interface SessionEndedEvent {
   readonly wasLost: boolean;
 }
 
+/** An exception ended a piece of a worker's work, and the worker goes on. */
+export interface JobFailedEvent {
+  readonly kind: "jobFailed";
+  readonly run: RunView;
+}
+
 /** What a wait ends with. */
 export type DebugEvent =
   | StopEvent
   | PendingEvent
   | SessionEndedEvent
+  | JobFailedEvent
   | { readonly kind: "outcome"; readonly run: Outcome };
 
 /** Why a running script cannot be interrupted. */
@@ -62,7 +69,7 @@ export type LeaveResult =
 /** Something that happened between calls, or beside one. The next result tells of it. */
 export type Notice =
   | {
-    readonly kind: "detachedEarlier" | "endedEarlier";
+    readonly kind: "detachedEarlier" | "endedEarlier" | "resumedEarlier";
     readonly run: number;
     readonly pausedAt: Place | undefined;
   }

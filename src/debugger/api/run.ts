@@ -71,6 +71,10 @@ export interface RunView {
   readonly hasEnded: boolean;
   /** The run is one of a background listen's series. */
   readonly isBackground: boolean;
+  /** The run is a command that stays under the debugger through later launches. */
+  readonly isWorker: boolean;
+  /** The run of the long-lived process that served this request, which made no connection itself. */
+  readonly servedBy: number | undefined;
   readonly dismissal: Dismissal | undefined;
   readonly connections: number;
   /** The live sessions. */

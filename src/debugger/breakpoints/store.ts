@@ -58,16 +58,19 @@ export class BreakpointStore {
 export class RunBreakpoints {
   readonly #store: BreakpointStore;
   readonly #launch: Launch;
+  readonly #takesAll: () => boolean;
   readonly #stats = new Map<Breakpoint, HitStats>();
 
-  constructor(store: BreakpointStore, launch: Launch) {
+  /** While `takesAll`, the breakpoints of other launches apply too, as they do to a worker. */
+  constructor(store: BreakpointStore, launch: Launch, takesAll: () => boolean = () => false) {
+    this.#takesAll = takesAll;
     this.#store = store;
     this.#launch = launch;
   }
 
   active(): Breakpoint[] {
     return this.#store.all().filter(({ enabled, owner }) =>
-      enabled && (owner ? owner === this.#launch : !this.#launch.isUndisturbed)
+      enabled && (owner ? owner === this.#launch || this.#takesAll() : !this.#launch.isUndisturbed)
     );
   }
 

@@ -21,11 +21,16 @@ const KEEP_XDEBUG = Object.fromEntries(
     .map((tool) => [`${tool}_ALLOW_XDEBUG`, "1"]),
 );
 
+/** A shell line with a job in the background, or a program that starts several at once. */
+const RUNS_SIDE_BY_SIDE = /(?<![&>|])&(?![&>])|\b(xargs|parallel)\s/;
+
 /** A shell command in the container, or one on the host that makes some other PHP connect. */
 export class CommandTrigger implements Trigger {
   readonly tokenCarrier: "environment" | undefined;
   readonly isPassive = false;
   readonly repeats = false;
+  readonly persists: boolean;
+  readonly isConcurrent: boolean;
   readonly ownsProcesses = true;
   readonly #spec: CommandSpec;
   readonly #codebase: Codebase;
@@ -36,6 +41,8 @@ export class CommandTrigger implements Trigger {
 
   constructor(spec: CommandSpec, codebase: Codebase) {
     this.tokenCarrier = spec.onHost ? undefined : "environment";
+    this.persists = spec.background ?? false;
+    this.isConcurrent = RUNS_SIDE_BY_SIDE.test(spec.command);
     this.#spec = spec;
     this.#codebase = codebase;
   }

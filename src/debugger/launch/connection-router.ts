@@ -78,7 +78,8 @@ export class ConnectionRouter {
   async #ownerOf(engine: Engine, address: string): Promise<Run | undefined> {
     const { registry, isAllowed, events } = this.#options;
     const byCookie = registry.open.find(({ token }) => token === engine.info.cookie);
-    if (byCookie) return byCookie;
+    // A server in the background, such as `php -S`, gives its own cookie to our requests too.
+    if (byCookie && !byCookie.persists) return byCookie;
     if (registry.open.some(({ trigger }) => trigger.tokenCarrier === "header")) {
       const reading = engine.evaluate(READ_TOKEN);
       const value = await within(reading, TOKEN_WAIT);
@@ -87,6 +88,9 @@ export class ConnectionRouter {
       );
       if (byHeader) return byHeader;
     }
+    if (byCookie) return byCookie;
+    // Xdebug cannot stop in `php -r`, so a health check must not use a listen up.
+    if (engine.info.fileUri === "dbgp://stdin") return undefined;
     const adopting = registry.open.findLast(({ launch, trigger }) =>
       launch.others || !trigger.tokenCarrier
     );

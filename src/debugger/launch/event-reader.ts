@@ -15,6 +15,8 @@ export interface EventFilter {
   readonly anyRun?: boolean;
   /** A stop of this session goes before those of others. */
   readonly first?: Session;
+  /** The wait ends as pending once this is true. */
+  readonly isOver?: () => boolean;
 }
 
 /** Chooses the event that the client sees next, and turns it into plain data. */
@@ -40,11 +42,15 @@ export class EventReader {
 
   /** The next event of `run`. Nobody reads a cancelled call's result, so its event stays unseen. */
   async next(run: Run, wait: WaitOptions, filter: EventFilter = {}): Promise<DebugEvent> {
-    const event = await this.#events.until(() => this.#choose(run, filter), wait);
+    const look = (): QueuedEvent | null | undefined =>
+      this.#choose(run, filter) ?? (filter.isOver?.() ? null : undefined);
+    const event = await this.#events.until(look, wait);
     const isSeen = !wait.signal?.aborted;
     if (isSeen) this.#events.see(event ?? { kind: "pending", run: run.number });
     const owner = this.#registry.find(event?.run) ?? run;
     const session = owner.sessions.find(({ id }) => id === event?.session);
+    if (isSeen) owner.showFailedJob(event?.kind === "jobFailed");
+    if (event?.kind === "jobFailed") return { kind: "jobFailed", run: this.view(owner) };
     if (event?.kind === "outcome") {
       const { misses, lost } = owner;
       return {
@@ -85,11 +91,17 @@ export class EventReader {
 
   /** Stops go first, since they hold PHP up. The outcome of `own` can be read again and again. */
   #choose(own: Run | undefined, { anyRun, first }: EventFilter): QueuedEvent | undefined {
-    const unseen = this.#events.unseen.filter(({ run }) => anyRun || run === own?.number);
+    // A worker's stop may be what holds the response up.
+    const isAwaited = ({ kind, run }: QueuedEvent): boolean =>
+      anyRun || run === own?.number ||
+      (kind === "stop" && this.#registry.find(run)?.hasWorker === true);
+    const unseen = this.#events.unseen.filter(isAwaited);
     const stops = unseen.filter(({ kind }) => kind === "stop");
     const stop = stops.find(({ session }) => session === first?.id) ?? stops[0];
     return stop ??
-      unseen.find(({ kind, run }) => kind === "outcome" || isStuck(this.#registry.find(run))) ??
+      unseen.find(({ kind, run }) =>
+        kind !== "sessionEnded" || isStuck(this.#registry.find(run))
+      ) ??
       (own?.isFinished ? { kind: "outcome", run: own.number } : undefined);
   }
 }

@@ -57,6 +57,10 @@ export class IdleTimer {
       } else if (isArmed && idleSince(0) >= listeningMs) {
         this.#events.notify({ kind: "listenExpired", minutes: listeningMs / 60_000 });
         run.dismiss("expired");
+        // A worker would otherwise pause at its next job, with nobody there.
+        for (const session of run.live) {
+          if (session.state.kind !== "paused") session.end({ kind: "detached" });
+        }
       }
     }
   }

@@ -10,6 +10,7 @@ import { locate } from "../breakpoints/site.ts";
 import { specsOf } from "../breakpoints/spec.ts";
 import type { BreakpointStore } from "../breakpoints/store.ts";
 import type { EventQueue, RunUpdate } from "../events.ts";
+import { clearTheWay } from "./clear-the-way.ts";
 import { ConnectionRouter } from "./connection-router.ts";
 import { detach, terminate } from "./interrupt.ts";
 import { PortLease } from "./port-lease.ts";
@@ -73,6 +74,7 @@ export class Launcher {
   async close(): Promise<void> {
     await Promise.all(this.#options.registry.runs.map(async (run) => {
       run.abandon();
+      run.worker.close();
       if (!run.hasEnded) {
         if (run.trigger.ownsProcesses) await terminate(run);
         await detach(run);
@@ -101,10 +103,14 @@ export class Launcher {
     this.#isLaunching = true;
     this.#isAllowed = createPeerFilter(settings.allowFrom);
     const lease = await this.#leaseFor(settings);
-    const { port, isPrivate } = run.trigger.tokenCarrier === "environment" && !launch.others
-      ? await lease.takeAny()
-      : { port: await lease.takeShared(wait), isPrivate: false };
-    await this.#clearTheWay(run, wait.endsEarlier ?? false);
+    const { tokenCarrier, persists } = run.trigger;
+    // A worker may run for hours, and must not keep the IDE off its port for that long.
+    const { port, isPrivate } = tokenCarrier !== "environment" || launch.others
+      ? { port: await lease.takeShared(wait), isPrivate: false }
+      : persists
+      ? { port: await lease.takePrivate(), isPrivate: true }
+      : await lease.takeAny();
+    await clearTheWay(run, this.#options, wait.endsEarlier ?? false);
     await run.breakpoints.relocate(codebase);
     this.#begin(run, { ...setting, port, isPrivate });
     for (const { spec, site } of own) store.add(spec, site, launch);
@@ -131,11 +137,14 @@ export class Launcher {
   }
 
   #react({ run: number }: RunUpdate): void {
-    const run = this.#options.registry.find(number);
-    if (run?.update()) {
+    const { registry, store } = this.#options;
+    const run = registry.find(number);
+    const workers = registry.workers.filter((worker) => worker !== run);
+    if (run?.update(workers)) {
       const started = this.#started.get(run);
       if (started && run.trigger.repeats && !run.dismissal) this.#repeat(run.launch, started);
-      else this.#options.store.release(run.launch);
+      // A job that the run dispatched may reach its breakpoints later. The next launch releases them.
+      else if (workers.length === 0 || run.trigger.persists) store.release(run.launch);
       this.#inBackground(run.finish());
     }
     this.#followPort();
@@ -150,37 +159,6 @@ export class Launcher {
 
   #inBackground(work: Promise<void>): void {
     work.catch((error) => this.#options.log.error(`A collector failed: ${messageOf(error)}`));
-  }
-
-  /** A paused script may hold PHP's session lock, for which the new request would wait. */
-  async #clearTheWay(next: Run, endsEarlier: boolean): Promise<void> {
-    const { registry, events, store } = this.#options;
-    for (const run of [...registry.runs]) {
-      const [paused] = run.paused;
-      const pausedAt = paused?.state.kind === "paused" ? paused.state.stop.place : undefined;
-      const staysArmed = run.trigger.repeats && run.isOpen && !next.trigger.isPassive;
-      const isEnded = endsEarlier && !run.hasEnded && !run.trigger.isPassive &&
-        run === registry.lastSeen;
-      if (run.live.length > 0 && (pausedAt || !staysArmed)) {
-        events.notify({
-          kind: isEnded ? "endedEarlier" : "detachedEarlier",
-          run: run.number,
-          pausedAt,
-        });
-      }
-      events.skipOutcome(run.number);
-      if (staysArmed) {
-        await Promise.all(run.paused.map((session) => session.end({ kind: "detached" })));
-        // Only an outcome that this detaching brought about is of no interest.
-        events.skipOutcome(run.number, run.hasEnded);
-        continue;
-      }
-      run.abandon();
-      if (isEnded) await terminate(run);
-      else if (!run.hasEnded) await detach(run);
-      // The later runs of a background listen share its breakpoints.
-      if (!run.trigger.repeats || run.dismissal) store.release(run.launch);
-    }
   }
 
   async #leaseFor({ dbgHost: host, dbgPort: port }: Settings): Promise<PortLease> {
@@ -200,8 +178,10 @@ export class Launcher {
     if (this.#isLaunching) return;
     const { open } = this.#options.registry;
     const shared = open.filter((run) => !this.#started.get(run)?.isPrivate);
-    const isNeededNow = shared.some(({ trigger, launch, paused }) =>
-      trigger.repeats || launch.others || paused.length === 0
+    const isNeededNow = shared.some(({ trigger, launch, paused, connections }) =>
+      trigger.repeats || launch.others || paused.length === 0 ||
+      // A command that has started other processes may start more during the pause.
+      (trigger.ownsProcesses && (trigger.isConcurrent || connections > 1))
     );
     const need = isNeededNow ? "now" : shared.length > 0 ? "soon" : "never";
     this.#port?.lease.follow(need, shared.length < open.length);

@@ -21,6 +21,7 @@ export class PortLease {
   #need: PortNeed = "never";
   #timer: ReturnType<typeof setTimeout> | undefined;
   #hasMissed = false;
+  #hasToldOfHolder = false;
 
   constructor(options: {
     host: string;
@@ -56,11 +57,17 @@ export class PortLease {
     this.#forgetNeed();
     if (await this.#shared.tryBind()) return { port: this.#shared.port, isPrivate: false };
     const { port } = this.#shared;
-    if (!this.#private) {
+    if (!this.#hasToldOfHolder) {
+      this.#hasToldOfHolder = true;
       this.#events.notify({ kind: "privatePort", port, holder: await findPortHolder(port) });
     }
-    if (!await this.#private?.tryBind()) await (this.#private = this.#makePort(0)).tryBind();
-    return { port: this.#private?.port ?? port, isPrivate: true };
+    return { port: await this.takePrivate(), isPrivate: true };
+  }
+
+  async takePrivate(): Promise<number> {
+    if (this.#private && await this.#private.tryBind()) return this.#private.port;
+    await (this.#private = this.#makePort(0)).tryBind();
+    return this.#private.port;
   }
 
   /** Never waits and never fails: a resume must not depend on the port. */

@@ -13,6 +13,7 @@ export class RequestTrigger implements Trigger {
   readonly tokenCarrier = "header";
   readonly isPassive = false;
   readonly repeats = false;
+  readonly persists = false;
   readonly ownsProcesses = false;
   readonly #spec: RequestSpec;
   #chain: RequestChain | undefined;

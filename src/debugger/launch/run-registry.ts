@@ -23,6 +23,10 @@ export class RunRegistry {
     return this.#runs.filter(({ isOpen }) => isOpen);
   }
 
+  get workers(): Run[] {
+    return this.#runs.filter(({ hasWorker }) => hasWorker);
+  }
+
   /** The run that the last result was about. */
   get lastSeen(): Run | undefined {
     return this.find(this.#events.cursor.run);

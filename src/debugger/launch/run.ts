@@ -1,8 +1,7 @@
 import type { Engine } from "../../dbgp/engine.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { Settings } from "../../project/settings.ts";
-import type { Dismissal, Launch, LostConnection, Miss, RunView } from "../api.ts";
-import { missesOf } from "../breakpoints/misses.ts";
+import type { Dismissal, Launch, LostConnection, Miss, Reports, RunView } from "../api.ts";
 import { type BreakpointStore, RunBreakpoints } from "../breakpoints/store.ts";
 import { Collectors } from "../collectors/all.ts";
 import type { RunFacts } from "../collectors/collector.ts";
@@ -12,13 +11,13 @@ import type { GoalOrder } from "../session/goal.ts";
 import { Session } from "../session/session.ts";
 import { viewOfSession } from "../session/view.ts";
 import { PauseClock } from "./pause-clock.ts";
+import { factsOf, missesIn } from "./run-evidence.ts";
 import type { Trigger } from "./trigger.ts";
 import { createTrigger } from "./triggers.ts";
+import { WorkerWatch } from "./worker-watch.ts";
 
 export const MAX_SESSIONS = 64;
 const MAX_STRANGERS = 20;
-/** Of each stream, this many bytes at either end are searched for the exception that it quotes. */
-const OUTPUT_SEARCHED = 200_000;
 
 export interface RunOptions {
   readonly launch: Launch;
@@ -35,13 +34,19 @@ export class Run {
   readonly codebase: Codebase;
   readonly trigger: Trigger;
   readonly breakpoints: RunBreakpoints;
-  readonly collectors: Collectors;
+  readonly worker: WorkerWatch;
   /** The token is not shaped like a UUID, which would send Xdebug to its cloud service. */
   readonly token = `xdbg${crypto.randomUUID().replaceAll("-", "")}`;
   readonly #options: RunOptions;
   readonly #shared: RunContext;
   readonly #strangers = new Map<string, number>();
   readonly #finishing = new AbortController();
+  #collectors: Collectors;
+  /** The reports that the client last saw of a failed job, until it sees another event. */
+  #failedJob: Reports | undefined;
+  #servedBy: Run | undefined;
+  #isKept = false;
+  #startedAt = 0;
   #number = 0;
   /** `ended`: PHP is done, and the collectors are completing their reports. */
   #phase: "triggering" | "triggered" | "ended" | "finished" = "triggering";
@@ -59,10 +64,27 @@ export class Run {
     this.launch = launch;
     this.codebase = codebase;
     this.trigger = createTrigger(launch.trigger, codebase);
-    this.breakpoints = new RunBreakpoints(options.store, launch);
+    this.breakpoints = new RunBreakpoints(options.store, launch, () => this.hasWorker);
     this.#shared = { breakpoints: this.breakpoints, hasStepped: false };
-    const canSetEngine = this.trigger.tokenCarrier === "environment";
-    this.collectors = new Collectors({ launch, codebase, canSetEngine });
+    this.#collectors = this.#newCollectors();
+    this.worker = new WorkerWatch({
+      isDeclared: this.trigger.persists,
+      onIdle: () => options.events.publish({ kind: "progress", run: this.number }),
+      onCatch: () => this.#noteCatch(),
+    });
+  }
+
+  get collectors(): Collectors {
+    return this.#collectors;
+  }
+
+  get persists(): boolean {
+    return this.isOpen && (this.trigger.persists || this.#isKept);
+  }
+
+  /** A long-lived process is connected, and takes the breakpoints of later launches. */
+  get hasWorker(): boolean {
+    return this.persists && this.live.some(({ process }) => process?.sapi === "cli");
   }
 
   /** The number is given at the start, so that a launch that is refused uses none up. */
@@ -128,6 +150,7 @@ export class Run {
     const { settings, events } = this.#options;
     const { engineSettings } = this.collectors;
     this.#pauses = new PauseClock();
+    this.#startedAt = performance.now();
     const started = this.trigger.start({ token: this.token, port, settings, engineSettings });
     this.#triggerDone = started.then(() => {
       const status = this.trigger.proxyTimeout;
@@ -143,6 +166,9 @@ export class Run {
 
   adopt(engine: Engine, id: number): void {
     const { launch, codebase, events, watches, settings } = this.#options;
+    const canBeWorker = !launch.isUndisturbed &&
+      (this.trigger.persists || this.trigger.ownsProcesses);
+    const watch = canBeWorker ? [this.worker.observe()] : [];
     const session = new Session({
       ...{ id, engine, codebase, events, watches },
       runNumber: this.number,
@@ -150,7 +176,7 @@ export class Run {
       isOurCommand: engine.info.cookie === this.token,
       mayEvaluate: !settings.noEval,
       isRecording: Boolean(launch.record),
-      observersFor: (context) => this.collectors.observe(context),
+      observersFor: (context) => [...this.collectors.observe(context), ...watch],
     });
     const order = this.#connections++ === 0 ? this.#firstOrder() : { motion: "run" } as const;
     this.#firstSession ??= session;
@@ -175,21 +201,39 @@ export class Run {
     this.#options.events.publish({ kind: "progress", run: this.number });
   }
 
+  /** A command that turned out to be a server stays, as if it had been launched in the background. */
+  keepIfServer(): void {
+    this.#isKept ||= this.worker.isServer && this.trigger.ownsProcesses;
+  }
+
+  /** Shows what led up to a failed job, or (`false`) what has been gathered since. */
+  showFailedJob(isShown: boolean): void {
+    const done = isShown ? this.#takeCollectors() : undefined;
+    this.#failedJob = done?.report(factsOf(this.trigger, true));
+    done?.dispose();
+  }
+
   /** Nobody will ask for the outcome, so the collectors need not complete their reports. */
   abandon(): void {
     this.#finishing.abort();
   }
 
   /** Takes in a change of a session or of the trigger. True if the run has ended by it. */
-  update(): boolean {
+  update(workers: readonly Run[]): boolean {
     this.#pauses.note(this.paused.length > 0);
     this.#sessions = this.#sessions.filter(({ state, hasPaused }) =>
       state.kind !== "ended" || state.ending.kind === "lost" || hasPaused
     );
     if (this.#phase !== "triggered" || this.live.length > 0 || this.#awaitsPeers()) return false;
     this.#phase = "ended";
-    if (this.#ranItsCourse() && this.#firstSession) {
-      this.#misses = this.#findMisses(this.#firstSession);
+    this.worker.close();
+    if (this.#connections === 0 && this.trigger.tokenCarrier === "header") {
+      this.#findServer(workers);
+    }
+    const { breakpoints, codebase, firstSession, live } = this.#servedBy ?? this;
+    const session = live[0] ?? firstSession;
+    if (this.#ranItsCourse() && session) {
+      this.#misses = missesIn(this.breakpoints, { breakpoints, session, codebase }, workers);
     }
     return true;
   }
@@ -211,13 +255,46 @@ export class Run {
       result: this.trigger.result,
       hasEnded: this.hasEnded,
       isBackground: this.trigger.repeats,
+      isWorker: this.persists && !this.trigger.isPassive,
+      servedBy: this.#servedBy?.number,
       dismissal: this.#dismissal,
       connections: this.#connections,
       sessions: this.live.map((session) => viewOfSession(session, current)),
       strangers: new Map(this.#strangers),
       proxyGaveUp: this.#proxyGaveUp,
-      reports: this.collectors.report(this.#facts()),
+      reports: this.#failedJob ?? this.collectors.report(this.#facts()),
     };
+  }
+
+  #newCollectors(): Collectors {
+    const canSetEngine = this.trigger.tokenCarrier === "environment";
+    return new Collectors({ launch: this.launch, codebase: this.codebase, canSetEngine });
+  }
+
+  /** A worker starts afresh after each request or failed job, so that its caps never run out. */
+  #takeCollectors(): Collectors {
+    const taken = this.#collectors;
+    const { events } = this.#options;
+    const fresh = this.#collectors = this.#newCollectors();
+    const observeAnew = (): void => this.live.forEach((session) => session.replaceObservers());
+    fresh.prepare().then(observeAnew, observeAnew);
+    events.withdrawFailure(this.number);
+    events.seeLog(this.number, 0);
+    return taken;
+  }
+
+  /** A request that made no connection was served by the worker that woke for one meanwhile. */
+  #findServer(workers: readonly Run[]): void {
+    this.#servedBy = workers.find(({ worker }) => worker.acceptedAt > this.#startedAt);
+    if (!this.#servedBy) return;
+    this.#collectors.dispose();
+    this.#collectors = this.#servedBy.#takeCollectors();
+  }
+
+  #noteCatch(): void {
+    const { records } = this.collectors.report(this.#facts()).throws;
+    const hasFailed = this.hasWorker && records.some((record) => this.worker.endedAJob(record));
+    this.#options.events.publish({ kind: hasFailed ? "jobFailed" : "progress", run: this.number });
   }
 
   #firstOrder(): GoalOrder {
@@ -234,21 +311,12 @@ export class Run {
   }
 
   #ranItsCourse(): boolean {
-    return this.hasEnded && !this.#dismissal && this.lost.length === 0 && this.#connections > 0;
+    return this.hasEnded && !this.#dismissal && this.lost.length === 0 &&
+      (this.#connections > 0 || this.#servedBy !== undefined);
   }
 
   #facts(): RunFacts {
-    const { result, streams } = this.trigger;
-    return {
-      hasFailed: this.#ranItsCourse() && !this.#proxyGaveUp && result?.hasFailed === true,
-      output: () =>
-        Object.values(streams).map((stream) => stream?.ends(OUTPUT_SEARCHED)).join("\n"),
-    };
-  }
-
-  #findMisses({ script: { path }, files, engine }: Session): Miss[] {
-    const unmappedScript = this.codebase.sources.onHost(path, files.paths) ? undefined : path;
-    const { separatesReturns } = engine.can;
-    return missesOf(this.breakpoints, { unmappedScript, separatesReturns }, this.codebase);
+    const hasFailed = this.#ranItsCourse() && !this.#proxyGaveUp && this.trigger.result?.hasFailed;
+    return factsOf(this.trigger, hasFailed === true);
   }
 }

@@ -20,6 +20,10 @@ export interface Trigger {
   readonly isPassive: boolean;
   /** A new run of the same launch begins whenever one ends. */
   readonly repeats: boolean;
+  /** Later launches leave the run open, and their breakpoints reach its long-lived processes. */
+  readonly persists: boolean;
+  /** More processes may connect while one is paused, so the port is kept through a pause. */
+  readonly isConcurrent?: boolean;
   /** `end` ends the PHP processes too, and not only our wait for them. */
   readonly ownsProcesses: boolean;
   readonly streams: Readonly<Partial<Record<StreamName, Capture>>>;

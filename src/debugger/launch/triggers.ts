@@ -20,6 +20,7 @@ function listenTrigger({ background }: ListenSpec): Trigger {
     tokenCarrier: undefined,
     isPassive: true,
     repeats: background,
+    persists: background,
     ownsProcesses: false,
     streams: {},
     result: undefined,

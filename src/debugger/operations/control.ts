@@ -69,7 +69,11 @@ export class Control {
     if (unseenStops.length > 0 && order.motion !== "run") {
       await this.#whileRunning(session, wait, PAUSE_WAIT_MS);
     }
-    return await this.#reader.next(run, wait, { first: session });
+    // A worker has no end to wait for. Its piece of work ends with a response, or when it is idle again.
+    const isOver = (): boolean =>
+      order.motion === "run" && run.hasWorker && run.worker.isIdle &&
+      this.#registry.runs.every((other) => other.persists || other.isFinished || other.dismissal);
+    return await this.#reader.next(run, wait, { first: session, anyRun: run.hasWorker, isOver });
   }
 
   async pause(wait: WaitOptions): Promise<DebugEvent | PauseRefusal> {

@@ -109,7 +109,8 @@ export class Inspection {
 
   #explorableThrow(): ThrowRecord | undefined {
     const run = this.#registry.lastSeen;
-    return run?.isFinished ? run.view(undefined).reports.throws.postMortem.explorable : undefined;
+    const hasPostMortem = run?.isFinished || run?.hasWorker;
+    return hasPostMortem ? run.view(undefined).reports.throws.postMortem.explorable : undefined;
   }
 
   #currentPlace(): Place | undefined {

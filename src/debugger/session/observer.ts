@@ -7,7 +7,7 @@ import type { BreakpointHit } from "./matcher.ts";
 
 /** A collector's part in one session. It sees every halt, also those that the agent never does. */
 export interface SessionObserver {
-  /** Runs before the script's first statement. */
+  /** Runs before the script's first statement. A worker's later observers begin without it. */
   start?(): Promise<void>;
   /** The engine breakpoints that it needs. The driver asks before every resume. */
   bindings?(): readonly BindingRequest[];

@@ -47,7 +47,8 @@ export class Session {
   readonly isOurCommand: boolean;
   readonly #options: SessionOptions;
   readonly #context: SessionContext;
-  readonly #observers: readonly SessionObserver[];
+  /** The driver shares this array, so that it sees a replacement. */
+  readonly #observers: SessionObserver[];
   readonly #driver: Driver;
   readonly #readings = new SerialQueue();
   readonly #startedAt = Date.now();
@@ -66,7 +67,7 @@ export class Session {
     this.engine = engine;
     this.isOurCommand = options.isOurCommand;
     this.#context = { id, engine, files, bindings, mayEvaluate, isRecording };
-    this.#observers = options.observersFor(this.#context);
+    this.#observers = [...options.observersFor(this.#context)];
     this.#driver = new Driver(this.#context, options.run, this.#observers);
     engine.onNotice((notice) => {
       const place = files.place(notice.place);
@@ -132,6 +133,11 @@ export class Session {
       for (const observer of this.#observers) await observer.start?.();
       return await this.#pursue(order, { ready });
     });
+  }
+
+  /** Gets its observers anew, in the middle of the script, so their `start` is not called. */
+  replaceObservers(): void {
+    this.#observers.splice(0, Infinity, ...this.#options.observersFor(this.#context));
   }
 
   /** Does nothing unless paused. */

@@ -1,0 +1,49 @@
+import type { Codebase } from "../../project/codebase.ts";
+import type { Miss, MissCause } from "../api.ts";
+import { missesOf } from "../breakpoints/misses.ts";
+import type { RunBreakpoints } from "../breakpoints/store.ts";
+import type { RunFacts } from "../collectors/collector.ts";
+import type { Session } from "../session/session.ts";
+import type { Trigger } from "./trigger.ts";
+
+/** Of each stream, this many bytes at either end are searched for the exception that it quotes. */
+const OUTPUT_SEARCHED = 200_000;
+
+export function factsOf({ streams }: Trigger, hasFailed: boolean): RunFacts {
+  const output = (): string =>
+    Object.values(streams).map((stream) => stream?.ends(OUTPUT_SEARCHED)).join("\n");
+  return { hasFailed, output };
+}
+
+/** Why the breakpoints of an ended run never acted in `seen`, which is the run itself or its server. */
+export function missesIn(
+  own: RunBreakpoints,
+  seen: {
+    readonly breakpoints: RunBreakpoints;
+    readonly session: Session;
+    readonly codebase: Codebase;
+  },
+  workers: readonly { readonly number: number; readonly breakpoints: RunBreakpoints }[],
+): Miss[] {
+  const { script: { path }, files, engine } = seen.session;
+  const unmappedScript = seen.codebase.sources.onHost(path, files.paths) ? undefined : path;
+  const { separatesReturns } = engine.can;
+  const open = own.active().filter((breakpoint) =>
+    workers.every(({ breakpoints }) => breakpoints.stats(breakpoint).acted === 0)
+  );
+  const other = workers.findLast(({ breakpoints }) => breakpoints !== seen.breakpoints);
+  return missesOf(seen.breakpoints, { unmappedScript, separatesReturns }, seen.codebase)
+    .filter(({ breakpoint }) => open.some(({ id }) => id === breakpoint.id))
+    .map((miss) =>
+      other && NEVER_CAME.includes(miss.cause.kind)
+        ? { ...miss, cause: { kind: "leftToWorker", run: other.number } }
+        : miss
+    );
+}
+
+const NEVER_CAME: readonly MissCause["kind"][] = [
+  "notReached",
+  "notLoaded",
+  "notCalled",
+  "notThrown",
+];

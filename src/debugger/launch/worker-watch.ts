@@ -1,0 +1,115 @@
+import type { ThrowRecord } from "../api.ts";
+import type { BindingRequest } from "../session/bindings.ts";
+import type { Halt } from "../session/halt.ts";
+import type { SessionObserver } from "../session/observer.ts";
+
+const LISTENS = ["stream_socket_server", "socket_listen"];
+const ACCEPTS = ["stream_socket_accept", "stream_select", "socket_accept", "socket_select"];
+const SLEEPS = [
+  "sleep",
+  "usleep",
+  "time_nanosleep",
+  "time_sleep_until",
+  "Redis::blPop",
+  "Redis::brPop",
+];
+/** A framework catches and throws again on the way up, so a failure is told once that has ceased. */
+const UNWINDING_MS = 250;
+
+/**
+ * Follows a long-lived process through the built-ins in which it waits for work. A running engine
+ * reads no commands, and a signal would cut its wait short. So it is made to halt as each wait
+ * returns, and takes up new breakpoints there, before the work begins.
+ */
+export class WorkerWatch {
+  readonly #isDeclared: boolean;
+  readonly #onIdle: () => void;
+  readonly #onCatch: () => void;
+  #isServer = false;
+  #isIdle = false;
+  #acceptedAt = -Infinity;
+  /** The stack's height in the loop that waits for work. */
+  #loopHeight: number | undefined;
+  #timer: ReturnType<typeof setTimeout> | undefined;
+
+  /** Unless the launch declared a worker, the waits are watched only once a socket listens. */
+  constructor(options: { isDeclared: boolean; onIdle: () => void; onCatch: () => void }) {
+    this.#isDeclared = options.isDeclared;
+    this.#onIdle = options.onIdle;
+    this.#onCatch = options.onCatch;
+  }
+
+  get isServer(): boolean {
+    return this.#isServer;
+  }
+
+  /** The process has gone back to waiting since its last stop, and no failure is about to be told. */
+  get isIdle(): boolean {
+    return this.#isIdle && this.#timer === undefined;
+  }
+
+  /** When the process last woke for a connection, by `performance.now()`. */
+  get acceptedAt(): number {
+    return this.#acceptedAt;
+  }
+
+  observe(): SessionObserver {
+    // Before Xdebug 3.2 a function has a call or a return breakpoint, so the two take turns.
+    let type: "call" | "return" = "call";
+    return {
+      bindings: () =>
+        this.#isDeclared || this.#isServer
+          ? [...bindingsOf("call", LISTENS), ...bindingsOf(type, [...ACCEPTS, ...SLEEPS])]
+          : bindingsOf("call", LISTENS),
+      onHalt: async (halt) => {
+        if (await this.#isLoopWait(halt) && type === "call") {
+          type = "return";
+          this.#isIdle = true;
+          this.#onIdle();
+        }
+      },
+      onStop: () => {
+        type = "call";
+        this.#isIdle = false;
+        return Promise.resolve();
+      },
+    };
+  }
+
+  /** Whether an exception came out of project code, and was caught by a library or by the loop. */
+  endedAJob({ frames, caught }: ThrowRecord): boolean {
+    if (!caught) return false;
+    const unwound = frames.slice(0, Math.max(0, frames.length - caught.height));
+    return unwound.some(({ isProject }) => isProject) &&
+      (!caught.frame.isProject || caught.height <= (this.#loopHeight ?? 1) + 1);
+  }
+
+  close(): void {
+    clearTimeout(this.#timer);
+    this.#timer = undefined;
+  }
+
+  /** Notes what the halt shows. A wait higher on the stack than the loop's is part of a job. */
+  async #isLoopWait(halt: Halt): Promise<boolean> {
+    if (halt.arrivedBy && (this.#isDeclared || this.#isServer)) this.#noteCatch();
+    const { name = "", type } = halt.hit ?? {};
+    this.#isServer ||= LISTENS.includes(name);
+    if (!ACCEPTS.includes(name) && !SLEEPS.includes(name)) return false;
+    if (type === "return" && ACCEPTS.includes(name)) this.#acceptedAt = performance.now();
+    const { length: height } = await halt.frames();
+    this.#loopHeight = Math.min(height, this.#loopHeight ?? height);
+    return height === this.#loopHeight;
+  }
+
+  #noteCatch(): void {
+    this.close();
+    this.#timer = setTimeout(() => {
+      this.#timer = undefined;
+      this.#onCatch();
+    }, UNWINDING_MS);
+  }
+}
+
+function bindingsOf(type: "call" | "return", names: readonly string[]): BindingRequest[] {
+  return names.map((name) => ({ type, name }));
+}
