@@ -1,4 +1,5 @@
 import type { WaitOptions } from "../deadline.ts";
+import { LAYOUTS } from "../frameworks/all.ts";
 import type { Log } from "../host/log.ts";
 import { Codebase } from "../project/codebase.ts";
 import type { Project } from "../project/detect/project.ts";
@@ -155,7 +156,7 @@ export class Debugger {
   /** Detects the set-up on first need, and takes up the settings' breakpoints and watches. */
   async #codebase(_wait: WaitOptions): Promise<Codebase> {
     const project = await this.#workspace.project();
-    const codebase = this.#codebases.get(project) ?? new Codebase(project);
+    const codebase = this.#codebases.get(project) ?? new Codebase(project, LAYOUTS);
     this.#codebases.set(project, codebase);
     await this.breakpoints.seed(codebase);
     return codebase;

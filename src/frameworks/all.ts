@@ -1,3 +1,4 @@
+import type { Layout } from "../project/layout.ts";
 import { DRUPAL } from "./drupal.ts";
 import type { Framework } from "./framework.ts";
 import { JOOMLA } from "./joomla.ts";
@@ -14,3 +15,5 @@ export const FRAMEWORKS: readonly Framework[] = [
   JOOMLA,
   MEDIAWIKI,
 ];
+
+export const LAYOUTS: readonly Layout[] = FRAMEWORKS.flatMap(({ layouts }) => layouts ?? []);

@@ -4,8 +4,10 @@ import { statOf } from "../host/files.ts";
 import type { SourceText } from "../php/source/source-text.ts";
 import { nearest } from "../suggest.ts";
 import { FunctionIndex } from "./functions/functions.ts";
+import type { Layout } from "./layout.ts";
 import type { PathMap } from "./paths.ts";
 import type { Place } from "./place.ts";
+import { withProjectCode } from "./project-code.ts";
 import { SourceFiles } from "./source.ts";
 
 /** The project's code, and the container that runs it. */
@@ -15,12 +17,17 @@ export class Codebase {
   readonly sources: SourceFiles;
   readonly functions: FunctionIndex;
 
-  constructor(project: { paths: PathMap; container: Container }) {
-    this.paths = project.paths;
-    this.container = project.container;
-    this.sources = new SourceFiles(project);
-    const folders = [...new Set(project.paths.mappings.map(({ host }) => host))];
-    this.functions = new FunctionIndex(folders, (file) => project.paths.toContainer(file));
+  /** `layouts` tell the frameworks' own files from the user's. */
+  constructor(
+    project: { paths: PathMap; container: Container; vendor?: readonly string[] },
+    layouts: readonly Layout[] = [],
+  ) {
+    const { container, vendor = [] } = project;
+    const paths = this.paths = withProjectCode(project.paths, { layouts, vendor });
+    this.container = container;
+    this.sources = new SourceFiles({ paths, container });
+    const folders = [...new Set(paths.mappings.map(({ host }) => host))];
+    this.functions = new FunctionIndex(folders, (file) => paths.toContainer(file));
   }
 
   /** A file that the user named, in any of the ways that paths may be given. */

@@ -1,6 +1,6 @@
 /** One installation of a framework. Its paths are relative to the folder that holds the marker. */
 export interface Layout {
-  /** A file that only such an installation has. */
+  /** A file or folder that only such an installation has. */
   readonly marker: string;
   /** Globs of what the user did not write. A folder covers its content, and `!` takes a path back. */
   readonly vendor: readonly string[];

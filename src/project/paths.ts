@@ -39,25 +39,37 @@ export function below(folder: string, path: string): string | undefined {
   return fold(path).startsWith(fold(prefix)) ? path.slice(prefix.length) : undefined;
 }
 
+/** Says of a host path whether it is vendor code, or nothing where it has no opinion. */
+export type VendorRule = (hostPath: string) => boolean | undefined;
+
 /** Translates between the host's and the container's paths. The longest match wins. */
 export class PathMap {
   readonly root: string;
   readonly mappings: readonly Mapping[];
   readonly #showRelative: boolean;
+  readonly #isVendor: VendorRule | undefined;
 
   /** Among equal matches the earlier mapping wins, so a later one can serve as an alias. */
-  constructor(options: { root: string; mappings: readonly Mapping[]; showRelative: boolean }) {
+  constructor(
+    options: {
+      root: string;
+      mappings: readonly Mapping[];
+      showRelative: boolean;
+      isVendor?: VendorRule;
+    },
+  ) {
     this.root = normalize(options.root);
     this.mappings = options.mappings.map(({ host, container }) => ({
       host: normalize(host),
       container: normalize(container),
     }));
     this.#showRelative = options.showRelative;
+    this.#isVendor = options.isVendor;
   }
 
-  with(aliases: readonly Mapping[]): PathMap {
+  with(aliases: readonly Mapping[], isVendor = this.#isVendor): PathMap {
     const mappings = [...this.mappings, ...aliases];
-    return new PathMap({ root: this.root, mappings, showRelative: this.#showRelative });
+    return new PathMap({ root: this.root, mappings, showRelative: this.#showRelative, isVendor });
   }
 
   toHost(containerPath: string): string | undefined {
@@ -87,10 +99,12 @@ export class PathMap {
     return (this.#showRelative && below(this.root, host)) || host;
   }
 
-  /** Project code lies under a mapped root, outside any `vendor/` and what frameworks generate. */
+  /** Project code lies under a mapped root, outside any `vendor/` and cache, unless a rule says otherwise. */
   isProjectCode(containerPath: string): boolean {
     const host = this.toHost(containerPath);
     if (host === undefined) return false;
+    const isVendor = this.#isVendor?.(host);
+    if (isVendor !== undefined) return !isVendor;
     const folders = [this.root, ...this.mappings.map((mapping) => mapping.host)];
     const inside = folders.map((folder) => below(folder, host)).find((rest) => rest !== undefined);
     return !/(^|\/)(vendor|var\/cache|bootstrap\/cache)\//.test(inside ?? "");

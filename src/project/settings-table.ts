@@ -46,6 +46,13 @@ const TABLE = {
     help: "A further path mapping; the longest match wins",
     expect: (text) => parseMapping(text) ? undefined : "HOST=CONTAINER, such as ../lib=/opt/lib",
   },
+  vendor: {
+    value: "GLOB",
+    isList: true,
+    help: "Paths under the root that are not project code; !GLOB takes a path back",
+    expect: (text) =>
+      /^!?[^!\s]/.test(text) ? undefined : "a path or a glob, such as lib/legacy or !vendor/acme",
+  },
   service: {
     value: "NAME",
     help: "The service or container that runs PHP (default: detected)",

@@ -22,6 +22,7 @@ export interface Settings {
   readonly allowHostCommands: boolean;
   readonly logLevel: LogLevel;
   readonly logFile?: string;
+  readonly vendor: readonly string[];
   readonly breakpoints: readonly string[];
   readonly watches: readonly string[];
   readonly switches: {
@@ -76,6 +77,7 @@ export function resolveSettings(root: string, layers: readonly Layer[]): Setting
     allowHostCommands: isOn("allowHostCommands"),
     logLevel: LOG_LEVELS.find((level) => level === text("logLevel")) ?? "warn",
     logFile: text("logFile"),
+    vendor: list("vendor"),
     breakpoints: list("breakpoints"),
     watches: list("watches"),
     switches: {

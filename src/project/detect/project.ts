@@ -12,6 +12,8 @@ export interface Project extends PhpLocation {
   readonly root: string;
   readonly paths: PathMap;
   readonly container: Container;
+  /** The globs that the user gave for vendor code. */
+  readonly vendor: readonly string[];
   /** The settings that detection supplied, each with its reason. */
   readonly found: Layer;
 }
@@ -63,7 +65,7 @@ export async function detectProject(detection: Detection): Promise<Project> {
       source: "detected: bind mounts",
     },
   };
-  return { ...site, root, paths, container, found };
+  return { ...site, root, paths, container, vendor: settings.vendor, found };
 }
 
 async function locate(search: LocationSearch, thorough: boolean): Promise<PhpLocation> {
