@@ -4,6 +4,7 @@ import { ProcessTree } from "../host/process-tree.ts";
 import type { Client } from "./client.ts";
 import type { ConditionVariable } from "./condition.ts";
 import type { ServerCommand } from "./server-command.ts";
+import type { LongLine } from "./long-line.ts";
 import { readLines, readText } from "./streams.ts";
 
 /** Well under the 2 s after which MCP clients kill a server that they asked to end. */
@@ -22,7 +23,7 @@ export interface ChildExit {
 interface ChildOptions {
   readonly client: Client;
   readonly changes: ConditionVariable;
-  readonly onLine: (line: string) => void;
+  readonly onLine: (line: string | LongLine) => void;
 }
 
 /** One server process with its own children: its pipes, and the way it is ended. */
@@ -92,10 +93,10 @@ export class Child {
     return { exitCode: code, signal, stderr: this.#stderrTail.trim().toWellFormed() };
   }
 
-  async #relay(source: AsyncIterable<string>, sink: (text: string) => void): Promise<void> {
+  async #relay<T>(source: AsyncIterable<T>, sink: (piece: T) => void): Promise<void> {
     const { stdout, stderr } = this.#client;
-    for await (const text of source) {
-      sink(text);
+    for await (const piece of source) {
+      sink(piece);
       await this.#changes.until(() => this.#exited || !(stdout.congested || stderr.congested));
     }
   }

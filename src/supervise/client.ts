@@ -1,9 +1,11 @@
 import type { ConditionVariable } from "./condition.ts";
 import { PendingMessages } from "./pending-messages.ts";
+import { type LongLine, refusalOf, TOO_LONG } from "./long-line.ts";
 import {
   cancelledBy,
   errorReply,
   type Id,
+  INVALID_REQUEST,
   type Message,
   parseLine,
   type RpcError,
@@ -12,7 +14,7 @@ import {
 import { OutputQueue, readLines } from "./streams.ts";
 
 const NOT_JSON_RPC: RpcError = {
-  code: -32600,
+  code: INVALID_REQUEST,
   message: "Cannot pass this line on: it is not JSON-RPC 2.0. Send one message on each line.",
 };
 
@@ -47,7 +49,8 @@ export class Client {
     let warned = false;
     for await (const line of readLines(Deno.stdin.readable.getReader())) {
       if (this.pending.empty) warned = false;
-      if (line.trim()) this.#receive(line);
+      if (typeof line !== "string") this.#refuseLongLine(line);
+      else if (line.trim()) this.#receive(line);
       if (this.pending.full && !warned) {
         this.log(`buffer full (${this.pending.use}): not reading until there is room`);
         warned = true;
@@ -94,6 +97,14 @@ export class Client {
       if (cancelled !== undefined) this.#settleInBatch(cancelled, []);
       this.pending.add(message);
     }
+  }
+
+  #refuseLongLine(line: LongLine): void {
+    this.log(`dropped a line of the client's: ${TOO_LONG}`);
+    const refusal = refusalOf(line);
+    if (refusal?.isReply) return this.#receive(refusal.text);
+    const message = `Cannot pass this line on: ${TOO_LONG}. Send less.`;
+    this.send(refusal?.text ?? errorReply("", { code: INVALID_REQUEST, message }));
   }
 
   #settleInBatch(id: Id, replies: readonly string[]): void {

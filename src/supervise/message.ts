@@ -103,6 +103,7 @@ export interface RpcError {
   readonly data?: unknown;
 }
 
+export const INVALID_REQUEST = -32600;
 export const INTERNAL_ERROR = -32603;
 
 /** The error reply to the request in `text`. An id beyond 2^53 keeps its digits. */

@@ -3,7 +3,7 @@ import { type Id, type Message, parseLine } from "./message.ts";
 const MESSAGE_START = /\{\s*"(?:jsonrpc|id|method|result|error|params)"/g;
 const MAX_STARTS_TRIED = 16;
 const SENT_ONLY_BY_SERVERS =
-  /^(notifications\/(progress|message|(tools|prompts|resources)\/)|sampling\/|elicitation\/|roots\/)/;
+  /^(notifications\/(progress|message|(tools|prompts|resources|subscriptions)\/)|sampling\/|elicitation\/|roots\/)/;
 
 export interface SortedOutput {
   readonly noise: string;

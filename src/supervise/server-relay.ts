@@ -2,12 +2,14 @@ import type { CatalogWatcher } from "./catalog.ts";
 import { Child, type ChildExit } from "./child.ts";
 import type { Client } from "./client.ts";
 import type { ConditionVariable } from "./condition.ts";
-import type { Handshake } from "./handshake.ts";
+import { DISCOVER, type Handshake } from "./handshake.ts";
 import type { ServerCommand } from "./server-command.ts";
+import { type LongLine, refusalOf, TOO_LONG } from "./long-line.ts";
 import {
   cancelledBy,
   type Id,
   type Message,
+  type Notification,
   type Reply,
   type RpcError,
   type RpcRequest,
@@ -15,11 +17,16 @@ import {
 } from "./message.ts";
 import { separateNoise } from "./noise.ts";
 import { ServerRequests } from "./server-requests.ts";
+import { ACKNOWLEDGED, LISTEN, type Subscriptions } from "./subscriptions.ts";
+
+/** A server that ends a subscription and exits within this time has only been shutting down. */
+const EXIT_AFTER_CLOSING_MS = 500;
 
 /** What outlives each server. */
 export interface ClientState {
   readonly client: Client;
   readonly handshake: Handshake;
+  readonly subscriptions: Subscriptions;
   readonly catalog: CatalogWatcher;
   readonly changes: ConditionVariable;
 }
@@ -75,6 +82,7 @@ export class ServerRelay {
   }
 
   open(): void {
+    for (const { text } of this.#clientState.subscriptions.requests) this.#child.send(text);
     this.#readLists({ announce: true });
     this.#delivery = "open";
     this.#clientState.changes.notify();
@@ -91,8 +99,13 @@ export class ServerRelay {
   }
 
   /** Settles whatever the ended server left open. */
-  abandonCalls(error: RpcError): void {
-    const { client } = this.#clientState;
+  abandonCalls(error: RpcError, { crashed }: { crashed: boolean }): void {
+    const { client, subscriptions } = this.#clientState;
+    if (crashed) {
+      for (const one of subscriptions.takeUnacknowledged()) {
+        client.refuse(one, error);
+      }
+    }
     for (const request of this.#inFlight.values()) client.refuse(request, error);
     this.#inFlight.clear();
     for (const text of this.#serverRequests.cancellations()) client.send(text);
@@ -117,12 +130,18 @@ export class ServerRelay {
   }
 
   async #deliver(message: Message): Promise<void> {
-    const { client, handshake } = this.#clientState;
+    const { client, handshake, subscriptions } = this.#clientState;
     if (ServerRequests.concern(message)) {
       const text = this.#serverRequests.inward(message);
       if (text) await this.#child.send(text);
       return;
     }
+    if (message.kind === "request" && message.method === LISTEN) {
+      subscriptions.add(message);
+      await this.#child.send(message.text);
+      return;
+    }
+    subscriptions.remove(cancelledBy(message));
     if (message.kind === "request") this.#inFlight.set(message.id, message);
     else this.#inFlight.delete(cancelledBy(message));
     if (!await this.#child.send(message.text)) {
@@ -137,8 +156,9 @@ export class ServerRelay {
     }
   }
 
-  #receive(line: string): void {
-    const { client, catalog, changes } = this.#clientState;
+  #receive(line: string | LongLine): void {
+    if (typeof line !== "string") return this.#refuseLongLine(line);
+    const { client, catalog, subscriptions, changes } = this.#clientState;
     const { noise, messages } = separateNoise(
       line,
       (id) => this.#inFlight.has(id) || this.#ownRequests.has(id),
@@ -146,10 +166,37 @@ export class ServerRelay {
     if (noise.trim()) this.#child.toStderr(`${noise}\n`);
     for (const message of messages) {
       if (message.kind === "notification") catalog.noteAnnounced(message);
-      if (message.kind === "reply") this.#receiveReply(message);
-      else client.send(this.#serverRequests.outward(message));
+      const ended = subscriptions.endedBy(message);
+      if (ended !== undefined) this.#endSubscription(ended, message);
+      else if (message.kind === "reply") this.#receiveReply(message);
+      else if (message.kind === "notification" && message.method === ACKNOWLEDGED) {
+        this.#acknowledge(message);
+      } else client.send(this.#serverRequests.outward(message));
     }
     changes.notify();
+  }
+
+  #refuseLongLine(line: LongLine): void {
+    this.#clientState.client.log(`dropped a line of the server's: ${TOO_LONG}`);
+    const refusal = refusalOf(line);
+    if (refusal?.isReply) this.#receive(refusal.text);
+    else if (refusal) this.#child.send(refusal.text);
+  }
+
+  #acknowledge(acknowledgement: Notification): void {
+    const { client, catalog, subscriptions } = this.#clientState;
+    const text = subscriptions.acknowledge(acknowledgement, catalog.offered);
+    if (text) client.send(text);
+  }
+
+  /** The client learns of the end only if the server lives on. Otherwise the next one takes over. */
+  async #endSubscription(id: Id, message: Message): Promise<void> {
+    const { client, subscriptions, changes } = this.#clientState;
+    const isLeaving = (): boolean => this.#delivery === "closed" || this.gone;
+    const isRefusal = message.kind === "reply" && message.error !== undefined;
+    if (!isRefusal && await changes.until(isLeaving, EXIT_AFTER_CLOSING_MS)) return;
+    const request = subscriptions.remove(id);
+    if (request) client.answer(request, message.text);
   }
 
   #receiveReply(reply: Reply): void {
@@ -163,9 +210,9 @@ export class ServerRelay {
     this.#inFlight.delete(reply.id);
     this.#hasAnswered = true;
     if (!reply.error) handshake.noteAccepted(request);
-    const isGreeting = request.method === "initialize" && !reply.error;
+    const isGreeting = ["initialize", DISCOVER].includes(request.method) && !reply.error;
     client.answer(request, isGreeting ? catalog.advertise(reply) : reply.text);
-    if (isGreeting) this.#readLists({ announce: false });
+    this.#readLists({ announce: false });
   }
 
   #ask(text: string): Promise<Reply | undefined> {
@@ -176,10 +223,10 @@ export class ServerRelay {
   }
 
   /** Once for each server, as soon as it is initialised. No call waits for the result. */
-  #readLists(options: { announce: boolean }): void {
+  #readLists({ announce }: { announce: boolean }): void {
     const { handshake, catalog } = this.#clientState;
     if (this.#listsRead || !handshake.complete) return;
     this.#listsRead = true;
-    catalog.compare((text) => this.#ask(text), options);
+    catalog.compare((text) => this.#ask(text), { announce, envelope: handshake.envelope });
   }
 }

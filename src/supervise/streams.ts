@@ -1,20 +1,33 @@
 import { Buffer } from "node:buffer";
 import type { ConditionVariable } from "./condition.ts";
+import { KEPT_CHARACTERS, type LongLine, MAX_LINE_CHARACTERS } from "./long-line.ts";
 
-/** Yields each line without its end, and a last one that has none. A broken stream just ends. */
+/**
+ * Yields each line without its end, and a last one that has none. Of a line past the limit, only
+ * the two ends are kept. A broken stream just ends.
+ */
 export async function* readLines(
   reader: ReadableStreamDefaultReader<Uint8Array>,
-): AsyncGenerator<string> {
-  let start = "";
+): AsyncGenerator<string | LongLine> {
+  let line: string | LongLine = "";
   for await (const text of readText(reader)) {
     const [first = "", ...others] = text.split("\n");
-    start += first;
+    line = extend(line, first);
     for (const next of others) {
-      yield start.endsWith("\r") ? start.slice(0, -1) : start;
-      start = next;
+      yield typeof line === "string" && line.endsWith("\r") ? line.slice(0, -1) : line;
+      line = next;
     }
   }
-  if (start) yield start;
+  if (line) yield line;
+}
+
+function extend(line: string | LongLine, more: string): string | LongLine {
+  if (typeof line !== "string") {
+    return { head: line.head, tail: (line.tail + more).slice(-KEPT_CHARACTERS) };
+  }
+  const whole = line + more;
+  if (whole.length <= MAX_LINE_CHARACTERS) return whole;
+  return { head: whole.slice(0, KEPT_CHARACTERS), tail: whole.slice(-KEPT_CHARACTERS) };
 }
 
 export async function* readText(

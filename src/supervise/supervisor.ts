@@ -7,6 +7,7 @@ import { Handshake } from "./handshake.ts";
 import type { ServerCommand } from "./server-command.ts";
 import { type ClientState, ServerRelay } from "./server-relay.ts";
 import { INTERNAL_ERROR, type RpcError } from "./message.ts";
+import { Subscriptions } from "./subscriptions.ts";
 
 /** `Infinity` means never. */
 export interface Timing {
@@ -36,11 +37,13 @@ export class Supervisor {
   readonly #timing: Timing;
   readonly #changes = new ConditionVariable();
   readonly #client = new Client(this.#changes);
+  readonly #subscriptions = new Subscriptions();
   readonly #clientState: ClientState = {
     changes: this.#changes,
     client: this.#client,
     handshake: new Handshake(),
-    catalog: new CatalogWatcher((text) => this.#client.send(text)),
+    subscriptions: this.#subscriptions,
+    catalog: new CatalogWatcher((text) => this.#client.send(text), this.#subscriptions),
   };
   #crashesInARow = 0;
   #changedFile: string | undefined;
@@ -74,6 +77,7 @@ export class Supervisor {
       code: INTERNAL_ERROR,
       message: "Cannot answer: xdbg supervise is shutting down. Connect again.",
     });
+    for (const reply of this.#subscriptions.closingReplies()) client.send(reply);
     client.log(`shut down (${this.#stopReason ?? "end of input"})`);
     await this.#changes.until(() => client.stdout.flushed || this.#stopReason);
     await this.#changes.until(() => client.stdout.flushed && client.stderr.flushed, FLUSH_MS);
@@ -119,11 +123,14 @@ export class Supervisor {
       : this.#stopReason ?? plan ?? "end of input";
     const event = crashed ? reason : `was stopped (${reason}) and ended with ${statusOf(exit)}`;
     const advice = plan && !crashed ? " Raise --grace for calls that take this long." : "";
-    relay.abandonCalls(errorOf(
-      `Cannot finish this request: the server ${event}. ` +
-        `It is not sent again, and may have had effects.${advice}`,
-      exit,
-    ));
+    relay.abandonCalls(
+      errorOf(
+        `Cannot finish this request: the server ${event}. ` +
+          `It is not sent again, and may have had effects.${advice}`,
+        exit,
+      ),
+      { crashed },
+    );
     return { reason, since, crashed, exit };
   }
 
