@@ -8,7 +8,7 @@ import { output, startStack } from "../support/stack.ts";
 import { XDBG } from "../support/xdbg.ts";
 
 const SSHD = "/usr/sbin/sshd";
-// sshd needs a folder in /run, which the lab has to itself.
+// As root, sshd needs a folder in /run, which the lab has to itself.
 const ignore = Deno.env.get("DOCKER_LAB") !== "1" || !await Deno.stat(SSHD).catch(() => false);
 const PAGE = { "page.php": "<?php\n$answer = 6 * 7;\necho $answer;\n" };
 const breakpoints = ["page.php:3"];
@@ -32,7 +32,7 @@ async function startSshd() {
     `Host box\nHostName 127.0.0.1\nPort ${port}\nUser ${userInfo().username}\nBatchMode yes\n` +
       `IdentityFile ${folder}/user\nIdentitiesOnly yes\nUserKnownHostsFile ${folder}/known\n`,
   );
-  await Deno.mkdir("/run/sshd", { recursive: true });
+  if (Deno.uid() === 0) await Deno.mkdir("/run/sshd", { recursive: true });
   const sshd = background([SSHD, "-D", "-f", `${folder}/sshd`]);
   const ssh = ["ssh", "-F", `${folder}/config`];
   await eventually(() => output([...ssh, "box", "echo up"]), "sshd lets us in");

@@ -1,5 +1,6 @@
 import { dirname, join } from "node:path";
 import { stringify } from "yaml";
+import { removeMounted } from "../support/docker.ts";
 import { eventually, freePort } from "../support/network.ts";
 import { output } from "../support/stack.ts";
 
@@ -106,6 +107,6 @@ export class Shop {
 
   async [Symbol.asyncDispose]() {
     await this.sh("docker compose down --remove-orphans").catch(() => {});
-    await Deno.remove(this.root, { recursive: true });
+    await removeMounted(this.root);
   }
 }

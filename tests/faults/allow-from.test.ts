@@ -2,31 +2,51 @@ import assert from "node:assert/strict";
 import { connect, has, lacks } from "../support/client.ts";
 import { freePort } from "../support/network.ts";
 import { output } from "../support/stack.ts";
+import { XDBG } from "../support/xdbg.ts";
 
-// Only the lab has a network of its own, in which a test may add interfaces.
-const ignore = Deno.env.get("DOCKER_LAB") !== "1";
+// A user namespace lets a plain user make networks. Some systems allow none.
+const UNSHARE = ["unshare", "--map-root-user", "--net"];
+const ignore = await output([...UNSHARE, "ip", "link"]).then(() => false, () => true);
 const [NEAR, FAR] = ["192.0.2.1", "192.0.2.2"];
 
-/** xdbg listening, and PHP in a network namespace that is neither this machine nor a container. */
+/** A network namespace that lasts until it is disposed of. `enter` runs a command in it. */
+async function network([program, ...args]) {
+  const options = {
+    args: [...args, "sh", "-c", "echo; exec cat"],
+    stdin: "piped",
+    stdout: "piped",
+  };
+  const holder = new Deno.Command(program, options).spawn();
+  for await (const _ready of holder.stdout) break;
+  return {
+    pid: holder.pid,
+    enter: ["nsenter", `--target=${holder.pid}`, "--user", "--net", "--preserve-credentials"],
+    [Symbol.asyncDispose]: () => holder.stdin.close().then(() => holder.status),
+  };
+}
+
+/** xdbg listening, and PHP in a network namespace that is neither xdbg's nor a container's. */
 async function neighbour(flags) {
   await using held = new AsyncDisposableStack();
-  const ip = (line) => output(["ip", ...line.split(" ")]);
-  const name = `far${crypto.randomUUID().slice(0, 8)}`;
-  await ip(`netns add ${name}`);
-  held.defer(() => ip(`netns delete ${name}`));
-  await ip(`link add ${name} type veth peer name eth0 netns ${name}`);
-  held.defer(() => ip(`link delete ${name}`));
-  await ip(`address add ${NEAR}/30 dev ${name}`);
-  await ip(`link set ${name} up`);
-  await ip(`-n ${name} address add ${FAR}/30 dev eth0`);
-  await ip(`-n ${name} link set eth0 up`);
+  const near = held.use(await network(UNSHARE));
+  const far = held.use(await network([...near.enter, "unshare", "--net"]));
+  const ip = ({ enter }, line) => output([...enter, "ip", ...line.split(" ")]);
+  await ip(near, `link add eth0 type veth peer name eth0 netns ${far.pid}`);
+  for (const [side, address] of [[near, NEAR], [far, FAR]]) {
+    await ip(side, `address add ${address}/30 dev eth0`);
+    await ip(side, "link set eth0 up");
+    await ip(side, "link set lo up");
+  }
 
   const root = await Deno.makeTempDir({ prefix: "xdbg-" });
   held.defer(() => Deno.remove(root, { recursive: true }));
   await Deno.writeTextFile(`${root}/job.php`, "<?php\n$a = 1;\necho 'done';\n");
   const port = freePort();
   const xdbg = held.use(
-    await connect(["--container-exec", "", "--dbg-port", `${port}`, ...flags], { cwd: root }),
+    await connect(["--container-exec", "", "--dbg-port", `${port}`, ...flags], {
+      cwd: root,
+      command: [...near.enter, ...XDBG],
+    }),
   );
   await xdbg.call("listen", { background: true, breakpoints: ["job.php:3"] });
   const env = {
@@ -37,7 +57,7 @@ async function neighbour(flags) {
   const php = ["timeout", "30", "php", "-d", "xdebug.connect_timeout_ms=10000", `${root}/job.php`];
   return Object.assign(held.move(), {
     call: xdbg.call,
-    runJob: () => output(["ip", "netns", "exec", name, ...php], { env }),
+    runJob: () => output([...far.enter, ...php], { env }),
   });
 }
 

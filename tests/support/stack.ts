@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { connect } from "./client.ts";
-import { IMAGES } from "./docker.ts";
+import { IMAGES, removeMounted } from "./docker.ts";
 import { eventually, freePort } from "./network.ts";
 
 /**
@@ -171,7 +171,7 @@ export async function startStack(
         server.kill("SIGTERM");
         await server.status;
       } else await output(["docker", "rm", "-f", container]);
-      await Deno.remove(scratch, { recursive: true });
+      await removeMounted(scratch);
     },
   };
 }
