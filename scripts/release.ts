@@ -5,7 +5,8 @@ import { Failure } from "../src/failure.ts";
 import { VERSION } from "../src/version.ts";
 import { writeAssets } from "./release/assets.ts";
 import { compile } from "./release/compile.ts";
-import type { Release } from "./release/formula.ts";
+import { checkServerJson } from "./release/registry.ts";
+import type { Release } from "./release/release.ts";
 import { CHECKOUT, reportingFailure, step } from "./release/step.ts";
 import { type Target, TARGETS } from "./release/targets.ts";
 
@@ -47,6 +48,7 @@ async function build(release: Release, stage: string): Promise<string> {
   }
   const assets = join(stage, "assets");
   await writeAssets(release, { bundle, programs }, assets);
+  await checkServerJson(await Deno.readTextFile(join(assets, "server.json")));
   return assets;
 }
 

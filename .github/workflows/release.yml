@@ -3,6 +3,8 @@ name: Release
 on:
   push:
     tags: ["v*"]
+  # A trial: everything is built and run, and nothing is published.
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -23,8 +25,10 @@ jobs:
       - uses: denoland/setup-deno@v2
         with:
           deno-version-file: .dvmrc
-      - run: deno task release --repository "$GITHUB_REPOSITORY" --tag "$GITHUB_REF_NAME"
-      - uses: actions/upload-artifact@v4
+      - env:
+          TAG: ${{ github.ref_type == 'tag' && github.ref_name || '' }}
+        run: deno task release --repository "$GITHUB_REPOSITORY" ${TAG:+--tag "$TAG"}
+      - uses: actions/upload-artifact@v7
         with:
           name: release
           path: dist/release
@@ -39,7 +43,8 @@ jobs:
         include:
           - { runner: ubuntu-24.04, archive: xdbg-linux-x64.tar.gz }
           - { runner: ubuntu-24.04-arm, archive: xdbg-linux-arm64.tar.gz }
-          - { runner: macos-15-intel, archive: xdbg-macos-x64.tar.gz }
+          # setup-php needs Homebrew, which has left Intel Macs. This binary gets no demo.
+          - { runner: macos-15-intel, archive: xdbg-macos-x64.tar.gz, php: none }
           - { runner: macos-15, archive: xdbg-macos-arm64.tar.gz }
           - { runner: windows-2025, archive: xdbg-windows-x64.zip }
     runs-on: ${{ matrix.runner }}
@@ -49,7 +54,7 @@ jobs:
       PROGRAM: dist/unpacked/xdbg${{ endsWith(matrix.archive, '.zip') && '.exe' || '' }}
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: dist/release
@@ -61,10 +66,12 @@ jobs:
             *) tar -xzf "$ARCHIVE" -C dist/unpacked ;;
           esac
       - uses: shivammathur/setup-php@v2
+        if: matrix.php != 'none'
         with:
           php-version: "8.4"
           coverage: xdebug
       - name: Run the demo, while the machine has no Deno
+        if: matrix.php != 'none'
         run: '"$PROGRAM" demo'
       - uses: denoland/setup-deno@v2
         with:
@@ -74,12 +81,13 @@ jobs:
 
   publish:
     needs: [checks, prove]
+    if: github.event_name == 'push'
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: release
@@ -102,7 +110,7 @@ jobs:
           repository: ${{ vars.HOMEBREW_TAP || format('{0}/homebrew-tap', github.repository_owner) }}
           token: ${{ secrets.HOMEBREW_TAP_TOKEN }}
           path: tap
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           name: release
           path: release

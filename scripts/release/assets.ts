@@ -1,9 +1,12 @@
 import { createHash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
 import { settingsJsonSchema } from "../../src/project/settings-schema.ts";
-import { formula, type Release } from "./formula.ts";
+import { formula } from "./formula.ts";
+import { packMcpb } from "./mcpb.ts";
+import { serverJson } from "./registry.ts";
+import type { Release } from "./release.ts";
 import { CHECKOUT, step } from "./step.ts";
-import { archiveName, type Target } from "./targets.ts";
+import { archiveName, mcpbName, type Target } from "./targets.ts";
 
 export interface Build {
   readonly bundle: string;
@@ -18,6 +21,7 @@ export async function writeAssets(release: Release, build: Build, folder: string
   await Deno.mkdir(folder, { recursive: true });
   for (const [target, program] of build.programs) {
     await pack(program, join(folder, archiveName(target)));
+    await packMcpb(release, { target, program }, join(folder, mcpbName(target)));
   }
   await Deno.copyFile(build.bundle, join(folder, "xdbg.js"));
   await write("xdbg.schema.json", settingsJsonSchema());
@@ -29,6 +33,7 @@ export async function writeAssets(release: Release, build: Build, folder: string
   const checksums = await checksumsOf(folder);
   await write("checksums.txt", checksums);
   await write("xdbg.rb", formula(release, checksums));
+  await write("server.json", serverJson(release, checksums));
 }
 
 async function pack(program: string, archive: string): Promise<void> {

@@ -22,6 +22,10 @@ export function archiveName({ system, cpu }: Target): string {
   return `xdbg-${system}-${cpu}.${system === "windows" ? "zip" : "tar.gz"}`;
 }
 
+export function mcpbName({ system, cpu }: Target): string {
+  return `xdbg-${system}-${cpu}.mcpb`;
+}
+
 const ELF_CPUS = { x64: 0x3E, arm64: 0xB7 };
 const MACH_O_CPUS = { x64: 0x01000007, arm64: 0x0100000C };
 const PE_CPUS = { x64: 0x8664, arm64: 0xAA64 };

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
+import { getMcpConfigForManifest, unpackExtension } from "@anthropic-ai/mcpb";
 import { writeAssets } from "../../scripts/release/assets.ts";
 import { formula } from "../../scripts/release/formula.ts";
+import { checkServerJson } from "../../scripts/release/registry.ts";
 import { programName, TARGETS } from "../../scripts/release/targets.ts";
 import { shellQuote } from "../../src/host/shell.ts";
 import { VERSION } from "../../src/version.ts";
-import { has } from "../support/client.ts";
+import { connect, has, lacks } from "../support/client.ts";
 import { REPOSITORY, XDBG } from "../support/xdbg.ts";
 import { Sandbox, serveFolder, which } from "./sandbox.ts";
 
@@ -55,15 +57,20 @@ test("a release holds an archive for each platform, and checksums that verify", 
   const checker = which("sha256sum") ? "sha256sum" : "shasum -a 256";
   const summed = [
     "install.sh",
+    "xdbg-linux-arm64.mcpb",
     "xdbg-linux-arm64.tar.gz",
+    "xdbg-linux-x64.mcpb",
     "xdbg-linux-x64.tar.gz",
+    "xdbg-macos-arm64.mcpb",
     "xdbg-macos-arm64.tar.gz",
+    "xdbg-macos-x64.mcpb",
     "xdbg-macos-x64.tar.gz",
+    "xdbg-windows-x64.mcpb",
     "xdbg-windows-x64.zip",
     "xdbg.js",
     "xdbg.schema.json",
   ];
-  assert.deepEqual(box.list(LATEST), [...summed, "checksums.txt", "xdbg.rb"].sort());
+  assert.deepEqual(box.list(LATEST), [...summed, "checksums.txt", "server.json", "xdbg.rb"].sort());
   assert.equal(
     await box.run(`${checker} -c checksums.txt`, { cwd }),
     summed.map((name) => `${name}: OK\n`).join(""),
@@ -95,6 +102,53 @@ test(
     has(await box.fail([...evaluate, box.path("mute")]), '"result"');
   },
   ["ruby"],
+);
+
+test("the formula names its version only where Homebrew cannot read it from a URL", async (box) => {
+  const checksums = await release(box);
+  lacks(formula({ ...RELEASE, version: "1.2.0" }, checksums), 'version "');
+  has(formula({ ...RELEASE, version: "1.2.0-rc.1" }, checksums), '\n  version "1.2.0-rc.1"\n');
+});
+
+for (const platform of ["linux-x64", "macos-arm64"]) {
+  test(`unpacked as a client does, the ${platform} bundle serves the chosen folder`, async (box) => {
+    await release(box);
+    const extensionPath = box.path("extension");
+    const mcpbPath = box.path(LATEST, `xdbg-${platform}.mcpb`);
+    assert.ok(await unpackExtension({ mcpbPath, outputDir: extensionPath, silent: true }));
+    assert.deepEqual(box.list("extension"), ["LICENSE", "manifest.json", "xdbg"]);
+    const project = box.folder("my shop");
+    const { command, args, env } = await getMcpConfigForManifest({
+      manifest: JSON.parse(Deno.readTextFileSync(`${extensionPath}/manifest.json`)),
+      extensionPath,
+      systemDirs: {},
+      userConfig: { project },
+      pathSeparator: "/",
+    });
+    assert.equal(env?.PATH.includes("/opt/homebrew/bin:") ?? false, platform.startsWith("macos"));
+    await using xdbg = await connect(args, { command: [command], env, cwd: box.root });
+    has(await xdbg.call("status"), project);
+  });
+}
+
+test(
+  "server.json links each bundle with its checksum, and must fit a schema",
+  async (box, server) => {
+    const checksums = await release(box);
+    const text = Deno.readTextFileSync(box.path(LATEST, "server.json"));
+    const { name, version, packages } = JSON.parse(text);
+    assert.deepEqual([name, version], ["io.github.OWNER/NAME", VERSION]);
+    const folder = `https://github.com/OWNER/NAME/releases/download/v${VERSION}/`;
+    assert.deepEqual(
+      packages.map((one) => `${one.fileSha256}  ${one.identifier.replace(folder, "")}`).sort(),
+      checksums.split("\n").filter((line) => line.endsWith(".mcpb")).sort(),
+    );
+    box.write("fits.json", JSON.stringify({ required: ["name"] }));
+    box.write("strict.json", JSON.stringify({ required: ["icons"] }));
+    await checkServerJson(text, `${server.url}/fits.json`);
+    await assert.rejects(checkServerJson(text, `${server.url}/strict.json`), /not fit.*'icons'/);
+    await assert.rejects(checkServerJson(text, `${server.url}/none.json`), /gave no schema/);
+  },
 );
 
 Deno.test("no formula is written while an archive has no checksum", () => {

@@ -13,8 +13,13 @@ class Formula
         @platforms.pop
       end
     end
-    %w[desc homepage license url sha256].each do |field|
+    %w[desc homepage license sha256].each do |field|
       define_method(field) { |value| puts [*@platforms, field, value].join(" ") }
+    end
+
+    def url(value)
+      @version ||= value[%r{/releases/download/v([\d.]+)/}, 1]
+      puts [*@platforms, "url", value].join(" ")
     end
 
     def version(value = nil)
