@@ -1,3 +1,5 @@
+import { SETTING_NAMES, SETTING_SPECS, variableOf } from "../../project/settings-table.ts";
+
 export interface ClientProfile {
   readonly name: string;
   /** Its configuration. The first that exists is used, or else the last. */
@@ -13,16 +15,27 @@ export interface ClientProfile {
   readonly signs: readonly string[];
   /** The project folders whose `skills/` it reads, the preferred one first. */
   readonly skillFolders: readonly string[];
+  /** Further keys of its entry, set unless the entry has its own. */
+  readonly defaults?: Readonly<Record<string, unknown>>;
   readonly afterwards?: string;
 }
 
-export const CLIENTS: readonly ClientProfile[] = [
+/** What xdbg reads, and what the programs that it runs need in order to find the containers. */
+const VARIABLES = [
+  ...["HOST", "CONTEXT", "CONFIG", "CERT_PATH", "TLS_VERIFY"].map((name) => `DOCKER_${name}`),
+  ...["FILE", "PROJECT_NAME", "PROFILES"].map((name) => `COMPOSE_${name}`),
+  ...["XDG_RUNTIME_DIR", "XDG_CONFIG_HOME", "CONTAINER_HOST", "KUBECONFIG", "SSH_AUTH_SOCK"],
+  ...SETTING_NAMES.filter((name) => SETTING_SPECS[name].only !== "file").map(variableOf),
+];
+
+export const CLIENTS: readonly Client[] = [
   {
     name: "claude-code",
     files: [".mcp.json"],
     section: "mcpServers",
     signs: [".mcp.json", ".claude", "CLAUDE.md"],
     skillFolders: [".claude"],
+    afterwards: "Claude Code starts it once you have trusted the project and approved the server.",
   },
   {
     name: "opencode",
@@ -54,6 +67,8 @@ export const CLIENTS: readonly ClientProfile[] = [
     section: "mcp_servers",
     signs: [".codex"],
     skillFolders: [".agents"],
+    // Codex hands a server only a few variables, and those that are named here.
+    defaults: { env_vars: VARIABLES },
     afterwards: "Codex reads this file only in a project that you have trusted.",
   },
   {
@@ -62,6 +77,7 @@ export const CLIENTS: readonly ClientProfile[] = [
     section: "mcpServers",
     signs: [".gemini", "GEMINI.md"],
     skillFolders: [".agents"],
+    afterwards: "Gemini CLI reads this file only in a folder that you have trusted.",
   },
   {
     name: "claude-desktop",

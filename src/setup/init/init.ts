@@ -80,7 +80,7 @@ async function register(client: ClientProfile, options: InitOptions): Promise<In
   // Written through a symlink, so that a file kept with the user's dotfiles stays there.
   await writeAtomically(realPath(path), change.text);
   const note = client.afterwards ? `. ${client.afterwards}` : "";
-  const action = isNew ? "added to" : "updated the command in";
+  const action = isNew ? "added to" : "updated in";
   return { line: `${client.name}: ${action} ${shown}${note}`, isChange: true };
 }
 

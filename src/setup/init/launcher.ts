@@ -24,6 +24,11 @@ export function findProgram(word: string, cwd: string, env: Environment): string
   });
 }
 
+/** Whether a registered program is xdbg or its runtime, rather than a wrapper such as ssh. */
+export function isOwnProgram(program: string): boolean {
+  return /^(xdbg|deno(\.exe)?$)/.test(basename(program));
+}
+
 /**
  * The arguments of a registered command that is xdbg's own but no longer starts. A command that
  * starts, a wrapper such as ssh, and a path with the client's variables in it are left alone.
@@ -35,7 +40,7 @@ export function argumentsIfStale(
   const [program, ...args] = argv;
   if (!program) return args;
   const name = basename(program);
-  if (!/^(xdbg|deno(\.exe)?$)/.test(name)) return undefined;
+  if (!isOwnProgram(program)) return undefined;
   const scriptAt = name.startsWith("deno") ? args.findIndex((arg) => /\.[jt]s$/.test(arg)) : -1;
   const script = args[scriptAt];
   if (name.startsWith("deno") && !script) return undefined;

@@ -8,7 +8,7 @@ import type { ClientProfile } from "./clients.ts";
 import { type ConfigFormat, isTable, type Table } from "./config-format.ts";
 import { readConfigText } from "./files.ts";
 import { JSON_FORMAT } from "./json-format.ts";
-import { argumentsIfStale, findProgram } from "./launcher.ts";
+import { argumentsIfStale, findProgram, isOwnProgram } from "./launcher.ts";
 import { TOML_FORMAT } from "./toml-format.ts";
 
 export interface RegistrationTarget {
@@ -45,7 +45,9 @@ export async function planRegistration(
     const servers = tableAt(format.read(text), client.section) ?? {};
     const name = client.isGlobal ? nameForProject(servers, target.root) : "xdbg";
     const entry = tableAt(servers, name);
-    const keys = entry ? keysToMend(client, entry, target) : keysOfNew(client, target);
+    const keys = entry
+      ? { ...keysToMend(client, entry, target), ...missingDefaults(client, entry) }
+      : keysOfNew(client, target);
     if (Object.keys(keys).length === 0) return { path };
     const preview = format.set("", client.section, name, keys).trimEnd();
     const edited = format.set(text, client.section, name, keys);
@@ -119,6 +121,7 @@ function keysOfNew(client: ClientProfile, target: RegistrationTarget): Table {
   return {
     ...client.type ? { type: client.type } : {},
     ...commandKeys(client, [...launcher(client, target), ...root]),
+    ...client.defaults,
     // A desktop program does not get the shell's PATH, on which docker and php are found.
     ...client.isGlobal && PATH ? { env: { PATH } } : {},
   };
@@ -139,4 +142,9 @@ function keysToMend(client: ClientProfile, entry: Table, target: RegistrationTar
   return Object.fromEntries(
     Object.entries(keys).filter(([key, value]) => !isDeepStrictEqual(entry[key], value)),
   );
+}
+
+function missingDefaults({ defaults = {} }: ClientProfile, entry: Table): Table {
+  if (!isOwnProgram(argvOf(entry)[0] ?? "")) return {};
+  return Object.fromEntries(Object.entries(defaults).filter(([key]) => !(key in entry)));
 }
