@@ -18,8 +18,22 @@ export function schemaOf(tool: Tool, without: readonly string[] = []): JsonSchem
       }
     },
   });
-  return schema;
+  return { ...schema, properties: mapValues(schema.properties ?? {}, withSingleType) };
 }
+
+/** zod writes a union as a list of types, on which Gemini and the Inspector warn. */
+function withSingleType(property: JsonSchema | boolean): JsonSchema | boolean {
+  if (typeof property === "boolean") return property;
+  const { type, ...rest } = property;
+  return Array.isArray(type) ? { anyOf: type.map((one) => ({ type: one })), ...rest } : property;
+}
+
+function mapValues<T>(table: Record<string, T>, change: (value: T) => T): Record<string, T> {
+  return Object.fromEntries(Object.entries(table).map(([key, value]) => [key, change(value)]));
+}
+
+/** Gemini CLI adds this to every tool for its own scheduling, and forwards it. */
+const CLIENT_ARGUMENTS = ["wait_for_previous"];
 
 const compiled = new WeakMap<Tool, { parser: z.ZodObject; schema: JsonSchema }>();
 
@@ -35,8 +49,9 @@ export function parseArguments(
   const valid = Object.keys(tool.shape).filter((name) => !Object.hasOwn(forbidden, name));
   const args: Record<string, unknown> = {};
   for (const [name, value] of Object.entries(given)) {
+    if (CLIENT_ARGUMENTS.includes(name)) continue;
     if (Object.hasOwn(forbidden, name)) {
-      if (value === null || value === false) continue;
+      if (value === null || isEmpty(value)) continue;
       throw new Failure(`Cannot use ${name}: ${forbidden[name]}.`);
     }
     if (!valid.includes(name)) {
@@ -50,7 +65,16 @@ export function parseArguments(
         } ${list}`,
       );
     }
-    if (value !== null) args[name] = coerce(value, schema.properties?.[name]);
+    if (value === null) continue;
+    const property = schema.properties?.[name];
+    const meant = withoutBlanks(coerce(value, property), property);
+    const field = tool.shape[name];
+    const takes = (candidate: unknown): boolean => !field || z.safeParse(field, candidate).success;
+    // Models fill in optional arguments with empty values. A body may well be `{}` or `0`.
+    if (!isEmpty(value) || !takes(undefined) || name === "body") args[name] = meant;
+    else if (takes(value)) args[name] = value;
+    // `[]` clears an option of rerun, also one that is a text.
+    else if (Array.isArray(value) && takes("")) args[name] = "";
   }
   const parsed = parser.safeParse(args);
   if (parsed.success) return parsed.data;
@@ -72,6 +96,22 @@ type Property = JsonSchema | boolean | undefined;
 function typesOf(property: Property): string[] {
   if (typeof property !== "object") return [];
   return property.anyOf?.flatMap(typesOf) ?? [property.type ?? []].flat();
+}
+
+function isEmpty(value: unknown): boolean {
+  if (typeof value === "string") return value.trim() === "";
+  return typeof value === "object" && value !== null ? Object.keys(value).length === 0 : !value;
+}
+
+/** A list without its blank members, and a table, such as headers, without its null ones. */
+function withoutBlanks(value: unknown, property: Property): unknown {
+  if (typeof value !== "object" || value === null) return value;
+  const types = typesOf(property);
+  if (Array.isArray(value)) {
+    return types.includes("array") ? value.filter((one) => one !== null && one !== "") : value;
+  }
+  if (!types.includes("object")) return value;
+  return Object.fromEntries(Object.entries(value).filter(([, member]) => member !== null));
 }
 
 function coerce(value: unknown, property: Property): unknown {

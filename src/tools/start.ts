@@ -45,7 +45,7 @@ export const commandLine = text.refine((line) => !line.includes("\0"), "must not
 const runCommand = defineTool({
   name: "run_command",
   description:
-    "Run a shell command (php script.php, bin/console, phpunit) in the container under the debugger. " +
+    "Debug a PHP CLI script or test with Xdebug: run a shell command (php script.php, artisan, bin/console, phpunit) in the container. " +
     "Returns the first stop, or the exit code and output with any post-mortem. Options as on request.",
   effect: "evaluates",
   shape: {

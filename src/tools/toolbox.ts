@@ -9,11 +9,13 @@ import { Log } from "../host/log.ts";
 import { Secrets } from "../host/secrets.ts";
 import type { Settings, Workspace } from "../project/workspace.ts";
 import { nearest } from "../suggest.ts";
+import { annotationsOf } from "./annotations.ts";
 import { type JsonSchema, parseArguments, schemaOf } from "./arguments.ts";
+import { CallOrder } from "./call-order.ts";
 import { TOOLS } from "./catalog.ts";
 import { DEFAULT_TIMEOUT_MS } from "./fields.ts";
 import { Jars } from "./jars.ts";
-import { NO_EVAL, type Tool, type ToolContext, type ToolEffect } from "./tool.ts";
+import { NO_EVAL, type Tool, type ToolContext } from "./tool.ts";
 
 export interface Listing {
   readonly name: string;
@@ -34,13 +36,6 @@ export interface ToolCaller {
   readonly isUnpaged?: boolean;
 }
 
-const ANNOTATIONS: Record<ToolEffect, Listing["annotations"]> = {
-  looks: { readOnlyHint: true },
-  steers: { destructiveHint: false },
-  triggers: { destructiveHint: true },
-  evaluates: { destructiveHint: true },
-};
-
 function whyUnavailable(tool: Tool, settings: Settings): string | undefined {
   if (settings.readOnly && (tool.effect === "triggers" || tool.effect === "evaluates")) {
     return "--read-only allows only listening, breaking, stepping, looking and detaching";
@@ -54,6 +49,7 @@ export class Toolbox {
   readonly #workspace: Workspace;
   readonly #secrets = new Secrets();
   readonly #jars = new Jars(this.#secrets);
+  readonly #order = new CallOrder();
   readonly #log: Log;
   readonly #memory: ToolContext["memory"] = {};
 
@@ -72,7 +68,7 @@ export class Toolbox {
       name: tool.name,
       description: tool.description,
       inputSchema: schemaOf(tool, Object.keys(tool.forbidden?.(settings) ?? {})),
-      annotations: ANNOTATIONS[tool.effect],
+      annotations: annotationsOf(tool, settings),
     }));
   }
 
@@ -108,25 +104,15 @@ export class Toolbox {
   async #attempt(
     wanted: string | Tool,
     given: Record<string, unknown>,
-    { signal, isUnpaged = false }: ToolCaller,
+    caller: ToolCaller,
   ): Promise<ToolResult> {
     const name = nameOf(wanted);
     try {
-      const settings = await this.#workspace.settings();
-      const listed = findTool(name, settings);
-      const tool = typeof wanted === "string" ? listed : wanted;
-      const args = parseArguments(tool, given, tool.forbidden?.(settings) ?? {});
-      const timeoutMs = Number(args.timeoutMs) || (tool.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS);
-      const text = await tool.run(args, {
-        debugger: this.debugger,
-        workspace: this.#workspace,
-        secrets: this.#secrets,
-        jars: this.#jars,
-        isUnpaged,
-        memory: this.#memory,
-        settings,
-        wait: { timeoutMs, signal },
-      });
+      const text = await this.#order.take(
+        name,
+        caller.signal,
+        () => this.#run(wanted, given, caller),
+      );
       return { text, isError: false };
     } catch (error) {
       if (error instanceof Failure) return { text: error.message, isError: true };
@@ -138,6 +124,28 @@ export class Toolbox {
         isError: true,
       };
     }
+  }
+
+  async #run(
+    wanted: string | Tool,
+    given: Record<string, unknown>,
+    { signal, isUnpaged = false }: ToolCaller,
+  ): Promise<string> {
+    const settings = await this.#workspace.settings();
+    const listed = findTool(nameOf(wanted), settings);
+    const tool = typeof wanted === "string" ? listed : wanted;
+    const args = parseArguments(tool, given, tool.forbidden?.(settings) ?? {});
+    const timeoutMs = Number(args.timeoutMs) || (tool.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS);
+    return await tool.run(args, {
+      debugger: this.debugger,
+      workspace: this.#workspace,
+      secrets: this.#secrets,
+      jars: this.#jars,
+      isUnpaged,
+      memory: this.#memory,
+      settings,
+      wait: { timeoutMs, signal },
+    });
   }
 
   /** The formatters keep to their budgets; this is for whatever slips through. */

@@ -124,15 +124,15 @@ scenario("stop does not let the shell go on, even when PHP halts at that moment"
 
 scenario("a command that a later launch let go of can still be stopped", async (s) => {
   const spin = await spinner(s);
-  const first = s.call("run_command", { command: `php spin.php ${spin.name}` });
+  await s.attempt("run_command", { command: `php spin.php ${spin.name}`, timeoutMs: 100 });
   await spin.started();
+  await eventually(async () => /pid \d/.test(await s.call("status")));
   has(
     await s.call("run_command", { command: "php version.php" }),
     "Detached run 1, which was still running",
   );
   has(await s.call("status"), "was detached and still runs");
   has(await s.call("stop"), /^stopped/);
-  has(await first, /^stopped/);
   assert.equal(await spin.isAlive(), false);
 });
 

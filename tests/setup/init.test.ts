@@ -43,7 +43,10 @@ Deno.test("each client gets its own shape, and a second run changes nothing", as
   assert.deepEqual(json(".vscode/mcp.json"), {
     servers: { xdbg: { type: "stdio", command: "xdbg" } },
   });
-  assert.equal(layout.read(".codex/config.toml"), '[mcp_servers.xdbg]\ncommand = "xdbg"\n');
+  assert.match(
+    layout.read(".codex/config.toml"),
+    /^\[mcp_servers.xdbg\]\ncommand = "xdbg"\nenv_vars = .*"DOCKER_HOST".*"XDBG_DBG_PORT".*\n$/,
+  );
   assert.deepEqual(JSON.parse(Deno.readTextFileSync(desktopFile(layout))).mcpServers.xdbg, {
     command: layout.path("../bin/xdbg"),
     args: ["--local-root", layout.root],
@@ -61,7 +64,7 @@ Deno.test("without --client, the project's signs choose", async () => {
   layout.write({ "CLAUDE.md": "", "opencode.jsonc": "// ours\n" });
   const { lines } = await run(layout, [], { skill: true });
   assert.deepEqual(lines.slice(0, -1), [
-    "claude-code: added to .mcp.json",
+    "claude-code: added to .mcp.json. Claude Code starts it once you have trusted the project and approved the server.",
     "opencode: added to opencode.jsonc",
     "skill: wrote .claude/skills/xdbg/SKILL.md",
   ]);
@@ -160,7 +163,7 @@ Deno.test("Codex's TOML keeps its comments when an entry is added or mended", as
   using layout = new Layout({ ...ON_PATH, ".codex/config.toml": head });
   await run(layout, ["codex"]);
   const added = `${head}\r\n[mcp_servers.xdbg]\r\ncommand = "xdbg"\r\n`;
-  assert.equal(layout.read(".codex/config.toml"), added);
+  assert.equal(layout.read(".codex/config.toml").replace(/^env_vars.*\r\n/m, ""), added);
 
   const tail =
     'args = [\r\n  "--no-eval", # ]\r\n]\r\n[mcp_servers.xdbg.env]\r\nA = "1" # kept\r\n';
@@ -171,8 +174,22 @@ Deno.test("Codex's TOML keeps its comments when an entry is added or mended", as
   assert.ok(text.startsWith(head) && text.endsWith('A = "1" # kept\r\n'));
   assert.deepEqual(structuredClone(parseToml(text).mcp_servers), {
     db: { command: "db" },
-    xdbg: { command: OWN[0], args: [...OWN.slice(1), "--no-eval"], env: { A: "1" } },
+    xdbg: {
+      command: OWN[0],
+      args: [...OWN.slice(1), "--no-eval"],
+      env: { A: "1" },
+      ...findClient("codex").defaults,
+    },
   });
+});
+
+Deno.test("Codex's entry keeps its own list of variables, and a wrapper gets none", async () => {
+  for (const keys of ['command = "xdbg"\nenv_vars = ["A"]\n', 'command = "ssh"\n']) {
+    using layout = new Layout({ ...ON_PATH, ".codex/config.toml": `[mcp_servers.xdbg]\n${keys}` });
+    assert.deepEqual((await run(layout, ["codex"])).lines, [
+      "codex: already in .codex/config.toml",
+    ]);
+  }
 });
 
 Deno.test("Claude Desktop gets one entry for each project", async () => {

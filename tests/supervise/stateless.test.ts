@@ -1,7 +1,8 @@
 // Protocol 2026-07-28, which has no `initialize`, and lines past the limit.
 import assert from "node:assert/strict";
 import { has, lacks } from "../support/client.ts";
-import { ON_DEMAND, Project, until, Wire } from "./harness.ts";
+import { eventually } from "../support/network.ts";
+import { ON_DEMAND, Project, Wire } from "./harness.ts";
 
 const SUBSCRIPTION = "io.modelcontextprotocol/subscriptionId";
 const _meta = {
@@ -30,7 +31,7 @@ async function listening(project, { discovers = true } = {}) {
     wire.send({ id, method: "subscriptions/listen", params });
   }
   await request(wire, "list", "tools/list");
-  await until(() => received(project, "tools/list").length === 2);
+  await eventually(() => received(project, "tools/list").length === 2);
   return wire;
 }
 
@@ -42,13 +43,13 @@ for (const discovers of [true, false]) {
     if (discovers) assert.ok((await wire.reply("hello")).result.capabilities.tools.listChanged);
 
     await wire.restart();
-    await until(() => received(project, "tools/list").length === 3);
+    await eventually(() => received(project, "tools/list").length === 3);
     await call(wire, 1, "echo");
     assert.deepEqual(notified(wire, "list_changed"), []);
 
     project.write("tools.txt", "echo search");
     await wire.restart();
-    await until(() => notified(wire, "list_changed").length > 0);
+    await eventually(() => notified(wire, "list_changed").length > 0);
     await call(wire, 2, "echo");
     assert.deepEqual(notified(wire, "list_changed"), [{
       jsonrpc: "2.0",

@@ -65,6 +65,7 @@ Deno.test("the list has every tool of the Go program, plain schemas and annotati
     xdbg.client.getInstructions().slice(0, 512),
     /request.*log.*record.*history.*breakpoints/s,
   );
+  assert.ok(xdbg.client.getInstructions().length <= 512);
   assert.equal(xdbg.stderr(), "");
 });
 
@@ -72,7 +73,10 @@ Deno.test("the lint rule lets imports point down the layers only", () => {
   const complaints = (file, code) =>
     Deno.lint.runPlugin(layers, `${REPOSITORY}/src/${file}`, code).length;
   assert.equal(
-    complaints("tools/a.ts", 'import "../debugger/b.ts"; import "./c.ts"; import "../failure.ts";'),
+    complaints(
+      "tools/a.ts",
+      'import "../debugger/api.ts"; import "./c.ts"; import "../failure.ts";',
+    ),
     0,
   );
   assert.equal(

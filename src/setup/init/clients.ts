@@ -28,7 +28,7 @@ const VARIABLES = [
   ...SETTING_NAMES.filter((name) => SETTING_SPECS[name].only !== "file").map(variableOf),
 ];
 
-export const CLIENTS: readonly Client[] = [
+export const CLIENTS: readonly ClientProfile[] = [
   {
     name: "claude-code",
     files: [".mcp.json"],
