@@ -113,7 +113,7 @@ export class Prover {
       const { file, source } = await this.#codebase.open(hostFile);
       const outline = await source.outline();
       for (let asked = 1; asked <= Math.min(source.lines.length, LINES_SEARCHED); asked++) {
-        const line = outline.statementLine(asked);
+        const line = outline.anchorAt(asked)?.engineLine;
         if (line !== undefined) return { ...file, line, hostFile };
       }
     }

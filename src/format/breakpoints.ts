@@ -33,9 +33,34 @@ export function formatBreakpoint(breakpoint: BreakpointView, { withState = false
   return lines(
     [nameOf(breakpoint), ...details].join(", "),
     site.kind === "line" && `  ${site.line} | ${clip(site.text, 120)}`,
+    caveatsOf(breakpoint).map((caveat) => `  ${caveat}`),
     site.kind === "lost" && `  ${site.reason}`,
     site.kind === "function" && site.problem && `  Set as spelled: ${site.problem}`,
   );
+}
+
+export function explainPart(askedLine: number, partOf: number): string {
+  return `line ${askedLine} is a part of the statement at line ${partOf}, which stands for it: ` +
+    "PHP halts before the whole statement, whether or not that part then runs";
+}
+
+function caveatsOf({ site, mayLackHits }: BreakpointView): string[] {
+  return [
+    ...site.kind === "line" && site.partOf ? [explainPart(site.place.line, site.partOf)] : [],
+    ...mayLackHits
+      ? [
+        "equal items in a row may count as one hit: PHP halts alike for the next turn and for the rest of this line",
+      ]
+      : [],
+  ];
+}
+
+/** What a reader of a log must know about the logpoints that wrote it. */
+export function formatCaveats(logpoints: readonly BreakpointView[]): string[] {
+  const rows = logpoints.flatMap((logpoint) =>
+    caveatsOf(logpoint).map((caveat) => `(${nameOf(logpoint)}: ${caveat})`)
+  );
+  return firstRows(rows, 3, (more) => `(${more} more such notes: breakpoint_list)`);
 }
 
 function explain(cause: MissCause): string {
@@ -57,6 +82,8 @@ function explain(cause: MissCause): string {
       return `the path mapping is wrong. PHP ran ${cause.script}: start xdbg with --docker-root ${cause.dockerRoot}`;
     case "loopHead":
       return "its condition was false as the loop began, and PHP does not stop at a loop's head again. Use the body's first line";
+    case "closureNotCalled":
+      return `it stands on the closure that opens there, which was not called. For the statement around it, use line ${cause.statementLine}`;
     case "inlineCode":
       return "Xdebug cannot stop under php -r. Put the code in a file";
     case "notReached":

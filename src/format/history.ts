@@ -1,3 +1,4 @@
+import { toText } from "../bytes.ts";
 import type {
   Comparison,
   Difference,
@@ -8,6 +9,7 @@ import type {
   VariableHistory,
 } from "../debugger/api.ts";
 import { type Change, changesBetween } from "../php/changes.ts";
+import type { Entry } from "../php/value.ts";
 import { formatVariables, numberedLines, sourceAround } from "./frame.ts";
 import { unusualness } from "./outliers.ts";
 import { formatStatus } from "./response.ts";
@@ -112,11 +114,27 @@ function formatDifference({ cause, step, changes }: Difference): string[] {
   ];
 }
 
+function usedBy({ use }: LoggedStep, variables: readonly Entry[]): Entry[] {
+  return variables.filter(({ name }) => use.named.has(toText(name)));
+}
+
+/** For a comparison that found nothing, which says little about what was recorded only in part. */
+function formatNoDifference({ partlyCompared, fork }: Comparison): string {
+  const when = fork ? " before the lines do" : "";
+  if (partlyCompared.length === 0) return `No recorded value differs${when}.`;
+  const names = firstRows(partlyCompared, 5, (more) => `${more} more`).join(", ");
+  return `Values were compared only as far as they were recorded, and are equal that far${when}. ` +
+    `Cut short: ${names}. To compare all of one, log {md5(serialize(${
+      partlyCompared[0]
+    }))} in both runs.`;
+}
+
 export function formatComparison(
-  { differences, fork }: Comparison,
+  comparison: Comparison,
   earlier: RunView,
   later: RunView,
 ): string {
+  const { differences, fork } = comparison;
   const [first, ...rest] = differences;
   const side = (run: RunView, step: LoggedStep | undefined): string =>
     `  run ${run.number} ${
@@ -124,9 +142,7 @@ export function formatComparison(
     }`;
   const [branchA, branchB] = fork?.branch ?? [];
   const deciding = branchA && branchB
-    ? changesBetween(branchA.variables, branchB.variables).filter(({ path }) =>
-      branchB.text.includes(path.replace(/(\[|->).*/s, ""))
-    )
+    ? changesBetween(usedBy(branchB, branchA.variables), usedBy(branchB, branchB.variables))
     : [];
   const recordings = [earlier, later].map(({ reports }) => reports.steps.recording);
   const [returnedA, returnedB] = recordings.map((recording) => recording?.steps[0]?.call.returned);
@@ -137,7 +153,7 @@ export function formatComparison(
     ).join(" vs "),
     first
       ? `first value that differs, ${lines(formatDifference(first))}`
-      : `No recorded value differs${fork ? " before the lines do" : ""}.`,
+      : formatNoDifference(comparison),
     rest.slice(0, 3).map((difference) => `then ${lines(formatDifference(difference))}`),
     rest.length > 3 &&
       `(${rest.length - 3} later statements spread it: history with variable and run)`,

@@ -1,4 +1,5 @@
 import type { LogLine, LogReport, LogTemplate } from "../debugger/api.ts";
+import { formatCaveats } from "./breakpoints.ts";
 import { unusualness } from "./outliers.ts";
 import { at, clip, plural } from "./text.ts";
 import { inlineAttempt } from "./value.ts";
@@ -69,6 +70,10 @@ function fold(texts: readonly string[]): { first: number; last: number }[] {
 }
 
 export function formatLog(report: LogReport, budget: number): string[] {
+  return [...formatLines(report, budget), ...formatCaveats(report.logpoints)];
+}
+
+function formatLines(report: LogReport, budget: number): string[] {
   if (report.total <= FEW_LINES) {
     return logSentences(report, Math.min(300, budget / (2 * report.total)));
   }

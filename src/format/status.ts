@@ -13,6 +13,7 @@ import { describeHolder } from "../host/port-holder.ts";
 import { formatLog } from "./log.ts";
 import { formatPostMortem } from "./post-mortem.ts";
 import { formatOutput, formatStatus } from "./response.ts";
+import { formatProgress } from "./steps.ts";
 import { at, clip, firstRows, lines, plural, shrinkToFit } from "./text.ts";
 
 export function describeTrigger(trigger: TriggerSpec): string {
@@ -72,6 +73,7 @@ export function formatPending({ run, output }: PendingEvent): string {
       [...sessionRows(sessions), "It may be waiting for a paused session: status chooses one."],
     hasOutput && result.kind === "request" && `so far: ${formatStatus(result)}`,
     hasOutput && formatOutput(result, output, 400),
+    formatProgress(run.reports.steps, 1500),
     formatLog(run.reports.log, 800),
     describeStrangers(run),
   );

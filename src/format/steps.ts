@@ -1,10 +1,10 @@
 import { toBytes, toText } from "../bytes.ts";
-import type { LoggedStep, Recording, StepSeries } from "../debugger/api.ts";
+import type { LoggedStep, Recording, StepSeries, StepsReport } from "../debugger/api.ts";
 import type { Change } from "../php/changes.ts";
 import { isPartlyRead } from "../php/path.ts";
 import { changesOfStep } from "../php/source/loop-turn.ts";
 import { type Entry, entryNamed } from "../php/value.ts";
-import { clip, firstRows, keepEnds, lines } from "./text.ts";
+import { at, clip, firstRows, keepEnds, lines, plural } from "./text.ts";
 import { formatChanges, inline } from "./value.ts";
 
 const CHANGES_A_STEP = 8;
@@ -24,11 +24,11 @@ export function ranSteps({ steps, endsAtStop }: StepSeries): RanStep[] {
   const ran: RanStep[] = [];
   for (const step of steps) {
     const { previous, variables } = step;
-    const changes = previous ? changesOfStep(previous.text, previous.variables, variables) : [];
+    const changes = previous ? changesOfStep(previous, variables) : [];
     const last = ran.at(-1);
     if (last && last.step === previous) {
       last.changes = changes;
-      if (changes.length === 0) last.uncompared = partlyReadTarget(previous.text, variables);
+      if (changes.length === 0) last.uncompared = partlyReadTarget(previous, variables);
     } else if (previous && changes.length > 0) {
       ran.push({ step: previous, changes, isResumed: true });
     }
@@ -37,10 +37,11 @@ export function ranSteps({ steps, endsAtStop }: StepSeries): RanStep[] {
   return ran;
 }
 
-function partlyReadTarget(statement: string, variables: readonly Entry[]): string | undefined {
-  const name = /^(\$\w+)(?:\[|->)[^=(]*=(?![=>])/.exec(statement)?.[1];
-  const value = name && entryNamed(variables, toBytes(name))?.value;
-  return value && isPartlyRead(value) ? name : undefined;
+function partlyReadTarget({ use }: LoggedStep, variables: readonly Entry[]): string | undefined {
+  return [...use.writtenInto].find((name) => {
+    const value = entryNamed(variables, toBytes(name))?.value;
+    return value && isPartlyRead(value);
+  });
 }
 
 export function throwOfStep({ step: { threw, place }, isResumed }: RanStep): string[] {
@@ -105,7 +106,7 @@ export function recordingRows({ steps }: Recording): string[] {
   );
   return steps.map((step, index) => {
     const next = following.get(step);
-    const changes = next ? changesOfStep(step.text, step.variables, next.variables) : [];
+    const changes = next ? changesOfStep(step, next.variables) : [];
     const { returned } = step.call;
     return lines(
       !step.previous
@@ -124,4 +125,25 @@ export function changeRows(changes: readonly Change[], subject?: string): string
     6,
     (more) => `(${more} more)`,
   );
+}
+
+/** How far the steps and the recording of a run have got, for a wait that ends before they do. */
+export function formatProgress({ series, recording }: StepsReport, budget: number): string[] {
+  const stepping = series.findLast(({ endsAtStop }) => !endsAtStop);
+  const [step, recorded] = [stepping, recording].map((log) => log?.steps.at(-1));
+  return [
+    ...stepping && step
+      ? [
+        ...formatSeries(ranSteps(stepping), budget),
+        `${plural(stepping.begun - 1, "step")} done so far; the next began at ${at(step.place)}`,
+      ]
+      : [],
+    ...recording && recorded
+      ? [
+        `recorded ${plural(recording.steps.length, "step")} in ${
+          plural(recording.calls, "call")
+        } of ${recording.subject} so far, the last at ${at(recorded.place)}: see history`,
+      ]
+      : [],
+  ];
 }

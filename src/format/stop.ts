@@ -1,5 +1,6 @@
 import type { HitView, Returned, StopEvent, StopReason, WatchReading } from "../debugger/api.ts";
 import { valueChanges } from "../php/changes.ts";
+import { explainPart } from "./breakpoints.ts";
 import { formatCallers, formatSource, formatVariables, sourceAround } from "./frame.ts";
 import { formatRecentLog } from "./log.ts";
 import { formatHops } from "./request-chain.ts";
@@ -30,6 +31,7 @@ export function formatStop(event: StopEvent, inFull = event.isRepeat): string {
     lines(
       !inFull && formatSeries(ran, SERIES_BUDGET * scale),
       head,
+      reason.kind === "breakpoint" && formatParts(reason.hits),
       !isShort && event.run.result?.kind === "request" && formatHops(event.run.result.hops),
       thrown && `${thrown.className}: ${clip(thrown.message, 500 * scale)}`,
       stop.returned && formatReturned(stop.returned) +
@@ -75,6 +77,13 @@ function describeReason(reason: StopReason, line: number): string {
     default:
       return reason.kind;
   }
+}
+
+/** Said at the first hit, which is enough. */
+function formatParts(hits: readonly HitView[]): string[] {
+  return hits.flatMap(({ askedLine, partOf, hit }) =>
+    askedLine && partOf && hit === 1 ? [`(${explainPart(askedLine, partOf)})`] : []
+  ).slice(0, 2);
 }
 
 function describeHit({ id, askedLine, hit, error }: HitView, line: number): string {

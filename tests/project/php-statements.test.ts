@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { uriFromPath } from "../../src/project/paths.ts";
-import { outline } from "../../src/php/source/statements.ts";
+import { Outline } from "../../src/php/source/statements.ts";
+import { parse } from "../../src/php/source/syntax.ts";
 import { inProject, stopsOf } from "./php-engine.ts";
+
+const outline = async (source) => new Outline(source.split("\n"), await parse(source));
 
 /** A breakpoint on a line marked `#>x` must stop on a line marked `#=x`; on `#>-`, nowhere. */
 const MARKED = String.raw`<?php #>first
@@ -183,7 +186,7 @@ Deno.test("a breakpoint on any kind of line stops where the code there runs", as
     for (const [index, content] of lines.entries()) {
       const label = /#[>=](\S+)$/.exec(content)?.[1];
       if (!label) continue;
-      const line = parsed.statementLine(index + 1);
+      const line = parsed.anchorAt(index + 1)?.engineLine;
       if (line && !firstStops.has(line)) {
         const stops = await stopsOf(`${root}/a.php`, [{ type: "line", uri, line }]);
         firstStops.set(line, stops[0]?.line);
@@ -199,7 +202,7 @@ Deno.test("a breakpoint on any kind of line stops where the code there runs", as
 
 async function linesOf(source: string): Promise<(number | undefined)[]> {
   const parsed = await outline(source);
-  return source.split("\n").map((_, index) => parsed.statementLine(index + 1));
+  return source.split("\n").map((_, index) => parsed.anchorAt(index + 1)?.engineLine);
 }
 
 Deno.test("a blank line passes over a function, and its docblock enters it", async () => {
@@ -263,7 +266,10 @@ Deno.test("no damage to a source makes the outline throw or hang", async () => {
       const source = MARKED.slice(0, cut) + inserted + MARKED.slice(cut + resume);
       const parsed = await outline(source);
       const count = source.split("\n").length;
-      const found = [parsed.statementLine(count >> 1), ...parsed.entryLines().map((e) => e.line)];
+      const found = [
+        parsed.anchorAt(count >> 1)?.engineLine,
+        ...parsed.entryLines().map((e) => e.line),
+      ];
       for (const line of found) assert.ok(line === undefined || line >= 1 && line <= count);
     }),
     { seed: 3, numRuns: 200, examples: [[6, "#[A(1,", MARKED.length]] },

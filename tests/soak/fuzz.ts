@@ -8,17 +8,17 @@ const CALL = new Script("work()");
 const context = createContext({});
 
 /** Only the engine's own timeout can interrupt a regular expression that backtracks. */
-function verdictOn(parse, input, hangMs) {
-  context.work = () => {
+async function verdictOn(parse, input, hangMs) {
+  context.work = async () => {
     try {
-      parse(input);
+      await parse(input);
       return "read";
     } catch (error) {
       return error instanceof Failure && error.message !== "" ? "refused" : `crash (${error})`;
     }
   };
   try {
-    return CALL.runInContext(context, { timeout: hangMs });
+    return await CALL.runInContext(context, { timeout: hangMs });
   } catch {
     return `no answer in ${hangMs} ms`;
   }
@@ -82,7 +82,7 @@ export async function soakParsers({ seed, short, long, hangMs }) {
     // Taken off the list, so that a long input is freed once it has been used.
     for (let next; (next = cases.shift());) {
       const startedAt = performance.now();
-      const verdict = verdictOn(parser.parse, next.input, hangMs);
+      const verdict = await verdictOn(parser.parse, next.input, hangMs);
       slowestMs = Math.max(slowestMs, performance.now() - startedAt);
       findings.expect(verdict in counts, `${name}: ${verdict} on ${next.recipe}`);
       if (!(verdict in counts)) break;

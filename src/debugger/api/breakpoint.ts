@@ -37,7 +37,14 @@ export interface BreakpointUpdate {
 
 export type SiteView =
   /** `place` is the line that was asked for; `line` and `text` are the statement that it stands on. */
-  | { readonly kind: "line"; readonly place: Place; readonly line: number; readonly text: string }
+  | {
+    readonly kind: "line";
+    readonly place: Place;
+    readonly line: number;
+    readonly text: string;
+    /** Where the statement begins, if the asked line is a part of it that PHP may leave out. */
+    readonly partOf: number | undefined;
+  }
   | {
     readonly kind: "function";
     readonly name: string;
@@ -61,6 +68,8 @@ export interface BreakpointView {
   readonly log: LogTemplate | undefined;
   /** Its hits in the current or last run. */
   readonly hits: number;
+  /** Its line is the whole body of a loop, and some turns could not be told from the one before. */
+  readonly mayLackHits: boolean;
 }
 
 /** Why a breakpoint never paused or logged. */
@@ -70,6 +79,7 @@ export type MissCause =
   /** A worker has the breakpoint too, and may yet reach it. */
   | { readonly kind: "leftToWorker"; readonly run: number }
   | { readonly kind: "tooFewHits"; readonly hits: number }
+  | { readonly kind: "closureNotCalled"; readonly statementLine: number }
   | { readonly kind: "wrongMapping"; readonly script: string; readonly dockerRoot: string }
   | {
     readonly kind:

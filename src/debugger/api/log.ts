@@ -1,6 +1,6 @@
 import type { Attempt } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { LogTemplate } from "./breakpoint.ts";
+import type { BreakpointView, LogTemplate } from "./breakpoint.ts";
 
 /** What one logpoint printed at one hit. */
 export interface LogLine {
@@ -18,4 +18,6 @@ export interface LogReport {
   /** The first and the last lines, in order. `total` also counts those between that were dropped. */
   readonly lines: readonly LogLine[];
   readonly total: number;
+  /** Those that have printed. */
+  readonly logpoints: readonly BreakpointView[];
 }

@@ -1,4 +1,5 @@
 import type { Change } from "../../php/changes.ts";
+import type { VariableUse } from "../../php/source/variable-use.ts";
 import type { Thrown } from "../../php/thrown.ts";
 import type { Entry, Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
@@ -28,6 +29,10 @@ export interface LoggedStep {
   readonly text: string;
   readonly source: FileVersion | undefined;
   readonly variables: readonly Entry[];
+  /** What the statement's code does with variables; nothing, where its source is not to be had. */
+  readonly use: VariableUse;
+  /** The variables into which a `foreach` or a `catch` puts another value. */
+  readonly replaced: ReadonlySet<string> | undefined;
   /** The step before this one in the same call. */
   readonly previous: LoggedStep | undefined;
   /** An exception that came out of the statement. */
@@ -51,6 +56,8 @@ export interface StepSeries extends StepLog {
   readonly session: number;
   /** The last step is where the script paused, and has not run. */
   readonly endsAtStop: boolean;
+  /** How many of the steps that were asked for have begun. */
+  readonly begun: number;
 }
 
 export interface StepsReport {
@@ -80,6 +87,8 @@ export interface Difference {
 
 export interface Comparison {
   readonly differences: readonly Difference[];
+  /** Variables in which no difference was found, but which were recorded only in part. */
+  readonly partlyCompared: readonly string[];
   /** Where the runs first execute different lines. A side is absent when its run ended there. */
   readonly fork: {
     readonly earlier: LoggedStep | undefined;

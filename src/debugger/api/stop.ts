@@ -17,6 +17,8 @@ export interface HitView {
   readonly hit: number;
   /** For a line breakpoint, which the engine may have moved. */
   readonly askedLine: number | undefined;
+  /** Where the statement begins, if `askedLine` is a part of it that PHP may leave out. */
+  readonly partOf: number | undefined;
   /** What the breakpoint's condition threw. */
   readonly error: string | undefined;
 }

@@ -19,6 +19,8 @@ export class HitStats {
   /** How often the breakpoint paused or logged. */
   acted = 0;
   wasReached = false;
+  /** A halt that may have been a new pass was taken for the rest of the one before. */
+  mayLackHits = false;
   /** Where the engine put it, which proves that the file was loaded. */
   resolved: Place | undefined;
   conditionError: string | undefined;
@@ -80,6 +82,7 @@ export class Breakpoint {
       hitCount,
       log,
       hits: stats?.hits ?? 0,
+      mayLackHits: stats?.mayLackHits ?? false,
     };
   }
 
@@ -89,7 +92,13 @@ export class Breakpoint {
       case "line": {
         const line = resolved?.line ?? site.statementLine;
         const place = { ...site.place, line: site.askedLine };
-        return { kind: "line", place, line, text: site.source.line(line).trim() };
+        return {
+          kind: "line",
+          place,
+          line,
+          text: site.source.line(line).trim(),
+          partOf: site.partOf,
+        };
       }
       case "function": {
         const { display: name, declarations, problem } = site.resolved;

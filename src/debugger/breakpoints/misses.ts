@@ -35,16 +35,14 @@ function causeOf(
   if (site.kind === "lost") return { kind: "lost", detail: site.reason };
   if (conditionError !== undefined) return { kind: "conditionError", detail: conditionError };
   if (hits > 0) return { kind: "tooFewHits", hits };
-  if (
-    wasReached && site.kind === "line" &&
-    /^\s*(foreach|while)\b[^;]*$/.test(site.source.line(site.statementLine))
-  ) {
-    return { kind: "loopHead" };
-  }
+  if (wasReached && site.kind === "line" && site.isLoopHead) return { kind: "loopHead" };
   if (wasReached) return { kind: "neverTrue", warning: conditionWarning };
   if (site.kind === "exception") return { kind: "notThrown" };
   if (script === "dbgp://stdin" && (resolved || site.kind === "function")) {
     return { kind: "inlineCode" };
+  }
+  if (resolved && site.kind === "line" && site.closureIn) {
+    return { kind: "closureNotCalled", statementLine: site.closureIn };
   }
   if (resolved) return { kind: "notReached" };
   const dockerRoot = script && codebase.containerRootFor(script);

@@ -1,6 +1,14 @@
 import { Failure } from "../../failure.ts";
-import { furtherHalts } from "../../php/source/line-halts.ts";
+import { isEmptyCatch } from "../../php/source/catch-blocks.ts";
+import type { Flow } from "../../php/source/flow.ts";
+import {
+  codeLines,
+  isLoopBegunOnce,
+  mayBeLeftOut,
+  statementAroundClosure,
+} from "../../php/source/line-parts.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
+import { startLine } from "../../php/source/syntax.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { ResolvedFunction } from "../../project/functions/functions.ts";
 import type { Place } from "../../project/place.ts";
@@ -18,15 +26,20 @@ export interface LineSite {
   readonly kind: "line";
   /** What the engine is given. It moves that down to the next opcode. */
   readonly place: Place;
-  /** Where we expect it to end up. */
+  /** Where its statement begins. */
   readonly statementLine: number;
+  /** Where we expect the engine to put it. */
+  readonly haltLine: number;
   readonly askedLine: number;
-  /** In one pass through a line of several statements. */
-  readonly furtherHalts: number;
+  /** Where the statement begins, if the asked line is a part of it that PHP may leave out. */
+  readonly partOf: number | undefined;
+  /** Where a longer statement begins, if the breakpoint stands on a closure that opens within it. */
+  readonly closureIn: number | undefined;
+  /** It stands on the head of a loop, where PHP halts only as the loop begins. */
+  readonly isLoopHead: boolean;
   readonly source: SourceText;
+  readonly flow: Flow;
 }
-
-const NO_CODE = /^\s*(\{?\s*$|\/\/|\/?\*|#(?!\[))/;
 
 /** `earlier` is the last site of the same target: of several matching lines, the nearest is meant. */
 export async function locate(
@@ -40,8 +53,10 @@ export async function locate(
     return { kind: "function", resolved, onReturn: target.onReturn };
   }
   const { file, source } = await codebase.open(target.file);
+  const syntax = await source.syntax();
   const askedLine = target.kind === "line" ? target.line : matchingLine(
     source,
+    codeLines(syntax),
     target.text,
     file.shown,
     earlier?.kind === "line" ? earlier.askedLine : undefined,
@@ -51,16 +66,13 @@ export async function locate(
       `Cannot break at ${file.shown}:${askedLine}: the file has ${source.lines.length} lines.`,
     );
   }
-  const below = source.range(askedLine, askedLine + 20).map(({ text }) =>
-    text.replace(/(\/\/|#).*|^\s*\/?\*.*/, "")
-  ).join(" ");
-  if (/^[\s}]*catch\s*\([^)]*\)\s*\{\s*\}/.test(below)) {
+  if (isEmptyCatch(syntax, askedLine)) {
     throw new Failure(
       `Cannot break at ${file.shown}:${askedLine}: that catch block has no statement. Use stopOnException with its class.`,
     );
   }
-  const line = (await source.outline()).statementLine(askedLine);
-  if (line === undefined) {
+  const anchor = (await source.outline()).anchorAt(askedLine);
+  if (!anchor) {
     throw new Failure(
       `Cannot break at ${file.shown}:${askedLine}: nothing runs there ` +
         `(${
@@ -68,20 +80,24 @@ export async function locate(
         }). Choose a line inside a function.`,
     );
   }
-  const statementLine =
-    source.range(line, line + 5).find(({ text }) => !NO_CODE.test(text))?.number ?? line;
+  const { engineLine, line, haltLine, statement } = anchor;
   return {
     kind: "line",
-    place: { ...file, line },
-    statementLine,
+    place: { ...file, line: engineLine },
+    statementLine: line,
+    haltLine,
     askedLine,
+    partOf: statement && mayBeLeftOut(statement, askedLine) ? startLine(statement) : undefined,
+    closureIn: line >= askedLine ? statementAroundClosure(syntax, askedLine) : undefined,
+    isLoopHead: statement !== undefined && isLoopBegunOnce(statement),
     source,
-    furtherHalts: furtherHalts(source, statementLine),
+    flow: await source.flow(),
   };
 }
 
 function matchingLine(
   source: SourceText,
+  withCode: ReadonlySet<number>,
   text: string,
   shown: string,
   near: number | undefined,
@@ -90,7 +106,7 @@ function matchingLine(
   const all = source.range(1, Infinity).filter((line) =>
     squeeze(line.text).includes(squeeze(text))
   );
-  const code = all.filter((line) => !NO_CODE.test(line.text));
+  const code = all.filter((line) => withCode.has(line.number));
   const numbers = (code.length > 0 ? code : all).map(({ number }) => number);
   if (near !== undefined) numbers.sort((a, b) => Math.abs(a - near) - Math.abs(b - near));
   const [first] = numbers;

@@ -1,4 +1,5 @@
 import { Failure } from "../../failure.ts";
+import { readsAsPhp } from "../../php/source/expression.ts";
 import { parseFunctionName } from "../../project/functions/functions.ts";
 import type { BreakpointTarget, HitCount, Launch, LogTemplate } from "../api.ts";
 
@@ -12,6 +13,7 @@ export interface BreakpointSpec {
 }
 
 const MAX_EXPRESSIONS = 20;
+const MAX_CONDITION_TRIES = 4;
 const PLACE = /^(.+?):(\d+)(?=\s|$)/s;
 
 /** `src/Cart.php:42` or `App\Cart::total`, either with an optional ` if $sum < 0`. */
@@ -26,21 +28,42 @@ export function parseBreakpoint(text: string): BreakpointSpec {
   );
 }
 
-/** `src/Cart.php:42 sum={$sum}`, with an optional ` if $sum < 0` after the last brace. */
-export function parseLogpoint(text: string): BreakpointSpec {
+/** `src/Cart.php:42 sum={$sum}`, with an optional `if $sum < 0` before or after the message. */
+export async function parseLogpoint(text: string): Promise<BreakpointSpec> {
   const [target, rest] = splitTarget(text);
   const leading = /^if\s+(?!\s)([^{}]*?[^{}\s])\s+((?:[\w$]+[=:]\s?)?\{.*)$/s.exec(rest);
-  if (leading?.[1] && leading[2]) {
+  if (leading?.[1] && leading[2] && await isCondition(leading[1])) {
     return { target, condition: leading[1], log: parseTemplate(leading[2]) };
   }
-  const afterBraces = rest.lastIndexOf("}") + 1;
-  const tail = rest.slice(afterBraces);
-  const word = / ?\bif\s/.exec(tail);
-  const condition = word ? tail.slice(word.index + word[0].length) : "";
-  if (!word || tail.includes("{") || !condition.includes("$")) {
-    return { target, condition: undefined, log: parseTemplate(rest) };
+  let mistaken: number | undefined;
+  for (const at of wordsIfOutsideBraces(rest)) {
+    const tail = rest.slice(at + "if".length);
+    if (await readsAsPhp(tail)) return withCondition(target, rest, at);
+    if (tail.includes("$") && !tail.includes("{")) mistaken ??= at;
   }
-  return { target, condition, log: parseTemplate(rest.slice(0, afterBraces + word.index)) };
+  // What names a variable was meant as a condition, and its mistake is reported at the first pass.
+  if (mistaken !== undefined) return withCondition(target, rest, mistaken);
+  return { target, condition: undefined, log: parseTemplate(rest) };
+}
+
+async function isCondition(code: string): Promise<boolean> {
+  return code.includes("$") || await readsAsPhp(code);
+}
+
+function withCondition(target: BreakpointTarget, text: string, at: number): BreakpointSpec {
+  const condition = text.slice(at + "if".length).trim();
+  return { target, condition, log: parseTemplate(text.slice(0, at).trimEnd()) };
+}
+
+/** The first few, since each costs a parse. */
+function wordsIfOutsideBraces(text: string): number[] {
+  const found: number[] = [];
+  const next = /\{|(?<![\w$])if(?=[\s(])/g;
+  for (let match; found.length < MAX_CONDITION_TRIES && (match = next.exec(text));) {
+    if (match[0] === "if") found.push(match.index);
+    else next.lastIndex = closingBrace(text, match.index) + 1 || text.length;
+  }
+  return found;
 }
 
 export function parsePlace(text: string): BreakpointTarget {
@@ -146,11 +169,13 @@ export function exceptionTarget(className: string | undefined): BreakpointTarget
 }
 
 /** The breakpoints and logpoints that a launch brings. */
-export function specsOf({ breakpoints = [], log = [], stopOnException }: Launch): BreakpointSpec[] {
+export async function specsOf(
+  { breakpoints = [], log = [], stopOnException }: Launch,
+): Promise<BreakpointSpec[]> {
   const className = typeof stopOnException === "string" ? stopOnException : undefined;
   return [
     ...breakpoints.map(parseBreakpoint),
-    ...log.map(parseLogpoint),
+    ...await Promise.all(log.map(parseLogpoint)),
     ...stopOnException ? [{ target: exceptionTarget(className) }] : [],
   ];
 }

@@ -1,4 +1,5 @@
 import type { LogLine, LogReport } from "../api.ts";
+import type { Breakpoint, HitStats } from "../breakpoints/breakpoint.ts";
 import { attemptAt } from "../session/attempt.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { Halt } from "../session/halt.ts";
@@ -13,6 +14,7 @@ const LOG_LINES_KEPT = 5000;
 export class LogCollector implements Collector<LogReport> {
   readonly #first: LogLine[] = [];
   readonly #ring: LogLine[] = [];
+  readonly #logpoints = new Map<Breakpoint, HitStats>();
   #total = 0;
 
   get hasFindings(): boolean {
@@ -28,17 +30,19 @@ export class LogCollector implements Collector<LogReport> {
     const oldest = total > 2 * LOG_LINES_KEPT ? total % LOG_LINES_KEPT : 0;
     return {
       total,
+      logpoints: [...this.#logpoints].map(([logpoint, stats]) => logpoint.view(stats)),
       lines: this.#first.concat(this.#ring.slice(oldest), this.#ring.slice(0, oldest)),
     };
   }
 
   async #log(
-    { breakpoint, hit, error }: BreakpointHit,
+    { breakpoint, stats, hit, error }: BreakpointHit,
     halt: Halt,
     session: SessionContext,
   ): Promise<void> {
     const { id: breakpointId, log: template } = breakpoint;
     if (!template) return;
+    this.#logpoints.set(breakpoint, stats);
     const expressions = error === undefined ? template.expressions : [];
     const { lostFrame, place } = halt;
     const cells = lostFrame

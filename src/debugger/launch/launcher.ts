@@ -92,7 +92,7 @@ export class Launcher {
     const { store, events } = this.#options;
     const { codebase, settings } = setting;
     // All that was asked for is checked before anything is started or let go.
-    const specs = specsOf(launch);
+    const specs = await specsOf(launch);
     for (const spec of specs) permit(spec, settings);
     const own = await Promise.all(
       specs.map(async (spec) => ({ spec, site: await locate(spec.target, codebase) })),

@@ -123,7 +123,7 @@ export class Driver {
 
   #requests(): BindingRequest[] {
     return [
-      ...this.#run.breakpoints.active().flatMap((breakpoint) => this.#matcher.requests(breakpoint)),
+      ...this.#matcher.requests(),
       ...this.#goal?.requests() ?? [],
       ...this.#observers.flatMap((observer) => observer.bindings?.() ?? []),
       // A step that was interrupted stays armed and halts the engine later, just as xdebug_break()
@@ -136,7 +136,7 @@ export class Driver {
     const { halt } = this;
     const wanted = [
       this.isPauseWanted && "step_into",
-      halt && await this.#matcher.pass.motion(halt),
+      halt && await this.#matcher.motion(halt),
       await goal.motion(halt),
     ];
     if (halt) {
@@ -173,5 +173,6 @@ export class Driver {
 }
 
 function viewOfHit({ breakpoint: { id, site }, hit, error }: BreakpointHit): HitView {
-  return { id, hit, error, askedLine: site.kind === "line" ? site.askedLine : undefined };
+  const { askedLine, partOf } = site.kind === "line" ? site : {};
+  return { id, hit, error, askedLine, partOf };
 }

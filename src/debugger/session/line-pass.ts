@@ -1,28 +1,149 @@
+import { toText } from "../../bytes.ts";
 import type { Motion } from "../../dbgp/engine.ts";
-import { isSamePlace, type Place } from "../../project/place.ts";
+import { isPartlyRead } from "../../php/path.ts";
+import { pureTestOf } from "../../php/source/expression.ts";
+import { type Move, type Position, positionAfter, type Routine } from "../../php/source/flow.ts";
+import { provenMoves } from "../../php/source/loop-turn.ts";
+import type { Entry, Value } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
+import { attemptAt } from "./attempt.ts";
+import type { BindingRequest } from "./bindings.ts";
+import type { SessionContext } from "./context.ts";
+import { fiberOf, successorLines } from "./fibers.ts";
 import type { Halt } from "./halt.ts";
 
-/** Follows a pass through a line of several statements, so that it counts as one hit. */
-export class LinePass {
-  #open: { place: Place; depth: number; halts: number } | undefined;
+/** A call whose next halt may belong to the same pass as its last one. */
+interface OpenPass {
+  readonly fiber: string;
+  readonly depth: number;
+  readonly place: Place;
+  readonly routine: Routine;
+  readonly position: Position;
+  /** Only where the next halt on this line could be either the same pass or a loop's next turn. */
+  readonly clues: { readonly variables?: readonly Entry[]; readonly test?: boolean };
+  hasThrown: boolean;
+}
+
+export interface PassVerdict {
+  /** The halt is a later part of a pass that began at an earlier one. */
+  readonly isCounted: boolean;
+  /** Nothing told the two apart, so a loop's next turn may have been taken for the same pass. */
+  readonly isGuess: boolean;
+}
+
+const NEW_PASS: PassVerdict = { isCounted: false, isGuess: false };
+
+/**
+ * Follows a pass through a line of several statements, so that it counts as one hit. The engine
+ * names only the line of a halt; the file's control flow says which statement that can be.
+ */
+export class LinePasses {
+  readonly #context: SessionContext;
+  /** Outermost first within each fiber. */
+  #open: OpenPass[] = [];
+  #fiber = "";
+  /** Where the latest halt stands, if an open pass led to it. */
+  #reached: Position = [];
+
+  constructor(context: SessionContext) {
+    this.#context = context;
+  }
+
+  /** A step does not survive a switch of fibers, so a pass in another one waits by breakpoints. */
+  bindings(): BindingRequest[] {
+    return this.#open.filter(({ fiber }) => fiber !== this.#fiber)
+      .flatMap(({ place, routine, position }) => successorLines(place, routine, position));
+  }
 
   /** We must see where the engine goes next, to know when the pass is over. */
   async motion(halt: Halt): Promise<Motion | undefined> {
-    return this.#open && (await halt.depth() > this.#open.depth ? "step_out" : "step_over");
+    const open = this.#open.findLast(({ fiber }) => fiber === this.#fiber);
+    return open && (await halt.depth() > open.depth ? "step_out" : "step_over");
   }
 
-  async begin(halt: Halt, halts: number): Promise<void> {
-    if (halts > 0) this.#open ??= { place: halt.place, depth: await halt.depth(), halts };
+  /** Every halt comes here, before any `follow`. */
+  async review(halt: Halt): Promise<PassVerdict> {
+    this.#reached = [];
+    if (this.#open.length === 0) return NEW_PASS;
+    const [frames, depth] = await Promise.all([halt.frames(), halt.depth()]);
+    const fiber = this.#fiber = fiberOf(frames);
+    if (halt.kind === "throw") { for (const open of this.#open) open.hasThrown = true; }
+    if (halt.kind !== "statement") return NEW_PASS;
+    const open = this.#open.find((each) => each.fiber === fiber && each.depth === depth);
+    this.#open = this.#open.filter((each) => each.fiber !== fiber || each.depth < depth);
+    if (!open || open.place.path !== halt.place.path) return NEW_PASS;
+    const fitting = open.routine.movesTo(open.position, halt.place.line, open.hasThrown);
+    const { moves, isGuess } = await choose(fitting, open, halt);
+    this.#reached = positionAfter(moves);
+    return { isCounted: moves.some(({ isSamePass }) => isSamePass), isGuess };
   }
 
-  /** Whether `halt` is a later statement of a pass that has been counted. */
-  async includes(halt: Halt): Promise<boolean> {
-    const open = this.#open;
-    if (!open || halt.kind !== "statement") return false;
-    const depth = await halt.depth();
-    if (depth > open.depth) return false;
-    const isIncluded = depth === open.depth && isSamePlace(open.place, halt.place);
-    if (!isIncluded || --open.halts === 0) this.#open = undefined;
-    return isIncluded;
+  /** Watches where this call goes next, if that matters. `seesEveryPass`: no condition hides one. */
+  async follow(halt: Halt, seesEveryPass: boolean): Promise<void> {
+    const { place } = halt;
+    const source = await halt.source();
+    const flow = await source?.flow();
+    if (!source || !flow?.hasOnwardMoves(place.line)) return;
+    const [frames, depth] = await Promise.all([halt.frames(), halt.depth()]);
+    const routine = flow.routineOf(frames[0]?.name ?? "", place.line);
+    if (!routine) return;
+    const position = this.#reached.length > 0
+      ? this.#reached
+      : routine.arrivalsAt(place.line, seesEveryPass);
+    const here = routine.pointsAt(place.line);
+    const moves = routine.movesFrom(position).filter(({ from, to, isSamePass }) =>
+      isSamePass || (here.includes(to) && !from.use.yields)
+    );
+    if (moves.length === 0) return;
+    const isAmbiguous = new Set(moves.map(({ isSamePass }) => isSamePass)).size > 1;
+    const variables = isAmbiguous ? await halt.variables() : undefined;
+    const test = variables && await this.#foreseeTest(halt, position, source.lines, variables);
+    const fiber = this.#fiber = fiberOf(frames);
+    const clues = { variables, test };
+    this.#open.push({ fiber, depth, place, routine, position, clues, hasThrown: false });
   }
+
+  /** What the `if` at this halt will find, where asking cannot run any of the application's code. */
+  async #foreseeTest(
+    halt: Halt,
+    [point, ...others]: Position,
+    lines: readonly string[],
+    variables: readonly Entry[],
+  ): Promise<boolean | undefined> {
+    const code = point?.node.kind === "if" && others.length === 0 && pureTestOf(point.node, lines);
+    const operands = variables.filter(({ name }) => point?.use.named.has(toText(name)));
+    if (!code || !operands.every(({ value }) => !isPartlyRead(value) && hasNoObject(value))) {
+      return undefined;
+    }
+    const [result] = await attemptAt(halt, [`(bool)${code}`], this.#context);
+    return result && "value" in result && result.value.kind === "scalar"
+      ? result.value.text === "true"
+      : undefined;
+  }
+}
+
+function hasNoObject(value: Value): boolean {
+  if (value.kind === "array") return value.entries.every((entry) => hasNoObject(entry.value));
+  return value.kind !== "object";
+}
+
+/** Where a line is a loop's whole body, the rest of a pass and the next turn halt alike. */
+async function choose(
+  fitting: readonly Move[],
+  { clues: { variables, test } }: OpenPass,
+  halt: Halt,
+): Promise<{ moves: readonly Move[]; isGuess: boolean }> {
+  const isThrown = halt.arrivedBy !== undefined && fitting.some(({ isThrow }) => isThrow);
+  const moves = fitting.filter(({ when, isThrow }) =>
+    isThrown ? isThrow : test === undefined || when === test
+  );
+  const onward = moves.filter(({ isSamePass }) => isSamePass);
+  const turns = moves.filter(({ isSamePass }) => !isSamePass);
+  if (onward.length === 0 || turns.length === 0) return { moves, isGuess: false };
+  const proven = variables ? provenMoves(turns, variables, await halt.variables()) : [];
+  if (proven.length > 0) return { moves: proven, isGuess: false };
+  return {
+    moves: onward,
+    isGuess: !turns.every(({ heads }) => heads.some(({ hasKey }) => hasKey)),
+  };
 }

@@ -1,32 +1,79 @@
-import type { SourceText } from "./source-text.ts";
+import {
+  children,
+  endLine,
+  isFunction,
+  type Node,
+  startLine,
+  type Syntax,
+  walk,
+} from "./syntax.ts";
 
 /** The engine does not say why PHP is where it is after a throw, so the source has to. */
 
-const LINES_SEARCHED = 60;
-const NOT_CODE = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|^\s*\/?\*.*|(?:\/\/|#).*/g;
-
-function codeAbove(source: SourceText, line: number): { code: string; number: number }[] {
-  return source.range(line - LINES_SEARCHED, line).reverse()
-    .map(({ text, number }) => ({ code: text.slice(0, 2000).replace(NOT_CODE, ""), number }));
+function spans(node: Node, line: number): boolean {
+  return startLine(node) <= line && line <= endLine(node);
 }
 
-export function isInFinally(source: SourceText, line: number): boolean {
-  const [own, ...above] = codeAbove(source, line);
-  if (/\bfinally\b/.test(own?.code ?? "")) return true;
-  const code = above.reverse().map((each) => each.code).join("\n");
-  let closed = 0;
-  for (const { 0: brace, index } of [...code.matchAll(/[{}]/g)].reverse()) {
-    closed += brace === "}" ? 1 : -1;
-    if (closed >= 0) continue;
-    closed = 0;
-    const head = code.slice(0, index).split(/[;{}]/).at(-1) ?? "";
-    if (/\b(finally|function)\b/.test(head)) return !head.includes("function");
-  }
-  return false;
+/** The nodes around `line` in its own function, outermost first. */
+function nodesAround({ statements }: Syntax, line: number): Node[] {
+  const around = [...walk(statements, (node) => spans(node, line))]
+    .filter((node) => spans(node, line));
+  return around.slice(
+    Math.max(0, around.findLastIndex((node) => isFunction(node) && startLine(node) < line)),
+  );
 }
 
-/** The `catch` at or above a statement. An empty one has no statement of its own. */
-export function catchLine(source: SourceText, line: number): number {
-  const found = codeAbove(source, line).find(({ code }) => /\b(catch|function)\b/.test(code));
-  return found && /\bcatch\b/.test(found.code) ? found.number : line;
+function isEmpty(clause: Node): boolean {
+  return children(clause, "body").flatMap((body) => children(body, "children"))
+    .every(({ kind }) => kind === "noop");
+}
+
+export function isInFinally(syntax: Syntax, line: number): boolean {
+  return nodesAround(syntax, line).some((node) =>
+    children(node, "always").some((block) => spans(block, line))
+  );
+}
+
+/**
+ * The `catch` that led to a halt on `line`. An empty one has no statement of its own, so that is
+ * the one around `triedLine`, where the frame stood at the throw, or else the nearest above.
+ */
+export function catchLine(syntax: Syntax, line: number, triedLine?: number): number {
+  const clausesOf = (nodes: readonly Node[]): Node[] =>
+    nodes.flatMap((node) => children(node, "catches"));
+  const tries = triedLine === undefined
+    ? []
+    : nodesAround(syntax, triedLine).filter((node) =>
+      children(node, "body").some((body) => spans(body, triedLine))
+    ).reverse();
+  const around = nodesAround(syntax, line);
+  const holdsHalt = (clause: Node): boolean => spans(clause, line) && !isEmpty(clause);
+  const scope = around[0] && isFunction(around[0])
+    ? children(around[0], "body")
+    : syntax.statements;
+  const clause = clausesOf(tries).find(holdsHalt) ?? clausesOf(tries).find(isEmpty) ??
+    clausesOf(around).findLast(holdsHalt) ??
+    clausesOf([...walk(scope, (node) => !isFunction(node))])
+      .findLast((each) => isEmpty(each) && startLine(each) <= line);
+  return clause ? startLine(clause) : line;
+}
+
+/** Whether `line` belongs to a `catch` with no statement, and to nothing else that runs. */
+export function isEmptyCatch(syntax: Syntax, line: number): boolean {
+  const statement = nodesAround(syntax, line).findLast(({ kind }) => kind === "try");
+  const clause = children(statement, "catches").findLast((each) => spans(each, line));
+  if (!statement || !clause || !isEmpty(clause)) return false;
+  const blocks = children(statement, "body", "always").flatMap((block) =>
+    children(block, "children")
+  );
+  return startLine(statement) < line &&
+    !blocks.some((node) => node.kind !== "noop" && spans(node, line));
+}
+
+/** Whether `line` throws what a variable holds, as opposed to something that it creates. */
+export function throwsVariable(syntax: Syntax, line: number): boolean {
+  return nodesAround(syntax, line).some((node) =>
+    node.kind === "throw" &&
+    children(node, "what").some(({ kind }) => kind === "variable" || kind.endsWith("lookup"))
+  );
 }

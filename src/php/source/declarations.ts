@@ -1,3 +1,4 @@
+import { importsAmong, joinNames } from "./names.ts";
 import {
   child,
   children,
@@ -59,11 +60,8 @@ class Scope {
 
   constructor(namespace: string, statements: readonly Node[]) {
     this.#namespace = namespace;
-    for (const group of statements.filter(({ kind, type }) => kind === "usegroup" && !type)) {
-      for (const item of children(group, "items").filter(({ type }) => !type)) {
-        const name = joinNames(text(group), text(item));
-        this.#imports.set((text(item, "alias") || shortName(name)).toLowerCase(), name);
-      }
+    for (const { kind, alias, name } of importsAmong(statements)) {
+      if (kind === "class") this.#imports.set(alias.toLowerCase(), name);
     }
   }
 
@@ -78,10 +76,6 @@ class Scope {
     const imported = reference.resolution !== "rn" && this.#imports.get(first.toLowerCase());
     return imported ? joinNames(imported, ...rest) : this.declare(name);
   }
-}
-
-function joinNames(...parts: readonly string[]): string {
-  return parts.flatMap((part) => part.split("\\")).filter((part) => part !== "").join("\\");
 }
 
 export function shortName(name: string): string {

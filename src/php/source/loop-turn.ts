@@ -1,90 +1,80 @@
-import { toBytes, toText } from "../../bytes.ts";
+import { toText } from "../../bytes.ts";
 import { type Change, changesBetween } from "../changes.ts";
-import { type Entry, entryNamed, UNSET } from "../value.ts";
-import type { SourceText } from "./source-text.ts";
+import { type Entry, entryNamed, UNSET, type Value } from "../value.ts";
+import type { Head } from "./flow-graph.ts";
+import type { Move } from "./flow.ts";
 
-interface Sighting {
-  readonly line: number;
+/** Stands for what a statement wrote, when a head replaced it before PHP halted again. */
+export const NOT_SEEN: Value = { kind: "scalar", text: "(not seen)" };
+
+/** A head that ran between two halts, with the variables as they were before it did. */
+export interface HeadRun {
+  readonly head: Head;
   readonly variables: readonly Entry[];
 }
 
-/** A loop's head, which ran unseen between two halts. */
-export interface LoopTurn {
-  readonly line: number;
-  readonly text: string;
-  /** The variables after the body's last statement, and before the head. */
-  readonly midway: readonly Entry[];
+/** The variables that differ, by name. */
+function changedNames(before: readonly Entry[], after: readonly Entry[]): Set<string> {
+  const changed = after.filter((entry) =>
+    changesBetween([entryNamed(before, entry.name) ?? { ...entry, value: UNSET }], [entry]).length >
+      0
+  );
+  return new Set(changed.map(({ name }) => toText(name)));
 }
 
-const VARIABLE = /\$[\w\u0080-\uffff]+/g;
-const STATEMENT_END = /[;{}:]\s*(\/\/.*)?$|^\s*(foreach|while|for)\b/;
-const BETWEEN_HEAD_AND_BODY = /^\s*(try\b)?\s*(\{?\s*$|\/\/|\/?\*|#)/;
-
-/**
- * The engine does not halt before a loop takes its next item or runs `$i++`. Those changes would be
- * put down to the body's last statement, so they are split off here.
- */
-export function loopTurn(
-  source: SourceText | undefined,
-  from: Sighting,
-  to: Sighting,
-): LoopTurn | undefined {
-  if (!source || to.line > from.line) return undefined;
-  // A `for` halts on its own line once its expressions have run; the others go straight into the body.
-  for (const line of [lineAbove(source, to.line), ...to.line < from.line ? [to.line] : []]) {
-    const names = namesSetBy(source.line(line).slice(0, 1000), source.line(from.line));
-    if (names.length === 0) continue;
-    const midway = to.variables.map((entry) =>
-      names.includes(entry.name)
-        ? entryNamed(from.variables, entry.name) ?? { ...entry, value: UNSET }
-        : entry
-    );
-    if (changesBetween(midway, to.variables).length > 0) {
-      return { line, text: source.line(line).trim(), midway };
-    }
-  }
-  return undefined;
-}
-
-/** A `foreach` puts another value into its variable: it does not change the one that was there. */
-export function changesOfStep(
-  text: string,
+/** Those of `moves` that a changed variable points to, since only a head on their way writes it. */
+export function provenMoves(
+  moves: readonly Move[],
   before: readonly Entry[],
   after: readonly Entry[],
+): Move[] {
+  const changed = changedNames(before, after);
+  return moves.filter(({ from, heads }) =>
+    heads.some(({ use }) => !use.written.intersection(changed).isSubsetOf(from.use.written))
+  );
+}
+
+/**
+ * The engine does not halt before a loop takes its next item, runs `$i++` or a `catch` takes its
+ * exception. Those changes would be put down to the statement before, so they are split off here.
+ */
+export function headsRun(
+  { from, heads }: Move,
+  before: readonly Entry[],
+  after: readonly Entry[],
+): HeadRun[] {
+  const runs: HeadRun[] = [];
+  const { written, passed } = from.use;
+  let later = after;
+  for (const head of heads.toReversed()) {
+    // A loop's first turn belongs to the halt at its own head.
+    if (head.statement === from.node && from.node.kind !== "for") continue;
+    const variables = later.map((entry) => {
+      const name = toText(entry.name);
+      if (head.use.written.has(name) && written.has(name)) return { ...entry, value: NOT_SEEN };
+      const isHeads = head.use.written.has(name) ||
+        (head.use.passed.has(name) && !written.has(name) && !passed.has(name) && name !== "$this");
+      return isHeads ? entryNamed(before, entry.name) ?? { ...entry, value: UNSET } : entry;
+    });
+    if (changesBetween(variables, later).length === 0) continue;
+    runs.unshift({ head, variables });
+    later = variables;
+  }
+  return runs;
+}
+
+/** The changes of a step. The variables in `replaced` got another value, which changed no old one. */
+export function changesOfStep(
+  { variables: before, replaced }: { variables: readonly Entry[]; replaced?: ReadonlySet<string> },
+  after: readonly Entry[],
 ): Change[] {
-  if (!/^(foreach\b|\]|\)).*\bas\s[^;]*$/.test(text)) return changesBetween(before, after);
+  if (!replaced) return changesBetween(before, after);
   return after.flatMap((entry) => {
     const old = entryNamed(before, entry.name) ?? { ...entry, value: UNSET };
-    const isSame = changesBetween([old], [entry]).length === 0;
-    return isSame ? [] : [{ path: toText(entry.name), before: old.value, after: entry.value }];
+    const changes = changesBetween([old], [entry]);
+    const path = toText(entry.name);
+    return changes.length > 0 && replaced.has(path)
+      ? [{ path, before: old.value, after: entry.value }]
+      : changes;
   });
-}
-
-function namesIn(code: string): string[] {
-  return [...code.matchAll(VARIABLE)].map(([name]) => toBytes(name));
-}
-
-/** The line before the statement that `bodyLine` is part of. */
-function lineAbove(source: SourceText, bodyLine: number): number {
-  let line = bodyLine - 1;
-  const isBetween = (text: string): boolean =>
-    BETWEEN_HEAD_AND_BODY.test(text) || !STATEMENT_END.test(text.slice(0, 1000));
-  while (line > Math.max(1, bodyLine - 40) && isBetween(source.line(line))) line--;
-  return line;
-}
-
-/** The variables that `head` sets at each turn, if it is a loop's head. */
-function namesSetBy(head: string, lastStatement: string): string[] {
-  const targets = /\bas\s+([^;{]*)\)\s*[{:]?\s*(\/\/.*)?$/.exec(head)?.[1];
-  if (targets) return namesIn(targets);
-  const repeated = /^\s*(?:for\s*\([^;]*;|while\s*\()(.*)/.exec(head)?.[1] ?? "";
-  const assigned = [
-    ...repeated.matchAll(/(\$\w+)\s*(?:\+\+|--|[-+*/.]?=(?!=))|(?:\+\+|--)(\$\w+)/g),
-  ];
-  // What the head only passes on, as to array_shift, it changed unless the statement did.
-  const inStatement = namesIn(lastStatement);
-  const passed = namesIn(repeated).filter((name) =>
-    name !== "$this" && !inStatement.includes(name)
-  );
-  return [...assigned.flatMap(([, before, after]) => before ?? after ?? []), ...passed];
 }

@@ -1,5 +1,7 @@
 import { type Bytes, toText } from "../../bytes.ts";
-import { type Outline, outline } from "./statements.ts";
+import { Flow } from "./flow.ts";
+import { Outline } from "./statements.ts";
+import { parse, type Syntax } from "./syntax.ts";
 
 export interface SourceLine {
   readonly number: number;
@@ -10,7 +12,9 @@ export interface SourceLine {
 export class SourceText {
   readonly lines: readonly string[];
   readonly modifiedAt: number;
+  #syntax: Promise<Syntax> | undefined;
   #outline: Promise<Outline> | undefined;
+  #flow: Promise<Flow> | undefined;
 
   constructor(bytes: Bytes, modifiedAt = 0) {
     const text = toText(bytes).replace(/^\uFEFF/, "");
@@ -30,7 +34,16 @@ export class SourceText {
     }));
   }
 
+  /** The file is parsed when this is first asked for, and never again. */
+  syntax(): Promise<Syntax> {
+    return this.#syntax ??= parse(this.lines.join("\n"));
+  }
+
   outline(): Promise<Outline> {
-    return this.#outline ??= outline(this.lines.join("\n"));
+    return this.#outline ??= this.syntax().then((syntax) => new Outline(this.lines, syntax));
+  }
+
+  flow(): Promise<Flow> {
+    return this.#flow ??= this.syntax().then(({ statements }) => new Flow(statements));
   }
 }

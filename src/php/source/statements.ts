@@ -1,3 +1,4 @@
+import { codeLines } from "./line-parts.ts";
 import { opcodeLine } from "./opcode-line.ts";
 import {
   child,
@@ -6,7 +7,6 @@ import {
   isClass,
   isFunction,
   type Node,
-  parse,
   startLine,
   type Syntax,
   text,
@@ -19,15 +19,16 @@ export interface EntryLine {
   readonly starts: boolean;
 }
 
-/** Where a file's code runs. Its lines are for the engine, which moves each onto an opcode. */
-export interface Outline {
-  /**
-   * The line to give the engine for a breakpoint asked at `line`: that of the statement there, or
-   * else of the next one to run. Undefined when nothing can run there; `line` in a broken file.
-   */
-  statementLine(line: number): number | undefined;
-  /** The lines on which breakpoints catch every entry into the file's code. */
-  entryLines(): readonly EntryLine[];
+/** What a breakpoint stands on. */
+export interface Anchor {
+  /** The line to give the engine, which moves it down onto an opcode. */
+  readonly engineLine: number;
+  /** Where the statement begins. */
+  readonly line: number;
+  /** Where PHP is expected to halt for it. */
+  readonly haltLine: number;
+  /** Undefined in a file that does not parse. */
+  readonly statement: Node | undefined;
 }
 
 /** How far down Xdebug looks for an opcode. After that it looks upwards, at other statements. */
@@ -39,16 +40,12 @@ const INERT = new Set(["function", "usegroup", "noop", "label", "halt", "error"]
 const BRANCHING = new Set(["if", "for", "foreach", "while", "switch"]);
 const BODY_FIELDS = ["children", "body", "alternate", "catches", "always"];
 const HEAD_FIELDS = ["init", "test", "increment", "source", "key", "value"];
-const CODELESS_LINE = /^\s*([{}]|<\?php|(\/\/|#).*|\/?\*.*\*\/|\*\/|try \{|\} else \{)?\s*$/;
 
 /** A statement, or a function standing for its closing brace. */
 type HaltingNode = Node | undefined;
 
-export async function outline(source: string): Promise<Outline> {
-  return new ParsedOutline(source.split("\n"), await parse(source));
-}
-
-class ParsedOutline implements Outline {
+/** Where a file's code runs. Its lines are for the engine, which moves each onto an opcode. */
+export class Outline {
   readonly #lines: readonly string[];
   readonly #syntax: Syntax;
   readonly #functions: readonly Node[];
@@ -64,12 +61,20 @@ class ParsedOutline implements Outline {
     this.#arrowBodies = new Set(this.#functions.flatMap((node) => children(node, "body")));
   }
 
-  statementLine(line: number): number | undefined {
-    if (!this.#syntax.isComplete) return line;
+  /** The statement at `line`, or else the next one to run. Undefined when nothing can run there. */
+  anchorAt(line: number): Anchor | undefined {
+    if (!this.#syntax.isComplete) {
+      return { engineLine: line, line, haltLine: line, statement: undefined };
+    }
     const stop = this.#among(this.#syntax.statements, line, undefined);
-    return stop && this.#engineLine(stop);
+    if (!stop) return undefined;
+    const first = this.#isBrace(stop) ? endLine(stop) : startLine(stop);
+    const engineLine = this.#engineLine(stop);
+    const haltLine = this.#isBrace(stop) ? first : opcodeLine(stop);
+    return { engineLine, line: Math.max(first, engineLine), haltLine, statement: stop };
   }
 
+  /** The lines on which breakpoints catch every entry into the file's code. */
   entryLines(): readonly EntryLine[] {
     const starts = new Map<number, boolean>();
     for (const generator of this.#functions.filter(isGenerator)) {
@@ -83,8 +88,12 @@ class ParsedOutline implements Outline {
     return [...starts].map(([line, starts]) => ({ line, starts })).sort((a, b) => a.line - b.line);
   }
 
+  #isBrace(stop: Node): boolean {
+    return isFunction(stop) && !this.#arrowBodies.has(stop);
+  }
+
   #engineLine(stop: Node): number {
-    if (isFunction(stop) && !this.#arrowBodies.has(stop)) return endLine(stop);
+    if (this.#isBrace(stop)) return endLine(stop);
     const [start, opcode] = [startLine(stop), opcodeLine(stop)];
     if (opcode - start > ENGINE_REACH) return opcode;
     return opcode - start < ENGINE_REACH && this.#needsRunUp(stop) ? start - 1 : start;
@@ -102,7 +111,7 @@ class ParsedOutline implements Outline {
     );
     if (!opensClosure || line === 1) return false;
     if (this.#functions.some((node) => endLine(node) === line - 1)) return false;
-    return CODELESS_LINE.test(this.#lines[line - 2] ?? "") ||
+    return !codeLines(this.#syntax).has(line - 1) ||
       this.#functions.some((node) =>
         entryOf(node) === stop && startLine(node) < line && node.kind !== "closure" &&
         node.kind !== "arrowfunc"

@@ -23,6 +23,8 @@ export interface ResolvedFunction {
   readonly engineNames: readonly string[];
   /** The bodies meant. The names also catch overriding methods. Empty when unknown. */
   readonly declarations: readonly Span[];
+  /** Every call of those bodies is meant, and not only those through one class that inherits them. */
+  readonly isEveryCall?: boolean;
   /** Why it was not found. It may still be built in, or exist only in the container. */
   readonly problem?: string;
 }
@@ -101,7 +103,8 @@ class FunctionLookup {
       const matches = this.#matching(functions, name);
       const display = this.#theOnly(matches.map((match) => match.name));
       if (display === undefined) continue;
-      return { display, engineNames: [display], declarations: matches.map(({ span }) => span) };
+      const declarations = matches.map(({ span }) => span);
+      return { display, engineNames: [display], declarations, isEveryCall: true };
     }
     const { classes } = await this.#search.mentioning("project", "method", name);
     const methods = classes.filter(({ isAnonymous }) => !isAnonymous).flatMap((holder) =>
@@ -142,7 +145,12 @@ class FunctionLookup {
       }
     }
     const declarations = [...bodies].map(({ span }) => span);
-    if (engineNames.size > 0) return { display, engineNames: [...engineNames], declarations };
+    const isEveryCall = found.every(({ owner, method }) =>
+      owner.methods.includes(method.declaration)
+    );
+    if (engineNames.size > 0) {
+      return { display, engineNames: [...engineNames], declarations, isEveryCall };
+    }
     const problem = `no class in the project implements or uses ${display}`;
     return { display, engineNames: [display], declarations, problem };
   }

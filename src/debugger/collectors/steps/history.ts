@@ -50,6 +50,7 @@ export function variablesIn({ steps }: Recording): string[] {
 
 /** A resource's number and an object's hash differ between any two runs. */
 const IDENTITY = /^(resource\(.*\) #)\d+$|^[0-9a-f]{16}0{16}$/;
+const ID_FUNCTIONS = ["spl_object_id", "spl_object_hash"];
 
 function isIdentity({ before, after }: Change): boolean {
   const textOf = (value: Value): string =>
@@ -61,21 +62,31 @@ function isIdentity({ before, after }: Change): boolean {
 export function compareRecordings(earlier: Recording, later: Recording): Comparison {
   const differences: Difference[] = [];
   const seen = new Set<string>();
+  const partlyCompared = new Set<string>();
+  const resultWith = (fork: Comparison["fork"]): Comparison => ({
+    differences,
+    partlyCompared: [...partlyCompared],
+    fork,
+  });
   for (let index = 0; index < Math.max(earlier.steps.length, later.steps.length); index++) {
     const [a, b] = [earlier.steps[index], later.steps[index]];
     if (!a || !b || !isSameStatement(a, b)) {
       const [lastA, lastB] = [earlier.steps[index - 1], later.steps[index - 1]];
       const isCutShort = (!a && earlier.isFull) || (!b && later.isFull);
       const fork = { earlier: a, later: b, branch: lastA && lastB && [lastA, lastB] as const };
-      return { differences, fork: isCutShort ? undefined : fork };
+      return resultWith(isCutShort ? undefined : fork);
     }
-    const isIdLine = /spl_object_(id|hash)\(/.test(b.previous?.text ?? "");
+    for (const entry of b.variables) {
+      const isNew = !b.previous?.variables.includes(entry);
+      if (isNew && isPartlyRead(entry.value)) partlyCompared.add(toText(entry.name));
+    }
+    const isIdLine = ID_FUNCTIONS.some((name) => b.previous?.use.calls.has(name));
     const changes = changesBetween(a.variables, b.variables).filter((change) =>
       !seen.has(change.path) && seen.add(change.path) && !isIdentity(change) && !isIdLine
     );
     if (changes.length > 0) differences.push({ cause: b.previous, step: b, changes });
   }
-  return { differences, fork: undefined };
+  return resultWith(undefined);
 }
 
 /** The file may have been edited between the runs. */

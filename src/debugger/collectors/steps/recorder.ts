@@ -6,9 +6,17 @@ import { parseFunctionName, type ResolvedFunction } from "../../../project/funct
 import type { Place } from "../../../project/place.ts";
 import type { BindingRequest } from "../../session/bindings.ts";
 import type { SessionContext } from "../../session/context.ts";
+import { fiberOf, successorLines } from "../../session/fibers.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
-import type { OpenCall, StepLogWriter } from "./step-log.ts";
+import {
+  canContinue,
+  mayBeEntry,
+  type OpenCall,
+  type SeenStatement,
+  statementAt,
+  type StepLogWriter,
+} from "./step-log.ts";
 
 const MAX_SUSPENDED = 50;
 
@@ -17,7 +25,7 @@ export type RecordSubject =
   | {
     readonly kind: "file";
     readonly display: string;
-    readonly entries: readonly { place: Place; starts: boolean }[];
+    readonly entries: readonly Place[];
   };
 
 export async function findSubject(given: string, codebase: Codebase): Promise<RecordSubject> {
@@ -27,11 +35,16 @@ export async function findSubject(given: string, codebase: Codebase): Promise<Re
     return { kind: "function", display: resolved.display, resolved };
   }
   const { file, source } = await codebase.open(given);
-  const entries = (await source.outline()).entryLines().map(({ line, starts }) => ({
-    place: { ...file, line },
-    starts,
-  }));
+  const entries = (await source.outline()).entryLines().map(({ line }) => ({ ...file, line }));
   return { kind: "file", display: file.shown, entries };
+}
+
+/** A recorded call that is on a stack. */
+interface RunningCall {
+  readonly call: OpenCall;
+  readonly fiber: string;
+  /** The stack's height at it. */
+  readonly height: number;
 }
 
 /** Steps through the subject's statements, and lets everything else run at full speed. */
@@ -40,8 +53,9 @@ export class Recorder implements SessionObserver {
   readonly #recording: StepLogWriter;
   readonly #context: SessionContext;
   readonly #requests: BindingRequest[];
-  /** The recorded calls on the stack, outermost first, each with the stack's height at it. */
-  #open: { call: OpenCall; height: number }[] = [];
+  /** Outermost first within each fiber. */
+  #open: RunningCall[] = [];
+  #fiber = "";
   #suspended: OpenCall[] = [];
 
   constructor(subject: RecordSubject, recording: StepLogWriter, context: SessionContext) {
@@ -52,69 +66,81 @@ export class Recorder implements SessionObserver {
       ? ["call", "return"] as const
       : ["call"] as const;
     this.#requests = subject.kind === "file"
-      ? subject.entries.map(({ place }) => ({ type: "line", place }))
+      ? subject.entries.map((place) => ({ type: "line", place }))
       : subject.resolved.engineNames.flatMap((name) => types.map((type) => ({ type, name })));
   }
 
+  /** A step does not survive a switch of fibers, so a call in another one is met by breakpoints. */
   bindings(): BindingRequest[] {
-    return this.#recording.isFull ? [] : this.#requests;
+    if (this.#recording.isFull) return [];
+    const waiting = this.#open.filter(({ fiber }) => fiber !== this.#fiber);
+    if (waiting.length === 0) return this.#requests;
+    return this.#requests.concat(
+      waiting.flatMap(({ call: { last, routine, position } }) =>
+        last && routine ? successorLines(last.place, routine, position) : []
+      ),
+    );
   }
 
   async motion(halt: Halt): Promise<Motion | undefined> {
-    const innermost = this.#open.at(-1);
+    const innermost = this.#innermost();
     if (!innermost || this.#recording.isFull) return undefined;
     return await halt.depth() > innermost.height ? "step_out" : "step_over";
   }
 
   async onHalt(halt: Halt): Promise<void> {
     if (this.#recording.isFull) return;
+    const isEntry = halt.kind === "statement" && await this.#isEntry(halt);
+    if (!isEntry && this.#open.length === 0) return;
+    // Where the statement is likely to be recorded, its variables travel with the stack.
+    const isLikely = halt.kind === "statement" &&
+      (isEntry || this.#innermost()?.call.last?.place.path === halt.place.path);
+    const [frames] = await Promise.all([halt.frames(), isLikely && halt.variables()]);
+    const fiber = this.#fiber = fiberOf(frames);
     if (halt.kind === "return") return await this.#noteReturn(halt);
     if (halt.kind !== "statement") return;
-    const entry = await this.#entryAt(halt);
-    // Where the statement is likely to be recorded, its variables travel with the stack.
-    const isLikely = entry !== undefined ||
-      this.#open.at(-1)?.call.last?.place.path === halt.place.path;
-    if (!isLikely && this.#open.length === 0) return;
-    const [frames] = await Promise.all([halt.frames(), isLikely && halt.variables()]);
-    const name = frames[0]?.name ?? "";
-    const source = await halt.source();
-    const text = source?.line(halt.place.line).trim() ?? "";
-    this.#closeWhere(({ call, height }) =>
-      height > frames.length ||
-      (height === frames.length &&
-        (call.name !== name || isNewCall(entry, call, halt.place, text)))
+    const height = frames.length;
+    this.#closeWhere((open) => open.fiber === fiber && open.height > height);
+    const known = this.#innermost()?.height === height ? this.#innermost() : undefined;
+    if (!known && !isEntry) return;
+    const statement = await statementAt(halt);
+    // The engine tells of each call of a function. After a `yield`, any generator may be resuming.
+    const isOver = known && (
+      (isEntry && (this.#subject.kind === "function" || isAtYield(known.call))) ||
+      !canContinue(known.call, statement)
     );
-    let call = this.#open.findLast(({ height }) => height === frames.length)?.call;
-    if (!call && entry === undefined) return;
+    if (isOver) this.#closeWhere((open) => open === known);
+    if (isOver && !isEntry) return;
     const variables = await halt.variables();
+    let call = isOver ? undefined : known?.call;
     if (!call) {
-      call = this.#resumed(name, halt.place, variables) ??
-        this.#recording.openCall(name, halt.place.line);
-      this.#open.push({ call, height: frames.length });
+      call = this.#resumed(statement, variables) ?? this.#recording.openCall(statement);
+      this.#open.push({ call, fiber, height });
     }
-    this.#recording.add(call, { place: halt.place, text, source, variables });
+    this.#recording.add(call, statement, variables);
   }
 
-  async #entryAt(halt: Halt): Promise<Entrance | undefined> {
+  #innermost(): RunningCall | undefined {
+    return this.#open.findLast(({ fiber }) => fiber === this.#fiber);
+  }
+
+  /** Whether a call of the subject may begin or resume at this halt. */
+  async #isEntry(halt: Halt): Promise<boolean> {
     const subject = this.#subject;
-    if (subject.kind === "function") {
-      return await halt.isHitOf(subject.resolved, "call") ? "call" : undefined;
-    }
-    const entry = subject.entries.find(({ place }) =>
-      this.#context.bindings.covers(place, halt.place)
-    );
-    return entry && (entry.starts ? "firstLine" : "generatorLine");
+    return subject.kind === "function"
+      ? await halt.isHitOf(subject.resolved, "call")
+      : subject.entries.some((place) => this.#context.bindings.covers(place, halt.place));
   }
 
   async #noteReturn(halt: Halt): Promise<void> {
-    const innermost = this.#open.at(-1);
+    const innermost = this.#innermost();
     if (!innermost || await halt.depth() !== innermost.height) return;
     const value = isAtYield(innermost.call) ? undefined : (await halt.returned())?.value;
     if (value?.kind !== "unset") innermost.call.returned = value;
     this.#closeWhere((open) => open === innermost);
   }
 
-  #closeWhere(isOver: (open: { call: OpenCall; height: number }) => boolean): void {
+  #closeWhere(isOver: (open: RunningCall) => boolean): void {
     const over = this.#open.filter(isOver);
     if (over.length === 0) return;
     this.#open = this.#open.filter((open) => !over.includes(open));
@@ -124,34 +150,21 @@ export class Recorder implements SessionObserver {
   }
 
   /** The engine does not say which generator resumes. It is the one whose variables are most alike. */
-  #resumed(name: string, place: Place, variables: readonly Entry[]): OpenCall | undefined {
-    const candidates = this.#suspended.filter((call) => call.name === name).flatMap((call) => {
-      const changes = changesBetween(call.last?.variables ?? [], variables);
-      const isFresh = changes.some(({ after }) => after.kind === "unset") ||
-        (changes.length > 0 && place.line === call.firstLine);
-      return isFresh ? [] : [{ call, distance: changes.length }];
-    });
+  #resumed(statement: SeenStatement, variables: readonly Entry[]): OpenCall | undefined {
+    const candidates = this.#suspended.filter((call) => canContinue(call, statement))
+      .flatMap((call) => {
+        const changes = changesBetween(call.last?.variables ?? [], variables);
+        const isFresh = mayBeEntry(statement) &&
+          changes.some(({ after }) => after.kind === "unset");
+        const isAhead = call.routine?.movesTo(call.position, statement.place.line).length !== 0;
+        return isFresh || !isAhead ? [] : [{ call, distance: changes.length }];
+      });
     const call = candidates.sort((a, b) => a.distance - b.distance)[0]?.call;
     this.#suspended = this.#suspended.filter((other) => other !== call);
     return call;
   }
 }
 
-type Entrance = "call" | "firstLine" | "generatorLine";
-
-/** Whether another call of the same function has begun, with no halt in its caller in between. */
-function isNewCall(
-  entry: Entrance | undefined,
-  call: OpenCall,
-  place: Place,
-  text: string,
-): boolean {
-  if (entry === "call") return true;
-  if (entry === "generatorLine") return isAtYield(call);
-  if (entry === undefined || /^(while|for|foreach|do)\b/.test(text)) return false;
-  return call.last?.place.line !== place.line || /^return\b|\bfn\s*\(/.test(text);
-}
-
-function isAtYield({ last }: OpenCall): boolean {
-  return /\byield\b/.test(last?.text ?? "");
+function isAtYield({ position }: OpenCall): boolean {
+  return position.some(({ use }) => use.yields);
 }

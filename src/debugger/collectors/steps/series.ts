@@ -1,7 +1,8 @@
 import type { StepSeries } from "../../api.ts";
+import { fiberOf } from "../../session/fibers.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
-import { type OpenCall, statementAt, StepLogWriter } from "./step-log.ts";
+import { canContinue, mayBeEntry, type OpenCall, statementAt, StepLogWriter } from "./step-log.ts";
 
 /** Logs the steps that the agent asks of one session, from one resume to the next. */
 export class SeriesObserver implements SessionObserver {
@@ -9,8 +10,9 @@ export class SeriesObserver implements SessionObserver {
   /** The run's series by session, which this observer keeps its own entry of. */
   readonly #all: Map<number, () => StepSeries>;
   #writer: StepLogWriter | undefined;
-  /** The calls on the stack, by the stack's height at each. */
-  #open: (OpenCall | undefined)[] = [];
+  /** For each fiber, the calls on its stack, by the stack's height at each. */
+  readonly #open = new Map<string, (OpenCall | undefined)[]>();
+  #begun = 0;
   /** The stack's height, and the engine's count of it, where the latest step began. */
   #latest = { height: Infinity, depth: 0 };
   #endsAtStop = false;
@@ -23,7 +25,8 @@ export class SeriesObserver implements SessionObserver {
   onResume(): void {
     this.#all.delete(this.#session);
     this.#writer = undefined;
-    this.#open = [];
+    this.#open.clear();
+    this.#begun = 0;
     this.#latest = { height: Infinity, depth: 0 };
     this.#endsAtStop = false;
   }
@@ -36,7 +39,8 @@ export class SeriesObserver implements SessionObserver {
   async onStep(halt: Halt): Promise<void> {
     const writer = this.#writer ??= new StepLogWriter();
     const session = this.#session;
-    this.#all.set(session, () => ({ ...writer.log, session, endsAtStop: this.#endsAtStop }));
+    const begun = ++this.#begun;
+    this.#all.set(session, () => ({ ...writer.log, session, begun, endsAtStop: this.#endsAtStop }));
     await this.#add(writer, halt, false);
   }
 
@@ -46,20 +50,26 @@ export class SeriesObserver implements SessionObserver {
 
   /** False when there is no frame to add a step to, as after an uncaught exception. */
   async #add(writer: StepLogWriter, halt: Halt, isStop: boolean): Promise<boolean> {
-    const [frames, depth] = await Promise.all([halt.frames(), halt.depth(), halt.variables()]);
+    const [frames, depth, variables] = await Promise.all([
+      halt.frames(),
+      halt.depth(),
+      halt.variables(),
+    ]);
     const [frame] = frames;
     if (!frame) return false;
     const height = frames.length;
-    const known = this.#open[height];
-    const isSameCall = known?.name === frame.name && known.last?.place.path === frame.path;
+    const open = this.#open.get(fiberOf(frames)) ?? [];
+    this.#open.set(fiberOf(frames), open);
+    const known = open[height];
+    const statement = await statementAt(halt, frame);
     // A call that is lower on the stack than the last step was already running.
-    const call = isSameCall
+    const call = known && canContinue(known, statement)
       ? known
-      : writer.openCall(frame.name, frame.line, height >= this.#latest.height);
-    this.#open.length = height;
-    this.#open.push(call);
+      : writer.openCall(statement, height >= this.#latest.height && mayBeEntry(statement));
+    open.length = height;
+    open.push(call);
     this.#latest = { height, depth };
-    writer.add(call, await statementAt(halt, frame), { isStop });
+    writer.add(call, statement, variables, { isStop });
     return true;
   }
 }

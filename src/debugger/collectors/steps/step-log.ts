@@ -1,35 +1,64 @@
 import { type Meter, shareWith } from "../../../php/changes.ts";
-import { loopTurn } from "../../../php/source/loop-turn.ts";
+import { type Move, type Position, positionAfter, type Routine } from "../../../php/source/flow.ts";
+import { type HeadRun, headsRun, provenMoves } from "../../../php/source/loop-turn.ts";
 import type { SourceText } from "../../../php/source/source-text.ts";
+import { unionOfUses } from "../../../php/source/variable-use.ts";
 import type { Thrown } from "../../../php/thrown.ts";
-import type { Value } from "../../../php/value.ts";
+import type { Entry, Value } from "../../../php/value.ts";
 import type { Place } from "../../../project/place.ts";
 import { type LoggedStep, MAX_RECORDED_STEPS, type StepLog, type SteppedCall } from "../../api.ts";
 import type { Halt } from "../../session/halt.ts";
 
 const MAX_RECORDED_VALUES = 2_000_000;
 
-type OpenStep = LoggedStep & { threw?: Thrown };
+type NewStep = Omit<LoggedStep, "number" | "call" | "previous" | "text">;
 
 /** A call to which steps may still be added. */
 export interface OpenCall extends SteppedCall {
-  readonly firstLine: number;
+  /** Undefined when the file's source is not to be had. */
+  readonly routine: Routine | undefined;
+  /** Where its last halt was. */
+  position: Position;
   last: LoggedStep | undefined;
   returned: Value | undefined;
 }
 
-export interface SeenStatement extends Pick<LoggedStep, "place" | "text" | "variables"> {
+/** A halt before a statement, apart from its variables. */
+export interface SeenStatement {
+  readonly name: string;
+  readonly place: Place;
   readonly source: SourceText | undefined;
+  readonly routine: Routine | undefined;
+  readonly isAfterThrow: boolean;
 }
 
 export async function statementAt(halt: Halt, place: Place = halt.place): Promise<SeenStatement> {
-  const [variables, source] = await Promise.all([halt.variables(), halt.source()]);
-  return { place, text: source?.line(place.line).trim() ?? "", source, variables };
+  const [[frame], source] = await Promise.all([halt.frames(), halt.source()]);
+  const name = frame?.name ?? "";
+  const routine = (await source?.flow())?.routineOf(name, place.line);
+  return { name, place, source, routine, isAfterThrow: halt.arrivedBy !== undefined };
+}
+
+export function mayBeEntry({ routine, place }: SeenStatement): boolean {
+  return !routine || routine.entryAt(place.line).length > 0;
+}
+
+function movesOf(call: OpenCall, { place, isAfterThrow }: SeenStatement): Move[] {
+  return call.routine?.movesTo(call.position, place.line, isAfterThrow) ?? [];
+}
+
+/** False when another call has begun at the same height, with no halt in its caller in between. */
+export function canContinue(call: OpenCall, statement: SeenStatement): boolean {
+  const { name, place, routine } = statement;
+  if (call.name !== name || call.last?.place.path !== place.path) return false;
+  if (call.routine !== routine) return false;
+  return call.position.length === 0 || !mayBeEntry(statement) ||
+    movesOf(call, statement).length > 0;
 }
 
 /** Builds the `StepLog` of a recording, or of a series of steps. */
 export class StepLogWriter {
-  readonly #steps: OpenStep[] = [];
+  readonly #steps: (LoggedStep & { threw?: Thrown })[] = [];
   readonly #meter: Meter = { nodes: 0 };
   #calls = 0;
 
@@ -45,22 +74,40 @@ export class StepLogWriter {
     return { steps: this.#steps.slice(), calls: this.#calls, isFull: this.isFull };
   }
 
-  openCall(name: string, firstLine: number, isSeenFromStart = true): OpenCall {
+  openCall({ name, routine }: SeenStatement, isSeenFromStart = true): OpenCall {
     const number = ++this.#calls;
-    return { number, name, isSeenFromStart, firstLine, last: undefined, returned: undefined };
+    return {
+      number,
+      name,
+      isSeenFromStart,
+      routine,
+      position: [],
+      last: undefined,
+      returned: undefined,
+    };
   }
 
-  /** Adds a statement that is about to run, after the head of a loop that has turned unseen. */
-  add(call: OpenCall, statement: SeenStatement, { isStop = false } = {}): void {
-    const { place, source, variables } = statement;
-    const before = call.last && { line: call.last.place.line, variables: call.last.variables };
-    const turn = before && loopTurn(source, before, { line: place.line, variables });
-    if (turn) {
-      const { line, text, midway } = turn;
-      this.#append(call, { place: { ...place, line }, text, source, variables: midway });
+  /** Adds a statement that is about to run, after the heads that have run with no halt. */
+  add(
+    call: OpenCall,
+    statement: SeenStatement,
+    variables: readonly Entry[],
+    { isStop = false } = {},
+  ): void {
+    const { place, source } = statement;
+    const heads = advance(call, statement, variables);
+    for (const { head: { line, use, replaces }, variables } of heads) {
+      const replaced = replaces ? use.written : undefined;
+      this.#append(call, { place: { ...place, line }, source, variables, use, replaced });
     }
-    // A `for` line halts after its own `$i++`, so the head that was just added is this statement.
-    if (turn?.line !== place.line || isStop) this.#append(call, statement);
+    // A `for` halts again after its own `$i++`, so the head that was just added is this statement.
+    const lastHead = heads.at(-1)?.head;
+    const isHead = lastHead?.line === place.line &&
+      call.position.some(({ node }) => node === lastHead.statement);
+    if (isHead && !isStop) return;
+    const use = unionOfUses(call.position.map((point) => point.use));
+    const replaced = call.position.find((point) => point.replaced)?.replaced;
+    this.#append(call, { place, source, variables, use, replaced });
   }
 
   /** Marks the latest step as the one that an exception came out of. */
@@ -69,11 +116,30 @@ export class StepLogWriter {
     if (step) step.threw = thrown;
   }
 
-  #append(call: OpenCall, statement: SeenStatement): void {
+  #append(call: OpenCall, step: NewStep): void {
     const previous = call.last;
     const earlier = (previous ?? this.#steps.at(-1))?.variables ?? [];
-    const variables = shareWith(earlier, statement.variables, this.#meter);
-    call.last = { ...statement, variables, call, previous, number: this.#steps.length + 1 };
+    const variables = shareWith(earlier, step.variables, this.#meter);
+    const text = step.source?.lines[step.place.line - 1]?.trim() ?? "";
+    call.last = { ...step, text, variables, call, previous, number: this.#steps.length + 1 };
     this.#steps.push(call.last);
   }
+}
+
+/** Moves a call on to `statement`, and gives the heads that changed something on the way. */
+function advance(call: OpenCall, statement: SeenStatement, after: readonly Entry[]): HeadRun[] {
+  const { routine, last } = call;
+  const { line } = statement.place;
+  const fitting = movesOf(call, statement);
+  if (!last || fitting.length === 0) {
+    const entry = !last && call.isSeenFromStart ? routine?.entryAt(line) : undefined;
+    call.position = entry?.length ? entry : routine?.pointsAt(line) ?? [];
+    return [];
+  }
+  const proven = fitting.length > 1 ? provenMoves(fitting, last.variables, after) : [];
+  const moves = proven.length > 0 ? proven : fitting;
+  call.position = positionAfter(moves);
+  // With no proof, the way that passes the fewest heads is the one that claims the least.
+  const move = moves.reduce((a, b) => b.heads.length < a.heads.length ? b : a);
+  return headsRun(move, last.variables, after);
 }

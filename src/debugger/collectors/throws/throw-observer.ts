@@ -2,7 +2,7 @@ import { type Bytes, toText } from "../../../bytes.ts";
 import type { Motion } from "../../../dbgp/engine.ts";
 import { THROWS } from "../../../php/facts.ts";
 import { LOCALS } from "../../../php/snippet.ts";
-import { catchLine, isInFinally } from "../../../php/source/catch-blocks.ts";
+import { catchLine, isInFinally, throwsVariable } from "../../../php/source/catch-blocks.ts";
 import { FATAL_ERRORS, type Thrown } from "../../../php/thrown.ts";
 import { showPlacesIn } from "../../../project/place.ts";
 import type { FrameSnapshot, PreviousThrow } from "../../api.ts";
@@ -128,7 +128,7 @@ export class ThrowObserver implements SessionObserver {
     halt.arrivedBy = record.thrown;
     const isCleaningUp = frames.length > (unwinding.height ?? Infinity) ||
       frame?.name.endsWith("__destruct") ||
-      (source && isInFinally(source, halt.place.line));
+      (source && isInFinally(await source.syntax(), halt.place.line));
     if (!chain && isCleaningUp) {
       unwinding.height = Math.min(frames.length, unwinding.height ?? Infinity);
       if (++unwinding.steps >= MAX_STEPS_TO_CATCH) this.#unwinding = undefined;
@@ -137,10 +137,10 @@ export class ThrowObserver implements SessionObserver {
     this.#unwinding = undefined;
     this.#latest = record;
     if (frame) {
-      record.caught = {
-        frame: { ...frame, line: source ? catchLine(source, frame.line) : frame.line },
-        height: frames.length,
-      };
+      const tried = record.frames.at(-frames.length);
+      const triedLine = tried?.path === frame.path ? tried.line : undefined;
+      const line = source ? catchLine(await source.syntax(), frame.line, triedLine) : frame.line;
+      record.caught = { frame: { ...frame, line }, height: frames.length };
     }
     record.origin = chain?.[0]?.at;
     if (chain) record.previous = chain.slice(1);
@@ -164,10 +164,10 @@ export class ThrowObserver implements SessionObserver {
 async function isThrownAgain({ caught, place }: OpenThrow, halt: Halt): Promise<boolean> {
   const frames = await halt.frames();
   const isFirstPlace = halt.place.path === place.path && halt.place.line === place.line;
-  const text = (await halt.source())?.line(frames[0]?.line ?? 0) ?? "";
-  const isNearby = frames.at(-(caught?.height ?? 0))?.name === caught?.frame.name;
-  return isNearby &&
-    (/\bthrow\s+\$/.test(text) || !isFirstPlace && frames.length === caught?.height);
+  if (frames.at(-(caught?.height ?? 0))?.name !== caught?.frame.name) return false;
+  if (!isFirstPlace && frames.length === caught?.height) return true;
+  const source = await halt.source();
+  return source !== undefined && throwsVariable(await source.syntax(), frames[0]?.line ?? 0);
 }
 
 async function takeSnapshots(record: OpenThrow, halt: Halt): Promise<void> {

@@ -1,0 +1,273 @@
+import { type FlowGraph, flowGraph, type HaltPoint, type Head, type Vertex } from "./flow-graph.ts";
+import {
+  child,
+  children,
+  endLine,
+  isFunction,
+  type Node,
+  startLine,
+  text,
+  walk,
+} from "./syntax.ts";
+import { unionOfUses, type VariableUse } from "./variable-use.ts";
+
+/** One way from a halt to the next halt of the same call. */
+export interface Move {
+  readonly from: HaltPoint;
+  readonly to: HaltPoint;
+  /** The heads that run on the way, in order. */
+  readonly heads: readonly Head[];
+  /** It stays on its line, with no turn of a loop and no `yield` on the way. */
+  readonly isSamePass: boolean;
+  readonly isThrow: boolean;
+  /** From an `if`: what its test must give for this move. */
+  readonly when: boolean | undefined;
+}
+
+/**
+ * Where one call stands. Xdebug names only a line, so this holds each point there that fits the
+ * halts so far. It is empty at a halt that the source does not explain.
+ */
+export type Position = readonly HaltPoint[];
+
+/** The halts of one function, or of a file's own code, and the moves between them. */
+export class Routine {
+  /** Undefined for a file's own code. */
+  readonly node: Node | undefined;
+  readonly #statements: readonly Node[];
+  readonly #moves = new Map<HaltPoint, readonly Move[]>();
+  readonly #byLine = new Map<number, Position>();
+  #built: FlowGraph | undefined;
+  #incoming: ReadonlyMap<HaltPoint, readonly Move[]> | undefined;
+
+  constructor(statements: readonly Node[], node?: Node) {
+    this.#statements = statements;
+    this.node = node;
+  }
+
+  get isClosure(): boolean {
+    return this.node?.kind === "closure" || this.node?.kind === "arrowfunc";
+  }
+
+  get points(): HaltPoint[] {
+    return [...this.#graph.vertices.keys()];
+  }
+
+  get #graph(): FlowGraph {
+    return this.#built ??= flowGraph(this.#statements, this.node);
+  }
+
+  get isGenerator(): boolean {
+    return this.points.some(({ use }) => use.yields);
+  }
+
+  /** The first halt of a call. */
+  entry(): HaltPoint | undefined {
+    return reach([this.#graph.entry])[0]?.to;
+  }
+
+  /** The entry, if a halt on `line` can be that. */
+  entryAt(line: number): Position {
+    return this.pointsAt(line).filter((point) => point === this.entry());
+  }
+
+  pointsAt(line: number): Position {
+    const points = this.#byLine.get(line) ?? onLine(this.points, line, (point) => point);
+    this.#byLine.set(line, points);
+    return points;
+  }
+
+  /**
+   * Where a call may stand when a pass through `line` begins. `isFromElsewhere` rules out the turn
+   * of a loop that never left the line.
+   */
+  arrivalsAt(line: number, isFromElsewhere: boolean): Position {
+    const here = this.pointsAt(line);
+    if (here.length < 2) return here;
+    const arrivals = this.movesInto(here).filter(({ from, isSamePass }) =>
+      !isSamePass && !(isFromElsewhere && here.includes(from) && !from.use.yields)
+    );
+    return [...new Set([...this.entryAt(line), ...positionAfter(arrivals)])];
+  }
+
+  movesInto(position: Position): Move[] {
+    this.#incoming ??= Map.groupBy(this.movesFrom(this.points), ({ to }) => to);
+    return position.flatMap((point) => this.#incoming?.get(point) ?? []);
+  }
+
+  movesFrom(position: Position): Move[] {
+    return position.flatMap((point) => {
+      const moves = this.#moves.get(point) ?? this.#findMoves(point);
+      this.#moves.set(point, moves);
+      return moves;
+    });
+  }
+
+  /** The moves that explain a halt on `line`. Throws count after one was seen, or if nothing else fits. */
+  movesTo(position: Position, line: number, mayHaveThrown = false): Move[] {
+    const here = this.pointsAt(line);
+    const all = this.movesFrom(position);
+    const exact = all.filter(({ to }) => here.includes(to));
+    const moves = exact.length > 0 ? exact : onLine(all, line, ({ to }) => to);
+    const ordinary = moves.filter(({ isThrow }) => !isThrow);
+    return mayHaveThrown || ordinary.length === 0 ? moves : ordinary;
+  }
+
+  #findMoves(from: HaltPoint): Move[] {
+    const { next = [], onThrow = [] } = this.#graph.vertices.get(from) ?? {};
+    const moves = (starts: readonly Vertex[], isThrow: boolean, when?: boolean): Move[] =>
+      reach(starts).map(({ to, heads, turns }) => {
+        const isOnward = to.line === from.line && !turns && !from.use.yields;
+        return { from, to, heads, isSamePass: isOnward || to.isOnBorrowedLine, isThrow, when };
+      });
+    const ordinary = from.node.kind === "if"
+      ? next.flatMap((branch, index) => moves([branch], false, index === 0))
+      : moves(next, false);
+    return [...ordinary, ...moves(onThrow, true)];
+  }
+}
+
+interface Way {
+  readonly to: HaltPoint;
+  readonly heads: readonly Head[];
+  readonly turns: boolean;
+}
+
+/** The first halts from these vertices on. */
+function reach(starts: readonly Vertex[]): Way[] {
+  const ways: Way[] = [];
+  const seen = new Set<Vertex>();
+  const pending = starts.map((vertex) => ({ vertex, heads: [] as Head[], turns: false }));
+  for (const { vertex, ...before } of pending) {
+    if (seen.has(vertex)) continue;
+    seen.add(vertex);
+    const heads = vertex.head ? [...before.heads, vertex.head] : before.heads;
+    const turns = before.turns || vertex.beginsTurn === true;
+    if (vertex.point) ways.push({ to: vertex.point, heads, turns });
+    if (vertex.point && !vertex.isOptional) continue;
+    for (const next of vertex.next) pending.push({ vertex: next, heads, turns });
+  }
+  return ways;
+}
+
+/** Those expected on `line`, or else those whose code spans it. */
+function onLine<T>(items: readonly T[], line: number, pointOf: (item: T) => HaltPoint): T[] {
+  const expected = items.filter((item) => pointOf(item).line === line);
+  return expected.length > 0
+    ? expected
+    : items.filter((item) => pointOf(item).firstLine <= line && line <= pointOf(item).lastLine);
+}
+
+export function positionAfter(moves: readonly Move[]): Position {
+  return [...new Set(moves.map(({ to }) => to))];
+}
+
+/** The names that Xdebug gives to a frame of a file's own code. */
+const FILE_FRAMES = new Set([
+  "{main}",
+  "eval",
+  "include",
+  "include_once",
+  "require",
+  "require_once",
+]);
+
+export function isFileFrame(frameName: string): boolean {
+  return FILE_FRAMES.has(frameName);
+}
+
+/** How the halts on one line make up its passes. */
+export interface LineShape {
+  readonly haltsOnceAPass: boolean;
+  /** No closure halts there beside the code around it. */
+  readonly isOneRoutine: boolean;
+  /** The variables that are written before a later halt of the same pass. */
+  readonly writtenMidPass: readonly string[];
+  /** Other lines after which PHP halts here with no statement of this line about to run. */
+  readonly leadIns: readonly number[];
+}
+
+/** The control flow of a whole file. Each function's part is worked out when first needed. */
+export class Flow {
+  readonly #file: Routine;
+  readonly #functions: readonly Routine[];
+  readonly #byLine = new Map<number, readonly Routine[]>();
+  readonly #shapes = new Map<number, LineShape>();
+
+  constructor(statements: readonly Node[]) {
+    this.#file = new Routine(statements);
+    this.#functions = [...walk(statements)]
+      .filter((node) => isFunction(node) && child(node, "body"))
+      .map((node) => new Routine(children(node, "body"), node));
+  }
+
+  /** The file's own code and the functions around `line`, outermost first. */
+  around(line: number): readonly Routine[] {
+    const routines = this.#byLine.get(line) ?? [
+      this.#file,
+      ...this.#functions.filter(({ node }) =>
+        node && startLine(node) <= line && line <= endLine(node)
+      ),
+    ];
+    this.#byLine.set(line, routines);
+    return routines;
+  }
+
+  shapeOf(line: number): LineShape {
+    const known = this.#shapes.get(line);
+    if (known) return known;
+    const halting = this.around(line).filter((routine) =>
+      routine.pointsAt(line).some((point) => point.line === line)
+    );
+    const onward = halting.flatMap((routine) => routine.movesInto(routine.pointsAt(line)))
+      .filter(({ isSamePass }) => isSamePass).map(({ from }) => from);
+    const shape = {
+      haltsOnceAPass: onward.length === 0,
+      isOneRoutine: halting.length < 2,
+      writtenMidPass: [...unionOfUses(onward.map(({ use }) => use)).written],
+      leadIns: [...new Set(onward.map((from) => from.line))].filter((other) => other !== line),
+    };
+    this.#shapes.set(line, shape);
+    return shape;
+  }
+
+  /** Whether each pass of `routine` through `line` is a call of it, and a breakpoint stays there. */
+  isEntryLine(routine: Routine, line: number): boolean {
+    const here = routine.pointsAt(line);
+    // The engine gives a line to the smallest function around it.
+    const inner = this.around(line).at(-1);
+    return routine.entryAt(line).length > 0 && !routine.isGenerator &&
+      routine.movesInto(here).every(({ from, isSamePass }) => isSamePass && here.includes(from)) &&
+      inner?.pointsAt(line).some((point) => point.line === line) === true;
+  }
+
+  /** Whether a pass can go on after a halt on `line`, there or on a borrowed line. */
+  hasOnwardMoves(line: number): boolean {
+    return this.around(line).some((routine) =>
+      routine.movesFrom(routine.pointsAt(line)).some(({ isSamePass }) => isSamePass)
+    );
+  }
+
+  /** What the statements on `line` and beside it do with their variables. */
+  useAround(line: number): VariableUse {
+    const routine = this.around(line).findLast((each) => each.pointsAt(line).length > 0);
+    const here = routine?.pointsAt(line) ?? [];
+    const before = routine?.movesInto(here).map(({ from }) => from) ?? [];
+    return unionOfUses([...here, ...before].map(({ use }) => use));
+  }
+
+  /** What a frame of this name is running when it halts on `line`. */
+  routineOf(frameName: string, line: number): Routine | undefined {
+    if (isFileFrame(frameName)) return this.#file;
+    const isClosure = frameName.includes("{closure");
+    const candidates = this.around(line).filter((routine) =>
+      routine.node && routine.isClosure === isClosure
+    );
+    if (candidates.length < 2) return candidates[0];
+    const named = candidates.filter(({ node }) => !isClosure && frameName.endsWith(text(node)));
+    const halting = (named.length > 0 ? named : candidates).filter((routine) =>
+      routine.pointsAt(line).some((point) => point.line === line)
+    );
+    return halting.at(-1) ?? candidates.findLast((routine) => routine.pointsAt(line).length > 0);
+  }
+}

@@ -1,0 +1,113 @@
+import { child, children, isClass, isFunction, type Node, text, walk } from "./syntax.ts";
+
+/** What some code does with the variables of its own function. Names have their `$`. */
+export interface VariableUse {
+  readonly named: ReadonlySet<string>;
+  /** Assigned, in whole or in part. */
+  readonly written: ReadonlySet<string>;
+  /** Assigned under a key or a property. */
+  readonly writtenInto: ReadonlySet<string>;
+  /** Assigned under a key, as opposed to appended to. */
+  readonly writtenByKey: ReadonlySet<string>;
+  /** Given to a call, or called upon, which may change them. */
+  readonly passed: ReadonlySet<string>;
+  /** The functions that it calls by name, in lower case and without their namespace. */
+  readonly calls: ReadonlySet<string>;
+  readonly yields: boolean;
+}
+
+const LOOKUPS = new Set(["offsetlookup", "propertylookup", "nullsafepropertylookup"]);
+
+/** Built-ins that loops use for what they do to an argument, with that argument's position. */
+const CHANGED_ARGUMENT: ReadonlyMap<string, number> = new Map([
+  ["array_pop", 0],
+  ["array_push", 0],
+  ["array_shift", 0],
+  ["array_splice", 0],
+  ["array_unshift", 0],
+  ["preg_match", 2],
+  ["preg_match_all", 2],
+]);
+
+/** The fields in which a node holds what it assigns to. */
+const TARGET_FIELDS: Readonly<Record<string, readonly string[]>> = {
+  assign: ["left"],
+  assignref: ["left"],
+  pre: ["what"],
+  post: ["what"],
+  unset: ["variables"],
+  staticvariable: ["variable"],
+};
+
+/** `targets` are assigned to by the statement that `code` belongs to, as by a `foreach`. */
+export function variableUse(code: readonly Node[], targets: readonly Node[] = []): VariableUse {
+  const use = {
+    named: new Set<string>(),
+    written: new Set<string>(),
+    writtenInto: new Set<string>(),
+    writtenByKey: new Set<string>(),
+    passed: new Set<string>(),
+    calls: new Set<string>(),
+    yields: false,
+  };
+  const write = (target: Node): void => {
+    if (target.kind === "list" || target.kind === "array") {
+      for (const item of children(target, "items")) children(item, "value").forEach(write);
+      return;
+    }
+    const name = rootOf(target);
+    if (name === undefined) return;
+    use.written.add(name);
+    if (LOOKUPS.has(target.kind)) use.writtenInto.add(name);
+    if (hasKey(target)) use.writtenByKey.add(name);
+  };
+  targets.forEach(write);
+  for (const node of walk([...code, ...targets], (node) => !isFunction(node) && !isClass(node))) {
+    if (node.kind === "variable" && typeof node.name === "string") use.named.add(`$${node.name}`);
+    if (node.kind === "yield" || node.kind === "yieldfrom") use.yields = true;
+    children(node, ...TARGET_FIELDS[node.kind] ?? []).forEach(write);
+    if (node.kind !== "call" && node.kind !== "new") continue;
+    for (const part of children(node, "what", "arguments")) {
+      const name = rootOf(child(part, part.kind === "namedargument" ? "value" : "") ?? part);
+      if (name !== undefined) use.passed.add(name);
+    }
+    const callee = child(node, "what");
+    if (node.kind !== "call" || callee?.kind !== "name") continue;
+    const called = text(callee).split("\\").at(-1)?.toLowerCase() ?? "";
+    use.calls.add(called);
+    const changed = children(node, "arguments")[CHANGED_ARGUMENT.get(called) ?? -1];
+    if (changed) write(changed);
+  }
+  return use;
+}
+
+/** For a halt that may be at any of several statements. */
+export function unionOfUses(uses: readonly VariableUse[]): VariableUse {
+  if (uses.length === 1 && uses[0]) return uses[0];
+  const all = (field: Exclude<keyof VariableUse, "yields">): Set<string> =>
+    new Set(uses.flatMap((use) => [...use[field]]));
+  return {
+    named: all("named"),
+    written: all("written"),
+    writtenInto: all("writtenInto"),
+    writtenByKey: all("writtenByKey"),
+    passed: all("passed"),
+    calls: all("calls"),
+    yields: uses.some(({ yields }) => yields),
+  };
+}
+
+/** The variable that a chain of keys and properties starts from. */
+function rootOf(node: Node): string | undefined {
+  let root: Node | undefined = node;
+  while (root && (LOOKUPS.has(root.kind) || root.kind === "byref")) root = child(root, "what");
+  return root?.kind === "variable" && typeof root.name === "string" ? `$${root.name}` : undefined;
+}
+
+function hasKey(target: Node): boolean {
+  let node: Node | undefined = target;
+  for (; node && LOOKUPS.has(node.kind); node = child(node, "what")) {
+    if (node.kind === "offsetlookup" && child(node, "offset")) return true;
+  }
+  return false;
+}
