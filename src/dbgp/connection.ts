@@ -38,6 +38,8 @@ export class Connection {
   readonly init: Promise<Element>;
   /** Resolves with the cause once the socket is closed, by either side. */
   readonly closed: Promise<Disconnected>;
+  /** Sent before the first evaluation of a halt, and then again before the script goes on. */
+  aroundEvaluations: { readonly before: Command; readonly after: Command } | undefined;
   onNotify: (packet: Element) => void = () => {};
   readonly #socket: Socket;
   readonly #trace: ((line: string) => void) | undefined;
@@ -47,6 +49,7 @@ export class Connection {
   #queued: PendingCommand[] = [];
   readonly #sent = new Map<number, PendingCommand>();
   #lastId = 0;
+  #hasEvaluated = false;
   #writing: Promise<void> = Promise.resolve();
   /** A read that ran the application's code and hit a breakpoint in it. */
   #interrupted: PendingCommand | undefined;
@@ -63,6 +66,17 @@ export class Connection {
 
   /** Commands sent in the same tick leave in one write. */
   send(command: Command): Promise<Element> {
+    const isEvaluation = command.name === "eval" || command.name === "property_set";
+    const isGoingOn = RESUMING.has(command.name) || command.name === "detach";
+    if (this.#hasEvaluated ? isGoingOn : isEvaluation) {
+      this.#hasEvaluated = isEvaluation;
+      const extra = this.aroundEvaluations?.[isEvaluation ? "before" : "after"];
+      if (extra) this.#enqueue(extra).catch(() => {});
+    }
+    return this.#enqueue(command);
+  }
+
+  #enqueue(command: Command): Promise<Element> {
     return new Promise((resolve, reject) => {
       if (this.#cause !== undefined) throw this.#cause;
       const id = ++this.#lastId;

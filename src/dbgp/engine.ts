@@ -168,6 +168,14 @@ export class Engine {
     return (reply?.kind === "string" ? unserialize(reply.bytes) : undefined) as T | undefined;
   }
 
+  /** Has one expression run before all that is evaluated at a halt, and another after it. */
+  surroundEvaluations(before: string, after: string): void {
+    this.#connection.aroundEvaluations = {
+      before: { name: "eval", data: before },
+      after: { name: "eval", data: after },
+    };
+  }
+
   /** Runs `target = php` in the frame of `scope`. */
   async assign(target: string, php: string, scope: EngineScope): Promise<boolean> {
     const options = { n: target, ...scopeOptions(scope) };
@@ -196,6 +204,12 @@ export class Engine {
   /** Lets a script that waits for us go on (`detach`) or ends it (`stop`), and closes. */
   async leave(how: "detach" | "stop"): Promise<void> {
     await within(this.#connection.send({ name: how }).catch(() => {}), FAREWELL);
+    this.close();
+  }
+
+  /** As `leave("stop")`, but it fails unless the engine confirms that the script will not go on. */
+  async stop(): Promise<void> {
+    await this.#connection.send({ name: "stop" });
     this.close();
   }
 

@@ -9,3 +9,4 @@ export * from "./api/run.ts";
 export * from "./api/steps.ts";
 export * from "./api/stop.ts";
 export * from "./api/throws.ts";
+export * from "./api/trace.ts";

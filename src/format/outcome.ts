@@ -5,6 +5,7 @@ import {
   type Recording,
 } from "../debugger/api.ts";
 import { formatMisses } from "./breakpoints.ts";
+import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
 import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
 import { formatProfile } from "./profile.ts";
@@ -43,6 +44,8 @@ export function formatOutcome(run: Outcome): string {
       steps.recording && describeRecording(steps.recording),
       profile &&
         ("profile" in profile ? formatProfile(profile.profile) : profile.failure),
+      profile && "instrument" in profile && formatInstrument(profile.instrument),
+      run.reports.trace && formatTracing(run.reports.trace),
       !profile && formatWarnings(warnings),
       formatMisses(run.misses),
       describeStrangers(run),

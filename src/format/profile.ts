@@ -10,7 +10,7 @@ const BUDGET_BYTES = 2200;
 const FILTERED_BUDGET_BYTES = 3200;
 
 export function formatProfile(profile: Profile): string {
-  const { kind, isPartial, leftBehind } = profile;
+  const { kind, isPartial } = profile;
   const filter = profile.filter?.trim() && JSON.stringify(clip(profile.filter, 80));
   const title = filter ? `${kind} for ${filter}` : kind;
   const body = bodyOf(profile, Boolean(filter));
@@ -20,7 +20,6 @@ export function formatProfile(profile: Profile): string {
     body && body.isCut &&
       `For more, call profile with ${which}: part of a function, class or path.`,
     isPartial && "The end is missing: PHP was killed or is still running.",
-    leftBehind.length > 0 && `Could not remove, where PHP runs: ${clip(leftBehind.join(" "), 200)}`,
   );
 }
 

@@ -10,6 +10,7 @@ import type {
   TriggerSpec,
 } from "../debugger/api.ts";
 import { describeHolder } from "../host/port-holder.ts";
+import { formatTraceHazards } from "./instrument.ts";
 import { formatLog } from "./log.ts";
 import { formatPostMortem } from "./post-mortem.ts";
 import { formatOutput, formatStatus } from "./response.ts";
@@ -75,6 +76,7 @@ export function formatPending({ run, output }: PendingEvent): string {
     hasOutput && formatOutput(result, output, 400),
     formatProgress(run.reports.steps, 1500),
     formatLog(run.reports.log, 800),
+    run.reports.trace && formatTraceHazards(run.reports.trace),
     describeStrangers(run),
   );
 }

@@ -63,7 +63,7 @@ for pause in 0.02 0.08 0.2; do sleep $pause; signal 0; done
 for round in 1 2 3 4 5; do signal KILL; sleep 0.02; done`;
 }
 
-export function signalMarkedScript(pid: number, token: string, signal: "URG"): string {
+export function signalMarkedScript(pid: number, token: string, signal: "URG" | "WINCH"): string {
   return `${markerFunctions(token)}is_marked ${pid} && kill -${signal} ${pid} && echo ${DONE}`;
 }
 

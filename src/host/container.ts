@@ -100,7 +100,9 @@ export class Container {
   }
 
   /** Signals `pid` only if it belongs to the command that was started with `token`. */
-  async signalMarked(target: { pid: number; token: string; signal: "URG" }): Promise<boolean> {
+  async signalMarked(
+    target: { pid: number; token: string; signal: "URG" | "WINCH" },
+  ): Promise<boolean> {
     const { pid, token, signal } = target;
     if (!isPid(pid)) return false;
     if (this.#hasProc) return errand(this.run(signalMarkedScript(pid, token, signal), ERRAND));

@@ -4,6 +4,7 @@ import { SETTING_NAMES, SETTING_SPECS, type SettingName } from "./settings-table
 
 function shapeOf(name: SettingName): z.ZodType {
   if (name === "dbgPort") return z.int().min(1).max(65535);
+  if (name === "maxTraceMb") return z.int().min(1).max(2000);
   if (name === "logLevel") return z.enum(LOG_LEVELS);
   const { value, isList } = SETTING_SPECS[name];
   return isList ? z.array(z.string()) : value ? z.string() : z.boolean();

@@ -77,6 +77,14 @@ const TABLE = {
     help: "Who may connect without a run's token, besides this machine and its containers",
     expect: (text) => isNetwork(text) ? undefined : "an address or a network such as 10.0.0.0/8",
   },
+  maxTraceMb: {
+    value: "MB",
+    help: "The size at which a run's trace or profile stops (default and at most 2000)",
+    expect: (text) =>
+      /^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 2000
+        ? undefined
+        : "a size from 1 to 2000",
+  },
   noEval: { help: "Run no PHP that the agent wrote" },
   readOnly: { help: "As --no-eval, and trigger, toggle or stop nothing" },
   allowHostCommands: { only: "launcher", help: "Let run_command run a trigger on the host" },

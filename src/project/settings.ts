@@ -16,6 +16,7 @@ export interface Settings {
   readonly dbgHost: string;
   readonly triggerValue?: string;
   readonly allowFrom: readonly string[];
+  readonly maxTraceBytes: number;
   /** Also true under `readOnly`. */
   readonly noEval: boolean;
   readonly readOnly: boolean;
@@ -72,6 +73,7 @@ export function resolveSettings(root: string, layers: readonly Layer[]): Setting
     dbgHost: String(text("dbgHost")),
     triggerValue: text("triggerValue"),
     allowFrom: list("allowFrom"),
+    maxTraceBytes: Number(text("maxTraceMb") ?? 2000) * 1e6,
     noEval: isOn("noEval") || isOn("readOnly"),
     readOnly: isOn("readOnly"),
     allowHostCommands: isOn("allowHostCommands"),

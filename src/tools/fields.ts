@@ -18,6 +18,7 @@ export const launchOptions = {
   stopOnEntry: z.boolean().optional(),
   stopOnException: z.union([z.boolean(), text]).optional(),
   record: z.string().optional(),
+  trace: z.boolean().optional(),
   others: z.boolean().optional(),
   timeoutMs,
 };

@@ -41,7 +41,8 @@ export class Costs implements CallVisitor {
     const tally = this.#tallyOf(routine);
     const isDirect = caller !== undefined && caller.tally.isProject && line > 0;
     const lead = isDirect ? { file: caller.file, line } : caller?.lead;
-    const isOurs = tally.isOurs || caller?.isOurs === true;
+    // What the debugger evaluates has no frame, so the built-ins that it calls have no caller.
+    const isOurs = tally.isOurs || (caller?.isOurs ?? routine.file === "php:internal");
     const isCounted = !isOurs && (tally.matches || caller?.isCounted === true);
     this.#stack.push({ file: routine.file, tally, lead, isOurs, isCounted });
     if (!isOurs) this.#totalMs += ownMs;

@@ -1,26 +1,41 @@
-import { readLines } from "./lines.ts";
+import { Buffer } from "node:buffer";
+import type { Definition } from "./trace-file.ts";
 
-const MAX_LINE_BYTES = 4 * 1024 * 1024;
-
-/** What the probes write down when their scripts end, all put together. */
+/** What the probe in one script writes down. `probe.php` has the format. */
 export class Notes {
-  /** The files of the profiler. */
-  readonly profiles = new Set<string>();
-  /** The file of each class and function. */
-  readonly definitions = new Map<string, string>();
+  readonly definitions = new Map<string, Definition>();
+  readonly parents = new Map<string, string>();
+  readonly classFiles = new Map<string, string>();
+  /** For each class that has a `__debugInfo`, the file of that method. */
+  readonly debugInfoFiles = new Map<string, string>();
+  /** For each file, whether each of its lines with code ran. */
   readonly hits = new Map<string, Map<number, boolean>>();
+  /** The script got as far as its shutdown functions. */
+  hasEnded = false;
+  diedInDebugInfo = false;
+  #unread = Buffer.alloc(0);
 
-  /** Adds one probe's notes, and says whether they were finished. */
-  async read(stream: ReadableStream<Uint8Array>): Promise<boolean> {
-    let isFinished = false;
-    await readLines(stream, MAX_LINE_BYTES, (line) => {
-      const [, topic, detail = "", file = ""] = /^(\w+)\t([^\t]*)\t(.*)$/s.exec(line) ?? [];
-      if (topic === "profile" && file !== "") this.profiles.add(file);
-      if (topic === "defined") this.definitions.set(detail, file);
-      if (topic === "covered") this.#cover(file, detail);
-      if (topic === "end") isFinished = true;
-    });
-    return isFinished;
+  /** Takes the next bytes, which may end within a row. */
+  add(bytes: Uint8Array): void {
+    const all = Buffer.concat([this.#unread, bytes]);
+    const end = all.lastIndexOf("\n") + 1;
+    this.#unread = all.subarray(end);
+    for (const row of all.toString("utf8", 0, end).split("\n")) this.#addRow(row);
+  }
+
+  #addRow(row: string): void {
+    const [topic, first = "", second = "", ...rest] = row.split("\t");
+    const file = rest.join("\t");
+    if (topic === "function") {
+      const [line = 0, endLine = 0] = second.split("-").map(Number);
+      this.definitions.set(first, { file, line, endLine });
+    } else if (topic === "class") {
+      this.classFiles.set(first, file);
+      if (second !== "") this.parents.set(first, second);
+    } else if (topic === "debugInfo") this.debugInfoFiles.set(first, file);
+    else if (topic === "covered") this.#cover(file, first);
+    else if (topic === "debugInfoFailed") this.diedInDebugInfo = true;
+    else if (topic === "end") this.hasEnded = true;
   }
 
   /** A line that did not run has a minus sign. */

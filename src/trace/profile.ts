@@ -73,6 +73,4 @@ export type Profile = ProfileData & {
   readonly filter?: string;
   /** PHP was killed or is still running, so the end is missing. */
   readonly isPartial: boolean;
-  /** Files that PHP wrote and that we may not remove. */
-  readonly leftBehind: readonly string[];
 };

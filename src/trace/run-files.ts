@@ -1,69 +1,113 @@
-import { Failure } from "../failure.ts";
-import type { Container } from "../host/container.ts";
-import { shellQuote } from "../host/shell.ts";
+import { Buffer } from "node:buffer";
+import { join } from "node:path";
 
-const ERRAND_MS = 10_000;
+/** No text that is looked for is longer. */
+const TAIL_BYTES = 512;
+const SEARCH_BYTES = 4 << 20;
 
-/** The files that PHP writes for one profiled run. Their names start with `prefix`. */
-export class RunFiles {
-  readonly prefix = `xdbg-${crypto.randomUUID().replaceAll("-", "").slice(0, 16)}`;
-  readonly folders = new Set<string>();
-  readonly #container: Container;
+/** A file on the host that grows as PHP writes its original. Only its owner can read it. */
+export class ReceivedFile {
+  readonly path: string;
+  size = 0;
+  #file: Deno.FsFile | undefined;
+  #tail = Buffer.alloc(0);
+  /** For each text that was looked for: how far, or `true` once it was found. */
+  readonly #searches = new Map<string, number | true>();
 
-  constructor(container: Container) {
-    this.#container = container;
+  constructor(path: string) {
+    this.path = path;
+    this.#file = Deno.openSync(path, { createNew: true, write: true, mode: 0o600 });
   }
 
-  async list(signal?: AbortSignal): Promise<string[]> {
-    if (this.folders.size === 0) return [];
-    const found = this.#container.isLocal
-      ? await this.#listLocal()
-      : await this.#run("", [], signal);
-    // One folder may be known by two names.
-    return [...new Map(found.map((path) => [path.slice(path.lastIndexOf("/")), path])).values()];
-  }
-
-  /** Removes them and `others`, and returns those that stay. */
-  async remove(others: readonly string[]): Promise<string[]> {
-    if (this.folders.size === 0) return [];
-    if (!this.#container.isLocal) {
-      return await this.#run('rm -f -- "$@";', others).catch((error) => {
-        if (error instanceof Failure) return [...this.folders].map((f) => `${f}/${this.prefix}*`);
-        throw error;
-      });
+  /** False if the disk takes no more. */
+  append(bytes: Uint8Array): boolean {
+    if (!this.#file) return true;
+    try {
+      for (let at = 0; at < bytes.length;) at += this.#file.writeSync(bytes.subarray(at));
+    } catch {
+      return false;
     }
-    const paths = [...new Set([...await this.list(), ...others])];
-    await this.#container.removeFiles(paths);
-    const found = await Promise.allSettled(paths.map((path) => Deno.lstat(path)));
-    return paths.filter((_, index) => found[index]?.status === "fulfilled");
+    this.size += bytes.length;
+    this.#tail = Buffer.concat([this.#tail, bytes.subarray(-TAIL_BYTES)]).subarray(-TAIL_BYTES);
+    return true;
   }
 
-  async #listLocal(): Promise<string[]> {
-    const paths: string[] = [];
-    for (const folder of this.folders) {
-      for (const { name } of await Array.fromAsync(Deno.readDir(folder)).catch(() => [])) {
-        if (name.startsWith(this.prefix)) paths.push(`${folder}/${name}`);
+  endsNear(text: string): boolean {
+    return this.#tail.includes(text);
+  }
+
+  /** Each call searches only what has arrived since the last one for that text. */
+  holds(text: string): boolean {
+    let at = this.#searches.get(text) ?? 0;
+    if (at === true || at >= this.size) return at === true;
+    using file = Deno.openSync(this.path);
+    const buffer = Buffer.allocUnsafe(SEARCH_BYTES);
+    while (at < this.size) {
+      const start = file.seekSync(Math.max(0, at - TAIL_BYTES), Deno.SeekMode.Start);
+      const count = file.readSync(buffer) ?? 0;
+      if (buffer.subarray(0, count).includes(text)) {
+        this.#searches.set(text, true);
+        return true;
       }
+      if (start + count <= at) break;
+      at = start + count;
     }
-    return paths.sort();
+    this.#searches.set(text, at);
+    return false;
   }
 
-  /** Runs `action` on the files, and then lists those that exist. */
-  async #run(action: string, others: readonly string[], signal?: AbortSignal): Promise<string[]> {
-    const patterns = [...this.folders].map((folder) => `${shellQuote(folder)}/${this.prefix}*`);
-    const script = `set -- ${[...patterns, ...others.map(shellQuote)].join(" ")}; ${action} ` +
-      `for file; do if [ -e "$file" ]; then printf 'file %s\\n' "$file"; fi; done`;
-    const { code, stdout, stderr } = await this.#container.run(script, {
-      timeoutMs: ERRAND_MS,
-      signal,
-    });
-    if (code !== 0) {
-      throw new Failure(
-        `Cannot reach the profile's files in the container: ${
-          stderr.trim().slice(-300) || `exit code ${code}`
-        }. Check --container-exec.`,
-      );
-    }
-    return [...new Set(stdout.match(/(?<=^file ).*/gm))];
+  close(): void {
+    this.#file?.close();
+    this.#file = undefined;
   }
+}
+
+/** The host's folder for the files of one run. It is made on first need. */
+export class RunFiles {
+  readonly #files: ReceivedFile[] = [];
+  #folder: string | undefined;
+  #watchdog: Deno.ChildProcess | undefined;
+
+  get size(): number {
+    return this.#files.reduce((sum, { size }) => sum + size, 0);
+  }
+
+  create(name: string): ReceivedFile {
+    if (this.#folder === undefined) {
+      this.#folder = Deno.makeTempDirSync({ prefix: "xdbg-run-" });
+      this.#watchdog = removeOnExit(this.#folder);
+    }
+    const file = new ReceivedFile(join(this.#folder, name));
+    this.#files.push(file);
+    return file;
+  }
+
+  /** Nothing more is written, but the files stay. */
+  close(): void {
+    for (const file of this.#files) file.close();
+  }
+
+  async remove(): Promise<void> {
+    const [folder, watchdog] = [this.#folder, this.#watchdog];
+    this.#folder = this.#watchdog = undefined;
+    this.close();
+    if (folder) await Deno.remove(folder, { recursive: true }).catch(() => {});
+    watchdog?.ref();
+    await watchdog?.stdin.close();
+    await watchdog?.status;
+  }
+}
+
+/** A shell that waits for its input to close, which happens even if xdbg is killed. */
+function removeOnExit(folder: string): Deno.ChildProcess | undefined {
+  if (Deno.build.os === "windows") return undefined;
+  const watchdog = new Deno.Command("/bin/sh", {
+    args: ["-c", 'read -r _; rm -rf -- "$0"', folder],
+    stdin: "piped",
+    stdout: "null",
+    stderr: "null",
+    detached: true,
+  }).spawn();
+  watchdog.unref();
+  return watchdog;
 }

@@ -36,6 +36,7 @@ export interface Launch {
   readonly stopOnException?: boolean | string;
   readonly record?: string;
   readonly others?: boolean;
+  readonly trace?: boolean;
   readonly profile?: { readonly kind: ProfileKind; readonly filter?: string };
   /** Halts would count as the application's time, so lasting breakpoints and throws are left alone. */
   readonly isUndisturbed?: boolean;

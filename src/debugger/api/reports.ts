@@ -2,9 +2,10 @@ import type { Profile } from "../../trace/profile.ts";
 import type { LogReport } from "./log.ts";
 import type { StepsReport } from "./steps.ts";
 import type { PhpWarning, ThrowsReport } from "./throws.ts";
+import type { InstrumentReport, TraceReport } from "./trace.ts";
 
 export type ProfileReport =
-  | { readonly profile: Profile }
+  | { readonly profile: Profile; readonly instrument: InstrumentReport }
   | { readonly failure: string };
 
 /** What each collector knows of a run so far. */
@@ -15,4 +16,5 @@ export interface Reports {
   readonly steps: StepsReport;
   /** A profile is there once its run is over, since PHP writes it at its end. */
   readonly profile: ProfileReport | undefined;
+  readonly trace: TraceReport | undefined;
 }

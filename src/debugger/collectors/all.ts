@@ -1,3 +1,4 @@
+import type { Instrument } from "../../trace/instrument.ts";
 import type { Reports } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
@@ -6,6 +7,7 @@ import { LogCollector } from "./log.ts";
 import { ProfileCollector } from "./profile.ts";
 import { StepCollector } from "./steps/collector.ts";
 import { ThrowCollector } from "./throws/collector.ts";
+import { TraceCollector } from "./trace.ts";
 import { WarningCollector } from "./warnings.ts";
 
 type CollectorsByName = { readonly [Name in keyof Reports]: Collector<Reports[Name]> };
@@ -18,6 +20,7 @@ function createAll(setup: CollectorSetup): CollectorsByName {
     log: new LogCollector(),
     steps: new StepCollector(setup),
     profile: new ProfileCollector(setup),
+    trace: new TraceCollector(setup),
   };
 }
 
@@ -33,6 +36,11 @@ export class Collectors {
 
   get engineSettings(): EngineSettings[] {
     return this.#all.flatMap(({ engineSettings }) => engineSettings ?? []);
+  }
+
+  /** A run has at most one. */
+  get instrument(): Instrument | undefined {
+    return this.#all.find(({ instrument }) => instrument)?.instrument;
   }
 
   get hasFindings(): boolean {

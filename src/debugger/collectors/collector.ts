@@ -1,4 +1,6 @@
 import type { Codebase } from "../../project/codebase.ts";
+import type { Settings } from "../../project/settings.ts";
+import type { Instrument } from "../../trace/instrument.ts";
 import type { Launch } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
@@ -7,6 +9,7 @@ import type { SessionObserver } from "../session/observer.ts";
 export interface CollectorSetup {
   readonly launch: Launch;
   readonly codebase: Codebase;
+  readonly settings: Settings;
   /** We start the PHP process ourselves, so `engineSettings` will reach it. */
   readonly canSetEngine: boolean;
 }
@@ -16,6 +19,8 @@ export interface EngineSettings {
   readonly modes: readonly string[];
   /** Additions to `XDEBUG_CONFIG`. */
   readonly config: string;
+  /** `XDEBUG_SESSION` starts only the debugger; the profiler needs `XDEBUG_TRIGGER`. */
+  readonly needsTrigger: boolean;
 }
 
 /** What the trigger has shown so far. */
@@ -29,6 +34,8 @@ export interface RunFacts {
 /** Gathers one kind of evidence over all sessions of one run. */
 export interface Collector<Report> {
   readonly engineSettings?: EngineSettings;
+  /** It has Xdebug write files, and so must see each connection before that becomes a session. */
+  readonly instrument?: Instrument;
   /** A background listen ends its current run once a collector has something to show. */
   readonly hasFindings?: boolean;
   /** Checks what the launch asks of it, before anything is started. It may throw a `Failure`. */

@@ -1,37 +1,37 @@
 import { messageOf } from "../../failure.ts";
-import type { PathMap } from "../../project/paths.ts";
+import type { Instrument } from "../../trace/instrument.ts";
 import { Profiler } from "../../trace/profiler.ts";
 import type { ProfileReport } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
 import type { Collector, CollectorSetup, EngineSettings, RunFacts } from "./collector.ts";
+import { InstrumentedRun } from "./instrumented.ts";
 
 const READING_MS = 5 * 60_000;
 
 /** Has PHP write a profile, a trace or coverage, and reads it when the run has ended. */
 export class ProfileCollector implements Collector<ProfileReport | undefined> {
-  readonly engineSettings: EngineSettings | undefined;
-  /** The profiler is there for as long as its files may be. */
-  #profiler: Profiler | undefined;
-  #paths: () => PathMap;
+  readonly #profiler: Profiler | undefined;
+  readonly #run: InstrumentedRun | undefined;
   #report: ProfileReport | undefined;
 
-  constructor(
-    { launch: { profile }, codebase: { container, paths }, canSetEngine }: CollectorSetup,
-  ) {
-    const profiler = profile &&
-      new Profiler({ ...profile, container, isCommand: canSetEngine });
-    this.#profiler = profiler;
-    this.#paths = () => paths;
-    this.engineSettings = profiler && { modes: profiler.modes, config: profiler.xdebugConfig };
+  constructor(setup: CollectorSetup) {
+    const { launch: { profile }, codebase: { container }, settings } = setup;
+    if (!profile) return;
+    this.#profiler = new Profiler({ ...profile, container, maxBytes: settings.maxTraceBytes });
+    this.#run = new InstrumentedRun(this.#profiler.instrument, setup);
   }
 
-  observe({ engine, files }: SessionContext): SessionObserver[] {
-    const profiler = this.#profiler;
-    if (!profiler) return [];
-    // The session learns the real paths of symlinked folders only after this.
-    this.#paths = () => files.paths;
-    return [{ start: () => profiler.attach(engine) }];
+  get instrument(): Instrument | undefined {
+    return this.#run?.instrument;
+  }
+
+  get engineSettings(): EngineSettings | undefined {
+    return this.#run?.engineSettings;
+  }
+
+  observe(session: SessionContext): SessionObserver[] {
+    return this.#run ? [this.#run.observe(session)] : [];
   }
 
   report(): ProfileReport | undefined {
@@ -39,18 +39,19 @@ export class ProfileCollector implements Collector<ProfileReport | undefined> {
   }
 
   async finish(_: RunFacts, signal: AbortSignal): Promise<void> {
-    const profiler = this.#profiler;
-    if (!profiler) return;
-    this.#profiler = undefined;
+    if (!this.#profiler || !this.#run) return;
     try {
       const wait = { timeoutMs: READING_MS, signal };
-      this.#report = { profile: await profiler.collect(this.#paths(), wait) };
+      const profile = await this.#profiler.collect(this.#run.paths, wait);
+      this.#report = { profile, instrument: this.#run.report() };
     } catch (error) {
       if (!signal.aborted) this.#report = { failure: messageOf(error) };
+    } finally {
+      await this.dispose();
     }
   }
 
   async dispose(): Promise<void> {
-    await this.#profiler?.discard();
+    await this.instrument?.dispose();
   }
 }

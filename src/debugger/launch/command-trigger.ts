@@ -87,7 +87,8 @@ export class CommandTrigger implements Trigger {
         ...KEEP_XDEBUG,
         XDEBUG_MODE: ["debug", ...engineSettings.flatMap(({ modes }) => modes)].join(),
         XDEBUG_SESSION: triggerValue,
-        ...engineSettings.length > 0 && { XDEBUG_TRIGGER: triggerValue },
+        ...engineSettings.some(({ needsTrigger }) => needsTrigger) &&
+          { XDEBUG_TRIGGER: triggerValue },
         DBGP_COOKIE: token,
       },
       xdebugConfig: [

@@ -1,4 +1,4 @@
-import { Disconnected } from "../../dbgp/connection.ts";
+import { Disconnected, type Socket } from "../../dbgp/connection.ts";
 import { Engine } from "../../dbgp/engine.ts";
 import { EXPIRED, within } from "../../deadline.ts";
 import type { Log } from "../../host/log.ts";
@@ -6,6 +6,7 @@ import { requestHeader } from "../../php/snippets.ts";
 import { textOf } from "../../php/value.ts";
 import { pathFromUri } from "../../project/paths.ts";
 import type { EventQueue } from "../events.ts";
+import { peek, socketOf } from "./first-bytes.ts";
 import { TOKEN_HEADER } from "./request-trigger.ts";
 import type { RunRegistry } from "./run-registry.ts";
 import { MAX_SESSIONS, type Run } from "./run.ts";
@@ -39,13 +40,12 @@ export class ConnectionRouter {
     if (this.#waiting.size > MAX_UNIDENTIFIED) this.#closeAll([...this.#waiting].slice(0, 1));
     const address = conn.remoteAddr.hostname;
     try {
-      const socket = {
-        read: conn.read.bind(conn),
-        write: conn.write.bind(conn),
-        close: () => conn[Symbol.dispose](),
-      };
+      const socket = await this.#unlessSidecar(conn);
+      if (!socket) return;
       const engine = await Engine.greet(socket, this.#options.trace);
       const run = await this.#ownerOf(engine, address);
+      // A private server may take the request over, and then connects in this one's place.
+      if (run?.isOpen && await run.collectors.instrument?.intercept(engine, conn.localAddr)) return;
       if (run?.isOpen && run.live.length < MAX_SESSIONS) {
         return run.adopt(engine, ++this.#lastSession);
       }
@@ -73,6 +73,16 @@ export class ConnectionRouter {
       this.#waiting.delete(conn);
       conn[Symbol.dispose]();
     }
+  }
+
+  /** Sidecars call back on this port, since it is the one that PHP is known to reach. */
+  async #unlessSidecar(conn: Deno.TcpConn): Promise<Socket | undefined> {
+    const starters = this.#options.registry.runs
+      .flatMap(({ collectors }) => collectors.instrument?.callers ?? [])
+      .filter(({ isWaiting }) => isWaiting);
+    if (starters.length === 0) return socketOf(conn);
+    const { first, socket } = await peek(conn);
+    return starters.some((starter) => starter.accept(first, conn)) ? undefined : socket;
   }
 
   async #ownerOf(engine: Engine, address: string): Promise<Run | undefined> {

@@ -55,8 +55,9 @@ async function endForeign(session: Session, run: Run): Promise<boolean> {
   // Any other pid may be a whole server, such as `php -S` or FrankenPHP, or somebody's own command.
   const isWorker = sapi === "fpm-fcgi" && startTime !== undefined;
   if (
+    run.collectors.instrument?.killServerOf(session.engine) ||
     isWorker &&
-    await run.codebase.container.killWorker({ pid: session.engine.info.pid, hostname, startTime })
+      await run.codebase.container.killWorker({ pid: session.engine.info.pid, hostname, startTime })
   ) {
     await session.end({ kind: "stopped" });
     return true;

@@ -68,7 +68,10 @@ function withToken(
   { token, settings, engineSettings }: DialOptions,
 ): HttpRequest {
   // XDEBUG_SESSION starts only the debugger; the other modes need XDEBUG_TRIGGER.
-  const names = ["XDEBUG_SESSION", ...engineSettings.length > 0 ? ["XDEBUG_TRIGGER"] : []];
+  const names = [
+    "XDEBUG_SESSION",
+    ...engineSettings.some(({ needsTrigger }) => needsTrigger) ? ["XDEBUG_TRIGGER"] : [],
+  ];
   const given = request.headers.filter(([name]) => !/^x-xdbg$/i.test(name));
   const headers = withCookies(given, names, settings.triggerValue ?? "xdbg");
   return { ...request, headers: [...headers, [TOKEN_HEADER, token]] };

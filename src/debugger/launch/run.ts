@@ -268,7 +268,8 @@ export class Run {
 
   #newCollectors(): Collectors {
     const canSetEngine = this.trigger.tokenCarrier === "environment";
-    return new Collectors({ launch: this.launch, codebase: this.codebase, canSetEngine });
+    const { launch, codebase, settings } = this.#options;
+    return new Collectors({ launch, codebase, settings, canSetEngine });
   }
 
   /** A worker starts afresh after each request or failed job, so that its caps never run out. */

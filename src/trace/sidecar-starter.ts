@@ -1,0 +1,105 @@
+import { EXPIRED, within } from "../deadline.ts";
+import { Failure } from "../failure.ts";
+import type { Container } from "../host/container.ts";
+import type { RunningProcess } from "../host/process.ts";
+import CONNECT from "../php/scripts/sidecar/connect.php" with { type: "text" };
+import { Obstacle } from "./obstacle.ts";
+import type { Probe } from "./probe.ts";
+import { Sidecar } from "./sidecar.ts";
+
+/** Most of it is for a slow exec prefix. */
+const CALL_BACK = { timeoutMs: 10_000 };
+const CODE = CONNECT.replace("<?php", "");
+/** The ini files stay, for `xdebug.client_host`. This line means the same to sh and cmd.exe. */
+const COMMAND = "php -d auto_prepend_file= -d open_basedir= -d disable_functions= " +
+  `-d opcache.enable_cli=0 -r "eval(getenv('XDBG_SIDECAR'));"`;
+
+export function randomName(): string {
+  return `xdbg-${crypto.randomUUID().replaceAll("-", "").slice(0, 20)}`;
+}
+
+/** Starts the sidecars of one run, and takes their calls on the debug port. */
+export class SidecarStarter {
+  readonly #container: Container;
+  /** By the greeting that each will send. */
+  readonly #awaited = new Map<string, (conn: Deno.Conn) => void>();
+  readonly #sidecars: Sidecar[] = [];
+  readonly #processes: RunningProcess[] = [];
+
+  constructor(container: Container) {
+    this.#container = container;
+  }
+
+  get isWaiting(): boolean {
+    return this.#awaited.size > 0;
+  }
+
+  get sidecars(): readonly Sidecar[] {
+    return this.#sidecars;
+  }
+
+  /** True if the connection's first bytes are those of one of our sidecars. */
+  accept(greeting: string, conn: Deno.Conn): boolean {
+    const take = this.#awaited.get(greeting);
+    this.#awaited.delete(greeting);
+    take?.(conn);
+    return take !== undefined;
+  }
+
+  /** As a process of the debugged PHP's own. */
+  fromScript(
+    probe: Probe,
+    addresses: readonly string[],
+    endsWithRequest: boolean,
+  ): Promise<Sidecar> {
+    return this.#start(async (env) => {
+      await probe.startSidecar({ ...env, XDBG_ADDRESSES: addresses.join(" ") }, endsWithRequest);
+      return undefined;
+    });
+  }
+
+  /**
+   * Through the exec prefix. This process may have more rights than the debugged one, which
+   * therefore has no say in whom it calls. `address` is where Xdebug reached us.
+   */
+  throughPrefix({ hostname, port }: Deno.NetAddr): Promise<Sidecar> {
+    const host = hostname.includes(":") ? `[${hostname}]` : hostname;
+    const addresses = this.#container.isLocal ? `${host}:${port}` : "";
+    return this.#start(async (more) => {
+      const env = { ...more, XDEBUG_MODE: "off", XDBG_ADDRESSES: addresses, XDBG_PORT: `${port}` };
+      const process = this.#container.start({ command: COMMAND, env, xdebugConfig: "" });
+      this.#processes.push(process);
+      const { code } = await process.exited;
+      const said = process.stdout.text().trim() || process.stderr.text().trim();
+      return `php failed behind the exec prefix: ${said || `exit code ${code}`}`;
+    });
+  }
+
+  /** A sidecar may still have a request to see through, so its process is left to end by itself. */
+  async close(): Promise<void> {
+    await Promise.all(this.#sidecars.splice(0).map((sidecar) => sidecar.close()));
+    for (const process of this.#processes.splice(0)) process.disown();
+  }
+
+  /** `launch` may end in the reason why no call will come. */
+  async #start(
+    launch: (env: Record<string, string>) => Promise<string | undefined>,
+  ): Promise<Sidecar> {
+    const greeting = randomName();
+    const call = Promise.withResolvers<Deno.Conn>();
+    this.#awaited.set(greeting, call.resolve);
+    launch({ XDBG_SIDECAR: CODE, XDBG_GREETING: greeting }).then(
+      (reason) => reason && call.reject(new Obstacle("failed", reason)),
+      (error) => call.reject(error),
+    );
+    try {
+      const conn = await within(call.promise, CALL_BACK);
+      if (conn === EXPIRED) throw new Failure("xdbg's process beside PHP did not call back");
+      const sidecar = await Sidecar.boot(conn);
+      this.#sidecars.push(sidecar);
+      return sidecar;
+    } finally {
+      this.#awaited.delete(greeting);
+    }
+  }
+}
