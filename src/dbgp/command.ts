@@ -9,6 +9,8 @@ export interface Command {
   /** By their letter. */
   readonly options?: Readonly<Record<string, string | number | undefined>>;
   readonly data?: string;
+  /** Its reply holds secrets that cannot be masked yet, so it stays out of the log. */
+  readonly isConfidential?: boolean;
 }
 
 const encoder = new TextEncoder();

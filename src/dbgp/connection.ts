@@ -133,7 +133,7 @@ export class Connection {
     try {
       for (let count; (count = await this.#socket.read(buffer)) !== null;) {
         for (const packet of this.#splitter.push(buffer.subarray(0, count))) {
-          this.#trace?.(`<- ${packet}`);
+          this.#trace?.(`<- ${this.#isNextConfidential() ? "(confidential)" : packet}`);
           this.#receive(this.#parser.parse(packet));
         }
         this.#flush();
@@ -142,6 +142,11 @@ export class Connection {
       if (error instanceof Failure) this.close(messageOf(error));
     }
     return this.#closeByPeer();
+  }
+
+  /** Replies come in the order of their commands. */
+  #isNextConfidential(): boolean {
+    return this.#sent.values().next().value?.command.isConfidential ?? false;
   }
 
   #receive(packet: Element): void {

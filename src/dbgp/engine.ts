@@ -161,10 +161,12 @@ export class Engine {
    */
   async call<T>({ snippet, code }: SnippetCall, depth = 0): Promise<T | undefined> {
     this.declare(snippet);
-    const [, reply] = await Promise.all([
+    const data = depth > 0 ? GUARD.bareCall("takeResult") : code;
+    const [, entries] = await Promise.all([
       depth > 0 && this.assign("\\XdbgGuard::$result", code, depth),
-      this.evaluate(depth > 0 ? GUARD.bareCall("takeResult") : code, WHOLE_STRING),
+      this.#read({ name: "eval", data, isConfidential: snippet.isConfidential }, WHOLE_STRING),
     ]);
+    const reply = entries?.[0]?.value;
     return (reply?.kind === "string" ? unserialize(reply.bytes) : undefined) as T | undefined;
   }
 

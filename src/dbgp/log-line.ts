@@ -1,4 +1,4 @@
-import { fromBase64, toText } from "../bytes.ts";
+import { fromBase64, toBytes, toText } from "../bytes.ts";
 
 const LONGEST_TRACE = 20_000;
 
@@ -6,7 +6,7 @@ const LONGEST_TRACE = 20_000;
 export function logLineOf(line: string): string {
   const decoded = line.replace(
     /(encoding="base64"[^<>]*><!\[CDATA\[)([\w+/=]*)/g,
-    (_, start: string, data: string) => `${start}${fromBase64(data)}…`,
+    (_, start: string, data: string) => `${start}${fromBase64(data)}${toBytes("…")}`,
   );
   const text = line.startsWith("<-")
     ? toText(decoded.slice(0, LONGEST_TRACE))

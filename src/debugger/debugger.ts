@@ -1,9 +1,10 @@
 import type { WaitOptions } from "../deadline.ts";
 import { LAYOUTS } from "../frameworks/all.ts";
+import type { AppSecrets } from "../host/app-secrets.ts";
 import type { Log } from "../host/log.ts";
 import { Codebase } from "../project/codebase.ts";
 import type { Project } from "../project/detect/project.ts";
-import type { Workspace } from "../project/workspace.ts";
+import { DETECTION_WAIT, type Workspace } from "../project/workspace.ts";
 import type {
   DebugEvent,
   DebuggerStatus,
@@ -38,6 +39,8 @@ export interface DebuggerOptions {
   /** Gets each DBGp command and packet. */
   readonly trace?: (line: string) => void;
   readonly idleLimits?: IdleLimits;
+  /** Learns what the sessions find out about the application's secrets. */
+  readonly secrets?: AppSecrets;
 }
 
 /** The operations, which take and give the plain data of `api.ts`. Creating one runs nothing. */
@@ -46,6 +49,7 @@ export class Debugger {
   readonly breakpoints: BreakpointEditor;
   readonly inspection: Inspection;
   readonly #workspace: Workspace;
+  readonly #secrets: AppSecrets | undefined;
   readonly #events = new EventQueue();
   readonly #registry = new RunRegistry(this.#events);
   readonly #reader = new EventReader(this.#events, this.#registry);
@@ -54,7 +58,7 @@ export class Debugger {
   readonly #idle: IdleTimer;
   readonly #codebases = new WeakMap<Project, Codebase>();
 
-  constructor({ workspace, log, trace, idleLimits = IDLE_LIMITS }: DebuggerOptions) {
+  constructor({ workspace, log, trace, secrets, idleLimits = IDLE_LIMITS }: DebuggerOptions) {
     const parts = {
       workspace,
       events: this.#events,
@@ -65,6 +69,7 @@ export class Debugger {
       codebase: (wait: WaitOptions): Promise<Codebase> => this.#codebase(wait),
     };
     this.#workspace = workspace;
+    this.#secrets = secrets;
     this.#launcher = new Launcher({ ...parts, log, trace });
     this.#idle = new IdleTimer(parts.registry, idleLimits, parts.events);
     this.control = new Control(parts);
@@ -154,9 +159,9 @@ export class Debugger {
   }
 
   /** Detects the set-up on first need, and takes up the settings' breakpoints and watches. */
-  async #codebase(_wait: WaitOptions): Promise<Codebase> {
-    const project = await this.#workspace.project();
-    const codebase = this.#codebases.get(project) ?? new Codebase(project, LAYOUTS);
+  async #codebase(wait: WaitOptions): Promise<Codebase> {
+    const project = await this.#workspace.project({ ...DETECTION_WAIT, signal: wait.signal });
+    const codebase = this.#codebases.get(project) ?? new Codebase(project, LAYOUTS, this.#secrets);
     this.#codebases.set(project, codebase);
     await this.breakpoints.seed(codebase);
     return codebase;

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { messageOf } from "../failure.ts";
 import { isPlainHeader, isToken } from "./header.ts";
-import { MASK } from "./secrets.ts";
+import { MASK } from "./masks.ts";
 
 export const LOG_LEVELS = ["error", "warn", "info", "debug"] as const;
 export type LogLevel = typeof LOG_LEVELS[number];

@@ -1,5 +1,9 @@
 import { Buffer } from "node:buffer";
 import type { Header } from "./header.ts";
+import { isSecretName } from "./secret-names.ts";
+
+/** Text this long does not turn up twice by chance. */
+export const UNIQUE_LENGTH = 16;
 
 /** The secret parts of a header's value, without the words around them, such as `Bearer`. */
 export function secretParts([name, value]: Header): string[] {
@@ -17,6 +21,37 @@ export function secretParts([name, value]: Header): string[] {
   // Digest, OAuth and their like send a list of name=value.
   if (!/^\w+=("|[^,]+,)/.test(token)) return [token];
   return token.split(",").map((pair) => unquote(pair.slice(pair.indexOf("=") + 1).trim()));
+}
+
+/** A URL's password, and what follows a name such as `token` in its query or its path. */
+export function secretsInUrl(text: string): string[] {
+  const url = URL.parse(text);
+  if (!url) return [];
+  const segments = url.pathname.split("/");
+  const parameters = [...url.searchParams, ...new URLSearchParams(url.hash.slice(1))];
+  return [
+    urlDecode(url.password),
+    ...parameters.filter(([name]) => isSecretName(name)).map(([, value]) => value),
+    ...segments.filter((_, index) => isSecretName(segments[index - 1] ?? ""))
+      .flatMap(randomStretchesOf),
+  ].filter((secret) => secret !== "");
+}
+
+/** A shorter prefix is too little to be taken for a part of the secret. */
+const LEAST_PREFIX = 6;
+const LEADING_WORDS = /^(?:(?:[A-Za-z][a-z]*|\d+)(?:%[\dA-F]{2}|[^A-Za-z\d%]))+/;
+const LONG_NUMBER = /(?:^|%[\dA-F]{2}|[^A-Za-z\d])\d{8,}(?![A-Za-z\d])/;
+
+/**
+ * A secret without what others of its kind have too: a prefix such as `sk_live_`, a user's name, a
+ * timestamp. Only these parts may be masked where the secret is not whole.
+ */
+export function ownPartsOf(secret: string): string[] {
+  const shared = LEADING_WORDS.exec(secret)?.[0] ?? "";
+  const parts = secret.slice(shared.length < LEAST_PREFIX ? 0 : shared.length).split(LONG_NUMBER)
+    .filter((part) => part.length >= UNIQUE_LENGTH);
+  if (parts.length > 0) return parts;
+  return /^\d+$/.test(secret) ? [secret] : secret.split(LONG_NUMBER);
 }
 
 /** The parts of a cookie's value that look like a key or a hash, and not like words. */

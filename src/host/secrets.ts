@@ -1,12 +1,14 @@
+import { AppSecrets } from "./app-secrets.ts";
 import { type Header, isPlainHeader } from "./header.ts";
+import { positionsOf, withMasks } from "./masks.ts";
 import {
   base64SpellingsOf,
+  ownPartsOf,
   randomStretchesOf,
   secretParts,
+  secretsInUrl,
   spellingsOf,
 } from "./secret-spellings.ts";
-
-export const MASK = "[masked]";
 
 /** Shorter values are too likely to be ordinary text. */
 const RUN = 8;
@@ -16,18 +18,22 @@ const PIECE = 3;
 /** Laravel sets new values with each response, so the ones longest out of use are forgotten. */
 const MAX_COOKIES = 200;
 
+/** JSON in base64, as in a JWT or a Laravel cookie. Any two of those share long runs. */
+const ENCODED_JSON = /(?<![\w+/%.-])eyJ[\w+/%.-]+/g;
+
 const HASH_SHIFT = 2;
 const HASH_SIZE = 1 << (RUN * HASH_SHIFT);
 
 /** Learns the secrets in headers, and hides them, whole or in part, in any text. */
 export class Secrets {
-  /** Every run of RUN characters in every spelling of every secret. */
+  readonly app = new AppSecrets();
+  /** Every run of RUN characters in every spelling of every secret's own parts. */
   readonly #runs = new Set<string>();
   /** Marks the hashes of `#runs`, which spares most positions of a text the lookup. */
   #hashes: Uint8Array | undefined;
   readonly #starts = new Set<string>();
   readonly #ends = new Set<string>();
-  /** Values such as `Bearer abc`, whose parts are too short to be masked alone. */
+  /** The spellings of whole secrets, also of values such as `Bearer abc` with no long part. */
   readonly #wholes = new Set<string>();
   /** The jars' values, the one last used at the end. */
   #cookieValues = new Set<string>();
@@ -36,13 +42,11 @@ export class Secrets {
   learn(headers: readonly Header[]): void {
     for (const [name, rawValue] of headers) {
       const value = rawValue.trim();
+      if (/^referer$/i.test(name)) secretsInUrl(value).forEach((secret) => this.#add(secret));
       if (isPlainHeader(name) || value.length < RUN) continue;
       const parts = secretParts([name, value]);
       const long = parts.filter((part) => part.length >= RUN);
-      for (const part of long) {
-        spellingsOf(part).forEach((spelling) => this.#add(spelling));
-        base64SpellingsOf(part).forEach((spelling) => this.#addRuns(spelling));
-      }
+      long.forEach((part) => this.#add(part));
       if (long.length === 0 && parts.length > 0) {
         spellingsOf(value).forEach((spelling) => this.#wholes.add(spelling));
       }
@@ -71,30 +75,42 @@ export class Secrets {
     }
   }
 
-  mask(unmasked: string): string {
-    const text = this.#cookies?.mask(unmasked) ?? unmasked;
+  mask(text: string): string {
+    return this.app.mask(this.maskHeaders(text));
+  }
+
+  /** Leaves the application's secrets, for a value that the agent asked for by name. */
+  maskHeaders(unmasked: string): string {
+    const text = this.#cookies?.maskHeaders(unmasked) ?? unmasked;
     if (!this.#hashes && this.#wholes.size === 0) return text;
     const hidden = new Uint8Array(text.length);
     this.#hideRuns(text, hidden);
+    for (const { 0: token, index } of text.matchAll(ENCODED_JSON)) {
+      // A token that is ours only in places is another token of the same kind.
+      const marks = hidden.subarray(index, index + token.length);
+      if (marks.subarray(0, -1).includes(0)) marks.fill(0);
+    }
     this.#hidePiecesAtCuts(text, hidden);
     for (const whole of this.#wholes) {
       for (const at of positionsOf(whole, text)) hidden.fill(1, at, at + whole.length);
     }
-    let masked = "";
-    let shownFrom = 0;
-    for (let start = hidden.indexOf(1); start >= 0; start = hidden.indexOf(1, shownFrom)) {
-      masked += text.slice(shownFrom, start) + MASK;
-      const end = hidden.indexOf(0, start);
-      shownFrom = end < 0 ? text.length : end;
-    }
-    return masked + text.slice(shownFrom);
+    return withMasks(text, hidden);
   }
 
-  #add(spelling: string): void {
-    this.#addRuns(spelling);
-    for (let length = PIECE; length < RUN; length++) {
-      this.#starts.add(spelling.slice(0, length));
-      this.#ends.add(spelling.slice(-length));
+  #add(secret: string): void {
+    if (secret.length < RUN) return;
+    for (const spelling of [...spellingsOf(secret), ...base64SpellingsOf(secret)]) {
+      this.#wholes.add(spelling);
+    }
+    for (const part of ownPartsOf(secret).filter(({ length }) => length >= RUN)) {
+      base64SpellingsOf(part).forEach((spelling) => this.#addRuns(spelling));
+      for (const spelling of spellingsOf(part)) {
+        this.#addRuns(spelling);
+        for (let length = PIECE; length < RUN; length++) {
+          this.#starts.add(spelling.slice(0, length));
+          this.#ends.add(spelling.slice(-length));
+        }
+      }
     }
   }
 
@@ -137,8 +153,4 @@ export class Secrets {
 /** A hash of the last RUN characters: each older one has been shifted out. */
 function roll(hash: number, character: number): number {
   return ((hash << HASH_SHIFT) ^ Math.imul(character, 0x9E37)) & (HASH_SIZE - 1);
-}
-
-function* positionsOf(part: string, text: string): Generator<number> {
-  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) yield at;
 }

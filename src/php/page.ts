@@ -21,6 +21,10 @@ export function pageOf(value: Value, page: number): Value {
 
 /** Looks a path up in variables that were read before. */
 export function readCaptured(variables: readonly Entry[], name: string, { page }: View): Lookup {
-  const found = lookUp(variables, parsePath(name));
+  const unmasked = variables.map((entry) => {
+    const sensitive = entry.value.kind === "scalar" && entry.value.sensitive;
+    return sensitive ? { ...entry, value: sensitive } : entry;
+  });
+  const found = lookUp(unmasked, parsePath(name));
   return typeof found === "string" ? found : pageOf(found, page);
 }

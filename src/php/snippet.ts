@@ -53,6 +53,8 @@ export interface SnippetOptions {
    * for the script's. Code from a nested `eval` has frames.
    */
   readonly hasFrames?: boolean;
+  /** What its methods return stays out of the log. */
+  readonly isConfidential?: boolean;
 }
 
 /** A file of `snippets/`: one class of static methods, to be declared in the debugged process. */
@@ -61,17 +63,19 @@ export class Snippet {
   readonly needs: readonly Snippet[];
   /** An expression that declares the class, unless a parent process or an earlier session has. */
   readonly declaration: string;
+  readonly isConfidential: boolean | undefined;
   readonly #hasFrames: boolean;
 
   constructor(
     className: string,
     source: string,
-    { needs = [], hasFrames = false }: SnippetOptions = {},
+    { needs = [], hasFrames = false, isConfidential }: SnippetOptions = {},
   ) {
     const body = withoutOpenTag(source);
     const declare = hasFrames ? `eval(${toPhp(body)})` : `(static function(){${body}})()`;
     this.className = className;
     this.needs = needs;
+    this.isConfidential = isConfidential;
     this.#hasFrames = hasFrames;
     this.declaration = `\\class_exists('${className}',false)||${declare}`;
   }

@@ -2,8 +2,11 @@ import { type Bytes, toText } from "../bytes.ts";
 
 /** A PHP value, as far as it was read: `size` is the true one, `bytes` and `entries` may be fewer. */
 export type Value =
-  /** `null`, a boolean, a number, an enum case or a resource, as PHP writes it. */
-  | { readonly kind: "scalar"; readonly text: string }
+  /**
+   * `null`, a boolean, a number, an enum case or a resource, as PHP writes it. A mask is one too,
+   * and keeps the `sensitive` value for whoever asks for it by name.
+   */
+  | { readonly kind: "scalar"; readonly text: string; readonly sensitive?: Value }
   | { readonly kind: "unset" }
   | { readonly kind: "string"; readonly bytes: Bytes; readonly size: number }
   | Compound;

@@ -1,4 +1,5 @@
 import { Failure } from "../failure.ts";
+import { AppSecrets } from "../host/app-secrets.ts";
 import type { Container } from "../host/container.ts";
 import { statOf } from "../host/files.ts";
 import type { SourceText } from "../php/source/source-text.ts";
@@ -16,12 +17,15 @@ export class Codebase {
   readonly container: Container;
   readonly sources: SourceFiles;
   readonly functions: FunctionIndex;
+  readonly secrets: AppSecrets;
 
   /** `layouts` tell the frameworks' own files from the user's. */
   constructor(
     project: { paths: PathMap; container: Container; vendor?: readonly string[] },
     layouts: readonly Layout[] = [],
+    secrets: AppSecrets = new AppSecrets(),
   ) {
+    this.secrets = secrets;
     const { container, vendor = [] } = project;
     const paths = this.paths = withProjectCode(project.paths, { layouts, vendor });
     this.container = container;

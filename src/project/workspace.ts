@@ -16,7 +16,7 @@ interface Loaded {
   readonly ignored: readonly SettingLine[];
 }
 
-const DETECTION_WAIT: WaitOptions = { timeoutMs: 60_000 };
+export const DETECTION_WAIT: WaitOptions = { timeoutMs: 60_000 };
 const SLOW_DETECTION = {
   what: "find out where PHP runs",
   advice: "Docker is slow to answer: call again, or set --container-exec and --docker-root.",

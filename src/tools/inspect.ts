@@ -68,6 +68,7 @@ function isAtEdge(value: Value): boolean {
 
 const propertyGet = defineTool({
   name: "property_get",
+  showsSecrets: true,
   description:
     'One value with its children, by a path such as $order->lines[0]["sku"]. Runs no app code. Also works in a post-mortem.',
   effect: "looks",
@@ -92,6 +93,7 @@ const propertyGet = defineTool({
 
 const propertySet = defineTool({
   name: "property_set",
+  showsSecrets: true,
   description: "Set a variable to a PHP expression.",
   effect: "evaluates",
   shape: { name: text, value: text, stackDepth },
@@ -108,6 +110,7 @@ const propertySet = defineTool({
 
 const evaluate = defineTool({
   name: "eval",
+  showsSecrets: true,
   description: "Evaluate a PHP expression or statements in a paused frame.",
   effect: "evaluates",
   shape: { expression: text, stackDepth, page, timeoutMs },

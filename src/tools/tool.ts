@@ -41,6 +41,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly effect: ToolEffect;
   readonly shape: Shape;
   readonly defaultTimeoutMs?: number;
+  /** It shows one value that the agent named, so the application's secrets are not masked in it. */
+  readonly showsSecrets?: boolean;
   /** Why the settings rule it out, if they do. */
   unavailable?(settings: Settings): string | undefined;
   /** Arguments that the settings rule out, each with the reason. */

@@ -58,7 +58,7 @@ export class Toolbox {
     const log = this.#log = new Log({ level, file, mask: (text) => this.#secrets.mask(text) });
     const trace = log.isDebug ? (line: string): void => log.debug(logLineOf(line)) : undefined;
     this.#workspace = workspace;
-    this.debugger = new Debugger({ workspace, log, trace, idleLimits });
+    this.debugger = new Debugger({ workspace, log, trace, idleLimits, secrets: this.#secrets.app });
   }
 
   async list(): Promise<Listing[]> {
@@ -92,8 +92,11 @@ export class Toolbox {
       state,
       ms: Math.round(performance.now() - startedAt),
     });
-    if (caller.isUnpaged) return { text: this.#secrets.mask(lines(text, notices)), isError };
-    return { text: this.#bounded(text, firstBytes(lines(notices), 700)), isError };
+    const showsSecrets = !isError && TOOLS.find(({ name }) => name === tool)?.showsSecrets;
+    const mask = (part: string): string =>
+      showsSecrets ? this.#secrets.maskHeaders(part) : this.#secrets.mask(part);
+    if (caller.isUnpaged) return { text: mask(lines(text, notices)), isError };
+    return { text: bounded(text, firstBytes(lines(notices), 700), mask), isError };
   }
 
   async close(): Promise<void> {
@@ -147,20 +150,19 @@ export class Toolbox {
       wait: { timeoutMs, signal },
     });
   }
+}
 
-  /** The formatters keep to their budgets; this is for whatever slips through. */
-  #bounded(text: string, notices: string): string {
-    const mask = (part: string): string => this.#secrets.mask(part);
-    const whole = mask(lines(text.slice(0, 4 * MAX_RESULT_BYTES), notices));
-    if (Buffer.byteLength(whole) <= MAX_RESULT_BYTES) return whole;
-    const kept = firstBytes(whole, MAX_RESULT_BYTES - 900);
-    const missing = Math.max(1, Buffer.byteLength(text) - Buffer.byteLength(kept));
-    return lines(
-      `${kept}…`,
-      `(${missing} more bytes do not fit a result: ask for a part)`,
-      mask(notices),
-    );
-  }
+/** The formatters keep to their budgets; this is for whatever slips through. */
+function bounded(text: string, notices: string, mask: (text: string) => string): string {
+  const whole = mask(lines(text.slice(0, 4 * MAX_RESULT_BYTES), notices));
+  if (Buffer.byteLength(whole) <= MAX_RESULT_BYTES) return whole;
+  const kept = firstBytes(whole, MAX_RESULT_BYTES - 900);
+  const missing = Math.max(1, Buffer.byteLength(text) - Buffer.byteLength(kept));
+  return lines(
+    `${kept}…`,
+    `(${missing} more bytes do not fit a result: ask for a part)`,
+    mask(notices),
+  );
 }
 
 function nameOf(tool: string | Tool): string {

@@ -105,3 +105,38 @@ Deno.test("megabytes of secrets and cuts are masked", () => {
   const masked = masking(["X-Key", TOKEN])(`${TOKEN} tk_9… `.repeat(100_000));
   assert.ok(masked === "[masked] [masked]… ".repeat(100_000));
 });
+
+Deno.test("another cookie or token of the same kind is left whole", () => {
+  const token = "9fQ2xLm7Rw4Zp8Vb";
+  const wordPress = (time, token) => `administrator%7C${time}%7C${token}`;
+  const jwt = (id, signature) =>
+    `${btoa('{"alg":"HS256"}')}.${btoa(`{"iss":"the shop","sub":${id}}`)}.${signature}`;
+  const mask = masking(
+    ["Cookie", `logged_in=${wordPress(1767000000, token)}; _ga=GA1.2.7.1767000000`],
+    ["Authorization", `Bearer ${jwt(11, "Zk3Lq9Xw2Vn8Rb5T")}`],
+    ["X-Key", "sk_live_4eC39HqLyjWDarjt"],
+  );
+  const others = [
+    wordPress(1767000000, "Hn4Wq8Ls2Xb6Mv9Kd3"),
+    wordPress(1767000042, "Hn4Wq8Ls2Xb6Mv9Kd3"),
+    '"administrator" 1767000000',
+    jwt(12, "Pp7Yy1Cc4Gg0Jj6U"),
+    "sk_live_Zz81Qq72Ww63Ee54",
+  ].join("\n");
+  assert.equal(mask(others), others);
+  assert.equal(
+    mask(
+      `${wordPress(1767000000, token)} ${token} ${jwt(11, "Zk3Lq9Xw2Vn8Rb5T")} "${jwt(11, "Zk3")}…`,
+    ),
+    '[masked] [masked] [masked] "[masked]…',
+  );
+});
+
+Deno.test("a secret in a Referer is masked, and the rest of the URL is not", () => {
+  const url = (token) =>
+    `http://shop.localhost/reset-password/${token}?email=bob@shop.test&token=${token}`;
+  assert.equal(
+    masking(["Referer", url("9fQ2xLm7Rw4Zp8Vb")])(url("9fQ2xLm7Rw4Zp8Vb")),
+    url("[masked]"),
+  );
+});

@@ -2,7 +2,7 @@ import type { Header } from "../../host/header.ts";
 import { RequestChain } from "../../host/http-chain.ts";
 import type { HttpRequest } from "../../host/http-request.ts";
 import { checkRequest, sendRequest } from "../../host/http.ts";
-import { MASK } from "../../host/secrets.ts";
+import { MASK } from "../../host/masks.ts";
 import type { RequestResult, RequestSpec } from "../api.ts";
 import type { DialOptions, Trigger } from "./trigger.ts";
 

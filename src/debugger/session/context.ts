@@ -1,4 +1,5 @@
 import type { Engine } from "../../dbgp/engine.ts";
+import type { AppSecrets } from "../../host/app-secrets.ts";
 import type { Bindings } from "./bindings.ts";
 import type { SessionFiles } from "./session-files.ts";
 
@@ -8,6 +9,7 @@ export interface SessionContext {
   readonly engine: Engine;
   readonly files: SessionFiles;
   readonly bindings: Bindings;
+  readonly secrets: AppSecrets;
   /** Without it, expressions are variable paths and no PHP of the agent's runs. */
   readonly mayEvaluate: boolean;
   /** A recording reads variables at thousands of halts, so each read must stay small. */

@@ -7,6 +7,7 @@ import type { ResolvedFunction } from "../../project/functions/functions.ts";
 import { type Frame, isSamePlace, type Place, showPlacesIn } from "../../project/place.ts";
 import type { Returned } from "../api.ts";
 import type { SessionContext } from "./context.ts";
+import { withoutSensitiveArguments } from "./secrets.ts";
 import { FIRST_SHAPE, readVariables, scopeSource } from "./values/deepen.ts";
 import { Evaluator } from "./values/evaluator.ts";
 
@@ -105,7 +106,7 @@ export class Halt {
 
   variables(depth = 0): Promise<Entry[]> {
     let variables = this.#variables.get(depth);
-    if (!variables) this.#variables.set(depth, variables = this.#readVariables(depth));
+    if (!variables) this.#variables.set(depth, variables = this.#shownVariables(depth));
     return variables;
   }
 
@@ -195,6 +196,13 @@ export class Halt {
     const stack = frames.flat().map((frame) => files.frame(frame));
     if (this.kind !== "statement" || this.hit) await this.#hideBodilessFrame(stack);
     return stack;
+  }
+
+  async #shownVariables(depth: number): Promise<Entry[]> {
+    const variables = await this.#readVariables(depth);
+    const { path, line } = (depth > 0 && (await this.frames())[depth]) || this.place;
+    const at = { source: await this.source(path), line };
+    return await withoutSensitiveArguments(variables, at, this.#context.secrets);
   }
 
   async #readVariables(depth: number): Promise<Entry[]> {

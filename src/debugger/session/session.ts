@@ -17,6 +17,7 @@ import type { Halt } from "./halt.ts";
 import { Inspector } from "./inspector.ts";
 import type { SessionObserver } from "./observer.ts";
 import { examineProcess, type PhpProcess } from "./process.ts";
+import { learnEnvironment } from "./secrets.ts";
 import { SessionFiles } from "./session-files.ts";
 
 export type SessionState =
@@ -66,7 +67,8 @@ export class Session {
     this.id = id;
     this.engine = engine;
     this.isOurCommand = options.isOurCommand;
-    this.#context = { id, engine, files, bindings, mayEvaluate, isRecording };
+    const { secrets } = options.codebase;
+    this.#context = { id, engine, files, bindings, secrets, mayEvaluate, isRecording };
     this.#observers = [...options.observersFor(this.#context)];
     this.#driver = new Driver(this.#context, options.run, this.#observers);
     engine.onNotice((notice) => {
@@ -128,6 +130,8 @@ export class Session {
       },
     );
     ready.catch(() => {});
+    // Replies come in order, so the secrets are known before anything can be shown.
+    learnEnvironment(this.#context).catch(() => {});
     this.#drive(async () => {
       await prepare();
       for (const observer of this.#observers) await observer.start?.();

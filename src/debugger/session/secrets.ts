@@ -1,0 +1,55 @@
+import { parseEnv } from "node:util";
+import { type Bytes, toText } from "../../bytes.ts";
+import type { AppSecrets, Setting } from "../../host/app-secrets.ts";
+import { isSecretName } from "../../host/secret-names.ts";
+import { MASK } from "../../host/masks.ts";
+import { ENVIRONMENT } from "../../php/facts.ts";
+import { sensitiveParameters } from "../../php/source/sensitive-parameters.ts";
+import type { SourceText } from "../../php/source/source-text.ts";
+import { entriesIn, type Entry, textOf, type Value } from "../../php/value.ts";
+import type { SessionContext } from "./context.ts";
+
+interface EnvironmentFacts {
+  readonly variables: readonly (readonly [Bytes, Bytes])[];
+  readonly files: readonly Bytes[];
+}
+
+/** Asks PHP itself, since an image's `.env` and a container's environment are not on the host. */
+export async function learnEnvironment({ engine, files, secrets }: SessionContext): Promise<void> {
+  const script = files.place({ uri: engine.info.fileUri, line: 0 }).path;
+  const facts = await engine.call<EnvironmentFacts>(ENVIRONMENT.call("read", script));
+  if (!facts) return;
+  const inFiles = facts.files.flatMap((file) => Object.entries(parseEnv(toText(file))));
+  secrets.learnSettings([
+    ...facts.variables.map(([name, value]): Setting => [toText(name), toText(value)]),
+    ...inFiles.map(([name, value]): Setting => [name, value ?? ""]),
+  ], script);
+}
+
+/** Puts a mask in place of each `#[SensitiveParameter]` argument of the function at `line`. */
+export async function withoutSensitiveArguments(
+  variables: Entry[],
+  { source, line }: { source: SourceText | undefined; line: number },
+  secrets: AppSecrets,
+): Promise<Entry[]> {
+  const names = (source ? await sensitiveParameters(source) : [])
+    .filter(({ firstLine, lastLine }) => firstLine <= line && line <= lastLine)
+    .map(({ name }) => name);
+  if (names.length === 0) return variables;
+  return variables.map(({ name, value, ...rest }): Entry => {
+    // An empty or missing password is often the bug, and is no secret.
+    const isEmpty = value.kind === "unset" ||
+      ("size" in value ? value.size === 0 : value.text === "null");
+    if (isEmpty || !names.includes(toText(name))) return { name, value, ...rest };
+    learnSensitive(value, secrets);
+    return { name, value: { kind: "scalar", text: MASK, sensitive: value }, ...rest };
+  });
+}
+
+/** The same text is then masked in other frames too. Of credentials, the user's name is not. */
+export function learnSensitive(value: Value, secrets: AppSecrets): void {
+  const inner = entriesIn(value).filter(({ name }) => isSecretName(toText(name)));
+  for (const each of [value, ...inner.map((entry) => entry.value)]) {
+    secrets.learn(textOf(each) ?? "");
+  }
+}

@@ -1,0 +1,70 @@
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios({ pool: "env[MAIL_TOKEN] = mt-7731-zulu" });
+
+const FILES = {
+  ".env":
+    '\uFEFFSTRIPE_SECRET="sk_live_4eC39HqLyjWDarjt" # live\r\nDB_PASSWORD=password\r\nSHOP=Corner\r\n',
+  ".env.example": "STRIPE_SECRET=put-your-key-here\n",
+  "public/pay.php": `<?php
+function pay($key, $mail, $password) {
+    $hint = 'put-your-key-here'; $field = 'password'; $shop = 'Corner';
+    throw new RuntimeException("refused $key"); // refuse
+}
+pay(strrev('tjraDWjyLqH93Ce4_evil_ks'), getenv('MAIL_TOKEN'), 'pass' . 'word');
+`,
+  "login.php": `<?php
+function check($user,
+    #[\\SensitiveParameter]
+    $pin,
+    #[\\SensitiveParameter]
+    array $more
+) {
+    $copy = $more['token'];
+    throw new DomainException("wrong for $user"); // wrong
+}
+check('bob', 4000 + 711, ['token' => 'abc' . '-123-xyz']);
+`,
+};
+
+scenario("secrets of the environment and of .env are shown only when asked for", async (s) => {
+  await s.write(FILES);
+  const request = { url: s.url("public/pay.php") };
+  const stop = await s.call("request", {
+    ...request,
+    breakpoints: [s.at("public/pay.php", "refuse")],
+  });
+  has(stop, '$key = "[masked]"', '$mail = "[masked]"', '$password = "[masked]"');
+  has(stop, '"put-your-key-here"', '$field = "password"', '"Corner"');
+  has(await s.call("eval", { expression: "$key" }), "sk_live_4eC39HqLyjWDarjt");
+  has(await s.call("property_get", { name: "$mail" }), "mt-7731-zulu");
+  const outcome = await s.call("run");
+  has(outcome, "refused [masked]");
+  lacks(outcome + await s.call("context"), "4eC39", "7731");
+  has(await s.call("property_get", { name: "$key" }), "sk_live_4eC39HqLyjWDarjt");
+});
+
+scenario("a sensitive parameter is shown only when asked for", async (s) => {
+  await s.write(FILES);
+  const launch = { command: "php login.php", breakpoints: [s.at("login.php", "wrong")] };
+  const stop = await s.call("run_command", launch);
+  has(stop, '$user = "bob"', "$pin = [masked]", "$more = [masked]", '$copy = "[masked]"');
+  has(await s.call("eval", { expression: "$pin" }), "4711");
+  const outcome = await s.call("run");
+  has(outcome, "$pin = [masked]");
+  has(await s.call("property_get", { name: "$pin" }), "4711");
+  has(await s.call("property_get", { name: "$more['token']" }), "abc-123-xyz");
+});
+
+scenario("the debug log gets neither the environment nor .env", async (s) => {
+  await s.write({ ...FILES, "hello.php": "<?php echo 'hello';" });
+  const file = `${s.root}/debug.log`;
+  {
+    await using xdbg = await s.connect(["--log-level", "debug", "--log-file", file]);
+    has(await xdbg.call("request", { url: s.url("hello.php") }), "hello");
+  }
+  const log = await Deno.readTextFile(file);
+  has(log, "XdbgEnvironment", "(confidential)");
+  lacks(log, "4eC39", "7731");
+}, { only: ["local"] });

@@ -1,0 +1,47 @@
+import assert from "node:assert/strict";
+import { AppSecrets } from "../../src/host/app-secrets.ts";
+import { isSecretName } from "../../src/host/secret-names.ts";
+
+function masking(settings, script = "/srv/app/index.php") {
+  const secrets = new AppSecrets();
+  secrets.learnSettings(Object.entries(settings), script);
+  return (text) => secrets.mask(text);
+}
+
+Deno.test("names of secrets are told from names about secrets", () => {
+  const secret = "DB_PASSWORD APP_KEY PGPASSWORD MYSQL_PWD apiKey AWS_SECRET_ACCESS_KEY NONCE_SALT";
+  const other =
+    "PWD OLDPWD KEYBOARD PASSENGERS PUBLIC_KEY JWT_KEY_PATH TOKEN_TTL AUTH_GUARD AUTHOR";
+  assert.deepEqual(`${secret} ${other}`.split(" ").filter(isSecretName), secret.split(" "));
+});
+
+Deno.test("a secret is masked whole, spelled otherwise, or at a cut, and never inside a word", () => {
+  const mask = masking({ STRIPE_SECRET: "sk_live_4eC39Hq/LyjWDarjt", DB_PASSWORD: "hunter2" });
+  assert.equal(mask("Bearer%20sk_live_4eC39Hq%2FLyjWDarjt"), "Bearer%20[masked]");
+  assert.equal(
+    mask("\"sk_live_4eC3\"… …jWDarjt f('sk_live_4eC39Hq...')"),
+    "\"[masked]\"… …[masked] f('[masked]...')",
+  );
+  assert.equal(mask('$x = "hunter2" -p hunter2'), '$x = "[masked]" -p [masked]');
+  const others = 'hunter22 bighunter2 sk_live_ "sk_live_4eOther"';
+  assert.equal(mask(others), others);
+});
+
+Deno.test("a word is masked only where it is called a secret", () => {
+  const mask = masking({ DB_PASSWORD: "password", MQ_DSN: "amqp://guest:guest@mq", PIN_KEY: "1" });
+  assert.equal(
+    mask('$password = "password" ["pass" => "guest"] amqp://guest:guest@mq ?password=password&a'),
+    '$password = "[masked]" ["pass" => "[masked]"] amqp://guest:[masked]@mq ?password=[masked]&a',
+  );
+  const others = '$key = "password" $role = "guest" Wrong password app/password.php:1 $token = 1';
+  assert.equal(mask(others), others);
+});
+
+Deno.test("a password that is also a database's or a folder's name leaves those alone", () => {
+  const mask = masking(
+    { DB_DATABASE: "my_shop", DB_PASSWORD: "my_shop", REDIS_PASSWORD: "shop2024", A_KEY: "null" },
+    "/srv/shop2024/index.php",
+  );
+  const others = 'use my_shop; /srv/shop2024/a.php $token = "null"';
+  assert.equal(mask(`${others} password: "my_shop"`), `${others} password: "[masked]"`);
+});
