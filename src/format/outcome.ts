@@ -12,6 +12,7 @@ import { formatProfile } from "./profile.ts";
 import { formatOutput, formatStatus } from "./response.ts";
 import { describeStrangers } from "./status.ts";
 import { formatSeries, ranSteps, recordingRows } from "./steps.ts";
+import { formatTestFailures } from "./test-failures.ts";
 import { at, lines, plural, shrinkToFit } from "./text.ts";
 
 const OUTPUT_BUDGET = 2000;
@@ -29,17 +30,20 @@ export function formatOutcome(run: Outcome): string {
     (result.error !== undefined || result.hasFailed);
   const series = run.dismissal ? undefined : steps.series.at(-1);
   const ran = series ? ranSteps(series) : [];
-  return shrinkToFit((scale) =>
-    lines(
+  return shrinkToFit((scale) => {
+    const tests = formatTestFailures(run, scale);
+    return lines(
       formatSeries(ran, 2000 * scale),
       [headline(run), result && !isStopped && formatStatus(result)].filter(Boolean).join(", "),
       run.lost.slice(0, 3).map(explainLoss),
       describeServer(run),
       run.proxyGaveUp &&
         "That status is due to the pause: the proxy gave up waiting, so PHP's own response went nowhere. log and record never pause.",
-      result && !wasCutOff && !profile && formatOutput(result, run.output, outputBudget * scale),
-      formatPostMortem(postMortem, scale),
-      formatOtherThrows(postMortem),
+      tests ?? lines(
+        result && !wasCutOff && !profile && formatOutput(result, run.output, outputBudget * scale),
+        formatPostMortem(postMortem, scale),
+        formatOtherThrows(postMortem),
+      ),
       formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),
       steps.recording && describeRecording(steps.recording),
       profile &&
@@ -50,8 +54,8 @@ export function formatOutcome(run: Outcome): string {
       formatMisses(run.misses),
       describeStrangers(run),
       run.isBackground && !run.dismissal && "Still listening.",
-    )
-  );
+    );
+  });
 }
 
 function headline({ dismissal, lost }: Outcome): string {

@@ -8,18 +8,28 @@ import {
   THROWS_WATCHED,
 } from "../debugger/api.ts";
 import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
-import { at, clip, firstRows, lines } from "./text.ts";
+import { at, clip, firstRows, lines, plural } from "./text.ts";
 
 const VARIABLES_BUDGET = 800;
+/** A vendor frame's variables are mostly its own services. */
+const VENDOR_VARIABLES_BUDGET = 300;
 const SEE_ALL = 'output with stream "errors"';
 
-function headline({ className, message }: ThrowRecord["thrown"], length: number): string {
+export function describeThrown(
+  { className, message }: ThrowRecord["thrown"],
+  length: number,
+): string {
   return `${className}${message && `: ${clip(message, length)}`}`;
 }
 
 function fateOf({ caught }: ThrowRecord): string {
   if (!caught) return "";
   return caught.frame.isProject ? `, caught at ${at(caught.frame)}` : ", caught in vendor code";
+}
+
+/** A place in vendor code comes with the project line that led to it. */
+export function placeOfThrow({ place, projectPlace }: ThrowRecord): string {
+  return `${at(place)}${projectPlace ? ` ← ${at(projectPlace)}` : ""}`;
 }
 
 export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale: number): string {
@@ -29,17 +39,19 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
   const isSyntax = /^(Parse|Compile)Error$/.test(thrown.className) && cause.origin &&
     cause.origin !== at(place);
   const throwing = snapshots.get(0);
-  const statement = depth > 0 &&
+  // A library's `throw` statement says no more than its message. A line that PHP itself refused does.
+  const isTelling = place.isProject || /^\w*Error(Exception)?$/.test(thrown.className);
+  const statement = depth > 0 && isTelling &&
     throwing?.source.find(({ number }) => number === throwing.place.line)?.text.trim();
   const others = [...snapshots].filter(([other, { variables }]) =>
     other !== depth && variables.some(({ value }) => value.kind !== "unset")
   ).map(([other]) => other).sort((a, b) => a - b);
   const chain = previous.map((earlier) =>
-    `previous: ${headline(earlier, 200 * scale)} at ${earlier.at}`
+    `previous: ${describeThrown(earlier, 200 * scale)} at ${earlier.at}`
   );
   return lines(
     `post-mortem${isGuess ? " (a guess: little ties it to the failure)" : ""}: ${
-      headline(thrown, 600 * scale)
+      describeThrown(thrown, 600 * scale)
     }${isSyntax ? ` in ${cause.origin}` : ""}`,
     `at ${at(place)}${depth === 0 && snapshot?.name ? ` in ${snapshot.name}` : ""}${
       fateOf(wrapper ?? cause)
@@ -49,61 +61,70 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
     snapshot
       ? [
         ...sourceAround(snapshot),
-        ...formatVariables(snapshot, VARIABLES_BUDGET * scale),
+        ...formatVariables(
+          snapshot,
+          scale * (snapshot.place.isProject ? VARIABLES_BUDGET : VENDOR_VARIABLES_BUDGET),
+        ),
         ...formatCallers(frames, depth + 1, 5),
       ]
       : "(its variables were not captured: rerun with stopOnException)",
     others.length > 0 && `(also captured: context with stackDepth ${others.join(", ")})`,
-    wrapper && `wrapped in ${headline(wrapper.thrown, 200 * scale)}`,
+    wrapper && `wrapped in ${describeThrown(wrapper.thrown, 200 * scale)}`,
     firstRows(chain, 4, (more) => `(${more} more previous: ${SEE_ALL})`),
   );
 }
 
-function throwRows({ others, explorable }: PostMortem, length: number): string[] {
+function throwRows({ others }: PostMortem, length: number): string[] {
   // What the project threw or caught is more likely of interest than a library's own business.
   return others.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)).map((
     { record, count },
   ) =>
-    `${record.caught ? "thrown and caught" : "thrown"}${count > 1 ? ` ×${count}` : ""}: ${
-      headline(record.thrown, length)
-    } at ${at(record.place)}` +
-    (record.caught?.frame.isProject ? fateOf(record) : "") +
-    (record === explorable ? " (its variables: context)" : "")
+    `throw ${record.order}${count > 1 ? ` (×${count})` : ""}: ${
+      describeThrown(record.thrown, length)
+    } at ${placeOfThrow(record)}${fateOf(record)}`
   );
 }
 
-export function formatOtherThrows(postMortem: PostMortem): string[] {
-  const { total, isCapped } = postMortem;
+export function formatOtherThrows(postMortem: PostMortem): string {
+  const { total, isCapped, cause, others, unexplained } = postMortem;
   const rows = firstRows(throwRows(postMortem, 80), 4, (more) => `(${more} more: ${SEE_ALL})`);
-  if (!isCapped || (rows.length === 0 && !postMortem.cause)) return rows;
   const unwatched = total >= THROWS_WATCHED ? "; later throws were not watched" : "";
-  return [
-    ...rows,
-    `(${total} throws: snapshots are capped at ${SNAPSHOTS_PER_PLACE} a place and ${SNAPSHOTS_PER_RUN} a run${unwatched})`,
-  ];
+  return lines(
+    rows,
+    others.some(({ record }) => record.snapshots.size > 0) && "(variables: context with throw)",
+    unexplained > 0 && `(${plural(unexplained, "throw")} stayed in vendor code: ${SEE_ALL})`,
+    isCapped && (rows.length > 0 || cause !== undefined) &&
+      `(${total} throws: snapshots are capped at ${SNAPSHOTS_PER_PLACE} a place and ${SNAPSHOTS_PER_RUN} a run${unwatched})`,
+  );
 }
 
 function warningRows(warnings: readonly PhpWarning[], length: number): string[] {
   return warnings.toSorted((a, b) => Number(b.place.isProject) - Number(a.place.isProject)).map((
     { thrown, place, count },
-  ) => `PHP ${headline(thrown, length)} at ${at(place)}${count > 1 ? ` (×${count})` : ""}`);
+  ) => `PHP ${describeThrown(thrown, length)} at ${at(place)}${count > 1 ? ` (×${count})` : ""}`);
 }
 
+/** A library that is older than its PHP is deprecated throughout, and none of that is news. */
 export function formatWarnings(warnings: readonly PhpWarning[]): string[] {
-  const own = warnings.filter(({ place, thrown }) =>
-    place.isProject || thrown.className === "Warning"
+  const news = warnings.filter(({ place, thrown }) =>
+    place.isProject || thrown.className !== "Deprecated"
   );
+  const own = news.filter(({ place, thrown }) => place.isProject || thrown.className === "Warning");
   const rows = warningRows(own, 160).slice(0, 5);
-  return warnings.length > rows.length
-    ? [...rows, `(${warnings.length - rows.length} more PHP notices: ${SEE_ALL})`]
+  return news.length > rows.length
+    ? [...rows, `(${news.length - rows.length} more PHP notices: ${SEE_ALL})`]
     : rows;
 }
 
 /** Everything that a run threw or warned of, uncut. */
 export function errorRows({ throws, warnings }: Reports): string[] {
   const thrown = throws.records.flatMap((record) => [
-    `${headline(record.thrown, 2000)} at ${at(record.place)}${fateOf(record)}`,
-    ...record.previous.map((earlier) => `  previous: ${headline(earlier, 2000)} at ${earlier.at}`),
+    `throw ${record.order}: ${describeThrown(record.thrown, 2000)} at ${placeOfThrow(record)}${
+      fateOf(record)
+    }`,
+    ...record.previous.map((earlier) =>
+      `  previous: ${describeThrown(earlier, 2000)} at ${earlier.at}`
+    ),
   ]);
   return [...thrown, ...warningRows(warnings, 2000)];
 }

@@ -4,6 +4,7 @@ import type { Framework } from "./framework.ts";
 import { JOOMLA } from "./joomla.ts";
 import { LARAVEL } from "./laravel.ts";
 import { MEDIAWIKI } from "./mediawiki.ts";
+import { PHPUNIT } from "./phpunit.ts";
 import { SYMFONY } from "./symfony.ts";
 import { WORDPRESS } from "./wordpress.ts";
 
@@ -14,6 +15,7 @@ export const FRAMEWORKS: readonly Framework[] = [
   DRUPAL,
   JOOMLA,
   MEDIAWIKI,
+  PHPUNIT,
 ];
 
 export const LAYOUTS: readonly Layout[] = FRAMEWORKS.flatMap(({ layouts }) => layouts ?? []);

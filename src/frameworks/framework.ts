@@ -5,4 +5,22 @@ export interface Framework {
   readonly name: string;
   /** Which files under the project's root are the framework's own. */
   readonly layouts?: readonly Layout[];
+  readonly throws?: ThrowHabits;
+}
+
+/** Functions are named as in a stack. A name that ends in `->` stands for all of that class. */
+export interface ThrowHabits {
+  /** Where a catch turns an exception into a response, an exit code or a test's result. */
+  readonly handlers?: readonly string[];
+  readonly routine?: readonly RoutineThrow[];
+  /** What runs once the response is sent, so that its throws cannot have caused the status. */
+  readonly afterResponse?: readonly string[];
+}
+
+/** A throw that is never a fault. */
+export interface RoutineThrow {
+  /** The function that catches it for good. */
+  readonly caughtIn: string;
+  /** The start of its class. With it the throw is known at once, and costs no snapshot. */
+  readonly className?: string;
 }

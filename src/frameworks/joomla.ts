@@ -23,4 +23,5 @@ export const JOOMLA: Framework = {
       "administrator/modules",
     ],
   }],
+  throws: { handlers: ["Joomla\\CMS\\Application\\CMSApplication->execute"] },
 };

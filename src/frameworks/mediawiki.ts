@@ -15,4 +15,5 @@ export const MEDIAWIKI: Framework = {
     ],
     extensions: ["extensions", "skins"],
   }],
+  throws: { handlers: ["MediaWiki->run", "MediaWiki\\MediaWikiEntryPoint->run"] },
 };

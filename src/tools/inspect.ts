@@ -17,6 +17,8 @@ const NOT_CAPTURED =
   `(not captured: the snapshot holds the locals of the nearest project frames, 2 to ${MAX_SNAPSHOT_DEPTH} levels deep ` +
   "by their size. rerun with stopOnException pauses at the throw)";
 
+const throwNumber = positive.optional();
+
 /** Says so when the text is from a post-mortem, and not from a paused script. */
 function withOrigin({ postMortem }: Inspected<unknown>, text: string): string {
   const frame = postMortem?.frame ? `, frame ${postMortem.frame}` : "";
@@ -30,9 +32,9 @@ const stack = defineTool({
   name: "stack",
   description: "The call stack. Vendor frames are folded unless all.",
   effect: "looks",
-  shape: { all: z.boolean().optional(), page },
+  shape: { all: z.boolean().optional(), throw: throwNumber, page },
   async run(args, context) {
-    const inspected = await context.debugger.inspection.frames(context.wait);
+    const inspected = await context.debugger.inspection.frames({ throw: args.throw }, context.wait);
     if (!inspected) return "(no stack — not paused?)";
     const rows = args.all
       ? inspected.found.map((frame, depth) => `#${depth} ${frameLabel(frame)}`)
@@ -44,15 +46,16 @@ const stack = defineTool({
 
 const contextTool = defineTool({
   name: "context",
-  description: "The variables of a frame, while paused or in a post-mortem.",
+  description: "The variables of a frame, while paused, in a post-mortem or at a numbered throw.",
   effect: "looks",
   shape: {
     stackDepth,
     scope: z.enum(["locals", "globals", "constants", "request"]).optional(),
+    throw: throwNumber,
     page,
   },
-  async run({ stackDepth, scope = "locals", page }, context) {
-    const inspected = await context.debugger.inspection.variables(stackDepth, scope, context.wait);
+  async run({ scope = "locals", page, ...frame }, context) {
+    const inspected = await context.debugger.inspection.variables(frame, scope, context.wait);
     const text = inspected.found && (lines(variableRows(inspected.found)) || "(no variables)");
     return withOrigin(inspected, text ? pageOfText(text, page, context) : NOT_CAPTURED);
   },
@@ -72,10 +75,10 @@ const propertyGet = defineTool({
   description:
     'One value with its children, by a path such as $order->lines[0]["sku"]. Runs no app code. Also works in a post-mortem.',
   effect: "looks",
-  shape: { name: text, stackDepth, depth: positive.max(10).optional(), page },
-  async run({ name, stackDepth, depth, page = 1 }, context) {
+  shape: { name: text, stackDepth, depth: positive.max(10).optional(), throw: throwNumber, page },
+  async run({ name, depth, page = 1, ...frame }, context) {
     const view = { depth: depth ?? DEFAULT_DEPTH, page };
-    const inspected = await context.debugger.inspection.read(name, stackDepth, view, context.wait);
+    const inspected = await context.debugger.inspection.read(name, frame, view, context.wait);
     const { found, postMortem } = inspected;
     if (typeof found === "string") {
       return withOrigin(inspected, found === "not found" ? "(not found)" : NOT_CAPTURED);

@@ -1,6 +1,8 @@
 import * as z from "zod";
 import type { RunView } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
+import { findIn } from "../format/body/find.ts";
+import { isHtml } from "../format/body/html.ts";
 import { formatSource, numberedLines } from "../format/frame.ts";
 import { logSentences } from "../format/log.ts";
 import { errorRows } from "../format/post-mortem.ts";
@@ -72,10 +74,11 @@ function streamOf(
 
 const output = defineTool({
   name: "output",
-  description: "The whole of one stream of the current or last run.",
+  description:
+    'The whole of one stream of the current or last run, or only the matches of find. "<form" finds forms with their hidden fields.',
   effect: "looks",
-  shape: { stream: z.enum(STREAMS).optional(), page },
-  run({ stream, page }, context) {
+  shape: { stream: z.enum(STREAMS).optional(), find: text.max(1000).optional(), page },
+  run({ stream, find, page }, context) {
     const run = context.debugger.currentRun();
     if (!run) {
       throw new Failure(
@@ -97,10 +100,12 @@ const output = defineTool({
         } has none. Its streams are ${own}log, errors and steps.`,
       );
     }
-    // The text is masked before it is cut, so that no secret lies across the edge of a page.
-    return content === ""
-      ? `(${name} is empty)`
-      : pageOfText(printable(context.secrets.mask(content)), page, context);
+    if (content === "") return `(${name} is empty)`;
+    // The text is masked first, so that no secret can be searched for or lies across a page's edge.
+    const masked = context.secrets.mask(content);
+    const isPage = name === "body" && isHtml(masked, "");
+    const shown = find === undefined ? masked : findIn(masked, find, { name, isPage });
+    return pageOfText(printable(shown), page, context);
   },
 });
 

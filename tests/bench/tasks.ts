@@ -21,6 +21,20 @@ const SYMFONY_TASKS = [
   { name: "Why a 500, in Symfony?", calls: 1, tokens: 800, perform: (s) => post(s, -20) },
 ];
 
+const WORDPRESS_PAGE = {
+  app: "wordpress",
+  name: "An ordinary WordPress page",
+  calls: 1,
+  tokens: 250,
+  async perform({ call, url, sql }) {
+    // The stock theme has the long head and the menus that the tests' own theme lacks.
+    await sql(
+      "UPDATE wp_options SET option_value = 'twentytwentythree' WHERE option_name IN ('template', 'stylesheet')",
+    );
+    await call("request", { url: url("blue-mug/") });
+  },
+};
+
 function rowOf({ name, calls, tokens }, transcript) {
   const made = transcript.length;
   const ours = transcript.reduce((sum, { text }) => sum + encode(text).length, 0);
@@ -47,11 +61,11 @@ export async function measureTasks() {
     await perform({ ...stack, ...xdbg });
     rows.push(rowOf({ name, calls, tokens }, xdbg.transcript));
   }
-  for (const login of LOGINS) {
-    await using app = await startRealApp(login.app);
+  for (const task of [WORDPRESS_PAGE, ...LOGINS]) {
+    await using app = await startRealApp(task.app);
     await using xdbg = await app.connect();
-    await login.perform({ ...app, ...xdbg });
-    rows.push(rowOf(login, xdbg.transcript));
+    await task.perform({ ...app, ...xdbg });
+    rows.push(rowOf(task, xdbg.transcript));
   }
   await using xdbg = await connect(EVERY_TOOL);
   const ours = encode(JSON.stringify((await xdbg.client.listTools()).tools)).length;

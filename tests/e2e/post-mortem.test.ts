@@ -54,8 +54,7 @@ scenario(
       "post-mortem: DomainException: no stock\nat app.php:6 in controller, caught in vendor code",
       '$order = ["id" => 7, "lines" => [["sku" => "A"]]]',
       "#1–3 in vendor code\n#4 {main} app.php:8",
-      "thrown and caught: LogicException: harmless too at app.php:4, caught at app.php:4",
-      "thrown and caught ×2: InvalidArgumentException: no cache",
+      "throw 2: LogicException: harmless too at app.php:4, caught at app.php:4",
     );
     lacks(outcome, "p{}");
     has(
@@ -178,7 +177,8 @@ class Repo { private $table = 'users';
 scenario("a 500 with only harmless throws blames none of them", async (s) => {
   const outcome = await serve(s, `http_response_code(500); return 'down';`);
   lacks(outcome, "post-mortem");
-  has(outcome, "thrown and caught: InvalidArgumentException");
+  lacks(outcome, "InvalidArgumentException");
+  has(outcome, "1 throw stayed in vendor code");
 });
 
 scenario("a throw that little ties to the failure is called a guess", async ({ write, call }) => {
@@ -199,7 +199,7 @@ scenario("after a success, only what the project swallowed is mentioned", async 
   has(
     outcome,
     "HTTP 200",
-    "thrown and caught: RuntimeException: mail is down at app.php:4, caught at app.php:",
+    "throw 2: RuntimeException: mail is down at app.php:4, caught at app.php:",
   );
   lacks(outcome, "post-mortem", "no cache");
   has(await s.call("stack"), "snapshot from the throw at app.php:4", "#1 dispatch");

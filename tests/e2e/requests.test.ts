@@ -109,7 +109,7 @@ scenario("a redirect is shown, not followed", async ({ write, call, url }) => {
     await call("request", { url: url("go.php"), method: "", timeoutMs: 0 }),
     "HTTP 302",
     "Location: /echo.php",
-    "Set-Cookie: seen=1",
+    /^Set-Cookie: seen$/m,
   );
 }, { only: ["local"] });
 

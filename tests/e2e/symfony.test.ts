@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { HAS_SYMFONY, order, SYMFONY, SYMFONY_MOUNTS } from "../support/apps.ts";
-import { has, lacks } from "../support/client.ts";
+import { has } from "../support/client.ts";
 import { browse } from "../support/network.ts";
 import { scenarios } from "../support/stack.ts";
 
@@ -81,6 +81,6 @@ scenario(
       '$route = "order_nowhere"',
     );
     within(800, deep);
-    lacks(await call("request", { url: url("symfony.php/nowhere") }), "post-mortem");
+    has(await call("request", { url: url("symfony.php/nowhere") }), "HTTP 404", "No route found");
   },
 );

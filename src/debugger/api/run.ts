@@ -35,6 +35,8 @@ export interface StreamExcerpt {
   readonly total: number;
   /** The stream's start and end, without colours, and with the host's paths in PHP's messages. */
   readonly text: string;
+  /** The body that the same request got in the run before. Its text is empty when it is the same. */
+  readonly earlier?: { readonly status: number; readonly isSame: boolean; readonly text: string };
 }
 
 export type RunOutput = Readonly<Partial<Record<StreamName, StreamExcerpt>>>;

@@ -17,11 +17,13 @@ export interface PreviousThrow extends Thrown {
 export interface ThrowRecord {
   readonly thrown: Thrown;
   readonly place: Place;
-  /** Its position among the run's throws. */
+  /** Its position among the run's throws, from 1. Results name it by this number. */
   readonly order: number;
+  /** The nearest project frame, when vendor code threw it. */
+  readonly projectPlace?: Place;
   /** The frames and snapshots are empty when a cap kept us from taking them. */
   readonly frames: readonly Frame[];
-  /** Snapshots by their frame's depth. The first is the nearest project frame. */
+  /** Snapshots by their frame's depth. The first is the one to show. */
   readonly snapshots: ReadonlyMap<number, FrameSnapshot>;
   /** The last catch, if it was thrown again in between. `height` counts the frames left. */
   readonly caught?: { readonly frame: Frame; readonly height: number };
@@ -45,8 +47,10 @@ export interface PostMortem {
   readonly isGuess: boolean;
   /** The exception that vendor code wrapped the cause in. */
   readonly wrapper: ThrowRecord | undefined;
-  /** One entry for each other class and place. */
+  /** One entry for each other class and place, apart from those that are routine. */
   readonly others: readonly OtherThrow[];
+  /** For a failure without a cause: how many throws stayed in vendor code of which nothing is known. */
+  readonly unexplained: number;
   /** What `context` and the like show: the cause, or else the first that the project threw or caught. */
   readonly explorable: ThrowRecord | undefined;
   readonly total: number;
@@ -55,6 +59,8 @@ export interface PostMortem {
 
 export interface ThrowsReport {
   readonly records: readonly ThrowRecord[];
+  /** Those that became a response, an exit code or a test's result. */
+  readonly handled: readonly ThrowRecord[];
   readonly postMortem: PostMortem;
 }
 

@@ -27,6 +27,8 @@ export interface EngineSettings {
 export interface RunFacts {
   /** The run ended by itself, with a 5xx or an exit code other than 0. */
   readonly hasFailed: boolean;
+  /** The status of a request that ended by itself. */
+  readonly status?: number;
   /** The start and the end of what the run printed. */
   output(): string;
 }

@@ -1,7 +1,15 @@
-import { stripVTControlCharacters } from "node:util";
+import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
 import type { WaitOptions } from "../../deadline.ts";
+import type { Capture } from "../../host/capture.ts";
 import { showPlacesIn } from "../../project/place.ts";
-import type { DebugEvent, PendingEvent, RunOutput, RunView, StopEvent } from "../api.ts";
+import type {
+  DebugEvent,
+  PendingEvent,
+  RunOutput,
+  RunView,
+  StopEvent,
+  StreamExcerpt,
+} from "../api.ts";
 import type { EventQueue, QueuedEvent } from "../events.ts";
 import type { Session } from "../session/session.ts";
 import type { RunRegistry } from "./run-registry.ts";
@@ -55,7 +63,12 @@ export class EventReader {
       const { misses, lost } = owner;
       return {
         kind: "outcome",
-        run: { ...this.view(owner), output: outputOf(owner), misses, lost },
+        run: {
+          ...this.view(owner),
+          output: outputOf(owner, this.#registry.find(owner.number - 1)),
+          misses,
+          lost,
+        },
       };
     }
     if (session?.state.kind === "ended") {
@@ -112,12 +125,24 @@ function isStuck(run: Run | undefined): boolean {
     (run.paused.length > 0 || (run.trigger.isPassive && run.live.length > 0));
 }
 
-function outputOf({ trigger, firstSession, codebase }: Run): RunOutput {
-  const paths = firstSession?.files.paths ?? codebase.paths;
-  return Object.fromEntries(
-    Object.entries(trigger.streams).map(([name, stream]) => {
-      const text = showPlacesIn(stripVTControlCharacters(stream.ends(EXCERPT_BYTES)), paths);
-      return [name, { total: stream.total, text }];
-    }),
+function outputOf(run: Run, previous?: Run): RunOutput {
+  const paths = run.firstSession?.files.paths ?? run.codebase.paths;
+  const excerptOf = (stream: Capture): StreamExcerpt => ({
+    total: stream.total,
+    text: showPlacesIn(stripVTControlCharacters(stream.ends(EXCERPT_BYTES)), paths),
+  });
+  const { streams } = run.trigger;
+  const output = Object.fromEntries(
+    Object.entries(streams).map(([name, stream]) => [name, excerptOf(stream)]),
   );
+  const before = previous?.trigger.streams.body;
+  const result = previous?.trigger.result;
+  const status = result?.kind === "request" ? result.head?.status : undefined;
+  const isRepeat = previous?.isFinished && !previous.dismissal &&
+    isDeepStrictEqual(previous.launch.trigger, run.launch.trigger);
+  if (!isRepeat || !status || !before || !streams.body || !output.body) return output;
+  const isSame = before.total === streams.body.total && before.dropped === 0 &&
+    before.text() === streams.body.text();
+  const earlier = { status, isSame, text: isSame ? "" : excerptOf(before).text };
+  return { body: { ...output.body, earlier } };
 }

@@ -9,10 +9,13 @@ import type { Trigger } from "./trigger.ts";
 /** Of each stream, this many bytes at either end are searched for the exception that it quotes. */
 const OUTPUT_SEARCHED = 200_000;
 
-export function factsOf({ streams }: Trigger, hasFailed: boolean): RunFacts {
+/** `isOwnResult` says that PHP made the result, and neither we nor a proxy did. */
+export function factsOf({ streams, result }: Trigger, isOwnResult: boolean): RunFacts {
+  const own = isOwnResult ? result : undefined;
   const output = (): string =>
     Object.values(streams).map((stream) => stream?.ends(OUTPUT_SEARCHED)).join("\n");
-  return { hasFailed, output };
+  const status = own?.kind === "request" ? own.head?.status : undefined;
+  return { hasFailed: own?.hasFailed === true, status, output };
 }
 
 /** Why the breakpoints of an ended run never acted in `seen`, which is the run itself or its server. */

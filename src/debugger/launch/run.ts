@@ -317,7 +317,6 @@ export class Run {
   }
 
   #facts(): RunFacts {
-    const hasFailed = this.#ranItsCourse() && !this.#proxyGaveUp && this.trigger.result?.hasFailed;
-    return factsOf(this.trigger, hasFailed === true);
+    return factsOf(this.trigger, this.#ranItsCourse() && !this.#proxyGaveUp);
   }
 }

@@ -5,14 +5,11 @@ import type { Lookup } from "../../php/path.ts";
 import type { Entry, Evaluation, Value } from "../../php/value.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import { type Frame, type Place, showPlacesIn } from "../../project/place.ts";
-import type { Inspected, ScopeName, SourceView, ThrowRecord } from "../api.ts";
+import type { FrameChoice, Inspected, ScopeName, SourceView, ThrowRecord } from "../api.ts";
 import { ThrowSnapshot } from "../collectors/throws/throw-snapshot.ts";
 import type { RunRegistry } from "../launch/run-registry.ts";
 import type { Inspectable } from "../session/inspector.ts";
 import { notPaused, withPaused } from "./paused.ts";
-
-/** A frame by its depth. Without one, the top frame, or a post-mortem's nearest project frame. */
-type FrameChoice = number | undefined;
 
 /** Reads the paused script, or else the last run's post-mortem, and changes a paused script. */
 export class Inspection {
@@ -24,8 +21,8 @@ export class Inspection {
     this.#codebase = codebase;
   }
 
-  frames(wait: WaitOptions): Promise<Inspected<readonly Frame[]> | undefined> {
-    return this.#look(0, wait, (subject) => subject.frames());
+  frames(choice: FrameChoice, wait: WaitOptions): Promise<Inspected<readonly Frame[]> | undefined> {
+    return this.#look({ ...choice, stackDepth: 0 }, wait, (subject) => subject.frames());
   }
 
   /** Finds `undefined` where a post-mortem did not capture them. */
@@ -92,19 +89,32 @@ export class Inspection {
     wait: WaitOptions,
     work: (subject: Inspectable, depth: number) => Promise<T>,
   ): Promise<Inspected<T> | undefined> {
-    const live = await withPaused(
+    const live = frame.throw ? undefined : await withPaused(
       this.#registry,
       wait,
-      async (inspector) => ({ found: await work(inspector, frame ?? 0) }),
+      async (inspector) => ({ found: await work(inspector, frame.stackDepth ?? 0) }),
     );
-    const record = live ? undefined : this.#explorableThrow();
-    if (!record) return live;
+    if (live) return live;
+    const record = frame.throw ? this.#numberedThrow(frame.throw) : this.#explorableThrow();
+    if (!record) return undefined;
     const snapshot = new ThrowSnapshot(record);
-    const depth = frame ?? snapshot.focus;
+    const depth = frame.stackDepth ?? snapshot.focus;
     return {
       found: await work(snapshot, depth),
       postMortem: { place: record.place, frame: depth },
     };
+  }
+
+  #numberedThrow(number: number): ThrowRecord {
+    const throws = this.#registry.lastSeen?.view(undefined).reports.throws;
+    const total = throws?.postMortem.total ?? 0;
+    const record = throws?.records.find(({ order }) => order === number);
+    if (record?.frames.length) return record;
+    throw new Failure(
+      number > total
+        ? `There is no throw ${number}: the last run had ${total}. output with stream "errors" lists them.`
+        : `Throw ${number} has no snapshot. rerun with stopOnException and its class pauses there.`,
+    );
   }
 
   #explorableThrow(): ThrowRecord | undefined {

@@ -2,6 +2,7 @@ import type { PostMortem, ThrowsReport } from "../../api.ts";
 import type { SessionContext } from "../../session/context.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import type { Collector, CollectorSetup, RunFacts } from "../collector.ts";
+import { reachedHandler } from "./fate.ts";
 import { postMortemOf } from "./post-mortem.ts";
 import { ThrowLog } from "./throw-log.ts";
 import { ThrowObserver } from "./throw-observer.ts";
@@ -25,8 +26,10 @@ export class ThrowCollector implements Collector<ThrowsReport> {
   }
 
   report(facts: RunFacts): ThrowsReport {
+    const records = this.#log.records();
     return {
-      records: this.#log.records(),
+      records,
+      handled: records.filter(reachedHandler),
       postMortem: this.#final ?? postMortemOf(this.#log, facts),
     };
   }

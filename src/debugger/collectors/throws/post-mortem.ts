@@ -1,32 +1,43 @@
 import type { PostMortem, ThrowRecord } from "../../api.ts";
 import type { RunFacts } from "../collector.ts";
+import {
+  isKnownRoutine,
+  isLate,
+  leftProjectCode,
+  reachedHandler,
+  stayedInVendorCode,
+  unwoundBy,
+} from "./fate.ts";
 import { isSameThrow, siteKey, type ThrowLog } from "./throw-log.ts";
 
 const QUOTE_LENGTH = 60;
 const GUESS_SCORE = 2;
+const HANDLED_SCORE = 6;
 const QUOTED_SCORE = 8;
+/** A front controller catches with no more than this many frames left. */
+const FRONT_CONTROLLER_HEIGHT = 2;
+
+interface Candidate {
+  readonly record: ThrowRecord;
+  readonly score: number;
+}
 
 /** Chooses the cause among the throws. Error pages and logs tend to quote the exception that mattered. */
-export function postMortemOf(
-  log: ThrowLog,
-  run: RunFacts,
-): PostMortem {
-  const records = log.records();
-  const isFailure = run.hasFailed || records.some(({ endedTheScript }) => endedTheScript);
-  const best = isFailure && records.length > 0
-    ? likeliest(records, letters(run.output()))
-    : undefined;
+export function postMortemOf(log: ThrowLog, run: RunFacts): PostMortem {
+  const records = log.records().filter((record) => !isKnownRoutine(record));
+  const best = likeliest(candidatesAmong(records, run), records);
   const outer = best?.record;
   const inner = outer && !outer.place.isProject ? wrappedBy(outer, records) : undefined;
-  const told = [outer, inner].flatMap((record) =>
-    record ? [record.thrown, ...record.previous] : []
-  );
+  const causes = [outer, inner].flatMap((record) => record ?? []);
+  const previous = causes.flatMap((record) => record.previous);
   const others = new Map<string, ThrowRecord>();
   for (const record of records) {
-    const isTold = told.some((thrown) => isSameThrow(thrown, record.thrown));
-    // After a success, only what the project threw or swallowed is worth a line.
-    const matters = isFailure || isOwn(record);
-    if (!isTold && matters && !others.has(siteKey(record))) others.set(siteKey(record), record);
+    const isTold = previous.some((thrown) => isSameThrow(thrown, record.thrown)) ||
+      causes.some((cause) =>
+        siteKey(cause) === siteKey(record) && isSameThrow(cause.thrown, record.thrown)
+      );
+    if (isTold || stayedInVendorCode(record) || others.has(siteKey(record))) continue;
+    others.set(siteKey(record), record);
   }
   return {
     cause: inner ?? outer,
@@ -37,14 +48,38 @@ export function postMortemOf(
       record,
       isOwn: isOwn(record),
       count: log.countOf(record) -
-        [outer, inner].filter((cause) => cause && siteKey(cause) === siteKey(record)).length,
+        causes.filter((cause) => siteKey(cause) === siteKey(record)).length,
     })),
-    explorable: [inner ?? outer, ...[...others.values()].filter(isOwn)].find((record) =>
-      record?.snapshots.size
-    ),
+    // A command that fails with no exception is ordinary. A 500 seldom is.
+    unexplained: run.hasFailed && run.status && !best
+      ? records.filter(stayedInVendorCode).length
+      : 0,
+    explorable: [inner ?? outer, ...[...others.values()].filter(isOwn), ...others.values()]
+      .find((record) => record?.snapshots.size),
     total: log.total,
     isCapped: log.isCapped,
   };
+}
+
+/** The throws that could explain how the run ended. */
+function candidatesAmong(records: readonly ThrowRecord[], run: RunFacts): Candidate[] {
+  const { hasFailed, status = 0 } = run;
+  const hasDied = records.some(({ endedTheScript }) => endedTheScript);
+  if (records.length === 0 || !(hasFailed || hasDied || status >= 300)) return [];
+  const output = letters(run.output());
+  const scored = records.map((record) => ({ record, score: scoreOf(record, output) }))
+    // A framework that we do not know may have caught it for its error page.
+    .filter(({ record, score }) => score >= (stayedInVendorCode(record) ? QUOTED_SCORE : 1));
+  const timely = scored.filter(({ record }) => !isLate(record));
+  const strong = timely.filter(({ score }) => score >= HANDLED_SCORE);
+  // What decided the status beats whatever went wrong afterwards.
+  if (strong.length > 0 && (hasFailed || status >= 300)) return strong;
+  if (hasFailed || hasDied) return scored;
+  // A redirect or a refusal is often made without any exception, so it takes more to blame one.
+  return timely.filter(({ record }) =>
+    status >= 400 && leftProjectCode(record) &&
+    (record.caught?.height ?? 0) <= FRONT_CONTROLLER_HEIGHT
+  );
 }
 
 /** The project threw it or caught it. */
@@ -61,16 +96,15 @@ function letters(text: string): string {
 }
 
 function likeliest(
+  candidates: readonly Candidate[],
   records: readonly ThrowRecord[],
-  output: string,
-): { record: ThrowRecord; score: number } | undefined {
-  const scored = records.map((record) => ({ record, score: scoreOf(record, output) }));
+): Candidate | undefined {
   const height = ({ caught }: ThrowRecord): number => caught?.height ?? Number.MAX_SAFE_INTEGER;
   // Among equal scores, the throw that unwound furthest wins, and then the latest.
-  const [best] = scored.sort((a, b) =>
+  const [best] = candidates.toSorted((a, b) =>
     b.score - a.score || height(a.record) - height(b.record) || b.record.order - a.record.order
   );
-  if (!best || best.score === 0) return undefined;
+  if (!best) return undefined;
   // The page may quote an exception that the project went on to wrap in another.
   const wrapper = records.findLast(({ previous, place }) =>
     place.isProject && previous.some((cause) => isSameThrow(cause, best.record.thrown))
@@ -84,21 +118,19 @@ function isQuoted(message: string, output: string): boolean {
   return mayGoOn ? new RegExp(`${message}(?!\\d)`).test(output) : output.includes(message);
 }
 
-function scoreOf(
-  { thrown, place, frames, caught, endedTheScript }: ThrowRecord,
-  output: string,
-): number {
+function scoreOf(record: ThrowRecord, output: string): number {
+  const { thrown, frames, caught, endedTheScript } = record;
   const message = letters(thrown.message).slice(0, QUOTE_LENGTH);
   const className = letters(thrown.className.replace(/.*\\/, ""));
-  const unwound = caught ? frames.slice(0, Math.max(0, frames.length - caught.height)) : [];
-  const leftProjectCode = unwound.some(({ isProject }) => isProject);
+  const unwound = unwoundBy(record);
   const signs: [isThere: boolean | undefined, weight: number][] = [
     [endedTheScript, 100],
     // A short message may be on the page by chance.
     [message.length >= 4 && isQuoted(message, output), message.length >= 8 ? QUOTED_SCORE : 2],
     [className.length > "exception".length && output.includes(className), 1],
-    [leftProjectCode && !caught?.frame.isProject, 4],
-    [place.isProject || leftProjectCode || caught?.frame.isProject, 2],
+    [reachedHandler(record), HANDLED_SCORE],
+    [leftProjectCode(record) && !caught?.frame.isProject, 4],
+    [isOwn(record) || leftProjectCode(record), 2],
     // A harmless one is handled close to its throw.
     [unwound.length >= 3 || (unwound.length > 0 && frames.length - unwound.length <= 2), 1],
   ];

@@ -6,6 +6,7 @@ import {
   type ThrowRecord,
   THROWS_WATCHED,
 } from "../../api.ts";
+import { insideFramework, isExpected, withThrowingFrameFirst } from "./fate.ts";
 
 const THROWS_WITH_CALLERS = 1000;
 const MAX_PLACES = 1000;
@@ -25,9 +26,10 @@ export class ThrowLog {
   total = 0;
   readonly #sites = new Map<string, ThrowSite>();
   #snapshots = 0;
+  #isCapped = false;
 
   get isCapped(): boolean {
-    return this.total > this.#snapshots;
+    return this.#isCapped;
   }
 
   get isWatching(): boolean {
@@ -50,6 +52,9 @@ export class ThrowLog {
       thrown,
       place,
       order,
+      projectPlace: place.isProject
+        ? undefined
+        : insideFramework(callers).find(({ isProject }) => isProject),
       frames: [],
       snapshots: new Map(),
       previous: [],
@@ -59,21 +64,32 @@ export class ThrowLog {
     const site = this.#sites.get(key) ?? { count: 0, kept: [] };
     if (this.#sites.size < MAX_PLACES || isFatal) this.#sites.set(key, site);
     site.count++;
+    if (!isFatal && isExpected(thrown, callers)) {
+      record.frames = callers;
+      site.overflow = record;
+      return { record, isKept: false };
+    }
     // A place that a loop has used up may still throw the one that matters, for another caller.
     const isNewWay = callers.length > 0 && site.kept.length < 2 * SNAPSHOTS_PER_PLACE &&
       !site.kept.some(({ frames }) => isSameWay(frames, callers));
+    // Half of the snapshots are saved for places that have none yet.
+    const allowed = site.kept.length === 0 ? SNAPSHOTS_PER_RUN : SNAPSHOTS_PER_RUN / 2;
     const isKept = isFatal ||
-      ((site.kept.length < SNAPSHOTS_PER_PLACE || isNewWay) && this.#snapshots < SNAPSHOTS_PER_RUN);
+      ((site.kept.length < SNAPSHOTS_PER_PLACE || isNewWay) && this.#snapshots < allowed);
     if (isKept) {
       this.#snapshots++;
       site.kept.push(record);
-    } else site.overflow = record;
+    } else {
+      site.overflow = record;
+      this.#isCapped = true;
+    }
     return { record, isKept };
   }
 
   records(): ThrowRecord[] {
     return [...this.#sites.values()]
       .flatMap(({ kept, overflow }) => overflow ? [...kept, overflow] : kept)
+      .map(withThrowingFrameFirst)
       .sort((a, b) => a.order - b.order);
   }
 
@@ -92,8 +108,9 @@ function isSameWay(a: readonly Frame[], b: readonly Frame[]): boolean {
   return a.length === b.length && a.every((frame, depth) => isSamePlace(frame, b[depth] ?? frame));
 }
 
-export function siteKey({ thrown, place }: ThrowRecord): string {
-  return `${thrown.className} ${place.line} ${place.path}`;
+/** Every failed assertion or query is thrown at one vendor line, so the project's line tells them apart. */
+export function siteKey({ thrown, place, projectPlace: from }: ThrowRecord): string {
+  return `${thrown.className} ${place.line} ${place.path} ${from?.line} ${from?.path}`;
 }
 
 /** Compares messages by their starts, since long ones are cut in different places. */

@@ -11,6 +11,7 @@ import type { SessionContext } from "../../session/context.ts";
 import { snapshotFrame } from "../../session/frame-snapshot.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
+import { insideFramework } from "./fate.ts";
 import { isSameThrow, type OpenThrow, type ThrowLog } from "./throw-log.ts";
 
 const PROJECT_FRAMES_KEPT = 3;
@@ -174,7 +175,7 @@ async function takeSnapshots(record: OpenThrow, halt: Halt): Promise<void> {
   const frames = record.frames = await halt.frames();
   const wanted = record.order > THROWS_KEPT_IN_FULL ? 1 : PROJECT_FRAMES_KEPT;
   const depths: number[] = [];
-  for (const [depth, frame] of frames.entries()) {
+  for (const [depth, frame] of insideFramework(frames).entries()) {
     if (depths.length > wanted) break;
     if (frame.isProject && !await halt.isBuiltin(frames, depth)) depths.push(depth);
   }

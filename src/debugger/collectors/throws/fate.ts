@@ -1,0 +1,89 @@
+import { FRAMEWORKS } from "../../../frameworks/all.ts";
+import type { Thrown } from "../../../php/thrown.ts";
+import type { Frame } from "../../../project/place.ts";
+import type { ThrowRecord } from "../../api.ts";
+
+/** What the way from a throw to its catch says about it. */
+
+const KNOWN = FRAMEWORKS.flatMap(({ throws }) => throws ?? []);
+const HANDLERS = KNOWN.flatMap(({ handlers = [] }) => handlers);
+const ROUTINE = KNOWN.flatMap(({ routine = [] }) => routine);
+const AFTER_RESPONSE = KNOWN.flatMap(({ afterResponse = [] }) => afterResponse);
+
+/** A name that ends in `->` stands for every method and closure of its class. */
+function isFunction({ name }: Frame, wanted: string): boolean {
+  return wanted.endsWith("->") ? name.startsWith(wanted) : name === wanted;
+}
+
+function isHandler(frame: Frame): boolean {
+  return HANDLERS.some((name) => isFunction(frame, name));
+}
+
+/** Nothing caught it, and PHP called the function that was given to `set_exception_handler`. */
+function reachedLastHandler({ caught, frames }: ThrowRecord): boolean {
+  return caught?.height === 1 && caught.frame.name !== frames.at(-1)?.name;
+}
+
+/** The frames that it ended, innermost first. */
+export function unwoundBy(record: ThrowRecord): readonly Frame[] {
+  const { frames, caught, endedTheScript } = record;
+  if (endedTheScript || reachedLastHandler(record)) return frames;
+  return caught ? frames.slice(0, Math.max(0, frames.length - caught.height)) : [];
+}
+
+export function leftProjectCode(record: ThrowRecord): boolean {
+  return unwoundBy(record).some(({ isProject }) => isProject);
+}
+
+/** It got as far as the code that turns an exception into a response, an exit code or a test's result. */
+export function reachedHandler(record: ThrowRecord): boolean {
+  const frame = record.caught?.frame;
+  return reachedLastHandler(record) || (frame !== undefined && isHandler(frame));
+}
+
+/** A framework is known to throw this here for no fault. That can be told before it is caught. */
+export function isExpected({ className }: Thrown, frames: readonly Frame[]): boolean {
+  return ROUTINE.some((routine) =>
+    routine.className !== undefined && className.startsWith(routine.className) &&
+    frames.some((frame) => isFunction(frame, routine.caughtIn))
+  );
+}
+
+/** A framework's data calls it routine, so nothing else can make it the cause. */
+export function isKnownRoutine({ thrown, frames, caught, endedTheScript }: ThrowRecord): boolean {
+  return !endedTheScript && (isExpected(thrown, frames) ||
+    ROUTINE.some(({ className, caughtIn }) =>
+      !className && caught && isFunction(caught.frame, caughtIn)
+    ));
+}
+
+/** Vendor code threw it and dealt with it, and no project code ever saw it. */
+export function stayedInVendorCode(record: ThrowRecord): boolean {
+  return !record.endedTheScript && !record.place.isProject && !record.caught?.frame.isProject &&
+    !leftProjectCode(record) && !reachedHandler(record);
+}
+
+/** It was thrown at shutdown, or after a framework had sent its response. */
+export function isLate({ frames }: ThrowRecord): boolean {
+  const bottom = frames.at(-1);
+  return (bottom !== undefined && bottom.name !== "{main}") ||
+    frames.some((frame) => AFTER_RESPONSE.some((name) => isFunction(frame, name)));
+}
+
+/** The stack without the front controller, which only starts the framework and explains nothing. */
+export function insideFramework(frames: readonly Frame[]): readonly Frame[] {
+  const outermost = frames.findLastIndex(isHandler);
+  const isFrontController = frames.slice(outermost + 1).every(({ isProject, name }) =>
+    !isProject || /^(\{main\}|require|include)(_once)?$/.test(name)
+  );
+  return outermost >= 0 && isFrontController ? frames.slice(0, outermost + 1) : frames;
+}
+
+/** A middleware that only passed the request on is no part of a throw that never reached it. */
+export function withThrowingFrameFirst(record: ThrowRecord): ThrowRecord {
+  const throwing = record.snapshots.get(0);
+  if (!throwing || record.place.isProject || !reachedHandler(record) || leftProjectCode(record)) {
+    return record;
+  }
+  return { ...record, snapshots: new Map([[0, throwing], ...record.snapshots]) };
+}

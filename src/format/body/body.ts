@@ -1,0 +1,88 @@
+import type { StreamExcerpt } from "../../debugger/api.ts";
+import { formatExcerpt } from "../excerpt.ts";
+import { clip, lines } from "../text.ts";
+import { BLOCK_SEPARATOR, isHtml, parseHtml, textBlocks } from "./html.ts";
+import { withoutTraces } from "./json-error.ts";
+import { digestPage, formatPage } from "./page.ts";
+
+/** A body up to this size is shown as it is, since a summary would save nothing. */
+const SMALL_BODY = 200;
+const TEXT_BUDGET = 320;
+/** With less room than this, as beside a post-mortem, a page is reduced to its title and messages. */
+const FULL_PAGE_BUDGET = 500;
+const CHANGE_BUDGET = 160;
+
+export interface BodyContext {
+  readonly status: number;
+  readonly contentType: string;
+  readonly budget: number;
+}
+
+/** A summary names the type itself, so that the header need not be shown. */
+export function isSummarised({ text, total }: StreamExcerpt, contentType: string): boolean {
+  return total > 0 && isHtml(text, contentType) &&
+    (total > SMALL_BODY || /<(html|body)\b/i.test(text));
+}
+
+function sizeOf(bytes: number): string {
+  return bytes < 2000 ? `${bytes} bytes` : `${Math.round(bytes / 1000)} KB`;
+}
+
+export function formatBody(body: StreamExcerpt, context: BodyContext): string {
+  const { status, contentType, budget } = context;
+  const { text, total, earlier } = body;
+  const isRedirect = status >= 300 && status < 400;
+  if (total === 0) return isRedirect ? "" : "(empty body)";
+  if (text.trim() === "") return `(empty body, but for ${sizeOf(total)} of white space)`;
+  const page = isSummarised(body, contentType) ? digestPage(text) : undefined;
+  // Symfony and Laravel repeat the Location header as a page.
+  if (isRedirect && page?.title.startsWith("Redirecting to") && !page.stray && !page.dumps[0]) {
+    return "";
+  }
+  if (earlier?.isSame && total > SMALL_BODY) {
+    return `same body as in the last run${page?.title ? `: ${clip(page.title, 120)}` : ""} (${
+      sizeOf(total)
+    }: output)`;
+  }
+  if (!page) {
+    const short = status >= 400 ? withoutTraces(text) : undefined;
+    const shown = short ? { text: short, total: Math.min(total, short.length) } : body;
+    return formatExcerpt(shown, { name: "body", budget, tailShare: 0.2 });
+  }
+  const summary = formatPage(page, {
+    label: status >= 400 && page.dumps.length === 0 ? "error page" : "page",
+    size: `${sizeOf(total)} of HTML: output`,
+    budget,
+    textBudget: budget >= FULL_PAGE_BUDGET ? TEXT_BUDGET : 0,
+  });
+  const isComparable = earlier && !earlier.isSame && earlier.status === status &&
+    budget >= FULL_PAGE_BUDGET;
+  return lines(summary, isComparable && describeChange(earlier.text, text));
+}
+
+/** A summary shows only a page's start, so the effect of an edit further down would go unseen. */
+function describeChange(earlierHtml: string, html: string): string {
+  const [before = [], after = []] = [earlierHtml, html].map((each) => textBlocks(parseHtml(each)));
+  const onlyIn = (these: readonly string[], those: readonly string[]): string[] => {
+    const known = new Set(those);
+    return these.filter((block) => !known.has(block));
+  };
+  const [gone, added] = [onlyIn(before, after), onlyIn(after, before)];
+  if (gone.length + added.length === 0) {
+    const isSame = before.join("\n") === after.join("\n");
+    return `since the last run: ${
+      isSame
+        ? "the same visible text, in other markup"
+        : "the same texts, in another order or number"
+    }`;
+  }
+  const [old = "", now = ""] = [gone, added].map((blocks) => blocks.join(BLOCK_SEPARATOR));
+  let alike = 0;
+  while (alike < old.length && old[alike] === now[alike]) alike++;
+  const from = alike > CHANGE_BUDGET / 3 ? alike - 20 : 0;
+  const quote = (part: string): string =>
+    part
+      ? `"${from > 0 ? "…" : ""}${clip(part.slice(from).toWellFormed(), CHANGE_BUDGET)}"`
+      : "nothing";
+  return `since the last run: ${quote(old)} → ${quote(now)}`;
+}

@@ -1,0 +1,52 @@
+import { clip, lines } from "../text.ts";
+import { elementsIn, type HtmlElement, type HtmlNode } from "./html.ts";
+
+/** A form, with what a request needs to submit it. */
+export interface PageForm {
+  readonly form: HtmlElement;
+  readonly controls: readonly HtmlElement[];
+}
+
+const CONTROLS = new Set(["input", "select", "textarea", "button"]);
+const LONGEST_FIELD_LIST = 600;
+
+export function formsIn(nodes: HtmlNode[]): PageForm[] {
+  const isControl = ({ name, attribs }: HtmlElement): boolean =>
+    CONTROLS.has(name) && !!attribs.name && !("disabled" in attribs);
+  const named = Map.groupBy(elementsIn(nodes, isControl), ({ attribs }) => attribs.form);
+  return elementsIn(nodes, ({ name }) => name === "form").map((form) => ({
+    form,
+    // A control's `form` attribute puts it in that form, wherever it stands.
+    controls: [
+      ...elementsIn(form.children, (each) => isControl(each) && !("form" in each.attribs)),
+      ...form.attribs.id ? named.get(form.attribs.id) ?? [] : [],
+    ],
+  }));
+}
+
+export function isHiddenField({ attribs }: HtmlElement): boolean {
+  return attribs.type?.toLowerCase() === "hidden";
+}
+
+/** The hidden fields are whole, decoded and in JSON, so that they can go into a request as they are. */
+export function formatForm({ form: { attribs }, controls }: PageForm): string {
+  const fields = Map.groupBy(controls.filter(isHiddenField), (field) => field.attribs.name);
+  const hidden = [...fields].map(([name, same]) => {
+    const values = same.map((field) => field.attribs.value ?? "");
+    return `${JSON.stringify(name)}:${JSON.stringify(values.length > 1 ? values : values[0])}`;
+  });
+  const others = new Set(
+    controls.filter((control) => !isHiddenField(control)).map((control) => control.attribs.name),
+  );
+  const head = [
+    `form${attribs.id ? `#${attribs.id}` : ""}`,
+    (attribs.method || "get").toUpperCase(),
+    attribs.action || "(to this page)",
+    /multipart/i.test(attribs.enctype ?? "") && "(multipart)",
+  ];
+  return lines(
+    clip(head.filter(Boolean).join(" "), 1000),
+    hidden.length > 0 && `  hidden: {${hidden.join()}}`,
+    others.size > 0 && `  other fields: ${clip([...others].join(", "), LONGEST_FIELD_LIST)}`,
+  );
+}

@@ -1,0 +1,111 @@
+import { clip, firstRows, lines } from "../text.ts";
+import {
+  BLOCK_SEPARATOR,
+  hasClass,
+  type HtmlElement,
+  type HtmlNode,
+  outermost,
+  parseHtml,
+  textBlocks,
+  titleOf,
+} from "./html.ts";
+
+/** What is worth reading on an HTML page. */
+export interface PageDigest {
+  readonly title: string;
+  /** The text of each `dump()`, `dd()` or `var_dump()`. */
+  readonly dumps: readonly string[];
+  /** What PHP printed before the document began, such as a forgotten `echo`. */
+  readonly stray: string;
+  /** The message of a debug error page or of `wp_die()`, or else the page's own alerts. */
+  readonly messages: readonly string[];
+  /** The main content, without navigation. It is empty on a debug error page. */
+  readonly text: string;
+}
+
+const DUMP_CLASSES = ["sf-dump", "xdebug-var-dump"];
+/** Where Symfony, Whoops and WordPress put an error's message. The rest of their page is a trace. */
+const ERROR_CLASSES = ["exception-message", "exc-message", "wp-die-message"];
+const ALERT_CLASSES = ["alert-danger", "invalid-feedback", "notice-error", "woocommerce-error"];
+const NAVIGATION_CLASSES = ["skip-link", "screen-reader-text", "sr-only", "visually-hidden"];
+const DUMPS_SHOWN = 8;
+
+const isDump = (element: HtmlElement): boolean => hasClass(element, DUMP_CLASSES);
+
+function isAlert(element: HtmlElement): boolean {
+  const { role, id } = element.attribs;
+  return role === "alert" || id === "login_error" || hasClass(element, ALERT_CLASSES);
+}
+
+function isNavigation(element: HtmlElement): boolean {
+  const { name, attribs: { role, id } } = element;
+  return name === "nav" || role === "navigation" || id === "wpadminbar" ||
+    hasClass(element, NAVIGATION_CLASSES);
+}
+
+function isMain({ name, attribs }: HtmlElement): boolean {
+  return name === "main" || attribs.role === "main";
+}
+
+function textOfEach(elements: readonly HtmlNode[]): string[] {
+  return elements.map((element) => textBlocks([element]).join(" ")).filter(Boolean);
+}
+
+export function digestPage(html: string): PageDigest {
+  const nodes = parseHtml(html);
+  const title = titleOf(nodes);
+  const start = nodes.findIndex((node) => "name" in node && /^(!doctype|html)$/.test(node.name));
+  const [before, page] = [nodes.slice(0, Math.max(0, start)), nodes.slice(Math.max(0, start))];
+  const errors = textOfEach(outermost(page, (element) => hasClass(element, ERROR_CLASSES)));
+  const skips = (element: HtmlElement): boolean =>
+    isDump(element) || isAlert(element) || isNavigation(element);
+  const main = textBlocks(outermost(page, isMain), skips);
+  const blocks = errors.length > 0 ? [] : main.length > 0 ? main : textBlocks(page, skips);
+  const messages = errors.length > 0 ? errors.slice(0, 1) : textOfEach(outermost(page, isAlert));
+  return {
+    title,
+    // A debug error page dumps the whole request beside its trace.
+    dumps: textOfEach(outermost(errors.length > 0 ? before : nodes, isDump)).map((dump) =>
+      dump.replace(/^\^ /, "")
+    ),
+    stray: textBlocks(before, isDump).join(" "),
+    messages: [...new Set(messages)].filter((message) => !title.includes(message)),
+    text: blocks.filter((block, index) => block !== title && block !== blocks[index - 1]).join(
+      BLOCK_SEPARATOR,
+    ),
+  };
+}
+
+function opening(text: string, length: number): string {
+  return clip(text.slice(0, length).toWellFormed(), length) + (text.length > length ? "…" : "");
+}
+
+export interface PageLayout {
+  /** What comes before and after the title. */
+  readonly label: string;
+  readonly size: string;
+  /** The room for dumps and messages. */
+  readonly budget: number;
+  /** The room for the page's own text. A page that has nothing else to show gets a little anyway. */
+  readonly textBudget: number;
+}
+
+export function formatPage(
+  { title, dumps, stray, messages, text }: PageDigest,
+  { label, size, budget, textBudget }: PageLayout,
+): string {
+  const share = budget / Math.min(dumps.length, DUMPS_SHOWN + 1);
+  const room = textBudget || (title || messages.length > 0 ? 0 : 120);
+  return lines(
+    `${label}${title && `: ${clip(title, Math.max(120, budget / 4))}`} (${size})`,
+    stray && `before the page: ${clip(stray, budget / 2)}`,
+    firstRows(
+      dumps.map((dump) => `dump: ${clip(dump, share)}`),
+      DUMPS_SHOWN,
+      (more) => `(${more} more dumps)`,
+    ),
+    messages.length > 0 &&
+      `message: ${clip(messages.join(BLOCK_SEPARATOR), Math.max(120, budget / 4))}`,
+    room > 0 && text && `text: ${opening(text, room)}`,
+  );
+}

@@ -1,0 +1,100 @@
+import type { Outcome, ThrowRecord } from "../debugger/api.ts";
+import { formatExcerpt } from "./excerpt.ts";
+import { formatVariables } from "./frame.ts";
+import { describeThrown, placeOfThrow } from "./post-mortem.ts";
+import { readTestReport, type TestFailure } from "./test-report.ts";
+import { at, clip, lines } from "./text.ts";
+
+const LIST_BUDGET = 6000;
+const LONGEST_MESSAGE = 700;
+const SHORTEST_MESSAGE = 60;
+const VARIABLES_BUDGET = 800;
+const PRINTED_BUDGET = 800;
+/** So much of a message tells one throw from another at the same line. */
+const MESSAGE_START = 60;
+
+/** The failure's places in the project, innermost first. Paths that are not under the root stay absolute. */
+function projectTrace({ trace }: TestFailure): string[] {
+  const own = trace.filter((place) => /\.php:\d+$/.test(place) && !/(^|\/)vendor\//.test(place));
+  const mapped = own.filter((place) => !/^(\/|phar:)/.test(place));
+  return mapped.length > 0 ? mapped : own;
+}
+
+function isThrowOf(failure: TestFailure, { thrown, frames }: ThrowRecord): boolean {
+  const squeeze = (text: string): string => text.replace(/\s+/g, "");
+  const firstLine = thrown.message.slice(0, MESSAGE_START).split("\n")[0] ?? "";
+  const places = projectTrace(failure);
+  return places.length > 0 && squeeze(failure.message).includes(squeeze(firstLine)) &&
+    places.every((place) => frames.some((frame) => at(frame).endsWith(place)));
+}
+
+/** What the application's own handler caught during the failing test, as behind a 500 that it did not expect. */
+function throwBehind(
+  failed: ThrowRecord,
+  handled: readonly ThrowRecord[],
+): ThrowRecord | undefined {
+  const earlier = handled.findLast(({ order }) => order < failed.order);
+  const height = failed.frames.length - failed.frames.findIndex(({ isProject }) => isProject);
+  const isInTest = earlier?.caught && earlier.caught.height > height &&
+    earlier.frames.at(-height)?.name === failed.frames.at(-height)?.name;
+  return isInTest ? earlier : undefined;
+}
+
+/** Takes the place of the output and the post-mortem when a test runner names failures. */
+export function formatTestFailures(
+  { output, reports }: Outcome,
+  scale: number,
+): string | undefined {
+  const report = output.stdout && readTestReport(output.stdout.text);
+  if (!report) return undefined;
+  const { failures, summary, printed } = report;
+  const { handled } = reports.throws;
+  const unclaimed = new Set(handled.filter(({ snapshots }) => snapshots.size > 0));
+  const records = failures.map((failure) => {
+    const record = unclaimed.values().find((each) => isThrowOf(failure, each));
+    if (record) unclaimed.delete(record);
+    return record;
+  });
+  const share = LIST_BUDGET * scale / failures.length;
+  const rows = failures.map((failure, index) => {
+    const record = records[index];
+    const places = projectTrace(failure);
+    const where = [...new Set([places[0], places.at(-1)])].filter(Boolean).join(" ← ");
+    const head = `FAILED ${clip(failure.name, 160)}${where && ` at ${where}`}${
+      record ? ` (throw ${record.order})` : ""
+    }`;
+    const room = Math.min(LONGEST_MESSAGE, Math.max(SHORTEST_MESSAGE, share - head.length));
+    // The rows of a data provider share one stack, so a passing row's throw would look the same.
+    const behind = record && !/ with (data|\()/.test(failure.name) && throwBehind(record, handled);
+    return lines(
+      head,
+      `  ${clip(failure.message, room)}`,
+      behind &&
+        `  during it, throw ${behind.order}: ${describeThrown(behind.thrown, room)} at ${
+          placeOfThrow(behind)
+        }`,
+    );
+  });
+  let left = LIST_BUDGET * scale;
+  const shown = rows.filter((row, index) => (left -= row.length + 1) > -200 || index === 0);
+  const only = failures.length === 1 ? records[0]?.snapshots.values().next().value : undefined;
+  const side = (name: string, text: string | undefined): string | undefined =>
+    text?.trim() && `${name}: ${
+      formatExcerpt({ text, total: text.length }, {
+        name: name === "printed" ? "stdout" : name,
+        budget: PRINTED_BUDGET * scale / 2,
+        tailShare: 0.5,
+      })
+    }`;
+  return lines(
+    summary,
+    shown,
+    shown.length < rows.length &&
+      `(${rows.length - shown.length} more failures: output with stream "stdout")`,
+    only
+      ? formatVariables(only, VARIABLES_BUDGET * scale)
+      : records.some(Boolean) && "(variables: context with throw)",
+    side("printed", printed),
+    side("stderr", output.stderr?.text),
+  );
+}

@@ -1,0 +1,174 @@
+import assert from "node:assert/strict";
+import { encode } from "gpt-tokenizer/encoding/o200k_base";
+import { has, lacks } from "../support/client.ts";
+import { realScenarios } from "../support/real-apps.ts";
+
+const servers = ["nginx"];
+const ROUTES = "routes/web/leads.php";
+
+const laravel = realScenarios("laravel", {
+  servers,
+  debug: false,
+  files: {
+    [ROUTES]: `<?php
+use App\\Models\\Order;
+use Illuminate\\Http\\Request;
+
+Route::get('/down', fn () => response('down', 503));
+Route::get('/abort', function () {
+    $reason = 'closed';
+    abort(410); // abort
+});
+Route::get('/policy', function () {
+    Auth::onceUsingId(1);
+    $order = Order::find(2);
+    Gate::authorize('view', $order); // policy
+});
+Route::get('/validate', function (Request $request) {
+    $rules = ['qty' => 'required|integer'];
+    $request->validate($rules); // validate
+});
+Route::get('/query', function () {
+    $column = 'nope';
+    return DB::table('orders')->where($column, 1)->count(); // query
+});
+Route::get('/swallow', function () {
+    foreach (['first', 'second'] as $name) {
+        try { DB::table($name)->count(); } catch (Exception $e) {} // swallow
+    }
+    $step = 'last';
+    try { throw new LogicException('harmless'); } catch (Exception $e) {}
+    return redirect('/');
+});
+Route::get('/late', function () {
+    register_shutdown_function(function () { throw new RuntimeException('the log is not writable'); });
+    app()->terminating(function () { throw new RuntimeException('metrics are down'); });
+    throw new DomainException('no stock');
+});
+`,
+  },
+});
+
+const isCheap = (outcome) =>
+  assert.ok(encode(outcome).length <= 400, `${encode(outcome).length} tokens: ${outcome}`);
+
+laravel("our own cookie is never a lead", async ({ call, url }) => {
+  for (const path of ["", "down"]) {
+    lacks(
+      await call("request", { url: url(path) }),
+      "throw",
+      "Decrypt",
+      "post-mortem",
+      "Deprecated",
+      "notices",
+    );
+  }
+  has(await call("output", { stream: "errors" }), /throw \d+: .*DecryptException/);
+});
+
+laravel(
+  "a refusal shows its exception with the project frame's variables",
+  async ({ call, url, at }) => {
+    const cases = [
+      ["abort", "HTTP 410", "HttpException", at(ROUTES, "abort"), '$reason = "closed"'],
+      [
+        "policy",
+        "HTTP 403",
+        "AuthorizationException: This action is unauthorized",
+        at(ROUTES, "policy"),
+        "$order = ",
+      ],
+      ["validate?qty=x", "HTTP 302", "ValidationException", at(ROUTES, "validate"), "$rules = "],
+      ["orders/1", "HTTP 302", "AuthenticationException"],
+      ["nowhere", "HTTP 404", "NotFoundHttpException"],
+    ];
+    for (const [path, ...expected] of cases) {
+      const outcome = await call("request", { url: url(path) });
+      has(outcome, "post-mortem: ", ...expected);
+      lacks(outcome, "Decrypt", "a guess");
+      isCheap(outcome);
+    }
+    const expired = await call("request", {
+      url: url("login"),
+      method: "POST",
+      body: "_token=old",
+    });
+    has(
+      expired,
+      "HTTP 419",
+      /post-mortem: .*TokenMismatchException/,
+      "VerifyCsrfToken->handle",
+      "$request = ",
+    );
+    isCheap(expired);
+  },
+);
+
+laravel(
+  "a redirect is not blamed on what was swallowed, and each throw opens by its number",
+  async ({ call, fail, url, at }) => {
+    const outcome = await call("request", { url: url("swallow") });
+    lacks(outcome, "post-mortem", "PDOException");
+    has(outcome, /throw \d+ \(×2\): .*QueryException/, `← ${at(ROUTES, "swallow")}, caught at`);
+    const number = Number(/throw (\d+): LogicException/.exec(outcome)[1]);
+    has(await call("context", { throw: number }), '$step = "last"');
+    has(await call("stack", { throw: number }), ROUTES);
+    const second = Number(
+      /throw (\d+): \S+QueryException: .*`second`/.exec(
+        await call("output", { stream: "errors" }),
+      )[1],
+    );
+    has(await call("property_get", { name: "$name", throw: second }), '$name = "second"');
+    has(await fail("context", { throw: 99 }), "There is no throw 99");
+  },
+);
+
+laravel("what decided the response beats later throws", async ({ call, url }) => {
+  has(
+    await call("request", { url: url("late") }),
+    "post-mortem: DomainException: no stock",
+    /throw \d+: RuntimeException: metrics/,
+  );
+});
+
+const symfony = realScenarios("symfony", {
+  servers,
+  files: {
+    "bin/sync": `<?php
+require __DIR__ . '/../vendor/autoload.php';
+$console = new Symfony\\Component\\Console\\Application();
+$console->register('sync')->addArgument('what')->addOption('dry')->setCode(function ($input) {
+    if ($input->getArgument('what') === 'boom') throw new DomainException('cannot sync');
+    return 1;
+});
+$console->run();
+`,
+  },
+});
+
+symfony("the console's first attempt to bind arguments is never blamed", async ({ call }) => {
+  const run = (args) => call("run_command", { command: `php bin/sync sync ${args}` });
+  lacks(await run("orders --dry"), "post-mortem", "throw");
+  has(await run("boom --dry"), "post-mortem: DomainException: cannot sync");
+  has(await run("orders --wet"), /post-mortem: \S+RuntimeException: The "--wet" option/);
+});
+
+symfony("a 403 and a 404 show the controller's frame", async ({ call, url, at }) => {
+  const controller = "src/Controller/OrderController.php";
+  const headers = { Authorization: `Basic ${btoa("ann:ann-pass")}` };
+  const denied = await call("request", { url: url("orders/7/ship"), method: "POST", headers });
+  has(
+    denied,
+    "HTTP 403",
+    /post-mortem: \S+AccessDeniedException/,
+    at(controller, "deny"),
+    "$id = 7",
+  );
+  isCheap(denied);
+  const missing = await call("request", { url: url("orders/999") });
+  has(missing, "HTTP 404", "There is no order 999.", at(controller, "missing"), "$id = 999");
+  isCheap(missing);
+  const unrouted = await call("request", { url: url("nowhere") });
+  has(unrouted, /post-mortem: \S+NotFoundHttpException: No route found/);
+  isCheap(unrouted);
+});
