@@ -53,6 +53,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
     `post-mortem${isGuess ? " (a guess: little ties it to the failure)" : ""}: ${
       describeThrown(thrown, 600 * scale)
     }${isSyntax ? ` in ${cause.origin}` : ""}`,
+    cause.detail && `  ${clip(cause.detail, 600 * scale)}`,
     `at ${at(place)}${depth === 0 && snapshot?.name ? ` in ${snapshot.name}` : ""}${
       fateOf(wrapper ?? cause)
     }`,
@@ -122,6 +123,7 @@ export function errorRows({ throws, warnings }: Reports): string[] {
     `throw ${record.order}: ${describeThrown(record.thrown, 2000)} at ${placeOfThrow(record)}${
       fateOf(record)
     }`,
+    ...record.detail ? [`  ${clip(record.detail, 2000)}`] : [],
     ...record.previous.map((earlier) =>
       `  previous: ${describeThrown(earlier, 2000)} at ${earlier.at}`
     ),

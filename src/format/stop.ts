@@ -1,8 +1,9 @@
 import type { HitView, Returned, StopEvent, StopReason, WatchReading } from "../debugger/api.ts";
 import { valueChanges } from "../php/changes.ts";
 import { explainPart } from "./breakpoints.ts";
-import { formatCallers, formatSource, formatVariables, sourceAround } from "./frame.ts";
+import { formatCallers, formatSource, formatVariables, frameLabel, sourceAround } from "./frame.ts";
 import { formatRecentLog } from "./log.ts";
+import { describeThrown } from "./post-mortem.ts";
 import { formatHops } from "./request-chain.ts";
 import { effectsOfStep, formatSeries, ranSteps, throwOfStep } from "./steps.ts";
 import { at, clip, firstRows, lines, plural, shrinkToFit } from "./text.ts";
@@ -14,7 +15,7 @@ const SERIES_BUDGET = 3000;
 /** With `inFull`, a step's report is not cut to its changes. */
 export function formatStop(event: StopEvent, inFull = event.isRepeat): string {
   const { stop, run: { reports }, session, alsoPaused } = event;
-  const { reason, place, name, thrown } = stop;
+  const { reason, place, name, thrown, projectFrame } = stop;
   const state = reason.kind === "started" ? "started" : "break";
   const why = [
     describeReason(reason, place.line),
@@ -33,20 +34,24 @@ export function formatStop(event: StopEvent, inFull = event.isRepeat): string {
       head,
       reason.kind === "breakpoint" && formatParts(reason.hits),
       !isShort && event.run.result?.kind === "request" && formatHops(event.run.result.hops),
-      thrown && `${thrown.className}: ${clip(thrown.message, 500 * scale)}`,
+      thrown && describeThrown(thrown, 500 * scale),
       stop.returned && formatReturned(stop.returned) +
           (reason.kind === "breakpoint" && stop.returned.name !== name
             ? "; this is its caller"
             : ""),
+      projectFrame &&
+        `#${projectFrame.depth} ${
+          frameLabel({ ...projectFrame.place, name: projectFrame.name })
+        } (stackDepth ${projectFrame.depth})`,
       isShort
         ? formatSource(stop.source.filter(({ number }) => number === place.line), place.line)
-        : sourceAround(stop),
+        : sourceAround(projectFrame ?? stop),
       stop.isSourceEdited &&
         "(this file was edited after the run began: PHP may be running the old lines)",
       only && (isShort ? effectsOfStep(only) : throwOfStep(only)),
-      !isShort && formatVariables(stop, VARIABLES_BUDGET * scale),
+      !isShort && formatVariables(projectFrame ?? stop, VARIABLES_BUDGET * scale),
       stop.watches.map((watch) => formatWatch(watch, 160 * scale)),
-      !isShort && formatCallers(stop.frames, 1, 6),
+      !isShort && formatCallers(stop.frames, (projectFrame?.depth ?? 0) + 1, 6),
       formatRecentLog(reports.log, event.newLogLines),
       alsoPaused.length > 0 && `(paused too: session ${alsoPaused.join(", ")}; wait shows it)`,
     )

@@ -17,5 +17,8 @@ export const LARAVEL: Framework = {
       caughtIn: "Illuminate\\Cookie\\Middleware\\EncryptCookies->decrypt",
     }],
     afterResponse: ["Illuminate\\Foundation\\Http\\Kernel->terminate"],
+    details: {
+      "Illuminate\\Validation\\ValidationException": ["validator", "messages", "messages"],
+    },
   },
 };

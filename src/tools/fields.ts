@@ -33,7 +33,7 @@ export const describedLaunchOptions = {
     'Print values at each pass, never pausing: "src/Cart.php:42 sku={$line->sku} sum={$sum}"',
   ),
   stopOnException: launchOptions.stopOnException.describe(
-    "true: pause at throws in project code; or a class name",
+    "true: pause at throws that reach project code; or a class name",
   ),
   record: launchOptions.record.describe(
     "A function, method or file: keep its every statement for history",

@@ -40,6 +40,9 @@ Route::get('/swallow', function () {
     try { throw new LogicException('harmless'); } catch (Exception $e) {}
     return redirect('/');
 });
+Route::get('/transaction', function () {
+    DB::transaction(function () { throw new DomainException('rolled back'); }); // transaction
+});
 Route::get('/late', function () {
     register_shutdown_function(function () { throw new RuntimeException('the log is not writable'); });
     app()->terminating(function () { throw new RuntimeException('metrics are down'); });
@@ -78,7 +81,14 @@ laravel(
         at(ROUTES, "policy"),
         "$order = ",
       ],
-      ["validate?qty=x", "HTTP 302", "ValidationException", at(ROUTES, "validate"), "$rules = "],
+      [
+        "validate?qty=x",
+        "HTTP 302",
+        "ValidationException",
+        /^ {2}qty: \S/m,
+        at(ROUTES, "validate"),
+        "$rules = ",
+      ],
       ["orders/1", "HTTP 302", "AuthenticationException"],
       ["nowhere", "HTTP 404", "NotFoundHttpException"],
     ];
@@ -130,6 +140,24 @@ laravel("what decided the response beats later throws", async ({ call, url }) =>
     /throw \d+: RuntimeException: metrics/,
   );
 });
+
+laravel(
+  "stopOnException stops once at a vendor throw that reaches the project",
+  async ({ call, url, at }) => {
+    const start = (path) => call("request", { url: url(path), stopOnException: true });
+    const cases = [
+      ["abort", "HttpException", '$reason = "closed"'],
+      ["query", "QueryException", '$column = "nope"'],
+      ["policy", "AuthorizationException", "$order = "],
+      ["transaction", "DomainException: rolled back", "> "],
+    ];
+    for (const [path, thrown, shown] of cases) {
+      has(await start(path), /^break at/, thrown, at(ROUTES, path), shown);
+      has(await call("run"), "script finished");
+    }
+    for (const path of ["", "nowhere", "orders/1"]) has(await start(path), "script finished");
+  },
+);
 
 const symfony = realScenarios("symfony", {
   servers,

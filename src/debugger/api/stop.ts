@@ -48,6 +48,8 @@ export interface Stop extends FrameSnapshot {
   readonly reason: StopReason;
   readonly frames: readonly Frame[];
   readonly thrown: Thrown | undefined;
+  /** At a throw in vendor code, the nearest project frame that it will end. */
+  readonly projectFrame?: FrameSnapshot & { readonly depth: number };
   readonly returned: Returned | undefined;
   readonly watches: readonly WatchReading[];
   /** The host's copy of the file, where the mapping leads to one. */

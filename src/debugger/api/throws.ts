@@ -11,6 +11,7 @@ export const THROWS_WATCHED = 20_000;
 export interface PreviousThrow extends Thrown {
   /** Its place, as results name it. */
   readonly at: string;
+  readonly detail?: string;
 }
 
 /** One exception or fatal error, followed from its throw to its catch. */
@@ -29,6 +30,8 @@ export interface ThrowRecord {
   readonly caught?: { readonly frame: Frame; readonly height: number };
   /** The place that the exception itself names. For a syntax error that is the broken file. */
   readonly origin?: string;
+  /** What its message leaves out, such as the fields that failed validation. */
+  readonly detail?: string;
   readonly previous: readonly PreviousThrow[];
   readonly endedTheScript: boolean;
 }

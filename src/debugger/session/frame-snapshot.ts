@@ -1,4 +1,5 @@
-import type { FrameSnapshot } from "../api.ts";
+import { insideFramework } from "../../frameworks/stacks.ts";
+import type { FrameSnapshot, Stop } from "../api.ts";
 import type { Halt } from "./halt.ts";
 
 const LINES_AROUND = 2;
@@ -14,4 +15,16 @@ export async function snapshotFrame(halt: Halt, depth = 0): Promise<FrameSnapsho
     source: source?.range(place.line - LINES_AROUND, place.line + LINES_AROUND) ?? [],
     variables,
   };
+}
+
+/** A library's own variables seldom say why it threw, and those of the line that called it do. */
+export async function snapshotProjectFrame(halt: Halt): Promise<Stop["projectFrame"]> {
+  if (halt.kind !== "throw" || halt.place.isProject) return undefined;
+  const frames = await halt.frames();
+  for (const [depth, frame] of insideFramework(frames).entries()) {
+    if (frame.isProject && !await halt.isBuiltin(frames, depth)) {
+      return { ...await snapshotFrame(halt, depth), depth };
+    }
+  }
+  return undefined;
 }

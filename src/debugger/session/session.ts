@@ -11,7 +11,7 @@ import { attemptAt } from "./attempt.ts";
 import { Bindings } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
 import { Driver, type RunContext } from "./driver.ts";
-import { snapshotFrame } from "./frame-snapshot.ts";
+import { snapshotFrame, snapshotProjectFrame } from "./frame-snapshot.ts";
 import { Goal, type GoalOrder } from "./goal.ts";
 import type { Halt } from "./halt.ts";
 import { Inspector } from "./inspector.ts";
@@ -222,6 +222,7 @@ export class Session {
       returned,
       frames: await halt.frames(),
       thrown: halt.thrown,
+      projectFrame: await snapshotProjectFrame(halt),
       watches: await this.readWatches(),
       hostFile: this.files.paths.toHost(halt.place.path),
       isSourceEdited: this.#options.codebase.sources.isNewerThan(

@@ -4,6 +4,7 @@ final class XdbgThrows
 {
     private const LONGEST_CHAIN = 10;
     private const LONGEST_MESSAGE = 2000;
+    private const MOST_DETAILS = 100;
 
     /** A class, its parents and its interfaces. */
     public static function ancestry(string $class): array
@@ -11,19 +12,22 @@ final class XdbgThrows
         return array_values([$class] + class_parents($class, false) + class_implements($class, false));
     }
 
-    /** Each exception of this class that a variable holds, followed by its previous ones. */
-    public static function chains(array $variables, string $class): array
+    /**
+     * Each exception of this class that a variable holds, followed by its previous ones. `$details`
+     * has, by class, the properties that lead to what its message leaves out.
+     */
+    public static function chains(array $variables, string $class, array $details): array
     {
         $chains = [];
         foreach ($variables as $value) {
             if ($value instanceof Throwable && self::nameOf($value) === $class) {
-                $chains[] = self::chainOf($value);
+                $chains[] = self::chainOf($value, $details);
             }
         }
         return $chains;
     }
 
-    private static function chainOf(Throwable $error): array
+    private static function chainOf(Throwable $error, array $details): array
     {
         for ($chain = []; $error && count($chain) < self::LONGEST_CHAIN; $error = $error->getPrevious()) {
             $chain[] = [
@@ -31,9 +35,38 @@ final class XdbgThrows
                 'message' => substr($error->getMessage(), 0, self::LONGEST_MESSAGE) . '',
                 'file' => $error->getFile(),
                 'line' => $error->getLine(),
+                'detail' => self::detailOf($error, $details),
             ];
         }
         return $chain;
+    }
+
+    private static function detailOf(Throwable $error, array $details): string
+    {
+        foreach ($details as $class => $properties) {
+            $value = $error instanceof $class ? $error : null;
+            foreach ($properties as $name) {
+                $all = is_object($value) ? get_mangled_object_vars($value) : [];
+                $value = $all[$name] ?? $all["\0*\0$name"] ?? null;
+            }
+            if (is_array($value)) {
+                return substr(self::textOf($value, 2), 0, self::LONGEST_MESSAGE) . '';
+            }
+        }
+        return '';
+    }
+
+    /** The strings in an array, each after its key unless that is a number. */
+    private static function textOf($value, int $depth): string
+    {
+        if (!is_array($value) || $depth === 0) {
+            return is_string($value) ? $value : '';
+        }
+        $parts = [];
+        foreach (array_slice($value, 0, self::MOST_DETAILS, true) as $key => $item) {
+            $parts[] = (is_int($key) ? '' : "$key: ") . self::textOf($item, $depth - 1);
+        }
+        return implode(' ', $parts);
     }
 
     /** An anonymous class's name goes on after a NUL. */

@@ -1,4 +1,5 @@
 import { FRAMEWORKS } from "../../../frameworks/all.ts";
+import { isFunction, isHandler } from "../../../frameworks/stacks.ts";
 import type { Thrown } from "../../../php/thrown.ts";
 import type { Frame } from "../../../project/place.ts";
 import type { ThrowRecord } from "../../api.ts";
@@ -6,18 +7,8 @@ import type { ThrowRecord } from "../../api.ts";
 /** What the way from a throw to its catch says about it. */
 
 const KNOWN = FRAMEWORKS.flatMap(({ throws }) => throws ?? []);
-const HANDLERS = KNOWN.flatMap(({ handlers = [] }) => handlers);
 const ROUTINE = KNOWN.flatMap(({ routine = [] }) => routine);
 const AFTER_RESPONSE = KNOWN.flatMap(({ afterResponse = [] }) => afterResponse);
-
-/** A name that ends in `->` stands for every method and closure of its class. */
-function isFunction({ name }: Frame, wanted: string): boolean {
-  return wanted.endsWith("->") ? name.startsWith(wanted) : name === wanted;
-}
-
-function isHandler(frame: Frame): boolean {
-  return HANDLERS.some((name) => isFunction(frame, name));
-}
 
 /** Nothing caught it, and PHP called the function that was given to `set_exception_handler`. */
 function reachedLastHandler({ caught, frames }: ThrowRecord): boolean {
@@ -68,15 +59,6 @@ export function isLate({ frames }: ThrowRecord): boolean {
   const bottom = frames.at(-1);
   return (bottom !== undefined && bottom.name !== "{main}") ||
     frames.some((frame) => AFTER_RESPONSE.some((name) => isFunction(frame, name)));
-}
-
-/** The stack without the front controller, which only starts the framework and explains nothing. */
-export function insideFramework(frames: readonly Frame[]): readonly Frame[] {
-  const outermost = frames.findLastIndex(isHandler);
-  const isFrontController = frames.slice(outermost + 1).every(({ isProject, name }) =>
-    !isProject || /^(\{main\}|require|include)(_once)?$/.test(name)
-  );
-  return outermost >= 0 && isFrontController ? frames.slice(0, outermost + 1) : frames;
 }
 
 /** A middleware that only passed the request on is no part of a throw that never reached it. */

@@ -1,3 +1,4 @@
+import { insideFramework } from "../../../frameworks/stacks.ts";
 import type { Thrown } from "../../../php/thrown.ts";
 import { type Frame, isSamePlace, type Place } from "../../../project/place.ts";
 import {
@@ -6,7 +7,7 @@ import {
   type ThrowRecord,
   THROWS_WATCHED,
 } from "../../api.ts";
-import { insideFramework, isExpected, withThrowingFrameFirst } from "./fate.ts";
+import { isExpected, withThrowingFrameFirst } from "./fate.ts";
 
 const THROWS_WITH_CALLERS = 1000;
 const MAX_PLACES = 1000;

@@ -1,5 +1,7 @@
 import { type Bytes, toText } from "../../../bytes.ts";
 import type { Motion } from "../../../dbgp/engine.ts";
+import { FRAMEWORKS } from "../../../frameworks/all.ts";
+import { insideFramework } from "../../../frameworks/stacks.ts";
 import { THROWS } from "../../../php/facts.ts";
 import { LOCALS } from "../../../php/snippet.ts";
 import { catchLine, isInFinally, throwsVariable } from "../../../php/source/catch-blocks.ts";
@@ -11,7 +13,6 @@ import type { SessionContext } from "../../session/context.ts";
 import { snapshotFrame } from "../../session/frame-snapshot.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
-import { insideFramework } from "./fate.ts";
 import { isSameThrow, type OpenThrow, type ThrowLog } from "./throw-log.ts";
 
 const PROJECT_FRAMES_KEPT = 3;
@@ -20,11 +21,16 @@ const THROWS_KEPT_IN_FULL = 30;
 /** `finally` blocks and destructors run between a throw and its catch. */
 const MAX_STEPS_TO_CATCH = 40;
 
+const DETAILS = Object.fromEntries(
+  FRAMEWORKS.flatMap(({ throws }) => Object.entries(throws?.details ?? {})),
+);
+
 interface ChainLink {
   readonly className: Bytes;
   readonly message: Bytes;
   readonly file: Bytes;
   readonly line: number;
+  readonly detail: Bytes;
 }
 
 /** An exception between its throw and its catch. */
@@ -144,14 +150,18 @@ export class ThrowObserver implements SessionObserver {
       record.caught = { frame: { ...frame, line }, height: frames.length };
     }
     record.origin = chain?.[0]?.at;
+    record.detail ||= chain?.[0]?.detail;
     if (chain) record.previous = chain.slice(1);
   }
 
   async #chainOf(thrown: Thrown): Promise<PreviousThrow[] | undefined> {
     const { engine, files } = this.#context;
-    const found = await engine.call<ChainLink[][]>(THROWS.call("chains", LOCALS, thrown.className));
+    const found = await engine.call<ChainLink[][]>(
+      THROWS.call("chains", LOCALS, thrown.className, DETAILS),
+    );
     const chains = (found ?? []).map((chain) =>
-      chain.map(({ className, message, file, line }) => ({
+      chain.map(({ className, message, file, line, detail }) => ({
+        detail: toText(detail),
         className: toText(className),
         message: showPlacesIn(toText(message), files.paths),
         at: `${files.paths.show(toText(file))}:${line}`,

@@ -1,0 +1,22 @@
+import type { Frame } from "../project/place.ts";
+import { FRAMEWORKS } from "./all.ts";
+
+const HANDLERS = FRAMEWORKS.flatMap(({ throws }) => throws?.handlers ?? []);
+
+/** A name that ends in `->` stands for every method and closure of its class. */
+export function isFunction({ name }: Frame, wanted: string): boolean {
+  return wanted.endsWith("->") ? name.startsWith(wanted) : name === wanted;
+}
+
+export function isHandler(frame: Frame): boolean {
+  return HANDLERS.some((name) => isFunction(frame, name));
+}
+
+/** The stack without the front controller, which only starts the framework and explains nothing. */
+export function insideFramework(frames: readonly Frame[]): readonly Frame[] {
+  const outermost = frames.findLastIndex(isHandler);
+  const isFrontController = frames.slice(outermost + 1).every(({ isProject, name }) =>
+    !isProject || /^(\{main\}|require|include)(_once)?$/.test(name)
+  );
+  return outermost >= 0 && isFrontController ? frames.slice(0, outermost + 1) : frames;
+}
