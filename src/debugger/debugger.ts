@@ -84,8 +84,12 @@ export class Debugger {
       this.#codebase(wait),
       this.#workspace.settings(),
     ]);
+    const named = launch.trigger.kind === "command" ? launch.trigger.service : undefined;
+    const service = named === undefined
+      ? undefined
+      : await codebase.services.named(named, wait.signal);
     // The copy owns the launch's breakpoints, so a caller may launch one object twice.
-    const run = await this.#launcher.start({ ...launch }, { codebase, settings }, wait);
+    const run = await this.#launcher.start({ ...launch }, { codebase, settings, service }, wait);
     this.#idle.start();
     if (run.trigger.repeats) return this.#reader.pending(run);
     const timeoutMs = Math.max(deadline - Date.now(), Math.min(wait.timeoutMs, LEAST_WAIT_MS));

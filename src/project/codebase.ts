@@ -4,11 +4,13 @@ import type { Container } from "../host/container.ts";
 import { statOf } from "../host/files.ts";
 import type { SourceText } from "../php/source/source-text.ts";
 import { nearest } from "../suggest.ts";
+import type { Project } from "./detect/project.ts";
 import { FunctionIndex } from "./functions/functions.ts";
 import type { Layout } from "./layout.ts";
 import type { PathMap } from "./paths.ts";
 import type { Place } from "./place.ts";
 import { withProjectCode } from "./project-code.ts";
+import { foldersOfOthers, Services } from "./services.ts";
 import { SourceFiles } from "./source.ts";
 
 /** The project's code, and the container that runs it. */
@@ -18,16 +20,19 @@ export class Codebase {
   readonly sources: SourceFiles;
   readonly functions: FunctionIndex;
   readonly secrets: AppSecrets;
+  readonly services: Services;
 
   /** `layouts` tell the frameworks' own files from the user's. */
   constructor(
-    project: { paths: PathMap; container: Container; vendor?: readonly string[] },
+    project: Project,
     layouts: readonly Layout[] = [],
     secrets: AppSecrets = new AppSecrets(),
   ) {
     this.secrets = secrets;
-    const { container, vendor = [] } = project;
-    const paths = this.paths = withProjectCode(project.paths, { layouts, vendor });
+    const { container, vendor } = project;
+    const mapped = project.paths.with(foldersOfOthers(project));
+    const paths = this.paths = withProjectCode(mapped, { layouts, vendor });
+    this.services = new Services(project, paths);
     this.container = container;
     this.sources = new SourceFiles({ paths, container });
     const folders = [...new Set(paths.mappings.map(({ host }) => host))];

@@ -72,6 +72,12 @@ export class PathMap {
     return new PathMap({ root: this.root, mappings, showRelative: this.#showRelative, isVendor });
   }
 
+  /** The same project as another container sees it. */
+  replacing(mappings: readonly Mapping[]): PathMap {
+    const [showRelative, isVendor] = [this.#showRelative, this.#isVendor];
+    return new PathMap({ root: this.root, mappings, showRelative, isVendor });
+  }
+
   toHost(containerPath: string): string | undefined {
     return this.#translate(containerPath, "container", "host");
   }

@@ -23,7 +23,8 @@ export async function buildLaunch(
 ): Promise<Launch> {
   const launch = await last.build();
   const { trouble } = await workspace.project();
-  if (trouble && launch.trigger.kind === "command" && !launch.trigger.onHost) {
+  const { trigger } = launch;
+  if (trouble && trigger.kind === "command" && !trigger.onHost && !trigger.service) {
     throw new Failure(`Cannot run the command: ${trouble}`);
   }
   memory.lastLaunch = last;
@@ -51,6 +52,7 @@ const runCommand = defineTool({
   shape: {
     command: commandLine,
     cwd: commandLine.optional(),
+    service: commandLine.optional().describe("Another Compose service"),
     background: z.boolean().optional().describe(
       "A queue worker or server: keep debugging it through later launches",
     ),
@@ -62,10 +64,16 @@ const runCommand = defineTool({
   forbidden: ({ allowHostCommands }): Record<string, string> =>
     allowHostCommands ? {} : { host: "xdbg must be started with --allow-host-commands" },
   run(args, context) {
+    if (args.host && args.service) {
+      throw new Failure(
+        "Cannot run one command both on the host and in a service. Give host or service.",
+      );
+    }
     const trigger: TriggerSpec = {
       kind: "command",
       command: args.command,
       cwd: args.cwd,
+      service: args.service,
       onHost: args.host,
       background: args.background,
     };

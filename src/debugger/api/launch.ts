@@ -18,6 +18,8 @@ export interface CommandSpec {
   readonly command: string;
   readonly cwd?: string;
   readonly onHost?: boolean;
+  /** Another container of the project than the main one. */
+  readonly service?: string;
   /** The command stays under the debugger through later launches. */
   readonly background?: boolean;
 }

@@ -1,3 +1,4 @@
+import type { Container } from "../../host/container.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { Settings } from "../../project/settings.ts";
 import type { Instrument } from "../../trace/instrument.ts";
@@ -9,6 +10,8 @@ import type { SessionObserver } from "../session/observer.ts";
 export interface CollectorSetup {
   readonly launch: Launch;
   readonly codebase: Codebase;
+  /** Where the run's command runs, or else the main container. */
+  readonly container: Container;
   readonly settings: Settings;
   /** We start the PHP process ourselves, so `engineSettings` will reach it. */
   readonly canSetEngine: boolean;

@@ -30,7 +30,7 @@ export class InstrumentedRun {
   get engineSettings(): EngineSettings {
     const { mode, name } = this.instrument;
     if (mode !== "profile") return { modes: [mode], config: "", needsTrigger: false };
-    const hasTmp = !this.#setup.codebase.container.isLocal || Deno.build.os !== "windows";
+    const hasTmp = !this.#setup.container.isLocal || Deno.build.os !== "windows";
     const config = `profiler_output_name=${name}-%p-%r${hasTmp ? " output_dir=/tmp" : ""}`;
     return { modes: [mode], config, needsTrigger: true };
   }
@@ -41,7 +41,7 @@ export class InstrumentedRun {
     const token = this.#setup.canSetEngine ? cookie : undefined;
     /** It is there for as long as this script's trace runs. */
     let probe: Probe | undefined;
-    this.#paths = () => files.paths;
+    this.#paths = () => files.enginePaths;
     return {
       start: async () => {
         const started = await instrument.attach(engine, token !== undefined);
@@ -50,7 +50,7 @@ export class InstrumentedRun {
         // A hot loop may never halt, and would stay ten times slower for nothing.
         instrument.capped.then(async () => {
           if (!token || !(await started.facts()).hasSignals) return;
-          await this.#setup.codebase.container.signalMarked({ pid, token, signal: "WINCH" });
+          await this.#setup.container.signalMarked({ pid, token, signal: "WINCH" });
         });
       },
       async onHalt(): Promise<void> {

@@ -16,7 +16,7 @@ export class ProfileCollector implements Collector<ProfileReport | undefined> {
   #report: ProfileReport | undefined;
 
   constructor(setup: CollectorSetup) {
-    const { launch: { profile }, codebase: { container }, settings } = setup;
+    const { launch: { profile }, container, settings } = setup;
     if (!profile) return;
     this.#profiler = new Profiler({ ...profile, container, maxBytes: settings.maxTraceBytes });
     this.#run = new InstrumentedRun(this.#profiler.instrument, setup);

@@ -16,7 +16,7 @@ export class TraceCollector implements Collector<TraceReport | undefined> {
   #final: TraceReport | undefined;
 
   constructor(setup: CollectorSetup) {
-    const { launch, codebase: { container }, settings: { maxTraceBytes: maxBytes } } = setup;
+    const { launch, container, settings: { maxTraceBytes: maxBytes } } = setup;
     if (!launch.trace || launch.profile) return;
     const instrument = new Instrument({
       mode: "trace",

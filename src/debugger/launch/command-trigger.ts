@@ -1,6 +1,7 @@
 import type { Exit } from "../../host/process-tree.ts";
 import { type RunningProcess, startOnHost } from "../../host/process.ts";
 import type { Codebase } from "../../project/codebase.ts";
+import type { OtherService } from "../../project/services.ts";
 import type { CommandResult, CommandSpec } from "../api.ts";
 import type { DialOptions, Trigger } from "./trigger.ts";
 
@@ -34,17 +35,19 @@ export class CommandTrigger implements Trigger {
   readonly ownsProcesses = true;
   readonly #spec: CommandSpec;
   readonly #codebase: Codebase;
+  readonly #service: OtherService | undefined;
   #process: RunningProcess | undefined;
   /** The token by which the command's processes are found in the container. */
   #token: string | undefined;
   #exit: Exit | undefined;
 
-  constructor(spec: CommandSpec, codebase: Codebase) {
+  constructor(spec: CommandSpec, codebase: Codebase, service?: OtherService) {
     this.tokenCarrier = spec.onHost ? undefined : "environment";
     this.persists = spec.background ?? false;
     this.isConcurrent = RUNS_SIDE_BY_SIDE.test(spec.command);
     this.#spec = spec;
     this.#codebase = codebase;
+    this.#service = service;
   }
 
   get streams(): Trigger["streams"] {
@@ -57,7 +60,7 @@ export class CommandTrigger implements Trigger {
 
   start(options: DialOptions): Promise<void> {
     const { command, cwd: given, onHost } = this.#spec;
-    const { paths } = this.#codebase;
+    const paths = this.#service?.paths?.own ?? this.#codebase.paths;
     const cwd = given === undefined ? undefined : paths.resolve(given);
     this.#process = onHost
       ? startOnHost(command, { cwd: cwd ? paths.toHost(cwd) ?? cwd : options.settings.root })
@@ -68,7 +71,7 @@ export class CommandTrigger implements Trigger {
   }
 
   async end(): Promise<void> {
-    const { container } = this.#codebase;
+    const { container } = this.#service ?? this.#codebase;
     await Promise.all([this.#token && container.endMarked(this.#token), this.#process?.end()]);
   }
 
@@ -76,7 +79,7 @@ export class CommandTrigger implements Trigger {
     cwd: string | undefined,
     { token, port, settings, engineSettings }: DialOptions,
   ): RunningProcess {
-    const { container } = this.#codebase;
+    const { container } = this.#service ?? this.#codebase;
     const { triggerValue = "xdbg", dbgHost } = settings;
     const localHost = dbgHost === "0.0.0.0" || dbgHost === "::" ? "127.0.0.1" : dbgHost;
     this.#token = token;

@@ -126,7 +126,7 @@ function isStuck(run: Run | undefined): boolean {
 }
 
 function outputOf(run: Run, previous?: Run): RunOutput {
-  const paths = run.firstSession?.files.paths ?? run.codebase.paths;
+  const paths = run.firstSession?.files.enginePaths ?? run.codebase.paths;
   const excerptOf = (stream: Capture): StreamExcerpt => ({
     total: stream.total,
     text: showPlacesIn(stripVTControlCharacters(stream.ends(EXCERPT_BYTES)), paths),

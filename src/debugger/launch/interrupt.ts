@@ -4,7 +4,7 @@ import type { Run } from "./run.ts";
 
 /** Makes a running engine halt, if there is a way. True once the request is on its way. */
 export async function interrupt(session: Session, run: Run): Promise<boolean> {
-  const { container } = run.codebase;
+  const { container } = session;
   const { pid, controlSocket } = session.engine.info;
   if (session.process?.pausesOnSignal) {
     return await container.signalMarked({ pid, token: run.token, signal: "URG" });
@@ -57,7 +57,7 @@ async function endForeign(session: Session, run: Run): Promise<boolean> {
   if (
     run.collectors.instrument?.killServerOf(session.engine) ||
     isWorker &&
-      await run.codebase.container.killWorker({ pid: session.engine.info.pid, hostname, startTime })
+      await session.container.killWorker({ pid: session.engine.info.pid, hostname, startTime })
   ) {
     await session.end({ kind: "stopped" });
     return true;

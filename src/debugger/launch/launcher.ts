@@ -29,7 +29,7 @@ export interface LauncherOptions {
 }
 
 /** The project as it was when a launch was made. */
-export type LaunchSetting = Pick<RunOptions, "codebase" | "settings">;
+export type LaunchSetting = Pick<RunOptions, "codebase" | "settings" | "service">;
 
 interface StartedRun extends LaunchSetting {
   readonly port: number;
@@ -118,9 +118,9 @@ export class Launcher {
     return run;
   }
 
-  #create(launch: Launch, { codebase, settings }: LaunchSetting): Run {
+  #create(launch: Launch, { codebase, settings, service }: LaunchSetting): Run {
     const { store, watches, events } = this.#options;
-    return new Run({ launch, codebase, settings, store, watches, events });
+    return new Run({ launch, codebase, settings, service, store, watches, events });
   }
 
   async #prepare(launch: Launch, setting: LaunchSetting): Promise<Run> {

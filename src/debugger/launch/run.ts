@@ -1,5 +1,6 @@
 import type { Engine } from "../../dbgp/engine.ts";
 import type { Codebase } from "../../project/codebase.ts";
+import type { OtherService } from "../../project/services.ts";
 import type { Settings } from "../../project/settings.ts";
 import type { Dismissal, Launch, LostConnection, Miss, Reports, RunView } from "../api.ts";
 import { type BreakpointStore, RunBreakpoints } from "../breakpoints/store.ts";
@@ -20,6 +21,8 @@ export const MAX_SESSIONS = 64;
 const MAX_STRANGERS = 20;
 
 export interface RunOptions {
+  /** The service that the launch names, unless it is the main one. */
+  readonly service?: OtherService;
   readonly launch: Launch;
   readonly codebase: Codebase;
   readonly settings: Settings;
@@ -63,7 +66,7 @@ export class Run {
     const { launch, codebase } = this.#options = options;
     this.launch = launch;
     this.codebase = codebase;
-    this.trigger = createTrigger(launch.trigger, codebase);
+    this.trigger = createTrigger(launch.trigger, codebase, options.service);
     this.breakpoints = new RunBreakpoints(options.store, launch, () => this.hasWorker);
     this.#shared = { breakpoints: this.breakpoints, hasStepped: false };
     this.#collectors = this.#newCollectors();
@@ -165,12 +168,12 @@ export class Run {
   }
 
   adopt(engine: Engine, id: number): void {
-    const { launch, codebase, events, watches, settings } = this.#options;
+    const { launch, codebase, service, events, watches, settings } = this.#options;
     const canBeWorker = !launch.isUndisturbed &&
       (this.trigger.persists || this.trigger.ownsProcesses);
     const watch = canBeWorker ? [this.worker.observe()] : [];
     const session = new Session({
-      ...{ id, engine, codebase, events, watches },
+      ...{ id, engine, codebase, service, events, watches },
       runNumber: this.number,
       run: this.#shared,
       isOurCommand: engine.info.cookie === this.token,
@@ -268,8 +271,9 @@ export class Run {
 
   #newCollectors(): Collectors {
     const canSetEngine = this.trigger.tokenCarrier === "environment";
-    const { launch, codebase, settings } = this.#options;
-    return new Collectors({ launch, codebase, settings, canSetEngine });
+    const { launch, codebase, service, settings } = this.#options;
+    const { container } = service ?? codebase;
+    return new Collectors({ launch, codebase, container, settings, canSetEngine });
   }
 
   /** A worker starts afresh after each request or failed job, so that its caps never run out. */

@@ -60,7 +60,7 @@ export class Inspection {
       const evaluation = await inspector.evaluate(code, frame, view);
       return {
         ...evaluation,
-        error: evaluation.error && showPlacesIn(evaluation.error, files.paths),
+        error: evaluation.error && showPlacesIn(evaluation.error, files.enginePaths),
       };
     }) ?? this.#refuse("evaluate");
   }

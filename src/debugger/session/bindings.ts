@@ -2,6 +2,7 @@ import type { Engine, EngineBreakpoint } from "../../dbgp/engine.ts";
 import type { EngineBreak } from "../../dbgp/packets.ts";
 import { uriFromPath } from "../../project/paths.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
+import type { SessionFiles } from "./session-files.ts";
 
 /** One reason to have the engine stop somewhere. Several may share an engine breakpoint. */
 export type BindingRequest =
@@ -31,11 +32,13 @@ export interface Skipped {
 /** Keeps one session's engine breakpoints in step with what we request for. */
 export class Bindings {
   readonly #engine: Engine;
+  readonly #files: Pick<SessionFiles, "enginePath">;
   readonly #bound = new Map<string, Binding>();
   /** By the engine's id. It may tell us this before it has told us the id. */
   readonly #resolved = new Map<string, Place>();
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, files: Pick<SessionFiles, "enginePath">) {
+    this.#files = files;
     this.#engine = engine;
   }
 
@@ -63,7 +66,7 @@ export class Bindings {
 
   /** The commands leave at once, so that a resume can follow in the same write. */
   async reconcile(requests: readonly BindingRequest[]): Promise<void> {
-    const wanted = merge(requests, this.#engine.can.separatesReturns);
+    const wanted = merge(requests, this.#engine.can.separatesReturns, this.#files);
     const work: Promise<unknown>[] = [];
     for (const [key, { wanted: old, id, isSpent }] of this.#bound) {
       if (!isSpent && isSame(old, wanted.get(key))) continue;
@@ -122,6 +125,7 @@ function lineKey({ path, line }: Place): string {
 function merge(
   requests: readonly BindingRequest[],
   separatesReturns: boolean,
+  files: Pick<SessionFiles, "enginePath">,
 ): Map<string, EngineBreakpoint> {
   const merged = new Map<string, EngineBreakpoint>();
   for (const request of requests) {
@@ -133,8 +137,10 @@ function merge(
       continue;
     }
     const { place, condition, fromPass } = request;
+    const path = files.enginePath(place.path);
+    if (path === undefined) continue;
     const other = merged.get(lineKey(place));
-    const line = { type: "line", uri: uriFromPath(place.path), line: place.line } as const;
+    const line = { type: "line", uri: uriFromPath(path), line: place.line } as const;
     if (other?.type !== "line") merged.set(lineKey(place), { ...line, condition, fromPass });
     else {
       const either = other.condition && condition && `(bool)(${other.condition}|${condition})`;

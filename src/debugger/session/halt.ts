@@ -62,7 +62,7 @@ export class Halt {
     this.#place = context.files.place(engineBreak);
     this.hit = hit;
     this.thrown = thrown &&
-      { ...thrown, message: showPlacesIn(thrown.message, context.files.paths) };
+      { ...thrown, message: showPlacesIn(thrown.message, context.files.enginePaths) };
     if (thrown) {
       this.#kind = isFatal(thrown) || MILD_ERRORS.includes(thrown.className) ? "error" : "throw";
     } else this.#kind = engineBreak.returned || hit?.type === "return" ? "return" : "statement";

@@ -2,6 +2,7 @@ import { type Bytes, toText } from "../../bytes.ts";
 import type { Engine } from "../../dbgp/engine.ts";
 import { PROCESS } from "../../php/facts.ts";
 import type { Mapping } from "../../project/paths.ts";
+import type { OtherService, Services } from "../../project/services.ts";
 
 /** What we need to know about a PHP process in order to interrupt it, and no other, later on. */
 export interface PhpProcess {
@@ -37,4 +38,14 @@ export async function examineProcess(
       return path && path !== container ? [{ host, container: path }] : [];
     }),
   };
+}
+
+/** Breakpoints need to know this before the script runs, so it is asked only where it can matter. */
+export async function serviceOf(
+  engine: Engine,
+  services: Services,
+): Promise<OtherService | undefined> {
+  if (!services.mayHaveOthers) return undefined;
+  const hostname = await engine.call<string>(PROCESS.call("hostname"));
+  return hostname ? await services.withHostname(hostname) : undefined;
 }

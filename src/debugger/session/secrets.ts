@@ -7,6 +7,7 @@ import { ENVIRONMENT } from "../../php/facts.ts";
 import { sensitiveParameters } from "../../php/source/sensitive-parameters.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
 import { entriesIn, type Entry, textOf, type Value } from "../../php/value.ts";
+import { pathFromUri } from "../../project/paths.ts";
 import type { SessionContext } from "./context.ts";
 
 interface EnvironmentFacts {
@@ -15,8 +16,8 @@ interface EnvironmentFacts {
 }
 
 /** Asks PHP itself, since an image's `.env` and a container's environment are not on the host. */
-export async function learnEnvironment({ engine, files, secrets }: SessionContext): Promise<void> {
-  const script = files.place({ uri: engine.info.fileUri, line: 0 }).path;
+export async function learnEnvironment({ engine, secrets }: SessionContext): Promise<void> {
+  const script = pathFromUri(engine.info.fileUri);
   const facts = await engine.call<EnvironmentFacts>(ENVIRONMENT.call("read", script));
   if (!facts) return;
   const inFiles = facts.files.flatMap((file) => Object.entries(parseEnv(toText(file))));

@@ -7,11 +7,13 @@ import { withImports } from "../../php/source/imports.ts";
 import { SourceText } from "../../php/source/source-text.ts";
 import { type Mapping, pathFromUri, type PathMap, uriFromPath } from "../../project/paths.ts";
 import type { Frame, Place } from "../../project/place.ts";
+import type { ServicePaths } from "../../project/service-paths.ts";
 import type { SourceFiles } from "../../project/source.ts";
 
 /** One session's view of the files: their names, and their text as it was when first needed. */
 export class SessionFiles {
   #paths: PathMap;
+  #service: ServicePaths | undefined;
   readonly #engine: Engine;
   readonly #sources: SourceFiles;
   readonly #named = new Map<string, Omit<Place, "line">>();
@@ -23,21 +25,39 @@ export class SessionFiles {
     this.#engine = engine;
   }
 
+  /** For the paths of places. */
   get paths(): PathMap {
     return this.#paths;
+  }
+
+  /** For paths as this PHP writes them, such as in a message. They differ in another service. */
+  get enginePaths(): PathMap {
+    return this.#service?.own ?? this.#paths;
+  }
+
+  /** The session turns out to come from a container that has its own names for files. */
+  enter(service: ServicePaths | undefined): void {
+    this.#service = service;
+    this.#named.clear();
+  }
+
+  /** This PHP's name for the file of a place, if it has that file. */
+  enginePath(path: string): string | undefined {
+    return this.#service ? this.#service.fromCommon(path) : path;
   }
 
   /** PHP reports real paths, so a root that is a symlink has a second name. */
   addAliases(aliases: readonly Mapping[]): void {
     if (aliases.length === 0) return;
-    this.#paths = this.#paths.with(aliases);
+    if (this.#service) this.#service = this.#service.with(aliases);
+    else this.#paths = this.#paths.with(aliases);
     this.#named.clear();
   }
 
   place({ uri, line }: EnginePlace): Place {
     let file = this.#named.get(uri);
     if (!file) {
-      const path = pathFromUri(uri);
+      const path = this.#service?.toCommon(pathFromUri(uri)) ?? pathFromUri(uri);
       file = { path, shown: this.#paths.show(path), isProject: this.#paths.isProjectCode(path) };
       this.#named.set(uri, file);
     }
@@ -60,7 +80,9 @@ export class SessionFiles {
     let text = this.#texts.get(path);
     if (!text) {
       const onHost = this.#sources.onHost(path, this.#paths);
-      text = onHost ? Promise.resolve(onHost) : this.#fromEngine(path, mayEvaluate);
+      text = onHost
+        ? Promise.resolve(onHost)
+        : this.#fromEngine(this.enginePath(path) ?? "", mayEvaluate);
       this.#texts.set(path, text);
     }
     return text;

@@ -1,9 +1,11 @@
 import { Disconnected } from "../../dbgp/connection.ts";
 import type { Engine } from "../../dbgp/engine.ts";
 import { messageOf } from "../../failure.ts";
+import type { Container } from "../../host/container.ts";
 import type { Attempt } from "../../php/value.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import { type Place, showPlacesIn } from "../../project/place.ts";
+import type { OtherService } from "../../project/services.ts";
 import { SerialQueue } from "../../serial-queue.ts";
 import type { SessionEnding, Stop, StopReason } from "../api.ts";
 import type { EventQueue } from "../events.ts";
@@ -16,7 +18,7 @@ import { Goal, type GoalOrder } from "./goal.ts";
 import type { Halt } from "./halt.ts";
 import { Inspector } from "./inspector.ts";
 import type { SessionObserver } from "./observer.ts";
-import { examineProcess, type PhpProcess } from "./process.ts";
+import { examineProcess, type PhpProcess, serviceOf } from "./process.ts";
 import { learnEnvironment } from "./secrets.ts";
 import { SessionFiles } from "./session-files.ts";
 
@@ -31,6 +33,8 @@ export interface SessionOptions {
   readonly runNumber: number;
   readonly run: RunContext;
   readonly isOurCommand: boolean;
+  /** Where the run's own command runs, if that is not the main container. */
+  readonly service?: OtherService;
   readonly codebase: Codebase;
   readonly events: EventQueue;
   readonly watches: ReadonlySet<string>;
@@ -56,6 +60,7 @@ export class Session {
   #changedAt = Date.now();
   #state: SessionState = { kind: "attaching" };
   #process: PhpProcess | undefined;
+  #service: OtherService | undefined;
   #watched = new Map<string, Attempt>();
   #hasPaused = false;
   #isEndExpected = false;
@@ -63,7 +68,7 @@ export class Session {
   constructor(options: SessionOptions) {
     const { id, engine, mayEvaluate, isRecording } = this.#options = options;
     const files = this.files = new SessionFiles(options.codebase, engine);
-    const bindings = new Bindings(engine);
+    const bindings = new Bindings(engine, files);
     this.id = id;
     this.engine = engine;
     this.isOurCommand = options.isOurCommand;
@@ -76,7 +81,7 @@ export class Session {
       if (notice.kind === "resolved") return bindings.noteResolved(notice.breakpointId, place);
       const thrown = {
         ...notice.thrown,
-        message: showPlacesIn(notice.thrown.message, files.paths),
+        message: showPlacesIn(notice.thrown.message, files.enginePaths),
       };
       for (const observer of this.#observers) observer.onError?.(thrown, place);
     });
@@ -85,6 +90,11 @@ export class Session {
 
   get process(): PhpProcess | undefined {
     return this.#process;
+  }
+
+  /** Where this PHP runs. */
+  get container(): Container {
+    return (this.#service ?? this.#options.codebase).container;
   }
 
   get hasPaused(): boolean {
@@ -122,17 +132,14 @@ export class Session {
     ) {
       engine.setFeature(feature, 1);
     }
-    const armSignal = this.isOurCommand && engine.info.controlSocket === undefined;
-    const ready = examineProcess(engine, { mappings: this.files.paths.mappings, armSignal }).then(
-      (process) => {
-        this.#process = process;
-        this.files.addAliases(process.aliases);
-      },
-    );
-    ready.catch(() => {});
     // Replies come in order, so the secrets are known before anything can be shown.
     learnEnvironment(this.#context).catch(() => {});
     this.#drive(async () => {
+      const { isOurCommand, service, codebase: { services } } = this.#options;
+      this.#service = isOurCommand ? service : await serviceOf(engine, services);
+      this.files.enter(this.#service?.paths);
+      const ready = this.#examine();
+      ready.catch(() => {});
       await prepare();
       for (const observer of this.#observers) await observer.start?.();
       return await this.#pursue(order, { ready });
@@ -180,6 +187,14 @@ export class Session {
     this.#enter({ kind: "ended", ending });
     if (kind !== "paused" || ending.kind === "lost" || this.isBusy) return this.engine.close();
     await this.engine.leave(ending.kind === "stopped" ? "stop" : "detach");
+  }
+
+  async #examine(): Promise<void> {
+    const { engine, files } = this;
+    const armSignal = this.isOurCommand && engine.info.controlSocket === undefined;
+    const { mappings } = files.enginePaths;
+    this.#process = await examineProcess(engine, { mappings, armSignal });
+    files.addAliases(this.#process.aliases);
   }
 
   #drive(pursuit: () => Promise<Stop | undefined>): void {

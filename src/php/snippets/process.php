@@ -11,12 +11,17 @@ final class XdbgProcess
         }
         return [
             'sapi' => PHP_SAPI,
-            'hostname' => function_exists('gethostname') ? (string) gethostname() : '',
+            'hostname' => self::hostname(),
             'stat' => PHP_SAPI === 'fpm-fcgi' ? (string) file_get_contents('/proc/self/stat') : '',
             // SIGURG is ignored by default, and next to no application uses it.
             'pausesOnSignal' => $armSignal && $canArm && pcntl_signal(SIGURG, 'xdebug_break'),
             'realFolders' => array_map('realpath', $folders),
         ];
+    }
+
+    public static function hostname(): string
+    {
+        return function_exists('gethostname') ? (string) gethostname() : '';
     }
 
     public static function isReadableFile(string $path): bool

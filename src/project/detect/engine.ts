@@ -31,6 +31,7 @@ export interface Service {
   /** The running container's name and id. */
   readonly container?: string;
   readonly id?: string;
+  readonly hostname?: string;
   readonly labels: Environment;
 }
 
@@ -88,6 +89,7 @@ const Inspected = z.array(z.object({
     .nullish(),
   Config: z.object({
     Image: z.string(),
+    Hostname: z.string().optional(),
     Cmd: words,
     Entrypoint: words,
     Env: words,
@@ -129,6 +131,7 @@ function toService(inspected: z.infer<typeof Inspected>[number]): Service {
     name: labels["com.docker.compose.service"] ?? container,
     container,
     id: inspected.Id,
+    hostname: config.Hostname,
     labels,
     image: config.Image,
     command: [...config.Entrypoint ?? [], ...config.Cmd ?? []].join(" "),

@@ -80,14 +80,14 @@ export function findComposeFiles(root: string, env: Environment): ComposeFiles |
 
 /** Whether a mounted folder is the root, lies above it, or is a part of it that holds PHP files. */
 export function holdsCode(folder: string, root: string): boolean {
-  return contains(folder, root) || (contains(root, folder) && holdsPhp(folder, 3));
+  return contains(folder, root) || (contains(root, folder) && holdsPhp(folder));
 }
 
 export function contains(outer: string, inner: string): boolean {
   return below(normalize(realPath(outer)), normalize(realPath(inner))) !== undefined;
 }
 
-function holdsPhp(folder: string, depth: number): boolean {
+export function holdsPhp(folder: string, depth = 3): boolean {
   const entries = entriesOf(folder);
   if (entries.some(({ name }) => name.endsWith(".php") || name === "composer.json")) return true;
   return depth > 1 && entries.filter((entry) => entry.isDirectory).slice(0, 30)

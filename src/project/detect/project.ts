@@ -12,6 +12,10 @@ export interface Project extends PhpLocation {
   readonly root: string;
   readonly paths: PathMap;
   readonly container: Container;
+  /** The environment in which Docker is asked. */
+  readonly env: Environment;
+  /** The user has said where the files are, which then holds for containers that mount none. */
+  readonly hasGivenPaths: boolean;
   /** The globs that the user gave for vendor code. */
   readonly vendor: readonly string[];
   /** The settings that detection supplied, each with its reason. */
@@ -65,7 +69,8 @@ export async function detectProject(detection: Detection): Promise<Project> {
       source: "detected: bind mounts",
     },
   };
-  return { ...site, root, paths, container, vendor: settings.vendor, found };
+  const hasGivenPaths = dockerRoot !== undefined || settings.pathMap.length > 0;
+  return { ...site, root, paths, container, env, hasGivenPaths, vendor: settings.vendor, found };
 }
 
 async function locate(search: LocationSearch, thorough: boolean): Promise<PhpLocation> {

@@ -163,8 +163,8 @@ export class ThrowObserver implements SessionObserver {
       chain.map(({ className, message, file, line, detail }) => ({
         detail: toText(detail),
         className: toText(className),
-        message: showPlacesIn(toText(message), files.paths),
-        at: `${files.paths.show(toText(file))}:${line}`,
+        message: showPlacesIn(toText(message), files.enginePaths),
+        at: `${files.enginePaths.show(toText(file))}:${line}`,
       }))
     );
     return chains.find(([head]) => head && isSameThrow(head, thrown));
