@@ -1,3 +1,4 @@
+import { loadLexer } from "../php/source/tokens.ts";
 import type { WaitOptions } from "../deadline.ts";
 import { LAYOUTS } from "../frameworks/all.ts";
 import type { AppSecrets } from "../host/app-secrets.ts";
@@ -164,7 +165,9 @@ export class Debugger {
 
   /** Detects the set-up on first need, and takes up the settings' breakpoints and watches. */
   async #codebase(wait: WaitOptions): Promise<Codebase> {
-    const project = await this.#workspace.project({ ...DETECTION_WAIT, signal: wait.signal });
+    const detecting = this.#workspace.project({ ...DETECTION_WAIT, signal: wait.signal });
+    // With the lexer at hand, a template's place can be named without a wait.
+    const [project] = await Promise.all([detecting, loadLexer()]);
     const codebase = this.#codebases.get(project) ?? new Codebase(project, LAYOUTS, this.#secrets);
     this.#codebases.set(project, codebase);
     await this.breakpoints.seed(codebase);

@@ -90,6 +90,10 @@ function explain(cause: MissCause): string {
       return "the file was loaded, but this line was not reached";
     case "notLoaded":
       return "this file was not loaded";
+    case "outdatedTemplate":
+      return "PHP ran a compiled copy from before the template's last edit. Clear the template cache";
+    case "unmappedLine":
+      return "the template ran, but no compiled code is known to belong to this line. Try a line with an expression of its own";
     case "notCalled":
       return "it was not called";
     case "notThrown":

@@ -1,6 +1,7 @@
 import { toText } from "../bytes.ts";
 import type { FrameSnapshot } from "../debugger/api.ts";
 import type { SourceLine } from "../php/source/source-text.ts";
+import { languageOf } from "../php/templates/line-map.ts";
 import type { Entry } from "../php/value.ts";
 import type { Frame } from "../project/place.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
@@ -45,7 +46,9 @@ export function formatVariables(
   hint?: string,
 ): string[] {
   const distanceOf = ({ name }: Entry): number => {
-    const use = new RegExp(`${RegExp.escape(toText(name).replace(/^static/, ""))}(?!\\w)`);
+    // Twig names its variables without a dollar sign.
+    const spelled = toText(name).replace(languageOf(place.path) === "twig" ? /^\$/ : /^static/, "");
+    const use = new RegExp(`${/^\w/.test(spelled) ? "\\b" : ""}${RegExp.escape(spelled)}(?!\\w)`);
     return Math.min(
       ...source.filter(({ text }) => use.test(text)).map(({ number }) =>
         Math.abs(number - place.line)

@@ -1,10 +1,12 @@
 import { Snippet } from "./snippet.ts";
 import ENVIRONMENT_PHP from "./snippets/environment.php" with { type: "text" };
 import PROCESS_PHP from "./snippets/process.php" with { type: "text" };
+import TEMPLATES_PHP from "./snippets/templates.php" with { type: "text" };
 import THROWS_PHP from "./snippets/throws.php" with { type: "text" };
 
 export const ENVIRONMENT: Snippet = new Snippet("XdbgEnvironment", ENVIRONMENT_PHP, {
   isConfidential: true,
 });
 export const PROCESS: Snippet = new Snippet("XdbgProcess", PROCESS_PHP);
+export const TEMPLATES: Snippet = new Snippet("XdbgTemplates", TEMPLATES_PHP);
 export const THROWS: Snippet = new Snippet("XdbgThrows", THROWS_PHP);

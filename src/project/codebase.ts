@@ -12,6 +12,7 @@ import type { Place } from "./place.ts";
 import { withProjectCode } from "./project-code.ts";
 import { foldersOfOthers, Services } from "./services.ts";
 import { SourceFiles } from "./source.ts";
+import { fileAt, mayBeCompiled, placeIn, type Template, templateOf } from "./templates.ts";
 
 /** The project's code, and the container that runs it. */
 export class Codebase {
@@ -21,6 +22,8 @@ export class Codebase {
   readonly functions: FunctionIndex;
   readonly secrets: AppSecrets;
   readonly services: Services;
+  /** By the compiled file's path: templates whose files only the container has. */
+  readonly #remoteTemplates = new Map<string, Template>();
 
   /** `layouts` tell the frameworks' own files from the user's. */
   constructor(
@@ -59,8 +62,22 @@ export class Codebase {
     if (given.includes("\0")) {
       throw new Failure("Cannot use a path with a NUL byte. Remove the byte.");
     }
-    const path = this.paths.resolve(given);
-    return { path, shown: this.paths.show(path), isProject: this.paths.isProjectCode(path) };
+    return fileAt(this.paths.resolve(given), this.paths);
+  }
+
+  /** How results name a line that PHP named. A compiled template's is the template's own. */
+  placeOf(path: string, line: number): Place {
+    const place = { ...fileAt(path, this.paths), line };
+    if (!mayBeCompiled(path)) return place;
+    const compiled = this.sources.onHost(path);
+    const onHost = compiled && templateOf(compiled, (file) => this.sources.onHost(file));
+    const template = onHost ?? this.#remoteTemplates.get(path);
+    return template ? placeIn(template, place, this.paths) : place;
+  }
+
+  /** Lets `placeOf` know a compiled file that a session has read through its engine. */
+  noteTemplate(compiledPath: string, template: Template): void {
+    if (compiledPath.startsWith("/")) this.#remoteTemplates.set(compiledPath, template);
   }
 
   /** The container root under which `script` would be one of the project's files. */

@@ -7,6 +7,8 @@ export interface Place {
   readonly shown: string;
   readonly isProject: boolean;
   readonly line: number;
+  /** In a template: the line of the compiled file that PHP runs for it. */
+  readonly compiled?: Place;
 }
 
 export interface Frame extends Place {
@@ -17,10 +19,23 @@ export function isSamePlace(a: Place, b: Place): boolean {
   return a.line === b.line && a.path === b.path;
 }
 
-/** Rewrites the container's paths in the places that PHP's messages name. */
-export function showPlacesIn(text: string, paths: PathMap): string {
+/** The place as the engine knows it, and as questions about PHP's syntax need it. */
+export function compiledPlace(place: Place): Place {
+  return place.compiled ?? place;
+}
+
+/** Rewrites the container's paths in the places that PHP's messages name. `placeOf` knows templates. */
+export function showPlacesIn(
+  text: string,
+  paths: PathMap,
+  placeOf?: (path: string, line: number) => Place,
+): string {
   return text.replace(
-    /(?<![\w/.-])\/[^\0\n"'():<>]{1,300}?\.(?:php|inc|phtml)(?= on line |<\/b> on line|:\d|\(\d|[)'])/g,
-    (path) => paths.show(path),
+    /(?<![\w/.-])(\/[^\0\n"'():<>]{1,300}?\.(?:php|inc|phtml|twig))(?:( on line |<\/b> on line <b>|:|\()(\d+)|(?=[)']))/g,
+    (_, path: string, between?: string, line?: string) => {
+      if (line === undefined) return paths.show(path);
+      const place = placeOf?.(path, Number(line));
+      return `${place?.shown ?? paths.show(path)}${between}${place?.line ?? line}`;
+    },
   );
 }

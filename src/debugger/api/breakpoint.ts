@@ -89,6 +89,8 @@ export type MissCause =
       | "notLoaded"
       | "notCalled"
       | "notThrown"
+      | "outdatedTemplate"
+      | "unmappedLine"
       | "oldEngine";
   };
 

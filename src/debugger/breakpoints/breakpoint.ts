@@ -23,6 +23,8 @@ export class HitStats {
   mayLackHits = false;
   /** Where the engine put it, which proves that the file was loaded. */
   resolved: Place | undefined;
+  /** Its template was loaded, but no compiled line is known to stand for its line. */
+  obstacle: "outdatedTemplate" | "unmappedLine" | undefined;
   conditionError: string | undefined;
   /** A warning that the condition raised on its first pass, as for an undefined variable. */
   conditionWarning: string | undefined;

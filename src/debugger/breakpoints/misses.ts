@@ -26,7 +26,7 @@ export function missesOf(
 
 function causeOf(
   breakpoint: Breakpoint,
-  { hits, wasReached, resolved, conditionError, conditionWarning }: HitStats,
+  { hits, wasReached, resolved, obstacle, conditionError, conditionWarning }: HitStats,
   all: readonly Breakpoint[],
   { unmappedScript: script, separatesReturns }: MissEvidence,
   codebase: Codebase,
@@ -34,6 +34,7 @@ function causeOf(
   const { site } = breakpoint;
   if (site.kind === "lost") return { kind: "lost", detail: site.reason };
   if (conditionError !== undefined) return { kind: "conditionError", detail: conditionError };
+  if (obstacle) return { kind: obstacle };
   if (hits > 0) return { kind: "tooFewHits", hits };
   if (wasReached && site.kind === "line" && site.isLoopHead) return { kind: "loopHead" };
   if (wasReached) return { kind: "neverTrue", warning: conditionWarning };

@@ -9,6 +9,7 @@ import {
 } from "../../php/source/line-parts.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
 import { startLine } from "../../php/source/syntax.ts";
+import { languageOf } from "../../php/templates/line-map.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { ResolvedFunction } from "../../project/functions/functions.ts";
 import type { Place } from "../../project/place.ts";
@@ -54,9 +55,10 @@ export async function locate(
   }
   const { file, source } = await codebase.open(target.file);
   const syntax = await source.syntax();
+  const isTemplate = languageOf(file.path) !== undefined;
   const askedLine = target.kind === "line" ? target.line : matchingLine(
     source,
-    codeLines(syntax),
+    isTemplate ? new Set() : codeLines(syntax),
     target.text,
     file.shown,
     earlier?.kind === "line" ? earlier.askedLine : undefined,
@@ -71,7 +73,10 @@ export async function locate(
       `Cannot break at ${file.shown}:${askedLine}: that catch block has no statement. Use stopOnException with its class.`,
     );
   }
-  const anchor = (await source.outline()).anchorAt(askedLine);
+  // What runs on a template's line is known only once PHP has compiled the template.
+  const anchor = isTemplate
+    ? { engineLine: askedLine, line: askedLine, haltLine: askedLine, statement: undefined }
+    : (await source.outline()).anchorAt(askedLine);
   if (!anchor) {
     throw new Failure(
       `Cannot break at ${file.shown}:${askedLine}: nothing runs there ` +

@@ -126,10 +126,12 @@ function isStuck(run: Run | undefined): boolean {
 }
 
 function outputOf(run: Run, previous?: Run): RunOutput {
-  const paths = run.firstSession?.files.enginePaths ?? run.codebase.paths;
+  const files = run.firstSession?.files;
+  const show = (text: string): string =>
+    files?.showPlacesIn(text) ?? showPlacesIn(text, run.codebase.paths);
   const excerptOf = (stream: Capture): StreamExcerpt => ({
     total: stream.total,
-    text: showPlacesIn(stripVTControlCharacters(stream.ends(EXCERPT_BYTES)), paths),
+    text: show(stripVTControlCharacters(stream.ends(EXCERPT_BYTES))),
   });
   const { streams } = run.trigger;
   const output = Object.fromEntries(

@@ -4,7 +4,7 @@ import type { View } from "../../php/page.ts";
 import type { Lookup } from "../../php/path.ts";
 import type { Entry, Evaluation, Value } from "../../php/value.ts";
 import type { Codebase } from "../../project/codebase.ts";
-import { type Frame, type Place, showPlacesIn } from "../../project/place.ts";
+import { type Frame, type Place } from "../../project/place.ts";
 import type { FrameChoice, Inspected, ScopeName, SourceView, ThrowRecord } from "../api.ts";
 import { ThrowSnapshot } from "../collectors/throws/throw-snapshot.ts";
 import type { RunRegistry } from "../launch/run-registry.ts";
@@ -60,7 +60,7 @@ export class Inspection {
       const evaluation = await inspector.evaluate(code, frame, view);
       return {
         ...evaluation,
-        error: evaluation.error && showPlacesIn(evaluation.error, files.enginePaths),
+        error: evaluation.error && files.showPlacesIn(evaluation.error),
       };
     }) ?? this.#refuse("evaluate");
   }

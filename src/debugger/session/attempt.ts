@@ -2,6 +2,12 @@ import { tryParsePath } from "../../php/path.ts";
 import { type Attempt, UNSET } from "../../php/value.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
+import { pathAt } from "./template-variables.ts";
+
+/** Gives true or false, in PHP and in Twig alike. */
+export function asTest(expression: string): string {
+  return `(${expression.replace(/[\s;]+$/, "")}\n)?true:false`;
+}
 
 /** Small readings of the agent's expressions, for logpoints, watches and `until`. */
 export async function attemptAt(
@@ -18,7 +24,7 @@ export async function attemptAt(
   }
   const attempts: Attempt[] = [];
   for (const path of expressions.map(tryParsePath)) {
-    const value = path && await evaluator.read(path, { depth: 2, page: 1 });
+    const value = path && await evaluator.read(pathAt(halt.place, path), { depth: 2, page: 1 });
     attempts.push(path ? { value: value ?? UNSET } : { error: "not a variable path" });
   }
   return attempts;

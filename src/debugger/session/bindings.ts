@@ -1,7 +1,8 @@
 import type { Engine, EngineBreakpoint } from "../../dbgp/engine.ts";
 import type { EngineBreak } from "../../dbgp/packets.ts";
+import { languageOf } from "../../php/templates/line-map.ts";
 import { uriFromPath } from "../../project/paths.ts";
-import { isSamePlace, type Place } from "../../project/place.ts";
+import { compiledPlace, isSamePlace, type Place } from "../../project/place.ts";
 import type { SessionFiles } from "./session-files.ts";
 
 /** One reason to have the engine stop somewhere. Several may share an engine breakpoint. */
@@ -32,12 +33,12 @@ export interface Skipped {
 /** Keeps one session's engine breakpoints in step with what we request for. */
 export class Bindings {
   readonly #engine: Engine;
-  readonly #files: Pick<SessionFiles, "enginePath">;
+  readonly #files: Pick<SessionFiles, "enginePath" | "templates">;
   readonly #bound = new Map<string, Binding>();
   /** By the engine's id. It may tell us this before it has told us the id. */
   readonly #resolved = new Map<string, Place>();
 
-  constructor(engine: Engine, files: Pick<SessionFiles, "enginePath">) {
+  constructor(engine: Engine, files: Pick<SessionFiles, "enginePath" | "templates">) {
     this.#files = files;
     this.#engine = engine;
   }
@@ -48,25 +49,34 @@ export class Bindings {
 
   /** Where the engine put the breakpoint that we asked for at `place`, once the file is loaded. */
   resolved(place: Place): Place | undefined {
-    return this.#resolved.get(this.#bound.get(lineKey(place))?.id ?? "");
+    const [first] = this.#enginePlaces(place);
+    return first && this.#resolvedOf(first);
   }
 
   /** Whether the statement at `here` is the one that a breakpoint asked at `place` stands on. */
   covers(place: Place, here: Place): boolean {
-    return isSamePlace(this.resolved(place) ?? place, here);
+    return this.#enginePlaces(place).some((each) =>
+      isSamePlace(compiledPlace(this.#resolvedOf(each) ?? each), compiledPlace(here))
+    );
   }
 
-  hasLineAt(here: Place): boolean {
+  hasLineAt(place: Place): boolean {
+    const here = compiledPlace(place);
     if (this.#bound.has(lineKey(here))) return true;
     return [...this.#bound.values()].some(({ id = "" }) => {
       const resolved = this.#resolved.get(id);
-      return resolved !== undefined && isSamePlace(resolved, here);
+      return resolved !== undefined && isSamePlace(compiledPlace(resolved), here);
     });
   }
 
   /** The commands leave at once, so that a resume can follow in the same write. */
   async reconcile(requests: readonly BindingRequest[]): Promise<void> {
-    const wanted = merge(requests, this.#engine.can.separatesReturns, this.#files);
+    const compiled = requests.flatMap((request): BindingRequest[] =>
+      request.type === "line"
+        ? this.#enginePlaces(request.place).map((place) => ({ ...request, place }))
+        : [request]
+    );
+    const wanted = merge(compiled, this.#engine.can.separatesReturns, this.#files);
     const work: Promise<unknown>[] = [];
     for (const [key, { wanted: old, id, isSpent }] of this.#bound) {
       if (!isSpent && isSame(old, wanted.get(key))) continue;
@@ -114,6 +124,16 @@ export class Bindings {
       place,
       passes: Math.min(counts.get(id) ?? 0, most),
     }));
+  }
+
+  /** A template's line stands for lines of its compiled file, once that is known. */
+  #enginePlaces(place: Place): Place[] {
+    if (place.compiled) return [place.compiled];
+    return languageOf(place.path) ? this.#files.templates.startsOf(place) : [place];
+  }
+
+  #resolvedOf(place: Place): Place | undefined {
+    return this.#resolved.get(this.#bound.get(lineKey(place))?.id ?? "");
   }
 }
 

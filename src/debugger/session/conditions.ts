@@ -3,6 +3,7 @@ import { entriesIn, textOf } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { Breakpoint } from "../breakpoints/breakpoint.ts";
 import type { RunBreakpoints } from "../breakpoints/store.ts";
+import { asTest } from "./attempt.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
 
@@ -37,7 +38,7 @@ export class Conditions {
     );
     for (const breakpoint of conditional.filter((candidate) => !known.includes(candidate))) {
       const code = this.#context.files.userCode(
-        `(bool)(${breakpoint.condition?.replace(/[\s;]+$/, "")}\n)`,
+        asTest(breakpoint.condition ?? ""),
         halt.place.path,
       );
       const { value, error, warning } = await (await halt.evaluator()).evaluate(code, {

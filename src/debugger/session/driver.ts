@@ -8,6 +8,8 @@ import type { Goal } from "./goal.ts";
 import { Halt } from "./halt.ts";
 import { type BreakpointHit, Matcher } from "./matcher.ts";
 import type { SessionObserver } from "./observer.ts";
+import { TemplateLoads } from "./template-loads.ts";
+import { TemplateSteps } from "./template-steps.ts";
 
 /** What all sessions of one run share. */
 export interface RunContext {
@@ -29,6 +31,8 @@ export class Driver {
   readonly #run: RunContext;
   readonly #observers: readonly SessionObserver[];
   readonly #matcher: Matcher;
+  readonly #templateLoads: TemplateLoads;
+  readonly #templateSteps: TemplateSteps;
   #goal: Goal | undefined;
   /** The engine halts once as xdebug_break() is called, and again at the statement after it. */
   #sawXdebugBreak = false;
@@ -40,6 +44,8 @@ export class Driver {
     this.#run = run;
     this.#observers = observers;
     this.#matcher = new Matcher(context, run.breakpoints);
+    this.#templateLoads = new TemplateLoads(context);
+    this.#templateSteps = new TemplateSteps(context);
   }
 
   /**
@@ -61,7 +67,7 @@ export class Driver {
       const echo = this.#echoes();
       const motion = echo ? "step_into" : await this.#nextMotion(goal);
       this.#run.hasStepped ||= motion !== "run";
-      const requests = this.#requests();
+      const requests = await this.#requests();
       this.#context.engine.setFeature(
         "breakpoint_include_return_value",
         Number(goal.order.motion === "step_out" || requests.some(({ type }) => type === "return")),
@@ -80,6 +86,8 @@ export class Driver {
       }
       const halt = this.halt = await Halt.of(engineBreak, this.#context);
       this.#wasForced = false;
+      halt.isWithinTemplateLine = await this.#templateSteps.isWithinLine(halt, motion);
+      await this.#templateLoads.onHalt(halt);
       if (echo && halt.kind === "statement" && !halt.hit && isSamePlace(echo, halt.place)) {
         continue;
       }
@@ -98,7 +106,7 @@ export class Driver {
 
   /** Applies changed breakpoints to an engine that waits for us. */
   async rebind(): Promise<void> {
-    await this.#context.bindings.reconcile(this.#requests());
+    await this.#context.bindings.reconcile(await this.#requests());
     await this.#matcher.settle();
   }
 
@@ -121,8 +129,8 @@ export class Driver {
     return wasForced && !this.#context.engine.can.haltsOnce ? halt?.place : undefined;
   }
 
-  #requests(): BindingRequest[] {
-    return [
+  async #requests(): Promise<BindingRequest[]> {
+    const requests = [
       ...this.#matcher.requests(),
       ...this.#goal?.requests() ?? [],
       ...this.#observers.flatMap((observer) => observer.bindings?.() ?? []),
@@ -130,6 +138,7 @@ export class Driver {
       // does. So once we step, we have the engine tell us of that call.
       ...this.#run.hasStepped ? [XDEBUG_BREAK] : [],
     ];
+    return [...requests, ...await this.#templateLoads.requestsFor(requests, this.halt)];
   }
 
   async #nextMotion(goal: Goal): Promise<Motion> {
@@ -167,7 +176,7 @@ export class Driver {
     }
     if (pausing.length > 0) return { kind: "breakpoint", hits: pausing };
     if (halt.kind !== "statement") return undefined;
-    if (this.isPauseWanted) return { kind: "pause" };
+    if (this.isPauseWanted) return halt.isWithinTemplateLine ? undefined : { kind: "pause" };
     return this.#wasForced ? { kind: "xdebug_break" } : undefined;
   }
 }

@@ -7,7 +7,7 @@ import {
   type StepOrder,
   type StopReason,
 } from "../api.ts";
-import { attemptAt } from "./attempt.ts";
+import { asTest, attemptAt } from "./attempt.ts";
 import type { BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
@@ -57,6 +57,10 @@ export class Goal {
     const { motion } = this.order;
     if (motion === "run") return "run";
     if (motion === "enter" || !halt || !this.#origin) return "step_into";
+    // Once out, the step goes on to the template's next line.
+    if (motion === "step_out" && halt.isWithinTemplateLine) {
+      return await halt.depth() < this.#origin.depth ? "step_over" : motion;
+    }
     return motion === "step_over" && await halt.depth() > this.#origin.depth ? "step_out" : motion;
   }
 
@@ -90,7 +94,7 @@ export class Goal {
     if (this.#wasThrownOut) return { kind: "step", count };
     const isLast = count >= (order.count ?? (order.until ? MAX_STEPS : 1));
     if (order.until) {
-      const [result] = await attemptAt(halt, [`(bool)(${order.until}\n)`], this.#context);
+      const [result] = await attemptAt(halt, [asTest(order.until)], this.#context);
       if (
         result && "value" in result && result.value.kind === "scalar" &&
         result.value.text === "true"
@@ -106,6 +110,7 @@ export class Goal {
   }
 
   #skips(halt: Halt): boolean {
+    if (halt.isWithinTemplateLine) return true;
     return "skipVendor" in this.order && this.order.skipVendor === true && !halt.place.isProject;
   }
 

@@ -4,10 +4,11 @@ import type { SourceText } from "../../php/source/source-text.ts";
 import { isFatal, MILD_ERRORS, type Thrown } from "../../php/thrown.ts";
 import { type Entry, entryNamed } from "../../php/value.ts";
 import type { ResolvedFunction } from "../../project/functions/functions.ts";
-import { type Frame, isSamePlace, type Place, showPlacesIn } from "../../project/place.ts";
+import { compiledPlace, type Frame, isSamePlace, type Place } from "../../project/place.ts";
 import type { Returned } from "../api.ts";
 import type { SessionContext } from "./context.ts";
 import { withoutSensitiveArguments } from "./secrets.ts";
+import { ownVariables, twigSource, twigVariables } from "./template-variables.ts";
 import { FIRST_SHAPE, readVariables, scopeSource } from "./values/deepen.ts";
 import { Evaluator } from "./values/evaluator.ts";
 
@@ -39,6 +40,8 @@ export class Halt {
   readonly hit: { type: string; name: string } | undefined;
   /** The exception that brought PHP to this statement, in a `catch` or a `finally`. */
   arrivedBy: Thrown | undefined;
+  /** A statement of a compiled template that begins none of the template's lines. */
+  isWithinTemplateLine = false;
   #kind: HaltKind;
   #place: Place;
   readonly #context: SessionContext;
@@ -50,6 +53,8 @@ export class Halt {
 
   static async of(engineBreak: EngineBreak, context: SessionContext): Promise<Halt> {
     const hit = engineBreak.thrown ? undefined : await context.bindings.functionHit(engineBreak);
+    const mayEvaluate = !engineBreak.thrown || !isFatal(engineBreak.thrown);
+    await context.files.learnTemplates([engineBreak], { mayEvaluate });
     const halt = new Halt(engineBreak, hit, context);
     if (hit || halt.kind === "return") await halt.frames();
     return halt;
@@ -62,7 +67,7 @@ export class Halt {
     this.#place = context.files.place(engineBreak);
     this.hit = hit;
     this.thrown = thrown &&
-      { ...thrown, message: showPlacesIn(thrown.message, context.files.enginePaths) };
+      { ...thrown, message: context.files.showPlacesIn(thrown.message) };
     if (thrown) {
       this.#kind = isFatal(thrown) || MILD_ERRORS.includes(thrown.className) ? "error" : "throw";
     } else this.#kind = engineBreak.returned || hit?.type === "return" ? "return" : "statement";
@@ -166,7 +171,8 @@ export class Halt {
   /** A built-in function has no lines or variables of its own: its frame repeats its caller's place. */
   async isBuiltin(frames: readonly Frame[], depth: number): Promise<boolean> {
     const [frame, caller] = [frames[depth], frames[depth + 1]];
-    if (!frame || !caller || !isSamePlace(frame, caller) || frame.name.includes("{")) return false;
+    if (!frame || !caller || frame.name.includes("{")) return false;
+    if (!isSamePlace(compiledPlace(frame), compiledPlace(caller))) return false;
     const name = shortName(frame.name);
     if (name === shortName(caller.name)) {
       return frame.name !== caller.name && BUILTIN_CLASS.test(frame.name);
@@ -193,6 +199,7 @@ export class Halt {
       ? Array.from({ length: MAX_FRAMES_AT_FATAL }, (_, depth) => depth)
       : [undefined];
     const frames = await Promise.all(depths.map((depth) => engine.stack(depth)));
+    await files.learnTemplates(frames.flat(), { mayEvaluate: !this.isDying });
     const stack = frames.flat().map((frame) => files.frame(frame));
     if (this.kind !== "statement" || this.hit) await this.#hideBodilessFrame(stack);
     return stack;
@@ -200,13 +207,16 @@ export class Halt {
 
   async #shownVariables(depth: number): Promise<Entry[]> {
     const variables = await this.#readVariables(depth);
-    const { path, line } = (depth > 0 && (await this.frames())[depth]) || this.place;
+    const place = (depth > 0 && (await this.frames())[depth]) || this.place;
+    const language = this.#context.files.templates.languageAt(place);
+    if (language) return ownVariables(variables, language);
+    const { path, line } = place;
     const at = { source: await this.source(path), line };
     return await withoutSensitiveArguments(variables, at, this.#context.secrets);
   }
 
   async #readVariables(depth: number): Promise<Entry[]> {
-    const { engine } = this.#context;
+    const { engine, files } = this.#context;
     // Asking for the variables of an empty stack crashes PHP on Xdebug 3.5.
     const place = depth === 0 && !this.thrown ? this.place : (await this.frames())[depth];
     if (!place || (depth > 0 && await this.isBuiltin(await this.frames(), depth))) return [];
@@ -220,6 +230,9 @@ export class Halt {
       !this.#context.isRecording ||
       new RegExp(`${RegExp.escape(toText(name))}(->\\w+)*\\[[^\\]][^=;]*\\]\\s*[-+*.?]*=(?![=>])`)
         .test(nearby.slice(0, 2000));
+    if (files.templates.languageAt(place) === "twig") {
+      return await this.#readTwigVariables(depth, (name) => isWanted(name.slice(1)));
+    }
     const variables = await readVariables(
       scopeSource(engine, depth + this.#hidden),
       isWanted,
@@ -231,5 +244,16 @@ export class Halt {
     if (!isSuspect) return variables;
     const evaluated = await (await this.evaluator(depth)).variables(isWanted);
     return [...evaluated, ...variables.filter(({ name }) => !entryNamed(evaluated, name))];
+  }
+
+  async #readTwigVariables(depth: number, isWanted: (name: Bytes) => boolean): Promise<Entry[]> {
+    const source = twigSource(this.#context.engine, depth + this.#hidden);
+    const variables = await readVariables(source, isWanted);
+    if (variables.length > 0) return variables;
+    // The closure that throws for a missing variable has no context, but its caller has.
+    const [frame, caller] = (await this.frames()).slice(depth);
+    if (frame?.name.includes("{closure") && caller?.compiled) return this.variables(depth + 1);
+    const evaluated = await (await this.evaluator(depth)).variables((name) => name === "$context");
+    return twigVariables(evaluated);
   }
 }

@@ -7,6 +7,7 @@ import type { Frame } from "../../project/place.ts";
 import type { ScopeName } from "../api.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
+import { pathAt } from "./template-variables.ts";
 import { readVariables, scopeSource } from "./values/deepen.ts";
 
 /** What can be looked at: a paused script, or the snapshot of a throw. */
@@ -68,7 +69,8 @@ export class Inspector implements Inspectable {
   async read(name: string, depth: number, view: View): Promise<Lookup> {
     checkDepth(await this.frames(), depth);
     if (this.#halt.isDying) return readCaptured(await this.#halt.variables(depth), name, view);
-    return await (await this.#halt.evaluator(depth)).read(parsePath(name), view) ?? "not found";
+    const path = pathAt((await this.frames())[depth], parsePath(name));
+    return await (await this.#halt.evaluator(depth)).read(path, view) ?? "not found";
   }
 
   async evaluate(code: string, depth: number, view: View): Promise<Evaluation> {

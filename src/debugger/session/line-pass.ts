@@ -5,7 +5,7 @@ import { pureTestOf } from "../../php/source/expression.ts";
 import { type Move, type Position, positionAfter, type Routine } from "../../php/source/flow.ts";
 import { provenMoves } from "../../php/source/loop-turn.ts";
 import type { Entry, Value } from "../../php/value.ts";
-import type { Place } from "../../project/place.ts";
+import { compiledPlace, type Place } from "../../project/place.ts";
 import { attemptAt } from "./attempt.ts";
 import type { BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
@@ -71,8 +71,9 @@ export class LinePasses {
     if (halt.kind !== "statement") return NEW_PASS;
     const open = this.#open.find((each) => each.fiber === fiber && each.depth === depth);
     this.#open = this.#open.filter((each) => each.fiber !== fiber || each.depth < depth);
-    if (!open || open.place.path !== halt.place.path) return NEW_PASS;
-    const fitting = open.routine.movesTo(open.position, halt.place.line, open.hasThrown);
+    const { path, line } = compiledPlace(halt.place);
+    if (!open || open.place.path !== path) return NEW_PASS;
+    const fitting = open.routine.movesTo(open.position, line, open.hasThrown);
     const { moves, isGuess } = await choose(fitting, open, halt);
     this.#reached = positionAfter(moves);
     return { isCounted: moves.some(({ isSamePass }) => isSamePass), isGuess };
@@ -80,8 +81,8 @@ export class LinePasses {
 
   /** Watches where this call goes next, if that matters. `seesEveryPass`: no condition hides one. */
   async follow(halt: Halt, seesEveryPass: boolean): Promise<void> {
-    const { place } = halt;
-    const source = await halt.source();
+    const place = compiledPlace(halt.place);
+    const source = await halt.source(place.path);
     const flow = await source?.flow();
     if (!source || !flow?.hasOnwardMoves(place.line)) return;
     const [frames, depth] = await Promise.all([halt.frames(), halt.depth()]);

@@ -61,6 +61,7 @@ export class Matcher {
       const { place } = breakpoint.site;
       const stats = this.#breakpoints.stats(breakpoint);
       stats.resolved = bindings.resolved(place) ?? stats.resolved;
+      stats.obstacle = this.#context.files.templates.obstacleAt(place);
       if (breakpoint.hitCount) counting.push({ stats, place });
     }
     if (counting.length === 0) return;

@@ -1,4 +1,5 @@
 import type { Flow, LineShape, Routine } from "../../php/source/flow.ts";
+import { languageOf } from "../../php/templates/line-map.ts";
 import type { Place } from "../../project/place.ts";
 import type { Breakpoint } from "../breakpoints/breakpoint.ts";
 import type { Bindings } from "./bindings.ts";
@@ -12,6 +13,14 @@ export interface Placement {
   /** For a function's entry: the function, since closures may halt on its first line too. */
   readonly entered?: { readonly flow: Flow; readonly routine: Routine };
 }
+
+/** A template's line may compile to any number of statements. */
+const TEMPLATE_LINE: LineShape = {
+  haltsOnceAPass: false,
+  isOneRoutine: false,
+  writtenMidPass: [],
+  leadIns: [],
+};
 
 /**
  * The lines of one session's breakpoints. The engine ignores a condition on a function's entry, so
@@ -30,6 +39,7 @@ export class Placements {
     const { site } = breakpoint;
     if (site.kind === "line") {
       const { place, flow, haltLine } = site;
+      if (languageOf(place.path)) return [{ place, shape: TEMPLATE_LINE }];
       return [{ place, shape: flow.shapeOf(this.#bindings.resolved(place)?.line ?? haltLine) }];
     }
     const entries = this.#entries.get(breakpoint);

@@ -1,17 +1,23 @@
 import type { Engine } from "../../dbgp/engine.ts";
 import type { EngineFrame, EnginePlace } from "../../dbgp/packets.ts";
-import { PROCESS } from "../../php/facts.ts";
+import { PROCESS, TEMPLATES } from "../../php/facts.ts";
 import type { UserCode } from "../../php/snippets.ts";
 import { defused } from "../../php/source/compile-guard.ts";
 import { withImports } from "../../php/source/imports.ts";
 import { SourceText } from "../../php/source/source-text.ts";
+import { languageOf } from "../../php/templates/line-map.ts";
+import { phpInTwig } from "../../php/templates/twig-expression.ts";
+import type { Codebase } from "../../project/codebase.ts";
 import { type Mapping, pathFromUri, type PathMap, uriFromPath } from "../../project/paths.ts";
-import type { Frame, Place } from "../../project/place.ts";
+import { type Frame, type Place, showPlacesIn } from "../../project/place.ts";
 import type { ServicePaths } from "../../project/service-paths.ts";
 import type { SourceFiles } from "../../project/source.ts";
+import { fileAt, placeIn } from "../../project/templates.ts";
+import { TemplateFiles } from "./template-files.ts";
 
 /** One session's view of the files: their names, and their text as it was when first needed. */
 export class SessionFiles {
+  readonly templates: TemplateFiles;
   #paths: PathMap;
   #service: ServicePaths | undefined;
   readonly #engine: Engine;
@@ -19,10 +25,11 @@ export class SessionFiles {
   readonly #named = new Map<string, Omit<Place, "line">>();
   readonly #texts = new Map<string, Promise<SourceText | undefined>>();
 
-  constructor({ paths, sources }: { paths: PathMap; sources: SourceFiles }, engine: Engine) {
-    this.#paths = paths;
-    this.#sources = sources;
+  constructor(codebase: Codebase, engine: Engine) {
+    this.#paths = codebase.paths;
+    this.#sources = codebase.sources;
     this.#engine = engine;
+    this.templates = new TemplateFiles(this, (path, known) => codebase.noteTemplate(path, known));
   }
 
   /** For the paths of places. */
@@ -46,6 +53,11 @@ export class SessionFiles {
     return this.#service ? this.#service.fromCommon(path) : path;
   }
 
+  /** The reverse of `enginePath`. */
+  commonPath(enginePath: string): string {
+    return this.#service?.toCommon(enginePath) ?? enginePath;
+  }
+
   /** PHP reports real paths, so a root that is a symlink has a second name. */
   addAliases(aliases: readonly Mapping[]): void {
     if (aliases.length === 0) return;
@@ -56,18 +68,47 @@ export class SessionFiles {
 
   place({ uri, line }: EnginePlace): Place {
     let file = this.#named.get(uri);
-    if (!file) {
-      const path = this.#service?.toCommon(pathFromUri(uri)) ?? pathFromUri(uri);
-      file = { path, shown: this.#paths.show(path), isProject: this.#paths.isProjectCode(path) };
-      this.#named.set(uri, file);
-    }
-    return { ...file, line };
+    if (!file) this.#named.set(uri, file = fileAt(this.commonPath(pathFromUri(uri)), this.#paths));
+    return this.#inTemplate({ ...file, line });
+  }
+
+  /** For a path that PHP gave, as in a backtrace. */
+  placeOf(path: string, line: number): Place {
+    return this.#inTemplate({ ...fileAt(this.commonPath(path), this.#paths), line });
+  }
+
+  showPlacesIn(text: string): string {
+    return showPlacesIn(text, this.enginePaths, (path, line) => this.placeOf(path, line));
   }
 
   frame(frame: EngineFrame): Frame {
-    // Closures and trait methods carry the container's path in their names.
-    const name = frame.name.replace(/\{closure:.*\}/s, "{closure}");
+    // Closures and trait methods carry the container's path in their names, and Twig's classes a hash.
+    const name = frame.name.replace(/\{closure:.*\}/s, "{closure}")
+      .replace(
+        /^__TwigTemplate_\w+->(?:(block|macro)_|doDisplay$)?/,
+        (start, kind) => kind ? `${kind} ` : start.endsWith("doDisplay") ? "template" : "",
+      );
     return { ...this.place(frame), name };
+  }
+
+  /** Makes `place` know the templates at these places, where the host lacks their compiled files. */
+  learnTemplates(places: readonly EnginePlace[], options: { mayEvaluate: boolean }): Promise<void> {
+    const paths = new Set(
+      places.map(({ uri }) => this.#named.get(uri)?.path ?? this.commonPath(pathFromUri(uri))),
+    );
+    return this.templates.learn([...paths], options);
+  }
+
+  /** Reads a compiled template again, since it may have been compiled anew. */
+  async reread(compiledPath: string): Promise<void> {
+    this.#texts.delete(compiledPath);
+    this.#texts.delete(this.templates.of(compiledPath)?.path ?? "");
+    this.templates.forget(compiledPath);
+    await this.templates.learn([compiledPath]);
+  }
+
+  onHost(path: string): SourceText | undefined {
+    return this.#sources.onHost(path, this.#paths);
   }
 
   /** A host file may have two names too, when the root is a symlink there. */
@@ -89,11 +130,19 @@ export class SessionFiles {
   }
 
   /** Code that the user wrote with the file at `path` in mind. */
-  userCode(code: string, path: string): UserCode {
+  userCode(given: string, path: string): UserCode {
+    const isTwig = languageOf(path) === "twig";
+    if (isTwig) this.#engine.declare(TEMPLATES);
+    const code = isTwig ? phpInTwig(given) : given;
     const onHost = (file: string): SourceText | undefined =>
       this.#sources.onHost(file, this.#paths);
     const hasSibling = (name: string): boolean => !!onHost(path.replace(/[^/]*$/, `${name}.php`));
     return withImports(defused(code), /[A-Z]/.test(code) ? onHost(path) : undefined, hasSibling);
+  }
+
+  #inTemplate(place: Place): Place {
+    const template = this.templates.of(place.path);
+    return template ? placeIn(template, place, this.#paths) : place;
   }
 
   async #fromEngine(path: string, mayEvaluate: boolean): Promise<SourceText | undefined> {

@@ -4,7 +4,7 @@ import { messageOf } from "../../failure.ts";
 import type { Container } from "../../host/container.ts";
 import type { Attempt } from "../../php/value.ts";
 import type { Codebase } from "../../project/codebase.ts";
-import { type Place, showPlacesIn } from "../../project/place.ts";
+import type { Place } from "../../project/place.ts";
 import type { OtherService } from "../../project/services.ts";
 import { SerialQueue } from "../../serial-queue.ts";
 import type { SessionEnding, Stop, StopReason } from "../api.ts";
@@ -81,7 +81,7 @@ export class Session {
       if (notice.kind === "resolved") return bindings.noteResolved(notice.breakpointId, place);
       const thrown = {
         ...notice.thrown,
-        message: showPlacesIn(notice.thrown.message, files.enginePaths),
+        message: files.showPlacesIn(notice.thrown.message),
       };
       for (const observer of this.#observers) observer.onError?.(thrown, place);
     });

@@ -1,5 +1,6 @@
 import type { Motion } from "../../../dbgp/engine.ts";
 import { changesBetween } from "../../../php/changes.ts";
+import { languageOf } from "../../../php/templates/line-map.ts";
 import type { Entry } from "../../../php/value.ts";
 import type { Codebase } from "../../../project/codebase.ts";
 import { parseFunctionName, type ResolvedFunction } from "../../../project/functions/functions.ts";
@@ -35,7 +36,11 @@ export async function findSubject(given: string, codebase: Codebase): Promise<Re
     return { kind: "function", display: resolved.display, resolved };
   }
   const { file, source } = await codebase.open(given);
-  const entries = (await source.outline()).entryLines().map(({ line }) => ({ ...file, line }));
+  // A template's blocks and macros can be entered from elsewhere, so any of its lines is an entry.
+  const lines = languageOf(file.path)
+    ? source.lines.map((_, index) => ({ line: index + 1 }))
+    : (await source.outline()).entryLines();
+  const entries = lines.map(({ line }) => ({ ...file, line }));
   return { kind: "file", display: file.shown, entries };
 }
 
@@ -89,7 +94,7 @@ export class Recorder implements SessionObserver {
   }
 
   async onHalt(halt: Halt): Promise<void> {
-    if (this.#recording.isFull) return;
+    if (this.#recording.isFull || halt.isWithinTemplateLine) return;
     const isEntry = halt.kind === "statement" && await this.#isEntry(halt);
     if (!isEntry && this.#open.length === 0) return;
     // Where the statement is likely to be recorded, its variables travel with the stack.

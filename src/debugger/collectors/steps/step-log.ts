@@ -35,7 +35,8 @@ export interface SeenStatement {
 export async function statementAt(halt: Halt, place: Place = halt.place): Promise<SeenStatement> {
   const [[frame], source] = await Promise.all([halt.frames(), halt.source()]);
   const name = frame?.name ?? "";
-  const routine = (await source?.flow())?.routineOf(name, place.line);
+  // A template's text is not the PHP that runs, so its control flow is not known.
+  const routine = place.compiled ? undefined : (await source?.flow())?.routineOf(name, place.line);
   return { name, place, source, routine, isAfterThrow: halt.arrivedBy !== undefined };
 }
 

@@ -6,7 +6,7 @@ import { THROWS } from "../../../php/facts.ts";
 import { LOCALS } from "../../../php/snippet.ts";
 import { catchLine, isInFinally, throwsVariable } from "../../../php/source/catch-blocks.ts";
 import { FATAL_ERRORS, type Thrown } from "../../../php/thrown.ts";
-import { showPlacesIn } from "../../../project/place.ts";
+import type { Place } from "../../../project/place.ts";
 import type { FrameSnapshot, PreviousThrow } from "../../api.ts";
 import type { BindingRequest } from "../../session/bindings.ts";
 import type { SessionContext } from "../../session/context.ts";
@@ -163,8 +163,8 @@ export class ThrowObserver implements SessionObserver {
       chain.map(({ className, message, file, line, detail }) => ({
         detail: toText(detail),
         className: toText(className),
-        message: showPlacesIn(toText(message), files.enginePaths),
-        at: `${files.enginePaths.show(toText(file))}:${line}`,
+        message: files.showPlacesIn(toText(message)),
+        at: describePlace(files.placeOf(toText(file), line)),
       }))
     );
     return chains.find(([head]) => head && isSameThrow(head, thrown));
@@ -213,4 +213,8 @@ function parseUncaught(message: string): PreviousThrow[] {
       /^([^\s:]+)(?:: (.*))? in ([^\n]+:\d+)\nStack trace:/s.exec(part) ?? [];
     return className ? [{ className, message: text, at }] : [];
   }).reverse();
+}
+
+function describePlace({ shown, line }: Place): string {
+  return `${shown}:${line}`;
 }
