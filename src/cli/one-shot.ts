@@ -25,6 +25,23 @@ const DEBUG_FLAGS: Record<string, Flag> = {
     value: "SUBJECT",
     help: "List each statement of a function or file, with what it changed",
   },
+  trace: { help: "Print the project's calls in order, with their values" },
+  track: {
+    value: "TEXT",
+    repeatable: true,
+    help: "Print where this text or number came from, was lost, and went out",
+  },
+  writes: {
+    value: "NAME",
+    repeatable: true,
+    help: "Print each write to $name, ->name or ['name']",
+  },
+  calls: { value: "NAME", repeatable: true, help: "Print each call of a function or method" },
+  hook: {
+    value: "NAME",
+    repeatable: true,
+    help: "Print what each callback of a filter, action, event or 'middleware' did",
+  },
   "max-stops": { value: "N", help: `Report at most this many stops (${DEFAULT_MAX_STOPS})` },
   show: {
     value: "STREAM",
@@ -53,7 +70,17 @@ async function debugOnce(
   }
   const workspace = openWorkspace(args);
   const { runToEnd } = await import("./run-to-end.ts");
+  const questions = [
+    ...flags.trace ? [{}] : [],
+    ...["track", "writes", "calls", "hook"].flatMap((name) =>
+      (flags[name] ?? []).map((subject) => {
+        if (subject.trim() === "") throw new UsageFailure(`--${name} must not be empty.`);
+        return { [name]: subject };
+      })
+    ),
+  ];
   const options = {
+    trace: questions.length > 0 || undefined,
     breakpoints: flags.break,
     log: flags.log,
     record: flags.record?.[0],
@@ -63,6 +90,7 @@ async function debugOnce(
     tool,
     args: { ...trigger, ...options },
     maxStops: Number(given),
+    questions,
     streams: flags.show ?? [],
   });
 }

@@ -16,6 +16,8 @@ export interface ShellRun {
   readonly tool: string | Tool;
   readonly args: Record<string, unknown>;
   readonly maxStops: number;
+  /** The arguments of each call of `trace` to make at the end. */
+  readonly questions: readonly Record<string, unknown>[];
   /** The streams to print in full at the end. */
   readonly streams: readonly string[];
 }
@@ -31,7 +33,7 @@ export async function runToEnd(workspace: Workspace, shellRun: ShellRun): Promis
 async function drive(
   toolbox: Toolbox,
   workspace: Workspace,
-  { tool, args, maxStops, streams }: ShellRun,
+  { tool, args, maxStops, questions, streams }: ShellRun,
 ): Promise<number> {
   const { debugger: own } = toolbox;
   const call = (name: string | Tool, given: Record<string, unknown>): Promise<ToolResult> =>
@@ -63,6 +65,11 @@ async function drive(
   if (advice) console.error(advice);
   if (run?.reports.steps.recording?.steps.length) {
     console.log((await call("history", { page: 1 })).text);
+  }
+  // The outcome has said why a run has no trace.
+  for (const question of run?.reports.trace?.files.length ? questions : []) {
+    const { text, isError } = await call("trace", question);
+    (isError ? console.error : console.log)(text);
   }
   for (const stream of run ? streams : []) console.log((await call("output", { stream })).text);
   return exitCodeOf(run, result);

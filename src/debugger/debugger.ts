@@ -25,6 +25,7 @@ import type { Run } from "./launch/run.ts";
 import { BreakpointEditor } from "./operations/breakpoint-editor.ts";
 import { Control } from "./operations/control.ts";
 import { Inspection } from "./operations/inspection.ts";
+import { Tracing } from "./operations/tracing.ts";
 import { viewOfSession } from "./session/view.ts";
 
 export { compareRecordings, historyOf, variablesIn } from "./collectors/steps/history.ts";
@@ -49,6 +50,7 @@ export class Debugger {
   readonly control: Control;
   readonly breakpoints: BreakpointEditor;
   readonly inspection: Inspection;
+  readonly tracing: Tracing;
   readonly #workspace: Workspace;
   readonly #secrets: AppSecrets | undefined;
   readonly #events = new EventQueue();
@@ -73,6 +75,7 @@ export class Debugger {
     this.#secrets = secrets;
     this.#launcher = new Launcher({ ...parts, log, trace });
     this.#idle = new IdleTimer(parts.registry, idleLimits, parts.events);
+    this.tracing = new Tracing(parts.registry, parts.reader);
     this.control = new Control(parts);
     this.breakpoints = new BreakpointEditor(parts);
     this.inspection = new Inspection(parts.registry, parts.codebase);

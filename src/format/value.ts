@@ -34,7 +34,7 @@ export interface Rendered {
 export function render(value: Value, budget: number, style: Style = {}): Rendered {
   if (value.kind === "scalar") return whole(value.text);
   if (value.kind === "unset") return whole("(unset)");
-  if (value.kind === "string") return renderString(value.bytes, value.size, budget);
+  if (value.kind === "string") return renderString(value, budget);
   if (value.isRecursion) return whole("*RECURSION*");
   if (value.kind === "array") return renderArray(value, budget, { ...style, isNested: true });
   return renderObject(value, budget, style);
@@ -124,7 +124,10 @@ function isContinuation(bytes: Bytes, index: number): boolean {
   return (bytes.charCodeAt(index) & 0xc0) === 0x80;
 }
 
-function renderString(bytes: Bytes, size: number, budget: number): Rendered {
+function renderString(
+  { bytes, size, isSizeUnknown }: { bytes: Bytes; size: number; isSizeUnknown?: boolean },
+  budget: number,
+): Rendered {
   const room = Math.max(SHORTEST_STRING, Math.floor(budget));
   // Saying that a few bytes are missing would take more room than they do.
   if (bytes.length === size && size <= room + 16) {
@@ -136,17 +139,22 @@ function renderString(bytes: Bytes, size: number, budget: number): Rendered {
     end = Math.floor(end * 0.7);
   }
   const literal = stringLiteral(wholeCharacters(bytes.slice(0, end), end < size));
-  return { text: `${literal.slice(0, -1)}…${literal[0]} (${size} bytes)`, isCut: true };
+  const length = isSizeUnknown ? `${bytes.length}+` : size;
+  return { text: `${literal.slice(0, -1)}…${literal[0]} (${length} bytes)`, isCut: true };
 }
 
 function inlineKey(key: Bytes): string {
   return key.length > LONGEST_KEY
-    ? renderString(key, key.length, LONGEST_KEY).text
+    ? renderString({ bytes: key, size: key.length }, LONGEST_KEY).text
     : keyLiteral(key);
 }
 
 /** A few items in some detail say more than many that are each closed. */
-function renderArray({ size, entries }: Compound, budget: number, style: Style): Rendered {
+function renderArray(
+  { size, entries, isSizeUnknown }: Compound,
+  budget: number,
+  style: Style,
+): Rendered {
   if (size === 0) return whole("[]");
   const isList = entries.every(({ name }, index) => name === String(index));
   const parts: Rendered[] = [];
@@ -168,8 +176,9 @@ function renderArray({ size, entries }: Compound, budget: number, style: Style):
       isCut: parts.some(({ isCut }) => isCut),
     };
   }
+  const count = !isSizeUnknown ? size : entries.length > 0 ? `${entries.length}+` : "…";
   return {
-    text: `array(${size})${parts.length === 0 ? "" : ` [${joined(parts)}, …]`}`,
+    text: `array(${count})${parts.length === 0 ? "" : ` [${joined(parts)}, …]`}`,
     isCut: true,
   };
 }
@@ -211,7 +220,7 @@ function renderObject(object: Compound, budget: number, style: Style): Rendered 
     left -= opened.text.length - text.length;
   }
   const parts = entries.flatMap((entry) => shown.get(entry) ?? []);
-  const rest = parts.length === 0 ? "…" : `…${size - parts.length} more`;
+  const rest = parts.length === 0 || object.isSizeUnknown ? "…" : `…${size - parts.length} more`;
   if (parts.length < size) parts.push({ text: rest, isCut: true });
   return { text: `${name} {${joined(parts)}}`, isCut: parts.some(({ isCut }) => isCut) };
 }

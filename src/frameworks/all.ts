@@ -1,3 +1,4 @@
+import type { HookDispatcher } from "../project/dispatcher.ts";
 import type { Layout } from "../project/layout.ts";
 import { DRUPAL } from "./drupal.ts";
 import type { Framework } from "./framework.ts";
@@ -19,3 +20,7 @@ export const FRAMEWORKS: readonly Framework[] = [
 ];
 
 export const LAYOUTS: readonly Layout[] = FRAMEWORKS.flatMap(({ layouts }) => layouts ?? []);
+
+export const DISPATCHERS: readonly HookDispatcher[] = FRAMEWORKS.flatMap(({ dispatchers }) =>
+  dispatchers ?? []
+);

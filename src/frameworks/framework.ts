@@ -1,3 +1,4 @@
+import type { HookDispatcher } from "../project/dispatcher.ts";
 import type { Layout } from "../project/layout.ts";
 
 /** What xdbg knows of one framework. Everything works without it, and better with it. */
@@ -5,6 +6,8 @@ export interface Framework {
   readonly name: string;
   /** Which files under the project's root are the framework's own. */
   readonly layouts?: readonly Layout[];
+  /** How it calls the callbacks of its hooks, events and middleware. */
+  readonly dispatchers?: readonly HookDispatcher[];
   readonly throws?: ThrowHabits;
 }
 

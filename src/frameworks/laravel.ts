@@ -2,6 +2,24 @@ import type { Framework } from "./framework.ts";
 
 export const LARAVEL: Framework = {
   name: "Laravel",
+  dispatchers: [{
+    kind: "event",
+    fires: /^Illuminate\\Events\\Dispatcher::dispatch$/,
+    nameAt: [0],
+    relays:
+      /\\Dispatcher::invokeListeners$|^\{closure\} .*Events\/Dispatcher\.php$|^call_user_func/,
+    helpers: /^Illuminate\\Events\\Dispatcher::/,
+    stopsOnFalse: true,
+    adds: { function: /^Illuminate\\Events\\Dispatcher::listen$/, callbackAt: 1 },
+    removes: { function: /^Illuminate\\Events\\Dispatcher::forget$/, callbackAt: 1 },
+  }, {
+    kind: "middleware",
+    fires: /^Illuminate\\\w+\\Pipeline::then$/,
+    nameAt: [],
+    relays: /^\{closure\} .*Pipeline\/Pipeline\.php$/,
+    helpers: /^Illuminate\\\w+\\(Pipeline|Container|Application)::/,
+    lists: /^Illuminate\\\w+\\Pipeline::through$/,
+  }],
   layouts: [{ marker: "artisan", vendor: ["bootstrap/cache", "storage/framework/cache"] }],
   throws: {
     handlers: [

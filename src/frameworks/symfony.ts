@@ -2,6 +2,18 @@ import type { Framework } from "./framework.ts";
 
 export const SYMFONY: Framework = {
   name: "Symfony",
+  // Any other PSR-14 dispatcher has this form too.
+  dispatchers: [{
+    kind: "event",
+    fires: /(Dispatcher|EventManager)\w*::dispatch$/,
+    nameAt: [1, 0],
+    relays:
+      /::(dispatch|callListeners)$|WrappedListener::__invoke$|^\{closure\} .*Dispatcher\w*\.php$|^(call_user_func|Closure::__invoke)/,
+    helpers: /::(getListenersForEvent|(before|after)Dispatch|p(re|ost)Process)$/,
+    passesEvent: true,
+    adds: { function: /Dispatcher::addListener$/, callbackAt: 1 },
+    removes: { function: /Dispatcher::removeListener$/, callbackAt: 1 },
+  }],
   layouts: [{ marker: "bin/console", vendor: ["var/cache"] }],
   throws: {
     handlers: [

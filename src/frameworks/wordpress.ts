@@ -1,7 +1,20 @@
 import type { Framework } from "./framework.ts";
 
+/** Filters and actions differ only in what fires them. */
+const HOOKS = {
+  nameAt: [0],
+  relays: /^(WP_Hook::(apply_filters|do_action)|call_user_func(_array)?)$/,
+  helpers: /^(array_(keys|slice|pop|unshift)|current|next|count|func_get_args|_wp_call_all_hook)$/,
+  adds: { function: /^add_filter$/, callbackAt: 1 },
+  removes: { function: /^remove_(filter|all_filters)$/, callbackAt: 1 },
+};
+
 export const WORDPRESS: Framework = {
   name: "WordPress",
+  dispatchers: [
+    { ...HOOKS, kind: "filter", fires: /^apply_filters(_ref_array)?$/ },
+    { ...HOOKS, kind: "action", fires: /^do_action(_ref_array)?$/ },
+  ],
   layouts: [{
     marker: "wp-includes/version.php",
     vendor: [

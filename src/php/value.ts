@@ -8,7 +8,13 @@ export type Value =
    */
   | { readonly kind: "scalar"; readonly text: string; readonly sensitive?: Value }
   | { readonly kind: "unset" }
-  | { readonly kind: "string"; readonly bytes: Bytes; readonly size: number }
+  | {
+    readonly kind: "string";
+    readonly bytes: Bytes;
+    readonly size: number;
+    /** A trace cut it, so `size` is only the least that it can be. */
+    readonly isSizeUnknown?: boolean;
+  }
   | Compound;
 
 export interface Compound {
@@ -19,6 +25,8 @@ export interface Compound {
   readonly entries: readonly Entry[];
   /** An array that contains itself. */
   readonly isRecursion?: boolean;
+  /** A trace cut it, so `size` is only the least that it can be. */
+  readonly isSizeUnknown?: boolean;
 }
 
 /**

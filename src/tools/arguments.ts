@@ -13,7 +13,9 @@ export function schemaOf(tool: Tool, without: readonly string[] = []): JsonSchem
   const { $schema: _, ...schema } = z.toJSONSchema(z.object(shape), {
     io: "input",
     override: ({ jsonSchema }) => {
-      for (const key of ["minimum", "maximum", "maxItems", "pattern", "propertyNames"]) {
+      for (
+        const key of ["minimum", "maximum", "maxItems", "maxLength", "pattern", "propertyNames"]
+      ) {
         delete jsonSchema[key];
       }
     },

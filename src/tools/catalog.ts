@@ -9,12 +9,13 @@ import { REQUEST_TOOLS } from "./request.ts";
 import { START_TOOLS } from "./start.ts";
 import { TEXT_TOOLS } from "./text.ts";
 import type { Tool } from "./tool.ts";
+import { trace } from "./trace.ts";
 
 export const TOOL_GROUPS: Readonly<Record<string, readonly Tool[]>> = {
   Start: [...REQUEST_TOOLS, ...START_TOOLS],
   Breakpoints: BREAKPOINT_TOOLS,
   Control: CONTROL_TOOLS,
-  Inspect: [...INSPECT_TOOLS, ...TEXT_TOOLS, history, profile],
+  Inspect: [trace, ...INSPECT_TOOLS, ...TEXT_TOOLS, history, profile],
   "Set-up": [...CONTAINER_TOOLS, doctor],
 };
 

@@ -1,8 +1,10 @@
-import type { DebugEvent } from "../debugger/api.ts";
+import type { DebugEvent, Outcome } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
 import { formatOutcome } from "../format/outcome.ts";
 import { formatJobFailed, formatPending, formatSessionEnded } from "../format/status.ts";
 import { formatStop } from "../format/stop.ts";
+import { lines, shrinkToFit } from "../format/text.ts";
+import { formatTraceAnswer } from "../format/trace/answer.ts";
 import { noConnectionFailure } from "./no-connection.ts";
 import type { ToolContext } from "./tool.ts";
 
@@ -27,5 +29,15 @@ export async function resultOfEvent(event: DebugEvent, context: ToolContext): Pr
   if (event.kind === "pending") return formatPending(event);
   if (profile && "failure" in profile) throw new Failure(profile.failure);
   if (result?.kind === "request" && result.isLoop) throw new Failure(formatOutcome(event.run));
-  return formatOutcome(event.run);
+  return await withTraceAnswer(event.run, context);
+}
+
+/** A shell asks its questions afterwards, each by a flag of its own. */
+async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<string> {
+  const outcome = formatOutcome(run);
+  if (!run.reports.trace?.files.length || context.isUnpaged) return outcome;
+  const { track: subject } = run.launch;
+  const question = subject ? { kind: "track", subject } as const : { kind: "story" } as const;
+  const answer = await context.debugger.tracing.ask(run.number, question, context.wait.signal);
+  return shrinkToFit((scale) => lines(outcome, formatTraceAnswer(answer, scale)));
 }

@@ -3,6 +3,8 @@ import * as z from "zod";
 /** Arguments that several tools share. Each word of a description is paid for in every conversation. */
 
 export const DEFAULT_TIMEOUT_MS = 30_000;
+/** A traced run is ten times slower. Clients give up after a minute. */
+export const TRACED_TIMEOUT_MS = 45_000;
 export const MAX_TIMEOUT_MS = 3_600_000;
 
 export const text = z.string().regex(/\S/, "must not be empty");
@@ -11,6 +13,7 @@ export const positive = z.int().min(1);
 export const timeoutMs = z.int().min(0).max(MAX_TIMEOUT_MS).optional();
 export const stackDepth = z.int().min(0).optional();
 export const page = positive.optional();
+export const searchText = z.string().trim().max(1000).optional();
 
 export const launchOptions = {
   breakpoints: z.array(text).optional(),
@@ -19,6 +22,7 @@ export const launchOptions = {
   stopOnException: z.union([z.boolean(), text]).optional(),
   record: z.string().optional(),
   trace: z.boolean().optional(),
+  track: searchText,
   others: z.boolean().optional(),
   timeoutMs,
 };
@@ -37,6 +41,10 @@ export const describedLaunchOptions = {
   ),
   record: launchOptions.record.describe(
     "A function, method or file: keep its every statement for history",
+  ),
+  trace: launchOptions.trace.describe("Keep every call and assignment, for the trace tool"),
+  track: launchOptions.track.describe(
+    "Start here: a wrong or missing text or number. Traces, and gives the lines that made or lost it",
   ),
   others: launchOptions.others.describe("Also debug connections this run did not cause"),
 };

@@ -116,7 +116,8 @@ const rerun = defineTool({
     const last = lastLaunch(context, "rerun");
     const wait = {
       ...context.wait,
-      timeoutMs: args.timeoutMs || last.timeoutMs,
+      timeoutMs: args.timeoutMs ||
+        Math.max(last.timeoutMs, args.trace || args.track ? context.wait.timeoutMs : 0),
       endsEarlier: true,
     };
     const build = async (): Promise<Launch> => ({ ...await last.build(), ...optionsIn(args) });

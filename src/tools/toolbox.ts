@@ -13,7 +13,7 @@ import { annotationsOf } from "./annotations.ts";
 import { type JsonSchema, parseArguments, schemaOf } from "./arguments.ts";
 import { CallOrder } from "./call-order.ts";
 import { TOOLS } from "./catalog.ts";
-import { DEFAULT_TIMEOUT_MS } from "./fields.ts";
+import { DEFAULT_TIMEOUT_MS, TRACED_TIMEOUT_MS } from "./fields.ts";
 import { Jars } from "./jars.ts";
 import { NO_EVAL, type Tool, type ToolContext } from "./tool.ts";
 
@@ -138,7 +138,8 @@ export class Toolbox {
     const listed = findTool(nameOf(wanted), settings);
     const tool = typeof wanted === "string" ? listed : wanted;
     const args = parseArguments(tool, given, tool.forbidden?.(settings) ?? {});
-    const timeoutMs = Number(args.timeoutMs) || (tool.defaultTimeoutMs ?? DEFAULT_TIMEOUT_MS);
+    const usualMs = args.trace || args.track ? TRACED_TIMEOUT_MS : tool.defaultTimeoutMs;
+    const timeoutMs = Number(args.timeoutMs) || (usualMs ?? DEFAULT_TIMEOUT_MS);
     return await tool.run(args, {
       debugger: this.debugger,
       workspace: this.#workspace,

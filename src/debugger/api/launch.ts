@@ -39,6 +39,8 @@ export interface Launch {
   readonly record?: string;
   readonly others?: boolean;
   readonly trace?: boolean;
+  /** The text that the outcome follows through the trace. */
+  readonly track?: string;
   readonly profile?: { readonly kind: ProfileKind; readonly filter?: string };
   /** Halts would count as the application's time, so lasting breakpoints and throws are left alone. */
   readonly isUndisturbed?: boolean;

@@ -1,4 +1,5 @@
 import type { ServerDifference } from "../../trace/private-server.ts";
+import type { TracedCode } from "../../trace/reader/trace.ts";
 import type { TraceFile } from "../../trace/trace-file.ts";
 
 export type { ServerDifference };
@@ -22,4 +23,5 @@ export interface InstrumentReport {
 export interface TraceReport extends InstrumentReport {
   /** One for each traced script, in the order they began. At a stop they reach up to that stop. */
   readonly files: readonly TraceFile[];
+  readonly code: TracedCode;
 }

@@ -1,0 +1,69 @@
+import { Buffer } from "node:buffer";
+import { toBytes } from "../../bytes.ts";
+import { Failure } from "../../failure.ts";
+import { DISPATCHERS } from "../../frameworks/all.ts";
+import type { TraceAnswer, TraceQuestion } from "../../trace/answers/answer.ts";
+import type { RunText } from "../../trace/answers/track.ts";
+import { type TracedRun, TraceReader } from "../../trace/ask.ts";
+import type { TriggerSpec } from "../api.ts";
+import type { EventReader } from "../launch/event-reader.ts";
+import type { RunRegistry } from "../launch/run-registry.ts";
+
+const STREAM_NAMES = { body: "the response", stdout: "stdout", stderr: "stderr" } as const;
+
+/** Asks questions of the traces that runs have kept. */
+export class Tracing {
+  readonly #registry: RunRegistry;
+  readonly #events: EventReader;
+  readonly #reader = new TraceReader(DISPATCHERS);
+
+  constructor(registry: RunRegistry, events: EventReader) {
+    this.#registry = registry;
+    this.#events = events;
+  }
+
+  ask(run: number, question: TraceQuestion, signal?: AbortSignal): Promise<TraceAnswer> {
+    const earlier = question.kind === "compare" ? this.#traced(question.earlierRun) : undefined;
+    return this.#reader.answer(question, { run: this.#traced(run), earlier }, signal);
+  }
+
+  #traced(number: number): TracedRun {
+    const run = this.#registry.find(number);
+    const view = run && this.#events.view(run);
+    const report = view?.reports.trace;
+    if (!run || !report) {
+      throw new Failure(`Run ${number} has no trace. Call rerun with trace: true.`);
+    }
+    const head = view.result?.kind === "request" ? view.result.head : undefined;
+    const streams = (["body", "stdout", "stderr"] as const).flatMap((name) => {
+      const text = run.trigger.streams[name]?.text();
+      return text === undefined ? [] : { name: STREAM_NAMES[name], bytes: toBytes(text) };
+    });
+    const headers = head
+      ? [{ name: "the response's headers", bytes: headerBytes(head.headers) }]
+      : [];
+    return {
+      number,
+      files: report.files,
+      code: report.code,
+      texts: { inputs: inputsOf(view.launch.trigger), outputs: [...streams, ...headers] },
+    };
+  }
+}
+
+function headerBytes(headers: readonly (readonly [string, string])[]): string {
+  return toBytes(headers.map((header) => header.join(": ")).join("\n"));
+}
+
+function inputsOf(trigger: TriggerSpec): RunText[] {
+  if (trigger.kind === "command") {
+    return [{ name: "the command line", bytes: toBytes(trigger.command) }];
+  }
+  if (trigger.kind !== "request") return [];
+  const { url, headers, body = new Uint8Array() } = trigger.request;
+  return [
+    { name: "the request's body", bytes: Buffer.from(body).toString("latin1") },
+    { name: "the URL", bytes: toBytes(url.replace(/^\w+:\/\/[^/]*/, "")) },
+    { name: "the request's headers", bytes: headerBytes(headers) },
+  ];
+}

@@ -1,0 +1,43 @@
+import type { TraceAnswer, TraceFindings } from "../../trace/answers/answer.ts";
+import { clip, lines } from "../text.ts";
+import { formatCallView } from "./call-view.ts";
+import { formatComparison } from "./comparison.ts";
+import { formatHook } from "./hook.ts";
+import { formatCalls, formatWrites } from "./lists.ts";
+import { formatStory } from "./story.ts";
+import { formatTrack } from "./track.ts";
+
+/** A `scale` of 1 gives each answer its usual room, and `Infinity` leaves nothing out. */
+export function formatTraceAnswer(
+  { findings, isPartial, editedFiles }: TraceAnswer,
+  scale: number,
+): string {
+  return lines(
+    formatFindings(findings, scale),
+    isPartial &&
+      "(The trace ends before the script does, so what it lacks may have happened later.)",
+    editedFiles.length > 0 &&
+      `(Edited since the run, so its source was not used: ${
+        clip(editedFiles.join(", "), 200)
+      }. Call rerun with trace.)`,
+  );
+}
+
+function formatFindings(findings: TraceFindings, scale: number): string {
+  switch (findings.kind) {
+    case "story":
+      return formatStory(findings, 2800 * scale);
+    case "track":
+      return formatTrack(findings);
+    case "writes":
+      return formatWrites(findings, 1100 * scale);
+    case "calls":
+      return formatCalls(findings, 1600 * scale);
+    case "call":
+      return formatCallView(findings, 3500 * scale);
+    case "hook":
+      return formatHook(findings, 1300 * scale);
+    case "compare":
+      return formatComparison(findings);
+  }
+}

@@ -1,0 +1,110 @@
+import { hint } from "../../audience.ts";
+import type { CallViewAnswer, LineValue, ViewedLine } from "../../trace/answers/call-view.ts";
+import { at, clip, keepEnds, lines } from "../text.ts";
+import {
+  fullPlace,
+  shortName,
+  showArguments,
+  showCall,
+  showResult,
+  showValue,
+  times,
+} from "./parts.ts";
+
+const COMMENT_OR_BLANK = /^\s*(\/\/|\/\*|\*|$)/;
+
+export function formatCallView(answer: CallViewAnswer, budget: number): string {
+  const { call, parameters, file, callers, callbacks } = answer;
+  const isWhole = !Number.isFinite(budget);
+  const room = answer.lines.length === 0 || isWhole ? 1200 : 300;
+  const share = room / Math.max(1, call.args.filter(({ kind }) => kind !== "scalar").length);
+  const args = call.args.slice(0, 12).map((value, position) =>
+    `${parameters[position] ? `${parameters[position]} = ` : ""}${showValue(value, share)}`
+  );
+  const inferred = call.isResultInferred ? " (by its source: the caller ignored it)" : "";
+  const result = showResult(call, room) + inferred;
+  const sites = [call, ...callers];
+  return lines(
+    `#${call.number} ${call.name}${call.isFile ? "" : `(${args.join(", ")})${result}`}`,
+    file && !call.isFile && answer.lines.length > 0 && `${file.shown}:`,
+    sourceRows(answer.lines, budget),
+    callbacks.length > 0 && "It led to:",
+    callbacks.map((each) => `${showCall(each, 40)}${each.home ? `  ${at(each.home)}` : ""}`),
+    callers.map((caller, index) => {
+      const site = sites[index];
+      const place = index === 0 && site
+        ? `  ${fullPlace({ place: site.place })}`
+        : caller.home && !caller.isFile
+        ? `  ${at(caller.home)}`
+        : "";
+      return `← #${caller.number} ${caller.isFile ? caller.name : shortName(caller.name)}${place}`;
+    }),
+  );
+}
+
+function sourceRows(all: readonly ViewedLine[], budget: number): string[] {
+  const viewed = all.filter(({ code, values }) =>
+    values.length > 0 || !COMMENT_OR_BLANK.test(code ?? "")
+  );
+  const indent = Math.min(...viewed.map(({ code = "" }) => code.length - code.trimStart().length));
+  const rowsOf = (some: readonly ViewedLine[], room: number): string[] =>
+    some.map((line) => rowOf(line, indent, room));
+  const whole = rowsOf(viewed, 100);
+  if (lines(whole).length <= budget) return whole;
+  const isActive = (line: ViewedLine | undefined): boolean =>
+    line !== undefined && (line.values.length > 0 || line.isExit);
+  const active = viewed.filter((line, index) => isActive(line) || isActive(viewed[index + 1]));
+  const more = hint(": add page 1", "");
+  return [
+    ...keepEnds(rowsOf(active, 50), budget, (missing) => `(${missing} more lines${more})`),
+    ...active.length < viewed.length ? [`(lines without values left out${more})`] : [],
+  ];
+}
+
+function rowOf(
+  { number, code = "", values, isExit }: ViewedLine,
+  indent: number,
+  room: number,
+): string {
+  const text = code.slice(indent).replace(
+    /^\s+/,
+    (blank) => " ".repeat(Math.ceil(blank.replaceAll("\t", "    ").length / 4)),
+  );
+  // `$x = f()` has the same values twice.
+  const last = values.findLast(({ kind }) => kind === "write");
+  const isRepeat = (value: LineValue): boolean =>
+    value.kind === "call" && last !== undefined &&
+    JSON.stringify(value.values) === JSON.stringify(last.values);
+  const notes = values.flatMap((value) =>
+    showLineValue(isRepeat(value) ? { ...value, values: [], count: 1 } : value, room)
+  );
+  const all = [
+    ...notes.slice(0, 8),
+    ...notes.length > 8 ? ["…"] : [],
+    ...isExit ? ["returned here"] : [],
+  ];
+  return `${number} ${clip(text, 200)}${all.length > 0 ? `  ⇒ ${all.join("; ")}` : ""}`;
+}
+
+function showLineValue(
+  { label, kind, count, values, call, args }: LineValue,
+  room: number,
+): string[] {
+  const texts = values.map((value) => showValue(value, room / Math.min(values.length, 3)));
+  const isConstant = new Set(texts).size <= 1 && count <= values.length;
+  const listed = isConstant
+    ? `${texts[0] ?? ""}${times(count)}`
+    : count > texts.length && texts.length > 0
+    ? `${[...texts.slice(0, -1), "…", texts.at(-1)].join(", ")} (${count} times)`
+    : texts.join(", ") || times(count).trim();
+  if (kind === "write") return [`${clip(label, 80)} ${listed}`.trim()];
+  if (kind === "operand") return [`${clip(label, 60)} = ${listed}`];
+  if (call === undefined && values.length === 0 && !args) return [];
+  const name = label.startsWith("->")
+    ? label
+    : `${label.replace(/.*(::|\\)(?!__construct)/, "")}(${args ? showArguments(args, room) : ""})`;
+  return [
+    `${call === undefined ? "" : `#${call} `}${name}${values.length > 0 ? " = " : " "}${listed}`
+      .trim(),
+  ];
+}

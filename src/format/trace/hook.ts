@@ -1,0 +1,118 @@
+import { hint } from "../../audience.ts";
+import type {
+  HookAnswer,
+  HookCallback,
+  HookFiring,
+  IdleCallback,
+} from "../../trace/answers/hook.ts";
+import { at, clip, firstRows, lines, plural } from "../text.ts";
+import { focusOnDifference } from "../value.ts";
+import { valueChanges } from "../../php/changes.ts";
+import {
+  fullPlace,
+  rowsWithin,
+  shortName,
+  showArguments,
+  showResult,
+  showValue,
+  showWrite,
+} from "./parts.ts";
+
+const MAX_IDLE = 5;
+
+export function formatHook(answer: HookAnswer, budget: number): string {
+  const { count, firings, idle, similar } = answer;
+  const name = clip(answer.name, 120);
+  const isWhole = !Number.isFinite(budget);
+  const blocks = firings.map((firing) => ({ firing, text: formatFiring(firing, isWhole) }));
+  const ranked = blocks.toSorted((a, b) => interest(b.firing) - interest(a.firing));
+  const chosen = rowsWithin(ranked, budget, ({ text }) => text.length);
+  const missing = count - chosen.reduce((sum, { firing }) => sum + firing.count, 0);
+  const own = idle.filter(({ place, lead, removedAt }) =>
+    isWhole || place.isProject || lead || removedAt?.place.isProject || count > 0 && !removedAt
+  );
+  return lines(
+    count === 0 && `The trace has no firing of ${name}.`,
+    similar.length > 0 && `These did fire: ${clip(similar.join(", "), 500)}.`,
+    blocks.filter((block) => chosen.includes(block)).map(({ text }) => text),
+    missing > 0 && `(${plural(missing, "more firing")}${isWhole ? "" : hint(": add page 1", "")})`,
+    firstRows(
+      own.map(idleRow),
+      isWhole ? Infinity : MAX_IDLE,
+      (more) => `(${more} more never ran)`,
+    ),
+  );
+}
+
+function interest({ callbacks }: HookFiring): number {
+  const score = ({ call, effect, stop }: HookCallback): number =>
+    (stop ? 4 : 0) + (effect === "changed" ? 2 : 1) * (call.home?.isProject ? 2 : 0.1);
+  return callbacks.reduce((sum, callback) => sum + score(callback), 0);
+}
+
+function formatFiring(firing: HookFiring, isWhole: boolean): string {
+  const { kind, name, call, count, callbacks, skipped } = firing;
+  const payload = call.args.filter((value, position) =>
+    position > 1 || value.kind !== "string" || value.bytes !== name
+  );
+  const args = kind === "middleware" ? "" : `(${showArguments(payload, 100)})`;
+  const alike = count > 1 ? `, and ${count - 1} more that went the same way` : "";
+  const rows: string[] = [];
+  let plain: string[] = [];
+  const flush = (): void => {
+    if (plain.length > 0) {
+      rows.push(` ${clip(plain.join(", "), 400)}${kind === "filter" ? ": no change seen" : ""}`);
+    }
+    plain = [];
+  };
+  for (const callback of callbacks) {
+    const isPlain = !callback.call.home?.isProject && callback.effect !== "changed" &&
+      !callback.stop;
+    if (isPlain && !isWhole) plain.push(shortName(callback.call.name).replace(/::handle$/, ""));
+    else {
+      flush();
+      rows.push(` ${callbackRow(callback, firing)}`);
+    }
+  }
+  flush();
+  return lines(
+    `#${call.number} ${kind}${kind === "middleware" ? "" : ` ${clip(name, 120)}`}${args}${
+      kind === "filter" ? showResult(call, 80) : ""
+    }  ${fullPlace(call)}${alike}`,
+    rows.length > 0 ? rows : " no callbacks",
+    skipped.length > 0 && ` skipped: ${clip(skipped.map(shortName).join(", "), 400)}`,
+  );
+}
+
+function callbackRow(
+  { call, given, effect, writes, stop }: HookCallback,
+  { kind }: HookFiring,
+): string {
+  const [change, ...more] = given && call.result ? valueChanges("", given, call.result) : [];
+  const outcome = change
+    ? `CHANGED ${change.path && `${clip(change.path, 80)} `}${
+      focusOnDifference(change.before, change.after, 160).join(" → ")
+    }${more.length > 0 ? ` and ${more.length} more` : ""}`
+    : kind === "filter"
+    ? effect === "same" ? "unchanged" : "no change in the part that the trace has"
+    : stop && call.result && stop !== "returned false" && `gave ${showValue(call.result, 80)}`;
+  const notes = [
+    stop && `STOPPED the rest: ${stop}`,
+    outcome,
+    ...writes.map((write) => showWrite(write, 60)),
+  ];
+  const told = notes.filter(Boolean).join("; ");
+  return `#${call.number} ${shortName(call.name)}${call.home ? `  ${at(call.home)}` : ""}${
+    told && `  ${told}`
+  }`;
+}
+
+function idleRow(callback: IdleCallback): string {
+  const why = {
+    removed: callback.removedAt && `, and removed at ${fullPlace(callback.removedAt)}`,
+    late: ", after the hook last fired",
+    unfired: "",
+    unknown: "",
+  }[callback.reason];
+  return `never ran: ${shortName(callback.name)}, added at ${fullPlace(callback)}${why}`;
+}

@@ -1,0 +1,94 @@
+import { hint } from "../../audience.ts";
+import type { SilentFailure, StoryAnswer, StoryNode } from "../../trace/answers/story.ts";
+import { firstRows, lines, plural } from "../text.ts";
+import {
+  fullPlace,
+  PlaceNames,
+  shortName,
+  showArguments,
+  showCall,
+  showValue,
+  times,
+} from "./parts.ts";
+
+const MAX_FAILURES = 5;
+const VALUE_BUDGET = 44;
+/** A guess at what a row's place adds, for choosing rows before their order is known. */
+const PLACE_LENGTH = 24;
+
+interface StoryRow {
+  readonly node: StoryNode;
+  readonly parent: StoryRow | undefined;
+  readonly depth: number;
+  readonly text: string;
+}
+
+export function formatStory(answer: StoryAnswer, budget: number): string {
+  const { calls, projectCalls, dropped, roots, failures } = answer;
+  const failed = firstRows(
+    failures.map(failureRow),
+    Number.isFinite(budget) ? MAX_FAILURES : Infinity,
+    (missing) => `(${missing} more)`,
+  );
+  const rows = rowsOf(roots, undefined);
+  const chosen = choose(rows, budget - lines(failed).length);
+  const places = new PlaceNames();
+  const missing = rows.length - chosen.size;
+  return lines(
+    rows.length === 0
+      ? `None of the ${plural(calls, "traced call")} was of a project function.`
+      : `${projectCalls} of ${calls} calls were the project's. In order, each with where it is defined:`,
+    rows.filter((row) => chosen.has(row)).map(({ node: { call }, text }) =>
+      call.home && !call.isFile ? `${text}  ${places.of(call.home)}` : text
+    ),
+    missing > 0 && `(${missing} lesser rows left out${hint(": trace with page 1 has all", "")})`,
+    dropped > 0 && `(${plural(dropped, "call")} did not fit the tree)`,
+    failed.length > 0 && ["Failed without a word:", ...failed],
+  );
+}
+
+function rowsOf(nodes: readonly StoryNode[], parent: StoryRow | undefined): StoryRow[] {
+  return nodes.flatMap((node) => {
+    const depth = parent ? parent.depth + 1 : 0;
+    const row = { node, parent, depth, text: " ".repeat(depth) + describe(node) };
+    return [row, ...rowsOf(node.children, row)];
+  });
+}
+
+function describe({ call, count, results, odd }: StoryNode): string {
+  const later = results.slice(1).filter(({ kind }) => kind === "scalar" || kind === "string");
+  const more = later.length + 1 < count ? ", …" : "";
+  return [
+    showCall(call, VALUE_BUDGET),
+    times(count),
+    later.length > 0 && `, then ${later.map((value) => showValue(value, 0)).join(", ")}${more}`,
+    odd && odd.number !== call.number &&
+    `; odd one: ${showCall({ ...odd, name: "" }, VALUE_BUDGET)}`,
+  ].filter(Boolean).join("");
+}
+
+/** The heaviest rows that fit, each with the rows above it. */
+function choose(rows: readonly StoryRow[], budget: number): Set<StoryRow> {
+  const chosen = new Set<StoryRow>();
+  const rank = ({ node, depth }: StoryRow): number => node.weight - depth / 20;
+  let left = budget;
+  for (const row of rows.toSorted((a, b) => rank(b) - rank(a))) {
+    const needed: StoryRow[] = [];
+    for (let each: StoryRow | undefined = row; each && !chosen.has(each); each = each.parent) {
+      needed.push(each);
+    }
+    const cost = needed.reduce((sum, { text }) => sum + text.length + PLACE_LENGTH, 0);
+    if (cost > left) continue;
+    left -= cost;
+    for (const each of needed) chosen.add(each);
+  }
+  return chosen;
+}
+
+function failureRow({ call, count, error }: SilentFailure): string {
+  const made = error
+    ? ` made ${shortName(error.name).replace(/::.*/, "")}(${showArguments(error.args, 120)})`
+    : "";
+  const budget = call.result?.kind === "object" ? 160 : 90;
+  return `${showCall(call, budget)}${made}${times(count)}  ${fullPlace(call)}`;
+}

@@ -1,0 +1,167 @@
+import { toText } from "../../bytes.ts";
+import type { Value } from "../../php/value.ts";
+import type {
+  Alteration,
+  Crossing,
+  OriginEvent,
+  OriginStep,
+  Sighting,
+  TrackAnswer,
+} from "../../trace/answers/track.ts";
+import { clip, firstRows, lines } from "../text.ts";
+import { focusOnDifference } from "../value.ts";
+import {
+  fullPlace,
+  PlaceNames,
+  shortName,
+  showCall,
+  showCode,
+  showOperands,
+  showValue,
+  showWrite,
+  times,
+} from "./parts.ts";
+
+const MAX_EXITS = 4;
+const LIMITS =
+  "A trace holds two levels, 32 entries and 4 KB of each value, and nothing that is only echoed.";
+
+export function formatTrack(answer: TrackAnswer): string {
+  const { origins, changes, losses, exits, last, nearest, isCommon, isEchoedInParts } = answer;
+  const places = new PlaceNames();
+  const section = (title: string, rows: readonly string[]): string[] =>
+    rows.length > 0 ? [title, ...rows] : [];
+  const isOutput = answer.outputs.some(({ count }) => count > 0);
+  return lines(
+    headline(answer),
+    section(
+      isEchoedInParts
+        ? "No value holds all of it. Its parts come from:"
+        : "It comes from (← is a step back):",
+      originRows(origins, places, 0),
+    ),
+    section("Changed around it:", changes.map(alterationRow)),
+    section(isOutput ? "A copy was changed:" : "Lost or replaced:", losses.map(alterationRow)),
+    section("Went out:", firstRows(exits.map(exitRow), MAX_EXITS, (more) => `(${more} more)`)),
+    last && `Last held: ${sightingRow(last)}`,
+    section("Nearest:", nearest.map(sightingRow)),
+    isCommon &&
+      "(It is common, so only its first sightings were examined. A longer text tells more.)",
+  );
+}
+
+function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): string {
+  const subject = JSON.stringify(clip(text, 80));
+  const holders = outputs.filter(({ count }) => count > 0)
+    .map(({ name, count }) => `${name} ${count === 1 ? "once" : `${count} times`}`);
+  const main = outputs[0]?.name;
+  const came = inputs.length > 0 ? ` came in with ${inputs.join(" and ")}, and` : "";
+  if (holders.length > 0) return `${subject}${came} is in ${holders.join(" and ")}.`;
+  if (sightings > 0) return `${subject}${came} is ${main ? `not in ${main}` : "in the trace"}.`;
+  const source = origins.length > 0 ? " It is in the source of what ran." : "";
+  return `${subject}${came} is in no traced value${
+    main ? `, nor in ${main}` : ""
+  }.${source} ${LIMITS}`;
+}
+
+/** A single chain stays flat, and only a fork is indented. */
+function originRows(
+  steps: readonly OriginStep[],
+  places: PlaceNames,
+  depth: number,
+  isRoot = true,
+): string[] {
+  return steps.flatMap((step) => {
+    const head = `${" ".repeat(depth)}${isRoot ? "" : "← "}${step.isGuess ? "(a guess) " : ""}`;
+    const isNumbered = step.call > 0 && step.event.kind !== "call" && step.event.kind !== "read";
+    const row = `${head}${places.withLead(step)}  ${describeEvent(step.event)}${
+      isNumbered ? `  #${step.call}` : ""
+    }`;
+    const isFork = step.from.length > 1 || steps.length > 1;
+    return [row, ...originRows(step.from, places, depth + Number(isFork), false)];
+  });
+}
+
+function describeEvent(event: OriginEvent): string {
+  switch (event.kind) {
+    case "statement": {
+      const { statement, guard, rightSides } = event;
+      const guardValues = guard && showOperands(guard, 40);
+      const notes = [
+        showOperands(statement, 50),
+        rightSides && `each time: ${listValues(rightSides)}`,
+        guard &&
+        `${guard.isElse ? "in the else of" : "under"} ${showCode(guard.code, 100)}${
+          guardValues && ` with ${guardValues}`
+        }`,
+      ].filter(Boolean);
+      return `${showCode(statement.code)}${notes.length > 0 ? `  ⇒ ${notes.join("; ")}` : ""}`;
+    }
+    case "call":
+      return showCall(event.call, 80);
+    case "read": {
+      const { crossing, key, value } = event;
+      const field = key !== undefined && value
+        ? `${clip(toText(key), 60)} = ${showValue(value, 60)} `
+        : "";
+      return `${field}read from the ${crossing.channel}: ${describeCrossing(crossing)}`;
+    }
+    case "input":
+      return `from ${event.name}: ${
+        event.key === undefined ? "" : `${clip(toText(event.key), 60)} = `
+      }${showValue(event.value, 60)}`;
+    case "literal":
+      return showCode(event.code);
+    case "first":
+      return `first seen at ${showCode(event.code)}`;
+  }
+}
+
+function listValues(values: readonly Value[]): string {
+  const texts = values.map((value) => showValue(value, 24));
+  return texts.length <= 8
+    ? texts.join(", ")
+    : `${texts.slice(0, 6).join(", ")}, …, ${texts.at(-1)} (${texts.length} in all)`;
+}
+
+function describeCrossing({ call, query }: Crossing): string {
+  if (query?.sql.kind !== "string") {
+    return showCall(call.result?.kind === "scalar" ? call : { ...call, result: undefined }, 120);
+  }
+  const sql = toText(query.sql.bytes).replace(/\s+/g, " ").trim();
+  const brief = sql.length > 200 ? `${sql.slice(0, 70)}…${sql.slice(-130)}` : sql;
+  return `${clip(brief, 220)}${
+    query.bound.length > 0 ? ` [${listValues(query.bound)}]` : ""
+  }  #${call.number}`;
+}
+
+function exitRow(exit: Crossing & { readonly count: number }): string {
+  return `${exit.channel}: ${describeCrossing(exit)}${times(exit.count)}  ${
+    fullPlace({ place: exit.call.lead ?? exit.call.place })
+  }`;
+}
+
+function alterationRow(alteration: Alteration): string {
+  const { call, name, code, key, before, after, count, isGuess } = alteration;
+  const change = after
+    ? focusOnDifference(before, after, 100).join(" → ")
+    : `${showValue(before, 50)} was dropped`;
+  const what = code ? showCode(code) : `${shortName(name ?? "")}()`;
+  return `${fullPlace(alteration)}  ${what}  ⇒ ${
+    key === undefined ? "" : `${clip(toText(key), 60)}: `
+  }${change}${times(count)}${isGuess ? " (perhaps of another object)" : ""}  #${call}`;
+}
+
+function sightingRow(sighting: Sighting): string {
+  if (sighting.kind === "write") {
+    const { write, value } = sighting;
+    const isWhole = write.value?.kind === value.kind;
+    return `${isWhole ? "" : `${showValue(value, 80)} in `}${
+      showWrite(write, isWhole ? 80 : 40)
+    }  ${fullPlace(write)}  #${write.call}`;
+  }
+  const { call, value, kind } = sighting;
+  return `${showValue(value, 80)} ${kind === "result" ? "from" : "given to"} #${call.number} ${
+    shortName(call.name)
+  }  ${fullPlace(call)}`;
+}

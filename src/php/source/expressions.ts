@@ -1,0 +1,187 @@
+/** An expression, reduced to what it reads and calls. */
+
+import { toBytes } from "../../bytes.ts";
+import type { Value } from "../value.ts";
+import { child, children, isClass, isFunction, type Node, text } from "./syntax.ts";
+
+export type Expression = { readonly code: string } & ExpressionForm;
+export type CallExpression = Expression & { readonly kind: "call" };
+export type MemberExpression = Expression & { readonly kind: "member" };
+
+type ExpressionForm =
+  /** A closure is a literal without a value. */
+  | { readonly kind: "literal"; readonly value?: Value }
+  /** `$total`, or `self::$total` for a static property of any class. */
+  | { readonly kind: "variable"; readonly name: string }
+  | { readonly kind: "constant"; readonly name: string }
+  | {
+    readonly kind: "member";
+    readonly of: Expression;
+    readonly key?: Expression;
+    readonly isProperty: boolean;
+  }
+  | {
+    readonly kind: "call";
+    /** In lower case and without class or namespace. Empty when a variable names the callee. */
+    readonly name: string;
+    readonly receiver?: Expression;
+    readonly args: readonly Expression[];
+    /** False with named or unpacked arguments, which a trace shows in other positions. */
+    readonly isPositional: boolean;
+  }
+  | {
+    readonly kind: "array";
+    readonly items: readonly { readonly key?: Expression; readonly value: Expression }[];
+  }
+  /** `?:`, `??` and `match`, whose value is that of one option. */
+  | {
+    readonly kind: "choice";
+    readonly tests: readonly Expression[];
+    readonly options: readonly Expression[];
+  }
+  | { readonly kind: "operation"; readonly operands: readonly Expression[] };
+
+const LOOKUPS = new Set(["propertylookup", "nullsafepropertylookup", "staticlookup"]);
+/** These have the value of the one expression in them. */
+const WRAPPED: Readonly<Record<string, string>> = {
+  silent: "expr",
+  encapsedpart: "expression",
+  namedargument: "value",
+  variadic: "what",
+  assign: "right",
+  assignref: "right",
+};
+
+export function offsetOf(node: Node, edge: "start" | "end"): number {
+  return Number(Object(Object(node.loc)[edge]).offset) || 0;
+}
+
+export function expressionOf(node: Node, source: string): Expression {
+  const inner = child(node, WRAPPED[node.kind] ?? "");
+  if (inner) return expressionOf(inner, source);
+  const code = source.slice(offsetOf(node, "start"), offsetOf(node, "end")).replace(/[;\s]+$/, "");
+  return { code, ...formOf(node, source) };
+}
+
+/** The expressions directly in `expression`, in the order in which PHP evaluates them. */
+export function partsOf(expression: Expression): Expression[] {
+  switch (expression.kind) {
+    case "member":
+      return [expression.of, ...expression.key ? [expression.key] : []];
+    case "call":
+      return [...expression.receiver ? [expression.receiver] : [], ...expression.args];
+    case "array":
+      return expression.items.flatMap(({ key, value }) => key ? [key, value] : value);
+    case "choice":
+      return [...expression.tests, ...expression.options];
+    case "operation":
+      return [...expression.operands];
+    default:
+      return [];
+  }
+}
+
+/** `expression` and all in it, each after its parts. */
+export function inOrderOfEvaluation(expression: Expression): Expression[] {
+  return [...partsOf(expression).flatMap(inOrderOfEvaluation), expression];
+}
+
+/** The variable that `$a['b']->c` starts from. */
+export function rootVariable(expression: Expression): string | undefined {
+  if (expression.kind === "member") return rootVariable(expression.of);
+  return expression.kind === "variable" ? expression.name : undefined;
+}
+
+function scalar(text: string): ExpressionForm {
+  return { kind: "literal", value: { kind: "scalar", text } };
+}
+
+function string(text: string): ExpressionForm {
+  const bytes = toBytes(text);
+  return { kind: "literal", value: { kind: "string", bytes, size: bytes.length } };
+}
+
+function formOf(node: Node, source: string): ExpressionForm {
+  const all = (...fields: string[]): Expression[] =>
+    children(node, ...fields).map((part) => expressionOf(part, source));
+  if (isFunction(node) || isClass(node)) return { kind: "literal" };
+  switch (node.kind) {
+    case "string":
+    case "nowdoc":
+    case "inline":
+      return string(text(node, "value"));
+    case "identifier":
+      return string(text(node));
+    case "number":
+      return scalar(text(node, "value"));
+    case "boolean":
+      return scalar(String(node.value));
+    case "nullkeyword":
+      return scalar("null");
+    case "name":
+      return { kind: "constant", name: text(node).replace(/.*\\/, "") };
+    case "variable":
+      return typeof node.name === "string"
+        ? { kind: "variable", name: `$${node.name}` }
+        : { kind: "operation", operands: all("name") };
+    case "staticlookup": {
+      const member = child(node, "offset");
+      return member?.kind === "variable"
+        ? { kind: "variable", name: `self::$${text(member)}` }
+        : { kind: "constant", name: text(member) };
+    }
+    case "propertylookup":
+    case "nullsafepropertylookup":
+    case "offsetlookup": {
+      const [of, key] = all("what", "offset");
+      const isProperty = node.kind !== "offsetlookup";
+      return of ? { kind: "member", of, key, isProperty } : { kind: "literal" };
+    }
+    case "call":
+    case "new":
+      return callOf(node, source);
+    case "include": {
+      const name = `${node.require ? "require" : "include"}${node.once ? "_once" : ""}`;
+      return { kind: "call", name, args: all("target"), isPositional: false };
+    }
+    case "array":
+    case "list":
+      return { kind: "array", items: children(node, "items").flatMap((e) => itemOf(e, source)) };
+    case "retif":
+      return child(node, "trueExpr")
+        ? { kind: "choice", tests: all("test"), options: all("trueExpr", "falseExpr") }
+        : { kind: "choice", tests: [], options: all("test", "falseExpr") };
+    case "match": {
+      const bodies = children(node, "arms").flatMap((arm) => children(arm, "body"));
+      const options = bodies.map((body) => expressionOf(body, source));
+      return { kind: "choice", tests: all("cond"), options };
+    }
+  }
+  const operands = all(...Object.keys(node));
+  return node.kind === "bin" && node.type === "??"
+    ? { kind: "choice", tests: [], options: operands }
+    : { kind: "operation", operands };
+}
+
+function itemOf(entry: Node, source: string): { key?: Expression; value: Expression }[] {
+  const [key, value] = [child(entry, "key"), child(entry, "value")];
+  if (!value) return [];
+  return [{ key: key && expressionOf(key, source), value: expressionOf(value, source) }];
+}
+
+function callOf(node: Node, source: string): ExpressionForm {
+  const callee = child(node, "what");
+  const isMethod = LOOKUPS.has(callee?.kind ?? "");
+  const named = isMethod ? child(callee, "offset") : callee;
+  const isNamed = named?.kind === "identifier" || named?.kind === "name";
+  const name = isNamed ? text(named).replace(/.*\\/, "").toLowerCase() : "";
+  const object = isMethod && callee?.kind !== "staticlookup" ? child(callee, "what") : undefined;
+  const args = children(node, "arguments");
+  return {
+    kind: "call",
+    name: node.kind === "new" ? "__construct" : name,
+    receiver: object && expressionOf(object, source),
+    args: args.map((argument) => expressionOf(argument, source)),
+    isPositional: args.every(({ kind }) => kind !== "namedargument" && kind !== "variadic"),
+  };
+}

@@ -1,0 +1,195 @@
+/** A function's body or a file's top level, as a flat list of what its statements read and write. */
+
+import {
+  type Expression,
+  expressionOf,
+  inOrderOfEvaluation,
+  offsetOf,
+  rootVariable,
+} from "./expressions.ts";
+import type { SourceText } from "./source-text.ts";
+import {
+  child,
+  children,
+  endLine,
+  isClass,
+  isFunction,
+  type Node,
+  parse,
+  startLine,
+  text,
+  walk,
+} from "./syntax.ts";
+
+/** A simple statement, or the head of one that has a body. */
+export interface RoutineStatement {
+  readonly kind: "return" | "echo" | "condition" | "foreach" | "unset" | "throw" | "other";
+  readonly line: number;
+  readonly endLine: number;
+  readonly code: string;
+  /** What it evaluates: an assignment's right side, a loop's subject, a condition. */
+  readonly reads: readonly Expression[];
+  /** An assignment's left side, or what is unset. */
+  readonly targets: readonly Expression[];
+  /** The variables that it changes with no assignment in a trace. */
+  readonly alters: readonly string[];
+  /** The head of the innermost `if`, `switch` or loop around it. */
+  readonly parent?: RoutineStatement;
+  /** It stands in the `else` of its parent. */
+  readonly isInElse: boolean;
+}
+
+export interface Routine {
+  readonly line: number;
+  readonly endLine: number;
+  readonly isClosure: boolean;
+  readonly isGenerator: boolean;
+  readonly parameters: readonly { readonly name: string; readonly isVariadic: boolean }[];
+  /** The variables that it declares `global`. */
+  readonly globals: readonly string[];
+  readonly statements: readonly RoutineStatement[];
+}
+
+/** The built-ins that take a variable by reference, with its position. */
+const BY_REFERENCE: readonly (readonly [RegExp, number])[] = [
+  [/^([ak]?r?sort|u[ak]?sort|nat(case)?sort|shuffle|settype)$/, 0],
+  [/^array_(shift|unshift|pop|push|splice|walk|walk_recursive|multisort)$/, 0],
+  [/^(parse_str|exec)$/, 1],
+  [/^preg_match(_all)?$/, 2],
+];
+const KINDS: Readonly<Record<string, RoutineStatement["kind"]>> = {
+  return: "return",
+  echo: "echo",
+  inline: "echo",
+  if: "condition",
+  while: "condition",
+  do: "condition",
+  for: "condition",
+  switch: "condition",
+  foreach: "foreach",
+  unset: "unset",
+  throw: "throw",
+};
+const HEAD_FIELDS = ["init", "test", "increment", "source", "key", "value"];
+const CONTAINERS = new Set(["block", "namespace", "declare", "try", "catch", "case"]);
+const DECLARATIONS = new Set(["usegroup", "noop", "label", "global", "static"]);
+/** A longer file is slow to parse, so one function of it is parsed alone where that works. */
+const LONG_FILE_LINES = 300;
+
+const parsed = new WeakMap<SourceText, Map<string, Promise<Routine[]>>>();
+
+/** The file's top level first, then its functions. Empty for a file that does not parse. */
+export function routinesIn(source: SourceText): Promise<Routine[]> {
+  return remembered(source, "", () => source.lines.join("\n"));
+}
+
+/** The named function or method that takes up these lines. */
+export async function routineBetween(
+  source: SourceText,
+  { line, endLine }: { line: number; endLine: number },
+): Promise<Routine | undefined> {
+  const isMeant = (routine: Routine): boolean =>
+    !routine.isClosure && routine.endLine === endLine && routine.line <= line;
+  const alone = (): string =>
+    `<?php class C {${"\n".repeat(line - 1)}${source.lines.slice(line - 1, endLine).join("\n")}\n}`;
+  const isLong = source.lines.length > LONG_FILE_LINES;
+  return (isLong ? await remembered(source, `${line}`, alone) : []).find(isMeant) ??
+    (await routinesIn(source)).find(isMeant);
+}
+
+function remembered(source: SourceText, key: string, code: () => string): Promise<Routine[]> {
+  const known = parsed.get(source) ?? new Map<string, Promise<Routine[]>>();
+  const routines = known.get(key) ?? routinesOf(code());
+  parsed.set(source, known.set(key, routines));
+  return routines;
+}
+
+async function routinesOf(code: string): Promise<Routine[]> {
+  const { statements, isComplete } = await parse(code);
+  if (!isComplete) return [];
+  const top = { line: 1, endLine: Infinity, isClosure: false, isGenerator: false, parameters: [] };
+  return [
+    { ...top, globals: [], statements: flatten(statements, code) },
+    ...[...walk(statements)].filter(isFunction).map((node) => routineOf(node, code)),
+  ];
+}
+
+function routineOf(node: Node, source: string): Routine {
+  const body = children(node, "body");
+  const isArrow = node.kind === "arrowfunc";
+  const inBody = [...walk(body, (inner) => !isFunction(inner))];
+  return {
+    line: startLine(node),
+    endLine: endLine(node),
+    isClosure: isArrow || node.kind === "closure",
+    isGenerator: inBody.some(({ kind }) => kind.startsWith("yield")),
+    parameters: children(node, "arguments").map((parameter) => ({
+      name: `$${text(parameter)}`,
+      isVariadic: parameter.variadic === true,
+    })),
+    globals: inBody.filter(({ kind }) => kind === "global")
+      .flatMap((declaration) => children(declaration, "items").map((item) => `$${text(item)}`)),
+    statements: isArrow
+      ? flatten([{ kind: "return", expr: body[0], loc: node.loc }], source)
+      : flatten(body, source),
+  };
+}
+
+function flatten(
+  nodes: readonly Node[],
+  source: string,
+  parent?: RoutineStatement,
+  isInElse = false,
+): RoutineStatement[] {
+  return nodes.flatMap((node) => {
+    if (isFunction(node) || isClass(node) || DECLARATIONS.has(node.kind)) return [];
+    if (CONTAINERS.has(node.kind)) {
+      const inner = children(node, "children", "body", "catches", "always");
+      return flatten(inner, source, parent, isInElse);
+    }
+    const statement = { ...statementOf(node, source), parent, isInElse };
+    if (statement.kind !== "condition" && statement.kind !== "foreach") return statement;
+    return [
+      statement,
+      ...flatten(children(node, "body"), source, statement),
+      ...flatten(children(node, "alternate"), source, statement, true),
+    ];
+  });
+}
+
+function statementOf(node: Node, source: string): Omit<RoutineStatement, "parent" | "isInElse"> {
+  const inner = node.kind === "expressionstatement" ? child(node, "expression") ?? node : node;
+  const kind = KINDS[inner.kind] ?? "other";
+  const all = (...fields: string[]): Expression[] =>
+    children(inner, ...fields).map((part) => expressionOf(part, source));
+  const head = kind === "condition" || kind === "foreach" ? children(node, ...HEAD_FIELDS) : [];
+  const first = (node.kind === "do" && head[0]) || node;
+  const last = head.at(-1) ?? node;
+  const code = source.slice(offsetOf(first, "start"), offsetOf(last, "end"));
+
+  let reads: Expression[];
+  if (head.length > 0) reads = all("init", "test", "source");
+  else if (inner !== node || node.kind === "inline") reads = [expressionOf(inner, source)];
+  else reads = all("expr", "expressions", "what");
+  const targets = inner.kind.startsWith("assign") ? all("left") : all("variables");
+  const altered = [
+    ...kind === "foreach" ? all("key", "value").flatMap(inOrderOfEvaluation) : [],
+    ...kind === "unset" ? targets : [],
+    ...reads.flatMap(inOrderOfEvaluation).flatMap(passedByReference),
+  ];
+  return {
+    kind,
+    line: startLine(first),
+    endLine: endLine(last),
+    code: first === node && last !== node ? `${code})` : code,
+    reads,
+    targets,
+    alters: altered.flatMap((expression) => rootVariable(expression) ?? []),
+  };
+}
+
+function passedByReference(expression: Expression): Expression[] {
+  if (expression.kind !== "call" || expression.receiver) return [];
+  const [, position] = BY_REFERENCE.find(([names]) => names.test(expression.name)) ?? [];
+  return position === undefined ? [] : expression.args.slice(position, position + 1);
+}

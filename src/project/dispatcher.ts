@@ -1,0 +1,32 @@
+export type HookKind = "filter" | "action" | "event" | "middleware";
+
+/** A function, and the positions of its arguments that matter. */
+export interface HookRegistrar {
+  readonly function: RegExp;
+  readonly callbackAt: number;
+}
+
+/**
+ * How a framework calls the callbacks of a hook, as a trace shows it. The patterns are tried on a
+ * function's name, such as `Ns\Class::method`, and a closure's is `{closure} FILE`.
+ */
+export interface HookDispatcher {
+  readonly kind: HookKind;
+  /** The functions that fire a hook. */
+  readonly fires: RegExp;
+  /** The arguments that may name the hook, as a string or by their class. The first there is wins. */
+  readonly nameAt: readonly number[];
+  /** The functions between the one that fires and a callback. */
+  readonly relays: RegExp;
+  /** What the relays call for their own ends. */
+  readonly helpers: RegExp;
+  /** Only a call that is given the event object first is a callback. */
+  readonly passesEvent?: boolean;
+  /** A callback that returns `false` keeps the later ones from running. */
+  readonly stopsOnFalse?: boolean;
+  /** These take the hook's name first. */
+  readonly adds?: HookRegistrar;
+  readonly removes?: HookRegistrar;
+  /** For middleware: the function that is given the list of them, just before they run. */
+  readonly lists?: RegExp;
+}

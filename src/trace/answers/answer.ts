@@ -1,0 +1,29 @@
+import type { CallViewAnswer } from "./call-view.ts";
+import type { ComparisonAnswer } from "./comparison.ts";
+import type { HookAnswer } from "./hook.ts";
+import type { CallsAnswer, WritesAnswer } from "./lists.ts";
+import type { StoryAnswer } from "./story.ts";
+import type { TrackAnswer } from "./track.ts";
+
+export type TraceQuestion =
+  | { readonly kind: "story" }
+  | { readonly kind: "track" | "writes" | "calls" | "hook"; readonly subject: string }
+  | { readonly kind: "call"; readonly number: number }
+  | { readonly kind: "compare"; readonly earlierRun: number };
+
+export type TraceFindings =
+  | StoryAnswer
+  | TrackAnswer
+  | WritesAnswer
+  | CallsAnswer
+  | CallViewAnswer
+  | HookAnswer
+  | ComparisonAnswer;
+
+export interface TraceAnswer {
+  readonly findings: TraceFindings;
+  /** The trace ends before its script did, so what it lacks may still have happened. */
+  readonly isPartial: boolean;
+  /** Files that changed after the run. Their source was not used. */
+  readonly editedFiles: readonly string[];
+}

@@ -1,0 +1,38 @@
+import type { Value } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
+import type { TracedCall } from "./calls.ts";
+
+/** What one assignment, call or operand of a line was worth, each time that the line ran. */
+export interface LineValue {
+  /** Such as `$sum +=`, a function's name, or an operand's code. */
+  readonly label: string;
+  readonly kind: "write" | "call" | "operand";
+  readonly count: number;
+  /** The first few and the last. A call whose result is not known has none. */
+  readonly values: readonly Value[];
+  /** The first call, where there is more to see in it. */
+  readonly call?: number;
+  /** Shown only where there is no source. */
+  readonly args?: readonly Value[];
+}
+
+export interface ViewedLine {
+  readonly number: number;
+  /** Undefined when the source is not on the host. */
+  readonly code: string | undefined;
+  readonly values: readonly LineValue[];
+  /** The call ended by this line's `return`. */
+  readonly isExit: boolean;
+}
+
+export interface CallViewAnswer {
+  readonly kind: "call";
+  readonly call: TracedCall;
+  readonly parameters: readonly string[];
+  readonly file: Omit<Place, "line"> | undefined;
+  readonly lines: readonly ViewedLine[];
+  /** Its caller, and then the nearest project functions above that. */
+  readonly callers: readonly TracedCall[];
+  /** The project functions that vendor code called back in it. */
+  readonly callbacks: readonly TracedCall[];
+}

@@ -1,0 +1,43 @@
+import type { Value } from "../../php/value.ts";
+import type { HookKind } from "../../project/dispatcher.ts";
+import type { TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
+
+export interface HookCallback {
+  readonly call: TracedCall;
+  /** For a filter: what it was given. */
+  readonly given?: Value;
+  /** "unknown" is for a value that the trace has only in part, and that is alike in that part. */
+  readonly effect: "changed" | "same" | "unknown";
+  /** The properties and globals that it wrote. */
+  readonly writes: readonly TracedWrite[];
+  /** How it kept the later ones from running. */
+  readonly stop?: "returned false" | "stopped propagation" | "did not call the next" | "threw";
+}
+
+/** One time that a hook fired, which stands for all that went the same way. */
+export interface HookFiring {
+  readonly kind: HookKind;
+  readonly name: string;
+  readonly call: TracedCall;
+  readonly count: number;
+  readonly callbacks: readonly HookCallback[];
+  /** The callbacks that were due after the one that stopped the rest. */
+  readonly skipped: readonly string[];
+}
+
+/** A callback that was added to the hook and never ran. */
+export interface IdleCallback extends TracedPlace {
+  readonly name: string;
+  readonly reason: "removed" | "late" | "unfired" | "unknown";
+  readonly removedAt?: TracedPlace;
+}
+
+export interface HookAnswer {
+  readonly kind: "hook";
+  readonly name: string;
+  readonly count: number;
+  readonly firings: readonly HookFiring[];
+  readonly idle: readonly IdleCallback[];
+  /** For a hook that never fired: similar ones that did, or else those with project callbacks. */
+  readonly similar: readonly string[];
+}

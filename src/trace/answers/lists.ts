@@ -1,0 +1,36 @@
+import type { Place } from "../../project/place.ts";
+import type { TracedCall, TracedWrite } from "./calls.ts";
+
+export interface ListedWrite extends TracedWrite {
+  /** The function in whose body it stands. */
+  readonly within: string;
+  /** The variable is declared global there, or written through `$GLOBALS`. */
+  readonly isGlobal: boolean;
+}
+
+export interface WritesAnswer {
+  readonly kind: "writes";
+  readonly name: string;
+  readonly count: number;
+  /** In order. Where there are too many, those near project code are kept. */
+  readonly writes: readonly ListedWrite[];
+  /** For a name that was never written: similar ones that project code did write. */
+  readonly similar: readonly string[];
+}
+
+export interface CallsAnswer {
+  readonly kind: "calls";
+  readonly name: string;
+  readonly count: number;
+  /** In order. Where there are too many, those near project code are kept. */
+  readonly calls: readonly TracedCall[];
+  /** The class inherits the method, so the calls may be on objects of other classes. */
+  readonly inheritedFrom?: string;
+  /** How many calls were left out because their arguments lack the text that was asked for. */
+  readonly filtered: number;
+  /** For a function that was loaded and never called. */
+  readonly definedAt?: Place;
+  /** PHP may compile calls of it to opcodes, which leave no row. */
+  readonly mayBeUntraced: boolean;
+  readonly similar: readonly string[];
+}

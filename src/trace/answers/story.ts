@@ -1,0 +1,34 @@
+import type { Value } from "../../php/value.ts";
+import type { TracedCall } from "./calls.ts";
+
+/** The calls of one project function from one line, below the same callers. */
+export interface StoryNode {
+  /** The first of them. */
+  readonly call: TracedCall;
+  readonly count: number;
+  /** The results of the first few, if they are not all the same. */
+  readonly results: readonly Value[];
+  /** The call whose result or course is unlike the others'. */
+  readonly odd?: TracedCall;
+  /** How much it tells, with all below it. A story that is cut keeps the heaviest. */
+  readonly weight: number;
+  readonly children: readonly StoryNode[];
+}
+
+/** A call from project code that reported a failure by its result alone. */
+export interface SilentFailure {
+  readonly call: TracedCall;
+  readonly count: number;
+  /** The arguments of the error object that it made, for a result that the caller ignored. */
+  readonly error?: TracedCall;
+}
+
+export interface StoryAnswer {
+  readonly kind: "story";
+  readonly calls: number;
+  readonly projectCalls: number;
+  /** Project calls for which there was no more room in the tree. */
+  readonly dropped: number;
+  readonly roots: readonly StoryNode[];
+  readonly failures: readonly SilentFailure[];
+}

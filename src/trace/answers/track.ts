@@ -1,0 +1,110 @@
+import type { Bytes } from "../../bytes.ts";
+import type { Value } from "../../php/value.ts";
+import type { TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
+
+/** What a run took in or gave out, such as "the URL" or "the body". */
+export interface RunText {
+  readonly name: string;
+  readonly bytes: Bytes;
+}
+
+/** A call that crosses the edge of the process. */
+export interface Crossing {
+  readonly channel:
+    | "database"
+    | "file"
+    | "network"
+    | "cache"
+    | "mail"
+    | "header"
+    | "log"
+    | "system";
+  readonly call: TracedCall;
+  /** The latest query before the call, with the values that were bound to it. */
+  readonly query?: { readonly sql: Value; readonly bound: readonly Value[] };
+}
+
+/** A statement's source, with what its parts were worth. */
+export interface StatementValues {
+  readonly line: number;
+  readonly code: string;
+  readonly operands: readonly { readonly code: string; readonly value: Value }[];
+}
+
+export type OriginEvent =
+  | {
+    readonly kind: "statement";
+    readonly statement: StatementValues;
+    /** The condition under which a constant was chosen. */
+    readonly guard?: StatementValues & { readonly isElse: boolean };
+    /** For an assignment that ran several times: its right sides. */
+    readonly rightSides?: readonly Value[];
+    /** It only passed the value on. */
+    readonly isCopy: boolean;
+  }
+  | { readonly kind: "call"; readonly call: TracedCall }
+  | {
+    readonly kind: "read";
+    readonly crossing: Crossing;
+    readonly key?: Bytes;
+    readonly value?: Value;
+  }
+  | { readonly kind: "input"; readonly name: string; readonly key?: Bytes; readonly value: Value }
+  /** The source holds the value, as a literal, a default or HTML. */
+  | { readonly kind: "literal"; readonly code: string }
+  /** The trace shows nothing earlier that it was made from. */
+  | { readonly kind: "first"; readonly code: string };
+
+/** One step back towards where a value came from. */
+export interface OriginStep extends TracedPlace {
+  /** The call in whose body it happened, or 0. */
+  readonly call: number;
+  readonly event: OriginEvent;
+  /** It was linked by a name or a common value alone, and may be about another object. */
+  readonly isGuess: boolean;
+  readonly from: readonly OriginStep[];
+}
+
+/** A place at which the value that held the text became another. */
+export interface Alteration extends TracedPlace {
+  readonly call: number;
+  /** The function that took the one and gave the other, unless an assignment did it. */
+  readonly name?: string;
+  readonly code?: string;
+  /** The key under which an array held it. */
+  readonly key?: Bytes;
+  readonly before: Value;
+  /** Undefined when the entry was dropped. */
+  readonly after?: Value;
+  readonly count: number;
+  /** The write is to a property or key of the same name, which may be another object's. */
+  readonly isGuess?: boolean;
+}
+
+export type Sighting =
+  | { readonly kind: "argument" | "result"; readonly call: TracedCall; readonly value: Value }
+  | { readonly kind: "write"; readonly write: TracedWrite; readonly value: Value };
+
+export interface TrackAnswer {
+  readonly kind: "track";
+  readonly text: string;
+  /** The rows of the trace that hold it. */
+  readonly sightings: number;
+  /** It is so common that only some sightings were examined. */
+  readonly isCommon: boolean;
+  /** Every output of the run, with how often it holds the text. */
+  readonly outputs: readonly { readonly name: string; readonly count: number }[];
+  /** The inputs that hold it. */
+  readonly inputs: readonly string[];
+  /** No value holds all of it, so the origins are those of its parts. */
+  readonly isEchoedInParts: boolean;
+  readonly origins: readonly OriginStep[];
+  /** Project code changed what stands around it. */
+  readonly changes: readonly Alteration[];
+  readonly losses: readonly Alteration[];
+  readonly exits: readonly (Crossing & { readonly count: number })[];
+  /** For a text that left by no way that matters: where project code had it last. */
+  readonly last?: Sighting;
+  /** For a text that was never seen. */
+  readonly nearest: readonly Sighting[];
+}

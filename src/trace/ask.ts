@@ -1,0 +1,92 @@
+/** Answers questions about traces, each of which is indexed once. */
+
+import type { HookDispatcher } from "../project/dispatcher.ts";
+import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer.ts";
+import { viewCall } from "./questions/call-view.ts";
+import { calls } from "./questions/calls.ts";
+import { compare } from "./questions/compare.ts";
+import { hook } from "./questions/hook.ts";
+import { story } from "./questions/story.ts";
+import { writes } from "./questions/writes.ts";
+import { type IndexedTrace, indexTrace } from "./reader/indexer.ts";
+import { openTrace } from "./reader/trace-bytes.ts";
+import { Trace, type TracedCode } from "./reader/trace.ts";
+import type { TraceFile } from "./trace-file.ts";
+import { type RunTexts, track } from "./track/track.ts";
+
+/** Two serve a comparison. An older index is made again when it is asked about. */
+const INDEXES_KEPT = 2;
+
+/** All that a question needs of a run. */
+export interface TracedRun {
+  readonly number: number;
+  readonly files: readonly TraceFile[];
+  readonly code: TracedCode;
+  readonly texts: RunTexts;
+}
+
+export class TraceReader {
+  readonly #dispatchers: readonly HookDispatcher[];
+  /** By the files' paths and sizes, the one last used at the end. */
+  readonly #indexes = new Map<string, IndexedTrace>();
+
+  constructor(dispatchers: readonly HookDispatcher[]) {
+    this.#dispatchers = dispatchers;
+  }
+
+  /** `earlier` is the other run of a comparison. */
+  async answer(
+    question: TraceQuestion,
+    { run, earlier }: { run: TracedRun; earlier?: TracedRun },
+    signal?: AbortSignal,
+  ): Promise<TraceAnswer> {
+    const indexed = await this.#index(run.files, signal);
+    using trace = new Trace(indexed, run.files, run.code, signal);
+    using other = earlier &&
+      new Trace(await this.#index(earlier.files, signal), earlier.files, earlier.code, signal);
+    const findings = await this.#find(question, trace, other ?? trace, run);
+    const files = [...run.files, ...earlier?.files ?? []];
+    const isPartial = indexed.index.isFull || files.some(({ ending }) => ending !== "complete");
+    return { findings, isPartial, editedFiles: trace.editedFiles };
+  }
+
+  #find(
+    question: TraceQuestion,
+    trace: Trace,
+    earlier: Trace,
+    run: TracedRun,
+  ): Promise<TraceFindings> {
+    switch (question.kind) {
+      case "story":
+        return story(trace);
+      case "track":
+        return track(trace, question.subject, run.texts);
+      case "writes":
+        return writes(trace, question.subject);
+      case "calls":
+        return calls(trace, question.subject);
+      case "hook":
+        return hook(trace, question.subject, this.#dispatchers);
+      case "call":
+        return viewCall(trace, question.number);
+      case "compare":
+        return compare(earlier, trace, [question.earlierRun, run.number]);
+    }
+  }
+
+  /** The trace of a paused script grows, and is then indexed anew. */
+  async #index(
+    files: readonly TraceFile[],
+    signal: AbortSignal | undefined,
+  ): Promise<IndexedTrace> {
+    const key = files.map(({ path, definitions }) => {
+      using file = openTrace(path);
+      return `${path} ${file.statSync().size} ${definitions.size}`;
+    }).join("\n");
+    const indexed = this.#indexes.get(key) ?? await indexTrace(files, signal);
+    this.#indexes.delete(key);
+    this.#indexes.set(key, indexed);
+    for (const old of [...this.#indexes.keys()].slice(0, -INDEXES_KEPT)) this.#indexes.delete(old);
+    return indexed;
+  }
+}

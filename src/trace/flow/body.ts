@@ -1,0 +1,117 @@
+import { toBytes } from "../../bytes.ts";
+import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
+import {
+  type Routine,
+  routineBetween,
+  routinesIn,
+  type RoutineStatement,
+} from "../../php/source/routines.ts";
+import type { Place } from "../../project/place.ts";
+import type { Assignment, BodyEvent, Trace } from "../reader/trace.ts";
+
+/** Of a longer body, the latest events are kept. */
+const MAX_EVENTS = 5000;
+
+/** One call up to some point: its source, and what its own statements had done by then. */
+export interface Body {
+  readonly frame: number;
+  readonly file: Omit<Place, "line">;
+  readonly routine: Routine;
+  /** The point, as an offset in the trace. */
+  readonly before: number;
+  readonly events: readonly BodyEvent[];
+  /** False when the earliest events were dropped. */
+  readonly isWhole: boolean;
+}
+
+export function offsetOfEvent(trace: Trace, event: BodyEvent): number {
+  return typeof event === "number" ? trace.start(event) : event.offset;
+}
+
+export function lineOfEvent(trace: Trace, event: BodyEvent): number {
+  return typeof event === "number" ? trace.line(event) : event.line;
+}
+
+export function isAssignment(event: BodyEvent): event is Assignment {
+  return typeof event !== "number";
+}
+
+export function latestEvents(trace: Trace, frame: number, before: number): BodyEvent[] {
+  let events: BodyEvent[] = [];
+  for (const event of trace.body(frame, before)) {
+    if (events.push(event) === 2 * MAX_EVENTS) events = events.slice(MAX_EVENTS);
+  }
+  return events.slice(-MAX_EVENTS);
+}
+
+/** Undefined when the callee has no source on the host. */
+export async function bodyOf(
+  trace: Trace,
+  frame: number,
+  before = trace.end(frame),
+): Promise<Body | undefined> {
+  await trace.giveWay();
+  const file = trace.home(frame);
+  const routine = await routineOf(trace, frame);
+  if (!file || !routine) return undefined;
+  const events = latestEvents(trace, frame, before);
+  return { frame, file, routine, before, events, isWhole: events.length < MAX_EVENTS };
+}
+
+/** The same call at an earlier point. */
+export function rewound(trace: Trace, body: Body, before: number): Body {
+  const events = body.events.filter((event) => offsetOfEvent(trace, event) < before);
+  return { ...body, before, events };
+}
+
+export async function routineOf(trace: Trace, frame: number): Promise<Routine | undefined> {
+  const { kind, definition, seenAt, shortName } = trace.callee(frame);
+  const source = trace.source((definition ?? seenAt)?.file ?? "");
+  if (!source || kind === "builtin" || kind === "eval") return undefined;
+  if (kind !== "function") return (await routinesIn(source))[0];
+  const isClosure = shortName === "{closure}";
+  const isAnonymous = trace.callee(frame).name.startsWith("{anonymous");
+  if (definition && !isClosure && !isAnonymous) return routineBetween(source, definition);
+  const functions = (await routinesIn(source)).slice(1).filter((routine) =>
+    routine.isClosure === isClosure
+  );
+  if (definition && isClosure) {
+    const fitting = functions.filter(({ line, endLine }) =>
+      line === definition.line && endLine >= definition.endLine
+    );
+    // Two closures on one line have the same name.
+    return fitting.length === 1 ? fitting[0] : undefined;
+  }
+  const line = seenAt?.line ?? 0;
+  return functions.findLast((routine) => routine.line <= line && line <= routine.endLine);
+}
+
+export function spans({ line, endLine }: RoutineStatement, at: number): boolean {
+  return line <= at && at <= endLine;
+}
+
+/** The statement that caused an event. Of several on its line, the one that names the event wins. */
+export function statementOf(
+  trace: Trace,
+  { statements }: Routine,
+  event: BodyEvent,
+): RoutineStatement | undefined {
+  const onLine = statements.filter((statement) => spans(statement, lineOfEvent(trace, event)));
+  if (onLine.length < 2) return onLine[0];
+  const name = isAssignment(event) ? "" : calledName(trace, event);
+  const isNamed = ({ reads, targets }: RoutineStatement): boolean =>
+    isAssignment(event)
+      ? targets.some(({ code }) => event.target.startsWith(code.replace(/\[.*/s, "")))
+      : reads.flatMap(inOrderOfEvaluation).some((part) =>
+        part.kind === "call" && toBytes(part.name) === name
+      );
+  return onLine.find(isNamed) ??
+    onLine.find(({ reads }) => reads.some(({ kind }) => kind !== "literal"));
+}
+
+/** The name that the source uses for a call, which for `__call` is its first argument. */
+export function calledName(trace: Trace, call: number): string {
+  const { shortName } = trace.callee(call);
+  const magic = shortName.startsWith("__call") ? trace.argument(call, 0) : undefined;
+  return magic?.kind === "string" ? magic.bytes.toLowerCase() : toBytes(shortName);
+}

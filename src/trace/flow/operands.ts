@@ -1,0 +1,193 @@
+import { type Bytes, toBytes } from "../../bytes.ts";
+import {
+  type CallExpression,
+  type Expression,
+  inOrderOfEvaluation,
+  type MemberExpression,
+} from "../../php/source/expressions.ts";
+import type { RoutineStatement } from "../../php/source/routines.ts";
+import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
+import { parseTarget } from "../reader/rows.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
+import { type Body, calledName, isAssignment, lineOfEvent, spans } from "./body.ts";
+
+/** A variable with keys below it. A key that is not known is `undefined`. */
+export interface AccessPath {
+  readonly root: string;
+  readonly keys: readonly (Bytes | undefined)[];
+}
+
+/** A value, with the point at which the trace recorded it. */
+export interface KnownValue {
+  readonly value: Value;
+  /** Set for a property that was read from its object's value at this offset, and may be newer. */
+  readonly asOf?: number;
+}
+
+const READERS = new Set(["__get", "offsetget"]);
+
+export function keyText(value: Value | undefined): Bytes | undefined {
+  if (value?.kind === "string") return value.bytes;
+  return value?.kind === "scalar" ? value.text : undefined;
+}
+
+export function pathOfWrite({ target }: Assignment): AccessPath {
+  const { root, keys } = parseTarget(toBytes(target));
+  return { root, keys: keys.map(({ name }) => name) };
+}
+
+/** One of the two may lie in the other. */
+export function overlaps(a: AccessPath, b: AccessPath): boolean {
+  return a.root === b.root &&
+    a.keys.every((key, at) => key === undefined || (b.keys[at] ?? key) === key);
+}
+
+/** What the parts of one statement were worth, the last time that it ran before the body's point. */
+export class Operands {
+  readonly body: Body;
+  readonly statement: RoutineStatement;
+  readonly #trace: Trace;
+  readonly #calls = new Map<Expression, number>();
+  readonly #passed = new Map<Expression, Value>();
+
+  /** `pending` is a call of the statement that starts at the body's point. */
+  constructor(trace: Trace, body: Body, statement: RoutineStatement, pending?: number) {
+    this.#trace = trace;
+    this.body = body;
+    this.statement = statement;
+    const from = body.events.findLastIndex((event) => !spans(statement, lineOfEvent(trace, event)));
+    const made = body.events.slice(from + 1).filter((event) => typeof event === "number");
+    let parts = statement.reads.flatMap(inOrderOfEvaluation);
+    if (pending !== undefined) {
+      const name = calledName(trace, pending);
+      const fitting = parts.filter((part) => this.#isCallOf(part, pending));
+      const earlier = made.filter((call) => calledName(trace, call) === name).length;
+      const part = fitting[earlier % fitting.length];
+      parts = parts.slice(0, part ? parts.indexOf(part) : parts.length);
+      if (part) this.#bind(part, pending);
+    }
+    let left = made.slice(-200);
+    for (const part of parts.reverse()) {
+      const at = left.findLastIndex((call) => this.#isCallOf(part, call));
+      if (at < 0) continue;
+      this.#bind(part, left[at] ?? 0);
+      left = left.slice(0, at);
+    }
+  }
+
+  /** The call that a part made: its own, or that of `__get` or `offsetGet`. */
+  callOf(expression: Expression): number | undefined {
+    return this.#calls.get(expression);
+  }
+
+  expressionOf(call: number): CallExpression | undefined {
+    const [expression] = [...this.#calls].find(([, made]) => made === call) ?? [];
+    return expression?.kind === "call" ? expression : undefined;
+  }
+
+  valueOf(expression: Expression): KnownValue | undefined {
+    const call = this.#calls.get(expression);
+    const isNew = expression.kind === "call" && expression.name === "__construct";
+    const value = this.#passed.get(expression) ??
+      (call && !isNew ? this.#trace.result(call) : undefined) ??
+      (expression.kind === "literal" ? expression.value : undefined);
+    if (value) return { value };
+    const path = call ? undefined : this.pathOf(expression);
+    return path && this.#valueAt(path);
+  }
+
+  pathOf(expression: Expression): AccessPath | undefined {
+    if (expression.kind === "variable") return { root: toBytes(expression.name), keys: [] };
+    if (expression.kind !== "member" || this.#calls.has(expression)) return undefined;
+    const above = this.pathOf(expression.of);
+    if (above?.root === "$GLOBALS" && above.keys.length === 0) {
+      return { root: `$${this.keyOf(expression)}`, keys: [] };
+    }
+    return above && { root: above.root, keys: [...above.keys, this.keyOf(expression)] };
+  }
+
+  keyOf({ key }: MemberExpression): Bytes | undefined {
+    return key && keyText(this.valueOf(key)?.value);
+  }
+
+  /** The assignments that made the value at `path`, latest first, back to one that replaced it all. */
+  writesTo(path: AccessPath): Assignment[] {
+    const writes: Assignment[] = [];
+    for (const event of this.body.events.toReversed()) {
+      if (!isAssignment(event) || !toBytes(event.target).startsWith(path.root)) continue;
+      const written = pathOfWrite(event);
+      if (!overlaps(written, path)) continue;
+      writes.push(event);
+      const covers = written.keys.every((key, at) => key !== undefined && key === path.keys[at]);
+      if (covers && event.operator.startsWith("=")) break;
+    }
+    return writes;
+  }
+
+  /** The `foreach`, `unset` or call by reference that may have changed a variable after `write`. */
+  alteredBy(root: string, write: Assignment | undefined): RoutineStatement | undefined {
+    return this.body.routine.statements.findLast((other) =>
+      other !== this.statement && other.line <= this.statement.line &&
+      other.line > (write?.line ?? 0) &&
+      other.alters.some((name) => toBytes(name) === root)
+    );
+  }
+
+  parameterPosition(root: string): number {
+    return this.body.routine.parameters.findIndex(({ name }) => toBytes(name) === root);
+  }
+
+  #valueAt(path: AccessPath): KnownValue | undefined {
+    const [write] = this.writesTo(path);
+    if (this.alteredBy(path.root, write)) return undefined;
+    const depth = write ? pathOfWrite(write).keys.length : 0;
+    let value: Value | undefined;
+    if (write) {
+      const isWhole = write.operator === "=" && depth <= path.keys.length &&
+        !pathOfWrite(write).keys.includes(undefined) && !path.keys.includes(undefined);
+      value = isWhole ? parseTracedValue(write.traced) : undefined;
+    } else if (this.body.isWhole) {
+      const position = this.parameterPosition(path.root);
+      const isPlain = this.body.routine.parameters[position]?.isVariadic === false;
+      value = isPlain ? this.#trace.argument(this.body.frame, position) : undefined;
+    }
+    let asOf: number | undefined;
+    const recordedAt = write?.offset ?? this.#trace.start(this.body.frame);
+    // Any method that ran since may have written to `$this`.
+    if (path.root === "$this" || path.root.startsWith("self::")) asOf = recordedAt;
+    for (const key of path.keys.slice(depth)) {
+      if (value?.kind === "object") asOf = recordedAt;
+      value = key === undefined ? undefined : entryNamed(entriesIn(value), key)?.value;
+    }
+    return value && { value, asOf };
+  }
+
+  #isCallOf(part: Expression, call: number): boolean {
+    const { shortName, kind } = this.#trace.callee(call);
+    if (part.kind === "member") {
+      if (!READERS.has(shortName) || part.isProperty !== (shortName === "__get")) return false;
+      const key = part.key?.kind === "literal" ? keyText(part.key.value) : undefined;
+      return key === undefined || key === keyText(this.#trace.argument(call, 0));
+    }
+    if (part.kind !== "call") return false;
+    // PHP compiles `call_user_func` away where no namespace could redefine it.
+    const isDynamic = part.name === "" || part.name.startsWith("call_user_func");
+    if (isDynamic && kind !== "include" && !/load|^__/.test(shortName.replace("__invoke", ""))) {
+      return true;
+    }
+    return toBytes(part.name) === calledName(this.#trace, call);
+  }
+
+  #bind(part: Expression, call: number): void {
+    this.#calls.set(part, call);
+    if (part.kind !== "call" || !part.isPositional) return;
+    const { shortName } = this.#trace.callee(call);
+    if (part.name !== shortName && part.name !== "") return;
+    const values = this.#trace.arguments(call);
+    for (const [position, argument] of part.args.entries()) {
+      const value = values[position];
+      if (value) this.#passed.set(argument, value);
+    }
+  }
+}

@@ -1,0 +1,108 @@
+/** A trace has no row for `return`. The source and the call's last events often settle it. */
+
+import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
+import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { Value } from "../../php/value.ts";
+import type { TracedCall } from "../answers/calls.ts";
+import { describeCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { type Body, bodyOf, lineOfEvent, statementOf } from "./body.ts";
+import { keyText, Operands } from "./operands.ts";
+
+/** PHP compiles these to opcodes, so they may run and leave no row. */
+export const UNTRACED =
+  /^(is_\w+|count|sizeof|strlen|in_array|array_key_exists|array_slice|defined|get_class|get_called_class|gettype|func_\w+|(int|float|str|bool)val|chr|ord|sprintf|__construct)$/;
+
+function surelyCalls(expression: Expression): boolean {
+  const parts = inOrderOfEvaluation(expression);
+  const mayBeSkipped = parts.some(({ kind }) => kind === "choice" || kind === "operation");
+  return !mayBeSkipped && parts.some((part) => part.kind === "call" && !UNTRACED.test(part.name));
+}
+
+function leavesRow({ kind, reads, targets }: RoutineStatement): boolean {
+  return (kind === "other" && targets.length > 0) || reads.some(surelyCalls);
+}
+
+/** The statements that must have run if `statement` did, as far as they stand before it. */
+function before(body: Body, statement: RoutineStatement): RoutineStatement[] {
+  const { statements } = body.routine;
+  const { parent, isInElse } = statement;
+  // The cases of a switch share its head, and do not run one after the other.
+  const siblings = parent?.code.startsWith("switch") ? [] : statements
+    .slice(0, statements.indexOf(statement))
+    .filter((other) => other.parent === parent && other.isInElse === isInElse);
+  return parent ? [...before(body, parent), parent, ...siblings] : siblings;
+}
+
+function isInLoop({ parent }: RoutineStatement): boolean {
+  return parent !== undefined && (/^(for|while)/.test(parent.code) || isInLoop(parent));
+}
+
+function isSameScalar(a: Value, b: Value): boolean {
+  const [first, second] = [keyText(a), keyText(b)];
+  if (first === undefined || second === undefined) return a.kind === b.kind;
+  // A declared return type converts numbers and strings.
+  return first === second || Number(first) === Number(second);
+}
+
+/** The `return` statements by which the call may have ended. */
+export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
+  const returns = body.routine.statements.filter(({ kind }) => kind === "return");
+  const last = body.events.at(-1);
+  const lastRun = last === undefined ? undefined : statementOf(trace, body.routine, last);
+  if (lastRun?.kind === "return") return [lastRun];
+  const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
+  const result = trace.result(body.frame);
+  return returns.filter((statement) => {
+    if (statement.line < lastLine && !isInLoop(statement) || leavesRow(statement)) return false;
+    const needed = before(body, statement);
+    if (needed.some((other) => other.line > lastLine && leavesRow(other))) return false;
+    const [read] = statement.reads;
+    const known = read && new Operands(trace, body, statement).valueOf(read);
+    if (!result || !read) return true;
+    if (read.kind === "array") return result.kind === "array";
+    return !known || known.asOf !== undefined || isSameScalar(known.value, result);
+  });
+}
+
+/** The result of a call whose caller ignored it, if only one is possible. */
+async function inferResult(trace: Trace, call: number): Promise<Value | undefined> {
+  const body = await bodyOf(trace, call);
+  if (!body || body.routine.isGenerator || mayHaveAborted(trace, body)) return undefined;
+  const returns = possibleReturns(trace, body);
+  const last = body.routine.statements.at(-1);
+  const lastEvent = body.events.at(-1);
+  const isSettled = lastEvent !== undefined &&
+    statementOf(trace, body.routine, lastEvent)?.kind === "return";
+  // Without a final `return`, the call may also have run off its end.
+  if (!isSettled && (last?.kind !== "return" || last.parent)) return undefined;
+  const values = returns.map((statement) => {
+    const [read] = statement.reads;
+    const known = read && new Operands(trace, body, statement).valueOf(read);
+    return known?.asOf === undefined ? known?.value : undefined;
+  });
+  const [first] = values;
+  const isAgreed = first && first.kind !== "unset" &&
+    values.every((value) =>
+      value === first || value?.kind === "scalar" && isSameScalar(value, first)
+    );
+  return isAgreed ? first : undefined;
+}
+
+/** A throw leaves no row either, and no result where the caller ignores it. */
+function mayHaveAborted(trace: Trace, { events, routine }: Body): boolean {
+  const last = events.at(-1);
+  if (last === undefined) return false;
+  if (statementOf(trace, routine, last)?.kind === "throw") return true;
+  return typeof last === "number" && trace.result(last)?.kind === "unset";
+}
+
+/** A call with its result, also where that has to be inferred. */
+export async function describeWithResult(trace: Trace, call: number): Promise<TracedCall> {
+  const described = describeCall(trace, call);
+  if (described.result || described.isAborted || trace.callee(call).kind !== "function") {
+    return described;
+  }
+  const result = await inferResult(trace, call);
+  return result ? { ...described, result, isResultInferred: true } : described;
+}

@@ -1,0 +1,164 @@
+/** One call as its source, with what each line was worth. */
+
+import { Failure } from "../../failure.ts";
+import type { Value } from "../../php/value.ts";
+import type { CallViewAnswer, LineValue, ViewedLine } from "../answers/call-view.ts";
+import {
+  type Body,
+  bodyOf,
+  isAssignment,
+  lineOfEvent,
+  offsetOfEvent,
+  rewound,
+  statementOf,
+} from "../flow/body.ts";
+import { describeWithResult, possibleReturns } from "../flow/returns.ts";
+import type { Callee } from "../reader/call-index.ts";
+import { describeCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
+import { valuesOfStatement } from "../track/explain-statement.ts";
+import { Searches } from "../track/leads.ts";
+import { autoloadersOf, projectCallsBelow } from "./own-calls.ts";
+
+const MAX_VALUES = 8;
+const MAX_CALLERS = 3;
+const MAX_CALLBACKS = 8;
+const MAX_LINES = 2000;
+const MAX_STATEMENTS_READ = 40;
+
+type GrowingValue = Omit<LineValue, "count" | "values"> & { count: number; values: Value[] };
+type ValuesByLine = Map<number, Map<string, GrowingValue>>;
+
+export async function viewCall(trace: Trace, number: number): Promise<CallViewAnswer> {
+  if (number > trace.count) {
+    throw new Failure(`There is no call ${number}: this trace has ${trace.count} calls.`);
+  }
+  const autoloaders = autoloadersOf(trace);
+  const body = await bodyOf(trace, number);
+  const byLine = await recordedValues(trace, number, autoloaders, body !== undefined);
+  if (body) await addOperands(trace, body, byLine);
+  const [caller = 0, ...above] = [...trace.stack(number)].slice(1);
+  const callers = [caller, ...above.filter((frame) => trace.isProject(frame))]
+    .filter((frame) => frame > 0).slice(0, MAX_CALLERS);
+  const callbacks = projectCallsBelow(trace, number, autoloaders)
+    .filter((call) => trace.parent(call) !== number && trace.callee(call).kind === "function");
+  const firsts = new Map<Callee, number>();
+  for (const call of callbacks) {
+    if (!firsts.has(trace.callee(call))) firsts.set(trace.callee(call), call);
+    if (firsts.size === MAX_CALLBACKS) break;
+  }
+  return {
+    kind: "call",
+    call: await describeWithResult(trace, number),
+    parameters: body?.routine.parameters.map(({ name }) => name) ?? [],
+    file: trace.home(number),
+    lines: linesOf(trace, body, byLine),
+    callers: callers.map((frame) => describeCall(trace, frame)),
+    callbacks: [...firsts.values()].map((call) => describeCall(trace, call)),
+  };
+}
+
+function note(
+  byLine: ValuesByLine,
+  line: number,
+  start: () => Omit<LineValue, "count" | "values">,
+  key: string,
+  read: () => Value | undefined,
+): void {
+  const onLine = byLine.get(line) ?? new Map<string, GrowingValue>();
+  const entry = onLine.get(key) ?? { ...start(), count: 0, values: [] };
+  byLine.set(line, onLine.set(key, entry));
+  entry.count++;
+  const value = read();
+  if (value) entry.values[Math.min(entry.values.length, MAX_VALUES - 1)] = value;
+}
+
+async function recordedValues(
+  trace: Trace,
+  frame: number,
+  autoloaders: ReadonlySet<Callee>,
+  hasSource: boolean,
+): Promise<ValuesByLine> {
+  const byLine: ValuesByLine = new Map();
+  let count = 0;
+  for (const event of trace.body(frame)) {
+    if (++count % 500 === 0) await trace.giveWay();
+    const line = lineOfEvent(trace, event);
+    if (isAssignment(event)) {
+      const { target, operator, traced } = event;
+      const label = `${target} ${operator}`;
+      // A loop that fills an array writes to another key in each turn.
+      const isCrowded = (byLine.get(line)?.size ?? 0) > MAX_VALUES && !byLine.get(line)?.has(label);
+      const shown = isCrowded ? `${target.replace(/\[.*/s, "[…]")} ${operator}` : label;
+      const read = (): Value | undefined => traced === "" ? undefined : parseTracedValue(traced);
+      note(byLine, line, () => ({ kind: "write", label: shown }), shown, read);
+    } else if (!autoloaders.has(trace.callee(event))) {
+      const { kind, name, shortName } = trace.callee(event);
+      const start = (): Omit<LineValue, "count" | "values"> => ({
+        kind: "call",
+        label: magic?.kind === "string"
+          ? `${/get$/.test(shortName) ? "->" : ""}${magic.bytes}`
+          : name,
+        call: kind === "builtin" && trace.after(event) === event + 1 ? undefined : event,
+        args: hasSource ? undefined : trace.arguments(event),
+      });
+      const magic = /^__(get|call)/.test(shortName) ? trace.argument(event, 0) : undefined;
+      const key = `${name} ${magic?.kind === "string" && magic.bytes}`;
+      note(byLine, line, start, key, () => trace.result(event));
+    }
+  }
+  return byLine;
+}
+
+/** A trace has no rows for conditions, loops and operators, but their operands are often known. */
+async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Promise<void> {
+  const searches = new Searches(trace, []);
+  const { statements } = body.routine;
+  const [exit, otherExit] = possibleReturns(trace, body);
+  const ran = new Set(body.events.map((event) => statementOf(trace, body.routine, event)));
+  if (!otherExit) ran.add(exit);
+  for (const statement of [...ran]) {
+    for (let above = statement?.parent; above; above = above.parent) ran.add(above);
+  }
+  const lastLine = Math.max(0, ...[...ran].map((statement) => statement?.line ?? 0));
+  const wasReached = ({ parent, line }: typeof statements[number]): boolean =>
+    !parent && line < lastLine;
+  const read = statements.filter((statement) => ran.has(statement) || wasReached(statement));
+  const told = new Set(body.routine.parameters.map(({ name }) => name));
+  for (const statement of read.slice(0, MAX_STATEMENTS_READ)) {
+    // An assignment's own row comes after its operands were read.
+    const own = body.events.findLast((event) =>
+      isAssignment(event) && statementOf(trace, body.routine, event) === statement
+    );
+    const then = own === undefined ? body : rewound(trace, body, offsetOfEvent(trace, own));
+    const { operands } = await valuesOfStatement(searches, { body: then }, statement);
+    for (const { code, value } of operands) {
+      const isShownElsewhere = code.endsWith(")") || told.has(code) || /^\$\w+$/.test(code);
+      const isMagic = byLine.get(statement.line)?.values().some(({ label }) =>
+        code.endsWith(label)
+      );
+      if (isShownElsewhere || isMagic || statement.parent?.kind === "foreach") continue;
+      told.add(code);
+      note(byLine, statement.line, () => ({ kind: "operand", label: code }), code, () => value);
+    }
+  }
+}
+
+function linesOf(trace: Trace, body: Body | undefined, byLine: ValuesByLine): ViewedLine[] {
+  const source = body && trace.source(body.file.path);
+  const returns = body ? possibleReturns(trace, body) : [];
+  const numbers = body && source
+    ? source.range(body.routine.line, body.routine.endLine).map(({ number }) => number)
+    : [...byLine.keys()].sort((a, b) => a - b);
+  const isAborted = body && trace.result(body.frame)?.kind === "unset";
+  const hasResult = body && trace.result(body.frame) !== undefined;
+  return numbers.filter((number, index) => index < MAX_LINES || byLine.has(number)).map((
+    number,
+  ) => ({
+    number,
+    code: source?.line(number),
+    values: [...byLine.get(number)?.values() ?? []],
+    isExit: hasResult === true && !isAborted && returns.length === 1 && returns[0]?.line === number,
+  }));
+}

@@ -1,0 +1,80 @@
+/** Calls from project code that failed, and said so only by their result. */
+
+import { isCompound, textOf, type Value } from "../../php/value.ts";
+import type { SilentFailure } from "../answers/story.ts";
+import { describeWithResult } from "../flow/returns.ts";
+import { describeCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+
+/** The built-ins for which `false` is a failure, and not an answer. */
+const FAILS_WITH_FALSE = new RegExp(
+  `^(${
+    [
+      "file(_get_contents|_put_contents|size|mtime)?|f(open|write|putcsv|lock)|readfile|realpath",
+      "mkdir|rmdir|unlink|rename|copy|touch|chmod|opendir|scandir|tempnam|move_uploaded_file",
+      "json_encode|unserialize|base64_decode|hex2bin|iconv\\w*|mb_convert_encoding|gz\\w+|parse_(url|ini_\\w+)",
+      "preg_(match(_all)?|split|grep)|simplexml_load_\\w+|DOMDocument::(load|save)\\w*|ZipArchive::\\w+",
+      "strtotime|mktime|date_create\\w*|DateTime(Immutable)?::(createFromFormat|modify)|\\w+Formatter::(format|parse)\\w*",
+      "curl_exec|fsockopen|stream_socket_client|(mb_send_)?mail|set(raw)?cookie|session_start|ini_set|setlocale",
+      "openssl_(en|de)crypt|openssl_sign|image(createfrom\\w+|jpeg|png|webp)|getimagesize|apcu_(store|add)",
+      "PDO::(query|exec|prepare|commit)|PDOStatement::execute|pg_(connect|query\\w*|execute)|SQLite3::(query|exec|prepare)",
+      "mysqli(_|::)(query|prepare|(real_)?connect|commit)|mysqli_stmt(_|::)execute",
+    ].join("|")
+  })$`,
+);
+const FAILS_WITH_NULL = /^(json_decode|preg_replace(_callback(_array)?)?|preg_filter|shell_exec)$/;
+/** Vendor functions that are told to do something, so that `false` says that they did not. */
+const COMMANDS =
+  /(^|_)(save|update|insert|delete|remove|create|store|put|write|send|mail|query|replace|commit|move|copy|upload|schedule|unschedule|register|attempt)/;
+/** For these, 0 is the number of rows, or the id of what was not made. */
+const COUNTS =
+  /^(update|delete|increment|decrement|executestatement|\w*insert_\w+|\w*update_post)$/;
+const ERROR_CLASS = /Error$/;
+const MAX_EXAMINED = 5000;
+const MAX_INFERRED = 100;
+
+function isFailure(trace: Trace, call: number, result: Value | undefined): boolean {
+  const { kind, name, shortName } = trace.callee(call);
+  if (result && isCompound(result)) return ERROR_CLASS.test(result.className);
+  const text = result?.kind === "scalar" ? result.text : undefined;
+  if (kind !== "builtin") {
+    return text === "false" && COMMANDS.test(shortName) || text === "0" && COUNTS.test(shortName);
+  }
+  if (/^(b:0;|null)$/.test(textOf(trace.argument(call, 0)) ?? "")) return false;
+  return text === (FAILS_WITH_NULL.test(name) ? "null" : "false");
+}
+
+/** The error object that a call made as its last act, which it then most likely returned. */
+function errorMadeLast(trace: Trace, call: number): number | undefined {
+  const last = [...trace.children(call)].at(-1);
+  const [className = "", method] = last === undefined ? [] : trace.callee(last).name.split("::");
+  return method === "__construct" && ERROR_CLASS.test(className) ? last : undefined;
+}
+
+export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
+  const candidates = trace.callsOf((callee) =>
+    callee.kind === "builtin"
+      ? FAILS_WITH_FALSE.test(callee.name) || FAILS_WITH_NULL.test(callee.name)
+      : callee.kind === "function" && !trace.isProjectCallee(callee)
+  );
+  const bySite = new Map<string, SilentFailure>();
+  const left = { examined: MAX_EXAMINED, inferred: MAX_INFERRED };
+  for (const number of candidates) {
+    if (!trace.isFromProject(number)) continue;
+    const traced = trace.tracedResult(number);
+    const isCommand = traced === undefined && COMMANDS.test(trace.callee(number).shortName);
+    if (!isCommand && !/^(FALSE|NULL|0|class \S*Error .*)$/.test(traced ?? "")) continue;
+    if (left.examined-- <= 0) break;
+    await trace.giveWay();
+    const call = isCommand && left.inferred-- > 0
+      ? await describeWithResult(trace, number)
+      : describeCall(trace, number);
+    const made = isCommand && !call.result ? errorMadeLast(trace, number) : undefined;
+    if (!made && !isFailure(trace, number, call.result)) continue;
+    const site = `${call.name} ${call.place.line} ${call.place.path}`;
+    const known = bySite.get(site) ??
+      { call, count: 0, error: made === undefined ? undefined : describeCall(trace, made) };
+    bySite.set(site, { ...known, count: known.count + 1 });
+  }
+  return [...bySite.values()];
+}

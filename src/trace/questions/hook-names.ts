@@ -1,0 +1,83 @@
+/** The names of hooks and of their callbacks, as the arguments in a trace give them. */
+
+import { entriesIn, textOf, type Value } from "../../php/value.ts";
+import type { HookDispatcher } from "../../project/dispatcher.ts";
+import type { Callee } from "../reader/call-index.ts";
+import type { Trace } from "../reader/trace.ts";
+
+/** The text on which a dispatcher's patterns are tried. */
+export function signatureOf({ name, definition }: Callee): string {
+  return name.endsWith("{closure}") ? `{closure} ${definition?.file}` : name;
+}
+
+export function callsMatching(trace: Trace, pattern: RegExp | undefined): Generator<number> {
+  return trace.callsOf((callee) => pattern?.test(signatureOf(callee)) === true);
+}
+
+function nameIn(value: Value | undefined): string | undefined {
+  return value?.kind === "object" ? value.className : textOf(value);
+}
+
+/** All that names a firing: its name, and then the class of its event. */
+export function namesOfFiring(trace: Trace, call: number, dispatcher: HookDispatcher): string[] {
+  if (dispatcher.kind === "middleware") return ["middleware"];
+  const traced = trace.tracedArguments(call);
+  return dispatcher.nameAt.flatMap((position) => {
+    // Thousands of hooks fire, so an object is not parsed for its class alone.
+    const className = /^class (\S+) /.exec(traced[position] ?? "")?.[1];
+    return className ??
+      (traced[position]?.startsWith("'") && nameIn(trace.argument(call, position)) || []);
+  });
+}
+
+/** A class may be given without its namespace, and Laravel's `eloquent.saving: App\Order` in part. */
+export function isHookNamed(name: string, wanted: string): boolean {
+  const [whole, part] = [
+    name.toLowerCase(),
+    wanted.toLowerCase().replace(/\\+/g, "\\").replace(/^\\/, ""),
+  ];
+  return whole === part || whole.endsWith(`\\${part}`) && !whole.includes(": ") ||
+    whole.startsWith(`${part}: `);
+}
+
+/** `Class::method`, a function, `::method` for a lazy service, or `{closure}`. */
+export function nameOfCallback(value: Value | undefined): string | undefined {
+  const [owner, method] = entriesIn(value).map((entry) => nameIn(entry.value));
+  if (value?.kind === "array") {
+    return `${owner === "Closure" ? "" : owner ?? ""}::${method ?? "__invoke"}`;
+  }
+  const name = nameIn(value);
+  return name === "Closure" ? "{closure}" : name?.replace("@", "::").replace(/^\\/, "");
+}
+
+/** `callback` may be the function that the call at `registration` added under `name`. */
+export function mayBeCallback(
+  trace: Trace,
+  name: string,
+  registration: number,
+  callback: Callee,
+): boolean {
+  if (name === "{closure}") {
+    const { path, line } = trace.site(registration);
+    const { file, line: from = 0, endLine = 0 } = callback.definition ?? {};
+    const isInline = file === path && from - 2 <= line && line <= endLine + 2;
+    // A closure that was made elsewhere cannot be told from another.
+    const hasInline = trace.source(path)?.range(line - 2, line + 2).some(({ text }) =>
+      /\b(function|fn)\b/.test(text)
+    );
+    return isInline || !hasInline;
+  }
+  const [wanted, called] = [name.toLowerCase(), callback.name.toLowerCase()];
+  const [className = "", method] = wanted.split("::");
+  if (called === wanted || method === undefined && called.startsWith(`${className}::`)) return true;
+  if (
+    method !== undefined && callback.shortName !== method &&
+    !callback.shortName.startsWith("__call")
+  ) return false;
+  if (className === "") return true;
+  const parents = trace.files[0]?.parents;
+  for (let owner = name.split("::")[0]; owner; owner = parents?.get(owner)) {
+    if (called.startsWith(`${owner.toLowerCase()}::`)) return true;
+  }
+  return false;
+}

@@ -1,0 +1,211 @@
+import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
+import { routinesIn } from "../../php/source/routines.ts";
+import { entriesIn, textOf } from "../../php/value.ts";
+import type { HookDispatcher, HookRegistrar } from "../../project/dispatcher.ts";
+import { nearest } from "../../suggest.ts";
+import type { HookAnswer, HookFiring, IdleCallback } from "../answers/hook.ts";
+import type { Callee } from "../reader/call-index.ts";
+import { describeCall, describePlace } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { callbacksOf, courseOf, describeCallbacks, type Firing } from "./hook-callbacks.ts";
+import {
+  callsMatching,
+  isHookNamed,
+  mayBeCallback,
+  nameOfCallback,
+  namesOfFiring,
+  signatureOf,
+} from "./hook-names.ts";
+
+const MAX_FIRINGS_READ = 2000;
+const MAX_COURSES = 20;
+const MAX_SIMILAR = 12;
+
+/** A call that added a callback to the hook, or removed one. A removal without a name is of all. */
+interface Registration {
+  readonly call: number;
+  readonly name: string | undefined;
+}
+
+export async function hook(
+  trace: Trace,
+  given: string,
+  dispatchers: readonly HookDispatcher[],
+): Promise<HookAnswer> {
+  const wanted = given.trim();
+  const { firings, others } = await findFirings(trace, wanted, dispatchers);
+  const courses = new Map<string, { firing: Firing; calls: number[]; count: number }>();
+  const ran = new Set<Callee>();
+  for (const firing of firings.slice(0, MAX_FIRINGS_READ)) {
+    await trace.giveWay();
+    const calls = callbacksOf(trace, firing);
+    for (const call of calls) ran.add(trace.callee(call));
+    const course = [firing.name, ...calls.map((call) => courseOf(trace, firing, call))].join("\n");
+    const known = courses.get(course) ?? { firing, calls, count: 0 };
+    courses.set(course, { ...known, count: known.count + 1 });
+  }
+  const names = [wanted, ...new Set(firings.map(({ name }) => name))];
+  const added = await registrations(trace, names, dispatchers.map(({ adds }) => adds), firings);
+  const removed = await registrations(
+    trace,
+    names,
+    dispatchers.map(({ removes }) => removes),
+    firings,
+  );
+  const isAmong = ({ call, name = "" }: Registration, callees: Iterable<Callee>): boolean =>
+    [...callees].some((callee) => mayBeCallback(trace, name, call, callee));
+  const removalOf = ({ call, name }: Registration): Registration | undefined =>
+    removed.find((removal) =>
+      removal.call > call && (removal.name ?? name) === name &&
+      trace.tracedResult(removal.call) !== "FALSE"
+    );
+
+  const described: HookFiring[] = [];
+  const skippedOnce = new Set<Registration>();
+  for (const { firing, calls, count } of [...courses.values()].slice(0, MAX_COURSES)) {
+    const callbacks = await describeCallbacks(trace, firing, calls);
+    const callees = calls.map((call) => trace.callee(call));
+    const due = !callbacks.at(-1)?.stop
+      ? []
+      : added.filter((each) =>
+        each.call < firing.call && !isAmong(each, callees) &&
+        (removalOf(each)?.call ?? Infinity) > firing.call
+      );
+    for (const each of due) skippedOnce.add(each);
+    const skipped = firing.dispatcher.lists
+      ? listedFor(trace, firing).slice(calls.length)
+      : due.flatMap(({ name }) => name ?? []);
+    const { dispatcher: { kind }, name } = firing;
+    described.push({
+      kind,
+      name,
+      call: describeCall(trace, firing.call),
+      count,
+      callbacks,
+      skipped,
+    });
+  }
+  const isComplete = firings.length <= MAX_FIRINGS_READ;
+  const idle = added.filter((each) => isComplete && !skippedOnce.has(each) && !isAmong(each, ran))
+    .map((each) => describeIdle(trace, each, removalOf(each), firings));
+  return {
+    kind: "hook",
+    name: wanted,
+    count: firings.length,
+    firings: described,
+    idle,
+    similar: firings.length > 0 ? [] : similarHooks(trace, wanted, others),
+  };
+}
+
+async function findFirings(
+  trace: Trace,
+  wanted: string,
+  dispatchers: readonly HookDispatcher[],
+): Promise<{ firings: Firing[]; others: Map<string, Firing> }> {
+  const dispatcherOf = new Map(trace.callees.map((callee) => [
+    callee,
+    dispatchers.find(({ fires }) => fires.test(signatureOf(callee))),
+  ]));
+  const firings: Firing[] = [];
+  const others = new Map<string, Firing>();
+  for (const call of trace.callsOf((callee) => dispatcherOf.get(callee) !== undefined)) {
+    await trace.giveWay();
+    const dispatcher = dispatcherOf.get(trace.callee(call));
+    // A dispatcher that decorates another fires the same event twice.
+    const isRelayed = dispatcher?.passesEvent &&
+      dispatcherOf.get(trace.callee(trace.parent(call))) === dispatcher;
+    if (!dispatcher || isRelayed) continue;
+    const names = namesOfFiring(trace, call, dispatcher);
+    const [name] = names;
+    if (name === undefined) continue;
+    if (dispatcher.lists) names.push(...listedFor(trace, { call, name, dispatcher }));
+    if (names.some((each) => isHookNamed(each, wanted))) firings.push({ call, name, dispatcher });
+    else if (!others.has(name)) others.set(name, { call, name, dispatcher });
+  }
+  return { firings, others };
+}
+
+/** The middleware that a stack was given just before it ran. */
+function listedFor(trace: Trace, { call, dispatcher: { lists } }: Firing): string[] {
+  const listing = [...trace.children(trace.parent(call))]
+    .findLast((other) => other < call && lists?.test(signatureOf(trace.callee(other))));
+  return entriesIn(trace.argument(listing ?? 0, 0)).flatMap(({ value }) =>
+    nameOfCallback(value) ?? []
+  );
+}
+
+async function registrations(
+  trace: Trace,
+  hooks: readonly string[],
+  registrars: readonly (HookRegistrar | undefined)[],
+  firings: readonly Firing[],
+): Promise<Registration[]> {
+  const found: Registration[] = [];
+  for (const registrar of new Set(registrars)) {
+    for (const call of callsMatching(trace, registrar?.function)) {
+      await trace.giveWay();
+      const name = textOf(trace.argument(call, 0));
+      if (!registrar || !name || !hooks.some((each) => isHookNamed(name, each))) continue;
+      const isRelayed = registrar.function.test(signatureOf(trace.callee(trace.parent(call))));
+      // Symfony's debug dispatcher wraps each listener anew whenever it fires.
+      const isOwnDoing = !trace.isFromProject(call) &&
+        firings.some((firing) =>
+          firing.dispatcher.passesEvent && trace.contains(firing.call, call)
+        );
+      if (isRelayed || isOwnDoing) continue;
+      const callback = nameOfCallback(trace.argument(call, registrar.callbackAt));
+      const service = callback?.startsWith("::") ? await lazyService(trace, call) : "";
+      found.push({ call, name: callback && service + callback });
+    }
+  }
+  return found;
+}
+
+/** A compiled container adds a closure that fetches the listener, whose class is its first literal. */
+async function lazyService(trace: Trace, registration: number): Promise<string> {
+  const { path, line } = trace.site(registration);
+  const source = trace.source(path);
+  const closure = source &&
+    (await routinesIn(source)).find((routine) => routine.isClosure && routine.line === line);
+  const [id = ""] = (closure?.statements[0]?.reads ?? []).flatMap(inOrderOfEvaluation)
+    .flatMap((part) =>
+      part.kind === "literal" && part.code.includes("\\") && textOf(part.value) || []
+    );
+  return id;
+}
+
+function describeIdle(
+  trace: Trace,
+  { call, name = "" }: Registration,
+  removal: Registration | undefined,
+  firings: readonly Firing[],
+): IdleCallback {
+  const at = (made: number): ReturnType<typeof describePlace> =>
+    describePlace(trace, trace.site(made), trace.parent(made));
+  const last = firings.at(-1)?.call;
+  const reason = removal
+    ? "removed"
+    : last === undefined
+    ? "unfired"
+    : last < call
+    ? "late"
+    : "unknown";
+  return { ...at(call), name, reason, removedAt: removal && at(removal.call) };
+}
+
+function similarHooks(trace: Trace, wanted: string, fired: ReadonlyMap<string, Firing>): string[] {
+  const names = [...fired.keys()];
+  const meant = nearest(wanted, names);
+  const similar = new Set([
+    ...meant ? [meant] : [],
+    ...names.filter((name) => name.toLowerCase().includes(wanted.toLowerCase())),
+  ]);
+  const isOwn = (firing: Firing): boolean =>
+    trace.isFromProject(firing.call) ||
+    callbacksOf(trace, firing).some((call) => trace.isProject(call));
+  const listed = similar.size > 0
+    ? [...similar]
+    : [...fired.values()].filter(isOwn).map(({ name }) => name);
+  return listed.slice(0, MAX_SIMILAR);
+}

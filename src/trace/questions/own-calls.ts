@@ -1,0 +1,35 @@
+/** Which calls count as the project's own. */
+
+import type { Callee } from "../reader/call-index.ts";
+import type { Trace } from "../reader/trace.ts";
+
+/** An autoloader runs whenever PHP meets a new class, which says nothing of the application. */
+export function autoloadersOf(trace: Trace): Set<Callee> {
+  const sites = [...trace.callsOf(({ name }) => name === "spl_autoload_register")]
+    .map((call) => trace.site(call));
+  const isRegistered = ({ name, definition }: Callee): boolean =>
+    name.endsWith("{closure}") &&
+    sites.some(({ path, line }) =>
+      path === definition?.file && definition.line - 1 <= line && line <= definition.endLine
+    );
+  return new Set(
+    trace.callees.filter((callee) =>
+      callee.kind === "function" &&
+      (/autoload|::loadClass$/i.test(callee.name) || isRegistered(callee))
+    ),
+  );
+}
+
+/** The outermost calls of project functions and files below `call`. */
+export function* projectCallsBelow(
+  trace: Trace,
+  call: number,
+  autoloaders: ReadonlySet<Callee>,
+): Generator<number> {
+  for (let below = call + 1; below < trace.after(call);) {
+    const isSkipped = autoloaders.has(trace.callee(below));
+    const isOwn = !isSkipped && trace.isProject(below);
+    if (isOwn) yield below;
+    below = isOwn || isSkipped ? trace.after(below) : below + 1;
+  }
+}

@@ -1,0 +1,141 @@
+/** The project's own calls as a tree, in which repeats are one node. */
+
+import type { Value } from "../../php/value.ts";
+import type { TracedCall } from "../answers/calls.ts";
+import type { StoryAnswer, StoryNode } from "../answers/story.ts";
+import { describeWithResult } from "../flow/returns.ts";
+import type { Callee } from "../reader/call-index.ts";
+import { describeCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
+import { silentFailures } from "./failures.ts";
+import { autoloadersOf } from "./own-calls.ts";
+
+const MAX_GROUPS = 3000;
+const MAX_DEPTH = 60;
+/** Only so many calls are read in the search for odd ones. */
+const MAX_COMPARED = 50_000;
+const MAX_RESULTS = 6;
+/** Inferring a result parses a file. */
+const MAX_INFERRED = 60;
+
+/** The calls behind one node. */
+interface CallGroup {
+  readonly callee: Callee | undefined;
+  readonly parent: CallGroup | undefined;
+  readonly depth: number;
+  readonly children: Map<string, CallGroup>;
+  readonly calls: number[];
+  count: number;
+}
+
+export async function story(trace: Trace): Promise<StoryAnswer> {
+  const autoloaders = autoloadersOf(trace);
+  const top = newGroup(undefined, undefined);
+  const open: { after: number; group: CallGroup | undefined }[] = [];
+  let [projectCalls, dropped, groups, kept, skipUntil] = [0, 0, 0, 0, 0];
+  const isWanted = (callee: Callee): boolean =>
+    autoloaders.has(callee) || trace.isProjectCallee(callee);
+  for (const call of trace.callsOf(isWanted)) {
+    const callee = trace.callee(call);
+    if (autoloaders.has(callee)) skipUntil = Math.max(skipUntil, trace.after(call));
+    if (call < skipUntil) continue;
+    if (++projectCalls % 1000 === 0) await trace.giveWay();
+    while ((open.at(-1)?.after ?? Infinity) <= call) open.pop();
+    const parent = open.length > 0 ? open.at(-1)?.group : top;
+    const line = trace.isFromProject(call) ? trace.line(call) : 0;
+    const key = `${callee.name} ${callee.definition?.line} ${callee.definition?.file} ${line}`;
+    let group = parent?.children.get(key) ?? recursionOf(parent, callee);
+    if (!group && parent && parent.depth < MAX_DEPTH && groups++ < MAX_GROUPS) {
+      parent.children.set(key, group = newGroup(callee, parent));
+    }
+    open.push({ after: trace.after(call), group });
+    if (!group) dropped++;
+    else if (++group.count <= MAX_RESULTS || kept++ < MAX_COMPARED) group.calls.push(call);
+  }
+  const inferences = { left: MAX_INFERRED };
+  return {
+    kind: "story",
+    calls: trace.count,
+    projectCalls,
+    dropped,
+    roots: await nodesBelow(trace, top, inferences),
+    failures: await silentFailures(trace),
+  };
+}
+
+function newGroup(callee: Callee | undefined, parent: CallGroup | undefined): CallGroup {
+  const depth = (parent?.depth ?? 0) + 1;
+  return { callee, parent, depth, children: new Map(), calls: [], count: 0 };
+}
+
+/** A function that calls itself stays one node. */
+function recursionOf(parent: CallGroup | undefined, callee: Callee): CallGroup | undefined {
+  return parent?.callee === callee ? parent : undefined;
+}
+
+async function nodesBelow(
+  trace: Trace,
+  { children }: CallGroup,
+  inferences: { left: number },
+): Promise<StoryNode[]> {
+  const nodes: StoryNode[] = [];
+  for (const group of children.values()) {
+    await trace.giveWay();
+    const { calls, count } = group;
+    const [first = 0] = calls;
+    const below = await nodesBelow(trace, group, inferences);
+    let call = describeCall(trace, first);
+    // A file that only declares things or returns its settings is no part of the story.
+    if (call.isFile && (below.length === 0 || !isTemplate(trace, first))) {
+      nodes.push(...below);
+      continue;
+    }
+    const isWorthInferring = !call.result && !call.isFile && call.args.length > 0 &&
+      !call.name.endsWith("__construct");
+    if (isWorthInferring && inferences.left-- > 0) call = await describeWithResult(trace, first);
+    const oddNumber = oddOneOut(trace, calls);
+    const odd = oddNumber === undefined ? undefined : describeCall(trace, oddNumber);
+    const own = weightOf(call) + (odd ? 3 : 0);
+    const weights = below.map(({ weight }) => weight);
+    const weight = Math.max(own, ...weights) + Math.log2(1 + weights.length) / 2;
+    nodes.push({ call, count, results: resultsOf(trace, calls), odd, weight, children: below });
+  }
+  return nodes;
+}
+
+/** A file that a function includes, as a view is, and not one that loads the application. */
+function isTemplate(trace: Trace, call: number): boolean {
+  return trace.callee(trace.parent(call)).kind === "function";
+}
+
+/** Plain values tell most, and objects that are only wired together least. */
+function weightOf({ name, args, result, isAborted }: TracedCall): number {
+  if (isAborted) return 6;
+  const tells = (value: Value | undefined): number =>
+    !value || value.kind === "object" ? 0 : value.kind === "array" ? 0.7 : 1;
+  const given = Math.max(0, ...args.map(tells));
+  if (name.endsWith("__construct")) return given / 2;
+  // A getter repeats what its object holds.
+  const isGetter = args.length === 0 && /::(get|is)[A-Z_]/.test(name);
+  return given + (isGetter ? 1 : 2) * tells(result) + (result ? 0.5 : 0);
+}
+
+function resultsOf(trace: Trace, calls: readonly number[]): Value[] {
+  const traced = calls.slice(0, MAX_RESULTS).flatMap((call) => trace.tracedResult(call) ?? []);
+  return new Set(traced).size > 1 ? traced.map(parseTracedValue) : [];
+}
+
+/** What is left of a result without its particular digits and letters. It is not parsed, for speed. */
+function kindOfResult(traced = ""): string {
+  if (/^-?[\d.]+(E|$)/.test(traced)) return String(Math.sign(Number(traced)));
+  return /^(''|'|\[\]|\[|class \S+|.{0,60})/.exec(traced)?.[0] ?? "";
+}
+
+/** The one call among several whose result is of another kind. */
+function oddOneOut(trace: Trace, calls: readonly number[]): number | undefined {
+  if (calls.length < 3) return undefined;
+  const kinds = Map.groupBy(calls, (call) => kindOfResult(trace.tracedResult(call)));
+  const [rarest = []] = [...kinds.values()].sort((a, b) => a.length - b.length);
+  return kinds.size > 1 && rarest.length <= calls.length / 3 ? rarest[0] : undefined;
+}

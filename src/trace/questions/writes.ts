@@ -1,0 +1,129 @@
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
+import { Failure } from "../../failure.ts";
+import { nearest } from "../../suggest.ts";
+import type { ListedWrite, WritesAnswer } from "../answers/lists.ts";
+import { routineOf } from "../flow/body.ts";
+import { describeWrite, leadingCall } from "../reader/describe.ts";
+import { parseTarget } from "../reader/rows.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
+import { escapeAsTraced } from "../reader/values.ts";
+import { regexEscape } from "../track/needle.ts";
+
+/** Of the writes in project code, those that it led to, and the rest, so many each are kept. */
+const MAX_KEPT = 1000;
+const MAX_FUNCTIONS_PARSED = 80;
+
+interface WrittenName {
+  readonly kind: "variable" | "static" | "property" | "key" | "any";
+  readonly word: Bytes;
+}
+
+const FORMS: readonly (readonly [WrittenName["kind"], RegExp])[] = [
+  ["variable", /^\$GLOBALS\[['"](.+)['"]\]$/],
+  ["key", /\[\s*['"]?([^[\]]+?)['"]?\s*\]$/],
+  ["property", /->\$?([^\s>[\]()]+)$/],
+  ["static", /::\$([^\s[\]()]+)$/],
+  ["variable", /^\$([^\s[\]()$]+)$/],
+  ["any", /^([^\s[\]()$]+)$/],
+];
+
+/** Of a longer path only the end counts, since a trace does not say which object is which. */
+function parseName(given: string): WrittenName {
+  for (const [kind, form] of FORMS) {
+    const word = form.exec(given.trim())?.[1];
+    if (word) return { kind, word: toBytes(word) };
+  }
+  throw new Failure(
+    `Cannot look for writes to ${
+      given.slice(0, 80)
+    }. Give a name such as $total, ->status or ['qty'].`,
+  );
+}
+
+function isWriteTo({ kind, word }: WrittenName, { target }: Assignment): boolean {
+  const { root, keys } = parseTarget(toBytes(target));
+  const named = keys.filter(({ name }) => name === word);
+  switch (kind) {
+    case "variable":
+      return root === `$${word}` || root === `self::$${word}`;
+    case "static":
+      return root === `self::$${word}`;
+    case "key":
+      return named.some(({ isProperty }) => !isProperty);
+    case "property":
+      // A model with `__set` keeps its properties in an array.
+      return named.some(({ isProperty }) => isProperty) ||
+        root === "$this" && keys.length === 2 && keys[1]?.name === word;
+    case "any":
+      return root.endsWith(`$${word}`) || named.length > 0;
+  }
+}
+
+export async function writes(trace: Trace, given: string): Promise<WritesAnswer> {
+  const name = parseName(given);
+  const word = regexEscape(escapeAsTraced(name.word));
+  const pattern = new RegExp(
+    `${word}(?:'?\\])?(?:\\[|->|\\$this|\\+\\+|--|\\n| \\S{0,2}=[& ])`,
+    "g",
+  );
+  const kept: Assignment[] = [];
+  const left = [MAX_KEPT, MAX_KEPT, MAX_KEPT];
+  let [count, last]: [number, Assignment | undefined] = [0, undefined];
+  for await (const matches of trace.search(pattern)) {
+    for (const { kind, offset, call } of matches) {
+      const write = kind === "assignment" ? trace.assignment(offset, call) : undefined;
+      if (!write || !isWriteTo(name, write)) continue;
+      [count, last] = [count + 1, write];
+      const area = trace.isProject(call) ? 0 : leadingCall(trace, call) ? 1 : 2;
+      if ((left[area] = (left[area] ?? 0) - 1) >= 0) kept.push(write);
+    }
+  }
+  if (last && kept.at(-1) !== last) kept.push(last);
+  return {
+    kind: "writes",
+    name: given.trim(),
+    count,
+    writes: await describeAll(trace, kept, name),
+    similar: count > 0 ? [] : similarTargets(trace, toText(name.word)),
+  };
+}
+
+async function describeAll(
+  trace: Trace,
+  all: readonly Assignment[],
+  { kind, word }: WrittenName,
+): Promise<ListedWrite[]> {
+  const globals = new Map<unknown, readonly string[]>();
+  const listed: ListedWrite[] = [];
+  for (const write of all) {
+    const callee = trace.callee(write.frame);
+    const mayBeGlobal = (kind === "variable" || kind === "any") && callee.kind === "function";
+    if (mayBeGlobal && !globals.has(callee) && globals.size < MAX_FUNCTIONS_PARSED) {
+      const { file = "", line = 1, endLine = 0 } = callee.definition ?? {};
+      const mentionsGlobal = trace.source(file)?.lines.slice(line - 1, endLine)
+        .some((text) => text.includes("global"));
+      if (mentionsGlobal) globals.set(callee, (await routineOf(trace, write.frame))?.globals ?? []);
+    }
+    const isGlobal = globals.get(callee)?.includes(`$${toText(word)}`) ||
+      write.isIndirect && trace.source(write.file)?.line(write.line).includes("$GLOBALS");
+    const within = callee.kind === "function" ? callee.name : "";
+    listed.push({ ...describeWrite(trace, write), within, isGlobal: isGlobal === true });
+  }
+  return listed;
+}
+
+function similarTargets(trace: Trace, word: string): string[] {
+  const targets = new Map<string, string>();
+  let left = 2000;
+  for (const call of trace.callsOf((callee) => trace.isProjectCallee(callee))) {
+    for (const event of trace.body(call)) {
+      if (left-- <= 0) break;
+      if (typeof event === "number") continue;
+      const { root, keys } = parseTarget(toBytes(event.target));
+      targets.set(toText(keys.at(-1)?.name ?? root.replace(/.*\$/, "")), event.target);
+    }
+    if (left-- <= 0) break;
+  }
+  const target = targets.get(nearest(word, [...targets.keys()]) ?? "");
+  return target ? [target] : [];
+}

@@ -1,0 +1,136 @@
+import { Buffer } from "node:buffer";
+import { type Bytes, toText } from "../../bytes.ts";
+import type { Definition, TraceFile } from "../trace-file.ts";
+import { Column } from "./column.ts";
+
+/** What is called: a function, a method, a built-in, or a file that is run or included. */
+export interface Callee {
+  readonly kind: "function" | "builtin" | "script" | "include" | "eval";
+  /** Such as `App\Cart::total`, `{closure}` or `require_once`. */
+  readonly name: string;
+  /** Without its class or namespace, in lower case. */
+  readonly shortName: string;
+  readonly definition: Definition | undefined;
+  /** A line in its body, from the first call that it made. It stands in for a missing definition. */
+  seenAt?: { readonly file: string; readonly line: number };
+}
+
+const PLACE_IN_NAME = /\{(closure|anonymous-class):(.+):(\d+)-(\d+)\}/;
+const INCLUDE = /^(include|require)(_once)?$/;
+
+/**
+ * Where each call's rows lie in a trace, in 32 bytes a call. Calls are numbered from 1 in the order
+ * of their start, and 0 stands for no call. Values and assignments stay on disk.
+ */
+export class CallIndex {
+  /** The offsets of the entry row, the exit row and the result row, which is 0 if there is none. */
+  readonly starts = new Column();
+  readonly ends = new Column();
+  readonly results = new Column();
+  readonly parents = new Column();
+  /** The number of the first call that is not below this one. */
+  readonly afters = new Column();
+  readonly calleeIds = new Column();
+  /** The place that made the call. */
+  readonly fileIds = new Column();
+  readonly lines = new Column();
+  /** The stretches of rows that the debugger's own code caused. */
+  readonly hiddenFrom = new Column();
+  readonly hiddenTo = new Column();
+  readonly callees: Callee[] = [];
+  readonly files: string[] = [];
+  /** The offset up to which the trace was read. */
+  size = 0;
+  /** The trace has more calls than the index may hold. */
+  isFull = false;
+  readonly #calleeIds = new Map<Bytes, number>();
+  readonly #fileIds = new Map<Bytes, number>();
+
+  constructor() {
+    this.add(0, 0, this.calleeId("\t0\t", undefined), this.fileId(""), 0);
+  }
+
+  get count(): number {
+    return this.starts.length - 1;
+  }
+
+  add(offset: number, parent: number, calleeId: number, fileId: number, line: number): number {
+    this.starts.push(offset);
+    this.ends.push(0);
+    this.results.push(0);
+    this.afters.push(0);
+    this.parents.push(parent);
+    this.calleeIds.push(calleeId);
+    this.fileIds.push(fileId);
+    this.lines.push(line);
+    return this.count;
+  }
+
+  close(call: number, offset: number): void {
+    this.ends.set(call, offset);
+    this.afters.set(call, this.starts.length);
+  }
+
+  hide(from: number, to: number): void {
+    const last = this.hiddenTo.length - 1;
+    if (last >= 0 && this.hiddenTo.get(last) === from) return this.hiddenTo.set(last, to);
+    this.hiddenFrom.push(from);
+    this.hiddenTo.push(to);
+  }
+
+  isHidden(offset: number): boolean {
+    const stretch = this.hiddenFrom.lastAtMost(offset);
+    return stretch >= 0 && offset < this.hiddenTo.get(stretch);
+  }
+
+  fileId(file: Bytes): number {
+    return this.#fileIds.get(file) ?? remember(this.#fileIds, file, this.files, toText);
+  }
+
+  /** `fields` are the name, the flag for user code and the included file, as in an entry row. */
+  calleeId(fields: Bytes, source: TraceFile | undefined): number {
+    return this.#calleeIds.get(fields) ??
+      remember(this.#calleeIds, fields, this.callees, (copy) => calleeOf(toText(copy), source));
+  }
+}
+
+function remember<T>(
+  ids: Map<Bytes, number>,
+  key: Bytes,
+  table: T[],
+  describe: (key: Bytes) => T,
+): number {
+  // The key is a slice, which would keep its whole chunk of the trace in memory.
+  const copy = Buffer.from(key, "latin1").toString("latin1");
+  ids.set(copy, table.length);
+  return table.push(describe(copy)) - 1;
+}
+
+function calleeOf(fields: string, source: TraceFile | undefined): Callee {
+  const [traced = "", isUser, file = ""] = fields.split("\t");
+  const name = traced.replace(/:\{.*\}$/, "").replace(/\{(closure|anonymous-class):.*\}/, "{$1}")
+    .replace("->", "::").replace(/^[^:]*\\(?=\{closure\})/, "");
+  const named = { name, shortName: name.replace(/.*[:\\]/, "").toLowerCase() };
+  if (name === "{main}" || INCLUDE.test(name)) {
+    const definition = { file, line: 1, endLine: Infinity };
+    return { ...named, kind: name === "{main}" ? "script" : "include", definition };
+  }
+  if (name === "eval") return { ...named, kind: "eval", definition: undefined };
+  if (isUser !== "1") return { ...named, kind: "builtin", definition: undefined };
+  const [, , home, line, endLine] = PLACE_IN_NAME.exec(traced) ?? [];
+  const definition = home
+    ? { file: home, line: Number(line), endLine: Number(endLine) }
+    : source && definitionOf(name, source);
+  return { ...named, kind: "function", definition };
+}
+
+/** Xdebug 3.0 names a method after the object's class, which may have inherited it. */
+function definitionOf(name: string, { definitions, parents }: TraceFile): Definition | undefined {
+  const [className, method] = name.split("::");
+  if (method === undefined) return definitions.get(name);
+  for (let owner = className; owner; owner = parents.get(owner)) {
+    const definition = definitions.get(`${owner}::${method}`);
+    if (definition) return definition;
+  }
+  return undefined;
+}

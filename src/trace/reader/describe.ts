@@ -1,0 +1,58 @@
+/** Calls and assignments as plain data. */
+
+import type { Place } from "../../project/place.ts";
+import type { TracedCall, TracedPlace, TracedWrite } from "../answers/calls.ts";
+import type { Assignment, Trace } from "./trace.ts";
+import { parseTracedValue } from "./values.ts";
+
+/** Below this many calls, a call from project code is taken to be about all that happens in it. */
+const SMALL_CALL = 2000;
+
+/**
+ * The nearest call at or above `call` that a project line made, or 0. A line that only hands the
+ * request on, such as the front controller's or a middleware's `$next($request)`, explains nothing.
+ */
+export function leadingCall(trace: Trace, call: number): number {
+  for (const frame of trace.stack(call)) {
+    if (!trace.isFromProject(frame)) continue;
+    const { kind, name } = trace.callee(frame);
+    const size = trace.after(frame) - frame;
+    const isBroad = kind === "include" || name.endsWith("{closure}") || size > trace.count / 3 ||
+      trace.callee(trace.parent(frame)).kind === "script";
+    return isBroad && size > SMALL_CALL ? 0 : frame;
+  }
+  return 0;
+}
+
+/** A place in the body of `frame`. */
+export function describePlace(trace: Trace, place: Place, frame: number): TracedPlace {
+  const lead = place.isProject ? 0 : leadingCall(trace, frame);
+  return lead ? { place, lead: trace.site(lead) } : { place };
+}
+
+export function describeCall(trace: Trace, call: number): TracedCall {
+  const { kind, name } = trace.callee(call);
+  const home = trace.home(call);
+  const isFile = kind === "include" || kind === "script";
+  const result = trace.result(call);
+  return {
+    number: call,
+    name: isFile ? home?.shown ?? name : name,
+    isFile,
+    ...describePlace(trace, trace.site(call), trace.parent(call)),
+    home,
+    args: trace.arguments(call),
+    ...result?.kind === "unset" ? { isAborted: true } : { result },
+  };
+}
+
+export function describeWrite(trace: Trace, assignment: Assignment): TracedWrite {
+  const { file, line, frame, target, operator, traced } = assignment;
+  return {
+    ...describePlace(trace, trace.place(file, line), frame),
+    call: frame,
+    target,
+    operator,
+    value: traced === "" ? undefined : parseTracedValue(traced),
+  };
+}

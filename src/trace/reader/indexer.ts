@@ -1,0 +1,175 @@
+import { type Bytes, toBytes } from "../../bytes.ts";
+import type { TraceFile } from "../trace-file.ts";
+import { CallIndex } from "./call-index.ts";
+import { ROW_KINDS, skipFields } from "./rows.ts";
+import { openTrace, TraceBytes, type TracePart } from "./trace-bytes.ts";
+
+/** The index then takes 128 MB. */
+export const MAX_INDEXED_CALLS = 4_000_000;
+const MAX_OFFSET = 2 ** 32 - 1;
+/** The file name of the code that the debugger evaluates. */
+const EVALUATED = "xdebug://debug-eval";
+
+/** A run's trace files with their index. */
+export interface IndexedTrace {
+  readonly parts: readonly TracePart[];
+  readonly index: CallIndex;
+  /** When the last row was written, in milliseconds since 1970. */
+  readonly writtenAt: number;
+}
+
+interface OpenCall {
+  readonly level: number;
+  /** Xdebug's own number, which its exit row repeats. */
+  readonly engineNumber: number;
+  /** 0 for a call of the debugger's. */
+  readonly call: number;
+  /** A fiber has levels of its own. */
+  readonly isInFiber: boolean;
+}
+
+/** Reads the files once, as far as they are written. */
+export async function indexTrace(
+  files: readonly TraceFile[],
+  signal?: AbortSignal,
+): Promise<IndexedTrace> {
+  const index = new CallIndex();
+  const parts: TracePart[] = [];
+  let writtenAt = 0;
+  for (const file of files) {
+    using opened = openTrace(file.path);
+    const { size, mtime } = opened.statSync();
+    writtenAt = Math.max(writtenAt, mtime?.getTime() ?? Infinity);
+    const from = parts.at(-1)?.to ?? 0;
+    const part = { path: file.path, from, to: Math.min(from + size, MAX_OFFSET) };
+    parts.push(part);
+    using bytes = new TraceBytes([part], signal);
+    const indexer = new Indexer(index, file);
+    for await (const { text, offset } of bytes.chunks(part.from, part.to)) {
+      if (index.count >= MAX_INDEXED_CALLS) index.isFull = true;
+      if (index.isFull) break;
+      indexer.read(text, offset);
+      index.size = offset + text.length;
+    }
+    indexer.closeDownTo(0, index.size);
+  }
+  index.close(0, index.size);
+  return { parts, index, writtenAt };
+}
+
+function numberAt(text: Bytes, from: number): number {
+  let number = 0;
+  for (let at = from, digit; (digit = text.charCodeAt(at) - 48) >= 0 && digit <= 9; at++) {
+    number = number * 10 + digit;
+  }
+  return number;
+}
+
+/** Turns one file's rows into calls. It runs for every row, so it slices as little as it can. */
+class Indexer {
+  readonly #index: CallIndex;
+  readonly #file: TraceFile;
+  readonly #script: Bytes;
+  readonly #stack: OpenCall[] = [];
+  readonly #isOwnFile: boolean[] = [];
+  readonly #isOwnCallee: boolean[] = [];
+  #lastClosed: OpenCall | undefined;
+
+  constructor(index: CallIndex, file: TraceFile) {
+    this.#index = index;
+    this.#file = file;
+    this.#script = toBytes(file.script);
+  }
+
+  read(text: Bytes, offset: number): void {
+    for (let at = 0, end; (end = text.indexOf("\n", at)) >= 0; at = end + 1) {
+      const numberField = skipFields(text, at, 1);
+      const kindField = skipFields(text, numberField, 1);
+      // The header, the footer and the rest of a name that holds a line break are not rows.
+      if (kindField >= end || text[kindField + 1] !== "\t") continue;
+      const kind = ROW_KINDS[text[kindField] ?? ""];
+      const number = numberAt(text, numberField);
+      let subject = this.#stack.at(-1);
+      if (kind === "entry") subject = this.#enter(text, at, kindField, number, offset + at);
+      else if (kind === "exit") this.#exit(number, offset + at);
+      else if (kind === "result") subject = this.#addResult(number, offset + at);
+      if (subject?.call === 0) this.#index.hide(offset + at, offset + end + 1);
+    }
+  }
+
+  closeDownTo(depth: number, offset: number): void {
+    while (this.#stack.length > depth) {
+      this.#lastClosed = this.#stack.pop();
+      if (this.#lastClosed?.call) this.#index.close(this.#lastClosed.call, offset);
+    }
+  }
+
+  #exit(engineNumber: number, offset: number): void {
+    const depth = this.#stack.findLastIndex((open) => open.engineNumber === engineNumber);
+    if (depth >= 0) this.closeDownTo(depth, offset);
+  }
+
+  #addResult(engineNumber: number, offset: number): OpenCall | undefined {
+    const closed = this.#lastClosed;
+    if (closed?.engineNumber !== engineNumber) return undefined;
+    if (closed.call) this.#index.results.set(closed.call, offset);
+    return closed;
+  }
+
+  #enter(
+    text: Bytes,
+    at: number,
+    kindField: number,
+    engineNumber: number,
+    offset: number,
+  ): OpenCall {
+    const index = this.#index;
+    const level = numberAt(text, at);
+    // After a fatal error, the calls that were open get no exit rows.
+    for (let top; (top = this.#stack.at(-1)) && top.level >= level && !top.isInFiber;) {
+      this.closeDownTo(this.#stack.length - 1, offset);
+    }
+    const nameField = skipFields(text, kindField, 3);
+    const fileField = skipFields(text, nameField, 3);
+    const lineField = skipFields(text, fileField, 1);
+    let file = text.slice(fileField, lineField - 1);
+    let line = numberAt(text, lineField);
+    let fields = text.slice(nameField, fileField - 1);
+    const caller = this.#stack.at(-1);
+    let isOwn = caller?.call === 0 || this.#isOwn(index.fileId(file));
+    if (isOwn && fields.endsWith(`\t${this.#script}`)) {
+      // The private server's router includes the script, which to the application is the start.
+      [isOwn, fields, file, line] = [false, "{main}\t1\t", this.#script, 0];
+    }
+    if (fields.startsWith("{main}\t")) fields += file;
+    else if (fields.startsWith("eval\t")) fields = "eval\t1\t";
+
+    const calleeId = isOwn ? 0 : index.calleeId(fields, this.#file);
+    const callee = index.callees[calleeId];
+    isOwn ||= this.#isOwnCallee[calleeId] ??= this.#isOwnPath(callee?.definition?.file ?? "");
+    const parent = caller?.call ?? 0;
+    const fileId = index.fileId(file);
+    const call = isOwn ? 0 : index.add(offset, parent, calleeId, fileId, line);
+    const above = index.callees[index.calleeIds.get(parent)];
+    // Xdebug 3.2 gives a magic call a row of its own, and places `__call` at that row's caller.
+    if (call && above?.kind === "function" && !callee?.shortName.startsWith("__call")) {
+      above.seenAt ??= { file: index.files[fileId] ?? "", line };
+    }
+    const isInFiber = caller?.isInFiber === true || fields.startsWith("Fiber->");
+    const open = { level, engineNumber, call, isInFiber };
+    this.#stack.push(open);
+    return open;
+  }
+
+  #isOwn(fileId: number): boolean {
+    return this.#isOwnFile[fileId] ??= this.#isOwnPath(this.#index.files[fileId] ?? "");
+  }
+
+  #isOwnPath(path: string): boolean {
+    return isDebuggerFile(path, [this.#file]);
+  }
+}
+
+export function isDebuggerFile(path: string, files: readonly TraceFile[]): boolean {
+  return path.includes(EVALUATED) || files.some(({ ownFiles }) => ownFiles.includes(path));
+}

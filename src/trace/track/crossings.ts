@@ -1,0 +1,96 @@
+/** The built-ins by which a value enters or leaves the process. */
+
+import type { Value } from "../../php/value.ts";
+import { entriesIn } from "../../php/value.ts";
+import type { Crossing } from "../answers/track.ts";
+import type { Callee } from "../reader/call-index.ts";
+import { describeCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+
+type Channels = readonly (readonly [Crossing["channel"], RegExp])[];
+
+const SENDS_SQL =
+  /^(PDO::(query|exec|prepare)|mysqli(_|::)((real_|multi_|execute_)?query|prepare)|pg_(query(_params)?|prepare)|SQLite3::(query(Single)?|exec|prepare))$/;
+const BINDS =
+  /^(PDOStatement::(execute|bind(Value|Param))|mysqli_stmt(_|::)(bind_param|execute)|pg_execute|SQLite3Stmt::bind(Value|Param))$/;
+
+const READS: Channels = [
+  [
+    "database",
+    /^(PDOStatement::fetch|(mysqli_(stmt_|result::)?|pg_|SQLite3Result::)fetch|PDO::lastInsertId|mysqli_insert_id|SQLite3::querySingle)/,
+  ],
+  [
+    "file",
+    /^(file_get_contents|file|fread|fgets|fgetcsv|stream_get_contents|parse_ini_file|simplexml_load_file|yaml_parse_file|SplFileObject::(f(gets|read|getcsv)|current))$/,
+  ],
+  ["network", /^(curl_exec|curl_multi_getcontent|socket_read|SoapClient::.*)$/],
+  ["cache", /^(apcu_fetch|(Redis|Memcached?)::\w*[gG]et\w*)$/],
+  [
+    "system",
+    /^(getenv|ini_get|shell_exec|exec|time|microtime|(mt_)?rand|random_(int|bytes)|uniqid|filter_input)$/,
+  ],
+];
+const WRITES: Channels = [
+  ["database", SENDS_SQL],
+  ["database", BINDS],
+  ["file", /^(file_put_contents|fwrite|fputs|fputcsv|SplFileObject::f(write|putcsv))$/],
+  ["network", /^(curl_init|curl_setopt(_array)?|socket_(write|send))$/],
+  ["cache", /^(apcu_(store|add)|(Redis|Memcached?)::(\w*[sS]et\w*|add|\wPush|publish))$/],
+  ["mail", /^(mb_send_)?mail$/],
+  ["header", /^(header|set(raw)?cookie)$/],
+  ["log", /^(error_log|syslog)$/],
+  ["system", /^(exec|shell_exec|system|passthru|proc_open|popen)$/],
+];
+/** How many calls a fetch may come after its query. */
+const QUERY_REACH = 200_000;
+
+function channelIn(channels: Channels, { kind, name }: Callee): Crossing["channel"] | undefined {
+  return kind === "builtin" ? channels.find(([, names]) => names.test(name))?.[0] : undefined;
+}
+
+export function channelRead(callee: Callee): Crossing["channel"] | undefined {
+  return channelIn(READS, callee);
+}
+
+export function channelWritten(callee: Callee): Crossing["channel"] | undefined {
+  return channelIn(WRITES, callee);
+}
+
+export function readsOutputBuffer({ name }: Callee): boolean {
+  return /^ob_get_(clean|contents|flush)$/.test(name);
+}
+
+export function describeCrossing(
+  trace: Trace,
+  call: number,
+  channel: Crossing["channel"],
+): Crossing {
+  const query = channel === "database" ? queryAt(trace, call) : undefined;
+  return { channel, call: describeCall(trace, call), query };
+}
+
+/** A trace does not say which statement a method was called on, so this is the latest one. */
+function queryAt(trace: Trace, call: number): Crossing["query"] {
+  const isOne = (names: RegExp, other: number): boolean =>
+    trace.callee(other).kind === "builtin" && names.test(trace.callee(other).name);
+  let sent = call;
+  while (sent > Math.max(0, call - QUERY_REACH) && !isOne(SENDS_SQL, sent)) sent--;
+  const sql = trace.arguments(sent).findLast(({ kind }) => kind === "string");
+  if (!sql || !isOne(SENDS_SQL, sent)) return undefined;
+  let bound: Value[] = [];
+  const isPrepared = /prepare$/.test(trace.callee(sent).name);
+  for (let next = sent + 1; isPrepared && next <= Math.min(trace.count, call + 2000); next++) {
+    if (isOne(SENDS_SQL, next)) break;
+    if (!isOne(BINDS, next)) continue;
+    const [{ shortName }, args] = [trace.callee(next), trace.arguments(next)];
+    const isRun = shortName.endsWith("execute");
+    if (isRun) bound.push(...entriesIn(args.at(-1)).map(({ value }) => value));
+    else if (shortName.endsWith("bind_param")) {
+      bound.push(...args.slice(shortName === "bind_param" ? 1 : 2));
+    } else bound.push(...args.slice(1, 2));
+    if (isRun && (next >= call || !isOne(BINDS, call))) break;
+    // A prepared statement may run many times.
+    if (isRun) bound = [];
+  }
+  return { sql, bound };
+}

@@ -1,0 +1,76 @@
+/** The origins of a text that went out by `echo` or as inline HTML, of which a trace has no row. */
+
+import { toText } from "../../bytes.ts";
+import { routinesIn } from "../../php/source/routines.ts";
+import { bodyOf, lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
+import type { Trace } from "../reader/trace.ts";
+import { type FoundStep, type Lead, leadAt } from "./leads.ts";
+import { literalsIn, projectFilesRun } from "./literals.ts";
+import { nearRows } from "./nearest.ts";
+import { leafText, Needle } from "./needle.ts";
+
+const MAX_LITERALS = 3;
+const MAX_WORDS = 10;
+
+/** Where the source of what ran holds all of the text. Vendor code counts only if no project file does. */
+export async function literalLeads(trace: Trace, needle: Needle): Promise<Lead[]> {
+  const own = await literalsIn(trace, projectFilesRun(trace), needle);
+  const found = own.length > 0 ? own : await literalsIn(trace, trace.filesRun, needle);
+  return found.slice(0, MAX_LITERALS).map((step) => ({ kind: "found", step }));
+}
+
+/** The values that are parts of the text, and the project line that has the rest. */
+export async function partLeads(trace: Trace, text: string, before: number): Promise<Lead[]> {
+  const parts = (await nearRows(trace, text, before)).flatMap(({ row, leaf, isPart }) => {
+    const needle = isPart ? Needle.ofValue(leaf) : undefined;
+    return needle?.isDistinctive ? { row, needle, text: toText(leafText(leaf) ?? "") } : [];
+  }).sort((a, b) => b.text.length - a.text.length);
+  const leads: Lead[] = [];
+  let rest = text;
+  for (const { row, needle, text: part } of parts) {
+    if (!rest.includes(part) || leads.length === 2) continue;
+    rest = rest.replace(part, "\0");
+    leads.push(leadAt(trace, row, { needle, isFirst: true }));
+  }
+  const literal = await longestLiteral(trace, rest);
+  if (!literal) return leads;
+  const echoes = leads.length > 0 ? [] : await echoesAt(trace, literal);
+  return [{ kind: "found", step: literal }, ...leads, ...echoes];
+}
+
+async function longestLiteral(trace: Trace, text: string): Promise<FoundStep | undefined> {
+  const runs = text.split("\0").flatMap((piece) => {
+    const words = piece.trim().split(/\s+/).slice(0, MAX_WORDS);
+    return words.flatMap((_, from) =>
+      words.slice(from).map((_, length) => words.slice(from, from + length + 1).join(" "))
+    );
+  }).filter((run) => /\p{L}{3}/u.test(run)).sort((a, b) => b.length - a.length);
+  // Templates run last.
+  const files = projectFilesRun(trace).reverse();
+  for (const run of runs) {
+    const [found] = await literalsIn(trace, files, await Needle.spelled(run));
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** The `echo` statements on the literal's line, as they last ran. */
+async function echoesAt(trace: Trace, { place: { path, line } }: FoundStep): Promise<Lead[]> {
+  const source = trace.source(path);
+  const routine = source &&
+    (await routinesIn(source)).findLast((each) => each.line <= line && line <= each.endLine);
+  const calls = trace.callsOf(({ definition }) =>
+    definition?.file === path && definition.endLine === routine?.endLine
+  );
+  const frame = [...calls].at(-1);
+  const body = frame && await bodyOf(trace, frame);
+  if (!body) return [];
+  const next =
+    body.events[body.events.findLastIndex((event) => lineOfEvent(trace, event) <= line) + 1];
+  const then = next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
+  return body.routine.statements
+    .filter((each) =>
+      each.kind === "echo" && spans(each, line) && each.reads.some(({ kind }) => kind !== "literal")
+    )
+    .map((statement) => ({ kind: "statement", body: then, statement }));
+}

@@ -1,0 +1,181 @@
+/** Explains a value in vendor code, or where there is no source, by looking for the value itself. */
+
+import type { Value } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
+import { isAssignment, latestEvents } from "../flow/body.ts";
+import { describeCall, describePlace, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { channelRead, describeCrossing } from "./crossings.ts";
+import type { Explanation, FoundStep, Lead, Searches, Sought } from "./leads.ts";
+import { codeAt, literalsIn, projectFilesRun } from "./literals.ts";
+import { Needle } from "./needle.ts";
+import { mostAlike } from "./resemblance.ts";
+
+/** From this share on, an input is taken to be what a text was made from. */
+const ALIKE = 0.4;
+const MAX_CALLS_COMPARED = 40;
+
+/** A point in a call's body that had the value. */
+export interface ValuePoint {
+  readonly frame: number;
+  readonly before: number;
+  /** Undefined for the call's result. */
+  readonly place?: Place;
+}
+
+function argumentHolding(trace: Trace, call: number, sought: Sought): Lead | undefined {
+  const holdings = trace.tracedArguments(call).map((traced) => sought.needle?.findTraced(traced));
+  const position = holdings.findIndex(Boolean);
+  const key = holdings[position]?.keys.at(-1);
+  return position < 0
+    ? undefined
+    : { ...sought, key: key ?? sought.key, kind: "argument", call, position };
+}
+
+/** The latest call in the body that gave the value without having been given it. */
+function producerIn(trace: Trace, { frame, before }: ValuePoint, sought: Sought): Lead | undefined {
+  const { needle } = sought;
+  const earlier = [...trace.children(frame)].filter((call) => trace.start(call) < before);
+  const call = earlier.slice(-500).findLast((child) => {
+    // Many a built-in returns 0, 1 or false for reasons of its own.
+    const isPlain = trace.after(child) === child + 1 && !channelRead(trace.callee(child));
+    if (!needle?.isDistinctive && isPlain && !trace.isProject(child)) return false;
+    return needle?.findTraced(trace.tracedResult(child)) && !argumentHolding(trace, child, sought);
+  });
+  return call === undefined ? undefined : { ...sought, kind: "result", call };
+}
+
+/** The value came into the process by this built-in. */
+export function explainRead(
+  searches: Searches,
+  call: number,
+  sought: Sought,
+): Explanation | undefined {
+  const { trace } = searches;
+  const channel = channelRead(trace.callee(call));
+  if (!channel) return undefined;
+  const crossing = describeCrossing(trace, call, channel);
+  const { keys, leaf } = sought.needle?.find(crossing.call.result) ?? {};
+  const event = { kind: "read", crossing, key: keys?.at(-1), value: leaf } as const;
+  const { place, lead } = crossing.call;
+  const isRequestBody = crossing.call.args.some((path) =>
+    path.kind === "string" && path.bytes === "php://input"
+  );
+  const input = isRequestBody && inputStep(searches, { place, lead, call }, sought, leaf);
+  return { step: input || { place, lead, call, event }, leads: [] };
+}
+
+function inputStep(
+  { inputs }: Searches,
+  at: Omit<FoundStep, "event">,
+  { needle, key }: Sought,
+  value?: Value,
+): FoundStep | undefined {
+  const input = inputs.find(({ bytes }) =>
+    needle?.isIn(bytes) && (needle.isDistinctive || key !== undefined && bytes.includes(key))
+  );
+  if (!input || !needle) return undefined;
+  const bytes = needle.text;
+  const shown = value ?? { kind: "string", bytes, size: bytes.length };
+  return { ...at, event: { kind: "input", name: input.name, key, value: shown } };
+}
+
+export async function explainByValue(
+  searches: Searches,
+  point: ValuePoint,
+  sought: Sought,
+): Promise<Explanation | undefined> {
+  const { trace } = searches;
+  if (!sought.needle) return undefined;
+  if (!sought.isFirst) {
+    const given = argumentHolding(trace, point.frame, sought);
+    const lead = (point.place ? undefined : given) ?? producerIn(trace, point, sought) ?? given ??
+      await searches.firstHolder(sought, point.before);
+    if (lead) return { leads: [lead] };
+    if (!sought.needle.isDistinctive) return undefined;
+  }
+  return await explainBirth(searches, point, sought, sought.needle);
+}
+
+/** No earlier row holds the value, so it came from outside, from the source, or from other values. */
+async function explainBirth(
+  searches: Searches,
+  point: ValuePoint,
+  sought: Sought,
+  needle: Needle,
+): Promise<Explanation> {
+  const { trace } = searches;
+  const { frame } = point;
+  const { kind, definition } = trace.callee(frame);
+  const place = point.place ?? (kind === "builtin" ? undefined : trace.home(frame)) ??
+    trace.site(frame);
+  const at = { ...describePlace(trace, place, frame), call: frame };
+  const input = inputStep(searches, at, sought);
+  if (input) return { step: input, leads: [] };
+  const near = point.place
+    ? { line: Math.max(1, place.line - 1), endLine: place.line + 40 }
+    : definition;
+  const [literal] = kind === "builtin" ? [] : await literalsIn(trace, [place.path], needle, near);
+  if (literal) {
+    return {
+      step: { ...at, ...describePlace(trace, literal.place, frame), event: literal.event },
+      leads: [],
+    };
+  }
+  const transformed = transformation(trace, frame, needle);
+  if (transformed) return transformed;
+  const files = [...needle.isDistinctive ? projectFilesRun(trace) : [], place.path];
+  const [elsewhere] = await literalsIn(trace, files, needle);
+  if (elsewhere) return { leads: [{ kind: "found", step: elsewhere, isGuess: true }] };
+  const leads = alikeEvents(trace, point, needle);
+  const event = kind === "builtin" || !point.place
+    ? { kind: "call", call: describeCall(trace, frame) } as const
+    : { kind: "first", code: codeAt(trace, place) } as const;
+  const lead = leadingCall(trace, frame);
+  const gaveIt = lead && needle.findTraced(trace.tracedResult(lead));
+  if (leads.length === 0 && gaveIt) return { leads: [{ kind: "operator", call: lead, needle }] };
+  return { step: { ...at, event }, leads };
+}
+
+/** The innermost function that was given something like the text, and returned the text. */
+function transformation(trace: Trace, frame: number, needle: Needle): Explanation | undefined {
+  let found: Explanation | undefined;
+  for (const call of trace.stack(frame)) {
+    if (trace.isProject(call) || !needle.findTraced(trace.tracedResult(call))) break;
+    const leads = trace.arguments(call).flatMap((value, position) => {
+      const alike = mostAlike(needle.text, value);
+      if (!alike || alike.share < ALIKE || alike.isInObject) return [];
+      const key = alike.keys.at(-1);
+      const lead: Lead = {
+        kind: "argument",
+        call,
+        position,
+        key,
+        needle: Needle.ofValue(alike.leaf, key),
+      };
+      return { lead, share: alike.share };
+    }).sort((a, b) => b.share - a.share).slice(0, 2).map(({ lead }) => lead);
+    if (leads.length === 0) continue;
+    if (trace.isFromProject(call)) return { leads: [{ kind: "operator", call, needle }] };
+    const described = describeCall(trace, call);
+    const { place, lead } = described;
+    found = { step: { place, lead, call, event: { kind: "call", call: described } }, leads };
+    // The function around a built-in has the better name.
+    if (trace.callee(call).kind !== "builtin") break;
+  }
+  return found;
+}
+
+/** The latest results in the body that are like the text, which operators may have joined. */
+function alikeEvents(trace: Trace, { frame, before }: ValuePoint, needle: Needle): Lead[] {
+  const calls = latestEvents(trace, frame, before).flatMap((event) =>
+    isAssignment(event) ? [] : event
+  );
+  return calls.slice(-MAX_CALLS_COMPARED).reverse().flatMap((call) => {
+    const result = trace.result(call);
+    const alike = result && mostAlike(needle.text, result);
+    if (!alike || alike.share < ALIKE || alike.isInObject) return [];
+    const lead: Lead = { kind: "result", call, needle: Needle.ofValue(alike.leaf), isGuess: true };
+    return { lead, share: alike.share };
+  }).sort((a, b) => b.share - a.share).slice(0, 1).map(({ lead }) => lead);
+}

@@ -1,0 +1,238 @@
+/** Explains a value by the project's source: which operands of a statement it was made from. */
+
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
+import { type Expression, partsOf, rootVariable } from "../../php/source/expressions.ts";
+import type { RoutineStatement } from "../../php/source/routines.ts";
+import { isCompound, type Value } from "../../php/value.ts";
+import type { StatementValues } from "../answers/track.ts";
+import { lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
+import { keyText, Operands } from "../flow/operands.ts";
+import { channelRead } from "./crossings.ts";
+import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
+import { declarationOf } from "./literals.ts";
+import { leafText, Needle } from "./needle.ts";
+import { shareIn } from "./resemblance.ts";
+import { leadsOfVariable, trustedValue } from "./variables.ts";
+
+const MAX_OPERANDS = 6;
+
+/** `parts` are the expressions of the statement that gave the value. */
+export async function explainStatement(
+  searches: Searches,
+  operands: Operands,
+  parts: readonly Expression[],
+  sought: Sought & { readonly rightSides?: readonly Value[]; readonly callAsOperator?: number },
+): Promise<Explanation> {
+  const { body, statement } = operands;
+  const reading = new StatementReading(searches, operands, sought.callAsOperator);
+  await reading.addAny(parts, sought);
+  const isConstant = reading.leads.length === 0 && reading.shown.size === 0;
+  const [only] = parts;
+  const isPlainReturn = statement.kind === "return" && reading.isCopy && only?.kind === "variable";
+  const writesElsewhere = statement.targets.some((target) =>
+    target.kind === "member" && rootVariable(target) !== "$this"
+  );
+  const event = {
+    kind: "statement",
+    statement: reading.values(),
+    guard: isConstant ? await guardOf(searches, operands) : undefined,
+    rightSides: sought.rightSides,
+    isCopy: reading.isCopy && !isConstant && !sought.rightSides && !writesElsewhere,
+  } as const;
+  const step = { place: { ...body.file, line: statement.line }, call: body.frame, event };
+  return { step: isPlainReturn && !isConstant ? undefined : step, leads: reading.leads };
+}
+
+/** What the parts of a statement were worth, when it last ran before the body's point. */
+export async function valuesOfStatement(
+  searches: Searches,
+  { body }: Pick<Operands, "body">,
+  statement: RoutineStatement,
+): Promise<StatementValues> {
+  const { trace } = searches;
+  const last = body.events.findLastIndex((event) => lineOfEvent(trace, event) <= statement.endLine);
+  const next = body.events[last + 1];
+  const then = next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
+  const reading = new StatementReading(searches, new Operands(trace, then, statement));
+  await reading.addValues(statement.reads);
+  return reading.values();
+}
+
+async function guardOf(
+  searches: Searches,
+  operands: Operands,
+): Promise<(StatementValues & { isElse: boolean }) | undefined> {
+  const { parent, isInElse, line } = operands.statement;
+  if (parent?.kind !== "condition" || spans(parent, line) && parent.line !== line) return undefined;
+  return { ...await valuesOfStatement(searches, operands, parent), isElse: isInElse };
+}
+
+class StatementReading {
+  readonly shown = new Map<string, Value>();
+  readonly leads: Lead[] = [];
+  /** Nothing but variables and calls of project functions was read. */
+  isCopy = true;
+  readonly #searches: Searches;
+  readonly #operands: Operands;
+  readonly #callAsOperator: number | undefined;
+
+  constructor(searches: Searches, operands: Operands, callAsOperator?: number) {
+    this.#searches = searches;
+    this.#operands = operands;
+    this.#callAsOperator = callAsOperator;
+  }
+
+  values(): StatementValues {
+    const { line, code } = this.#operands.statement;
+    const operands = [...this.shown].map(([code, value]) => ({ code, value }));
+    return { line, code, operands: operands.slice(0, MAX_OPERANDS) };
+  }
+
+  /** Notes the values of a condition's operands, and follows none of them. */
+  async addValues(parts: readonly Expression[]): Promise<void> {
+    for (const part of parts.filter(({ kind }) => kind !== "literal")) {
+      const value = await trustedValue(this.#searches, this.#operands, part);
+      if (value && value.kind !== "object") this.shown.set(part.code, value);
+      else if (part.kind !== "member") await this.addValues(partsOf(part));
+    }
+  }
+
+  /** One of `parts` is the value, or all of them made it. */
+  async addAny(parts: readonly Expression[], sought: Sought): Promise<void> {
+    const [only] = parts;
+    if (only && parts.length === 1) return await this.#add(only, sought);
+    await this.#addInputs(parts, sought);
+  }
+
+  async #add(part: Expression, sought: Sought): Promise<void> {
+    const { trace } = this.#searches;
+    const call = this.#operands.callOf(part);
+    if (part.kind === "literal") return;
+    if (part.kind === "constant") return await this.#addConstant(part.name);
+    if (part.kind === "choice") return await this.#addChoice(part, sought);
+    if (part.kind === "array") {
+      const item = part.items.find(({ key }) => key && this.#textOf(key) === sought.key);
+      if (item) return await this.#add(item.value, { ...sought, key: undefined });
+      const values = part.items.map(({ value }) => value);
+      const holders = values.filter((value) => this.#holds(value, sought));
+      // The key may be that of a property or an element of one of the items.
+      for (const value of holders.length > 0 ? holders : values) await this.#add(value, sought);
+      return;
+    }
+    if (part.kind === "call" && part.name === "compact") {
+      return await this.#addCompact(part, sought);
+    }
+    const callee = call === undefined ? undefined : trace.callee(call);
+    const isOperator = !callee || call === this.#callAsOperator ||
+      callee.kind === "builtin" && !channelRead(callee) &&
+        trace.after(call ?? 0) === (call ?? 0) + 1;
+    const isNew = part.kind === "call" && part.name === "__construct";
+    if (part.kind === "operation" || (part.kind === "call" && (isOperator || isNew))) {
+      this.isCopy = false;
+      return await this.#addInputs(partsOf(part), sought);
+    }
+
+    const value = await trustedValue(this.#searches, this.#operands, part);
+    const holding = sought.needle?.find(value);
+    if (value && (holding?.keys.length ?? 0) === 0 && value.kind !== "object") {
+      this.shown.set(part.code, value);
+    }
+    const key = (value && !isCompound(value) ? undefined : sought.key) ?? this.#keyOf(part);
+    const needle = holding || !value || isCompound(value) ? sought.needle : undefined;
+    const next: Sought = { needle: needle?.under(key) ?? Needle.ofValue(value, key), key };
+    if (call !== undefined) {
+      this.isCopy &&= trace.isProject(call);
+      this.leads.push({ ...next, kind: "result", call });
+    } else if (part.kind === "member" && !this.#operands.pathOf(part)) {
+      await this.#add(part.of, next);
+    } else {
+      this.isCopy &&= part.kind === "variable";
+      this.leads.push(...await leadsOfVariable(this.#searches, this.#operands, part, next));
+    }
+  }
+
+  /** The operands of an operator or a built-in. Only those that the value is in, if any. */
+  async #addInputs(parts: readonly Expression[], sought: Sought): Promise<void> {
+    const inputs = parts.flatMap(function flat(part): Expression[] {
+      return part.kind === "operation" ? part.operands.flatMap(flat) : [part];
+    });
+    const holders = inputs.filter((input) => this.#holds(input, sought));
+    if (holders.length > 0 && sought.needle?.isDistinctive) {
+      for (const holder of holders) await this.#add(holder, sought);
+      return;
+    }
+    const wanted = sought.needle?.text ?? "";
+    const isPart = (input: Expression): boolean | undefined => {
+      const value = this.#operands.valueOf(input)?.value;
+      if (input.kind === "literal" || value?.kind !== "string") return undefined;
+      return wanted.includes(value.bytes) || shareIn(wanted, value.bytes) > 0.4;
+    };
+    const hasParts = inputs.some(isPart);
+    for (const input of inputs.filter((each) => !hasParts || isPart(each) !== false)) {
+      const value = this.#operands.valueOf(input)?.value;
+      const isContainer = sought.key !== undefined && (!value || isCompound(value));
+      // An object that a method is called on is seldom what the result is made of.
+      if (value?.kind === "object" && !isContainer && inputs.length > 1) continue;
+      await this.#add(input, isContainer ? { ...sought, isFirst: false } : {});
+    }
+  }
+
+  async #addChoice(
+    { tests, options }: Expression & { kind: "choice" },
+    sought: Sought,
+  ): Promise<void> {
+    this.isCopy = false;
+    await this.addValues(tests);
+    const holder = options.find((option) => this.#holds(option, sought));
+    const mayBe = (option: Expression): boolean => {
+      const wasSkipped = option.kind === "call" && !this.#operands.callOf(option);
+      return !wasSkipped && !(sought.needle && this.#operands.valueOf(option));
+    };
+    // Before a default, the option that was missing is what matters.
+    const passed = holder && tests.length === 0 ? options.slice(0, options.indexOf(holder)) : [];
+    for (const option of passed) await this.#add(option, {});
+    for (const option of holder ? [holder] : options.filter(mayBe)) await this.#add(option, sought);
+  }
+
+  async #addCompact({ args }: Expression & { kind: "call" }, sought: Sought): Promise<void> {
+    const names = args.flatMap((argument) => this.#textOf(argument) ?? []);
+    const variables = names.map((name): Expression => {
+      const code = `$${toText(name)}`;
+      return { kind: "variable", name: code, code };
+    });
+    const meant = variables[names.indexOf(sought.key ?? "")] ??
+      variables.find((variable) => this.#holds(variable, sought));
+    for (const variable of meant ? [meant] : variables) await this.#add(variable, sought);
+  }
+
+  async #addConstant(name: string): Promise<void> {
+    const { trace } = this.#searches;
+    this.isCopy = false;
+    for (const call of trace.callsOf((callee) => callee.name === "define")) {
+      const [defined, value] = trace.arguments(call);
+      if (!value || keyText(defined) !== toBytes(name)) continue;
+      this.shown.set(name, value);
+      this.leads.push({ kind: "argument", call, position: 1, needle: Needle.ofValue(value) });
+      return;
+    }
+    const step = await declarationOf(trace, name, this.#operands.body.file.path);
+    if (step) this.leads.push({ kind: "found", step });
+  }
+
+  /** The name by which a part asks for its value, as in `$row['qty']` and `config('shop.vat')`. */
+  #keyOf(part: Expression): Bytes | undefined {
+    if (part.kind === "member") return this.#operands.keyOf(part);
+    const named = part.kind === "call" &&
+      part.args.find((argument) => this.#operands.valueOf(argument)?.value.kind === "string");
+    return named ? /(?:^|\.)([\w-]+)$/.exec(this.#textOf(named) ?? "")?.[1] : undefined;
+  }
+
+  #textOf(part: Expression): Bytes | undefined {
+    const value = this.#operands.valueOf(part)?.value;
+    return value && leafText(value);
+  }
+
+  #holds(part: Expression, { needle }: Sought): boolean {
+    return needle?.find(this.#operands.valueOf(part)?.value) !== undefined;
+  }
+}

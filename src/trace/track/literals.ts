@@ -1,0 +1,64 @@
+/** Finds a value in the source of what ran, since a trace holds no literal that was not passed on. */
+
+import { toBytes } from "../../bytes.ts";
+import { lineDeclaring } from "../../php/source/declared-values.ts";
+import type { Place } from "../../project/place.ts";
+import type { Trace } from "../reader/trace.ts";
+import type { FoundStep } from "./leads.ts";
+import type { Needle } from "./needle.ts";
+
+const COMMENT_START = /^\s*(\*|\/\*|\/\/|#(?!\[))/;
+const SHOWN_BEFORE = 50;
+const MAX_FILES_PARSED = 5;
+
+export function projectFilesRun(trace: Trace): string[] {
+  return trace.filesRun.filter((path) => trace.place(path, 0).isProject);
+}
+
+export function codeAt(trace: Trace, { path, line }: Place): string {
+  return trace.source(path)?.line(line).trim() ?? "";
+}
+
+/** The lines of these files that hold the text, but for those that start like a comment. */
+export async function literalsIn(
+  trace: Trace,
+  paths: readonly string[],
+  needle: Needle,
+  lines: { readonly line: number; readonly endLine: number } = { line: 1, endLine: Infinity },
+): Promise<FoundStep[]> {
+  const found: FoundStep[] = [];
+  for (const path of paths) {
+    await trace.giveWay();
+    const inRange = trace.source(path)?.lines.slice(lines.line - 1, lines.endLine) ?? [];
+    const bytes = toBytes(inRange.join("\n"));
+    for (const position of needle.positionsIn(bytes).slice(0, 20)) {
+      const above = bytes.slice(0, position).split("\n");
+      const text = inRange[above.length - 1] ?? "";
+      const from = (above.at(-1)?.trimStart().length ?? 0) - SHOWN_BEFORE;
+      const code = from > SHOWN_BEFORE ? `…${text.trim().slice(from)}` : text.trim();
+      const place = trace.place(path, lines.line + above.length - 1);
+      if (!COMMENT_START.test(text)) {
+        found.push({ place, call: 0, event: { kind: "literal", code } });
+      }
+    }
+  }
+  return found;
+}
+
+/** Where project code declares a constant (`NAME`) or a property's default (`$name`). */
+export async function declarationOf(
+  trace: Trace,
+  name: string,
+  nearest: string,
+): Promise<FoundStep | undefined> {
+  const mentions = (path: string): boolean =>
+    trace.source(path)?.lines.some((line) => line.includes(name) && line.includes("=")) === true;
+  const paths = [...new Set([nearest, ...projectFilesRun(trace)])].filter(mentions);
+  for (const path of paths.slice(0, MAX_FILES_PARSED)) {
+    const line = await lineDeclaring(trace.source(path)?.lines.join("\n") ?? "", name);
+    if (line === undefined) continue;
+    const place = trace.place(path, line);
+    return { place, call: 0, event: { kind: "literal", code: codeAt(trace, place) } };
+  }
+  return undefined;
+}

@@ -1,0 +1,200 @@
+import { type Bytes, toBytes } from "../../bytes.ts";
+import { isCompound, type Value } from "../../php/value.ts";
+import { escapeAsTraced, parseTracedValue } from "../reader/values.ts";
+
+/** Where in a value a text stands. */
+export interface Holding {
+  readonly keys: readonly Bytes[];
+  /** The string or number that holds it. */
+  readonly leaf: Value;
+  /** It lies in an object that has a class, which is seldom what a call is about. */
+  readonly isInObject: boolean;
+}
+
+const NUMBER = /^-?\d+(\.\d+)?$/;
+/** A shorter text matches only as a whole word. */
+const WORD_LENGTH = 8;
+/** A longer value is followed by its start. */
+const FOLLOWED_BYTES = 80;
+const BLANKS = [" ", "\t", "\n", "\r", "+", "%20", "%0A", "%0D", "\\n", "\\r", "\\t"];
+const NO_BREAK_SPACES = ["\u00a0", "\u202f"];
+
+export function regexEscape(bytes: Bytes): string {
+  return bytes.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+}
+
+export function leafText(value: Value): Bytes | undefined {
+  return value.kind === "string" ? value.bytes : value.kind === "scalar" ? value.text : undefined;
+}
+
+/** The strings and scalars in a value, with their keys. */
+export function* leavesOf(
+  value: Value,
+  keys: Bytes[] = [],
+  isInObject = false,
+): Generator<Holding> {
+  if (!isCompound(value)) return yield { keys, leaf: value, isInObject };
+  const isInner = isInObject || (value.kind === "object" && value.className !== "stdClass");
+  for (const entry of value.entries) yield* leavesOf(entry.value, [...keys, entry.name], isInner);
+}
+
+/** One character as it is, and as HTML, JSON, URLs and SQL escape it. */
+function spellingsOf(character: string, encodeHtml: (text: string) => string): Bytes[] {
+  const code = character.codePointAt(0) ?? 0;
+  const hex = (number: number, length: number): string[] => {
+    const digits = number.toString(16).padStart(length, "0");
+    return [digits, digits.toUpperCase()];
+  };
+  const bytes = toBytes(character);
+  const escaped = (units: string, prefix: string, length: number): string[] =>
+    [0, 1].map((style) =>
+      units.split("").map((unit) => prefix + hex(unit.charCodeAt(0), length)[style]).join("")
+    );
+  return [
+    encodeHtml(character),
+    `&#${code};`,
+    `&#${String(code).padStart(3, "0")};`,
+    ...hex(code, 2).map((digits) => `&#x${digits};`),
+    ...escaped(character, "\\u", 4),
+    ...escaped(bytes, "%", 2),
+    ...`"'/\\`.includes(character) ? [`\\${character}`] : [],
+    ...character === "'" ? ["''"] : [],
+    bytes,
+  ];
+}
+
+/** `17.10` is also `17.1`. A round number is left alone, as `17.00` would match every 17. */
+function numberPattern(text: string, isRoundToo: boolean): string {
+  const [whole = "", fraction = ""] = text.split(".");
+  const digits = fraction.replace(/0+$/, "");
+  if (digits !== "") return `${whole}\\.${digits}0*`;
+  return isRoundToo || fraction === "" ? `${whole}(?:\\.0+)?` : regexEscape(text);
+}
+
+/** Keeps `0,00` from matching in `10,00`, and `Ann` in `Annex`. A blank may be escaped. */
+function bounded(pattern: string, text: Bytes): string {
+  const isShort = text.length < WORD_LENGTH || NUMBER.test(text);
+  const edge = isShort ? "[A-Za-z\\d]" : "\\d";
+  const afterEscape = String.raw`(?<=\\[nrt]|%[0-3][\dA-F])`;
+  const start = /^\d/.test(text) ? `(?<!${edge}|\\d[.,])` : isShort && `(?<!${edge})`;
+  const end = /\d$/.test(text) ? `(?!${edge}|[.,]\\d)` : isShort && `(?!${edge})`;
+  return [
+    start && /^\w/.test(text) ? `(?:${start}|${afterEscape})` : "",
+    pattern,
+    end && /\w$/.test(text) ? end : "",
+  ].join("");
+}
+
+/** A text or a number to look for, in the rows of a trace and in parsed values. */
+export class Needle {
+  readonly text: Bytes;
+  /** It is rare enough that meeting it again means something. */
+  readonly isDistinctive: boolean;
+  /** Finds the rows that may hold it. */
+  readonly inRows: RegExp;
+  readonly #inBytes: RegExp;
+  /** A short value that is followed must be all of a string, not a word in it. */
+  readonly #inLeaf: RegExp;
+  /** A common value counts only on its own, or under this key. */
+  readonly #key: Bytes | undefined;
+  readonly #isAnywhere: boolean;
+
+  private constructor(
+    text: Bytes,
+    patterns: { inRows: string; inBytes: string; inLeaf?: string },
+    scope: { key?: Bytes; isGiven: boolean },
+  ) {
+    this.text = text;
+    this.isDistinctive = NUMBER.test(text)
+      ? text.replace(/\D/g, "").replace(/^0+|0+$/g, "").length >= 3
+      : text.length >= 4 && !/^(true|false|null)$/.test(text);
+    this.inRows = new RegExp(patterns.inRows, "g");
+    this.#inBytes = new RegExp(patterns.inBytes, "g");
+    this.#inLeaf = new RegExp(patterns.inLeaf ?? patterns.inBytes);
+    this.#key = scope.key;
+    this.#isAnywhere = scope.isGiven || this.isDistinctive;
+  }
+
+  /** The user's text, in any escaping. */
+  static async spelled(given: string): Promise<Needle> {
+    const { encodeHTML } = await import("entities");
+    const text = given.trim();
+    const spell = (character: string): Bytes[] => spellingsOf(character, encodeHTML);
+    const pattern = (asWritten: (bytes: Bytes) => Bytes): string => {
+      const anyOf = (spellings: Bytes[]): string =>
+        `(?:${[...new Set(spellings)].map((each) => regexEscape(asWritten(each))).join("|")})`;
+      return NUMBER.test(text)
+        ? numberPattern(text, false)
+        : text.replace(/\s+|[^A-Za-z\d]/gu, (character) =>
+          /\s/.test(character)
+            ? `${anyOf([...BLANKS, ...NO_BREAK_SPACES.flatMap(spell)])}+`
+            : anyOf(spell(character)));
+    };
+    const bytes = toBytes(text);
+    const patterns = {
+      inRows: pattern(escapeAsTraced),
+      inBytes: bounded(pattern((b) => b), bytes),
+    };
+    return new Needle(bytes, patterns, { isGiven: true });
+  }
+
+  /** A value that the run had, exactly as it had it. Undefined for an array or an object. */
+  static ofValue(value: Value | undefined, key?: Bytes): Needle | undefined {
+    const whole = value && leafText(value);
+    if (whole === undefined) return undefined;
+    const text = whole.slice(0, FOLLOWED_BYTES);
+    const isNumber = NUMBER.test(text);
+    const plain = isNumber ? numberPattern(text, true) : regexEscape(text);
+    const traced = value?.kind === "scalar"
+      ? plain.replace(/^[a-z]+$/, (w) => w.toUpperCase())
+      : "";
+    return new Needle(text, {
+      inRows: isNumber ? plain : traced || regexEscape(escapeAsTraced(text)),
+      inBytes: bounded(plain, text === whole ? text : `${text} `),
+      inLeaf: isNumber || text.length < WORD_LENGTH ? `^${plain}$` : undefined,
+    }, { key, isGiven: false });
+  }
+
+  /** The same text, expected under another key. */
+  under(key: Bytes | undefined): Needle {
+    const [inRows, inBytes, inLeaf] = [
+      this.inRows.source,
+      this.#inBytes.source,
+      this.#inLeaf.source,
+    ];
+    return new Needle(this.text, { inRows, inBytes, inLeaf }, { key, isGiven: this.#isAnywhere });
+  }
+
+  /** Finds the rows that may hold it as the value of `key`. */
+  inRowsUnder(key: Bytes): RegExp {
+    const value = this.text === "" ? "'" : `(?:${this.inRows.source})(?![\\w.])`;
+    return new RegExp(`[$'>]${regexEscape(escapeAsTraced(key))}'?\\]? =>? '?${value}`, "g");
+  }
+
+  /** Where it stands in plain bytes, such as a response or a line of source. */
+  positionsIn(bytes: Bytes): number[] {
+    return [...bytes.matchAll(this.#inBytes)].map(({ index }) => index);
+  }
+
+  isIn(bytes: Bytes): boolean {
+    return bytes.search(this.#inBytes) >= 0;
+  }
+
+  find(value: Value | undefined): Holding | undefined {
+    if (!value) return undefined;
+    let found: Holding | undefined;
+    for (const holding of leavesOf(value)) {
+      const text = leafText(holding.leaf);
+      if (text === undefined || !this.#inLeaf.test(text)) continue;
+      if (holding.keys.length === 0 || holding.keys.at(-1) === this.#key) return holding;
+      if (this.#isAnywhere) found ??= holding;
+    }
+    return found;
+  }
+
+  /** The same for a value that is not parsed yet, which most need not be. */
+  findTraced(traced: Bytes | undefined): Holding | undefined {
+    const mayHold = traced !== undefined && traced.search(this.inRows) >= 0;
+    return mayHold ? this.find(parseTracedValue(traced)) : undefined;
+  }
+}

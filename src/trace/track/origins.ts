@@ -1,0 +1,238 @@
+/** Follows a value back through the run, to the lines that made it and the data that they read. */
+
+import type { OriginStep } from "../answers/track.ts";
+import { bodyOf, statementOf } from "../flow/body.ts";
+import { Operands } from "../flow/operands.ts";
+import { possibleReturns } from "../flow/returns.ts";
+import { leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { explainByValue, explainRead } from "./explain-by-value.ts";
+import { explainStatement } from "./explain-statement.ts";
+import type { Explanation, FoundStep, Lead, Searches } from "./leads.ts";
+import { Needle } from "./needle.ts";
+
+/** A step that only passes the value on counts half. */
+const MAX_STEPS = 10;
+const MAX_LEADS = 200;
+const NOTHING: Explanation = { leads: [] };
+
+/** A step whose own origins are still being found. `order` is its place among its siblings. */
+interface Branch {
+  readonly order: number;
+  readonly step: Omit<OriginStep, "from">;
+  readonly branches: Branch[];
+}
+
+interface PendingLead {
+  readonly lead: Lead;
+  readonly cost: number;
+  readonly isGuess: boolean;
+  readonly order: number;
+  /** Where its step goes. */
+  readonly into: Branch[];
+}
+
+/** One tree for each root. The cheapest lead is followed first, until there are enough steps. */
+export async function findOrigins(
+  searches: Searches,
+  roots: readonly Lead[],
+): Promise<OriginStep[]> {
+  const top: Branch[] = [];
+  const queue: PendingLead[] = roots.map((lead, order) => ({
+    lead,
+    cost: 2 * order,
+    isGuess: false,
+    into: top,
+    order,
+  }));
+  const seen = new Set<string>();
+  let [room, order] = [MAX_STEPS, roots.length];
+  for (let turn = 0; turn < MAX_LEADS && room > 0; turn++) {
+    const next = queue.sort((a, b) => a.cost - b.cost).shift();
+    if (!next) break;
+    if (!isNew(seen, identityOf(next.lead))) continue;
+    const { step, leads } = await explain(searches, next.lead);
+    let { into, cost } = next;
+    let isGuess = next.isGuess || next.lead.isGuess === true;
+    if (step && isNew(seen, identityOfStep(step))) {
+      const branches: Branch[] = [];
+      into.push({ order: next.order, step: { ...step, isGuess }, branches });
+      const weight = step.event.kind === "statement" && step.event.isCopy ? 0.5 : 1;
+      [into, cost, isGuess] = [branches, cost + weight, false];
+      room -= weight;
+    }
+    for (const [index, lead] of leads.entries()) {
+      const place = into === next.into && index === 0 ? next.order : order++;
+      queue.push({ lead, cost: cost + index / 4, isGuess, into, order: place });
+    }
+  }
+  return finished(top);
+}
+
+function finished(branches: readonly Branch[]): OriginStep[] {
+  return branches.toSorted((a, b) => a.order - b.order)
+    .map(({ step, branches }) => ({ ...step, from: finished(branches) }));
+}
+
+function isNew(seen: Set<string>, identity: string): boolean {
+  return seen.size < seen.add(identity).size;
+}
+
+function identityOf(lead: Lead): string {
+  const sought = `${lead.key} ${lead.needle?.text} ${lead.isFirst}`;
+  switch (lead.kind) {
+    case "assignment":
+      return `${lead.assignment.offset} ${sought}`;
+    case "statement":
+      return `${lead.body.frame}:${lead.statement.line} ${sought}`;
+    case "found":
+      return `found ${identityOfStep(lead.step)}`;
+    default:
+      return `${lead.kind} ${lead.call} ${lead.kind === "argument" && lead.position} ${sought}`;
+  }
+}
+
+/** A statement is shown once for each set of values, however many calls ran it. */
+function identityOfStep({ place, event }: FoundStep): string {
+  const values = event.kind === "statement"
+    ? event.statement.operands
+    : event.kind === "read" && event.value;
+  const isPlain = event.kind === "statement" && event.isCopy;
+  return `${place.path}:${place.line} ${event.kind} ${isPlain ? "" : JSON.stringify(values)}`;
+}
+
+async function explain(searches: Searches, lead: Lead): Promise<Explanation> {
+  const { trace } = searches;
+  switch (lead.kind) {
+    case "found":
+      return { step: lead.step, leads: [] };
+    case "statement": {
+      const operands = new Operands(trace, lead.body, lead.statement);
+      return await explainStatement(searches, operands, lead.statement.reads, lead);
+    }
+    case "assignment":
+      return await explainAssignment(searches, lead);
+    case "argument":
+      return await explainArgument(searches, lead);
+    case "operator":
+      return await explainOperator(searches, lead.call, lead) ?? NOTHING;
+    case "result":
+      return await explainResult(searches, lead);
+  }
+}
+
+async function explainAssignment(
+  searches: Searches,
+  lead: Lead & { kind: "assignment" },
+): Promise<Explanation> {
+  const { trace } = searches;
+  const { assignment } = lead;
+  const { frame, offset, file, line } = assignment;
+  const body = trace.isProject(frame) ? await bodyOf(trace, frame, offset) : undefined;
+  const statement = body && statementOf(trace, body.routine, assignment);
+  if (body && statement) {
+    const operands = new Operands(trace, body, statement);
+    return await explainStatement(searches, operands, statement.reads, lead);
+  }
+  const point = { frame, before: offset, place: trace.place(file, line) };
+  return await explainByValue(searches, point, lead) ?? NOTHING;
+}
+
+/** The operands of the project's statement that made `call`, just before it did. */
+async function operandsAt(trace: Trace, call: number): Promise<Operands | undefined> {
+  const frame = trace.parent(call);
+  const body = trace.isProject(frame) ? await bodyOf(trace, frame, trace.start(call)) : undefined;
+  const statement = body && statementOf(trace, body.routine, call);
+  return body && statement && new Operands(trace, body, statement, call);
+}
+
+async function explainArgument(
+  searches: Searches,
+  lead: Lead & { kind: "argument" },
+): Promise<Explanation> {
+  const { trace } = searches;
+  const { call, position } = lead;
+  const needle = lead.needle ?? Needle.ofValue(trace.argument(call, position));
+  const operands = await operandsAt(trace, call);
+  const expression = operands?.expressionOf(call);
+  if (operands && expression) {
+    const isDirect = expression.isPositional &&
+      [trace.callee(call).shortName, ""].includes(expression.name);
+    const parts = isDirect ? expression.args.slice(position, position + 1) : expression.args;
+    return await explainStatement(searches, operands, parts, { ...lead, needle });
+  }
+  // `$model->qty = 2` calls `__set`.
+  if (operands && /^(__set|offsetset)$/.test(trace.callee(call).shortName)) {
+    return await explainStatement(searches, operands, operands.statement.reads, {
+      ...lead,
+      needle,
+    });
+  }
+  const point = { frame: trace.parent(call), before: trace.start(call), place: trace.site(call) };
+  return await explainByValue(searches, point, { ...lead, needle }) ?? NOTHING;
+}
+
+/** Takes a call from project code for an operator, whose result is made of its arguments. */
+async function explainOperator(
+  searches: Searches,
+  call: number,
+  lead: Lead,
+): Promise<Explanation | undefined> {
+  const operands = await operandsAt(searches.trace, call);
+  const expression = operands?.expressionOf(call);
+  if (!operands || !expression) return undefined;
+  return await explainStatement(searches, operands, [expression], {
+    ...lead,
+    callAsOperator: call,
+  });
+}
+
+async function explainResult(
+  searches: Searches,
+  lead: Lead & { kind: "result" },
+): Promise<Explanation> {
+  const { trace } = searches;
+  const { call } = lead;
+  const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
+  const read = explainRead(searches, call, sought);
+  if (read) return read;
+  const body = trace.isProject(call) ? await bodyOf(trace, call) : undefined;
+  const returns = body ? possibleReturns(trace, body) : [];
+  if (body && returns.length > 0) {
+    const isGuess = returns.length > 1;
+    return {
+      leads: returns.slice(0, 2).map((statement) => ({
+        ...sought,
+        kind: "statement",
+        body,
+        statement,
+        isGuess,
+      })),
+    };
+  }
+  const isPlainBuiltin = trace.callee(call).kind === "builtin" && trace.after(call) === call + 1;
+  const asOperator = isPlainBuiltin && await explainOperator(searches, call, sought);
+  const explained = asOperator ||
+    await explainByValue(searches, { frame: call, before: trace.end(call) }, sought);
+  if (explained) return explained;
+  // Vendor code made it in a way that values do not show, from callbacks' results or arguments.
+  const leading = trace.isProject(call) ? 0 : leadingCall(trace, call);
+  if (!leading) return NOTHING;
+  const callbacks = projectCallsBelow(trace, leading).filter((below) => trace.tracedResult(below));
+  return {
+    leads: [
+      ...callbacks.slice(-2).map((below): Lead => ({ kind: "result", call: below })),
+      { kind: "operator", call: leading, key: lead.key },
+    ],
+  };
+}
+
+function projectCallsBelow(trace: Trace, call: number): number[] {
+  const found: number[] = [];
+  for (let below = call + 1; below < trace.after(call);) {
+    const isCallback = trace.isProject(below) && trace.callee(below).kind === "function";
+    if (isCallback) found.push(below);
+    below = isCallback ? trace.after(below) : below + 1;
+  }
+  return found;
+}

@@ -1,0 +1,224 @@
+import { isCompound, type Value } from "../../php/value.ts";
+import type { Alteration, RunText, Sighting, TrackAnswer } from "../answers/track.ts";
+import { describeCall, describeWrite, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { isCutValue } from "../reader/values.ts";
+import { alterationBy, type Altered, describeAlteration, overwritesOf } from "./alterations.ts";
+import { channelRead, channelWritten, describeCrossing, readsOutputBuffer } from "./crossings.ts";
+import { literalLeads, partLeads } from "./echoed.ts";
+import { type HeldRow, holdingIn, type Lead, leadAt, Searches } from "./leads.ts";
+import { isNearProject, nearRows } from "./nearest.ts";
+import { leafText, Needle } from "./needle.ts";
+import { findOrigins } from "./origins.ts";
+
+/** What a run took in and gave out, apart from its trace. */
+export interface RunTexts {
+  readonly inputs: readonly RunText[];
+  readonly outputs: readonly RunText[];
+}
+
+/** Beyond so many rows of each, vendor code and then project code are no longer examined. */
+const MAX_ROWS = 2500;
+const MAX_ROOTS = 3;
+const MAX_LISTED = 3;
+
+export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TrackAnswer> {
+  const needle = await Needle.spelled(text);
+  const searches = new Searches(trace, texts.inputs);
+  const { rows, isCommon } = await rowsHolding(trace, needle);
+  const outputs = texts.outputs.map(({ name, bytes }) => ({
+    name,
+    count: needle.positionsIn(bytes).length,
+  }));
+  const isOutput = outputs.some(({ count }) => count > 0);
+  const [first] = rows;
+  const wasEchoed = !first || readsOutputBuffer(trace.callee(first.call));
+  let roots = wasEchoed ? await literalLeads(trace, needle) : rootsOf(trace, needle, rows);
+  const isEchoedInParts = roots.length === 0 && (isOutput || first !== undefined);
+  if (isEchoedInParts) roots = await partLeads(trace, text, first?.offset ?? Infinity);
+
+  const exits = exitsOf(trace, rows);
+  const altered = wasEchoed && isOutput ? [] : [
+    ...rows.flatMap((row) => row.kind === "entry" && alterationBy(trace, needle, row) || []),
+    ...await overwritesOf(searches, needle, rows),
+  ];
+  const losses = await rank(
+    trace,
+    needle,
+    altered.filter(({ keepsText }) => !keepsText),
+    rows,
+    isOutput,
+  );
+  const changes = altered.filter(({ keepsText, call, write }) =>
+    keepsText &&
+    (write || trace.isProject(call) && !trace.isFromProject(call) ||
+      trace.isFromProject(call) && !trace.isProject(call))
+  );
+  const last = isOutput || exits.length > 0 || losses.length > 0
+    ? undefined
+    : rows.findLast((row) =>
+      isNearProject(trace, row) && !holdingIn(trace, needle, row)?.isInObject
+    ) ?? rows.at(-1);
+  const near = first || isOutput ? [] : await nearRows(trace, text, Infinity);
+  return {
+    kind: "track",
+    text,
+    sightings: rows.length,
+    isCommon,
+    outputs,
+    inputs: texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name),
+    isEchoedInParts,
+    origins: await findOrigins(searches, roots),
+    changes: await describeAll(trace, innermost(trace, changes)),
+    losses,
+    exits,
+    last: last && sightingAt(trace, last, holdingIn(trace, needle, last)?.leaf),
+    nearest: near.slice(0, MAX_LISTED).flatMap(({ row, leaf }) =>
+      sightingAt(trace, row, leaf) ?? []
+    ),
+  };
+}
+
+async function rowsHolding(
+  trace: Trace,
+  needle: Needle,
+): Promise<{ rows: HeldRow[]; isCommon: boolean }> {
+  const rows: HeldRow[] = [];
+  const left = { project: 4 * MAX_ROWS, vendor: MAX_ROWS };
+  let isCommon = false;
+  for await (const matches of trace.search(needle.inRows)) {
+    for (const match of matches) {
+      const matters = isNearProject(trace, match) || channelWritten(trace.callee(match.call));
+      const area = matters ? "project" : "vendor";
+      isCommon ||= left[area] <= 0;
+      if (left[area] <= 0) continue;
+      const holding = holdingIn(trace, needle, match);
+      // A row that only seemed to hold it, as `17` in `170`, costs less.
+      left[area] -= holding ? 1 : 0.1;
+      if (holding) rows.push({ ...match, position: holding.position });
+    }
+  }
+  return { rows, isCommon };
+}
+
+/** The first row, and the later ones at which the text was read or computed anew. */
+function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
+  const own = rows.filter((row) => isNearProject(trace, row));
+  // A short text is all over vendor code by chance.
+  const isCommon = !needle.isDistinctive && own.length > 0;
+  const first = isCommon ? own[0] : rows[0];
+  const roots = new Map<string, Lead>();
+  for (const row of isCommon ? own : rows) {
+    const callee = trace.callee(row.call);
+    const isMade = row.kind === "result" && callee.kind === "builtin" &&
+      (channelRead(callee) || trace.isFromProject(row.call) && !readsOutputBuffer(callee) &&
+          !trace.arguments(row.call).some((value) =>
+            needle.find(value) || isCompound(value) || isCutValue(value)
+          ));
+    if (row !== first && !isMade) continue;
+    const path = [...trace.stack(row.call)].filter((call) => trace.isFromProject(call)).slice(0, 3);
+    const identity = channelRead(callee) ?? path.map((call) => trace.line(call)).join();
+    const key = holdingIn(trace, needle, row)?.keys.at(-1);
+    if (!roots.has(identity)) {
+      roots.set(identity, leadAt(trace, row, { needle, key, isFirst: row === rows[0] }));
+    }
+    if (roots.size === MAX_ROOTS) break;
+  }
+  return [...roots.values()];
+}
+
+function exitsOf(trace: Trace, rows: readonly HeldRow[]): TrackAnswer["exits"] {
+  const sent = rows.filter(({ kind, call }) =>
+    kind === "entry" && channelWritten(trace.callee(call))
+  );
+  const sites = Map.groupBy(
+    sent,
+    ({ call }) => `${trace.callee(call).name} ${trace.line(leadingCall(trace, call))}`,
+  );
+  return [...sites.values()].slice(0, 20).flatMap((same) => {
+    const crossings = same.slice(0, 20).flatMap(({ call }) => {
+      const channel = channelWritten(trace.callee(call));
+      return channel ? describeCrossing(trace, call, channel) : [];
+    });
+    const byVerb = Map.groupBy(
+      crossings,
+      ({ query }) => (query && leafText(query.sql)?.trimStart().slice(0, 6)),
+    );
+    return [...byVerb.values()].flatMap(([crossing, ...others]) =>
+      crossing ? { ...crossing, count: byVerb.size === 1 ? same.length : others.length + 1 } : []
+    );
+  });
+}
+
+/** A caller that hands on an altered value did not alter it. A project function outranks vendor code in it. */
+function innermost(trace: Trace, all: readonly Altered[]): Altered[] {
+  const isOwn = ({ call, write }: Altered): boolean =>
+    !!write || trace.isProject(call) || trace.isFromProject(call);
+  const same = (a: Altered, b: Altered): boolean =>
+    JSON.stringify(a.after) === JSON.stringify(b.after);
+  const some = all.slice(0, 400);
+  return some.filter((outer) =>
+    !some.some((other) =>
+      other !== outer &&
+      (outer.write
+        ? !other.write && trace.parent(other.call) === outer.call && same(other, outer)
+        : trace.contains(outer.call, other.call) &&
+            (isOwn(other) ||
+              !isOwn(outer) && !trace.callee(other.call).kind.startsWith("builtin")) ||
+          !isOwn(outer) && trace.contains(other.call, outer.call) && !other.write &&
+            (isOwn(other) ||
+              trace.callee(outer.call).kind === "builtin" &&
+                trace.parent(outer.call) === other.call))
+    )
+  );
+}
+
+/** Most calls that take a text and give another only made a copy, such as a slug. */
+async function rank(
+  trace: Trace,
+  needle: Needle,
+  all: readonly Altered[],
+  rows: readonly HeldRow[],
+  isOutput: boolean,
+): Promise<Alteration[]> {
+  const lastUse = rows.findLast((row) => !holdingIn(trace, needle, row)?.isInObject)?.offset ?? 0;
+  const scoreOf = ({ call, write, key, offset }: Altered): number =>
+    (write || trace.isProject(call) || trace.isFromProject(call)
+      ? 4
+      : leadingCall(trace, call)
+      ? 1
+      : 0) +
+    (offset >= lastUse ? 2 : 0) + (key === undefined ? 0 : 1) - (write?.isGuess ? 1 : 0);
+  const scored = innermost(trace, all).map((loss) => ({ loss, score: scoreOf(loss) }));
+  const best = Math.max(...scored.map(({ score }) => score));
+  const kept = scored.filter(({ score }) =>
+    score >= Math.max(isOutput ? 4 : 1, Math.min(4, best - 1))
+  );
+  return await describeAll(trace, kept.sort((a, b) => b.score - a.score).map(({ loss }) => loss));
+}
+
+/** The first few lines among them, in the order of the run. */
+async function describeAll(trace: Trace, all: readonly Altered[]): Promise<Alteration[]> {
+  const sites = Map.groupBy(
+    all,
+    ({ call, write }) =>
+      write ? `${write.file}:${write.line}` : `${trace.callee(call).name} ${trace.line(call)}`,
+  );
+  const chosen = [...sites.values()].slice(0, MAX_LISTED)
+    .flatMap(([altered, ...others]) => altered ? { altered, count: others.length + 1 } : [])
+    .sort((a, b) => a.altered.offset - b.altered.offset);
+  return await Promise.all(
+    chosen.map(({ altered, count }) => describeAlteration(trace, altered, count)),
+  );
+}
+
+function sightingAt(
+  trace: Trace,
+  { kind, call, offset }: HeldRow,
+  value: Value | undefined,
+): Sighting | undefined {
+  if (!value) return undefined;
+  return kind === "assignment"
+    ? { kind: "write", write: describeWrite(trace, trace.assignment(offset, call)), value }
+    : { kind: kind === "entry" ? "argument" : "result", call: describeCall(trace, call), value };
+}

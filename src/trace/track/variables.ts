@@ -1,0 +1,169 @@
+/** Where a variable, an element or a property got its value. */
+
+import { type Bytes, toText } from "../../bytes.ts";
+import type { Expression } from "../../php/source/expressions.ts";
+import type { Value } from "../../php/value.ts";
+import { bodyOf, lineOfEvent, offsetOfEvent, rewound } from "../flow/body.ts";
+import { type AccessPath, Operands, pathOfWrite } from "../flow/operands.ts";
+import type { Assignment } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
+import type { Lead, Searches, Sought } from "./leads.ts";
+import { declarationOf } from "./literals.ts";
+
+const MAX_SITES = 3;
+const MAX_RIGHT_SIDES = 200;
+const SUPERGLOBAL = /^\$_(GET|POST|REQUEST|COOKIE|FILES|SERVER|ENV)$/;
+
+/** The name under which code elsewhere could write to `part`. */
+function sharedName(operands: Operands, part: Expression): Bytes | undefined {
+  if (part.kind === "variable") return part.name.startsWith("self::") ? part.name : undefined;
+  if (part.kind !== "member") return undefined;
+  return part.isProperty ? operands.keyOf(part) : sharedName(operands, part.of);
+}
+
+/** A part's value, unless a property of that name was written since the trace recorded it. */
+export async function trustedValue(
+  searches: Searches,
+  operands: Operands,
+  part: Expression,
+): Promise<Value | undefined> {
+  const { value, asOf } = operands.valueOf(part) ?? {};
+  if (asOf === undefined) return value;
+  const name = sharedName(operands, part);
+  const writes = name === undefined ? undefined : await searches.writesNamed(name);
+  const isStale = writes?.some(({ offset }) => asOf < offset && offset < operands.body.before);
+  return isStale === false ? value : undefined;
+}
+
+/** One lead for each line among the writes, which are given latest first. */
+function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
+  const sites = Map.groupBy(writes, ({ file, line }) => `${line} ${file}`).values();
+  return [...sites].slice(0, MAX_SITES).flatMap((runs) => {
+    const holder = runs.find(({ traced }) => sought.needle?.findTraced(traced));
+    const [assignment = holder] = holder ? [holder] : runs;
+    if (!assignment) return [];
+    const rightSides = runs.length > 1 && !(holder && sought.needle?.isDistinctive)
+      ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))
+      : undefined;
+    const isWhole = assignment.operator === "=" || holder !== undefined;
+    const kept = isWhole ? sought : { isGuess: sought.isGuess };
+    return { ...kept, kind: "assignment", assignment, rightSides };
+  });
+}
+
+/** The latest writes that can have left the value, back to one that replaced it all. */
+function latestWrites(
+  all: readonly Assignment[],
+  name: Bytes,
+  { needle }: Sought,
+): Assignment[] {
+  const writes: Assignment[] = [];
+  for (const write of all.toReversed()) {
+    const { root, keys } = pathOfWrite(write);
+    const isWhole = write.operator === "=" && (keys.at(-1) ?? root) === name;
+    const value = parseTracedValue(write.traced);
+    const isOther = needle && write.operator === "=" && !needle.find(value) &&
+      value.kind !== "array" && value.kind !== "object";
+    // A write with another value was to another object, unless `+=` came after it.
+    if (isOther && writes.length === 0) continue;
+    writes.push(write);
+    if (isWhole) break;
+  }
+  return writes;
+}
+
+/** For a property, a global or a variable that a template or closure was given. */
+async function leadsOfShared(
+  searches: Searches,
+  { body }: Operands,
+  name: Bytes,
+  sought: Sought,
+): Promise<Lead[]> {
+  const { trace } = searches;
+  const isVariable = name.startsWith("$");
+  const earlier = (await searches.writesNamed(name) ?? []).filter((write) =>
+    write.offset < body.before && trace.place(write.file, 0).isProject &&
+    (isVariable || write.target.includes(name.includes("::") ? "::" : `->${toText(name)}`))
+  );
+  const writes = latestWrites(earlier, name, sought);
+  const isAmbiguous = new Set(earlier.map(({ traced }) => traced)).size > 1 &&
+    writes.length < earlier.length;
+  return leadsOfWrites(writes, { ...sought, isGuess: isAmbiguous && !sought.needle });
+}
+
+export async function leadsOfVariable(
+  searches: Searches,
+  operands: Operands,
+  part: Expression,
+  sought: Sought,
+): Promise<Lead[]> {
+  const path = operands.pathOf(part);
+  if (!path || SUPERGLOBAL.test(path.root)) return [];
+  const { body } = operands;
+  const shared = sharedName(operands, part);
+  const written = shared === undefined
+    ? []
+    : await leadsOfShared(searches, operands, shared, sought);
+  if (written.length > 0) return written;
+  const local = await localLeads(searches, operands, path, sought);
+  if (local) return local;
+  const isOwn = path.root === "$this" || path.root.startsWith("self::");
+  const global = isOwn ? [] : await leadsOfShared(searches, operands, path.root, sought);
+  if (global.length > 0) return global;
+  const declared = isOwn && shared !== undefined &&
+    await declarationOf(searches.trace, `$${toText(shared).replace(/.*\$/, "")}`, body.file.path);
+  if (declared && (!sought.needle || mayDeclare(declared.event, sought))) {
+    return [{ kind: "found", step: declared }];
+  }
+  const key = sought.key ?? path.root.slice(1);
+  const first = await searches.firstHolder({ needle: sought.needle?.under(key), key }, body.before);
+  return first ? [first] : declared ? [{ kind: "found", step: declared }] : [];
+}
+
+/** An ORM sets properties by reflection, which leaves no row, so a default may not be the value. */
+function mayDeclare(event: { kind: string; code?: string }, { needle }: Sought): boolean {
+  return needle?.isIn(event.code ?? "") === true;
+}
+
+/** Undefined when the call's own body does not settle it. */
+async function localLeads(
+  searches: Searches,
+  operands: Operands,
+  path: AccessPath,
+  sought: Sought,
+): Promise<Lead[] | undefined> {
+  const { trace } = searches;
+  const { body } = operands;
+  const writes = operands.writesTo(path);
+  const altering = operands.alteredBy(path.root, writes[0]);
+  if (altering && altering.kind !== "unset") {
+    const isInside = (event: typeof body.events[number]): boolean =>
+      lineOfEvent(trace, event) > altering.endLine;
+    const next = body.events[body.events.findLastIndex((event) => !isInside(event)) + 1];
+    const then = next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
+    return [{ ...sought, kind: "statement", body: then, statement: altering }];
+  }
+  const holders = writes.filter(({ traced }) => sought.needle?.findTraced(traced));
+  if (holders.length > 0 && sought.needle?.isDistinctive) return leadsOfWrites(holders, sought);
+  const isAsSought = writes.length === 1 || writes.every(({ operator }) => operator === "=");
+  const leads = leadsOfWrites(writes, isAsSought ? sought : {});
+  const oldest = writes.at(-1);
+  if (oldest?.operator === "=" && pathOfWrite(oldest).keys.length <= path.keys.length) return leads;
+  const position = operands.parameterPosition(path.root);
+  if (position >= 0) {
+    const isPassed = position < trace.tracedArguments(body.frame).length;
+    const kept = writes.length === 0 ? sought : {};
+    return [
+      ...leads,
+      ...isPassed ? [{ ...kept, kind: "argument", call: body.frame, position } as const] : [],
+    ];
+  }
+  if (leads.length > 0) return leads;
+  // An included file shares the variables of the code that includes it.
+  const includer = trace.callee(body.frame).kind === "include" && trace.isFromProject(body.frame) &&
+    await bodyOf(trace, trace.parent(body.frame), trace.start(body.frame));
+  const statement = { ...operands.statement, line: trace.line(body.frame), reads: [] };
+  return includer
+    ? await localLeads(searches, new Operands(trace, includer, statement), path, sought)
+    : undefined;
+}

@@ -1,0 +1,3 @@
+shipping:
+  resource: ../../src/Shipping/QuoteController.php
+  type: annotation
