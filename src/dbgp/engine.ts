@@ -49,6 +49,8 @@ export type EngineBreakpoint =
     readonly condition?: string;
     /** Lets the passes before this one go by. */
     readonly fromPass?: number;
+    /** In a file that is loaded, the engine leaves it on this line. */
+    readonly isExact?: boolean;
   }
   | { readonly type: "call" | "return" | "exception"; readonly name: string };
 
@@ -192,7 +194,11 @@ export class Engine {
   }
 
   async setBreakpoint(breakpoint: EngineBreakpoint): Promise<string | undefined> {
-    return (await this.#ask(breakpointCommand(breakpoint)))?.attributes.id ?? undefined;
+    const isExact = breakpoint.type === "line" && breakpoint.isExact;
+    if (isExact) this.setFeature("resolved_breakpoints", 0);
+    const reply = this.#ask(breakpointCommand(breakpoint));
+    if (isExact) this.setFeature("resolved_breakpoints", 1);
+    return (await reply)?.attributes.id ?? undefined;
   }
 
   async removeBreakpoint(id: string): Promise<void> {

@@ -1,4 +1,4 @@
-import type { BreakpointView, Miss, MissCause } from "../debugger/api.ts";
+import type { BreakpointView, HitDoubt, Miss, MissCause } from "../debugger/api.ts";
 import { at, clip, firstRows, lines, plural } from "./text.ts";
 
 function siteOf({ site }: BreakpointView): string {
@@ -44,14 +44,17 @@ export function explainPart(askedLine: number, partOf: number): string {
     "PHP halts before the whole statement, whether or not that part then runs";
 }
 
-function caveatsOf({ site, mayLackHits }: BreakpointView): string[] {
+const DOUBTS: Readonly<Record<HitDoubt, string>> = {
+  equalItems:
+    "equal items in a row may count as one hit: PHP halts alike for the next turn and for the rest of this line",
+  endlessLoop:
+    "some hits may be turns of the for (;;) that skipped this line: PHP halts on its last line for those too",
+};
+
+function caveatsOf({ site, doubt }: BreakpointView): string[] {
   return [
     ...site.kind === "line" && site.partOf ? [explainPart(site.place.line, site.partOf)] : [],
-    ...mayLackHits
-      ? [
-        "equal items in a row may count as one hit: PHP halts alike for the next turn and for the rest of this line",
-      ]
-      : [],
+    ...doubt ? [DOUBTS[doubt]] : [],
   ];
 }
 

@@ -13,6 +13,8 @@ export interface Place {
 
 export interface Frame extends Place {
   readonly name: string;
+  /** A closure's last line, which tells it from another that lies within it. */
+  readonly closureEnd?: number;
 }
 
 export function isSamePlace(a: Place, b: Place): boolean {

@@ -306,7 +306,6 @@ return fn($n) =>
   const main = `<?php $twice = require __DIR__ . '/library.php';
     (new App\\Box)->each([1]); foreach (App\\numbers() as $n); $twice(1);`;
   const entries = (await outline(library)).entryLines();
-  assert.deepEqual(entries.filter(({ starts }) => !starts).map(({ line }) => line), [17, 19, 21]);
   await inProject({ "library.php": library, "main.php": main }, async (root) => {
     const uri = uriFromPath(`${root}/library.php`);
     const breakpoints = entries.map(({ line }) => ({ type: "line", uri, line }));

@@ -1,6 +1,8 @@
 // deno task soak [--seed NUMBER] [PART...]
 import { parseArgs } from "node:util";
 import { IMAGES } from "../support/docker.ts";
+import { TARGETS } from "../support/stack.ts";
+import { soakDifferential } from "./differential.ts";
 import { soakFaults } from "./faults.ts";
 import { soakFloods } from "./floods.ts";
 import { soakParsers } from "./fuzz.ts";
@@ -14,8 +16,10 @@ const PARTS = {
   kills: () => soakKills({ kills: 18 }),
   parsers: (seed) => soakParsers({ seed, short: 10_000, long: 400, hangMs: 2000 }),
   floods: soakFloods,
+  differential: (seed) =>
+    soakDifferential({ seed, programs: 700, targets: IMAGES.length > 0 ? IMAGES : TARGETS }),
 };
-const PART_LIMIT_MS = 15 * 60_000;
+const PART_LIMIT_MS = 60 * 60_000;
 
 const { values, positionals } = parseArgs({
   args: Deno.args,

@@ -56,6 +56,13 @@ export type SiteView =
   /** An edit removed the target. */
   | { readonly kind: "lost"; readonly name: string; readonly reason: string };
 
+/** Why a count of hits may be wrong, where neither the source nor the engine could tell. */
+export type HitDoubt =
+  /** The line is a loop's whole body, and a turn over an equal item looked like the rest of a pass. */
+  | "equalItems"
+  /** PHP also halts on the last line of a `for (;;)` as the loop turns. */
+  | "endlessLoop";
+
 export interface BreakpointView {
   readonly id: number;
   readonly site: SiteView;
@@ -68,8 +75,7 @@ export interface BreakpointView {
   readonly log: LogTemplate | undefined;
   /** Its hits in the current or last run. */
   readonly hits: number;
-  /** Its line is the whole body of a loop, and some turns could not be told from the one before. */
-  readonly mayLackHits: boolean;
+  readonly doubt: HitDoubt | undefined;
 }
 
 /** Why a breakpoint never paused or logged. */

@@ -5,6 +5,7 @@ import type {
   BreakpointTarget,
   BreakpointView,
   HitCount,
+  HitDoubt,
   Launch,
   LogTemplate,
   SiteView,
@@ -19,8 +20,7 @@ export class HitStats {
   /** How often the breakpoint paused or logged. */
   acted = 0;
   wasReached = false;
-  /** A halt that may have been a new pass was taken for the rest of the one before. */
-  mayLackHits = false;
+  doubt: HitDoubt | undefined;
   /** Where the engine put it, which proves that the file was loaded. */
   resolved: Place | undefined;
   /** Its template was loaded, but no compiled line is known to stand for its line. */
@@ -84,7 +84,7 @@ export class Breakpoint {
       hitCount,
       log,
       hits: stats?.hits ?? 0,
-      mayLackHits: stats?.mayLackHits ?? false,
+      doubt: stats?.doubt,
     };
   }
 

@@ -31,6 +31,8 @@ export interface LineSite {
   readonly statementLine: number;
   /** Where we expect the engine to put it. */
   readonly haltLine: number;
+  /** Where the engine would move it into a closure: a line of the file that halts before it. */
+  readonly earlierLine: number | undefined;
   readonly askedLine: number;
   /** Where the statement begins, if the asked line is a part of it that PHP may leave out. */
   readonly partOf: number | undefined;
@@ -85,12 +87,13 @@ export async function locate(
         }). Choose a line inside a function.`,
     );
   }
-  const { engineLine, line, haltLine, statement } = anchor;
+  const { engineLine, line, haltLine, statement, earlierLine } = anchor;
   return {
     kind: "line",
     place: { ...file, line: engineLine },
     statementLine: line,
     haltLine,
+    earlierLine,
     askedLine,
     partOf: statement && mayBeLeftOut(statement, askedLine) ? startLine(statement) : undefined,
     closureIn: line >= askedLine ? statementAroundClosure(syntax, askedLine) : undefined,

@@ -5,16 +5,20 @@ import { uriFromPath } from "../../project/paths.ts";
 import { compiledPlace, isSamePlace, type Place } from "../../project/place.ts";
 import type { SessionFiles } from "./session-files.ts";
 
+export interface LineRequest {
+  readonly type: "line";
+  readonly place: Place;
+  /** PHP that is true when this request wants the stop. */
+  readonly condition?: string;
+  /** The first pass that is of interest, counted from when it is bound. */
+  readonly fromPass?: number;
+  /** A statement halts on this very line. The engine moves it all the same when it loads the file. */
+  readonly isExact?: boolean;
+}
+
 /** One reason to have the engine stop somewhere. Several may share an engine breakpoint. */
 export type BindingRequest =
-  | {
-    readonly type: "line";
-    readonly place: Place;
-    /** PHP that is true when this request wants the stop. */
-    readonly condition?: string;
-    /** The first pass that is of interest, counted from when it is bound. */
-    readonly fromPass?: number;
-  }
+  | LineRequest
   | { readonly type: "call" | "return" | "exception"; readonly name: string };
 
 interface Binding {
@@ -37,6 +41,8 @@ export class Bindings {
   readonly #bound = new Map<string, Binding>();
   /** By the engine's id. It may tell us this before it has told us the id. */
   readonly #resolved = new Map<string, Place>();
+  /** The files in which the engine has resolved a breakpoint. */
+  readonly #loaded = new Set<string>();
 
   constructor(engine: Engine, files: Pick<SessionFiles, "enginePath" | "templates">) {
     this.#files = files;
@@ -45,6 +51,7 @@ export class Bindings {
 
   noteResolved(id: string, place: Place): void {
     this.#resolved.set(id, place);
+    this.#loaded.add(place.path);
   }
 
   /** Where the engine put the breakpoint that we asked for at `place`, once the file is loaded. */
@@ -79,7 +86,8 @@ export class Bindings {
     const wanted = merge(compiled, this.#engine.can.separatesReturns, this.#files);
     const work: Promise<unknown>[] = [];
     for (const [key, { wanted: old, id, isSpent }] of this.#bound) {
-      if (!isSpent && isSame(old, wanted.get(key))) continue;
+      const hasMoved = isExact(old) && this.#resolved.has(id ?? "");
+      if (!isSpent && !hasMoved && isSame(old, wanted.get(key))) continue;
       this.#bound.delete(key);
       if (id !== undefined) work.push(this.#engine.removeBreakpoint(id));
     }
@@ -133,7 +141,9 @@ export class Bindings {
   }
 
   #resolvedOf(place: Place): Place | undefined {
-    return this.#resolved.get(this.#bound.get(lineKey(place))?.id ?? "");
+    const binding = this.#bound.get(lineKey(place));
+    if (!isExact(binding?.wanted)) return this.#resolved.get(binding?.id ?? "");
+    return this.#loaded.has(place.path) ? place : undefined;
   }
 }
 
@@ -160,7 +170,12 @@ function merge(
     const path = files.enginePath(place.path);
     if (path === undefined) continue;
     const other = merged.get(lineKey(place));
-    const line = { type: "line", uri: uriFromPath(path), line: place.line } as const;
+    const line = {
+      type: "line",
+      uri: uriFromPath(path),
+      line: place.line,
+      isExact: request.isExact || isExact(other),
+    } as const;
     if (other?.type !== "line") merged.set(lineKey(place), { ...line, condition, fromPass });
     else {
       const either = other.condition && condition && `(bool)(${other.condition}|${condition})`;
@@ -170,7 +185,12 @@ function merge(
   return merged;
 }
 
+function isExact(breakpoint: EngineBreakpoint | undefined): boolean {
+  return breakpoint?.type === "line" && breakpoint.isExact === true;
+}
+
 function isSame(old: EngineBreakpoint, now: EngineBreakpoint | undefined): boolean {
   if (old.type !== "line" || now?.type !== "line") return old.type === now?.type;
-  return old.condition === now.condition && old.fromPass === now.fromPass;
+  return old.condition === now.condition && old.fromPass === now.fromPass &&
+    old.isExact === now.isExact;
 }

@@ -1,4 +1,5 @@
 import type { Position, Routine } from "../../php/source/flow.ts";
+import { opensClosure } from "../../php/source/statements.ts";
 import type { Frame, Place } from "../../project/place.ts";
 import type { BindingRequest } from "./bindings.ts";
 
@@ -14,8 +15,9 @@ export function successorLines(
   routine: Routine,
   position: Position,
 ): BindingRequest[] {
-  return routine.movesFrom(position).map(({ to: { line } }) => ({
+  return routine.movesFrom(position).map(({ to: { line, lastLine, node } }) => ({
     type: "line",
     place: { ...place, line },
+    isExact: lastLine > line && opensClosure(node),
   }));
 }

@@ -6,6 +6,7 @@ import { type Move, type Position, positionAfter, type Routine } from "../../php
 import { provenMoves } from "../../php/source/loop-turn.ts";
 import type { Entry, Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
+import type { HitDoubt } from "../api.ts";
 import { attemptAt } from "./attempt.ts";
 import type { BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
@@ -27,11 +28,11 @@ interface OpenPass {
 export interface PassVerdict {
   /** The halt is a later part of a pass that began at an earlier one. */
   readonly isCounted: boolean;
-  /** Nothing told the two apart, so a loop's next turn may have been taken for the same pass. */
-  readonly isGuess: boolean;
+  /** Set when nothing told the two apart. */
+  readonly doubt?: HitDoubt;
 }
 
-const NEW_PASS: PassVerdict = { isCounted: false, isGuess: false };
+const NEW_PASS: PassVerdict = { isCounted: false };
 
 /**
  * Follows a pass through a line of several statements, so that it counts as one hit. The engine
@@ -74,9 +75,9 @@ export class LinePasses {
     const { path, line } = compiledPlace(halt.place);
     if (!open || open.place.path !== path) return NEW_PASS;
     const fitting = open.routine.movesTo(open.position, line, open.hasThrown);
-    const { moves, isGuess } = await choose(fitting, open, halt);
+    const { moves, doubt } = await choose(fitting, open, halt);
     this.#reached = positionAfter(moves);
-    return { isCounted: moves.some(({ isSamePass }) => isSamePass), isGuess };
+    return { isCounted: moves.some(({ isSamePass }) => isSamePass), doubt };
   }
 
   /** Watches where this call goes next, if that matters. `seesEveryPass`: no condition hides one. */
@@ -86,14 +87,16 @@ export class LinePasses {
     const flow = await source?.flow();
     if (!source || !flow?.hasOnwardMoves(place.line)) return;
     const [frames, depth] = await Promise.all([halt.frames(), halt.depth()]);
-    const routine = flow.routineOf(frames[0]?.name ?? "", place.line);
+    const routine = frames[0] && flow.routineOf(frames[0], place.line);
     if (!routine) return;
     const position = this.#reached.length > 0
       ? this.#reached
       : routine.arrivalsAt(place.line, seesEveryPass);
     const here = routine.pointsAt(place.line);
-    const moves = routine.movesFrom(position).filter(({ from, to, isSamePass }) =>
-      isSamePass || (here.includes(to) && !from.use.yields)
+    const all = routine.movesFrom(position);
+    const onwardLines = all.filter(({ isSamePass }) => isSamePass).map(({ to }) => to.line);
+    const moves = all.filter(({ from, to, isSamePass }) =>
+      isSamePass || ((here.includes(to) || onwardLines.includes(to.line)) && !from.use.yields)
     );
     if (moves.length === 0) return;
     const isAmbiguous = new Set(moves.map(({ isSamePass }) => isSamePass)).size > 1;
@@ -133,18 +136,18 @@ async function choose(
   fitting: readonly Move[],
   { clues: { variables, test } }: OpenPass,
   halt: Halt,
-): Promise<{ moves: readonly Move[]; isGuess: boolean }> {
+): Promise<{ moves: readonly Move[]; doubt?: HitDoubt }> {
   const isThrown = halt.arrivedBy !== undefined && fitting.some(({ isThrow }) => isThrow);
   const moves = fitting.filter(({ when, isThrow }) =>
     isThrown ? isThrow : test === undefined || when === test
   );
   const onward = moves.filter(({ isSamePass }) => isSamePass);
   const turns = moves.filter(({ isSamePass }) => !isSamePass);
-  if (onward.length === 0 || turns.length === 0) return { moves, isGuess: false };
+  if (onward.length === 0 || turns.length === 0) return { moves };
   const proven = variables ? provenMoves(turns, variables, await halt.variables()) : [];
-  if (proven.length > 0) return { moves: proven, isGuess: false };
-  return {
-    moves: onward,
-    isGuess: !turns.every(({ heads }) => heads.some(({ hasKey }) => hasKey)),
-  };
+  if (proven.length > 0) return { moves: proven };
+  // A stop too many is better than a `break` that is never reported.
+  if (onward.every(({ to }) => to.isOnBorrowedLine)) return { moves: turns, doubt: "endlessLoop" };
+  const isSure = turns.every(({ heads }) => heads.some(({ hasKey }) => hasKey));
+  return { moves: onward, doubt: isSure ? undefined : "equalItems" };
 }

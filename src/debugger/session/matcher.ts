@@ -3,7 +3,7 @@ import type { Place } from "../../project/place.ts";
 import type { Breakpoint, HitStats } from "../breakpoints/breakpoint.ts";
 import { isDue, nextDue } from "../breakpoints/spec.ts";
 import type { RunBreakpoints } from "../breakpoints/store.ts";
-import type { BindingRequest } from "./bindings.ts";
+import type { BindingRequest, LineRequest } from "./bindings.ts";
 import { Conditions } from "./conditions.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
@@ -75,7 +75,8 @@ export class Matcher {
 
   /** The hits that are due to pause or log. */
   async hitsAt(halt: Halt): Promise<BreakpointHit[]> {
-    const { isCounted, isGuess } = await this.#passes.review(halt);
+    this.#placements.noteHalt(halt);
+    const { isCounted, doubt } = await this.#passes.review(halt);
     const active = this.#breakpoints.active();
     const here: Breakpoint[] = [];
     for (const breakpoint of active) if (await this.#isAt(breakpoint, halt)) here.push(breakpoint);
@@ -83,7 +84,7 @@ export class Matcher {
     // Also within a pass that is counted: the engine may have left a verdict behind.
     const conditional = here.filter(({ condition }) => condition);
     const verdicts = await this.#conditions.verdicts(conditional, halt);
-    if (isGuess) { for (const each of here) this.#breakpoints.stats(each).mayLackHits = true; }
+    for (const each of here) this.#breakpoints.stats(each).doubt ??= doubt;
     const hits = isCounted
       ? []
       : here.flatMap((breakpoint) => this.#count(breakpoint, verdicts.get(breakpoint.id)) ?? []);
@@ -128,15 +129,15 @@ export class Matcher {
       return site.resolved.engineNames.map((name) => ({ type, name }));
     }
     return placements.flatMap((placement) => [
-      this.#lineRequest(breakpoint, placement),
-      ...placement.shape.leadIns.map((line): BindingRequest => ({
+      { ...this.#lineRequest(breakpoint, placement), isExact: placement.earlierLine !== undefined },
+      ...this.#placements.auxiliaryLines(placement).map((line): BindingRequest => ({
         type: "line",
         place: { ...placement.place, line },
       })),
     ]);
   }
 
-  #lineRequest(breakpoint: Breakpoint, placement: Placement): BindingRequest {
+  #lineRequest(breakpoint: Breakpoint, placement: Placement): LineRequest {
     const { place, shape } = placement;
     if (isFilteredInEngine(breakpoint, placement)) {
       return { type: "line", place, condition: this.#conditions.forEngine(breakpoint, place) };

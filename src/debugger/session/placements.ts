@@ -10,6 +10,8 @@ export interface Placement {
   /** What the engine is given. */
   readonly place: Place;
   readonly shape: LineShape;
+  /** The engine must not move it, which takes a halt on this line once the file is loaded. */
+  readonly earlierLine?: number;
   /** For a function's entry: the function, since closures may halt on its first line too. */
   readonly entered?: { readonly flow: Flow; readonly routine: Routine };
 }
@@ -18,6 +20,7 @@ export interface Placement {
 const TEMPLATE_LINE: LineShape = {
   haltsOnceAPass: false,
   isOneRoutine: false,
+  isInDeclaration: false,
   writtenMidPass: [],
   leadIns: [],
 };
@@ -29,6 +32,7 @@ const TEMPLATE_LINE: LineShape = {
 export class Placements {
   readonly #bindings: Bindings;
   readonly #entries = new WeakMap<Breakpoint, Map<Routine, Placement>>();
+  readonly #loaded = new Set<string>();
 
   constructor(bindings: Bindings) {
     this.#bindings = bindings;
@@ -38,9 +42,10 @@ export class Placements {
   of(breakpoint: Breakpoint): Placement[] {
     const { site } = breakpoint;
     if (site.kind === "line") {
-      const { place, flow, haltLine } = site;
+      const { place, flow, haltLine, earlierLine } = site;
       if (languageOf(place.path)) return [{ place, shape: TEMPLATE_LINE }];
-      return [{ place, shape: flow.shapeOf(this.#bindings.resolved(place)?.line ?? haltLine) }];
+      const shape = flow.shapeOf(this.#bindings.resolved(place)?.line ?? haltLine);
+      return [{ place, shape, earlierLine }];
     }
     const entries = this.#entries.get(breakpoint);
     const isComplete = site.kind === "function" &&
@@ -48,11 +53,24 @@ export class Placements {
     return isComplete ? [...entries.values()] : [];
   }
 
+  /** The other lines on which the engine must halt for the sake of a placement. */
+  auxiliaryLines({ place, shape, earlierLine }: Placement): readonly number[] {
+    if (earlierLine === undefined) return shape.leadIns;
+    // A file that declares no function may be included again, which moves the breakpoint anew.
+    const isSettled = shape.isInDeclaration && this.#loaded.has(place.path);
+    return isSettled ? shape.leadIns : [...shape.leadIns, earlierLine];
+  }
+
+  noteHalt({ place }: Halt): void {
+    this.#loaded.add(place.path);
+  }
+
   async covers({ place, entered }: Placement, halt: Halt): Promise<boolean> {
     if (halt.kind !== "statement" || !this.#bindings.covers(place, halt.place)) return false;
     if (!entered) return true;
     const [frame] = await halt.frames();
-    return entered.flow.routineOf(frame?.name ?? "", halt.place.line) === entered.routine;
+    return frame !== undefined &&
+      entered.flow.routineOf(frame, halt.place.line) === entered.routine;
   }
 
   /** `halt` is a hit of the function breakpoint. */
@@ -63,7 +81,7 @@ export class Placements {
     const { place } = halt;
     const [[frame], source] = await Promise.all([halt.frames(), halt.source()]);
     const flow = await source?.flow();
-    const routine = flow?.routineOf(frame?.name ?? "", place.line);
+    const routine = frame && flow?.routineOf(frame, place.line);
     if (!flow || !routine || !flow.isEntryLine(routine, place.line)) return;
     const entries = this.#entries.get(breakpoint) ?? new Map<Routine, Placement>();
     entries.set(routine, { place, shape: flow.shapeOf(place.line), entered: { flow, routine } });

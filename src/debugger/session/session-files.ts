@@ -88,7 +88,8 @@ export class SessionFiles {
         /^__TwigTemplate_\w+->(?:(block|macro)_|doDisplay$)?/,
         (start, kind) => kind ? `${kind} ` : start.endsWith("doDisplay") ? "template" : "",
       );
-    return { ...this.place(frame), name };
+    const closureEnd = Number(/-(\d+)\}$/.exec(frame.name)?.[1]) || undefined;
+    return { ...this.place(frame), name, closureEnd };
   }
 
   /** Makes `place` know the templates at these places, where the host lacks their compiled files. */

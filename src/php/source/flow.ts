@@ -3,6 +3,7 @@ import {
   child,
   children,
   endLine,
+  isClosure,
   isFunction,
   type Node,
   startLine,
@@ -46,7 +47,7 @@ export class Routine {
   }
 
   get isClosure(): boolean {
-    return this.node?.kind === "closure" || this.node?.kind === "arrowfunc";
+    return isClosure(this.node);
   }
 
   get points(): HaltPoint[] {
@@ -176,11 +177,20 @@ export function isFileFrame(frameName: string): boolean {
   return FILE_FRAMES.has(frameName);
 }
 
+/** What the engine tells of the code that a frame runs. */
+export interface FrameIdentity {
+  readonly name: string;
+  /** A closure's last line. */
+  readonly closureEnd?: number;
+}
+
 /** How the halts on one line make up its passes. */
 export interface LineShape {
   readonly haltsOnceAPass: boolean;
   /** No closure halts there beside the code around it. */
   readonly isOneRoutine: boolean;
+  /** It lies in a named function or a method. */
+  readonly isInDeclaration: boolean;
   /** The variables that are written before a later halt of the same pass. */
   readonly writtenMidPass: readonly string[];
   /** Other lines after which PHP halts here with no statement of this line about to run. */
@@ -216,14 +226,17 @@ export class Flow {
   shapeOf(line: number): LineShape {
     const known = this.#shapes.get(line);
     if (known) return known;
-    const halting = this.around(line).filter((routine) =>
+    const spanning = this.around(line).filter((routine) => routine.pointsAt(line).length > 0);
+    const expected = spanning.filter((routine) =>
       routine.pointsAt(line).some((point) => point.line === line)
     );
+    const halting = expected.length > 0 ? expected : spanning;
     const onward = halting.flatMap((routine) => routine.movesInto(routine.pointsAt(line)))
       .filter(({ isSamePass }) => isSamePass).map(({ from }) => from);
     const shape = {
       haltsOnceAPass: onward.length === 0,
       isOneRoutine: halting.length < 2,
+      isInDeclaration: this.around(line).some(({ node }) => node && !isClosure(node)),
       writtenMidPass: [...unionOfUses(onward.map(({ use }) => use)).written],
       leadIns: [...new Set(onward.map((from) => from.line))].filter((other) => other !== line),
     };
@@ -256,15 +269,17 @@ export class Flow {
     return unionOfUses([...here, ...before].map(({ use }) => use));
   }
 
-  /** What a frame of this name is running when it halts on `line`. */
-  routineOf(frameName: string, line: number): Routine | undefined {
-    if (isFileFrame(frameName)) return this.#file;
-    const isClosure = frameName.includes("{closure");
+  /** What a frame is running when it halts on `line`. */
+  routineOf({ name, closureEnd }: FrameIdentity, line: number): Routine | undefined {
+    if (isFileFrame(name)) return this.#file;
+    const isAnonymous = name.includes("{closure");
     const candidates = this.around(line).filter((routine) =>
-      routine.node && routine.isClosure === isClosure
+      routine.node && routine.isClosure === isAnonymous
     );
     if (candidates.length < 2) return candidates[0];
-    const named = candidates.filter(({ node }) => !isClosure && frameName.endsWith(text(node)));
+    const named = candidates.filter(({ node }) =>
+      node && (isAnonymous ? endLine(node) === closureEnd : name.endsWith(text(node)))
+    );
     const halting = (named.length > 0 ? named : candidates).filter((routine) =>
       routine.pointsAt(line).some((point) => point.line === line)
     );

@@ -3,6 +3,7 @@ import { type Change, changesBetween } from "../changes.ts";
 import { type Entry, entryNamed, UNSET, type Value } from "../value.ts";
 import type { Head } from "./flow-graph.ts";
 import type { Move } from "./flow.ts";
+import { unionOfUses, type VariableUse } from "./variable-use.ts";
 
 /** Stands for what a statement wrote, when a head replaced it before PHP halted again. */
 export const NOT_SEEN: Value = { kind: "scalar", text: "(not seen)" };
@@ -29,22 +30,22 @@ export function provenMoves(
   after: readonly Entry[],
 ): Move[] {
   const changed = changedNames(before, after);
-  return moves.filter(({ from, heads }) =>
-    heads.some(({ use }) => !use.written.intersection(changed).isSubsetOf(from.use.written))
-  );
+  const byHeads = changed.difference(unionOfUses(moves.map(({ from }) => from.use)).written);
+  return moves.filter(({ heads }) => heads.some(({ use }) => !use.written.isDisjointFrom(byHeads)));
 }
 
 /**
  * The engine does not halt before a loop takes its next item, runs `$i++` or a `catch` takes its
  * exception. Those changes would be put down to the statement before, so they are split off here.
+ * The second argument is what that statement may have done.
  */
 export function headsRun(
   { from, heads }: Move,
+  { written, passed }: VariableUse,
   before: readonly Entry[],
   after: readonly Entry[],
 ): HeadRun[] {
   const runs: HeadRun[] = [];
-  const { written, passed } = from.use;
   let later = after;
   for (const head of heads.toReversed()) {
     // A loop's first turn belongs to the halt at its own head.

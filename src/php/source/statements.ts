@@ -5,6 +5,7 @@ import {
   children,
   endLine,
   isClass,
+  isClosure,
   isFunction,
   type Node,
   startLine,
@@ -15,8 +16,8 @@ import {
 
 export interface EntryLine {
   readonly line: number;
-  /** True for a first statement, false for one at which a generator may resume. */
-  readonly starts: boolean;
+  /** The engine would move it into a closure, and an earlier entry lets us set it again. */
+  readonly isExact: boolean;
 }
 
 /** What a breakpoint stands on. */
@@ -29,6 +30,11 @@ export interface Anchor {
   readonly haltLine: number;
   /** Undefined in a file that does not parse. */
   readonly statement: Node | undefined;
+  /**
+   * Set where the engine would move the breakpoint into a closure. PHP halts on this line before it
+   * gets to the statement, and by then the breakpoint can be set so that it stays.
+   */
+  readonly earlierLine?: number;
 }
 
 /** How far down Xdebug looks for an opcode. After that it looks upwards, at other statements. */
@@ -71,21 +77,29 @@ export class Outline {
     const first = this.#isBrace(stop) ? endLine(stop) : startLine(stop);
     const engineLine = this.#engineLine(stop);
     const haltLine = this.#isBrace(stop) ? first : opcodeLine(stop);
-    return { engineLine, line: Math.max(first, engineLine), haltLine, statement: stop };
+    return {
+      engineLine,
+      line: Math.max(first, engineLine),
+      haltLine,
+      statement: stop,
+      earlierLine: this.#earlierLine(stop),
+    };
   }
 
   /** The lines on which breakpoints catch every entry into the file's code. */
   entryLines(): readonly EntryLine[] {
-    const starts = new Map<number, boolean>();
-    for (const generator of this.#functions.filter(isGenerator)) {
-      for (const stop of [...allStops(children(generator, "body")), exitOf(generator)]) {
-        if (stop) starts.set(this.#engineLine(stop), false);
-      }
-    }
-    for (const stop of [firstStop(this.#syntax.statements), ...this.#functions.map(entryOf)]) {
-      if (stop) starts.set(this.#engineLine(stop), true);
-    }
-    return [...starts].map(([line, starts]) => ({ line, starts })).sort((a, b) => a.line - b.line);
+    const resumptions = this.#functions.filter(isGenerator)
+      .flatMap((generator) => [...allStops(children(generator, "body")), exitOf(generator)]);
+    const stops = [
+      ...resumptions,
+      firstStop(this.#syntax.statements),
+      ...this.#functions.map(entryOf),
+    ];
+    const byLine = new Map(
+      stops.filter((stop) => stop !== undefined).map((stop) => [this.#engineLine(stop), stop]),
+    );
+    return [...byLine].sort(([a], [b]) => a - b)
+      .map(([line, stop]) => ({ line, isExact: this.#earlierLine(stop) !== undefined }));
   }
 
   #isBrace(stop: Node): boolean {
@@ -106,16 +120,28 @@ export class Outline {
    */
   #needsRunUp(stop: Node): boolean {
     const line = startLine(stop);
-    const opensClosure = [...walk(headOf(stop))].some((node) =>
-      isFunction(node) && startLine(node) === line && startLine(entryOf(node) ?? node) > line
-    );
-    if (!opensClosure || line === 1) return false;
+    if (!opensClosure(stop) || line === 1) return false;
     if (this.#functions.some((node) => endLine(node) === line - 1)) return false;
-    return !codeLines(this.#syntax).has(line - 1) ||
+    return !codeLines(this.#syntax).has(line - 1) || stop === firstStop(this.#syntax.statements) ||
       this.#functions.some((node) =>
-        entryOf(node) === stop && startLine(node) < line && node.kind !== "closure" &&
-        node.kind !== "arrowfunc"
+        entryOf(node) === stop && startLine(node) < line && !isClosure(node)
       );
+  }
+
+  #slides(stop: Node): boolean {
+    return !this.#isBrace(stop) && opensClosure(stop) && opcodeLine(stop) === startLine(stop) &&
+      !this.#needsRunUp(stop);
+  }
+
+  /** For a statement that slides: the first halt of the named function around it, or of the file. */
+  #earlierLine(stop: Node): number | undefined {
+    if (!this.#slides(stop)) return undefined;
+    const line = startLine(stop);
+    const outermost = this.#functions.find((node) =>
+      !isClosure(node) && startLine(node) <= line && line <= endLine(node)
+    );
+    const entry = outermost ? entryOf(outermost) : firstStop(this.#syntax.statements);
+    return entry && !this.#slides(entry) ? this.#engineLine(entry) : undefined;
   }
 
   /** The stop for `line` in a list of statements, which is followed by `after`. */
@@ -201,6 +227,14 @@ export class Outline {
     const between = this.#lines.slice(line - 1, startLine(declaration) - 1);
     return between.every((content) => content.trim() !== "");
   }
+}
+
+/** Whether a closure begins on the statement's first line, and has no code of its own there. */
+export function opensClosure(stop: Node): boolean {
+  const line = startLine(stop);
+  return walk(headOf(stop)).some((node) =>
+    isFunction(node) && startLine(node) === line && startLine(entryOf(node) ?? node) > line
+  );
 }
 
 function isStop(node: Node): boolean {

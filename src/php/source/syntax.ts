@@ -78,6 +78,10 @@ export function isFunction(node: Node): boolean {
   return FUNCTIONS.has(node.kind);
 }
 
+export function isClosure(node: Node | undefined): boolean {
+  return node?.kind === "closure" || node?.kind === "arrowfunc";
+}
+
 export function isClass(node: Node): boolean {
   return CLASSES.has(node.kind);
 }

@@ -4,8 +4,7 @@ import { languageOf } from "../../../php/templates/line-map.ts";
 import type { Entry } from "../../../php/value.ts";
 import type { Codebase } from "../../../project/codebase.ts";
 import { parseFunctionName, type ResolvedFunction } from "../../../project/functions/functions.ts";
-import type { Place } from "../../../project/place.ts";
-import type { BindingRequest } from "../../session/bindings.ts";
+import type { BindingRequest, LineRequest } from "../../session/bindings.ts";
 import type { SessionContext } from "../../session/context.ts";
 import { fiberOf, successorLines } from "../../session/fibers.ts";
 import type { Halt } from "../../session/halt.ts";
@@ -26,7 +25,7 @@ export type RecordSubject =
   | {
     readonly kind: "file";
     readonly display: string;
-    readonly entries: readonly Place[];
+    readonly entries: readonly LineRequest[];
   };
 
 export async function findSubject(given: string, codebase: Codebase): Promise<RecordSubject> {
@@ -38,9 +37,13 @@ export async function findSubject(given: string, codebase: Codebase): Promise<Re
   const { file, source } = await codebase.open(given);
   // A template's blocks and macros can be entered from elsewhere, so any of its lines is an entry.
   const lines = languageOf(file.path)
-    ? source.lines.map((_, index) => ({ line: index + 1 }))
+    ? source.lines.map((_, index) => ({ line: index + 1, isExact: false }))
     : (await source.outline()).entryLines();
-  const entries = lines.map(({ line }) => ({ ...file, line }));
+  const entries = lines.map(({ line, isExact }): LineRequest => ({
+    type: "line",
+    place: { ...file, line },
+    isExact,
+  }));
   return { kind: "file", display: file.shown, entries };
 }
 
@@ -71,7 +74,7 @@ export class Recorder implements SessionObserver {
       ? ["call", "return"] as const
       : ["call"] as const;
     this.#requests = subject.kind === "file"
-      ? subject.entries.map((place) => ({ type: "line", place }))
+      ? [...subject.entries]
       : subject.resolved.engineNames.flatMap((name) => types.map((type) => ({ type, name })));
   }
 
@@ -134,7 +137,7 @@ export class Recorder implements SessionObserver {
     const subject = this.#subject;
     return subject.kind === "function"
       ? await halt.isHitOf(subject.resolved, "call")
-      : subject.entries.some((place) => this.#context.bindings.covers(place, halt.place));
+      : subject.entries.some(({ place }) => this.#context.bindings.covers(place, halt.place));
   }
 
   async #noteReturn(halt: Halt): Promise<void> {

@@ -36,7 +36,9 @@ export async function statementAt(halt: Halt, place: Place = halt.place): Promis
   const [[frame], source] = await Promise.all([halt.frames(), halt.source()]);
   const name = frame?.name ?? "";
   // A template's text is not the PHP that runs, so its control flow is not known.
-  const routine = place.compiled ? undefined : (await source?.flow())?.routineOf(name, place.line);
+  const routine = place.compiled || !frame
+    ? undefined
+    : (await source?.flow())?.routineOf(frame, place.line);
   return { name, place, source, routine, isAfterThrow: halt.arrivedBy !== undefined };
 }
 
@@ -142,5 +144,5 @@ function advance(call: OpenCall, statement: SeenStatement, after: readonly Entry
   call.position = positionAfter(moves);
   // With no proof, the way that passes the fewest heads is the one that claims the least.
   const move = moves.reduce((a, b) => b.heads.length < a.heads.length ? b : a);
-  return headsRun(move, last.variables, after);
+  return headsRun(move, unionOfUses(moves.map(({ from }) => from.use)), last.variables, after);
 }

@@ -1,0 +1,233 @@
+import assert from "node:assert/strict";
+import { has, lacks } from "../support/client.ts";
+import { eventually } from "../support/network.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios();
+
+const run = async ({ write, call }, source, options) => {
+  await write({ "a.php": source });
+  return await call("run_command", { command: "php a.php", ...options });
+};
+const logOf = (outcome) => outcome.split("\n").filter((row) => /^a\.php:\d+ /.test(row));
+
+const TEMPLATE = `<?php foreach ([1, 2, 3, 4] as $x): ?>
+<td><?= $x ?></td>
+<?php endforeach ?>
+`;
+const ITEMS = `<?php
+function f($n) {
+    global $a, $b, $c;
+    echo $n, ';', "\\n";
+    $text = 'one; two'; // for; while
+}
+f(1);
+f(2);
+`;
+const EQUAL_ITEMS = `<?php
+foreach ([1, 1] as $x) {
+    if (abs($x) > 1) echo $x;
+}
+`;
+const ENDLESS = `<?php
+for (;;) {
+    $n = ($n ?? 0) + 1;
+    if (TEST) {
+        break;
+    }
+}
+`;
+
+scenario("one pass through a line is one hit, however many halts it has", async (s) => {
+  assert.deepEqual(
+    logOf(await run(s, TEMPLATE, { log: ["a.php:2 x={$x}"] })),
+    [1, 2, 3, 4].map((x) => `a.php:2 x=${x}`),
+  );
+  assert.deepEqual(
+    logOf(await run(s, ITEMS, { log: [3, 4, 5].map((line) => `a.php:${line} n={$n}`) })),
+    [1, 2].flatMap((n) => [3, 4, 5].map((line) => `a.php:${line} n=${n}`)),
+  );
+  const log = ["a.php:5 n={$n}"];
+  assert.deepEqual(logOf(await run(s, ENDLESS.replace("TEST", "$n > 2"), { log })), [
+    "a.php:5 n=3",
+  ]);
+  has(
+    await run(s, ENDLESS.replace("TEST", "abs($n) > 2"), { log }),
+    "a.php:5 n=3",
+    "some hits may be turns of the for (;;)",
+  );
+  has(
+    await run(s, EQUAL_ITEMS, { log: ["a.php:3 x={$x}"] }),
+    "equal items in a row may count as one hit",
+  );
+});
+
+const PARTS = `<?php
+class Query { function when($v, $f) { return $v ? $f($this) : $this; } function get() { return 1; } }
+$n = 1;
+$text = $n > 9
+    ? strtoupper('big')
+    : 'small';
+$rows = (new Query)
+    ->when(false, fn ($q) => $q)
+    ->get();
+`;
+const ARMS = `<?php
+$n = 1;
+$text = match (true) {
+    $n > 9 => strtoupper('big'),
+    default => 'small',
+};
+`;
+
+scenario("a place inside a longer expression says what stands for it", async (s) => {
+  const outcome = await run(s, PARTS, { log: ["a.php:5 n={$n}"], breakpoints: ["a.php:8"] });
+  has(
+    outcome,
+    "line 5 is a part of the statement at line 4, which stands for it",
+    "it stands on the closure that opens there, which was not called. For the statement around it, use line 7",
+  );
+  lacks(outcome, "not reached");
+  has(
+    await run(s, PARTS, { breakpoints: ["a.php:6"] }),
+    "line 6 is a part of the statement at line 4",
+  );
+  if (s.php < 8) return;
+  has(
+    await run(s, ARMS, { log: ["a.php:4 n={$n}"] }),
+    "line 4 is a part of the statement at line 3",
+  );
+});
+
+const OPENERS = `<?php
+function route($path, $action) { return $action; }
+function wrap($n) {
+    $n++;
+    return route($n, function () {
+        return 'inner';
+    });
+}
+$first = 1;
+route('/a', function () {
+    return 'a';
+});
+route('/b', function () {
+    return 'b';
+});
+wrap(1);
+wrap(2);
+`;
+
+scenario(
+  "a breakpoint on a line that opens a closure stands on that line's statement",
+  async (s) => {
+    assert.deepEqual(
+      logOf(await run(s, OPENERS, { log: ["a.php:5 n={$n}", "a.php:10 a", "a.php:13 b"] })),
+      ["a.php:10 a", "a.php:13 b", "a.php:5 n=2", "a.php:5 n=3"],
+    );
+    has(await run(s, OPENERS, { breakpoints: ["a.php:16"] }), "break at a.php:16");
+    await s.call("set_breakpoint", { file: "a.php", line: 5 });
+    has(await s.call("run"), "break at a.php:5 in wrap", "$n = 2");
+  },
+);
+
+const SCALE = `<?php
+function scale() {
+    foreach ([1, 2, 3] as $v) {
+        $seen = true;
+        $v = $v * 100;
+    }
+}
+scale();
+`;
+const CALLS = `<?php
+$rows = [(object) ['id' => 1], (object) ['id' => 2]];
+$ids = array_map(
+    fn ($row) => $row->id,
+    $rows);
+echo 'done';
+`;
+
+scenario("a change is put down to the line and the call that made it", async (s) => {
+  await run(s, SCALE, { record: "scale" });
+  const history = await s.call("history", { variable: "$v" });
+  assert.deepEqual(history.match(/(\(.*?\)|\d+) → .*/g), [
+    "(unset) → 1",
+    "1 → (not seen)",
+    "(not seen) → 2",
+    "2 → (not seen)",
+    "(not seen) → 3",
+    "3 → 300",
+  ]);
+  has(history, "a.php:5 $v = $v * 100;\n  1 → (not seen)", "line 3: (not seen) → 2");
+
+  await run(s, CALLS, { breakpoints: ["a.php:3"] });
+  const steps = await s.call("step_into", { count: 3 });
+  has(steps, /in \{closure\}\(\$row = .*id: 1/, /in \{closure\}\(\$row = .*id: 2/);
+  lacks(steps, "1 → 2");
+});
+
+scenario("a logpoint's condition needs no variable", async (s) => {
+  const outcome = await run(s, TEMPLATE, { log: ["a.php:2 x={$x} if time() < 5"] });
+  assert.deepEqual(logOf(outcome), []);
+  has(outcome, "never true");
+});
+
+scenario("a comparison says how far it compared, and a step what it could not", async (s) => {
+  await s.write({
+    "a.php": `<?php
+function fill() {
+    $deep = array_fill(0, 900, array_fill(0, 60, 0));
+    $deep[899]
+        [59] = 1;
+    $note = '$deep[0] = 1';
+    $note = '$deep[0] = 1';
+}
+$GLOBALS['last'] = $argv[1];
+function hidden() { $text = str_repeat('x', 5000) . $GLOBALS['last']; return 1; }
+hidden();
+fill();
+`,
+  });
+  for (const last of ["a", "b"]) {
+    await s.call("run_command", { command: `php a.php ${last}`, record: "hidden" });
+  }
+  const comparison = await s.call("history", { compare: true });
+  has(comparison, "compared only as far as they were recorded", "Cut short: $text");
+  lacks(comparison, "No recorded value differs");
+
+  await s.call("run_command", { command: "php a.php a", breakpoints: ["a.php:4"] });
+  has(await s.call("step_over"), "$deep is too large to compare in full");
+  await s.call("step_over");
+  lacks(await s.call("step_over"), "too large");
+});
+
+const STALLS = `<?php
+function work() {
+    $a = 1;
+    $b = 2;
+    $c = 3;
+    sleep(60);
+}
+work();
+`;
+
+scenario("steps and a recording that run out of time say how far they got", async (s) => {
+  const untilStalled = (first, progress) =>
+    eventually(async () => {
+      const text = first.shift() ?? await s.call("wait", { timeoutMs: 200 });
+      return text.includes(progress) && text;
+    }, progress);
+  await run(s, STALLS, { breakpoints: ["a.php:3"] });
+  const stepped = await s.call("step_over", { count: 10, timeoutMs: 200 });
+  has(
+    await untilStalled([stepped], "3 steps done so far; the next began at a.php:6"),
+    "$b: (unset) → 2",
+  );
+  await s.call("stop");
+  const recorded =
+    (await s.attempt("rerun", { breakpoints: [], record: "work", timeoutMs: 200 })).text;
+  await untilStalled([recorded], "recorded 4 steps in 1 call of work so far, the last at a.php:6");
+  has(await s.call("history", { variable: "$b" }), "(unset) → 2");
+  await s.call("stop");
+});
