@@ -3,6 +3,7 @@ import { type RunningProcess, startOnHost } from "../../host/process.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { OtherService } from "../../project/services.ts";
 import type { CommandResult, CommandSpec } from "../api.ts";
+import { mergeModes, withUsualModes } from "./command-modes.ts";
 import type { DialOptions, Trigger } from "./trigger.ts";
 
 /** Tools built on composer/xdebug-handler restart PHP without Xdebug unless they are told not to. */
@@ -83,12 +84,15 @@ export class CommandTrigger implements Trigger {
     const { triggerValue = "xdbg", dbgHost } = settings;
     const localHost = dbgHost === "0.0.0.0" || dbgHost === "::" ? "127.0.0.1" : dbgHost;
     this.#token = token;
+    const ours = ["debug", ...engineSettings.flatMap(({ modes }) => modes)];
+    const { line, mode } = mergeModes(this.#spec.command, ours);
+    const hasSh = !container.isLocal || Deno.build.os !== "windows";
     return container.start({
-      command: this.#spec.command,
+      command: hasSh ? withUsualModes(line, mode) : line,
       cwd,
       env: {
         ...KEEP_XDEBUG,
-        XDEBUG_MODE: ["debug", ...engineSettings.flatMap(({ modes }) => modes)].join(),
+        ...!hasSh && { XDEBUG_MODE: mode },
         XDEBUG_SESSION: triggerValue,
         ...engineSettings.some(({ needsTrigger }) => needsTrigger) &&
           { XDEBUG_TRIGGER: triggerValue },

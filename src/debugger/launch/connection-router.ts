@@ -6,6 +6,7 @@ import { requestHeader } from "../../php/snippets.ts";
 import { textOf } from "../../php/value.ts";
 import { pathFromUri } from "../../project/paths.ts";
 import type { EventQueue } from "../events.ts";
+import { keepOutOfCoverage } from "./coverage-filter.ts";
 import { peek, socketOf } from "./first-bytes.ts";
 import { TOKEN_HEADER } from "./request-trigger.ts";
 import type { RunRegistry } from "./run-registry.ts";
@@ -44,6 +45,7 @@ export class ConnectionRouter {
       if (!socket) return;
       const engine = await Engine.greet(socket, this.#options.trace);
       const run = await this.#ownerOf(engine, address);
+      if (run && run.trigger.tokenCarrier !== "header") keepOutOfCoverage(engine);
       // A private server may take the request over, and then connects in this one's place.
       if (run?.isOpen && await run.collectors.instrument?.intercept(engine, conn.localAddr)) return;
       if (run?.isOpen && run.live.length < MAX_SESSIONS) {
