@@ -18,6 +18,7 @@ import { askByPage, askFpm, homeOf } from "./server.ts";
 import { readSetup, type Setup } from "./setup.ts";
 import { type ExaminedPhp, examinedPhp } from "./examined-php.ts";
 import { checkRuntime, hostForCommands, surveyed } from "./survey.ts";
+import { checkTracing } from "./tracing.ts";
 import { triggerFailure } from "./trigger-failure.ts";
 
 /** For each step. Most of it is for a slow exec prefix. */
@@ -146,6 +147,12 @@ class Examination {
     );
     yield await prover.command(mapping.twins);
     if (!isFailed(port)) yield* this.#web(prover, { cli, fpm, state, provenHost: host });
+    yield "tracing";
+    yield await checkTracing(
+      this.#debugger,
+      state.kind === "free" ? this.#request : undefined,
+      wait,
+    );
   }
 
   close(): Promise<void> {

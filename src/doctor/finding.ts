@@ -19,7 +19,8 @@ export type Check =
   | "mapping"
   | "command"
   | "server"
-  | "request";
+  | "request"
+  | "tracing";
 
 export interface Finding {
   readonly check: Check;
