@@ -38,8 +38,6 @@ export class Connection {
   readonly init: Promise<Element>;
   /** Resolves with the cause once the socket is closed, by either side. */
   readonly closed: Promise<Disconnected>;
-  /** Sent before the first evaluation of a halt, and then again before the script goes on. */
-  aroundEvaluations: { readonly before: Command; readonly after: Command } | undefined;
   onNotify: (packet: Element) => void = () => {};
   readonly #socket: Socket;
   readonly #trace: ((line: string) => void) | undefined;
@@ -50,6 +48,7 @@ export class Connection {
   readonly #sent = new Map<number, PendingCommand>();
   #lastId = 0;
   #hasEvaluated = false;
+  #aroundEvaluations: { readonly before: Command; readonly after: Command } | undefined;
   #writing: Promise<void> = Promise.resolve();
   /** A read that ran the application's code and hit a breakpoint in it. */
   #interrupted: PendingCommand | undefined;
@@ -64,13 +63,22 @@ export class Connection {
     this.closed = this.#readAll();
   }
 
+  /**
+   * Sends one command before the first evaluation of each halt, and the other before the script
+   * goes on. The present halt counts as having had the first.
+   */
+  surroundEvaluations(commands: { readonly before: Command; readonly after: Command }): void {
+    this.#aroundEvaluations = commands;
+    this.#hasEvaluated = true;
+  }
+
   /** Commands sent in the same tick leave in one write. */
   send(command: Command): Promise<Element> {
     const isEvaluation = command.name === "eval" || command.name === "property_set";
     const isGoingOn = RESUMING.has(command.name) || command.name === "detach";
     if (this.#hasEvaluated ? isGoingOn : isEvaluation) {
       this.#hasEvaluated = isEvaluation;
-      const extra = this.aroundEvaluations?.[isEvaluation ? "before" : "after"];
+      const extra = this.#aroundEvaluations?.[isEvaluation ? "before" : "after"];
       if (extra) this.#enqueue(extra).catch(() => {});
     }
     return this.#enqueue(command);

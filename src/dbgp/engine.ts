@@ -56,11 +56,11 @@ export type EngineBreakpoint =
 
 /** Xdebug's commands, in plain values. What the engine refuses comes back as `undefined`. */
 export class Engine {
-  readonly info: EngineInfo;
   readonly can: Capabilities;
   readonly #connection: Connection;
   readonly #declared = new Set<Snippet>();
   readonly #features = new Map<string, number>();
+  #info: EngineInfo;
   /** The application's `precision` setting, from the first float that we read on. */
   #precision: string | undefined;
   #isDying = false;
@@ -78,8 +78,17 @@ export class Engine {
 
   private constructor(connection: Connection, info: EngineInfo) {
     this.#connection = connection;
-    this.info = info;
+    this.#info = info;
     this.can = capabilitiesOf(info.xdebugVersion);
+  }
+
+  get info(): EngineInfo {
+    return this.#info;
+  }
+
+  /** For when the first file that PHP runs is one of ours. */
+  renameScript(fileUri: string): void {
+    this.#info = { ...this.#info, fileUri };
   }
 
   get closed(): Promise<Disconnected> {
@@ -174,10 +183,10 @@ export class Engine {
 
   /** Has one expression run before all that is evaluated at a halt, and another after it. */
   surroundEvaluations(before: string, after: string): void {
-    this.#connection.aroundEvaluations = {
+    this.#connection.surroundEvaluations({
       before: { name: "eval", data: before },
       after: { name: "eval", data: after },
-    };
+    });
   }
 
   /** Runs `target = php` in the frame of `scope`. */

@@ -3,7 +3,7 @@ import { Disconnected } from "../dbgp/connection.ts";
 import type { Engine } from "../dbgp/engine.ts";
 import { Failure, messageOf } from "../failure.ts";
 import type { Container } from "../host/container.ts";
-import { pathFromUri } from "../project/paths.ts";
+import { pathFromUri, uriFromPath } from "../project/paths.ts";
 import { Notes } from "./notes.ts";
 import { Obstacle, type OutputMode, serverFix } from "./obstacle.ts";
 import { PrivateServer, type ServerDifference } from "./private-server.ts";
@@ -137,12 +137,14 @@ export class Instrument {
       const sidecar = server?.sidecar ?? await this.#watcherOf(folder, probe, address);
       const stem = `script-${++this.#count}`;
       const stopsOnSignal = isOurCommand && facts.hasSignals;
-      const paths = await probe.start({ mode, stem: `${folder}/${stem}`, settings, stopsOnSignal });
       const prepend = `${folder}/prepend.php`;
-      const entry = pathFromUri(engine.info.fileUri);
+      const isInPrepend = pathFromUri(engine.info.fileUri) === prepend;
+      if (isInPrepend) engine.renameScript(uriFromPath(toText(facts.script)));
+      const order = { mode, stem: `${folder}/${stem}`, settings, stopsOnSignal, isInPrepend };
+      const paths = await probe.start(order);
       const script: ScriptOutput = {
-        script: entry === prepend ? toText(facts.script) : entry,
-        ownFiles: server ? [prepend] : [],
+        script: pathFromUri(engine.info.fileUri),
+        ownFiles: isInPrepend ? [prepend] : [],
         facts,
         notes: new Notes(),
         file: paths.output ? this.#files.create(`${stem}.${mode}`) : undefined,
@@ -241,8 +243,7 @@ export class Instrument {
     try {
       return await watching(this.#starter.throughPrefix(address));
     } catch (first) {
-      const { addresses } = await probe.facts();
-      return await watching(this.#starter.fromScript(probe, addresses, false)).catch(
+      return await watching(this.#starter.fromScript(probe, address, false)).catch(
         async (second) => {
           await probe.removeFolder(folder);
           throw new Failure(`${messageOf(second)}, and ${messageOf(first)}`);

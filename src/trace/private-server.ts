@@ -59,7 +59,7 @@ export class PrivateServer {
     const { starter, probe, address } = order;
     let sidecar: Sidecar;
     try {
-      sidecar = await starter.fromScript(probe, this.#real.addresses, true);
+      sidecar = await starter.fromScript(probe, address, true);
     } catch (first) {
       if (first instanceof Disconnected) throw first;
       return await starter.throughPrefix(address).then((other) => this.#serve(other, order, true))

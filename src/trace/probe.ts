@@ -40,6 +40,8 @@ export interface ProbeOrder {
   readonly settings: Readonly<Record<string, string>>;
   /** SIGWINCH is to stop the trace. */
   readonly stopsOnSignal: boolean;
+  /** The script is about to enter the file that a private server prepends. */
+  readonly isInPrepend: boolean;
 }
 
 /** Our PHP in one debugged script. */
@@ -74,6 +76,8 @@ export class Probe {
     );
     const [notes, output] = paths.map((path) => toText(path));
     if (notes === undefined) throw new Obstacle("unwritable", stem);
+    // The trace is still suspended and so misses that file. The next step leaves it.
+    if (order.isInPrepend) await this.engine.resume("step_into");
     if (mode === "trace") {
       this.engine.surroundEvaluations(PROBE.bareCall("suspend"), PROBE.bareCall("resume"));
     }

@@ -18,6 +18,10 @@ export function randomName(): string {
   return `xdbg-${crypto.randomUUID().replaceAll("-", "").slice(0, 20)}`;
 }
 
+function hostAndPort({ hostname, port }: Deno.NetAddr): string {
+  return hostname.includes(":") ? `[${hostname}]:${port}` : `${hostname}:${port}`;
+}
+
 /** Starts the sidecars of one run, and takes their calls on the debug port. */
 export class SidecarStarter {
   readonly #container: Container;
@@ -46,13 +50,11 @@ export class SidecarStarter {
     return take !== undefined;
   }
 
-  /** As a process of the debugged PHP's own. */
-  fromScript(
-    probe: Probe,
-    addresses: readonly string[],
-    endsWithRequest: boolean,
-  ): Promise<Sidecar> {
+  /** As a process of the debugged PHP's own. `reached` is where Xdebug reached us. */
+  fromScript(probe: Probe, reached: Deno.NetAddr, endsWithRequest: boolean): Promise<Sidecar> {
     return this.#start(async (env) => {
+      // A client_host such as xdebug://gateway means nothing to PHP itself.
+      const addresses = [...(await probe.facts()).addresses, hostAndPort(reached)];
       await probe.startSidecar({ ...env, XDBG_ADDRESSES: addresses.join(" ") }, endsWithRequest);
       return undefined;
     });
@@ -60,11 +62,11 @@ export class SidecarStarter {
 
   /**
    * Through the exec prefix. This process may have more rights than the debugged one, which
-   * therefore has no say in whom it calls. `address` is where Xdebug reached us.
+   * therefore has no say in whom it calls.
    */
-  throughPrefix({ hostname, port }: Deno.NetAddr): Promise<Sidecar> {
-    const host = hostname.includes(":") ? `[${hostname}]` : hostname;
-    const addresses = this.#container.isLocal ? `${host}:${port}` : "";
+  throughPrefix(reached: Deno.NetAddr): Promise<Sidecar> {
+    const { port } = reached;
+    const addresses = this.#container.isLocal ? hostAndPort(reached) : "";
     return this.#start(async (more) => {
       const env = { ...more, XDEBUG_MODE: "off", XDBG_ADDRESSES: addresses, XDBG_PORT: `${port}` };
       const process = this.#container.start({ command: COMMAND, env, xdebugConfig: "" });

@@ -9,7 +9,6 @@ import FOLDER from "../php/scripts/sidecar/folder.php" with { type: "text" };
 import FPM_SERVER from "../php/scripts/sidecar/fpm-server.php" with { type: "text" };
 import INI from "../php/scripts/sidecar/ini.php" with { type: "text" };
 import MAIN from "../php/scripts/sidecar/main.php" with { type: "text" };
-import PREPEND from "../php/scripts/sidecar/prepend.php" with { type: "text" };
 import PRIVATE_SERVER from "../php/scripts/sidecar/private-server.php" with { type: "text" };
 import RELAY from "../php/scripts/sidecar/relay.php" with { type: "text" };
 import RESTORE from "../php/scripts/sidecar/restore.php" with { type: "text" };
@@ -95,7 +94,7 @@ export class Sidecar {
   /** `handOver` has the real worker connect to an address. Gives the private server's kind. */
   async serve(order: ServeOrder, handOver: (address: string) => Promise<void>): Promise<string> {
     const { name, key, changesUser, settings } = order;
-    const parts = [name, key, changesUser ? "1" : "", RESTORE, PREPEND];
+    const parts = [name, key, changesUser ? "1" : "", RESTORE];
     const address = await this.#ask(SAY.serve, ...parts, ...Object.entries(settings).flat());
     const started = this.#expect();
     await handOver(address);

@@ -9,6 +9,21 @@ const FILES = {
   "slow.php":
     "<?php\nrequire 'vendor/db.php';\nfunction names() {\n  for ($id = 0; $id < 40; $id++) {\n    query($id);\n  }\n}\nif (isset($never)) {\n  echo 'no';\n}\nnames();\n",
 };
+const COVERED = {
+  "page.php": "<?php require 'used.php'; echo used(1);",
+  "used.php": `<?php
+function used($n) {
+    if ($n > 5) {
+        return 'big';
+    }
+    return 'small';
+}
+function unused() {
+    echo "never";
+    return 1;
+}
+`,
+};
 
 scenario(
   "a command is profiled in each kind with no set-up, and no file is left",
@@ -28,27 +43,20 @@ scenario(
   },
 );
 
-scenario("a request names the setting that its server lacks", async ({ write, fail, url }) => {
-  await write(FILES);
-  has(await fail("profile", { url: url("slow.php") }), /xdebug\.mode|XDEBUG_MODE/, "profile");
-});
-
 scenario("a profile that outlasts its call comes with wait", async ({ write, call }) => {
   await write({ "nap.php": "<?php function nap() { usleep(1500000); } nap();" });
   has(await call("profile", { command: "php nap.php", timeoutMs: 1000 }), "running");
   has(await call("wait"), "nap ← nap.php:1");
 }, { only: ["local"] });
 
-Deno.test("a request is profiled where the server's mode allows it", async () => {
-  await using stack = await startStack("local", {
-    mode: "debug,profile",
-    ini: "xdebug.start_with_request=trigger",
-  });
+Deno.test("coverage is the same a second time under OPcache", async () => {
+  const ini = "opcache.file_update_protection=0";
+  await using stack = await startStack("local", { mode: "debug,coverage", ini });
   await using xdbg = await stack.connect();
-  await stack.write(FILES);
-  has(
-    await xdbg.call("profile", { url: stack.url("slow.php") }),
-    "HTTP 200",
-    /×40 query ← slow.php:5/,
-  );
+  const { write, call, url } = { ...stack, ...xdbg };
+  await write(COVERED);
+  await call("request", { url: url("page.php") });
+  for (let round = 0; round < 2; round++) {
+    has(await call("profile", { kind: "coverage" }), "used.php ran 3,6; not 4,9-10");
+  }
 });

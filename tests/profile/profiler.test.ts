@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { Failure } from "../../src/failure.ts";
-import { formatProfile } from "../../src/format/profile.ts";
-import type { ProfileKind } from "../../src/trace/profiler.ts";
-import { IMAGES } from "../support/docker.ts";
-import { onStage, type Stage } from "./stage.ts";
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
 
-const KINDS: ProfileKind[] = ["time", "calls", "coverage"];
+const scenario = scenarios({
+  mode: "debug,profile,trace,coverage",
+  ini: "xdebug.start_with_request=trigger\nxdebug.output_dir=${SCRATCH}/output",
+});
+
+const KINDS = ["time", "calls", "coverage"];
 const PROJECT = {
   "vendor/db.php": String.raw`<?php namespace Db;
     class Connection {
@@ -73,61 +75,39 @@ for ($i = 0; $i < 40000; $i++) { a();
   c(); }`,
 };
 
-async function shown(stage: Stage, kind: ProfileKind, command: string, filter?: string) {
-  const profile = await (await stage.command(kind, command, filter)).collect(stage.paths, {
-    timeoutMs: 60_000,
+scenario("profiles", async ({ write, call, fail, url, shell, root, container, t }) => {
+  await write(PROJECT);
+  const profile = (kind, command, filter) => call("profile", { kind, command, filter });
+  /** The rows after the status. */
+  const rows = async (...args) => (await profile(...args)).split("\n").slice(1);
+
+  await t.step("time leads through vendor frames to the project line of a query", async () => {
+    const text = await profile("time", "php main.php");
+    has(text, "×30 usleep ← src/Shop.php:5 ×20, src/Shop.php:21 ×10");
+    lacks(text, /xdebug|error_handler|Xdbg/);
+    assert.ok(Number(/^([\d.]+) \S+ ×30 usleep/m.exec(text)[1]) >= 22);
+    const queries = await profile("time", "php main.php", "Connection::query");
+    has(queries, /^[\d.]+ [\d.]+ ×20 Db\\Connection->query ← src\/Shop.php:5$/m);
+    has(queries, /×20 Db\\Connection->send ← src\/Shop.php:5$/m);
+    lacks(queries, "depth");
+    has(await profile("time", "php main.php", "total"), "×1 App\\Shop->total ← src/Shop.php:10");
   });
-  assert.deepEqual(await stage.litter(), []);
-  return formatProfile(profile);
-}
 
-async function costs(stage: Stage, command: string, filter?: string) {
-  const profile = await (await stage.command("time", command, filter)).collect(stage.paths, {
-    timeoutMs: 60_000,
+  await t.step("a recursive function's time counts once", async () => {
+    const text = await profile("time", "php main.php", "depth");
+    const [own, total] = /^(\S+) (\S+) ×10 App\\depth/m.exec(text).slice(1).map(Number);
+    const asleep = Number(/^(\S+) \S+ ×10 usleep/m.exec(text)[1]);
+    // The figures are rounded to two digits.
+    assert.ok(Math.abs(total - own - asleep) < total / 5, text);
   });
-  const entries = profile.functions.map((cost) => [cost.name, {
-    ...cost,
-    leads: cost.leads.map(({ file, line, calls }) => `${stage.paths.show(file)}:${line} ×${calls}`)
-      .sort(),
-  }]);
-  return Object.fromEntries(entries);
-}
 
-function failure(pattern: RegExp) {
-  return (error: unknown) => error instanceof Failure && pattern.test(error.message);
-}
+  await t.step("calls that outgrow the memory kept for them keep their lines", async () => {
+    const text = await profile("time", "php many.php");
+    has(text, "×40000 a ← many.php:2", "×40000 b ← many.php:1", "×40000 c ← many.php:3");
+  });
 
-const BEHAVIOURS: Record<string, (stage: Stage) => Promise<void>> = {
-  async "time leads through vendor frames to the project line of a repeated query"(stage) {
-    const found = await costs(stage, "php main.php");
-    assert.deepEqual(found["Db\\Connection->send"].leads, ["src/Shop.php:5 ×20"]);
-    assert.deepEqual(found.usleep.leads, ["src/Shop.php:21 ×10", "src/Shop.php:5 ×20"]);
-    assert.deepEqual(found["App\\Shop->total"].leads, ["src/Shop.php:10 ×1"]);
-    assert.deepEqual(Object.keys(found).filter((name) => /xdebug|error_handler/.test(name)), []);
-    assert.ok(found.usleep.ownMs >= 22);
-    const text = await shown(stage, "time", "php main.php", "Connection::query");
-    assert.match(text, /^[\d.]+ [\d.]+ ×20 Db\\Connection->query ← src\/Shop.php:5$/m);
-    assert.doesNotMatch(text, /depth/);
-  },
-
-  async "a recursive function's time counts once"(stage) {
-    const { "App\\depth": depth, usleep } = await costs(stage, "php main.php", "depth");
-    assert.deepEqual([depth.calls, usleep.calls], [10, 10]);
-    assert.ok(Math.abs(depth.totalMs - depth.ownMs - usleep.ownMs) < 0.001);
-  },
-
-  async "calls that outgrow the memory kept for them keep their lines"(stage) {
-    const { a, b, c } = await costs(stage, "php many.php");
-    assert.deepEqual(
-      [a.leads, b.leads, c.leads],
-      [["many.php:2 ×40000"], ["many.php:1 ×40000"], ["many.php:3 ×40000"]],
-    );
-  },
-
-  async "calls show values, and fold repeats, recursion and vendor code"(stage) {
-    const text = await shown(stage, "calls", "php main.php");
-    assert.equal(stage.output, "9");
-    assert.deepEqual(text.split("\n"), [
+  await t.step("calls show values, and fold repeats, recursion and vendor code", async () => {
+    assert.deepEqual(await rows("calls", "php main.php"), [
       "calls: 129 calls; each with its result if used, and the line that made it",
       "main.php",
       " require vendor/db.php main.php:2",
@@ -146,116 +126,84 @@ const BEHAVIOURS: Record<string, (stage: Stage) => Promise<void>> = {
       "App\\Shop->__destruct() = null",
       "For more, call profile with filter: part of a function, class or path.",
     ]);
-  },
+    assert.equal(await call("output", { stream: "stdout" }), "9");
+  });
 
-  async "a filter opens the vendor function that it names"(stage) {
-    const text = await shown(stage, "calls", "php main.php", "\\Db\\Connection::send()");
-    assert.match(text, /^Db\\Connection->send\("SELECT 8"\).* vendor\/db.php:3 ×20/m);
-    assert.match(text, /^ usleep\(1000\).* ×20$/m);
-    assert.doesNotMatch(text, /orders/);
+  await t.step("a filter opens the vendor function that it names", async () => {
+    const text = await profile("calls", "php main.php", "\\Db\\Connection::send()");
+    has(text, /^Db\\Connection->send\("SELECT 8"\).* vendor\/db.php:3 ×20/m);
+    has(text, /^ usleep\(1000\).* ×20$/m);
+    lacks(text, "orders");
     for (const kind of KINDS) {
-      assert.match(await shown(stage, kind, "php main.php", "absent"), /nothing that ran matches/);
+      has(await profile(kind, "php main.php", "absent"), "nothing that ran matches");
     }
-  },
+  });
 
-  async "coverage gives ranges for project files, destructors included"(stage) {
-    assert.deepEqual((await shown(stage, "coverage", "php main.php")).split("\n").slice(1), [
+  await t.step("coverage gives ranges for project files, destructors included", async () => {
+    assert.deepEqual((await rows("coverage", "php main.php")).slice(1), [
       "main.php all ran",
       "src/Shop.php ran 4-7,10-22; not 8",
     ]);
-    const method = await shown(stage, "coverage", "php main.php", "Shop->orders");
-    assert.match(method, /file\nsrc\/Shop.php ran 4-7,10; not 8$/);
-    const vendor = await shown(stage, "coverage", "php main.php", "vendor/");
-    assert.match(vendor, /file\nvendor\/db.php all ran$/);
-  },
+    const method = await profile("coverage", "php main.php", "Shop->orders");
+    has(method, /file\nsrc\/Shop.php ran 4-7,10; not 8$/);
+    has(await profile("coverage", "php main.php", "vendor/"), /file\nvendor\/db.php all ran$/);
+  });
 
-  async "coverage survives exit, an uncaught exception and exhausted memory"(stage) {
+  await t.step("coverage survives exit, an uncaught exception and exhausted memory", async () => {
     const lastLines = { exit: "2-5; not 6-", throw: "2-6; not 7-", memory: "2-9; not 10" };
     for (const [ending, expected] of Object.entries(lastLines)) {
-      const text = await shown(stage, "coverage", `php ends.php ${ending}`);
-      assert.match(text, RegExp(`ends.php ran ${expected}`));
-      assert.match(stage.output, /bye$/);
+      has(await profile("coverage", `php ends.php ${ending}`), `ends.php ran ${expected}`);
+      has(await call("output", { stream: "stdout" }), /bye$/);
     }
-  },
+  });
 
-  async "a killed script gives what it wrote, or says why there is nothing"(stage) {
-    for (const kind of ["time", "calls"]) {
-      assert.match(await shown(stage, kind, "php ends.php kill"), /The end is missing/);
-    }
-    await assert.rejects(shown(stage, "coverage", "php ends.php kill"), failure(/was killed/));
-    assert.deepEqual(await stage.litter(), []);
-  },
+  await t.step("a killed script gives what it wrote, or says why there is nothing", async () => {
+    const command = "php ends.php kill";
+    for (const kind of ["time", "calls"]) has(await profile(kind, command), "The end is missing");
+    has(await fail("profile", { kind: "coverage", command }), "was killed");
+  });
 
-  async "child processes add up"(stage) {
-    assert.equal((await costs(stage, "php parent.php"))["Db\\Connection->query"].calls, 40);
-    assert.match(await shown(stage, "calls", "php parent.php"), /^main.php ×2$/m);
-  },
+  await t.step("child processes add up", async () => {
+    has(await profile("time", "php parent.php"), "×40 Db\\Connection->query");
+    has(await profile("calls", "php parent.php"), /^main.php ×2$/m);
+  });
 
-  async "a large run is cut to the budget, and the cut is admitted"(stage) {
+  await t.step("a large run is cut to the budget, and the cut is admitted", async () => {
+    // Here the host's copy of the project is apart from PHP's.
+    if (!container) await shell(`php wide.php && cp función* '${root}'`);
     for (const kind of KINDS) {
       for (const filter of [undefined, "función"]) {
-        const text = await shown(stage, kind, "php wide.php", filter);
+        const text = await profile(kind, "php wide.php", filter);
         assert.ok(new TextEncoder().encode(text).length < (filter ? 6000 : 3000), text);
-        assert.match(text, /… [\d,]+ more.*call profile with.*filter/s);
+        has(text, /… [\d,]+ more.*call profile with.*filter/s);
       }
     }
-  },
+  });
 
-  async "discarding or cancelling removes the files"(stage) {
-    for (const kind of KINDS) {
-      const profiler = await stage.command(kind, "php main.php");
-      assert.notDeepEqual(await stage.litter(), []);
-      await profiler.discard();
-      assert.deepEqual(await stage.litter(), []);
-      const cancelled = await stage.command(kind, "php main.php");
-      await assert.rejects(
-        cancelled.collect(stage.paths, { timeoutMs: 60_000, signal: AbortSignal.abort() }),
-        Failure,
-      );
-      assert.deepEqual(await stage.litter(), []);
-    }
-    await (await stage.request("time", "debug,profile", "late.php")).discard();
-    assert.deepEqual(await stage.litter(), []);
-  },
-
-  async "a request is profiled though its worker ends late, and other modes leave nothing"(stage) {
-    const expected = {
-      time: /usleep ← late.php:2/,
-      calls: /usleep\(100000\)/,
-      coverage: /all ran/,
-    };
-    for (const kind of KINDS) {
-      const profiler = await stage.request(kind, "debug,profile,trace,coverage", "late.php");
-      const profile = await profiler.collect(stage.paths, { timeoutMs: 60_000 });
-      assert.equal(stage.output, "early");
-      assert.match(formatProfile(profile), expected[kind]);
-      assert.deepEqual([profile.isPartial, await stage.litter()], [false, []]);
-    }
-  },
-
-  async "a server in the wrong mode is told the setting, and its response is unharmed"(stage) {
-    const modes = { time: "profile", calls: "trace", coverage: "coverage" };
-    for (const kind of KINDS) {
-      const profiler = await stage.request(kind, "debug", "main.php");
-      assert.equal(stage.output, "9");
-      await assert.rejects(
-        profiler.collect(stage.paths, { timeoutMs: 60_000 }),
-        failure(RegExp(`xdebug.mode=debug,${modes[kind]}`)),
-      );
-      assert.deepEqual(await stage.litter(), []);
-    }
-  },
-
-  async "a command that runs no PHP is a failure"(stage) {
-    await assert.rejects(shown(stage, "time", "true"), failure(/no PHP script connected/));
-  },
-};
-
-for (const image of [undefined, ...IMAGES]) {
-  Deno.test(`profiles with ${image ?? "local PHP"}`, (test) =>
-    onStage(image, PROJECT, async (stage) => {
-      for (const [name, check] of Object.entries(BEHAVIOURS)) {
-        await test.step(name, () => check(stage));
+  await t.step(
+    "a server that has the mode does the work, though its worker ends late",
+    async () => {
+      const folder = container ? "/tmp/output" : `${root}/../run/output`;
+      await shell(`mkdir -m 777 '${folder}'`);
+      const expected = {
+        time: "usleep ← late.php:2",
+        calls: "usleep(100000)",
+        coverage: "all ran",
+      };
+      for (const kind of KINDS) {
+        const text = await call("profile", { kind, url: url("late.php") });
+        has(text, expected[kind]);
+        lacks(text, "private", "missing");
+        assert.equal(await call("output", { stream: "body" }), "early");
+        assert.equal(await shell(`ls '${folder}'`), "");
       }
-    }));
-}
+    },
+  );
+
+  await t.step("a command that runs no PHP is a failure", async () => {
+    has(await fail("profile", { command: "true" }), "never connected");
+  });
+
+  // This machine's own /tmp is shared with other tests.
+  if (container) assert.equal(await shell("ls /tmp | grep '^xdbg-[0-9a-f]\\{20\\}' || true"), "");
+});

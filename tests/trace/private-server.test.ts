@@ -140,7 +140,7 @@ for (const server of [...TARGETS, "apache", "php -S"]) {
       }
       await eventually(
         async () => (await site.log()).split("logged by the shop").length === 5,
-        "4 lines",
+        "each request has logged its line once",
       );
     });
 

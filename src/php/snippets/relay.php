@@ -93,7 +93,7 @@ final class XdbgRelay
         $arguments = explode("\0", (string) file_get_contents('/proc/self/cmdline'));
         if (in_array('-S', $arguments, true)) {
             foreach (array_slice($arguments, 1) as $before => $argument) {
-                if ($arguments[$before] !== '-c' && is_file($argument)) return $argument;
+                if ($arguments[$before] !== '-c' && is_file($argument)) return realpath($argument);
             }
             return '';
         }
@@ -178,7 +178,7 @@ final class XdbgRelay
         } elseif ($type === 'E' && function_exists('fastcgi_finish_request')) {
             fastcgi_finish_request();
         } elseif ($type === 'L' && function_exists('error_log')) {
-            error_log(preg_replace('/^(; )?PHP message: |\n$/', '', $data), 4);
+            error_log($data, 4);
         } elseif ($type === 'O') {
             file_put_contents('php://stderr', $data);
         }

@@ -38,11 +38,14 @@ final class XdbgServerFacts
     private static function info(): string
     {
         ob_start();
-        xdebug_info();
+        (new ReflectionExtension('xdebug'))->info();
+        // xdebug_info() crashes a worker whose mode came from a variable that php-fpm has since cleared.
+        $isCleared = strpos(ob_get_contents(), "'XDEBUG_MODE' env") !== false && !(function_exists('getenv') && getenv('XDEBUG_MODE', true));
+        if (!$isCleared) xdebug_info();
         return strip_tags(str_replace('</td>', ' ', ob_get_clean()));
     }
 
-    /** Where xdbg can be reached, the likeliest first. Xdebug 3.0 does not say where it dialled. */
+    /** Where xdbg can be reached, the likeliest first. Xdebug does not always say where it dialled. */
     private static function addresses(string $info): array
     {
         if (preg_match('/Connected Client[ =>]+(\S+):(\d+)/', $info, $client)) {

@@ -3,15 +3,15 @@
 /** An Apache of one process with the real one's PHP module. It exits after one connection. */
 final class ApacheServer extends PrivateServer
 {
-    private const NEEDED = ['mpm_prefork', 'authz_core', 'alias'];
+    /** Each is loaded if the real server has it as a library. */
+    private const NEEDED = ['mpm_prefork', 'unixd', 'authz_core', 'alias'];
     /** Applications ask apache_get_modules() about these, and they do nothing unless configured. */
     private const HARMLESS = ['deflate', 'dir', 'env', 'expires', 'filter', 'headers', 'rewrite', 'setenvif'];
 
     public static function isPossible(array $real): bool
     {
         return self::library($real, '(apache2|httpd)') && self::library($real, '(lib|mod_)php[\d.]*\.so') &&
-            !array_diff(array_map(fn ($name) => "mod_$name", ['authz_core', 'alias']), $real['apacheModules']) &&
-            in_array('prefork', $real['apacheModules'], true);
+            !array_diff(['prefork', 'mod_authz_core'], $real['apacheModules']);
     }
 
     public function kind(): string
@@ -21,7 +21,7 @@ final class ApacheServer extends PrivateServer
 
     public function exchange(string $body): Exchange
     {
-        $path = explode('?', $this->real['server']['REQUEST_URI'] ?? '/')[0];
+        $path = $this->hasAliases() ? explode('?', $this->real['server']['REQUEST_URI'] ?? '/')[0] : '/script';
         return new HttpExchange($this->real, HttpExchange::target($path, $this->real['server']), $body);
     }
 
@@ -57,9 +57,9 @@ final class ApacheServer extends PrivateServer
             'HttpProtocolOptions Unsafe',
             'AllowEncodedSlashes NoDecode',
             'DocumentRoot ' . self::quote($root),
-            'AliasMatch ^ ' . self::quote("$root/script"),
             'SetHandler application/x-httpd-php'
         );
+        if ($this->hasAliases()) $lines[] = 'AliasMatch ^ ' . self::quote("$root/script");
         foreach ($this->ini->locked() as $name => $value) {
             $lines[] = "php_admin_value $name " . self::quote($value === '' ? 'none' : $value);
         }
@@ -81,6 +81,12 @@ final class ApacheServer extends PrivateServer
     public function newOutput(): string
     {
         return preg_replace('/^\[.*?\] \[\w+:notice\] \[pid [^]]*\] AH\d+: .*\n/m', '', parent::newOutput());
+    }
+
+    /** With the real path in the request, filter_input() sees it too. */
+    private function hasAliases(): bool
+    {
+        return in_array('mod_alias', $this->real['apacheModules'], true);
     }
 
     private static function library(array $real, string $name): string

@@ -35,13 +35,16 @@ final class BuiltInServer extends PrivateServer
             $this->path = "/$name";
             return [...$command, $this->linkScript($name)];
         }
-        $router = $this->real['router'];
-        return [...$command, $this->real['server']['DOCUMENT_ROOT'], ...($router === '' ? [] : [$router])];
+        $command[] = $this->real['server']['DOCUMENT_ROOT'];
+        if ($this->real['router'] === '') return $command;
+        // A router runs without the prepended file that turns strangers away, so restore.php removes this link.
+        $link = "{$this->folder->path}/router";
+        return [...$command, @symlink($this->real['router'], $link) ? $link : $this->real['router']];
     }
 
     protected function needsPrepend(): bool
     {
-        return !$this->isCopy();
+        return !$this->isCopy() || $this->real['router'] === '';
     }
 
     protected function workingFolder(): string

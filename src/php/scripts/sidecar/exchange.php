@@ -7,6 +7,8 @@ abstract class Exchange
     public string $request = '';
     public bool $hasHead = false;
     public bool $isComplete = false;
+    /** What the server has sent for the web server's error log. */
+    protected string $log = '';
     private string $head = '';
 
     /** Takes bytes from the server, and gives pairs of a message's type and data. */
@@ -14,6 +16,12 @@ abstract class Exchange
 
     /** From the lines of the head: the status, such as "404 Not Found", and the headers. */
     abstract protected function splitHead(array $lines): array;
+
+    /** The messages of error_log(), one by one. */
+    public function logged(): array
+    {
+        return array_slice(preg_split('/(^|; |\n)PHP message: /', rtrim($this->log, "\n")), 1);
+    }
 
     protected function takeResponse(string $bytes): array
     {
@@ -56,7 +64,7 @@ final class FastCgiExchange extends Exchange
             $data = (string) substr($this->unread, 8, $size);
             $this->unread = (string) substr($this->unread, 8 + $size + $padding);
             if ($type === self::STDOUT) array_push($messages, ...$this->takeResponse($data));
-            if ($type === self::STDERR) $messages[] = ['L', $data];
+            if ($type === self::STDERR) $this->log .= $data;
             if ($type === self::END_REQUEST) $this->isComplete = true;
         }
         return $messages;

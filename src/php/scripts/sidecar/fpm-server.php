@@ -24,7 +24,7 @@ final class FpmServer extends PrivateServer
         $lines = [
             '[global]',
             'error_log = ' . PrivateIni::quote("{$this->folder->path}/output"),
-            // At a lower level, error_log() would come both as output and over FastCGI.
+            // Its notices are not the application's.
             'log_level = warning',
             'log_limit = 1048576',
             '[xdbg]',

@@ -32,7 +32,7 @@ try {
     if ($type === 'W') sendFolder($data, $channel, $files);
     if ($type === 'S') {
         $parts = explode("\0", $data);
-        $order = array_combine(['name', 'key', 'changesUser', 'restore', 'prepend'], array_splice($parts, 0, 5));
+        $order = array_combine(['name', 'key', 'changesUser', 'restore'], array_splice($parts, 0, 4));
         $order['settings'] = array_column(array_chunk($parts, 2), 1, 0);
         (new Relay($channel, $files))->run($order);
     }

@@ -41,9 +41,9 @@ abstract class PrivateServer
     abstract protected function needsPrepend(): bool;
 
     /** Returns the connection for the request. */
-    public function start(array $changes, array $scripts)
+    public function start(array $changes, string $restore)
     {
-        $this->ini = new PrivateIni($this->real, $changes + $this->restoring($scripts));
+        $this->ini = new PrivateIni($this->real, $changes + $this->restoring($restore));
         $command = $this->configure();
         $this->folder->write('php.ini', $this->ini->text());
         $log = $this->folder->write('output', '');
@@ -58,6 +58,7 @@ abstract class PrivateServer
             if ($connection) {
                 // What it says as it starts is not the application's.
                 $this->newOutput();
+                $this->folder->write('client', (string) parse_url('//' . stream_socket_get_name($connection, false), PHP_URL_PORT));
                 return $connection;
             }
             if (!proc_get_status($this->process)['running']) break;
@@ -149,15 +150,19 @@ abstract class PrivateServer
     }
 
     /** Writes restore.php with its data, and gives the settings that lead to it. */
-    private function restoring(array $scripts): array
+    private function restoring(string $restore): array
     {
         $settings = $this->real['settings'];
-        $this->folder->write('restore.php', $scripts['restore']);
+        $this->folder->write('restore.php', $restore);
         $data = array_intersect_key($this->real, array_flip(['server', 'env', 'environment', 'getenv', 'files', 'cwd']));
         $changes = ['xdbg.folder' => $this->folder->path];
         if ($this->needsPrepend()) {
-            $changes['auto_prepend_file'] = $this->folder->write('prepend.php', $scripts['prepend']);
-            $changes['xdbg.prepend'] = $settings['auto_prepend_file'] ?? '';
+            // The probe runs restore.php first. With no probe, the request is a stranger's or xdbg has died.
+            $code = "<?php (require_once __DIR__ . '/restore.php')";
+            $own = $settings['auto_prepend_file'] ?? '';
+            // It stays one statement, so that one step takes the debugger past it.
+            if ($own !== '') $code .= ' && require ' . var_export($own, true);
+            $changes['auto_prepend_file'] = $this->folder->write('prepend.php', "$code;");
         }
         if (($settings['open_basedir'] ?? '') !== '') {
             $changes['open_basedir'] = $settings['open_basedir'] . PATH_SEPARATOR . $this->folder->path;

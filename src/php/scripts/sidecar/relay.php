@@ -19,7 +19,7 @@ final class Relay
         $this->files = $files;
     }
 
-    /** $order holds the folder's name, the worker's key, the settings to change, and our two scripts. */
+    /** $order holds the folder's name, the worker's key, the settings to change, and restore.php. */
     public function run(array $order): void
     {
         try {
@@ -28,7 +28,7 @@ final class Relay
             $this->folder = Folder::create($order['name']);
             $this->files->owner = fileowner($this->folder->path);
             $this->server = PrivateServer::like($real, $this->folder);
-            $connection = $this->server->start($order['settings'] + $this->xdebugSettings(), $order);
+            $connection = $this->server->start($order['settings'] + $this->xdebugSettings(), $order['restore']);
             $exchange = $this->server->exchange($body);
             unset($body);
             $this->xdbg->send('R', $this->server->kind());
@@ -37,6 +37,7 @@ final class Relay
             $this->worker->send('G');
             $this->pass($exchange, $connection);
             $this->awaitEndOfScript();
+            $this->passOutput($exchange->logged());
         } finally {
             if ($this->server) $this->server->stop();
             $this->files->sendAll();
@@ -92,6 +93,7 @@ final class Relay
             foreach ($exchange->take($bytes) as [$type, $data]) $this->worker->send($type, $data);
         }
         if (!$exchange->hasHead) $this->worker->send('H', '502 Bad Gateway');
+        foreach ($exchange->logged() as $message) $this->worker->send('L', $message);
         $this->worker->send('E');
         // If the client has gone, the script learns of it as it would from the real server.
         @stream_socket_shutdown($connection, STREAM_SHUT_RDWR);
@@ -103,14 +105,12 @@ final class Relay
         $connection = $this->server->connect();
         if ($connection) stream_socket_shutdown($connection, STREAM_SHUT_WR);
         while ($connection && !$this->wait($connection, false) && !$this->isOverdue());
-        $this->passOutput();
     }
 
     /** Sends files and obeys xdbg for a moment. True if the connection has something to read. */
     private function wait($connection, bool $isWriting): bool
     {
         $hasMore = $this->files->sendSome();
-        $this->passOutput();
         $channels = array_filter([$this->xdbg, $this->worker], fn (Channel $channel) => $channel->isOpen);
         [$readable, $writable, $none] = [[$connection, ...array_column($channels, 'socket')], $isWriting ? [$connection] : [], null];
         if (!@stream_select($readable, $writable, $none, 0, $hasMore ? 0 : self::POLL_MICROSECONDS)) return false;
@@ -124,9 +124,11 @@ final class Relay
         return in_array($connection, $readable, true);
     }
 
-    private function passOutput(): void
+    /** php-fpm also prints what it logs, and the real worker has logged those messages already. */
+    private function passOutput(array $logged): void
     {
         $output = $this->server->newOutput();
+        foreach ($logged as $message) $output = implode('', explode("PHP message: $message\n", $output, 2));
         if ($output !== '') $this->worker->send('O', $output);
     }
 

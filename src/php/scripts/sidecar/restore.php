@@ -2,6 +2,12 @@
 // Runs in the private server before the application, and makes the request look as it did in the
 // real one. It leaves no variable behind.
 (static function (): void {
+    // Any user of this machine can reach a port on loopback. php-fpm's socket needs no such check.
+    $isOurs = PHP_SAPI === 'fpm-fcgi' || (string) $_SERVER['REMOTE_PORT'] === @file_get_contents(__DIR__ . '/client');
+    if (!$isOurs || !is_file(__DIR__ . '/request')) {
+        http_response_code(403);
+        exit;
+    }
     $real = unserialize(file_get_contents(__DIR__ . '/request'), ['allowed_classes' => false]);
     // The request holds cookies and the environment's secrets.
     unlink(__DIR__ . '/request');
@@ -22,5 +28,7 @@
             function_exists('apache_setenv') ? apache_setenv($name, $value) : putenv("$name=$value");
         }
     }
+    // Without its router, `php -S` can serve no second request.
+    if (is_link(__DIR__ . '/router') && unlink(__DIR__ . '/router')) clearstatcache(true);
     if (function_exists('chdir')) chdir($real['cwd']);
 })();
