@@ -144,7 +144,7 @@ need_test_programs() {
   want_debian_packages php-xml php-symfony-framework-bundle php-symfony-polyfill-php80 php-symfony-console php-symfony-error-handler composer ||
     say "Going on without them: the tests that need them will be skipped."
   # The real applications of tests/support/real-apps.ts, and the extensions that talk to databases.
-  want_debian_packages apache2 libapache2-mod-php mariadb-server phpunit \
+  want_debian_packages apache2 libapache2-mod-php mariadb-server postgresql phpunit \
     php-curl php-mysql php-pgsql php-sqlite3 wordpress wordpress-theme-twentytwentythree \
     php-laravel-framework php-guzzlehttp-guzzle php-doctrine-orm php-symfony-security-bundle \
     php-symfony-twig-bundle php-symfony-var-dumper php-symfony-yaml ||
