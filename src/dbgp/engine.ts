@@ -214,6 +214,11 @@ export class Engine {
     await this.#ask({ name: "breakpoint_remove", options: { d: id } });
   }
 
+  async hitCount(id: string): Promise<number> {
+    const reply = await this.#ask({ name: "breakpoint_get", options: { d: id } });
+    return (reply && hitCountsOf(reply).get(id)) ?? 0;
+  }
+
   async hitCounts(): Promise<Map<string, number>> {
     return hitCountsOf(await this.#connection.send({ name: "breakpoint_list" }));
   }

@@ -1,5 +1,6 @@
 /** The plain, readonly data that the debugger takes and gives. `debugger.ts` has the operations. */
 export * from "./api/breakpoint.ts";
+export * from "./api/effects.ts";
 export * from "./api/event.ts";
 export * from "./api/inspection.ts";
 export * from "./api/launch.ts";

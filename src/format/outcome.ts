@@ -5,11 +5,13 @@ import {
   type Recording,
 } from "../debugger/api.ts";
 import { formatMisses } from "./breakpoints.ts";
+import { formatEffects } from "./effects.ts";
 import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
 import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
 import { formatProfile } from "./profile.ts";
 import { formatOutput, formatStatus } from "./response.ts";
+import { formatStatusCause, formatStatusOrigin } from "./status-cause.ts";
 import { describeStrangers } from "./status.ts";
 import { formatSeries, ranSteps, recordingRows } from "./steps.ts";
 import { formatTestFailures } from "./test-failures.ts";
@@ -35,9 +37,12 @@ export function formatOutcome(run: Outcome): string {
     const tests = formatTestFailures(run, scale);
     return lines(
       formatSeries(ran, 2000 * scale),
-      [headline(run), result && !isStopped && formatStatus(result)].filter(Boolean).join(", "),
+      [headline(run), result && !isStopped && formatStatus(result), formatStatusOrigin(run)].filter(
+        Boolean,
+      ).join(", "),
       run.lost.slice(0, 3).map(explainLoss),
       describeServer(run),
+      formatStatusCause(run),
       run.proxyGaveUp &&
         "That status is due to the pause: the proxy gave up waiting, so PHP's own response went nowhere. log and record never pause.",
       tests ?? lines(
@@ -45,6 +50,7 @@ export function formatOutcome(run: Outcome): string {
         formatPostMortem(postMortem, scale),
         formatOtherThrows(postMortem),
       ),
+      formatEffects(run.reports.effects, scale),
       formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),
       steps.recording && describeRecording(steps.recording),
       profile &&

@@ -19,4 +19,18 @@ export const DRUPAL: Framework = {
     ],
     extensions: ["sites/all/modules", "sites/all/modules/custom", "sites/all/themes"],
   }],
+  calls: {
+    wrappers: ["Drupal\\Core\\Database\\"],
+    housekeeping: ["Drupal\\Component\\PhpStorage\\"],
+    exits: ["drupal_exit"],
+    statusSetters: [{
+      classes: [
+        "Drupal\\Core\\Render\\HtmlResponse",
+        "Drupal\\Core\\Routing\\LocalRedirectResponse",
+        "Drupal\\Core\\Routing\\TrustedRedirectResponse",
+      ],
+      method: "setStatusCode",
+      statusAt: [0],
+    }],
+  },
 };

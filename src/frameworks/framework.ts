@@ -1,5 +1,6 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
 import type { Layout } from "../project/layout.ts";
+import type { CallRoles } from "./calls.ts";
 
 /** What xdbg knows of one framework. Everything works without it, and better with it. */
 export interface Framework {
@@ -8,6 +9,7 @@ export interface Framework {
   readonly layouts?: readonly Layout[];
   /** How it calls the callbacks of its hooks, events and middleware. */
   readonly dispatchers?: readonly HookDispatcher[];
+  readonly calls?: CallRoles;
   readonly throws?: ThrowHabits;
 }
 

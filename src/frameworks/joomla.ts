@@ -24,4 +24,9 @@ export const JOOMLA: Framework = {
     ],
   }],
   throws: { handlers: ["Joomla\\CMS\\Application\\CMSApplication->execute"] },
+  calls: {
+    wrappers: ["Joomla\\Database\\"],
+    housekeeping: ["Joomla\\CMS\\Cache\\", "Joomla\\CMS\\Log\\"],
+    exits: ["jexit"],
+  },
 };

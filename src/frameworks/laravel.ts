@@ -39,4 +39,42 @@ export const LARAVEL: Framework = {
       "Illuminate\\Validation\\ValidationException": ["validator", "messages", "messages"],
     },
   },
+  calls: {
+    wrappers: [
+      "Illuminate\\Database\\",
+      "Illuminate\\Http\\",
+      "Illuminate\\Routing\\Redirector::",
+      "Illuminate\\Routing\\ResponseFactory::",
+      "Illuminate\\Filesystem\\",
+      "GuzzleHttp\\",
+    ],
+    handovers: [
+      "Illuminate\\Pipeline\\Pipeline::{closure}",
+      "Illuminate\\Foundation\\Http\\Kernel::",
+      "Illuminate\\Foundation\\Console\\Kernel::handle",
+      "Illuminate\\Foundation\\Console\\Kernel::terminate",
+      "Illuminate\\Foundation\\Application::handle",
+    ],
+    housekeeping: [
+      "Illuminate\\Cache\\",
+      "Illuminate\\Log\\",
+      "Illuminate\\Session\\",
+      "Illuminate\\View\\Compilers\\",
+      "Illuminate\\Foundation\\AliasLoader::",
+      "Monolog\\",
+    ],
+    closureOwners: ["Illuminate\\Routing\\RouteFileRegistrar"],
+    statusSetters: [{
+      classes: [
+        "Illuminate\\Http\\Response",
+        "Illuminate\\Http\\JsonResponse",
+        "Illuminate\\Http\\RedirectResponse",
+      ],
+      method: "setStatusCode",
+      statusAt: [0],
+    }],
+    errorLists: {
+      "Illuminate\\Validation\\ValidationException": ["validator", "messages", "messages"],
+    },
+  },
 };

@@ -16,4 +16,8 @@ export const MEDIAWIKI: Framework = {
     extensions: ["extensions", "skins"],
   }],
   throws: { handlers: ["MediaWiki->run", "MediaWiki\\MediaWikiEntryPoint->run"] },
+  calls: {
+    wrappers: ["Wikimedia\\Rdbms\\", "WebResponse::", "MediaWiki\\Request\\WebResponse::"],
+    housekeeping: ["LocalisationCache::", "MediaWiki\\Logger\\"],
+  },
 };

@@ -24,4 +24,40 @@ export const SYMFONY: Framework = {
     routine: [{ caughtIn: "Symfony\\Component\\Console\\Application->doRun" }],
     afterResponse: ["Symfony\\Component\\HttpKernel\\HttpKernel->terminate"],
   },
+  calls: {
+    wrappers: [
+      "Doctrine\\DBAL\\",
+      "Doctrine\\ORM\\",
+      "Symfony\\Component\\HttpFoundation\\",
+      "Symfony\\Component\\Filesystem\\",
+      "Symfony\\Component\\HttpClient\\",
+      "Symfony\\Component\\Process\\",
+    ],
+    handovers: [
+      "Symfony\\Component\\HttpKernel\\Kernel::",
+      "Symfony\\Component\\Console\\Application::run",
+    ],
+    housekeeping: [
+      "Symfony\\Component\\Cache\\",
+      "Symfony\\Component\\Config\\",
+      "Symfony\\Component\\Console\\Terminal::",
+      "Symfony\\Component\\HttpKernel\\Log\\",
+      "Doctrine\\Common\\Proxy\\",
+      "Doctrine\\ORM\\Proxy\\",
+      "Twig\\Cache\\",
+    ],
+    exits: ["dd"],
+    statusSenders: ["Symfony\\Component\\HttpFoundation\\Response::sendHeaders"],
+    statusSetters: [{
+      classes: [
+        "Symfony\\Component\\HttpFoundation\\Response",
+        "Symfony\\Component\\HttpFoundation\\JsonResponse",
+        "Symfony\\Component\\HttpFoundation\\RedirectResponse",
+        "Symfony\\Component\\HttpFoundation\\StreamedResponse",
+        "Symfony\\Component\\HttpFoundation\\BinaryFileResponse",
+      ],
+      method: "setStatusCode",
+      statusAt: [0],
+    }],
+  },
 };

@@ -3,6 +3,7 @@ import type { RunView } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
 import { findIn } from "../format/body/find.ts";
 import { isHtml } from "../format/body/html.ts";
+import { effectRows, sqlRows } from "../format/effects.ts";
 import { formatSource, numberedLines } from "../format/frame.ts";
 import { logSentences } from "../format/log.ts";
 import { errorRows } from "../format/post-mortem.ts";
@@ -44,7 +45,17 @@ const source = defineTool({
   },
 });
 
-const STREAMS = ["body", "headers", "stdout", "stderr", "log", "errors", "steps"] as const;
+const STREAMS = [
+  "body",
+  "headers",
+  "stdout",
+  "stderr",
+  "log",
+  "errors",
+  "steps",
+  "sql",
+  "effects",
+] as const;
 
 function streamOf(
   run: RunView,
@@ -57,6 +68,10 @@ function streamOf(
       return lines(logSentences(reports.log));
     case "errors":
       return lines(errorRows(reports));
+    case "sql":
+    case "effects":
+      if (!reports.effects.isWatched) return "(a profiled run is not watched for effects)";
+      return lines((name === "sql" ? sqlRows : effectRows)(reports.effects));
     case "steps": {
       const current = run.sessions.find(({ isCurrent }) => isCurrent);
       const series = reports.steps.series.findLast(({ session }) =>
@@ -75,7 +90,7 @@ function streamOf(
 const output = defineTool({
   name: "output",
   description:
-    'The whole of one stream of the current or last run, or only the matches of find. "<form" finds forms with their hidden fields.',
+    'The whole of one stream of the current or last run, or only the matches of find. sql: the queries. effects: also HTTP calls, mail, files, commands, headers. "<form" finds forms with their hidden fields.',
   effect: "looks",
   shape: { stream: z.enum(STREAMS).optional(), find: text.max(1000).optional(), page },
   run({ stream, find, page }, context) {
@@ -97,7 +112,7 @@ const output = defineTool({
       throw new Failure(
         `Cannot show ${name}: a ${
           kind ?? "listen"
-        } has none. Its streams are ${own}log, errors and steps.`,
+        } has none. Its streams are ${own}log, errors, steps, sql and effects.`,
       );
     }
     if (content === "") return `(${name} is empty)`;

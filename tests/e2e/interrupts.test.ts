@@ -76,7 +76,7 @@ scenario(
     has(await launch, "(pause)");
     const resumed = s.call("run");
     await untilRunning(s);
-    assert.equal(await s.call("stop"), "stopped");
+    has(await s.call("stop"), /^stopped/);
     has(await resumed, "stopped");
     assert.deepEqual([await parent.isAlive(), await child.isAlive()], [false, false]);
     assert.equal(await s.shell("ls after 2>/dev/null || true"), "");

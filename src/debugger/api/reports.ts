@@ -1,4 +1,5 @@
 import type { Profile } from "../../trace/profile.ts";
+import type { EffectsReport } from "./effects.ts";
 import type { LogReport } from "./log.ts";
 import type { StepsReport } from "./steps.ts";
 import type { PhpWarning, ThrowsReport } from "./throws.ts";
@@ -12,6 +13,7 @@ export type ProfileReport =
 export interface Reports {
   readonly throws: ThrowsReport;
   readonly warnings: readonly PhpWarning[];
+  readonly effects: EffectsReport;
   readonly log: LogReport;
   readonly steps: StepsReport;
   /** A profile is there once its run is over, since PHP writes it at its end. */

@@ -3,6 +3,7 @@ import type { Reports } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
 import type { Collector, CollectorSetup, EngineSettings, RunFacts } from "./collector.ts";
+import { EffectCollector } from "./effects/collector.ts";
 import { LogCollector } from "./log.ts";
 import { ProfileCollector } from "./profile.ts";
 import { StepCollector } from "./steps/collector.ts";
@@ -17,6 +18,7 @@ function createAll(setup: CollectorSetup): CollectorsByName {
   return {
     throws: new ThrowCollector(setup),
     warnings: new WarningCollector(),
+    effects: new EffectCollector(setup),
     log: new LogCollector(),
     steps: new StepCollector(setup),
     profile: new ProfileCollector(setup),

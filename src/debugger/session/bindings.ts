@@ -19,10 +19,27 @@ export interface LineRequest {
 /** One reason to have the engine stop somewhere. Several may share an engine breakpoint. */
 export type BindingRequest =
   | LineRequest
-  | { readonly type: "call" | "return" | "exception"; readonly name: string };
+  | {
+    readonly type: "call" | "return" | "exception";
+    readonly name: string;
+    /** Only `onFunctionHit` needs the halt. Never for the call of a function that has statements. */
+    readonly isQuiet?: boolean;
+    /** A quiet return comes with its value only on request. */
+    readonly needsValue?: boolean;
+  };
+
+/** The call or return breakpoint at which the engine has halted. */
+export interface FunctionHit {
+  readonly type: string;
+  readonly name: string;
+  /** All who asked for the breakpoint asked quietly. */
+  readonly isQuiet?: boolean;
+}
+
+type WantedBreakpoint = EngineBreakpoint & Pick<FunctionHit, "isQuiet">;
 
 interface Binding {
-  readonly wanted: EngineBreakpoint;
+  wanted: WantedBreakpoint;
   id: string | undefined;
   hits: number;
   isSpent?: boolean;
@@ -92,7 +109,11 @@ export class Bindings {
       if (id !== undefined) work.push(this.#engine.removeBreakpoint(id));
     }
     for (const [key, breakpoint] of wanted) {
-      if (this.#bound.has(key)) continue;
+      const kept = this.#bound.get(key);
+      if (kept) {
+        kept.wanted = breakpoint;
+        continue;
+      }
       const binding: Binding = { wanted: breakpoint, id: undefined, hits: 0 };
       this.#bound.set(key, binding);
       work.push(this.#engine.setBreakpoint(breakpoint).then((id) => binding.id = id));
@@ -100,22 +121,37 @@ export class Bindings {
     await Promise.all(work);
   }
 
-  /** The call or return breakpoint that caused `halt`. */
-  async functionHit(engineBreak: EngineBreak): Promise<{ type: string; name: string } | undefined> {
+  /** The call or return breakpoint that caused a halt. Ask once for each halt. */
+  async functionHit({ thrown, breakpointId }: EngineBreak): Promise<FunctionHit | undefined> {
     const hasDetails = this.#engine.can.namesBreakpoints;
-    if (hasDetails && engineBreak.breakpointId === undefined) return undefined;
-    const functions = [...this.#bound.values()].filter(({ wanted }) =>
-      wanted.type === "call" || wanted.type === "return"
+    if (thrown || (hasDetails && breakpointId === undefined)) return undefined;
+    const functions = [...this.#bound.values()].filter(({ wanted: { type } }) =>
+      type === "call" || type === "return"
     );
-    if (functions.length === 0) return undefined;
-    // Xdebug 3.0 does not name the breakpoint, but its hit count gives it away.
-    const counts = hasDetails ? undefined : await this.#engine.hitCounts();
-    const hit = functions.filter((binding) => {
+    const hit = hasDetails
+      ? functions.find(({ id }) => id === breakpointId)
+      : await this.#findByCount(functions);
+    return hit?.wanted.type === "line" ? undefined : hit?.wanted;
+  }
+
+  /** Xdebug 3.0 does not name the breakpoint, but the top frame and a hit count give it away. */
+  async #findByCount(functions: readonly Binding[]): Promise<Binding | undefined> {
+    const [top] = functions.length > 0 ? await this.#engine.stack(0) : [];
+    const running = top?.name.replace("->", "::") ?? "";
+    const candidates = functions.filter(({ wanted }) =>
+      wanted.type !== "line" &&
+      (wanted.isQuiet
+        ? running === wanted.name
+        : running.includes(wanted.name.replace(/.*::/s, "")))
+    );
+    const quiet = candidates.find(({ wanted }) => wanted.isQuiet);
+    if (quiet) return quiet;
+    const counts = await Promise.all(candidates.map(({ id = "" }) => this.#engine.hitCount(id)));
+    return candidates.filter((binding, index) => {
       const earlier = binding.hits;
-      binding.hits = counts?.get(binding.id ?? "") ?? 0;
-      return counts ? binding.hits > earlier : binding.id === engineBreak.breakpointId;
-    })[0]?.wanted;
-    return hit && hit.type !== "line" ? hit : undefined;
+      binding.hits = counts[index] ?? 0;
+      return binding.hits > earlier;
+    })[0];
   }
 
   /** Collects the counts of the breakpoints that skip passes. They start afresh at the next `reconcile`. */
@@ -156,14 +192,15 @@ function merge(
   requests: readonly BindingRequest[],
   separatesReturns: boolean,
   files: Pick<SessionFiles, "enginePath">,
-): Map<string, EngineBreakpoint> {
-  const merged = new Map<string, EngineBreakpoint>();
+): Map<string, WantedBreakpoint> {
+  const merged = new Map<string, WantedBreakpoint>();
   for (const request of requests) {
     if (request.type !== "line") {
       const key = `${
         request.type === "return" && !separatesReturns ? "call" : request.type
       } ${request.name}`;
-      if (!merged.has(key)) merged.set(key, request);
+      const other = merged.get(key);
+      if (!other || (other.isQuiet && !request.isQuiet)) merged.set(key, request);
       continue;
     }
     const { place, condition, fromPass } = request;

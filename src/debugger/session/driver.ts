@@ -67,24 +67,14 @@ export class Driver {
       const echo = this.#echoes();
       const motion = echo ? "step_into" : await this.#nextMotion(goal);
       this.#run.hasStepped ||= motion !== "run";
-      const requests = await this.#requests();
-      this.#context.engine.setFeature(
-        "breakpoint_include_return_value",
-        Number(goal.order.motion === "step_out" || requests.some(({ type }) => type === "return")),
-      );
       // Until we step, any halt without a breakpoint is an xdebug_break(), or a pause by signal.
       const isAccountedFor = this.#run.hasStepped;
-      // The breakpoints and the resume leave in one write, which saves a round trip at each halt.
-      const [, engineBreak] = await Promise.all([
-        this.#context.bindings.reconcile(requests),
-        this.#context.engine.resume(motion),
-        ready,
-      ]);
-      if (!engineBreak) {
+      const halt = await this.#advance(motion, goal, ready);
+      if (!halt) {
         await this.#matcher.settle();
         return undefined;
       }
-      const halt = this.halt = await Halt.of(engineBreak, this.#context);
+      this.halt = halt;
       this.#wasForced = false;
       halt.isWithinTemplateLine = await this.#templateSteps.isWithinLine(halt, motion);
       await this.#templateLoads.onHalt(halt);
@@ -108,6 +98,30 @@ export class Driver {
   async rebind(): Promise<void> {
     await this.#context.bindings.reconcile(await this.#requests());
     await this.#matcher.settle();
+  }
+
+  /** Resumes, and passes the quiet hits. A step stays armed through them, so `run` completes it. */
+  async #advance(first: Motion, goal: Goal, ready?: Promise<unknown>): Promise<Halt | undefined> {
+    const { engine, bindings } = this.#context;
+    for (let motion = first;; motion = "run") {
+      const requests = await this.#requests();
+      engine.setFeature(
+        "breakpoint_include_return_value",
+        Number(goal.order.motion === "step_out" || requests.some(needsReturnValue)),
+      );
+      // The breakpoints and the resume leave in one write, which saves a round trip at each halt.
+      const [, engineBreak] = await Promise.all([
+        bindings.reconcile(requests),
+        engine.resume(motion),
+        ready,
+      ]);
+      if (!engineBreak) return undefined;
+      const hit = await bindings.functionHit(engineBreak);
+      if (hit) { for (const each of this.#observers) await each.onFunctionHit?.(hit, engineBreak); }
+      if (!hit?.isQuiet || this.isPauseWanted) {
+        return await Halt.of(engineBreak, hit, this.#context);
+      }
+    }
   }
 
   async #beginStep(goal: Goal, halt: Halt): Promise<void> {
@@ -179,6 +193,10 @@ export class Driver {
     if (this.isPauseWanted) return halt.isWithinTemplateLine ? undefined : { kind: "pause" };
     return this.#wasForced ? { kind: "xdebug_break" } : undefined;
   }
+}
+
+function needsReturnValue(request: BindingRequest): boolean {
+  return request.type === "return" && (request.needsValue ?? !request.isQuiet);
 }
 
 function viewOfHit({ breakpoint: { id, site }, hit, error }: BreakpointHit): HitView {

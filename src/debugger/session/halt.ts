@@ -51,8 +51,11 @@ export class Halt {
   #stack: Promise<Frame[]> | undefined;
   readonly #variables = new Map<number, Promise<Entry[]>>();
 
-  static async of(engineBreak: EngineBreak, context: SessionContext): Promise<Halt> {
-    const hit = engineBreak.thrown ? undefined : await context.bindings.functionHit(engineBreak);
+  static async of(
+    engineBreak: EngineBreak,
+    hit: Halt["hit"],
+    context: SessionContext,
+  ): Promise<Halt> {
     const mayEvaluate = !engineBreak.thrown || !isFatal(engineBreak.thrown);
     await context.files.learnTemplates([engineBreak], { mayEvaluate });
     const halt = new Halt(engineBreak, hit, context);

@@ -1,7 +1,8 @@
 import type { Motion } from "../../dbgp/engine.ts";
+import type { EngineBreak } from "../../dbgp/packets.ts";
 import type { Thrown } from "../../php/thrown.ts";
 import type { Place } from "../../project/place.ts";
-import type { BindingRequest } from "./bindings.ts";
+import type { BindingRequest, FunctionHit } from "./bindings.ts";
 import type { Halt } from "./halt.ts";
 import type { BreakpointHit } from "./matcher.ts";
 
@@ -13,6 +14,8 @@ export interface SessionObserver {
   bindings?(): readonly BindingRequest[];
   /** The motion that it needs next, if any. The finest one that anybody needs is taken. */
   motion?(halt: Halt): Promise<Motion | undefined>;
+  /** Comes before `onHalt`, and in its place when the hit is quiet. */
+  onFunctionHit?(hit: FunctionHit, engineBreak: EngineBreak): Promise<void>;
   onHalt?(halt: Halt): Promise<void>;
   /** A logpoint is due at this halt. */
   onLogpoint?(hit: BreakpointHit, halt: Halt): Promise<void>;

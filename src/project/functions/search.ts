@@ -37,8 +37,11 @@ export class SourceSearch {
 
   /** The declarations in those files of an area that mention the last part of `name`. */
   async mentioning(area: Area, role: Role, name: string): Promise<Declarations> {
-    const index = await this.#index(area, role);
-    return this.#declarations(index.get(shortName(name).toLowerCase()) ?? []);
+    return this.#declarations(await this.filesMentioning(area, role, name));
+  }
+
+  async filesMentioning(area: Area, role: Role, name: string): Promise<readonly string[]> {
+    return (await this.#index(area, role)).get(shortName(name).toLowerCase()) ?? [];
   }
 
   /** The declarations in vendor files that are named after the class, as autoloaders want. */

@@ -1,9 +1,10 @@
 import { sleep } from "../../deadline.ts";
+import { type ExitScope, exitScopesIn } from "../../php/source/exits.ts";
 import { normalize } from "../paths.ts";
 import { type Declarations, declarationsIn } from "../../php/source/declarations.ts";
 
 /** The roles in which a file mentions a short name. */
-export type Role = "class" | "function" | "method" | "parent";
+export type Role = "class" | "function" | "method" | "parent" | "exit";
 
 /** For each role, the names in lower case. Found by pattern, so there may be too many. */
 type Mentions = Readonly<Record<Role, string>>;
@@ -12,6 +13,7 @@ interface IndexedFile {
   readonly version: string;
   readonly mentions: Mentions;
   declarations?: Declarations;
+  exitScopes?: readonly ExitScope[];
 }
 
 const PHP_FILE = /\.(php\d?|inc|phtml|module|install|theme|profile|engine)$/i;
@@ -19,6 +21,8 @@ const SKIPPED = /^(\.|node_modules$|bower_components$|_ide_helper)/;
 /** These declare stand-ins for built-in functions and classes, which are not what runs. */
 const SKIPPED_IN_VENDOR = /polyfill|stubs$/i;
 const WORD = /[\w\u0080-\uffff]+/g;
+/** Nearly every file of a plugin has a guard like `defined('ABSPATH') || exit`, which is not worth parsing it for. */
+const UNGUARDED_EXIT = /\b(?:exit|die)\b(?=\s*[;(),])(?<!\bdefined\s?\([^;]{0,120})/i;
 const NOTHING: Declarations = { classes: [], functions: [] };
 /** A file this fresh can change again without its time changing. */
 const CLOCK_GRAIN_MS = 1000;
@@ -41,6 +45,7 @@ function mentionsIn(source: string): Mentions {
       ),
     ),
     method: spaced(words(source, /\bfunction\b([^(;]{1,200})/gi)),
+    exit: UNGUARDED_EXIT.test(source) ? " exit" : "",
     parent: spaced([
       ...words(source, /\b(?:extends|implements)\b([^{;]{1,2000})/gi),
       ...words(source, /\buse\s(?=[^;$]{1,2000}\sas\s)([^;]+)/gi),
@@ -64,11 +69,19 @@ function attempt<T>(read: () => T): T | undefined {
  */
 export class SourceTree {
   readonly #folders: readonly string[];
+  readonly #isWanted: (path: string) => boolean;
   readonly #entries = new Map<string, IndexedFile>();
   #turnEnds = 0;
 
-  constructor(folders: readonly string[]) {
+  /** `isWanted` chooses among the project's files and folders. */
+  constructor(folders: readonly string[], isWanted: (path: string) => boolean = () => true) {
     this.#folders = folders.map(normalize);
+    this.#isWanted = isWanted;
+  }
+
+  /** How many files have been read. */
+  get size(): number {
+    return this.#entries.size;
   }
 
   /** The project's own files, and the `vendor` folders that were left out. */
@@ -117,6 +130,15 @@ export class SourceTree {
     );
   }
 
+  async exitScopes(file: string, signal: AbortSignal): Promise<readonly ExitScope[]> {
+    const entry = this.#entries.get(file);
+    if (!entry) return [];
+    await this.#giveWay(signal);
+    return entry.exitScopes ??= await exitScopesIn(
+      attempt(() => Deno.readTextFileSync(file)) ?? "",
+    );
+  }
+
   /** Links are not followed: what they point to is either listed anyway or not ours to read. */
   async #list(
     roots: readonly string[],
@@ -131,9 +153,10 @@ export class SourceTree {
       for (const entry of attempt(() => [...Deno.readDirSync(folder)]) ?? []) {
         if (SKIPPED.test(entry.name) || isVendor && SKIPPED_IN_VENDOR.test(entry.name)) continue;
         const path = `${folder.replace(/\/$/, "")}/${entry.name}`;
-        if (entry.isFile && PHP_FILE.test(entry.name)) files.push(path);
-        if (!entry.isDirectory) continue;
-        if (entry.name === "vendor" && !isVendor) vendors.push(path);
+        const isCode = entry.isFile && PHP_FILE.test(entry.name);
+        if (!(isCode || entry.isDirectory) || !this.#isWanted(path)) continue;
+        if (isCode) files.push(path);
+        else if (entry.name === "vendor" && !isVendor) vendors.push(path);
         else folders.add(path);
       }
     }

@@ -1,0 +1,86 @@
+import type { Place } from "../../project/place.ts";
+
+/** Where a call was made, as its developer would say. */
+export interface Origin {
+  /** The innermost place that is not inside a framework's wrapper of the call. */
+  readonly place: Place;
+  /** The function that holds `place`. */
+  readonly name: string;
+  /** The project lines that led to the call, nearest first, each in another file. */
+  readonly leads: readonly Place[];
+}
+
+export type EffectKind =
+  | "query"
+  | "connection"
+  | "http"
+  | "mail"
+  | "file"
+  | "command"
+  | "header"
+  | "log";
+
+/** One thing that left the PHP process. */
+export interface Effect {
+  readonly kind: EffectKind;
+  /** The SQL, address, URL, recipient, path, command, header or message. */
+  readonly text: string;
+  readonly origin: Origin;
+  /** A framework did this for itself, as when it writes its cache. */
+  readonly isRoutine: boolean;
+  /** The call has not returned. */
+  readonly isUnfinished: boolean;
+  /** A query's bound values, as literals. */
+  readonly values?: readonly string[];
+  /** A value was read as its variable was bound, and may have changed before the query ran. */
+  readonly areValuesEarly?: boolean;
+  /** An HTTP method, or what was done to a file. */
+  readonly method?: string;
+  readonly subject?: string;
+  readonly status?: number;
+  readonly rows?: number;
+  readonly ms?: number;
+  readonly error?: string;
+}
+
+/** An exception that a framework turned into a response. */
+export interface HandledThrow {
+  readonly className: string;
+  readonly message: string;
+  /** What the message leaves out, such as each field's validation error. */
+  readonly details: readonly string[];
+  readonly origin: Origin;
+}
+
+/** What decided the HTTP status of one request. */
+export interface StatusCause {
+  readonly status: number;
+  readonly origin: Origin;
+  readonly thrown?: HandledThrow;
+}
+
+export interface ScriptEnding {
+  /** `exit`, or a framework's function such as `wp_die`. */
+  readonly by: string;
+  readonly origin: Origin;
+  /** The statement was the last to run, but the script might have ended there without its `exit`. */
+  readonly isGuess: boolean;
+}
+
+/** A kind of call that was no longer watched, from some point on. */
+export interface WatchLimit {
+  readonly what: string;
+  readonly count: number;
+  readonly after: Origin | undefined;
+}
+
+export interface EffectsReport {
+  readonly isWatched: boolean;
+  readonly effects: readonly Effect[];
+  readonly limits: readonly WatchLimit[];
+  /** Database classes that were noticed only while in use, so that their first calls may be missing. */
+  readonly lateClasses: readonly string[];
+  /** One for each request of the run that set a status, in order. */
+  readonly statuses: readonly StatusCause[];
+  readonly ending: ScriptEnding | undefined;
+}

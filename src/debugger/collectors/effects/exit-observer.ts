@@ -1,0 +1,178 @@
+import { posix } from "node:path";
+import type { Motion } from "../../../dbgp/engine.ts";
+import { exitScopesIn, type ExitStatement } from "../../../php/source/exits.ts";
+import type { ExitSite } from "../../../project/functions/outline.ts";
+import type { Place } from "../../../project/place.ts";
+import type { Origin } from "../../api.ts";
+import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
+import type { Halt } from "../../session/halt.ts";
+import type { SessionObserver } from "../../session/observer.ts";
+import type { EffectSetup } from "./setup.ts";
+
+/** Each line breakpoint slows every statement of the script, so few are set at a time. */
+const MAX_LINES = 12;
+/** A request is short enough to bear this many lines that it may never load. */
+const MAX_UNRELATED_LINES = 4;
+/** A function or a line that has run this often without ending the script is left alone. */
+const MAX_PASSES = 50;
+const MAX_FUNCTIONS = 1000;
+
+/** A statement with an `exit` that has begun, and after which nothing else has run so far. */
+interface BegunExit {
+  readonly exit: ExitStatement;
+  readonly depth: number;
+}
+
+/**
+ * Finds the `exit` that ends a script. Before PHP 8.4 the engine cannot halt at one, so this halts
+ * at the statements that hold one, while their function runs, and sees whether another follows.
+ */
+export class ExitObserver implements SessionObserver {
+  readonly #setup: EffectSetup;
+  readonly #isRequest: boolean;
+  readonly #functions = new Map<string, ExitSite>();
+  /** The scopes whose lines are bound, with the name under which each was called. */
+  readonly #active = new Map<ExitSite, string | undefined>();
+  readonly #passes = new Map<ExitSite | ExitStatement, number>();
+  #calls: BindingRequest[] = [];
+  #begun: BegunExit | undefined;
+
+  constructor(setup: EffectSetup, { isRequest }: { isRequest: boolean }) {
+    this.#setup = setup;
+    this.#isRequest = isRequest;
+    for (const site of setup.outline.exits) {
+      for (const name of site.engineNames) {
+        if (this.#functions.size < MAX_FUNCTIONS) this.#functions.set(name, site);
+      }
+    }
+    this.#bindCalls();
+  }
+
+  /** A file's top level has no name to halt at, so the likely ones are bound from the start. */
+  async start(): Promise<void> {
+    const { outline: { exits }, session: { engine, files } } = this.#setup;
+    const { path, isProject } = files.place({ uri: engine.info.fileUri, line: 0 });
+    const source = isProject ? await files.source(path, { mayEvaluate: false }) : undefined;
+    const text = source?.lines.join("\n") ?? "";
+    const others = exits.filter((site) => site.kind === "file" && site.path !== path);
+    const areFew = others.flatMap((site) => site.exits).length <= MAX_UNRELATED_LINES;
+    for (const site of others) {
+      const isLikely = text.includes(posix.basename(site.path));
+      if (isLikely || (areFew && this.#isRequest)) this.#active.set(site, undefined);
+    }
+    // An exit on the entry script's last line only passes on the exit code.
+    const early = withoutLastLine(text);
+    if (!/\b(exit|die)\b/i.test(early)) return;
+    const top = (await exitScopesIn(text)).find(({ kind }) => kind === "file");
+    const own = top?.exits.filter(({ exitLine }) => exitLine <= early.split("\n").length);
+    if (top && own) this.#active.set({ ...top, exits: own, path, engineNames: [] }, undefined);
+  }
+
+  bindings(): BindingRequest[] {
+    const { separatesReturns } = this.#setup.session.engine.can;
+    const requests: BindingRequest[] = [];
+    for (const [site, name] of [...this.#active].reverse()) {
+      if (requests.length >= MAX_LINES) break;
+      const lines = site.exits.filter((exit) => !this.#isWornOut(exit)).map(({ line }) => line);
+      for (const line of [...lines.slice(0, MAX_LINES), ...site.safeLine ? [site.safeLine] : []]) {
+        requests.push({ type: "line", place: this.#placeOf(site, line) });
+      }
+      if (name && separatesReturns) requests.push({ type: "return", name, isQuiet: true });
+    }
+    return [...requests, ...this.#calls];
+  }
+
+  onFunctionHit({ type, name }: FunctionHit): Promise<void> {
+    const site = this.#functions.get(name);
+    if (!site) return Promise.resolve();
+    this.#active.delete(site);
+    if (type === "call") {
+      this.#pass(site);
+      if (this.#isWornOut(site)) this.#bindCalls();
+      else this.#active.set(site, name);
+    }
+    return Promise.resolve();
+  }
+
+  async motion(halt: Halt): Promise<Motion | undefined> {
+    if (!this.#begun) return undefined;
+    return await halt.depth() > this.#begun.depth ? "step_out" : "step_over";
+  }
+
+  async onHalt(halt: Halt): Promise<void> {
+    if (halt.thrown) this.#withdraw();
+    if (halt.kind !== "statement") return;
+    const earlier = this.#begun;
+    if (earlier) await this.#review(earlier, halt);
+    const { bindings } = this.#setup.session;
+    for (const site of this.#active.keys()) {
+      const isAt = (line: number): boolean =>
+        bindings.covers(this.#placeOf(site, line), halt.place);
+      const exit = site.exits.find(({ line }) => isAt(line));
+      // In `if ($x) exit;` the second halt on the line is at the exit itself.
+      if (exit) return await this.#begin(halt, exit, { isSecondHalt: earlier?.exit === exit });
+      if (site.safeLine && isAt(site.safeLine)) this.#active.delete(site);
+    }
+  }
+
+  /** The script may end without another halt, so the ending is noted now, and withdrawn if wrong. */
+  async #begin(
+    halt: Halt,
+    exit: ExitStatement,
+    { isSecondHalt }: { isSecondHalt: boolean },
+  ): Promise<void> {
+    const frames = await halt.frames();
+    // An exit in a shutdown function ends a script that has ended already.
+    if (frames.at(-1)?.name !== "{main}" || frames.some(({ line }) => line === 0)) return;
+    this.#pass(exit);
+    const place = { ...halt.place, line: exit.exitLine };
+    // The caller of a function that only ends the script is the one that decided to.
+    const caller = frames.find((frame) => frame.isProject && frame.path !== place.path);
+    const isCalled = caller && frames[0] && !/^(require|include)|\{closure/.test(frames[0].name) &&
+      frames[1] === caller;
+    const origin: Origin = {
+      place,
+      name: frames[0]?.name ?? "",
+      leads: isCalled ? [place, caller] : [place],
+    };
+    this.#begun = { exit, depth: await halt.depth() };
+    this.#setup.log.ending = { by: "exit", origin, isGuess: !exit.isConclusive && !isSecondHalt };
+  }
+
+  /** After an exit only destructors and shutdown functions run, and the latter have no {main} below. */
+  async #review({ depth }: BegunExit, halt: Halt): Promise<void> {
+    if (await halt.depth() > depth) return;
+    const frames = await halt.frames();
+    const goesOn = frames.at(-1)?.name === "{main}" && !frames[0]?.name.endsWith("__destruct") &&
+      frames.every(({ line }) => line > 0);
+    if (goesOn) this.#withdraw();
+    this.#begun = undefined;
+  }
+
+  #withdraw(): void {
+    if (this.#begun && this.#setup.log.ending?.by === "exit") this.#setup.log.ending = undefined;
+    this.#begun = undefined;
+  }
+
+  #bindCalls(): void {
+    this.#calls = [...this.#functions].filter(([, site]) => !this.#isWornOut(site))
+      .map(([name]) => ({ type: "call", name }));
+  }
+
+  #pass(subject: ExitSite | ExitStatement): void {
+    this.#passes.set(subject, (this.#passes.get(subject) ?? 0) + 1);
+  }
+
+  #isWornOut(subject: ExitSite | ExitStatement): boolean {
+    return (this.#passes.get(subject) ?? 0) > MAX_PASSES;
+  }
+
+  #placeOf({ path }: ExitSite, line: number): Place {
+    return { path, line, shown: this.#setup.session.files.paths.show(path), isProject: true };
+  }
+}
+
+export function withoutLastLine(source: string): string {
+  const code = source.trimEnd().replace(/\?>$/, "").trimEnd();
+  return code.slice(0, Math.max(0, code.lastIndexOf("\n")));
+}

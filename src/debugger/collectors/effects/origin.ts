@@ -1,0 +1,65 @@
+import { FRAMEWORKS } from "../../../frameworks/all.ts";
+import type { CallRoles } from "../../../frameworks/calls.ts";
+import type { Place } from "../../../project/place.ts";
+import type { Origin } from "../../api.ts";
+import type { SessionFiles } from "../../session/session-files.ts";
+
+const MAX_LEADS = 2;
+const LOADS_FILE = /^(require|include)(_once)?$/;
+
+/** One entry of `debug_backtrace()`: a function, and the place that called it, if PHP code did. */
+export interface BacktraceEntry {
+  readonly file?: string;
+  readonly line?: number;
+  readonly function: string;
+  readonly class?: string;
+}
+
+/** The functions or classes that have a role in any framework. */
+export function withRole(role: Exclude<keyof CallRoles, "errorLists" | "statusSetters">): string[] {
+  return FRAMEWORKS.flatMap(({ calls }) => calls?.[role] ?? []);
+}
+
+const WRAPPERS = withRole("wrappers");
+const HANDOVERS = withRole("handovers");
+const HOUSEKEEPING = withRole("housekeeping");
+
+function nameOf(entry: BacktraceEntry | undefined): string {
+  if (!entry) return "{main}";
+  const name = entry.function.replace(/.*\{closure.*/s, "{closure}");
+  return entry.class ? `${entry.class.replace(/\0.*/s, "")}::${name}` : name;
+}
+
+export function isAmong(prefixes: readonly string[], entry: BacktraceEntry | undefined): boolean {
+  const name = nameOf(entry);
+  return prefixes.some((prefix) => name.startsWith(prefix));
+}
+
+export interface Attribution {
+  readonly origin: Origin;
+  /** No project line asked for the call, or only through a framework's cache or log. */
+  readonly isHousekeeping: boolean;
+}
+
+/** Says on whose behalf the first function of a backtrace was called. */
+export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles): Attribution {
+  const leads: Place[] = [];
+  let first: Omit<Origin, "leads"> | undefined;
+  let unwrapped: typeof first;
+  let isHousekeeping = false;
+  for (const [index, entry] of trace.entries()) {
+    if (leads.length === MAX_LEADS || isAmong(HANDOVERS, entry)) break;
+    isHousekeeping ||= leads.length === 0 && isAmong(HOUSEKEEPING, entry);
+    if (entry.file === undefined) continue;
+    const place = files.placeOf(entry.file, entry.line ?? 0);
+    const holder = trace[index + 1];
+    const here = { place, name: nameOf(holder) };
+    first ??= here;
+    if (place.isProject || !isAmong(WRAPPERS, holder)) unwrapped ??= here;
+    const isLead = place.isProject && !LOADS_FILE.test(entry.function);
+    if (isLead && leads.every(({ path }) => path !== place.path)) leads.push(place);
+  }
+  const found = unwrapped ?? first ??
+    { place: files.place({ uri: "(PHP itself)", line: 0 }), name: nameOf(trace[0]) };
+  return { origin: { ...found, leads }, isHousekeeping: isHousekeeping || leads.length === 0 };
+}

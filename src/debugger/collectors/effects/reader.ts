@@ -1,0 +1,75 @@
+import type { Engine } from "../../../dbgp/engine.ts";
+import { type PhpArgument, Snippet } from "../../../php/snippet.ts";
+import EFFECTS_PHP from "../../../php/snippets/effects.php" with { type: "text" };
+import { textOf } from "../../../php/value.ts";
+import type { Subclass } from "../../../project/functions/outline.ts";
+import type { Effect, EffectKind } from "../../api.ts";
+import type { BacktraceEntry } from "./origin.ts";
+
+const EFFECTS = new Snippet("XdbgEffects", EFFECTS_PHP);
+const SHAPE = { depth: 1, children: 1, bytes: 512 * 1024 };
+
+/** What effects.php says of one call. With a `kind` it is something new, and has a stack. */
+export interface CallReading
+  extends Partial<Omit<Effect, "kind" | "origin" | "isRoutine" | "isUnfinished">> {
+  readonly kind?: EffectKind | "socketWrite" | "response" | "ending";
+  /** The method is the application's own version of the built-in. */
+  readonly isOverride?: boolean;
+  /** The milliseconds since the previous reading. */
+  readonly elapsed?: number;
+  readonly stack?: number;
+  readonly frames?: readonly BacktraceEntry[];
+  readonly subclasses?: readonly Subclass[];
+  /** The working directory, for a relative path. */
+  readonly folder?: string;
+  /** The last bytes of a write to a socket. */
+  readonly end?: string;
+  /** The id of a curl handle that a multi handle runs. */
+  readonly handle?: number;
+  readonly transfers?: readonly CallReading[];
+  readonly thrown?: {
+    readonly className: string;
+    readonly message: string;
+    readonly details: readonly string[];
+    readonly frames: readonly BacktraceEntry[];
+  };
+}
+
+/** Asks one session's PHP about the call at which it has halted. */
+export class CallReader {
+  readonly #engine: Engine;
+  /** PHP sends each stack once, and its number after that. */
+  readonly #stacks = new Map<number | undefined, readonly BacktraceEntry[]>();
+  #readings = 0;
+  #quickestRoundTrip = Infinity;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  /**
+   * The question leaves at once, so a resume can follow without waiting for the answer. A
+   * reading is empty where PHP could not give one.
+   */
+  async read(reader: string, name: string, options: PhpArgument = []): Promise<CallReading> {
+    this.#engine.declare(EFFECTS);
+    const isFirst = this.#readings++ === 0;
+    const code = EFFECTS.bareCall("read", reader, name.replace(/.*::/s, ""), options, isFirst);
+    const askedAt = performance.now();
+    const reading = parse(textOf(await this.#engine.evaluate(code, SHAPE).catch(() => undefined)));
+    this.#quickestRoundTrip = Math.min(this.#quickestRoundTrip, performance.now() - askedAt);
+    if (reading.frames) this.#stacks.set(reading.stack, reading.frames);
+    // PHP's clock runs on while it waits for this question, which is no part of the call's time.
+    const ms = reading.ms ??
+      (reading.elapsed && Math.max(0, reading.elapsed - this.#quickestRoundTrip));
+    return { ...reading, ms, frames: this.#stacks.get(reading.stack) };
+  }
+}
+
+function parse(json: string | undefined): CallReading {
+  try {
+    return { ...JSON.parse(json ?? "") };
+  } catch {
+    return {};
+  }
+}

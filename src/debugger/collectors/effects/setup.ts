@@ -1,0 +1,16 @@
+import type { ProjectOutline, Subclass } from "../../../project/functions/outline.ts";
+import type { SessionContext } from "../../session/context.ts";
+import type { EffectLog } from "./effect-log.ts";
+import type { CallReader } from "./reader.ts";
+
+/** What the observers of one session's effects share. */
+export interface EffectSetup {
+  readonly log: EffectLog;
+  readonly session: SessionContext;
+  readonly reader: CallReader;
+  readonly outline: ProjectOutline;
+  /** From PHP 8.4 `exit` is a function, and each PDO driver has a class. */
+  readonly hasPhp84: boolean;
+  /** The database subclasses that PHP has told of, by name. Later runs start with them. */
+  readonly noticedClasses: Map<string, Subclass>;
+}

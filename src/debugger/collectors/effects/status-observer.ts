@@ -1,0 +1,84 @@
+import { FRAMEWORKS } from "../../../frameworks/all.ts";
+import type { StatusSetter } from "../../../frameworks/calls.ts";
+import { showPlacesIn } from "../../../project/place.ts";
+import type { Origin, StatusCause } from "../../api.ts";
+import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
+import type { SessionObserver } from "../../session/observer.ts";
+import { attribute, isAmong, withRole } from "./origin.ts";
+import type { CallReading } from "./reader.ts";
+import type { EffectSetup } from "./setup.ts";
+
+const SETTERS = FRAMEWORKS.flatMap(({ calls }) => calls?.statusSetters ?? []);
+const SENDERS = withRole("statusSenders");
+export const RESPONSE_CLASSES = SETTERS.flatMap(({ classes }) => classes);
+/** A test suite or a worker makes responses without end, and sends none. */
+const MAX_RESPONSES = 200;
+
+const ERROR_LISTS = Object.fromEntries(
+  FRAMEWORKS.flatMap(({ calls }) => Object.entries(calls?.errorLists ?? {})),
+);
+
+/** Follows one request's status, from the response object that carries it to PHP's header(). */
+export class StatusObserver implements SessionObserver {
+  readonly #setup: EffectSetup;
+  /** For each status, what last gave it to a response object. */
+  readonly #responses = new Map<number, StatusCause>();
+  /** By the engine's name for the method. */
+  readonly #setters = new Map<string, StatusSetter>();
+  #requests: BindingRequest[];
+  #halts = 0;
+  #status = 200;
+
+  constructor(setup: EffectSetup) {
+    this.#setup = setup;
+    for (const setter of SETTERS) {
+      const own = setup.outline.subclasses.filter(({ base }) => setter.classes.includes(base));
+      for (const name of [...setter.classes, ...own.map(({ name }) => name)]) {
+        this.#setters.set(`${name}::${setter.method}`, setter);
+      }
+    }
+    this.#requests = [...this.#setters.keys()].map((name) => ({ type: "call", name }));
+  }
+
+  bindings(): readonly BindingRequest[] {
+    return this.#requests;
+  }
+
+  async onFunctionHit({ type, name }: FunctionHit): Promise<void> {
+    const setter = this.#setters.get(name);
+    if (type !== "call" || !setter || this.#requests.length === 0) return;
+    if (++this.#halts >= MAX_RESPONSES) {
+      this.#requests = [];
+      return this.#responses.clear();
+    }
+    const { reader, session: { files } } = this.#setup;
+    const options = { statusAt: setter.statusAt, errorLists: ERROR_LISTS };
+    const { status, frames, thrown } = await reader.read("response", name, options);
+    if (!status || !frames) return;
+    const { origin } = attribute(frames, files);
+    // A framework copies a status from one object to the next, which decides nothing.
+    if (origin.leads.length === 0 && !thrown && this.#responses.has(status)) return;
+    this.#responses.set(status, {
+      status,
+      origin,
+      thrown: thrown && {
+        className: thrown.className,
+        message: showPlacesIn(thrown.message, files.enginePaths),
+        details: thrown.details,
+        origin: attribute(thrown.frames, files).origin,
+      },
+    });
+  }
+
+  noteHeader({ status: own, text = "", error, frames = [] }: CallReading, origin: Origin): void {
+    const { log, session } = this.#setup;
+    // FastCGI takes a Status header over PHP's own status.
+    const status = Number(/^Status:\s*(\d{3})/i.exec(text)?.[1] ?? own);
+    if (error || !status || status === this.#status) return;
+    this.#status = Number(own);
+    const isSentByResponse = frames.some((frame) => isAmong(SENDERS, frame));
+    const cause = isSentByResponse ? this.#responses.get(status) : { status, origin };
+    if (cause) log.statuses.set(session.id, cause);
+    else log.statuses.delete(session.id);
+  }
+}

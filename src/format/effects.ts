@@ -1,0 +1,209 @@
+import type { Effect, EffectKind, EffectsReport, Origin } from "../debugger/api.ts";
+import { shapeOfSql } from "../php/sql.ts";
+import { at, clip, firstRows, plural } from "./text.ts";
+
+/** One line of code that runs a query this often most likely does so in a loop. */
+const REPEATS = 5;
+const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
+const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
+const SEE_ALL = 'output with stream "effects"';
+
+/** Effects that read alike and come from the same line. */
+interface EffectGroup {
+  readonly first: Effect;
+  readonly all: Effect[];
+}
+
+/** The project lines that led to a call, or else its place in vendor code. */
+export function formatOrigin({ place, name, leads }: Origin): string {
+  if (leads.length > 0) return leads.map(at).join(" ← ");
+  return `${at(place)} in ${clip(name.replace(/.*\\/, ""), 100)}`;
+}
+
+/** The counts, and a line for each thing that stands out. */
+export function formatEffects(report: EffectsReport, scale: number): string[] {
+  const { effects } = report;
+  const length = 160 * scale;
+  const groups = grouped(effects.filter(({ isRoutine }) => !isRoutine));
+  const rows = (found: readonly EffectGroup[], most: number): string[] =>
+    firstRows(
+      found.map((group) => row(group, length)),
+      most,
+      (more) => `(${more} more: ${SEE_ALL})`,
+    );
+  const failed = grouped(effects.filter(hasFailed));
+  const fine = groups.filter(({ first }) => !hasFailed(first));
+  const repeated = fine.filter(isRepeated).sort((a, b) => b.all.length - a.all.length);
+  const slow = fine.filter((group) => !repeated.includes(group) && group.all.some(isSlow));
+  const quotesFailure = ({ text }: Effect): boolean =>
+    failed.some(({ first: { error } }) => error && text.includes(error));
+  const stuck = effects.slice(-1).find(({ isUnfinished }) => isUnfinished);
+  return [
+    ...[counts(effects)].filter(Boolean),
+    ...rows(failed, 4),
+    ...rows(repeated, 2),
+    ...rows(slow.sort((a, b) => totalMs(b.all) - totalMs(a.all)), 2),
+    ...rows(fine.filter(({ first }) => first.kind === "log" && !quotesFailure(first)), 3),
+    ...stuck ? [row({ first: stuck, all: [stuck] }, length)] : [],
+    ...caveats(report),
+  ];
+}
+
+/** Every query, with its repeats folded into the first. Those that project code led to come first. */
+export function sqlRows(report: EffectsReport): string[] {
+  const queries = report.effects.filter(({ kind }) => kind === "query");
+  const rowsOf = (isOwn: boolean): string[] =>
+    grouped(queries.filter(({ origin }) => origin.leads.length > 0 === isOwn)).flatMap((group) => [
+      row(group, Infinity),
+      ...group.all.length > 1 ? variantsOf(group) : [],
+    ]);
+  const [own, others] = [rowsOf(true), rowsOf(false)];
+  return [
+    ...queries.length > 0 ? [counts(queries)] : [],
+    ...caveats(report),
+    ...own,
+    ...own.length > 0 && others.length > 0 ? ["with no project line behind them:"] : [],
+    ...others,
+  ];
+}
+
+/** Every effect in order. Only neighbours are folded. */
+export function effectRows(report: EffectsReport): string[] {
+  const runs: EffectGroup[] = [];
+  for (const effect of report.effects) {
+    const last = runs.at(-1);
+    if (last && keyOf(last.first) === keyOf(effect)) last.all.push(effect);
+    else runs.push({ first: effect, all: [effect] });
+  }
+  const lengthOf = ({ kind, origin }: Effect): number =>
+    kind === "query" && origin.leads.length === 0 ? 120 : 1000;
+  return [...caveats(report), ...runs.map((group) => row(group, lengthOf(group.first)))];
+}
+
+function caveats({ limits, lateClasses }: EffectsReport): string[] {
+  return [
+    ...limits.map(({ what, count, after }) =>
+      `(stopped watching ${what} after ${count}${
+        after ? `, the last at ${formatOrigin(after)}` : ""
+      })`
+    ),
+    ...lateClasses.map((name) =>
+      `(queries through ${name} may be missing: it was noticed late, and a rerun has them)`
+    ),
+  ];
+}
+
+function counts(effects: readonly Effect[]): string {
+  const of = (wanted: EffectKind): Effect[] =>
+    effects.filter(({ kind, isRoutine }) => kind === wanted && !isRoutine);
+  const queries = of("query");
+  const files = new Set(of("file").filter((file) => !hasFailed(file)).map(({ text }) => text));
+  return [
+    queries.length > 0 &&
+    `${queries.length} ${queries.length === 1 ? "query" : "queries"} in ${time(totalMs(queries))}`,
+    of("http").length > 0 && plural(of("http").length, "HTTP call"),
+    of("mail").length > 0 && plural(of("mail").length, "mail"),
+    files.size > 0 && `${plural(files.size, "file")} changed`,
+    of("command").length > 0 && plural(of("command").length, "command"),
+  ].filter(Boolean).join(", ");
+}
+
+/** A framework tries its own files and commands, and expects some of that to fail. */
+function hasFailed({ error, status = 0, isRoutine }: Effect): boolean {
+  return !isRoutine && (error !== undefined || status >= 400);
+}
+
+function isSlow({ kind, ms = 0 }: Effect): boolean {
+  return ms >= (SLOW_MS[kind] ?? Infinity);
+}
+
+/** What a framework repeats with no project line behind it is not the user's to mend. */
+function isRepeated({ first: { kind, text, origin }, all }: EffectGroup): boolean {
+  return (kind === "query" || kind === "http") && all.length >= REPEATS &&
+    origin.leads.length > 0 && !TRANSACTION.test(text);
+}
+
+function keyOf({ kind, text, origin, error, status, method, subject }: Effect): string {
+  const shape = kind === "query" ? shapeOfSql(text) : text;
+  return [kind, shape, formatOrigin(origin), error, status, method, subject].join("\0");
+}
+
+function grouped(effects: readonly Effect[]): EffectGroup[] {
+  return [...Map.groupBy(effects, keyOf).values()].flatMap((all) =>
+    all[0] ? [{ first: all[0], all }] : []
+  );
+}
+
+function totalMs(effects: readonly Effect[]): number {
+  return effects.reduce((sum, { ms = 0 }) => sum + ms, 0);
+}
+
+function time(ms: number): string {
+  if (ms >= 1000) return `${(ms / 1000).toFixed(1)} s`;
+  return `${ms < 1 ? ms.toFixed(1) : Math.round(ms)} ms`;
+}
+
+function valuesOf({ values = [], areValuesEarly }: Effect, length: number): string {
+  const caveat = areValuesEarly ? "when bound: " : "";
+  return values.length > 0 ? ` [${caveat}${clip(values.join(", "), length)}]` : "";
+}
+
+/** What differs between the runs of a folded query: the bound values, or else the literals. */
+function variantsOf({ first, all }: EffectGroup): string[] {
+  const isBound = all.every(({ text }) => text === first.text);
+  const variants = new Set(
+    all.map((each) => (isBound ? "" : `${clip(each.text, 300)}`) + valuesOf(each, 300)),
+  );
+  if (variants.size === 1) return [];
+  const rows = firstRows([...variants], isBound ? 30 : 3, (more) => ` (${more} more)`);
+  return isBound ? [` ${rows.join("")}`] : rows.map((text) => `  ${text.trim()}`);
+}
+
+function row(group: EffectGroup, length: number): string {
+  const { first, all } = group;
+  const { kind, error, rows, isUnfinished } = first;
+  const isTimed = first.ms !== undefined && kind in SLOW_MS &&
+    (length >= 1000 || all.some(isSlow));
+  const notes = [
+    isUnfinished && (kind === "http" ? "no result seen" : "has not returned"),
+    all.length === 1 && rows !== undefined && length >= 1000 && plural(rows, "row"),
+    isTimed && time(totalMs(all)),
+  ].filter(Boolean).join(", ");
+  const subject = describe(group, length);
+  const failure = error && !first.status && clip(error, Math.min(2 * length, 1000));
+  const text = !failure
+    ? subject
+    : kind === "query"
+    ? `query failed: ${failure} in ${subject}`
+    : `${subject} failed: ${failure}`;
+  return `${all.length > 1 ? `×${all.length} ` : ""}${text}${notes && ` (${notes})`} ← ${
+    formatOrigin(first.origin)
+  }`;
+}
+
+function describe({ first, all }: EffectGroup, length: number): string {
+  const { kind, method, status, subject } = first;
+  const text = clip(first.text.trim(), length);
+  switch (kind) {
+    case "query": {
+      const isSame = all.every((each) =>
+        each.text === first.text && each.values?.join() === first.values?.join()
+      );
+      return isSame ? text + valuesOf(first, length) : clip(shapeOfSql(first.text), length);
+    }
+    case "http":
+      return `${method ?? "request"} ${text}${status ? ` → ${status}` : ""}`;
+    case "mail":
+      return `mail to ${text}${subject === undefined ? "" : `: "${clip(subject, length)}"`}`;
+    case "file":
+      return `${method} ${text}`;
+    case "connection":
+      return `connect to ${text}`;
+    case "command":
+      return `run ${text}`;
+    case "header":
+      return `header ${text}`;
+    case "log":
+      return `error_log: ${text}`;
+  }
+}

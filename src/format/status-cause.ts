@@ -1,0 +1,47 @@
+import type { HandledThrow, Outcome, StatusCause } from "../debugger/api.ts";
+import { isSamePlace } from "../project/place.ts";
+import { formatOrigin } from "./effects.ts";
+import { clip, firstRows } from "./text.ts";
+
+/** What decided the response's status, if that is no success. */
+function causeOf({ result, reports: { effects, throws } }: Outcome): StatusCause | undefined {
+  const last = effects.statuses.at(-1);
+  const status = result?.kind === "request" ? result.head?.status : !result && last?.status;
+  if (!status || status < 300 || (status >= 500 && throws.postMortem.cause)) return undefined;
+  return effects.statuses.findLast((cause) => cause.status === status);
+}
+
+/** The end of the headline: `set at app/Login.php:19`. */
+export function formatStatusOrigin(run: Outcome): string {
+  const cause = causeOf(run);
+  // A framework's exception handler makes the response, but the exception decided it.
+  if (!cause || (cause.thrown && cause.origin.leads.length === 0)) return "";
+  return `${run.result ? "" : `HTTP ${cause.status} `}set at ${formatOrigin(cause.origin)}`;
+}
+
+/** The exception behind the status, where no post-mortem tells of it, and what ended the script. */
+export function formatStatusCause(run: Outcome): string[] {
+  const cause = causeOf(run);
+  const { effects: { ending }, throws: { postMortem } } = run.reports;
+  const rows = cause?.thrown ? thrownRows(cause.thrown, postMortem.cause !== undefined) : [];
+  if (!ending || run.dismissal) return rows;
+  const [lead, statusLead] = [ending.origin, cause?.origin].map((origin) =>
+    origin?.leads[0] ?? origin?.place
+  );
+  const isThere = lead && statusLead && formatStatusOrigin(run) && isSamePlace(lead, statusLead);
+  const where = isThere ? "there" : `at ${formatOrigin(ending.origin)}`;
+  return [...rows, `${ending.isGuess ? "most likely " : ""}ended by ${ending.by} ${where}`];
+}
+
+function thrownRows(thrown: HandledThrow, hasPostMortem: boolean): string[] {
+  const { className, message, details, origin } = thrown;
+  const headline = `${className}${message && `: ${clip(message, 300)}`} at ${formatOrigin(origin)}`;
+  return [
+    ...hasPostMortem ? [] : [`because of ${headline}`],
+    ...firstRows(
+      details.map((text) => `error in ${clip(text, 200)}`),
+      8,
+      (more) => `(${more} more)`,
+    ),
+  ];
+}

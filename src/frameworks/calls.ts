@@ -1,0 +1,30 @@
+/**
+ * The parts that a framework's functions play in a backtrace. A function is named `function` or
+ * `Class::method`, with the class that declares it, and an entry stands for all that start with it.
+ */
+export interface CallRoles {
+  /** These only pass a query, a header or the like on to PHP, so their caller is the place to name. */
+  readonly wrappers?: readonly string[];
+  /** Project code calls these to hand control over, and is not the cause of what happens below. */
+  readonly handovers?: readonly string[];
+  /** What these write is the framework's own cache, session or log. */
+  readonly housekeeping?: readonly string[];
+  /** These end the script. Each is a whole name. */
+  readonly exits?: readonly string[];
+  /** The classes that `$this` has in the closures of a file that the framework includes. */
+  readonly closureOwners?: readonly string[];
+  /** These send the status that a response object holds. */
+  readonly statusSenders?: readonly string[];
+  readonly statusSetters?: readonly StatusSetter[];
+  /** By an exception's class, the properties that lead to the errors that it reports. */
+  readonly errorLists?: Readonly<Record<string, readonly string[]>>;
+}
+
+/** A method that gives an HTTP status to a response, or to an error that becomes one. */
+export interface StatusSetter {
+  /** Xdebug matches a method by its object's class, so the framework's subclasses are listed too. */
+  readonly classes: readonly string[];
+  readonly method: string;
+  /** The position of the argument that holds the status, and then the keys within it. */
+  readonly statusAt: readonly (number | string)[];
+}

@@ -1,0 +1,103 @@
+import type { ExitScope } from "../../php/source/exits.ts";
+import type { PathMap } from "../paths.ts";
+import { SourceSearch } from "./search.ts";
+import { SourceTree } from "./source-tree.ts";
+
+/** Looking at this many files again for every run would be felt, so the outline is kept a while. */
+const MANY_FILES = 2000;
+const KEPT_MS = 60_000;
+const READING_MS = 60_000;
+
+export interface Subclass {
+  readonly name: string;
+  readonly base: string;
+}
+
+export interface ExitSite extends ExitScope {
+  /** The file, as the container names it. */
+  readonly path: string;
+  /** What Xdebug may call the function. The top level has no name. */
+  readonly engineNames: readonly string[];
+}
+
+/** What a run must know of the project's code before it starts. */
+export interface ProjectOutline {
+  readonly subclasses: readonly Subclass[];
+  readonly exits: readonly ExitSite[];
+}
+
+export interface OutlineQuestion {
+  /** The classes whose subclasses are wanted. */
+  readonly bases: readonly string[];
+  /** The classes that a closure outside any class may be bound to. */
+  readonly closureOwners: readonly string[];
+}
+
+/** Reads the outline from the project's own files. */
+export class OutlineReader {
+  readonly #paths: PathMap;
+  readonly #question: OutlineQuestion;
+  readonly #tree: SourceTree;
+  #latest: { outline: Promise<ProjectOutline>; keptUntil: number } | undefined;
+
+  constructor(paths: PathMap, question: OutlineQuestion) {
+    this.#paths = paths;
+    this.#question = question;
+    const isWanted = (host: string): boolean => paths.isProjectCode(paths.toContainer(host) ?? "");
+    this.#tree = new SourceTree([...new Set(paths.mappings.map(({ host }) => host))], isWanted);
+  }
+
+  /** Never fails: what cannot be read in time has an empty outline. */
+  read(): Promise<ProjectOutline> {
+    if (this.#latest && Date.now() < this.#latest.keptUntil) return this.#latest.outline;
+    const outline = this.#read(AbortSignal.timeout(READING_MS))
+      .catch(() => ({ subclasses: [], exits: [] }));
+    const latest = this.#latest = { outline, keptUntil: Infinity };
+    outline.then(() => latest.keptUntil = this.#tree.size > MANY_FILES ? Date.now() + KEPT_MS : 0);
+    return outline;
+  }
+
+  async #read(signal: AbortSignal): Promise<ProjectOutline> {
+    const search = new SourceSearch(this.#tree, signal);
+    const subclasses: Subclass[] = [];
+    for (const base of this.#question.bases) {
+      for (const { name, isAnonymous } of await search.descendants(base, ["project"])) {
+        if (!isAnonymous) subclasses.push({ name, base });
+      }
+    }
+    const exits: ExitSite[] = [];
+    for (const file of await search.filesMentioning("project", "exit", "exit")) {
+      const path = this.#paths.toContainer(file) ?? file;
+      for (const scope of await this.#tree.exitScopes(file, signal)) {
+        const engineNames = await this.#namesOf(scope, { file, path, search, signal });
+        exits.push({ ...scope, path, engineNames });
+      }
+    }
+    return { subclasses, exits };
+  }
+
+  /** Xdebug names a method after its object's class, and a closure after its place as well. */
+  async #namesOf(
+    { kind, line, endLine, namespace }: ExitScope,
+    { file, path, search, signal }: {
+      file: string;
+      path: string;
+      search: SourceSearch;
+      signal: AbortSignal;
+    },
+  ): Promise<string[]> {
+    if (kind === "file") return [];
+    const { classes, functions } = await this.#tree.declarations(file, signal);
+    const own = kind === "named" && functions.find(({ span }) => span.line === line);
+    if (own) return [own.name];
+    const holder = classes.findLast(({ span }) => span.line <= line && line <= span.endLine);
+    const heirs = holder ? [holder, ...await search.descendants(holder.name, ["project"])] : [];
+    const owners = holder ? heirs.map(({ name }) => name) : this.#question.closureOwners;
+    if (kind === "named") {
+      const method = holder?.methods.find(({ span }) => span.line === line);
+      return method ? owners.map((owner) => `${owner}::${method.name}`) : [];
+    }
+    const closure = `${namespace && `${namespace}\\`}{closure:${path}:${line}-${endLine}}`;
+    return [closure, ...owners.map((owner) => `${owner}::${closure}`)];
+  }
+}

@@ -1,0 +1,103 @@
+import assert from "node:assert/strict";
+import { has, lacks } from "../support/client.ts";
+import { EFFECT_FILES, EFFECT_TASKS } from "../support/effect-tasks.ts";
+import { realScenarios } from "../support/real-apps.ts";
+
+const scenarios = Object.fromEntries(
+  Object.entries(EFFECT_FILES).map(([name, files]) => [name, realScenarios(name, { files })]),
+);
+const { wordpress, laravel } = scenarios;
+const DESK = "wp-content/plugins/desk/desk.php";
+const REPORTS = "routes/web/reports.php";
+const ONCE = { only: ["nginx"] };
+
+for (const [name, scenario] of Object.entries(scenarios)) {
+  scenario("one call says why this status, and which query stands out", async (s) => {
+    for (const { app, perform } of EFFECT_TASKS) if (app === name) await perform(s);
+  });
+}
+
+/** Requests that read, write, fail and redirect. */
+const PATHS = {
+  wordpress: ["blue-mug/?desk=queries", "?desk=write", "?desk=redirect", "?desk=deny"],
+  laravel: ["report", "ship/7", "dashboard", "dashboard?onboarded=1"],
+  symfony: ["sales", "sales/close", "orders/7"],
+};
+
+/** WordPress stores the time of day in its transients, and keys its schedule by it. */
+const withoutTimes = (dump) =>
+  dump.replace(/\b1\d{9}(\.\d+)?\b/g, "TIME").split("\n").filter((row) =>
+    !row.includes(",'cron',")
+  );
+
+/** A page of output may end in the middle of a line. */
+const joined = (body) => body.replaceAll("\n", "");
+
+for (const [name, paths] of Object.entries(PATHS)) {
+  scenarios[name]("responses and database are the same with and without xdbg", async (s) => {
+    async function replay(send) {
+      await s.resetDatabase();
+      const responses = [];
+      for (const path of paths) responses.push(await send(s.url(path)));
+      return { responses, database: withoutTimes(await s.dumpDatabase()) };
+    }
+    await s.resetDatabase();
+    const untouched = withoutTimes(await s.dumpDatabase());
+    const plain = await replay(async (url) => {
+      const response = await fetch(url, { redirect: "manual", headers: { connection: "close" } });
+      const { status, headers } = response;
+      return { status, location: headers.get("location"), body: joined(await response.text()) };
+    });
+    const debugged = await replay(async (url) => {
+      await s.call("request", { url });
+      const head = await s.call("output", { stream: "headers" });
+      const body = joined(await wholeBody(s));
+      const location = /^location: (.*)/im.exec(head)?.[1] ?? null;
+      return { status: Number(head.split(" ")[1]), location, body };
+    });
+    assert.notDeepEqual(plain.database, untouched);
+    assert.deepEqual(debugged, plain);
+  });
+}
+
+async function wholeBody({ call }) {
+  let body = "";
+  for (let page = 1;; page++) {
+    const text = await call("output", { page });
+    body += text.replace(/\(page \d+ of \d+.*\)$|^\(body is empty\)$/, "");
+    if (!text.endsWith(`next: page ${page + 1})`)) return body;
+  }
+}
+
+wordpress("mail, HTTP calls and a REST error name the plugin's line", async (s) => {
+  const { call, url, at } = s;
+  await s.resetDatabase();
+  has(await call("request", { url: url("?desk=write") }), "1 mail");
+  has(
+    await call("output", { stream: "sql" }),
+    new RegExp(`^INSERT INTO .wp_options.*'desk', 'open'.* ← ${at(DESK, "option")}$`, "m"),
+  );
+  has(
+    await call("output", { stream: "effects", find: "mail to" }),
+    `mail to ann@example.test: "Desk" ← ${at(DESK, "mail")}`,
+  );
+  has(
+    await call("request", { url: url("?desk=remote") }),
+    `nothing.txt?token=[masked] → 404 ← ${at(DESK, "remote")}`,
+  );
+  const busy = await call("request", { url: url("?rest_route=/desk/close") });
+  has(busy, `HTTP 409 Conflict, set at ${at(DESK, "busy")}`);
+  const missing = await call("request", { url: url("no-such-page/") });
+  has(missing, /404 Not Found, set at wp-includes\/class-wp.php:\d+ in WP::handle_404/);
+  lacks(missing, "ended by");
+}, ONCE);
+
+laravel("a response's status, validation errors and dd() name their lines", async (s) => {
+  const { call, url, at } = s;
+  await s.resetDatabase();
+  has(await call("request", { url: url("ship/7") }), `set at ${at(REPORTS, "conflict")}`);
+  has(await call("output", { stream: "sql" }), "['shipped', 7]", `COMMIT ← ${at(REPORTS, "ship")}`);
+  const invalid = await call("request", { url: url("check") });
+  has(invalid, "HTTP 302", at(REPORTS, "check"), "error in qty: ", "error in sku: ");
+  has(await call("request", { url: url("dump") }), `${at(REPORTS, "dump")}\nended by dd there`);
+}, ONCE);

@@ -1,0 +1,362 @@
+import assert from "node:assert/strict";
+import { dirname } from "node:path";
+import { has, lacks } from "../support/client.ts";
+import { startPostgres } from "../support/postgres.ts";
+import { createDatabase } from "../support/real-apps/mariadb.ts";
+import { scenarios } from "../support/stack.ts";
+
+let mariadb, postgres;
+const mounts = [];
+Deno.test.beforeAll(async () => {
+  [mariadb, postgres] = await Promise.all([createDatabase(), startPostgres()]);
+  for (const folder of [dirname(mariadb.env.DB_SOCKET), postgres.folder]) {
+    mounts.push(`${folder}:${folder}`);
+  }
+});
+Deno.test.afterAll(() => Promise.all([mariadb.close(), postgres.close()]));
+const scenario = scenarios({ mounts, ini: "sendmail_path=/bin/false" });
+
+/** Runs a script, and gives the outcome and a function for the place of each mark. */
+async function run({ write, call, at }, name, code, options = {}) {
+  await write({ [name]: `<?php\n${code}\n` });
+  const outcome = await call("run_command", { command: `php ${name}`, ...options });
+  return [outcome, (mark) => at(name, mark)];
+}
+
+const NOTES = /( \([^()]*\))?/.source;
+/** A whole line, with whatever rows and time it has before its place. */
+const line = (start, place) =>
+  new RegExp(`^${RegExp.escape(start)}${NOTES} ← ${RegExp.escape(place)}$`, "m");
+
+scenario("PDO: bound values, a repeat, and failures that the script swallowed", async (stack) => {
+  const [outcome, at] = await run(
+    stack,
+    "pdo.php",
+    `$db = new PDO('sqlite::memory:');
+$db->setAttribute(PDO::ATTR_ERRMODE, PDO::ERRMODE_SILENT);
+$db->exec('create table t (id int primary key, name text)');
+$insert = $db->prepare('insert into t values (:id, :name)');
+$insert->bindParam(':id', $id);
+$insert->bindValue('name', 'é');
+$id = 7;
+$insert->execute(); // bound
+$insert->execute(['id' => 7, 'name' => null]); // twice
+for ($i = 1; $i <= 6; $i++) {
+    $db->prepare('select * from t where id = ?')->execute([$i]); // loop
+}
+$db->prepare('select nope from t'); // silent
+echo $db->errorCode(), json_last_error();
+$db->setAttribute(PDO::ATTR_ERRMODE, PDO::ERRMODE_EXCEPTION);
+try {
+    $db->query('select * from missing'); // caught
+} catch (PDOException $e) {
+}
+$db->beginTransaction(); // begin`,
+  );
+  has(
+    outcome,
+    "stdout: HY0000",
+    /^12 queries in [\d.]+ m?s$/m,
+    line("×6 select * from t where id = ?", at("loop")),
+    line("query failed: no such column: nope in select nope from t", at("silent")),
+    line("query failed: no such table: missing in select * from missing", at("caught")),
+    "query failed: UNIQUE constraint failed: t.id in insert into t values (:id, :name) [:id = 7, :name = NULL]",
+  );
+  has(
+    await stack.call("output", { stream: "sql" }),
+    line("insert into t values (:id, :name) [:id = 7, :name = 'é']", at("bound")),
+    "(1 row, ",
+    "[1] [2] [3] [4] [5] [6]",
+    line("BEGIN", at("begin")),
+  );
+});
+
+scenario("mysqli and SQLite3: each statement keeps its own SQL and values", async (stack) => {
+  const { DB_SOCKET, DB_DATABASE } = mariadb.env;
+  const [outcome, at] = await run(
+    stack,
+    "mysqli.php",
+    `mysqli_report(MYSQLI_REPORT_OFF);
+@mysqli_connect('localhost', 'shop', 'db-pass-4711', 'nowhere', 0, '${DB_SOCKET}'); // refused
+$db = new mysqli('localhost', 'shop', 'db-pass-4711', '${DB_DATABASE}', 0, '${DB_SOCKET}');
+mysqli_query($db, 'select 1 from dual where 0'); // empty
+$db->query('select nope'); // nope
+[$first, $second] = [$db->prepare('do ? + 1'), mysqli_prepare($db, 'do concat(?, ?)')];
+$first->bind_param('i', $n);
+mysqli_stmt_bind_param($second, 'ss', $a, $b);
+[$n, $a, $b] = [41, 'x', 'y'];
+mysqli_stmt_execute($second); // second
+$first->execute(); // first
+$lite = new SQLite3(':memory:');
+$lite->exec('create table t (id int not null)');
+[$add, $find] = [$lite->prepare('insert into t values (?)'), $lite->prepare('select :id')];
+$find->bindValue(':id', 5);
+$find->execute(); // find
+$add->bindValue(1, null);
+@$add->execute(); // null
+@$lite->querySingle('selec'); // syntax`,
+  );
+  has(
+    outcome,
+    line(
+      "connect to mysql:host=localhost;dbname=nowhere failed: Unknown database 'nowhere'",
+      at("refused"),
+    ),
+    new RegExp(`query failed: Unknown column 'nope' .* in select nope${NOTES} ← ${at("nope")}`),
+    line(
+      "query failed: NOT NULL constraint failed: t.id in insert into t values (?) [NULL]",
+      at("null"),
+    ),
+    line('query failed: near "selec": syntax error in selec', at("syntax")),
+  );
+  const all = await stack.call("output", { stream: "effects" });
+  has(
+    all,
+    "select 1 from dual where 0 (0 rows, ",
+    line("do concat(?, ?) ['x', 'y']", at("second")),
+    line("do ? + 1 [41]", at("first")),
+    line("select :id [:id = 5]", at("find")),
+  );
+  lacks(all, "db-pass");
+});
+
+scenario("pgsql: queries, parameters and errors, without the password", async (stack) => {
+  const [outcome, at] = await run(
+    stack,
+    "pg.php",
+    `$db = pg_connect("host=${postgres.folder} user=shop password='pg pass' dbname=postgres"); // connect
+pg_query_params($db, 'select $1::int', [3]); // params
+pg_prepare($db, 'one', 'select $1::text');
+pg_execute($db, 'one', ['a']); // execute
+@pg_query($db, 'select nope'); // nope
+pg_query($db, 'select pg_sleep(0.3)'); // slow`,
+  );
+  has(
+    outcome,
+    new RegExp(`^query failed: .*column "nope" does not exist.* ← ${at("nope")}$`, "m"),
+    new RegExp(`^select pg_sleep\\(0.3\\) \\([\\d.]+ m?s\\) ← ${at("slow")}$`, "m"),
+  );
+  has(
+    await stack.call("output", { stream: "effects" }),
+    `password=[masked] dbname=postgres ← ${at("connect")}`,
+    line("select $1::int [3]", at("params")),
+    line("select $1::text ['a']", at("execute")),
+  );
+});
+
+scenario("a subclass of PDO is watched, and none of its methods runs for us", async (stack) => {
+  await stack.write({
+    "Database.php": `<?php
+class Database extends PDO {
+    #[ReturnTypeWillChange]
+    public function errorInfo() { echo 'RAN'; return []; }
+    #[ReturnTypeWillChange]
+    public function exec($sql) {
+        return parent::exec($sql); // override
+    }
+    public function run($sql) {
+        return $this->exec($sql);
+    }
+}`,
+    "vendor/acme/Link.php": "<?php class Link extends PDO {}",
+  });
+  const code = `require 'Database.php';
+require 'vendor/acme/Link.php';
+(new Link('sqlite::memory:'))->exec('select 1'); // vendor
+(new Database('sqlite::memory:'))->run('select 2'); // own`;
+  const [outcome, at] = await run(stack, "subclass.php", code);
+  lacks(outcome, "RAN");
+  has(outcome, "queries through Link may be missing");
+  lacks(await stack.call("rerun"), "may be missing");
+  has(
+    await stack.call("output", { stream: "sql" }),
+    line("select 1", at("vendor")),
+    line("select 2", `${stack.at("Database.php", "override")} ← ${at("own")}`),
+    /^2 queries/,
+  );
+});
+
+scenario("HTTP through curl, its multi interface, stream wrappers and a socket", async (stack) => {
+  await stack.write({ "status.php": "<?php http_response_code((int) $_GET['is']);" });
+  const url = stack.url("status.php?is=");
+  const [outcome, at] = await run(
+    stack,
+    "http.php",
+    `function get($url) {
+    return @file_get_contents($url); // wrapper
+}
+curl_exec(curl_init('${url}500&api_key=abc123')); // curl
+$multi = curl_multi_init();
+curl_multi_add_handle($multi, $handle = curl_init('${url}404')); // multi
+do { curl_multi_exec($multi, $running); curl_multi_select($multi, 0.05); } while ($running);
+curl_multi_remove_handle($multi, $handle);
+get('${url}403');
+$post = stream_context_create(['http' => ['method' => 'POST']]);
+fopen('${url.replace("//", "//ann:hunter2@")}201', 'r', false, $post); // post
+$socket = fsockopen('127.0.0.1', ${stack.webPort});
+fwrite($socket, "GET /version.php HTTP/1.0\\r\\n\\r\\n"); // socket`,
+  );
+  has(
+    outcome,
+    "5 HTTP calls",
+    new RegExp(`is=500&api_key=\\[masked\\] → 500${NOTES} ← ${at("curl")}`),
+    new RegExp(`is=404 → 404${NOTES} ← ${at("multi")}`),
+    line(`GET ${url}403 → 403`, at("wrapper")),
+  );
+  has(
+    await stack.call("output", { stream: "effects" }),
+    line(`POST ${url.replace("//", "//ann:[masked]@")}201 → 201`, at("post")),
+    line(`GET ${stack.url("version.php")}`, at("socket")),
+  );
+});
+
+scenario("mail, files, commands and error_log lines, in order", async (stack) => {
+  const [outcome, at] = await run(
+    stack,
+    "others.php",
+    `$file = getenv('SCRATCH') ?: sys_get_temp_dir();
+$file = tempnam($file, 'xdbg');
+file_put_contents($file, 'x'); // write
+file_get_contents($file);
+unlink($file); // delete
+@file_put_contents('missing/a.txt', 'x'); // denied
+exec('exit 3', $lines, $code); // exec
+error_log('rate is missing', 3, '/dev/null'); // log
+mail('ann@example.test', 'Your order', 'Thanks'); // mail
+$server = stream_socket_server('tcp://127.0.0.1:0');
+$smtp = stream_socket_client('tcp://' . stream_socket_get_name($server, false));
+foreach (['EHLO a', 'RCPT TO:<bob@example.test>', 'DATA', 'Subject: Hi', '.', 'QUIT'] as $text) {
+    fwrite($smtp, "$text\\r\\n"); // smtp
+}`,
+  );
+  has(
+    outcome,
+    "2 mails, 1 file changed, 1 command",
+    new RegExp(`^write missing/a.txt failed: .*No such file or directory ← ${at("denied")}$`, "m"),
+    line("run exit 3 failed: exit code 3", at("exec")),
+    line("error_log: rate is missing", at("log")),
+  );
+  if (stack.xdebug >= 3.2) {
+    has(outcome, `"Your order" failed: mail() returned false ← ${at("mail")}`);
+  }
+  const all = await stack.call("output", { stream: "effects" });
+  assert.deepEqual(
+    all.split("\n").map((row) => row.split(/[ :]/)[0]),
+    ["write", "delete", "write", "run", "error_log", "mail", "connect", "mail"],
+  );
+  has(all, line('mail to bob@example.test: "Hi"', at("smtp")));
+});
+
+scenario("steps and breakpoints go through watched calls as through any other", async (stack) => {
+  const { call, write, at } = stack;
+  await write({
+    "steps.php": `<?php
+function load($db) {
+    $db->query('select 1');
+    return 1;
+}
+$db = new PDO('sqlite::memory:'); // first
+$a = load($db) + strlen(file_get_contents(__FILE__)); // second
+$db->exec('select 2'); // third
+error_log('x', 3, '/dev/null'); // fourth
+$done = true;`,
+  });
+  const place = (mark) => at("steps.php", mark);
+  await call("run_command", {
+    command: "php steps.php",
+    breakpoints: [place("first"), "error_log"],
+  });
+  has(await call("step_into"), `break at ${place("second")}`);
+  has(await call("step_over"), `break at ${place("third")}`);
+  has(await call("run"), `break at ${place("fourth")}`, "breakpoint 2");
+  has(await call("run"), "2 queries", `error_log: x ← ${place("fourth")}`);
+});
+
+scenario("100,000 queries are watched only up to a stated limit", async (stack) => {
+  const [outcome, at] = await run(
+    stack,
+    "many.php",
+    `$db = new PDO('sqlite::memory:');
+for ($i = 0; $i < 100000; $i++) {
+    $db->query("select $i"); // query
+}
+error_log('done', 3, '/dev/null');
+echo memory_get_peak_usage() < 3e6 ? 'small' : 'large';`,
+    { timeoutMs: 60_000 },
+  );
+  has(
+    outcome,
+    "stdout: small",
+    "×2000 select ?",
+    `(stopped watching queries after 2000, the last at ${at("query")})`,
+    "error_log: done",
+  );
+}, { only: ["local"] });
+
+scenario("a redirect names the header() call, and the exit after it", async (stack) => {
+  const { write, call, url, at } = stack;
+  await write({
+    "guard.php": `<?php
+header('X-Frame-Options: DENY');
+if (!isset($_GET['user'])) {
+    header('Location: /login'); // redirect
+    header('Cache-Control: no-cache');
+    exit; // exit
+}
+http_response_code(403); // forbid
+if ($_GET['user'] === 'ann') http_response_code(200);
+`,
+    "account.php": "<?php\nrequire 'guard.php';\necho 'account';\n",
+  });
+  has(
+    await call("request", { url: url("account.php") }),
+    `HTTP 302 Found, set at ${at("guard.php", "redirect")}`,
+    `\nended by exit at ${at("guard.php", "exit")}`,
+  );
+  const forbidden = await call("request", { url: url("account.php?user=bob") });
+  has(forbidden, `HTTP 403 Forbidden, set at ${at("guard.php", "forbid")}`);
+  lacks(forbidden, "ended by");
+  lacks(await call("request", { url: url("account.php?user=ann") }), "set at", "ended by");
+});
+
+scenario("the exit that ended a script is named, and no other", async ({ write, call, at }) => {
+  await write({
+    "Page.php": `<?php
+namespace App;
+class Base {
+    function check($ok) {
+        $ok or die("no"); // method
+        return true;
+    }
+}
+class Page extends Base {
+    function __destruct() { $gone = true; }
+}
+function hook() {
+    return function ($how) {
+        if ($how === 'closure') exit; // closure
+        return 1;
+    };
+}
+`,
+    "exits.php": `<?php
+require 'Page.php';
+register_shutdown_function(function () { $last = true; });
+function serve($how) {
+    $page = new App\\Page();
+    $page->check($how !== 'method');
+    App\\hook()($how);
+}
+if ($argv[1] === 'top') {
+    exit(0); // top
+}
+serve($argv[1]);
+exit(0);
+`,
+  });
+  const outcome = (how) => call("run_command", { command: `php exits.php ${how}` });
+  has(await outcome("method"), `\nended by exit at ${at("Page.php", "method")}`);
+  has(await outcome("closure"), `\nended by exit at ${at("Page.php", "closure")}`);
+  has(await outcome("top"), `\nended by exit at ${at("exits.php", "top")}`);
+  lacks(await outcome("none"), "ended by");
+});
