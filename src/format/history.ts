@@ -10,13 +10,14 @@ import type {
 } from "../debugger/api.ts";
 import { type Change, changesBetween } from "../php/changes.ts";
 import type { Entry } from "../php/value.ts";
+import { focusOnDifference } from "./changes.ts";
 import { formatVariables, numberedLines, sourceAround } from "./frame.ts";
 import { unusualness } from "./outliers.ts";
 import { formatStatus } from "./response.ts";
 import { describeTrigger } from "./status.ts";
 import { callLabel, changeRows } from "./steps.ts";
 import { at, clip, firstRows, lines, plural } from "./text.ts";
-import { focusOnDifference, inline } from "./value.ts";
+import { inline } from "./value.ts";
 
 export function runRows(runs: readonly RunView[]): string[] {
   return runs.map(({ number, launch, result, hasEnded, reports: { steps: { recording } } }) =>

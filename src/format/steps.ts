@@ -5,7 +5,8 @@ import { isPartlyRead } from "../php/path.ts";
 import { changesOfStep } from "../php/source/loop-turn.ts";
 import { type Entry, entryNamed } from "../php/value.ts";
 import { at, clip, firstRows, keepEnds, lines, plural } from "./text.ts";
-import { formatChanges, inline } from "./value.ts";
+import { formatChanges } from "./changes.ts";
+import { inline } from "./value.ts";
 
 const CHANGES_A_STEP = 8;
 

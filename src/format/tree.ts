@@ -1,9 +1,9 @@
 import { stringLiteral } from "../php/literal.ts";
 import { BYTES_PER_PAGE, ENTRIES_PER_PAGE } from "../php/page.ts";
 import { childPath } from "../php/path.ts";
-import { isCompound, type Value } from "../php/value.ts";
+import { isCompound, isEmpty, type Value, viewOf } from "../php/value.ts";
 import { clip, lines, shrinkToFit } from "./text.ts";
-import { inline, labelled, render } from "./value.ts";
+import { headOf, inline, labelled, render, renderEntry, shownOf } from "./value.ts";
 
 const ONE_LINE = 240;
 
@@ -14,19 +14,23 @@ export interface TreeOptions {
   readonly budget: number;
   /** How to see a child that is cut. */
   readonly hint: string;
+  readonly isRaw?: boolean;
 }
 
-export function pageCountOf(value: Value): number {
+export function pageCountOf(read: Value, isRaw = false): number {
+  const value = isRaw ? read : viewOf(read);
   if (value.kind === "string") return Math.max(1, Math.ceil(value.size / BYTES_PER_PAGE));
   return isCompound(value) ? Math.max(1, Math.ceil(value.size / ENTRIES_PER_PAGE)) : 1;
 }
 
 /** One page of a value, with a line for each child if one line will not do. */
-export function formatTree(value: Value, { label, page, budget, hint }: TreeOptions): string {
+export function formatTree(read: Value, { label, page, budget, hint, isRaw }: TreeOptions): string {
+  const style = { isRaw };
+  const value = isCompound(read) ? shownOf(read, style) : read;
   const isString = value.kind === "string";
   if (!isString && !isCompound(value)) return label + inline(value, 0);
   const perPage = isString ? BYTES_PER_PAGE : ENTRIES_PER_PAGE;
-  const pages = pageCountOf(value);
+  const pages = pageCountOf(value, isRaw);
   const from = (page - 1) * perPage;
   const to = from + (isString ? value.bytes.length : value.entries.length);
   const isWhole = to === Math.min(value.size, from + perPage);
@@ -46,18 +50,22 @@ export function formatTree(value: Value, { label, page, budget, hint }: TreeOpti
       position,
     );
   }
-  const short = render(value, ONE_LINE);
+  const short = render(value, ONE_LINE, style);
   const isSummary = value.className === "Closure" && value.size > 0;
   if (page === 1 && ((!short.isCut && !isSummary) || value.isRecursion)) return label + short.text;
   return shrinkToFit((scale) => {
     const share = Math.max(60 * scale, budget * scale / Math.max(1, value.entries.length));
-    const children = value.entries.map(({ name, value: child }) =>
+    const children = value.entries.filter((entry) => !entry.isQuiet || !isEmpty(entry.value)).map((
+      entry,
+    ) =>
       labelled(
-        `  ${clip(childPath("", value, name), 400 * scale)} = `,
-        render(child, Math.min(share, budget / 2)),
+        `  ${clip(childPath("", value, entry.name), 400 * scale)} = `,
+        renderEntry(entry, Math.min(share, budget / 2), style),
       )
     );
-    const head = value.kind === "array" ? `array(${value.size})` : value.className;
+    const head = [headOf(value, style), value.kind === "array" && `array(${value.size})`].filter(
+      Boolean,
+    ).join(" ");
     return lines(
       label + head,
       children.map(({ text }) => text),

@@ -1,5 +1,4 @@
 import { type Bytes, toText } from "../bytes.ts";
-import type { Change } from "../php/changes.ts";
 import { keyLiteral, stringLiteral } from "../php/literal.ts";
 import { isIdentifier, isPartial } from "../php/path.ts";
 import {
@@ -9,12 +8,13 @@ import {
   type Entry,
   entryNamed,
   isCompound,
+  isEmpty,
+  isStatic,
   type Value,
 } from "../php/value.ts";
-import { clip, plural } from "./text.ts";
+import { clip } from "./text.ts";
 
-const SHORTEST_STRING = 24;
-const MAX_CHANGES_COMPARED = 50;
+export const SHORTEST_STRING = 24;
 const LONGEST_KEY = 60;
 const LONGEST_NESTED_CLASS = 32;
 
@@ -22,6 +22,8 @@ export interface Style {
   /** Source text. The properties that it names are shown first. */
   readonly context?: string;
   readonly isNested?: boolean;
+  /** Objects show their raw properties and static members, and no views. */
+  readonly isRaw?: boolean;
 }
 
 /** Text that stands for a value, and whether it leaves some of the value out. */
@@ -36,8 +38,59 @@ export function render(value: Value, budget: number, style: Style = {}): Rendere
   if (value.kind === "unset") return whole("(unset)");
   if (value.kind === "string") return renderString(value, budget);
   if (value.isRecursion) return whole("*RECURSION*");
-  if (value.kind === "array") return renderArray(value, budget, { ...style, isNested: true });
-  return renderObject(value, budget, style);
+  const shown = shownOf(value, style);
+  if (shown.kind === "object") return renderObject(shown, budget, style);
+  const name = shown.className && `${headOf(shown, style)} `;
+  if (shown.state && shown.size === 0) return whole(name.trimEnd());
+  const items = renderArray(shown, budget - name.length, { ...style, isNested: true });
+  return labelled(name, items);
+}
+
+/** An object's view, with the raw properties that the source names. Static members need that too. */
+export function shownOf(value: Compound, style: Style): Compound {
+  if (style.isRaw || value.kind === "array") return value;
+  const { view } = value;
+  if (view?.kind === "array") return view;
+  const unasked = value.entries.filter((entry) => isStatic(entry) && !isInUse(entry, style));
+  if (!view && unasked.length === 0) return value;
+  const extra = view
+    ? value.entries.filter((entry) =>
+      isInUse(entry, style) && !entryNamed(view.entries, entry.name) &&
+      !view.sources?.includes(entry.name)
+    )
+    : [];
+  const { entries, size } = view ?? value;
+  const kept = entries.filter((entry) => !isStatic(entry) || isInUse(entry, style));
+  return {
+    ...view ?? value,
+    entries: [...kept, ...extra],
+    size: size - entries.length + kept.length + extra.length,
+  };
+}
+
+function isInUse(entry: Entry, { context }: Style): boolean {
+  if (!context) return false;
+  const use = isStatic(entry) ? toText(entry.name) : `->${toText(entry.name)}`;
+  for (let at = context.indexOf(use); at >= 0; at = context.indexOf(use, at + 1)) {
+    if (!/\w/.test(context[at + use.length] ?? "")) return true;
+  }
+  return false;
+}
+
+/** The class, and what is said of the object. */
+export function headOf({ className, state }: Compound, style: Style): string {
+  const name = style.isNested && className.length > LONGEST_NESTED_CLASS
+    ? className.replace(/.*\\/, "…\\")
+    : className;
+  return state ? `${name} (${state})` : name;
+}
+
+/** An entry's value, with what it was when it was loaded or saved. */
+export function renderEntry({ value, original }: Entry, budget: number, style: Style): Rendered {
+  const { text, isCut } = render(value, budget, style);
+  if (!original) return { text, isCut };
+  const was = original.kind === "unset" ? "" : `, was ${inline(original, budget / 2)}`;
+  return { text: `${text} (dirty${was})`, isCut };
 }
 
 export function inline(value: Value, budget: number, style: Style = {}): string {
@@ -60,68 +113,11 @@ export function inlineAttempt(attempt: Attempt, budget: number): string {
   return "value" in attempt ? inline(attempt.value, budget) : `(${clip(attempt.error, 120)})`;
 }
 
-/** A row for each change. A change in an object that several properties share is told once. The path `subject` is left out. */
-export function formatChanges(
-  changes: readonly Change[],
-  budget: number,
-  subject?: string,
-): string[] {
-  const rows = changes.slice(0, MAX_CHANGES_COMPARED).map(({ path, before, after }) => {
-    const text = focusOnDifference(before, after, budget).join(" → ");
-    return {
-      path,
-      text,
-      key: `${/^.*->.*(->\w+->.*)$/.exec(path.slice(0, 200))?.[1] ?? path} ${text}`,
-    };
-  });
-  const told = [...Map.groupBy(rows, ({ key }) => key).values()].flatMap(([first, ...same]) =>
-    first
-      ? `${first.path === subject ? "" : `${clip(first.path, 200)}: `}${first.text}${
-        same.length > 0 ? ` (and by ${plural(same.length, "other path")})` : ""
-      }`
-      : []
-  );
-  return [...told, ...changes.slice(MAX_CHANGES_COMPARED).map(({ path }) => clip(path, 200))];
-}
-
-/** Two long strings that begin alike are shown from where they part. */
-export function focusOnDifference(before: Value, after: Value, budget: number): [string, string] {
-  if (
-    before.kind === "string" && after.kind === "string" &&
-    Math.max(before.size, after.size) > budget / 2
-  ) {
-    let from = 0;
-    while (from < before.bytes.length && before.bytes[from] === after.bytes[from]) from++;
-    if (from < Math.min(before.size, after.size) && from === before.bytes.length) {
-      return [`(${before.size} bytes)`, `(${after.size} bytes, alike in the first ${from})`];
-    }
-    from -= 10;
-    while (isContinuation(before.bytes, from)) from--;
-    if (from > SHORTEST_STRING) {
-      const tail = ({ bytes, size }: typeof before): string => {
-        const rest = wholeCharacters(
-          bytes.slice(from, from + budget / 2),
-          from + budget / 2 < size,
-        );
-        const literal = stringLiteral(rest);
-        const end = from + rest.length < size ? "…" : "";
-        return `${literal[0]}…${literal.slice(1, -1)}${end}${literal[0]} (${size} bytes)`;
-      };
-      return [tail(before), tail(after)];
-    }
-  }
-  return [inline(before, budget / 2), inline(after, budget)];
-}
-
 /** A cut must not look like a broken character. */
-function wholeCharacters(bytes: Bytes, isCut: boolean): Bytes {
+export function wholeCharacters(bytes: Bytes, isCut: boolean): Bytes {
   return isCut
     ? bytes.replace(/([\xc2-\xdf]|[\xe0-\xef][\x80-\xbf]?|[\xf0-\xf4][\x80-\xbf]{0,2})$/, "")
     : bytes;
-}
-
-function isContinuation(bytes: Bytes, index: number): boolean {
-  return (bytes.charCodeAt(index) & 0xc0) === 0x80;
 }
 
 function renderString(
@@ -143,7 +139,7 @@ function renderString(
   return { text: `${literal.slice(0, -1)}…${literal[0]} (${length} bytes)`, isCut: true };
 }
 
-function inlineKey(key: Bytes): string {
+export function inlineKey(key: Bytes): string {
   return key.length > LONGEST_KEY
     ? renderString({ bytes: key, size: key.length }, LONGEST_KEY).text
     : keyLiteral(key);
@@ -184,22 +180,23 @@ function renderArray(
 }
 
 function renderObject(object: Compound, budget: number, style: Style): Rendered {
-  const { size, entries, className } = object;
-  const name = style.isNested && className.length > LONGEST_NESTED_CLASS
-    ? className.replace(/.*\\/, "…\\")
-    : className;
+  const entries = object.entries.filter((entry) =>
+    !entry.isQuiet || !isEmpty(entry.value) || isInUse(entry, style)
+  );
+  const size = object.size - object.entries.length + entries.length;
+  const name = headOf(object, style);
   const summary = builtinSummary(object);
   if (summary) return { text: `${name}(${summary.text})`, isCut: summary.isCut };
   if (size === 0) return whole(`${name} {}`);
   const nested = { ...style, isNested: true };
   const property = (entry: Entry, room: number): Rendered =>
-    labelled(`${propertyName(entry.name)}: `, render(entry.value, room, nested));
+    labelled(`${propertyName(entry.name)}: `, renderEntry(entry, room, nested));
   const isException = ["message", "file", "line", "trace"].every((part) =>
     entryNamed(entries, part)
   );
-  const ranked = entries.filter((entry) => !isException || !isBookkeeping(entry)).sort((a, b) =>
-    rankOf(a, style) - rankOf(b, style)
-  );
+  const ranked = entries.filter((entry) =>
+    (!isException || !isBookkeeping(entry)) && (!entry.isQuiet || isInUse(entry, style))
+  ).sort((a, b) => rankOf(a, style) - rankOf(b, style));
   const shown = new Map<Entry, Rendered>();
   let left = budget - name.length - 3;
   for (const entry of ranked) {
@@ -225,14 +222,12 @@ function renderObject(object: Compound, budget: number, style: Style): Rendered 
   return { text: `${name} {${joined(parts)}}`, isCut: parts.some(({ isCut }) => isCut) };
 }
 
-/** When not all properties fit: those in use, then plain data, then the rest, and empty ones last. */
-function rankOf({ name, value }: Entry, { context }: Style): number {
-  if (context?.includes(`->${toText(name)}`)) return 0;
-  if (name.startsWith("::$")) return 4;
-  if (
-    value.kind === "scalar" ? value.text === "null" : value.kind === "unset" || value.size === 0
-  ) return 3;
-  return isCompound(value) ? 2 : 1;
+/** When not all properties fit: those in use or dirty, then plain data, then the rest, and empty ones last. */
+function rankOf(entry: Entry, style: Style): number {
+  if (entry.original || isInUse(entry, style)) return 0;
+  if (isStatic(entry)) return 4;
+  if (isEmpty(entry.value)) return 3;
+  return isCompound(entry.value) ? 2 : 1;
 }
 
 /** The properties of an exception that seldom tell anything. */

@@ -1,7 +1,9 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
 import type { Layout } from "../project/layout.ts";
+import { DOCTRINE } from "./doctrine.ts";
 import { DRUPAL } from "./drupal.ts";
 import type { Framework } from "./framework.ts";
+import { GUZZLE } from "./guzzle.ts";
 import { JOOMLA } from "./joomla.ts";
 import { LARAVEL } from "./laravel.ts";
 import { MEDIAWIKI } from "./mediawiki.ts";
@@ -17,6 +19,8 @@ export const FRAMEWORKS: readonly Framework[] = [
   JOOMLA,
   MEDIAWIKI,
   PHPUNIT,
+  DOCTRINE,
+  GUZZLE,
 ];
 
 export const LAYOUTS: readonly Layout[] = FRAMEWORKS.flatMap(({ layouts }) => layouts ?? []);

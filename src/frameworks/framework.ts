@@ -1,6 +1,7 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
 import type { Layout } from "../project/layout.ts";
 import type { CallRoles } from "./calls.ts";
+import type { ObjectView } from "./object-view.ts";
 
 /** What xdbg knows of one framework. Everything works without it, and better with it. */
 export interface Framework {
@@ -11,6 +12,8 @@ export interface Framework {
   readonly dispatchers?: readonly HookDispatcher[];
   readonly calls?: CallRoles;
   readonly throws?: ThrowHabits;
+  /** How its objects read. A subclass's view comes before its parent's. */
+  readonly views?: readonly ObjectView[];
 }
 
 /** Functions are named as in a stack. A name that ends in `->` stands for all of that class. */

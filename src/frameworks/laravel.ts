@@ -1,4 +1,5 @@
 import type { Framework } from "./framework.ts";
+import { REQUEST_FIELDS } from "./symfony.ts";
 
 export const LARAVEL: Framework = {
   name: "Laravel",
@@ -77,4 +78,79 @@ export const LARAVEL: Framework = {
       "Illuminate\\Validation\\ValidationException": ["validator", "messages", "messages"],
     },
   },
+  views: [{
+    classes: ["Illuminate\\Database\\Eloquent\\Model"],
+    marks: ["primaryKey", "attributes", "original"],
+    members: ["attributes", "relations"],
+    saved: { original: "original", casts: "casts" },
+    quietList: "hidden",
+    states: [{ path: "exists", is: ["false"], state: "not saved" }],
+  }, {
+    classes: ["Illuminate\\Support\\Collection", "Illuminate\\Database\\Eloquent\\Collection"],
+    items: "items",
+  }, {
+    classes: [
+      "Illuminate\\Pagination\\AbstractPaginator",
+      "Illuminate\\Pagination\\LengthAwarePaginator",
+    ],
+    fields: { currentPage: "currentPage", perPage: "perPage", total: "total", items: "items" },
+  }, {
+    classes: ["Illuminate\\Http\\Request"],
+    marks: ["convertedFiles", "routeResolver"],
+    fields: { ...REQUEST_FIELDS, json: "json.parameters" },
+    quiet: ["headers", "cookies"],
+  }, {
+    classes: ["Illuminate\\Testing\\TestResponse"],
+    fields: {
+      statusCode: "baseResponse.statusCode",
+      location: "baseResponse.headers.headers.location.0",
+      exception: "baseResponse.exception",
+      content: "baseResponse.content",
+      headers: "baseResponse.headers.headers",
+    },
+    quiet: ["headers"],
+  }, {
+    classes: ["Illuminate\\Support\\MessageBag"],
+    items: "messages",
+  }, {
+    classes: ["Illuminate\\Support\\ViewErrorBag"],
+    members: ["bags"],
+  }, {
+    classes: ["Illuminate\\Support\\Fluent"],
+    members: ["attributes"],
+  }, {
+    classes: ["Illuminate\\Session\\Store"],
+    items: "attributes",
+  }, {
+    classes: ["Illuminate\\View\\View"],
+    fields: { view: "view", data: "data" },
+  }, {
+    classes: ["Illuminate\\Validation\\Validator"],
+    fields: { messages: "messages.messages", data: "data", rules: "initialRules" },
+  }, {
+    classes: ["Illuminate\\Database\\Query\\Builder"],
+    fields: {
+      from: "from",
+      columns: "columns",
+      wheres: "wheres",
+      joins: "joins",
+      groups: "groups",
+      havings: "havings",
+      orders: "orders",
+      limit: "limit",
+      offset: "offset",
+    },
+  }, {
+    classes: ["Illuminate\\Database\\Eloquent\\Builder"],
+    fields: { query: "query", eagerLoad: "eagerLoad", scopes: "scopes" },
+  }, {
+    // These are in scope in every route, provider and template, and are never the point.
+    classes: [
+      "Illuminate\\Foundation\\Application",
+      "Illuminate\\Routing\\RouteFileRegistrar",
+      "Illuminate\\View\\Factory",
+    ],
+    restWithout: [],
+    quiet: "all",
+  }],
 };

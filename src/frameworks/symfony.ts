@@ -1,5 +1,18 @@
 import type { Framework } from "./framework.ts";
 
+const inHttpFoundation = (name: string): string => `Symfony\\Component\\HttpFoundation\\${name}`;
+
+/** Laravel's request extends Symfony's. Both fill `method` and `requestUri` only on first use. */
+export const REQUEST_FIELDS = {
+  method: ["method", "server.parameters.REQUEST_METHOD"],
+  requestUri: ["requestUri", "server.parameters.REQUEST_URI"],
+  query: "query.parameters",
+  request: "request.parameters",
+  files: "files.parameters",
+  headers: "headers.headers",
+  cookies: "cookies.parameters",
+} as const;
+
 export const SYMFONY: Framework = {
   name: "Symfony",
   // Any other PSR-14 dispatcher has this form too.
@@ -60,4 +73,33 @@ export const SYMFONY: Framework = {
       statusAt: [0],
     }],
   },
+  views: [{
+    classes: ["Symfony\\Component\\HttpFoundation\\Request"],
+    marks: ["query", "request", "server", "cookies", "acceptableContentTypes"],
+    fields: { ...REQUEST_FIELDS, attributes: "attributes.parameters", content: "content" },
+    quiet: ["headers", "cookies"],
+  }, {
+    classes: ["Symfony\\Component\\HttpFoundation\\Response"],
+    marks: ["statusText", "statusCode", "version", "charset"],
+    fields: {
+      statusCode: "statusCode",
+      location: "headers.headers.location.0",
+      exception: "exception",
+      content: "content",
+      headers: "headers.headers",
+    },
+    quiet: ["headers"],
+  }, {
+    classes: ["ParameterBag", "InputBag", "ServerBag", "FileBag"].map(inHttpFoundation),
+    items: "parameters",
+  }, {
+    classes: ["HeaderBag", "ResponseHeaderBag"].map(inHttpFoundation),
+    items: "headers",
+  }, {
+    classes: [
+      "Symfony\\Component\\Console\\Input\\Input",
+      "Symfony\\Component\\Console\\Input\\ArgvInput",
+    ],
+    fields: { arguments: "arguments", options: "options" },
+  }],
 };

@@ -60,4 +60,61 @@ export const WORDPRESS: Framework = {
       statusAt: [2, "status"],
     }],
   },
+  views: [{
+    classes: ["WP_Post"],
+    fields: {
+      ID: "ID",
+      post_type: "post_type",
+      post_status: "post_status",
+      post_title: "post_title",
+      post_name: "post_name",
+      post_content: "post_content",
+    },
+    restWithout: [],
+    quiet: [
+      "post_password",
+      "post_date_gmt",
+      "post_modified_gmt",
+      "comment_status",
+      "ping_status",
+      "guid",
+      "filter",
+    ],
+  }, {
+    classes: ["WP_Error"],
+    fields: { errors: "errors", error_data: "error_data" },
+  }, {
+    classes: ["WP_User"],
+    fields: { roles: "roles" },
+    members: ["data"],
+    quiet: ["user_pass", "user_activation_key"],
+  }, {
+    classes: ["WP_Query"],
+    fields: {
+      query: "query",
+      found_posts: "found_posts",
+      request: "request",
+      posts: "posts",
+      query_vars: "query_vars",
+    },
+    quiet: ["query_vars"],
+  }, {
+    classes: ["WP_REST_Request"],
+    fields: {
+      method: "method",
+      route: "route",
+      params: "params",
+      body: "body",
+      headers: "headers",
+    },
+    quiet: ["headers"],
+  }, {
+    classes: ["wpdb"],
+    fields: {
+      last_error: "last_error",
+      last_query: "last_query",
+      insert_id: "insert_id",
+      prefix: "prefix",
+    },
+  }],
 };

@@ -6,6 +6,8 @@ export interface Change {
   readonly path: string;
   readonly before: Value;
   readonly after: Value;
+  /** It lies in a vendor object's own properties, such as a counter or a cache. */
+  readonly isIncidental?: boolean;
 }
 
 /** When more of a value's own entries change than this, that is told as one change of the value. */
@@ -24,15 +26,52 @@ export function valueChanges(path: string, before: Value, after: Value): Change[
   const whole = [{ path, before, after }];
   if (!isCompound(before) || !isCompound(after)) return isSameLeaf(before, after) ? [] : whole;
   if (before.className !== after.className) return whole;
+  if (before.view && after.view) {
+    const { sources = [] } = after.view;
+    // Two readings of an object with a view may differ in which other properties they took.
+    const others = pairs(before.entries, after.entries).flatMap(([name, old, now]) =>
+      old && now && !sources.includes(name)
+        ? valueChanges(childPath(path, after, name), old, now)
+        : []
+    );
+    return [...viewChanges(path, before.view, after.view), ...others.map(asIncidental)];
+  }
+  const changes = entryChanges(path, before, after);
+  return after.isVendor ? changes.map(asIncidental) : changes;
+}
+
+function asIncidental(change: Change): Change {
+  return { ...change, isIncidental: true };
+}
+
+function viewChanges(path: string, before: Compound, after: Compound): Change[] {
+  const changes = entryChanges(path, before, after);
+  const isDirty = ({ entries }: Compound): boolean => entries.some(({ original }) => original);
+  const stateOf = (view: Compound): Value => ({
+    kind: "scalar",
+    text: `(${view.state ?? (isDirty(view) ? "dirty" : "as stored")})`,
+  });
+  const hasNewState = before.state !== after.state ||
+    (changes.length === 0 && isDirty(before) && !isDirty(after));
+  if (!hasNewState || changes.some((change) => change.path === path)) return changes;
+  return [{ path, before: stateOf(before), after: stateOf(after) }, ...changes];
+}
+
+function entryChanges(path: string, before: Compound, after: Compound): Change[] {
+  const whole = [{ path, before, after }];
   const byEntry = pairs(before.entries, after.entries).map(([name, old, now]) => {
     const isUnknown = (!old && isPartial(before)) || (!now && isPartial(after));
     return isUnknown ? [] : valueChanges(childPath(path, after, name), old ?? UNSET, now ?? UNSET);
   });
-  if (byEntry.filter((changes) => changes.length > 0).length > MAX_CHANGED_ENTRIES) return whole;
+  const changed = byEntry.filter((changes) => changes.some(({ isIncidental }) => !isIncidental));
+  if (changed.length > MAX_CHANGED_ENTRIES) return whole;
   const nested = byEntry.flat();
-  const isUnexplained = nested.length === 0 &&
-    (before.size !== after.size || isReordered(before, after));
-  return isUnexplained ? whole : nested;
+  // A long array grows where its first entries do not show it.
+  const hasGrownUnseen = after.kind === "array" && after.size > before.size && after.tail &&
+    after.entries.length <= before.size;
+  const isUnexplained = hasGrownUnseen ||
+    (nested.length === 0 && (before.size !== after.size || isReordered(before, after)));
+  return isUnexplained ? [...whole, ...nested] : nested;
 }
 
 function isReordered(before: Compound, after: Compound): boolean {
@@ -43,7 +82,8 @@ function isReordered(before: Compound, after: Compound): boolean {
 function isSameLeaf(before: Value, after: Value): boolean {
   if (before.kind === "scalar" && after.kind === "scalar") return before.text === after.text;
   if (before.kind === "string" && after.kind === "string") {
-    return before.size === after.size && before.bytes === after.bytes;
+    return before.size === after.size && before.bytes === after.bytes &&
+      (!before.tail || !after.tail || before.tail === after.tail);
   }
   if (before.kind === "unset" && after.kind === "unset") return true;
   return mayBeSameCase(before, after) || mayBeSameCase(after, before);
@@ -108,6 +148,6 @@ function shareValue(before: Value, after: Value, meter: Meter): Value {
   }
   const entries = shareWith(before.entries, after.entries, meter);
   const isSame = entries === before.entries && before.size === after.size &&
-    before.className === after.className;
+    before.className === after.className && before.tail?.at(-1)?.name === after.tail?.at(-1)?.name;
   return isSame ? before : { ...after, entries };
 }

@@ -9,6 +9,8 @@ export interface View {
   readonly depth: number;
   /** From 1. */
   readonly page: number;
+  /** Objects are read by their raw properties and static members, and not by their views. */
+  readonly isRaw?: boolean;
 }
 
 /** One page of a value that was read from its start. */
@@ -16,15 +18,21 @@ export function pageOf(value: Value, page: number): Value {
   const cut = <T extends { slice(from: number, to: number): T }>(all: T, size: number): T =>
     all.slice((page - 1) * size, page * size);
   if (value.kind === "string") return { ...value, bytes: cut(value.bytes, BYTES_PER_PAGE) };
-  return isCompound(value) ? { ...value, entries: cut(value.entries, ENTRIES_PER_PAGE) } : value;
+  if (!isCompound(value)) return value;
+  const view = value.view && { ...value.view, entries: cut(value.view.entries, ENTRIES_PER_PAGE) };
+  return { ...value, view, entries: cut(value.entries, ENTRIES_PER_PAGE) };
 }
 
 /** Looks a path up in variables that were read before. */
-export function readCaptured(variables: readonly Entry[], name: string, { page }: View): Lookup {
+export function readCaptured(
+  variables: readonly Entry[],
+  name: string,
+  { page, isRaw }: View,
+): Lookup {
   const unmasked = variables.map((entry) => {
     const sensitive = entry.value.kind === "scalar" && entry.value.sensitive;
     return sensitive ? { ...entry, value: sensitive } : entry;
   });
-  const found = lookUp(unmasked, parsePath(name));
+  const found = lookUp(unmasked, parsePath(name), isRaw);
   return typeof found === "string" ? found : pageOf(found, page);
 }

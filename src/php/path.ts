@@ -1,7 +1,7 @@
 import { type Bytes, toBytes, toText } from "../bytes.ts";
 import { Failure } from "../failure.ts";
 import { keyLiteral, parseStringLiteral, stringLiteral } from "./literal.ts";
-import { type Compound, type Entry, entryNamed, isCompound, type Value } from "./value.ts";
+import { type Compound, type Entry, entryNamed, isCompound, type Value, viewOf } from "./value.ts";
 
 /** A way to a value that needs none of the application's code: `$order->lines[2]["sku"]`. */
 export interface Path {
@@ -67,14 +67,18 @@ export function keyOf(value: Value | undefined): Bytes | undefined {
 export type Lookup = Value | "not found" | "not captured";
 
 /** Follows `keys` through a value that was read earlier. */
-export function descend(from: Value, keys: readonly Bytes[]): Lookup {
+export function descend(from: Value, keys: readonly Bytes[], isRaw = false): Lookup {
   let value = from;
   for (const key of keys) {
     if (!isCompound(value)) return "not found";
     const storage = value.kind === "object" ? storageOf(value) : undefined;
-    const entry = entryNamed(value.entries, key) ?? entryNamed(storage?.entries ?? [], key);
+    const entry = (isRaw ? undefined : entryNamed(value.view?.entries ?? [], key)) ??
+      entryNamed(value.entries, key) ?? entryNamed(storage?.entries ?? [], key);
     if (!entry) {
-      return isPartial(value) || (storage && isPartial(storage)) ? "not captured" : "not found";
+      return isPartial(value) || (value.view && isPartial(value.view)) ||
+          (storage && isPartial(storage))
+        ? "not captured"
+        : "not found";
     }
     value = entry.value;
   }
@@ -82,13 +86,15 @@ export function descend(from: Value, keys: readonly Bytes[]): Lookup {
 }
 
 /** Looks a path up among a snapshot's variables. */
-export function lookUp(variables: readonly Entry[], { root, keys }: Path): Lookup {
+export function lookUp(variables: readonly Entry[], { root, keys }: Path, isRaw = false): Lookup {
   const names = keys.map((key) =>
     typeof key === "string" ? key : keyOf(entryNamed(variables, key.variable)?.value)
   );
   const start = entryNamed(variables, root) ?? entryNamed(variables, `$${root}`);
   if (!start) return /^\$(_[A-Z]+|GLOBALS)$|^[^$]/.test(root) ? "not captured" : "not found";
-  return names.every((name) => name !== undefined) ? descend(start.value, names) : "not found";
+  return names.every((name) => name !== undefined)
+    ? descend(start.value, names, isRaw)
+    : "not found";
 }
 
 export function isPartial({ entries, size }: Compound): boolean {
@@ -98,8 +104,9 @@ export function isPartial({ entries, size }: Compound): boolean {
 /** At any depth. */
 export function isPartlyRead(value: Value): boolean {
   if (value.kind === "string") return value.bytes.length < value.size;
-  return isCompound(value) &&
-    (isPartial(value) || value.entries.some((entry) => isPartlyRead(entry.value)));
+  const shown = viewOf(value);
+  return isCompound(shown) &&
+    (isPartial(shown) || shown.entries.some((entry) => isPartlyRead(entry.value)));
 }
 
 /** The items of an ArrayObject or a list of the SPL, which PHP code reaches with `[key]`. */

@@ -14,6 +14,8 @@ export type Value =
     readonly size: number;
     /** A trace cut it, so `size` is only the least that it can be. */
     readonly isSizeUnknown?: boolean;
+    /** The end of a string whose `bytes` stop short of it. */
+    readonly tail?: Bytes;
   }
   | Compound;
 
@@ -27,6 +29,18 @@ export interface Compound {
   readonly isRecursion?: boolean;
   /** A trace cut it, so `size` is only the least that it can be. */
   readonly isSizeUnknown?: boolean;
+  /** The last entries of an array whose `entries` stop short of them. */
+  readonly tail?: readonly Entry[];
+  /** Vendor code declares the object's class. */
+  readonly isVendor?: boolean;
+  /** The parent class whose view the object was read for. It then has all that this view needs. */
+  readonly viewClass?: string;
+  /** The object as its users think of it. A collection's view is an array with a class. */
+  readonly view?: Compound;
+  /** In a view: what is said of the object, such as "not loaded". */
+  readonly state?: string;
+  /** In a view: the raw properties that it stands for. */
+  readonly sources?: readonly string[];
 }
 
 /**
@@ -36,12 +50,31 @@ export interface Compound {
 export interface Entry {
   readonly name: Bytes;
   readonly value: Value;
+  /** In a view: shown only when asked for, or in use. */
+  readonly isQuiet?: boolean;
+  /** In a view: what a changed attribute was when it was loaded or saved. */
+  readonly original?: Value;
 }
 
 export const UNSET: Value = { kind: "unset" };
 
 export function isCompound(value: Value): value is Compound {
   return value.kind === "array" || value.kind === "object";
+}
+
+/** Null, unset, or a string, array or object with nothing in it. */
+export function isEmpty(value: Value): boolean {
+  if (value.kind === "scalar") return value.text === "null";
+  return value.kind === "unset" || value.size === 0;
+}
+
+export function isStatic({ name }: Entry): boolean {
+  return name.startsWith("::$");
+}
+
+/** The view of an object that has one, or else the value itself. */
+export function viewOf(value: Value): Value {
+  return isCompound(value) ? value.view ?? value : value;
 }
 
 export function textOf(value: Value | undefined): string | undefined {

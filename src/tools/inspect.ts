@@ -73,11 +73,18 @@ const propertyGet = defineTool({
   name: "property_get",
   showsSecrets: true,
   description:
-    'One value with its children, by a path such as $order->lines[0]["sku"]. Runs no app code. Also works in a post-mortem.',
+    'One value with its children, by a path such as $order->lines[0]["sku"]. Runs no app code. Also works in a post-mortem. raw: real properties and statics.',
   effect: "looks",
-  shape: { name: text, stackDepth, depth: positive.max(10).optional(), throw: throwNumber, page },
-  async run({ name, depth, page = 1, ...frame }, context) {
-    const view = { depth: depth ?? DEFAULT_DEPTH, page };
+  shape: {
+    name: text,
+    stackDepth,
+    depth: positive.max(10).optional(),
+    raw: z.boolean().optional(),
+    throw: throwNumber,
+    page,
+  },
+  async run({ name, depth, raw: isRaw, page = 1, ...frame }, context) {
+    const view = { depth: depth ?? DEFAULT_DEPTH, page, isRaw };
     const inspected = await context.debugger.inspection.read(name, frame, view, context.wait);
     const { found, postMortem } = inspected;
     if (typeof found === "string") {
@@ -89,7 +96,7 @@ const propertyGet = defineTool({
       : "property_get with the longer path";
     return withOrigin(
       inspected,
-      pageOfValue(found, { label: `${clip(name.trim(), 200)} = `, page, budget, hint }),
+      pageOfValue(found, { label: `${clip(name.trim(), 200)} = `, page, budget, hint, isRaw }),
     );
   },
 });

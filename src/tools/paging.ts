@@ -23,7 +23,7 @@ export function pageOfText(
 }
 
 export function pageOfValue(value: Value, options: TreeOptions): string {
-  const pages = pageCountOf(value);
+  const pages = pageCountOf(value, options.isRaw);
   // A scalar has no pages, so any number gives it.
   if (options.page <= pages || value.kind === "scalar") return formatTree(value, options);
   throw new Failure(`There is no page ${options.page}: this value has ${plural(pages, "page")}.`);

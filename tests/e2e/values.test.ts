@@ -80,7 +80,6 @@ scenario("values read as PHP, with their true sizes", async (s) => {
     'secret: "child"',
     '"App\\\\Base::secret": "base"',
     'only: "mine"',
-    'static $made: ["n" => 2]',
     "$date = DateTimeImmutable(2026-01-02 03:04:05 Europe/Paris)",
     '$list = ArrayObject {storage: ["k" => [1, 2]]}',
     "*RECURSION*",
@@ -88,6 +87,9 @@ scenario("values read as PHP, with their true sizes", async (s) => {
     "(5000000 bytes)",
     /\$file = resource\(stream\) #\d+/,
   );
+  lacks(await s.call("context"), "$made");
+  lacks(await s.call("property_get", { name: "$child" }), "$made");
+  has(await s.call("property_get", { name: "$child", raw: true }), 'static $made: ["n" => 2]');
   await finishesClean(s);
 });
 

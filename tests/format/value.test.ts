@@ -3,7 +3,8 @@ import * as fc from "fast-check";
 import { changesBetween, shareWith } from "../../src/php/changes.ts";
 import { unusualness } from "../../src/format/outliers.ts";
 import { paginate } from "../../src/format/text.ts";
-import { formatChanges, inline } from "../../src/format/value.ts";
+import { formatChanges } from "../../src/format/changes.ts";
+import { inline } from "../../src/format/value.ts";
 
 const SEEDED = { seed: 9003, numRuns: 300 };
 const string = (bytes) => ({ kind: "string", bytes, size: bytes.length });

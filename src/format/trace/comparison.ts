@@ -4,7 +4,7 @@ import type {
   RunDifference,
 } from "../../trace/answers/comparison.ts";
 import { at, clip, lines, plural } from "../text.ts";
-import { focusOnDifference } from "../value.ts";
+import { focusOnDifference } from "../changes.ts";
 import { shortName, showCode, showOperands } from "./parts.ts";
 
 type RunNumbers = readonly [earlier: number, later: number];

@@ -6,7 +6,7 @@ import type {
   IdleCallback,
 } from "../../trace/answers/hook.ts";
 import { at, clip, firstRows, lines, plural } from "../text.ts";
-import { focusOnDifference } from "../value.ts";
+import { focusOnDifference } from "../changes.ts";
 import { valueChanges } from "../../php/changes.ts";
 import {
   fullPlace,

@@ -9,7 +9,7 @@ import type {
   TrackAnswer,
 } from "../../trace/answers/track.ts";
 import { clip, firstRows, lines } from "../text.ts";
-import { focusOnDifference } from "../value.ts";
+import { focusOnDifference } from "../changes.ts";
 import {
   fullPlace,
   PlaceNames,

@@ -1,0 +1,85 @@
+import type { Bytes } from "../bytes.ts";
+import type { Change } from "../php/changes.ts";
+import { stringLiteral } from "../php/literal.ts";
+import type { Value } from "../php/value.ts";
+import { formatGrowth } from "./growth.ts";
+import { clip, firstRows, plural } from "./text.ts";
+import { inline, SHORTEST_STRING, wholeCharacters } from "./value.ts";
+
+const MAX_CHANGES_COMPARED = 50;
+const INCIDENTAL_BESIDE_OWN = 0;
+const INCIDENTAL_ALONE = 4;
+
+/** A row for each change, those inside vendor objects last. The path `subject` is left out. */
+export function formatChanges(
+  all: readonly Change[],
+  budget: number,
+  subject?: string,
+): string[] {
+  const own = all.filter(({ isIncidental }) => !isIncidental);
+  const incidental = all.filter(({ isIncidental }) => isIncidental);
+  if (incidental.length === 0) return rowsOf(own, budget, subject);
+  const most = own.length > 0 ? INCIDENTAL_BESIDE_OWN : INCIDENTAL_ALONE;
+  return [
+    ...rowsOf(own, budget, subject),
+    ...firstRows(
+      rowsOf(incidental, budget, subject),
+      most,
+      (more) => `(${more} ${most > 0 ? "more " : ""}changes inside vendor objects)`,
+    ),
+  ];
+}
+
+/** A change in an object that several properties share is told once. */
+function rowsOf(changes: readonly Change[], budget: number, subject?: string): string[] {
+  const rows = changes.slice(0, MAX_CHANGES_COMPARED).map(({ path, before, after }) => {
+    const text = formatGrowth(before, after, budget) ??
+      focusOnDifference(before, after, budget).join(" → ");
+    return {
+      path,
+      text,
+      key: `${/^.*->.*(->\w+->.*)$/.exec(path.slice(0, 200))?.[1] ?? path} ${text}`,
+    };
+  });
+  const told = [...Map.groupBy(rows, ({ key }) => key).values()].flatMap(([first, ...same]) =>
+    first
+      ? `${first.path === subject ? "" : `${clip(first.path, 200)}: `}${first.text}${
+        same.length > 0 ? ` (and by ${plural(same.length, "other path")})` : ""
+      }`
+      : []
+  );
+  return [...told, ...changes.slice(MAX_CHANGES_COMPARED).map(({ path }) => clip(path, 200))];
+}
+
+/** Two long strings that begin alike are shown from where they part. */
+export function focusOnDifference(before: Value, after: Value, budget: number): [string, string] {
+  if (
+    before.kind === "string" && after.kind === "string" &&
+    Math.max(before.size, after.size) > budget / 2
+  ) {
+    let from = 0;
+    while (from < before.bytes.length && before.bytes[from] === after.bytes[from]) from++;
+    if (from < Math.min(before.size, after.size) && from === before.bytes.length) {
+      return [`(${before.size} bytes)`, `(${after.size} bytes, alike in the first ${from})`];
+    }
+    from -= 10;
+    while (isContinuation(before.bytes, from)) from--;
+    if (from > SHORTEST_STRING) {
+      const tail = ({ bytes, size }: typeof before): string => {
+        const rest = wholeCharacters(
+          bytes.slice(from, from + budget / 2),
+          from + budget / 2 < size,
+        );
+        const literal = stringLiteral(rest);
+        const end = from + rest.length < size ? "…" : "";
+        return `${literal[0]}…${literal.slice(1, -1)}${end}${literal[0]} (${size} bytes)`;
+      };
+      return [tail(before), tail(after)];
+    }
+  }
+  return [inline(before, budget / 2), inline(after, budget)];
+}
+
+function isContinuation(bytes: Bytes, index: number): boolean {
+  return (bytes.charCodeAt(index) & 0xc0) === 0x80;
+}

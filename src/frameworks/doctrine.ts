@@ -1,0 +1,33 @@
+import type { Framework } from "./framework.ts";
+
+const PROXY_PREFIX = /^.*\\__CG__\\/;
+
+export const DOCTRINE: Framework = {
+  name: "Doctrine",
+  views: [{
+    classes: ["Doctrine\\Common\\Collections\\ArrayCollection"],
+    items: "elements",
+  }, {
+    classes: ["Doctrine\\ORM\\PersistentCollection"],
+    items: "collection.elements",
+    states: [{ path: "initialized", is: ["false"], state: "not loaded" }],
+  }, {
+    // A proxy extends the entity, so only its marks tell it.
+    classes: [],
+    marks: ["__isInitialized__"],
+    classPrefix: PROXY_PREFIX,
+    restWithout: ["__isInitialized__", "__initializer__", "__cloner__"],
+    states: [{ path: "__isInitialized__", is: ["false"], state: "not loaded" }],
+  }, {
+    // From Doctrine 3 a proxy is one of Symfony's lazy ghosts, whose two lowest states are unloaded.
+    classes: [],
+    marks: ["lazyObjectState"],
+    classPrefix: PROXY_PREFIX,
+    restWithout: ["lazyObjectState"],
+    states: [{ path: "lazyObjectState.status", is: ["1", "2"], state: "not loaded" }],
+  }, {
+    classes: ["Doctrine\\ORM\\EntityManager"],
+    restWithout: [],
+    quiet: "all",
+  }],
+};

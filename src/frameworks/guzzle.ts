@@ -1,0 +1,20 @@
+import type { Framework } from "./framework.ts";
+
+export const GUZZLE: Framework = {
+  name: "Guzzle",
+  views: [{
+    classes: ["GuzzleHttp\\Psr7\\Response"],
+    fields: { statusCode: "statusCode", headers: "headers", stream: "stream" },
+    quiet: ["headers", "stream"],
+  }, {
+    classes: ["GuzzleHttp\\Psr7\\Request"],
+    fields: {
+      method: "method",
+      host: "uri.host",
+      path: "uri.path",
+      query: "uri.query",
+      headers: "headers",
+    },
+    quiet: ["headers"],
+  }],
+};
