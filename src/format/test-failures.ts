@@ -40,6 +40,14 @@ function throwBehind(
   return isInTest ? earlier : undefined;
 }
 
+/** Collision cuts a name at the terminal's edge. The stack has it whole, unless the test is a closure. */
+function nameOf({ name }: TestFailure, record: ThrowRecord | undefined): string {
+  const test = record?.frames.findLast(({ isProject, name }) => isProject && name.includes("->"));
+  return name.endsWith("…") && test && !test.name.includes("{closure")
+    ? test.name.replace("->", "::")
+    : name;
+}
+
 /** Takes the place of the output and the post-mortem when a test runner names failures. */
 export function formatTestFailures(
   { output, reports }: Outcome,
@@ -60,7 +68,7 @@ export function formatTestFailures(
     const record = records[index];
     const places = projectTrace(failure);
     const where = [...new Set([places[0], places.at(-1)])].filter(Boolean).join(" ← ");
-    const head = `FAILED ${clip(failure.name, 160)}${where && ` at ${where}`}${
+    const head = `FAILED ${clip(nameOf(failure, record), 160)}${where && ` at ${where}`}${
       record ? ` (throw ${record.order})` : ""
     }`;
     const room = Math.min(LONGEST_MESSAGE, Math.max(SHORTEST_MESSAGE, share - head.length));
