@@ -38,9 +38,6 @@ export interface Shape {
   readonly bytes: number;
 }
 
-/** A frame's locals by its depth, or one of the two contexts that no frame owns. */
-export type EngineScope = number | "globals" | "constants";
-
 export type EngineBreakpoint =
   | {
     readonly type: "line";
@@ -64,6 +61,7 @@ export class Engine {
   /** The application's `precision` setting, from the first float that we read on. */
   #precision: string | undefined;
   #isDying = false;
+  #canEvaluate = true;
 
   /** Waits for the peer's `init`, and closes the socket if none comes. */
   static async greet(socket: Socket, trace?: (line: string) => void): Promise<Engine> {
@@ -112,6 +110,7 @@ export class Engine {
   /** `undefined` when the script has ended. */
   async resume(motion: Motion): Promise<EngineBreak | undefined> {
     const reply = await this.#connection.send({ name: motion });
+    this.#canEvaluate = true;
     const engineBreak = reply.attributes.status === "break" ? breakOf(reply) : undefined;
     this.#isDying = engineBreak?.thrown !== undefined && isFatal(engineBreak.thrown);
     return engineBreak;
@@ -126,41 +125,24 @@ export class Engine {
     return reply ? framesOf(reply) : [];
   }
 
-  variables(scope: EngineScope, shape: Shape): Promise<Entry[] | undefined> {
-    return this.#readExactly({ name: "context_get", options: scopeOptions(scope) }, shape);
+  /** The engine opens each object in reach, which some react to. Only a return value needs this. */
+  variables(depth: number, shape: Shape): Promise<Entry[] | undefined> {
+    return this.#readExactly({ name: "context_get", options: { d: depth } }, shape);
   }
 
-  /** For `globals`, see `forgetFrame`. */
-  async property(
-    name: string,
-    scope: EngineScope,
-    shape: Shape,
-    page?: number,
-  ): Promise<Value | undefined> {
-    const options = { n: name, p: page, ...scopeOptions(scope) };
-    return (await this.#readExactly({ name: "property_get", options }, shape))?.[0]?.value;
+  /** Until the next resume, whatever would evaluate PHP gives `undefined` instead. */
+  suspendEvaluation(): void {
+    this.#canEvaluate = false;
   }
 
-  /**
-   * A read of a global looks first in the frame that was last entered, even in an earlier request,
-   * and crashes PHP when that is gone or a built-in's. Listing the globals clears it.
-   */
-  async forgetFrame(): Promise<void> {
-    await this.#read({ name: "context_get", options: scopeOptions("globals") }, {
-      depth: 0,
-      children: 1,
-      bytes: 1,
-    });
-  }
-
-  /** Always in the top frame. */
+  /** Always in the top frame. The result must hold no object: see `variables`. */
   async evaluate(php: string, shape: Shape = SMALL): Promise<Value | undefined> {
     return (await this.#read({ name: "eval", data: php }, shape))?.[0]?.value;
   }
 
   /** Declares a class of ours, once. The command travels with the next one. */
   declare(snippet: Snippet): void {
-    if (this.#declared.has(snippet)) return;
+    if (this.#declared.has(snippet) || !this.#canEvaluate) return;
     this.#declared.add(snippet);
     for (const needed of [GUARD, ...snippet.needs]) this.declare(needed);
     this.#connection.send({ name: "eval", data: snippet.declaration }).catch(() => {});
@@ -189,9 +171,9 @@ export class Engine {
     });
   }
 
-  /** Runs `target = php` in the frame of `scope`. */
-  async assign(target: string, php: string, scope: EngineScope): Promise<boolean> {
-    const options = { n: target, ...scopeOptions(scope) };
+  /** Runs `target = php` in the frame at `depth`. */
+  async assign(target: string, php: string, depth: number): Promise<boolean> {
+    const options = { n: target, d: depth };
     const reply = await this.#ask({ name: "property_set", options, data: php });
     return reply?.attributes.success === "1";
   }
@@ -240,6 +222,8 @@ export class Engine {
   }
 
   async #ask(command: Command): Promise<Element | undefined> {
+    const isEvaluation = command.name === "eval" || command.name === "property_set";
+    if (isEvaluation && !this.#canEvaluate) return undefined;
     const reply = await this.#connection.send(command);
     const error = childNamed(reply, "error");
     if (error?.attributes.code === "1") {
@@ -289,10 +273,6 @@ export class Engine {
 function holdsFloat({ value }: Entry): boolean {
   if (value.kind === "scalar") return /^-?\d+\./.test(value.text);
   return isCompound(value) && value.entries.some(holdsFloat);
-}
-
-function scopeOptions(scope: EngineScope): Command["options"] {
-  return typeof scope === "number" ? { d: scope } : { c: scope === "globals" ? 1 : 2 };
 }
 
 function breakpointCommand(breakpoint: EngineBreakpoint): Command {

@@ -1,4 +1,5 @@
 import { type Bytes, toText } from "../bytes.ts";
+import { floatLiteral } from "../php/literal.ts";
 import { type Compound, type Entry, UNSET, type Value } from "../php/value.ts";
 import { childNamed, childrenNamed, contentOf, type Element } from "./xml.ts";
 
@@ -63,18 +64,10 @@ function convert(property: Element): Value {
   return recursive === "1" ? { ...compound, isRecursion: true } : compound;
 }
 
-/** The shortest text that reads back as the same float, as var_export writes it. */
 function floatText(content: Bytes): string {
   // Xdebug 3.0 follows the application's locale.
   const number = Number(content.replace(",", "."));
-  if (!Number.isFinite(number)) return content.replace("-NAN", "NAN");
-  const isPlain = number === 0 || (Math.abs(number) >= 1e-4 && Math.abs(number) < 1e15);
-  const text = Object.is(number, -0)
-    ? "-0"
-    : isPlain
-    ? String(number)
-    : number.toExponential().toUpperCase();
-  return text.replace(/^-?\d+(?=E|$)/, "$&.0");
+  return Number.isFinite(number) ? floatLiteral(number) : content.replace("-NAN", "NAN");
 }
 
 function scalarText(type: string, content: Bytes): string {

@@ -3,7 +3,7 @@ import { BYTES_PER_PAGE, ENTRIES_PER_PAGE } from "../php/page.ts";
 import { childPath } from "../php/path.ts";
 import { isCompound, isEmpty, type Value, viewOf } from "../php/value.ts";
 import { clip, lines, shrinkToFit } from "./text.ts";
-import { headOf, inline, labelled, render, renderEntry, shownOf } from "./value.ts";
+import { headOf, inline, labelled, OMITTED, render, renderEntry, shownOf } from "./value.ts";
 
 const ONE_LINE = 240;
 
@@ -63,7 +63,11 @@ export function formatTree(read: Value, { label, page, budget, hint, isRaw }: Tr
         renderEntry(entry, Math.min(share, budget / 2), style),
       )
     );
-    const head = [headOf(value, style), value.kind === "array" && `array(${value.size})`].filter(
+    const head = [
+      headOf(value, style),
+      value.kind === "array" && `array(${value.size})`,
+      value.omission && `(${OMITTED[value.omission]})`,
+    ].filter(
       Boolean,
     ).join(" ");
     return lines(

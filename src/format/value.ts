@@ -10,6 +10,7 @@ import {
   isCompound,
   isEmpty,
   isStatic,
+  type Omission,
   type Value,
 } from "../php/value.ts";
 import { clip } from "./text.ts";
@@ -17,6 +18,15 @@ import { clip } from "./text.ts";
 export const SHORTEST_STRING = 24;
 const LONGEST_KEY = 60;
 const LONGEST_NESTED_CLASS = 32;
+
+/** What stands for the part of an object that cannot be read without harm. */
+export const OMITTED: Readonly<Record<Omission, string>> = {
+  lazy: "lazy, not loaded",
+  simpleXml: "unread, as that would rewind it: property_get reads a copy",
+  tooLarge: "items too many to copy: use eval",
+  computed: "others by name",
+  unready: "not constructed",
+};
 
 export interface Style {
   /** Source text. The properties that it names are shown first. */
@@ -185,6 +195,8 @@ function renderObject(object: Compound, budget: number, style: Style): Rendered 
   );
   const size = object.size - object.entries.length + entries.length;
   const name = headOf(object, style);
+  const omitted = object.omission && OMITTED[object.omission];
+  if (omitted && size === 0) return whole(`${name} {${omitted}}`);
   const summary = builtinSummary(object);
   if (summary) return { text: `${name}(${summary.text})`, isCut: summary.isCut };
   if (size === 0) return whole(`${name} {}`);
@@ -219,6 +231,7 @@ function renderObject(object: Compound, budget: number, style: Style): Rendered 
   const parts = entries.flatMap((entry) => shown.get(entry) ?? []);
   const rest = parts.length === 0 || object.isSizeUnknown ? "…" : `…${size - parts.length} more`;
   if (parts.length < size) parts.push({ text: rest, isCut: true });
+  if (omitted) parts.push(whole(omitted));
   return { text: `${name} {${joined(parts)}}`, isCut: parts.some(({ isCut }) => isCut) };
 }
 

@@ -10,3 +10,8 @@ export const ENVIRONMENT: Snippet = new Snippet("XdbgEnvironment", ENVIRONMENT_P
 export const PROCESS: Snippet = new Snippet("XdbgProcess", PROCESS_PHP);
 export const TEMPLATES: Snippet = new Snippet("XdbgTemplates", TEMPLATES_PHP);
 export const THROWS: Snippet = new Snippet("XdbgThrows", THROWS_PHP);
+
+/** An expression that gives the value of a request header, or an empty string. */
+export function requestHeader(name: string): string {
+  return `$_SERVER["HTTP_${name.toUpperCase().replaceAll("-", "_")}"]??""`;
+}

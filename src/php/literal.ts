@@ -52,3 +52,16 @@ export function keyLiteral(key: Bytes): string {
     BigInt.asIntN(64, BigInt(key)) === BigInt(key);
   return isInteger ? key : stringLiteral(key);
 }
+
+/** The shortest text that reads back as the same float, as var_export writes it. */
+export function floatLiteral(number: number): string {
+  if (Number.isNaN(number)) return "NAN";
+  if (!Number.isFinite(number)) return number > 0 ? "INF" : "-INF";
+  const isPlain = number === 0 || (Math.abs(number) >= 1e-4 && Math.abs(number) < 1e15);
+  const text = Object.is(number, -0)
+    ? "-0"
+    : isPlain
+    ? String(number)
+    : number.toExponential().toUpperCase();
+  return text.replace(/^-?\d+(?=E|$)/, "$&.0");
+}

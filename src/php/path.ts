@@ -14,7 +14,10 @@ export interface Path {
 const NAME = String.raw`[A-Za-z_\u0080-\u{10ffff}][\w\u0080-\u{10ffff}]*`;
 const QUALIFIED = String.raw`\\?${NAME}(?:\\${NAME})*`;
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
-const ROOT = new RegExp(String.raw`^(?:\$${NAME}|${QUALIFIED}(?:::\$?${NAME})?)`, "u");
+const ROOT = new RegExp(
+  String.raw`^(?:\$${NAME}|\$\{(${QUOTED})\}|${QUALIFIED}(?:::\$?${NAME})?)`,
+  "su",
+);
 const KEY = new RegExp(
   String
     .raw`\[\s*(-?\d+|${QUOTED}|\$${NAME})\s*\]|\??->(?:(${NAME})|\{(\d+|${QUOTED})\})|(::\$${NAME})`,
@@ -24,7 +27,7 @@ const IDENTIFIER = new RegExp(`^${NAME}$`, "u");
 
 export function tryParsePath(text: string): Path | undefined {
   const trimmed = text.trim();
-  const root = ROOT.exec(trimmed)?.[0];
+  const [root, quotedName] = ROOT.exec(trimmed) ?? [];
   if (root === undefined) return undefined;
   const keys: Path["keys"][number][] = [];
   for (KEY.lastIndex = root.length; KEY.lastIndex < trimmed.length;) {
@@ -33,6 +36,7 @@ export function tryParsePath(text: string): Path | undefined {
     if (key.startsWith("$")) keys.push({ variable: toBytes(key) });
     else keys.push(/^["']/.test(key) ? parseStringLiteral(key) : toBytes(key));
   }
+  if (quotedName) return { root: variableNamed(parseStringLiteral(quotedName)), keys };
   return { root: toBytes(root.replace(/^\\/, "")), keys };
 }
 
@@ -47,8 +51,23 @@ export function parsePath(text: string): Path {
   );
 }
 
+/** A name in another encoding than UTF-8 is none: it could not be shown and given back. */
 export function isIdentifier(name: Bytes): boolean {
-  return IDENTIFIER.test(toText(name));
+  if (/^[A-Za-z_]\w*$/.test(name)) return true;
+  const text = toText(name);
+  return IDENTIFIER.test(text) && toBytes(text) === name;
+}
+
+/** A variable as PHP code and `parsePath` name it: `$total`, or else `${"gr\xF6\xDFe"}`. */
+export function variableNamed(name: Bytes): Bytes {
+  return isIdentifier(name) ? `$${name}` : toBytes(`\${${stringLiteral(name)}}`);
+}
+
+/** The reverse of `variableNamed`. */
+export function nameOfVariable(variable: Bytes): Bytes {
+  return variable.startsWith("${")
+    ? parseStringLiteral(toText(variable.slice(2, -1)))
+    : variable.slice(1);
 }
 
 /** The path of one of `parent`'s entries, as `parsePath` accepts it back. */

@@ -15,3 +15,16 @@ export const MILD_ERRORS: readonly string[] = ["Warning", "Notice", "Deprecated"
 export function isFatal({ className }: Thrown): boolean {
   return FATAL_ERRORS.includes(className);
 }
+
+/** An error of PHP's, fatal or not, as opposed to an exception. */
+export function isPhpError(thrown: Thrown): boolean {
+  return isFatal(thrown) || MILD_ERRORS.includes(thrown.className);
+}
+
+/** The words of PHP from 8.3, and of Xdebug's `develop` mode, for calls that nest too deeply. */
+const STACK_OVERFLOW =
+  /^(Maximum call stack size|Maximum function nesting level|Xdebug has detected a possible infinite loop)/;
+
+export function isStackOverflow({ className, message }: Thrown): boolean {
+  return className === "Error" && STACK_OVERFLOW.test(message);
+}

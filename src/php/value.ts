@@ -19,6 +19,10 @@ export type Value =
   }
   | Compound;
 
+/** Why an object's entries are not all that it holds. */
+export const OMISSIONS = ["lazy", "simpleXml", "tooLarge", "computed", "unready"] as const;
+export type Omission = typeof OMISSIONS[number];
+
 export interface Compound {
   readonly kind: "array" | "object";
   /** Empty for an array. */
@@ -41,6 +45,7 @@ export interface Compound {
   readonly state?: string;
   /** In a view: the raw properties that it stands for. */
   readonly sources?: readonly string[];
+  readonly omission?: Omission;
 }
 
 /**
@@ -94,6 +99,8 @@ export type Attempt = { readonly value: Value } | { readonly error: string };
 export interface Evaluation {
   readonly value: Value;
   readonly error: string | undefined;
+  /** The error is that the code does not compile, so none of it ran. */
+  readonly isMalformed: boolean;
   readonly warning: string | undefined;
   readonly output: string;
 }

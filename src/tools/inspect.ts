@@ -126,15 +126,17 @@ const evaluate = defineTool({
   shape: { expression: text, stackDepth, page, timeoutMs },
   async run({ expression, stackDepth = 0, page = 1 }, context) {
     const view = { depth: DEFAULT_DEPTH, page };
-    const { value, error, warning, output } = await context.debugger.inspection.evaluate(
-      expression,
-      stackDepth,
-      view,
-      context.wait,
-    );
+    const { value, error, isMalformed, warning, output } = await context.debugger.inspection
+      .evaluate(
+        expression,
+        stackDepth,
+        view,
+        context.wait,
+      );
     const printed = output !== "" &&
       `printed: ${output.length > 1500 ? clip(output, 1500) : output.trimEnd()}`;
     const warned = warning && `(PHP warned: ${clip(warning, 200)})`;
+    if (error && isMalformed) throw new Failure(`Cannot evaluate that. ${clip(error, 1000)}.`);
     if (error) throw new Failure(lines(`The code threw ${clip(error, 1000)}`, warned, printed));
     const hint = tryParsePath(expression) ? "property_get with the longer path" : "eval a part";
     return lines(

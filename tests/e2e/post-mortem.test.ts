@@ -130,7 +130,7 @@ scenario(
 
 scenario(
   "a frame that is calling a built-in has its variables and its $this",
-  async ({ write, call, fail }) => {
+  async ({ write, call }) => {
     await write({
       "repo.php": `<?php
 class Repo { private $table = 'users';
@@ -163,7 +163,7 @@ class Repo { private $table = 'users';
       '$this = Repo {table: "users"}',
     );
     assert.equal(await call("property_get", { name: "$this->table" }), '$this->table = "users"');
-    has(await fail("eval", { expression: "$this->table" }), "property_get");
+    assert.equal(await call("eval", { expression: "$this->table" }), '"users"');
     await call("breakpoint_clear");
     has(
       await call("run"),

@@ -206,7 +206,7 @@ scenario("eval works in any frame, takes statements, and leaves nothing behind",
   has(await s.fail("eval", { expression: "1 +" }), "ParseError");
   has(
     await s.fail("eval", { expression: "isset($inner, $this->look(1))" }),
-    "isset() takes only variables",
+    "Cannot use isset() on the result of an expression",
   );
   assert.equal(
     await evaluate(
@@ -223,7 +223,7 @@ scenario("eval works in any frame, takes statements, and leaves nothing behind",
 
 scenario("a fatal error in eval is never passed off as a clean end", async (s) => {
   await pause(s);
-  await s.fail("eval", { expression: "$this = 1" });
+  await s.fail("eval", { expression: "eval('$this = 1;')" });
   has(await s.call("run"), /died in code that was evaluated|crashed|exit code [1-9]/);
 });
 

@@ -79,7 +79,7 @@ for (const target of TARGETS) {
       PROCESS.call("describe", ["/tmp/.", "/nowhere"], false),
       PROCESS.call("isReadableFile", "/tmp"),
       THROWS.call("ancestry", "RangeException"),
-      THROWS.call("chains", LOCALS, "RangeException"),
+      THROWS.call("chains", LOCALS, "RangeException", []),
     ]);
     assert.deepEqual(
       [process.sapi, process.realFolders, process.pausesOnSignal, isFolderReadable],

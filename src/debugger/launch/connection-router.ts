@@ -2,7 +2,7 @@ import { Disconnected, type Socket } from "../../dbgp/connection.ts";
 import { Engine } from "../../dbgp/engine.ts";
 import { EXPIRED, within } from "../../deadline.ts";
 import type { Log } from "../../host/log.ts";
-import { requestHeader } from "../../php/snippets.ts";
+import { requestHeader } from "../../php/facts.ts";
 import { textOf } from "../../php/value.ts";
 import { pathFromUri } from "../../project/paths.ts";
 import type { EventQueue } from "../events.ts";

@@ -1,31 +1,59 @@
+import { type Bytes, toText } from "../../bytes.ts";
+import { decodeAttempt } from "../../php/decode-values.ts";
 import { tryParsePath } from "../../php/path.ts";
+import { CODE } from "../../php/readers.ts";
+import { PhpCode } from "../../php/snippet.ts";
 import { type Attempt, UNSET } from "../../php/value.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
 import { pathAt } from "./template-variables.ts";
 
-/** Gives true or false, in PHP and in Twig alike. */
-export function asTest(expression: string): string {
-  return `(${expression.replace(/[\s;]+$/, "")}\n)?true:false`;
-}
+const UNEVALUATED = "PHP could not evaluate it";
 
-/** Small readings of the agent's expressions, for logpoints, watches and `until`. */
+/** Small readings of the agent's expressions, for logpoints and watches. */
 export async function attemptAt(
   halt: Halt,
   expressions: readonly string[],
-  { files, mayEvaluate }: SessionContext,
+  { engine, code, values, mayEvaluate }: SessionContext,
 ): Promise<Attempt[]> {
-  if (halt.isDying) return expressions.map(() => ({ error: "PHP is ending on a fatal error" }));
-  const evaluator = await halt.evaluator();
+  if (expressions.length === 0) return [];
+  const obstacle = halt.isDying ? "PHP is ending on a fatal error" : halt.obstacle;
+  if (obstacle) return expressions.map(() => ({ error: obstacle }));
   if (mayEvaluate) {
-    return await evaluator.attemptAll(
-      expressions.map((code) => files.userCode(code, halt.place.path)),
-    );
+    const { php } = await code.cells(expressions, halt.place);
+    values.prepare();
+    const cells = await engine.call<Bytes[]>(CODE.call("give", new PhpCode(php)));
+    return expressions.map((_, index) => {
+      const cell = Array.isArray(cells) ? cells[index] : undefined;
+      return cell === undefined ? { error: UNEVALUATED } : decodeAttempt(cell);
+    });
   }
   const attempts: Attempt[] = [];
   for (const path of expressions.map(tryParsePath)) {
-    const value = path && await evaluator.read(pathAt(halt.place, path), { depth: 2, page: 1 });
+    const value = path &&
+      await values.path(await halt.access(), pathAt(halt.place, path), { depth: 2, page: 1 });
     attempts.push(path ? { value: value ?? UNSET } : { error: "not a variable path" });
   }
   return attempts;
+}
+
+export interface TestResult {
+  readonly isTrue: boolean;
+  readonly error?: string;
+  /** The error is that the code does not compile, which no later halt will change. */
+  readonly isMalformed?: boolean;
+}
+
+/** Whether the agent's condition holds at a halt. */
+export async function testAt(
+  halt: Halt,
+  condition: string,
+  { engine, code }: SessionContext,
+): Promise<TestResult> {
+  if (halt.obstacle) return { isTrue: false, error: halt.obstacle };
+  const compiled = await code.condition(condition, halt.place);
+  if ("error" in compiled) return { isTrue: false, error: compiled.error, isMalformed: true };
+  const verdict = await engine.call<boolean | Bytes>(CODE.call("give", new PhpCode(compiled.php)));
+  if (typeof verdict === "boolean") return { isTrue: verdict };
+  return { isTrue: false, error: verdict === undefined ? UNEVALUATED : toText(verdict) };
 }

@@ -1,9 +1,9 @@
-import * as php from "../../php/snippets.ts";
-import { entriesIn, textOf } from "../../php/value.ts";
+import { type Bytes, toText } from "../../bytes.ts";
+import { CODE } from "../../php/readers.ts";
+import { PhpCode } from "../../php/snippet.ts";
 import type { Place } from "../../project/place.ts";
 import type { Breakpoint } from "../breakpoints/breakpoint.ts";
 import type { RunBreakpoints } from "../breakpoints/store.ts";
-import { asTest } from "./attempt.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
 
@@ -11,17 +11,23 @@ import type { Halt } from "./halt.ts";
 export class Conditions {
   readonly #context: SessionContext;
   readonly #breakpoints: RunBreakpoints;
-  readonly #conditions = new Map<string, string>();
+  /** The expression for each condition that a halt of this session has compiled. */
+  readonly #compiled = new Map<string, string>();
 
   constructor(context: SessionContext, breakpoints: RunBreakpoints) {
     this.#context = context;
     this.#breakpoints = breakpoints;
   }
 
-  /** The first pass always comes to us: it tells "never true" from "never reached". */
-  forEngine(breakpoint: Breakpoint, place: Place): string | undefined {
-    const { wasReached } = this.#breakpoints.stats(breakpoint);
-    return wasReached ? this.#condition(breakpoint, place) : undefined;
+  /**
+   * The first pass always comes to us: it compiles the condition, and tells "never true" from
+   * "never reached". A condition that has thrown is reported once; after that, a throw counts as false.
+   */
+  forEngine(breakpoint: Breakpoint, _place: Place): string | undefined {
+    const php = this.#compiled.get(keyOf(breakpoint));
+    const { wasReached, conditionError } = this.#breakpoints.stats(breakpoint);
+    if (!php || !wasReached) return undefined;
+    return CODE.bareCall("decide", breakpoint.id, new PhpCode(php), conditionError === undefined);
   }
 
   /** By breakpoint id: true, or what the condition threw. */
@@ -31,49 +37,32 @@ export class Conditions {
   ): Promise<Map<number, true | string>> {
     const verdicts = new Map<number, true | string>();
     if (conditional.length === 0 || halt.isDying) return verdicts;
-    const { lostFrame } = halt;
-    if (lostFrame) return new Map(conditional.map(({ id }) => [id, lostFrame]));
-    const known = conditional.filter((breakpoint) =>
-      this.#breakpoints.stats(breakpoint).wasReached
-    );
-    for (const breakpoint of conditional.filter((candidate) => !known.includes(candidate))) {
-      const code = this.#context.files.userCode(
-        asTest(breakpoint.condition ?? ""),
-        halt.place.path,
-      );
-      const { value, error, warning } = await (await halt.evaluator()).evaluate(code, {
-        depth: 1,
-        page: 1,
-      });
-      this.#breakpoints.stats(breakpoint).conditionWarning = warning;
-      if (error) verdicts.set(breakpoint.id, error);
-      else if (value.kind === "scalar" && value.text === "true") verdicts.set(breakpoint.id, true);
+    const obstacle = halt.lostFrame ?? halt.obstacle;
+    if (obstacle) return new Map(conditional.map(({ id }) => [id, obstacle]));
+    const tests: { breakpoint: Breakpoint; php: string }[] = [];
+    for (const breakpoint of conditional) {
+      const code = await this.#context.code.condition(breakpoint.condition ?? "", halt.place);
+      this.#compiled.set(keyOf(breakpoint), "php" in code ? code.php : "false");
+      if ("php" in code) tests.push({ breakpoint, php: code.php });
+      else verdicts.set(breakpoint.id, code.error);
     }
-    if (known.length === 0) return verdicts;
-    const conditions = known.map((breakpoint) => ({
-      id: breakpoint.id,
-      php: this.#condition(breakpoint, halt.place),
-    }));
-    for (
-      const { name, value } of entriesIn(
-        await this.#context.engine.evaluate(php.verdicts(conditions)),
-      )
-    ) {
-      verdicts.set(Number(name), textOf(value) ?? true);
+    // The engine has left the verdict behind of each condition that made it halt.
+    const pairs = tests.map(({ breakpoint, php }) =>
+      new PhpCode(`[\\XdbgCode::$verdicts[${breakpoint.id}]??${php},\\XdbgCode::$warning]`)
+    );
+    const results = await this.#context.engine.call<[boolean | Bytes, Bytes | null][]>(
+      CODE.call("takeVerdicts", pairs),
+    );
+    for (const [index, { breakpoint }] of tests.entries()) {
+      const [verdict, warning] = results?.[index] ?? [];
+      const stats = this.#breakpoints.stats(breakpoint);
+      if (!stats.wasReached) stats.conditionWarning = warning ? toText(warning) : undefined;
+      if (verdict) verdicts.set(breakpoint.id, verdict === true || toText(verdict));
     }
     return verdicts;
   }
+}
 
-  /** A condition that has thrown once is reported once; after that, a throw counts as false. */
-  #condition(breakpoint: Breakpoint, { path }: Place): string {
-    const { id, condition = "" } = breakpoint;
-    const stopsOnError = this.#breakpoints.stats(breakpoint).conditionError === undefined;
-    const key = `${id} ${stopsOnError} ${condition}`;
-    let code = this.#conditions.get(key);
-    if (code === undefined) {
-      code = php.condition(id, this.#context.files.userCode(condition, path), stopsOnError);
-      this.#conditions.set(key, code);
-    }
-    return code;
-  }
+function keyOf({ id, condition }: Breakpoint): string {
+  return `${id} ${condition}`;
 }

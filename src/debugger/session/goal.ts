@@ -7,7 +7,7 @@ import {
   type StepOrder,
   type StopReason,
 } from "../api.ts";
-import { asTest, attemptAt } from "./attempt.ts";
+import { testAt } from "./attempt.ts";
 import type { BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
@@ -94,16 +94,10 @@ export class Goal {
     if (this.#wasThrownOut) return { kind: "step", count };
     const isLast = count >= (order.count ?? (order.until ? MAX_STEPS : 1));
     if (order.until) {
-      const [result] = await attemptAt(halt, [asTest(order.until)], this.#context);
-      if (
-        result && "value" in result && result.value.kind === "scalar" &&
-        result.value.text === "true"
-      ) {
-        return { kind: "step", count, until: order.until };
-      }
-      const error = result && "error" in result ? result.error : undefined;
+      const { isTrue, error, isMalformed } = await testAt(halt, order.until, this.#context);
+      if (isTrue) return { kind: "step", count, until: order.until };
       // Any other error may pass: the variables are often set only further on.
-      if (isLast || error?.startsWith("ParseError")) return { kind: "gaveUp", count, error };
+      if (isLast || isMalformed) return { kind: "gaveUp", count, error };
     } else if (isLast) return { kind: "step", count };
     this.returned = undefined;
     return "nextStep";

@@ -1,27 +1,21 @@
-import { type Bytes, toText } from "../../bytes.ts";
-import type { EngineBreak } from "../../dbgp/packets.ts";
+import type { Shape } from "../../dbgp/engine.ts";
+import type { EngineBreak, EngineFrame } from "../../dbgp/packets.ts";
+import { Failure } from "../../failure.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
-import { isFatal, MILD_ERRORS, type Thrown } from "../../php/thrown.ts";
-import { type Entry, entryNamed } from "../../php/value.ts";
+import { isFatal, isPhpError, isStackOverflow, type Thrown } from "../../php/thrown.ts";
+import type { Entry } from "../../php/value.ts";
 import type { ResolvedFunction } from "../../project/functions/functions.ts";
-import { compiledPlace, type Frame, isSamePlace, type Place } from "../../project/place.ts";
+import { type Frame, type Place } from "../../project/place.ts";
 import type { Returned } from "../api.ts";
+import { type FrameAccess, isSameLine, TOP_FRAME } from "./call-stack.ts";
 import type { SessionContext } from "./context.ts";
 import { withoutSensitiveArguments } from "./secrets.ts";
-import { ownVariables, twigSource, twigVariables } from "./template-variables.ts";
-import { FIRST_SHAPE, readVariables, scopeSource } from "./values/deepen.ts";
-import { Evaluator } from "./values/evaluator.ts";
+import { ownVariables } from "./template-variables.ts";
+import type { VariablesInUse } from "./values/reader.ts";
 
 /** Runaway recursion can leave a million frames at a fatal error. */
 const MAX_FRAMES_AT_FATAL = 200;
-
-/** Tells `PDO->query` under `Repository->query` from recursion over objects of several classes. */
-const BUILTIN_CLASS =
-  /^(PDO|mysqli|SQLite3|Redis|Memcache|Spl|Array|Date|DOM|Reflection|Soap|Zip|Imagick|XML|Intl)\w*(::|->)/;
-
-function shortName(name: string): string {
-  return name.replace(/.*(\\|::|->)/, "");
-}
+const RETURN_SHAPE: Shape = { depth: 2, children: 50, bytes: 1024 };
 
 export type HaltKind =
   /** Before a statement runs. */
@@ -48,6 +42,8 @@ export class Halt {
   readonly #engineBreak: EngineBreak;
   /** Frames on top of the engine's stack that have no variables to show. */
   #hidden = 0;
+  #obstacle: string | undefined;
+  #unnamedStack: Promise<EngineFrame[]> | undefined;
   #stack: Promise<Frame[]> | undefined;
   readonly #variables = new Map<number, Promise<Entry[]>>();
 
@@ -56,9 +52,11 @@ export class Halt {
     hit: Halt["hit"],
     context: SessionContext,
   ): Promise<Halt> {
-    const mayEvaluate = !engineBreak.thrown || !isFatal(engineBreak.thrown);
+    const { thrown } = engineBreak;
+    const mayEvaluate = !thrown || !(isPhpError(thrown) || isStackOverflow(thrown));
     await context.files.learnTemplates([engineBreak], { mayEvaluate });
     const halt = new Halt(engineBreak, hit, context);
+    if (halt.thrown || context.callStack.hasOverflowed) await halt.#findObstacle();
     if (hit || halt.kind === "return") await halt.frames();
     return halt;
   }
@@ -72,7 +70,7 @@ export class Halt {
     this.thrown = thrown &&
       { ...thrown, message: context.files.showPlacesIn(thrown.message) };
     if (thrown) {
-      this.#kind = isFatal(thrown) || MILD_ERRORS.includes(thrown.className) ? "error" : "throw";
+      this.#kind = isPhpError(thrown) ? "error" : "throw";
     } else this.#kind = engineBreak.returned || hit?.type === "return" ? "return" : "statement";
   }
 
@@ -92,6 +90,11 @@ export class Halt {
       : undefined;
   }
 
+  /** Why no PHP at all can be evaluated here, not even ours that reads variables. */
+  get obstacle(): string | undefined {
+    return this.#obstacle;
+  }
+
   /** After a fatal error PHP is in no sound state, so we evaluate only what we must. */
   get isDying(): boolean {
     return this.thrown !== undefined && isFatal(this.thrown);
@@ -109,7 +112,7 @@ export class Halt {
   }
 
   source(path: string = this.place.path): Promise<SourceText | undefined> {
-    return this.#context.files.source(path, { mayEvaluate: !this.isDying });
+    return this.#context.files.source(path, { mayEvaluate: !this.isDying && !this.#obstacle });
   }
 
   variables(depth = 0): Promise<Entry[]> {
@@ -123,21 +126,18 @@ export class Halt {
     this.#variables.clear();
   }
 
-  async evaluator(depth = 0): Promise<Evaluator> {
-    const { engine } = this.#context;
-    if (depth === 0 && this.kind === "statement") return new Evaluator(engine, "statement");
+  /** How to evaluate in a frame. A built-in's frame has no variables, and stands for its caller's. */
+  async access(depth = 0): Promise<FrameAccess> {
+    if (depth === 0 && this.kind === "statement") return TOP_FRAME;
     const stack = await this.#engineStack();
-    if (stack.length === 0) return new Evaluator(engine, "globals");
-    // The engine cannot enter a frame that is calling a built-in. From that built-in's, PHP finds it.
-    const own = depth + this.#hidden;
-    let entered = own;
-    while (entered > 0 && await this.isBuiltin(stack, entered - 1)) entered--;
-    const called = entered < own ? stack[own - 1]?.name : undefined;
-    const isMethod = stack.slice(entered, own).some(({ name }) => /::|->/.test(name));
-    return new Evaluator(
-      engine,
-      entered,
-      called ? { name: shortName(called), isMethod } : undefined,
+    let own = depth + this.#hidden;
+    while (own < stack.length && await this.isBuiltin(stack, own)) own++;
+    if (own < stack.length) {
+      return await this.#context.callStack.access(await this.#engineFrames(), own);
+    }
+    if (depth === 0) return TOP_FRAME;
+    throw new Failure(
+      `Frame ${depth} runs no PHP code, so it has no variables. stack lists the others.`,
     );
   }
 
@@ -148,7 +148,7 @@ export class Halt {
     if (!this.#engineBreak.returned) return { name, value: undefined };
     // Read again, because the halt's own copy has whatever depth and precision were in force.
     engine.setFeature("breakpoint_include_return_value", 1);
-    const [exact] = await engine.variables(0, FIRST_SHAPE) ?? [];
+    const [exact] = await engine.variables(0, RETURN_SHAPE) ?? [];
     return {
       name,
       value: exact?.name === "$__RETURN_VALUE" ? exact.value : this.#engineBreak.returned,
@@ -171,16 +171,26 @@ export class Halt {
     );
   }
 
-  /** A built-in function has no lines or variables of its own: its frame repeats its caller's place. */
+  /** Whether a frame has no code or variables of its own, as a built-in function's. */
   async isBuiltin(frames: readonly Frame[], depth: number): Promise<boolean> {
-    const [frame, caller] = [frames[depth], frames[depth + 1]];
-    if (!frame || !caller || frame.name.includes("{")) return false;
-    if (!isSamePlace(compiledPlace(frame), compiledPlace(caller))) return false;
-    const name = shortName(frame.name);
-    if (name === shortName(caller.name)) {
-      return frame.name !== caller.name && BUILTIN_CLASS.test(frame.name);
+    // `frames` may lack the hidden ones, which PHP's own list of calls has.
+    const stack = await this.#engineFrames();
+    const isGone = this.lostFrame !== undefined;
+    const own = depth + stack.length - frames.length - Number(isGone);
+    return own >= 0 && !await this.#context.callStack.hasCode(isGone ? stack.slice(1) : stack, own);
+  }
+
+  async #findObstacle(): Promise<void> {
+    const { engine, callStack } = this.#context;
+    if (this.thrown && isStackOverflow(this.thrown)) await callStack.noteOverflow();
+    if (await callStack.isNearOverflow()) this.#obstacle = "PHP's stack is full";
+    else if (this.kind === "error") {
+      // An error names another place than the running one while PHP compiles, and the compiler
+      // cannot be entered twice.
+      const [top] = await this.#engineFrames();
+      if (top && !isSameLine(top, this.#engineBreak)) this.#obstacle = "PHP is compiling a file";
     }
-    return !(await this.source(frame.path))?.line(frame.line).includes(`function ${name}`);
+    if (this.#obstacle) engine.suspendEvaluation();
   }
 
   async #hideBodilessFrame(stack: readonly Frame[]): Promise<void> {
@@ -192,20 +202,28 @@ export class Halt {
   }
 
   #engineStack(): Promise<Frame[]> {
-    return this.#stack ??= this.#readStack();
+    return this.#stack ??= this.#engineFrames().then(async (engineFrames) => {
+      const { files } = this.#context;
+      await files.learnTemplates(engineFrames, { mayEvaluate: !this.isDying && !this.#obstacle });
+      const stack = engineFrames.map((frame) => files.frame(frame));
+      if (this.kind !== "statement" || this.hit) await this.#hideBodilessFrame(stack);
+      return stack;
+    });
   }
 
-  async #readStack(): Promise<Frame[]> {
-    const { engine, files } = this.#context;
-    const isHuge = this.isDying && await engine.stackDepth() > MAX_FRAMES_AT_FATAL;
+  #engineFrames(): Promise<EngineFrame[]> {
+    return this.#unnamedStack ??= this.#readStack();
+  }
+
+  async #readStack(): Promise<EngineFrame[]> {
+    const { engine, callStack } = this.#context;
+    const isHuge = (this.isDying || (this.thrown && callStack.hasOverflowed)) &&
+      await engine.stackDepth() > MAX_FRAMES_AT_FATAL;
     const depths = isHuge
       ? Array.from({ length: MAX_FRAMES_AT_FATAL }, (_, depth) => depth)
       : [undefined];
     const frames = await Promise.all(depths.map((depth) => engine.stack(depth)));
-    await files.learnTemplates(frames.flat(), { mayEvaluate: !this.isDying });
-    const stack = frames.flat().map((frame) => files.frame(frame));
-    if (this.kind !== "statement" || this.hit) await this.#hideBodilessFrame(stack);
-    return stack;
+    return frames.flat();
   }
 
   async #shownVariables(depth: number): Promise<Entry[]> {
@@ -219,44 +237,28 @@ export class Halt {
   }
 
   async #readVariables(depth: number): Promise<Entry[]> {
-    const { engine, files } = this.#context;
-    // Asking for the variables of an empty stack crashes PHP on Xdebug 3.5.
-    const place = depth === 0 && !this.thrown ? this.place : (await this.frames())[depth];
-    if (!place || (depth > 0 && await this.isBuiltin(await this.frames(), depth))) return [];
+    if (this.#obstacle) return [];
+    const { files, values, isRecording } = this.#context;
+    const isPlain = depth === 0 && this.kind === "statement";
+    const frames = isPlain ? [] : await this.frames();
+    const place = isPlain ? this.place : frames[depth];
+    if (!place || (!isPlain && await this.isBuiltin(frames, depth))) return [];
     const source = await this.source(place.path);
-    const nearby = source?.range(place.line - 1, place.line + 1).map(({ text }) => text).join() ??
-      "";
-    // With this feature on, the return value would be the only variable.
-    if (this.kind === "return") engine.setFeature("breakpoint_include_return_value", 0);
-    const isWanted = (name: Bytes): boolean => nearby.includes(toText(name));
-    const isWorthWidening = (name: Bytes): boolean =>
-      !this.#context.isRecording ||
-      new RegExp(`${RegExp.escape(toText(name))}(->\\w+)*\\[[^\\]][^=;]*\\]\\s*[-+*.?]*=(?![=>])`)
-        .test(nearby.slice(0, 2000));
-    if (files.templates.languageAt(place) === "twig") {
-      return await this.#readTwigVariables(depth, (name) => isWanted(name.slice(1)));
-    }
-    const variables = await readVariables(
-      scopeSource(engine, depth + this.#hidden),
-      isWanted,
-      isWorthWidening,
-    );
-    // The engine reports them all as unset in a frame that is calling a built-in, or a handler on PHP 7.
-    const isSuspect = (depth > 0 || this.kind !== "statement") &&
-      variables.every(({ name, value }) => value.kind === "unset" || !/^\$(?!this$)/.test(name));
-    if (!isSuspect) return variables;
-    const evaluated = await (await this.evaluator(depth)).variables(isWanted);
-    return [...evaluated, ...variables.filter(({ name }) => !entryNamed(evaluated, name))];
-  }
-
-  async #readTwigVariables(depth: number, isWanted: (name: Bytes) => boolean): Promise<Entry[]> {
-    const source = twigSource(this.#context.engine, depth + this.#hidden);
-    const variables = await readVariables(source, isWanted);
-    if (variables.length > 0) return variables;
+    const nearby = source?.range(place.line - 1, place.line + 1).map(({ text }) => text).join()
+      .slice(0, 2000) ?? "";
+    const isTwig = files.templates.languageAt(place) === "twig";
+    const words = nearby.match(isTwig ? /\w+/g : /(?<=\$)[\w\u0080-\uffff]+/g) ?? [];
+    const inUse: VariablesInUse = {
+      wanted: new Set(words.map((word) => `$${word}`)),
+      isWorthWidening: (name) =>
+        !isRecording ||
+        new RegExp(`${RegExp.escape(name)}(->\\w+)*\\[[^\\]][^=;]*\\]\\s*[-+*.?]*=(?![=>])`)
+          .test(nearby),
+    };
+    const variables = await values.frame(await this.access(depth), inUse, { isTwig }) ?? [];
+    if (!isTwig || variables.length > 0) return variables;
     // The closure that throws for a missing variable has no context, but its caller has.
     const [frame, caller] = (await this.frames()).slice(depth);
-    if (frame?.name.includes("{closure") && caller?.compiled) return this.variables(depth + 1);
-    const evaluated = await (await this.evaluator(depth)).variables((name) => name === "$context");
-    return twigVariables(evaluated);
+    return frame?.name.includes("{closure") && caller?.compiled ? this.variables(depth + 1) : [];
   }
 }

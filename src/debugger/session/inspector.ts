@@ -1,5 +1,7 @@
+import { toBytes } from "../../bytes.ts";
 import { Failure } from "../../failure.ts";
-import { readCaptured, type View } from "../../php/page.ts";
+import { stringLiteral } from "../../php/literal.ts";
+import type { View } from "../../php/page.ts";
 import { childPath, type Lookup, parsePath } from "../../php/path.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
 import { entriesIn, type Entry, entryNamed, type Evaluation, type Value } from "../../php/value.ts";
@@ -8,7 +10,7 @@ import type { ScopeName } from "../api.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
 import { pathAt } from "./template-variables.ts";
-import { readVariables, scopeSource } from "./values/deepen.ts";
+import { evaluateOnce } from "./evaluation.ts";
 
 /** What can be looked at: a paused script, or the snapshot of a throw. */
 export interface Inspectable {
@@ -27,7 +29,7 @@ export function checkDepth(frames: readonly Frame[], depth: number): void {
   );
 }
 
-const REQUEST_ARRAYS = ["$_GET", "$_POST", "$_FILES", "$_COOKIE", "$_SESSION"];
+const REQUEST_ARRAYS = ["_GET", "_POST", "_FILES", "_COOKIE", "_SESSION"];
 const REQUEST_KEYS = /^(REQUEST_METHOD|REQUEST_URI|CONTENT_TYPE|HTTP_(?!X_XDBG$).*)$/;
 
 /** Reads and changes a paused script. */
@@ -49,47 +51,35 @@ export class Inspector implements Inspectable {
   }
 
   async variables(depth: number, scope: ScopeName): Promise<readonly Entry[]> {
-    checkDepth(await this.frames(), depth);
+    await this.#checkFrame(depth, "read variables");
     if (scope === "locals") return await this.#halt.variables(depth);
     if (scope === "request") return await this.#request();
-    const listed = await readVariables(scopeSource(this.#context.engine, scope));
-    // Xdebug 3.0 lists the globals only inside $GLOBALS.
-    const nested = entriesIn(entryNamed(listed, "$GLOBALS")?.value).map(({ name, value }) => ({
-      name: `$${name}`,
-      value,
-    }));
-    const variables = [...listed, ...nested.filter(({ name }) => !entryNamed(listed, name))];
+    const variables = await this.#context.values.scope(scope);
     // Spelled so that property_get finds them from inside any function.
     return scope === "constants" ? variables : variables.map(({ name, value }) => ({
-      name: /^\$(_[A-Z]+|GLOBALS)$/.test(name) ? name : `$GLOBALS["${name.slice(1)}"]`,
+      name: /^_[A-Z]+$/.test(name) ? `$${name}` : toBytes(`$GLOBALS[${stringLiteral(name)}]`),
       value,
-    })).filter(({ name }) => name !== "$GLOBALS");
+    }));
   }
 
   async read(name: string, depth: number, view: View): Promise<Lookup> {
-    checkDepth(await this.frames(), depth);
-    if (this.#halt.isDying) return readCaptured(await this.#halt.variables(depth), name, view);
+    await this.#checkFrame(depth, "read it");
+    const frame = await this.#halt.access(depth);
     const path = pathAt((await this.frames())[depth], parsePath(name));
-    return await (await this.#halt.evaluator(depth)).read(path, view) ?? "not found";
+    return await this.#context.values.path(frame, path, view) ?? "not found";
   }
 
   async evaluate(code: string, depth: number, view: View): Promise<Evaluation> {
-    const frames = await this.frames();
-    checkDepth(frames, depth);
+    await this.#checkFrame(depth, "evaluate");
     if (/^Allowed memory|^Out of memory/.test(this.#halt.thrown?.message ?? "")) {
       throw new Failure(
         "Cannot evaluate: PHP has run out of memory. context and property_get still work.",
       );
     }
-    if (/^\s*(exit|die)\b/i.test(code)) {
-      throw new Failure("Cannot evaluate exit. Call stop to end the script.");
-    }
-    const userCode = this.#context.files.userCode(
-      code.replace(/^\s*<\?php\s/, ""),
-      frames[depth]?.path ?? "",
-    );
+    const frame = await this.#halt.access(depth);
+    const place = (await this.frames())[depth] ?? this.#halt.place;
     this.#halt.forgetVariables();
-    return await (await this.#halt.evaluator(depth)).evaluate(userCode, view);
+    return await evaluateOnce(code, { frame, place, view }, this.#context);
   }
 
   /** Returns the value as read back. */
@@ -97,7 +87,7 @@ export class Inspector implements Inspectable {
     parsePath(name);
     const view = { depth: 2, page: 1 };
     const assignment = `${name} = (${expression.replace(/[\s;]+$/, "")}\n)`;
-    const { error, warning, value } = await this.evaluate(assignment, depth, view);
+    const { error, isMalformed, warning, value } = await this.evaluate(assignment, depth, view);
     if (warning?.includes("has no effect") || /private|protected/.test(error ?? "")) {
       throw new Failure(
         `Cannot set ${name}: ${
@@ -106,7 +96,7 @@ export class Inspector implements Inspectable {
       );
     }
     if (error) {
-      const hint = /^ParseError|Undefined constant/.test(error)
+      const hint = isMalformed || error.includes("Undefined constant")
         ? ' The value is PHP: a string needs quotes, as in "text".'
         : "";
       throw new Failure(`Cannot set ${name}: ${error}.${hint}`);
@@ -116,13 +106,19 @@ export class Inspector implements Inspectable {
     return typeof readBack === "string" ? value : readBack;
   }
 
+  async #checkFrame(depth: number, action: string): Promise<void> {
+    checkDepth(await this.frames(), depth);
+    const { obstacle } = this.#halt;
+    if (obstacle) {
+      throw new Failure(
+        `Cannot ${action}: ${obstacle}, and would crash. stack and source still work.`,
+      );
+    }
+  }
+
   async #request(): Promise<Entry[]> {
-    const { engine } = this.#context;
-    const shape = { depth: 2, children: 200, bytes: 1024 };
-    await engine.forgetFrame();
-    const [server, ...arrays] = await Promise.all(
-      ["$_SERVER", ...REQUEST_ARRAYS].map((name) => engine.property(name, "globals", shape)),
-    );
+    const arrays = await this.#context.values.scope("request");
+    const server = entryNamed(arrays, "_SERVER")?.value;
     const fields = entriesIn(server).filter(({ name }) => REQUEST_KEYS.test(name));
     const named = (entries: readonly Entry[]): Entry[] =>
       entries.map(({ name, value }) => ({
@@ -132,9 +128,8 @@ export class Inspector implements Inspectable {
     const isLeading = ({ name }: Entry): boolean => name.startsWith("REQUEST_");
     return [
       ...named(fields.filter(isLeading).sort((a, b) => a.name.localeCompare(b.name))),
-      ...REQUEST_ARRAYS.flatMap((name, index) =>
-        arrays[index] ? [{ name, value: arrays[index] }] : []
-      ),
+      ...arrays.filter(({ name }) => REQUEST_ARRAYS.includes(name))
+        .map(({ name, value }) => ({ name: `$${name}`, value })),
       ...named(fields.filter((field) => !isLeading(field))),
     ];
   }

@@ -1,12 +1,7 @@
 import type { Engine } from "../../dbgp/engine.ts";
 import type { EngineFrame, EnginePlace } from "../../dbgp/packets.ts";
-import { PROCESS, TEMPLATES } from "../../php/facts.ts";
-import type { UserCode } from "../../php/snippets.ts";
-import { defused } from "../../php/source/compile-guard.ts";
-import { withImports } from "../../php/source/imports.ts";
+import { PROCESS } from "../../php/facts.ts";
 import { SourceText } from "../../php/source/source-text.ts";
-import { languageOf } from "../../php/templates/line-map.ts";
-import { phpInTwig } from "../../php/templates/twig-expression.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import { type Mapping, pathFromUri, type PathMap, uriFromPath } from "../../project/paths.ts";
 import { type Frame, type Place, showPlacesIn } from "../../project/place.ts";
@@ -130,15 +125,10 @@ export class SessionFiles {
     return text;
   }
 
-  /** Code that the user wrote with the file at `path` in mind. */
-  userCode(given: string, path: string): UserCode {
-    const isTwig = languageOf(path) === "twig";
-    if (isTwig) this.#engine.declare(TEMPLATES);
-    const code = isTwig ? phpInTwig(given) : given;
-    const onHost = (file: string): SourceText | undefined =>
-      this.#sources.onHost(file, this.#paths);
-    const hasSibling = (name: string): boolean => !!onHost(path.replace(/[^/]*$/, `${name}.php`));
-    return withImports(defused(code), /[A-Z]/.test(code) ? onHost(path) : undefined, hasSibling);
+  /** Whether the host has a file for this class in the folder of the file at `path`. */
+  hasSibling(path: string, className: string): boolean {
+    const sibling = `${path.slice(0, path.lastIndexOf("/") + 1)}${className}.php`;
+    return this.#sources.onHost(sibling, this.#paths) !== undefined;
   }
 
   #inTemplate(place: Place): Place {

@@ -11,6 +11,7 @@ import type { SessionEnding, Stop, StopReason } from "../api.ts";
 import type { EventQueue } from "../events.ts";
 import { attemptAt } from "./attempt.ts";
 import { Bindings } from "./bindings.ts";
+import { CallStack } from "./call-stack.ts";
 import type { SessionContext } from "./context.ts";
 import { Driver, type RunContext } from "./driver.ts";
 import { snapshotFrame, snapshotProjectFrame } from "./frame-snapshot.ts";
@@ -21,6 +22,8 @@ import type { SessionObserver } from "./observer.ts";
 import { examineProcess, type PhpProcess, serviceOf } from "./process.ts";
 import { learnEnvironment } from "./secrets.ts";
 import { SessionFiles } from "./session-files.ts";
+import { AgentCode } from "./values/agent-code.ts";
+import { ValueReader } from "./values/reader.ts";
 
 export type SessionState =
   | { readonly kind: "attaching" | "running" }
@@ -73,7 +76,13 @@ export class Session {
     this.engine = engine;
     this.isOurCommand = options.isOurCommand;
     const { secrets } = options.codebase;
-    this.#context = { id, engine, files, bindings, secrets, mayEvaluate, isRecording };
+    const callStack = new CallStack(engine);
+    const values = new ValueReader(engine);
+    const code = new AgentCode(engine, files, options.codebase.container);
+    this.#context = {
+      ...{ id, engine, files, bindings, secrets, mayEvaluate, isRecording },
+      ...{ callStack, values, code },
+    };
     this.#observers = [...options.observersFor(this.#context)];
     this.#driver = new Driver(this.#context, options.run, this.#observers);
     engine.onNotice((notice) => {

@@ -1,11 +1,8 @@
-import type { Engine } from "../../dbgp/engine.ts";
 import { isIdentifier, type Path } from "../../php/path.ts";
 import { languageOf, type TemplateLanguage } from "../../php/templates/line-map.ts";
 import type { Place } from "../../project/place.ts";
-import { entriesIn, type Entry, entryNamed, isCompound } from "../../php/value.ts";
-import type { VariableSource } from "./values/deepen.ts";
+import { type Entry, isCompound } from "../../php/value.ts";
 
-const MAX_TWIG_VARIABLES = 100;
 const ENGINE_NAMES: Record<TemplateLanguage, RegExp> = {
   blade: /^\$(__.*|obLevel)$/,
   twig: /^\$(_parent|_seq|_key|_iterated|__internal_.*)$/,
@@ -13,27 +10,6 @@ const ENGINE_NAMES: Record<TemplateLanguage, RegExp> = {
 const ENGINE_CLASS = /^Illuminate\\(View|Foundation)\\|\\View\\Components\\|\\AppVariable$/;
 /** A loop's other fields follow from these, and would fill each step's changes. */
 const LOOP_FIELDS: readonly string[] = ["index", "count", "length"];
-
-/** A Twig template's variables are the items of its method's `$context`. */
-export function twigSource(engine: Engine, depth: number): VariableSource {
-  return {
-    async all(shape) {
-      const whole = { ...shape, depth: shape.depth + 1, children: MAX_TWIG_VARIABLES };
-      return asVariables(entriesIn(await engine.property("$context", depth, whole)));
-    },
-    one: (name, shape) => engine.property(`$context["${name.slice(1)}"]`, depth, shape),
-  };
-}
-
-/** For a frame whose variables were read whole. */
-export function twigVariables(variables: readonly Entry[]): Entry[] {
-  return asVariables(entriesIn(entryNamed(variables, "$context")?.value));
-}
-
-function asVariables(context: readonly Entry[]): Entry[] {
-  return context.map((entry) => ({ ...entry, name: `$${entry.name}` }))
-    .filter(({ name }) => !ENGINE_NAMES.twig.test(name));
-}
 
 /** The template's own variables, without those of its engine. property_get still reads the rest. */
 export function ownVariables(variables: readonly Entry[], language: TemplateLanguage): Entry[] {

@@ -1,0 +1,111 @@
+import { type Bytes, fromBase64, toBytes, toText } from "../../../bytes.ts";
+import type { Engine } from "../../../dbgp/engine.ts";
+import { Failure } from "../../../failure.ts";
+import type { Container } from "../../../host/container.ts";
+import { COMPILER } from "../../../php/readers.ts";
+import COMPILE_PHP from "../../../php/scripts/compile.php" with { type: "text" };
+import { toPhp, withoutOpenTag } from "../../../php/snippet.ts";
+import { parse } from "../../../php/source/syntax.ts";
+import { unserialize } from "../../../php/unserialize.ts";
+
+const SCRIPT = withoutOpenTag(COMPILE_PHP);
+const CONTAINER_WAIT = { timeoutMs: 10_000 };
+const CUTS_TRIED = 3;
+const VERDICTS_KEPT = 300;
+
+export interface CompileJob {
+  /** The `namespace` and `use` statements. */
+  readonly prelude: string;
+  readonly code: string;
+  readonly mayBeStatements: boolean;
+  /** Declarations by which PHP can check the code's classes against their parents. */
+  readonly heirs: readonly string[];
+}
+
+/** `body` is statements that return the code's value. */
+export type CompileVerdict = { readonly body: string } | { readonly error: string };
+
+interface CompilerAnswer {
+  /** The byte at which the last expression begins, or null for plain statements. */
+  readonly cut: number | null;
+  readonly error: Bytes | null;
+}
+
+/** Later sessions and runs mostly bring the same conditions and logpoints again. */
+const verdicts = new Map<string, CompileVerdict>();
+
+/** A compile error ends the process that meets it, so another PHP of the same version meets it first. */
+export class CompileCheck {
+  readonly #engine: Engine;
+  readonly #container: Container;
+  #canStartChild = true;
+  #canUseContainer = true;
+
+  constructor(engine: Engine, container: Container) {
+    this.#engine = engine;
+    this.#container = container;
+  }
+
+  async check(job: CompileJob): Promise<CompileVerdict> {
+    const key = JSON.stringify([this.#engine.info.phpVersion, job]);
+    const known = verdicts.get(key);
+    if (known) return known;
+    const answer = await this.#ask(job);
+    if (!answer) return { body: await likeliestBody(job) };
+    const verdict = answer.error === null
+      ? { body: bodyOf(job.code, answer.cut) }
+      : { error: toText(answer.error) };
+    if (verdicts.size >= VERDICTS_KEPT) verdicts.clear();
+    verdicts.set(key, verdict);
+    return verdict;
+  }
+
+  /** `undefined` where no PHP of this version can be started. */
+  async #ask(job: CompileJob): Promise<CompilerAnswer | undefined> {
+    const input = [job.prelude, job.code, cutsOf(job), job.mayBeStatements, job.heirs];
+    if (this.#canStartChild) {
+      const output = await this.#engine.call<Bytes | null>(COMPILER.call("run", SCRIPT, input));
+      if (output) return this.#answerIn(output);
+      this.#canStartChild = false;
+    }
+    if (!this.#canUseContainer) return undefined;
+    try {
+      const { stdout } = await this.#container.php(SCRIPT, [toPhp(input)], CONTAINER_WAIT);
+      const answer = this.#answerIn(stdout);
+      this.#canUseContainer = answer !== undefined;
+      return answer;
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      this.#canUseContainer = false;
+      return undefined;
+    }
+  }
+
+  #answerIn(output: string): CompilerAnswer | undefined {
+    const [, version, encoded = ""] = /^xdbg-compiled (\S+) (\S+)/m.exec(output) ?? [];
+    if (!this.#engine.info.phpVersion.startsWith(`${version}.`)) return undefined;
+    const { cut = null, error = null } = Object(unserialize(fromBase64(encoded)));
+    return { cut, error };
+  }
+}
+
+/** Where the last expression may begin. These are only candidates: a wrong one does not parse. */
+function cutsOf({ code, mayBeStatements }: CompileJob): number[] {
+  const ends = mayBeStatements ? [...toBytes(code).matchAll(/[;}]/g)] : [];
+  return [0, ...ends.slice(-CUTS_TRIED).reverse().map(({ index }) => index + 1)];
+}
+
+export function bodyOf(code: string, cut: number | null): string {
+  if (cut === null) return `${code}\n;`;
+  const bytes = toBytes(code);
+  return `${toText(bytes.slice(0, cut))}return (${toText(bytes.slice(cut))}\n);`;
+}
+
+/** Without a second PHP, our own parser chooses. The process itself survives a syntax error. */
+async function likeliestBody(job: CompileJob): Promise<string> {
+  for (const cut of cutsOf(job)) {
+    const body = bodyOf(job.code, cut);
+    if ((await parse(`<?php ${body}`)).isComplete) return body;
+  }
+  return bodyOf(job.code, job.mayBeStatements ? null : 0);
+}

@@ -1,0 +1,16 @@
+import { Snippet } from "./snippet.ts";
+import CODE_PHP from "./snippets/code.php" with { type: "text" };
+import COMPILER_PHP from "./snippets/compiler.php" with { type: "text" };
+import FRAMES_PHP from "./snippets/frames.php" with { type: "text" };
+import OBJECTS_PHP from "./snippets/objects.php" with { type: "text" };
+import OUTPUT_PHP from "./snippets/output.php" with { type: "text" };
+import READER_PHP from "./snippets/reader.php" with { type: "text" };
+import VALUES_PHP from "./snippets/values.php" with { type: "text" };
+
+export const FRAMES: Snippet = new Snippet("XdbgFrames", FRAMES_PHP);
+const OBJECTS = new Snippet("XdbgObjects", OBJECTS_PHP, { needs: [FRAMES] });
+export const VALUES: Snippet = new Snippet("XdbgValues", VALUES_PHP, { needs: [OBJECTS] });
+export const READER: Snippet = new Snippet("XdbgReader", READER_PHP, { needs: [VALUES] });
+const OUTPUT = new Snippet("XdbgOutput", OUTPUT_PHP, { needs: [FRAMES] });
+export const CODE: Snippet = new Snippet("XdbgCode", CODE_PHP, { needs: [READER, OUTPUT] });
+export const COMPILER: Snippet = new Snippet("XdbgCompiler", COMPILER_PHP);

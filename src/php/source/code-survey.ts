@@ -1,0 +1,152 @@
+import { toPhp } from "../snippet.ts";
+import { type Import, importsAmong } from "./names.ts";
+import { child, children, isClass, isFunction, type Node, parse, text, walk } from "./syntax.ts";
+import { variableUse } from "./variable-use.ts";
+
+/** What a piece of the agent's code names and does. */
+export interface CodeSurvey {
+  /** The code, with stand-ins for whatever would see our wrapper or could end PHP. */
+  readonly code: string;
+  /** It holds `exit`, or calls this function that does. */
+  readonly exit: string | undefined;
+  /** The first segment of each name that the namespace or an import would resolve. */
+  readonly classNames: readonly string[];
+  readonly functionNames: readonly string[];
+  readonly imports: readonly Import[];
+  readonly declaredClasses: readonly string[];
+  readonly declaredFunctions: readonly string[];
+  /** Its classes that have parents, each as a declaration under a name of its own. */
+  readonly heirs: readonly string[];
+  /** Variables, without their `$`. */
+  readonly named: readonly string[];
+  readonly written: readonly string[];
+  readonly hasSilence: boolean;
+}
+
+interface CodeEdit {
+  readonly at: number;
+  readonly length: number;
+  readonly text: string;
+}
+
+const OPEN_TAG = "<?php ";
+const EXITING_FUNCTIONS = new Set(["dd", "ddd", "wp_die", "exit", "die"]);
+const FRAME_FUNCTIONS = new Set([
+  "func_get_args",
+  "func_get_arg",
+  "func_num_args",
+  "debug_backtrace",
+]);
+const OUTPUT_FUNCTIONS = new Set(
+  "start flush clean end_flush end_clean get_flush get_clean get_contents get_length get_level get_status list_handlers"
+    .split(" ").map((name) => `ob_${name}`),
+);
+const FRAME_CONSTANTS: Readonly<Record<string, string>> = {
+  __CLASS__: "className",
+  __FUNCTION__: "functionName",
+  __METHOD__: "methodName",
+};
+/** No class can have these names, and importing one is a compile error. */
+const RESERVED = new Set(
+  "self static parent bool int float string true false null void never iterable object mixed array callable"
+    .split(" "),
+);
+
+/** `place` is the line that the code is to behave as if it stood on. */
+export async function surveyCode(
+  code: string,
+  place: { readonly path: string; readonly line: number },
+): Promise<CodeSurvey> {
+  const source = `${OPEN_TAG}${code}\n;`;
+  const { statements, isComplete } = await parse(source);
+  const nodes = [...walk(statements)];
+  const outer = new Set(walk(statements, (node) => !isFunction(node) && !isClass(node)));
+  const callees = new Set(
+    nodes.flatMap((node) => node.kind === "call" ? children(node, "what") : []),
+  );
+  const names = nodes.filter(({ kind }) => kind === "name");
+  const called = names.filter((name) => callees.has(name));
+  const relative = names.filter(({ resolution }) => resolution === "uqn" || resolution === "qn");
+  const isFunctionName = (name: Node): boolean => callees.has(name) && name.resolution === "uqn";
+  const use = variableUse(statements);
+  const edits = nodes.flatMap((node) =>
+    editOf(node, { place, isCallee: callees.has(node), isOuter: outer.has(node) }) ?? []
+  );
+  return {
+    // A tree with gaps may have its positions wrong.
+    code: isComplete ? edited(source, edits).slice(OPEN_TAG.length, -"\n;".length) : code,
+    exit: nodes.some(({ kind }) => kind === "exit")
+      ? "exit"
+      : called.map(globalName).find((name) => EXITING_FUNCTIONS.has(name)),
+    classNames: relative.filter((name) => !isFunctionName(name))
+      .map((name) => text(name).split("\\")[0] ?? "")
+      .filter((name) => !RESERVED.has(name.toLowerCase())),
+    functionNames: relative.filter(isFunctionName).map((name) => text(name)),
+    imports: importsAmong(statements),
+    declaredClasses: nodes.filter(isClass).map((node) => text(node)).filter(Boolean),
+    declaredFunctions: nodes.filter(({ kind }) => kind === "function").map((node) => text(node)),
+    heirs: isComplete ? nodes.filter(({ kind }) => kind === "class").flatMap(heirIn(source)) : [],
+    named: [...use.named].map((name) => name.slice(1)),
+    written: [...use.written].map((name) => name.slice(1)),
+    hasSilence: nodes.some(({ kind }) => kind === "silent"),
+  };
+}
+
+function editOf(
+  node: Node,
+  { place, isCallee, isOuter }: {
+    place: { path: string; line: number };
+    isCallee: boolean;
+    isOuter: boolean;
+  },
+): CodeEdit | undefined {
+  const at = offsetOf(node, "start");
+  // A missing file is a fatal error to `require`, and a warning to `include`.
+  if (node.kind === "include" && node.require) return { at, length: 7, text: "include" };
+  if (node.kind === "name" && isCallee) {
+    const name = globalName(node);
+    const owner = OUTPUT_FUNCTIONS.has(name)
+      ? "XdbgOutput"
+      : isOuter && FRAME_FUNCTIONS.has(name) && "XdbgFrames";
+    return owner ? { at, length: text(node).length, text: `\\${owner}::${name}` } : undefined;
+  }
+  if (node.kind !== "magic") return undefined;
+  const constant = text(node, "value").toUpperCase();
+  const method = isOuter && FRAME_CONSTANTS[constant];
+  const literals: Readonly<Record<string, string | number>> = {
+    __FILE__: place.path,
+    __DIR__: place.path.slice(0, place.path.lastIndexOf("/")) || "/",
+    __LINE__: place.line,
+  };
+  const literal = literals[constant];
+  if (method) return { at, length: constant.length, text: `\\XdbgFrames::${method}()` };
+  return literal === undefined
+    ? undefined
+    : { at, length: constant.length, text: `(${toPhp(literal)})` };
+}
+
+function heirIn(source: string): (node: Node, index: number) => string[] {
+  return (node, index) => {
+    const parent = child(node, "extends");
+    const first = parent ?? child(node, "implements");
+    if (!first) return [];
+    const rest = source.slice(offsetOf(first, "start"), offsetOf(node, "end"));
+    const modifier = node.isAbstract ? "abstract " : node.isReadonly ? "readonly " : "";
+    return [`${modifier}class Example${index + 1} ${parent ? "extends" : "implements"} ${rest};`];
+  };
+}
+
+function globalName(name: Node): string {
+  return text(name).replace(/^\\/, "").toLowerCase();
+}
+
+function offsetOf(node: Node, edge: "start" | "end"): number {
+  return Number(Object(Object(node.loc)[edge]).offset) || 0;
+}
+
+function edited(source: string, edits: readonly CodeEdit[]): string {
+  return edits.toSorted((a, b) => b.at - a.at).reduce(
+    (result, { at, length, text }) => result.slice(0, at) + text + result.slice(at + length),
+    source,
+  );
+}
