@@ -99,14 +99,21 @@ export function foldFrames(frames: readonly Frame[], from: number): string[] {
     rows.push(
       first === depth
         ? `#${depth} ${label}`
-        : `#${first}–${depth} ${isProject ? label : "in vendor code"}`,
+        : `#${first}–${depth} ${isProject ? label : vendorLabel(frames.slice(first, depth + 1))}`,
     );
   }
   return rows;
 }
 
+/** Of a framework's frames, a developer thinks only of the hooks and events that they fire. */
+function vendorLabel(frames: readonly Frame[]): string {
+  const fired = [...new Set(frames.flatMap(({ dispatch }) => dispatch ? clip(dispatch, 120) : []))];
+  const shown = firstRows(fired, 3, (more) => `${more} more`).join(" ← ");
+  return `in vendor code${shown && `: ${shown}`}`;
+}
+
 export function frameLabel(frame: Frame): string {
-  return `${clip(frame.name, 120)} ${clip(at(frame), 200)}`;
+  return `${clip(frame.dispatch ?? frame.name, 120)} ${clip(at(frame), 200)}`;
 }
 
 export function formatCallers(frames: readonly Frame[], from: number, most: number): string[] {

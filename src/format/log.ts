@@ -1,7 +1,7 @@
 import type { LogLine, LogReport, LogTemplate } from "../debugger/api.ts";
 import { formatCaveats } from "./breakpoints.ts";
 import { unusualness } from "./outliers.ts";
-import { at, clip, plural } from "./text.ts";
+import { at, clip, ledBy, plural } from "./text.ts";
 import { inlineAttempt } from "./value.ts";
 
 /** Up to this many lines are shown as sentences, in their order across logpoints. */
@@ -29,10 +29,11 @@ function cellsOf(log: readonly LogLine[], budget: number): string[][] {
 /** One line for each hit, or for each run of equal ones. */
 function sentences(log: readonly LogLine[], budget: number): string[] {
   const cells = cellsOf(log, budget);
-  const texts = log.map(({ template, place, conditionError }, index) => {
+  const texts = log.map(({ template, place, lead, conditionError }, index) => {
     const own = cells[index] ?? [];
     const parts = template.texts.map((text, column) => text + (own[column] ?? ""));
-    return `${at(place)} ${conditionError === undefined ? parts.join("") : own.join()}`.trimEnd();
+    return `${at(place)} ${conditionError === undefined ? parts.join("") : own.join()}`.trimEnd() +
+      ledBy(lead);
   });
   return fold(texts).map(({ first, last }) =>
     `${texts[first]}${last > first ? ` (×${last - first + 1})` : ""}`
@@ -102,7 +103,7 @@ function formatTable(
   budget: number,
 ): string[] {
   const cells = cellsOf(log, CELL_BUDGET);
-  const texts = cells.map((row) => row.join(" "));
+  const texts = cells.map((row, index) => row.join(" ") + ledBy(log[index]?.lead));
   const runs = fold(texts);
   const rows = runs.map(({ first, last }) =>
     `${log[first]?.hit}${last > first ? `–${log[last]?.hit}` : ""} ${texts[first]}`.trimEnd()

@@ -8,7 +8,7 @@ import {
   THROWS_WATCHED,
 } from "../debugger/api.ts";
 import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
-import { at, clip, firstRows, lines, plural } from "./text.ts";
+import { at, clip, firstRows, ledBy, lines, plural } from "./text.ts";
 
 const VARIABLES_BUDGET = 800;
 /** A vendor frame's variables are mostly its own services. */
@@ -29,7 +29,7 @@ function fateOf({ caught }: ThrowRecord): string {
 
 /** A place in vendor code comes with the project line that led to it. */
 export function placeOfThrow({ place, projectPlace }: ThrowRecord): string {
-  return `${at(place)}${projectPlace ? ` ← ${at(projectPlace)}` : ""}`;
+  return `${at(place)}${ledBy(projectPlace)}`;
 }
 
 export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale: number): string {
@@ -99,10 +99,18 @@ export function formatOtherThrows(postMortem: PostMortem): string {
   );
 }
 
+function nearness({ place, lead }: PhpWarning): number {
+  return place.isProject ? 2 : Number(lead !== undefined);
+}
+
 function warningRows(warnings: readonly PhpWarning[], length: number): string[] {
-  return warnings.toSorted((a, b) => Number(b.place.isProject) - Number(a.place.isProject)).map((
-    { thrown, place, count },
-  ) => `PHP ${describeThrown(thrown, length)} at ${at(place)}${count > 1 ? ` (×${count})` : ""}`);
+  return warnings.toSorted((a, b) => nearness(b) - nearness(a)).map((
+    { thrown, place, lead, count },
+  ) =>
+    `PHP ${describeThrown(thrown, length)} at ${at(place)}${ledBy(lead)}${
+      count > 1 ? ` (×${count})` : ""
+    }`
+  );
 }
 
 /** A library that is older than its PHP is deprecated throughout, and none of that is news. */
@@ -110,7 +118,9 @@ export function formatWarnings(warnings: readonly PhpWarning[]): string[] {
   const news = warnings.filter(({ place, thrown }) =>
     place.isProject || thrown.className !== "Deprecated"
   );
-  const own = news.filter(({ place, thrown }) => place.isProject || thrown.className === "Warning");
+  const own = news.filter(({ place, lead, thrown }) =>
+    place.isProject || lead || thrown.className === "Warning"
+  );
   const rows = warningRows(own, 160).slice(0, 5);
   return news.length > rows.length
     ? [...rows, `(${news.length - rows.length} more PHP notices: ${SEE_ALL})`]

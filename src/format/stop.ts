@@ -6,7 +6,7 @@ import { formatRecentLog } from "./log.ts";
 import { describeThrown } from "./post-mortem.ts";
 import { formatHops } from "./request-chain.ts";
 import { effectsOfStep, formatSeries, ranSteps, throwOfStep } from "./steps.ts";
-import { at, clip, firstRows, lines, plural, shrinkToFit } from "./text.ts";
+import { at, clip, firstRows, ledBy, lines, plural, shrinkToFit } from "./text.ts";
 import { inline, inlineAttempt } from "./value.ts";
 
 const VARIABLES_BUDGET = 1200;
@@ -21,7 +21,10 @@ export function formatStop(event: StopEvent, inFull = event.isRepeat): string {
     describeReason(reason, place.line),
     event.isOneOfSeveral && `session ${session}`,
   ].filter(Boolean).join("; ");
-  const head = `${state} at ${at(place)}${name && ` in ${clip(name, 120)}`}${why && ` (${why})`}`;
+  const lead = projectFrame ? "" : ledBy(stop.lead);
+  const head = `${state} at ${at(place)}${name && ` in ${clip(name, 120)}`}${lead}${
+    why && ` (${why})`
+  }`;
   const series = reports.steps.series.find((each) => each.session === session);
   const ran = series ? ranSteps(series) : [];
   // Where the steps ended in the call that they began in, their changes are all that is new.

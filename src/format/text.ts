@@ -10,6 +10,11 @@ export function at({ shown, line }: Pick<Place, "shown" | "line">): string {
   return `${shown}:${line}`;
 }
 
+/** Follows a place in vendor code with the project line that led to it. */
+export function ledBy(lead: Place | undefined): string {
+  return lead ? ` ← ${at(lead)}` : "";
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

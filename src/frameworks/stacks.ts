@@ -20,3 +20,12 @@ export function insideFramework(frames: readonly Frame[]): readonly Frame[] {
   );
   return outermost >= 0 && isFrontController ? frames.slice(0, outermost + 1) : frames;
 }
+
+/** For a stack that is in vendor code, the nearest project line that called it. */
+export function leadOf(frames: readonly Frame[]): Frame | undefined {
+  if (frames[0]?.isProject) return undefined;
+  // A line that only loads a framework's file, as wp-config.php does, explains nothing.
+  return insideFramework(frames).find(({ isProject }, depth) =>
+    isProject && !/^(require|include)(_once)?$/.test(frames[depth - 1]?.name ?? "")
+  );
+}

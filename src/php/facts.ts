@@ -1,9 +1,11 @@
 import { Snippet } from "./snippet.ts";
+import DISPATCH_PHP from "./snippets/dispatch.php" with { type: "text" };
 import ENVIRONMENT_PHP from "./snippets/environment.php" with { type: "text" };
 import PROCESS_PHP from "./snippets/process.php" with { type: "text" };
 import TEMPLATES_PHP from "./snippets/templates.php" with { type: "text" };
 import THROWS_PHP from "./snippets/throws.php" with { type: "text" };
 
+export const DISPATCH: Snippet = new Snippet("XdbgDispatch", DISPATCH_PHP);
 export const ENVIRONMENT: Snippet = new Snippet("XdbgEnvironment", ENVIRONMENT_PHP, {
   isConfidential: true,
 });

@@ -13,6 +13,8 @@ export interface Place {
 
 export interface Frame extends Place {
   readonly name: string;
+  /** The hook or event that this frame fires, such as `do_action("init")`. */
+  readonly dispatch?: string;
   /** A closure's last line, which tells it from another that lies within it. */
   readonly closureEnd?: number;
 }

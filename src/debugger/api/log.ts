@@ -9,6 +9,8 @@ export interface LogLine {
   readonly template: LogTemplate;
   readonly hit: number;
   readonly place: Place;
+  /** The project line that led to a place in vendor code. */
+  readonly lead?: Place;
   /** One cell for each expression of the template. */
   readonly cells: readonly Attempt[];
   readonly conditionError: string | undefined;

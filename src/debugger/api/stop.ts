@@ -47,6 +47,8 @@ export interface Returned {
 export interface Stop extends FrameSnapshot {
   readonly reason: StopReason;
   readonly frames: readonly Frame[];
+  /** The project line that led to a stop in vendor code. */
+  readonly lead?: Place;
   readonly thrown: Thrown | undefined;
   /** At a throw in vendor code, the nearest project frame that it will end. */
   readonly projectFrame?: FrameSnapshot & { readonly depth: number };

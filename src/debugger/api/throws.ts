@@ -71,5 +71,7 @@ export interface ThrowsReport {
 export interface PhpWarning {
   readonly thrown: Thrown;
   readonly place: Place;
+  /** The project line that first led to a place in vendor code. */
+  readonly lead?: Place;
   readonly count: number;
 }

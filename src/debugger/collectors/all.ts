@@ -17,7 +17,7 @@ type CollectorsByName = { readonly [Name in keyof Reports]: Collector<Reports[Na
 function createAll(setup: CollectorSetup): CollectorsByName {
   return {
     throws: new ThrowCollector(setup),
-    warnings: new WarningCollector(),
+    warnings: new WarningCollector(setup),
     effects: new EffectCollector(setup),
     log: new LogCollector(),
     steps: new StepCollector(setup),

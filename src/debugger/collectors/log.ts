@@ -1,3 +1,4 @@
+import { leadOf } from "../../frameworks/stacks.ts";
 import type { LogLine, LogReport } from "../api.ts";
 import type { Breakpoint, HitStats } from "../breakpoints/breakpoint.ts";
 import { attemptAt } from "../session/attempt.ts";
@@ -48,7 +49,8 @@ export class LogCollector implements Collector<LogReport> {
     const cells = lostFrame
       ? expressions.map(() => ({ error: lostFrame }))
       : await attemptAt(halt, expressions, session);
-    const line = { breakpointId, template, hit, place, cells, conditionError: error };
+    const lead = place.isProject ? undefined : leadOf(await halt.frames());
+    const line = { breakpointId, template, hit, place, lead, cells, conditionError: error };
     const index = this.#total++;
     if (index < LOG_LINES_KEPT) this.#first.push(line);
     else this.#ring[index % LOG_LINES_KEPT] = line;

@@ -28,7 +28,7 @@ export type BindingRequest =
     readonly needsValue?: boolean;
   };
 
-/** The call or return breakpoint at which the engine has halted. */
+/** The call or return breakpoint at which the engine has halted, or a quiet one for a warning. */
 export interface FunctionHit {
   readonly type: string;
   readonly name: string;
@@ -124,7 +124,11 @@ export class Bindings {
   /** The call or return breakpoint that caused a halt. Ask once for each halt. */
   async functionHit({ thrown, breakpointId }: EngineBreak): Promise<FunctionHit | undefined> {
     const hasDetails = this.#engine.can.namesBreakpoints;
-    if (thrown || (hasDetails && breakpointId === undefined)) return undefined;
+    if (thrown) {
+      const { wanted } = this.#bound.get(`exception ${thrown.className}`) ?? {};
+      return wanted?.type === "exception" && wanted.isQuiet ? wanted : undefined;
+    }
+    if (hasDetails && breakpointId === undefined) return undefined;
     const functions = [...this.#bound.values()].filter(({ wanted: { type } }) =>
       type === "call" || type === "return"
     );

@@ -9,6 +9,7 @@ import { type Frame, type Place } from "../../project/place.ts";
 import type { Returned } from "../api.ts";
 import { type FrameAccess, isSameLine, TOP_FRAME } from "./call-stack.ts";
 import type { SessionContext } from "./context.ts";
+import { withDispatches } from "./dispatch.ts";
 import { withoutSensitiveArguments } from "./secrets.ts";
 import { ownVariables } from "./template-variables.ts";
 import type { VariablesInUse } from "./values/reader.ts";
@@ -66,7 +67,7 @@ export class Halt {
     this.#context = context;
     this.#engineBreak = engineBreak;
     this.#place = context.files.place(engineBreak);
-    this.hit = hit;
+    this.hit = thrown ? undefined : hit;
     this.thrown = thrown &&
       { ...thrown, message: context.files.showPlacesIn(thrown.message) };
     if (thrown) {
@@ -104,6 +105,12 @@ export class Halt {
   async frames(): Promise<readonly Frame[]> {
     const stack = await this.#engineStack();
     return this.#hidden === 0 ? stack : stack.slice(this.#hidden);
+  }
+
+  /** As `frames`, with the hooks and events that they fire. */
+  async shownFrames(): Promise<readonly Frame[]> {
+    const frames = await this.frames();
+    return this.isDying ? frames : await withDispatches(frames, this.#context.engine);
   }
 
   /** As the engine counts it when it steps. */

@@ -43,7 +43,7 @@ export class Inspector implements Inspectable {
   }
 
   frames(): Promise<readonly Frame[]> {
-    return this.#halt.frames();
+    return this.#halt.shownFrames();
   }
 
   source(path: string): Promise<SourceText | undefined> {

@@ -1,6 +1,7 @@
 import { Disconnected } from "../../dbgp/connection.ts";
 import type { Engine } from "../../dbgp/engine.ts";
 import { messageOf } from "../../failure.ts";
+import { leadOf } from "../../frameworks/stacks.ts";
 import type { Container } from "../../host/container.ts";
 import type { Attempt } from "../../php/value.ts";
 import type { Codebase } from "../../project/codebase.ts";
@@ -244,7 +245,8 @@ export class Session {
       ...snapshot,
       reason,
       returned,
-      frames: await halt.frames(),
+      frames: await halt.shownFrames(),
+      lead: leadOf(await halt.frames()),
       thrown: halt.thrown,
       projectFrame: await snapshotProjectFrame(halt),
       watches: await this.readWatches(),

@@ -182,7 +182,7 @@ async function isThrownAgain({ caught, place }: OpenThrow, halt: Halt): Promise<
 }
 
 async function takeSnapshots(record: OpenThrow, halt: Halt): Promise<void> {
-  const frames = record.frames = await halt.frames();
+  const frames = record.frames = await halt.shownFrames();
   const wanted = record.order > THROWS_KEPT_IN_FULL ? 1 : PROJECT_FRAMES_KEPT;
   const depths: number[] = [];
   for (const [depth, frame] of insideFramework(frames).entries()) {
