@@ -2,6 +2,8 @@
 const SINCE = {
   /** A break says which breakpoint caused it. */
   namesBreakpoints: [3, 1],
+  /** PHP can send us a value with `xdebug_notify`, and go on. */
+  sendsMessages: [3, 1],
   /** One function can have both a call and a return breakpoint. */
   separatesReturns: [3, 2],
   /** A halt that a call breakpoint or a signal caused is not repeated on the same statement. */

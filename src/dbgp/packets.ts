@@ -1,4 +1,4 @@
-import { toText } from "../bytes.ts";
+import { type Bytes, toText } from "../bytes.ts";
 import type { Thrown } from "../php/thrown.ts";
 import type { Value } from "../php/value.ts";
 import { entriesOf } from "./value.ts";
@@ -33,6 +33,8 @@ export interface EngineBreak extends EnginePlace {
 
 export type EngineNotice =
   | { readonly kind: "resolved"; readonly breakpointId: string; readonly place: EnginePlace }
+  /** A string that was given to `xdebug_notify`. */
+  | { readonly kind: "message"; readonly bytes: Bytes }
   | { readonly kind: "error"; readonly thrown: Thrown; readonly place: EnginePlace };
 
 export function infoOf(init: Element): EngineInfo {
@@ -84,6 +86,10 @@ export function hitCountsOf(reply: Element): Map<string, number> {
 }
 
 export function noticeOf(notify: Element): EngineNotice | undefined {
+  if (notify.attributes.name === "user") {
+    const value = entriesOf(notify)[0]?.value;
+    return value?.kind === "string" ? { kind: "message", bytes: value.bytes } : undefined;
+  }
   const breakpoint = childNamed(notify, "breakpoint");
   if (notify.attributes.name === "breakpoint_resolved" && breakpoint?.attributes.id) {
     return { kind: "resolved", breakpointId: breakpoint.attributes.id, place: placeOf(breakpoint) };

@@ -8,6 +8,7 @@ import { inlineAttempt } from "./value.ts";
 const FEW_LINES = 12;
 const RECENT_LINES = 3;
 const CELL_BUDGET = 80;
+const UNSENT = "(the latest rows may be missing: PHP had not yet sent its last batch)";
 const SEE_ALL = 'output with stream "log"';
 
 /** Each line's cells as text. An error is spelled out once, where it first occurs. */
@@ -71,7 +72,11 @@ function fold(texts: readonly string[]): { first: number; last: number }[] {
 }
 
 export function formatLog(report: LogReport, budget: number): string[] {
-  return [...formatLines(report, budget), ...formatCaveats(report.logpoints)];
+  return [
+    ...formatLines(report, budget),
+    ...formatCaveats(report.logpoints),
+    ...report.logpoints.some(({ mayLackRows }) => mayLackRows) ? [UNSENT] : [],
+  ];
 }
 
 function formatLines(report: LogReport, budget: number): string[] {

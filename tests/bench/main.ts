@@ -1,3 +1,4 @@
+import { measureHotCode } from "./hot-code.ts";
 import { measureScaling, measureSessions } from "./session.ts";
 import { measureStart } from "./start.ts";
 import { measureSupervise } from "./supervise.ts";
@@ -6,6 +7,7 @@ import { measureTasks } from "./tasks.ts";
 const PARTS = {
   tasks: measureTasks,
   session: measureSessions,
+  hot: measureHotCode,
   scaling: measureScaling,
   start: measureStart,
   supervise: measureSupervise,

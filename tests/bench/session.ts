@@ -18,12 +18,22 @@ function work($turns) {
 }
 work($argv[1]);
 `;
+const SHORT_LOOP = `<?php
+function work($turns) {
+    $sum = 0;
+    for ($i = 0; $i < $turns; $i++) {
+        $sum += $i; // turn
+    }
+}
+work((int) $argv[1]);
+`;
 
 export async function measureSessions() {
   await using stack = await startStack("local");
-  await stack.write({ ...SHOP, "loop.php": LOOP });
+  await stack.write({ ...SHOP, "loop.php": LOOP, "short.php": SHORT_LOOP });
   return [
-    await measureStep(stack),
+    await measureStep(stack, "loop.php", "One step with its report, over MCP"),
+    await measureStep(stack, "short.php", "The same in a short loop with three scalars"),
     await measureRequest(stack),
     await measureStranger(stack),
     ...await measureRecording(stack),
@@ -31,17 +41,17 @@ export async function measureSessions() {
   ];
 }
 
-async function measureStep(stack) {
+async function measureStep(stack, file, name) {
   await using xdbg = await stack.connect();
   await xdbg.call("run_command", {
-    command: "php loop.php 99999",
-    breakpoints: [stack.at("loop.php", "turn")],
+    command: `php ${file} 99999`,
+    breakpoints: [stack.at(file, "turn")],
   });
   await xdbg.call("breakpoint_clear");
   const port = freePort();
   using listener = Deno.listen({ port });
   const php = stack.shell(
-    `XDEBUG_MODE=debug XDEBUG_SESSION=1 XDEBUG_CONFIG=client_port=${port} php loop.php 99999`,
+    `XDEBUG_MODE=debug XDEBUG_SESSION=1 XDEBUG_CONFIG=client_port=${port} php ${file} 99999`,
   );
   const bare = await BareSession.accept(listener);
   await bare.send(...Array(6).fill("step_into"));
@@ -54,7 +64,7 @@ async function measureStep(stack) {
   has(await xdbg.call("step_over", { count: 2 }), "$sum: ");
   bare.close();
   await php;
-  return timesFloor("One step with its report, over MCP", ours, floor, 3);
+  return timesFloor(name, ours, floor, 2.5);
 }
 
 async function measureRequest(stack) {

@@ -33,18 +33,17 @@ async function checkLog(call, passes, what) {
   assertSameRows(rows, passes.map(([line, v]) => `L${line}=${v}`), what);
 }
 
-/** Each written value is unique. One that the next turn of a loop replaced may be `(not seen)`. */
+/** Each written value is unique. One that was gone by the next halt may be `(not seen)`. */
 async function checkHistory(call, writes) {
   const text = (await allPages(call, "history", { variable: "$v" })).join("\n");
   const changes = [
     ...text.matchAll(/^#\d+ (?:\(call \d+\) )?(?:line |\S+:)(\d+)(?:: | .*\n +)(.+) → (.+)$/gm),
   ];
   const left = writes.map(([line, old, now]) => [line, old ?? "(unset)", now].map(String));
-  const replaced = new Set(left.map(([, old]) => old));
   for (const [row, line, old, now] of changes) {
     const index = left.findIndex((write) =>
       write[0] === line && (old === "(not seen)" || write[1] === old) &&
-      (now === "(not seen)" ? replaced.has(write[2]) : write[2] === now)
+      (now === "(not seen)" || write[2] === now)
     );
     assert.ok(index >= 0, `history shows a change that the program did not make: ${row}`);
     left.splice(index, 1);

@@ -76,6 +76,8 @@ export interface BreakpointView {
   /** Its hits in the current or last run. */
   readonly hits: number;
   readonly doubt: HitDoubt | undefined;
+  /** It printed so fast that PHP sent its rows in batches, and the last batch has not come. */
+  readonly mayLackRows: boolean;
 }
 
 /** Why a breakpoint never paused or logged. */

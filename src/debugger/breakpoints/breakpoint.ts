@@ -21,6 +21,8 @@ export class HitStats {
   acted = 0;
   wasReached = false;
   doubt: HitDoubt | undefined;
+  /** The sessions whose PHP may hold rows of this logpoint that it has not sent. */
+  readonly holdingSessions = new Set<number>();
   /** Where the engine put it, which proves that the file was loaded. */
   resolved: Place | undefined;
   /** Its template was loaded, but no compiled line is known to stand for its line. */
@@ -85,6 +87,7 @@ export class Breakpoint {
       log,
       hits: stats?.hits ?? 0,
       doubt: stats?.doubt,
+      mayLackRows: (stats?.holdingSessions.size ?? 0) > 0,
     };
   }
 

@@ -68,6 +68,10 @@ export class RunBreakpoints {
     this.#launch = launch;
   }
 
+  get servesWorker(): boolean {
+    return this.#takesAll();
+  }
+
   active(): Breakpoint[] {
     return this.#store.all().filter(({ enabled, owner }) =>
       enabled && (owner ? owner === this.#launch || this.#takesAll() : !this.#launch.isUndisturbed)

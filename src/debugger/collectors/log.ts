@@ -1,10 +1,11 @@
 import { leadOf } from "../../frameworks/stacks.ts";
+import type { Attempt } from "../../php/value.ts";
 import type { LogLine, LogReport } from "../api.ts";
 import type { Breakpoint, HitStats } from "../breakpoints/breakpoint.ts";
 import { attemptAt } from "../session/attempt.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { Halt } from "../session/halt.ts";
-import type { BreakpointHit } from "../session/matcher.ts";
+import type { BreakpointHit, LoggedHit } from "../session/matcher.ts";
 import type { SessionObserver } from "../session/observer.ts";
 import type { Collector } from "./collector.ts";
 
@@ -23,7 +24,15 @@ export class LogCollector implements Collector<LogReport> {
   }
 
   observe(session: SessionContext): SessionObserver[] {
-    return [{ onLogpoint: (hit, halt) => this.#log(hit, halt, session) }];
+    return [{
+      onLogpoint: async (hit, halt) => {
+        const { place } = halt;
+        const cells = await cellsAt(hit, halt, session);
+        const lead = place.isProject ? undefined : leadOf(await halt.frames());
+        this.#add({ hit, place, lead, cells });
+      },
+      onLoggedHit: (logged) => this.#add(logged),
+    }];
   }
 
   report(): LogReport {
@@ -36,23 +45,25 @@ export class LogCollector implements Collector<LogReport> {
     };
   }
 
-  async #log(
-    { breakpoint, stats, hit, error }: BreakpointHit,
-    halt: Halt,
-    session: SessionContext,
-  ): Promise<void> {
+  #add({ hit: { breakpoint, stats, hit, error }, place, lead, cells }: LoggedHit): void {
     const { id: breakpointId, log: template } = breakpoint;
     if (!template) return;
     this.#logpoints.set(breakpoint, stats);
-    const expressions = error === undefined ? template.expressions : [];
-    const { lostFrame, place } = halt;
-    const cells = lostFrame
-      ? expressions.map(() => ({ error: lostFrame }))
-      : await attemptAt(halt, expressions, session);
-    const lead = place.isProject ? undefined : leadOf(await halt.frames());
     const line = { breakpointId, template, hit, place, lead, cells, conditionError: error };
     const index = this.#total++;
     if (index < LOG_LINES_KEPT) this.#first.push(line);
     else this.#ring[index % LOG_LINES_KEPT] = line;
   }
+}
+
+async function cellsAt(
+  { breakpoint: { log }, error }: BreakpointHit,
+  halt: Halt,
+  session: SessionContext,
+): Promise<Attempt[]> {
+  const expressions = log && error === undefined ? log.expressions : [];
+  const { lostFrame } = halt;
+  return lostFrame
+    ? expressions.map(() => ({ error: lostFrame }))
+    : await attemptAt(halt, expressions, session);
 }

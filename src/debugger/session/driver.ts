@@ -1,3 +1,4 @@
+import type { Bytes } from "../../bytes.ts";
 import type { Motion } from "../../dbgp/engine.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
 import type { HitView, StopReason } from "../api.ts";
@@ -124,6 +125,13 @@ export class Driver {
     }
   }
 
+  /** The engine has sent a message, and runs on. */
+  noteMessage(bytes: Bytes): void {
+    for (const logged of this.#matcher.hitsIn(bytes)) {
+      for (const observer of this.#observers) observer.onLoggedHit?.(logged);
+    }
+  }
+
   async #beginStep(goal: Goal, halt: Halt): Promise<void> {
     if (!goal.isStepping) return;
     await goal.beginStepAt(halt);
@@ -143,7 +151,7 @@ export class Driver {
     return wasForced && !this.#context.engine.can.haltsOnce ? halt?.place : undefined;
   }
 
-  async #requests(): Promise<BindingRequest[]> {
+  async #requests(): Promise<readonly BindingRequest[]> {
     const requests = [
       ...this.#matcher.requests(),
       ...this.#goal?.requests() ?? [],
@@ -152,7 +160,8 @@ export class Driver {
       // does. So once we step, we have the engine tell us of that call.
       ...this.#run.hasStepped ? [XDEBUG_BREAK] : [],
     ];
-    return [...requests, ...await this.#templateLoads.requestsFor(requests, this.halt)];
+    const forTemplates = await this.#templateLoads.requestsFor(requests, this.halt);
+    return this.#matcher.withEngineLogpoints([...requests, ...forTemplates]);
   }
 
   async #nextMotion(goal: Goal): Promise<Motion> {

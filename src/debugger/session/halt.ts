@@ -251,16 +251,17 @@ export class Halt {
     const place = isPlain ? this.place : frames[depth];
     if (!place || (!isPlain && await this.isBuiltin(frames, depth))) return [];
     const source = await this.source(place.path);
-    const nearby = source?.range(place.line - 1, place.line + 1).map(({ text }) => text).join()
-      .slice(0, 2000) ?? "";
     const isTwig = files.templates.languageAt(place) === "twig";
-    const words = nearby.match(isTwig ? /\w+/g : /(?<=\$)[\w\u0080-\uffff]+/g) ?? [];
+    // The lines that a report shows come first, and so does the rest of a statement that is stepped.
+    const shown = source?.range(place.line - 1, place.line + 1).map(({ text }) => text).join()
+      .slice(0, 2000) ?? "";
+    const words = shown.match(isTwig ? /\w+/g : /(?<=\$)[\w\u0080-\uffff]+/g) ?? [];
+    const use = isPlain && !place.compiled
+      ? (await source?.flow())?.useAround(place.line)
+      : undefined;
     const inUse: VariablesInUse = {
-      wanted: new Set(words.map((word) => `$${word}`)),
-      isWorthWidening: (name) =>
-        !isRecording ||
-        new RegExp(`${RegExp.escape(name)}(->\\w+)*\\[[^\\]][^=;]*\\]\\s*[-+*.?]*=(?![=>])`)
-          .test(nearby),
+      wanted: new Set([...words.map((word) => `$${word}`), ...use?.named ?? []]),
+      isWorthWidening: (name) => !isRecording || use?.writtenByKey.has(name) === true,
     };
     const variables = await values.frame(await this.access(depth), inUse, { isTwig }) ?? [];
     if (!isTwig || variables.length > 0) return variables;

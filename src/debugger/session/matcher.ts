@@ -1,4 +1,6 @@
+import type { Bytes } from "../../bytes.ts";
 import type { Motion } from "../../dbgp/engine.ts";
+import type { Attempt } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { Breakpoint, HitStats } from "../breakpoints/breakpoint.ts";
 import { isDue, nextDue } from "../breakpoints/spec.ts";
@@ -6,6 +8,7 @@ import type { RunBreakpoints } from "../breakpoints/store.ts";
 import type { BindingRequest, LineRequest } from "./bindings.ts";
 import { Conditions } from "./conditions.ts";
 import type { SessionContext } from "./context.ts";
+import { EngineLogpoints } from "./engine-logpoints.ts";
 import type { Halt } from "./halt.ts";
 import { LinePasses } from "./line-pass.ts";
 import { type Placement, Placements } from "./placements.ts";
@@ -22,6 +25,15 @@ export interface BreakpointHit {
   readonly error?: string;
 }
 
+/** A logpoint's hit, with what it printed. */
+export interface LoggedHit {
+  readonly hit: BreakpointHit;
+  readonly place: Place;
+  /** For a place in vendor code: the project line that led to it. */
+  readonly lead: Place | undefined;
+  readonly cells: readonly Attempt[];
+}
+
 /**
  * Decides which of our breakpoints a halt is a hit of. A step that lands on a line bypasses the
  * engine's breakpoint there, so every halt is matched here, whatever caused it.
@@ -33,6 +45,7 @@ export class Matcher {
   readonly #passes: LinePasses;
   readonly #conditions: Conditions;
   readonly #thrown: ThrownMatcher;
+  readonly #logpoints: EngineLogpoints;
 
   constructor(context: SessionContext, breakpoints: RunBreakpoints) {
     this.#context = context;
@@ -41,11 +54,25 @@ export class Matcher {
     this.#passes = new LinePasses(context);
     this.#conditions = new Conditions(context, breakpoints);
     this.#thrown = new ThrownMatcher(context);
+    this.#logpoints = new EngineLogpoints(context, breakpoints);
   }
 
   requests(): BindingRequest[] {
     return this.#breakpoints.active().flatMap((breakpoint) => this.#requestsOf(breakpoint))
       .concat(this.#passes.bindings());
+  }
+
+  /** `requests` are everybody's, since a logpoint that shares its line with another must halt. */
+  withEngineLogpoints(requests: readonly BindingRequest[]): readonly BindingRequest[] {
+    return this.#logpoints.bind(requests);
+  }
+
+  /** The hits that a message from the engine tells of. */
+  hitsIn(message: Bytes): LoggedHit[] {
+    return this.#logpoints.read(message).flatMap(({ breakpoint, verdict, place, lead, cells }) => {
+      const hit = this.#count(breakpoint, verdict);
+      return hit ? [{ hit, place, lead, cells }] : [];
+    });
   }
 
   motion(halt: Halt): Promise<Motion | undefined> {
@@ -76,10 +103,13 @@ export class Matcher {
   /** The hits that are due to pause or log. */
   async hitsAt(halt: Halt): Promise<BreakpointHit[]> {
     this.#placements.noteHalt(halt);
+    const printed = await this.#logpoints.catchUp();
     const { isCounted, doubt } = await this.#passes.review(halt);
     const active = this.#breakpoints.active();
     const here: Breakpoint[] = [];
-    for (const breakpoint of active) if (await this.#isAt(breakpoint, halt)) here.push(breakpoint);
+    for (const breakpoint of active) {
+      if (!printed?.has(breakpoint) && await this.#isAt(breakpoint, halt)) here.push(breakpoint);
+    }
     await this.settle();
     // Also within a pass that is counted: the engine may have left a verdict behind.
     const conditional = here.filter(({ condition }) => condition);
@@ -93,6 +123,12 @@ export class Matcher {
       .flatMap((breakpoint) =>
         this.#placements.of(breakpoint).map((placement) => ({ breakpoint, placement }))
       );
+    for (const { breakpoint, placement } of placed) {
+      const isHit = breakpoint.log && hits.some((hit) => hit.breakpoint === breakpoint);
+      if (isHit && await this.#placements.covers(placement, halt)) {
+        await this.#logpoints.compile(breakpoint, placement, halt);
+      }
+    }
     const seesEveryPass = placed.some(({ breakpoint, placement }) =>
       !isFilteredInEngine(breakpoint, placement)
     );
@@ -128,13 +164,20 @@ export class Matcher {
       const type = site.onReturn ? "return" : "call";
       return site.resolved.engineNames.map((name) => ({ type, name }));
     }
-    return placements.flatMap((placement) => [
-      { ...this.#lineRequest(breakpoint, placement), isExact: placement.earlierLine !== undefined },
-      ...this.#placements.auxiliaryLines(placement).map((line): BindingRequest => ({
-        type: "line",
-        place: { ...placement.place, line },
-      })),
-    ]);
+    return placements.flatMap((placement) => {
+      const isExact = placement.earlierLine !== undefined;
+      const request = { ...this.#lineRequest(breakpoint, placement), isExact };
+      if (this.#isAlwaysDue(breakpoint)) this.#logpoints.offer(request, breakpoint, placement);
+      const auxiliary = this.#placements.auxiliaryLines(placement)
+        .map((line): LineRequest => ({ type: "line", place: { ...placement.place, line } }));
+      return [request, ...auxiliary];
+    });
+  }
+
+  #isAlwaysDue(breakpoint: Breakpoint): boolean {
+    const { hitCount, temporary } = breakpoint;
+    const isOpenEnded = hitCount === undefined || hitCount.operator === ">=";
+    return !temporary && isOpenEnded && this.#passesUntilDue(breakpoint) === 1;
   }
 
   #lineRequest(breakpoint: Breakpoint, placement: Placement): LineRequest {

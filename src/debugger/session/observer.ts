@@ -4,7 +4,7 @@ import type { Thrown } from "../../php/thrown.ts";
 import type { Place } from "../../project/place.ts";
 import type { BindingRequest, FunctionHit } from "./bindings.ts";
 import type { Halt } from "./halt.ts";
-import type { BreakpointHit } from "./matcher.ts";
+import type { BreakpointHit, LoggedHit } from "./matcher.ts";
 
 /** A collector's part in one session. It sees every halt, also those that the agent never does. */
 export interface SessionObserver {
@@ -19,6 +19,8 @@ export interface SessionObserver {
   onHalt?(halt: Halt): Promise<void>;
   /** A logpoint is due at this halt. */
   onLogpoint?(hit: BreakpointHit, halt: Halt): Promise<void>;
+  /** The engine has evaluated a logpoint by itself, and has not halted. */
+  onLoggedHit?(logged: LoggedHit): void;
   /** PHP raised an error that the application's handler did not take. The engine has not halted. */
   onError?(thrown: Thrown, place: Place): void;
   /** The agent has told the session to go on. */

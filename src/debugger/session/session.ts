@@ -87,6 +87,7 @@ export class Session {
     this.#observers = [...options.observersFor(this.#context)];
     this.#driver = new Driver(this.#context, options.run, this.#observers);
     engine.onNotice((notice) => {
+      if (notice.kind === "message") return this.#driver.noteMessage(notice.bytes);
       const place = files.place(notice.place);
       if (notice.kind === "resolved") return bindings.noteResolved(notice.breakpointId, place);
       const thrown = {

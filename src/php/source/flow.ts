@@ -202,6 +202,7 @@ export class Flow {
   readonly #file: Routine;
   readonly #functions: readonly Routine[];
   readonly #byLine = new Map<number, readonly Routine[]>();
+  readonly #uses = new Map<number, VariableUse>();
   readonly #shapes = new Map<number, LineShape>();
 
   constructor(statements: readonly Node[]) {
@@ -261,12 +262,16 @@ export class Flow {
     );
   }
 
-  /** What the statements on `line` and beside it do with their variables. */
+  /** What the statements on `line`, and those that lead to them, do with their variables. */
   useAround(line: number): VariableUse {
+    const known = this.#uses.get(line);
+    if (known) return known;
     const routine = this.around(line).findLast((each) => each.pointsAt(line).length > 0);
     const here = routine?.pointsAt(line) ?? [];
-    const before = routine?.movesInto(here).map(({ from }) => from) ?? [];
-    return unionOfUses([...here, ...before].map(({ use }) => use));
+    const before = routine?.movesInto(here).filter(({ isThrow }) => !isThrow) ?? [];
+    const use = unionOfUses([...here, ...before.map(({ from }) => from)].map(({ use }) => use));
+    this.#uses.set(line, use);
+    return use;
   }
 
   /** What a frame is running when it halts on `line`. */

@@ -5,7 +5,7 @@ import type { Head } from "./flow-graph.ts";
 import type { Move } from "./flow.ts";
 import { unionOfUses, type VariableUse } from "./variable-use.ts";
 
-/** Stands for what a statement wrote, when a head replaced it before PHP halted again. */
+/** Stands for what a statement wrote, when a head replaced it or the call ended before PHP halted again. */
 export const NOT_SEEN: Value = { kind: "scalar", text: "(not seen)" };
 
 /** A head that ran between two halts, with the variables as they were before it did. */

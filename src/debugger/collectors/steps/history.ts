@@ -1,6 +1,7 @@
 import { toText } from "../../../bytes.ts";
 import { type Change, changesBetween, valueChanges } from "../../../php/changes.ts";
-import { isPartlyRead, lookUp, parsePath } from "../../../php/path.ts";
+import { isPartlyRead, lookUp, parsePath, type Path } from "../../../php/path.ts";
+import { NOT_SEEN } from "../../../php/source/loop-turn.ts";
 import { UNSET, type Value } from "../../../php/value.ts";
 import type {
   Comparison,
@@ -21,11 +22,11 @@ export function historyOf({ steps }: Recording, given: string): VariableHistory 
     hasGaps ||= found === "not captured" || (typeof found === "object" && isPartlyRead(found));
     return found === "not captured" ? undefined : found === "not found" ? UNSET : found;
   };
-  for (const step of steps) {
-    if (step.variables === step.previous?.variables) continue;
+  const noteArrival = (step: LoggedStep): void => {
+    if (step.variables === step.previous?.variables) return;
     const now = valueAt(step);
     const before = step.previous && valueAt(step.previous);
-    if (!now) continue;
+    if (!now) return;
     if (step.previous && before) {
       const changes = valueChanges(given.trim(), before, now);
       // The variables of a step are read before it runs, so the one before made the change.
@@ -34,8 +35,22 @@ export function historyOf({ steps }: Recording, given: string): VariableHistory 
       events.push({ kind: "entry", step, value: now });
     }
     latest = now;
+  };
+  const lastOfCall = new Map(steps.map((step) => [step.call, step]));
+  for (const step of steps) {
+    noteArrival(step);
+    const isLast = step.call.hasReturned && lastOfCall.get(step.call) === step;
+    if (isLast && isAssignedBy(step, path)) {
+      const change = { path: given.trim(), before: valueAt(step) ?? UNSET, after: NOT_SEEN };
+      events.push({ kind: "change", step, changes: [change] });
+    }
   }
   return { events, hasGaps };
+}
+
+function isAssignedBy({ use }: LoggedStep, { root, keys }: Path): boolean {
+  const name = toText(root);
+  return keys.length === 0 && use.written.has(name) && !use.writtenInto.has(name);
 }
 
 /** The names of the variables that were ever set. */

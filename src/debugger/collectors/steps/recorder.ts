@@ -65,6 +65,8 @@ export class Recorder implements SessionObserver {
   #open: RunningCall[] = [];
   #fiber = "";
   #suspended: OpenCall[] = [];
+  /** An exception was thrown since the latest recorded step, and may have cut that short. */
+  #hasThrown = false;
 
   constructor(subject: RecordSubject, recording: StepLogWriter, context: SessionContext) {
     this.#subject = subject;
@@ -105,6 +107,7 @@ export class Recorder implements SessionObserver {
       (isEntry || this.#innermost()?.call.last?.place.path === halt.place.path);
     const [frames] = await Promise.all([halt.frames(), isLikely && halt.variables()]);
     const fiber = this.#fiber = fiberOf(frames);
+    this.#hasThrown ||= halt.kind === "throw" || halt.isDying;
     if (halt.kind === "return") return await this.#noteReturn(halt);
     if (halt.kind !== "statement") return;
     const height = frames.length;
@@ -126,6 +129,7 @@ export class Recorder implements SessionObserver {
       this.#open.push({ call, fiber, height });
     }
     this.#recording.add(call, statement, variables);
+    this.#hasThrown = false;
   }
 
   #innermost(): RunningCall | undefined {
@@ -151,6 +155,7 @@ export class Recorder implements SessionObserver {
   #closeWhere(isOver: (open: RunningCall) => boolean): void {
     const over = this.#open.filter(isOver);
     if (over.length === 0) return;
+    for (const { call } of over) call.hasReturned = !this.#hasThrown && !isAtYield(call);
     this.#open = this.#open.filter((open) => !over.includes(open));
     this.#suspended = [...this.#suspended, ...over.map(({ call }) => call).filter(isAtYield)].slice(
       -MAX_SUSPENDED,

@@ -21,6 +21,7 @@ export interface OpenCall extends SteppedCall {
   position: Position;
   last: LoggedStep | undefined;
   returned: Value | undefined;
+  hasReturned: boolean;
 }
 
 /** A halt before a statement, apart from its variables. */
@@ -87,6 +88,7 @@ export class StepLogWriter {
       position: [],
       last: undefined,
       returned: undefined,
+      hasReturned: false,
     };
   }
 
