@@ -15,6 +15,7 @@ import { formatLog } from "./log.ts";
 import { formatPostMortem } from "./post-mortem.ts";
 import { formatOutput, formatStatus } from "./response.ts";
 import { formatProgress } from "./steps.ts";
+import { formatStale } from "./stale.ts";
 import { at, clip, firstRows, lines, plural, shrinkToFit } from "./text.ts";
 
 export function describeTrigger(trigger: TriggerSpec): string {
@@ -163,6 +164,8 @@ export function formatNotice(notice: Notice): string {
       return `A connection from ${notice.address} was let go: start xdbg with --allow-from ${notice.address} to debug it.`;
     case "proxyGaveUp":
       return `The web server answered ${notice.status} because of the pause. The session lives on, but PHP's response will be lost.`;
+    case "staleFiles":
+      return formatStale(notice);
     case "badSetting":
       return `Skipped from xdbg.json: ${clip(notice.problem, 200)}`;
   }

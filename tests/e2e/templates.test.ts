@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { has, lacks } from "../support/client.ts";
+import { browse } from "../support/network.ts";
 import { realScenarios } from "../support/real-apps.ts";
 
 const CART = "resources/views/cart.blade.php";
@@ -187,3 +188,23 @@ symfony("a post-mortem names the Twig line", async (s) => {
   has(missing, 'Variable "missing" does not exist', `${LIST}:18`, "$divisor = 7");
   lacks(outcome + missing, "var/cache");
 });
+
+const unchecked = realScenarios("laravel", {
+  servers: ["nginx"],
+  ini: "opcache.validate_timestamps=0",
+});
+
+unchecked(
+  "an edited Blade view is what runs, although OPcache holds its compiled file",
+  async (s) => {
+    const [view, url] = ["resources/views/login.blade.php", s.url("login")];
+    await s.shell(`touch -d @1600000000 ${view} && touch -d @1700000000 storage/framework/views/*`);
+    await browse(url);
+    await s.shell("touch -d @1700000000 storage/framework/views/*");
+    await browse(url);
+    await s.write({ [view]: "{{-- new\n --}}\n@php($word = 'edited')\n<p>{{ $word }}</p>\n" });
+    lacks(await browse(url), "edited");
+    const stop = await s.call("request", { url, breakpoints: [`${view}:4`] });
+    has(stop, `break at ${view}:4`, '$word = "edited"');
+  },
+);

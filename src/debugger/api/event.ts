@@ -66,6 +66,16 @@ export type LeaveResult =
   /** A request was dropped, but we have no session through which to end its script. */
   | { readonly kind: "abandoned" };
 
+export type StaleCause = "preload" | "worker" | "mount" | "twigCache" | "entry" | "opcache";
+
+/** PHP runs these files in an earlier version than the host's. */
+export interface StaleFiles {
+  readonly kind: "staleFiles";
+  readonly cause: StaleCause;
+  readonly files: readonly string[];
+  readonly run: number;
+}
+
 /** Something that happened between calls, or beside one. The next result tells of it. */
 export type Notice =
   | {
@@ -79,6 +89,7 @@ export type Notice =
   | { readonly kind: "privatePort"; readonly port: number; readonly holder: PortHolder | undefined }
   | { readonly kind: "peerRefused"; readonly address: string }
   | { readonly kind: "proxyGaveUp"; readonly status: number }
+  | StaleFiles
   | { readonly kind: "badSetting"; readonly problem: string };
 
 export type DebuggerState =

@@ -46,6 +46,7 @@ export class ConnectionRouter {
       const engine = await Engine.greet(socket, this.#options.trace);
       const run = await this.#ownerOf(engine, address);
       if (run && run.trigger.tokenCarrier !== "header") keepOutOfCoverage(engine);
+      if (run?.isOpen && await run.freshness.refresh(engine)) return;
       // A private server may take the request over, and then connects in this one's place.
       if (run?.isOpen && await run.collectors.instrument?.intercept(engine, conn.localAddr)) return;
       if (run?.isOpen && run.live.length < MAX_SESSIONS) {

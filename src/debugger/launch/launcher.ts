@@ -112,6 +112,7 @@ export class Launcher {
       : await lease.takeAny();
     await clearTheWay(run, this.#options, wait.endsEarlier ?? false);
     await run.breakpoints.relocate(codebase);
+    for (const worker of this.#options.registry.workers) worker.freshness.checkWorkers();
     this.#begin(run, { ...setting, port, isPrivate });
     for (const { spec, site } of own) store.add(spec, site, launch);
     events.moveTo(run.number);

@@ -1,6 +1,7 @@
 import type { Header } from "../../host/header.ts";
 import { RequestChain } from "../../host/http-chain.ts";
 import type { HttpRequest } from "../../host/http-request.ts";
+import { ResendableExchange } from "../../host/http-resend.ts";
 import { checkRequest, sendRequest } from "../../host/http.ts";
 import { MASK } from "../../host/masks.ts";
 import type { RequestResult, RequestSpec } from "../api.ts";
@@ -17,6 +18,7 @@ export class RequestTrigger implements Trigger {
   readonly ownsProcesses = false;
   readonly #spec: RequestSpec;
   #chain: RequestChain | undefined;
+  #hop: ResendableExchange | undefined;
   #error: string | undefined;
 
   constructor(spec: RequestSpec) {
@@ -52,9 +54,16 @@ export class RequestTrigger implements Trigger {
     this.#chain = new RequestChain(request, {
       jar: jar?.cookies,
       followsRedirects,
-      send: (hop, { isOtherOrigin }) => sendRequest(isOtherOrigin ? hop : withToken(hop, options)),
+      send: (hop, { isOtherOrigin }) =>
+        this.#hop = new ResendableExchange(() =>
+          sendRequest(isOtherOrigin ? hop : withToken(hop, options))
+        ),
     });
     this.#error = (await this.#chain.finished).error;
+  }
+
+  sendAgain(): boolean {
+    return this.#hop?.discard() ?? false;
   }
 
   async end(): Promise<void> {

@@ -11,6 +11,7 @@ import type { RunContext } from "../session/driver.ts";
 import type { GoalOrder } from "../session/goal.ts";
 import { Session } from "../session/session.ts";
 import { viewOfSession } from "../session/view.ts";
+import { Freshness } from "./freshness/freshness.ts";
 import { PauseClock } from "./pause-clock.ts";
 import { factsOf, missesIn } from "./run-evidence.ts";
 import type { Trigger } from "./trigger.ts";
@@ -38,6 +39,7 @@ export class Run {
   readonly trigger: Trigger;
   readonly breakpoints: RunBreakpoints;
   readonly worker: WorkerWatch;
+  readonly freshness: Freshness;
   /** The token is not shaped like a UUID, which would send Xdebug to its cloud service. */
   readonly token = `xdbg${crypto.randomUUID().replaceAll("-", "")}`;
   readonly #options: RunOptions;
@@ -70,6 +72,14 @@ export class Run {
     this.breakpoints = new RunBreakpoints(options.store, launch, () => this.hasWorker);
     this.#shared = { breakpoints: this.breakpoints, hasStepped: false };
     this.#collectors = this.#newCollectors();
+    this.freshness = new Freshness({
+      codebase,
+      sendAgain: () => this.trigger.sendAgain?.() ?? false,
+      mayHalt: !launch.isUndisturbed,
+      hasWorker: () => this.hasWorker || this.worker.isServer,
+      onStale: (cause, files) =>
+        options.events.notify({ kind: "staleFiles", cause, files, run: this.number }),
+    });
     this.worker = new WorkerWatch({
       isDeclared: this.trigger.persists,
       onIdle: () => options.events.publish({ kind: "progress", run: this.number }),
@@ -179,7 +189,9 @@ export class Run {
       isOurCommand: engine.info.cookie === this.token,
       mayEvaluate: !settings.noEval,
       isRecording: Boolean(launch.record),
-      observersFor: (context) => [...this.collectors.observe(context), ...watch],
+      observersFor: (
+        context,
+      ) => [...this.freshness.observe(context), ...this.collectors.observe(context), ...watch],
     });
     const order = this.#connections++ === 0 ? this.#firstOrder() : { motion: "run" } as const;
     this.#firstSession ??= session;

@@ -32,5 +32,7 @@ export interface Trigger {
   readonly proxyTimeout?: number;
   /** Throws at once if it cannot start. The promise resolves when the streams are complete. */
   start(options: DialOptions): Promise<void>;
+  /** Has the request under way sent once more, since its script is about to be ended unrun. False if it cannot. */
+  sendAgain?(): boolean;
   end(): Promise<void>;
 }

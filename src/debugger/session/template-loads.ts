@@ -9,7 +9,7 @@ import type { Halt } from "./halt.ts";
 /** Blade asks this before it checks a view's age, as it compiles the view, and just before it runs it. */
 const BLADE_HOOK = "Illuminate\\View\\Compilers\\BladeCompiler::getCompiledPath";
 /** Twig calls this once for each template, after its class is loaded and before any of it runs. */
-const TWIG_HOOK = "Twig\\ExtensionSet::initRuntime";
+export const TWIG_HOOK = "Twig\\ExtensionSet::initRuntime";
 
 /**
  * Finds the compiled files of the templates that have breakpoints. Their names are hashes that we
@@ -45,6 +45,7 @@ export class TemplateLoads {
   }
 
   async onHalt(halt: Halt): Promise<void> {
+    if (this.#wanted.length === 0) return;
     if (halt.hit?.name === TWIG_HOOK) await this.#learnTwig();
     else if (halt.hit?.name === BLADE_HOOK) await this.#learnBlade(halt);
   }
