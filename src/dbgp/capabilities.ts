@@ -13,6 +13,8 @@ const SINCE = {
   hasControlSocket: [3, 3],
   /** The init packet names the control socket whenever that is on. */
   announcesControlSocket: [3, 4],
+  /** With `xdebug.path_mapping`, the engine reports the paths of its own map files. */
+  mapsPaths: [3, 5],
   /** Floats come in full, whatever PHP's `precision` is. */
   sendsExactFloats: [3, 5],
 } as const;

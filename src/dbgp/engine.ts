@@ -1,4 +1,4 @@
-import type { Bytes } from "../bytes.ts";
+import { type Bytes, toText } from "../bytes.ts";
 import { within } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import { PROCESS } from "../php/facts.ts";
@@ -28,6 +28,10 @@ const FAREWELL = { timeoutMs: 500 };
 const SMALL: Shape = { depth: 2, children: 100, bytes: 64 * 1024 };
 /** To Xdebug, a limit of 0 bytes is none. */
 const WHOLE_STRING: Shape = { ...SMALL, bytes: 0 };
+
+/** Gives the real path of the script, whose mapped one the engine has already told us. */
+const END_PATH_MAPPING = '\\ini_get("xdebug.path_mapping")&&\\ini_set("xdebug.path_mapping","0")' +
+  "?\\get_included_files()[0]??0:0";
 
 export type Motion = "run" | "step_into" | "step_over" | "step_out";
 
@@ -105,6 +109,13 @@ export class Engine {
     if (this.#features.get(name) === value) return;
     this.#features.set(name, value);
     this.#connection.send({ name: "feature_set", options: { n: name, v: value } }).catch(() => {});
+  }
+
+  /** Switches Xdebug's own path mapping off for this script, since xdbg maps the real paths itself. */
+  async useRealPaths(): Promise<void> {
+    const script = this.can.mapsPaths && await this.evaluate(END_PATH_MAPPING);
+    if (!script || script.kind !== "string") return;
+    this.renameScript(`file://${encodeURIComponent(toText(script.bytes))}`);
   }
 
   /** `undefined` when the script has ended. */

@@ -46,6 +46,10 @@ function valueOf(property: Element): Value {
 function convert(property: Element): Value {
   const { type, size, numchildren, facet, recursive } = property.attributes;
   if (type === "uninitialized") return UNSET;
+  // From 3.5 the engine leaves a lazy ghost as it is, and tells neither its class nor its properties.
+  if (facet?.includes("lazy-ghost")) {
+    return { kind: "object", className: "object", size: 0, entries: [], omission: "lazy" };
+  }
   if (type !== "array" && type !== "object") {
     const bytes = contentOf(childNamed(property, "value") ?? property);
     if (type === "string") return { kind: "string", bytes, size: Number(size ?? bytes.length) };

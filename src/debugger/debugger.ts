@@ -76,7 +76,7 @@ export class Debugger {
     this.#launcher = new Launcher({ ...parts, log, trace });
     this.#idle = new IdleTimer(parts.registry, idleLimits, parts.events);
     this.tracing = new Tracing(parts.registry, parts.reader);
-    this.control = new Control(parts);
+    this.control = new Control({ ...parts, launcher: this.#launcher });
     this.breakpoints = new BreakpointEditor(parts);
     this.inspection = new Inspection(parts.registry, parts.codebase);
   }
@@ -105,6 +105,11 @@ export class Debugger {
       run.dismiss("expired");
     }
     return event;
+  }
+
+  /** Frees the port if it is only being kept for a later run, as it is under WSL2. */
+  releaseKeptPort(): Promise<void> {
+    return this.#launcher.releaseKeptPort();
   }
 
   /** Never waits. With `session`, that one becomes the current one first. */

@@ -11,6 +11,7 @@ import { checkMode, checkVersions, describeMode } from "./extension.ts";
 import { type Check, failed, type Finding, isFailed, ok, warning } from "./finding.ts";
 import { checkLegacy } from "./legacy.ts";
 import { checkMapping } from "./mapping.ts";
+import { checkPause, readPauseFacts } from "./pause.ts";
 import { checkPort, type PortState, readPortState } from "./port.ts";
 import { Prover, READ_THE_LOG } from "./proof.ts";
 import { findRequestCause } from "./requests.ts";
@@ -60,8 +61,7 @@ export async function examine(options: DoctorOptions): Promise<Report> {
       if (signal?.aborted) break;
       if (typeof event === "string") onProgress?.(check = event);
       else note(event);
-      // With the port taken, commands still work, and that is worth proving.
-      if (typeof event !== "string" && isFailed(event) && event.check !== "port") break;
+      if (typeof event !== "string" && isFailed(event) && !examination.sparesCommands(event)) break;
     }
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
@@ -83,7 +83,7 @@ interface CommandFacts {
   readonly cli: ExaminedPhp;
   readonly fpm: Setup | undefined;
   readonly state: PortState;
-  readonly provenHost: string;
+  readonly provenHost: string | undefined;
 }
 
 /** The checks, as a series that its reader leaves at the first cause. */
@@ -92,6 +92,7 @@ class Examination {
   readonly #debugger: Debugger;
   readonly #request: HttpRequest | undefined;
   readonly #wait: WaitOptions;
+  #sparingCallback: Finding | undefined;
 
   constructor(
     workspace: Workspace,
@@ -112,11 +113,12 @@ class Examination {
     const project = await surveyed(this.#workspace);
     yield checkRuntime(project);
     yield "php";
-    const state = await readPortState(settings);
-    const [setup, fpm, mapping] = await Promise.all([
+    const state = await readPortState(project, settings);
+    const [setup, fpm, mapping, pauseFacts] = await Promise.all([
       readSetup(project, wait),
       askFpm(project, state.kind !== "free", wait),
       checkMapping(project, settings, wait),
+      readPauseFacts(project, wait),
     ]);
     if (typeof setup === "string") {
       yield failed("php", `Cannot run php: ${setup}.`, {
@@ -132,7 +134,11 @@ class Examination {
     yield port;
     yield "callback";
     const host = hostForCommands(project, settings) ?? setup.get("client_host").value;
-    yield await checkCallback(cli, { state, host }, wait) ??
+    const callback = await checkCallback(cli, { state, host }, wait);
+    const spared = callback?.sparesCommands ? callback.finding : undefined;
+    const hasOwnHost = fpm && fpm.get("client_host").value !== host;
+    this.#sparingCallback = hasOwnHost ? undefined : spared;
+    yield (spared && hasOwnHost ? { ...spared, status: "warning" } : callback?.finding) ??
       failed("callback", `Looking up ${host} and dialling it takes PHP too long.`, {
         text: "Check the container's DNS, or set xdebug.client_host to an address",
       });
@@ -146,13 +152,18 @@ class Examination {
       wait,
     );
     yield await prover.command(mapping.twins);
-    if (!isFailed(port)) yield* this.#web(prover, { cli, fpm, state, provenHost: host });
+    if (pauseFacts) yield checkPause(pauseFacts, cli, fpm);
+    const mayServe = !isFailed(port) && !this.#sparingCallback;
+    const provenHost = spared ? undefined : host;
+    if (mayServe) yield* this.#web(prover, { cli, fpm, state, provenHost });
     yield "tracing";
-    yield await checkTracing(
-      this.#debugger,
-      state.kind === "free" ? this.#request : undefined,
-      wait,
-    );
+    const request = mayServe && state.kind === "free" ? this.#request : undefined;
+    yield await checkTracing(this.#debugger, request, wait);
+  }
+
+  /** After such a failure commands still work, and that is worth proving. */
+  sparesCommands(failure: Finding): boolean {
+    return failure.check === "port" || failure === this.#sparingCallback;
   }
 
   close(): Promise<void> {
@@ -180,6 +191,7 @@ class Examination {
       return;
     }
     yield "server";
+    await this.#debugger.releaseKeptPort();
     const server = fpm && examinedPhp(fpm, cli, cli.setup);
     const cause = await findRequestCause(server ?? cli, basis, this.#wait);
     if (cause) yield cause;
@@ -194,6 +206,7 @@ class Examination {
   async #explain(event: DebugEvent, request: HttpRequest, basis: CommandFacts): Promise<Finding> {
     const { cli, fpm } = basis;
     await this.#debugger.control.leave("detach", this.#wait);
+    await this.#debugger.releaseKeptPort();
     const { result } = event.run;
     const outcome = event.kind === "outcome" ? event.run : undefined;
     const { error, head } = result?.kind === "request" ? result : {};

@@ -1,40 +1,20 @@
-import { failed, type Finding, ok, type Step } from "./finding.ts";
+import { socketPathOf } from "../host/address.ts";
+import { failed, type Finding, ok } from "./finding.ts";
 import type { ExaminedPhp } from "./examined-php.ts";
+import { installationSteps, loadingSteps } from "./installation.ts";
 
 /** Xdebug 3 is loaded. */
 export function checkVersions(subject: ExaminedPhp): Finding {
-  const { setup: { facts: { php, xdebug, isInstalled } }, setup, settings, remedy } = subject;
+  const { setup: { facts: { php, xdebug } }, setup } = subject;
   const version = `${setup.isServer ? "The web server's " : ""}PHP ${php}`;
   const check = setup.isServer ? "server" : "php";
   if (parseInt(xdebug) >= 3) return ok(check, `${version} with Xdebug ${xdebug}`);
   if (xdebug) {
     const message =
       `${version} has Xdebug ${xdebug}. xdbg needs Xdebug 3, and so PHP 7.2 or later.`;
-    return failed(check, message, ...installation(subject));
+    return failed(check, message, ...installationSteps(subject));
   }
-  const { enable } = settings.switches;
-  const fix = enable
-    ? [{ text: "Switch it on", command: enable }]
-    : isInstalled
-    ? remedy.applied(remedy.addToIni(setup, ["zend_extension=xdebug"]))
-    : installation(subject);
-  return failed(check, `${version} does not load Xdebug.`, ...fix);
-}
-
-function installation({ setup: { facts: { php, system } }, project, remedy }: ExaminedPhp): Step[] {
-  const [major = 0, minor = 0] = php.split(".").map(Number);
-  const release = major >= 8 ? "xdebug" : "xdebug-3.1.6";
-  const line = {
-    official: `pecl install ${release} && docker-php-ext-enable xdebug`,
-    debian: `apt-get update && apt-get install -y php${major}.${minor}-xdebug`,
-    alpine: `apk add php${major}${minor}-pecl-xdebug`,
-  }[system] ?? `pecl install ${release}`;
-  if (project.container.isLocal) return [{ text: "Install it, as root", command: line }];
-  const file = project.service?.dockerfile && remedy.show(project.service.dockerfile);
-  return [
-    { text: `Add to ${file ?? "the image's Dockerfile"}`, file, add: [`RUN ${line}`] },
-    { text: "Rebuild the image and recreate the container" },
-  ];
+  return failed(check, `${version} does not load Xdebug.`, ...loadingSteps(subject));
 }
 
 /** What stops commands and requests alike. xdbg's commands bring their own mode, trigger and port. */
@@ -88,11 +68,12 @@ export function checkMode(subject: ExaminedPhp): Finding {
 
 /** What stops requests alone: xdbg can add no more to them than a trigger. */
 export function findRequestProblem(subject: ExaminedPhp): Finding | undefined {
-  const { setup, settings: { dbgPort, switches }, remedy } = subject;
+  const { setup, project, settings: { dbgHost, dbgPort, switches }, remedy } = subject;
   const whose = setup.isServer ? "The web server's " : "";
   if (!setup.isDebugOn) {
     const others = setup.mode.value.split(",").filter((mode) => /^(?!off$)\w+$/.test(mode));
-    const fix = switches.enable
+    // Laradock's switch loads the extension, and leaves its mode as it is.
+    const fix = switches.enable && project.kind !== "laradock"
       ? [{ text: "Switch it on", command: switches.enable }]
       : remedy.change(setup, { mode: [...others, "debug"].join() });
     return failed(
@@ -103,7 +84,8 @@ export function findRequestProblem(subject: ExaminedPhp): Finding | undefined {
   }
   const port = setup.get("client_port");
   const startProblem = findStartProblem(subject);
-  if (startProblem || Number(port.value) === dbgPort) return startProblem;
+  const usesSocket = socketPathOf(dbgHost) ?? socketPathOf(setup.get("client_host").value);
+  if (startProblem || usesSocket || Number(port.value) === dbgPort) return startProblem;
   return failed(
     "server",
     `${whose}Xdebug dials port ${port.value} (${remedy.describe(port.origin, setup)}), but xdbg ` +

@@ -18,6 +18,7 @@ export type Check =
   | "callback"
   | "mapping"
   | "command"
+  | "pause"
   | "server"
   | "request"
   | "tracing";

@@ -7,15 +7,26 @@ const OLD_NAME = new RegExp(
   "^(remote_\\w+|(profiler|trace)_(enable\\w*|output_dir)|(default|coverage|gc_stats)_enable|" +
     "auto_trace|collect_(includes|params|vars)|overload_var_dump|show_mem_delta|extended_info)$",
 );
+/** What these environments set for Xdebug 2 beside Xdebug 3's own keys. The user cannot remove them. */
+const BUILT_IN: Readonly<Record<string, readonly string[]>> = {
+  lando: ["remote_enable", "remote_host", "remote_autostart"],
+  laradock: ["remote_handler"],
+};
 const LOOPBACK = /^(localhost|127\.0\.0\.1|::1)$/;
 
 /**
  * Xdebug 2's settings, and keys that XDEBUG_CONFIG does not take. They fail the check only where
  * they are all that asks for something that debugging needs.
  */
-export function checkLegacy({ setup, settings, remedy }: ExaminedPhp, isDebugOn: boolean): Finding {
-  const inIni = setup.facts.lines.filter(({ name }) => OLD_NAME.test(name));
-  const inConfig = setup.config.filter(([key]) => !CONFIG_KEYS.includes(key));
+export function checkLegacy(
+  { setup, project, settings, remedy }: ExaminedPhp,
+  isDebugOn: boolean,
+): Finding {
+  const builtIn = BUILT_IN[project.kind] ?? [];
+  const inIni = setup.facts.lines.filter(({ name }) =>
+    OLD_NAME.test(name) && !builtIn.includes(name)
+  );
+  const inConfig = setup.config.filter(([key]) => ![...CONFIG_KEYS, ...builtIn].includes(key));
   if (inIni.length + inConfig.length === 0) return ok("legacy", "No Xdebug 2 settings");
   const wishes = new Map([
     ...inIni.map((

@@ -42,6 +42,14 @@ export async function likelyCause(
   }
 }
 
+/** A `client_host` that commands are not left with is no cause of theirs. */
+async function findCallbackProblem(
+  ...order: Parameters<typeof checkCallback>
+): Promise<Finding | undefined> {
+  const callback = await checkCallback(...order);
+  return callback?.sparesCommands ? undefined : callback?.finding;
+}
+
 async function look(
   launched: Launched,
   workspace: Workspace,
@@ -49,7 +57,7 @@ async function look(
 ): Promise<Finding | undefined> {
   const [project, settings] = await Promise.all([surveyed(workspace), workspace.settings()]);
   if (project.trouble) return checkRuntime(project);
-  const state = await readPortState(settings);
+  const state = await readPortState(project, settings);
   const isRequest = launched === "request";
   const port = checkPort(state, project, settings);
   if (isRequest && isFailed(port)) return port;
@@ -65,6 +73,6 @@ async function look(
   if (isRequest) return await findRequestCause(subject, { state }, wait);
   const host = hostForCommands(project, settings);
   const finding = isFailed(versions) ? versions : findStartProblem(subject) ??
-    await checkCallback(subject, { state, host }, wait);
+    await findCallbackProblem(subject, { state, host }, wait);
   return finding && isFailed(finding) ? finding : undefined;
 }

@@ -9,7 +9,7 @@ import { joinWords } from "../project/detect/presets.ts";
 import type { Project, Settings } from "../project/workspace.ts";
 import { failed, type Finding, ok, type Step, warning } from "./finding.ts";
 import DIGESTS_PHP from "./php/digests.php" with { type: "text" };
-import { answerIn, complaintOf, probe, withQuestion } from "./probe.ts";
+import { answerIn, complaintOf, probe, withQuestion } from "../host/probe.ts";
 
 /** What is generated or installed may well differ between the two sides. */
 const SKIPPED = /^(\..*|vendor|node_modules|var|storage|cache|tmp)$/;

@@ -1,5 +1,6 @@
 import type { WaitOptions } from "../deadline.ts";
 import { Failure } from "../failure.ts";
+import { isWsl2 } from "../host/address.ts";
 import { runProcess } from "../host/process.ts";
 import { shellQuote } from "../host/shell.ts";
 import { has, readOrEmpty } from "../project/detect/markers.ts";
@@ -19,20 +20,22 @@ async function outputOf(argv: readonly string[], { signal }: WaitOptions): Promi
 
 /** Where the host is to be found under this container runtime. */
 export async function runtimeAdvice(
-  { runtime, service }: Project,
+  { runtime, service, kind }: Project,
   wait: WaitOptions,
 ): Promise<string | undefined> {
-  if (!runtime || !service) return undefined;
+  // These name the host themselves.
+  if (!runtime || !service || /^(ddev|lando|wp-env)$/.test(kind)) return undefined;
   if (runtime === "podman") return "Under Podman the host is host.containers.internal.";
   const format = "{{.OperatingSystem}} {{.Name}} {{.SecurityOptions}}";
   const info = await outputOf([runtime, "info", "--format", format], wait);
-  return info ? adviceFor(info, /microsoft/i.test(Deno.osRelease())) : undefined;
+  return info ? adviceFor(info, isWsl2()) : undefined;
 }
 
 export function adviceFor(dockerInfo: string, isWsl: boolean): string {
   const isDesktop = /Docker Desktop/.test(dockerInfo);
   if (isDesktop && isWsl) {
-    return "Under Docker Desktop, host.docker.internal is Windows, while xdbg listens inside WSL2.";
+    return "Under Docker Desktop, host.docker.internal is Windows, which forwards ports to xdbg in " +
+      "WSL2 unless .wslconfig has localhostForwarding=false.";
   }
   if (isDesktop || /colima|lima-|orbstack/i.test(dockerInfo)) {
     return "This Docker runs in a virtual machine, from which the host is host.docker.internal.";

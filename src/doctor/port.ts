@@ -1,5 +1,6 @@
 import { sleep } from "../deadline.ts";
-import { describeHolder, findPortHolder, type PortHolder } from "../host/port-holder.ts";
+import { addressAsSubject, listenAddressOf, socketPathOf } from "../host/address.ts";
+import { describeHolder, findHolder, type PortHolder } from "../host/port-holder.ts";
 import { DebugPort } from "../host/port.ts";
 import type { Service } from "../project/detect/engine.ts";
 import { readOrEmpty } from "../project/detect/markers.ts";
@@ -18,10 +19,12 @@ export type PortState =
   | { readonly kind: "held"; readonly holder: PortHolder | undefined };
 
 export async function readPortState(
-  { dbgHost: host, dbgPort: port }: Settings,
+  { container }: Project,
+  settings: Settings,
 ): Promise<PortState> {
+  const address = listenAddressOf(settings, container);
   const isFree = async (): Promise<boolean> => {
-    const trial = new DebugPort({ host, port, onConnection: (conn) => conn.close() });
+    const trial = new DebugPort({ ...address, onConnection: (conn) => conn.close() });
     const isBound = await trial.tryBind();
     await trial.release();
     return isBound;
@@ -29,11 +32,16 @@ export async function readPortState(
   if (await isFree()) return { kind: "free" };
   await sleep(LETTING_GO_MS);
   if (await isFree()) return { kind: "free" };
-  const holder = await findPortHolder(port);
+  const holder = await findHolder(address);
   return holder?.pid === Deno.pid ? { kind: "ours" } : { kind: "held", holder };
 }
 
-export function checkPort(state: PortState, project: Project, { dbgPort }: Settings): Finding {
+export function checkPort(
+  state: PortState,
+  project: Project,
+  { dbgHost, dbgPort }: Settings,
+): Finding {
+  const subject = addressAsSubject({ host: dbgHost, port: dbgPort });
   const publishes = ({ ports }: Service): boolean =>
     ports.some(({ published }) => {
       const [first = 0, last = first] = published.split("-").map(Number);
@@ -42,7 +50,7 @@ export function checkPort(state: PortState, project: Project, { dbgPort }: Setti
   const services = project.compose?.services ?? (project.service ? [project.service] : []);
   const running = services.find((service) => service.container && publishes(service));
   const publisher = running ?? project.compose?.declared.find(publishes);
-  if (publisher) {
+  if (publisher && !socketPathOf(dbgHost)) {
     return (running ? failed : warning)(
       "port",
       `${publisher.name} publishes port ${dbgPort}, which ${running ? "takes" : "would take"} it ` +
@@ -52,12 +60,12 @@ export function checkPort(state: PortState, project: Project, { dbgPort }: Setti
   }
   if (state.kind !== "held") {
     const doing = state.kind === "ours" ? "is in use by this xdbg" : "is free";
-    return ok("port", `Port ${dbgPort} ${doing}`);
+    return ok("port", `${subject} ${doing}`);
   }
   const isEngine = /docker|rootless|conmon|gvproxy|vpnkit/i.test(state.holder?.name ?? "");
   return failed(
     "port",
-    `Port ${dbgPort} is held by ${describeHolder(state.holder)}. ${CONSEQUENCE}`,
+    `${subject} is held by ${describeHolder(state.holder)}. ${CONSEQUENCE}`,
     isEngine
       ? {
         text: "Find the container that publishes it, and remove that entry of its ports",

@@ -9,7 +9,7 @@ import type { Place } from "../project/place.ts";
 import type { Settings } from "../project/workspace.ts";
 import { failed, type Finding, ok, type Step } from "./finding.ts";
 import { digestOf, useRoot } from "./mapping.ts";
-import { answerIn, commandLineFor, lastWords, withQuestion } from "./probe.ts";
+import { answerIn, commandLineFor, lastWords, withQuestion } from "../host/probe.ts";
 import DIGESTS_PHP from "./php/digests.php" with { type: "text" };
 import STAND_IN_PHP from "./php/stand-in.php" with { type: "text" };
 

@@ -1,5 +1,6 @@
 import { join, posix, resolve } from "node:path";
 import { statOf } from "../host/files.ts";
+import { shellQuote } from "../host/shell.ts";
 import { readOrEmpty } from "../project/detect/markers.ts";
 import { joinWords } from "../project/detect/presets.ts";
 import { below, normalize, PathMap } from "../project/paths.ts";
@@ -9,6 +10,9 @@ import type { FileLine, Origin, Setup, XdebugSettingName } from "./setup.ts";
 
 /** Read after the files that images bring along. */
 const OWN_INI = "zzz-xdbg.ini";
+/** Where a container's PHP is told to look for that file, if it looks nowhere. */
+const OWN_SCAN_FOLDER = "/usr/local/etc/xdbg";
+const LANDOFILE = ".lando.yml";
 
 export type Changes = Partial<Record<XdebugSettingName, string>>;
 
@@ -26,6 +30,12 @@ export class Remedy {
   /** Whether the user edits the Compose files. Those of DDEV and the like are generated. */
   get hasCompose(): boolean {
     return this.#project.compose !== undefined && this.#project.service !== undefined;
+  }
+
+  /** Every bind mount, also those that hold no code. */
+  get mounts(): PathMap {
+    const { mounts, paths, root } = this.#project;
+    return new PathMap({ root, mappings: [...mounts, ...paths.mappings], showRelative: false });
   }
 
   describe(origin: Origin, setup: Setup): string {
@@ -60,24 +70,15 @@ export class Remedy {
 
   /** `steps`, and then what puts them into force. */
   applied(steps: readonly Step[]): Step[] {
-    const { compose, service, kind, runtime } = this.#project;
-    const text = "Restart PHP";
-    if (kind === "ddev" || kind === "lando") {
-      return [...steps, { text, command: `${kind} restart` }];
-    }
-    if (compose && service) {
-      const files = compose.files.map((file) => this.show(file));
-      const action = steps.some(({ file = "" }) => files.includes(file))
-        ? ["up", "-d"]
-        : ["restart"];
-      return [...steps, {
-        text,
-        command: joinWords([...compose.command, ...action, service.name]),
-      }];
-    }
-    return runtime && service?.container && steps.every(({ file }) => file)
-      ? [...steps, { text, command: joinWords([runtime, "restart", service.container]) }]
-      : [...steps, { text: "Restart the web server's PHP, if there is one" }];
+    const command = this.#restartCommand(steps);
+    const text = command ? "Restart PHP" : "Restart the web server's PHP, if there is one";
+    return [...steps, { text, command }];
+  }
+
+  rebuild(): Step {
+    const text = "Rebuild the image and recreate the container";
+    const isBuilt = this.hasCompose && this.#project.service?.dockerfile;
+    return isBuilt ? { text, command: this.#composeCommand(["up", "-d", "--build"]) } : { text };
   }
 
   addToIni(setup: Setup, add: readonly string[]): Step[] {
@@ -93,16 +94,37 @@ export class Remedy {
     // Of a container's files the host has only the project's own; of local ones it has all.
     const chosen = editable.findLast(isXdebugs) ??
       (this.#project.container.isLocal ? undefined : editable.at(-1));
-    const file = chosen && this.#onHost(chosen, setup);
+    const { kind, herd, container, compose } = this.#project;
+    // Herd's debug.ini is for commands alone.
+    const file = herd ? herd.phpIni : chosen && this.#onHost(chosen, setup);
     if (file) return [{ text: `Add to ${file}`, file, add }];
-    if (this.#project.kind === "ddev") return [newFile(`.ddev/php/${OWN_INI}`, add)];
-    const targets = [...new Set([setup, ...this.#setups].map(ownIniOf))];
-    if (!this.hasCompose) return [{ text: `Add to ${targets.join(" and ")}, where PHP runs`, add }];
-    const folder = posix.dirname(normalize(this.#project.compose?.files[0] ?? ""));
+    if (kind === "ddev") return [newFile(`.ddev/php/${OWN_INI}`, add)];
+    if (kind === "lando") {
+      return [
+        newFile(".lando/php.ini", add),
+        this.addToLando(["config:", "  php: .lando/php.ini"]),
+      ];
+    }
+    const setups = [setup, ...this.#setups];
+    if (container.isLocal) return [newFile(ownIniOf(setup) ?? setup.facts.phpIni, add)];
+    if (!this.hasCompose) {
+      const targets = setups.map((one) => ownIniOf(one) ?? one.facts.phpIni);
+      return [this.#appendInside([...new Set(targets)], add)];
+    }
+    const targets = new Set(setups.map((one) => ownIniOf(one) ?? `${OWN_SCAN_FOLDER}/${OWN_INI}`));
+    const folder = posix.dirname(normalize(compose?.files[0] ?? ""));
     return [
       newFile(this.show(join(folder, "xdebug.ini")), add),
-      this.addToService("volumes", targets.map((target) => `- ./xdebug.ini:${target}:ro`)),
+      this.addToService("volumes", [...targets].map((target) => `- ./xdebug.ini:${target}:ro`)),
+      ...setups.every(ownIniOf) ? [] : [this.#setVariable("PHP_INI_SCAN_DIR", OWN_SCAN_FOLDER)],
     ];
+  }
+
+  /** Only under Lando. `lines` go below its PHP service. */
+  addToLando(lines: readonly string[]): Step {
+    const service = ["services:", `  ${this.#project.service?.name ?? "appserver"}:`];
+    const add = [...service, ...lines.map((line) => `    ${line}`)];
+    return { text: `Merge into ${LANDOFILE}`, file: LANDOFILE, add };
   }
 
   replace({ file: inside, line }: FileLine, setup: Setup, add: readonly string[]): Step {
@@ -136,7 +158,58 @@ export class Remedy {
     return below(normalize(this.#project.root), normalize(path)) || path;
   }
 
+  #restartCommand(steps: readonly Step[]): string | undefined {
+    const { compose, service, kind, runtime } = this.#project;
+    const edits = (files: readonly string[]): boolean =>
+      steps.some(({ file = "" }) => files.includes(file));
+    // A restart of DDEV switches Xdebug off again.
+    if (kind === "ddev") return "ddev restart && ddev xdebug on";
+    if (kind === "lando") return edits([LANDOFILE]) ? "lando rebuild -y" : "lando restart";
+    if (kind === "herd" || kind === "valet") return `${kind} restart`;
+    if (compose && service) {
+      const isRecreated = edits(compose.files.map((file) => this.show(file)));
+      return this.#composeCommand(isRecreated ? ["up", "-d"] : ["restart"]);
+    }
+    return runtime && service?.container && steps.every(({ file, command }) => file ?? command)
+      ? joinWords([runtime, "restart", service.container])
+      : undefined;
+  }
+
+  /** Sail's script gives Compose the user's ids, without which the container could write no file. */
+  #composeCommand(action: readonly string[]): string {
+    const { compose, service, kind, root } = this.#project;
+    const isSail = kind === "sail" && statOf(join(root, "vendor/bin/sail"));
+    const program = isSail ? ["vendor/bin/sail"] : compose?.command ?? [];
+    return joinWords([...program, ...action, service?.name ?? ""]);
+  }
+
+  #appendInside(targets: readonly string[], add: readonly string[]): Step {
+    const { runtime, service } = this.#project;
+    const text = `Add to ${targets.join(" and ")}, where PHP runs`;
+    if (!runtime || !service?.container) return { text, add };
+    const script = `printf '\\n%s' "$@" | tee -a ${targets.map(shellQuote).join(" ")}`;
+    const exec = [runtime, "exec", "-u", "root", service.container];
+    return {
+      text: `${text}. This lasts until the container is recreated`,
+      command: joinWords([...exec, "sh", "-c", script, "-", ...add]),
+    };
+  }
+
   #setVariable(name: string, value: string): Step {
+    const { kind } = this.#project;
+    if (kind === "ddev") {
+      const file = ".ddev/config.xdbg.yaml";
+      const add = ["web_environment:", `  - ${JSON.stringify(`${name}=${value}`)}`];
+      return { text: `Merge into ${file}, creating it if need be`, file, add };
+    }
+    if (kind === "lando") {
+      const quoted = JSON.stringify(value);
+      return this.addToLando(
+        name === "XDEBUG_MODE"
+          ? [`xdebug: ${quoted}`]
+          : ["overrides:", "  environment:", `    ${name}: ${quoted}`],
+      );
+    }
     return this.hasCompose
       ? this.addToService("environment", [`${name}: ${JSON.stringify(value)}`])
       : { text: "Set this in PHP's environment", add: [`${name}=${JSON.stringify(value)}`] };
@@ -171,12 +244,8 @@ export class Remedy {
 
   /** The host's file behind one of the container's. */
   #onHost(inside: string, setup?: Setup): string | undefined {
-    const { container, mounts, paths, root } = this.#project;
-    const map = new PathMap({
-      root,
-      mappings: [...mounts, ...paths.mappings],
-      showRelative: false,
-    });
+    const { container } = this.#project;
+    const map = this.mounts;
     const real = setup?.facts.files.find(([file]) => file === inside)?.[1] ?? inside;
     const found = container.isLocal ? real : map.toHost(inside) ?? map.toHost(real);
     return found && statOf(found)?.isFile ? this.show(found) : undefined;
@@ -192,7 +261,10 @@ function newFile(file: string, add: readonly string[]): Step {
   return { text: `Add to ${file}, creating it if need be`, file, add };
 }
 
-function ownIniOf({ facts: { files, scanFolder } }: Setup): string {
-  const scanned = files.findLast(([file]) => !/\/php(-\w+)?\.ini$/.test(file))?.[0];
-  return posix.join(scanned ? posix.dirname(scanned) : scanFolder, OWN_INI);
+/** A new file that this PHP would read. There is none when it scans no folder. */
+function ownIniOf({ facts: { files, scanFolder, phpIni } }: Setup): string | undefined {
+  // FPM may have cleared the variable that named its folder.
+  const scanned = files.findLast(([file]) => file !== phpIni)?.[0];
+  const folder = scanned ? posix.dirname(normalize(scanned)) : scanFolder;
+  return folder ? posix.join(folder, OWN_INI) : undefined;
 }

@@ -8,7 +8,7 @@ import { joinWords } from "../project/detect/presets.ts";
 import type { Project } from "../project/workspace.ts";
 import FPM_PHP from "./php/fpm.php" with { type: "text" };
 import WRITE_PAGE_PHP from "./php/write-page.php" with { type: "text" };
-import { answerIn, probe, withQuestion } from "./probe.ts";
+import { answerIn, probe, withQuestion } from "../host/probe.ts";
 import { FileLine, SETTINGS_PROBE, Setup } from "./setup.ts";
 
 /** Removes itself where it may, and exits so that no appended file runs. */

@@ -2,8 +2,11 @@ import * as z from "zod";
 import type { WaitOptions } from "../deadline.ts";
 import { splitAssignment } from "../project/detect/engine.ts";
 import type { Project } from "../project/workspace.ts";
+import CONTROL_SOCKET_PHP from "./php/control-socket.php" with { type: "text" };
 import SETTINGS_PHP from "./php/settings.php" with { type: "text" };
-import { answerIn, complaintOf, probe, withQuestion } from "./probe.ts";
+import { answerIn, complaintOf, probe, withQuestion } from "../host/probe.ts";
+
+export { CONTROL_SOCKET_PHP };
 
 const DEFAULTS = {
   mode: "develop",
@@ -14,6 +17,7 @@ const DEFAULTS = {
   discover_client_host: "0",
   connect_timeout_ms: "200",
   cloud_id: "",
+  control_socket: "default",
 };
 
 export type XdebugSettingName = keyof typeof DEFAULTS;
@@ -24,7 +28,9 @@ export const CONFIG_KEYS: readonly string[] = [
   ...["log_level", "output_dir", "profiler_output_name", "cli_color"],
 ];
 
-export const SETTINGS_PROBE = withQuestion(SETTINGS_PHP, { names: Object.keys(DEFAULTS) });
+export const SETTINGS_PROBE = withQuestion([CONTROL_SOCKET_PHP, SETTINGS_PHP], {
+  names: Object.keys(DEFAULTS),
+});
 
 export const FileLine = z.object({ file: z.string(), line: z.string() });
 export type FileLine = z.infer<typeof FileLine>;
@@ -39,7 +45,11 @@ const Answer = z.object({
   system: z.string(),
   /** The ini files in the order read, each with its real path. */
   files: z.array(z.tuple([z.string(), z.string()])),
+  /** The last folder that PHP searches for more ini files. Empty when it searches none. */
   scanFolder: z.string(),
+  /** The php.ini that was read, or else the one that PHP would read if it were there. */
+  phpIni: z.string(),
+  hasControlSocket: z.boolean(),
   lines: z.array(FileLine.extend({ name: z.string() })),
   /** Each setting as it is in force, and as the ini files have it. */
   values: z.array(z.tuple([z.string(), z.string(), z.union([z.string(), z.literal(false)])])),

@@ -1,3 +1,4 @@
+import { localClientHost } from "../host/address.ts";
 import type { Project, Settings, Workspace } from "../project/workspace.ts";
 import { failed, type Finding, ok } from "./finding.ts";
 
@@ -9,12 +10,11 @@ export async function surveyed(workspace: Workspace): Promise<Project> {
 
 /** Local commands are told where to dial, whatever `client_host` says. */
 export function hostForCommands({ container }: Project, { dbgHost }: Settings): string | undefined {
-  if (!container.isLocal) return undefined;
-  return dbgHost === "0.0.0.0" || dbgHost === "::" ? "127.0.0.1" : dbgHost;
+  return container.isLocal && !/\s/.test(dbgHost) ? localClientHost(dbgHost) : undefined;
 }
 
-export function checkRuntime({ kind, exec, reason, trouble }: Project): Finding {
-  if (!trouble) return ok("runtime", `${kind === "local" ? "Local PHP" : exec} (${reason})`);
+export function checkRuntime({ exec, reason, trouble }: Project): Finding {
+  if (!trouble) return ok("runtime", `${exec || "Local PHP"} (${reason})`);
   const [, cause = trouble, command] = /^(.*) Run: (.+)$/.exec(trouble) ?? [];
   return failed("runtime", cause, ...command ? [{ text: "Start it", command }] : []);
 }

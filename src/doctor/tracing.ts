@@ -3,7 +3,7 @@ import type { TriggerSpec } from "../debugger/api.ts";
 import type { Debugger } from "../debugger/debugger.ts";
 import type { HttpRequest } from "../host/http.ts";
 import { type Finding, ok, warning } from "./finding.ts";
-import { commandLineFor } from "./probe.ts";
+import { commandLineFor } from "../host/probe.ts";
 
 /**
  * Traces the request up to its first statement and ends it there, or else a command that does

@@ -9,7 +9,9 @@ import type {
   SessionView,
   TriggerSpec,
 } from "../debugger/api.ts";
+import { addressAsSubject, describeAddress, socketPathOf } from "../host/address.ts";
 import { describeHolder } from "../host/port-holder.ts";
+import type { Settings } from "../project/settings.ts";
 import { formatTraceHazards } from "./instrument.ts";
 import { formatLog } from "./log.ts";
 import { formatPostMortem } from "./post-mortem.ts";
@@ -55,10 +57,14 @@ function sessionRows(sessions: readonly SessionView[]): string[] {
   return firstRows(rows, 20, (more) => `(${more} more sessions)`);
 }
 
-export function howToTrigger(port: number, secret: string | undefined): string {
+export function howToTrigger(
+  { dbgHost: host, dbgPort: port, triggerValue: secret }: Settings,
+): string {
   const triggerValue = secret === undefined ? "1" : "<the trigger value>";
   return `Trigger Xdebug with the cookie or query parameter XDEBUG_SESSION=${triggerValue}, or for a command with ` +
-    `XDEBUG_MODE=debug XDEBUG_SESSION=${triggerValue}; it must dial port ${port}.`;
+    `XDEBUG_MODE=debug XDEBUG_SESSION=${triggerValue}; it must dial ${
+      describeAddress({ host, port })
+    }.`;
 }
 
 export const WORKER_ADVICE =
@@ -155,11 +161,17 @@ export function formatNotice(notice: Notice): string {
     case "listenExpired":
       return `The background listen was disarmed after ${notice.minutes} idle minutes.`;
     case "portMissed":
-      return `Another program took port ${notice.port} during the pause, so new connections were missed.`;
+      return `Another program took ${
+        describeAddress(notice.address)
+      } during the pause, so new connections were missed.`;
     case "privatePort":
-      return `Port ${notice.port} is held by ${
+      return `${addressAsSubject(notice.address)} is held by ${
         describeHolder(notice.holder)
-      }, so commands use a private port.`;
+      }, so commands use a private ${socketPathOf(notice.address.host) ? "socket" : "port"}.`;
+    case "otherClientHost":
+      return `PHP does not reach xdbg at its xdebug.client_host, ${
+        clip(notice.own, 100)
+      }, so commands are given ${notice.given}. Requests cannot be: doctor has the fix.`;
     case "peerRefused":
       return `A connection from ${notice.address} was let go: start xdbg with --allow-from ${notice.address} to debug it.`;
     case "proxyGaveUp":

@@ -13,10 +13,11 @@ import {
   signalMarkedScript,
   type Worker,
 } from "./container-scripts.ts";
-import { execArgv } from "./exec-prefix.ts";
+import { engineOf, execArgv } from "./exec-prefix.ts";
 import { streamLocalFile, streamOutput } from "./file-stream.ts";
 import {
   type Finished,
+  type ProcessOptions,
   type RunningProcess,
   runProcess,
   startOnHost,
@@ -32,30 +33,50 @@ export { startOnHost };
 const ERRAND: WaitOptions = { timeoutMs: 10_000 };
 const END_WAIT_MS = 1400;
 
+export interface ContainerOptions {
+  readonly exec: string;
+  readonly cwd: string;
+  readonly platform?: Platform;
+  /** Added to the environment of the exec prefix, or of local PHP. */
+  readonly env?: Record<string, string>;
+  /** The host's command that brings edits into a container which has a copy of the files. */
+  readonly sync?: readonly string[];
+}
+
 /** Where PHP runs: behind the user's exec prefix, or on this machine when the prefix is empty. */
 export class Container {
   readonly isLocal: boolean;
+  /** The prefix enters a container on this machine, rather than another machine or a mere shell. */
+  readonly isInEngine: boolean;
+  readonly isInPodman: boolean;
   readonly #exec: string;
+  readonly #env: Record<string, string>;
+  readonly #sync: readonly string[] | undefined;
   readonly #cwd: string;
   readonly #platform: Platform;
   /** The local commands that still run, with their tokens. */
   readonly #tokens = new Map<RunningProcess, string | undefined>();
 
-  constructor(options: { exec: string; cwd: string; platform?: Platform }) {
+  constructor(options: ContainerOptions) {
     this.#exec = options.exec.trim();
     this.#cwd = options.cwd;
     this.#platform = options.platform ?? Deno.build.os;
+    this.#env = options.env ?? {};
+    this.#sync = options.sync;
     this.isLocal = this.#exec === "";
+    const engine = engineOf(this.#exec, this.#platform);
+    this.isInEngine = engine !== undefined;
+    this.isInPodman = engine === "podman";
   }
 
   /** Starts a shell line inside. Ending it there takes `endMarked` as well as `end`. */
   start(launch: ContainerCommand): RunningProcess {
-    if (!this.isLocal) return startProcess(this.#argv(commandScript(launch)), { cwd: this.#cwd });
+    if (!this.isLocal) return startProcess(this.#argv(commandScript(launch)), this.#place);
     const inherited = launch.env.XDEBUG_CONFIG ?? Deno.env.get("XDEBUG_CONFIG");
     const config = [inherited, launch.xdebugConfig].filter(Boolean).join(" ");
     const running = startOnHost(launch.command, {
       cwd: resolve(this.#cwd, launch.cwd ?? "."),
-      env: config ? { ...launch.env, XDEBUG_CONFIG: config } : launch.env,
+      env: { ...this.#env, ...launch.env, ...config && { XDEBUG_CONFIG: config } },
     });
     this.#tokens.set(running, launch.env.DBGP_COOKIE);
     running.exited.then(() => this.#tokens.delete(running));
@@ -64,7 +85,7 @@ export class Container {
 
   /** Runs an sh script inside. */
   run(script: string, { timeoutMs, signal }: WaitOptions): Promise<Finished> {
-    return runProcess(this.#argv(script), { cwd: this.#cwd, timeoutMs, signal });
+    return runProcess(this.#argv(script), { ...this.#place, timeoutMs, signal });
   }
 
   /** Runs `php -r` inside, with Xdebug off unless `env` sets XDEBUG_MODE. */
@@ -74,7 +95,30 @@ export class Container {
     options: WaitOptions & { env?: Record<string, string> },
   ): Promise<Finished> {
     const env = { XDEBUG_MODE: "off", ...options.env };
-    return this.#program(["php", "-r", code, "--", ...args], env, options);
+    return this.runPhp(["-r", code, "--", ...args], env, options);
+  }
+
+  /** Runs `php` inside. XDBG_MODE tells it the XDEBUG_MODE that it would have had without `env`. */
+  async runPhp(
+    args: readonly string[],
+    env: Record<string, string>,
+    { timeoutMs, signal }: WaitOptions,
+  ): Promise<Finished> {
+    const argv = ["php", ...args];
+    if (this.isLocal) {
+      const all = { ...this.#env, XDBG_MODE: Deno.env.get("XDEBUG_MODE") ?? "", ...env };
+      return await runProcess(argv, { cwd: this.#cwd, env: all, timeoutMs, signal });
+    }
+    const exports = `export XDBG_MODE="$XDEBUG_MODE"; ${exportsScript(env)}`;
+    return await this.run(`${exports}exec ${argv.map(shellQuote).join(" ")}`, {
+      timeoutMs,
+      signal,
+    });
+  }
+
+  /** Waits until the host's edits have arrived inside. A failure only means that they come later. */
+  async syncFiles({ signal }: WaitOptions): Promise<void> {
+    if (this.#sync) await errand(runProcess(this.#sync, { ...this.#place, ...ERRAND, signal }));
   }
 
   readFile(path: string, signal?: AbortSignal): ReadableStream<Uint8Array> {
@@ -126,22 +170,16 @@ export class Container {
     // The name comes from a peer, which must not steer us to some other program's socket.
     const advertised = /^@?(xdebug-ctrl\.\d+)(yx*)?$/.exec(target.socketName ?? "")?.[1];
     const name = advertised ?? `xdebug-ctrl.${target.pid}`;
-    const argv = ["php", "-n", "-r", withoutOpenTag(PAUSE_PHP), "--", name, DONE];
-    return await errand(this.#program(argv, {}, ERRAND));
+    const args = ["-n", "-r", withoutOpenTag(PAUSE_PHP), "--", name, DONE];
+    return await errand(this.runPhp(args, {}, ERRAND));
   }
 
   get #hasProc(): boolean {
     return !this.isLocal || this.#platform === "linux";
   }
 
-  async #program(
-    argv: readonly string[],
-    env: Record<string, string>,
-    { timeoutMs, signal }: WaitOptions,
-  ): Promise<Finished> {
-    if (this.isLocal) return await runProcess(argv, { cwd: this.#cwd, env, timeoutMs, signal });
-    const script = `${exportsScript(env)}exec ${argv.map(shellQuote).join(" ")}`;
-    return await this.run(script, { timeoutMs, signal });
+  get #place(): ProcessOptions {
+    return { cwd: this.#cwd, env: this.#env };
   }
 
   #argv(script: string): string[] {

@@ -11,6 +11,13 @@ export function execArgv(prefix: string, script: string, platform: Platform): st
   return hostShell(`${prefix.trim()} ${words.map(quote).join(" ")}`, platform);
 }
 
+/** The container tool that a prefix calls on this machine, if it calls one. */
+export function engineOf(prefix: string, platform: Platform): string | undefined {
+  const tool = /(?:^|[\\/])(ssh|docker|podman|nerdctl|ddev|lando|sail)(?:-compose)?(?:\.exe)?$/;
+  const first = splitWords(prefix, platform).map((word) => tool.exec(word)?.[1]).find(Boolean);
+  return first === "ssh" ? undefined : first;
+}
+
 /** How many more shells parse our words: one for each `ssh`, and one for a final `-c`. */
 function shellsOnTheWay(prefix: string, platform: Platform): number {
   const all = splitWords(prefix, platform);

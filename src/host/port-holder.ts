@@ -1,9 +1,24 @@
+import { type ListenAddress, socketPathOf } from "./address.ts";
 import { runProcess } from "./process.ts";
 import { linuxPids } from "./process-table.ts";
 
 export interface PortHolder {
   readonly name: string;
   readonly pid: number;
+}
+
+export async function findHolder({ host, port }: ListenAddress): Promise<PortHolder | undefined> {
+  const path = socketPathOf(host);
+  if (path === undefined) return await findPortHolder(port);
+  return await ownerOf(await socketInodes(path)).catch(() => undefined);
+}
+
+/** Linux's sockets that listen at `path`. Other systems show none. */
+export async function socketInodes(path: string): Promise<string[]> {
+  const table = await Deno.readTextFile("/proc/net/unix").catch(() => "");
+  return table.split("\n").filter((line) => line.endsWith(` ${path}`))
+    .map((line) => line.split(/ +/)).filter(([, , , flags]) => flags === "00010000")
+    .flatMap((fields) => fields[6] ?? []);
 }
 
 /** The program that listens on `port`, where the system lets us see it. */
@@ -28,7 +43,11 @@ async function findInProc(port: number): Promise<PortHolder | undefined> {
   const tables = await Promise.all(
     ["tcp", "tcp6"].map((name) => Deno.readTextFile(`/proc/net/${name}`).catch(() => "")),
   );
-  const sockets = listeningInodes(tables.join("\n"), port).map((inode) => `socket:[${inode}]`);
+  return await ownerOf(listeningInodes(tables.join("\n"), port));
+}
+
+async function ownerOf(inodes: readonly string[]): Promise<PortHolder | undefined> {
+  const sockets = inodes.map((inode) => `socket:[${inode}]`);
   if (sockets.length === 0) return undefined;
   const pid = linuxPids().find((pid) => openFiles(pid).some((file) => sockets.includes(file)));
   if (pid === undefined) return undefined;

@@ -26,9 +26,11 @@ const TABLE = {
   },
   dbgHost: {
     value: "ADDRESS",
-    help: "The address to listen on (default 0.0.0.0)",
+    help: "The address to listen on (default 0.0.0.0), or unix://PATH for a socket",
     expect: (text) =>
-      isIP(text) || /^[a-z][\w.-]*$/i.test(text) ? undefined : "an address such as 127.0.0.1",
+      isIP(text) || /^([a-z][\w.-]*|unix:\/\/[^\p{Cc}]+)$/iu.test(text)
+        ? undefined
+        : "an address such as 127.0.0.1, or unix://PATH",
   },
   localRoot: {
     value: "DIR",

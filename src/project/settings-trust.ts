@@ -1,6 +1,10 @@
+import { dirname, resolve } from "node:path";
 import { Failure } from "../failure.ts";
+import { socketPathOf } from "../host/address.ts";
+import { statOf } from "../host/files.ts";
 import { isHostProgram } from "../host/shell.ts";
 import { parseExec } from "./detect/exec-prefix.ts";
+import { contains } from "./detect/markers.ts";
 import type { SettingLine } from "./settings.ts";
 import { flagOf, type Layer, SETTING_NAMES, SETTING_SPECS } from "./settings-table.ts";
 
@@ -11,6 +15,7 @@ import { flagOf, type Layer, SETTING_NAMES, SETTING_SPECS } from "./settings-tab
 export function screenSettingsFile(
   file: Layer,
   launcher: Layer,
+  root: string,
 ): { trusted: Layer; ignored: SettingLine[] } {
   const mayUseHost = launcher.allowHostCommands?.values[0] === "true";
   const trusted: Layer = {};
@@ -35,6 +40,8 @@ export function screenSettingsFile(
           "commands on the host. Write a plain exec, such as `docker compose exec -T php`, " +
           `or pass this one as ${flag}.`,
       );
+    } else if (name === "dbgHost" && isSocketOutside(value, root)) {
+      ignore(`a socket outside the project needs ${flag}`);
     } else if (spec.value === "COMMAND" && !isContainedCommand(value)) {
       ignore(`it would run on the host; pass it as ${flag}`);
     } else {
@@ -42,6 +49,15 @@ export function screenSettingsFile(
     }
   }
   return { trusted, ignored };
+}
+
+/** The nearest folder that exists tells where a symlink on the way really leads. */
+function isSocketOutside(dbgHost: string, root: string): boolean {
+  const path = socketPathOf(dbgHost);
+  if (path === undefined) return false;
+  let folder = dirname(resolve(root, path));
+  while (!statOf(folder) && folder !== dirname(folder)) folder = dirname(folder);
+  return !contains(root, folder);
 }
 
 function isContainedPrefix(line: string): boolean {

@@ -1,3 +1,4 @@
+import { SOCKET_SCHEME, socketPathOf } from "../host/address.ts";
 import { LOG_LEVELS, type LogLevel } from "../host/log.ts";
 import { resolve } from "node:path";
 import { isAbsolute, type Mapping } from "./paths.ts";
@@ -13,6 +14,7 @@ export interface Settings {
   /** The project on the host, as it was given: it may be a symlink. */
   readonly root: string;
   readonly dbgPort: number;
+  /** An address, or `unix://` and the absolute path of a socket. */
   readonly dbgHost: string;
   readonly triggerValue?: string;
   readonly allowFrom: readonly string[];
@@ -67,10 +69,12 @@ export function resolveSettings(root: string, layers: readonly Layer[]): Setting
   const list = (name: SettingName): readonly string[] => given[name]?.values ?? [];
   const text = (name: SettingName): string | undefined => list(name)[0] || undefined;
   const isOn = (name: SettingName): boolean => text(name) === "true";
+  const dbgHost = String(text("dbgHost"));
+  const socket = socketPathOf(dbgHost);
   return {
     root,
     dbgPort: Number(text("dbgPort")),
-    dbgHost: String(text("dbgHost")),
+    dbgHost: socket === undefined ? dbgHost : SOCKET_SCHEME + resolve(root, socket),
     triggerValue: text("triggerValue"),
     allowFrom: list("allowFrom"),
     maxTraceBytes: Number(text("maxTraceMb") ?? 2000) * 1e6,

@@ -129,7 +129,11 @@ export class Workspace {
     if (!has(root, "xdbg.json")) return { trusted: {}, ignored: [] };
     const { readSettingsFile } = await import("./settings-file.ts");
     const { screenSettingsFile } = await import("./settings-trust.ts");
-    return screenSettingsFile(await readSettingsFile(join(root, "xdbg.json")), this.#launcher);
+    return screenSettingsFile(
+      await readSettingsFile(join(root, "xdbg.json")),
+      this.#launcher,
+      root,
+    );
   }
 
   async #detect({ thorough }: { thorough: boolean }): Promise<Project> {

@@ -18,6 +18,8 @@ export function schemaOf(tool: Tool, without: readonly string[] = []): JsonSchem
       ) {
         delete jsonSchema[key];
       }
+      // The Inspector warns of the empty schema with which zod allows any value.
+      if (isEmpty(jsonSchema.additionalProperties || true)) jsonSchema.additionalProperties = true;
     },
   });
   return { ...schema, properties: mapValues(schema.properties ?? {}, withSingleType) };

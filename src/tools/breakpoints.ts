@@ -27,7 +27,7 @@ function targetOf(args: z.output<z.ZodObject<typeof placeFields>>): BreakpointTa
     if (!file && exception) return { kind: "exception", className: exception };
   }
   throw new Failure(
-    "Cannot set the breakpoint: give one of file with line, file with match, function (with or without onReturn), or exception.",
+    "Cannot set the breakpoint: give one of file with line (>=1), file with match, function (with or without onReturn), or exception.",
   );
 }
 

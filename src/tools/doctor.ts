@@ -51,8 +51,9 @@ export const doctor: Tool = defineTool({
   description: "Prove that debugging works (with url, for requests too), or get the exact fix.",
   effect: "triggers",
   shape: { url: text.optional(), insecure: z.boolean().optional() },
-  async run({ url, insecure }, { workspace, wait: { signal } }) {
+  async run({ url, insecure }, { workspace, debugger: own, wait: { signal } }) {
     const { examine } = await import("../doctor/doctor.ts");
+    await own.releaseKeptPort();
     const report = await examine({ workspace, url, insecure, signal });
     return lines(
       report.findings.map((finding) => formatFinding(finding)),

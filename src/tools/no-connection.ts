@@ -51,7 +51,7 @@ async function diagnose(run: RunView, { settings, workspace, wait }: ToolContext
   const doctor = settings.readOnly ? "Have the user run xdbg doctor" : "Call doctor";
   return lines(
     trigger.kind !== "request" && !isOwnCommand && !run.launch.others &&
-      howToTrigger(settings.dbgPort, settings.triggerValue),
+      howToTrigger(settings),
     found,
     isOwnCommand
       ? `The command may have run no PHP, or a PHP without Xdebug. ${doctor} to check the set-up.`

@@ -90,11 +90,10 @@ const listen = defineTool({
   shape: { background: z.boolean().optional(), ...launchOptions },
   async run(args, context) {
     const { background = false } = args;
-    const { dbgPort, triggerValue } = context.settings;
     const launch = { ...optionsIn(args), trigger: { kind: "listen", background } } as const;
     const event = await context.debugger.launch(launch, context.wait);
     return background
-      ? `listening. ${howToTrigger(dbgPort, triggerValue)} Then call wait.`
+      ? `listening. ${howToTrigger(context.settings)} Then call wait.`
       : await resultOfEvent(event, context);
   },
 });

@@ -9,7 +9,7 @@ import { Obstacle, type OutputMode, serverFix } from "./obstacle.ts";
 import { PrivateServer, type ServerDifference } from "./private-server.ts";
 import { Probe, type ServerFacts } from "./probe.ts";
 import { type ReceivedFile, RunFiles } from "./run-files.ts";
-import { randomName, SidecarStarter } from "./sidecar-starter.ts";
+import { type CallbackAddress, randomName, SidecarStarter } from "./sidecar-starter.ts";
 import type { Sidecar } from "./sidecar.ts";
 
 /** A worker closes its files only after its response has gone out. */
@@ -40,7 +40,7 @@ export interface ScriptOutput {
 /** A connection whose Xdebug is able to write. */
 interface Arrival {
   readonly probe: Probe;
-  readonly address: Deno.NetAddr;
+  readonly address: CallbackAddress;
   readonly server: PrivateServer | undefined;
 }
 
@@ -104,7 +104,7 @@ export class Instrument {
    * For each connection, before it becomes a session. True if its script was ended because a
    * private server runs the request instead. `address` is where the connection reached us.
    */
-  async intercept(engine: Engine, address: Deno.NetAddr): Promise<boolean> {
+  async intercept(engine: Engine, address: CallbackAddress): Promise<boolean> {
     const probe = new Probe(engine);
     return await this.#attempt(probe, async (facts) => {
       if (this.#canWrite(facts)) {
@@ -227,14 +227,14 @@ export class Instrument {
       serverFix(mode);
   }
 
-  #watcherOf(folder: string, probe: Probe, address: Deno.NetAddr): Promise<Sidecar> {
+  #watcherOf(folder: string, probe: Probe, address: CallbackAddress): Promise<Sidecar> {
     const watcher = this.#watchers.get(folder) ?? this.#startWatcher(folder, probe, address);
     this.#watchers.set(folder, watcher);
     return watcher;
   }
 
   /** The exec prefix comes first, since a script should not get a child that it does not expect. */
-  async #startWatcher(folder: string, probe: Probe, address: Deno.NetAddr): Promise<Sidecar> {
+  async #startWatcher(folder: string, probe: Probe, address: CallbackAddress): Promise<Sidecar> {
     const watching = async (started: Promise<Sidecar>): Promise<Sidecar> => {
       const sidecar = await started;
       await sidecar.watch(folder);

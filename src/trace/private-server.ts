@@ -2,7 +2,7 @@ import { Disconnected } from "../dbgp/connection.ts";
 import { Failure, messageOf } from "../failure.ts";
 import type { OutputMode } from "./obstacle.ts";
 import type { Probe, ServerFacts } from "./probe.ts";
-import { randomName, type SidecarStarter } from "./sidecar-starter.ts";
+import { type CallbackAddress, randomName, type SidecarStarter } from "./sidecar-starter.ts";
 import type { Sidecar } from "./sidecar.ts";
 
 /** How a request that ran in a private server differed from one in the real server. */
@@ -19,7 +19,7 @@ export interface ServerDifference {
 export interface ServerOrder {
   readonly probe: Probe;
   /** Where Xdebug reached us. */
-  readonly address: Deno.NetAddr;
+  readonly address: CallbackAddress;
   readonly mode: OutputMode;
   readonly starter: SidecarStarter;
 }

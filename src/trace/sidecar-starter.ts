@@ -14,12 +14,21 @@ const CODE = CONNECT.replace("<?php", "");
 const COMMAND = "php -d auto_prepend_file= -d open_basedir= -d disable_functions= " +
   `-d opcache.enable_cli=0 -r "eval(getenv('XDBG_SIDECAR'));"`;
 
+/** Where Xdebug reached us, and so where a sidecar can. */
+export interface CallbackAddress {
+  /** Our own address, or `unix://` and the path of our socket. */
+  readonly host: string;
+  readonly port: number;
+  /** The `client_host` that the run's command was given in place of its PHP's own. */
+  readonly clientHost: string | undefined;
+}
+
 export function randomName(): string {
   return `xdbg-${crypto.randomUUID().replaceAll("-", "").slice(0, 20)}`;
 }
 
-function hostAndPort({ hostname, port }: Deno.NetAddr): string {
-  return hostname.includes(":") ? `[${hostname}]:${port}` : `${hostname}:${port}`;
+function hostAndPort({ host, port }: { host: string; port: number }): string {
+  return host.includes(":") ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
 /** Starts the sidecars of one run, and takes their calls on the debug port. */
@@ -51,7 +60,7 @@ export class SidecarStarter {
   }
 
   /** As a process of the debugged PHP's own. `reached` is where Xdebug reached us. */
-  fromScript(probe: Probe, reached: Deno.NetAddr, endsWithRequest: boolean): Promise<Sidecar> {
+  fromScript(probe: Probe, reached: CallbackAddress, endsWithRequest: boolean): Promise<Sidecar> {
     return this.#start(async (env) => {
       // A client_host such as xdebug://gateway means nothing to PHP itself.
       const addresses = [...(await probe.facts()).addresses, hostAndPort(reached)];
@@ -64,9 +73,10 @@ export class SidecarStarter {
    * Through the exec prefix. This process may have more rights than the debugged one, which
    * therefore has no say in whom it calls.
    */
-  throughPrefix(reached: Deno.NetAddr): Promise<Sidecar> {
+  throughPrefix(reached: CallbackAddress): Promise<Sidecar> {
     const { port } = reached;
-    const addresses = this.#container.isLocal ? hostAndPort(reached) : "";
+    const host = this.#container.isLocal ? reached.host : reached.clientHost;
+    const addresses = host ? hostAndPort({ host, port }) : "";
     return this.#start(async (more) => {
       const env = { ...more, XDEBUG_MODE: "off", XDBG_ADDRESSES: addresses, XDBG_PORT: `${port}` };
       const process = this.#container.start({ command: COMMAND, env, xdebugConfig: "" });

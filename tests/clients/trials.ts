@@ -33,6 +33,8 @@ function claude(run, model, server, more = {}) {
     ANTHROPIC_BASE_URL: model.url,
     ANTHROPIC_API_KEY: KEY,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
+    // By default it lists no MCP tool until the model has searched for it.
+    ENABLE_TOOL_SEARCH: "false",
     ...more,
   });
 }

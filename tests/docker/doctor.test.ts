@@ -69,8 +69,8 @@ for (const image of IMAGES) {
 test("a host name that Docker does not define gets the lines for the Compose file", async () => {
   await shop.up({ service: { extra_hosts: [] } });
   await launchNames(
-    "run_command",
-    { command: "php src/Cart.php" },
+    "request",
+    { url: shop.url },
     "does not resolve",
     ...HOST_GATEWAY,
   );

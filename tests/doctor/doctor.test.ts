@@ -125,7 +125,8 @@ Deno.test("a launch's own failure, and any under --read-only, runs no probe", as
   has(await xdbg.fail("request", { url: stack.url("none.txt") }), "answered this itself");
   assert.equal(await execs(), "");
   has(await xdbg.fail("run_command", { command: "no-such-program" }), "did not start");
-  assert.equal(await execs(), "\n");
+  // The first command is preceded by the callback that finds its address.
+  assert.equal(await execs(), "\n\n");
 });
 
 Deno.test("a URL that is down, or is not PHP's, is told from a fault of Xdebug's", async () => {

@@ -42,7 +42,7 @@ export class Shop {
   constructor(readonly image, readonly dbgPort = freePort()) {}
 
   get ini() {
-    return `xdebug.mode=debug\nxdebug.client_host=host.docker.internal\nxdebug.client_port=${this.dbgPort}\n`;
+    return `xdebug.mode=debug\nxdebug.client_host=host.docker.internal\nxdebug.client_port=${this.dbgPort}\nxdebug.control_socket=time\n`;
   }
 
   sh(line) {

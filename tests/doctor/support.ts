@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { resolve } from "node:path";
+import { dirname, resolve } from "node:path";
 import { parse, stringify } from "yaml";
 import { output } from "../support/stack.ts";
 import { XDBG } from "../support/xdbg.ts";
@@ -48,11 +48,16 @@ function merge(into, from) {
 
 function edited(text, { file, remove = [], add = [] }) {
   if (remove.length === 0) {
-    return file.endsWith(".yaml")
+    return /\.ya?ml$/.test(file)
       ? stringify(merge(parse(text), parse(add.join("\n"))))
       : `${text}\n${add.join("\n")}\n`;
   }
   const lines = text.split("\n");
+  const isBlockAt = (at) => remove.every((line, index) => lines[at + index]?.trim() === line);
+  const block = lines.findIndex((_, at) => isBlockAt(at));
+  if (remove.length > 1 && block >= 0) {
+    return lines.toSpliced(block, remove.length, ...add).join("\n");
+  }
   const first = lines.findIndex((line) => line.trim() === remove[0]);
   assert.ok(first >= 0, `${file} has no line ${remove[0]}`);
   const indent = /^\s*/.exec(lines[first])[0];
@@ -62,13 +67,14 @@ function edited(text, { file, remove = [], add = [] }) {
 }
 
 /** Does what a fix says, to the letter. Every step must be one that needs no judgement. */
-export async function applyFix({ fix, message }, root) {
+export async function applyFix({ fix, message }, root, env = {}) {
   assert.ok(fix.length > 0, message);
   for (const step of fix) {
     assert.ok(step.file || step.command, `not exact: ${step.text}`);
-    if (step.command) await output(["sh", "-c", step.command], { cwd: root });
+    if (step.command) await output(["sh", "-c", step.command], { cwd: root, env });
     else {
       const path = resolve(root, step.file);
+      await Deno.mkdir(dirname(path), { recursive: true });
       await Deno.writeTextFile(path, edited(await Deno.readTextFile(path).catch(() => ""), step));
     }
   }

@@ -63,9 +63,9 @@ Deno.test("an address that cannot be bound is a failure", async () => {
 });
 
 Deno.test("macOS and Windows also try the addresses that overlap ours", () => {
-  assert.deepEqual(rivalAddresses("0.0.0.0", "darwin"), ["::", "127.0.0.1"]);
-  assert.deepEqual(rivalAddresses("127.0.0.1", "windows"), ["0.0.0.0", "::"]);
-  assert.deepEqual(rivalAddresses("0.0.0.0", "linux"), []);
+  assert.deepEqual(rivalAddresses({ host: "0.0.0.0" }, "darwin"), ["::", "127.0.0.1"]);
+  assert.deepEqual(rivalAddresses({ host: "127.0.0.1" }, "windows"), ["0.0.0.0", "::"]);
+  assert.deepEqual(rivalAddresses({ host: "0.0.0.0" }, "linux"), []);
 });
 
 Deno.test("the holder of a port is named with its pid", async () => {

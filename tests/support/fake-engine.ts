@@ -57,12 +57,13 @@ function parseCommand(line) {
  */
 export async function fakeEngine(
   port,
-  { uri, lastLine = 4, answers = {}, arrange = (packets) => packets },
+  { uri, version = "3.2.0", lastLine = 4, answers = {}, arrange = (packets) => packets },
 ) {
   const commands = [];
   let line = 1;
   let unread = "";
-  const place = () => `filename="${uri}" lineno="${line}"`;
+  const file = typeof uri === "function" ? uri : () => uri;
+  const place = () => `filename="${file()}" lineno="${line}"`;
   const usual = {
     stack_get: () => `<stack where="{main}" level="0" type="file" ${place()}/>`,
     context_get: () => stringProperty("$at", `line ${line}`),
@@ -94,8 +95,8 @@ export async function fakeEngine(
     for (const bytes of arrange(batch.map(reply))) peer.write(bytes);
   });
   await peer.write(packet(
-    `<init fileuri="${uri}" language="PHP" xdebug:language_version="8.2.0" appid="0">` +
-      '<engine version="3.2.0"><![CDATA[Xdebug]]></engine></init>',
+    `<init fileuri="${file()}" language="PHP" xdebug:language_version="8.2.0" appid="0">` +
+      `<engine version="${version}"><![CDATA[Xdebug]]></engine></init>`,
   ));
   return Object.assign(peer, { commands });
 }

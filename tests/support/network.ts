@@ -11,9 +11,9 @@ export function freePort() {
   }
 }
 
-export function isFree(port) {
+export function isFree(port, hostname = "0.0.0.0") {
   try {
-    Deno.listen({ port }).close();
+    Deno.listen({ port, hostname }).close();
     return true;
   } catch {
     return false;

@@ -116,11 +116,11 @@ Deno.test("only tools that run no PHP of the agent's are marked harmless", async
   const harmless = async (flags) => {
     await using xdbg = await connect([...EVERY_TOOL, ...flags]);
     const { tools } = await xdbg.client.listTools();
-    lacks(JSON.stringify(tools), '"type":[');
+    lacks(JSON.stringify(tools), '"type":[', '"additionalProperties":{}');
     return tools.filter(({ annotations }) => annotations.openWorldHint === false)
       .map(({ name }) => name).sort();
   };
-  const always = ["breakpoint_clear", "breakpoint_remove", "detach", "pause", "run"];
+  const always = ["breakpoint_clear", "breakpoint_remove", "detach", "pause", "run", "trace"];
   assert.deepEqual(await harmless([]), always);
   const withoutPhp = await harmless(["--no-eval"]);
   for (const name of ["set_breakpoint", "step_over", "watch"]) assert.ok(withoutPhp.includes(name));

@@ -1,3 +1,4 @@
+import type { ListenAddress } from "../../host/address.ts";
 import type { PortHolder } from "../../host/port-holder.ts";
 import type { Place } from "../../project/place.ts";
 import type { TriggerSpec } from "./launch.ts";
@@ -85,8 +86,14 @@ export type Notice =
   }
   | { readonly kind: "idleDetached"; readonly run: number; readonly minutes: number }
   | { readonly kind: "listenExpired"; readonly minutes: number }
-  | { readonly kind: "portMissed"; readonly port: number }
-  | { readonly kind: "privatePort"; readonly port: number; readonly holder: PortHolder | undefined }
+  | { readonly kind: "portMissed"; readonly address: ListenAddress }
+  /** PHP cannot reach us at its `own` client_host, so commands are `given` another. */
+  | { readonly kind: "otherClientHost"; readonly own: string; readonly given: string }
+  | {
+    readonly kind: "privatePort";
+    readonly address: ListenAddress;
+    readonly holder: PortHolder | undefined;
+  }
   | { readonly kind: "peerRefused"; readonly address: string }
   | { readonly kind: "proxyGaveUp"; readonly status: number }
   | StaleFiles

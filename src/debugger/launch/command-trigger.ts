@@ -78,11 +78,10 @@ export class CommandTrigger implements Trigger {
 
   #startInContainer(
     cwd: string | undefined,
-    { token, port, settings, engineSettings }: DialOptions,
+    { token, port, clientHost, settings, engineSettings }: DialOptions,
   ): RunningProcess {
     const { container } = this.#service ?? this.#codebase;
-    const { triggerValue = "xdbg", dbgHost } = settings;
-    const localHost = dbgHost === "0.0.0.0" || dbgHost === "::" ? "127.0.0.1" : dbgHost;
+    const { triggerValue = "xdbg" } = settings;
     this.#token = token;
     const ours = ["debug", ...engineSettings.flatMap(({ modes }) => modes)];
     const { line, mode } = mergeModes(this.#spec.command, ours);
@@ -100,7 +99,7 @@ export class CommandTrigger implements Trigger {
       },
       xdebugConfig: [
         `client_port=${port}`,
-        container.isLocal && `client_host=${localHost}`,
+        clientHost && `client_host=${clientHost}`,
         ...engineSettings.map(({ config }) => config),
       ].filter(Boolean).join(" "),
     });

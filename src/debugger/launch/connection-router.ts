@@ -1,10 +1,13 @@
 import { Disconnected, type Socket } from "../../dbgp/connection.ts";
 import { Engine } from "../../dbgp/engine.ts";
 import { EXPIRED, within } from "../../deadline.ts";
+import { SOCKET_SCHEME } from "../../host/address.ts";
 import type { Log } from "../../host/log.ts";
+import { isTcp } from "../../host/port.ts";
 import { requestHeader } from "../../php/facts.ts";
 import { textOf } from "../../php/value.ts";
 import { pathFromUri } from "../../project/paths.ts";
+import type { CallbackAddress } from "../../trace/sidecar-starter.ts";
 import type { EventQueue } from "../events.ts";
 import { keepOutOfCoverage } from "./coverage-filter.ts";
 import { peek, socketOf } from "./first-bytes.ts";
@@ -29,26 +32,30 @@ export interface RouterOptions {
 /** Serves every connection at once: hands ours to their run, and lets all others go on. */
 export class ConnectionRouter {
   readonly #options: RouterOptions;
-  readonly #waiting = new Set<Deno.TcpConn>();
+  readonly #waiting = new Set<Deno.Conn>();
   #lastSession = 0;
 
   constructor(options: RouterOptions) {
     this.#options = options;
   }
 
-  async admit(conn: Deno.TcpConn): Promise<void> {
+  async admit(conn: Deno.Conn): Promise<void> {
     this.#waiting.add(conn);
     if (this.#waiting.size > MAX_UNIDENTIFIED) this.#closeAll([...this.#waiting].slice(0, 1));
-    const address = conn.remoteAddr.hostname;
+    // Whoever can open a Unix socket is on this machine.
+    const address = isTcp(conn) ? conn.remoteAddr.hostname : "127.0.0.1";
     try {
       const socket = await this.#unlessSidecar(conn);
       if (!socket) return;
       const engine = await Engine.greet(socket, this.#options.trace);
       const run = await this.#ownerOf(engine, address);
       if (run && run.trigger.tokenCarrier !== "header") keepOutOfCoverage(engine);
+      if (run?.isOpen) await engine.useRealPaths();
       if (run?.isOpen && await run.freshness.refresh(engine)) return;
       // A private server may take the request over, and then connects in this one's place.
-      if (run?.isOpen && await run.collectors.instrument?.intercept(engine, conn.localAddr)) return;
+      if (run?.isOpen && await run.collectors.instrument?.intercept(engine, addressOf(conn, run))) {
+        return;
+      }
       if (run?.isOpen && run.live.length < MAX_SESSIONS) {
         return run.adopt(engine, ++this.#lastSession);
       }
@@ -71,7 +78,7 @@ export class ConnectionRouter {
     this.#closeAll([...this.#waiting]);
   }
 
-  #closeAll(conns: readonly Deno.TcpConn[]): void {
+  #closeAll(conns: readonly Deno.Conn[]): void {
     for (const conn of conns) {
       this.#waiting.delete(conn);
       conn[Symbol.dispose]();
@@ -79,7 +86,7 @@ export class ConnectionRouter {
   }
 
   /** Sidecars call back on this port, since it is the one that PHP is known to reach. */
-  async #unlessSidecar(conn: Deno.TcpConn): Promise<Socket | undefined> {
+  async #unlessSidecar(conn: Deno.Conn): Promise<Socket | undefined> {
     const starters = this.#options.registry.runs
       .flatMap(({ collectors }) => collectors.instrument?.callers ?? [])
       .filter(({ isWaiting }) => isWaiting);
@@ -111,4 +118,12 @@ export class ConnectionRouter {
     events.notify({ kind: "peerRefused", address });
     return undefined;
   }
+}
+
+function addressOf({ localAddr }: Deno.Conn, { target }: Run): CallbackAddress {
+  const clientHost = target?.clientHost;
+  if ("hostname" in localAddr) {
+    return { host: localAddr.hostname, port: localAddr.port, clientHost };
+  }
+  return { host: SOCKET_SCHEME + ("path" in localAddr ? localAddr.path : ""), port: 0, clientHost };
 }

@@ -1,8 +1,8 @@
 import { type WaitOptions, within } from "../../deadline.ts";
 import { messageOf } from "../../failure.ts";
+import { type ListenAddress, listenAddressOf } from "../../host/address.ts";
 import type { Log } from "../../host/log.ts";
 import { createPeerFilter } from "../../host/peers.ts";
-import type { Settings } from "../../project/settings.ts";
 import { SerialQueue } from "../../serial-queue.ts";
 import type { Launch } from "../api.ts";
 import { permit } from "../breakpoints/permission.ts";
@@ -11,11 +11,13 @@ import { specsOf } from "../breakpoints/spec.ts";
 import type { BreakpointStore } from "../breakpoints/store.ts";
 import type { EventQueue, RunUpdate } from "../events.ts";
 import { clearTheWay } from "./clear-the-way.ts";
+import { CommandRoutes } from "./command-route.ts";
 import { ConnectionRouter } from "./connection-router.ts";
 import { detach, terminate } from "./interrupt.ts";
 import { PortLease } from "./port-lease.ts";
 import type { RunRegistry } from "./run-registry.ts";
 import { Run, type RunOptions } from "./run.ts";
+import type { DialTarget } from "./trigger.ts";
 
 const LAST_WAIT: WaitOptions = { timeoutMs: 1000 };
 
@@ -32,7 +34,7 @@ export interface LauncherOptions {
 export type LaunchSetting = Pick<RunOptions, "codebase" | "settings" | "service">;
 
 interface StartedRun extends LaunchSetting {
-  readonly port: number;
+  readonly target: DialTarget;
   readonly isPrivate: boolean;
 }
 
@@ -45,10 +47,11 @@ export interface LaunchWait extends WaitOptions {
 export class Launcher {
   readonly #options: LauncherOptions;
   readonly #router: ConnectionRouter;
+  readonly #routes: CommandRoutes;
   /** Launches take turns, since each clears the way for itself. */
   readonly #launches = new SerialQueue();
   readonly #started = new WeakMap<Run, StartedRun>();
-  #port: { address: string; lease: PortLease } | undefined;
+  #port: { key: string; lease: PortLease } | undefined;
   #isAllowed: (address: string) => boolean = () => false;
   #isLaunching = false;
   #lastRun = 0;
@@ -56,6 +59,7 @@ export class Launcher {
   constructor(options: LauncherOptions) {
     this.#options = options;
     this.#router = new ConnectionRouter({ ...options, isAllowed: (peer) => this.#isAllowed(peer) });
+    this.#routes = new CommandRoutes(options.events);
     options.events.subscribe((update) => this.#react(update));
   }
 
@@ -68,6 +72,16 @@ export class Launcher {
         this.#followPort();
       }
     });
+  }
+
+  /** Gives the port back at once, if it is only being kept for a later run. */
+  async releaseKeptPort(): Promise<void> {
+    await this.#port?.lease.releaseKept();
+  }
+
+  /** Resolves once a connection that a paused script goes on to make would arrive. */
+  async readyForResume(wait: WaitOptions): Promise<void> {
+    await this.#port?.lease.retakeForResume(wait);
   }
 
   /** Releases PHP, and ends what we started. */
@@ -102,21 +116,38 @@ export class Launcher {
 
     this.#isLaunching = true;
     this.#isAllowed = createPeerFilter(settings.allowFrom);
-    const lease = await this.#leaseFor(settings);
-    const { tokenCarrier, persists } = run.trigger;
-    // A worker may run for hours, and must not keep the IDE off its port for that long.
-    const { port, isPrivate } = tokenCarrier !== "environment" || launch.others
-      ? { port: await lease.takeShared(wait), isPrivate: false }
-      : persists
-      ? { port: await lease.takePrivate(), isPrivate: true }
-      : await lease.takeAny();
+    if (!run.trigger.isPassive) await codebase.container.syncFiles(wait);
+    const taken = await this.#takePort(run, setting, wait);
     await clearTheWay(run, this.#options, wait.endsEarlier ?? false);
     await run.breakpoints.relocate(codebase);
     for (const worker of this.#options.registry.workers) worker.freshness.checkWorkers();
-    this.#begin(run, { ...setting, port, isPrivate });
+    this.#begin(run, { ...setting, ...taken });
     for (const { spec, site } of own) store.add(spec, site, launch);
     events.moveTo(run.number);
     return run;
+  }
+
+  async #takePort(
+    { trigger: { tokenCarrier, persists }, launch }: Run,
+    { codebase, settings, service }: LaunchSetting,
+    wait: WaitOptions,
+  ): Promise<Pick<StartedRun, "target" | "isPrivate">> {
+    const address = listenAddressOf(settings, codebase.container);
+    const isCommand = tokenCarrier === "environment";
+    const { container } = service ?? codebase;
+    const route = isCommand
+      ? await this.#routes.find({ container, paths: codebase.paths }, address, wait)
+      : {};
+    const lease = await this.#leaseFor(address);
+    // A worker may run for hours, and must not keep the IDE off its port for that long.
+    const { port, isPrivate, socketSuffix } = !isCommand || launch.others
+      ? await lease.takeShared(wait)
+      : persists || route.isPortTaken
+      ? await lease.takePrivate(wait)
+      : await lease.takeAny(wait);
+    // XDEBUG_CONFIG cannot hold a space, so PHP keeps its own name for a socket whose path has one.
+    const clientHost = route.clientHost?.match(/^\S+$/)?.[0].concat(socketSuffix);
+    return { target: { port, clientHost }, isPrivate };
   }
 
   #create(launch: Launch, { codebase, settings, service }: LaunchSetting): Run {
@@ -131,7 +162,7 @@ export class Launcher {
   }
 
   #begin(run: Run, started: StartedRun): void {
-    run.start(this.#lastRun + 1, started.port);
+    run.start(this.#lastRun + 1, started.target);
     this.#lastRun++;
     this.#started.set(run, started);
     for (const old of this.#options.registry.add(run)) this.#inBackground(old.collectors.dispose());
@@ -162,15 +193,15 @@ export class Launcher {
     work.catch((error) => this.#options.log.error(`A collector failed: ${messageOf(error)}`));
   }
 
-  async #leaseFor({ dbgHost: host, dbgPort: port }: Settings): Promise<PortLease> {
-    const address = `${host} ${port}`;
-    if (this.#port?.address === address) return this.#port.lease;
+  async #leaseFor(address: ListenAddress): Promise<PortLease> {
+    const key = JSON.stringify(address);
+    if (this.#port?.key === key) return this.#port.lease;
     await this.#port?.lease.close();
     const { events, log } = this.#options;
-    const onConnection = (conn: Deno.TcpConn): void => {
+    const onConnection = (conn: Deno.Conn): void => {
       this.#router.admit(conn).catch((error) => log.error(`Cannot serve a connection: ${error}`));
     };
-    this.#port = { address, lease: new PortLease({ host, port, onConnection, events }) };
+    this.#port = { key, lease: new PortLease(address, { onConnection, events }) };
     return this.#port.lease;
   }
 

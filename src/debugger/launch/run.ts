@@ -14,7 +14,7 @@ import { viewOfSession } from "../session/view.ts";
 import { Freshness } from "./freshness/freshness.ts";
 import { PauseClock } from "./pause-clock.ts";
 import { factsOf, missesIn } from "./run-evidence.ts";
-import type { Trigger } from "./trigger.ts";
+import type { DialTarget, Trigger } from "./trigger.ts";
 import { createTrigger } from "./triggers.ts";
 import { WorkerWatch } from "./worker-watch.ts";
 
@@ -53,6 +53,7 @@ export class Run {
   #isKept = false;
   #startedAt = 0;
   #number = 0;
+  #target: DialTarget | undefined;
   /** `ended`: PHP is done, and the collectors are completing their reports. */
   #phase: "triggering" | "triggered" | "ended" | "finished" = "triggering";
   #triggerDone: Promise<void> = Promise.resolve();
@@ -103,6 +104,10 @@ export class Run {
   /** The number is given at the start, so that a launch that is refused uses none up. */
   get number(): number {
     return this.#number;
+  }
+
+  get target(): DialTarget | undefined {
+    return this.#target;
   }
 
   /** The run still takes connections. */
@@ -158,13 +163,14 @@ export class Run {
     return this.#misses;
   }
 
-  start(number: number, port: number): void {
+  start(number: number, target: DialTarget): void {
     this.#number = number;
+    this.#target = target;
     const { settings, events } = this.#options;
     const { engineSettings } = this.collectors;
     this.#pauses = new PauseClock();
     this.#startedAt = performance.now();
-    const started = this.trigger.start({ token: this.token, port, settings, engineSettings });
+    const started = this.trigger.start({ ...target, token: this.token, settings, engineSettings });
     this.#triggerDone = started.then(() => {
       const status = this.trigger.proxyTimeout;
       this.#pauses.note(this.paused.length > 0);

@@ -3,11 +3,16 @@ import type { Settings } from "../../project/settings.ts";
 import type { StreamName, TriggerResult } from "../api.ts";
 import type { EngineSettings } from "../collectors/collector.ts";
 
-/** What a trigger needs in order to make PHP connect to us. */
-export interface DialOptions {
-  readonly token: string;
+export interface DialTarget {
   /** The port that we listen on, which may be a private one. */
   readonly port: number;
+  /** For a command, the `client_host` that replaces its PHP's own. */
+  readonly clientHost?: string;
+}
+
+/** What a trigger needs in order to make PHP connect to us. */
+export interface DialOptions extends DialTarget {
+  readonly token: string;
   readonly settings: Settings;
   readonly engineSettings: readonly EngineSettings[];
 }

@@ -8,6 +8,7 @@ import { parsePlace } from "../breakpoints/spec.ts";
 import type { EventQueue } from "../events.ts";
 import type { EventReader } from "../launch/event-reader.ts";
 import { detach, interrupt, terminate, whyNoInterrupt } from "../launch/interrupt.ts";
+import type { Launcher } from "../launch/launcher.ts";
 import type { RunRegistry } from "../launch/run-registry.ts";
 import type { Run } from "../launch/run.ts";
 import type { Session } from "../session/session.ts";
@@ -22,6 +23,7 @@ export interface ControlOptions {
   readonly events: EventQueue;
   readonly registry: RunRegistry;
   readonly reader: EventReader;
+  readonly launcher: Launcher;
   readonly codebase: (wait: WaitOptions) => Promise<Codebase>;
 }
 
@@ -30,12 +32,14 @@ export class Control {
   readonly #events: EventQueue;
   readonly #registry: RunRegistry;
   readonly #reader: EventReader;
+  readonly #launcher: Launcher;
   readonly #codebase: ControlOptions["codebase"];
 
-  constructor({ events, registry, reader, codebase }: ControlOptions) {
+  constructor({ events, registry, reader, launcher, codebase }: ControlOptions) {
     this.#events = events;
     this.#registry = registry;
     this.#reader = reader;
+    this.#launcher = launcher;
     this.#codebase = codebase;
   }
 
@@ -55,6 +59,7 @@ export class Control {
 
   async resume(given: ResumeOrder, wait: WaitOptions): Promise<DebugEvent> {
     const order = given.motion === "run" ? await this.#runTo(given.to, wait) : given;
+    await this.#launcher.readyForResume(wait);
     const { session, active } = this.#registry;
     const run = this.#registry.runOf(session);
     const unseenStops = run ? this.#reader.unseenStops(run) : [];
@@ -103,7 +108,10 @@ export class Control {
   async leave(how: "detach" | "stop", wait: WaitOptions): Promise<LeaveResult> {
     const { active, unattended, open } = this.#registry;
     const main = active ?? (how === "stop" ? unattended.at(-1) : undefined);
-    if (!main) return { kind: "nothing" };
+    if (!main) {
+      await this.#launcher.releaseKeptPort();
+      return { kind: "nothing" };
+    }
     const { isPassive, ownsProcesses } = main.trigger;
     const isOutOfReach = !isPassive && !ownsProcesses && main.live.length === 0 && !main.hasEnded;
     const sessions = await Promise.all([...new Set([main, ...open])].map(async (run) => {

@@ -22,6 +22,11 @@ $features = [
     'develop' => 'Development', 'coverage' => 'Coverage', 'gcstats' => 'GC Stats',
     'profile' => 'Profiler', 'debug' => 'Step Debugger', 'trace' => 'Tracing',
 ];
+// An empty part of the variable stands for the built-in folder, but an empty variable for none.
+$variable = getenv('PHP_INI_SCAN_DIR');
+$scanFolders = $variable === '' ? [] : array_filter(array_map(function ($folder) {
+    return $folder ?: PHP_CONFIG_FILE_SCAN_DIR;
+}, explode(PATH_SEPARATOR, (string) $variable)));
 $answer([
     'sapi' => PHP_SAPI,
     'hostname' => (string) @gethostname(),
@@ -31,7 +36,9 @@ $answer([
     'system' => @is_file('/usr/local/bin/docker-php-ext-enable') ? 'official'
         : (@is_file('/etc/alpine-release') ? 'alpine' : (@is_dir('/etc/php') ? 'debian' : '')),
     'files' => array_map(function ($file) { return [$file, @realpath($file) ?: $file]; }, $files),
-    'scanFolder' => getenv('PHP_INI_SCAN_DIR') ?: PHP_CONFIG_FILE_SCAN_DIR,
+    'scanFolder' => (string) end($scanFolders),
+    'phpIni' => php_ini_loaded_file() ?: (DIRECTORY_SEPARATOR === '/' ? PHP_CONFIG_FILE_PATH : dirname(PHP_BINARY)) . '/php.ini',
+    'hasControlSocket' => $hasControlSocket(),
     'lines' => $lines,
     'values' => $values,
     'modes' => array_keys(array_filter($features, function ($title) use ($info) {

@@ -24,6 +24,8 @@ export interface Preset {
   readonly status?: string;
   /** The command that starts the containers, where it is not Compose's own. */
   readonly start?: string;
+  /** Variables that the environment's own script gives Compose, which warns of each that is unset. */
+  readonly env?: Record<string, string>;
 }
 
 export interface Markers {
@@ -39,7 +41,7 @@ export function readMarkers(root: string, env: Environment): Markers {
   const command = joinWords([program, "compose", ...fileOptions(root, compose)]);
   return {
     compose,
-    preset: laradock(compose, command) ?? sail(compose, command) ?? symfony(compose, command),
+    preset: laradock(compose, command) ?? sail(compose, command, env) ?? symfony(compose, command),
   };
 }
 
@@ -98,7 +100,11 @@ function wpEnv(root: string): Preset | undefined {
   return { name: "wp-env", start, enable: `${start} --xdebug`, disable: start };
 }
 
-function sail({ folder, files }: ComposeFiles, compose: string): Preset | undefined {
+function sail(
+  { folder, files }: ComposeFiles,
+  compose: string,
+  env: Environment,
+): Preset | undefined {
   if (!files.some((file) => /LARAVEL_SAIL|^\s+laravel\.test:/m.test(readOrEmpty(file)))) return;
   const variables = variablesIn(join(folder, ".env"));
   const service = variables.APP_SERVICE?.match(/^\w[\w.-]*$/)?.[0] ?? "laravel.test";
@@ -111,6 +117,12 @@ function sail({ folder, files }: ComposeFiles, compose: string): Preset | undefi
     name: "sail",
     service,
     user: "sail",
+    env: Object.fromEntries(
+      Object.entries({ WWWUSER: Deno.uid(), WWWGROUP: Deno.gid() })
+        .filter(([name]) => !variables[name] && !env[name]).map((
+          [name, id],
+        ) => [name, `${id ?? 1000}`]),
+    ),
     start: "vendor/bin/sail up -d",
     enable: recreate("develop,debug"),
     disable: recreate("off"),

@@ -3,10 +3,11 @@ import { realPath } from "../../host/files.ts";
 import type { Mapping, PathMap } from "../paths.ts";
 import type { Settings } from "../settings.ts";
 import type { Layer } from "../settings-table.ts";
+import { mayHoldCode } from "./code-mounts.ts";
 import { buildPathMap, lookForRoot } from "./mappings.ts";
 import { type Environment, holdsCode } from "./markers.ts";
 import type { Markers } from "./presets.ts";
-import type { LocationSearch, PhpLocation } from "./site.ts";
+import type { LocationSearch, PhpLocation } from "./location.ts";
 
 export interface Project extends PhpLocation {
   readonly root: string;
@@ -35,13 +36,13 @@ export async function detectProject(detection: Detection): Promise<Project> {
   const { settings, markers, cwd, env, thorough } = detection;
   const { root, dockerRoot } = settings;
   const site = await locate({ settings, markers, place: { cwd: root, env } }, thorough);
-  const container = new Container({ exec: site.exec, cwd: root });
+  const container = new Container({ exec: site.exec, cwd: root, env: site.env, sync: site.sync });
 
   const isRoot = ({ host }: Mapping): boolean => realPath(host) === realPath(root);
   // With the prefix and the root both given, mounts are not detected: `survey` must map alike.
   const isSpelledOut = dockerRoot !== undefined && settings.containerExec !== undefined;
   const mounts = (isSpelledOut ? [] : site.mounts).filter((mount) =>
-    !(dockerRoot && isRoot(mount))
+    !(dockerRoot && isRoot(mount)) && mayHoldCode(mount, root)
   );
   // A folder that is mounted twice is used under the name that commands start in.
   const isWorkingDir = (mount: Mapping): number =>
@@ -75,11 +76,11 @@ export async function detectProject(detection: Detection): Promise<Project> {
 
 async function locate(search: LocationSearch, thorough: boolean): Promise<PhpLocation> {
   const { containerExec: exec, dockerRoot } = search.settings;
-  if (exec === "") return { kind: "local", exec, reason: "given", mounts: [] };
-  if (exec !== undefined && dockerRoot !== undefined && !thorough) {
+  if (exec && dockerRoot !== undefined && !thorough) {
     return { kind: "custom", exec, reason: "given", mounts: [] };
   }
-  const { findSite, siteOfPrefix } = await import("./site.ts");
+  const { findSite, localSite, siteOfPrefix } = await import("./site.ts");
+  if (exec === "") return await localSite("given", search.place);
   return await (exec === undefined ? findSite(search) : siteOfPrefix(exec, search));
 }
 
@@ -93,9 +94,10 @@ async function mapRootOtherwise(
   if (known.toContainer(root)) return undefined;
   // PHP names files by their real paths.
   const same = { host: root, container: realPath(root) };
-  if (site.kind === "local") return { mapping: same, source: "local PHP" };
+  if (container.isLocal) return { mapping: same, source: "local PHP" };
   if (known.mappings.some(({ host }) => holdsCode(host, root))) return undefined;
-  const inside = site.trouble ? undefined : await lookForRoot(container, root);
+  if (site.trouble) return { mapping: same, source: "assumed until the container runs" };
+  const inside = await lookForRoot(container, root);
   return inside
     ? { mapping: { host: root, container: inside }, source: "the project's files are there" }
     : { mapping: same, source: "not found in the container, so assumed; set --docker-root" };

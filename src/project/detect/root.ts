@@ -24,7 +24,7 @@ export interface Root {
   readonly source: string;
 }
 
-const MARKERS = ["xdbg.json", ".ddev/config.yaml", ".lando.yml", ".wp-env.json"];
+const MARKERS = ["xdbg.json", ".ddev/config.yaml", ".lando.yml", ".wp-env.json", "herd.yml"];
 const ROOTS_TIMEOUT_MS = 2000;
 
 export async function findRoot(surroundings: ClientEnvironment): Promise<Root> {

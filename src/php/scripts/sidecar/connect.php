@@ -8,9 +8,12 @@ if (!$addresses) {
 }
 $xdbg = false;
 foreach (explode(' ', $addresses) as $address) {
-    $xdbg = $xdbg ?: @stream_socket_client("tcp://$address", $code, $message, 2);
+    // A Unix socket has no port.
+    $address = preg_match('~^\[?(unix://.+?)\]?(:\d+)?$~', $address, $socket) ? $socket[1] : "tcp://$address";
+    if ($xdbg = @stream_socket_client($address, $code, $message, 2)) break;
 }
 if (!$xdbg) exit("it cannot reach xdbg at $addresses\n");
+define('XDBG_ADDRESS', $address);
 fwrite($xdbg, getenv('XDBG_GREETING'));
 echo "connected\n";
 $size = (int) fgets($xdbg);

@@ -68,7 +68,9 @@ final class Relay
     /** The private server dials the address at which we have reached xdbg. */
     private function xdebugSettings(): array
     {
-        preg_match('/^\[?(.*?)\]?:(\d+)$/', stream_socket_get_name($this->xdbg->socket, true), $address);
+        // The peer's name of a Unix socket is its path on the host.
+        $peer = strpos(XDBG_ADDRESS, 'unix://') === 0 ? XDBG_ADDRESS . ':1' : stream_socket_get_name($this->xdbg->socket, true);
+        preg_match('/^\[?(.*?)\]?:(\d+)$/', $peer, $address);
         return [
             'xdebug.discover_client_host' => '0',
             'xdebug.client_host' => $address[1],

@@ -13,16 +13,21 @@ $isGreeted = function ($socket) use ($ask) {
     return !$ask['greeting'] || @fread($socket, 100) === $ask['greeting'];
 };
 $addressOf = function ($host) use ($ask) {
+    if (strpos($host, 'unix://') === 0) return $host . $ask['socketSuffix'];
     return (strpos($host, ':') === false ? "tcp://$host" : "tcp://[$host]") . ":$ask[port]";
 };
-$host = $ask['host'] === 'xdebug://gateway' ? $gateway : $ask['host'];
+// With its mode off, Xdebug has not applied XDEBUG_CONFIG, where the last value wins.
+$given = preg_match('/.*(?:^|\s)client_host=(\S+)/s', (string) getenv('XDEBUG_CONFIG'), $match) ? $match[1] : '';
+$named = $ask['host'] ?? ($given ?: (ini_get('xdebug.client_host') ?: 'localhost'));
+$host = $named === 'xdebug://gateway' ? $gateway : $named;
 if ($host === 'xdebug://nameserver' && preg_match('/^nameserver\s+(\S+)/m', (string) @file_get_contents('/etc/resolv.conf'), $match)) {
     $host = $match[1];
 }
 $socket = @stream_socket_client($addressOf($host), $code, $message, $seconds);
-$result = ['gateway' => $gateway, 'subnet' => $subnet, 'error' => $socket ? '' : $message, 'others' => []];
+$result = ['host' => $named, 'gateway' => $gateway, 'subnet' => $subnet, 'error' => $socket ? '' : $message, 'others' => []];
 $answer($result += ['isReached' => $socket && $isGreeted($socket)]);
-if ($result['isReached']) exit;
+// Without Xdebug, no other address is of any use.
+if ($result['isReached'] || !isset($ask['host']) && !extension_loaded('xdebug')) exit;
 $pending = [];
 foreach (array_unique(array_filter(array_merge($ask['others'], [$ask['triesGateway'] ? $gateway : '']))) as $other) {
     if ($other !== $host) {
@@ -36,7 +41,7 @@ while (($ready = $pending) && ($left = $deadline - microtime(true)) > 0) {
     if (!stream_select($none, $ready, $none, (int) $left, (int) (fmod($left, 1) * 1e6))) break;
     foreach ($ready as $other => $socket) {
         unset($pending[$other]);
-        if (stream_socket_get_name($socket, true) && $isGreeted($socket)) $result['others'][] = $other;
+        if (stream_socket_get_name($socket, true) !== false && $isGreeted($socket)) $result['others'][] = $other;
     }
 }
 $answer($result + ['isComplete' => true]);

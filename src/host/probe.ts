@@ -3,11 +3,9 @@ import type * as z from "zod";
 import type { WaitOptions } from "../deadline.ts";
 import { toPhp, withoutOpenTag } from "../php/snippet.ts";
 import { Failure } from "../failure.ts";
-import { exportsScript } from "../host/container-scripts.ts";
-import { type Finished, runProcess } from "../host/process.ts";
-import { shellQuote } from "../host/shell.ts";
-import type { Project } from "../project/workspace.ts";
-import PRELUDE_PHP from "./php/prelude.php" with { type: "text" };
+import PRELUDE_PHP from "../php/scripts/prelude.php" with { type: "text" };
+import type { Container } from "./container.ts";
+import type { Finished } from "./process.ts";
 
 /** Sets our answers apart from PHP's notices and from what exec prefixes print. */
 const MARK = "xdbg-answer:";
@@ -16,13 +14,16 @@ const MARK = "xdbg-answer:";
 const ALONE = ["auto_prepend_file=", "opcache.enable_cli=0", "open_basedir=", "disable_functions="]
   .flatMap((setting) => ["-d", setting]);
 
-/** With Xdebug on, a probe might dial the port. A name that is unknown must not take long. */
-const PROBE_ENV = { XDEBUG_MODE: "off", RES_OPTIONS: "timeout:1 attempts:1" };
+/** Looking up a name that is unknown must not take long. */
+const PROBE_ENV = { RES_OPTIONS: "timeout:1 attempts:1" };
 
 /** PHP that gives `script` its question as `$ask`, and `$answer` to call with each answer. */
-export function withQuestion(script: string, ask: object): string {
+export function withQuestion(script: string | readonly string[], ask: object): string {
   // Windows allows a command line 8,191 characters.
-  const code = [PRELUDE_PHP, script].map(withoutOpenTag).join("").replace(/^ *\/\/.*|^ +/gm, "");
+  const code = [PRELUDE_PHP, script].flat().map(withoutOpenTag).join("").replace(
+    /^ *\/\/.*|^ +/gm,
+    "",
+  );
   return `$question=${toPhp(JSON.stringify(ask))};$mark=${toPhp(MARK)};${code}`;
 }
 
@@ -35,20 +36,15 @@ export function commandLineFor(code: string): string {
   return `php ${ALONE.join(" ")} -r "${evaluating(code)}"`;
 }
 
-/** Runs `code` where PHP runs, with Xdebug off. The XDEBUG_MODE that it had is in XDBG_MODE. */
+/** Runs `code` where PHP runs, by default with Xdebug off. The XDEBUG_MODE that it had is in XDBG_MODE. */
 export async function probe(
-  { container, root }: Project,
+  { container }: { readonly container: Container },
   code: string,
-  wait: WaitOptions,
+  { mode = "off", ...wait }: WaitOptions & { mode?: string },
 ): Promise<Finished> {
-  const argv = ["php", ...ALONE, "-r", evaluating(code)];
+  const env = { ...PROBE_ENV, XDEBUG_MODE: mode };
   try {
-    if (container.isLocal) {
-      const env = { ...PROBE_ENV, XDBG_MODE: Deno.env.get("XDEBUG_MODE") ?? "" };
-      return await runProcess(argv, { cwd: root, env, ...wait });
-    }
-    const env = `export XDBG_MODE="$XDEBUG_MODE"; ${exportsScript(PROBE_ENV)}`;
-    return await container.run(`${env}exec ${argv.map(shellQuote).join(" ")}`, wait);
+    return await container.runPhp([...ALONE, "-r", evaluating(code)], env, wait);
   } catch (error) {
     if (!(error instanceof Failure)) throw error;
     return { code: 127, stdout: "", stderr: error.message, timedOut: false };
