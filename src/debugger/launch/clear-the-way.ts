@@ -68,5 +68,6 @@ function pausedAt({ paused: [session] }: Run): Place | undefined {
 }
 
 function isSameCommand(a: TriggerSpec, b: TriggerSpec): boolean {
-  return a.kind === "command" && b.kind === "command" && a.command === b.command && a.cwd === b.cwd;
+  return a.kind === "command" && b.kind === "command" && a.command === b.command &&
+    a.cwd === b.cwd && a.service === b.service;
 }

@@ -2,18 +2,19 @@ import type { Engine } from "../../dbgp/engine.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { OtherService } from "../../project/services.ts";
 import type { Settings } from "../../project/settings.ts";
-import type { Dismissal, Launch, LostConnection, Miss, Reports, RunView } from "../api.ts";
+import type { Dismissal, Launch, LostConnection, Miss, RunView } from "../api.ts";
 import { type BreakpointStore, RunBreakpoints } from "../breakpoints/store.ts";
-import { Collectors } from "../collectors/all.ts";
+import type { Collectors } from "../collectors/all.ts";
 import type { RunFacts } from "../collectors/collector.ts";
 import type { EventQueue } from "../events.ts";
 import type { RunContext } from "../session/driver.ts";
-import type { GoalOrder } from "../session/goal.ts";
 import { Session } from "../session/session.ts";
 import { viewOfSession } from "../session/view.ts";
+import { firstOrder, RUN } from "./first-order.ts";
 import { Freshness } from "./freshness/freshness.ts";
 import { PauseClock } from "./pause-clock.ts";
 import { factsOf, missesIn } from "./run-evidence.ts";
+import { RunReports } from "./run-reports.ts";
 import type { DialTarget, Trigger } from "./trigger.ts";
 import { createTrigger } from "./triggers.ts";
 import { WorkerWatch } from "./worker-watch.ts";
@@ -44,11 +45,9 @@ export class Run {
   readonly token = `xdbg${crypto.randomUUID().replaceAll("-", "")}`;
   readonly #options: RunOptions;
   readonly #shared: RunContext;
+  readonly #reports: RunReports;
   readonly #strangers = new Map<string, number>();
   readonly #finishing = new AbortController();
-  #collectors: Collectors;
-  /** The reports that the client last saw of a failed job, until it sees another event. */
-  #failedJob: Reports | undefined;
   #servedBy: Run | undefined;
   #isKept = false;
   #startedAt = 0;
@@ -66,13 +65,12 @@ export class Run {
   #misses: readonly Miss[] = [];
 
   constructor(options: RunOptions) {
-    const { launch, codebase } = this.#options = options;
+    const { launch, codebase, service, settings } = this.#options = options;
     this.launch = launch;
     this.codebase = codebase;
-    this.trigger = createTrigger(launch.trigger, codebase, options.service);
+    this.trigger = createTrigger(launch.trigger, codebase, service);
     this.breakpoints = new RunBreakpoints(options.store, launch, () => this.hasWorker);
     this.#shared = { breakpoints: this.breakpoints, hasStepped: false };
-    this.#collectors = this.#newCollectors();
     this.freshness = new Freshness({
       codebase,
       sendAgain: () => this.trigger.sendAgain?.() ?? false,
@@ -81,6 +79,10 @@ export class Run {
       onStale: (cause, files) =>
         options.events.notify({ kind: "staleFiles", cause, files, run: this.number }),
     });
+    const { container } = service ?? codebase;
+    const canSetEngine = this.trigger.tokenCarrier === "environment";
+    const setup = { launch, codebase, container, settings, canSetEngine };
+    this.#reports = new RunReports(setup, (isPrepared) => this.#observeAnew(isPrepared));
     this.worker = new WorkerWatch({
       isDeclared: this.trigger.persists,
       onIdle: () => options.events.publish({ kind: "progress", run: this.number }),
@@ -89,7 +91,7 @@ export class Run {
   }
 
   get collectors(): Collectors {
-    return this.#collectors;
+    return this.#reports.collectors;
   }
 
   get persists(): boolean {
@@ -185,9 +187,8 @@ export class Run {
 
   adopt(engine: Engine, id: number): void {
     const { launch, codebase, service, events, watches, settings } = this.#options;
-    const canBeWorker = !launch.isUndisturbed &&
-      (this.trigger.persists || this.trigger.ownsProcesses);
-    const watch = canBeWorker ? [this.worker.observe()] : [];
+    const mayLast = this.trigger.persists || this.trigger.ownsProcesses;
+    const watch = mayLast && !launch.isUndisturbed ? [this.worker.observe()] : [];
     const session = new Session({
       ...{ id, engine, codebase, service, events, watches },
       runNumber: this.number,
@@ -199,7 +200,7 @@ export class Run {
         context,
       ) => [...this.freshness.observe(context), ...this.collectors.observe(context), ...watch],
     });
-    const order = this.#connections++ === 0 ? this.#firstOrder() : { motion: "run" } as const;
+    const order = this.#connections++ === 0 ? firstOrder(this.trigger, launch) : RUN;
     this.#firstSession ??= session;
     this.#sessions.push(session);
     // A listen may have been armed long ago, before the latest edit.
@@ -209,9 +210,8 @@ export class Run {
   }
 
   noteStranger(script: string): void {
-    const key = this.#strangers.size < MAX_STRANGERS || this.#strangers.has(script)
-      ? script
-      : "others";
+    const hasRoom = this.#strangers.size < MAX_STRANGERS || this.#strangers.has(script);
+    const key = hasRoom ? script : "others";
     this.#strangers.set(key, (this.#strangers.get(key) ?? 0) + 1);
   }
 
@@ -229,9 +229,8 @@ export class Run {
 
   /** Shows what led up to a failed job, or (`false`) what has been gathered since. */
   showFailedJob(isShown: boolean): void {
-    const done = isShown ? this.#takeCollectors() : undefined;
-    this.#failedJob = done?.report(factsOf(this.trigger, true));
-    done?.dispose();
+    if (isShown) this.#reports.showFailedJob(factsOf(this.trigger, true));
+    else this.#reports.hideFailedJob();
   }
 
   /** Nobody will ask for the outcome, so the collectors need not complete their reports. */
@@ -249,7 +248,9 @@ export class Run {
     this.#phase = "ended";
     this.worker.close();
     if (this.#connections === 0 && this.trigger.tokenCarrier === "header") {
-      this.#findServer(workers);
+      // A request that made no connection was served by the worker that woke for one meanwhile.
+      this.#servedBy = workers.find(({ worker }) => worker.acceptedAt > this.#startedAt);
+      if (this.#servedBy) this.#reports.takeFrom(this.#servedBy.#reports);
     }
     const { breakpoints, codebase, firstSession, live } = this.#servedBy ?? this;
     const session = live[0] ?? firstSession;
@@ -283,47 +284,20 @@ export class Run {
       sessions: this.live.map((session) => viewOfSession(session, current)),
       strangers: new Map(this.#strangers),
       proxyGaveUp: this.#proxyGaveUp,
-      reports: this.#failedJob ?? this.collectors.report(this.#facts()),
+      reports: this.#reports.current(this.#facts()),
     };
   }
 
-  #newCollectors(): Collectors {
-    const canSetEngine = this.trigger.tokenCarrier === "environment";
-    const { launch, codebase, service, settings } = this.#options;
-    const { container } = service ?? codebase;
-    return new Collectors({ launch, codebase, container, settings, canSetEngine });
-  }
-
-  /** A worker starts afresh after each request or failed job, so that its caps never run out. */
-  #takeCollectors(): Collectors {
-    const taken = this.#collectors;
-    const { events } = this.#options;
-    const fresh = this.#collectors = this.#newCollectors();
-    const observeAnew = (): void => this.live.forEach((session) => session.replaceObservers());
-    fresh.prepare().then(observeAnew, observeAnew);
-    events.withdrawFailure(this.number);
-    events.seeLog(this.number, 0);
-    return taken;
-  }
-
-  /** A request that made no connection was served by the worker that woke for one meanwhile. */
-  #findServer(workers: readonly Run[]): void {
-    this.#servedBy = workers.find(({ worker }) => worker.acceptedAt > this.#startedAt);
-    if (!this.#servedBy) return;
-    this.#collectors.dispose();
-    this.#collectors = this.#servedBy.#takeCollectors();
+  #observeAnew(isPrepared: Promise<void>): void {
+    isPrepared.then(() => this.live.forEach((session) => session.replaceObservers()));
+    this.#options.events.withdrawFailure(this.number);
+    this.#options.events.seeLog(this.number, 0);
   }
 
   #noteCatch(): void {
     const { records } = this.collectors.report(this.#facts()).throws;
     const hasFailed = this.hasWorker && records.some((record) => this.worker.endedAJob(record));
     this.#options.events.publish({ kind: hasFailed ? "jobFailed" : "progress", run: this.number });
-  }
-
-  #firstOrder(): GoalOrder {
-    const { isPassive, repeats } = this.trigger;
-    if (isPassive && !repeats) return { motion: "enter", as: "started" };
-    return this.launch.stopOnEntry ? { motion: "enter", as: "entry" } : { motion: "run" };
   }
 
   /** A background listen lets connections that hit nothing run through, and goes on waiting. */
