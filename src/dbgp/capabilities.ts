@@ -4,10 +4,14 @@ const SINCE = {
   namesBreakpoints: [3, 1],
   /** PHP can send us a value with `xdebug_notify`, and go on. */
   sendsMessages: [3, 1],
+  /** A trace in the tab-separated format has rows for assignments. */
+  tracesAssignments: [3, 1],
   /** One function can have both a call and a return breakpoint. */
   separatesReturns: [3, 2],
   /** A halt that a call breakpoint or a signal caused is not repeated on the same statement. */
   haltsOnce: [3, 2],
+  /** A step may halt in evaluated code that PHP calls at its end. Earlier versions crash there. */
+  haltsInShutdownEval: [3, 2],
   /** A function's variables can still be evaluated at its return. */
   keepsFrameAtReturn: [3, 3],
   hasControlSocket: [3, 3],

@@ -5,7 +5,11 @@ import { clip } from "./text.ts";
 export function formatTracing(report: TraceReport): string[] {
   const { failure, files } = report;
   const scope = files.length > 0 ? "One script was not traced" : "The run was not traced";
-  return [...formatInstrument(report), ...failure ? [`${scope}: ${failure}`] : []];
+  return [
+    ...formatInstrument(report),
+    ...report.lacksAssignments ? ["Xdebug 3.0 traces calls and results, but no assignments."] : [],
+    ...failure ? [`${scope}: ${failure}`] : [],
+  ];
 }
 
 /** How the run differed from one that was only debugged. */

@@ -33,6 +33,7 @@ export interface ScriptOutput {
   readonly ownFiles: readonly string[];
   readonly facts: ServerFacts;
   readonly notes: Notes;
+  readonly tracesAssignments: boolean;
   /** The trace or the profile. Coverage is in the notes. */
   readonly file: ReceivedFile | undefined;
 }
@@ -121,7 +122,10 @@ export class Instrument {
       await server.start({ probe, address, mode, starter: this.#starter });
       if (this.#isClosed) throw new Obstacle("failed", "the run has ended");
       this.#servers.push(server);
-      await probe.endScript();
+      await probe.endScript().catch(async (error) => {
+        await server.sidecar?.close();
+        throw error;
+      });
       server.go();
       return true;
     }) ?? false;
@@ -147,6 +151,7 @@ export class Instrument {
         ownFiles: isInPrepend ? [prepend] : [],
         facts,
         notes: new Notes(),
+        tracesAssignments: engine.can.tracesAssignments,
         file: paths.output ? this.#files.create(`${stem}.${mode}`) : undefined,
       };
       await Promise.all([

@@ -109,6 +109,7 @@ export class Probe {
   /** Ends the script before its first statement. Its shutdown functions still run. */
   async endScript(): Promise<void> {
     await this.engine.call(PROBE.call("removeUnwantedFiles", ""));
+    if (!this.engine.can.haltsInShutdownEval) return await this.engine.stop();
     // Xdebug 3.5 crashes on a `stop` that comes before any step.
     await this.engine.resume("step_into");
     const [top] = await this.engine.stack(0);

@@ -153,9 +153,11 @@ for (const server of [...TARGETS, "apache", "php -S"]) {
 
     await t.step("a breakpoint stops it, with the trace so far on the host", async () => {
       has(await trace("price.php", { breakpoints: ["price.php:4"] }), "$euros = 2.5");
-      has(await xdbg.lastTrace(), "\t$euros = 2.5");
+      has(await xdbg.lastTrace(), site.xdebug === 3 ? "\tprice\t" : "\t$euros = 2.5");
       lacks(await xdbg.lastTrace(), "strrev");
-      has(await call("run"), "HTTP 200", " 2.5");
+      const outcome = await call("run");
+      has(outcome, "HTTP 200", " 2.5");
+      assert.equal(outcome.includes("no assignments"), site.xdebug === 3);
       has(await xdbg.lastTrace(), /\tR\t+'shutdown'/, "TRACE END");
       const path = (await xdbg.tracePaths()).at(-1);
       assert.equal((await Deno.stat(path)).mode & 0o777, 0o600);

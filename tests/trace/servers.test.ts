@@ -111,7 +111,9 @@ for (const image of IMAGES.slice(-1)) {
     try {
       await using xdbg = await connectTracing(site, ["--container-exec", `docker exec ${other}`]);
       has(await assertTraced(site, xdbg), "shop as 33 ");
-      for (const kind of ["time", "calls"]) has(await xdbg.call("profile", { kind }), "strrev");
+      for (const kind of ["time", "calls"]) {
+        has(await xdbg.call("profile", { kind, filter: "strrev" }), /strrev.* index.php:2/);
+      }
       has(await xdbg.call("profile", { kind: "coverage" }), "index.php all ran");
     } finally {
       await output(["docker", "rm", "-f", other]);

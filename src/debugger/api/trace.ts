@@ -16,6 +16,8 @@ export interface InstrumentReport {
   readonly diedInDebugInfo: boolean;
   /** Xdebug read a SimpleXML list, which rewinds any `foreach` over that very object. */
   readonly readXmlList: boolean;
+  /** This Xdebug is too old to write assignments. */
+  readonly lacksAssignments: boolean;
   /** Why a script went without, with the next step. */
   readonly failure: string | undefined;
 }

@@ -75,6 +75,7 @@ export class InstrumentedRun {
       debugInfoClasses: [...new Set(traced.flatMap((script) => this.#debugInfoClasses(script)))],
       diedInDebugInfo: traced.some(({ notes }) => notes.diedInDebugInfo),
       readXmlList: traced.some(({ facts, file }) => facts.rewindsXml && file?.holds(XML_LIST)),
+      lacksAssignments: traced.some(({ tracesAssignments }) => !tracesAssignments),
       failure,
     };
   }

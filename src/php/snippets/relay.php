@@ -82,7 +82,7 @@ final class XdbgRelay
         }
         // A pool's list is added to that of php.ini, but only one of them shows.
         $disabled = array_merge(explode(',', (string) get_cfg_var('disable_functions')), explode(',', $settings['disable_functions'] ?? ''));
-        $settings['disable_functions'] = implode(',', array_diff(array_unique(array_map('trim', $disabled)), ['', 'ini_alter']));
+        $settings['disable_functions'] = implode(',', array_diff(array_unique(array_map('trim', $disabled)), ['ini_alter']));
         $files = function_exists('php_ini_scanned_files') ? [php_ini_loaded_file(), ...explode(',', (string) php_ini_scanned_files())] : [];
         return ['settings' => $settings, 'systemSettings' => $system, 'iniFiles' => array_filter(array_map('trim', $files))];
     }

@@ -3,8 +3,12 @@
 /** Starts a sidecar from the debugged process, so that it has the same user and container. */
 final class XdbgSidecar
 {
-    /** Tries each program in turn. With $0 set, the sidecar is left to run on by itself. */
-    private const SHELL = 'for php; do command -v "$php" >/dev/null || continue
+    /**
+     * Tries each program in turn. Unless $0 is sh, the sidecar is left to run on by itself. It must
+     * not hold the worker's sockets, or their peers would miss the worker's death.
+     */
+    private const SHELL = 'exec 3>&- 4>&- 5>&- 6>&- 7>&- 8>&- 9>&-
+    for php; do command -v "$php" >/dev/null || continue
         [ "$0" = sh ] && exec "$php" -n -r "$XDBG_SIDECAR"
         "$php" -n -r "$XDBG_SIDECAR" & exit
     done; echo noProgram';
