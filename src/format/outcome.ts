@@ -18,15 +18,17 @@ import { formatTestFailures } from "./test-failures.ts";
 import { at, lines, plural, shrinkToFit } from "./text.ts";
 
 const OUTPUT_BUDGET = 2000;
-/** Beside a post-mortem, a long log or a trace, the output is mostly the same story told worse. */
+/** Beside a post-mortem, a long log or a tracked text, the output is mostly the same story told worse. */
 const SIDE_OUTPUT_BUDGET = 360;
 const SHORT_RECORDING = 4;
 const LOG_BUDGET = 5400;
 
 export function formatOutcome(run: Outcome): string {
   const { result, reports: { throws: { postMortem }, log, steps, warnings, profile } } = run;
-  const hasFindings = postMortem.cause || log.total > 50 || run.reports.trace?.files.length;
-  const outputBudget = hasFindings ? SIDE_OUTPUT_BUDGET : OUTPUT_BUDGET;
+  const hasFindings = postMortem.cause || log.total > 50 || run.launch.track;
+  const outputBudget = hasFindings
+    ? SIDE_OUTPUT_BUDGET
+    : OUTPUT_BUDGET / (run.launch.trace ? 3 : 1);
   // What becomes of a script that we ended is our doing, and no finding.
   const isStopped = run.dismissal === "stopped";
   const wasCutOff = isStopped && result?.kind === "request" &&

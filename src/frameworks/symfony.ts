@@ -18,7 +18,7 @@ export const SYMFONY: Framework = {
   // Any other PSR-14 dispatcher has this form too.
   dispatchers: [{
     kind: "event",
-    fires: /(Dispatcher|EventManager)\w*::dispatch$/,
+    fires: /^(?!Illuminate\\).*(Dispatcher|EventManager)\w*::dispatch$/,
     nameAt: [1, 0],
     relays:
       /::(dispatch|callListeners)$|WrappedListener::__invoke$|^\{closure\} .*Dispatcher\w*\.php$|^(call_user_func|Closure::__invoke)/,

@@ -7,6 +7,7 @@ import { lines, shrinkToFit } from "../format/text.ts";
 import { formatTraceAnswer } from "../format/trace/answer.ts";
 import { noConnectionFailure } from "./no-connection.ts";
 import type { ToolContext } from "./tool.ts";
+import { askTrace } from "./trace-answer.ts";
 
 /** The result of any call that waited. A run to which nothing connected is a failure. */
 export async function resultOfEvent(event: DebugEvent, context: ToolContext): Promise<string> {
@@ -38,6 +39,6 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
   if (!run.reports.trace?.files.length || context.isUnpaged) return outcome;
   const { track: subject } = run.launch;
   const question = subject ? { kind: "track", subject } as const : { kind: "story" } as const;
-  const answer = await context.debugger.tracing.ask(run.number, question, context.wait.signal);
+  const answer = await askTrace(run.number, question, context);
   return shrinkToFit((scale) => lines(outcome, formatTraceAnswer(answer, scale)));
 }

@@ -10,6 +10,7 @@ import { resultOfEvent } from "./event-result.ts";
 import { page, positive, searchText, TRACED_TIMEOUT_MS } from "./fields.ts";
 import { pageOfText } from "./paging.ts";
 import { defineTool, type ToolContext } from "./tool.ts";
+import { askTrace } from "./trace-answer.ts";
 
 const SUBJECTS = ["track", "writes", "calls", "hook"] as const;
 
@@ -138,7 +139,7 @@ export const trace = defineTool({
     const run = await traced(asked, notes, context);
     const answers: TraceAnswer[] = [];
     for (const question of questions.length > 0 ? questions : [{ kind: "story" } as const]) {
-      answers.push(await context.debugger.tracing.ask(run.number, question, context.wait.signal));
+      answers.push(await askTrace(run.number, question, context));
     }
     const text = (scale: number): string =>
       lines(

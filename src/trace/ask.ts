@@ -9,6 +9,7 @@ import { hook } from "./questions/hook.ts";
 import { story } from "./questions/story.ts";
 import { writes } from "./questions/writes.ts";
 import { type IndexedTrace, indexTrace } from "./reader/indexer.ts";
+import { markSensitive } from "./reader/sensitive.ts";
 import { openTrace } from "./reader/trace-bytes.ts";
 import { Trace, type TracedCode } from "./reader/trace.ts";
 import type { TraceFile } from "./trace-file.ts";
@@ -25,10 +26,12 @@ export interface TracedRun {
   readonly texts: RunTexts;
 }
 
+type KeptIndex = IndexedTrace & { readonly secrets: readonly string[] };
+
 export class TraceReader {
   readonly #dispatchers: readonly HookDispatcher[];
   /** By the files' paths and sizes, the one last used at the end. */
-  readonly #indexes = new Map<string, IndexedTrace>();
+  readonly #indexes = new Map<string, KeptIndex>();
 
   constructor(dispatchers: readonly HookDispatcher[]) {
     this.#dispatchers = dispatchers;
@@ -40,14 +43,21 @@ export class TraceReader {
     { run, earlier }: { run: TracedRun; earlier?: TracedRun },
     signal?: AbortSignal,
   ): Promise<TraceAnswer> {
-    const indexed = await this.#index(run.files, signal);
+    const indexed = await this.#index(run, signal);
     using trace = new Trace(indexed, run.files, run.code, signal);
-    using other = earlier &&
-      new Trace(await this.#index(earlier.files, signal), earlier.files, earlier.code, signal);
+    const before = earlier && await this.#index(earlier, signal);
+    using other = before && new Trace(before, earlier.files, earlier.code, signal);
     const findings = await this.#find(question, trace, other ?? trace, run);
     const files = [...run.files, ...earlier?.files ?? []];
     const isPartial = indexed.index.isFull || files.some(({ ending }) => ending !== "complete");
-    return { findings, isPartial, editedFiles: trace.editedFiles };
+    const secrets = [...indexed.secrets, ...before?.secrets ?? []];
+    return {
+      findings,
+      isPartial,
+      hasAssignments: trace.hasAssignments,
+      editedFiles: trace.editedFiles,
+      secrets,
+    };
   }
 
   #find(
@@ -58,7 +68,7 @@ export class TraceReader {
   ): Promise<TraceFindings> {
     switch (question.kind) {
       case "story":
-        return story(trace);
+        return story(trace, this.#dispatchers);
       case "track":
         return track(trace, question.subject, run.texts);
       case "writes":
@@ -75,18 +85,22 @@ export class TraceReader {
   }
 
   /** The trace of a paused script grows, and is then indexed anew. */
-  async #index(
-    files: readonly TraceFile[],
-    signal: AbortSignal | undefined,
-  ): Promise<IndexedTrace> {
+  async #index({ files, code }: TracedRun, signal: AbortSignal | undefined): Promise<KeptIndex> {
     const key = files.map(({ path, definitions }) => {
       using file = openTrace(path);
       return `${path} ${file.statSync().size} ${definitions.size}`;
     }).join("\n");
-    const indexed = this.#indexes.get(key) ?? await indexTrace(files, signal);
+    let kept = this.#indexes.get(key);
     this.#indexes.delete(key);
-    this.#indexes.set(key, indexed);
-    for (const old of [...this.#indexes.keys()].slice(0, -INDEXES_KEPT)) this.#indexes.delete(old);
-    return indexed;
+    for (const old of [...this.#indexes.keys()].slice(0, 1 - INDEXES_KEPT)) {
+      this.#indexes.delete(old);
+    }
+    if (!kept) {
+      const indexed = await indexTrace(files, signal);
+      using trace = new Trace(indexed, files, code, signal);
+      kept = { ...indexed, secrets: await markSensitive(trace) };
+    }
+    this.#indexes.set(key, kept);
+    return kept;
   }
 }

@@ -1,6 +1,8 @@
 import type { PathMap } from "../../project/paths.ts";
+import type { Place } from "../../project/place.ts";
 import type { Instrument, ScriptOutput } from "../../trace/instrument.ts";
 import type { Probe } from "../../trace/probe.ts";
+import type { TracedCode } from "../../trace/reader/trace.ts";
 import type { InstrumentReport } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
@@ -14,11 +16,19 @@ export class InstrumentedRun {
   readonly instrument: Instrument;
   readonly #setup: CollectorSetup;
   #paths: () => PathMap;
+  #namer: { placeOf(path: string, line: number): Place };
 
   constructor(instrument: Instrument, setup: CollectorSetup) {
     this.instrument = instrument;
     this.#setup = setup;
+    this.#namer = setup.codebase;
     this.#paths = () => setup.codebase.paths;
+  }
+
+  /** The code that ran, under the names that the latest session has for it. */
+  get code(): TracedCode {
+    const { sources } = this.#setup.codebase;
+    return { paths: this.paths, sources, placeOf: (path, line) => this.#namer.placeOf(path, line) };
   }
 
   /** A session learns the real paths of symlinked folders only after it has begun. */
@@ -41,6 +51,7 @@ export class InstrumentedRun {
     const token = this.#setup.canSetEngine ? cookie : undefined;
     /** It is there for as long as this script's trace runs. */
     let probe: Probe | undefined;
+    this.#namer = files;
     this.#paths = () => files.enginePaths;
     return {
       start: async () => {

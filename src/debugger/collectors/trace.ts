@@ -13,12 +13,10 @@ const POLL_MS = 10;
 /** Has Xdebug trace every script of a run, and keeps the traces on the host until the run goes. */
 export class TraceCollector implements Collector<TraceReport | undefined> {
   readonly #run: InstrumentedRun | undefined;
-  readonly #codebase: CollectorSetup["codebase"];
   #final: TraceReport | undefined;
 
   constructor(setup: CollectorSetup) {
     const { launch, container, settings: { maxTraceBytes: maxBytes } } = setup;
-    this.#codebase = setup.codebase;
     if (!(launch.trace || launch.track) || launch.profile) return;
     const instrument = new Instrument({
       mode: "trace",
@@ -50,7 +48,7 @@ export class TraceCollector implements Collector<TraceReport | undefined> {
     const { scripts, cap } = this.#run.instrument;
     return {
       ...this.#run.report(),
-      code: { paths: this.#run.paths, sources: this.#codebase.sources },
+      code: this.#run.code,
       files: scripts.flatMap((script) => fileOf(script, Boolean(cap))),
     };
   }

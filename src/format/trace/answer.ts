@@ -7,13 +7,18 @@ import { formatCalls, formatWrites } from "./lists.ts";
 import { formatStory } from "./story.ts";
 import { formatTrack } from "./track.ts";
 
+const NO_ASSIGNMENTS = "This trace has no assignments at all, as is always so with Xdebug 3.0.";
+
 /** A `scale` of 1 gives each answer its usual room, and `Infinity` leaves nothing out. */
 export function formatTraceAnswer(
-  { findings, isPartial, editedFiles }: TraceAnswer,
+  { findings, isPartial, hasAssignments, editedFiles }: TraceAnswer,
   scale: number,
 ): string {
+  if (findings.kind === "writes" && !hasAssignments) return `${NO_ASSIGNMENTS} Use record or log.`;
   return lines(
     formatFindings(findings, scale),
+    !hasAssignments && (findings.kind === "call" || findings.kind === "compare") &&
+      `(${NO_ASSIGNMENTS})`,
     isPartial &&
       "(The trace ends before the script does, so what it lacks may have happened later.)",
     editedFiles.length > 0 &&

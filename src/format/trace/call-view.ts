@@ -1,15 +1,7 @@
 import { hint } from "../../audience.ts";
 import type { CallViewAnswer, LineValue, ViewedLine } from "../../trace/answers/call-view.ts";
 import { at, clip, keepEnds, lines } from "../text.ts";
-import {
-  fullPlace,
-  shortName,
-  showArguments,
-  showCall,
-  showResult,
-  showValue,
-  times,
-} from "./parts.ts";
+import { shortName, showArguments, showCall, showResult, showValue, times } from "./parts.ts";
 
 const COMMENT_OR_BLANK = /^\s*(\/\/|\/\*|\*|$)/;
 
@@ -19,26 +11,23 @@ export function formatCallView(answer: CallViewAnswer, budget: number): string {
   const room = answer.lines.length === 0 || isWhole ? 1200 : 300;
   const share = room / Math.max(1, call.args.filter(({ kind }) => kind !== "scalar").length);
   const args = call.args.slice(0, 12).map((value, position) =>
-    `${parameters[position] ? `${parameters[position]} = ` : ""}${showValue(value, share)}`
+    `${parameters[position] ? `${parameters[position]} = ` : ""}${
+      showValue(value, position < parameters.length || parameters.length === 0 ? share : 0)
+    }`
   );
   const inferred = call.isResultInferred ? " (by its source: the caller ignored it)" : "";
   const result = showResult(call, room) + inferred;
-  const sites = [call, ...callers];
   return lines(
     `#${call.number} ${call.name}${call.isFile ? "" : `(${args.join(", ")})${result}`}`,
-    file && !call.isFile && answer.lines.length > 0 && `${file.shown}:`,
+    file && file.shown !== call.name && answer.lines.length > 0 && `${file.shown}:`,
     sourceRows(answer.lines, budget),
     callbacks.length > 0 && "It led to:",
-    callbacks.map((each) => `${showCall(each, 40)}${each.home ? `  ${at(each.home)}` : ""}`),
-    callers.map((caller, index) => {
-      const site = sites[index];
-      const place = index === 0 && site
-        ? `  ${fullPlace({ place: site.place })}`
-        : caller.home && !caller.isFile
-        ? `  ${at(caller.home)}`
-        : "";
-      return `← #${caller.number} ${caller.isFile ? caller.name : shortName(caller.name)}${place}`;
-    }),
+    callbacks.map((each) =>
+      `${showCall(each, 40)}${each.home && !each.isFile ? `  ${at(each.home)}` : ""}`
+    ),
+    callers.map(({ number, name, isFile, place }) =>
+      `← #${number} ${isFile ? "" : `${shortName(name)}  `}${at(place)}`
+    ),
   );
 }
 
@@ -74,6 +63,7 @@ function rowOf(
   const last = values.findLast(({ kind }) => kind === "write");
   const isRepeat = (value: LineValue): boolean =>
     value.kind === "call" && last !== undefined &&
+    (value.count > 1 || value.values[0]?.kind !== "scalar") &&
     JSON.stringify(value.values) === JSON.stringify(last.values);
   const notes = values.flatMap((value) =>
     showLineValue(isRepeat(value) ? { ...value, values: [], count: 1 } : value, room)
@@ -98,7 +88,7 @@ function showLineValue(
     ? `${[...texts.slice(0, -1), "…", texts.at(-1)].join(", ")} (${count} times)`
     : texts.join(", ") || times(count).trim();
   if (kind === "write") return [`${clip(label, 80)} ${listed}`.trim()];
-  if (kind === "operand") return [`${clip(label, 60)} = ${listed}`];
+  if (kind === "operand") return [`${clip(label, 60)} ${listed}`];
   if (call === undefined && values.length === 0 && !args) return [];
   const name = label.startsWith("->")
     ? label

@@ -70,7 +70,7 @@ function listRows<Item extends TracedPlace>(
   const isWhole = !Number.isFinite(budget);
   const chosen = isWhole ? new Set(items) : chooseItems(items, style, budget);
   const places = new PlaceNames();
-  const valueBudget = chosen.size <= 3 ? 300 : chosen.size <= 8 ? 120 : 70;
+  const valueBudget = chosen.size === 1 ? 300 : chosen.size <= 5 ? 110 : 70;
   const rows = items.filter((item) => chosen.has(item))
     .map((item) => `${style.show(item, valueBudget)}  ${places.withLead(item)}`);
   const hidden = items.filter((item) => !chosen.has(item));
@@ -140,7 +140,7 @@ export function formatCalls(answer: CallsAnswer, budget: number): string {
     noun: "call",
     show: (call, room) => showCall(isOneFunction ? { ...call, name: "" } : call, room),
     cells: (call) => [call.result, ...call.args].map((value) => value ? showValue(value, 70) : ""),
-    rank: nearness,
+    rank: (call) => nearness(call) * (calls.some(({ place }) => place.isProject) ? 5 : 1),
   };
   return lines(
     `${plural(count, "call")} of ${isOneFunction ? calls[0]?.name : name}${

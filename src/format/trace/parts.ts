@@ -1,6 +1,7 @@
 /** Calls, writes and places as all answers about a trace show them. */
 
-import type { Value } from "../../php/value.ts";
+import { withViews } from "../../frameworks/views.ts";
+import { isCompound, type Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "../../trace/answers/calls.ts";
 import type { StatementValues } from "../../trace/answers/track.ts";
@@ -39,13 +40,19 @@ function withShortClasses(value: Value): Value {
     ...entry,
     value: withShortClasses(entry.value),
   }));
-  return { ...value, className: shortName(value.className), entries };
+  const view = value.view && withShortClasses(value.view);
+  return {
+    ...value,
+    className: shortName(value.className),
+    entries,
+    view: view && isCompound(view) ? view : undefined,
+  };
 }
 
 /** An object that does not fit is its class alone, since a few of its properties tell little. */
 export function showValue(value: Value, budget: number): string {
   if (value.kind === "object" && value.className === "Closure") return "Closure";
-  const text = inline(withShortClasses(value), budget);
+  const text = inline(withShortClasses(withViews(value)), budget);
   return value.kind === "object" && text.endsWith(" {…}") ? text.slice(0, -4) : text;
 }
 

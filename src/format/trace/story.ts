@@ -4,6 +4,7 @@ import { firstRows, lines, plural } from "../text.ts";
 import {
   fullPlace,
   PlaceNames,
+  rowsWithin,
   shortName,
   showArguments,
   showCall,
@@ -55,13 +56,22 @@ function rowsOf(nodes: readonly StoryNode[], parent: StoryRow | undefined): Stor
   });
 }
 
-function describe({ call, count, results, odd }: StoryNode): string {
-  const later = results.slice(1).filter(({ kind }) => kind === "scalar" || kind === "string");
-  const more = later.length + 1 < count ? ", …" : "";
+function describe({ call, count, hook, results, odd }: StoryNode): string {
+  const later = results.slice(1).filter(({ kind }) => kind === "scalar" || kind === "string")
+    .map((value) => showValue(value, 0));
+  const listed = later.length > 0 ? rowsWithin(later, 50, ({ length }) => length) : [];
+  // A dispatcher takes the result of every callback, also of one that has none.
+  const isVoid = call.result?.kind === "scalar" && call.result.text === "null" &&
+    !call.place.isProject &&
+    call.args.every((value) =>
+      value.kind === "object" || value.kind === "string" && value.size === 0
+    );
+  const more = listed.length + 1 < count ? ", …" : "";
   return [
-    showCall(call, VALUE_BUDGET),
+    hook && `[${shortName(hook)}] `,
+    showCall(isVoid ? { ...call, result: undefined } : call, VALUE_BUDGET),
     times(count),
-    later.length > 0 && `, then ${later.map((value) => showValue(value, 0)).join(", ")}${more}`,
+    listed.length > 0 && `, then ${listed.join(", ")}${more}`,
     odd && odd.number !== call.number &&
     `; odd one: ${showCall({ ...odd, name: "" }, VALUE_BUDGET)}`,
   ].filter(Boolean).join("");

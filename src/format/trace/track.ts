@@ -1,3 +1,4 @@
+import { hint } from "../../audience.ts";
 import { toText } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import type {
@@ -8,6 +9,7 @@ import type {
   Sighting,
   TrackAnswer,
 } from "../../trace/answers/track.ts";
+import { isSamePlace } from "../../project/place.ts";
 import { clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
 import {
@@ -45,6 +47,10 @@ export function formatTrack(answer: TrackAnswer): string {
     section("Went out:", firstRows(exits.map(exitRow), MAX_EXITS, (more) => `(${more} more)`)),
     last && `Last held: ${sightingRow(last)}`,
     section("Nearest:", nearest.map(sightingRow)),
+    answer.sightings === 0 && origins.length === 0 &&
+      `If a query should have fetched it, see ${
+        hint('output with stream "sql"', "--show sql")
+      }. Otherwise track what stands in its place.`,
     isCommon &&
       "(It is common, so only its first sightings were examined. A longer text tells more.)",
   );
@@ -66,11 +72,16 @@ function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): s
 
 /** A single chain stays flat, and only a fork is indented. */
 function originRows(
-  steps: readonly OriginStep[],
+  all: readonly OriginStep[],
   places: PlaceNames,
   depth: number,
   isRoot = true,
 ): string[] {
+  // A line that is given for its literal text says nothing beside the same line with its values.
+  const isRepeat = ({ event, place }: OriginStep): boolean =>
+    event.kind === "literal" &&
+    all.some((other) => other.event.kind === "statement" && isSamePlace(other.place, place));
+  const steps = all.filter((step) => !isRepeat(step));
   return steps.flatMap((step) => {
     const head = `${" ".repeat(depth)}${isRoot ? "" : "← "}${step.isGuess ? "(a guess) " : ""}`;
     const isNumbered = step.call > 0 && step.event.kind !== "call" && step.event.kind !== "read";
@@ -161,7 +172,11 @@ function sightingRow(sighting: Sighting): string {
     }  ${fullPlace(write)}  #${write.call}`;
   }
   const { call, value, kind } = sighting;
-  return `${showValue(value, 80)} ${kind === "result" ? "from" : "given to"} #${call.number} ${
-    shortName(call.name)
-  }  ${fullPlace(call)}`;
+  const isPlain = (kind === "result" ? [call.result] : call.args).some((each) =>
+    each?.kind === value.kind
+  );
+  const held = isPlain
+    ? ""
+    : `${showValue(value, 80)} in the ${kind === "result" ? "result" : "arguments"} of `;
+  return `${held}${showCall(call, isPlain ? 80 : 30)}  ${fullPlace(call)}`;
 }

@@ -1,6 +1,16 @@
 import { toPhp } from "../snippet.ts";
 import { type Import, importsAmong } from "./names.ts";
-import { child, children, isClass, isFunction, type Node, parse, text, walk } from "./syntax.ts";
+import {
+  child,
+  children,
+  isClass,
+  isFunction,
+  type Node,
+  offsetOf,
+  parse,
+  text,
+  walk,
+} from "./syntax.ts";
 import { variableUse } from "./variable-use.ts";
 
 /** What a piece of the agent's code names and does. */
@@ -138,10 +148,6 @@ function heirIn(source: string): (node: Node, index: number) => string[] {
 
 function globalName(name: Node): string {
   return text(name).replace(/^\\/, "").toLowerCase();
-}
-
-function offsetOf(node: Node, edge: "start" | "end"): number {
-  return Number(Object(Object(node.loc)[edge]).offset) || 0;
 }
 
 function edited(source: string, edits: readonly CodeEdit[]): string {

@@ -2,7 +2,7 @@
 
 import { toBytes } from "../../bytes.ts";
 import type { Value } from "../value.ts";
-import { child, children, isClass, isFunction, type Node, text } from "./syntax.ts";
+import { child, children, isClass, isFunction, type Node, offsetOf, text } from "./syntax.ts";
 
 export type Expression = { readonly code: string } & ExpressionForm;
 export type CallExpression = Expression & { readonly kind: "call" };
@@ -39,7 +39,11 @@ type ExpressionForm =
     readonly tests: readonly Expression[];
     readonly options: readonly Expression[];
   }
-  | { readonly kind: "operation"; readonly operands: readonly Expression[] };
+  | {
+    readonly kind: "operation"; /** Such as `&&`, `!` or `empty`. */
+    readonly operator: string;
+    readonly operands: readonly Expression[];
+  };
 
 const LOOKUPS = new Set(["propertylookup", "nullsafepropertylookup", "staticlookup"]);
 /** These have the value of the one expression in them. */
@@ -51,10 +55,6 @@ const WRAPPED: Readonly<Record<string, string>> = {
   assign: "right",
   assignref: "right",
 };
-
-export function offsetOf(node: Node, edge: "start" | "end"): number {
-  return Number(Object(Object(node.loc)[edge]).offset) || 0;
-}
 
 export function expressionOf(node: Node, source: string): Expression {
   const inner = child(node, WRAPPED[node.kind] ?? "");
@@ -123,7 +123,7 @@ function formOf(node: Node, source: string): ExpressionForm {
     case "variable":
       return typeof node.name === "string"
         ? { kind: "variable", name: `$${node.name}` }
-        : { kind: "operation", operands: all("name") };
+        : { kind: "operation", operator: "$", operands: all("name") };
     case "staticlookup": {
       const member = child(node, "offset");
       return member?.kind === "variable"
@@ -160,7 +160,7 @@ function formOf(node: Node, source: string): ExpressionForm {
   const operands = all(...Object.keys(node));
   return node.kind === "bin" && node.type === "??"
     ? { kind: "choice", tests: [], options: operands }
-    : { kind: "operation", operands };
+    : { kind: "operation", operator: text(node, "type") || node.kind, operands };
 }
 
 function itemOf(entry: Node, source: string): { key?: Expression; value: Expression }[] {

@@ -1,12 +1,6 @@
 /** A function's body or a file's top level, as a flat list of what its statements read and write. */
 
-import {
-  type Expression,
-  expressionOf,
-  inOrderOfEvaluation,
-  offsetOf,
-  rootVariable,
-} from "./expressions.ts";
+import { type Expression, expressionOf, inOrderOfEvaluation, rootVariable } from "./expressions.ts";
 import type { SourceText } from "./source-text.ts";
 import {
   child,
@@ -15,8 +9,10 @@ import {
   isClass,
   isFunction,
   type Node,
+  offsetOf,
   parse,
   startLine,
+  type Syntax,
   text,
   walk,
 } from "./syntax.ts";
@@ -39,7 +35,7 @@ export interface RoutineStatement {
   readonly isInElse: boolean;
 }
 
-export interface Routine {
+export interface RoutineSummary {
   readonly line: number;
   readonly endLine: number;
   readonly isClosure: boolean;
@@ -76,36 +72,47 @@ const DECLARATIONS = new Set(["usegroup", "noop", "label", "global", "static"]);
 /** A longer file is slow to parse, so one function of it is parsed alone where that works. */
 const LONG_FILE_LINES = 300;
 
-const parsed = new WeakMap<SourceText, Map<string, Promise<Routine[]>>>();
+const parsed = new WeakMap<SourceText, Map<string, Promise<RoutineSummary[]>>>();
 
 /** The file's top level first, then its functions. Empty for a file that does not parse. */
-export function routinesIn(source: SourceText): Promise<Routine[]> {
-  return remembered(source, "", () => source.lines.join("\n"));
+export function routinesIn(source: SourceText): Promise<RoutineSummary[]> {
+  return remembered(
+    source,
+    "",
+    async () => routinesOf(source.lines.join("\n"), await source.syntax()),
+  );
 }
 
 /** The named function or method that takes up these lines. */
 export async function routineBetween(
   source: SourceText,
   { line, endLine }: { line: number; endLine: number },
-): Promise<Routine | undefined> {
-  const isMeant = (routine: Routine): boolean =>
+): Promise<RoutineSummary | undefined> {
+  const isMeant = (routine: RoutineSummary): boolean =>
     !routine.isClosure && routine.endLine === endLine && routine.line <= line;
-  const alone = (): string =>
-    `<?php class C {${"\n".repeat(line - 1)}${source.lines.slice(line - 1, endLine).join("\n")}\n}`;
+  const alone = async (): Promise<RoutineSummary[]> => {
+    const code = `<?php class C {${"\n".repeat(line - 1)}${
+      source.lines.slice(line - 1, endLine).join("\n")
+    }\n}`;
+    return routinesOf(code, await parse(code));
+  };
   const isLong = source.lines.length > LONG_FILE_LINES;
   return (isLong ? await remembered(source, `${line}`, alone) : []).find(isMeant) ??
     (await routinesIn(source)).find(isMeant);
 }
 
-function remembered(source: SourceText, key: string, code: () => string): Promise<Routine[]> {
-  const known = parsed.get(source) ?? new Map<string, Promise<Routine[]>>();
-  const routines = known.get(key) ?? routinesOf(code());
+function remembered(
+  source: SourceText,
+  key: string,
+  find: () => Promise<RoutineSummary[]>,
+): Promise<RoutineSummary[]> {
+  const known = parsed.get(source) ?? new Map<string, Promise<RoutineSummary[]>>();
+  const routines = known.get(key) ?? find();
   parsed.set(source, known.set(key, routines));
   return routines;
 }
 
-async function routinesOf(code: string): Promise<Routine[]> {
-  const { statements, isComplete } = await parse(code);
+function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSummary[] {
   if (!isComplete) return [];
   const top = { line: 1, endLine: Infinity, isClosure: false, isGenerator: false, parameters: [] };
   return [
@@ -114,7 +121,7 @@ async function routinesOf(code: string): Promise<Routine[]> {
   ];
 }
 
-function routineOf(node: Node, source: string): Routine {
+function routineOf(node: Node, source: string): RoutineSummary {
   const body = children(node, "body");
   const isArrow = node.kind === "arrowfunc";
   const inBody = [...walk(body, (inner) => !isFunction(inner))];

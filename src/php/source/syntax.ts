@@ -127,3 +127,7 @@ export function startLine(node: Node): number {
 export function endLine(node: Node): number {
   return lineAt(node, "end");
 }
+
+export function offsetOf(node: Node, edge: "start" | "end"): number {
+  return Number(Object(Object(node.loc)[edge]).offset) || 0;
+}

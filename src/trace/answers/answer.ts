@@ -24,6 +24,10 @@ export interface TraceAnswer {
   readonly findings: TraceFindings;
   /** The trace ends before its script did, so what it lacks may still have happened. */
   readonly isPartial: boolean;
+  /** Xdebug 3.0 writes no assignments. */
+  readonly hasAssignments: boolean;
   /** Files that changed after the run. Their source was not used. */
   readonly editedFiles: readonly string[];
+  /** What the run passed as passwords and keys. The findings may hold them, so they must be masked. */
+  readonly secrets: readonly string[];
 }

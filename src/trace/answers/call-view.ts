@@ -4,7 +4,7 @@ import type { TracedCall } from "./calls.ts";
 
 /** What one assignment, call or operand of a line was worth, each time that the line ran. */
 export interface LineValue {
-  /** Such as `$sum +=`, a function's name, or an operand's code. */
+  /** Such as `$sum +=`, a function's name, or `$cart->total =`. */
   readonly label: string;
   readonly kind: "write" | "call" | "operand";
   readonly count: number;
@@ -31,7 +31,7 @@ export interface CallViewAnswer {
   readonly parameters: readonly string[];
   readonly file: Omit<Place, "line"> | undefined;
   readonly lines: readonly ViewedLine[];
-  /** Its caller, and then the nearest project functions above that. */
+  /** The nearest project functions above it, each placed at the line that led here. */
   readonly callers: readonly TracedCall[];
   /** The project functions that vendor code called back in it. */
   readonly callbacks: readonly TracedCall[];

@@ -6,6 +6,8 @@ export interface StoryNode {
   /** The first of them. */
   readonly call: TracedCall;
   readonly count: number;
+  /** The hook or event that called it. */
+  readonly hook?: string;
   /** The results of the first few, if they are not all the same. */
   readonly results: readonly Value[];
   /** The call whose result or course is unlike the others'. */

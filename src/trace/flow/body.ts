@@ -1,12 +1,12 @@
 import { toBytes } from "../../bytes.ts";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import {
-  type Routine,
   routineBetween,
   routinesIn,
   type RoutineStatement,
+  type RoutineSummary,
 } from "../../php/source/routines.ts";
-import type { Place } from "../../project/place.ts";
+import { compiledPlace, type Place } from "../../project/place.ts";
 import type { Assignment, BodyEvent, Trace } from "../reader/trace.ts";
 
 /** Of a longer body, the latest events are kept. */
@@ -15,8 +15,9 @@ const MAX_EVENTS = 5000;
 /** One call up to some point: its source, and what its own statements had done by then. */
 export interface Body {
   readonly frame: number;
+  /** For a template, the compiled file. */
   readonly file: Omit<Place, "line">;
-  readonly routine: Routine;
+  readonly routine: RoutineSummary;
   /** The point, as an offset in the trace. */
   readonly before: number;
   readonly events: readonly BodyEvent[];
@@ -51,7 +52,8 @@ export async function bodyOf(
   before = trace.end(frame),
 ): Promise<Body | undefined> {
   await trace.giveWay();
-  const file = trace.home(frame);
+  const home = trace.home(frame);
+  const file = home && compiledPlace(home);
   const routine = await routineOf(trace, frame);
   if (!file || !routine) return undefined;
   const events = latestEvents(trace, frame, before);
@@ -64,7 +66,7 @@ export function rewound(trace: Trace, body: Body, before: number): Body {
   return { ...body, before, events };
 }
 
-export async function routineOf(trace: Trace, frame: number): Promise<Routine | undefined> {
+export async function routineOf(trace: Trace, frame: number): Promise<RoutineSummary | undefined> {
   const { kind, definition, seenAt, shortName } = trace.callee(frame);
   const source = trace.source((definition ?? seenAt)?.file ?? "");
   if (!source || kind === "builtin" || kind === "eval") return undefined;
@@ -93,7 +95,7 @@ export function spans({ line, endLine }: RoutineStatement, at: number): boolean 
 /** The statement that caused an event. Of several on its line, the one that names the event wins. */
 export function statementOf(
   trace: Trace,
-  { statements }: Routine,
+  { statements }: RoutineSummary,
   event: BodyEvent,
 ): RoutineStatement | undefined {
   const onLine = statements.filter((statement) => spans(statement, lineOfEvent(trace, event)));

@@ -4,6 +4,7 @@ import {
   type Expression,
   inOrderOfEvaluation,
   type MemberExpression,
+  rootVariable,
 } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
@@ -49,6 +50,8 @@ export class Operands {
   readonly statement: RoutineStatement;
   readonly #trace: Trace;
   readonly #calls = new Map<Expression, number>();
+  /** The functions that the statement calls by name. */
+  readonly #named: ReadonlySet<Bytes>;
   readonly #passed = new Map<Expression, Value>();
 
   /** `pending` is a call of the statement that starts at the body's point. */
@@ -59,6 +62,7 @@ export class Operands {
     const from = body.events.findLastIndex((event) => !spans(statement, lineOfEvent(trace, event)));
     const made = body.events.slice(from + 1).filter((event) => typeof event === "number");
     let parts = statement.reads.flatMap(inOrderOfEvaluation);
+    this.#named = new Set(parts.flatMap((part) => part.kind === "call" ? toBytes(part.name) : []));
     if (pending !== undefined) {
       const name = calledName(trace, pending);
       const fitting = parts.filter((part) => this.#isCallOf(part, pending));
@@ -130,7 +134,13 @@ export class Operands {
     return this.body.routine.statements.findLast((other) =>
       other !== this.statement && other.line <= this.statement.line &&
       other.line > (write?.line ?? 0) &&
-      other.alters.some((name) => toBytes(name) === root)
+      [
+        ...other.alters,
+        ...this.#trace.hasAssignments
+          ? []
+          : other.targets.flatMap((target) => rootVariable(target) ?? []),
+      ]
+        .some((name) => toBytes(name) === root)
     );
   }
 
@@ -172,7 +182,8 @@ export class Operands {
     }
     if (part.kind !== "call") return false;
     // PHP compiles `call_user_func` away where no namespace could redefine it.
-    const isDynamic = part.name === "" || part.name.startsWith("call_user_func");
+    const isDynamic = (part.name === "" || part.name.startsWith("call_user_func")) &&
+      !this.#named.has(toBytes(shortName));
     if (isDynamic && kind !== "include" && !/load|^__/.test(shortName.replace("__invoke", ""))) {
       return true;
     }

@@ -7,6 +7,7 @@ import type { TracedCall } from "../answers/calls.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type Body, bodyOf, lineOfEvent, statementOf } from "./body.ts";
+import { truthOf } from "./conditions.ts";
 import { keyText, Operands } from "./operands.ts";
 
 /** PHP compiles these to opcodes, so they may run and leave no row. */
@@ -19,8 +20,9 @@ function surelyCalls(expression: Expression): boolean {
   return !mayBeSkipped && parts.some((part) => part.kind === "call" && !UNTRACED.test(part.name));
 }
 
-function leavesRow({ kind, reads, targets }: RoutineStatement): boolean {
-  return (kind === "other" && targets.length > 0) || reads.some(surelyCalls);
+function leavesRow(trace: Trace, { kind, reads, targets }: RoutineStatement): boolean {
+  return (trace.hasAssignments && kind === "other" && targets.length > 0) ||
+    reads.some(surelyCalls);
 }
 
 /** The statements that must have run if `statement` did, as far as they stand before it. */
@@ -45,6 +47,31 @@ function isSameScalar(a: Value, b: Value): boolean {
   return first === second || Number(first) === Number(second);
 }
 
+/** An `if` after the call's last event chose the other way, or an earlier `return`. */
+function isRuledOut(
+  trace: Trace,
+  body: Body,
+  statement: RoutineStatement,
+  lastLine: number,
+): boolean {
+  const { statements } = body.routine;
+  const truth = (head: RoutineStatement): boolean | undefined =>
+    head.code.startsWith("if") && head.endLine >= lastLine && !isInLoop(head)
+      ? truthOf(new Operands(trace, body, head), head.reads[0])
+      : undefined;
+  const around = new Set<RoutineStatement>();
+  for (let inner = statement; inner.parent; inner = inner.parent) {
+    if (truth(inner.parent) === inner.isInElse) return true;
+    around.add(inner.parent);
+  }
+  return before(body, statement).some((head) =>
+    !around.has(head) &&
+    statements.some((other) =>
+      other.kind === "return" && other.parent === head && truth(head) === !other.isInElse
+    )
+  );
+}
+
 /** The `return` statements by which the call may have ended. */
 export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
   const returns = body.routine.statements.filter(({ kind }) => kind === "return");
@@ -54,9 +81,12 @@ export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
   const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
   const result = trace.result(body.frame);
   return returns.filter((statement) => {
-    if (statement.line < lastLine && !isInLoop(statement) || leavesRow(statement)) return false;
+    if (statement.line < lastLine && !isInLoop(statement) || leavesRow(trace, statement)) {
+      return false;
+    }
     const needed = before(body, statement);
-    if (needed.some((other) => other.line > lastLine && leavesRow(other))) return false;
+    if (needed.some((other) => other.line > lastLine && leavesRow(trace, other))) return false;
+    if (isRuledOut(trace, body, statement, lastLine)) return false;
     const [read] = statement.reads;
     const known = read && new Operands(trace, body, statement).valueOf(read);
     if (!result || !read) return true;

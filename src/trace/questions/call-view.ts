@@ -1,6 +1,7 @@
 /** One call as its source, with what each line was worth. */
 
 import { Failure } from "../../failure.ts";
+import type { RoutineStatement } from "../../php/source/routines.ts";
 import type { Value } from "../../php/value.ts";
 import type { CallViewAnswer, LineValue, ViewedLine } from "../answers/call-view.ts";
 import {
@@ -14,13 +15,16 @@ import {
 } from "../flow/body.ts";
 import { describeWithResult, possibleReturns } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
-import { describeCall } from "../reader/describe.ts";
+import { describeCall, shownArguments } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { valuesOfStatement } from "../track/explain-statement.ts";
 import { Searches } from "../track/leads.ts";
 import { autoloadersOf, projectCallsBelow } from "./own-calls.ts";
 
+/** What Blade and Twig add to a template for their own ends. */
+const COMPILER_NAME =
+  /^\$(__|loop|macros|this|context\['(_|loop))|^(Illuminate\\View|Twig)\\|^get_defined_vars|Arr::except/;
 const MAX_VALUES = 8;
 const MAX_CALLERS = 3;
 const MAX_CALLBACKS = 8;
@@ -38,11 +42,17 @@ export async function viewCall(trace: Trace, number: number): Promise<CallViewAn
   const body = await bodyOf(trace, number);
   const byLine = await recordedValues(trace, number, autoloaders, body !== undefined);
   if (body) await addOperands(trace, body, byLine);
-  const [caller = 0, ...above] = [...trace.stack(number)].slice(1);
-  const callers = [caller, ...above.filter((frame) => trace.isProject(frame))]
-    .filter((frame) => frame > 0).slice(0, MAX_CALLERS);
+  const own = [...trace.stack(number)].filter((call) => trace.isFromProject(call));
+  const made = (trace.isProject(number) && own.length > 0 ? own : [...new Set([number, ...own])])
+    .filter((call) =>
+      trace.parent(call) > 0 &&
+      (call === number || trace.callee(trace.parent(call)).kind !== "script")
+    );
   const callbacks = projectCallsBelow(trace, number, autoloaders)
-    .filter((call) => trace.parent(call) !== number && trace.callee(call).kind === "function");
+    .filter((call) =>
+      trace.parent(call) !== number && trace.callee(call).kind === "function" &&
+      !/^__TwigTemplate_\w+::(?!block_|doDisplay)/.test(trace.callee(call).name)
+    );
   const firsts = new Map<Callee, number>();
   for (const call of callbacks) {
     if (!firsts.has(trace.callee(call))) firsts.set(trace.callee(call), call);
@@ -52,9 +62,12 @@ export async function viewCall(trace: Trace, number: number): Promise<CallViewAn
     kind: "call",
     call: await describeWithResult(trace, number),
     parameters: body?.routine.parameters.map(({ name }) => name) ?? [],
-    file: trace.home(number),
-    lines: linesOf(trace, body, byLine),
-    callers: callers.map((frame) => describeCall(trace, frame)),
+    ...sourceOf(trace, number, body, byLine),
+    callers: made.slice(0, MAX_CALLERS).map((call) => ({
+      ...describeCall(trace, trace.parent(call)),
+      place: trace.site(call),
+      lead: undefined,
+    })),
     callbacks: [...firsts.values()].map((call) => describeCall(trace, call)),
   };
 }
@@ -101,7 +114,7 @@ async function recordedValues(
           ? `${/get$/.test(shortName) ? "->" : ""}${magic.bytes}`
           : name,
         call: kind === "builtin" && trace.after(event) === event + 1 ? undefined : event,
-        args: hasSource ? undefined : trace.arguments(event),
+        args: hasSource ? undefined : shownArguments(trace, event),
       });
       const magic = /^__(get|call)/.test(shortName) ? trace.argument(event, 0) : undefined;
       const key = `${name} ${magic?.kind === "string" && magic.bytes}`;
@@ -122,8 +135,11 @@ async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Prom
     for (let above = statement?.parent; above; above = above.parent) ran.add(above);
   }
   const lastLine = Math.max(0, ...[...ran].map((statement) => statement?.line ?? 0));
-  const wasReached = ({ parent, line }: typeof statements[number]): boolean =>
-    !parent && line < lastLine;
+  const wayOut = statements.find(({ kind, line }) =>
+    (kind === "return" || kind === "throw") && line >= lastLine
+  );
+  const reach = trace.result(body.frame)?.kind === "unset" ? lastLine : wayOut?.line ?? Infinity;
+  const wasReached = ({ parent, line }: RoutineStatement): boolean => !parent && line <= reach;
   const read = statements.filter((statement) => ran.has(statement) || wasReached(statement));
   const told = new Set(body.routine.parameters.map(({ name }) => name));
   for (const statement of read.slice(0, MAX_STATEMENTS_READ)) {
@@ -133,16 +149,72 @@ async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Prom
     );
     const then = own === undefined ? body : rewound(trace, body, offsetOfEvent(trace, own));
     const { operands } = await valuesOfStatement(searches, { body: then }, statement);
+    const items = statement.kind === "foreach" && operands.length === 1
+      ? operands[0]?.value
+      : undefined;
+    const item = statement.alters.at(-1);
+    if (
+      item && items?.kind === "array" && statement.reads[0]?.code === operands[0]?.code &&
+      !items.isSizeUnknown
+    ) {
+      const start = { kind: "operand", label: `${item} takes` } as const;
+      for (const { value } of items.entries) {
+        note(
+          byLine,
+          statement.line,
+          () => start,
+          item,
+          () => value,
+        );
+      }
+      continue;
+    }
     for (const { code, value } of operands) {
-      const isShownElsewhere = code.endsWith(")") || told.has(code) || /^\$\w+$/.test(code);
+      const isShownElsewhere = /[ )]/.test(code) || told.has(code) || /^\$\w+$/.test(code);
       const isMagic = byLine.get(statement.line)?.values().some(({ label }) =>
         code.endsWith(label)
       );
       if (isShownElsewhere || isMagic || statement.parent?.kind === "foreach") continue;
       told.add(code);
-      note(byLine, statement.line, () => ({ kind: "operand", label: code }), code, () => value);
+      note(
+        byLine,
+        statement.line,
+        () => ({ kind: "operand", label: `${code} =` }),
+        code,
+        () => value,
+      );
     }
   }
+}
+
+/** A template is shown as its author wrote it, with the results of the calls that each line made. */
+function sourceOf(
+  trace: Trace,
+  call: number,
+  body: Body | undefined,
+  byLine: ValuesByLine,
+): Pick<CallViewAnswer, "file" | "lines"> {
+  const lines = linesOf(trace, body, byLine);
+  const inTemplate = lines.flatMap(({ number, values }) => {
+    const place = body && trace.place(body.file.path, number);
+    return place?.compiled && place.path !== body?.file.path ? { place, values } : [];
+  });
+  const file = inTemplate[0]?.place;
+  if (!file) return { file: trace.home(call), lines };
+  const byNumber = [...Map.groupBy(inTemplate, ({ place }) => place.line)].sort(([a], [b]) =>
+    a - b
+  );
+  return {
+    file,
+    lines: byNumber.map(([number, parts]) => ({
+      number,
+      code: trace.source(file.path)?.line(number),
+      values: parts.flatMap(({ values }) => values).filter(({ label }) =>
+        !COMPILER_NAME.test(label)
+      ),
+      isExit: false,
+    })),
+  };
 }
 
 function linesOf(trace: Trace, body: Body | undefined, byLine: ValuesByLine): ViewedLine[] {

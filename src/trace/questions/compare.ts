@@ -14,7 +14,7 @@ import { Searches } from "../track/leads.ts";
 import { codeAt } from "../track/literals.ts";
 import { autoloadersOf, projectCallsBelow } from "./own-calls.ts";
 
-const MAX_VALUES = 6;
+const MAX_VALUES = 5;
 const MAX_BRANCHES = 3;
 const MAX_DEPTH = 200;
 const MAX_STEPS = 200_000;
@@ -77,7 +77,7 @@ class Walk {
   async frames(frames: Both<number>, depth: number): Promise<void> {
     const [a, b] = this.#runs;
     const [left, right] = [stepsOf(a, frames[0]), stepsOf(b, frames[1])];
-    const file = a.trace.home(frames[0])?.path ?? "";
+    const file = a.trace.callee(frames[0]).definition?.file ?? "";
     // After an edit, the same statement may stand on another line.
     const hasLines = a.trace.isProject(frames[0]) && a.trace.source(file) !== undefined;
     const keys = ({ trace }: ComparedRun, events: readonly BodyEvent[]): string[] =>
@@ -144,7 +144,13 @@ class Walk {
     const fresh = valueChanges(label, ...whole).filter(({ before, after }) => {
       const pair = [before, after].map(textOfValue);
       const isNoise = pair.some((text) => VOLATILE_VALUE.test(text));
-      return !isNoise && this.#told.size < this.#told.add(pair.join("\0")).size;
+      const isDerived = this.differences.some((other) =>
+        other.kind === "value" &&
+        other.values.map(textOfValue).every((text, side) =>
+          text.length > 2 && pair[side]?.includes(text)
+        )
+      );
+      return !isNoise && !isDerived && this.#told.size < this.#told.add(pair.join("\0")).size;
     });
     const [change] = fresh;
     if (!change || isVolatile || !this.#hasRoomFor("value", MAX_VALUES)) return;
@@ -173,7 +179,11 @@ class Walk {
     this.differences.push({
       kind: "branch",
       within,
-      home: b.home(frames[1]),
+      home: b.isProject(frames[1])
+        ? b.home(frames[1])
+        : b.isFromProject(frames[1])
+        ? b.site(frames[1])
+        : undefined,
       sides: [
         await sideOf(a, frames[0], next[0], stretch),
         await sideOf(b, frames[1], next[1], stretch),

@@ -125,8 +125,7 @@ function sharedWrites(
   const found = [];
   for (let call = callback; call < Math.min(until, callback + MAX_CALLS_READ); call++) {
     const { shortName } = trace.callee(call);
-    const isSetter = /^(set|add|__set|offsetset)/.test(shortName) &&
-      (trace.isFromProject(call) || trace.callee(trace.parent(call)).shortName === "__set");
+    const isSetter = /^(set|add)/.test(shortName) && trace.isFromProject(call);
     if (shortName === "__construct" || !trace.isProject(call) && !isSetter) continue;
     const writes = [...trace.body(call).take(MAX_CALLS_READ)].filter(isAssignment);
     found.push(...writes.filter(({ target, isIndirect }) => isIndirect || /->|::/.test(target)));

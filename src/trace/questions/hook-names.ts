@@ -81,3 +81,20 @@ export function mayBeCallback(
   }
   return false;
 }
+
+/** The hook or event whose dispatcher made this very call. */
+export function hookThatCalled(
+  trace: Trace,
+  call: number,
+  dispatchers: readonly HookDispatcher[],
+): string | undefined {
+  for (const frame of trace.stack(trace.parent(call))) {
+    const signature = signatureOf(trace.callee(frame));
+    const dispatcher = dispatchers.find(({ fires }) => fires.test(signature));
+    if (dispatcher) return namesOfFiring(trace, frame, dispatcher)[0];
+    if (!dispatchers.some(({ relays, kind }) => kind !== "middleware" && relays.test(signature))) {
+      break;
+    }
+  }
+  return undefined;
+}

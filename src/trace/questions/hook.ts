@@ -3,6 +3,7 @@ import { routinesIn } from "../../php/source/routines.ts";
 import { entriesIn, textOf } from "../../php/value.ts";
 import type { HookDispatcher, HookRegistrar } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
+import type { TracedPlace } from "../answers/calls.ts";
 import type { HookAnswer, HookFiring, IdleCallback } from "../answers/hook.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall, describePlace } from "../reader/describe.ts";
@@ -181,8 +182,12 @@ function describeIdle(
   removal: Registration | undefined,
   firings: readonly Firing[],
 ): IdleCallback {
-  const at = (made: number): ReturnType<typeof describePlace> =>
-    describePlace(trace, trace.site(made), trace.parent(made));
+  const at = (made: number): TracedPlace => {
+    const { place, lead = place } = describePlace(trace, trace.site(made), trace.parent(made));
+    // `add_action` and a facade only pass the project's call on.
+    const isPassedOn = trace.stack(made).take(3).some((frame) => trace.isFromProject(frame));
+    return isPassedOn || lead === place ? { place: lead } : { place, lead };
+  };
   const last = firings.at(-1)?.call;
   const reason = removal
     ? "removed"

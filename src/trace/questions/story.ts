@@ -1,6 +1,7 @@
 /** The project's own calls as a tree, in which repeats are one node. */
 
 import type { Value } from "../../php/value.ts";
+import type { HookDispatcher } from "../../project/dispatcher.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import type { StoryAnswer, StoryNode } from "../answers/story.ts";
 import { describeWithResult } from "../flow/returns.ts";
@@ -9,8 +10,11 @@ import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { silentFailures } from "./failures.ts";
+import { hookThatCalled } from "./hook-names.ts";
 import { autoloadersOf } from "./own-calls.ts";
 
+/** Blade requires a compiled view, and Twig calls these methods of it. */
+const TEMPLATE_BODY = /^(require|include|dodisplay|(block|macro)_.*)$/;
 const MAX_GROUPS = 3000;
 const MAX_DEPTH = 60;
 /** Only so many calls are read in the search for odd ones. */
@@ -29,7 +33,10 @@ interface CallGroup {
   count: number;
 }
 
-export async function story(trace: Trace): Promise<StoryAnswer> {
+export async function story(
+  trace: Trace,
+  dispatchers: readonly HookDispatcher[],
+): Promise<StoryAnswer> {
   const autoloaders = autoloadersOf(trace);
   const top = newGroup(undefined, undefined);
   const open: { after: number; group: CallGroup | undefined }[] = [];
@@ -53,13 +60,13 @@ export async function story(trace: Trace): Promise<StoryAnswer> {
     if (!group) dropped++;
     else if (++group.count <= MAX_RESULTS || kept++ < MAX_COMPARED) group.calls.push(call);
   }
-  const inferences = { left: MAX_INFERRED };
+  const telling = { dispatchers, inferencesLeft: MAX_INFERRED };
   return {
     kind: "story",
     calls: trace.count,
     projectCalls,
     dropped,
-    roots: await nodesBelow(trace, top, inferences),
+    roots: await nodesBelow(trace, top, telling),
     failures: await silentFailures(trace),
   };
 }
@@ -77,29 +84,44 @@ function recursionOf(parent: CallGroup | undefined, callee: Callee): CallGroup |
 async function nodesBelow(
   trace: Trace,
   { children }: CallGroup,
-  inferences: { left: number },
+  telling: { readonly dispatchers: readonly HookDispatcher[]; inferencesLeft: number },
 ): Promise<StoryNode[]> {
   const nodes: StoryNode[] = [];
   for (const group of children.values()) {
     await trace.giveWay();
     const { calls, count } = group;
     const [first = 0] = calls;
-    const below = await nodesBelow(trace, group, inferences);
+    const below = await nodesBelow(trace, group, telling);
     let call = describeCall(trace, first);
     // A file that only declares things or returns its settings is no part of the story.
-    if (call.isFile && (below.length === 0 || !isTemplate(trace, first))) {
+    const isCompiled = call.home?.compiled !== undefined;
+    const isShownFile = isCompiled
+      ? TEMPLATE_BODY.test(trace.callee(first).shortName)
+      : below.length > 0 && isTemplate(trace, first);
+    if (call.isFile && !isShownFile) {
       nodes.push(...below);
       continue;
     }
     const isWorthInferring = !call.result && !call.isFile && call.args.length > 0 &&
       !call.name.endsWith("__construct");
-    if (isWorthInferring && inferences.left-- > 0) call = await describeWithResult(trace, first);
+    if (isWorthInferring && telling.inferencesLeft-- > 0) {
+      call = await describeWithResult(trace, first);
+    }
     const oddNumber = oddOneOut(trace, calls);
     const odd = oddNumber === undefined ? undefined : describeCall(trace, oddNumber);
     const own = weightOf(call) + (odd ? 3 : 0);
     const weights = below.map(({ weight }) => weight);
     const weight = Math.max(own, ...weights) + Math.log2(1 + weights.length) / 2;
-    nodes.push({ call, count, results: resultsOf(trace, calls), odd, weight, children: below });
+    const hook = hookThatCalled(trace, first, telling.dispatchers);
+    nodes.push({
+      call,
+      count,
+      hook,
+      results: resultsOf(trace, calls),
+      odd,
+      weight,
+      children: below,
+    });
   }
   return nodes;
 }
@@ -110,15 +132,22 @@ function isTemplate(trace: Trace, call: number): boolean {
 }
 
 /** Plain values tell most, and objects that are only wired together least. */
-function weightOf({ name, args, result, isAborted }: TracedCall): number {
+function weightOf({ name, args, result, isAborted, isFile }: TracedCall): number {
   if (isAborted) return 6;
+  if (isFile) return 2;
   const tells = (value: Value | undefined): number =>
-    !value || value.kind === "object" ? 0 : value.kind === "array" ? 0.7 : 1;
+    !value || value.kind === "object" || isBlank(value) ? 0 : value.kind === "array" ? 0.7 : 1;
   const given = Math.max(0, ...args.map(tells));
   if (name.endsWith("__construct")) return given / 2;
   // A getter repeats what its object holds.
   const isGetter = args.length === 0 && /::(get|is)[A-Z_]/.test(name);
   return given + (isGetter ? 1 : 2) * tells(result) + (result ? 0.5 : 0);
+}
+
+function isBlank(value: Value): boolean {
+  return value.kind === "scalar"
+    ? value.text === "null"
+    : value.kind === "string" && value.size === 0;
 }
 
 function resultsOf(trace: Trace, calls: readonly number[]): Value[] {

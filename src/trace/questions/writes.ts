@@ -59,6 +59,18 @@ function isWriteTo({ kind, word }: WrittenName, { target }: Assignment): boolean
   }
 }
 
+/** `$model->status = 1` is followed by the write that `__set` makes of it. */
+export function isMagicCopy(
+  trace: Trace,
+  write: Assignment,
+  previous: Assignment | undefined,
+): boolean {
+  if (!previous || write.traced !== previous.traced || trace.isProject(write.frame)) return false;
+  const setter = leadingCall(trace, write.frame);
+  return trace.parent(setter) === previous.frame &&
+    /^(__set|offsetset)$/.test(trace.callee(setter).shortName);
+}
+
 export async function writes(trace: Trace, given: string): Promise<WritesAnswer> {
   const name = parseName(given);
   const word = regexEscape(escapeAsTraced(name.word));
@@ -72,7 +84,7 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
   for await (const matches of trace.search(pattern)) {
     for (const { kind, offset, call } of matches) {
       const write = kind === "assignment" ? trace.assignment(offset, call) : undefined;
-      if (!write || !isWriteTo(name, write)) continue;
+      if (!write || !isWriteTo(name, write) || isMagicCopy(trace, write, last)) continue;
       [count, last] = [count + 1, write];
       const area = trace.isProject(call) ? 0 : leadingCall(trace, call) ? 1 : 2;
       if ((left[area] = (left[area] ?? 0) - 1) >= 0) kept.push(write);

@@ -13,6 +13,8 @@ export interface Callee {
   readonly definition: Definition | undefined;
   /** A line in its body, from the first call that it made. It stands in for a missing definition. */
   seenAt?: { readonly file: string; readonly line: number };
+  /** The positions of the arguments that are passwords or keys. */
+  sensitivePositions?: readonly number[];
 }
 
 const PLACE_IN_NAME = /\{(closure|anonymous-class):(.+):(\d+)-(\d+)\}/;
@@ -43,6 +45,7 @@ export class CallIndex {
   size = 0;
   /** The trace has more calls than the index may hold. */
   isFull = false;
+  hasAssignments = false;
   readonly #calleeIds = new Map<Bytes, number>();
   readonly #fileIds = new Map<Bytes, number>();
 
@@ -109,7 +112,7 @@ function remember<T>(
 function calleeOf(fields: string, source: TraceFile | undefined): Callee {
   const [traced = "", isUser, file = ""] = fields.split("\t");
   const name = traced.replace(/:\{.*\}$/, "").replace(/\{(closure|anonymous-class):.*\}/, "{$1}")
-    .replace("->", "::").replace(/^[^:]*\\(?=\{closure\})/, "");
+    .replace("->", "::").replace(/^.*(?=\{closure\}$)/, "");
   const named = { name, shortName: name.replace(/.*[:\\]/, "").toLowerCase() };
   if (name === "{main}" || INCLUDE.test(name)) {
     const definition = { file, line: 1, endLine: Infinity };

@@ -1,6 +1,8 @@
 /** Calls and assignments as plain data. */
 
-import type { Place } from "../../project/place.ts";
+import { MASK } from "../../host/masks.ts";
+import type { Value } from "../../php/value.ts";
+import { compiledPlace, type Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "../answers/calls.ts";
 import type { Assignment, Trace } from "./trace.ts";
 import { parseTracedValue } from "./values.ts";
@@ -30,26 +32,45 @@ export function describePlace(trace: Trace, place: Place, frame: number): Traced
   return lead ? { place, lead: trace.site(lead) } : { place };
 }
 
+/** A Twig template is a class, whose blocks are methods. */
+function fileNameOf(trace: Trace, call: number, home: Place): string {
+  const template = trace.templateOf(compiledPlace(home).path);
+  const block = /::(block|macro)_(.*)/.exec(trace.callee(call).name)?.slice(1) ?? [];
+  return template ? [trace.place(template, 0).shown, ...block].join(" ") : home.shown;
+}
+
+export function shownArguments(trace: Trace, call: number): Value[] {
+  const { sensitivePositions = [] } = trace.callee(call);
+  return trace.arguments(call).map((value, position) =>
+    sensitivePositions.includes(position) ? { kind: "scalar", text: MASK } : value
+  );
+}
+
 export function describeCall(trace: Trace, call: number): TracedCall {
   const { kind, name } = trace.callee(call);
   const home = trace.home(call);
-  const isFile = kind === "include" || kind === "script";
+  const isTemplate = home?.compiled !== undefined && name !== "{closure}";
+  const isFile = kind === "include" || kind === "script" || isTemplate;
   const result = trace.result(call);
   return {
     number: call,
-    name: isFile ? home?.shown ?? name : name,
+    name: isFile && home ? fileNameOf(trace, call, home) : name,
     isFile,
     ...describePlace(trace, trace.site(call), trace.parent(call)),
     home,
-    args: trace.arguments(call),
+    args: shownArguments(trace, call),
     ...result?.kind === "unset" ? { isAborted: true } : { result },
   };
 }
 
 export function describeWrite(trace: Trace, assignment: Assignment): TracedWrite {
   const { file, line, frame, target, operator, traced } = assignment;
+  // A setter only stores what its caller chose.
+  const isSetter = trace.isFromProject(frame) && target.startsWith("$this->") &&
+    trace.tracedArguments(frame).includes(traced);
   return {
     ...describePlace(trace, trace.place(file, line), frame),
+    ...isSetter ? { lead: trace.site(frame) } : {},
     call: frame,
     target,
     operator,

@@ -1,4 +1,4 @@
-import { type Bytes, toBytes } from "../../bytes.ts";
+import type { Bytes } from "../../bytes.ts";
 import type { TraceFile } from "../trace-file.ts";
 import { CallIndex } from "./call-index.ts";
 import { ROW_KINDS, skipFields } from "./rows.ts";
@@ -69,7 +69,6 @@ function numberAt(text: Bytes, from: number): number {
 class Indexer {
   readonly #index: CallIndex;
   readonly #file: TraceFile;
-  readonly #script: Bytes;
   readonly #stack: OpenCall[] = [];
   readonly #isOwnFile: boolean[] = [];
   readonly #isOwnCallee: boolean[] = [];
@@ -78,7 +77,6 @@ class Indexer {
   constructor(index: CallIndex, file: TraceFile) {
     this.#index = index;
     this.#file = file;
-    this.#script = toBytes(file.script);
   }
 
   read(text: Bytes, offset: number): void {
@@ -93,6 +91,7 @@ class Indexer {
       if (kind === "entry") subject = this.#enter(text, at, kindField, number, offset + at);
       else if (kind === "exit") this.#exit(number, offset + at);
       else if (kind === "result") subject = this.#addResult(number, offset + at);
+      else if (kind === "assignment") this.#index.hasAssignments = true;
       if (subject?.call === 0) this.#index.hide(offset + at, offset + end + 1);
     }
   }
@@ -132,15 +131,13 @@ class Indexer {
     const nameField = skipFields(text, kindField, 3);
     const fileField = skipFields(text, nameField, 3);
     const lineField = skipFields(text, fileField, 1);
-    let file = text.slice(fileField, lineField - 1);
-    let line = numberAt(text, lineField);
+    const file = text.slice(fileField, lineField - 1);
+    const line = numberAt(text, lineField);
     let fields = text.slice(nameField, fileField - 1);
     const caller = this.#stack.at(-1);
-    let isOwn = caller?.call === 0 || this.#isOwn(index.fileId(file));
-    if (isOwn && fields.endsWith(`\t${this.#script}`)) {
-      // The private server's router includes the script, which to the application is the start.
-      [isOwn, fields, file, line] = [false, "{main}\t1\t", this.#script, 0];
-    }
+    // Our prepended file requires the user's own `auto_prepend_file`, which is the application's.
+    const isPrepended = !caller && fields.startsWith("require\t") && !file.includes(EVALUATED);
+    let isOwn = caller?.call === 0 || !isPrepended && this.#isOwn(index.fileId(file));
     if (fields.startsWith("{main}\t")) fields += file;
     else if (fields.startsWith("eval\t")) fields = "eval\t1\t";
 

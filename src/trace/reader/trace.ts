@@ -4,6 +4,7 @@ import type { Value } from "../../php/value.ts";
 import type { PathMap } from "../../project/paths.ts";
 import type { Place } from "../../project/place.ts";
 import type { SourceFiles } from "../../project/source.ts";
+import { mayBeCompiled, readCompiled } from "../../project/templates.ts";
 import type { TraceFile } from "../trace-file.ts";
 import type { Callee, CallIndex } from "./call-index.ts";
 import { type IndexedTrace, isDebuggerFile } from "./indexer.ts";
@@ -21,6 +22,8 @@ import { parseTracedValue } from "./values.ts";
 export interface TracedCode {
   readonly paths: PathMap;
   readonly sources: SourceFiles;
+  /** Gives the template's line for a line of a compiled template. */
+  placeOf(path: string, line: number): Place;
 }
 
 export interface Assignment extends AssignmentRow {
@@ -53,6 +56,7 @@ export class Trace implements Disposable {
   readonly #writtenAt: number;
   readonly #code: TracedCode;
   readonly #named = new Map<string, Omit<Place, "line">>();
+  readonly #templatePlaces = new Map<string, Place>();
   readonly #sources = new Map<string, SourceText | undefined>();
 
   constructor(
@@ -70,6 +74,11 @@ export class Trace implements Disposable {
 
   get count(): number {
     return this.#index.count;
+  }
+
+  /** Xdebug 3.0 writes none. */
+  get hasAssignments(): boolean {
+    return this.#index.hasAssignments;
   }
 
   get callees(): readonly Callee[] {
@@ -125,8 +134,18 @@ export class Trace implements Disposable {
     }
   }
 
+  /** In a compiled template it is the template's line, with `compiled` set. */
   place(path: string, line: number): Place {
-    return { ...this.#name(path), line };
+    if (!mayBeCompiled(path)) return { ...this.#name(path), line };
+    const place = this.#templatePlaces.get(`${line} ${path}`) ?? this.#code.placeOf(path, line);
+    this.#templatePlaces.set(`${line} ${path}`, place);
+    return place;
+  }
+
+  /** The path of the template that a file was compiled from. */
+  templateOf(path: string): string | undefined {
+    const source = mayBeCompiled(path) ? this.source(path) : undefined;
+    return source && readCompiled(source)?.path;
   }
 
   /** The line that made the call. */
@@ -275,7 +294,10 @@ export class Trace implements Disposable {
     let named = this.#named.get(path);
     if (!named) {
       const { paths } = this.#code;
-      named = { path, shown: paths.show(path), isProject: paths.isProjectCode(path) };
+      const isProject = mayBeCompiled(path)
+        ? this.place(path, 0).isProject
+        : paths.isProjectCode(path);
+      named = { path, shown: paths.show(path), isProject };
       this.#named.set(path, named);
     }
     return named;

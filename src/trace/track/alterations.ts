@@ -26,6 +26,7 @@ export interface Altered {
   readonly write?: { readonly file: string; readonly line: number; readonly isGuess: boolean };
 }
 
+const SETS = /^(__set|offsetset|set|(force)?fill|update|merge|put)/;
 const ROUNDS = /^(round|floor|ceil|intval|floatval|abs|absint|min|max|intdiv|number_format)$/;
 /** These give one part of their argument, or a key for it, and so lose nothing. */
 const PICKS =
@@ -149,7 +150,9 @@ export async function overwritesOf(
       write.offset > row.offset && write.operator === "=" &&
       pathOfWrite(write).keys.at(-1) === name &&
       ![0, origin(row.call, first.line)].includes(origin(write.frame, write.line)) &&
-      (trace.isProject(write.frame) || write.target === first.target) &&
+      (trace.isProject(write.frame) ||
+        write.target === first.target &&
+          SETS.test(trace.callee(leadingCall(trace, write.frame)).shortName)) &&
       !needle.findTraced(write.traced)
     );
     if (!later || found.some(({ offset }) => offset === later.offset)) continue;
@@ -187,12 +190,19 @@ export async function describeAlteration(
       : body.routine.statements.findLast(({ kind }) => kind === "unset");
     const returns = possibleReturns(trace, body);
     const statement = unset ?? (returns.length === 1 ? returns[0] : undefined);
-    const place = { ...body.file, line: statement?.line ?? body.routine.line };
-    return { ...values, place, name, code: statement?.code };
+    const place = trace.place(body.file.path, statement?.line ?? body.routine.line);
+    return {
+      ...values,
+      place,
+      name,
+      code: place.compiled ? codeAt(trace, place) : statement?.code,
+    };
   }
   const where = describePlace(trace, trace.site(call), trace.parent(call));
   const caller = where.place.isProject ? await bodyOf(trace, trace.parent(call), 0) : undefined;
-  const code = caller && statementOf(trace, caller.routine, call)?.code;
+  const code = where.place.compiled
+    ? codeAt(trace, where.place)
+    : caller && statementOf(trace, caller.routine, call)?.code;
   return {
     ...values,
     ...where,

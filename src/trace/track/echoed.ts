@@ -1,8 +1,8 @@
 /** The origins of a text that went out by `echo` or as inline HTML, of which a trace has no row. */
 
 import { toText } from "../../bytes.ts";
-import { routinesIn } from "../../php/source/routines.ts";
-import { bodyOf, lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
+import { routinesIn, type RoutineStatement } from "../../php/source/routines.ts";
+import { bodyOf, lineOfEvent, offsetOfEvent, rewound } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type FoundStep, type Lead, leadAt } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
@@ -35,7 +35,7 @@ export async function partLeads(trace: Trace, text: string, before: number): Pro
   const literal = await longestLiteral(trace, rest);
   if (!literal) return leads;
   const echoes = leads.length > 0 ? [] : await echoesAt(trace, literal);
-  return [{ kind: "found", step: literal }, ...leads, ...echoes];
+  return echoes.length > 0 ? echoes : [{ kind: "found", step: literal }, ...leads];
 }
 
 async function longestLiteral(trace: Trace, text: string): Promise<FoundStep | undefined> {
@@ -55,22 +55,27 @@ async function longestLiteral(trace: Trace, text: string): Promise<FoundStep | u
 }
 
 /** The `echo` statements on the literal's line, as they last ran. */
-async function echoesAt(trace: Trace, { place: { path, line } }: FoundStep): Promise<Lead[]> {
+async function echoesAt(trace: Trace, { place }: FoundStep): Promise<Lead[]> {
+  const path = trace.filesRun.findLast((file) => trace.templateOf(file) === place.path) ??
+    place.path;
   const source = trace.source(path);
+  const isMeant = ({ kind, reads, line, endLine }: RoutineStatement): boolean =>
+    kind === "echo" && reads.some(({ kind }) => kind !== "literal") &&
+    trace.place(path, line).line <= place.line && place.line <= trace.place(path, endLine).line;
   const routine = source &&
-    (await routinesIn(source)).findLast((each) => each.line <= line && line <= each.endLine);
+    (await routinesIn(source)).findLast(({ statements }) => statements.some(isMeant));
   const calls = trace.callsOf(({ definition }) =>
     definition?.file === path && definition.endLine === routine?.endLine
   );
   const frame = [...calls].at(-1);
   const body = frame && await bodyOf(trace, frame);
   if (!body) return [];
-  const next =
-    body.events[body.events.findLastIndex((event) => lineOfEvent(trace, event) <= line) + 1];
-  const then = next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
-  return body.routine.statements
-    .filter((each) =>
-      each.kind === "echo" && spans(each, line) && each.reads.some(({ kind }) => kind !== "literal")
-    )
-    .map((statement) => ({ kind: "statement", body: then, statement }));
+  return body.routine.statements.filter(isMeant).map((statement) => {
+    const last = body.events.findLastIndex((event) =>
+      lineOfEvent(trace, event) <= statement.endLine
+    );
+    const next = body.events[last + 1];
+    const then = next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
+    return { kind: "statement", body: then, statement };
+  });
 }

@@ -1,6 +1,6 @@
 /** Explains a value in vendor code, or where there is no source, by looking for the value itself. */
 
-import type { Value } from "../../php/value.ts";
+import { textOf, type Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import { isAssignment, latestEvents } from "../flow/body.ts";
 import { describeCall, describePlace, leadingCall } from "../reader/describe.ts";
@@ -46,11 +46,11 @@ function producerIn(trace: Trace, { frame, before }: ValuePoint, sought: Sought)
 }
 
 /** The value came into the process by this built-in. */
-export function explainRead(
+export async function explainRead(
   searches: Searches,
   call: number,
   sought: Sought,
-): Explanation | undefined {
+): Promise<Explanation | undefined> {
   const { trace } = searches;
   const channel = channelRead(trace.callee(call));
   if (!channel) return undefined;
@@ -58,6 +58,9 @@ export function explainRead(
   const { keys, leaf } = sought.needle?.find(crossing.call.result) ?? {};
   const event = { kind: "read", crossing, key: keys?.at(-1), value: leaf } as const;
   const { place, lead } = crossing.call;
+  const path = channel === "file" ? textOf(crossing.call.args[0]) : undefined;
+  const [line] = path && sought.needle ? await literalsIn(trace, [path], sought.needle) : [];
+  if (line) return { step: line, leads: [] };
   const isRequestBody = crossing.call.args.some((path) =>
     path.kind === "string" && path.bytes === "php://input"
   );
@@ -89,7 +92,11 @@ export async function explainByValue(
   if (!sought.needle) return undefined;
   if (!sought.isFirst) {
     const given = argumentHolding(trace, point.frame, sought);
-    const lead = (point.place ? undefined : given) ?? producerIn(trace, point, sought) ?? given ??
+    // An object that holds the value is most often asked for it by a getter.
+    const isInObject = given?.kind === "argument" &&
+      sought.needle.find(trace.argument(given.call, given.position))?.isInObject;
+    const lead = (point.place || isInObject ? undefined : given) ??
+      producerIn(trace, point, sought) ?? given ??
       await searches.firstHolder(sought, point.before);
     if (lead) return { leads: [lead] };
     if (!sought.needle.isDistinctive) return undefined;

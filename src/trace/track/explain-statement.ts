@@ -9,7 +9,7 @@ import { lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
 import { keyText, Operands } from "../flow/operands.ts";
 import { channelRead } from "./crossings.ts";
 import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
-import { declarationOf } from "./literals.ts";
+import { codeAt, declarationOf } from "./literals.ts";
 import { leafText, Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
 import { leadsOfVariable, trustedValue } from "./variables.ts";
@@ -39,7 +39,11 @@ export async function explainStatement(
     rightSides: sought.rightSides,
     isCopy: reading.isCopy && !isConstant && !sought.rightSides && !writesElsewhere,
   } as const;
-  const step = { place: { ...body.file, line: statement.line }, call: body.frame, event };
+  const step = {
+    place: searches.trace.place(body.file.path, statement.line),
+    call: body.frame,
+    event,
+  };
   return { step: isPlainReturn && !isConstant ? undefined : step, leads: reading.leads };
 }
 
@@ -83,9 +87,14 @@ class StatementReading {
   }
 
   values(): StatementValues {
-    const { line, code } = this.#operands.statement;
-    const operands = [...this.shown].map(([code, value]) => ({ code, value }));
-    return { line, code, operands: operands.slice(0, MAX_OPERANDS) };
+    const { statement, body } = this.#operands;
+    const { trace } = this.#searches;
+    const place = trace.place(body.file.path, statement.line);
+    const code = place.compiled ? codeAt(trace, place) : statement.code;
+    // What a template's compiler added means nothing to the template's author.
+    const operands = [...this.shown].filter(([part]) => !place.compiled || code.includes(part))
+      .map(([code, value]) => ({ code, value }));
+    return { line: place.line, code, operands: operands.slice(0, MAX_OPERANDS) };
   }
 
   /** Notes the values of a condition's operands, and follows none of them. */
@@ -134,6 +143,11 @@ class StatementReading {
 
     const value = await trustedValue(this.#searches, this.#operands, part);
     const holding = sought.needle?.find(value);
+    // An entry is missing because what should hold it is null or false.
+    const holder = !value && part.kind === "member"
+      ? this.#operands.valueOf(part.of)?.value
+      : undefined;
+    if (holder?.kind === "scalar" && part.kind === "member") this.shown.set(part.of.code, holder);
     if (value && (holding?.keys.length ?? 0) === 0 && value.kind !== "object") {
       this.shown.set(part.code, value);
     }

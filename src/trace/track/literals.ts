@@ -11,8 +11,15 @@ const COMMENT_START = /^\s*(\*|\/\*|\/\/|#(?!\[))/;
 const SHOWN_BEFORE = 50;
 const MAX_FILES_PARSED = 5;
 
+/** A template stands in for its compiled file. */
 export function projectFilesRun(trace: Trace): string[] {
-  return trace.filesRun.filter((path) => trace.place(path, 0).isProject);
+  return trace.filesRun.filter((path) => trace.place(path, 0).isProject).map((path) =>
+    trace.templateOf(path) ?? path
+  );
+}
+
+export function templatesRun(trace: Trace): string[] {
+  return trace.filesRun.flatMap((path) => trace.templateOf(path) ?? []);
 }
 
 export function codeAt(trace: Trace, { path, line }: Place): string {
@@ -38,7 +45,11 @@ export async function literalsIn(
       const code = from > SHOWN_BEFORE ? `…${text.trim().slice(from)}` : text.trim();
       const place = trace.place(path, lines.line + above.length - 1);
       if (!COMMENT_START.test(text)) {
-        found.push({ place, call: 0, event: { kind: "literal", code } });
+        found.push({
+          place,
+          call: 0,
+          event: { kind: "literal", code },
+        });
       }
     }
   }
@@ -55,7 +66,8 @@ export async function declarationOf(
     trace.source(path)?.lines.some((line) => line.includes(name) && line.includes("=")) === true;
   const paths = [...new Set([nearest, ...projectFilesRun(trace)])].filter(mentions);
   for (const path of paths.slice(0, MAX_FILES_PARSED)) {
-    const line = await lineDeclaring(trace.source(path)?.lines.join("\n") ?? "", name);
+    const source = trace.source(path);
+    const line = source && await lineDeclaring(source, name);
     if (line === undefined) continue;
     const place = trace.place(path, line);
     return { place, call: 0, event: { kind: "literal", code: codeAt(trace, place) } };

@@ -70,5 +70,10 @@ export async function nearRows(trace: Trace, given: string, before: number): Pro
     }
   }
   const score = ({ share, row }: NearRow): number => share + (isNearProject(trace, row) ? 0.1 : 0);
-  return [...found.values()].sort((a, b) => score(b) - score(a));
+  const best = [...found.values()].sort((a, b) => score(b) - score(a));
+  const texts = best.slice(0, 20).map(({ leaf }) => leafText(leaf) ?? "");
+  // A page that holds a better one says nothing new.
+  return best.filter(({ isPart }, index) =>
+    isPart || !texts.slice(0, index).some((better) => texts[index]?.includes(better))
+  );
 }

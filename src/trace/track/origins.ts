@@ -54,7 +54,9 @@ export async function findOrigins(
     const { step, leads } = await explain(searches, next.lead);
     let { into, cost } = next;
     let isGuess = next.isGuess || next.lead.isGuess === true;
-    if (step && isNew(seen, identityOfStep(step))) {
+    const isShown = step && isNew(seen, identityOfStep(step)) &&
+      isNew(seen, `${step.call} ${step.place.line} ${step.event.kind} ${step.place.path}`);
+    if (isShown) {
       const branches: Branch[] = [];
       into.push({ order: next.order, step: { ...step, isGuess }, branches });
       const weight = step.event.kind === "statement" && step.event.isCopy ? 0.5 : 1;
@@ -194,7 +196,7 @@ async function explainResult(
   const { trace } = searches;
   const { call } = lead;
   const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
-  const read = explainRead(searches, call, sought);
+  const read = await explainRead(searches, call, sought);
   if (read) return read;
   const body = trace.isProject(call) ? await bodyOf(trace, call) : undefined;
   const returns = body ? possibleReturns(trace, body) : [];

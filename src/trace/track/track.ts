@@ -7,6 +7,7 @@ import { alterationBy, type Altered, describeAlteration, overwritesOf } from "./
 import { channelRead, channelWritten, describeCrossing, readsOutputBuffer } from "./crossings.ts";
 import { literalLeads, partLeads } from "./echoed.ts";
 import { type HeldRow, holdingIn, type Lead, leadAt, Searches } from "./leads.ts";
+import { literalsIn, templatesRun } from "./literals.ts";
 import { isNearProject, nearRows } from "./nearest.ts";
 import { leafText, Needle } from "./needle.ts";
 import { findOrigins } from "./origins.ts";
@@ -32,7 +33,14 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   }));
   const isOutput = outputs.some(({ count }) => count > 0);
   const [first] = rows;
-  const wasEchoed = !first || readsOutputBuffer(trace.callee(first.call));
+  // A template's own text passes through the engine that loads and compiles it.
+  const isInTemplate = isOutput && needle.isDistinctive &&
+    (await literalsIn(trace, templatesRun(trace), needle)).length > 0 &&
+    !rows.some((row) =>
+      row.kind !== "entry" && trace.isProject(row.call) && !trace.home(row.call)?.compiled &&
+      !holdingIn(trace, needle, row)?.isInObject
+    );
+  const wasEchoed = !first || isInTemplate || readsOutputBuffer(trace.callee(first.call));
   let roots = wasEchoed ? await literalLeads(trace, needle) : rootsOf(trace, needle, rows);
   const isEchoedInParts = roots.length === 0 && (isOutput || first !== undefined);
   if (isEchoedInParts) roots = await partLeads(trace, text, first?.offset ?? Infinity);
@@ -49,8 +57,8 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     rows,
     isOutput,
   );
-  const changes = altered.filter(({ keepsText, call, write }) =>
-    keepsText &&
+  const changes = altered.filter(({ keepsText, call, write, before, after }) =>
+    keepsText && !isMerelyExtended(needle, before, after) &&
     (write || trace.isProject(call) && !trace.isFromProject(call) ||
       trace.isFromProject(call) && !trace.isProject(call))
   );
@@ -77,6 +85,13 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       sightingAt(trace, row, leaf) ?? []
     ),
   };
+}
+
+/** A page grows around the text many times on its way out. */
+function isMerelyExtended({ text }: Needle, before: Value, after: Value | undefined): boolean {
+  const [from, to] = [leafText(before) ?? "", after && leafText(after) || ""];
+  return from.length > text.length + 8 &&
+    (to.includes(from.trim()) || from.length > text.length + 200);
 }
 
 async function rowsHolding(
@@ -111,7 +126,9 @@ function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[]
   for (const row of isCommon ? own : rows) {
     const callee = trace.callee(row.call);
     const isMade = row.kind === "result" && callee.kind === "builtin" &&
-      (channelRead(callee) || trace.isFromProject(row.call) && !readsOutputBuffer(callee) &&
+      (channelRead(callee) ||
+        trace.isFromProject(row.call) && !readsOutputBuffer(callee) &&
+          !/^(get_defined_vars|func_get_args?|compact)$/.test(callee.name) &&
           !trace.arguments(row.call).some((value) =>
             needle.find(value) || isCompound(value) || isCutValue(value)
           ));
@@ -129,7 +146,9 @@ function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[]
 
 function exitsOf(trace: Trace, rows: readonly HeldRow[]): TrackAnswer["exits"] {
   const sent = rows.filter(({ kind, call }) =>
-    kind === "entry" && channelWritten(trace.callee(call))
+    kind === "entry" && channelWritten(trace.callee(call)) &&
+    // A compiled template or a cache of code is no way out.
+    !trace.tracedArguments(call).some((traced) => traced.includes("<?php"))
   );
   const sites = Map.groupBy(
     sent,

@@ -40,7 +40,9 @@ function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
   const sites = Map.groupBy(writes, ({ file, line }) => `${line} ${file}`).values();
   return [...sites].slice(0, MAX_SITES).flatMap((runs) => {
     const holder = runs.find(({ traced }) => sought.needle?.findTraced(traced));
-    const [assignment = holder] = holder ? [holder] : runs;
+    // Of many turns, one that gave nothing or less than nothing is the likeliest fault.
+    const assignment = holder ?? runs.find(({ traced }) => /^(0|NULL|-.*)$/.test(traced)) ??
+      runs[0];
     if (!assignment) return [];
     const rightSides = runs.length > 1 && !(holder && sought.needle?.isDistinctive)
       ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))

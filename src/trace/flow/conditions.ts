@@ -1,0 +1,79 @@
+/** A trace has no row for a condition. Where its operands are known, simple ones are worked out. */
+
+import type { Expression } from "../../php/source/expressions.ts";
+import type { Value } from "../../php/value.ts";
+import type { Operands } from "./operands.ts";
+
+const ORDERS: Readonly<Record<string, (a: number, b: number) => boolean>> = {
+  "<": (a, b) => a < b,
+  "<=": (a, b) => a <= b,
+  ">": (a, b) => a > b,
+  ">=": (a, b) => a >= b,
+};
+
+function known(operands: Operands, expression: Expression | undefined): Value | undefined {
+  const { value, asOf } = expression && operands.valueOf(expression) || {};
+  return asOf === undefined ? value : undefined;
+}
+
+function numberIn(value: Value): number {
+  return value.kind === "scalar" && /^-?[\d.]+$/.test(value.text) ? Number(value.text) : NaN;
+}
+
+function isTruthy(value: Value | undefined): boolean | undefined {
+  if (value?.kind === "string") return value.bytes !== "" && value.bytes !== "0";
+  if (value?.kind === "array") {
+    return value.isSizeUnknown && value.entries.length === 0 ? undefined : value.size > 0;
+  }
+  if (value?.kind === "object") return value.className.startsWith("SimpleXML") ? undefined : true;
+  return value?.kind === "scalar" ? !/^(false|null|-?0)$/.test(value.text) : undefined;
+}
+
+/** A trace rounds floats and writes `1.0` as `1`, so numbers that read alike may still differ. */
+function isIdentical(a: Value, b: Value): boolean | undefined {
+  if (a.kind !== b.kind) return false;
+  if (a.kind === "string" && b.kind === "string") {
+    return a.isSizeUnknown || b.isSizeUnknown ? undefined : a.bytes === b.bytes;
+  }
+  if (a.kind !== "scalar" || b.kind !== "scalar") return undefined;
+  const [first, second] = [numberIn(a), numberIn(b)];
+  if (Number.isNaN(first) && Number.isNaN(second)) {
+    return /^\D+$/.test(a.text + b.text) ? a.text === b.text : undefined;
+  }
+  return first === second ||
+      Number.isNaN(first + second) && !/^\D+$/.test(Number.isNaN(first) ? a.text : b.text)
+    ? undefined
+    : false;
+}
+
+function not(truth: boolean | undefined): boolean | undefined {
+  return truth === undefined ? undefined : !truth;
+}
+
+/** Undefined unless the trace's values settle it. */
+export function truthOf(
+  operands: Operands,
+  expression: Expression | undefined,
+): boolean | undefined {
+  if (expression?.kind !== "operation") return isTruthy(known(operands, expression));
+  const { operator, operands: [left, right] } = expression;
+  if (operator === "!" || operator === "empty") return not(truthOf(operands, left));
+  if (/^(&&|and|\|\||or)$/.test(operator)) {
+    const decisive = operator === "||" || operator === "or";
+    const truths = [truthOf(operands, left), truthOf(operands, right)];
+    return truths.includes(decisive)
+      ? decisive
+      : truths.includes(undefined)
+      ? undefined
+      : !decisive;
+  }
+  const [a, b] = [known(operands, left), known(operands, right)];
+  if (!a || !b) return undefined;
+  if (operator === "===") return isIdentical(a, b);
+  if (operator === "!==") return not(isIdentical(a, b));
+  const [first, second] = [numberIn(a), numberIn(b)];
+  const mayBeRounded = first === second && !Number.isInteger(first);
+  return Number.isNaN(first + second) || mayBeRounded
+    ? undefined
+    : ORDERS[operator]?.(first, second);
+}

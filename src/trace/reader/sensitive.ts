@@ -1,0 +1,56 @@
+/** The values that a run passed as passwords and keys, which every answer must mask. */
+
+import { sensitiveParameters } from "../../php/source/sensitive-parameters.ts";
+import { textOf } from "../../php/value.ts";
+import type { Callee } from "./call-index.ts";
+import type { Trace } from "./trace.ts";
+
+/** The built-ins that take a secret, with its position. */
+const BUILT_INS: readonly (readonly [RegExp, number])[] = [
+  [/^(password_(hash|verify)|crypt|sodium_crypto_pwhash_str)$/, 0],
+  [/^(hash_(pbkdf2|hkdf)|openssl_pkey_get_private|sodium_crypto_pwhash_str_verify)$/, 1],
+  [/^(PDO::(__construct|connect)|mysqli(_connect|::(__construct|connect|real_connect)))$/, 2],
+  [
+    /^(hash_hmac(_file)?|openssl_(en|de)crypt|ldap_bind|ftp_login|sodium_crypto_secretbox(_open)?)$/,
+    2,
+  ],
+  [/^mysqli_real_connect$/, 3],
+];
+const MAX_CALLS_READ = 2000;
+
+async function positionsOf(trace: Trace, callee: Callee): Promise<number[]> {
+  if (callee.kind === "builtin") {
+    return BUILT_INS.flatMap(([names, position]) => names.test(callee.name) ? position : []);
+  }
+  const { file, line = 0, endLine = 0 } = callee.definition ?? {};
+  const source = callee.kind === "function" && file ? trace.source(file) : undefined;
+  const parameters = source ? await sensitiveParameters(source) : [];
+  return parameters.filter(({ owner, firstLine, lastLine }) =>
+    (owner.toLowerCase() || "{closure}") === callee.shortName && firstLine <= endLine &&
+    line <= lastLine
+  ).map(({ position }) => position);
+}
+
+/**
+ * Marks the callees that take a secret, and gives the values. Deeper vendor code is not read: it
+ * hands a password on to one of the built-ins in the end.
+ */
+export async function markSensitive(trace: Trace): Promise<string[]> {
+  const near = new Set(
+    trace.callees.filter((callee) => callee.kind === "builtin" || trace.isProjectCallee(callee)),
+  );
+  for (let call = 1; call <= trace.count; call++) {
+    if (trace.isFromProject(call)) near.add(trace.callee(call));
+  }
+  for (const callee of near) {
+    await trace.giveWay();
+    callee.sensitivePositions = await positionsOf(trace, callee);
+  }
+  const calls = trace.callsOf(({ sensitivePositions }) => Boolean(sensitivePositions?.length));
+  const values = calls.take(MAX_CALLS_READ).flatMap((call) =>
+    (trace.callee(call).sensitivePositions ?? []).map((position) =>
+      textOf(trace.argument(call, position)) ?? ""
+    )
+  );
+  return [...new Set(values)].filter(Boolean);
+}
