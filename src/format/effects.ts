@@ -37,16 +37,21 @@ export function formatEffects(report: EffectsReport, scale: number): string[] {
   const slow = fine.filter((group) => !repeated.includes(group) && group.all.some(isSlow));
   const quotesFailure = ({ text }: Effect): boolean =>
     failed.some(({ first: { error } }) => error && text.includes(error));
-  const stuck = effects.slice(-1).find(({ isUnfinished }) => isUnfinished);
   return [
     ...[counts(effects)].filter(Boolean),
     ...rows(failed, 4),
     ...rows(repeated, 2),
     ...rows(slow.sort((a, b) => totalMs(b.all) - totalMs(a.all)), 2),
     ...rows(fine.filter(({ first }) => first.kind === "log" && !quotesFailure(first)), 3),
-    ...stuck ? [row({ first: stuck, all: [stuck] }, length)] : [],
+    ...formatOpenCall(report),
     ...caveats(report),
   ];
+}
+
+/** The last call, if it has not returned: a script that hangs most likely waits there. */
+export function formatOpenCall({ effects }: EffectsReport): string[] {
+  const last = effects.at(-1);
+  return last?.isUnfinished ? [row({ first: last, all: [last] }, 160)] : [];
 }
 
 /** Every query, with its repeats folded into the first. Those that project code led to come first. */
@@ -165,12 +170,12 @@ function row(group: EffectGroup, length: number): string {
   const isTimed = first.ms !== undefined && kind in SLOW_MS &&
     (length >= 1000 || all.some(isSlow));
   const notes = [
-    isUnfinished && (kind === "http" ? "no result seen" : "has not returned"),
+    isUnfinished && "no result seen",
     all.length === 1 && rows !== undefined && length >= 1000 && plural(rows, "row"),
     isTimed && time(totalMs(all)),
   ].filter(Boolean).join(", ");
   const subject = describe(group, length);
-  const failure = error && !first.status && clip(error, Math.min(2 * length, 1000));
+  const failure = error && clip(error, Math.min(2 * length, 1000));
   const text = !failure
     ? subject
     : kind === "query"

@@ -23,7 +23,10 @@ export function formatStatusOrigin(run: Outcome): string {
 export function formatStatusCause(run: Outcome): string[] {
   const cause = causeOf(run);
   const { effects: { ending }, throws: { postMortem } } = run.reports;
-  const rows = cause?.thrown ? thrownRows(cause.thrown, postMortem.cause !== undefined) : [];
+  const rows = [
+    ...redirectRows(run),
+    ...cause?.thrown ? thrownRows(cause.thrown, postMortem.cause !== undefined) : [],
+  ];
   if (!ending || run.dismissal) return rows;
   const [lead, statusLead] = [ending.origin, cause?.origin].map((origin) =>
     origin?.leads[0] ?? origin?.place
@@ -31,6 +34,24 @@ export function formatStatusCause(run: Outcome): string[] {
   const isThere = lead && statusLead && formatStatusOrigin(run) && isSamePlace(lead, statusLead);
   const where = isThere ? "there" : `at ${formatOrigin(ending.origin)}`;
   return [...rows, `${ending.isGuess ? "most likely " : ""}ended by ${ending.by} ${where}`];
+}
+
+/** What decided each redirect that was followed. Nothing is said unless PHP set every one of them. */
+function redirectRows({ result, reports: { effects } }: Outcome): string[] {
+  const hops = result?.kind === "request" ? result.hops.slice(0, -1) : [];
+  const causes = effects.statuses.filter(({ status }) => status >= 300);
+  const isLastCaused = result?.kind === "request" && (result.head?.status ?? 0) >= 300;
+  if (causes.length !== hops.length + Number(isLastCaused)) return [];
+  const rows = hops.flatMap(({ target, status }, index) => {
+    const cause = causes[index];
+    if (!cause || cause.status !== status) return [];
+    const { thrown, origin } = cause;
+    const reason = thrown && origin.leads.length === 0
+      ? `because of ${thrown.className} at ${formatOrigin(thrown.origin)}`
+      : `set at ${formatOrigin(origin)}`;
+    return [`${status} for ${clip(target, 100)} ${reason}`];
+  });
+  return firstRows([...new Set(rows)], 4, (more) => `(${more} more redirects)`);
 }
 
 function thrownRows(thrown: HandledThrow, hasPostMortem: boolean): string[] {

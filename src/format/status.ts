@@ -13,6 +13,7 @@ import { addressAsSubject, describeAddress, socketPathOf } from "../host/address
 import { describeHolder } from "../host/port-holder.ts";
 import type { Settings } from "../project/settings.ts";
 import { formatTraceHazards } from "./instrument.ts";
+import { formatEffects, formatOpenCall } from "./effects.ts";
 import { formatLog } from "./log.ts";
 import { formatPostMortem } from "./post-mortem.ts";
 import { formatOutput, formatStatus } from "./response.ts";
@@ -79,6 +80,7 @@ export function formatPending({ run, output }: PendingEvent): string {
     run.isWorker ? workerHeadline(run) : pendingHeadline(run),
     sessions.some(({ pausedAt }) => pausedAt) &&
       [...sessionRows(sessions), "It may be waiting for a paused session: status chooses one."],
+    formatOpenCall(run.reports.effects),
     hasOutput && result.kind === "request" && `so far: ${formatStatus(result)}`,
     hasOutput && formatOutput(result, output, 400),
     formatProgress(run.reports.steps, 1500),
@@ -93,6 +95,7 @@ export function formatJobFailed({ run: { number, reports } }: JobFailedEvent): s
     lines(
       `running: an exception ended a job, and the worker of run ${number} goes on.`,
       formatPostMortem(reports.throws.postMortem, scale),
+      formatEffects(reports.effects, scale),
       formatLog(reports.log, 800 * scale),
     )
   );

@@ -1,7 +1,71 @@
 const LITERAL = /'(?:[^'\\]|\\.|'')*(?:'|$)|(?<![\w$.`"])-?\d+(?:\.\d+)?\b/gs;
 const LIST = /\?(?:\s*,\s*\?)+/g;
+const TOKEN =
+  /'(?:[^'\\]|\\.|'')*(?:'|$)|"[^"]*"|`[^`]*`|--[^\n]*|\/\*.*?\*\/|::|[:$]?\w+|[<>!]?=|<>|\S/gs;
+const SECRET_WORD = "pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|private|secret)_?key";
+const MENTIONS_SECRET = new RegExp(SECRET_WORD, "i");
+const SECRET_COLUMN = new RegExp(`(?:^|[\\W_])(?:${SECRET_WORD})(?:_hash)?\\W?$`, "i");
 
 /** SQL on one line, with `?` for each literal, so that the runs of one query read alike. */
 export function shapeOfSql(sql: string): string {
   return sql.replace(LITERAL, "?").replace(LIST, "?, …").replace(/\s+/g, " ").trim();
+}
+
+export interface SecretValues {
+  /** Where the string literals lie, quotes included. */
+  readonly literals: { readonly start: number; readonly end: number }[];
+  /** Placeholders by their position from 0, or as `:name`. */
+  readonly placeholders: Set<number | string>;
+}
+
+/** The values that a statement stores in, or compares with, a column such as `password`. */
+export function secretValuesIn(sql: string): SecretValues {
+  const found: SecretValues = { literals: [], placeholders: new Set() };
+  if (!MENTIONS_SECRET.test(sql)) return found;
+  const matches = [...sql.matchAll(TOKEN)].filter(([text]) => !/^(--|\/\*)/.test(text));
+  const tokens = matches.map(([text]) => text);
+  const inserted = insertedColumns(tokens);
+  let position = 0;
+  for (const [index, { 0: token, index: start }] of matches.entries()) {
+    const placeholder = token === "?"
+      ? position++
+      : /^\$\d+$/.test(token)
+      ? Number(token.slice(1)) - 1
+      : undefined;
+    const isCompared = /^([<>!]?=|<>|like)$/i.test(tokens[index - 1] ?? "");
+    const column = (isCompared ? tokens[index - 2] : inserted.get(index)) ?? "";
+    const isSecret = !column.startsWith("'") && isSecretColumn(column);
+    if (/^:\w/.test(token) && (isSecret || isSecretColumn(token))) found.placeholders.add(token);
+    if (!isSecret) continue;
+    if (placeholder !== undefined) found.placeholders.add(placeholder);
+    if (/^'.+/s.test(token) && token !== "''") {
+      found.literals.push({ start, end: start + token.length });
+    }
+  }
+  return found;
+}
+
+function isSecretColumn(name: string): boolean {
+  return SECRET_COLUMN.test(name.replace(/([a-z])([A-Z])/g, "$1_$2"));
+}
+
+/** For each token within the rows of `INSERT … (columns) VALUES (…), (…)`, its column. */
+function insertedColumns(tokens: readonly string[]): Map<number, string | undefined> {
+  const columnOf = new Map<number, string | undefined>();
+  const values = tokens.findIndex((token, at) =>
+    /^values?$/i.test(token) && tokens[at - 1] === ")"
+  );
+  if (!/^(insert|replace)$/i.test(tokens[0] ?? "") || values < 0) return columnOf;
+  const columns = tokens.slice(tokens.indexOf("(") + 1, values - 1).filter((token) =>
+    token !== ","
+  );
+  let [depth, column] = [0, 0];
+  for (const [index, token] of tokens.entries().drop(values + 1)) {
+    if (token === "(") column = depth++ === 0 ? 0 : column;
+    else if (token === ")") depth--;
+    else if (token === ",") column += Number(depth === 1);
+    else if (depth === 0) break;
+    else columnOf.set(index, columns[column]);
+  }
+  return columnOf;
 }

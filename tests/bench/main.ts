@@ -1,3 +1,4 @@
+import { measureEffects } from "./effects.ts";
 import { measureHotCode } from "./hot-code.ts";
 import { measureScaling, measureSessions } from "./session.ts";
 import { measureStart } from "./start.ts";
@@ -7,6 +8,7 @@ import { measureTasks } from "./tasks.ts";
 const PARTS = {
   tasks: measureTasks,
   session: measureSessions,
+  effects: measureEffects,
   hot: measureHotCode,
   scaling: measureScaling,
   start: measureStart,

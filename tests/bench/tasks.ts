@@ -1,6 +1,7 @@
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { HAS_SYMFONY, order, SHOP, SYMFONY } from "../support/apps.ts";
 import { connect } from "../support/client.ts";
+import { EFFECT_FILES, EFFECT_TASKS } from "../support/effect-tasks.ts";
 import { LOGINS } from "../support/logins.ts";
 import { browse } from "../support/network.ts";
 import { startRealApp } from "../support/real-apps.ts";
@@ -66,6 +67,14 @@ export async function measureTasks() {
     await using xdbg = await app.connect();
     await task.perform({ ...app, ...xdbg });
     rows.push(rowOf(task, xdbg.transcript));
+  }
+  for (const [name, files] of Object.entries(EFFECT_FILES)) {
+    await using app = await startRealApp(name, { files });
+    for (const task of EFFECT_TASKS.filter((each) => each.app === name)) {
+      await using xdbg = await app.connect();
+      await task.perform({ ...app, ...xdbg });
+      rows.push(rowOf(task, xdbg.transcript));
+    }
   }
   await using xdbg = await connect(EVERY_TOOL);
   const ours = encode(JSON.stringify((await xdbg.client.listTools()).tools)).length;

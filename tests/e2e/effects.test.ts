@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { has, lacks } from "../support/client.ts";
+import { eventually, freePort } from "../support/network.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { createDatabase } from "../support/real-apps/mariadb.ts";
 import { scenarios } from "../support/stack.ts";
@@ -23,6 +24,7 @@ async function run({ write, call, at }, name, code, options = {}) {
   return [outcome, (mark) => at(name, mark)];
 }
 
+const LOCAL = { only: ["local"] };
 const NOTES = /( \([^()]*\))?/.source;
 /** A whole line, with whatever rows and time it has before its place. */
 const line = (start, place) =>
@@ -237,7 +239,7 @@ foreach (['EHLO a', 'RCPT TO:<bob@example.test>', 'DATA', 'Subject: Hi', '.', 'Q
     line("error_log: rate is missing", at("log")),
   );
   if (stack.xdebug >= 3.2) {
-    has(outcome, `"Your order" failed: mail() returned false ← ${at("mail")}`);
+    has(outcome, `"Your order" failed: it returned false ← ${at("mail")}`);
   }
   const all = await stack.call("output", { stream: "effects" });
   assert.deepEqual(
@@ -246,6 +248,101 @@ foreach (['EHLO a', 'RCPT TO:<bob@example.test>', 'DATA', 'Subject: Hi', '.', 'Q
   );
   has(all, line('mail to bob@example.test: "Hi"', at("smtp")));
 });
+
+scenario("secrets stay out of queries, URLs and commands", async (stack) => {
+  await stack.write({ "secret/.env": "SHOP_API_KEY=k9f2Qx7LmZ04pT\n" });
+  const [, at] = await run(
+    stack,
+    "secret/run.php",
+    `$db = new PDO('sqlite::memory:');
+$db->exec('create table users (name, password, api_token)');
+$db->prepare('insert into users (name, password) values (?, ?)')->execute(['ann', 'hunter2']); // bound
+$db->query("select * from users where name = 'ann' and api_token = 't0ken'"); // inline
+$db->prepare('select ?')->execute(['k9f2Qx7LmZ04pT']); // known
+exec('true --user=ann --password=hunter2'); // command`,
+  );
+  const all = await stack.call("output", { stream: "effects" });
+  has(
+    all,
+    line("insert into users (name, password) values (?, ?) ['ann', [masked]]", at("bound")),
+    line("select * from users where name = 'ann' and api_token = '[masked]'", at("inline")),
+    line("select ? ['[masked]']", at("known")),
+    line("run true --user=ann --password=[masked]", at("command")),
+  );
+  lacks(all, "hunter2", "t0ken", "k9f2");
+}, LOCAL);
+
+scenario("a request is watched from its first connection, and a bulk insert is cut", async (s) => {
+  const { DB_SOCKET, DB_DATABASE } = mariadb.env;
+  await s.write({
+    "each.php": `<?php
+$db = mysqli_init();
+$db->real_connect('localhost', 'shop', 'db-pass-4711', '${DB_DATABASE}', 0, '${DB_SOCKET}');
+mysqli_query($db, 'select 1');
+(new SQLite3(':memory:'))->query('select 2');
+pg_query(pg_connect('host=${postgres.folder} user=shop dbname=postgres'), 'select 3');
+$many = (new PDO('sqlite::memory:'))->prepare('values (?)' . str_repeat(', (?)', 399));
+foreach ([1, 1001] as $first) {
+    for ($i = 0; $i < 400; $i++) $many->bindValue($i + 1, $first + $i);
+    $many->execute();
+}`,
+  });
+  has(await s.call("request", { url: s.url("each.php") }), "5 queries");
+  const sql = await s.call("output", { stream: "sql" });
+  has(sql, "select 1 ", "select 2 ", "select 3 ", ", 49, 50, …] [1001, 1002, ");
+});
+
+scenario("a script that hangs is seen to wait in its last call", async (stack) => {
+  const code = "exec('while [ ! -e go ]; do sleep 0.05; done'); // wait";
+  const [, at] = await run(stack, "hang.php", code, { stopOnEntry: true });
+  const pending = await eventually(async () => {
+    const text = await stack.call(stack.transcript.length === 1 ? "run" : "wait", {
+      timeoutMs: 100,
+    });
+    return text.includes("←") && text;
+  });
+  has(pending, /^running/, `done (no result seen) ← ${at("wait")}`);
+  await stack.shell("touch go");
+  lacks(await stack.call("wait"), "no result seen");
+}, LOCAL);
+
+scenario("a worker's failed job, and a server's request, have their own effects", async (s) => {
+  await s.write({
+    "work.php": `<?php
+$db = new PDO('sqlite::memory:');
+function work($db, $name) {
+    $db->prepare('select ?')->execute([$name]); // job
+    if ($name !== 'good') throw new DomainException('no');
+}
+if ($argv[1] !== 'queue') $server = stream_socket_server("tcp://127.0.0.1:$argv[1]");
+for ($round = 0; $argv[1] === 'queue' && $round < 1000; $round++) {
+    usleep(20000);
+    $db->query('select 0');
+    try { if ($round < 6) work($db, $round === 5 ? 'bad' : 'good'); } catch (Exception $e) {}
+}
+$db->query('select 0');
+while ($client = stream_socket_accept($server, 60)) {
+    while (trim(fgets($client)) !== '');
+    work($db, 'good');
+    fwrite($client, "HTTP/1.1 200 OK\\r\\nConnection: close\\r\\n\\r\\n");
+    fclose($client);
+}`,
+  });
+  const started = await s.call("run_command", { command: "php work.php queue", background: true });
+  has(
+    started.includes("ended a job") ? started : await s.call("wait"),
+    "ended a job",
+    "\n2 queries",
+  );
+  const sql = await s.call("output", { stream: "sql" });
+  has(sql, line("select ? ['bad']", s.at("work.php", "job")));
+  await s.call("stop");
+  const port = freePort();
+  await s.call("run_command", { command: `php work.php ${port}`, background: true });
+  for (const _ of ["first", "second"]) {
+    has(await s.call("request", { url: `http://127.0.0.1:${port}/` }), /^1 query in/m);
+  }
+}, LOCAL);
 
 scenario("steps and breakpoints go through watched calls as through any other", async (stack) => {
   const { call, write, at } = stack;
@@ -291,7 +388,7 @@ echo memory_get_peak_usage() < 3e6 ? 'small' : 'large';`,
     `(stopped watching queries after 2000, the last at ${at("query")})`,
     "error_log: done",
   );
-}, { only: ["local"] });
+}, LOCAL);
 
 scenario("a redirect names the header() call, and the exit after it", async (stack) => {
   const { write, call, url, at } = stack;
@@ -312,6 +409,13 @@ if ($_GET['user'] === 'ann') http_response_code(200);
     await call("request", { url: url("account.php") }),
     `HTTP 302 Found, set at ${at("guard.php", "redirect")}`,
     `\nended by exit at ${at("guard.php", "exit")}`,
+  );
+  await write({
+    "old.php": "<?php\nheader('Location: account.php?user=ann', true, 301); // moved\n",
+  });
+  has(
+    await call("request", { url: url("old.php"), followRedirects: true }),
+    `HTTP 200 OK\n301 for /old.php set at ${at("old.php", "moved")}\n`,
   );
   const forbidden = await call("request", { url: url("account.php?user=bob") });
   has(forbidden, `HTTP 403 Forbidden, set at ${at("guard.php", "forbid")}`);

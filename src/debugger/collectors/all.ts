@@ -2,7 +2,13 @@ import type { Instrument } from "../../trace/instrument.ts";
 import type { Reports } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
-import type { Collector, CollectorSetup, EngineSettings, RunFacts } from "./collector.ts";
+import type {
+  Collector,
+  CollectorSetup,
+  EngineSettings,
+  RunFacts,
+  WorkerWait,
+} from "./collector.ts";
 import { EffectCollector } from "./effects/collector.ts";
 import { LogCollector } from "./log.ts";
 import { ProfileCollector } from "./profile.ts";
@@ -55,6 +61,10 @@ export class Collectors {
 
   observe(session: SessionContext): SessionObserver[] {
     return this.#all.flatMap((collector) => collector.observe(session));
+  }
+
+  onWorkerWait(wait: WorkerWait): void {
+    for (const collector of this.#all) collector.onWorkerWait?.(wait);
   }
 
   report(facts: RunFacts): Reports {

@@ -36,6 +36,15 @@ export interface RunFacts {
   output(): string;
 }
 
+/** A queue worker waits between jobs. A server is told of once, when it has started. */
+export interface WorkerWait {
+  readonly isServer: boolean;
+  /** An exception has been caught since the previous wait. */
+  readonly hasCaught: boolean;
+  /** The latest catch may have ended a job, of which the client is yet to be told. */
+  readonly mayHaveFailed: boolean;
+}
+
 /** Gathers one kind of evidence over all sessions of one run. */
 export interface Collector<Report> {
   readonly engineSettings?: EngineSettings;
@@ -46,6 +55,7 @@ export interface Collector<Report> {
   /** Checks what the launch asks of it, before anything is started. It may throw a `Failure`. */
   prepare?(): Promise<void>;
   observe(session: SessionContext): readonly SessionObserver[];
+  onWorkerWait?(wait: WorkerWait): void;
   /** What it knows so far, as plain data. Every event asks for it, so it must be cheap. */
   report(facts: RunFacts): Report;
   /** Completes the report after the run's end. The outcome waits for it. */

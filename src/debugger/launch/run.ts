@@ -87,6 +87,7 @@ export class Run {
       isDeclared: this.trigger.persists,
       onIdle: () => options.events.publish({ kind: "progress", run: this.number }),
       onCatch: () => this.#noteCatch(),
+      onWait: (wait) => this.collectors.onWorkerWait(wait),
     });
   }
 
@@ -290,6 +291,7 @@ export class Run {
 
   #observeAnew(isPrepared: Promise<void>): void {
     isPrepared.then(() => this.live.forEach((session) => session.replaceObservers()));
+    this.worker.hasUntoldFailure = false;
     this.#options.events.withdrawFailure(this.number);
     this.#options.events.seeLog(this.number, 0);
   }
@@ -297,6 +299,7 @@ export class Run {
   #noteCatch(): void {
     const { records } = this.collectors.report(this.#facts()).throws;
     const hasFailed = this.hasWorker && records.some((record) => this.worker.endedAJob(record));
+    this.worker.hasUntoldFailure = hasFailed;
     this.#options.events.publish({ kind: hasFailed ? "jobFailed" : "progress", run: this.number });
   }
 

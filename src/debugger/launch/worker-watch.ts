@@ -1,4 +1,5 @@
 import type { ThrowRecord } from "../api.ts";
+import type { WorkerWait } from "../collectors/collector.ts";
 import type { BindingRequest } from "../session/bindings.ts";
 import type { Halt } from "../session/halt.ts";
 import type { SessionObserver } from "../session/observer.ts";
@@ -22,9 +23,14 @@ const UNWINDING_MS = 250;
  * returns, and takes up new breakpoints there, before the work begins.
  */
 export class WorkerWatch {
+  /** A job has failed, and the client has not seen that yet. */
+  hasUntoldFailure = false;
   readonly #isDeclared: boolean;
   readonly #onIdle: () => void;
   readonly #onCatch: () => void;
+  readonly #onWait: (wait: WorkerWait) => void;
+  #hasWaited = false;
+  #hasCaught = false;
   #isServer = false;
   #isIdle = false;
   #acceptedAt = -Infinity;
@@ -33,10 +39,18 @@ export class WorkerWatch {
   #timer: ReturnType<typeof setTimeout> | undefined;
 
   /** Unless the launch declared a worker, the waits are watched only once a socket listens. */
-  constructor(options: { isDeclared: boolean; onIdle: () => void; onCatch: () => void }) {
+  constructor(
+    options: {
+      isDeclared: boolean;
+      onIdle: () => void;
+      onCatch: () => void;
+      onWait: (wait: WorkerWait) => void;
+    },
+  ) {
     this.#isDeclared = options.isDeclared;
     this.#onIdle = options.onIdle;
     this.#onCatch = options.onCatch;
+    this.#onWait = options.onWait;
   }
 
   get isServer(): boolean {
@@ -62,7 +76,9 @@ export class WorkerWatch {
           ? [...bindingsOf("call", LISTENS), ...bindingsOf(type, [...ACCEPTS, ...SLEEPS])]
           : bindingsOf("call", LISTENS),
       onHalt: async (halt) => {
-        if (await this.#isLoopWait(halt) && type === "call") {
+        if (!await this.#isLoopWait(halt)) return;
+        this.#noteWait();
+        if (type === "call") {
           type = "return";
           this.#isIdle = true;
           this.#onIdle();
@@ -101,7 +117,19 @@ export class WorkerWatch {
     return height === this.#loopHeight;
   }
 
+  /** A server may wait several times within one request, so only its first wait is told. */
+  #noteWait(): void {
+    const wait = {
+      isServer: this.#isServer,
+      hasCaught: this.#hasCaught,
+      mayHaveFailed: this.#timer !== undefined || this.hasUntoldFailure,
+    };
+    if (!this.#isServer || !this.#hasWaited) this.#onWait(wait);
+    [this.#hasWaited, this.#hasCaught] = [true, false];
+  }
+
   #noteCatch(): void {
+    this.#hasCaught = true;
     this.close();
     this.#timer = setTimeout(() => {
       this.#timer = undefined;

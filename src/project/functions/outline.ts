@@ -1,3 +1,4 @@
+import { statOf } from "../../host/files.ts";
 import type { ExitScope } from "../../php/source/exits.ts";
 import type { PathMap } from "../paths.ts";
 import { SourceSearch } from "./search.ts";
@@ -33,11 +34,17 @@ export interface OutlineQuestion {
   readonly closureOwners: readonly string[];
 }
 
+function versionOf(file: string): number | undefined {
+  return statOf(file)?.mtime?.getTime();
+}
+
 /** Reads the outline from the project's own files. */
 export class OutlineReader {
   readonly #paths: PathMap;
   readonly #question: OutlineQuestion;
   readonly #tree: SourceTree;
+  /** The files with exits. After an edit, their lines would name the wrong statements. */
+  readonly #versions = new Map<string, number | undefined>();
   #latest: { outline: Promise<ProjectOutline>; keptUntil: number } | undefined;
 
   constructor(paths: PathMap, question: OutlineQuestion) {
@@ -49,7 +56,10 @@ export class OutlineReader {
 
   /** Never fails: what cannot be read in time has an empty outline. */
   read(): Promise<ProjectOutline> {
-    if (this.#latest && Date.now() < this.#latest.keptUntil) return this.#latest.outline;
+    const isKept = this.#latest && Date.now() < this.#latest.keptUntil &&
+      this.#versions.entries().every(([file, version]) => versionOf(file) === version);
+    if (this.#latest && isKept) return this.#latest.outline;
+    this.#versions.clear();
     const outline = this.#read(AbortSignal.timeout(READING_MS))
       .catch(() => ({ subclasses: [], exits: [] }));
     const latest = this.#latest = { outline, keptUntil: Infinity };
@@ -68,6 +78,7 @@ export class OutlineReader {
     const exits: ExitSite[] = [];
     for (const file of await search.filesMentioning("project", "exit", "exit")) {
       const path = this.#paths.toContainer(file) ?? file;
+      this.#versions.set(file, versionOf(file));
       for (const scope of await this.#tree.exitScopes(file, signal)) {
         const engineNames = await this.#namesOf(scope, { file, path, search, signal });
         exits.push({ ...scope, path, engineNames });

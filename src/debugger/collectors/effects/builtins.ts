@@ -1,70 +1,168 @@
+import { CORE, QUERIES, type Reader, STREAMS } from "./reader.ts";
+
 /** Calls that share a limit, after which none of them is watched. */
 export type WatchGroup = "queries" | "files" | "network" | "others";
 
-/** How one built-in is watched. The readers are methods of effects.php. */
+/** How one built-in is watched. */
 export interface BuiltinWatch {
   readonly group: WatchGroup;
-  readonly onCall?: string;
+  readonly onCall?: Reader;
   /** After `onCall` this completes its effect. Alone, it saves the halt at the call. */
-  readonly onReturn?: string;
-  /** Most calls are no effect, and PHP must say which before the engine goes on. */
-  readonly isRarelyEffect?: boolean;
-  /** A subclass may have its own version, at whose first statement the engine halts as well. */
-  readonly mayBeOverridden?: boolean;
+  readonly onReturn?: Reader;
+  /** Every use of the extension begins with such a call, so its others need no breakpoint before. */
+  readonly isEntry?: boolean;
+  readonly role?: "bindsValue" | "bindsVariables" | "opensSocket" | "opensPath" | "writesSocket";
   /** The result `false` may be all that tells of a failure. */
   readonly failsWithFalse?: boolean;
+  /** The extension says itself whether the call failed, and a warning may be a callback's. */
+  readonly hasOwnErrors?: boolean;
 }
 
-const QUERY = { group: "queries", onCall: "query", onReturn: "queryEnded" } as const;
-const EXECUTE = { ...QUERY, onCall: "execute" } as const;
-const PREPARE = { group: "queries", onCall: "prepare", onReturn: "prepared" } as const;
-const BIND = { group: "queries", onCall: "bind" } as const;
-const BIND_VARIABLES = { group: "queries", onCall: "bindVariables" } as const;
-const TRANSACTION = { group: "queries", onCall: "transaction" } as const;
-const CONNECT = { group: "network", onCall: "connect", onReturn: "ended" } as const;
-const MYSQLI_CONNECT = { ...CONNECT, onReturn: "mysqliConnected" } as const;
-const POSTGRES = { group: "queries", onCall: "postgres", onReturn: "postgresEnded" } as const;
-const SOCKET = { ...CONNECT, onCall: "socket", failsWithFalse: true } as const;
-const TRANSFERS = { group: "network", onCall: "transfers" } as const;
-const COMMAND = { group: "others", onCall: "command" } as const;
-const HEADER = { group: "others", onReturn: "header" } as const;
-const PATH = {
-  group: "files",
-  onCall: "path",
-  onReturn: "pathEnded",
-  isRarelyEffect: true,
+export type WatchTable = Readonly<Record<string, BuiltinWatch>>;
+
+/** The functions and classes of one extension, or of one part of it. */
+export interface BuiltinFamily {
+  readonly functions?: WatchTable;
+  readonly classes?: Readonly<Record<string, WatchTable>>;
+}
+
+const core = (method: string): Reader => ({ snippet: CORE, method });
+const queries = (method: string): Reader => ({ snippet: QUERIES, method });
+const streams = (method: string): Reader => ({ snippet: STREAMS, method });
+
+function query(onCall: string | undefined, onReturn?: string): BuiltinWatch {
+  return {
+    group: "queries",
+    onCall: onCall === undefined ? undefined : queries(onCall),
+    onReturn: onReturn === undefined ? undefined : queries(onReturn),
+    hasOwnErrors: true,
+  };
+}
+
+const QUERY = query("query", "queryEnded");
+const EXECUTE = query("execute", "queryEnded");
+const PREPARE = query("prepare", "prepared");
+const BIND_VALUE = { ...query("bind"), role: "bindsValue" } as const;
+const BIND_VARIABLES = { ...query("bindVariables"), role: "bindsVariables" } as const;
+const STATEMENT = { bindValue: BIND_VALUE, bindParam: BIND_VARIABLES, execute: EXECUTE };
+const TRANSACTION = query("transaction");
+const POSTGRES = query("postgres", "postgresEnded");
+const ENDED = core("ended");
+const CONNECT = {
+  group: "network",
+  onCall: queries("connect"),
+  onReturn: ENDED,
+  isEntry: true,
+} as const;
+const MYSQLI_CONNECT = { ...CONNECT, onReturn: queries("mysqliConnected") };
+const POSTGRES_CONNECT = { ...CONNECT, failsWithFalse: true };
+const CURL = { group: "network", onCall: streams("curl"), hasOwnErrors: true } as const;
+const TRANSFERS = { group: "network", onCall: streams("transfers") } as const;
+const SOCKET = {
+  group: "network",
+  onCall: streams("socket"),
+  onReturn: ENDED,
+  role: "opensSocket",
   failsWithFalse: true,
 } as const;
+const SOCKET_WRITE = {
+  group: "network",
+  onCall: streams("socketWrite"),
+  role: "writesSocket",
+} as const;
+const PATH = {
+  group: "files",
+  onCall: streams("path"),
+  onReturn: streams("pathEnded"),
+  role: "opensPath",
+  failsWithFalse: true,
+} as const;
+const COMMAND = { group: "others", onCall: core("command") } as const;
+const COMMAND_WITH_CODE = { ...COMMAND, onReturn: core("commandEnded") };
+const HEADER = { group: "others", onReturn: core("header") } as const;
 
-type WatchTable = Readonly<Record<string, BuiltinWatch>>;
+export const FAMILIES: readonly BuiltinFamily[] = [{
+  classes: {
+    PDO: {
+      __construct: CONNECT,
+      connect: CONNECT,
+      query: QUERY,
+      exec: QUERY,
+      prepare: query(undefined, "prepared"),
+      beginTransaction: TRANSACTION,
+      commit: TRANSACTION,
+      rollBack: TRANSACTION,
+    },
+    // A subclass of PDO that we do not know of connects unseen, but its statements give it away.
+    PDOStatement: { ...STATEMENT, execute: { ...EXECUTE, isEntry: true } },
+  },
+}, {
+  functions: {
+    mysqli_connect: MYSQLI_CONNECT,
+    mysqli_real_connect: MYSQLI_CONNECT,
+    mysqli_query: QUERY,
+    mysqli_real_query: QUERY,
+    mysqli_multi_query: QUERY,
+    mysqli_execute_query: QUERY,
+    mysqli_prepare: PREPARE,
+    mysqli_stmt_prepare: PREPARE,
+    mysqli_stmt_bind_param: BIND_VARIABLES,
+    mysqli_stmt_execute: EXECUTE,
+    mysqli_begin_transaction: TRANSACTION,
+    mysqli_commit: TRANSACTION,
+    mysqli_rollback: TRANSACTION,
+  },
+  classes: {
+    mysqli: {
+      __construct: MYSQLI_CONNECT,
+      real_connect: MYSQLI_CONNECT,
+      query: QUERY,
+      real_query: QUERY,
+      multi_query: QUERY,
+      execute_query: QUERY,
+      prepare: PREPARE,
+      begin_transaction: TRANSACTION,
+      commit: TRANSACTION,
+      rollback: TRANSACTION,
+    },
+    mysqli_stmt: { prepare: PREPARE, bind_param: BIND_VARIABLES, execute: EXECUTE },
+  },
+}, {
+  classes: {
+    SQLite3: {
+      __construct: CONNECT,
+      query: QUERY,
+      querySingle: QUERY,
+      exec: QUERY,
+      prepare: PREPARE,
+    },
+    SQLite3Stmt: STATEMENT,
+  },
+}, {
+  functions: {
+    pg_connect: POSTGRES_CONNECT,
+    pg_pconnect: POSTGRES_CONNECT,
+    pg_query: POSTGRES,
+    pg_query_params: POSTGRES,
+    pg_execute: POSTGRES,
+    pg_prepare: query(undefined, "postgres"),
+  },
+}, {
+  functions: {
+    curl_multi_add_handle: { ...CURL, isEntry: true },
+    curl_multi_getcontent: TRANSFERS,
+    curl_multi_remove_handle: TRANSFERS,
+    curl_multi_close: TRANSFERS,
+  },
+}];
 
+/** The functions that belong to no family, and are watched from the start. */
 export const FUNCTIONS: WatchTable = {
-  mysqli_connect: MYSQLI_CONNECT,
-  mysqli_real_connect: MYSQLI_CONNECT,
-  mysqli_query: QUERY,
-  mysqli_real_query: QUERY,
-  mysqli_multi_query: QUERY,
-  mysqli_execute_query: QUERY,
-  mysqli_prepare: PREPARE,
-  mysqli_stmt_prepare: PREPARE,
-  mysqli_stmt_bind_param: BIND_VARIABLES,
-  mysqli_stmt_execute: EXECUTE,
-  mysqli_begin_transaction: TRANSACTION,
-  mysqli_commit: TRANSACTION,
-  mysqli_rollback: TRANSACTION,
-  pg_connect: { ...CONNECT, failsWithFalse: true },
-  pg_pconnect: { ...CONNECT, failsWithFalse: true },
-  pg_query: POSTGRES,
-  pg_query_params: POSTGRES,
-  pg_execute: POSTGRES,
-  pg_prepare: { group: "queries", onReturn: "postgres" },
-  curl_exec: { group: "network", onCall: "curl", onReturn: "curlEnded" },
-  curl_multi_add_handle: { group: "network", onCall: "curl" },
-  curl_multi_getcontent: TRANSFERS,
-  curl_multi_remove_handle: TRANSFERS,
-  curl_multi_close: TRANSFERS,
+  curl_exec: { ...CURL, onReturn: streams("curlEnded") },
   fsockopen: SOCKET,
   stream_socket_client: SOCKET,
+  fwrite: SOCKET_WRITE,
+  fputs: SOCKET_WRITE,
   file_get_contents: PATH,
   file_put_contents: PATH,
   fopen: PATH,
@@ -74,53 +172,22 @@ export const FUNCTIONS: WatchTable = {
   rename: PATH,
   unlink: PATH,
   move_uploaded_file: PATH,
-  mail: { group: "others", onCall: "mail", onReturn: "ended", failsWithFalse: true },
-  exec: { ...COMMAND, onReturn: "commandEnded" },
-  system: { ...COMMAND, onReturn: "commandEnded" },
-  passthru: { ...COMMAND, onReturn: "commandEnded" },
-  shell_exec: { ...COMMAND, onReturn: "ended" },
+  mail: { group: "others", onCall: core("mail"), onReturn: ENDED, failsWithFalse: true },
+  exec: COMMAND_WITH_CODE,
+  system: COMMAND_WITH_CODE,
+  passthru: COMMAND_WITH_CODE,
+  shell_exec: { ...COMMAND, onReturn: ENDED },
   popen: COMMAND,
   proc_open: COMMAND,
-  error_log: { group: "others", onCall: "log" },
+  error_log: { group: "others", onCall: core("log") },
   header: HEADER,
   http_response_code: HEADER,
   setcookie: HEADER,
 };
 
-/** These are watched only while a socket may be speaking SMTP or HTTP. */
-export const SOCKET_WRITES: WatchTable = {
-  fwrite: { group: "network", onCall: "socketWrite", isRarelyEffect: true },
-  fputs: { group: "network", onCall: "socketWrite", isRarelyEffect: true },
-};
-
-export const METHODS: Readonly<Record<string, WatchTable>> = {
-  PDO: {
-    __construct: CONNECT,
-    connect: CONNECT,
-    query: QUERY,
-    exec: QUERY,
-    prepare: { group: "queries", onReturn: "prepared" },
-    beginTransaction: TRANSACTION,
-    commit: TRANSACTION,
-    rollBack: TRANSACTION,
-  },
-  PDOStatement: { bindValue: BIND, bindParam: BIND_VARIABLES, execute: EXECUTE },
-  mysqli: {
-    __construct: MYSQLI_CONNECT,
-    real_connect: MYSQLI_CONNECT,
-    query: QUERY,
-    real_query: QUERY,
-    multi_query: QUERY,
-    execute_query: QUERY,
-    prepare: PREPARE,
-    begin_transaction: TRANSACTION,
-    commit: TRANSACTION,
-    rollback: TRANSACTION,
-  },
-  mysqli_stmt: { prepare: PREPARE, bind_param: BIND_VARIABLES, execute: EXECUTE },
-  SQLite3: { query: QUERY, querySingle: QUERY, exec: QUERY, prepare: PREPARE },
-  SQLite3Stmt: { bindValue: BIND, bindParam: BIND_VARIABLES, execute: EXECUTE },
-};
+export const DATABASE_CLASSES: readonly string[] = FAMILIES.flatMap(({ classes = {} }) =>
+  Object.keys(classes)
+);
 
 /** PHP 8.4's PDO::connect() gives an object of one of these classes. */
 export const PDO_DRIVERS = ["Pdo\\Mysql", "Pdo\\Pgsql", "Pdo\\Sqlite"];

@@ -5,11 +5,11 @@ import {
   type ProjectOutline,
   type Subclass,
 } from "../../../project/functions/outline.ts";
-import type { EffectsReport } from "../../api.ts";
+import type { EffectsReport, TriggerSpec } from "../../api.ts";
 import type { SessionContext } from "../../session/context.ts";
 import type { SessionObserver } from "../../session/observer.ts";
-import type { Collector, CollectorSetup } from "../collector.ts";
-import { METHODS } from "./builtins.ts";
+import type { Collector, CollectorSetup, WorkerWait } from "../collector.ts";
+import { DATABASE_CLASSES } from "./builtins.ts";
 import { EffectLog } from "./effect-log.ts";
 import { EffectObserver } from "./effect-observer.ts";
 import { EndingObserver } from "./ending-observer.ts";
@@ -33,16 +33,17 @@ const KNOWLEDGE = new WeakMap<Codebase, SharedKnowledge>();
 /** Notes what leaves PHP, what decides the HTTP status, and what ends the script. */
 export class EffectCollector implements Collector<EffectsReport> {
   readonly #isWatched: boolean;
-  readonly #isRequest: boolean;
+  readonly #trigger: TriggerSpec;
   readonly #knowledge: SharedKnowledge;
-  #log = new EffectLog();
+  readonly #log = new EffectLog();
+  #liveSessions = 0;
 
   constructor({ launch, codebase }: CollectorSetup) {
     this.#isWatched = !launch.isUndisturbed && !launch.profile;
-    this.#isRequest = launch.trigger.kind !== "command";
+    this.#trigger = launch.trigger;
     this.#knowledge = KNOWLEDGE.get(codebase) ?? {
       outline: new OutlineReader(codebase.paths, {
-        bases: [...Object.keys(METHODS), ...RESPONSE_CLASSES],
+        bases: [...DATABASE_CLASSES, ...RESPONSE_CLASSES],
         closureOwners: withRole("closureOwners"),
       }),
       latest: { subclasses: [], exits: [] },
@@ -59,22 +60,35 @@ export class EffectCollector implements Collector<EffectsReport> {
 
   observe(session: SessionContext): SessionObserver[] {
     if (!this.#isWatched) return [];
+    const trigger = this.#trigger;
+    // A background listen lets requests run through, and tells only of the one with findings.
+    if (trigger.kind === "listen" && trigger.background && this.#liveSessions === 0) {
+      this.#log.clear();
+    }
+    this.#liveSessions++;
+    session.engine.closed.then(() => this.#liveSessions--);
     const [major = 0, minor = 0] = session.engine.info.phpVersion.split(".").map(Number);
     const setup = {
       log: this.#log,
       session,
       reader: new CallReader(session.engine),
       outline: this.#knowledge.latest,
+      isFreshScript: trigger.kind === "request",
       hasPhp84: major * 100 + minor >= 804,
       noticedClasses: this.#knowledge.noticedClasses,
     };
-    const status = new StatusObserver(setup);
+    const status = new StatusObserver(setup, { isCommand: trigger.kind === "command" });
     return [
       new EffectObserver(setup, status),
       status,
       new EndingObserver(setup),
-      ...setup.hasPhp84 ? [] : [new ExitObserver(setup, { isRequest: this.#isRequest })],
+      ...setup.hasPhp84 ? [] : [new ExitObserver(setup, { isRequest: trigger.kind !== "command" })],
     ];
+  }
+
+  onWorkerWait(wait: WorkerWait): void {
+    if (wait.isServer) this.#log.clear();
+    else this.#log.endRound(wait);
   }
 
   report(): EffectsReport {
@@ -82,6 +96,6 @@ export class EffectCollector implements Collector<EffectsReport> {
   }
 
   shrink(): void {
-    this.#log = new EffectLog();
+    this.#log.clear();
   }
 }

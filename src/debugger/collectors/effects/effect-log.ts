@@ -6,6 +6,7 @@ import type {
   StatusCause,
   WatchLimit,
 } from "../../api.ts";
+import type { WorkerWait } from "../collector.ts";
 import type { WatchGroup } from "./builtins.ts";
 
 /** Every halt costs time and every effect memory, so a run gets only so many of each. */
@@ -22,17 +23,30 @@ interface GroupUse {
   last?: Origin;
 }
 
+/** What a worker did between two waits. Any other run is one round. */
+type Round = Pick<EffectsReport, "effects" | "limits">;
+
+function didWork({ effects }: Round): boolean {
+  return effects.some(({ origin, isRoutine, error }) =>
+    !isRoutine && (origin.leads.length > 0 || error !== undefined)
+  );
+}
+
 /** What all sessions of one run have done. */
 export class EffectLog {
   ending: ScriptEnding | undefined;
   readonly lateClasses = new Set<string>();
   /** By session. */
   readonly statuses = new Map<number, StatusCause>();
-  readonly #effects: Effect[] = [];
+  /** By their numbers. */
+  readonly #effects = new Map<number, Effect>();
+  #total = 0;
   readonly #uses = new Map<WatchGroup, GroupUse>();
   readonly #limits = new Map<WatchGroup, WatchLimit>();
+  /** A worker's latest round that did more than poll. A failed job's is held until that is told. */
+  #earlier: { round: Round; isHeld: boolean } | undefined;
 
-  /** Grows whenever a group is no longer watched. */
+  /** How many groups are no longer watched. */
   get limitCount(): number {
     return this.#limits.size;
   }
@@ -45,33 +59,60 @@ export class EffectLog {
     if (++this.#useOf(group).halts >= LIMITS[group].halts) this.#stopWatching(group);
   }
 
-  /** Gives the effect's number, for `complete`. */
+  /** Gives the effect's number, for `amend`. */
   add(effect: Effect, group: WatchGroup): number {
     const use = this.#useOf(group);
     use.last = effect.origin;
     if (++use.effects >= LIMITS[group].effects || !this.isWatching(group)) {
       this.#stopWatching(group);
     }
-    return this.#effects.push(effect) - 1;
+    this.#effects.set(this.#total, effect);
+    return this.#total++;
   }
 
   get(number: number): Effect | undefined {
-    return this.#effects[number];
+    return this.#effects.get(number);
   }
 
-  complete(number: number, outcome: Partial<Effect>): void {
-    const effect = this.#effects[number];
-    if (effect) this.#effects[number] = { ...effect, ...outcome, isUnfinished: false };
+  amend(number: number, news: Partial<Effect>): void {
+    const effect = this.#effects.get(number);
+    if (effect) this.#effects.set(number, { ...effect, ...news });
+  }
+
+  /** A worker has gone back to waiting for work, and gets its limits anew. */
+  endRound({ hasCaught, mayHaveFailed }: WorkerWait): void {
+    const round = this.#round();
+    const isHeld = mayHaveFailed && this.#earlier?.isHeld === true;
+    if (hasCaught || (!isHeld && didWork(round))) this.#earlier = { round, isHeld: hasCaught };
+    else if (this.#earlier) this.#earlier.isHeld = isHeld;
+    this.#startRound();
+  }
+
+  /** Forgets all that has been done so far. */
+  clear(): void {
+    this.#earlier = this.ending = undefined;
+    this.statuses.clear();
+    this.#startRound();
   }
 
   report(): Omit<EffectsReport, "isWatched"> {
+    const [round, earlier] = [this.#round(), this.#earlier];
     return {
-      effects: [...this.#effects],
-      limits: [...this.#limits.values()],
+      ...earlier && (earlier.isHeld || !didWork(round)) ? earlier.round : round,
       lateClasses: [...this.lateClasses],
       statuses: [...this.statuses.values()],
       ending: this.ending,
     };
+  }
+
+  #round(): Round {
+    return { effects: [...this.#effects.values()], limits: [...this.#limits.values()] };
+  }
+
+  #startRound(): void {
+    this.#effects.clear();
+    this.#uses.clear();
+    this.#limits.clear();
   }
 
   #useOf(group: WatchGroup): GroupUse {

@@ -1,29 +1,30 @@
-import { posix } from "node:path";
 import type { EngineBreak } from "../../../dbgp/packets.ts";
 import { LOCALS, PhpCode } from "../../../php/snippet.ts";
 import { variablesPassedTo } from "../../../php/source/call-arguments.ts";
 import type { Thrown } from "../../../php/thrown.ts";
-import type { Subclass } from "../../../project/functions/outline.ts";
-import { showPlacesIn } from "../../../project/place.ts";
+import { mayBeCompiled } from "../../../project/templates.ts";
 import type { Effect } from "../../api.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
-import { type BuiltinWatch, FUNCTIONS, METHODS, PDO_DRIVERS, SOCKET_WRITES } from "./builtins.ts";
 import { withoutCredentials } from "./credentials.ts";
+import { type EffectSubject, outcomeOf, subjectOf } from "./describe.ts";
 import { attribute, type Attribution, type BacktraceEntry } from "./origin.ts";
 import type { CallReading } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
 import { SocketReader } from "./socket-reader.ts";
 import type { StatusObserver } from "./status-observer.ts";
+import { type WatchedFunction, WatchList } from "./watch-list.ts";
 
-/** PHP sets this variable in the frame that opened a URL. */
+/** Before 8.4, PHP gives a response's headers only in this variable of the frame that opened the URL. */
 const RESPONSE_HEADERS = new PhpCode("(array)($http_response_header??[])");
+
+type Backtrace = readonly BacktraceEntry[];
 
 /** A built-in between its call and its return. */
 interface OpenBuiltin {
   readonly name: string;
-  readonly watch: BuiltinWatch;
+  readonly watch: WatchedFunction;
   /** The number of its effect, once PHP has described it. */
   effect?: number;
   /** The first warning or exception that it has raised. */
@@ -34,52 +35,46 @@ interface OpenBuiltin {
 export class EffectObserver implements SessionObserver {
   readonly #setup: EffectSetup;
   readonly #status: StatusObserver;
-  readonly #watches = new Map(Object.entries({ ...FUNCTIONS, ...SOCKET_WRITES }));
+  readonly #watches: WatchList;
   readonly #open: OpenBuiltin[] = [];
-  /** The functions that have been hit. Those that run queries keep their return breakpoint. */
-  readonly #seen = new Set<string>();
-  readonly #attributions = new WeakMap<readonly BacktraceEntry[], Attribution>();
+  readonly #attributions = new WeakMap<Backtrace, Attribution>();
   /** The effect of each curl handle that a multi handle runs. */
   readonly #transfers = new Map<number | undefined, number>();
   readonly #passedVariables = new Map<string, string[]>();
   #socket: SocketReader | undefined;
-  #lasting: { version: string; requests: BindingRequest[] } | undefined;
+  /** The reading of the previous hit, whose answer may come after the resume. */
+  #work: Promise<void> | undefined;
+  #newStack: { trace: Backtrace; effect: number } | undefined;
 
   constructor(setup: EffectSetup, status: StatusObserver) {
     this.#setup = setup;
     this.#status = status;
-    const { outline, noticedClasses, hasPhp84 } = setup;
-    for (const name of Object.keys(METHODS)) this.#watchClass({ name, base: name });
-    for (const name of hasPhp84 ? PDO_DRIVERS : []) this.#watchClass({ name, base: "PDO" });
-    for (const subclass of [...outline.subclasses, ...noticedClasses.values()]) {
-      this.#watchClass(subclass);
-    }
+    this.#watches = new WatchList(setup);
   }
 
   bindings(): readonly BindingRequest[] {
-    const { limitCount } = this.#setup.log;
-    const version = `${limitCount} ${this.#watches.size} ${this.#seen.size} ${!this.#socket}`;
-    if (this.#lasting?.version !== version) this.#lasting = { version, requests: this.#requests() };
+    const lasting = this.#watches.requests({ hasSocket: this.#socket !== undefined });
     // These come first, because before Xdebug 3.2 a function has only one breakpoint.
     const returns = this.#open.map(({ name, watch }): BindingRequest => (
       { type: "return", name, isQuiet: true, needsValue: watch.failsWithFalse }
     ));
-    return [...returns, ...this.#lasting.requests];
+    return returns.length === 0 ? lasting : [...returns, ...lasting];
   }
 
   async onFunctionHit({ type, name }: FunctionHit, engineBreak: EngineBreak): Promise<void> {
     const watch = this.#watches.get(name);
     if (!watch) return;
-    const work = type === "call"
+    await this.#work;
+    if (this.#newStack) await this.#learnTemplates(this.#newStack);
+    const isFirst = this.#watches.noteHit(name, watch);
+    this.#work = type === "call"
       ? this.#enter(name, watch, engineBreak)
       : this.#leave(name, watch, engineBreak);
     this.#setup.log.noteHalt(watch.group);
-    // The answer usually comes after the resume, which saves a round trip. A first hit waits for it,
-    // because it may name a subclass whose methods are about to be called.
-    const mustWait = watch.isRarelyEffect || watch.mayBeOverridden || watch.onCall === "socket" ||
-      watch.onCall === "bindVariables";
-    if (!this.#seen.has(name) || (type === "call" && mustWait)) await work;
-    this.#seen.add(name);
+    // Resuming before the answer has come saves a round trip, unless the answer changes the
+    // breakpoints. That of a first hit may name a subclass whose methods are about to be called.
+    const mustWait = watch.mayBeOverridden || (watch.role && watch.role !== "bindsValue");
+    if (isFirst || (type === "call" && mustWait)) await this.#work;
   }
 
   onHalt({ thrown, kind }: Halt): Promise<void> {
@@ -89,42 +84,23 @@ export class EffectObserver implements SessionObserver {
 
   onError({ className, message }: Thrown): void {
     const call = this.#open.at(-1);
-    if (!call || /^(Deprecated|Notice)$/.test(className)) return;
+    if (!call || call.watch.hasOwnErrors || /^(Deprecated|Notice)$/.test(className)) return;
     call.error ??= message.replace(/^[\w:]+\(.*?\): /s, "");
   }
 
-  #requests(): BindingRequest[] {
-    const { log, session } = this.#setup;
-    return [...this.#watches].flatMap(([name, watch]): BindingRequest[] => {
-      if (!log.isWatching(watch.group) || (name in SOCKET_WRITES && !this.#socket)) return [];
-      const atReturn = { type: "return", name, isQuiet: true } as const;
-      if (!watch.onCall) return [atReturn];
-      const keepsReturn = watch.group === "queries" && watch.onReturn && this.#seen.has(name) &&
-        session.engine.can.separatesReturns;
-      const atCall = { type: "call", name, isQuiet: !watch.mayBeOverridden } as const;
-      return [atCall, ...keepsReturn ? [atReturn] : []];
-    });
-  }
-
-  #watchClass({ name, base }: Subclass): void {
-    for (const [method, watch] of Object.entries(METHODS[base] ?? {})) {
-      const mayBeOverridden = name !== base && !PDO_DRIVERS.includes(name);
-      this.#watches.set(`${name}::${method}`, { ...watch, mayBeOverridden });
-    }
-  }
-
-  async #enter(name: string, watch: BuiltinWatch, engineBreak: EngineBreak): Promise<void> {
+  async #enter(name: string, watch: WatchedFunction, engineBreak: EngineBreak): Promise<void> {
     const { log, reader } = this.#setup;
     if (!watch.onCall || !log.isWatching(watch.group)) return;
     const call: OpenBuiltin = { name, watch };
-    const isCertain = !watch.isRarelyEffect && !watch.mayBeOverridden;
+    // Most paths are only read, which is no effect.
+    const isCertain = watch.role !== "opensPath" && !watch.mayBeOverridden;
     if (watch.onReturn && isCertain) this.#open.push(call);
-    const options = watch.onCall === "bindVariables"
+    const options = watch.role === "bindsVariables"
       ? { names: await this.#argumentNames(name, engineBreak), variables: LOCALS }
       : undefined;
     const reading = await reader.read(watch.onCall, name, options);
     call.effect = this.#note(reading, watch, { isUnfinished: watch.onReturn !== undefined });
-    const isOpen = watch.isRarelyEffect ? call.effect !== undefined : !reading.isOverride;
+    const isOpen = watch.mayBeOverridden ? !reading.isOverride : call.effect !== undefined;
     if (watch.onReturn && !isCertain && isOpen) this.#open.push(call);
   }
 
@@ -141,114 +117,85 @@ export class EffectObserver implements SessionObserver {
     return names;
   }
 
-  async #leave(name: string, watch: BuiltinWatch, { returned }: EngineBreak): Promise<void> {
-    const { log, reader, session } = this.#setup;
+  async #leave(name: string, watch: WatchedFunction, { returned }: EngineBreak): Promise<void> {
+    const { log, reader, session, hasPhp84 } = this.#setup;
     const call = this.#open.at(-1)?.name === name ? this.#open.pop() : undefined;
     if (!watch.onReturn || (watch.onCall && !call)) return;
-    const options = watch.onReturn === "pathEnded" ? RESPONSE_HEADERS : undefined;
+    const isPath = watch.role === "opensPath";
+    const options = isPath && !hasPhp84 ? RESPONSE_HEADERS : undefined;
     const reading = await reader.read(watch.onReturn, name, options);
     if (call?.effect === undefined) return void this.#note(reading, watch, { isUnfinished: false });
     const isFalse = watch.failsWithFalse && returned?.kind === "scalar" &&
       returned.text === "false";
-    // A database and curl say themselves whether a call failed, and a warning may be a callback's.
-    const raised = watch.group === "queries" || name === "curl_exec" ? undefined : call.error;
-    const error = reading.error || raised || (isFalse ? `${name}() returned false` : "");
-    const outcome = outcomeOf({
-      ...reading,
-      error: showPlacesIn(error, session.files.enginePaths),
-    });
-    if (error && watch.onCall === "socket") this.#socket = undefined;
-    const isFile = log.get(call.effect)?.kind === "file";
-    log.complete(call.effect, isFile ? { error: outcome.error } : outcome);
+    const raised = reading.error || call.error;
+    const error = raised ? session.files.showPlacesIn(raised) : isFalse ? "it returned false" : "";
+    if (error && watch.role === "opensSocket") this.#socket = undefined;
+    let outcome = outcomeOf({ ...reading, error });
+    if (log.get(call.effect)?.kind === "file") outcome = { error: outcome.error };
+    else if (isPath && error) {
+      // An error status fails the call. After any other failure, the headers are an earlier call's.
+      const { status = 0 } = reading;
+      const isRefusal = status >= 400 && (!raised || raised.includes(` ${status}`));
+      outcome = { ...outcome, ...isRefusal ? { error: undefined } : { status: undefined } };
+    }
+    log.amend(call.effect, { ...outcome, isUnfinished: false });
   }
 
   /** Gives the number of the effect that a reading describes, if it describes one. */
   #note(
     reading: CallReading,
-    watch: BuiltinWatch,
+    watch: WatchedFunction,
     { isUnfinished }: Pick<Effect, "isUnfinished">,
   ): number | undefined {
-    const { log } = this.#setup;
-    this.#noteSubclasses(reading);
+    const { log, session: { files } } = this.#setup;
+    for (const subclass of reading.subclasses ?? []) this.#watches.notice(subclass);
     for (const transfer of reading.transfers ?? []) {
-      log.complete(this.#transfers.get(transfer.handle) ?? -1, outcomeOf(transfer));
+      const outcome = { ...outcomeOf(transfer), isUnfinished: false };
+      log.amend(this.#transfers.get(transfer.handle) ?? -1, outcome);
       this.#transfers.delete(transfer.handle);
     }
-    const described = this.#describe(reading);
-    if (!described || !reading.frames) return undefined;
-    const { origin, isHousekeeping } = this.#attribute(reading.frames);
-    const { kind } = described;
-    const isRoutine = isHousekeeping && (kind === "file" || kind === "log" || kind === "command");
+    const { frames: trace, handle } = reading;
+    const subject = reading.kind === "socketWrite"
+      ? this.#readSocket(reading)
+      : subjectOf(reading, files);
+    if (!subject || !trace) return undefined;
+    const known = this.#attributions.get(trace);
+    const { origin, isHousekeeping } = known ?? this.#attribute(trace);
+    const { kind } = subject;
     if (kind === "header") this.#status.noteHeader(reading, origin);
-    if (watch.onCall === "socket") this.#socket = new SocketReader(described.text);
-    const number = log.add({
-      ...described,
+    if (watch.role === "opensSocket") this.#socket = new SocketReader(subject.text);
+    const effect = log.add({
+      ...subject,
       error: outcomeOf(reading).error,
       origin,
-      isRoutine,
-      isUnfinished: isUnfinished || reading.handle !== undefined,
+      isRoutine: isHousekeeping && (kind === "file" || kind === "log" || kind === "command"),
+      isUnfinished: isUnfinished || handle !== undefined,
     }, watch.group);
-    if (reading.handle !== undefined) this.#transfers.set(reading.handle, number);
-    return number;
+    if (handle !== undefined) this.#transfers.set(handle, effect);
+    if (!known) this.#newStack = { trace, effect };
+    return effect;
   }
 
-  #describe(
-    reading: CallReading,
-  ): Omit<Effect, "origin" | "isRoutine" | "isUnfinished"> | undefined {
-    const { kind, text = "", method, subject, folder = "/", end = "" } = reading;
-    const paths = this.#setup.session.files.enginePaths;
-    switch (kind) {
-      case undefined:
-      case "response":
-      case "ending":
-        return undefined;
-      case "socketWrite": {
-        const sent = this.#socket?.read(text, end);
-        if (this.#socket?.isOver) this.#socket = undefined;
-        return sent && { ...sent, text: withoutCredentials(sent.text) };
-      }
-      case "file": {
-        const path = text.includes("://") ? text : paths.show(posix.resolve(folder, text));
-        return { kind, method, text: withoutCredentials(path) };
-      }
-      case "header":
-        return { kind, text: text.replace(/^(Set-Cookie:[^=]*=).*/is, "$1…") };
-      case "query":
-        return { kind, text, values: reading.values, areValuesEarly: reading.areValuesEarly };
-      case "log":
-        return { kind, text: showPlacesIn(text, paths) };
-      default:
-        return { kind, method, subject, text: withoutCredentials(text) };
-    }
+  #readSocket({ text = "", end = "" }: CallReading): EffectSubject | undefined {
+    const sent = this.#socket?.read(text, end);
+    if (this.#socket?.isOver) this.#socket = undefined;
+    return sent && { ...sent, text: withoutCredentials(sent.text) };
   }
 
-  #noteSubclasses({ subclasses = [] }: CallReading): void {
-    for (const subclass of subclasses) {
-      const [method] = Object.keys(METHODS[subclass.base] ?? {});
-      if (this.#watches.has(`${subclass.name}::${method}`) || subclass.name.includes("\0")) {
-        continue;
-      }
-      this.#watchClass(subclass);
-      this.#setup.noticedClasses.set(subclass.name, subclass);
-      // A statement's class is noticed when it is prepared, which is in time.
-      if (subclass.base !== "PDOStatement") this.#setup.log.lateClasses.add(subclass.name);
-    }
+  /** A compiled template that only the container has can be read only while the engine waits. */
+  async #learnTemplates({ trace, effect }: { trace: Backtrace; effect: number }): Promise<void> {
+    const { log, session: { files } } = this.#setup;
+    this.#newStack = undefined;
+    const unknown = trace.map(({ file = "" }) => files.commonPath(file))
+      .filter((path) => mayBeCompiled(path) && !files.templates.of(path));
+    if (unknown.length === 0) return;
+    await files.templates.learn(unknown);
+    log.amend(effect, { origin: this.#attribute(trace).origin });
   }
 
-  #attribute(trace: readonly BacktraceEntry[]): Attribution {
-    const known = this.#attributions.get(trace) ?? attribute(trace, this.#setup.session.files);
-    this.#attributions.set(trace, known);
-    return known;
+  #attribute(trace: Backtrace): Attribution {
+    const attribution = attribute(trace, this.#setup.session.files);
+    this.#attributions.set(trace, attribution);
+    return attribution;
   }
-}
-
-/** PHP says "none" with an empty text, a status of 0 and a row count of -1. */
-function outcomeOf({ error, status, rows = -1, ms, method }: CallReading): Partial<Effect> {
-  return {
-    error: error ? withoutCredentials(error.trim()) : undefined,
-    status: status || undefined,
-    rows: rows >= 0 && !error ? rows : undefined,
-    ms,
-    ...method && { method },
-  };
 }

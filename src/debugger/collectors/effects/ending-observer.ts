@@ -2,6 +2,7 @@ import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import { withoutLastLine } from "./exit-observer.ts";
 import { attribute, withRole } from "./origin.ts";
+import { CORE } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
 
 const FRAMEWORK_EXITS = withRole("exits");
@@ -29,7 +30,7 @@ export class EndingObserver implements SessionObserver {
       return;
     }
     const { log, reader, session: { files, engine } } = this.#setup;
-    const { frames = [] } = await reader.read("ending", name);
+    const { frames = [] } = await reader.read({ snippet: CORE, method: "ending" }, name);
     // A shutdown function is called from no file, and by then the script has ended already.
     if (frames.at(-1)?.file === undefined) return;
     const { origin } = attribute(frames, files);

@@ -1,15 +1,25 @@
 import type { Engine } from "../../../dbgp/engine.ts";
 import { type PhpArgument, Snippet } from "../../../php/snippet.ts";
+import QUERIES_PHP from "../../../php/snippets/effect-queries.php" with { type: "text" };
+import STREAMS_PHP from "../../../php/snippets/effect-streams.php" with { type: "text" };
 import EFFECTS_PHP from "../../../php/snippets/effects.php" with { type: "text" };
 import { textOf } from "../../../php/value.ts";
 import type { Subclass } from "../../../project/functions/outline.ts";
 import type { Effect, EffectKind } from "../../api.ts";
 import type { BacktraceEntry } from "./origin.ts";
 
-const EFFECTS = new Snippet("XdbgEffects", EFFECTS_PHP);
+export const CORE: Snippet = new Snippet("XdbgEffects", EFFECTS_PHP);
+export const QUERIES: Snippet = new Snippet("XdbgQueries", QUERIES_PHP, { needs: [CORE] });
+export const STREAMS: Snippet = new Snippet("XdbgStreams", STREAMS_PHP, { needs: [CORE] });
 const SHAPE = { depth: 1, children: 1, bytes: 512 * 1024 };
 
-/** What effects.php says of one call. With a `kind` it is something new, and has a stack. */
+/** A method of ours that describes one kind of call. */
+export interface Reader {
+  readonly snippet: Snippet;
+  readonly method: string;
+}
+
+/** What a reader says of one call. With a `kind` it is something new, and has a stack. */
 export interface CallReading
   extends Partial<Omit<Effect, "kind" | "origin" | "isRoutine" | "isUnfinished">> {
   readonly kind?: EffectKind | "socketWrite" | "response" | "ending";
@@ -17,6 +27,9 @@ export interface CallReading
   readonly isOverride?: boolean;
   /** The milliseconds since the previous reading. */
   readonly elapsed?: number;
+  /** A query's first bound values, each as its key and a literal. */
+  readonly parameters?: readonly (readonly [string | number, string])[];
+  readonly parameterCount?: number;
   readonly stack?: number;
   readonly frames?: readonly BacktraceEntry[];
   readonly subclasses?: readonly Subclass[];
@@ -51,10 +64,15 @@ export class CallReader {
    * The question leaves at once, so a resume can follow without waiting for the answer. A
    * reading is empty where PHP could not give one.
    */
-  async read(reader: string, name: string, options: PhpArgument = []): Promise<CallReading> {
-    this.#engine.declare(EFFECTS);
+  async read(
+    { snippet, method }: Reader,
+    name: string,
+    options: PhpArgument = [],
+  ): Promise<CallReading> {
+    this.#engine.declare(snippet);
+    const reader = [snippet.className, method];
     const isFirst = this.#readings++ === 0;
-    const code = EFFECTS.bareCall("read", reader, name.replace(/.*::/s, ""), options, isFirst);
+    const code = CORE.bareCall("read", reader, name.replace(/.*::/s, ""), options, isFirst);
     const askedAt = performance.now();
     const reading = parse(textOf(await this.#engine.evaluate(code, SHAPE).catch(() => undefined)));
     this.#quickestRoundTrip = Math.min(this.#quickestRoundTrip, performance.now() - askedAt);

@@ -1,11 +1,10 @@
 import { FRAMEWORKS } from "../../../frameworks/all.ts";
 import type { StatusSetter } from "../../../frameworks/calls.ts";
-import { showPlacesIn } from "../../../project/place.ts";
 import type { Origin, StatusCause } from "../../api.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import { attribute, isAmong, withRole } from "./origin.ts";
-import type { CallReading } from "./reader.ts";
+import { type CallReading, CORE } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
 
 const SETTERS = FRAMEWORKS.flatMap(({ calls }) => calls?.statusSetters ?? []);
@@ -21,6 +20,7 @@ const ERROR_LISTS = Object.fromEntries(
 /** Follows one request's status, from the response object that carries it to PHP's header(). */
 export class StatusObserver implements SessionObserver {
   readonly #setup: EffectSetup;
+  readonly #isCommand: boolean;
   /** For each status, what last gave it to a response object. */
   readonly #responses = new Map<number, StatusCause>();
   /** By the engine's name for the method. */
@@ -29,8 +29,9 @@ export class StatusObserver implements SessionObserver {
   #halts = 0;
   #status = 200;
 
-  constructor(setup: EffectSetup) {
+  constructor(setup: EffectSetup, { isCommand }: { isCommand: boolean }) {
     this.#setup = setup;
+    this.#isCommand = isCommand;
     for (const setter of SETTERS) {
       const own = setup.outline.subclasses.filter(({ base }) => setter.classes.includes(base));
       for (const name of [...setter.classes, ...own.map(({ name }) => name)]) {
@@ -51,23 +52,30 @@ export class StatusObserver implements SessionObserver {
       this.#requests = [];
       return this.#responses.clear();
     }
-    const { reader, session: { files } } = this.#setup;
+    const { log, reader, session: { files, id } } = this.#setup;
     const options = { statusAt: setter.statusAt, errorLists: ERROR_LISTS };
-    const { status, frames, thrown } = await reader.read("response", name, options);
+    const { status, frames, thrown } = await reader.read(
+      { snippet: CORE, method: "response" },
+      name,
+      options,
+    );
     if (!status || !frames) return;
     const { origin } = attribute(frames, files);
     // A framework copies a status from one object to the next, which decides nothing.
     if (origin.leads.length === 0 && !thrown && this.#responses.has(status)) return;
-    this.#responses.set(status, {
+    const cause = {
       status,
       origin,
       thrown: thrown && {
         className: thrown.className,
-        message: showPlacesIn(thrown.message, files.enginePaths),
+        message: files.showPlacesIn(thrown.message),
         details: thrown.details,
         origin: attribute(thrown.frames, files).origin,
       },
-    });
+    };
+    this.#responses.set(status, cause);
+    // A server that runs as a command writes its responses to a socket, and never calls header().
+    if (this.#isCommand) log.statuses.set(id, cause);
   }
 
   noteHeader({ status: own, text = "", error, frames = [] }: CallReading, origin: Origin): void {

@@ -1,0 +1,63 @@
+import { posix } from "node:path";
+import { MASK } from "../../../host/masks.ts";
+import { secretValuesIn } from "../../../php/sql.ts";
+import type { Effect } from "../../api.ts";
+import type { SessionFiles } from "../../session/session-files.ts";
+import { withoutCredentials } from "./credentials.ts";
+import type { CallReading } from "./reader.ts";
+
+/** What an effect is, apart from where it came from and how it went. */
+export type EffectSubject = Omit<Effect, "origin" | "isRoutine" | "isUnfinished">;
+
+/** The effect that a reading describes, with the host's paths and without credentials. */
+export function subjectOf(reading: CallReading, files: SessionFiles): EffectSubject | undefined {
+  const { kind, text = "", method, subject, folder = "/" } = reading;
+  switch (kind) {
+    case undefined:
+    case "response":
+    case "ending":
+    case "socketWrite":
+      return undefined;
+    case "file": {
+      const isUrl = text.includes("://");
+      const path = isUrl ? text : files.enginePaths.show(posix.resolve(folder, text));
+      return { kind, method, text: withoutCredentials(path) };
+    }
+    case "header":
+      return { kind, text: text.replace(/^(Set-Cookie:[^=]*=).*/is, "$1…") };
+    case "query":
+      return queryOf(reading);
+    case "log":
+      return { kind, text: files.showPlacesIn(text) };
+    default:
+      return { kind, method, subject, text: withoutCredentials(text) };
+  }
+}
+
+function queryOf(reading: CallReading): EffectSubject {
+  const { text: sql = "", parameters = [], parameterCount = 0, areValuesEarly } = reading;
+  const { literals, placeholders } = secretValuesIn(sql);
+  const text = literals.reduceRight(
+    (masked, { start, end }) => `${masked.slice(0, start)}'${MASK}'${masked.slice(end)}`,
+    sql,
+  );
+  const values = parameters.map(([key, literal], position) => {
+    const name = typeof key === "string" ? `:${key.replace(/^:/, "")}` : undefined;
+    // An empty or missing password is often the bug, and is no secret.
+    const isSecret = placeholders.has(name ?? position) && !["''", "NULL"].includes(literal);
+    return `${name ? `${name} = ` : ""}${isSecret ? MASK : literal}`;
+  });
+  if (parameterCount > values.length) values.push("…");
+  return { kind: "query", text, values, areValuesEarly };
+}
+
+/** PHP says "none" with an empty text, a status of 0 and a row count of -1. */
+export function outcomeOf({ error, status, rows = -1, ms, method }: CallReading): Partial<Effect> {
+  return {
+    error: error ? withoutCredentials(error.trim()) : undefined,
+    status: status || undefined,
+    rows: rows >= 0 && !error ? rows : undefined,
+    ms,
+    ...method && { method },
+  };
+}

@@ -1,0 +1,195 @@
+<?php
+/** Describes the calls that talk to a database, for XdbgEffects::read. */
+final class XdbgQueries
+{
+    private const MAX_VALUE_BYTES = 200;
+    private const MAX_VALUES = 50;
+
+    /** The SQL and the bound values of each prepared statement, by its object's id. */
+    private static $statements = [];
+
+    private static function queryOf($sql, $values = [], array $literals = []): array
+    {
+        $values = is_array($values) ? $values : [];
+        $count = count($values + $literals);
+        foreach (array_slice($values, 0, self::MAX_VALUES, true) as $key => $value) {
+            $literals[$key] = self::literal($value);
+        }
+        ksort($literals);
+        $kept = array_slice($literals, 0, self::MAX_VALUES, true);
+        return [
+            'kind' => 'query',
+            'text' => XdbgEffects::text($sql),
+            'parameters' => array_map(null, array_keys($kept), $kept),
+            'parameterCount' => $count,
+        ];
+    }
+
+    public static function query(array $arguments): array
+    {
+        return self::queryOf($arguments[1], $arguments[2] ?? []);
+    }
+
+    public static function transaction(array $arguments, string $function): array
+    {
+        $verb = stripos($function, 'begin') === false ? str_replace('mysqli_', '', $function) : 'begin';
+        return self::queryOf(strtoupper($verb));
+    }
+
+    /** A new statement's id is the one that PHP will hand out next, which a probe object reveals. */
+    public static function prepare(array $arguments): array
+    {
+        [$owner, $sql] = $arguments;
+        $database = $owner instanceof SQLite3 ? WeakReference::create($owner) : null;
+        $id = spl_object_id($owner instanceof mysqli_stmt ? $owner : new stdClass());
+        self::$statements[$id] = ['sql' => XdbgEffects::text($sql), 'database' => $database];
+        return [];
+    }
+
+    /** Preparing is an effect only when it fails. */
+    public static function prepared(array $arguments): array
+    {
+        $error = self::queryEnded($arguments)['error'];
+        return $error ? self::queryOf($arguments[1]) + ['error' => $error] : [];
+    }
+
+    private static function &statement(object $statement): array
+    {
+        $known = &self::$statements[spl_object_id($statement)];
+        $sql = $statement instanceof PDOStatement ? XdbgEffects::text($statement->queryString) : null;
+        if (!$known || ($sql !== null && $known['sql'] !== $sql)) {
+            $known = ['sql' => $sql ?? '(a statement that was prepared unseen)'];
+        }
+        return $known;
+    }
+
+    public static function bind(array $arguments): array
+    {
+        $known = &self::statement($arguments[0]);
+        $key = self::keyOf($arguments[1]);
+        unset($known['variables'][$key], $known['copies'][$key]);
+        $known['literals'][$key] = self::literal($arguments[2]);
+        return [];
+    }
+
+    /**
+     * A bound variable is read when the statement runs. A backtrace has only copies, so the
+     * references come from the caller's variables, by the names that its source gives.
+     */
+    public static function bindVariables(array $arguments, string $function, array $options): array
+    {
+        $known = &self::statement($arguments[0]);
+        $positions = $function === 'bindParam'
+            ? [self::keyOf($arguments[1]) => 2]
+            : array_slice(array_keys($arguments), 2);
+        $shift = $function === 'mysqli_stmt_bind_param' ? 0 : 1;
+        foreach ($positions as $key => $position) {
+            $name = $options['names'][$position - $shift] ?? '';
+            unset($known['variables'][$key], $known['copies'][$key]);
+            if (array_key_exists($name, $options['variables'])) {
+                $known['variables'][$key] = &$options['variables'][$name];
+            } else {
+                $known['literals'][$key] = self::literal($arguments[$position]);
+                $known['copies'][$key] = true;
+            }
+        }
+        return [];
+    }
+
+    private static function keyOf($parameter)
+    {
+        return is_string($parameter) ? ltrim($parameter, ':') : $parameter;
+    }
+
+    public static function execute(array $arguments): array
+    {
+        $known = self::statement($arguments[0]);
+        if (is_array($arguments[1] ?? null)) {
+            return self::queryOf($known['sql'], $arguments[1]);
+        }
+        $query = self::queryOf($known['sql'], $known['variables'] ?? [], $known['literals'] ?? []);
+        return $query + ['areValuesEarly' => !empty($known['copies'])];
+    }
+
+    public static function queryEnded(array $arguments): array
+    {
+        $subject = $arguments[0];
+        if ($subject instanceof SQLite3Stmt) {
+            $subject = self::statement($subject)['database']->get();
+        }
+        if ($subject instanceof SQLite3) {
+            // SQLite's codes 100 and 101 mean "a row" and "done".
+            $isFine = in_array(self::own('SQLite3', 'lastErrorCode', $subject), [0, 100, 101], true);
+            return ['error' => $isFine ? '' : self::own('SQLite3', 'lastErrorMsg', $subject)];
+        }
+        if ($subject instanceof mysqli) {
+            return ['error' => mysqli_error($subject), 'rows' => (int) mysqli_affected_rows($subject)];
+        }
+        if ($subject instanceof mysqli_stmt) {
+            return ['error' => mysqli_stmt_error($subject), 'rows' => (int) mysqli_stmt_affected_rows($subject)];
+        }
+        $class = $subject instanceof PDO ? 'PDO' : 'PDOStatement';
+        [$state, , $message] = self::own($class, 'errorInfo', $subject) + [2 => null];
+        $ended = ['error' => (string) $state === '' || $state === '00000' ? '' : $message ?? "SQLSTATE $state"];
+        if ($class === 'PDOStatement') {
+            // Some drivers count no rows for any SELECT.
+            $rows = self::own($class, 'rowCount', $subject);
+            $ended['rows'] = $rows > 0 || self::own($class, 'columnCount', $subject) === 0 ? $rows : -1;
+        }
+        return $ended;
+    }
+
+    public static function postgres(array $arguments, string $function): array
+    {
+        [$first, $second] = array_slice($arguments, is_string($arguments[0]) ? 0 : 1) + [1 => []];
+        if ($function === 'pg_prepare') {
+            self::$statements["pg $first"] = XdbgEffects::text($second);
+            $error = self::postgresEnded($arguments)['error'];
+            return $error ? self::queryOf($second) + ['error' => $error] : [];
+        }
+        $sql = $function === 'pg_execute' ? self::$statements["pg $first"] ?? "EXECUTE $first" : $first;
+        return self::queryOf($sql, $second);
+    }
+
+    public static function postgresEnded(array $arguments): array
+    {
+        return ['error' => is_string($arguments[0]) ? pg_last_error() : pg_last_error($arguments[0])];
+    }
+
+    /** Leaves out the arguments that hold the user and the password. */
+    public static function connect(array $arguments, string $function): array
+    {
+        $isMysqli = $function === 'mysqli_connect' || ($arguments[0] ?? null) instanceof mysqli;
+        $rest = array_slice($arguments, is_object($arguments[0] ?? null) ? 1 : 0);
+        if (!isset($rest[0])) {
+            return [];
+        }
+        $scheme = $isMysqli ? 'mysql:host=' : ($arguments[0] instanceof SQLite3 ? 'sqlite:' : '');
+        $database = $isMysqli && !empty($rest[3]) ? ';dbname=' . XdbgEffects::text($rest[3]) : '';
+        return ['kind' => 'connection', 'text' => $scheme . XdbgEffects::text($rest[0]) . $database];
+    }
+
+    public static function mysqliConnected(): array
+    {
+        return ['error' => (string) mysqli_connect_error()];
+    }
+
+    private static function literal($value): string
+    {
+        if (is_string($value)) {
+            $size = strlen($value);
+            $start = substr($value, 0, self::MAX_VALUE_BYTES);
+            return $size > self::MAX_VALUE_BYTES ? "'{$start}…' ($size bytes)" : "'$value'";
+        }
+        if (is_scalar($value) || $value === null) {
+            return var_export($value, true);
+        }
+        return is_object($value) ? get_class($value) : gettype($value);
+    }
+
+    /** Calls PHP's own method, which a subclass may have overridden. */
+    private static function own(string $class, string $method, object $object)
+    {
+        return (new ReflectionMethod($class, $method))->invoke($object);
+    }
+}

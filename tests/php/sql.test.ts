@@ -1,0 +1,38 @@
+import assert from "node:assert/strict";
+import { secretValuesIn, shapeOfSql } from "../../src/php/sql.ts";
+
+function secretsOf(sql) {
+  const { literals, placeholders } = secretValuesIn(sql);
+  return [...literals.map(({ start, end }) => sql.slice(start, end)), ...placeholders];
+}
+
+Deno.test("the runs of one query have one shape", () => {
+  assert.equal(
+    shapeOfSql(
+      "SELECT t1.a FROM `2b` t1\n WHERE n = 'it''s \\' 7' AND id IN (1, -2.5, 3) AND x = $1",
+    ),
+    "SELECT t1.a FROM `2b` t1 WHERE n = ? AND id IN (?, …) AND x = $1",
+  );
+});
+
+Deno.test("a value is secret by the column that it is compared with or stored in", () => {
+  const cases = {
+    "select * from u where a = ? and `u`.`password` = ? and b = ?": [1],
+    "update u set user_pass = 'a''b', name = 'password', apiToken='c' where id = 1": [
+      "'a''b'",
+      "'c'",
+    ],
+    "insert into u (value, secret) values (f(?, ?), ?), ('x', 'y') on duplicate key update a = ?": [
+      "'y'",
+      2,
+    ],
+    'update u set a = $1, "password_hash" = $2::text': [1],
+    "select 1 from u where token like :t or f(:password) or n = :name": [":t", ":password"],
+    "select /* ? */ '?' from u where token = ?": [0],
+    "select 1 from p where post_password = '' and meta_key = 'a' and token_id = ? and bypass = ?":
+      [],
+  };
+  for (const [sql, secrets] of Object.entries(cases)) {
+    assert.deepEqual(secretsOf(sql), secrets, sql);
+  }
+});
