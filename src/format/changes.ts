@@ -7,7 +7,6 @@ import { clip, firstRows, plural } from "./text.ts";
 import { inline, SHORTEST_STRING, wholeCharacters } from "./value.ts";
 
 const MAX_CHANGES_COMPARED = 50;
-const INCIDENTAL_BESIDE_OWN = 0;
 const INCIDENTAL_ALONE = 4;
 
 /** A row for each change, those inside vendor objects last. The path `subject` is left out. */
@@ -19,7 +18,7 @@ export function formatChanges(
   const own = all.filter(({ isIncidental }) => !isIncidental);
   const incidental = all.filter(({ isIncidental }) => isIncidental);
   if (incidental.length === 0) return rowsOf(own, budget, subject);
-  const most = own.length > 0 ? INCIDENTAL_BESIDE_OWN : INCIDENTAL_ALONE;
+  const most = own.length > 0 ? 0 : INCIDENTAL_ALONE;
   return [
     ...rowsOf(own, budget, subject),
     ...firstRows(

@@ -2,7 +2,7 @@ import { toText } from "../bytes.ts";
 import type { FrameSnapshot } from "../debugger/api.ts";
 import type { SourceLine } from "../php/source/source-text.ts";
 import { languageOf } from "../php/templates/line-map.ts";
-import type { Entry } from "../php/value.ts";
+import { type Entry, viewOf } from "../php/value.ts";
 import type { Frame } from "../project/place.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
 import { labelled, render, type Rendered } from "./value.ts";
@@ -67,7 +67,10 @@ export function formatVariables(
     // Each of those still to come is owed a few characters.
     const spare = left - Math.min(ranked.length - index - 1, 15) * 30;
     const room = Math.min(
-      distance <= 1 ? BUDGET_IN_USE : BUDGET_OTHERWISE * (ranked.length <= 6 ? 2 : 1),
+      // What a view shows is all worth its room.
+      distance <= 1 || viewOf(value) !== value
+        ? BUDGET_IN_USE
+        : BUDGET_OTHERWISE * (ranked.length <= 6 ? 2 : 1),
       spare,
     );
     const row = labelled(`${clip(toText(name), 60)} = `, render(value, room, { context }));

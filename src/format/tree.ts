@@ -19,6 +19,10 @@ export interface TreeOptions {
 
 export function pageCountOf(read: Value, isRaw = false): number {
   const value = isRaw ? read : viewOf(read);
+  // A view gathers its entries from several arrays, which cannot be paged as one.
+  if (value !== read && value.kind === "object" && read.kind === "object" && read.viewClass) {
+    return 1;
+  }
   if (value.kind === "string") return Math.max(1, Math.ceil(value.size / BYTES_PER_PAGE));
   return isCompound(value) ? Math.max(1, Math.ceil(value.size / ENTRIES_PER_PAGE)) : 1;
 }
@@ -33,7 +37,7 @@ export function formatTree(read: Value, { label, page, budget, hint, isRaw }: Tr
   const pages = pageCountOf(value, isRaw);
   const from = (page - 1) * perPage;
   const to = from + (isString ? value.bytes.length : value.entries.length);
-  const isWhole = to === Math.min(value.size, from + perPage);
+  const isWhole = to >= Math.min(value.size, from + perPage);
   const unit = isString ? "bytes" : "entries";
   const next = page < pages && isWhole ? `; next: page ${page + 1}` : "";
   const position = (from > 0 || to < value.size) &&

@@ -198,7 +198,9 @@ function renderObject(object: Compound, budget: number, style: Style): Rendered 
   const omitted = object.omission && OMITTED[object.omission];
   if (omitted && size === 0) return whole(`${name} {${omitted}}`);
   const summary = builtinSummary(object);
-  if (summary) return { text: `${name}(${summary.text})`, isCut: summary.isCut };
+  if (summary) {
+    return { text: `${name}(${summary.text})${placeOfClosure(object)}`, isCut: summary.isCut };
+  }
   if (size === 0) return whole(`${name} {}`);
   const nested = { ...style, isNested: true };
   const property = (entry: Entry, room: number): Rendered =>
@@ -253,6 +255,13 @@ function isBookkeeping({ name, value }: Entry): boolean {
 function propertyName(name: Bytes): string {
   if (name.startsWith("::$")) return `static ${toText(name.slice(2))}`;
   return isIdentifier(name) ? toText(name) : inlineKey(name);
+}
+
+function placeOfClosure({ className, entries }: Compound): string {
+  const [file, line] = ["file", "line"].map((name) => entryNamed(entries, name)?.value);
+  return className === "Closure" && file?.kind === "string" && line?.kind === "scalar"
+    ? ` at ${clip(toText(file.bytes), 200)}:${line.text}`
+    : "";
 }
 
 function builtinSummary({ className, entries, size }: Compound): Rendered | undefined {

@@ -29,5 +29,6 @@ export const DOCTRINE: Framework = {
     classes: ["Doctrine\\ORM\\EntityManager"],
     restWithout: [],
     quiet: "all",
+    isService: true,
   }],
 };

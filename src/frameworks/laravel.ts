@@ -152,5 +152,6 @@ export const LARAVEL: Framework = {
     ],
     restWithout: [],
     quiet: "all",
+    isService: true,
   }],
 };

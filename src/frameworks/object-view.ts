@@ -27,6 +27,10 @@ export interface ObjectView {
   }[];
   /** The first of `members` as it was last loaded or saved, and the types that it is cast to. */
   readonly saved?: { readonly original: PropertyPath; readonly casts: PropertyPath };
+  /** The properties that the project's subclass adds are what matters in it, and are not quiet. */
+  readonly showsAdded?: boolean;
+  /** It only serves others, so a step reports its changes after all else. */
+  readonly isService?: boolean;
   /** The start of a generated class's name, which is left out. */
   readonly classPrefix?: RegExp;
 }

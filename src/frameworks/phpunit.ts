@@ -22,4 +22,9 @@ export const PHPUNIT: Framework = {
       },
     ],
   },
+  views: [{
+    classes: ["PHPUnit\\Framework\\TestCase"],
+    fields: { data: "data" },
+    showsAdded: true,
+  }],
 };

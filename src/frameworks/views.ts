@@ -1,4 +1,5 @@
 import type { Bytes } from "../bytes.ts";
+import type { PhpArgument } from "../php/snippet.ts";
 import {
   type Compound,
   entriesIn,
@@ -23,7 +24,7 @@ const BY_CLASS = new Map(
 const BY_FIRST_MARK = Map.groupBy(VIEWS, ({ marks }) => marks?.[0]);
 
 /** Every path that a view reads. */
-export function pathsOf(view: ObjectView): PropertyPath[] {
+function pathsOf(view: ObjectView): PropertyPath[] {
   const { items, fields = {}, members, quietList, states = [], saved = {} } = view;
   return [
     items,
@@ -36,21 +37,42 @@ export function pathsOf(view: ObjectView): PropertyPath[] {
     .flatMap((paths) => paths ?? []);
 }
 
+/** The table that `snippets/views.php` reads by. A view that keeps all properties needs no entry. */
+export function viewsForPhp(): PhpArgument {
+  return Object.fromEntries(
+    VIEWS.filter(({ restWithout }) => !restWithout).flatMap((view) => {
+      const { classes, items, members = [], fields = {} } = view;
+      return classes.slice(0, 1).map((name) => [name, {
+        paths: [...new Set(pathsOf(view))],
+        fields: Object.fromEntries(
+          Object.entries(fields).map(([name, paths]) => [name, [paths].flat()]),
+        ),
+        spread: items ? [items] : members,
+        isList: items !== undefined,
+      }]);
+    }),
+  );
+}
+
 /** `value`, with a `view` on each object in it that a framework has one for. */
 export function withViews(value: Value): Value {
-  if (!isCompound(value)) return value;
+  if (!isCompound(value) || value.view) return value;
   const entries = value.entries.map((entry) => {
     const viewed = withViews(entry.value);
     return viewed === entry.value ? entry : { ...entry, value: viewed };
   });
   const isSame = entries.every((entry, index) => entry === value.entries[index]);
-  const whole = isSame ? value : { ...value, entries };
+  const tail = value.tail?.map((entry) => ({ ...entry, value: withViews(entry.value) }));
+  const whole = isSame && !tail ? value : { ...value, entries, tail };
   const data = value.kind === "object" ? viewDataOf(whole) : undefined;
   const view = data && apply(data, whole);
-  return view ? { ...whole, view } : whole;
+  if (!view) return whole;
+  // The parts that lay deeper in the object are no properties of it.
+  const own = whole.viewClass ? entries.filter(({ name }) => !name.includes(".")) : entries;
+  return { ...whole, entries: own, view };
 }
 
-export function viewDataOf({ className, viewClass, entries }: Compound): ObjectView | undefined {
+function viewDataOf({ className, viewClass, entries }: Compound): ObjectView | undefined {
   return BY_CLASS.get(viewClass ?? className) ??
     entries.flatMap(({ name }) => BY_FIRST_MARK.get(name) ?? [])
       .find(({ marks = [] }) => marks.every((mark) => entryNamed(entries, mark)));
@@ -58,11 +80,12 @@ export function viewDataOf({ className, viewClass, entries }: Compound): ObjectV
 
 /** `undefined` where the path leads into something that was not read. */
 function valueAt(object: Compound, path: PropertyPath): Value | undefined {
+  if (object.viewClass) return entryNamed(object.entries, path)?.value ?? UNSET;
   let value: Value = object;
   for (const key of path.split(".")) {
     if (!isCompound(value)) return UNSET;
     const entry: Entry | undefined = entryNamed(value.entries, key);
-    if (!entry) return value.entries.length < value.size && !value.viewClass ? undefined : UNSET;
+    if (!entry) return value.entries.length < value.size ? undefined : UNSET;
     value = entry.value;
   }
   return value;
@@ -86,7 +109,13 @@ function apply(data: ObjectView, object: Compound): Compound | undefined {
     return { ...array, className, state, sources };
   }
   if (object.entries.length === 0) return undefined;
-  const parts = [fieldsOf(data, object), ...membersOf(data, object, state), restOf(data, object)];
+  const added = addedBySubclass(data, object, sources);
+  const parts = [
+    fieldsOf(data, object),
+    ...membersOf(data, object, state),
+    restOf(data, object),
+    added,
+  ];
   const listed = data.quietList ? entriesIn(valueAt(object, data.quietList)) : [];
   const isQuiet = (name: Bytes): boolean =>
     data.quiet === "all" || data.quiet?.includes(name) ||
@@ -95,7 +124,8 @@ function apply(data: ObjectView, object: Compound): Compound | undefined {
     kind: "object",
     className,
     state,
-    sources: [...sources, ...data.restWithout ? object.entries.map(({ name }) => name) : []],
+    isVendor: data.isService,
+    sources: [...sources, ...(data.restWithout ? object : added).entries.map(({ name }) => name)],
     size: parts.reduce((sum, { size }) => sum + size, 0),
     entries: parts.flatMap(({ entries }) => entries)
       .map((entry) => isQuiet(entry.name) ? { ...entry, isQuiet: true } : entry),
@@ -150,4 +180,17 @@ function restOf({ restWithout, fields = {} }: ObjectView, object: Compound): Vie
     !restWithout.includes(name) && !Object.hasOwn(fields, name)
   );
   return { entries, size: entries.length + object.size - object.entries.length };
+}
+
+/** The properties that the project's own subclass declares. */
+function addedBySubclass(
+  { showsAdded }: ObjectView,
+  object: Compound,
+  sources: readonly string[],
+): ViewPart {
+  const entries = object.entries.filter(({ name, isQuiet }) =>
+    object.viewClass && !object.isVendor && !isQuiet && !name.includes(".") &&
+    !sources.includes(name)
+  ).map((entry) => ({ ...entry, isQuiet: !showsAdded || isEmpty(entry.value) }));
+  return { entries, size: entries.length };
 }

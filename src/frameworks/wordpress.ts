@@ -110,6 +110,7 @@ export const WORDPRESS: Framework = {
     quiet: ["headers"],
   }, {
     classes: ["wpdb"],
+    isService: true,
     fields: {
       last_error: "last_error",
       last_query: "last_query",

@@ -1,6 +1,6 @@
 import { toText } from "../bytes.ts";
 import { childPath, isPartial } from "./path.ts";
-import { type Compound, type Entry, isCompound, UNSET, type Value } from "./value.ts";
+import { type Compound, type Entry, entryNamed, isCompound, UNSET, type Value } from "./value.ts";
 
 export interface Change {
   readonly path: string;
@@ -28,16 +28,22 @@ export function valueChanges(path: string, before: Value, after: Value): Change[
   if (before.className !== after.className) return whole;
   if (before.view && after.view) {
     const { sources = [] } = after.view;
-    // Two readings of an object with a view may differ in which other properties they took.
-    const others = pairs(before.entries, after.entries).flatMap(([name, old, now]) =>
-      old && now && !sources.includes(name)
-        ? valueChanges(childPath(path, after, name), old, now)
-        : []
-    );
-    return [...viewChanges(path, before.view, after.view), ...others.map(asIncidental)];
+    // Of the other properties, those that the framework keeps for itself are never news.
+    const others = after.entries.flatMap(({ name, value, isQuiet }) => {
+      const old = isQuiet || sources.includes(name) ? undefined : entryNamed(before.entries, name);
+      return old && after.viewClass && !after.isVendor
+        ? valueChanges(childPath(path, after, name), old.value, value)
+        : [];
+    });
+    const changes = [...viewChanges(path, before.view, after.view), ...others];
+    return after.view.isVendor ? changes.map(asIncidental) : changes;
   }
+  // An object that was read for its view cannot be compared with one that was not opened.
+  if (before.view || after.view) return [];
   const changes = entryChanges(path, before, after);
-  return after.isVendor ? changes.map(asIncidental) : changes;
+  // A library's date, such as Carbon, is a value and no service.
+  const isService = after.isVendor && !entryNamed(after.entries, "timezone_type");
+  return isService ? changes.map(asIncidental) : changes;
 }
 
 function asIncidental(change: Change): Change {
@@ -47,9 +53,10 @@ function asIncidental(change: Change): Change {
 function viewChanges(path: string, before: Compound, after: Compound): Change[] {
   const changes = entryChanges(path, before, after);
   const isDirty = ({ entries }: Compound): boolean => entries.some(({ original }) => original);
+  const plain = before.state === "not loaded" ? "loaded" : "as stored";
   const stateOf = (view: Compound): Value => ({
     kind: "scalar",
-    text: `(${view.state ?? (isDirty(view) ? "dirty" : "as stored")})`,
+    text: `(${view.state ?? (isDirty(view) ? "dirty" : plain)})`,
   });
   const hasNewState = before.state !== after.state ||
     (changes.length === 0 && isDirty(before) && !isDirty(after));
@@ -132,7 +139,8 @@ export function shareWith(
       ? before[index]
       : (byName ??= new Map(before.map((earlier) => [earlier.name, earlier]))).get(entry.name);
     const value = shareValue(old?.value ?? UNSET, entry.value, meter);
-    return value === old?.value ? old : { name: old?.name ?? entry.name, value };
+    const isSame = value === old?.value && !old.original === !entry.original;
+    return isSame ? old : { ...entry, name: old?.name ?? entry.name, value };
   });
   const isSame = shared.length === before.length && shared.every((entry, i) => entry === before[i]);
   if (!isSame) meter.nodes += shared.length / POINTERS_PER_NODE;
@@ -146,8 +154,16 @@ function shareValue(before: Value, after: Value, meter: Meter): Value {
     meter.nodes += nodesIn(after);
     return after;
   }
+  return shareCompound(before, after, meter);
+}
+
+function shareCompound(before: Compound, after: Compound, meter: Meter): Compound {
   const entries = shareWith(before.entries, after.entries, meter);
-  const isSame = entries === before.entries && before.size === after.size &&
-    before.className === after.className && before.tail?.at(-1)?.name === after.tail?.at(-1)?.name;
-  return isSame ? before : { ...after, entries };
+  const view = before.view && after.view
+    ? shareCompound(before.view, after.view, meter)
+    : after.view;
+  const isSame = entries === before.entries && view === before.view && before.size === after.size &&
+    before.className === after.className && before.state === after.state &&
+    before.tail?.at(-1)?.name === after.tail?.at(-1)?.name;
+  return isSame ? before : { ...after, entries, ...view && { view } };
 }

@@ -19,7 +19,9 @@ export function pageOf(value: Value, page: number): Value {
     all.slice((page - 1) * size, page * size);
   if (value.kind === "string") return { ...value, bytes: cut(value.bytes, BYTES_PER_PAGE) };
   if (!isCompound(value)) return value;
-  const view = value.view && { ...value.view, entries: cut(value.view.entries, ENTRIES_PER_PAGE) };
+  const view = value.view?.kind === "array"
+    ? { ...value.view, entries: cut(value.view.entries, ENTRIES_PER_PAGE) }
+    : value.view;
   return { ...value, view, entries: cut(value.entries, ENTRIES_PER_PAGE) };
 }
 

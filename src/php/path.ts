@@ -87,21 +87,18 @@ export type Lookup = Value | "not found" | "not captured";
 
 /** Follows `keys` through a value that was read earlier. */
 export function descend(from: Value, keys: readonly Bytes[], isRaw = false): Lookup {
-  let value = from;
-  for (const key of keys) {
-    if (!isCompound(value)) return "not found";
-    const storage = value.kind === "object" ? storageOf(value) : undefined;
-    const entry = (isRaw ? undefined : entryNamed(value.view?.entries ?? [], key)) ??
-      entryNamed(value.entries, key) ?? entryNamed(storage?.entries ?? [], key);
-    if (!entry) {
-      return isPartial(value) || (value.view && isPartial(value.view)) ||
-          (storage && isPartial(storage))
-        ? "not captured"
-        : "not found";
-    }
-    value = entry.value;
+  const [key, ...rest] = keys;
+  if (key === undefined) return from.kind === "unset" ? "not found" : from;
+  if (!isCompound(from)) return "not found";
+  const storage = from.kind === "object" ? storageOf(from) : undefined;
+  let isUnsure = false;
+  for (const holder of [isRaw ? undefined : from.view, from, storage]) {
+    const entry = holder && entryNamed([...holder.entries, ...holder.tail ?? []], key);
+    const found = entry && descend(entry.value, rest, isRaw);
+    if (found && found !== "not found") return found;
+    isUnsure ||= holder !== undefined && !entry && isPartial(holder);
   }
-  return value.kind === "unset" ? "not found" : value;
+  return isUnsure ? "not captured" : "not found";
 }
 
 /** Looks a path up among a snapshot's variables. */

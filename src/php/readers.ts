@@ -6,10 +6,12 @@ import OBJECTS_PHP from "./snippets/objects.php" with { type: "text" };
 import OUTPUT_PHP from "./snippets/output.php" with { type: "text" };
 import READER_PHP from "./snippets/reader.php" with { type: "text" };
 import VALUES_PHP from "./snippets/values.php" with { type: "text" };
+import VIEWS_PHP from "./snippets/views.php" with { type: "text" };
 
 export const FRAMES: Snippet = new Snippet("XdbgFrames", FRAMES_PHP);
 const OBJECTS = new Snippet("XdbgObjects", OBJECTS_PHP, { needs: [FRAMES] });
-export const VALUES: Snippet = new Snippet("XdbgValues", VALUES_PHP, { needs: [OBJECTS] });
+export const VIEWS: Snippet = new Snippet("XdbgViews", VIEWS_PHP, { needs: [OBJECTS] });
+const VALUES: Snippet = new Snippet("XdbgValues", VALUES_PHP, { needs: [VIEWS] });
 export const READER: Snippet = new Snippet("XdbgReader", READER_PHP, { needs: [VALUES] });
 const OUTPUT = new Snippet("XdbgOutput", OUTPUT_PHP, { needs: [FRAMES] });
 export const CODE: Snippet = new Snippet("XdbgCode", CODE_PHP, { needs: [READER, OUTPUT] });

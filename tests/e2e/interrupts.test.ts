@@ -182,7 +182,7 @@ scenario(
     has(
       await fail("request", { url: url("missing.css") }),
       "HTTP 404",
-      "error page: 404 Not Found | nginx",
+      "error page: 404 Not Found",
       "without PHP",
     );
     has(await fail("run_command", { command: "phq typo.php" }), "exit code 127", "not found");

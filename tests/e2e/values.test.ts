@@ -75,7 +75,7 @@ scenario("values read as PHP, with their true sizes", async (s) => {
       String.raw`$binary = "\xFF\x00\n\$a"`,
       '$größe = "ü€"',
     ].map((line) => `${line}\n`),
-    "$closure = Closure($a, $b)",
+    /\$closure = Closure\(\$a, \$b\) at values.php:\d+/,
     /\$anonymous = (App\\Base|class)@anonymous \{.*own: 1/,
     'secret: "child"',
     '"App\\\\Base::secret": "base"',

@@ -1,3 +1,4 @@
+import { withViews } from "../../frameworks/views.ts";
 import { leadOf } from "../../frameworks/stacks.ts";
 import type { Attempt } from "../../php/value.ts";
 import type { LogLine, LogReport } from "../api.ts";
@@ -49,7 +50,8 @@ export class LogCollector implements Collector<LogReport> {
     const { id: breakpointId, log: template } = breakpoint;
     if (!template) return;
     this.#logpoints.set(breakpoint, stats);
-    const line = { breakpointId, template, hit, place, lead, cells, conditionError: error };
+    const viewed = cells.map((cell) => "value" in cell ? { value: withViews(cell.value) } : cell);
+    const line = { breakpointId, template, hit, place, lead, cells: viewed, conditionError: error };
     const index = this.#total++;
     if (index < LOG_LINES_KEPT) this.#first.push(line);
     else this.#ring[index % LOG_LINES_KEPT] = line;

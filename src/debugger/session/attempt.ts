@@ -25,7 +25,8 @@ export async function attemptAt(
     const cells = await engine.call<Bytes[]>(CODE.call("give", new PhpCode(php)));
     return expressions.map((_, index) => {
       const cell = Array.isArray(cells) ? cells[index] : undefined;
-      return cell === undefined ? { error: UNEVALUATED } : decodeAttempt(cell);
+      if (cell === undefined) return { error: UNEVALUATED };
+      return cell.startsWith("!") ? decodeAttempt(cell) : { value: values.decode(cell) };
     });
   }
   const attempts: Attempt[] = [];

@@ -78,7 +78,7 @@ export class Session {
     this.isOurCommand = options.isOurCommand;
     const { secrets } = options.codebase;
     const callStack = new CallStack(engine);
-    const values = new ValueReader(engine);
+    const values = new ValueReader(engine, (path, line) => files.placeOf(path, line));
     const code = new AgentCode(engine, files, options.codebase.container);
     this.#context = {
       ...{ id, engine, files, bindings, secrets, mayEvaluate, isRecording },

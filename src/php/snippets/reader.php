@@ -56,10 +56,7 @@ final class XdbgReader
     {
         $settings = self::suspendLimits();
         try {
-            $found = [$table];
-            foreach ($keys as $key) {
-                $found = $found ? self::entry($found[0], $key) : [];
-            }
+            $found = self::follow($table, $keys, $plan['isRaw']);
             return $found ? self::page($found[0], $plan) : null;
         } finally {
             $found = null;
@@ -74,7 +71,7 @@ final class XdbgReader
             $bytes = (string) substr($value, $plan['firstByte'], $plan['bytes']);
             return '0:1:0s' . strlen($value) . ':' . strlen($bytes) . ":$bytes;";
         }
-        return XdbgValues::encode($value, $plan, is_object($value) ? XdbgObjects::statics(get_class($value)) : []);
+        return XdbgValues::encode($value, $plan, $plan['isRaw'] && is_object($value) ? XdbgObjects::statics(get_class($value)) : []);
     }
 
     public static function ownObject(): array
@@ -125,6 +122,19 @@ final class XdbgReader
         }
     }
 
+    /** The value as a list of one, or none. A name is looked for in an object's view first. */
+    private static function follow($owner, array $keys, bool $isRaw): array
+    {
+        if (!$keys) {
+            return [$owner];
+        }
+        $key = array_shift($keys);
+        $viewed = !$isRaw && is_object($owner) ? XdbgViews::entry($owner, $key) : [];
+        $found = $viewed ? self::follow($viewed[0], $keys, $isRaw) : [];
+        $raw = $found ? [] : self::entry($owner, $key);
+        return $raw ? self::follow($raw[0], $keys, $isRaw) : $found;
+    }
+
     /** The entry as a list of one, or none. */
     private static function entry($owner, string $key): array
     {
@@ -135,7 +145,7 @@ final class XdbgReader
             return self::entry(XdbgObjects::statics(get_class($owner)), $key);
         }
         [$properties] = XdbgObjects::open($owner, true);
-        foreach (XdbgValues::spellings($owner, $key) as $name) {
+        foreach (XdbgViews::spellings($owner, $key) as $name) {
             if (array_key_exists($name, $properties)) {
                 return [$properties[$name]];
             }

@@ -7,18 +7,13 @@ final class XdbgValues
 {
     /** The levels that a plan insists on end after this many entries all the same. */
     private const MOST_ENTRIES = 2600;
-    /** Objects with a view may hold each other, and each is read at no cost in depth. */
-    private const MOST_FREE_LEVELS = 2;
+    /** The end of a string or an array that is cut shows what was added to it. */
+    private const TAIL_BYTES = 160;
+    private const TAIL_ENTRIES = 4;
+    /** A model's attributes are one object to its user, so they get this many times an array's width. */
+    private const MEMBERS_FACTOR = 4;
 
-    /** By class or interface: the only properties that its view needs. */
-    private static $views = [];
-    private static $viewsByClass = [];
-
-    public static function setViews(array $views): void
-    {
-        self::$views = $views;
-        self::$viewsByClass = [];
-    }
+    private static $files = [];
 
     /**
      * Reads level by level, while the next one fits the plan. `ReadPlan` describes its keys.
@@ -26,31 +21,52 @@ final class XdbgValues
      */
     public static function encode($value, array $plan, array $statics = []): string
     {
-        ['bytes' => $bytes, 'isAsked' => $isAsked] = $plan;
+        ['bytes' => $bytes, 'isAsked' => $isAsked, 'hasTails' => $hasTails] = $plan;
         $text = '';
         $lastId = 0;
         $spent = 0;
         $width = 1;
-        // A table is an array's or an object's entries, with the id of their owner.
-        $tables = [[0, [$value], [], 0]];
+        $namedClasses = [];
+        // A table is an array's or an object's entries, with the id of their owner. That of an object
+        // with a view also says how many of them are the view's parts, and how many are opened at all.
+        $tables = [[0, [$value], [], null]];
         for ($depth = 0; $tables; $depth++) {
             $next = [];
-            for ($index = 0; isset($tables[$index]) && $spent < self::MOST_ENTRIES + $plan['nodes']; $index++) {
-                [$id, $table, $ancestors, $freeLevels] = $tables[$index];
-                if ($depth === 1 && $plan['offset'] > 0) {
-                    $table = array_slice($table, $plan['offset'], $width, true);
+            // The arrays that a view is made of are read right after it, at no cost in depth.
+            $parts = [];
+            for ($index = 0; $parts || (isset($tables[$index]) && $spent < self::MOST_ENTRIES + $plan['nodes']);) {
+                $isPart = $parts !== [];
+                [$id, $table, $ancestors, $view] = $isPart ? array_shift($parts) : $tables[$index++];
+                $isMembers = $isPart && !$view['isList'];
+                $view = $isPart ? null : $view;
+                $most = $view ? count($table) : ($isMembers ? self::MEMBERS_FACTOR * $width : $width);
+                if ($depth === 1 && $plan['offset'] > 0 && !$view && !$isMembers) {
+                    $table = array_slice($table, $plan['offset'], $most, true);
                 }
-                $left = $freeLevels > 0 || count($table) < $width ? count($table) : $width;
+                $left = count($table) < $most ? count($table) : $most;
+                // A bar comes before an array's tail, and before the properties that a view does not need.
+                $bar = $view['opened'] ?? -1;
+                if ($hasTails && $ancestors && count($table) > $most) {
+                    $tail = array_slice($table, max($most, count($table) - self::TAIL_ENTRIES), null, true);
+                    [$table, $bar, $left] = [array_slice($table, 0, $most, true) + $tail, $most, $most + count($tail)];
+                }
                 $spent += $left;
                 $text .= "$id:";
+                $at = -1;
                 foreach ($table as $name => $item) {
-                    if ($left-- === 0) {
+                    if (++$at === $left) {
                         break;
                     }
-                    $text .= strlen((string) $name) . ":$name";
+                    $text .= ($at === $bar ? '|' : '') . strlen((string) $name) . ":$name";
+                    $isOpened = !$view || $at < $bar;
                     if (is_string($item)) {
                         $size = strlen($item);
-                        $text .= $size > $bytes ? "s$size:$bytes:" . substr($item, 0, $bytes) : "s$size:$size:$item";
+                        if ($size <= $bytes) {
+                            $text .= "s$size:$size:$item";
+                        } else {
+                            $end = $hasTails ? substr($item, -self::TAIL_BYTES) : '';
+                            $text .= "S$size:$bytes:" . substr($item, 0, $bytes) . strlen($end) . ":$end";
+                        }
                     } elseif (is_int($item)) {
                         $text .= "i$item:";
                     } elseif (is_array($item)) {
@@ -61,22 +77,27 @@ final class XdbgValues
                         }
                         $text .= "a$size:";
                         $lastId++;
-                        if ($size > 0) {
-                            $next[] = [$lastId, $item, [$size => [$table, $name]] + $ancestors, 0];
+                        if ($size > 0 && $view && $at < $view['parts']) {
+                            $parts[] = [$lastId, $item, [$size => [$table, $name]], $view];
+                        } elseif ($size > 0 && $isOpened) {
+                            $next[] = [$lastId, $item, [$size => [$table, $name]] + $ancestors, null];
                         }
                     } elseif (is_object($item) && !$item instanceof UnitEnum) {
                         [$properties, $omission] = XdbgObjects::open($item, $isAsked);
                         $class = get_class($item);
-                        $viewed = $isAsked && $depth === 0 ? [] : self::$viewsByClass[$class] ??= self::viewOf($item);
-                        if ($depth === 0 && !$viewed) {
+                        $viewClass = $plan['isRaw'] || $omission ? '' : XdbgViews::classOf($item);
+                        if ($depth === 0 && !$viewClass) {
                             $properties += $statics;
                         }
-                        $text .= 'o' . count($properties) . ":$omission:" . strlen($class) . ":$class";
+                        // A class's file is written once.
+                        $file = isset($namedClasses[$class]) ? '' : $namedClasses[$class] = self::fileOf($class);
+                        $text .= 'o' . count($properties) . ":$omission:$viewClass:"
+                            . strlen($class) . ":$class" . strlen($file) . ":$file";
                         $lastId++;
-                        if ($viewed && $freeLevels < self::MOST_FREE_LEVELS) {
-                            $tables[] = [$lastId, array_intersect_key($properties, $viewed), [], $freeLevels + 1];
-                        } elseif ($properties && !$viewed) {
-                            $next[] = [$lastId, $properties, [], 0];
+                        if ($viewClass && $isOpened && $depth < $plan['depth']) {
+                            $next[] = self::viewTable($lastId, $item, $properties, $viewClass, $depth === 0 && !$isAsked);
+                        } elseif ($properties && $isOpened) {
+                            $next[] = [$lastId, $properties, [], null];
                         }
                     } else {
                         $text .= self::scalar($item);
@@ -85,9 +106,50 @@ final class XdbgValues
                 $text .= ';';
             }
             $width = $next && $depth < $plan['depth'] ? self::widthFor($next, $depth, $spent, $plan) : 0;
-            $tables = $width > 0 ? $next : [];
+            if ($width === 0) {
+                $next = $depth < $plan['depth'] ? self::viewsThatFit($next, $plan['nodes'] - $spent, $plan['children']) : [];
+                $width = $plan['children'];
+            }
+            $tables = $next;
         }
         return $text;
+    }
+
+    /** $hasOthers keeps the raw properties of a variable within reach of a post-mortem. */
+    private static function viewTable(int $id, object $object, array $properties, string $class, bool $hasOthers): array
+    {
+        [$parts, $added, $others] = XdbgViews::split($object, $properties, $class);
+        $view = ['parts' => count($parts), 'opened' => count($parts) + count($added), 'isList' => XdbgViews::isList($class)];
+        return [$id, $parts + $added + ($hasOthers ? $others : []), [], $view];
+    }
+
+    private static function costOf(array $table, ?array $view, int $width): int
+    {
+        if (!$view) {
+            return count($table) < $width ? count($table) : $width;
+        }
+        $cost = count($table);
+        foreach (array_slice($table, 0, $view['parts']) as $part) {
+            $cost += is_array($part) ? min(count($part), $view['isList'] ? $width : self::MEMBERS_FACTOR * $width) : 0;
+        }
+        return $cost;
+    }
+
+    /** Of a level that is too large, the first few models say more than none. */
+    private static function viewsThatFit(array $tables, int $budget, int $width): array
+    {
+        $fitting = [];
+        foreach ($tables as $table) {
+            if ($table[3] && ($budget -= self::costOf($table[1], $table[3], $width)) >= 0) {
+                $fitting[] = $table;
+            }
+        }
+        return $fitting;
+    }
+
+    private static function fileOf(string $class): string
+    {
+        return self::$files[$class] ??= (string) (new ReflectionClass($class))->getFileName();
     }
 
     /** How many entries of each table the next level takes. It is 0 when that level does not fit. */
@@ -95,10 +157,10 @@ final class XdbgValues
     {
         ['children' => $usual, 'wideChildren' => $wide] = $plan;
         $usualCost = $wideCost = $spent;
-        foreach ($tables as [, $table]) {
+        foreach ($tables as [, $table, , $view]) {
             $size = count($table);
-            $usualCost += $size < $usual ? $size : $usual;
-            $wideCost += $size < $wide ? $size : $wide;
+            $usualCost += $view ? self::costOf($table, $view, $usual) : ($size < $usual ? $size : $usual);
+            $wideCost += $view ? self::costOf($table, $view, $wide) : ($size < $wide ? $size : $wide);
         }
         if ($depth < 2 && $wide > $usual && $wideCost <= $plan['wideNodes']) {
             return $wide;
@@ -133,27 +195,5 @@ final class XdbgValues
         // An object's table may hold a numeric name as a string, where no key can reach it.
         $reference = array_key_exists($key, $table) ? ReflectionReference::fromArrayElement($table, $key) : null;
         return $reference ? $reference->getId() : null;
-    }
-
-    /** The mangled names that an object's view needs, as keys. */
-    private static function viewOf(object $object): array
-    {
-        $names = [];
-        foreach (self::$views as $class => $properties) {
-            foreach ($object instanceof $class ? $properties : [] as $property) {
-                $names += array_flip(self::spellings($object, $property));
-            }
-        }
-        return $names;
-    }
-
-    /** Each key under which an object's table may hold the property $name, or `Parent::name`. */
-    public static function spellings(object $object, string $name): array
-    {
-        $keys = [$name, "\0*\0$name", "\0" . str_replace('::', "\0", $name)];
-        for ($class = get_class($object); $class; $class = get_parent_class($class)) {
-            $keys[] = "\0$class\0$name";
-        }
-        return $keys;
     }
 }

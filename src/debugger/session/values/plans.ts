@@ -22,17 +22,29 @@ export type ReadPlan = {
   readonly firstByte: number;
   /** The agent asked for this very value. What xdbg reads unasked is read with more care. */
   readonly isAsked: boolean;
+  /** Objects are read without their views. */
+  readonly isRaw: boolean;
+  /** Strings and arrays that are cut bring their ends too. */
+  readonly hasTails: boolean;
 };
 
 /** A plan for many variables, which share `frameNodes`. Past a `crowd` of them, fewer levels are sure. */
 export type FramePlan = ReadPlan & { readonly frameNodes: number; readonly crowd: number };
 
-const UNASKED = { wideChildren: 0, wideNodes: 0, offset: 0, firstByte: 0, isAsked: false };
+const UNASKED = {
+  wideChildren: 0,
+  wideNodes: 0,
+  offset: 0,
+  firstByte: 0,
+  isAsked: false,
+  isRaw: false,
+  hasTails: false,
+};
 
 export const SNAPSHOT_PLAN: FramePlan = {
   ...UNASKED,
   ...{ depth: MAX_SNAPSHOT_DEPTH, leastDepth: 2, nodes: 600, children: 50, bytes: 1024 },
-  ...{ frameNodes: 1500, crowd: 15 },
+  ...{ frameNodes: 1500, crowd: 15, hasTails: true },
 };
 
 /** Long lists that the current lines work on are read further along, instead of further down. */
@@ -48,12 +60,13 @@ export const CELL_PLAN: ReadPlan = {
   ...{ depth: 3, leastDepth: 2, nodes: 200, children: 12, bytes: 300 },
 };
 
-export function planFor({ depth, page }: View): ReadPlan {
+export function planFor({ depth, page, isRaw = false }: View): ReadPlan {
   return {
     ...UNASKED,
     ...{ depth, leastDepth: 1, nodes: 3200, children: ENTRIES_PER_PAGE, bytes: BYTES_PER_PAGE },
     offset: (page - 1) * ENTRIES_PER_PAGE,
     firstByte: (page - 1) * BYTES_PER_PAGE,
     isAsked: true,
+    isRaw,
   };
 }

@@ -1,17 +1,15 @@
 import type { Bytes } from "../../../bytes.ts";
 import type { Engine } from "../../../dbgp/engine.ts";
-import { decodeValue } from "../../../php/decode-values.ts";
+import { viewsForPhp, withViews } from "../../../frameworks/views.ts";
+import { decodeValue, type FileNamer } from "../../../php/decode-values.ts";
 import { stringLiteral } from "../../../php/literal.ts";
 import type { View } from "../../../php/page.ts";
 import { keyOf, nameOfVariable, type Path, variableNamed } from "../../../php/path.ts";
-import { READER, VALUES } from "../../../php/readers.ts";
+import { READER, VIEWS } from "../../../php/readers.ts";
 import { LOCALS, PhpCode, type SnippetCall } from "../../../php/snippet.ts";
 import type { Entry, Value } from "../../../php/value.ts";
 import type { FrameAccess } from "../call-stack.ts";
 import { planFor, REQUEST_PLAN, SCOPE_PLAN, SNAPSHOT_PLAN, WIDENING } from "./plans.ts";
-
-/** By class or interface: the only properties that are read of such an object, unless it is asked for. */
-const VIEWED_PROPERTIES: Readonly<Record<string, readonly string[]>> = {};
 
 const SUPERGLOBAL = /^\$(GLOBALS|_(SERVER|GET|POST|FILES|COOKIE|SESSION|REQUEST|ENV))$/;
 /** Decoded values are kept for later halts until their encodings add up to this many bytes. */
@@ -27,12 +25,14 @@ export interface VariablesInUse {
 /** Reads values with PHP of ours, which runs none of the application's code and changes nothing. */
 export class ValueReader {
   readonly #engine: Engine;
+  readonly #fileNamed: FileNamer;
   /** A value that has not changed stays the same object, which makes comparing steps cheap. */
   readonly #decoded = new Map<Bytes, Value>();
   #rememberedBytes = 0;
   #hasViews = false;
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, fileNamed: FileNamer) {
+    this.#fileNamed = fileNamed;
     this.#engine = engine;
   }
 
@@ -74,14 +74,15 @@ export class ValueReader {
     }
     const call = READER.call("path", new PhpCode(table), keys.map(PhpCode.ofBytes), planFor(view));
     const encoded = await this.#call<Bytes | null>(call, frame.depth);
-    return encoded ? this.decode(encoded) : undefined;
+    if (!encoded) return undefined;
+    return view.isRaw ? decodeValue(encoded, this.#fileNamed) : this.decode(encoded);
   }
 
   /** Must come before any PHP of ours writes a value. The command travels with the next one. */
   prepare(): void {
-    if (this.#hasViews || Object.keys(VIEWED_PROPERTIES).length === 0) return;
+    if (this.#hasViews) return;
     this.#hasViews = true;
-    this.#engine.call(VALUES.call("setViews", VIEWED_PROPERTIES)).catch(() => {});
+    this.#engine.call(VIEWS.call("set", viewsForPhp())).catch(() => {});
   }
 
   /** Every value that is read passes through here. */
@@ -94,7 +95,7 @@ export class ValueReader {
     }
     // A slice would keep the whole reply that it was cut from in memory.
     const own = structuredClone(encoded);
-    this.#decoded.set(own, value = decodeValue(own));
+    this.#decoded.set(own, value = withViews(decodeValue(own, this.#fileNamed)));
     return value;
   }
 
