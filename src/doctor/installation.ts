@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { joinWords } from "../project/detect/presets.ts";
-import type { HerdPhp } from "../project/detect/native.ts";
+import type { HerdPhp } from "../project/detect/location.ts";
 import type { ExaminedPhp } from "./examined-php.ts";
 import type { Step } from "./finding.ts";
 

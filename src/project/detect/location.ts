@@ -2,7 +2,6 @@ import type { Mapping } from "../paths.ts";
 import type { Settings } from "../settings.ts";
 import type { Compose } from "./compose.ts";
 import type { ContainerEngine, EngineAccess, Runtime, Service } from "./engine.ts";
-import type { HerdPhp } from "./native.ts";
 import type { Markers, PresetName } from "./presets.ts";
 
 export type LocationKind =
@@ -13,6 +12,15 @@ export type LocationKind =
   | "herd"
   | "valet"
   | PresetName;
+
+export interface HerdPhp {
+  /** The settings of the web server's PHP. */
+  readonly phpIni: string;
+  /** Whether those load Xdebug. Commands get it in any case, where Herd has a debug.ini. */
+  readonly loadsXdebug: boolean;
+  /** Herd's own build of Xdebug for this PHP. */
+  readonly extension: string;
+}
 
 /** Where PHP runs, and how we know. */
 export interface PhpLocation {

@@ -6,18 +6,10 @@ import { realPath, statOf } from "../../host/files.ts";
 import { answerIn, probe, withQuestion } from "../../host/probe.ts";
 import { hostShell, programCandidates } from "../../host/shell.ts";
 import { ask, type EngineAccess } from "./engine.ts";
+import type { HerdPhp, PhpLocation } from "./location.ts";
 import { contains, entriesOf, has, readOrEmpty, variablesIn } from "./markers.ts";
 
-export interface HerdPhp {
-  /** The settings of the web server's PHP. */
-  readonly phpIni: string;
-  /** Whether those load Xdebug. Commands get it in any case, where Herd has a debug.ini. */
-  readonly loadsXdebug: boolean;
-  /** Herd's own build of Xdebug for this PHP. */
-  readonly extension: string;
-}
-
-export interface NativeSite {
+interface NativeSite {
   readonly kind: "herd" | "valet";
   readonly reason: string;
   /** With these, `php` is the site's PHP. */
@@ -32,7 +24,12 @@ const DESCRIBE_PHP = "<?php $answer([PHP_MAJOR_VERSION, PHP_MINOR_VERSION, phpve
 const Described = z.tuple([z.number(), z.number(), z.union([z.string(), z.literal(false)])]);
 const ValetConfig = z.object({ tld: z.string().default("test"), paths: z.array(z.string()) });
 
-export async function findNativeSite(place: EngineAccess): Promise<NativeSite | undefined> {
+/** PHP on the host: Herd's or Valet's if they have the project, or else whichever is on PATH. */
+export async function localSite(reason: string, place: EngineAccess): Promise<PhpLocation> {
+  return { kind: "local", exec: "", reason, mounts: [], ...await findNativeSite(place) };
+}
+
+async function findNativeSite(place: EngineAccess): Promise<NativeSite | undefined> {
   const herd = herdHome(place);
   const herdSite = herd && siteOf(join(herd, "config/valet"), place.cwd);
   const valetSite = siteOf(valetHome(place), place.cwd);

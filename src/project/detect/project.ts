@@ -6,6 +6,7 @@ import type { Layer } from "../settings-table.ts";
 import { mayHoldCode } from "./code-mounts.ts";
 import { buildPathMap, lookForRoot } from "./mappings.ts";
 import { type Environment, holdsCode } from "./markers.ts";
+import { localSite } from "./native.ts";
 import type { Markers } from "./presets.ts";
 import type { LocationSearch, PhpLocation } from "./location.ts";
 
@@ -79,8 +80,8 @@ async function locate(search: LocationSearch, thorough: boolean): Promise<PhpLoc
   if (exec && dockerRoot !== undefined && !thorough) {
     return { kind: "custom", exec, reason: "given", mounts: [] };
   }
-  const { findSite, localSite, siteOfPrefix } = await import("./site.ts");
   if (exec === "") return await localSite("given", search.place);
+  const { findSite, siteOfPrefix } = await import("./site.ts");
   return await (exec === undefined ? findSite(search) : siteOfPrefix(exec, search));
 }
 

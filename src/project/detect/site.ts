@@ -1,17 +1,13 @@
 import { Failure } from "../../failure.ts";
 import { type Compose, isOneOff, readCompose, readComposeOf, withAllProfiles } from "./compose.ts";
-import { type ContainerEngine, type EngineAccess, findEngine, type Runtime } from "./engine.ts";
+import { type ContainerEngine, findEngine, type Runtime } from "./engine.ts";
 import { type Exec, parseExec } from "./exec-prefix.ts";
 import { type LocationKind, type LocationSearch, type PhpLocation, stateOf } from "./location.ts";
 import { type ComposeFiles, contains } from "./markers.ts";
-import { findNativeSite, nativeServerOf } from "./native.ts";
+import { localSite, nativeServerOf } from "./native.ts";
 import { type Choice, choosePhpService, namedService } from "./php-service.ts";
 import { joinWords } from "./presets.ts";
 import { ddevSite, landoService, landoSite } from "./tool-site.ts";
-
-export async function localSite(reason: string, place: EngineAccess): Promise<PhpLocation> {
-  return { kind: "local", exec: "", reason, mounts: [], ...await findNativeSite(place) };
-}
 
 export async function findSite(search: LocationSearch): Promise<PhpLocation> {
   const { preset, compose } = search.markers;
