@@ -11,7 +11,8 @@ const eventStream = (events) =>
 const ANTHROPIC = {
   tools: ({ tools = [] }) => tools,
   results: ({ messages }) =>
-    messages.flatMap(({ content }) => content).filter(({ type }) => type === "tool_result")
+    messages.flatMap(({ content }) => content)
+      .filter(({ type, tool_use_id }) => type === "tool_result" && !tool_use_id.startsWith("wait"))
       .map(({ content }) => content),
   reply(calls) {
     const usage = { input_tokens: 1, output_tokens: 1 };
@@ -96,6 +97,11 @@ export function mockModel(turns) {
       args,
     }));
     const missing = calls.findIndex(({ tool }) => !tool);
+    // Claude Code offers this tool while a server is still starting.
+    const waiter = missing >= 0 && tools.find(({ name }) => name === "WaitForMcpServers");
+    if (waiter) {
+      return format.reply([{ id: `wait_${crypto.randomUUID()}`, tool: waiter, args: {} }]);
+    }
     if (missing >= 0) console.error(`No ${turn[missing][0]} in: ${tools.map(({ name }) => name)}`);
     return format.reply(missing >= 0 ? [] : calls);
   });
