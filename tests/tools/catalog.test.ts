@@ -63,7 +63,7 @@ Deno.test("the list has every tool of the Go program, plain schemas and annotati
   assert.ok(encode(JSON.stringify(tools)).length <= 4000);
   assert.match(
     xdbg.client.getInstructions().slice(0, 512),
-    /request.*log.*record.*history.*breakpoints/s,
+    /request.*track.*trace.*log.*breakpoints/s,
   );
   assert.ok(xdbg.client.getInstructions().length <= 512);
   assert.equal(xdbg.stderr(), "");
