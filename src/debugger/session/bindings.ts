@@ -60,6 +60,9 @@ export class Bindings {
   readonly #resolved = new Map<string, Place>();
   /** The files in which the engine has resolved a breakpoint. */
   readonly #loaded = new Set<string>();
+  #reconciled: readonly BindingRequest[] = [];
+  /** A binding was spent or moved since then. */
+  #isStale = false;
 
   constructor(engine: Engine, files: Pick<SessionFiles, "enginePath" | "templates">) {
     this.#files = files;
@@ -69,6 +72,7 @@ export class Bindings {
   noteResolved(id: string, place: Place): void {
     this.#resolved.set(id, place);
     this.#loaded.add(place.path);
+    this.#isStale = true;
   }
 
   /** Where the engine put the breakpoint that we asked for at `place`, once the file is loaded. */
@@ -100,6 +104,9 @@ export class Bindings {
         ? this.#enginePlaces(request.place).map((place) => ({ ...request, place }))
         : [request]
     );
+    if (this.#isInStep(compiled)) return;
+    this.#reconciled = compiled;
+    this.#isStale = false;
     const wanted = merge(compiled, this.#engine.can.separatesReturns, this.#files);
     const work: Promise<unknown>[] = [];
     for (const [key, { wanted: old, id, isSpent }] of this.#bound) {
@@ -163,7 +170,7 @@ export class Bindings {
     const skipping = places.flatMap((place) => {
       const binding = this.#bound.get(lineKey(place));
       if (binding?.wanted.type !== "line" || !binding.wanted.fromPass || binding.isSpent) return [];
-      binding.isSpent = true;
+      binding.isSpent = this.#isStale = true;
       return [{ place, id: binding.id ?? "", most: binding.wanted.fromPass - 1 }];
     });
     if (skipping.length === 0) return [];
@@ -172,6 +179,12 @@ export class Bindings {
       place,
       passes: Math.min(counts.get(id) ?? 0, most),
     }));
+  }
+
+  /** From one step to the next, a hundred requests usually stay as they were. */
+  #isInStep(requests: readonly BindingRequest[]): boolean {
+    return !this.#isStale && requests.length === this.#reconciled.length &&
+      requests.every((request, index) => isSameRequest(request, this.#reconciled[index]));
   }
 
   /** A template's line stands for lines of its compiled file, once that is known. */
@@ -224,6 +237,16 @@ function merge(
     }
   }
   return merged;
+}
+
+function isSameRequest(a: BindingRequest, b: BindingRequest | undefined): boolean {
+  if (a === b) return true;
+  if (a.type === "line") {
+    return b?.type === "line" && isSamePlace(a.place, b.place) && a.condition === b.condition &&
+      a.fromPass === b.fromPass && a.isExact === b.isExact;
+  }
+  return a.type === b?.type && a.name === b.name && a.isQuiet === b.isQuiet &&
+    a.needsValue === b.needsValue;
 }
 
 function isExact(breakpoint: EngineBreakpoint | undefined): boolean {

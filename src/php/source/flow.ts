@@ -1,4 +1,5 @@
-import { type FlowGraph, flowGraph, type HaltPoint, type Head, type Vertex } from "./flow-graph.ts";
+import { type FlowGraph, flowGraph, type Vertex } from "./flow-graph.ts";
+import type { HaltPoint, Head } from "./halt-point.ts";
 import {
   child,
   children,
@@ -39,6 +40,7 @@ export class Routine {
   readonly #moves = new Map<HaltPoint, readonly Move[]>();
   readonly #byLine = new Map<number, Position>();
   #built: FlowGraph | undefined;
+  #entry: HaltPoint | undefined;
   #incoming: ReadonlyMap<HaltPoint, readonly Move[]> | undefined;
 
   constructor(statements: readonly Node[], node?: Node) {
@@ -64,7 +66,7 @@ export class Routine {
 
   /** The first halt of a call. */
   entry(): HaltPoint | undefined {
-    return reach([this.#graph.entry])[0]?.to;
+    return this.#entry ??= reach([this.#graph.entry])[0]?.to;
   }
 
   /** The entry, if a halt on `line` can be that. */

@@ -1,7 +1,7 @@
 import { toText } from "../../bytes.ts";
 import { type Change, changesBetween } from "../changes.ts";
 import { type Entry, entryNamed, UNSET, type Value } from "../value.ts";
-import type { Head } from "./flow-graph.ts";
+import type { Head } from "./halt-point.ts";
 import type { Move } from "./flow.ts";
 import { unionOfUses, type VariableUse } from "./variable-use.ts";
 
@@ -32,6 +32,27 @@ export function provenMoves(
   const changed = changedNames(before, after);
   const byHeads = changed.difference(unionOfUses(moves.map(({ from }) => from.use)).written);
   return moves.filter(({ heads }) => heads.some(({ use }) => !use.written.isDisjointFrom(byHeads)));
+}
+
+/**
+ * Narrows down the moves that fit a halt, by what changed on the way. A changed variable needs a
+ * move that writes it, and a statement that assigns has seldom run if nothing of its own changed.
+ */
+export function likelyMoves(
+  moves: readonly Move[],
+  before: readonly Entry[],
+  after: readonly Entry[],
+): readonly Move[] {
+  if (moves.length < 2) return moves;
+  const changed = changedNames(before, after);
+  const explained = moves.map(({ from, heads }) =>
+    unionOfUses([from.use, ...heads.map(({ use }) => use)]).written.intersection(changed).size
+  );
+  const best = moves.filter((_, index) => explained[index] === Math.max(...explained));
+  const plausible = best.filter(({ from: { use: { written } } }) =>
+    written.size === 0 || !written.isDisjointFrom(changed)
+  );
+  return plausible.length > 0 ? plausible : best;
 }
 
 /**

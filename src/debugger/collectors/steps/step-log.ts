@@ -1,6 +1,6 @@
 import { type Meter, shareWith } from "../../../php/changes.ts";
 import { type Move, type Position, positionAfter, type Routine } from "../../../php/source/flow.ts";
-import { type HeadRun, headsRun, provenMoves } from "../../../php/source/loop-turn.ts";
+import { type HeadRun, headsRun, likelyMoves } from "../../../php/source/loop-turn.ts";
 import type { SourceText } from "../../../php/source/source-text.ts";
 import { unionOfUses } from "../../../php/source/variable-use.ts";
 import type { Thrown } from "../../../php/thrown.ts";
@@ -141,8 +141,7 @@ function advance(call: OpenCall, statement: SeenStatement, after: readonly Entry
     call.position = entry?.length ? entry : routine?.pointsAt(line) ?? [];
     return [];
   }
-  const proven = fitting.length > 1 ? provenMoves(fitting, last.variables, after) : [];
-  const moves = proven.length > 0 ? proven : fitting;
+  const moves = likelyMoves(fitting, last.variables, after);
   call.position = positionAfter(moves);
   // With no proof, the way that passes the fewest heads is the one that claims the least.
   const move = moves.reduce((a, b) => b.heads.length < a.heads.length ? b : a);

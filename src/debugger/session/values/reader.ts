@@ -14,6 +14,7 @@ import { planFor, REQUEST_PLAN, SCOPE_PLAN, SNAPSHOT_PLAN, WIDENING } from "./pl
 const SUPERGLOBAL = /^\$(GLOBALS|_(SERVER|GET|POST|FILES|COOKIE|SESSION|REQUEST|ENV))$/;
 /** Decoded values are kept for later halts until their encodings add up to this many bytes. */
 const BYTES_REMEMBERED = 4_000_000;
+const CALLS_REMEMBERED = 500;
 
 /** The variables that the current lines use, which have first claim on the budget. */
 export interface VariablesInUse {
@@ -28,6 +29,8 @@ export class ValueReader {
   readonly #fileNamed: FileNamer;
   /** A value that has not changed stays the same object, which makes comparing steps cheap. */
   readonly #decoded = new Map<Bytes, Value>();
+  /** A loop reads with the same plans at every turn, and writing them as PHP takes time. */
+  readonly #frameCalls = new Map<string, SnippetCall>();
   #rememberedBytes = 0;
   #hasViews = false;
 
@@ -42,12 +45,20 @@ export class ValueReader {
     { wanted, isWorthWidening }: VariablesInUse,
     { isTwig = false } = {},
   ): Promise<Entry[] | undefined> {
-    const plans = Object.fromEntries(
-      [...wanted].map((name) => [name.slice(1), isWorthWidening(name) ? WIDENING : {}]),
-    );
-    const call = isTwig
-      ? READER.call("table", new PhpCode("(array)($context??[])"), SNAPSHOT_PLAN, plans)
-      : READER.call("frame", LOCALS, SNAPSHOT_PLAN, plans);
+    const names = [...wanted];
+    const widened = names.filter(isWorthWidening);
+    const key = JSON.stringify([isTwig, names, widened]);
+    let call = this.#frameCalls.get(key);
+    if (!call) {
+      const plans = Object.fromEntries(
+        names.map((name) => [name.slice(1), widened.includes(name) ? WIDENING : {}]),
+      );
+      call = isTwig
+        ? READER.call("table", new PhpCode("(array)($context??[])"), SNAPSHOT_PLAN, plans)
+        : READER.call("frame", LOCALS, SNAPSHOT_PLAN, plans);
+      if (this.#frameCalls.size >= CALLS_REMEMBERED) this.#frameCalls.clear();
+      this.#frameCalls.set(key, call);
+    }
     const entries = await this.#table(call, depth);
     return entries?.map(({ name, value }) => ({
       name: name.startsWith("::$") ? `static${name}` : variableNamed(name),
