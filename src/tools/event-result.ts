@@ -4,7 +4,7 @@ import { formatOutcome } from "../format/outcome.ts";
 import { formatJobFailed, formatPending, formatSessionEnded } from "../format/status.ts";
 import { formatStop } from "../format/stop.ts";
 import { lines, shrinkToFit } from "../format/text.ts";
-import { formatTraceAnswer } from "../format/trace/answer.ts";
+import { formatLaunchAnswer } from "../format/trace/answer.ts";
 import { noConnectionFailure } from "./no-connection.ts";
 import type { ToolContext } from "./tool.ts";
 import { askTrace } from "./trace-answer.ts";
@@ -38,7 +38,9 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
   const outcome = formatOutcome(run);
   if (!run.reports.trace?.files.length || context.isUnpaged) return outcome;
   const { track: subject } = run.launch;
-  const question = subject ? { kind: "track", subject } as const : { kind: "story" } as const;
-  const answer = await askTrace(run.number, question, context);
-  return shrinkToFit((scale) => lines(outcome, formatTraceAnswer(answer, scale)));
+  const story = await askTrace(run.number, { kind: "story" }, context);
+  const tracked = subject
+    ? await askTrace(run.number, { kind: "track", subject }, context)
+    : undefined;
+  return shrinkToFit((scale) => lines(outcome, formatLaunchAnswer(story, tracked, scale)));
 }

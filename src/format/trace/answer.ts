@@ -4,7 +4,7 @@ import { formatCallView } from "./call-view.ts";
 import { formatComparison } from "./comparison.ts";
 import { formatHook } from "./hook.ts";
 import { formatCalls, formatWrites } from "./lists.ts";
-import { formatStory } from "./story.ts";
+import { formatFailures, formatStory } from "./story.ts";
 import { formatTrack } from "./track.ts";
 
 const NO_ASSIGNMENTS = "This trace has no assignments at all, as is always so with Xdebug 3.0.";
@@ -25,6 +25,23 @@ export function formatTraceAnswer(
       `(Edited since the run, so its source was not used: ${
         clip(editedFiles.join(", "), 200)
       }. Call rerun with trace.)`,
+  );
+}
+
+/** What a launch adds to its outcome. A text that led nowhere is followed by the story. */
+export function formatLaunchAnswer(
+  story: TraceAnswer,
+  tracked: TraceAnswer | undefined,
+  scale: number,
+): string {
+  if (tracked?.findings.kind !== "track" || story.findings.kind !== "story") {
+    return formatTraceAnswer(story, scale);
+  }
+  return lines(
+    formatTraceAnswer(tracked, scale),
+    tracked.findings.origins.length === 0
+      ? formatFindings(story.findings, 0.6 * scale)
+      : formatFailures(story.findings.failures, 3),
   );
 }
 

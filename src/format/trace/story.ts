@@ -26,11 +26,7 @@ interface StoryRow {
 
 export function formatStory(answer: StoryAnswer, budget: number): string {
   const { calls, projectCalls, dropped, roots, failures } = answer;
-  const failed = firstRows(
-    failures.map(failureRow),
-    Number.isFinite(budget) ? MAX_FAILURES : Infinity,
-    (missing) => `(${missing} more)`,
-  );
+  const failed = formatFailures(failures, Number.isFinite(budget) ? MAX_FAILURES : Infinity);
   const rows = rowsOf(roots, undefined);
   const chosen = choose(rows, budget - lines(failed).length);
   const places = new PlaceNames();
@@ -44,7 +40,7 @@ export function formatStory(answer: StoryAnswer, budget: number): string {
     ),
     missing > 0 && `(${missing} lesser rows left out${hint(": trace with page 1 has all", "")})`,
     dropped > 0 && `(${plural(dropped, "call")} did not fit the tree)`,
-    failed.length > 0 && ["Failed without a word:", ...failed],
+    failed,
   );
 }
 
@@ -66,10 +62,12 @@ function describe({ call, count, hook, results, odd }: StoryNode): string {
     call.args.every((value) =>
       value.kind === "object" || value.kind === "string" && value.size === 0
     );
+  // WordPress gives an action without arguments an empty string.
+  const args = hook ? call.args.filter(({ kind }) => kind !== "string") : call.args;
   const more = listed.length + 1 < count ? ", …" : "";
   return [
     hook && `[${shortName(hook)}] `,
-    showCall(isVoid ? { ...call, result: undefined } : call, VALUE_BUDGET),
+    showCall(isVoid ? { ...call, args, result: undefined } : call, VALUE_BUDGET),
     times(count),
     listed.length > 0 && `, then ${listed.join(", ")}${more}`,
     odd && odd.number !== call.number &&
@@ -93,6 +91,11 @@ function choose(rows: readonly StoryRow[], budget: number): Set<StoryRow> {
     for (const each of needed) chosen.add(each);
   }
   return chosen;
+}
+
+export function formatFailures(failures: readonly SilentFailure[], most: number): string[] {
+  const rows = firstRows(failures.map(failureRow), most, (missing) => `(${missing} more)`);
+  return rows.length > 0 ? ["Failed without a word:", ...rows] : [];
 }
 
 function failureRow({ call, count, error }: SilentFailure): string {

@@ -6,11 +6,12 @@ import type {
   Crossing,
   OriginEvent,
   OriginStep,
+  Selection,
   Sighting,
   TrackAnswer,
 } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
-import { clip, firstRows, lines } from "../text.ts";
+import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
 import {
   fullPlace,
@@ -43,9 +44,16 @@ export function formatTrack(answer: TrackAnswer): string {
       originRows(origins, places, 0),
     ),
     section("Changed around it:", changes.map(alterationRow)),
-    section(isOutput ? "A copy was changed:" : "Lost or replaced:", losses.map(alterationRow)),
+    section(
+      isOutput ? "One copy was lost or replaced:" : "Lost or replaced:",
+      losses.map(alterationRow),
+    ),
     section("Went out:", firstRows(exits.map(exitRow), MAX_EXITS, (more) => `(${more} more)`)),
     last && `Last held: ${sightingRow(last)}`,
+    section(
+      "Tests that may have left its record out (a guess):",
+      answer.selections.map(selectionRow),
+    ),
     section("Nearest:", nearest.map(sightingRow)),
     answer.sightings === 0 && origins.length === 0 &&
       `If a query should have fetched it, see ${
@@ -84,10 +92,14 @@ function originRows(
   const steps = all.filter((step) => !isRepeat(step));
   return steps.flatMap((step) => {
     const head = `${" ".repeat(depth)}${isRoot ? "" : "← "}${step.isGuess ? "(a guess) " : ""}`;
-    const isNumbered = step.call > 0 && step.event.kind !== "call" && step.event.kind !== "read";
-    const row = `${head}${places.withLead(step)}  ${describeEvent(step.event)}${
-      isNumbered ? `  #${step.call}` : ""
-    }`;
+    const isNumbered = step.call > 0 && !/^(call|read|input)$/.test(step.event.kind);
+    // Where in a library a query ran, or the request was unpacked, tells nothing.
+    const { kind } = step.event;
+    const isPlaceless = kind === "input" && !step.place.isProject;
+    const place = isPlaceless
+      ? ""
+      : `${kind === "read" ? places.of(step.lead ?? step.place) : places.withLead(step)}  `;
+    const row = `${head}${place}${describeEvent(step.event)}${isNumbered ? `  #${step.call}` : ""}`;
     const isFork = step.from.length > 1 || steps.length > 1;
     return [row, ...originRows(step.from, places, depth + Number(isFork), false)];
   });
@@ -123,6 +135,8 @@ function describeEvent(event: OriginEvent): string {
       }${showValue(event.value, 60)}`;
     case "literal":
       return showCode(event.code);
+    case "end":
+      return `${shortName(event.name)} ended here without a return, and so gave null`;
     case "first":
       return `first seen at ${showCode(event.code)}`;
   }
@@ -135,7 +149,8 @@ function listValues(values: readonly Value[]): string {
     : `${texts.slice(0, 6).join(", ")}, …, ${texts.at(-1)} (${texts.length} in all)`;
 }
 
-function describeCrossing({ call, query }: Crossing): string {
+function describeCrossing({ call, query, file }: Crossing): string {
+  if (file) return `${clip(file, 120)}  #${call.number}`;
   if (query?.sql.kind !== "string") {
     return showCall(call.result?.kind === "scalar" ? call : { ...call, result: undefined }, 120);
   }
@@ -153,14 +168,24 @@ function exitRow(exit: Crossing & { readonly count: number }): string {
 }
 
 function alterationRow(alteration: Alteration): string {
-  const { call, name, code, key, before, after, count, isGuess } = alteration;
+  const { call, name, code, key, isKey, before, after, count, isGuess, isInVendor } = alteration;
   const change = after
     ? focusOnDifference(before, after, 100).join(" → ")
     : `${showValue(before, 50)} was dropped`;
   const what = code ? showCode(code) : `${shortName(name ?? "")}()`;
   return `${fullPlace(alteration)}  ${what}  ⇒ ${
-    key === undefined ? "" : `${clip(toText(key), 60)}: `
-  }${change}${times(count)}${isGuess ? " (perhaps of another object)" : ""}  #${call}`;
+    isKey ? "the key " : key === undefined ? "" : `${clip(toText(key), 60)}: `
+  }${change}${isInVendor ? ` by ${shortName(name ?? "")}` : ""}${times(count)}${
+    isGuess ? " (perhaps of another object)" : ""
+  }  #${call}`;
+}
+
+function selectionRow(selection: Selection): string {
+  if (selection.kind === "skip") {
+    return `${at(selection.place)}  ${showCode(selection.code)}  #${selection.call}`;
+  }
+  const { call } = selection;
+  return `${at(call.home ?? call.place)}  ${showCall(call, 100)}`;
 }
 
 function sightingRow(sighting: Sighting): string {
@@ -169,11 +194,11 @@ function sightingRow(sighting: Sighting): string {
     const isWhole = write.value?.kind === value.kind;
     return `${isWhole ? "" : `${showValue(value, 80)} in `}${
       showWrite(write, isWhole ? 80 : 40)
-    }  ${fullPlace(write)}  #${write.call}`;
+    }  ${at(write.lead ?? write.place)}  #${write.call}`;
   }
   const { call, value, kind } = sighting;
   const isPlain = (kind === "result" ? [call.result] : call.args).some((each) =>
-    each?.kind === value.kind
+    JSON.stringify(each) === JSON.stringify(value)
   );
   const held = isPlain
     ? ""

@@ -2,9 +2,18 @@
 
 import { toBytes } from "../../bytes.ts";
 import type { Value } from "../value.ts";
-import { child, children, isClass, isFunction, type Node, offsetOf, text } from "./syntax.ts";
+import {
+  child,
+  children,
+  isClass,
+  isFunction,
+  type Node,
+  offsetOf,
+  startLine,
+  text,
+} from "./syntax.ts";
 
-export type Expression = { readonly code: string } & ExpressionForm;
+export type Expression = { readonly code: string; readonly line: number } & ExpressionForm;
 export type CallExpression = Expression & { readonly kind: "call" };
 export type MemberExpression = Expression & { readonly kind: "member" };
 
@@ -60,7 +69,7 @@ export function expressionOf(node: Node, source: string): Expression {
   const inner = child(node, WRAPPED[node.kind] ?? "");
   if (inner) return expressionOf(inner, source);
   const code = source.slice(offsetOf(node, "start"), offsetOf(node, "end")).replace(/[;\s]+$/, "");
-  return { code, ...formOf(node, source) };
+  return { code, line: startLine(node), ...formOf(node, source) };
 }
 
 /** The expressions directly in `expression`, in the order in which PHP evaluates them. */
@@ -84,6 +93,13 @@ export function partsOf(expression: Expression): Expression[] {
 /** `expression` and all in it, each after its parts. */
 export function inOrderOfEvaluation(expression: Expression): Expression[] {
   return [...partsOf(expression).flatMap(inOrderOfEvaluation), expression];
+}
+
+/** The items of an array literal, and of those in it. */
+export function itemsIn(expression: Expression): { key?: Expression; value: Expression }[] {
+  return expression.kind === "array"
+    ? expression.items.flatMap((item) => [item, ...itemsIn(item.value)])
+    : [];
 }
 
 /** The variable that `$a['b']->c` starts from. */

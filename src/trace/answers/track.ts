@@ -1,5 +1,6 @@
 import type { Bytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
 
 /** What a run took in or gave out, such as "the URL" or "the body". */
@@ -20,6 +21,8 @@ export interface Crossing {
     | "log"
     | "system";
   readonly call: TracedCall;
+  /** The file that it names, as results name it. */
+  readonly file?: string;
   /** The latest query before the call, with the values that were bound to it. */
   readonly query?: { readonly sql: Value; readonly bound: readonly Value[] };
 }
@@ -52,6 +55,7 @@ export type OriginEvent =
   | { readonly kind: "input"; readonly name: string; readonly key?: Bytes; readonly value: Value }
   /** The source holds the value, as a literal, a default or HTML. */
   | { readonly kind: "literal"; readonly code: string }
+  | { readonly kind: "end"; readonly name: string }
   /** The trace shows nothing earlier that it was made from. */
   | { readonly kind: "first"; readonly code: string };
 
@@ -71,8 +75,12 @@ export interface Alteration extends TracedPlace {
   /** The function that took the one and gave the other, unless an assignment did it. */
   readonly name?: string;
   readonly code?: string;
+  /** That function is vendor code, and the place is the project line that led to it. */
+  readonly isInVendor?: boolean;
   /** The key under which an array held it. */
   readonly key?: Bytes;
+  /** The text was the key itself, and `after` is the entry's new one. */
+  readonly isKey?: boolean;
   readonly before: Value;
   /** Undefined when the entry was dropped. */
   readonly after?: Value;
@@ -84,6 +92,13 @@ export interface Alteration extends TracedPlace {
 export type Sighting =
   | { readonly kind: "argument" | "result"; readonly call: TracedCall; readonly value: Value }
   | { readonly kind: "write"; readonly write: TracedWrite; readonly value: Value };
+
+/** A test that may have left out the record that held the text. */
+export type Selection =
+  /** A project function that said yes to some records and no to others, in its call on this one. */
+  | { readonly kind: "test"; readonly call: TracedCall }
+  /** A `continue` or `break` under a condition. */
+  | { readonly kind: "skip"; readonly place: Place; readonly code: string; readonly call: number };
 
 export interface TrackAnswer {
   readonly kind: "track";
@@ -105,6 +120,7 @@ export interface TrackAnswer {
   readonly exits: readonly (Crossing & { readonly count: number })[];
   /** For a text that left by no way that matters: where project code had it last. */
   readonly last?: Sighting;
+  readonly selections: readonly Selection[];
   /** For a text that was never seen. */
   readonly nearest: readonly Sighting[];
 }

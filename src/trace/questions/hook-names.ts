@@ -50,22 +50,21 @@ export function nameOfCallback(value: Value | undefined): string | undefined {
   return name === "Closure" ? "{closure}" : name?.replace("@", "::").replace(/^\\/, "");
 }
 
-/** `callback` may be the function that the call at `registration` added under `name`. */
+/** A callback as it was added. `closure` is where it is written, if that is in the adding call. */
+export interface AddedCallback {
+  readonly name: string | undefined;
+  readonly closure?: { readonly file: string; readonly line: number };
+}
+
 export function mayBeCallback(
   trace: Trace,
-  name: string,
-  registration: number,
+  { name = "", closure }: AddedCallback,
   callback: Callee,
 ): boolean {
+  // A closure that was made elsewhere cannot be told from another function.
   if (name === "{closure}") {
-    const { path, line } = trace.site(registration);
-    const { file, line: from = 0, endLine = 0 } = callback.definition ?? {};
-    const isInline = file === path && from - 2 <= line && line <= endLine + 2;
-    // A closure that was made elsewhere cannot be told from another.
-    const hasInline = trace.source(path)?.range(line - 2, line + 2).some(({ text }) =>
-      /\b(function|fn)\b/.test(text)
-    );
-    return isInline || !hasInline;
+    return !closure ||
+      closure.file === callback.definition?.file && closure.line === callback.definition.line;
   }
   const [wanted, called] = [name.toLowerCase(), callback.name.toLowerCase()];
   const [className = "", method] = wanted.split("::");

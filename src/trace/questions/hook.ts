@@ -5,11 +5,13 @@ import type { HookDispatcher, HookRegistrar } from "../../project/dispatcher.ts"
 import { nearest } from "../../suggest.ts";
 import type { TracedPlace } from "../answers/calls.ts";
 import type { HookAnswer, HookFiring, IdleCallback } from "../answers/hook.ts";
+import { routineOf, statementOf } from "../flow/body.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall, describePlace } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { callbacksOf, courseOf, describeCallbacks, type Firing } from "./hook-callbacks.ts";
 import {
+  type AddedCallback,
   callsMatching,
   isHookNamed,
   mayBeCallback,
@@ -23,9 +25,8 @@ const MAX_COURSES = 20;
 const MAX_SIMILAR = 12;
 
 /** A call that added a callback to the hook, or removed one. A removal without a name is of all. */
-interface Registration {
+interface Registration extends AddedCallback {
   readonly call: number;
-  readonly name: string | undefined;
 }
 
 export async function hook(
@@ -53,8 +54,8 @@ export async function hook(
     dispatchers.map(({ removes }) => removes),
     firings,
   );
-  const isAmong = ({ call, name = "" }: Registration, callees: Iterable<Callee>): boolean =>
-    [...callees].some((callee) => mayBeCallback(trace, name, call, callee));
+  const isAmong = (registration: Registration, callees: Iterable<Callee>): boolean =>
+    [...callees].some((callee) => mayBeCallback(trace, registration, callee));
   const removalOf = ({ call, name }: Registration): Registration | undefined =>
     removed.find((removal) =>
       removal.call > call && (removal.name ?? name) === name &&
@@ -157,10 +158,25 @@ async function registrations(
       if (isRelayed || isOwnDoing) continue;
       const callback = nameOfCallback(trace.argument(call, registrar.callbackAt));
       const service = callback?.startsWith("::") ? await lazyService(trace, call) : "";
-      found.push({ call, name: callback && service + callback });
+      const closure = callback === "{closure}" ? await closureAt(trace, call) : undefined;
+      found.push({ call, name: callback && service + callback, closure });
     }
   }
   return found;
+}
+
+/** `add_action` and a facade only pass the project's call on. */
+function authorOf(trace: Trace, call: number): number {
+  return trace.stack(call).take(3).find((frame) => trace.isFromProject(frame)) ?? call;
+}
+
+async function closureAt(trace: Trace, registration: number): Promise<AddedCallback["closure"]> {
+  const call = authorOf(trace, registration);
+  const caller = trace.isFromProject(call) ? await routineOf(trace, trace.parent(call)) : undefined;
+  const statement = caller && statementOf(trace, caller, call);
+  const [closure, other] = (statement?.reads ?? []).flatMap(inOrderOfEvaluation)
+    .filter((part) => part.kind === "literal" && !part.value);
+  return closure && !other ? { file: trace.site(call).path, line: closure.line } : undefined;
 }
 
 /** A compiled container adds a closure that fetches the listener, whose class is its first literal. */
@@ -182,12 +198,8 @@ function describeIdle(
   removal: Registration | undefined,
   firings: readonly Firing[],
 ): IdleCallback {
-  const at = (made: number): TracedPlace => {
-    const { place, lead = place } = describePlace(trace, trace.site(made), trace.parent(made));
-    // `add_action` and a facade only pass the project's call on.
-    const isPassedOn = trace.stack(made).take(3).some((frame) => trace.isFromProject(frame));
-    return isPassedOn || lead === place ? { place: lead } : { place, lead };
-  };
+  const at = (made: number): TracedPlace =>
+    describePlace(trace, trace.site(authorOf(trace, made)), trace.parent(made));
   const last = firings.at(-1)?.call;
   const reason = removal
     ? "removed"

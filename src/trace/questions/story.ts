@@ -51,7 +51,8 @@ export async function story(
     while ((open.at(-1)?.after ?? Infinity) <= call) open.pop();
     const parent = open.length > 0 ? open.at(-1)?.group : top;
     const line = trace.isFromProject(call) ? trace.line(call) : 0;
-    const key = `${callee.name} ${callee.definition?.line} ${callee.definition?.file} ${line}`;
+    const { file, line: from, endLine } = callee.definition ?? {};
+    const key = `${callee.name} ${from}-${endLine} ${file} ${line}`;
     let group = parent?.children.get(key) ?? recursionOf(parent, callee);
     if (!group && parent && parent.depth < MAX_DEPTH && groups++ < MAX_GROUPS) {
       parent.children.set(key, group = newGroup(callee, parent));

@@ -1,16 +1,17 @@
 /** Finds where a value that held the text became another, with or without the text. */
 
-import { type Bytes, toBytes } from "../../bytes.ts";
-import { entriesIn, entryNamed, isCompound, type Value } from "../../php/value.ts";
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
+import { keyLiteral } from "../../php/literal.ts";
+import { entriesIn, type Entry, entryNamed, isCompound, type Value } from "../../php/value.ts";
 import type { Alteration } from "../answers/track.ts";
-import { bodyOf, isAssignment, statementOf } from "../flow/body.ts";
+import { bodyOf, isAssignment, routineOf, statementOf } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { type HeldRow, holdingIn, type Searches } from "./leads.ts";
-import { codeAt } from "./literals.ts";
+import { codeAt, lineToShow } from "./literals.ts";
 import { type Holding, leafText, type Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
 
@@ -21,6 +22,7 @@ export interface Altered {
   readonly offset: number;
   readonly keepsText: boolean;
   readonly key?: Bytes;
+  readonly isKey?: boolean;
   readonly before: Value;
   readonly after?: Value;
   readonly write?: { readonly file: string; readonly line: number; readonly isGuess: boolean };
@@ -57,8 +59,17 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
   const found = { call, offset: trace.end(call), before, key: keys.at(-1) };
   const kept = needle.find(result);
   if (kept) {
-    const isSame = leafText(kept.leaf) === leafText(before) || kept.keys.length !== keys.length;
+    const [from, to] = [before, kept.leaf].map((value) => leafText(value)?.replaceAll("\\", ""));
+    const isSame = from === to || kept.keys.length !== keys.length;
     return isSame ? undefined : { ...found, keepsText: true, after: kept.leaf };
+  }
+  if (holding.isKey) {
+    const entry = JSON.stringify(at(given, keys));
+    const moved = entriesIn(result).find(({ value }) => JSON.stringify(value) === entry);
+    const after = moved && { kind: "scalar", text: keyLiteral(moved.name) } as const;
+    const isLost = keys.length === 1 && result.kind === "array" && !result.isSizeUnknown &&
+      (moved || isThinned(given, result, holding));
+    return isLost ? { ...found, key: undefined, isKey: true, keepsText: false, after } : undefined;
   }
   if (keys.length === 0) {
     const isCallback = trace.isProject(call) && !trace.isFromProject(call);
@@ -68,23 +79,35 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
         !/^(true|false)$/.test(leafText(result) ?? ""));
     return isLost ? { ...found, keepsText: false, after: result } : undefined;
   }
-  return isThinned(given, result, holding)
-    ? { ...found, keepsText: false, after: at(result, keys) }
+  // A project function that gives some of a record's fields has chosen them.
+  const isSubset = trace.isProject(call) && keys.length === 1 && result.kind === "array" &&
+    result.size > 0 &&
+    !result.isSizeUnknown &&
+    result.entries.every(({ name }) => /\D/.test(name) && entryNamed(entriesIn(given), name));
+  return isSubset || isThinned(given, result, holding)
+    ? {
+      ...found,
+      keepsText: false,
+      after: /^\d+$/.test(keys[0] ?? "") ? undefined : at(result, keys),
+    }
     : undefined;
 }
 
 /** `result` is `given` with some entries taken out or changed, and the trace has all of it. */
-function isThinned(given: Value, result: Value, { keys }: Holding): boolean {
+function isThinned(given: Value, result: Value, { keys, leaf }: Holding): boolean {
   if (!isCompound(given) || !isCompound(result) || isCutValue(result)) return false;
   if (given.kind !== result.kind || given.className !== result.className) return false;
-  const shared = result.entries.filter(({ name, value }) =>
-    name !== keys[0] &&
-    JSON.stringify(entryNamed(given.entries, name)?.value) === JSON.stringify(value)
-  );
-  const hasSameKeys = result.entries.every(({ name }) => entryNamed(given.entries, name));
-  const isList = /^\d+$/.test(keys[0] ?? "");
-  return shared.length > 0 && shared.length >= result.entries.length / 2 ||
-    hasSameKeys && !isList && result.entries.length > 0;
+  const others = given.entries.filter(({ name }) => name !== keys[0]);
+  // A list is numbered anew when an item goes.
+  const isList = result.entries.every(({ name }) => /^\d+$/.test(name));
+  const identity = ({ name, value }: Entry): string => JSON.stringify([isList || name, value]);
+  const known = new Set(others.map(identity));
+  const shared = result.entries.filter((entry) => known.has(identity(entry))).length;
+  if (shared > 0 && shared >= result.entries.length / 2) return true;
+  const changed = at(result, keys);
+  const hasSameKeys = result.entries.length > 0 &&
+    result.entries.every(({ name }) => entryNamed(given.entries, name));
+  return hasSameKeys && !isList && changed !== undefined && isVariant(leaf, changed, false);
 }
 
 /** Later assignments that replaced what a project's variable, key or property held. */
@@ -126,14 +149,17 @@ export async function overwritesOf(
       const kept = needle.find(value)?.leaf;
       const isSame = kept && leafText(kept) === leafText(holding.leaf);
       // The same line is the next turn of a loop.
-      if (!isSame && event.line > firstLine && (kept || !isCutValue(value))) {
+      // Unless it computes its key, and has come to the same one again.
+      const isCollision = event.line === firstLine && keys.length > 0 &&
+        trace.source(event.file)?.line(event.line).includes(toText(keys.at(-1) ?? "")) === false;
+      if (!isSame && (event.line > firstLine || isCollision) && (kept || !isCutValue(value))) {
         const { file, line, offset } = event;
         const write = { file, line, isGuess: false };
         found.push({
           call: row.call,
           offset,
           keepsText: !!kept,
-          key: held.at(-1),
+          key: isCollision ? toBytes(event.target) : held.at(-1),
           before: holding.leaf,
           after: kept ?? after,
           write,
@@ -173,10 +199,10 @@ export async function overwritesOf(
 /** Places it at the project's statement, where there is one. */
 export async function describeAlteration(
   trace: Trace,
-  { call, key, before, after, write }: Altered,
+  { call, key, isKey, before, after, write }: Altered,
   count: number,
 ): Promise<Alteration> {
-  const values = { call, key, before, after, count };
+  const values = { call, key, isKey, before, after, count };
   if (write) {
     const where = describePlace(trace, trace.place(write.file, write.line), call);
     const place = where.lead ?? where.place;
@@ -198,16 +224,15 @@ export async function describeAlteration(
       code: place.compiled ? codeAt(trace, place) : statement?.code,
     };
   }
-  const where = describePlace(trace, trace.site(call), trace.parent(call));
-  const caller = where.place.isProject ? await bodyOf(trace, trace.parent(call), 0) : undefined;
-  const code = where.place.compiled
-    ? codeAt(trace, where.place)
-    : caller && statementOf(trace, caller.routine, call)?.code;
-  return {
-    ...values,
-    ...where,
-    name: code ? undefined : name,
-    code,
-    call: code ? trace.parent(call) : call,
-  };
+  const made = trace.isFromProject(call) ? call : leadingCall(trace, call);
+  if (!made) return { ...values, place: trace.site(call), name };
+  const place = trace.site(made);
+  const caller = await routineOf(trace, trace.parent(made));
+  const statement = caller && !place.compiled ? statementOf(trace, caller, made) : undefined;
+  const code = statement && lineToShow(statement, place.line) === statement.line
+    ? statement.code
+    : codeAt(trace, place);
+  return made === call
+    ? { ...values, place, code, call: trace.parent(call) }
+    : { ...values, place, code, name, isInVendor: true };
 }

@@ -1,7 +1,8 @@
 /** The built-ins by which a value enters or leaves the process. */
 
 import type { Value } from "../../php/value.ts";
-import { entriesIn } from "../../php/value.ts";
+import { entriesIn, textOf } from "../../php/value.ts";
+import { normalize } from "../../project/paths.ts";
 import type { Crossing } from "../answers/track.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
@@ -66,7 +67,20 @@ export function describeCrossing(
   channel: Crossing["channel"],
 ): Crossing {
   const query = channel === "database" ? queryAt(trace, call) : undefined;
-  return { channel, call: describeCall(trace, call), query };
+  const described = describeCall(trace, call);
+  const path = channel === "file" ? pathOfFile(trace, call) : undefined;
+  const file = path?.startsWith("/") ? trace.place(normalize(path), 0).shown : undefined;
+  return { channel, call: described, query, file };
+}
+
+/** A call that takes a handle has its path from the `fopen` that gave the handle. */
+function pathOfFile(trace: Trace, call: number): string | undefined {
+  const [handle] = trace.tracedArguments(call);
+  if (!handle?.startsWith("resource(")) return textOf(trace.argument(call, 0));
+  const opened = trace.callsOf(({ name }) => name === "fopen").find((other) =>
+    trace.tracedResult(other) === handle
+  );
+  return opened === undefined ? undefined : textOf(trace.argument(opened, 0));
 }
 
 /** A trace does not say which statement a method was called on, so this is the latest one. */

@@ -34,8 +34,8 @@ export async function partLeads(trace: Trace, text: string, before: number): Pro
   }
   const literal = await longestLiteral(trace, rest);
   if (!literal) return leads;
-  const echoes = leads.length > 0 ? [] : await echoesAt(trace, literal);
-  return echoes.length > 0 ? echoes : [{ kind: "found", step: literal }, ...leads];
+  const echoes = await echoesAt(trace, literal);
+  return [...echoes.length > 0 ? echoes : [{ kind: "found", step: literal } as const], ...leads];
 }
 
 async function longestLiteral(trace: Trace, text: string): Promise<FoundStep | undefined> {
@@ -54,13 +54,13 @@ async function longestLiteral(trace: Trace, text: string): Promise<FoundStep | u
   return undefined;
 }
 
-/** The `echo` statements on the literal's line, as they last ran. */
+/** The statements on the literal's line, as they last ran. */
 async function echoesAt(trace: Trace, { place }: FoundStep): Promise<Lead[]> {
   const path = trace.filesRun.findLast((file) => trace.templateOf(file) === place.path) ??
     place.path;
   const source = trace.source(path);
   const isMeant = ({ kind, reads, line, endLine }: RoutineStatement): boolean =>
-    kind === "echo" && reads.some(({ kind }) => kind !== "literal") &&
+    (kind === "echo" || kind === "other") && reads.some(({ kind }) => kind !== "literal") &&
     trace.place(path, line).line <= place.line && place.line <= trace.place(path, endLine).line;
   const routine = source &&
     (await routinesIn(source)).findLast(({ statements }) => statements.some(isMeant));

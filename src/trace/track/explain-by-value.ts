@@ -60,12 +60,15 @@ export async function explainRead(
   const { place, lead } = crossing.call;
   const path = channel === "file" ? textOf(crossing.call.args[0]) : undefined;
   const [line] = path && sought.needle ? await literalsIn(trace, [path], sought.needle) : [];
-  if (line) return { step: line, leads: [] };
+  if (line && !lead) return { step: line, leads: [] };
   const isRequestBody = crossing.call.args.some((path) =>
     path.kind === "string" && path.bytes === "php://input"
   );
   const input = isRequestBody && inputStep(searches, { place, lead, call }, sought, leaf);
-  return { step: input || { place, lead, call, event }, leads: [] };
+  return {
+    step: input || { place, lead, call, event },
+    leads: line ? [{ kind: "found", step: line }] : [],
+  };
 }
 
 function inputStep(

@@ -1,7 +1,7 @@
 /** Explains a value by the project's source: which operands of a statement it was made from. */
 
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
-import { type Expression, partsOf, rootVariable } from "../../php/source/expressions.ts";
+import { type Expression, itemsIn, partsOf, rootVariable } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import { isCompound, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
@@ -9,12 +9,14 @@ import { lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
 import { keyText, Operands } from "../flow/operands.ts";
 import { channelRead } from "./crossings.ts";
 import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
-import { codeAt, declarationOf } from "./literals.ts";
+import { codeAt, declarationOf, lineToShow } from "./literals.ts";
 import { leafText, Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
-import { leadsOfVariable, trustedValue } from "./variables.ts";
+import { leadsOfColumn, leadsOfVariable, trustedValue } from "./variables.ts";
 
 const MAX_OPERANDS = 6;
+/** These take the name of the field that they gather from many records. */
+const AGGREGATES = /^(sum|avg|average|min|max|pluck|array_column|wp_list_pluck)$/;
 
 /** `parts` are the expressions of the statement that gave the value. */
 export async function explainStatement(
@@ -32,15 +34,19 @@ export async function explainStatement(
   const writesElsewhere = statement.targets.some((target) =>
     target.kind === "member" && rootVariable(target) !== "$this"
   );
+  const line = lineToShow(
+    statement,
+    reading.item?.line ?? (parts.length === 1 ? only?.line : undefined),
+  );
   const event = {
     kind: "statement",
-    statement: reading.values(),
+    statement: reading.values(line),
     guard: isConstant ? await guardOf(searches, operands) : undefined,
     rightSides: sought.rightSides,
     isCopy: reading.isCopy && !isConstant && !sought.rightSides && !writesElsewhere,
   } as const;
   const step = {
-    place: searches.trace.place(body.file.path, statement.line),
+    place: searches.trace.place(body.file.path, line),
     call: body.frame,
     event,
   };
@@ -76,6 +82,8 @@ class StatementReading {
   readonly leads: Lead[] = [];
   /** Nothing but variables and calls of project functions was read. */
   isCopy = true;
+  /** The item of an array that gave the value. */
+  item: Expression | undefined;
   readonly #searches: Searches;
   readonly #operands: Operands;
   readonly #callAsOperator: number | undefined;
@@ -86,11 +94,11 @@ class StatementReading {
     this.#callAsOperator = callAsOperator;
   }
 
-  values(): StatementValues {
+  values(line = this.#operands.statement.line): StatementValues {
     const { statement, body } = this.#operands;
     const { trace } = this.#searches;
-    const place = trace.place(body.file.path, statement.line);
-    const code = place.compiled ? codeAt(trace, place) : statement.code;
+    const place = trace.place(body.file.path, line);
+    const code = place.compiled || line !== statement.line ? codeAt(trace, place) : statement.code;
     // What a template's compiler added means nothing to the template's author.
     const operands = [...this.shown].filter(([part]) => !place.compiled || code.includes(part))
       .map(([code, value]) => ({ code, value }));
@@ -120,10 +128,13 @@ class StatementReading {
     if (part.kind === "constant") return await this.#addConstant(part.name);
     if (part.kind === "choice") return await this.#addChoice(part, sought);
     if (part.kind === "array") {
-      const item = part.items.find(({ key }) => key && this.#textOf(key) === sought.key);
-      if (item) return await this.#add(item.value, { ...sought, key: undefined });
+      const items = itemsIn(part);
+      const named = items.filter(({ key }) => key && this.#textOf(key) === sought.key);
+      const item = named.find(({ value }) => this.#holds(value, sought)) ?? named[0];
       const values = part.items.map(({ value }) => value);
-      const holders = values.filter((value) => this.#holds(value, sought));
+      const holders = items.map(({ value }) => value).filter((value) => this.#holds(value, sought));
+      this.item = item?.value ?? holders[0];
+      if (item) return await this.#add(item.value, { ...sought, key: undefined });
       // The key may be that of a property or an element of one of the items.
       for (const value of holders.length > 0 ? holders : values) await this.#add(value, sought);
       return;
@@ -138,7 +149,13 @@ class StatementReading {
     const isNew = part.kind === "call" && part.name === "__construct";
     if (part.kind === "operation" || (part.kind === "call" && (isOperator || isNew))) {
       this.isCopy = false;
-      return await this.#addInputs(partsOf(part), sought);
+      const column = part.kind === "call" && AGGREGATES.test(part.name)
+        ? this.#keyOf(part)
+        : undefined;
+      const writes = column ? await leadsOfColumn(this.#searches, this.#operands, column) : [];
+      this.leads.push(...writes);
+      if (writes.length === 0) await this.#addInputs(partsOf(part), sought);
+      return;
     }
 
     const value = await trustedValue(this.#searches, this.#operands, part);
@@ -208,11 +225,11 @@ class StatementReading {
     for (const option of holder ? [holder] : options.filter(mayBe)) await this.#add(option, sought);
   }
 
-  async #addCompact({ args }: Expression & { kind: "call" }, sought: Sought): Promise<void> {
+  async #addCompact({ args, line }: Expression & { kind: "call" }, sought: Sought): Promise<void> {
     const names = args.flatMap((argument) => this.#textOf(argument) ?? []);
     const variables = names.map((name): Expression => {
       const code = `$${toText(name)}`;
-      return { kind: "variable", name: code, code };
+      return { kind: "variable", name: code, code, line };
     });
     const meant = variables[names.indexOf(sought.key ?? "")] ??
       variables.find((variable) => this.#holds(variable, sought));

@@ -2,12 +2,14 @@
 
 import { toBytes } from "../../bytes.ts";
 import { lineDeclaring } from "../../php/source/declared-values.ts";
+import type { RoutineStatement } from "../../php/source/routines.ts";
 import type { Place } from "../../project/place.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { FoundStep } from "./leads.ts";
 import type { Needle } from "./needle.ts";
 
 const COMMENT_START = /^\s*(\*|\/\*|\/\/|#(?!\[))/;
+const SHORT_STATEMENT = 70;
 const SHOWN_BEFORE = 50;
 const MAX_FILES_PARSED = 5;
 
@@ -20,6 +22,11 @@ export function projectFilesRun(trace: Trace): string[] {
 
 export function templatesRun(trace: Trace): string[] {
   return trace.filesRun.flatMap((path) => trace.templateOf(path) ?? []);
+}
+
+/** Of a statement that takes several lines, the one that matters is shown alone. */
+export function lineToShow({ line, code }: RoutineStatement, focus: number | undefined): number {
+  return focus !== undefined && focus > line && code.length > SHORT_STATEMENT ? focus : line;
 }
 
 export function codeAt(trace: Trace, { path, line }: Place): string {

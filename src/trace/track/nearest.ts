@@ -62,7 +62,7 @@ export async function nearRows(trace: Trace, given: string, before: number): Pro
           if (found.has(other) || other.search(pattern) < 0) continue;
           const isPart = text.includes(other);
           const share = shareIn(text, other) / (1 + Math.max(0, other.length - text.length) / 200);
-          if (share > 0.3 || isPart) {
+          if (share > (isNearProject(trace, match) ? 0.3 : 0.7) || isPart) {
             found.set(other, { row: { ...match, position }, leaf, share, isPart });
           }
         }

@@ -9,6 +9,8 @@ export interface Holding {
   readonly leaf: Value;
   /** It lies in an object that has a class, which is seldom what a call is about. */
   readonly isInObject: boolean;
+  /** The text is the last of `keys`, and `leaf` is that key. */
+  readonly isKey?: boolean;
 }
 
 const NUMBER = /^-?\d+(\.\d+)?$/;
@@ -189,7 +191,25 @@ export class Needle {
       if (holding.keys.length === 0 || holding.keys.at(-1) === this.#key) return holding;
       if (this.#isAnywhere) found ??= holding;
     }
-    return found;
+    return found ?? (this.#isAnywhere && this.isDistinctive ? this.#findKey(value, []) : undefined);
+  }
+
+  /** Ids and codes are often an array's keys. Names are left alone, as every record repeats them. */
+  #findKey(value: Value, above: readonly Bytes[]): Holding | undefined {
+    if (value.kind !== "array" || !/\d/.test(this.text)) return undefined;
+    for (const { name, value: inner } of value.entries) {
+      const keys = [...above, name];
+      if (name !== this.text) {
+        const found = this.#findKey(inner, keys);
+        if (found) return found;
+        continue;
+      }
+      const leaf: Value = /^[1-9]\d*$/.test(name)
+        ? { kind: "scalar", text: name }
+        : { kind: "string", bytes: name, size: name.length };
+      return { keys, leaf, isInObject: false, isKey: true };
+    }
+    return undefined;
   }
 
   /** The same for a value that is not parsed yet, which most need not be. */

@@ -136,6 +136,14 @@ async function explainAssignment(
     const operands = new Operands(trace, body, statement);
     return await explainStatement(searches, operands, statement.reads, lead);
   }
+  // A promoted property is written on the constructor's first line, by no statement.
+  const position =
+    body?.routine.parameters.findIndex(({ name }) =>
+      `$this->${name.slice(1)}` === assignment.target
+    ) ?? -1;
+  if (position >= 0 && position < trace.tracedArguments(frame).length) {
+    return { leads: [{ ...lead, kind: "argument", call: frame, position }] };
+  }
   const point = { frame, before: offset, place: trace.place(file, line) };
   return await explainByValue(searches, point, lead) ?? NOTHING;
 }
@@ -210,6 +218,16 @@ async function explainResult(
         statement,
         isGuess,
       })),
+    };
+  }
+  if (
+    body && !body.routine.isGenerator && trace.tracedResult(call) === "NULL" &&
+    Number.isFinite(body.routine.endLine)
+  ) {
+    const place = trace.place(body.file.path, body.routine.endLine);
+    return {
+      step: { place, call, event: { kind: "end", name: trace.callee(call).name } },
+      leads: [],
     };
   }
   const isPlainBuiltin = trace.callee(call).kind === "builtin" && trace.after(call) === call + 1;

@@ -1,12 +1,15 @@
-import { isCompound, type Value } from "../../php/value.ts";
+import type { Value } from "../../php/value.ts";
+import { isSamePlace } from "../../project/place.ts";
 import type { Alteration, RunText, Sighting, TrackAnswer } from "../answers/track.ts";
 import { describeCall, describeWrite, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { isCutValue } from "../reader/values.ts";
 import { alterationBy, type Altered, describeAlteration, overwritesOf } from "./alterations.ts";
-import { channelRead, channelWritten, describeCrossing, readsOutputBuffer } from "./crossings.ts";
+import { omissionsOf } from "./omissions.ts";
+import { rootsOf } from "./roots.ts";
+import { selectionsAfter } from "./selection.ts";
+import { channelWritten, describeCrossing, readsOutputBuffer } from "./crossings.ts";
 import { literalLeads, partLeads } from "./echoed.ts";
-import { type HeldRow, holdingIn, type Lead, leadAt, Searches } from "./leads.ts";
+import { type HeldRow, holdingIn, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
 import { isNearProject, nearRows } from "./nearest.ts";
 import { leafText, Needle } from "./needle.ts";
@@ -20,7 +23,6 @@ export interface RunTexts {
 
 /** Beyond so many rows of each, vendor code and then project code are no longer examined. */
 const MAX_ROWS = 2500;
-const MAX_ROOTS = 3;
 const MAX_LISTED = 3;
 
 export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TrackAnswer> {
@@ -49,6 +51,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const altered = wasEchoed && isOutput ? [] : [
     ...rows.flatMap((row) => row.kind === "entry" && alterationBy(trace, needle, row) || []),
     ...await overwritesOf(searches, needle, rows),
+    ...isOutput ? [] : omissionsOf(trace, needle, rows),
   ];
   const losses = await rank(
     trace,
@@ -62,7 +65,12 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     (write || trace.isProject(call) && !trace.isFromProject(call) ||
       trace.isFromProject(call) && !trace.isProject(call))
   );
-  const last = isOutput || exits.length > 0 || losses.length > 0
+  const inputs = texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name);
+  // When one copy was lost and the request's own came out, both ends matter.
+  const isAccountedFor = isOutput
+    ? inputs.length === 0 || losses.length === 0
+    : exits.length + losses.length > 0;
+  const last = isAccountedFor
     ? undefined
     : rows.findLast((row) =>
       isNearProject(trace, row) && !holdingIn(trace, needle, row)?.isInObject
@@ -74,13 +82,14 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     sightings: rows.length,
     isCommon,
     outputs,
-    inputs: texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name),
+    inputs,
     isEchoedInParts,
     origins: await findOrigins(searches, roots),
     changes: await describeAll(trace, innermost(trace, changes)),
     losses,
     exits,
     last: last && sightingAt(trace, last, holdingIn(trace, needle, last)?.leaf),
+    selections: last && !isOutput ? await selectionsAfter(trace, needle, last) : [],
     nearest: near.slice(0, MAX_LISTED).flatMap(({ row, leaf }) =>
       sightingAt(trace, row, leaf) ?? []
     ),
@@ -90,6 +99,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
 /** A page grows around the text many times on its way out. */
 function isMerelyExtended({ text }: Needle, before: Value, after: Value | undefined): boolean {
   const [from, to] = [leafText(before) ?? "", after && leafText(after) || ""];
+  if (to.length > 2 * from.length + 30) return true;
   return from.length > text.length + 8 &&
     (to.includes(from.trim()) || from.length > text.length + 200);
 }
@@ -114,34 +124,6 @@ async function rowsHolding(
     }
   }
   return { rows, isCommon };
-}
-
-/** The first row, and the later ones at which the text was read or computed anew. */
-function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
-  const own = rows.filter((row) => isNearProject(trace, row));
-  // A short text is all over vendor code by chance.
-  const isCommon = !needle.isDistinctive && own.length > 0;
-  const first = isCommon ? own[0] : rows[0];
-  const roots = new Map<string, Lead>();
-  for (const row of isCommon ? own : rows) {
-    const callee = trace.callee(row.call);
-    const isMade = row.kind === "result" && callee.kind === "builtin" &&
-      (channelRead(callee) ||
-        trace.isFromProject(row.call) && !readsOutputBuffer(callee) &&
-          !/^(get_defined_vars|func_get_args?|compact)$/.test(callee.name) &&
-          !trace.arguments(row.call).some((value) =>
-            needle.find(value) || isCompound(value) || isCutValue(value)
-          ));
-    if (row !== first && !isMade) continue;
-    const path = [...trace.stack(row.call)].filter((call) => trace.isFromProject(call)).slice(0, 3);
-    const identity = channelRead(callee) ?? path.map((call) => trace.line(call)).join();
-    const key = holdingIn(trace, needle, row)?.keys.at(-1);
-    if (!roots.has(identity)) {
-      roots.set(identity, leadAt(trace, row, { needle, key, isFirst: row === rows[0] }));
-    }
-    if (roots.size === MAX_ROOTS) break;
-  }
-  return [...roots.values()];
 }
 
 function exitsOf(trace: Trace, rows: readonly HeldRow[]): TrackAnswer["exits"] {
@@ -210,9 +192,7 @@ async function rank(
     (offset >= lastUse ? 2 : 0) + (key === undefined ? 0 : 1) - (write?.isGuess ? 1 : 0);
   const scored = innermost(trace, all).map((loss) => ({ loss, score: scoreOf(loss) }));
   const best = Math.max(...scored.map(({ score }) => score));
-  const kept = scored.filter(({ score }) =>
-    score >= Math.max(isOutput ? 4 : 1, Math.min(4, best - 1))
-  );
+  const kept = scored.filter(({ score }) => score >= Math.max(isOutput ? 4 : 1, best - 2));
   return await describeAll(trace, kept.sort((a, b) => b.score - a.score).map(({ loss }) => loss));
 }
 
@@ -226,8 +206,12 @@ async function describeAll(trace: Trace, all: readonly Altered[]): Promise<Alter
   const chosen = [...sites.values()].slice(0, MAX_LISTED)
     .flatMap(([altered, ...others]) => altered ? { altered, count: others.length + 1 } : [])
     .sort((a, b) => a.altered.offset - b.altered.offset);
-  return await Promise.all(
+  const described = await Promise.all(
     chosen.map(({ altered, count }) => describeAlteration(trace, altered, count)),
+  );
+  // `$a = f($a)` alters it twice on one line.
+  return described.filter(({ place }, index) =>
+    described.findIndex((other) => isSamePlace(other.place, place)) === index
   );
 }
 

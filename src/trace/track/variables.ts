@@ -93,6 +93,17 @@ async function leadsOfShared(
   return leadsOfWrites(writes, { ...sought, isGuess: isAmbiguous && !sought.needle });
 }
 
+/** The project's writes to a field of that name, in whatever records. */
+export async function leadsOfColumn(
+  searches: Searches,
+  { body }: Operands,
+  name: Bytes,
+): Promise<Lead[]> {
+  const writes = (await searches.writesNamed(name) ?? [])
+    .filter(({ offset, frame }) => offset < body.before && searches.trace.isProject(frame));
+  return leadsOfWrites(writes.reverse(), {});
+}
+
 export async function leadsOfVariable(
   searches: Searches,
   operands: Operands,

@@ -1,0 +1,87 @@
+/** A record that no call visibly lost was most often left out by a test on one of its other fields. */
+
+import { entriesIn, entryNamed, isCompound, type Value } from "../../php/value.ts";
+import type { Selection } from "../answers/track.ts";
+import { routineOf } from "../flow/body.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
+import { type HeldRow, holdingIn } from "./leads.ts";
+import { codeAt } from "./literals.ts";
+import { leafText, leavesOf, type Needle } from "./needle.ts";
+
+const MAX_TESTS_READ = 500;
+const MAX_SHOWN = 2;
+
+/** The array or object of which the text is one entry. */
+export function recordAt(trace: Trace, needle: Needle, row: HeldRow): Value | undefined {
+  const { kind, call, offset, position } = row;
+  const keys = holdingIn(trace, needle, row)?.keys ?? [];
+  const whole = kind === "entry"
+    ? trace.argument(call, position)
+    : kind === "result"
+    ? trace.result(call)
+    : parseTracedValue(trace.assignment(offset, call).traced);
+  const record = keys.slice(0, -1).reduce(
+    (above, key) => entryNamed(entriesIn(above), key)?.value,
+    whole,
+  );
+  return record && isCompound(record) ? record : undefined;
+}
+
+/** How many of the record's fields a call was given: on their own, under their names, or as `…_id`. */
+function fieldsGiven(trace: Trace, call: number, record: Value): number {
+  const given = trace.arguments(call).flatMap((value) => [...leavesOf(value)]);
+  return entriesIn(record).filter(({ name, value }) =>
+    leafText(value) !== undefined && given.some(({ keys, leaf }) => {
+      const key = keys.at(-1);
+      const isSameField = key === undefined || key === name || name === "id" && key.endsWith("_id");
+      return isSameField && leafText(leaf) === leafText(value);
+    })
+  ).length;
+}
+
+/** The tests in the project function that last held the text, which passed some records and not others. */
+export async function selectionsAfter(
+  trace: Trace,
+  needle: Needle,
+  row: HeldRow,
+): Promise<Selection[]> {
+  const isOwn = row.kind !== "result" && trace.isProject(row.call);
+  const frame = isOwn ? row.call : trace.parent(leadingCall(trace, row.call));
+  const record = recordAt(trace, needle, row);
+  if (frame === 0 || !record) return [];
+  const tests: number[] = [];
+  const last = Math.max(trace.after(frame), trace.after(trace.parent(frame) || frame));
+  for (let call = frame + 1; call < last && tests.length < MAX_TESTS_READ; call++) {
+    const isTest = trace.start(call) > row.offset && trace.isProject(call) &&
+      /^(TRUE|FALSE)$/.test(trace.tracedResult(call) ?? "");
+    if (isTest) tests.push(call);
+  }
+  const chosen = [...Map.groupBy(tests, (call) => trace.callee(call)).values()].flatMap((calls) => {
+    if (new Set(calls.map((call) => trace.tracedResult(call))).size < 2) return [];
+    const scores = calls.map((call) => fieldsGiven(trace, call, record));
+    const best = Math.max(...scores);
+    return best > 0 ? calls[scores.indexOf(best)] ?? [] : [];
+  });
+  const innermost = chosen.filter((outer) =>
+    !chosen.some((inner) => inner !== outer && trace.contains(outer, inner))
+  );
+  const file = trace.callee(frame).definition?.file ?? "";
+  const skips = ((await routineOf(trace, frame))?.statements ?? []).flatMap(({ code, parent }) => {
+    if (!/^(continue|break)\b/.test(code) || !parent?.code.startsWith("if")) return [];
+    const place = trace.place(file, parent.line);
+    return {
+      kind: "skip",
+      place,
+      code: place.compiled ? codeAt(trace, place) : `${parent.code} ${code}`,
+      call: frame,
+    } as const;
+  });
+  return [
+    ...skips.slice(0, MAX_SHOWN),
+    ...innermost.slice(0, MAX_SHOWN).map((
+      call,
+    ) => ({ kind: "test", call: describeCall(trace, call) } as const)),
+  ];
+}
