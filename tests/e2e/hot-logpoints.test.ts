@@ -85,6 +85,17 @@ scenario("hot logpoints keep their order, beside conditions, counts and stops", 
   assert.deepEqual(await rowsOf(s), ALL);
 });
 
+scenario("rows are whole, whatever limits the server sets", async (s) => {
+  await s.write({ "a.php": script("burst(); echo ini_get('xdebug.var_display_max_data');") });
+  for (const setting of ["xdebug.var_display_max_data=512", "disable_functions=ini_set"]) {
+    has(
+      await s.call("run_command", { command: `php -d ${setting} a.php`, log: LOG }),
+      "stdout: 512",
+    );
+    assert.deepEqual(await rowsOf(s), ALL, setting);
+  }
+});
+
 scenario("a fork does not repeat its parent's rows", async (s) => {
   await run(s, "burst(); if (pcntl_fork() > 0) pcntl_wait($status);");
   assert.deepEqual(await rowsOf(s), ALL);

@@ -184,16 +184,22 @@ function fill() {
     $note = '$deep[0] = 1';
 }
 $GLOBALS['last'] = $argv[1];
-function hidden() { $text = str_repeat('x', 5000) . $GLOBALS['last']; return 1; }
-hidden();
+function rows() { $rows = [...range(1, 5000), $GLOBALS['last']]; return 1; }
+function text() { $text = str_repeat('x', 5000) . $GLOBALS['last']; return 1; }
+rows();
+text();
 fill();
 `,
   });
-  for (const last of ["a", "b"]) {
-    await s.call("run_command", { command: `php a.php ${last}`, record: "hidden" });
-  }
-  const comparison = await s.call("history", { compare: true });
-  has(comparison, "compared only as far as they were recorded", "Cut short: $text");
+  const compare = async (record) => {
+    for (const last of ["a", "b"]) {
+      await s.call("run_command", { command: `php a.php ${last}`, record });
+    }
+    return await s.call("history", { compare: true });
+  };
+  has(await compare("text"), "first value that differs", "alike in the first 1024");
+  const comparison = await compare("rows");
+  has(comparison, "compared only as far as they were recorded", "Cut short: $rows");
   lacks(comparison, "No recorded value differs");
 
   await s.call("run_command", { command: "php a.php a", breakpoints: ["a.php:4"] });
@@ -230,4 +236,24 @@ scenario("steps and a recording that run out of time say how far they got", asyn
   await untilStalled([recorded], "recorded 4 steps in 1 call of work so far, the last at a.php:6");
   has(await s.call("history", { variable: "$b" }), "(unset) → 2");
   await s.call("stop");
+});
+
+const GENERATORS = `<?php
+function items($v) {
+    yield $v;
+    $v++;
+}
+foreach (items(10) as $outer) {
+    foreach (items(20) as $inner) echo $inner;
+}
+function last($v) {
+    return $v = 5;
+}
+last(30);
+`;
+
+scenario("history keeps generators apart, and shows a write that ends its call", async (s) => {
+  await run(s, GENERATORS, { record: "a.php" });
+  const history = await s.call("history", { variable: "$v" });
+  assert.deepEqual(history.match(/\d+ → .*/g), ["20 → 21", "10 → 11", "30 → (not seen)"]);
 });

@@ -72,6 +72,7 @@ export class Driver {
       const isAccountedFor = this.#run.hasStepped;
       const halt = await this.#advance(motion, goal, ready);
       if (!halt) {
+        for (const observer of this.#observers) observer.onScriptEnd?.();
         await this.#matcher.settle();
         return undefined;
       }

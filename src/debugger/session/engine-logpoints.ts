@@ -44,6 +44,7 @@ export class EngineLogpoints {
   /** By the number that PHP gave to a stack. */
   readonly #leads = new Map<number, Place | undefined>();
   #bound = new Set<Breakpoint>();
+  #canSend: Promise<boolean | undefined> | undefined;
   #isHolding = false;
   /** A row's condition made the engine halt, so the logpoints of that line have printed. */
   #hasAskedForHalt = false;
@@ -62,10 +63,10 @@ export class EngineLogpoints {
     const isOnePass = shape.haltsOnceAPass && (!entered || shape.isOneRoutine);
     if (!log || !isOnePass || !mayEvaluate || !engine.can.sendsMessages || halt.obstacle) return;
     if (this.#compiledFor(breakpoint, placement)) return;
+    if (!await (this.#canSend ??= engine.call<boolean>(LOG.call("canSend")))) return;
     const test = condition ? await code.condition(condition, halt.place) : { php: undefined };
     if ("error" in test) return;
     const { php: cells } = await code.cells(log.expressions, halt.place);
-    engine.declare(LOG);
     // A fork inherits the rows that its parent holds, and is a session with another id.
     const key = `${this.#context.id}.${this.#byKey.size}`;
     const compiled = { key, breakpoint, condition, test: test.php, cells, place: halt.place };

@@ -29,4 +29,6 @@ export interface SessionObserver {
   onStep?(halt: Halt): Promise<void>;
   /** This halt becomes a stop. */
   onStop?(halt: Halt): Promise<void>;
+  /** The script has ended, and the engine evaluates nothing more. */
+  onScriptEnd?(): void;
 }

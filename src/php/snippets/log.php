@@ -3,6 +3,8 @@
 final class XdbgLog
 {
     private const ROWS = 'xdbg-log rows ';
+    /** Newer versions of Xdebug cut a message at this setting, and older ones at `max_data`. */
+    private const LENGTH_SETTING = 'xdebug.var_display_max_data';
     /** PHP halts this often all the same, since it takes up new breakpoints and pauses only then. */
     private const PERIOD_NS = 1e8;
     /** A message costs more than a row, so a period's later rows travel together. */
@@ -18,6 +20,13 @@ final class XdbgLog
     private static $periodEnd = 0;
     private static $hasFailed = [];
     private static $stacks = [];
+
+    /** The server may have disabled a function, or locked the setting. */
+    public static function canSend(): bool
+    {
+        return function_exists('xdebug_notify') && function_exists('hrtime') && function_exists('ini_set')
+            && ini_set(self::LENGTH_SETTING, ini_get(self::LENGTH_SETTING)) !== false;
+    }
 
     /** Whether a pass is to be logged. $verdict is a string if the condition threw. */
     public static function accepts(string $key, $verdict): bool
@@ -92,7 +101,9 @@ final class XdbgLog
     private static function send(): void
     {
         if (self::$held !== self::ROWS) {
+            $limit = ini_set(self::LENGTH_SETTING, '-1');
             xdebug_notify(self::$held);
+            ini_set(self::LENGTH_SETTING, $limit);
             self::$held = self::ROWS;
         }
     }

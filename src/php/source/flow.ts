@@ -41,6 +41,7 @@ export class Routine {
   readonly #byLine = new Map<number, Position>();
   #built: FlowGraph | undefined;
   #entry: HaltPoint | undefined;
+  #isGenerator: boolean | undefined;
   #incoming: ReadonlyMap<HaltPoint, readonly Move[]> | undefined;
 
   constructor(statements: readonly Node[], node?: Node) {
@@ -61,7 +62,7 @@ export class Routine {
   }
 
   get isGenerator(): boolean {
-    return this.points.some(({ use }) => use.yields);
+    return this.#isGenerator ??= this.points.some(({ use }) => use.yields);
   }
 
   /** The first halt of a call. */

@@ -132,6 +132,11 @@ export class Recorder implements SessionObserver {
     this.#hasThrown = false;
   }
 
+  onScriptEnd(): void {
+    // A call in another fiber was left suspended, and a full recording has lost track of its calls.
+    if (!this.#recording.isFull) this.#closeWhere(({ fiber }) => fiber === "");
+  }
+
   #innermost(): RunningCall | undefined {
     return this.#open.findLast(({ fiber }) => fiber === this.#fiber);
   }

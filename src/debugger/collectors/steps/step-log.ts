@@ -56,8 +56,9 @@ export function canContinue(call: OpenCall, statement: SeenStatement): boolean {
   const { name, place, routine } = statement;
   if (call.name !== name || call.last?.place.path !== place.path) return false;
   if (call.routine !== routine) return false;
-  return call.position.length === 0 || !mayBeEntry(statement) ||
-    movesOf(call, statement).length > 0;
+  // Another call of a generator may resume anywhere in it.
+  const mayBeAnother = mayBeEntry(statement) || routine?.isGenerator;
+  return call.position.length === 0 || !mayBeAnother || movesOf(call, statement).length > 0;
 }
 
 /** Builds the `StepLog` of a recording, or of a series of steps. */
