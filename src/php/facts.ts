@@ -5,6 +5,7 @@ import FRESHNESS_PHP from "./snippets/freshness.php" with { type: "text" };
 import PROCESS_PHP from "./snippets/process.php" with { type: "text" };
 import TEMPLATES_PHP from "./snippets/templates.php" with { type: "text" };
 import THROWS_PHP from "./snippets/throws.php" with { type: "text" };
+import TWIG_CACHE_PHP from "./snippets/twig-cache.php" with { type: "text" };
 
 export const DISPATCH: Snippet = new Snippet("XdbgDispatch", DISPATCH_PHP);
 export const ENVIRONMENT: Snippet = new Snippet("XdbgEnvironment", ENVIRONMENT_PHP, {
@@ -19,3 +20,4 @@ export const THROWS: Snippet = new Snippet("XdbgThrows", THROWS_PHP);
 export function requestHeader(name: string): string {
   return `$_SERVER["HTTP_${name.toUpperCase().replaceAll("-", "_")}"]??""`;
 }
+export const TWIG_CACHE: Snippet = new Snippet("XdbgTwigCache", TWIG_CACHE_PHP);

@@ -12,7 +12,7 @@ import type { Place } from "./place.ts";
 import { withProjectCode } from "./project-code.ts";
 import { foldersOfOthers, Services } from "./services.ts";
 import { SourceFiles } from "./source.ts";
-import { fileAt, mayBeCompiled, placeIn, type Template, templateOf } from "./templates.ts";
+import { fileAt, mayBeCompiled, placeIn, templateOf } from "./templates.ts";
 
 /** The project's code, and the container that runs it. */
 export class Codebase {
@@ -22,8 +22,6 @@ export class Codebase {
   readonly functions: FunctionIndex;
   readonly secrets: AppSecrets;
   readonly services: Services;
-  /** By the compiled file's path: templates whose files only the container has. */
-  readonly #remoteTemplates = new Map<string, Template>();
 
   /** `layouts` tell the frameworks' own files from the user's. */
   constructor(
@@ -70,14 +68,8 @@ export class Codebase {
     const place = { ...fileAt(path, this.paths), line };
     if (!mayBeCompiled(path)) return place;
     const compiled = this.sources.onHost(path);
-    const onHost = compiled && templateOf(compiled, (file) => this.sources.onHost(file));
-    const template = onHost ?? this.#remoteTemplates.get(path);
+    const template = compiled && templateOf(compiled, (file) => this.sources.onHost(file));
     return template ? placeIn(template, place, this.paths) : place;
-  }
-
-  /** Lets `placeOf` know a compiled file that a session has read through its engine. */
-  noteTemplate(compiledPath: string, template: Template): void {
-    if (compiledPath.startsWith("/")) this.#remoteTemplates.set(compiledPath, template);
   }
 
   /** The container root under which `script` would be one of the project's files. */

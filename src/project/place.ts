@@ -35,7 +35,7 @@ export function showPlacesIn(
   placeOf?: (path: string, line: number) => Place,
 ): string {
   return text.replace(
-    /(?<![\w/.-])(\/[^\0\n"'():<>]{1,300}?\.(?:php|inc|phtml|twig))(?:( on line |<\/b> on line <b>|:|\()(\d+)|(?=[)']))/g,
+    /(?<![\w/.-])((?:twig:\/)?\/[^\0\n"'():<>]{1,300}?\.(?:php|inc|phtml|twig))(?:( on line |<\/b> on line <b>|:|\()(\d+)|(?=[)']))/g,
     (_, path: string, between?: string, line?: string) => {
       if (line === undefined) return paths.show(path);
       const place = placeOf?.(path, Number(line));

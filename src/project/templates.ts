@@ -6,15 +6,18 @@ import { readTwig } from "../php/templates/twig.ts";
 import { normalize, type PathMap } from "./paths.ts";
 import type { Place } from "./place.ts";
 
-/** Blade and Twig name their files by a hash, and Drupal has a layout of its own. Uncached Twig is evaluated. */
-const COMPILED_NAME =
-  /\/[0-9a-f]{32,64}\.php$|\/twig\/[^/]+\.twig_[^/]+\/[^/]+\.php$|^dbgp:\/\/\d+$/;
+/** Blade and Twig name their files by a hash, and Drupal has a layout of its own. */
+const COMPILED_NAME = /\/[0-9a-f]{32,64}\.php$|\/twig\/[^/]+\.twig_[^/]+\/[^/]+\.php$/;
+
+/** How the paths begin that `twig-cache.php` gives to the templates of a Twig without a cache. */
+export const UNCACHED_TWIG = "twig://";
 
 /** A compiled file, and the template that it was made from. */
 export interface Template {
   readonly language: TemplateLanguage;
   /** The template's path, as the container names it. */
   readonly path: string;
+  readonly compiledSource: SourceText;
   readonly map: LineMap | undefined;
   /** The compiled file was made from an earlier version of the template. */
   readonly isOutdated: boolean;
@@ -52,7 +55,13 @@ export function templateOf(
     source.modifiedAt <= Date.now();
   const map = isEdited && !compiled.holdsSource ? undefined : compiled.mapTo(source?.lines);
   const isOutdated = !map && (isEdited || compiled.language === "twig");
-  const template = { language: compiled.language, path: compiled.path, map, isOutdated };
+  const template = {
+    language: compiled.language,
+    path: compiled.path,
+    compiledSource,
+    map,
+    isOutdated,
+  };
   templates.set(compiled, { source, template });
   return template;
 }

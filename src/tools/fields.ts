@@ -31,7 +31,7 @@ export const launchOptions = {
 export const describedLaunchOptions = {
   ...launchOptions,
   breakpoints: launchOptions.breakpoints.describe(
-    '"src/Cart.php:42", "src/Cart.php:42 if $sum < 0" or "App\\Cart::total"',
+    '"src/Cart.php:42", "src/Cart.php:42 if $sum < 0" or "App\\Cart::total". Blade and Twig lines too',
   ),
   log: launchOptions.log.describe(
     'Print values at each pass, never pausing: "src/Cart.php:42 sku={$line->sku} sum={$sum}"',

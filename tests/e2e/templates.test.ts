@@ -208,3 +208,31 @@ unchecked(
     has(stop, `break at ${view}:4`, '$word = "edited"');
   },
 );
+
+laravel("effects and traces name the Blade line", async (s) => {
+  const view = "resources/views/home.blade.php";
+  await s.write({
+    [view]: `{{-- two
+lines --}}
+@foreach (range(1, 12) as $id)
+  {{ App\\Models\\Product::find($id)?->id }}
+@endforeach
+<p>{{ number_format(1234.5, 2) }}</p>
+`,
+  });
+  has(await s.call("request", { url: s.url() }), new RegExp(`select .* ← ${view}:4`));
+  const tracked = await s.call("request", { url: s.url(), track: "1,234.50" });
+  has(tracked, `${view}:6`, "{{ number_format(1234.5, 2) }}");
+  const story = await s.call("trace");
+  has(await s.call("trace", { calls: "number_format" }), `${view}:6`);
+  lacks(tracked + story, "storage/framework");
+});
+
+symfony("effects and traces name the Twig line", async (s) => {
+  const template = "templates/order.html.twig";
+  await s.call("request", { url: s.url("orders/1") });
+  has(await s.call("output", { stream: "sql" }), `${template}:4`);
+  const tracked = await s.call("request", { url: s.url("cart/3"), track: "<i>only one</i>" });
+  has(tracked, `${LIST}:13`);
+  lacks(tracked + await s.call("trace"), "var/cache", "__TwigTemplate");
+});

@@ -1,11 +1,11 @@
 import type { PathMap } from "../../project/paths.ts";
-import type { Place } from "../../project/place.ts";
 import type { Instrument, ScriptOutput } from "../../trace/instrument.ts";
 import type { Probe } from "../../trace/probe.ts";
 import type { TracedCode } from "../../trace/reader/trace.ts";
 import type { InstrumentReport } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
+import type { SessionFiles } from "../session/session-files.ts";
 import type { CollectorSetup, EngineSettings } from "./collector.ts";
 
 /** How Xdebug starts a list of elements. One element shows its children by name instead. */
@@ -16,19 +16,24 @@ export class InstrumentedRun {
   readonly instrument: Instrument;
   readonly #setup: CollectorSetup;
   #paths: () => PathMap;
-  #namer: { placeOf(path: string, line: number): Place };
+  #files: SessionFiles | undefined;
 
   constructor(instrument: Instrument, setup: CollectorSetup) {
     this.instrument = instrument;
     this.#setup = setup;
-    this.#namer = setup.codebase;
     this.#paths = () => setup.codebase.paths;
   }
 
   /** The code that ran, under the names that the latest session has for it. */
   get code(): TracedCode {
-    const { sources } = this.#setup.codebase;
-    return { paths: this.paths, sources, placeOf: (path, line) => this.#namer.placeOf(path, line) };
+    const { codebase } = this.#setup;
+    return {
+      paths: this.paths,
+      sources: codebase.sources,
+      placeOf: (path, line) => (this.#files ?? codebase).placeOf(path, line),
+      compiledSource: (path) =>
+        this.#files?.templates.of(this.#files.commonPath(path))?.compiledSource,
+    };
   }
 
   /** A session learns the real paths of symlinked folders only after it has begun. */
@@ -51,7 +56,7 @@ export class InstrumentedRun {
     const token = this.#setup.canSetEngine ? cookie : undefined;
     /** It is there for as long as this script's trace runs. */
     let probe: Probe | undefined;
-    this.#namer = files;
+    this.#files = files;
     this.#paths = () => files.enginePaths;
     return {
       start: async () => {

@@ -74,7 +74,7 @@ export class Run {
     this.freshness = new Freshness({
       codebase,
       sendAgain: () => this.trigger.sendAgain?.() ?? false,
-      mayHalt: !launch.isUndisturbed,
+      mayHalt: !launch.profile,
       hasWorker: () => this.hasWorker || this.worker.isServer,
       onStale: (cause, files) =>
         options.events.notify({ kind: "staleFiles", cause, files, run: this.number }),

@@ -27,7 +27,7 @@ export class Goal {
   returned: Returned | undefined;
   readonly #context: SessionContext;
   /** The frame in which the current step began. */
-  #origin: { depth: number; name: string | undefined } | undefined;
+  #origin: { depth: number; name: string | undefined; isInTemplate: boolean } | undefined;
   #steps = 0;
   #wasThrownOut = false;
 
@@ -50,7 +50,8 @@ export class Goal {
     const [depth, frames] = await Promise.all([halt.depth(), halt.frames()]);
     // A frame that is returning, or a built-in's, is no place to step in.
     const inCaller = this.order.motion === "step_out" && depth > frames.length;
-    this.#origin = { depth: inCaller ? frames.length : depth, name: frames[0]?.name };
+    const isInTemplate = halt.place.compiled !== undefined && halt.place.isProject;
+    this.#origin = { depth: inCaller ? frames.length : depth, name: frames[0]?.name, isInTemplate };
   }
 
   async motion(halt: Halt | undefined): Promise<Motion> {
@@ -105,7 +106,9 @@ export class Goal {
 
   #skips(halt: Halt): boolean {
     if (halt.isWithinTemplateLine) return true;
-    return "skipVendor" in this.order && this.order.skipVendor === true && !halt.place.isProject;
+    const given = "skipVendor" in this.order ? this.order.skipVendor : undefined;
+    // Between two lines of templates lies only their engine's code.
+    return (given ?? this.#origin?.isInTemplate) === true && !halt.place.isProject;
   }
 
   async #endsStep(motion: StepMotion, halt: Halt): Promise<boolean> {

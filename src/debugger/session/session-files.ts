@@ -1,13 +1,14 @@
+import type { Bytes } from "../../bytes.ts";
 import type { Engine } from "../../dbgp/engine.ts";
 import type { EngineFrame, EnginePlace } from "../../dbgp/packets.ts";
-import { PROCESS } from "../../php/facts.ts";
+import { PROCESS, TWIG_CACHE } from "../../php/facts.ts";
 import { SourceText } from "../../php/source/source-text.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import { type Mapping, pathFromUri, type PathMap, uriFromPath } from "../../project/paths.ts";
 import { type Frame, type Place, showPlacesIn } from "../../project/place.ts";
 import type { ServicePaths } from "../../project/service-paths.ts";
 import type { SourceFiles } from "../../project/source.ts";
-import { fileAt, placeIn } from "../../project/templates.ts";
+import { fileAt, placeIn, UNCACHED_TWIG } from "../../project/templates.ts";
 import { TemplateFiles } from "./template-files.ts";
 
 /** One session's view of the files: their names, and their text as it was when first needed. */
@@ -24,7 +25,7 @@ export class SessionFiles {
     this.#paths = codebase.paths;
     this.#sources = codebase.sources;
     this.#engine = engine;
-    this.templates = new TemplateFiles(this, (path, known) => codebase.noteTemplate(path, known));
+    this.templates = new TemplateFiles(this);
   }
 
   /** For the paths of places. */
@@ -45,11 +46,16 @@ export class SessionFiles {
 
   /** This PHP's name for the file of a place, if it has that file. */
   enginePath(path: string): string | undefined {
-    return this.#service ? this.#service.fromCommon(path) : path;
+    return this.#service && !path.startsWith(UNCACHED_TWIG) ? this.#service.fromCommon(path) : path;
   }
 
   /** The reverse of `enginePath`. */
   commonPath(enginePath: string): string {
+    // Xdebug 3.0 takes the path of a stream for a relative one.
+    const uncached = /\/twig:\/(\w+\.php)$/.exec(enginePath)?.[1];
+    if (uncached || enginePath.startsWith(UNCACHED_TWIG)) {
+      return uncached ? UNCACHED_TWIG + uncached : enginePath;
+    }
     return this.#service?.toCommon(enginePath) ?? enginePath;
   }
 
@@ -95,12 +101,9 @@ export class SessionFiles {
     return this.templates.learn([...paths], options);
   }
 
-  /** Reads a compiled template again, since it may have been compiled anew. */
-  async reread(compiledPath: string): Promise<void> {
-    this.#texts.delete(compiledPath);
-    this.#texts.delete(this.templates.of(compiledPath)?.path ?? "");
-    this.templates.forget(compiledPath);
-    await this.templates.learn([compiledPath]);
+  /** Between two jobs of a worker, a Blade view may be edited and compiled anew under the same name. */
+  forgetViews(): void {
+    for (const path of this.templates.forgetViews()) this.#texts.delete(path);
   }
 
   onHost(path: string): SourceText | undefined {
@@ -137,6 +140,10 @@ export class SessionFiles {
   }
 
   async #fromEngine(path: string, mayEvaluate: boolean): Promise<SourceText | undefined> {
+    if (path.startsWith(UNCACHED_TWIG)) {
+      const code = mayEvaluate && await this.#engine.call<Bytes>(TWIG_CACHE.call("source", path));
+      return code ? new SourceText(code) : undefined;
+    }
     const isEvaluatedCode = /^dbgp:\/\/\d+$/.test(path);
     if (!isEvaluatedCode) {
       if (!mayEvaluate || !/^(\/|[A-Z]:|phar:)/.test(path)) return undefined;

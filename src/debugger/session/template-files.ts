@@ -21,13 +21,11 @@ export interface TemplateSources {
 /** The compiled templates that one session has met, each as it was at that time. */
 export class TemplateFiles {
   readonly #sources: TemplateSources;
-  readonly #onLearned: (compiledPath: string, template: Template) => void;
   /** By the compiled file's path. A file that turned out to be no template has no value. */
   readonly #known = new Map<string, Template | undefined>();
 
-  constructor(sources: TemplateSources, onLearned: (path: string, template: Template) => void) {
+  constructor(sources: TemplateSources) {
     this.#sources = sources;
-    this.#onLearned = onLearned;
   }
 
   /** The template of a compiled file that the host has, or that `learn` has read. */
@@ -65,8 +63,13 @@ export class TemplateFiles {
     return loaded.some(([, { isOutdated }]) => isOutdated) ? "outdatedTemplate" : "unmappedLine";
   }
 
-  forget(compiledPath: string): void {
-    this.#known.delete(compiledPath);
+  /** Forgets the Blade views, and gives the paths of their files. */
+  forgetViews(): string[] {
+    return [...this.#known].flatMap(([compiledPath, template]) => {
+      if (template?.language !== "blade") return [];
+      this.#known.delete(compiledPath);
+      return [compiledPath, template.path];
+    });
   }
 
   /** Whether two paths name one template. A root that is a symlink has two names. */
@@ -98,6 +101,5 @@ export class TemplateFiles {
   #note(compiledPath: string, read: Template | undefined): void {
     const template = read && { ...read, path: this.#sources.commonPath(read.path) };
     this.#known.set(compiledPath, template);
-    if (template) this.#onLearned(compiledPath, template);
   }
 }

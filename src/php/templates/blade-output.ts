@@ -19,8 +19,9 @@ export interface OutputCode {
 
 export type OutputPiece = OutputText | OutputCode;
 
-/** Livewire prints these around conditions and loops. */
+/** Livewire prints these marks around conditions and loops, in later versions under a condition. */
 const LIVEWIRE_MARK = /<!--\[if (END)?BLOCK\]><!\[endif\]-->/g;
+const LIVEWIRE_CONDITION = /^<\?php if ?\(\\Livewire\\.*isRenderingLivewireComponent/;
 
 export function wordsOf(code: string): Set<string> {
   return new Set(code.toLowerCase().match(/\$?\w+/g));
@@ -46,7 +47,17 @@ export function outputOf(tokens: readonly Token[]): { pieces: OutputPiece[]; pri
     pieces.push({ kind: "code", ...block, lastLine, words: wordsOf(block.text) });
     block = undefined;
   }
-  return { pieces: joinComponents(pieces), printed };
+  return { pieces: joinComponents(withoutLivewire(pieces)), printed };
+}
+
+function withoutLivewire(pieces: readonly OutputPiece[]): OutputPiece[] {
+  let isInside = false;
+  return pieces.filter((piece) => {
+    const text = piece.kind === "code" ? piece.text : "";
+    const isDropped = isInside ||= LIVEWIRE_CONDITION.test(text);
+    if (text.includes("endif;")) isInside = false;
+    return !isDropped;
+  });
 }
 
 function joinComponents(pieces: readonly OutputPiece[]): OutputPiece[] {
@@ -55,6 +66,8 @@ function joinComponents(pieces: readonly OutputPiece[]): OutputPiece[] {
     const piece = pieces[index];
     return piece?.kind === "code" && piece.text.includes(text);
   };
+  const restoresAt = (index: number): boolean =>
+    holds(index, "<?php if (isset($__") && holds(index, "Original");
   for (let index = 0, piece; (piece = pieces[index]); index++) {
     let kind: OutputCode["kind"] | undefined;
     if (holds(index, "(isset($component)) { $__componentOriginal")) {
@@ -62,10 +75,10 @@ function joinComponents(pieces: readonly OutputPiece[]): OutputPiece[] {
       let last = index;
       while (pieces[last]?.kind === "code" && !holds(last, "$component->withAttributes(")) last++;
       if (pieces[last]?.kind === "code") index = last;
-    } else if (holds(index, "->renderComponent()") && holds(index + 2, "Original")) {
+    } else if (holds(index, "->renderComponent()") && restoresAt(index + 2)) {
       // After its own `endif`, four blocks put back each variable that the component has hidden.
       kind = "componentEnd";
-      for (index++; holds(index + 1, "if (isset($__") && holds(index + 2, "Original");) index += 4;
+      for (index++; restoresAt(index + 1);) index += 4;
     }
     const last = pieces[index];
     if (kind && piece.kind === "code" && last?.kind === "code") {

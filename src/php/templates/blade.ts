@@ -1,30 +1,9 @@
 import type { Token } from "../source/tokens.ts";
+import { FOOTERS, SIGNATURES } from "./blade-directives.ts";
 import { type OutputCode, outputOf, type OutputPiece, wordsOf } from "./blade-output.ts";
 import { type BladePiece, piecesOf } from "./blade-source.ts";
 import type { CompiledTemplate, LineMap } from "./line-map.ts";
 
-/** A word that the PHP of each of these directives holds, beside the words of its arguments. */
-const SIGNATURES: ReadonlyMap<string, string> = new Map([
-  ..."if elseif else endif for endfor foreach endforeach while endwhile switch endswitch break continue unset"
-    .split(" ").map((name) => [name, name] as const),
-  ..."unless isset".split(" ").map((name) => [name, "if"] as const),
-  ..."endunless endisset endempty endforelse endauth endguest endcan endcannot endcanany enderror"
-    .split(" ").map((name) => [name, "endif"] as const),
-  ["forelse", "foreach"],
-  ["empty", "if"],
-  ["include", "make"],
-  ["section", "startsection"],
-  ["endsection", "stopsection"],
-  ["yield", "yieldcontent"],
-  ["push", "startpush"],
-  ["endpush", "stoppush"],
-  ["slot", "slot"],
-  ["endslot", "endslot"],
-  ["csrf", "csrf_field"],
-]);
-
-/** Blade moves these to the file's end. */
-const FOOTERS = new Set(["extends", "extendsfirst"]);
 /** These directives become no statement, so PHP never halts for them. */
 const WITHOUT_STATEMENT = /^<\?php (else:|default:|case ?\(.*\):|end(if|for|while|switch);) \?>/s;
 
@@ -59,10 +38,10 @@ function mapLines(template: readonly string[], tokens: readonly Token[]): LineMa
   ]
     // The first `@case` shares the block of its `@switch`.
     .filter((piece, index, all) => !(isNamed(piece, "case") && isNamed(all[index - 1], "switch")));
-  // An application's own directive may become no PHP at all.
-  const isKnown = (piece: BladePiece): boolean =>
-    piece.kind !== "directive" || SIGNATURES.has(piece.name) || isFooter(piece);
-  const certain = counterparts(pieces, output) ?? counterparts(pieces.filter(isKnown), output);
+  // An application's own directive may become any PHP, or none. It may also replace one of Blade's.
+  const known = pieces.filter((piece) => piece.kind !== "directive" || SIGNATURES.has(piece.name));
+  const certain = counterparts(known, output) ??
+    counterparts(pieces.filter(({ kind }) => kind !== "directive"), output);
   return certain && toLineMap(pieces, output, ownersOf(pieces, output, certain));
 }
 
@@ -76,14 +55,10 @@ function fits(piece: BladePiece, found: OutputPiece): boolean {
     return piece.kind === "text" && found.kind === "text" && piece.character === found.character;
   }
   if (!("code" in piece)) return piece.kind === found.kind;
-  if (piece.kind === "directive" && /component/.test(piece.name)) return true;
   const signature = piece.kind === "directive" ? SIGNATURES.get(piece.name) : "";
-  const needed = signature === undefined
-    ? ""
-    : `${piece.kind === "echo" ? "echo" : signature} ${
-      piece.code.replace(/\{\{--.*?--\}\}/gs, "")
-    }`;
-  return found.kind === "code" && wordsOf(needed).isSubsetOf(found.words);
+  const code = piece.code.replace(/\{\{--.*?--\}\}/gs, "");
+  const needed = wordsOf(`${piece.kind === "echo" ? "echo" : signature ?? ""} ${code}`);
+  return found.kind === "code" && needed.isSubsetOf(found.words);
 }
 
 /** The index in `output` of each piece that can be at one place only. */
@@ -107,7 +82,7 @@ function counterparts(
   }));
 }
 
-/** The piece behind each piece of output. Between certain ones, there may be one candidate line. */
+/** The piece behind each piece of output. Between certain ones, only one may be possible. */
 function ownersOf(
   pieces: readonly BladePiece[],
   output: readonly OutputPiece[],
@@ -121,11 +96,22 @@ function ownersOf(
       if (piece) open.push(piece);
       continue;
     }
-    if (open.every(({ line }) => line === open[0]?.line)) owners.fill(open[0], gapStart, at);
+    const isOneLine = open.every(({ line }) => line === open[0]?.line);
+    for (const [offset, found] of output.slice(gapStart, at).entries()) {
+      owners[gapStart + offset] = isOneLine ? open[0] : byArguments(open, found);
+    }
     if (piece) owners[at] = piece;
     [gapStart, open] = [at + 1, []];
   }
   return owners;
+}
+
+/** The one candidate whose arguments `found` holds. */
+function byArguments(open: readonly BladePiece[], found: OutputPiece): BladePiece | undefined {
+  const fitting = open.filter((piece) =>
+    "code" in piece && /\w/.test(piece.code) && fits(piece, found)
+  );
+  return fitting.length === 1 ? fitting[0] : undefined;
 }
 
 function toLineMap(
@@ -134,6 +120,7 @@ function toLineMap(
   owners: readonly (BladePiece | undefined)[],
 ): LineMap {
   const ofCode = new Map<number, number | undefined>();
+  const ofEnds = new Map<number, number | undefined>();
   const ofText = new Map<number, number | undefined>();
   const codeStarts = new Map<number, number>();
   const textStarts = new Map<number, number>();
@@ -146,14 +133,16 @@ function toLineMap(
     }
     for (let at = found.line; at <= found.lastLine; at++) {
       const line = owner && lineWithin(owner, found, at);
-      ofCode.set(at, ofCode.has(at) && ofCode.get(at) !== line ? undefined : line);
+      // The end of a long directive may share its line with the next piece, which then names it.
+      if (at > found.line && found.kind === "code" && owner?.kind !== "php") ofEnds.set(at, line);
+      else ofCode.set(at, ofCode.has(at) && ofCode.get(at) !== line ? undefined : line);
       if (line === undefined || WITHOUT_STATEMENT.test(found.text)) continue;
       if (!codeStarts.has(line)) codeStarts.set(line, at);
     }
   }
   const lines = new Map<number, number>();
   const unknown: number[] = [];
-  for (const [at, line] of new Map([...ofText, ...ofCode])) {
+  for (const [at, line] of new Map([...ofText, ...ofEnds, ...ofCode])) {
     if (line === undefined) unknown.push(at);
     else lines.set(at, line);
   }

@@ -23,7 +23,7 @@ const PROLOGUE =
   /^(\$macros=|\$context=(\$this->env->mergeGlobals\()?\[|\$blocks=\[\]|ob_start\(|try\{|\$__internal_\w+(=\$this->extensions|->enter\()|return\(''===\$tmp=.*function)/;
 /** What ends a loop's turn, a loop or a method. It stands under the mark of whatever came last. */
 const EPILOGUE =
-  /^(\}(?!elseif)|(\+\+|--|if\(!?(isset\()?|unset\(|\$_parent=)\$context\['|\$context\['(loop|_iterated)'\]|\$context=array_intersect_key|\$__internal_\w+->leave\(|return(;|\(''===)|yield'';|yieldfrom\[\]|ob_end_clean|else\{|finally\{)/;
+  /^(\}(?!elseif)|(\+\+|--|if\(!?(isset\()?|unset\(|\$_parent=)\$context\['|\$context\['(loop|_iterated)'\]|\$context=(array_intersect_key|\$__internal_)|\$__internal_\w+->leave\(|return(;|\(''===)|yield'';|yieldfrom\[\]|ob_end_clean|else\{|finally\{)/;
 
 /** Twig marks the template's lines with comments, and names the template in `getSourceContext`. */
 export function readTwig(tokens: readonly Token[]): CompiledTemplate | undefined {
@@ -42,10 +42,13 @@ export function readTwig(tokens: readonly Token[]): CompiledTemplate | undefined
     path,
     holdsSource: Boolean(code),
     mapTo(template) {
-      const statements = statementsOf(tokens);
-      const isOther = template &&
-        (code ? !isSameText(code, template) : !printsAlike(statements, template));
-      return isOther ? undefined : toLineMap(statements);
+      if (template && code && !isSameText(code, template)) return undefined;
+      const statements = statementsOf(tokens).map((each) =>
+        template ? placed(each, template) : each
+      );
+      const fitting = statements.filter((each) => each !== undefined);
+      // Outside debug mode the file lacks the template's source, and its text is the only check.
+      return code || fitting.length === statements.length ? toLineMap(fitting) : undefined;
     },
   };
 }
@@ -55,15 +58,17 @@ function isSameText(code: string, template: readonly string[]): boolean {
   return tidy(code.replace(/\r\n?/g, "\n")) === tidy(template.join("\n"));
 }
 
-/** Outside debug mode the file lacks the template's source, but its text must be on its lines. */
-function printsAlike(statements: readonly TwigStatement[], template: readonly string[]): boolean {
-  return statements.every((statement) => {
-    const first = firstLineOf(statement)[1];
-    const rows = statement.literal?.split("\n") ?? [];
-    // A constant in `{{ }}` compiles like text, but it has one line.
-    return rows.length < 2 || template[first - 1]?.includes("{{") ||
-      rows.every((row, index) => (template[first - 1 + index] ?? "").includes(row.trim()));
-  });
+/** The statement, if the text that it prints is at its line. Twig marks `verbatim` text by its end. */
+function placed(statement: TwigStatement, template: readonly string[]): TwigStatement | undefined {
+  const [at, mark] = firstLineOf(statement);
+  const rows = statement.literal?.split("\n") ?? [];
+  const isAt = (first: number): boolean =>
+    rows.every((row, index) => (template[first - 1 + index] ?? "").includes(row.trim()));
+  // A constant in `{{ }}` compiles like text, but may be spelled otherwise.
+  if (rows.length < 2 || isAt(mark)) return statement;
+  const first = mark - rows.length + 1;
+  if (isAt(first)) return { ...statement, lines: new Map([[at, first]]) };
+  return /\{\{|verbatim/.test(template[mark - 1] ?? "") ? { ...statement, literal: "" } : undefined;
 }
 
 function firstLineOf({ lines }: TwigStatement): [compiled: number, template: number] {

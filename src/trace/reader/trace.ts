@@ -24,6 +24,8 @@ export interface TracedCode {
   readonly sources: SourceFiles;
   /** Gives the template's line for a line of a compiled template. */
   placeOf(path: string, line: number): Place;
+  /** The text of a compiled template that only the container had. */
+  compiledSource?(path: string): SourceText | undefined;
 }
 
 export interface Assignment extends AssignmentRow {
@@ -185,7 +187,8 @@ export class Trace implements Disposable {
       const { sources, paths } = this.#code;
       const isEdited = sources.isNewerThan(path, paths, this.#writtenAt);
       if (isEdited) this.editedFiles.push(this.#name(path).shown);
-      this.#sources.set(path, isEdited ? undefined : sources.onHost(path, paths));
+      const source = sources.onHost(path, paths) ?? this.#code.compiledSource?.(path);
+      this.#sources.set(path, isEdited ? undefined : source);
     }
     return this.#sources.get(path);
   }

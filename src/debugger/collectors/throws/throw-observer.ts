@@ -177,7 +177,8 @@ async function isThrownAgain({ caught, place }: OpenThrow, halt: Halt): Promise<
   const isFirstPlace = halt.place.path === place.path && halt.place.line === place.line;
   if (frames.at(-(caught?.height ?? 0))?.name !== caught?.frame.name) return false;
   if (!isFirstPlace && frames.length === caught?.height) return true;
-  const source = await halt.source();
+  // Xdebug 3.0 names the exception's first place at each throw, and only the stack has this one.
+  const source = await halt.source(frames[0]?.path);
   return source !== undefined && throwsVariable(await source.syntax(), frames[0]?.line ?? 0);
 }
 

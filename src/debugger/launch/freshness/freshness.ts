@@ -10,7 +10,7 @@ import { editedSince } from "../../../project/recent-edits.ts";
 import type { StaleCause } from "../../api.ts";
 import type { SessionContext } from "../../session/context.ts";
 import type { SessionObserver } from "../../session/observer.ts";
-import { TWIG_HOOK } from "../../session/template-loads.ts";
+import { observeTemplatesOffHost, TWIG_HOOK } from "../../session/template-hooks.ts";
 import { LoadedFiles } from "./loaded-files.ts";
 import { awaitMount } from "./mount.ts";
 
@@ -67,7 +67,9 @@ export class Freshness {
   observe(context: SessionContext): readonly SessionObserver[] {
     const observers = this.#observers.get(context) ?? [
       this.#observeFiles(context),
-      ...this.#options.mayHalt ? [this.#observeTwig(context)] : [],
+      ...this.#options.mayHalt
+        ? [this.#observeTwig(context), observeTemplatesOffHost(context)]
+        : [],
     ];
     this.#observers.set(context, observers);
     return observers;
@@ -89,7 +91,11 @@ export class Freshness {
     return {
       start: () => this.#check(context),
       // A worker halts each time that a wait of its loop returns.
-      onHalt: (halt) => halt.hit?.type === "return" ? update() : Promise.resolve(),
+      onHalt: async ({ hit }) => {
+        if (hit?.type !== "return" || !this.#options.hasWorker()) return;
+        await update();
+        context.files.forgetViews();
+      },
       onStop: (halt) => halt.isDying ? Promise.resolve() : update(),
       onResume: () => loaded.noteResume(),
     };
