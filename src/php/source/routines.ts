@@ -20,6 +20,8 @@ import {
 /** A simple statement, or the head of one that has a body. */
 export interface RoutineStatement {
   readonly kind: "return" | "echo" | "condition" | "foreach" | "unset" | "throw" | "other";
+  /** The parser's name for it, such as `if`, `switch` or `break`. */
+  readonly construct: string;
   readonly line: number;
   readonly endLine: number;
   readonly code: string;
@@ -154,7 +156,7 @@ function flatten(
       const inner = children(node, "children", "body", "catches", "always");
       return flatten(inner, source, parent, isInElse);
     }
-    const statement = { ...statementOf(node, source), parent, isInElse };
+    const statement = { ...statementOf(node, source), construct: node.kind, parent, isInElse };
     if (statement.kind !== "condition" && statement.kind !== "foreach") return statement;
     return [
       statement,
@@ -164,7 +166,10 @@ function flatten(
   });
 }
 
-function statementOf(node: Node, source: string): Omit<RoutineStatement, "parent" | "isInElse"> {
+function statementOf(
+  node: Node,
+  source: string,
+): Omit<RoutineStatement, "construct" | "parent" | "isInElse"> {
   const inner = node.kind === "expressionstatement" ? child(node, "expression") ?? node : node;
   const kind = KINDS[inner.kind] ?? "other";
   const all = (...fields: string[]): Expression[] =>

@@ -1,6 +1,7 @@
 /** A trace has no row for `return`. The source and the call's last events often settle it. */
 
 import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
+const LOOPS = new Set(["for", "foreach", "while", "do"]);
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import type { Value } from "../../php/value.ts";
 import type { TracedCall } from "../answers/calls.ts";
@@ -30,14 +31,14 @@ function before(body: Body, statement: RoutineStatement): RoutineStatement[] {
   const { statements } = body.routine;
   const { parent, isInElse } = statement;
   // The cases of a switch share its head, and do not run one after the other.
-  const siblings = parent?.code.startsWith("switch") ? [] : statements
+  const siblings = parent?.construct === "switch" ? [] : statements
     .slice(0, statements.indexOf(statement))
     .filter((other) => other.parent === parent && other.isInElse === isInElse);
   return parent ? [...before(body, parent), parent, ...siblings] : siblings;
 }
 
 function isInLoop({ parent }: RoutineStatement): boolean {
-  return parent !== undefined && (/^(for|while)/.test(parent.code) || isInLoop(parent));
+  return parent !== undefined && (LOOPS.has(parent.construct) || isInLoop(parent));
 }
 
 function isSameScalar(a: Value, b: Value): boolean {
@@ -56,7 +57,7 @@ function isRuledOut(
 ): boolean {
   const { statements } = body.routine;
   const truth = (head: RoutineStatement): boolean | undefined =>
-    head.code.startsWith("if") && head.endLine >= lastLine && !isInLoop(head)
+    head.construct === "if" && head.endLine >= lastLine && !isInLoop(head)
       ? truthOf(new Operands(trace, body, head), head.reads[0])
       : undefined;
   const around = new Set<RoutineStatement>();

@@ -68,16 +68,18 @@ export async function selectionsAfter(
     !chosen.some((inner) => inner !== outer && trace.contains(outer, inner))
   );
   const file = trace.callee(frame).definition?.file ?? "";
-  const skips = ((await routineOf(trace, frame))?.statements ?? []).flatMap(({ code, parent }) => {
-    if (!/^(continue|break)\b/.test(code) || !parent?.code.startsWith("if")) return [];
-    const place = trace.place(file, parent.line);
-    return {
-      kind: "skip",
-      place,
-      code: place.compiled ? codeAt(trace, place) : `${parent.code} ${code}`,
-      call: frame,
-    } as const;
-  });
+  const skips = ((await routineOf(trace, frame))?.statements ?? []).flatMap(
+    ({ construct, code, parent }) => {
+      if (!["continue", "break"].includes(construct) || parent?.construct !== "if") return [];
+      const place = trace.place(file, parent.line);
+      return {
+        kind: "skip",
+        place,
+        code: place.compiled ? codeAt(trace, place) : `${parent.code} ${code}`,
+        call: frame,
+      } as const;
+    },
+  );
   return [
     ...skips.slice(0, MAX_SHOWN),
     ...innermost.slice(0, MAX_SHOWN).map((
