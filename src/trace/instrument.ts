@@ -117,6 +117,13 @@ export class Instrument {
         if (!facts.canSetIni) throw new Obstacle("disabled", "ini_set");
         throw new Failure(`it ran without Xdebug's ${this.#options.mode} mode`);
       }
+      // xdebug_break() and start_upon_error connect from within the application.
+      if ((await engine.stack()).length > 0) {
+        throw new Obstacle(
+          "failed",
+          "the script had begun before it connected, and would run twice",
+        );
+      }
       const { mode } = this.#options;
       const server = new PrivateServer(`${this.name}-${++this.#count}`, facts);
       await server.start({ probe, address, mode, starter: this.#starter });

@@ -47,10 +47,7 @@ export class PrivateServer {
       kind: this.#kind,
       replacedSapi: own.sapi === real.sapi ? undefined : real.sapi,
       caches: real.caches,
-      // Each SAPI brings an extension of its own name.
-      missingExtensions: real.extensions.filter((name) =>
-        !own.extensions.includes(name) && !/^(cgi-fcgi|apache2handler|litespeed)$/.test(name)
-      ),
+      missingExtensions: real.extensions.filter((name) => !own.extensions.includes(name)),
     };
   }
 
@@ -96,12 +93,15 @@ export class PrivateServer {
   }
 
   #settings({ mode }: ServerOrder): Record<string, string> {
-    const { modes } = this.#real;
+    const { modes, triggers } = this.#real;
+    const isTriggered = triggers.includes(mode === "profile" ? "XDEBUG_TRIGGER" : "XDEBUG_SESSION");
     // The application sees the difference that `develop` and `coverage` make.
     const kept = modes.filter((name) => name === "develop" || name === "coverage");
     return {
       "xdebug.mode": [...new Set(["debug", mode, ...kept])].join(),
-      "xdebug.start_with_request": "yes",
+      // With `yes`, a preload script connects and is traced too.
+      "xdebug.start_with_request": isTriggered ? "trigger" : "yes",
+      "xdebug.trigger_value": "",
       // A request that does not connect would run with nothing to show for it.
       "xdebug.connect_timeout_ms": "5000",
       "xdebug.profiler_output_name": "profile",

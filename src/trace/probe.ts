@@ -11,7 +11,7 @@ const FACTS = new Snippet("XdbgServerFacts", FACTS_PHP);
 const PROBE = new Snippet("XdbgProbe", PROBE_PHP);
 const SIDECAR = new Snippet("XdbgSidecar", SIDECAR_PHP);
 /** Only code with frames can halt a step, which `endScript` relies on. */
-const RELAY = new Snippet("XdbgRelay", RELAY_PHP, { hasFrames: true, needs: [SIDECAR] });
+const RELAY = new Snippet("XdbgRelay", RELAY_PHP, { hasFrames: true, needs: [FACTS, SIDECAR] });
 
 /** What `server-facts.php` finds. */
 export interface ServerFacts {
@@ -22,6 +22,8 @@ export interface ServerFacts {
   readonly modes: readonly string[];
   readonly isProfiling: boolean;
   readonly canSetIni: boolean;
+  /** The names of Xdebug's triggers that the request carries. */
+  readonly triggers: readonly string[];
   /** Where this PHP can reach xdbg. */
   readonly addresses: readonly string[];
   /** In a private server, its folder. */

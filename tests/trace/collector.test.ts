@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { RUNS_KEPT } from "../../src/debugger/launch/run-registry.ts";
 import { has, lacks } from "../support/client.ts";
-import { browse, eventually } from "../support/network.ts";
+import { browse, eventually, freePort } from "../support/network.ts";
 import { connectTracing, startSite } from "./sites.ts";
 
 const FILES = {
@@ -16,6 +16,9 @@ $_SESSION['user'] = strrev($_POST['user']);
 header('Location: /home.php', true, 303);`,
   "home.php":
     "<?php session_start();\n$name = ucfirst($_SESSION['user']);\necho \"Hello $name\";\n",
+  "fork.php": `<?php
+$word = pcntl_fork() ? strrev('tnerap') : strrev('dlihc');
+pcntl_wait($status);`,
   "info.php": `<?php
 class Card { function __debugInfo() { return ['number' => 'hidden']; } }
 $card = new Card;
@@ -70,6 +73,22 @@ Deno.test("the trace collector", async (t) => {
     const text = await xdbg.call("run_command", { command: "php info.php", trace: true });
     has(text, "Tracing ran __debugInfo of Card");
     lacks(text, "private");
+  });
+
+  await t.step("a fork has a trace of its own", async () => {
+    await using xdbg = await connectTracing(site);
+    has(await xdbg.call("run_command", { command: "php fork.php", trace: true }), "exit code 0");
+    has(await xdbg.call("trace", { calls: "strrev" }), '"child"', '"parent"');
+  });
+
+  await t.step("a request to a server that xdbg started is traced", async () => {
+    await using xdbg = await connectTracing(site);
+    const address = `127.0.0.1:${freePort()}`;
+    await xdbg.call("run_command", { command: `php -S ${address}`, background: true });
+    await eventually(() => browse(`http://${address}/none`), "php -S listens");
+    const text = await xdbg.call("request", { url: `http://${address}/word.php`, trace: true });
+    has(text, "HTTP 200", "Ran in a private php -S");
+    has(await xdbg.lastTrace(), "\t$word = 'shop'", "TRACE END");
   });
 
   await t.step("--no-eval allows traces and profiles", async () => {

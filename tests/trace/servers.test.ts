@@ -70,10 +70,51 @@ Deno.test("with the advised settings, only xdbg's requests write, and no file st
   assert.equal(await site.shell("ls ../run/output"), "");
 });
 
+Deno.test("a script that connects in mid-run is never run again", async () => {
+  const late =
+    "<?php file_put_contents(__DIR__ . '/runs', 'x', FILE_APPEND);\nxdebug_break();\necho 'end';";
+  await using site = await startSite("local", { files: { "late.php": late } });
+  await using xdbg = await connectTracing(site);
+  await xdbg.call("listen", { background: true, trace: true });
+  const page = browse(site.url("late.php"));
+  has(await xdbg.call("wait"), "late.php:3");
+  has(await xdbg.call("run"), "not traced", "had begun before it connected");
+  assert.equal(await page, "200 end");
+  assert.equal(await site.shell("cat runs"), "x");
+});
+
+Deno.test("a preload script and a .user.ini apply in the private server", async () => {
+  const files = {
+    "uses.php": "<?php echo preloaded(), ' ', ini_get('upload_max_filesize'), $first;",
+    ".user.ini": "auto_prepend_file=first.php\nupload_max_filesize=77M\n",
+  };
+  const preload = await Deno.makeTempFile({ prefix: "xdbg-", suffix: ".php" });
+  await Deno.writeTextFile(preload, "<?php function preloaded() { return 'preloaded'; }");
+  await Deno.chmod(preload, 0o644);
+  try {
+    await using site = await startSite("local", {
+      files: { ...FILES, ...files },
+      ini: `opcache.preload=${preload}\nopcache.preload_user=nobody`,
+      fastcgi: "fastcgi_param DOCUMENT_ROOT $document_root;",
+    });
+    await using xdbg = await connectTracing(site);
+    const text = await xdbg.call("request", { url: site.url("uses.php"), trace: true });
+    has(text, "preloaded 77M after the prepended file", "Ran in a private php-fpm");
+    lacks(text, "other connection");
+  } finally {
+    await Deno.remove(preload);
+  }
+});
+
 const SERVERS = [
   ["apache", "Apache", { ini: 'auto_prepend_file="ROOT/first.php"' }, "first.php:2"],
   ["php -S", "php -S", {}, "index.php:2"],
-  ["php -S", "php -S", { config: "index.php" }, "index.php:2"],
+  [
+    "php -S",
+    "php -S",
+    { config: "index.php", ini: "opcache.file_update_protection=0" },
+    "index.php:2",
+  ],
 ];
 
 for (const [server, kind, options, entry] of SERVERS) {
@@ -97,7 +138,9 @@ for (const [server, kind, options, entry] of SERVERS) {
     has(await xdbg.call("run"), "HTTP 200", "/index.php?ours");
     lacks(await new Response(stranger.readable).text().catch(() => ""), "shop as");
     assert.equal(await site.shell("cat runs"), "x");
-    if (options.ini) has(await xdbg.call("output", { stream: "body" }), "after the prepended file");
+    if (server === "apache") {
+      has(await xdbg.call("output", { stream: "body" }), "after the prepended file");
+    }
     await assertGone(site, folder);
   });
 }

@@ -58,6 +58,11 @@ export class InstrumentedRun {
     let probe: Probe | undefined;
     this.#files = files;
     this.#paths = () => files.enginePaths;
+    const stopAtCap = async (): Promise<void> => {
+      if (!instrument.cap) return;
+      await probe?.stopTrace();
+      probe = undefined;
+    };
     return {
       start: async () => {
         const started = await instrument.attach(engine, token !== undefined);
@@ -69,11 +74,8 @@ export class InstrumentedRun {
           await this.#setup.container.signalMarked({ pid, token, signal: "WINCH" });
         });
       },
-      async onHalt(): Promise<void> {
-        if (!instrument.cap) return;
-        await probe?.stopTrace();
-        probe = undefined;
-      },
+      onFunctionHit: stopAtCap,
+      onHalt: stopAtCap,
       async onStop(): Promise<void> {
         await probe?.note();
         await instrument.sync();

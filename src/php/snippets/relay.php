@@ -57,7 +57,7 @@ final class XdbgRelay
             'version' => PHP_MAJOR_VERSION . '.' . PHP_MINOR_VERSION,
             'libraries' => preg_match_all('~ (/.*)$~m', $maps, $paths) ? array_values(array_unique($paths[1])) : [],
             'apacheModules' => function_exists('apache_get_modules') ? apache_get_modules() : [],
-            'extensions' => array_map('strtolower', get_loaded_extensions()),
+            'extensions' => array_map('strtolower', array_diff(get_loaded_extensions(), XdbgServerFacts::SAPI_EXTENSIONS)),
             'environment' => array_filter($environment, 'is_string'),
             'getenv' => array_filter($served, 'is_string'),
             'cwd' => getcwd(),

@@ -10,6 +10,8 @@ final class XdbgServerFacts
         'trace' => 'Tracing',
     ];
 
+    public const SAPI_EXTENSIONS = ['apache2handler', 'cgi-fcgi', 'cli_server', 'frankenphp', 'litespeed'];
+
     public static function read(): array
     {
         // See XdbgProbe::suspend(): the next line may start a trace of the server's own.
@@ -25,9 +27,11 @@ final class XdbgServerFacts
             'isProfiling' => in_array('profile', $modes, true) && xdebug_get_profiler_filename(),
             'canSetIni' => function_exists('ini_set') || function_exists('ini_alter'),
             'hasSignals' => function_exists('pcntl_async_signals') && function_exists('pcntl_signal'),
+            'triggers' => array_keys(array_intersect_key(['XDEBUG_SESSION' => 1, 'XDEBUG_TRIGGER' => 1], $_COOKIE + $_GET)),
             'addresses' => self::addresses($info),
             'privateFolder' => function_exists('get_cfg_var') ? (string) get_cfg_var('xdbg.folder') : '',
-            'extensions' => get_loaded_extensions(),
+            // Each SAPI brings an extension of its own.
+            'extensions' => array_values(array_diff(get_loaded_extensions(), self::SAPI_EXTENSIONS)),
             'caches' => array_keys(array_filter(['OPcache' => ini_get('opcache.enable'), 'APCu' => ini_get('apc.enabled')])),
             // Until 8.4, reading a list of elements rewinds it.
             'rewindsXml' => PHP_VERSION_ID < 80400,

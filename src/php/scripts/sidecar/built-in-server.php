@@ -5,6 +5,11 @@ final class BuiltInServer extends PrivateServer
 {
     /** As a substitute it serves only this path, which nobody else knows. */
     private string $path = '';
+    /**
+     * A router runs without the prepended file that turns strangers away. So it is run by a link
+     * that is made as the request is sent, and that restore.php removes.
+     */
+    private string $routerLink = '';
 
     public function kind(): string
     {
@@ -16,6 +21,11 @@ final class BuiltInServer extends PrivateServer
         $server = $this->real['server'];
         $target = $this->isCopy() ? $server['REQUEST_URI'] : HttpExchange::target($this->path, $server);
         return new HttpExchange($this->real, $target, $body);
+    }
+
+    public function admitRequest(): void
+    {
+        if ($this->routerLink !== '') symlink($this->real['router'], $this->routerLink);
     }
 
     /** Leaves out the server's own lines about its start and its connections. */
@@ -37,9 +47,10 @@ final class BuiltInServer extends PrivateServer
         }
         $command[] = $this->real['server']['DOCUMENT_ROOT'];
         if ($this->real['router'] === '') return $command;
-        // A router runs without the prepended file that turns strangers away, so restore.php removes this link.
-        $link = "{$this->folder->path}/router";
-        return [...$command, @symlink($this->real['router'], $link) ? $link : $this->real['router']];
+        if (PHP_OS_FAMILY === 'Windows') return [...$command, $this->real['router']];
+        $this->routerLink = "{$this->folder->path}/router";
+        // OPcache would otherwise remember where the link led.
+        return [...$command, '-d', 'opcache.revalidate_path=1', $this->routerLink];
     }
 
     protected function needsPrepend(): bool

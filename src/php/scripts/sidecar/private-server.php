@@ -66,6 +66,11 @@ abstract class PrivateServer
         throw new Refusal('failed', trim(substr($this->newOutput(), -300)) ?: "$command[0] did not listen");
     }
 
+    /** Comes just before the request is sent. */
+    public function admitRequest(): void
+    {
+    }
+
     /** @return resource|false */
     public function connect()
     {

@@ -35,6 +35,7 @@ final class Relay
             // Only xdbg knows that the real worker's script was ended, and will not run as well.
             if ($this->xdbg->receive()[0] !== 'G') return;
             $this->worker->send('G');
+            $this->server->admitRequest();
             $this->pass($exchange, $connection);
             $this->awaitEndOfScript();
             $this->passOutput($exchange->logged());
