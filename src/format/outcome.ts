@@ -77,7 +77,8 @@ function headline({ dismissal, lost }: Outcome): string {
 
 function describeServer({ servedBy, launch }: Outcome): string | undefined {
   if (servedBy === undefined) return undefined;
-  const lack = launch.record ? "; record works only on its own launch" : "";
+  const unmet = (["record", "trace", "profile"] as const).find((option) => launch[option]);
+  const lack = unmet ? `; ${unmet} works only on its own launch` : "";
   return `(served by the process of run ${servedBy}${lack})`;
 }
 

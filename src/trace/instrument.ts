@@ -113,7 +113,7 @@ export class Instrument {
         this.#arrivals.set(engine, { probe, address, server });
         return false;
       }
-      if (facts.sapi === "cli" || facts.privateFolder !== "") {
+      if (!facts.isRequest || facts.privateFolder !== "") {
         if (!facts.canSetIni) throw new Obstacle("disabled", "ini_set");
         throw new Failure(`it ran without Xdebug's ${this.#options.mode} mode`);
       }
@@ -234,7 +234,7 @@ export class Instrument {
       return `${cause}. Point --container-exec at the container that runs this PHP, as its user or root.`;
     }
     if (facts.sapi === "cli" && !facts.canSetIni) return `${cause}. Run php -d disable_functions=.`;
-    if (facts.sapi === "cli") return `${cause}. Add ${mode} to the XDEBUG_MODE that it is given.`;
+    if (!facts.isRequest) return `${cause}. Add ${mode} to the XDEBUG_MODE that it is given.`;
     return `the server lacks Xdebug's ${mode} mode, and no private one could start: ${cause}. ` +
       serverFix(mode);
   }

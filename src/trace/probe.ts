@@ -16,6 +16,8 @@ const RELAY = new Snippet("XdbgRelay", RELAY_PHP, { hasFrames: true, needs: [FAC
 /** What `server-facts.php` finds. */
 export interface ServerFacts {
   readonly sapi: string;
+  /** The script serves one request, and is neither a command nor a worker that serves many. */
+  readonly isRequest: boolean;
   /** The script that the server was asked for. */
   readonly script: Bytes;
   /** Xdebug's modes besides `debug`. */

@@ -22,6 +22,7 @@ final class XdbgServerFacts
         $modes = array_keys(array_filter(self::MODES, static fn ($label) => preg_match("/$label\\W+enabled/", $info)));
         return [
             'sapi' => PHP_SAPI,
+            'isRequest' => PHP_SAPI !== 'cli' && isset($_SERVER['REQUEST_METHOD']) && empty($_SERVER['FRANKENPHP_WORKER']),
             'script' => (string) realpath($_SERVER['SCRIPT_FILENAME'] ?? ''),
             'modes' => $modes,
             'isProfiling' => in_array('profile', $modes, true) && xdebug_get_profiler_filename(),
