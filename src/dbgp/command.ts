@@ -8,6 +8,8 @@ export interface Command {
   readonly name: string;
   /** By their letter. */
   readonly options?: Readonly<Record<string, string | number | undefined>>;
+  /** It waits for the next command, to share its write. */
+  readonly isDeferred?: boolean;
   readonly data?: string;
   /** Its reply holds secrets that cannot be masked yet, so it stays out of the log. */
   readonly isConfidential?: boolean;

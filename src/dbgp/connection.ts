@@ -46,6 +46,7 @@ export class Connection {
   readonly #init = Promise.withResolvers<Element>();
   #queued: PendingCommand[] = [];
   readonly #sent = new Map<number, PendingCommand>();
+  #isFlushDue = false;
   #lastId = 0;
   #hasEvaluated = false;
   #aroundEvaluations: { readonly before: Command; readonly after: Command } | undefined;
@@ -89,7 +90,12 @@ export class Connection {
       if (this.#cause !== undefined) throw this.#cause;
       const id = ++this.#lastId;
       this.#queued.push({ command, resolve, reject, id, encoded: encodeCommand(command, id) });
-      if (this.#queued.length === 1) queueMicrotask(() => this.#flush());
+      if (command.isDeferred || this.#isFlushDue) return;
+      this.#isFlushDue = true;
+      queueMicrotask(() => {
+        this.#isFlushDue = false;
+        this.#flush();
+      });
     });
   }
 

@@ -147,8 +147,8 @@ export class Engine {
   }
 
   /** Always in the top frame. The result must hold no object: see `variables`. */
-  async evaluate(php: string, shape: Shape = SMALL): Promise<Value | undefined> {
-    return (await this.#read({ name: "eval", data: php }, shape))?.[0]?.value;
+  async evaluate(php: string, shape = SMALL, isDeferred = false): Promise<Value | undefined> {
+    return (await this.#read({ name: "eval", data: php, isDeferred }, shape))?.[0]?.value;
   }
 
   /** Declares a class of ours, once. The command travels with the next one. */

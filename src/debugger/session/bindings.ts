@@ -16,17 +16,17 @@ export interface LineRequest {
   readonly isExact?: boolean;
 }
 
+interface NamedRequest {
+  readonly type: "call" | "return" | "exception";
+  readonly name: string;
+  /** Only `onFunctionHit` needs the halt. Never for the call of a function that has statements. */
+  readonly isQuiet?: boolean;
+  /** A quiet return comes with its value only on request. */
+  readonly needsValue?: boolean;
+}
+
 /** One reason to have the engine stop somewhere. Several may share an engine breakpoint. */
-export type BindingRequest =
-  | LineRequest
-  | {
-    readonly type: "call" | "return" | "exception";
-    readonly name: string;
-    /** Only `onFunctionHit` needs the halt. Never for the call of a function that has statements. */
-    readonly isQuiet?: boolean;
-    /** A quiet return comes with its value only on request. */
-    readonly needsValue?: boolean;
-  };
+export type BindingRequest = LineRequest | NamedRequest;
 
 /** The call or return breakpoint at which the engine has halted, or a quiet one for a warning. */
 export interface FunctionHit {
@@ -55,14 +55,15 @@ export interface Skipped {
 export class Bindings {
   readonly #engine: Engine;
   readonly #files: Pick<SessionFiles, "enginePath" | "templates">;
+  /** The line breakpoints. */
   readonly #bound = new Map<string, Binding>();
+  /** The breakpoints on functions and exceptions. They are many, and seldom change. */
+  readonly #named = new Map<string, Binding>();
+  #namedRequests: readonly NamedRequest[] = [];
   /** By the engine's id. It may tell us this before it has told us the id. */
   readonly #resolved = new Map<string, Place>();
   /** The files in which the engine has resolved a breakpoint. */
   readonly #loaded = new Set<string>();
-  #reconciled: readonly BindingRequest[] = [];
-  /** A binding was spent or moved since then. */
-  #isStale = false;
 
   constructor(engine: Engine, files: Pick<SessionFiles, "enginePath" | "templates">) {
     this.#files = files;
@@ -72,7 +73,6 @@ export class Bindings {
   noteResolved(id: string, place: Place): void {
     this.#resolved.set(id, place);
     this.#loaded.add(place.path);
-    this.#isStale = true;
   }
 
   /** Where the engine put the breakpoint that we asked for at `place`, once the file is loaded. */
@@ -99,49 +99,51 @@ export class Bindings {
 
   /** The commands leave at once, so that a resume can follow in the same write. */
   async reconcile(requests: readonly BindingRequest[]): Promise<void> {
-    const compiled = requests.flatMap((request): BindingRequest[] =>
-      request.type === "line"
-        ? this.#enginePlaces(request.place).map((place) => ({ ...request, place }))
-        : [request]
+    const lines = requests.filter((request) => request.type === "line").flatMap((request) =>
+      this.#enginePlaces(request.place).map((place) => ({ ...request, place }))
     );
-    if (this.#isInStep(compiled)) return;
-    this.#reconciled = compiled;
-    this.#isStale = false;
-    const wanted = merge(compiled, this.#engine.can.separatesReturns, this.#files);
+    const work = this.#apply(mergeLines(lines, this.#files), this.#bound);
+    const named = requests.filter((request) => request.type !== "line");
+    if (!areSame(named, this.#namedRequests)) {
+      this.#namedRequests = named;
+      work.push(...this.#apply(mergeNamed(named, this.#engine.can.separatesReturns), this.#named));
+    }
+    await Promise.all(work);
+  }
+
+  #apply(wanted: Map<string, WantedBreakpoint>, bound: Map<string, Binding>): Promise<unknown>[] {
     const work: Promise<unknown>[] = [];
-    for (const [key, { wanted: old, id, isSpent }] of this.#bound) {
+    for (const [key, { wanted: old, id, isSpent }] of bound) {
       const hasMoved = isExact(old) && this.#resolved.has(id ?? "");
       if (!isSpent && !hasMoved && isSame(old, wanted.get(key))) continue;
-      this.#bound.delete(key);
+      bound.delete(key);
       if (id !== undefined) work.push(this.#engine.removeBreakpoint(id));
     }
     for (const [key, breakpoint] of wanted) {
-      const kept = this.#bound.get(key);
+      const kept = bound.get(key);
       if (kept) {
         kept.wanted = breakpoint;
         continue;
       }
       const binding: Binding = { wanted: breakpoint, id: undefined, hits: 0 };
-      this.#bound.set(key, binding);
+      bound.set(key, binding);
       work.push(this.#engine.setBreakpoint(breakpoint).then((id) => binding.id = id));
     }
-    await Promise.all(work);
+    return work;
   }
 
   /** The call or return breakpoint that caused a halt. Ask once for each halt. */
   async functionHit({ thrown, breakpointId }: EngineBreak): Promise<FunctionHit | undefined> {
     const hasDetails = this.#engine.can.namesBreakpoints;
     if (thrown) {
-      const { wanted } = this.#bound.get(`exception ${thrown.className}`) ?? {};
+      const { wanted } = this.#named.get(`exception ${thrown.className}`) ?? {};
       return wanted?.type === "exception" && wanted.isQuiet ? wanted : undefined;
     }
     if (hasDetails && breakpointId === undefined) return undefined;
-    const functions = [...this.#bound.values()].filter(({ wanted: { type } }) =>
-      type === "call" || type === "return"
-    );
+    const functions = this.#named.values().filter(({ wanted }) => wanted.type !== "exception");
     const hit = hasDetails
       ? functions.find(({ id }) => id === breakpointId)
-      : await this.#findByCount(functions);
+      : await this.#findByCount([...functions]);
     return hit?.wanted.type === "line" ? undefined : hit?.wanted;
   }
 
@@ -170,7 +172,7 @@ export class Bindings {
     const skipping = places.flatMap((place) => {
       const binding = this.#bound.get(lineKey(place));
       if (binding?.wanted.type !== "line" || !binding.wanted.fromPass || binding.isSpent) return [];
-      binding.isSpent = this.#isStale = true;
+      binding.isSpent = true;
       return [{ place, id: binding.id ?? "", most: binding.wanted.fromPass - 1 }];
     });
     if (skipping.length === 0) return [];
@@ -179,12 +181,6 @@ export class Bindings {
       place,
       passes: Math.min(counts.get(id) ?? 0, most),
     }));
-  }
-
-  /** From one step to the next, a hundred requests usually stay as they were. */
-  #isInStep(requests: readonly BindingRequest[]): boolean {
-    return !this.#isStale && requests.length === this.#reconciled.length &&
-      requests.every((request, index) => isSameRequest(request, this.#reconciled[index]));
   }
 
   /** A template's line stands for lines of its compiled file, once that is known. */
@@ -204,22 +200,37 @@ function lineKey({ path, line }: Place): string {
   return `${line} ${path}`;
 }
 
-/** The engine allows one breakpoint a line, and before 3.2 one a function. */
-function merge(
-  requests: readonly BindingRequest[],
+/** Before 3.2, the engine allows one breakpoint a function. */
+function mergeNamed(
+  requests: readonly NamedRequest[],
   separatesReturns: boolean,
+): Map<string, WantedBreakpoint> {
+  const merged = new Map<string, WantedBreakpoint>();
+  for (const request of requests) {
+    const type = request.type === "return" && !separatesReturns ? "call" : request.type;
+    const key = `${type} ${request.name}`;
+    const other = merged.get(key);
+    if (!other || (other.isQuiet && !request.isQuiet)) merged.set(key, request);
+  }
+  return merged;
+}
+
+function areSame(a: readonly NamedRequest[], b: readonly NamedRequest[]): boolean {
+  return a.length === b.length && a.every((request, index) => {
+    const other = b[index];
+    return request === other ||
+      (request.type === other?.type && request.name === other.name &&
+        request.isQuiet === other.isQuiet);
+  });
+}
+
+/** The engine allows one breakpoint a line. */
+function mergeLines(
+  requests: readonly LineRequest[],
   files: Pick<SessionFiles, "enginePath">,
 ): Map<string, WantedBreakpoint> {
   const merged = new Map<string, WantedBreakpoint>();
   for (const request of requests) {
-    if (request.type !== "line") {
-      const key = `${
-        request.type === "return" && !separatesReturns ? "call" : request.type
-      } ${request.name}`;
-      const other = merged.get(key);
-      if (!other || (other.isQuiet && !request.isQuiet)) merged.set(key, request);
-      continue;
-    }
     const { place, condition, fromPass } = request;
     const path = files.enginePath(place.path);
     if (path === undefined) continue;
@@ -237,16 +248,6 @@ function merge(
     }
   }
   return merged;
-}
-
-function isSameRequest(a: BindingRequest, b: BindingRequest | undefined): boolean {
-  if (a === b) return true;
-  if (a.type === "line") {
-    return b?.type === "line" && isSamePlace(a.place, b.place) && a.condition === b.condition &&
-      a.fromPass === b.fromPass && a.isExact === b.isExact;
-  }
-  return a.type === b?.type && a.name === b.name && a.isQuiet === b.isQuiet &&
-    a.needsValue === b.needsValue;
 }
 
 function isExact(breakpoint: EngineBreakpoint | undefined): boolean {

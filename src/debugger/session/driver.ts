@@ -119,7 +119,9 @@ export class Driver {
       ]);
       if (!engineBreak) return undefined;
       const hit = await bindings.functionHit(engineBreak);
-      if (hit) { for (const each of this.#observers) await each.onFunctionHit?.(hit, engineBreak); }
+      for (const observer of this.#observers) {
+        if (hit && observer.onFunctionHit) await observer.onFunctionHit(hit, engineBreak);
+      }
       if (!hit?.isQuiet || this.isPauseWanted) {
         return await Halt.of(engineBreak, hit, this.#context);
       }
@@ -153,16 +155,15 @@ export class Driver {
   }
 
   async #requests(): Promise<readonly BindingRequest[]> {
-    const requests = [
-      ...this.#matcher.requests(),
-      ...this.#goal?.requests() ?? [],
-      ...this.#observers.flatMap((observer) => observer.bindings?.() ?? []),
+    const requests = this.#matcher.requests().concat(
+      this.#goal?.requests() ?? [],
+      ...this.#observers.map((observer) => observer.bindings?.() ?? []),
       // A step that was interrupted stays armed and halts the engine later, just as xdebug_break()
       // does. So once we step, we have the engine tell us of that call.
-      ...this.#run.hasStepped ? [XDEBUG_BREAK] : [],
-    ];
+      this.#run.hasStepped ? [XDEBUG_BREAK] : [],
+    );
     const forTemplates = await this.#templateLoads.requestsFor(requests, this.halt);
-    return this.#matcher.withEngineLogpoints([...requests, ...forTemplates]);
+    return this.#matcher.withEngineLogpoints(requests.concat(forTemplates));
   }
 
   async #nextMotion(goal: Goal): Promise<Motion> {

@@ -21,6 +21,13 @@ const RESPONSE_HEADERS = new PhpCode("(array)($http_response_header??[])");
 
 type Backtrace = readonly BacktraceEntry[];
 
+interface WatchedHit {
+  readonly name: string;
+  readonly watch: WatchedFunction;
+  readonly engineBreak: EngineBreak;
+  readonly isDeferred: boolean;
+}
+
 /** A built-in between its call and its return. */
 interface OpenBuiltin {
   readonly name: string;
@@ -55,7 +62,9 @@ export class EffectObserver implements SessionObserver {
   bindings(): readonly BindingRequest[] {
     const lasting = this.#watches.requests({ hasSocket: this.#socket !== undefined });
     // These come first, because before Xdebug 3.2 a function has only one breakpoint.
-    const returns = this.#open.map(({ name, watch }): BindingRequest => (
+    const returns = this.#open.filter(({ name }) => !this.#watches.keepsReturn(name)).map((
+      { name, watch },
+    ): BindingRequest => (
       { type: "return", name, isQuiet: true, needsValue: watch.failsWithFalse }
     ));
     return returns.length === 0 ? lasting : [...returns, ...lasting];
@@ -67,14 +76,14 @@ export class EffectObserver implements SessionObserver {
     await this.#work;
     if (this.#newStack) await this.#learnTemplates(this.#newStack);
     const isFirst = this.#watches.noteHit(name, watch);
-    this.#work = type === "call"
-      ? this.#enter(name, watch, engineBreak)
-      : this.#leave(name, watch, engineBreak);
-    this.#setup.log.noteHalt(watch.group);
     // Resuming before the answer has come saves a round trip, unless the answer changes the
     // breakpoints. That of a first hit may name a subclass whose methods are about to be called.
-    const mustWait = watch.mayBeOverridden || (watch.role && watch.role !== "bindsValue");
-    if (isFirst || (type === "call" && mustWait)) await this.#work;
+    const changesBindings = watch.mayBeOverridden || (watch.role && watch.role !== "bindsValue");
+    const isDeferred = !isFirst && !(type === "call" && changesBindings);
+    const hit = { name, watch, engineBreak, isDeferred };
+    this.#work = type === "call" ? this.#enter(hit) : this.#leave(hit);
+    this.#setup.log.noteHalt(watch.group);
+    if (!isDeferred) await this.#work;
   }
 
   onHalt({ thrown, kind }: Halt): Promise<void> {
@@ -88,7 +97,7 @@ export class EffectObserver implements SessionObserver {
     call.error ??= message.replace(/^[\w:]+\(.*?\): /s, "");
   }
 
-  async #enter(name: string, watch: WatchedFunction, engineBreak: EngineBreak): Promise<void> {
+  async #enter({ name, watch, engineBreak, isDeferred }: WatchedHit): Promise<void> {
     const { log, reader } = this.#setup;
     if (!watch.onCall || !log.isWatching(watch.group)) return;
     const call: OpenBuiltin = { name, watch };
@@ -98,7 +107,7 @@ export class EffectObserver implements SessionObserver {
     const options = watch.role === "bindsVariables"
       ? { names: await this.#argumentNames(name, engineBreak), variables: LOCALS }
       : undefined;
-    const reading = await reader.read(watch.onCall, name, options);
+    const reading = await reader.read(watch.onCall, name, { options, isDeferred });
     call.effect = this.#note(reading, watch, { isUnfinished: watch.onReturn !== undefined });
     const isOpen = watch.mayBeOverridden ? !reading.isOverride : call.effect !== undefined;
     if (watch.onReturn && !isCertain && isOpen) this.#open.push(call);
@@ -117,13 +126,13 @@ export class EffectObserver implements SessionObserver {
     return names;
   }
 
-  async #leave(name: string, watch: WatchedFunction, { returned }: EngineBreak): Promise<void> {
+  async #leave({ name, watch, engineBreak: { returned }, isDeferred }: WatchedHit): Promise<void> {
     const { log, reader, session, hasPhp84 } = this.#setup;
     const call = this.#open.at(-1)?.name === name ? this.#open.pop() : undefined;
     if (!watch.onReturn || (watch.onCall && !call)) return;
     const isPath = watch.role === "opensPath";
     const options = isPath && !hasPhp84 ? RESPONSE_HEADERS : undefined;
-    const reading = await reader.read(watch.onReturn, name, options);
+    const reading = await reader.read(watch.onReturn, name, { options, isDeferred });
     if (call?.effect === undefined) return void this.#note(reading, watch, { isUnfinished: false });
     const isFalse = watch.failsWithFalse && returned?.kind === "scalar" &&
       returned.text === "false";

@@ -48,11 +48,19 @@ export interface CallReading
   };
 }
 
+interface ReadingOptions {
+  /** For the reader's method. */
+  readonly options?: PhpArgument;
+  /** The question leaves with the next command, so nobody may wait for it before that. */
+  readonly isDeferred?: boolean;
+}
+
 /** Asks one session's PHP about the call at which it has halted. */
 export class CallReader {
   readonly #engine: Engine;
   /** PHP sends each stack once, and its number after that. */
   readonly #stacks = new Map<number | undefined, readonly BacktraceEntry[]>();
+  readonly #codes = new Map<string | undefined, string>();
   #readings = 0;
   #quickestRoundTrip = Infinity;
 
@@ -60,27 +68,38 @@ export class CallReader {
     this.#engine = engine;
   }
 
-  /**
-   * The question leaves at once, so a resume can follow without waiting for the answer. A
-   * reading is empty where PHP could not give one.
-   */
+  /** A reading is empty where PHP could not give one. */
   async read(
-    { snippet, method }: Reader,
+    reader: Reader,
     name: string,
-    options: PhpArgument = [],
+    { options, isDeferred }: ReadingOptions = {},
   ): Promise<CallReading> {
-    this.#engine.declare(snippet);
-    const reader = [snippet.className, method];
-    const isFirst = this.#readings++ === 0;
-    const code = CORE.bareCall("read", reader, name.replace(/.*::/s, ""), options, isFirst);
+    this.#engine.declare(reader.snippet);
+    const code = this.#codeOf(reader, name, options);
     const askedAt = performance.now();
-    const reading = parse(textOf(await this.#engine.evaluate(code, SHAPE).catch(() => undefined)));
+    const answer = await this.#engine.evaluate(code, SHAPE, isDeferred).catch(() => undefined);
+    const reading = parse(textOf(answer));
     this.#quickestRoundTrip = Math.min(this.#quickestRoundTrip, performance.now() - askedAt);
     if (reading.frames) this.#stacks.set(reading.stack, reading.frames);
     // PHP's clock runs on while it waits for this question, which is no part of the call's time.
     const ms = reading.ms ??
       (reading.elapsed && Math.max(0, reading.elapsed - this.#quickestRoundTrip));
     return { ...reading, ms, frames: this.#stacks.get(reading.stack) };
+  }
+
+  #codeOf({ snippet, method }: Reader, name: string, options: PhpArgument): string {
+    const isFirst = this.#readings++ === 0;
+    const key = options === undefined && !isFirst ? `${method} ${name}` : undefined;
+    const code = this.#codes.get(key) ??
+      CORE.bareCall(
+        "read",
+        [snippet.className, method],
+        name.replace(/.*::/s, ""),
+        options ?? [],
+        isFirst,
+      );
+    if (key) this.#codes.set(key, code);
+    return code;
   }
 }
 

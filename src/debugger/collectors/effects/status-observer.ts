@@ -57,7 +57,7 @@ export class StatusObserver implements SessionObserver {
     const { status, frames, thrown } = await reader.read(
       { snippet: CORE, method: "response" },
       name,
-      options,
+      { options },
     );
     if (!status || !frames) return;
     const { origin } = attribute(frames, files);

@@ -43,7 +43,7 @@ export class WatchList {
   readonly #setup: EffectSetup;
   readonly #watches = new Map(BUILT_IN);
   readonly #usedFamilies: Set<BuiltinFamily | undefined>;
-  /** The functions that have been hit. Those that run queries keep their return breakpoint. */
+  /** The functions that have been hit. */
   readonly #seen = new Set<string>();
   #binds = 0;
   #latest: { version: string; requests: BindingRequest[] } | undefined;
@@ -63,6 +63,14 @@ export class WatchList {
 
   get(name: string): WatchedFunction | undefined {
     return this.#watches.get(name);
+  }
+
+  /** A function that runs queries is called often, so its return breakpoint stays once it is set. */
+  keepsReturn(name: string): boolean {
+    const { log, session } = this.#setup;
+    const watch = this.#watches.get(name);
+    return watch?.group === "queries" && watch.onReturn !== undefined && this.#seen.has(name) &&
+      log.isWatching("queries") && session.engine.can.separatesReturns;
   }
 
   /** True for the function's first hit. */
@@ -110,9 +118,7 @@ export class WatchList {
   #requestsOf(name: string, watch: WatchedFunction): BindingRequest[] {
     const atReturn = { type: "return", name, isQuiet: true } as const;
     if (!watch.onCall) return [atReturn];
-    const keepsReturn = watch.group === "queries" && watch.onReturn && this.#seen.has(name) &&
-      this.#setup.session.engine.can.separatesReturns;
     const atCall = { type: "call", name, isQuiet: !watch.mayBeOverridden } as const;
-    return keepsReturn ? [atCall, atReturn] : [atCall];
+    return this.keepsReturn(name) ? [atCall, atReturn] : [atCall];
   }
 }
