@@ -9,3 +9,12 @@ export function addressShell(): void {
 export function hint(forAgent: string, forShell: string): string {
   return isShell ? forShell : forAgent;
 }
+
+/** How the reader gets all of one of a run's streams. */
+export function seeStream(name: string): string {
+  return hint(`output with stream "${name}"`, `--show ${name}`);
+}
+
+export function addressesShell(): boolean {
+  return isShell;
+}

@@ -46,7 +46,7 @@ const DEBUG_FLAGS: Record<string, Flag> = {
   show: {
     value: "STREAM",
     repeatable: true,
-    help: "Print all of body, headers, stdout, stderr, log or errors at the end",
+    help: "Print all of body, headers, stdout, stderr, log, errors, sql or effects at the end",
   },
 };
 
@@ -61,11 +61,11 @@ async function debugOnce(
     throw new UsageFailure(`--max-stops must be a whole number, not "${given}".`);
   }
   const unknown = flags.show?.find((stream) =>
-    !/^(body|headers|stdout|stderr|log|errors)$/.test(stream)
+    !/^(body|headers|stdout|stderr|log|errors|sql|effects)$/.test(stream)
   );
   if (unknown !== undefined) {
     throw new UsageFailure(
-      `--show takes body, headers, stdout, stderr, log or errors, not "${unknown}".`,
+      `--show takes body, headers, stdout, stderr, log, errors, sql or effects, not "${unknown}".`,
     );
   }
   const workspace = openWorkspace(args);

@@ -1,3 +1,4 @@
+import { hint } from "../audience.ts";
 import type { BreakpointView, HitDoubt, Miss, MissCause } from "../debugger/api.ts";
 import { at, clip, firstRows, lines, plural } from "./text.ts";
 
@@ -63,7 +64,7 @@ export function formatCaveats(logpoints: readonly BreakpointView[]): string[] {
   const rows = logpoints.flatMap((logpoint) =>
     caveatsOf(logpoint).map((caveat) => `(${nameOf(logpoint)}: ${caveat})`)
   );
-  return firstRows(rows, 3, (more) => `(${more} more such notes: breakpoint_list)`);
+  return firstRows(rows, 3, (more) => `(${more} more such notes${hint(": breakpoint_list", "")})`);
 }
 
 function explain(cause: MissCause): string {
@@ -112,5 +113,9 @@ export function formatMisses(misses: readonly Miss[]): string[] {
       explain(cause)
     }`
   );
-  return firstRows(rows, 6, (more) => `(${more} more were never hit: breakpoint_list)`);
+  return firstRows(
+    rows,
+    6,
+    (more) => `(${more} more were never hit${hint(": breakpoint_list", "")})`,
+  );
 }

@@ -1,3 +1,4 @@
+import { seeStream } from "../audience.ts";
 import type { Effect, EffectKind, EffectsReport, Origin } from "../debugger/api.ts";
 import { shapeOfSql } from "../php/sql.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
@@ -6,7 +7,6 @@ import { at, clip, firstRows, plural } from "./text.ts";
 const REPEATS = 5;
 const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
 const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
-const SEE_ALL = 'output with stream "effects"';
 
 /** Effects that read alike and come from the same line. */
 interface EffectGroup {
@@ -29,7 +29,7 @@ export function formatEffects(report: EffectsReport, scale: number): string[] {
     firstRows(
       found.map((group) => row(group, length)),
       most,
-      (more) => `(${more} more: ${SEE_ALL})`,
+      (more) => `(${more} more: ${seeStream("effects")})`,
     );
   const failed = grouped(effects.filter(hasFailed));
   const fine = groups.filter(({ first }) => !hasFailed(first));

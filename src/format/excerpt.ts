@@ -1,3 +1,4 @@
+import { seeStream } from "../audience.ts";
 import type { StreamExcerpt } from "../debugger/api.ts";
 import { printable } from "./text.ts";
 
@@ -18,5 +19,5 @@ export function formatExcerpt(
   const [start, end] = [text.slice(0, budget - tail), text.slice(-tail)].map((part) =>
     part.toWellFormed()
   );
-  return `${start}…\n(cut; ${stream.total} bytes in all: output with stream "${name}")\n…${end?.trimEnd()}`;
+  return `${start}…\n(cut; ${stream.total} bytes in all: ${seeStream(name)})\n…${end?.trimEnd()}`;
 }

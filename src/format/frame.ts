@@ -1,3 +1,4 @@
+import { hint } from "../audience.ts";
 import { toText } from "../bytes.ts";
 import type { FrameSnapshot } from "../debugger/api.ts";
 import type { SourceLine } from "../php/source/source-text.ts";
@@ -39,11 +40,11 @@ export function sourceAround({ source, place }: FrameSnapshot): string[] {
   return formatSource(telling, place.line);
 }
 
-/** The variables that are set, those that the lines around use first, and then what was cut, or `hint` in its place. */
+/** The variables that are set, those that the lines around use first, and then what was cut, or `advice` in its place. */
 export function formatVariables(
   { variables, source, place }: FrameSnapshot,
   budget: number,
-  hint?: string,
+  advice?: string,
 ): string[] {
   const distanceOf = ({ name }: Entry): number => {
     // Twig names its variables without a dollar sign.
@@ -80,12 +81,13 @@ export function formatVariables(
   }
   const missing = ranked.length - rows.length;
   const cuts = [
-    missing > 0 && `${plural(missing, "more variable")}: context`,
-    rows.some(({ isCut }) => isCut) && "cut values: property_get",
+    missing > 0 && `${plural(missing, "more variable")}${hint(": context", "")}`,
+    rows.some(({ isCut }) => isCut) &&
+    hint("cut values: property_get", "cut values: --log prints a part"),
   ].filter(Boolean);
   return [
     ...rows.map(({ text }) => text),
-    ...cuts.length > 0 ? [`(${hint ?? cuts.join("; ")})`] : [],
+    ...cuts.length > 0 ? [`(${advice ?? cuts.join("; ")})`] : [],
   ];
 }
 
@@ -120,7 +122,11 @@ export function frameLabel(frame: Frame): string {
 }
 
 export function formatCallers(frames: readonly Frame[], from: number, most: number): string[] {
-  return firstRows(foldFrames(frames, from), most, () => `(${frames.length} frames in all: stack)`);
+  return firstRows(
+    foldFrames(frames, from),
+    most,
+    () => `(${frames.length} frames in all${hint(": stack", "")})`,
+  );
 }
 
 /** Every variable of a scope, a row each. */

@@ -1,3 +1,4 @@
+import { seeStream } from "../audience.ts";
 import type { LogLine, LogReport, LogTemplate } from "../debugger/api.ts";
 import { formatCaveats } from "./breakpoints.ts";
 import { unusualness } from "./outliers.ts";
@@ -9,7 +10,6 @@ const FEW_LINES = 12;
 const RECENT_LINES = 3;
 const CELL_BUDGET = 80;
 const UNSENT = "(the latest rows may be missing: PHP had not yet sent its last batch)";
-const SEE_ALL = 'output with stream "log"';
 
 /** Each line's cells as text. An error is spelled out once, where it first occurs. */
 function cellsOf(log: readonly LogLine[], budget: number): string[][] {
@@ -57,7 +57,7 @@ export function formatRecentLog(report: LogReport, count: number): string[] {
     row,
   ) => `log ${clip(row, 200)}`);
   return count > RECENT_LINES
-    ? [`(${plural(count - RECENT_LINES, "earlier log line")}: ${SEE_ALL})`, ...rows]
+    ? [`(${plural(count - RECENT_LINES, "earlier log line")}: ${seeStream("log")})`, ...rows]
     : rows;
 }
 
@@ -132,7 +132,7 @@ function formatTable(
   return [
     head,
     ...shown,
-    `(${rows.length - kept.size} rows left out, the ends and outliers kept: ${SEE_ALL})`,
+    `(${rows.length - kept.size} rows left out, the ends and outliers kept: ${seeStream("log")})`,
   ];
 }
 

@@ -1,3 +1,4 @@
+import { hint } from "../audience.ts";
 import {
   type LostConnection,
   MAX_RECORDED_STEPS,
@@ -104,8 +105,9 @@ function describeRecording(recording: Recording): string {
     : "stored values";
   const cap = isFull ? `; the cap on ${limit} was reached, and the rest ran unrecorded` : "";
   const rows = steps.length <= SHORT_RECORDING ? recordingRows(recording) : [];
+  // A shell is given the whole recording after the outcome.
   const listing = rows.length > 0 && lines(rows).length < 600 ? `\n${lines(rows)}` : " see history";
   return `recorded ${plural(steps.length, "step")} in ${
     plural(calls, "call")
-  } of ${subject}${cap}:${listing}`;
+  } of ${subject}${cap}:${hint(listing, "")}`;
 }

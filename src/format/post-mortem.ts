@@ -1,3 +1,4 @@
+import { addressesShell, hint, seeStream } from "../audience.ts";
 import {
   type PhpWarning,
   type PostMortem,
@@ -13,7 +14,6 @@ import { at, clip, firstRows, ledBy, lines, plural } from "./text.ts";
 const VARIABLES_BUDGET = 800;
 /** A vendor frame's variables are mostly its own services. */
 const VENDOR_VARIABLES_BUDGET = 300;
-const SEE_ALL = 'output with stream "errors"';
 
 export function describeThrown(
   { className, message }: ThrowRecord["thrown"],
@@ -68,10 +68,13 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
         ),
         ...formatCallers(frames, depth + 1, 5),
       ]
-      : "(its variables were not captured: rerun with stopOnException)",
-    others.length > 0 && `(also captured: context with stackDepth ${others.join(", ")})`,
+      : `(its variables were not captured: ${
+        hint("rerun with stopOnException", "--stop-on-exception")
+      })`,
+    others.length > 0 && !addressesShell() &&
+      `(also captured: context with stackDepth ${others.join(", ")})`,
     wrapper && `wrapped in ${describeThrown(wrapper.thrown, 200 * scale)}`,
-    firstRows(chain, 4, (more) => `(${more} more previous: ${SEE_ALL})`),
+    firstRows(chain, 4, (more) => `(${more} more previous: ${seeStream("errors")})`),
   );
 }
 
@@ -88,12 +91,18 @@ function throwRows({ others }: PostMortem, length: number): string[] {
 
 export function formatOtherThrows(postMortem: PostMortem): string {
   const { total, isCapped, cause, others, unexplained } = postMortem;
-  const rows = firstRows(throwRows(postMortem, 80), 4, (more) => `(${more} more: ${SEE_ALL})`);
+  const rows = firstRows(
+    throwRows(postMortem, 80),
+    4,
+    (more) => `(${more} more: ${seeStream("errors")})`,
+  );
   const unwatched = total >= THROWS_WATCHED ? "; later throws were not watched" : "";
   return lines(
     rows,
-    others.some(({ record }) => record.snapshots.size > 0) && "(variables: context with throw)",
-    unexplained > 0 && `(${plural(unexplained, "throw")} stayed in vendor code: ${SEE_ALL})`,
+    others.some(({ record }) => record.snapshots.size > 0) && !addressesShell() &&
+      "(variables: context with throw)",
+    unexplained > 0 &&
+      `(${plural(unexplained, "throw")} stayed in vendor code: ${seeStream("errors")})`,
     isCapped && (rows.length > 0 || cause !== undefined) &&
       `(${total} throws: snapshots are capped at ${SNAPSHOTS_PER_PLACE} a place and ${SNAPSHOTS_PER_RUN} a run${unwatched})`,
   );
@@ -123,7 +132,7 @@ export function formatWarnings(warnings: readonly PhpWarning[]): string[] {
   );
   const rows = warningRows(own, 160).slice(0, 5);
   return news.length > rows.length
-    ? [...rows, `(${news.length - rows.length} more PHP notices: ${SEE_ALL})`]
+    ? [...rows, `(${news.length - rows.length} more PHP notices: ${seeStream("errors")})`]
     : rows;
 }
 

@@ -1,3 +1,4 @@
+import { seeStream } from "../audience.ts";
 import type { RequestResult, RunOutput, StreamExcerpt, TriggerResult } from "../debugger/api.ts";
 import { formatBody, isSummarised } from "./body/body.ts";
 import { formatExcerpt } from "./excerpt.ts";
@@ -41,7 +42,7 @@ function formatResponse(
   const rows = headers.filter(([name]) => !isTypeTold || !/^content-type$/i.test(name))
     .map(([name, value]) => `${name}: ${clip(value, 200)}`);
   return lines(
-    firstRows(rows, 6, (more) => `(${more} more: output with stream "headers")`),
+    firstRows(rows, 6, (more) => `(${more} more: ${seeStream("headers")})`),
     head && !jar && formatCookies(head.headers),
     head && formatBody(body, { status: head.status, contentType: type, budget }),
     error && `The request failed: ${error}`,

@@ -1,3 +1,4 @@
+import { hint } from "../audience.ts";
 import { toBytes, toText } from "../bytes.ts";
 import type { LoggedStep, Recording, StepSeries, StepsReport } from "../debugger/api.ts";
 import type { Change } from "../php/changes.ts";
@@ -56,8 +57,10 @@ export function effectsOfStep(ran: RanStep): string[] {
   const rows = formatChanges(changes, changes.length > 3 ? 120 : 200);
   return [
     ...throwOfStep(ran),
-    ...firstRows(rows, CHANGES_A_STEP, (more) => `(${more} more changes: context)`),
-    ...uncompared ? [`(${uncompared} is too large to compare in full: property_get)`] : [],
+    ...firstRows(rows, CHANGES_A_STEP, (more) => `(${more} more changes${hint(": context", "")})`),
+    ...uncompared
+      ? [`(${uncompared} is too large to compare in full${hint(": property_get", "")})`]
+      : [],
   ];
 }
 

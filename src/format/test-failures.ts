@@ -1,3 +1,4 @@
+import { addressesShell, seeStream } from "../audience.ts";
 import type { Outcome, ThrowRecord } from "../debugger/api.ts";
 import { formatExcerpt } from "./excerpt.ts";
 import { formatVariables } from "./frame.ts";
@@ -98,10 +99,10 @@ export function formatTestFailures(
     summary,
     shown,
     shown.length < rows.length &&
-      `(${rows.length - shown.length} more failures: output with stream "stdout")`,
+      `(${rows.length - shown.length} more failures: ${seeStream("stdout")})`,
     only
       ? formatVariables(only, VARIABLES_BUDGET * scale)
-      : records.some(Boolean) && "(variables: context with throw)",
+      : records.some(Boolean) && !addressesShell() && "(variables: context with throw)",
     side("printed", printed),
     side("stderr", output.stderr?.text),
   );

@@ -1,3 +1,4 @@
+import { hint } from "../audience.ts";
 import type { RunOutput, RunView } from "../debugger/api.ts";
 import { triggerFailure } from "../doctor/trigger-failure.ts";
 import { Failure } from "../failure.ts";
@@ -32,7 +33,8 @@ export async function noConnectionFailure(
       : "Xdebug has not connected, and the run goes on: call wait or stop.",
     formatOutput(result, output, 1200),
     ownCause ?? await diagnose(run, context),
-    ownCause && isInDoubt && "If that is not it, call doctor with this url.",
+    ownCause && isInDoubt &&
+      `If that is not it, ${hint("call doctor", "run xdbg doctor")} with this url.`,
     describeStrangers(run),
   ));
 }
@@ -48,7 +50,9 @@ async function diagnose(run: RunView, { settings, workspace, wait }: ToolContext
   workspace.forget();
   const found = cause && [printable(cause.message), ...fixLines(cause.fix)];
   if (found && cause.status === "failed") return lines(found);
-  const doctor = settings.readOnly ? "Have the user run xdbg doctor" : "Call doctor";
+  const doctor = settings.readOnly
+    ? "Have the user run xdbg doctor"
+    : hint("Call doctor", "Run xdbg doctor");
   return lines(
     trigger.kind !== "request" && !isOwnCommand && !run.launch.others &&
       howToTrigger(settings),

@@ -185,3 +185,15 @@ Deno.test("bash completes commands and their flags", async () => {
   has((await xdbg(["completions", "zsh"])).stdout, "#compdef xdbg", "--break[");
   has((await xdbg(["completions", "fish"])).stdout, "-l header -s H -r");
 });
+
+scenario("a shell gets a short recording once, and hints that name its flags", async (s) => {
+  await s.write({
+    "hints.php": "<?php\nfunction f() {\n  $all = range(1, 900);\n  return 1;\n}\nf();\n" +
+      "echo str_repeat('long ', 2000);\n",
+  });
+  const options = ["--record", "f", "--break", "hints.php:4"];
+  const { stdout } = await xdbg(["run", ...s.args, ...options, "--", "php", "hints.php"], s.root);
+  assert.equal(stdout.match(/^call 1 f/gm).length, 1, stdout);
+  has(stdout, "--show stdout", "cut values: --log");
+  lacks(stdout, "property_get", "output with", "history");
+});

@@ -1,3 +1,4 @@
+import { hint } from "../../audience.ts";
 import { Failure } from "../../failure.ts";
 import { isEmptyCatch } from "../../php/source/catch-blocks.ts";
 import type { Flow } from "../../php/source/flow.ts";
@@ -72,7 +73,9 @@ export async function locate(
   }
   if (isEmptyCatch(syntax, askedLine)) {
     throw new Failure(
-      `Cannot break at ${file.shown}:${askedLine}: that catch block has no statement. Use stopOnException with its class.`,
+      `Cannot break at ${file.shown}:${askedLine}: that catch block has no statement. Use ${
+        hint("stopOnException", "--stop-on-exception")
+      } with its class.`,
     );
   }
   // What runs on a template's line is known only once PHP has compiled the template.

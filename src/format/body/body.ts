@@ -1,3 +1,4 @@
+import { hint } from "../../audience.ts";
 import type { StreamExcerpt } from "../../debugger/api.ts";
 import { formatExcerpt } from "../excerpt.ts";
 import { clip, lines } from "../text.ts";
@@ -42,7 +43,7 @@ export function formatBody(body: StreamExcerpt, context: BodyContext): string {
   if (earlier?.isSame && total > SMALL_BODY) {
     return `same body as in the last run${page?.title ? `: ${clip(page.title, 120)}` : ""} (${
       sizeOf(total)
-    }: output)`;
+    }: ${hint("output", "--show body")})`;
   }
   if (!page) {
     const short = status >= 400 ? withoutTraces(text) : undefined;
@@ -51,7 +52,7 @@ export function formatBody(body: StreamExcerpt, context: BodyContext): string {
   }
   const summary = formatPage(page, {
     label: status >= 400 && page.dumps.length === 0 ? "error page" : "page",
-    size: `${sizeOf(total)} of HTML: output`,
+    size: `${sizeOf(total)} of HTML: ${hint("output", "--show body")}`,
     budget,
     textBudget: budget >= FULL_PAGE_BUDGET ? TEXT_BUDGET : 0,
   });

@@ -1,3 +1,4 @@
+import { hint } from "../../audience.ts";
 import { plural } from "../text.ts";
 
 /** A debug error in JSON without its stack traces, or `undefined` if `text` has none. */
@@ -8,7 +9,7 @@ export function withoutTraces(text: string): string | undefined {
     const short = JSON.stringify(JSON.parse(text), (key, value: unknown) => {
       if (key !== "trace" || !Array.isArray(value)) return value;
       hasTrace = true;
-      return `(${plural(value.length, "frame")}: output)`;
+      return `(${plural(value.length, "frame")}: ${hint("output", "--show body")})`;
     });
     return hasTrace ? short : undefined;
   } catch {
