@@ -64,3 +64,25 @@ $report->add();
   has(await call("step_over"), /\n\$this->total: 0 → 2\n\(\d+ changes inside vendor objects\)/);
   has(await call("step_over"), "$this->a->c0: 1 → 2");
 });
+
+// The real applications run on one PHP, so this puts the reading of views on every version.
+scenario("a subclass reads by its parent's view, and none of its code runs", async ({ write, call }) => {
+  await write({
+    "basket.php": `<?php
+namespace Doctrine\\Common\\Collections {
+    class ArrayCollection { private $elements; function __construct($all) { $this->elements = $all; } }
+}
+namespace {
+    class Basket extends Doctrine\\Common\\Collections\\ArrayCollection {
+        function __get($name) { echo 'MAGIC'; }
+    }
+    $basket = new Basket(['mug' => new Basket([2, 3])]);
+    echo 'done';
+}`,
+  });
+  const stop = await call("run_command", { command: "php basket.php", breakpoints: ["basket.php:10"] });
+  has(stop, '$basket = Basket ["mug" => Basket [2, 3]]');
+  has(await call("property_get", { name: '$basket["mug"][1]' }), "= 3");
+  has(await call("property_get", { name: "$basket", raw: true }), "Basket {elements: ");
+  lacks(await call("run"), "MAGIC");
+});
