@@ -3,7 +3,7 @@ import { toText } from "../bytes.ts";
 import type { FrameSnapshot } from "../debugger/api.ts";
 import type { SourceLine } from "../php/source/source-text.ts";
 import { languageOf } from "../php/templates/line-map.ts";
-import { type Entry, viewOf } from "../php/value.ts";
+import { type Entry, isCompound, type Value, viewOf } from "../php/value.ts";
 import type { Frame } from "../project/place.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
 import { labelled, render, type Rendered } from "./value.ts";
@@ -58,6 +58,7 @@ export function formatVariables(
   };
   const ranked = variables.filter(({ value }) => value.kind !== "unset")
     .map((entry) => ({ ...entry, distance: Math.min(distanceOf(entry), 9) }))
+    .filter(({ value, distance }) => distance < 9 || !isSilentService(value))
     .sort((a, b) =>
       a.distance - b.distance || Number(a.name === "$this") - Number(b.name === "$this")
     );
@@ -89,6 +90,12 @@ export function formatVariables(
     ...rows.map(({ text }) => text),
     ...cuts.length > 0 ? [`(${advice ?? cuts.join("; ")})`] : [],
   ];
+}
+
+/** A framework's container and the like, which would show as a bare class. `context` lists them. */
+function isSilentService(value: Value): boolean {
+  const view = isCompound(value) ? value.view : undefined;
+  return view?.isVendor === true && view.entries.every(({ isQuiet }) => isQuiet);
 }
 
 /** The frames from `from` on. Runs of vendor frames and of one recursive call are folded. */

@@ -1,4 +1,4 @@
-import type { HandledThrow, Outcome, StatusCause } from "../debugger/api.ts";
+import type { HandledThrow, Outcome, StatusCause, ThrowRecord } from "../debugger/api.ts";
 import { isSamePlace } from "../project/place.ts";
 import { formatOrigin } from "./effects.ts";
 import { clip, firstRows } from "./text.ts";
@@ -25,7 +25,7 @@ export function formatStatusCause(run: Outcome): string[] {
   const { effects: { ending }, throws: { postMortem } } = run.reports;
   const rows = [
     ...redirectRows(run),
-    ...cause?.thrown ? thrownRows(cause.thrown, postMortem.cause !== undefined) : [],
+    ...cause?.thrown ? thrownRows(cause.thrown, postMortem.cause) : [],
   ];
   if (!ending || run.dismissal) return rows;
   const [lead, statusLead] = [ending.origin, cause?.origin].map((origin) =>
@@ -54,13 +54,13 @@ function redirectRows({ result, reports: { effects } }: Outcome): string[] {
   return firstRows([...new Set(rows)], 4, (more) => `(${more} more redirects)`);
 }
 
-function thrownRows(thrown: HandledThrow, hasPostMortem: boolean): string[] {
+function thrownRows(thrown: HandledThrow, told: ThrowRecord | undefined): string[] {
   const { className, message, details, origin } = thrown;
   const headline = `${className}${message && `: ${clip(message, 300)}`} at ${formatOrigin(origin)}`;
   return [
-    ...hasPostMortem ? [] : [`because of ${headline}`],
+    ...told ? [] : [`because of ${headline}`],
     ...firstRows(
-      details.map((text) => `error in ${clip(text, 200)}`),
+      told?.detail ? [] : details.map((text) => `error in ${clip(text, 200)}`),
       8,
       (more) => `(${more} more)`,
     ),

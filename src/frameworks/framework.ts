@@ -23,6 +23,8 @@ export interface ThrowHabits {
   readonly routine?: readonly RoutineThrow[];
   /** What runs once the response is sent, so that its throws cannot have caused the status. */
   readonly afterResponse?: readonly string[];
+  /** Functions whose variables say more about a throw below them than the frame that throws. */
+  readonly telling?: readonly string[];
   /** By class, the properties that lead to an array of texts that the message leaves out. */
   readonly details?: Readonly<Record<string, readonly string[]>>;
 }

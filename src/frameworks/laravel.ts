@@ -36,6 +36,7 @@ export const LARAVEL: Framework = {
       caughtIn: "Illuminate\\Cookie\\Middleware\\EncryptCookies->decrypt",
     }],
     afterResponse: ["Illuminate\\Foundation\\Http\\Kernel->terminate"],
+    telling: ["Illuminate\\Auth\\Access\\Gate->authorize"],
     details: {
       "Illuminate\\Validation\\ValidationException": ["validator", "messages", "messages"],
     },

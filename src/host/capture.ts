@@ -5,6 +5,8 @@ export const TAIL_BYTES = 256 * 1024;
 
 /** Keeps the start and the end of a stream of any length, in bounded memory. */
 export class Capture {
+  /** A response may name another charset. A BOM stays, since it is often the fault. */
+  decoder: TextDecoder = new TextDecoder("utf-8", { ignoreBOM: true });
   #head = new Uint8Array(0);
   /** A ring: byte N after the head lies at N % TAIL_BYTES. */
   #tail: Uint8Array | undefined;
@@ -26,13 +28,13 @@ export class Capture {
 
   text(): string {
     const head = this.#head.subarray(0, this.#total);
-    if (!this.#tail) return decode(head);
+    if (!this.#tail) return this.#decode(head);
     const beyond = this.#total - HEAD_BYTES;
-    if (this.dropped === 0) return decode(head, this.#tail.subarray(0, beyond));
+    if (this.dropped === 0) return this.#decode(head, this.#tail.subarray(0, beyond));
     const oldest = beyond % TAIL_BYTES;
     const tail = Buffer.concat([this.#tail.subarray(oldest), this.#tail.subarray(0, oldest)]);
     // The ellipses touch the text, which is how masking recognises a secret cut here.
-    return `${decode(head)}…[${this.dropped} bytes dropped]…${decode(tail)}`;
+    return `${this.#decode(head)}…[${this.dropped} bytes dropped]…${this.#decode(tail)}`;
   }
 
   /** As `text`, but with only `size` bytes of each end, so that a glance at a flood stays cheap. */
@@ -44,7 +46,7 @@ export class Capture {
     const head = this.#head.subarray(0, this.#total);
     const tail = Buffer.concat([ring.subarray(oldest), ring.subarray(0, oldest)]);
     const end = beyond > TAIL_BYTES ? tail : Buffer.concat([head.subarray(-size), tail]);
-    return `${decode(head.subarray(0, size))}…${decode(end.subarray(-size))}`;
+    return `${this.#decode(head.subarray(0, size))}…${this.#decode(end.subarray(-size))}`;
   }
 
   #writeHead(bytes: Uint8Array): void {
@@ -66,8 +68,8 @@ export class Capture {
     this.#tail.set(kept.subarray(0, TAIL_BYTES - start), start);
     this.#tail.set(kept.subarray(TAIL_BYTES - start), 0);
   }
-}
 
-function decode(...parts: readonly Uint8Array[]): string {
-  return Buffer.concat(parts).toString("utf8");
+  #decode(...parts: readonly Uint8Array[]): string {
+    return this.decoder.decode(Buffer.concat(parts));
+  }
 }

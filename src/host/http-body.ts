@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type { Transform } from "node:stream";
+import { MIMEType } from "node:util";
 import { messageOf } from "../failure.ts";
 import type { Capture } from "./capture.ts";
 
@@ -14,6 +15,7 @@ export async function readBody(
   response: IncomingMessage,
   body: Capture,
 ): Promise<string | undefined> {
+  body.decoder = textDecoderFor(response.headers["content-type"]) ?? body.decoder;
   const encoding = response.headers["content-encoding"]?.trim().toLowerCase();
   let sink: Sink | undefined;
   let received = 0;
@@ -88,5 +90,15 @@ async function decoderFor(encoding: string, firstByte: number): Promise<Transfor
       return zlib.createZstdDecompress();
     default:
       return undefined;
+  }
+}
+
+/** `undefined` unless the header names a charset that browsers know. */
+function textDecoderFor(contentType = ""): TextDecoder | undefined {
+  try {
+    const charset = new MIMEType(contentType).params.get("charset");
+    return charset ? new TextDecoder(charset, { ignoreBOM: true }) : undefined;
+  } catch {
+    return undefined;
   }
 }

@@ -66,6 +66,9 @@ const laravel = realScenarios("laravel", {
     "routes/web/bodies.php": `<?php
 Route::get('/dd', function () { dd(['qty' => 3, 'note' => 'a <b>'], 9.5); });
 Route::get('/broken', function () { throw new DomainException('The <cart> is "empty"'); });
+Route::get('/inertia', fn () => '<html><body><div data-page="' . e('{"props":{"total":5}}') . '"></div>');
+Route::get('/blank', fn () => '<html><body><div id="app"></div>');
+Route::get('/latin', fn () => response("<html><body>Gr\\xf6\\xdfe")->header('Content-Type', 'text/html; charset=iso-8859-1'));
 `,
     "tests/CartTest.php": `<?php
 function price($cents) {
@@ -191,5 +194,15 @@ laravel(
       /during it, throw \d+: DomainException: The <cart> is "empty" at routes\/web\/bodies.php:3/,
       "$response = ",
     );
+  },
+);
+
+laravel(
+  "a page that a script draws says so, and a page reads in its own charset",
+  async ({ call, url }) => {
+    has(await call("request", { url: url("inertia") }), 'data-page: {"props":{"total":5}}');
+    has(await call("request", { url: url("blank") }), "(no visible text)");
+    has(await call("request", { url: url("latin") }), "text: Größe");
+    has(await call("output", { find: "größe" }), "1 match");
   },
 );

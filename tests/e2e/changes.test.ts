@@ -66,9 +66,11 @@ $report->add();
 });
 
 // The real applications run on one PHP, so this puts the reading of views on every version.
-scenario("a subclass reads by its parent's view, and none of its code runs", async ({ write, call }) => {
-  await write({
-    "basket.php": `<?php
+scenario(
+  "a subclass reads by its parent's view, and none of its code runs",
+  async ({ write, call }) => {
+    await write({
+      "basket.php": `<?php
 namespace Doctrine\\Common\\Collections {
     class ArrayCollection { private $elements; function __construct($all) { $this->elements = $all; } }
 }
@@ -79,10 +81,14 @@ namespace {
     $basket = new Basket(['mug' => new Basket([2, 3])]);
     echo 'done';
 }`,
-  });
-  const stop = await call("run_command", { command: "php basket.php", breakpoints: ["basket.php:10"] });
-  has(stop, '$basket = Basket ["mug" => Basket [2, 3]]');
-  has(await call("property_get", { name: '$basket["mug"][1]' }), "= 3");
-  has(await call("property_get", { name: "$basket", raw: true }), "Basket {elements: ");
-  lacks(await call("run"), "MAGIC");
-});
+    });
+    const stop = await call("run_command", {
+      command: "php basket.php",
+      breakpoints: ["basket.php:10"],
+    });
+    has(stop, '$basket = Basket ["mug" => Basket [2, 3]]');
+    has(await call("property_get", { name: '$basket["mug"][1]' }), "= 3");
+    has(await call("property_get", { name: "$basket", raw: true }), "Basket {elements: ");
+    lacks(await call("run"), "MAGIC");
+  },
+);

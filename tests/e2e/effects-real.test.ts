@@ -98,6 +98,6 @@ laravel("a response's status, validation errors and dd() name their lines", asyn
   has(await call("request", { url: url("ship/7") }), `set at ${at(REPORTS, "conflict")}`);
   has(await call("output", { stream: "sql" }), "['shipped', 7]", `COMMIT ← ${at(REPORTS, "ship")}`);
   const invalid = await call("request", { url: url("check") });
-  has(invalid, "HTTP 302", at(REPORTS, "check"), "error in qty: ", "error in sku: ");
+  has(invalid, "HTTP 302", at(REPORTS, "check"), "qty: validation.", "sku: validation.");
   has(await call("request", { url: url("dump") }), `${at(REPORTS, "dump")}\nended by dd there`);
 }, ONCE);

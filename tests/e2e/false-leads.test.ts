@@ -43,6 +43,11 @@ Route::get('/swallow', function () {
 Route::get('/transaction', function () {
     DB::transaction(function () { throw new DomainException('rolled back'); }); // transaction
 });
+Route::get('/can/{order}', fn (Order $order) => 'mine')->middleware('can:view,order');
+Route::get('/rescue/{status}', function ($status) {
+    rescue(fn () => DB::table('nope')->count());
+    return response('', $status);
+});
 Route::get('/late', function () {
     register_shutdown_function(function () { throw new RuntimeException('the log is not writable'); });
     app()->terminating(function () { throw new RuntimeException('metrics are down'); });
@@ -89,6 +94,7 @@ laravel(
         at(ROUTES, "validate"),
         "$rules = ",
       ],
+      ["can/2", "HTTP 403", '$ability = "view"', /Order \{id: 2/],
       ["orders/1", "HTTP 302", "AuthenticationException"],
       ["nowhere", "HTTP 404", "NotFoundHttpException"],
     ];
@@ -132,6 +138,11 @@ laravel(
     has(await fail("context", { throw: 99 }), "There is no throw 99");
   },
 );
+
+laravel("what rescue() swallowed did not decide the status", async ({ call, url }) => {
+  lacks(await call("request", { url: url("rescue/403") }), "post-mortem");
+  lacks(await call("request", { url: url("rescue/500") }), "post-mortem: ");
+});
 
 laravel("what decided the response beats later throws", async ({ call, url }) => {
   has(

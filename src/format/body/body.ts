@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { hint } from "../../audience.ts";
 import type { StreamExcerpt } from "../../debugger/api.ts";
 import { formatExcerpt } from "../excerpt.ts";
@@ -12,6 +13,8 @@ const TEXT_BUDGET = 320;
 /** With less room than this, as beside a post-mortem, a page is reduced to its title and messages. */
 const FULL_PAGE_BUDGET = 500;
 const CHANGE_BUDGET = 160;
+/** Shortened paths and removed colours make a whole text a little smaller than its stream. */
+const CUT_MARGIN = 1000;
 
 export interface BodyContext {
   readonly status: number;
@@ -58,7 +61,16 @@ export function formatBody(body: StreamExcerpt, context: BodyContext): string {
   });
   const isComparable = earlier && !earlier.isSame && earlier.status === status &&
     budget >= FULL_PAGE_BUDGET;
-  return lines(summary, isComparable && describeChange(earlier.text, text));
+  const isBlank = !page.text && !page.data && page.messages.length + page.dumps.length === 0;
+  // A long body comes here without its middle.
+  const blank = total > Buffer.byteLength(text) + CUT_MARGIN
+    ? "(no visible text near its start or end)"
+    : "(no visible text)";
+  return lines(
+    summary,
+    isBlank && status < 300 && !/<(input|img)\b/i.test(text) && blank,
+    isComparable && describeChange(earlier.text, text),
+  );
 }
 
 /** A summary shows only a page's start, so the effect of an edit further down would go unseen. */

@@ -1,6 +1,7 @@
 import { clip, firstRows, lines } from "../text.ts";
 import {
   BLOCK_SEPARATOR,
+  elementsIn,
   hasClass,
   type HtmlElement,
   type HtmlNode,
@@ -21,6 +22,8 @@ export interface PageDigest {
   readonly messages: readonly string[];
   /** The main content, without navigation. It is empty on a debug error page. */
   readonly text: string;
+  /** What an Inertia page hands to its script, which draws all of it. */
+  readonly data: string;
 }
 
 const DUMP_CLASSES = ["sf-dump", "xdebug-var-dump"];
@@ -51,6 +54,16 @@ function textOfEach(elements: readonly HtmlNode[]): string[] {
   return elements.map((element) => textBlocks([element]).join(" ")).filter(Boolean);
 }
 
+function inertiaDataIn(nodes: HtmlNode[]): string {
+  const [holder] = elementsIn(
+    nodes,
+    ({ name, attribs }) =>
+      "data-page" in attribs && (name === "script" || attribs["data-page"].startsWith("{")),
+  );
+  const [content] = holder?.name === "script" ? holder.children : [];
+  return content && "data" in content ? content.data : holder?.attribs["data-page"] ?? "";
+}
+
 export function digestPage(html: string): PageDigest {
   const nodes = parseHtml(html);
   const title = titleOf(nodes);
@@ -64,6 +77,7 @@ export function digestPage(html: string): PageDigest {
   const messages = errors.length > 0 ? errors.slice(0, 1) : textOfEach(outermost(page, isAlert));
   return {
     title,
+    data: inertiaDataIn(nodes),
     // A debug error page dumps the whole request beside its trace.
     dumps: textOfEach(outermost(errors.length > 0 ? before : nodes, isDump)).map((dump) =>
       dump.replace(/^\^ /, "")
@@ -91,7 +105,7 @@ export interface PageLayout {
 }
 
 export function formatPage(
-  { title, dumps, stray, messages, text }: PageDigest,
+  { title, dumps, stray, messages, text, data }: PageDigest,
   { label, size, budget, textBudget }: PageLayout,
 ): string {
   const share = budget / Math.min(dumps.length, DUMPS_SHOWN + 1);
@@ -107,5 +121,6 @@ export function formatPage(
     messages.length > 0 &&
       `message: ${clip(messages.join(BLOCK_SEPARATOR), Math.max(120, budget / 4))}`,
     room > 0 && text && `text: ${opening(text, room)}`,
+    room > 0 && data && `data-page: ${opening(data, 2 * room)}`,
   );
 }

@@ -8,6 +8,7 @@ import type { ThrowRecord } from "../../api.ts";
 
 const KNOWN = FRAMEWORKS.flatMap(({ throws }) => throws ?? []);
 const ROUTINE = KNOWN.flatMap(({ routine = [] }) => routine);
+const TELLING = KNOWN.flatMap(({ telling = [] }) => telling);
 const AFTER_RESPONSE = KNOWN.flatMap(({ afterResponse = [] }) => afterResponse);
 
 /** Nothing caught it, and PHP called the function that was given to `set_exception_handler`. */
@@ -30,6 +31,15 @@ export function leftProjectCode(record: ThrowRecord): boolean {
 export function reachedHandler(record: ThrowRecord): boolean {
   const frame = record.caught?.frame;
   return reachedLastHandler(record) || (frame !== undefined && isHandler(frame));
+}
+
+/** A vendor helper that a project function had called took it, as `rescue()` does, and that function went on. */
+export function isRescued(record: ThrowRecord): boolean {
+  const { frames, caught } = record;
+  if (!caught || caught.frame.isProject || caught.height < 3 || reachedHandler(record)) {
+    return false;
+  }
+  return frames.at(1 - caught.height)?.isProject === true;
 }
 
 /** A framework is known to throw this here for no fault. That can be told before it is caught. */
@@ -61,11 +71,17 @@ export function isLate({ frames }: ThrowRecord): boolean {
     frames.some((frame) => AFTER_RESPONSE.some((name) => isFunction(frame, name)));
 }
 
+/** The depth of the vendor frame whose variables say most about a throw. */
+export function tellingDepth(frames: readonly Frame[]): number {
+  return Math.max(0, frames.findIndex((frame) => TELLING.some((name) => isFunction(frame, name))));
+}
+
 /** A middleware that only passed the request on is no part of a throw that never reached it. */
-export function withThrowingFrameFirst(record: ThrowRecord): ThrowRecord {
-  const throwing = record.snapshots.get(0);
-  if (!throwing || record.place.isProject || !reachedHandler(record) || leftProjectCode(record)) {
-    return record;
-  }
-  return { ...record, snapshots: new Map([[0, throwing], ...record.snapshots]) };
+export function withVendorFrameFirst(record: ThrowRecord): ThrowRecord {
+  if (record.place.isProject || !reachedHandler(record) || leftProjectCode(record)) return record;
+  const depth = tellingDepth(record.frames);
+  const telling = record.snapshots.get(depth);
+  return telling
+    ? { ...record, snapshots: new Map([[depth, telling], ...record.snapshots]) }
+    : record;
 }

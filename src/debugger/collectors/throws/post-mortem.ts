@@ -3,6 +3,7 @@ import type { RunFacts } from "../collector.ts";
 import {
   isKnownRoutine,
   isLate,
+  isRescued,
   leftProjectCode,
   reachedHandler,
   stayedInVendorCode,
@@ -71,7 +72,9 @@ function candidatesAmong(records: readonly ThrowRecord[], run: RunFacts): Candid
     // A framework that we do not know may have caught it for its error page.
     .filter(({ record, score }) => score >= (stayedInVendorCode(record) ? QUOTED_SCORE : 1));
   const timely = scored.filter(({ record }) => !isLate(record));
-  const strong = timely.filter(({ score }) => score >= HANDLED_SCORE);
+  const strong = timely.filter(({ record, score }) =>
+    score >= QUOTED_SCORE || reachedHandler(record) || (hasFailed && score >= HANDLED_SCORE)
+  );
   // What decided the status beats whatever went wrong afterwards.
   if (strong.length > 0 && (hasFailed || status >= 300)) return strong;
   if (hasFailed || hasDied) return scored;
@@ -129,10 +132,14 @@ function scoreOf(record: ThrowRecord, output: string): number {
     [message.length >= 4 && isQuoted(message, output), message.length >= 8 ? QUOTED_SCORE : 2],
     [className.length > "exception".length && output.includes(className), 1],
     [reachedHandler(record), HANDLED_SCORE],
-    [leftProjectCode(record) && !caught?.frame.isProject, 4],
+    [leftProjectCode(record) && !caught?.frame.isProject && !isRescued(record), 4],
     [isOwn(record) || leftProjectCode(record), 2],
     // A harmless one is handled close to its throw.
-    [unwound.length >= 3 || (unwound.length > 0 && frames.length - unwound.length <= 2), 1],
+    [
+      !isRescued(record) &&
+      (unwound.length >= 3 || (unwound.length > 0 && frames.length - unwound.length <= 2)),
+      1,
+    ],
   ];
   return signs.reduce((sum, [isThere, weight]) => isThere ? sum + weight : sum, 0);
 }

@@ -7,7 +7,7 @@ import {
   type ThrowRecord,
   THROWS_WATCHED,
 } from "../../api.ts";
-import { isExpected, withThrowingFrameFirst } from "./fate.ts";
+import { isExpected, withVendorFrameFirst } from "./fate.ts";
 
 const THROWS_WITH_CALLERS = 1000;
 const MAX_PLACES = 1000;
@@ -90,7 +90,7 @@ export class ThrowLog {
   records(): ThrowRecord[] {
     return [...this.#sites.values()]
       .flatMap(({ kept, overflow }) => overflow ? [...kept, overflow] : kept)
-      .map(withThrowingFrameFirst)
+      .map(withVendorFrameFirst)
       .sort((a, b) => a.order - b.order);
   }
 

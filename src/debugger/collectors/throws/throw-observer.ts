@@ -13,6 +13,7 @@ import type { SessionContext } from "../../session/context.ts";
 import { snapshotFrame } from "../../session/frame-snapshot.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
+import { tellingDepth } from "./fate.ts";
 import { isSameThrow, type OpenThrow, type ThrowLog } from "./throw-log.ts";
 
 const PROJECT_FRAMES_KEPT = 3;
@@ -201,7 +202,11 @@ async function takeSnapshots(record: OpenThrow, halt: Halt): Promise<void> {
   // The throwing frame is kept too, unless this is a late throw that has a project frame.
   const snapshots = new Map<number, FrameSnapshot>();
   record.snapshots = snapshots;
-  for (const depth of wanted > 1 || chosen.length === 0 ? new Set([...chosen, 0]) : chosen) {
+  for (
+    const depth of wanted > 1 || chosen.length === 0
+      ? new Set([...chosen, tellingDepth(frames), 0])
+      : chosen
+  ) {
     snapshots.set(depth, await snapshotFrame(halt, depth));
   }
 }
