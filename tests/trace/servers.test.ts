@@ -106,6 +106,13 @@ Deno.test("a preload script and a .user.ini apply in the private server", async 
   }
 });
 
+Deno.test("php -S stands in for a server that cannot be copied, and the result says so", async () => {
+  const ini = "disable_functions=apache_get_modules";
+  await using site = await startSite("apache", { files: FILES, ini });
+  await using xdbg = await connectTracing(site);
+  has(await assertTraced(site, xdbg, "php -S: PHP_SAPI was not apache2handler"), " /index.php");
+});
+
 const SERVERS = [
   ["apache", "Apache", { ini: 'auto_prepend_file="ROOT/first.php"' }, "first.php:2"],
   ["php -S", "php -S", {}, "index.php:2"],
