@@ -164,6 +164,13 @@ for (const server of [...TARGETS, "apache", "php -S"]) {
       assert.equal((await Deno.stat(path.replace(/[^/]+$/, ""))).mode & 0o777, 0o700);
     });
 
+    await t.step("what the debugger evaluates is no call of the application's", async () => {
+      const breakpoints = ["price.php:3 if $cents < 0"];
+      await trace("price.php", { breakpoints, log: ["price.php:4 {$euros}"] });
+      has(await call("trace", { calls: "price" }), /^1 call of price/);
+      has(await call("trace", { calls: "file_put_contents" }), /^2 calls of file_put_contents/);
+    });
+
     await t.step("a failure has its post-mortem, and a crash is no success", async () => {
       has(await trace("price.php?fail"), "RangeException", "no stock", "price.php:10");
       has(await trace("crash.php"), "connection lost", "HTTP 502");

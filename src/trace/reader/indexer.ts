@@ -1,14 +1,13 @@
 import type { Bytes } from "../../bytes.ts";
 import type { TraceFile } from "../trace-file.ts";
 import { CallIndex } from "./call-index.ts";
+import { EVALUATED, EvaluationRows } from "./evaluations.ts";
 import { ROW_KINDS, skipFields } from "./rows.ts";
 import { openTrace, TraceBytes, type TracePart } from "./trace-bytes.ts";
 
 /** The index then takes 128 MB. */
 export const MAX_INDEXED_CALLS = 4_000_000;
 const MAX_OFFSET = 2 ** 32 - 1;
-/** The file name of the code that the debugger evaluates. */
-const EVALUATED = "xdebug://debug-eval";
 
 /** A run's trace files with their index. */
 export interface IndexedTrace {
@@ -44,7 +43,7 @@ export async function indexTrace(
     const part = { path: file.path, from, to: Math.min(from + size, MAX_OFFSET) };
     parts.push(part);
     using bytes = new TraceBytes([part], signal);
-    const indexer = new Indexer(index, file);
+    const indexer = new Indexer(index, file, new EvaluationRows(bytes, part.from));
     for await (const { text, offset } of bytes.chunks(part.from, part.to)) {
       if (index.count >= MAX_INDEXED_CALLS) index.isFull = true;
       if (index.isFull) break;
@@ -69,12 +68,14 @@ function numberAt(text: Bytes, from: number): number {
 class Indexer {
   readonly #index: CallIndex;
   readonly #file: TraceFile;
+  readonly #evaluations: EvaluationRows;
   readonly #stack: OpenCall[] = [];
   readonly #isOwnFile: boolean[] = [];
   readonly #isOwnCallee: boolean[] = [];
   #lastClosed: OpenCall | undefined;
 
-  constructor(index: CallIndex, file: TraceFile) {
+  constructor(index: CallIndex, file: TraceFile, evaluations: EvaluationRows) {
+    this.#evaluations = evaluations;
     this.#index = index;
     this.#file = file;
   }
@@ -138,6 +139,9 @@ class Indexer {
     // Our prepended file requires the user's own `auto_prepend_file`, which is the application's.
     const isPrepended = !caller && fields.startsWith("require\t") && !file.includes(EVALUATED);
     let isOwn = caller?.call === 0 || !isPrepended && this.#isOwn(index.fileId(file));
+    if (caller && !isOwn) {
+      isOwn = this.#evaluations.has(text, at, offset - at, index.starts.get(caller.call));
+    }
     if (fields.startsWith("{main}\t")) fields += file;
     else if (fields.startsWith("eval\t")) fields = "eval\t1\t";
 
