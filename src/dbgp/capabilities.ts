@@ -23,13 +23,26 @@ const SINCE = {
   sendsExactFloats: [3, 5],
 } as const;
 
-export type Capabilities = Readonly<Record<keyof typeof SINCE, boolean>>;
+/** The first PHP version that has each capability. */
+const SINCE_PHP = {
+  /** `exit` is a function, at which the engine can halt. */
+  callsExit: [8, 4],
+  /** `PDO::connect()` gives an object of the driver's own class. */
+  hasPdoDrivers: [8, 4],
+  /** A function gives the headers of the last URL that was opened. */
+  keepsResponseHeaders: [8, 4],
+} as const;
 
-export function capabilitiesOf(xdebugVersion: string): Capabilities {
-  const [major = 0, minor = 0] = xdebugVersion.split(".").map(Number);
-  const rows = Object.entries(SINCE).map(([name, [sinceMajor, sinceMinor]]) => [
-    name,
-    major > sinceMajor || (major === sinceMajor && minor >= sinceMinor),
-  ]);
+export type Capabilities = Readonly<Record<keyof typeof SINCE | keyof typeof SINCE_PHP, boolean>>;
+
+export function capabilitiesOf(xdebugVersion: string, phpVersion = ""): Capabilities {
+  const versions = [[SINCE, xdebugVersion], [SINCE_PHP, phpVersion]] as const;
+  const rows = versions.flatMap(([table, version]) => {
+    const [major = 0, minor = 0] = version.split(".").map(Number);
+    return Object.entries(table).map(([name, [sinceMajor, sinceMinor]]) => [
+      name,
+      major > sinceMajor || (major === sinceMajor && minor >= sinceMinor),
+    ]);
+  });
   return Object.fromEntries(rows);
 }

@@ -81,7 +81,7 @@ export class Engine {
   private constructor(connection: Connection, info: EngineInfo) {
     this.#connection = connection;
     this.#info = info;
-    this.can = capabilitiesOf(info.xdebugVersion);
+    this.can = capabilitiesOf(info.xdebugVersion, info.phpVersion);
   }
 
   get info(): EngineInfo {

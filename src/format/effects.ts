@@ -1,11 +1,13 @@
 import { seeStream } from "../audience.ts";
-import type { Effect, EffectKind, EffectsReport, Origin } from "../debugger/api.ts";
+import type { Effect, EffectKind, EffectsReport, Origin, PhpWarning } from "../debugger/api.ts";
 import { shapeOfSql } from "../php/sql.ts";
+import { isSamePlace } from "../project/place.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
 
 /** One line of code that runs a query this often most likely does so in a loop. */
 const REPEATS = 5;
 const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
+const FAILURES_SHOWN = 4;
 const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
 
 /** Effects that read alike and come from the same line. */
@@ -17,6 +19,7 @@ interface EffectGroup {
 /** The project lines that led to a call, or else its place in vendor code. */
 export function formatOrigin({ place, name, leads }: Origin): string {
   if (leads.length > 0) return leads.map(at).join(" ← ");
+  if (/^(\{main\}|(require|include)(_once)?)$/.test(name)) return at(place);
   return `${at(place)} in ${clip(name.replace(/.*\\/, ""), 100)}`;
 }
 
@@ -39,13 +42,29 @@ export function formatEffects(report: EffectsReport, scale: number): string[] {
     failed.some(({ first: { error } }) => error && text.includes(error));
   return [
     ...[counts(effects)].filter(Boolean),
-    ...rows(failed, 4),
+    ...rows(failed, FAILURES_SHOWN),
     ...rows(repeated, 2),
     ...rows(slow.sort((a, b) => totalMs(b.all) - totalMs(a.all)), 2),
     ...rows(fine.filter(({ first }) => first.kind === "log" && !quotesFailure(first)), 3),
     ...formatOpenCall(report),
     ...caveats(report),
   ];
+}
+
+/** The warnings, without those that say again what a failure among `formatEffects` says. */
+export function withoutToldWarnings(
+  warnings: readonly PhpWarning[],
+  { effects }: EffectsReport,
+): PhpWarning[] {
+  const told = grouped(effects.filter(hasFailed)).slice(0, FAILURES_SHOWN).map(({ first }) =>
+    first
+  );
+  return warnings.filter(({ place, lead = place, thrown: { message } }) =>
+    !told.some(({ kind, origin, error, status }) =>
+      isSamePlace(origin.leads[0] ?? origin.place, lead) &&
+      message.includes(kind === "header" ? "headers already sent" : error ?? ` ${status}`)
+    )
+  );
 }
 
 /** The last call, if it has not returned: a script that hangs most likely waits there. */

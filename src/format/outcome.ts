@@ -6,7 +6,7 @@ import {
   type Recording,
 } from "../debugger/api.ts";
 import { formatMisses } from "./breakpoints.ts";
-import { formatEffects } from "./effects.ts";
+import { formatEffects, withoutToldWarnings } from "./effects.ts";
 import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
 import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
@@ -60,7 +60,7 @@ export function formatOutcome(run: Outcome): string {
         ("profile" in profile ? formatProfile(profile.profile) : profile.failure),
       profile && "instrument" in profile && formatInstrument(profile.instrument),
       run.reports.trace && formatTracing(run.reports.trace),
-      !profile && formatWarnings(warnings),
+      !profile && formatWarnings(withoutToldWarnings(warnings, run.reports.effects)),
       formatMisses(run.misses),
       describeStrangers(run),
       run.isBackground && !run.dismissal && "Still listening.",

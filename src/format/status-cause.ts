@@ -1,6 +1,7 @@
-import type { HandledThrow, Outcome, StatusCause, ThrowRecord } from "../debugger/api.ts";
+import type { HandledThrow, Outcome, StatusCause } from "../debugger/api.ts";
 import { isSamePlace } from "../project/place.ts";
 import { formatOrigin } from "./effects.ts";
+import { describeThrown } from "./post-mortem.ts";
 import { clip, firstRows } from "./text.ts";
 
 /** What decided the response's status, if that is no success. */
@@ -25,7 +26,7 @@ export function formatStatusCause(run: Outcome): string[] {
   const { effects: { ending }, throws: { postMortem } } = run.reports;
   const rows = [
     ...redirectRows(run),
-    ...cause?.thrown ? thrownRows(cause.thrown, postMortem.cause) : [],
+    ...cause?.thrown && !postMortem.cause ? [thrownRow(cause.thrown)] : [],
   ];
   if (!ending || run.dismissal) return rows;
   const [lead, statusLead] = [ending.origin, cause?.origin].map((origin) =>
@@ -54,15 +55,6 @@ function redirectRows({ result, reports: { effects } }: Outcome): string[] {
   return firstRows([...new Set(rows)], 4, (more) => `(${more} more redirects)`);
 }
 
-function thrownRows(thrown: HandledThrow, told: ThrowRecord | undefined): string[] {
-  const { className, message, details, origin } = thrown;
-  const headline = `${className}${message && `: ${clip(message, 300)}`} at ${formatOrigin(origin)}`;
-  return [
-    ...told ? [] : [`because of ${headline}`],
-    ...firstRows(
-      told?.detail ? [] : details.map((text) => `error in ${clip(text, 200)}`),
-      8,
-      (more) => `(${more} more)`,
-    ),
-  ];
+function thrownRow({ origin, ...thrown }: HandledThrow): string {
+  return `because of ${describeThrown(thrown, 300)} at ${formatOrigin(origin)}`;
 }

@@ -16,8 +16,6 @@ export interface CallRoles {
   /** These send the status that a response object holds. */
   readonly statusSenders?: readonly string[];
   readonly statusSetters?: readonly StatusSetter[];
-  /** By an exception's class, the properties that lead to the errors that it reports. */
-  readonly errorLists?: Readonly<Record<string, readonly string[]>>;
 }
 
 /** A method that gives an HTTP status to a response, or to an error that becomes one. */

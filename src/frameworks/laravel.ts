@@ -75,9 +75,6 @@ export const LARAVEL: Framework = {
       method: "setStatusCode",
       statusAt: [0],
     }],
-    errorLists: {
-      "Illuminate\\Validation\\ValidationException": ["validator", "messages", "messages"],
-    },
   },
   views: [{
     classes: ["Illuminate\\Database\\Eloquent\\Model"],

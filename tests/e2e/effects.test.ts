@@ -184,15 +184,15 @@ scenario("HTTP through curl, its multi interface, stream wrappers and a socket",
   const [outcome, at] = await run(
     stack,
     "http.php",
-    `function get($url) {
-    return @file_get_contents($url); // wrapper
+    `function get(...$urls) {
+    foreach ($urls as $url) @file_get_contents($url); // wrapper
 }
 curl_exec(curl_init('${url}500&api_key=abc123')); // curl
 $multi = curl_multi_init();
 curl_multi_add_handle($multi, $handle = curl_init('${url}404')); // multi
 do { curl_multi_exec($multi, $running); curl_multi_select($multi, 0.05); } while ($running);
 curl_multi_remove_handle($multi, $handle);
-get('${url}403');
+get('${url}403', 'http://127.0.0.1:${freePort()}/');
 $post = stream_context_create(['http' => ['method' => 'POST']]);
 fopen('${url.replace("//", "//ann:hunter2@")}201', 'r', false, $post); // post
 $socket = fsockopen('127.0.0.1', ${stack.webPort});
@@ -200,11 +200,13 @@ fwrite($socket, "GET /version.php HTTP/1.0\\r\\n\\r\\n"); // socket`,
   );
   has(
     outcome,
-    "5 HTTP calls",
+    "6 HTTP calls",
     new RegExp(`is=500&api_key=\\[masked\\] → 500${NOTES} ← ${at("curl")}`),
     new RegExp(`is=404 → 404${NOTES} ← ${at("multi")}`),
     line(`GET ${url}403 → 403`, at("wrapper")),
+    new RegExp(`^GET http://127.0.0.1:\\d+/ failed: .*refused ← ${at("wrapper")}$`, "m"),
   );
+  lacks(outcome, "PHP Warning");
   has(
     await stack.call("output", { stream: "effects" }),
     line(`POST ${url.replace("//", "//ann:[masked]@")}201 → 201`, at("post")),
@@ -417,6 +419,12 @@ if ($_GET['user'] === 'ann') http_response_code(200);
     await call("request", { url: url("old.php"), followRedirects: true }),
     `HTTP 200 OK\n301 for /old.php set at ${at("old.php", "moved")}\n`,
   );
+  await write({
+    "late.php": "<?php\necho 'x'; @ob_end_flush(); flush();\nheader('Location: /');\n",
+  });
+  const late = await call("request", { url: url("late.php") });
+  has(late, "200 OK\n", /^header Location: \/ failed: output had begun.* ← late.php:3$/m);
+  lacks(late, "Cannot modify");
   const forbidden = await call("request", { url: url("account.php?user=bob") });
   has(forbidden, `HTTP 403 Forbidden, set at ${at("guard.php", "forbid")}`);
   lacks(forbidden, "ended by");

@@ -47,8 +47,6 @@ export interface Effect {
 export interface HandledThrow {
   readonly className: string;
   readonly message: string;
-  /** What the message leaves out, such as each field's validation error. */
-  readonly details: readonly string[];
   readonly origin: Origin;
 }
 

@@ -7,8 +7,6 @@ final class XdbgEffects
 {
     private const MAX_FRAMES = 200;
     private const MAX_TEXT_BYTES = 4000;
-    private const MAX_DETAIL_BYTES = 200;
-    private const MAX_DETAILS = 50;
     private const DATABASE_CLASSES = ['PDO', 'PDOStatement', 'mysqli', 'mysqli_stmt', 'SQLite3', 'SQLite3Stmt'];
     // JSON_THROW_ON_ERROR leaves json_last_error() as the application had it.
     private const JSON = JSON_INVALID_UTF8_SUBSTITUTE | JSON_UNESCAPED_SLASHES | JSON_THROW_ON_ERROR;
@@ -128,19 +126,20 @@ final class XdbgEffects
         }
         $text = self::text($arguments[0]);
         $lines = ['header' => $text, 'http_response_code' => "status $text"];
+        $isLate = PHP_SAPI !== 'cli' && headers_sent($file, $line);
         return [
             'kind' => 'header',
             'text' => $lines[$function] ?? "Set-Cookie: $text=",
             'status' => (int) http_response_code(),
-            'error' => PHP_SAPI !== 'cli' && headers_sent() ? 'output had already begun' : '',
+            'error' => $isLate ? 'output had begun' . ($file ? " at $file:$line" : '') : '',
         ];
     }
 
     /** A response gets its status. An exception among the callers' arguments is the one being handled. */
-    public static function response(array $arguments, string $function, array $options): array
+    public static function response(array $arguments, string $function, array $statusAt): array
     {
         $status = array_slice($arguments, 1);
-        foreach ($options['statusAt'] as $key) {
+        foreach ($statusAt as $key) {
             $status = is_array($status) ? $status[$key] ?? 0 : 0;
         }
         $reading = ['kind' => 'response', 'text' => '', 'status' => (int) self::text($status)];
@@ -158,30 +157,11 @@ final class XdbgEffects
         foreach (array_slice($thrown->getTrace(), 0, self::MAX_FRAMES) as $frame) {
             $frames[] = array_diff_key($frame, ['args' => true]);
         }
-        $details = [];
-        foreach ($options['errorLists'] as $class => $path) {
-            $details = $thrown instanceof $class ? self::textsAt($thrown, $path) : $details;
-        }
         return $reading + ['thrown' => [
             'className' => explode("\0", get_class($thrown))[0],
             'message' => self::text($thrown->getMessage()),
-            'details' => $details,
             'frames' => $frames,
         ]];
-    }
-
-    /** The texts in the array that a path of properties leads to. */
-    private static function textsAt($value, array $path): array
-    {
-        foreach ($path as $name) {
-            $properties = is_object($value) ? get_mangled_object_vars($value) : [];
-            $value = $properties[$name] ?? $properties["\0*\0$name"] ?? null;
-        }
-        $texts = [];
-        foreach (is_array($value) ? array_slice($value, 0, self::MAX_DETAILS, true) : [] as $key => $each) {
-            $texts[] = "$key: " . self::text(is_array($each) ? reset($each) : $each, self::MAX_DETAIL_BYTES);
-        }
-        return $texts;
     }
 
     public static function ending(): array

@@ -4,8 +4,8 @@ import {
   endLine,
   isFunction,
   type Node,
-  parse,
   startLine,
+  type Syntax,
   text,
 } from "./syntax.ts";
 
@@ -16,6 +16,8 @@ export interface ExitStatement {
   readonly exitLine: number;
   /** If the script ends right after this statement, then the `exit` ended it. */
   readonly isConclusive: boolean;
+  /** It is the last statement of the file, where an entry script only passes on its exit code. */
+  readonly isClosing: boolean;
 }
 
 /** The exits of one function, or of a file's top level. */
@@ -32,12 +34,12 @@ export interface ExitScope {
 
 const STATEMENTS = new Set(["expressionstatement", "return", "if", "while", "echo", "switch"]);
 
-export async function exitScopesIn(source: string): Promise<ExitScope[]> {
-  const { statements: parsed } = await parse(source);
+export function exitScopesIn({ statements: parsed }: Syntax): ExitScope[] {
   const statements = parsed.flatMap((node) =>
     node.kind === "namespace" ? children(node, "children") : node
   );
   const namespaces = parsed.filter(({ kind }) => kind === "namespace");
+  const closing = statements.findLast(({ kind }) => kind !== "inline" && kind !== "noop");
   const scopes: ExitScope[] = [];
   const visit = (
     nodes: readonly Node[],
@@ -56,7 +58,7 @@ export async function exitScopesIn(source: string): Promise<ExitScope[]> {
         if (own.length > 0) scopes.push({ kind: name ? "named" : "closure", ...span, exits: own });
         continue;
       }
-      if (node.kind === "exit" && holder) exits.push(exitOf(node, holder));
+      if (node.kind === "exit" && holder) exits.push(exitOf(node, holder, closing));
       // The engine cannot tell the statements of one line apart, so the outermost stands for all.
       const isNew = STATEMENTS.has(node.kind) &&
         (!holder || isFunction(holder.node) || startLine(holder.node) !== startLine(node));
@@ -83,10 +85,11 @@ interface HoldingStatement {
   readonly isFollowed: boolean;
 }
 
-function exitOf(exit: Node, { node, isFollowed }: HoldingStatement): ExitStatement {
+function exitOf(exit: Node, { node, isFollowed }: HoldingStatement, closing?: Node): ExitStatement {
   return {
     line: startLine(node),
     exitLine: startLine(exit),
     isConclusive: isFollowed || child(node, "expression") === exit,
+    isClosing: node === closing && child(node, "expression") === exit,
   };
 }

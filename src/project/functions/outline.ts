@@ -5,7 +5,7 @@ import { SourceSearch } from "./search.ts";
 import { SourceTree } from "./source-tree.ts";
 
 /** Looking at this many files again for every run would be felt, so the outline is kept a while. */
-const MANY_FILES = 2000;
+const MANY_FILES = 500;
 const KEPT_MS = 60_000;
 const READING_MS = 60_000;
 
@@ -27,6 +27,11 @@ export interface ProjectOutline {
   readonly exits: readonly ExitSite[];
 }
 
+interface GrowingOutline {
+  readonly subclasses: Subclass[];
+  readonly exits: ExitSite[];
+}
+
 export interface OutlineQuestion {
   /** The classes whose subclasses are wanted. */
   readonly bases: readonly string[];
@@ -45,7 +50,9 @@ export class OutlineReader {
   readonly #tree: SourceTree;
   /** The files with exits. After an edit, their lines would name the wrong statements. */
   readonly #versions = new Map<string, number | undefined>();
-  #latest: { outline: Promise<ProjectOutline>; keptUntil: number } | undefined;
+  #kept: { outline: ProjectOutline; until: number } | undefined;
+  #isUnfinished = false;
+  #background: AbortController | undefined;
 
   constructor(paths: PathMap, question: OutlineQuestion) {
     this.#paths = paths;
@@ -54,28 +61,42 @@ export class OutlineReader {
     this.#tree = new SourceTree([...new Set(paths.mappings.map(({ host }) => host))], isWanted);
   }
 
-  /** Never fails: what cannot be read in time has an empty outline. */
-  read(): Promise<ProjectOutline> {
-    const isKept = this.#latest && Date.now() < this.#latest.keptUntil &&
+  /** Never fails, and gives as much as it could read in the time. */
+  async read(timeoutMs: number): Promise<ProjectOutline> {
+    this.#background?.abort();
+    const kept = this.#kept;
+    const isCurrent = kept && Date.now() < kept.until &&
       this.#versions.entries().every(([file, version]) => versionOf(file) === version);
-    if (this.#latest && isKept) return this.#latest.outline;
+    return isCurrent ? kept.outline : await this.#read(AbortSignal.timeout(timeoutMs));
+  }
+
+  /** Completes a reading that ran out of time, unless `read` is called meanwhile. */
+  readOn(): void {
+    if (!this.#isUnfinished) return;
+    this.#background?.abort();
+    const { signal } = this.#background = new AbortController();
+    this.#read(AbortSignal.any([signal, AbortSignal.timeout(READING_MS)]));
+  }
+
+  /** The tree remembers each file that it has parsed, so a reading goes on where the last one ended. */
+  async #read(signal: AbortSignal): Promise<ProjectOutline> {
+    const outline: GrowingOutline = { subclasses: [], exits: [] };
+    this.#kept = undefined;
     this.#versions.clear();
-    const outline = this.#read(AbortSignal.timeout(READING_MS))
-      .catch(() => ({ subclasses: [], exits: [] }));
-    const latest = this.#latest = { outline, keptUntil: Infinity };
-    outline.then(() => latest.keptUntil = this.#tree.size > MANY_FILES ? Date.now() + KEPT_MS : 0);
+    this.#isUnfinished = await this.#fill(outline, signal).then(() => false, () => true);
+    if (!this.#isUnfinished && this.#tree.size > MANY_FILES) {
+      this.#kept = { outline, until: Date.now() + KEPT_MS };
+    }
     return outline;
   }
 
-  async #read(signal: AbortSignal): Promise<ProjectOutline> {
+  async #fill({ subclasses, exits }: GrowingOutline, signal: AbortSignal): Promise<void> {
     const search = new SourceSearch(this.#tree, signal);
-    const subclasses: Subclass[] = [];
     for (const base of this.#question.bases) {
       for (const { name, isAnonymous } of await search.descendants(base, ["project"])) {
         if (!isAnonymous) subclasses.push({ name, base });
       }
     }
-    const exits: ExitSite[] = [];
     for (const file of await search.filesMentioning("project", "exit", "exit")) {
       const path = this.#paths.toContainer(file) ?? file;
       this.#versions.set(file, versionOf(file));
@@ -84,7 +105,6 @@ export class OutlineReader {
         exits.push({ ...scope, path, engineNames });
       }
     }
-    return { subclasses, exits };
   }
 
   /** Xdebug names a method after its object's class, and a closure after its place as well. */

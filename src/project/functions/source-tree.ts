@@ -1,5 +1,6 @@
 import { sleep } from "../../deadline.ts";
 import { type ExitScope, exitScopesIn } from "../../php/source/exits.ts";
+import { parse } from "../../php/source/syntax.ts";
 import { normalize } from "../paths.ts";
 import { type Declarations, declarationsIn } from "../../php/source/declarations.ts";
 
@@ -134,8 +135,8 @@ export class SourceTree {
     const entry = this.#entries.get(file);
     if (!entry) return [];
     await this.#giveWay(signal);
-    return entry.exitScopes ??= await exitScopesIn(
-      attempt(() => Deno.readTextFileSync(file)) ?? "",
+    return entry.exitScopes ??= exitScopesIn(
+      await parse(attempt(() => Deno.readTextFileSync(file)) ?? ""),
     );
   }
 

@@ -1,4 +1,3 @@
-import { EXPIRED, within } from "../../../deadline.ts";
 import type { Codebase } from "../../../project/codebase.ts";
 import {
   OutlineReader,
@@ -18,13 +17,12 @@ import { withRole } from "./origin.ts";
 import { CallReader } from "./reader.ts";
 import { RESPONSE_CLASSES, StatusObserver } from "./status-observer.ts";
 
-/** A script starts without the outline of a project that takes longer to read. Later runs have it. */
-const OUTLINE_WAIT = { timeoutMs: 2000 };
+/** A script starts with part of the outline when a project takes longer than this to read. */
+const OUTLINE_WAIT_MS = 2000;
 
 /** What the runs of one codebase learn for each other. */
 interface SharedKnowledge {
   readonly outline: OutlineReader;
-  latest: ProjectOutline;
   readonly noticedClasses: Map<string, Subclass>;
 }
 
@@ -36,6 +34,7 @@ export class EffectCollector implements Collector<EffectsReport> {
   readonly #trigger: TriggerSpec;
   readonly #knowledge: SharedKnowledge;
   readonly #log = new EffectLog();
+  #outline: ProjectOutline = { subclasses: [], exits: [] };
   #liveSessions = 0;
 
   constructor({ launch, codebase }: CollectorSetup) {
@@ -46,16 +45,13 @@ export class EffectCollector implements Collector<EffectsReport> {
         bases: [...DATABASE_CLASSES, ...RESPONSE_CLASSES],
         closureOwners: withRole("closureOwners"),
       }),
-      latest: { subclasses: [], exits: [] },
       noticedClasses: new Map(),
     };
     KNOWLEDGE.set(codebase, this.#knowledge);
   }
 
   async prepare(): Promise<void> {
-    if (!this.#isWatched) return;
-    const outline = await within(this.#knowledge.outline.read(), OUTLINE_WAIT);
-    if (outline !== EXPIRED) this.#knowledge.latest = outline;
+    if (this.#isWatched) this.#outline = await this.#knowledge.outline.read(OUTLINE_WAIT_MS);
   }
 
   observe(session: SessionContext): SessionObserver[] {
@@ -67,14 +63,12 @@ export class EffectCollector implements Collector<EffectsReport> {
     }
     this.#liveSessions++;
     session.engine.closed.then(() => this.#liveSessions--);
-    const [major = 0, minor = 0] = session.engine.info.phpVersion.split(".").map(Number);
     const setup = {
       log: this.#log,
       session,
       reader: new CallReader(session.engine),
-      outline: this.#knowledge.latest,
+      outline: this.#outline,
       isFreshScript: trigger.kind === "request",
-      hasPhp84: major * 100 + minor >= 804,
       noticedClasses: this.#knowledge.noticedClasses,
     };
     const status = new StatusObserver(setup, { isCommand: trigger.kind === "command" });
@@ -82,7 +76,9 @@ export class EffectCollector implements Collector<EffectsReport> {
       new EffectObserver(setup, status),
       status,
       new EndingObserver(setup),
-      ...setup.hasPhp84 ? [] : [new ExitObserver(setup, { isRequest: trigger.kind !== "command" })],
+      ...session.engine.can.callsExit
+        ? []
+        : [new ExitObserver(setup, { isRequest: trigger.kind !== "command" })],
     ];
   }
 
@@ -93,6 +89,11 @@ export class EffectCollector implements Collector<EffectsReport> {
 
   report(): EffectsReport {
     return { ...this.#log.report(), isWatched: this.#isWatched };
+  }
+
+  /** Parsing would hold up each halt of a running script, so the rest is read between runs. */
+  finish(): void {
+    this.#knowledge.outline.readOn();
   }
 
   shrink(): void {

@@ -127,11 +127,13 @@ export class EffectObserver implements SessionObserver {
   }
 
   async #leave({ name, watch, engineBreak: { returned }, isDeferred }: WatchedHit): Promise<void> {
-    const { log, reader, session, hasPhp84 } = this.#setup;
+    const { log, reader, session } = this.#setup;
     const call = this.#open.at(-1)?.name === name ? this.#open.pop() : undefined;
     if (!watch.onReturn || (watch.onCall && !call)) return;
     const isPath = watch.role === "opensPath";
-    const options = isPath && !hasPhp84 ? RESPONSE_HEADERS : undefined;
+    const options = isPath && !session.engine.can.keepsResponseHeaders
+      ? RESPONSE_HEADERS
+      : undefined;
     const reading = await reader.read(watch.onReturn, name, { options, isDeferred });
     if (call?.effect === undefined) return void this.#note(reading, watch, { isUnfinished: false });
     const isFalse = watch.failsWithFalse && returned?.kind === "scalar" &&
@@ -175,7 +177,7 @@ export class EffectObserver implements SessionObserver {
     if (watch.role === "opensSocket") this.#socket = new SocketReader(subject.text);
     const effect = log.add({
       ...subject,
-      error: outcomeOf(reading).error,
+      error: reading.error ? files.showPlacesIn(reading.error.trim()) : undefined,
       origin,
       isRoutine: isHousekeeping && (kind === "file" || kind === "log" || kind === "command"),
       isUnfinished: isUnfinished || handle !== undefined,

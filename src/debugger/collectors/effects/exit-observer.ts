@@ -30,7 +30,7 @@ interface BegunExit {
 export class ExitObserver implements SessionObserver {
   readonly #setup: EffectSetup;
   readonly #isRequest: boolean;
-  readonly #functions = new Map<string, ExitSite>();
+  #functions = new Map<string, ExitSite>();
   /** The scopes whose lines are bound, with the name under which each was called. */
   readonly #active = new Map<ExitSite, string | undefined>();
   readonly #passes = new Map<ExitSite | ExitStatement, number>();
@@ -40,11 +40,6 @@ export class ExitObserver implements SessionObserver {
   constructor(setup: EffectSetup, { isRequest }: { isRequest: boolean }) {
     this.#setup = setup;
     this.#isRequest = isRequest;
-    for (const site of setup.outline.exits) {
-      for (const name of site.engineNames) {
-        if (this.#functions.size < MAX_FUNCTIONS) this.#functions.set(name, site);
-      }
-    }
     this.#bindCalls();
   }
 
@@ -60,12 +55,14 @@ export class ExitObserver implements SessionObserver {
       const isLikely = text.includes(posix.basename(site.path));
       if (isLikely || (areFew && this.#isRequest)) this.#active.set(site, undefined);
     }
-    // An exit on the entry script's last line only passes on the exit code.
-    const early = withoutLastLine(text);
-    if (!/\b(exit|die)\b/i.test(early)) return;
-    const top = (await exitScopesIn(text)).find(({ kind }) => kind === "file");
-    const own = top?.exits.filter(({ exitLine }) => exitLine <= early.split("\n").length);
-    if (top && own) this.#active.set({ ...top, exits: own, path, engineNames: [] }, undefined);
+    const top = source && /\b(exit|die)\b/i.test(text) &&
+      exitScopesIn(await source.syntax()).find(({ kind }) => kind === "file");
+    const early = top ? top.exits.filter(({ isClosing }) => !isClosing) : [];
+    if (top && early.length > 0) {
+      this.#active.set({ ...top, exits: early, path, engineNames: [] }, undefined);
+    }
+    // By now the session knows its service, which may have other paths in its closures' names.
+    this.#bindCalls();
   }
 
   bindings(): BindingRequest[] {
@@ -155,6 +152,14 @@ export class ExitObserver implements SessionObserver {
   }
 
   #bindCalls(): void {
+    const { outline, session: { files } } = this.#setup;
+    const named = outline.exits.flatMap((site) =>
+      site.engineNames.map((name): [string, ExitSite] => [
+        name.replace(site.path, () => files.enginePath(site.path) ?? site.path),
+        site,
+      ])
+    );
+    this.#functions = new Map(named.slice(0, MAX_FUNCTIONS));
     this.#calls = [...this.#functions].filter(([, site]) => !this.#isWornOut(site))
       .map(([name]) => ({ type: "call", name }));
   }
@@ -170,9 +175,4 @@ export class ExitObserver implements SessionObserver {
   #placeOf({ path }: ExitSite, line: number): Place {
     return { path, line, shown: this.#setup.session.files.paths.show(path), isProject: true };
   }
-}
-
-export function withoutLastLine(source: string): string {
-  const code = source.trimEnd().replace(/\?>$/, "").trimEnd();
-  return code.slice(0, Math.max(0, code.lastIndexOf("\n")));
 }

@@ -16,7 +16,7 @@ export interface BacktraceEntry {
 }
 
 /** The functions or classes that have a role in any framework. */
-export function withRole(role: Exclude<keyof CallRoles, "errorLists" | "statusSetters">): string[] {
+export function withRole(role: Exclude<keyof CallRoles, "statusSetters">): string[] {
   return FRAMEWORKS.flatMap(({ calls }) => calls?.[role] ?? []);
 }
 

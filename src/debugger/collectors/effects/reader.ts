@@ -43,7 +43,6 @@ export interface CallReading
   readonly thrown?: {
     readonly className: string;
     readonly message: string;
-    readonly details: readonly string[];
     readonly frames: readonly BacktraceEntry[];
   };
 }

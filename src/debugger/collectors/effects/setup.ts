@@ -11,8 +11,6 @@ export interface EffectSetup {
   readonly outline: ProjectOutline;
   /** The session serves a web request from its start, so the script has no connections yet. */
   readonly isFreshScript: boolean;
-  /** From PHP 8.4 `exit` is a function, and each PDO driver has a class. */
-  readonly hasPhp84: boolean;
   /** The database subclasses that PHP has told of, by name. Later runs start with them. */
   readonly noticedClasses: Map<string, Subclass>;
 }

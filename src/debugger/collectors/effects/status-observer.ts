@@ -13,10 +13,6 @@ export const RESPONSE_CLASSES = SETTERS.flatMap(({ classes }) => classes);
 /** A test suite or a worker makes responses without end, and sends none. */
 const MAX_RESPONSES = 200;
 
-const ERROR_LISTS = Object.fromEntries(
-  FRAMEWORKS.flatMap(({ calls }) => Object.entries(calls?.errorLists ?? {})),
-);
-
 /** Follows one request's status, from the response object that carries it to PHP's header(). */
 export class StatusObserver implements SessionObserver {
   readonly #setup: EffectSetup;
@@ -53,7 +49,7 @@ export class StatusObserver implements SessionObserver {
       return this.#responses.clear();
     }
     const { log, reader, session: { files, id } } = this.#setup;
-    const options = { statusAt: setter.statusAt, errorLists: ERROR_LISTS };
+    const options = setter.statusAt;
     const { status, frames, thrown } = await reader.read(
       { snippet: CORE, method: "response" },
       name,
@@ -69,7 +65,6 @@ export class StatusObserver implements SessionObserver {
       thrown: thrown && {
         className: thrown.className,
         message: files.showPlacesIn(thrown.message),
-        details: thrown.details,
         origin: attribute(thrown.frames, files).origin,
       },
     };

@@ -49,9 +49,11 @@ export class WatchList {
   #latest: { version: string; requests: BindingRequest[] } | undefined;
 
   constructor(setup: EffectSetup) {
-    const { outline, noticedClasses, hasPhp84, isFreshScript } = this.#setup = setup;
+    const { outline, noticedClasses, session, isFreshScript } = this.#setup = setup;
     this.#usedFamilies = new Set([undefined, ...isFreshScript ? [] : FAMILIES]);
-    const drivers = hasPhp84 ? PDO_DRIVERS.map((name) => ({ name, base: "PDO" })) : [];
+    const drivers = session.engine.can.hasPdoDrivers
+      ? PDO_DRIVERS.map((name) => ({ name, base: "PDO" }))
+      : [];
     for (const subclass of [...drivers, ...outline.subclasses, ...noticedClasses.values()]) {
       this.#addClass(subclass);
     }
