@@ -2,6 +2,7 @@
 
 import type { HookDispatcher } from "../project/dispatcher.ts";
 import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer.ts";
+import { markSensitive } from "./flow/sensitive.ts";
 import { viewCall } from "./questions/call-view.ts";
 import { calls } from "./questions/calls.ts";
 import { compare } from "./questions/compare.ts";
@@ -9,7 +10,6 @@ import { hook } from "./questions/hook.ts";
 import { story } from "./questions/story.ts";
 import { writes } from "./questions/writes.ts";
 import { type IndexedTrace, indexTrace } from "./reader/indexer.ts";
-import { markSensitive } from "./reader/sensitive.ts";
 import { openTrace } from "./reader/trace-bytes.ts";
 import { Trace, type TracedCode } from "./reader/trace.ts";
 import type { TraceFile } from "./trace-file.ts";

@@ -4,12 +4,14 @@ import { measureScaling, measureSessions } from "./session.ts";
 import { measureStart } from "./start.ts";
 import { measureSupervise } from "./supervise.ts";
 import { measureTasks } from "./tasks.ts";
+import { measureTracing } from "./tracing.ts";
 
 const PARTS = {
   tasks: measureTasks,
   session: measureSessions,
   effects: measureEffects,
   hot: measureHotCode,
+  tracing: measureTracing,
   scaling: measureScaling,
   start: measureStart,
   supervise: measureSupervise,

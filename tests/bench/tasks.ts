@@ -36,7 +36,7 @@ const WORDPRESS_PAGE = {
   },
 };
 
-function rowOf({ name, calls, tokens }, transcript) {
+export function rowOf({ name, calls, tokens }, transcript) {
   const made = transcript.length;
   const ours = transcript.reduce((sum, { text }) => sum + encode(text).length, 0);
   const limit = [`${calls} call${calls > 1 ? "s" : ""}`, tokens && `${tokens} tokens`].filter(

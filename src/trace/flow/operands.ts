@@ -10,8 +10,16 @@ import type { RoutineStatement } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
-import { parseTracedValue } from "../reader/values.ts";
-import { type Body, calledName, isAssignment, lineOfEvent, spans } from "./body.ts";
+import { isWithheld, parseTracedValue } from "../reader/values.ts";
+import {
+  type Body,
+  bodyOf,
+  calledName,
+  isAssignment,
+  lineOfEvent,
+  spans,
+  statementOf,
+} from "./body.ts";
 
 /** A variable with keys below it. A key that is not known is `undefined`. */
 export interface AccessPath {
@@ -198,7 +206,14 @@ export class Operands {
     const values = this.#trace.arguments(call);
     for (const [position, argument] of part.args.entries()) {
       const value = values[position];
-      if (value) this.#passed.set(argument, value);
+      if (value && !isWithheld(value)) this.#passed.set(argument, value);
     }
   }
+}
+
+/** The operands of the statement that made `call`, just before it did. */
+export async function operandsAt(trace: Trace, call: number): Promise<Operands | undefined> {
+  const body = await bodyOf(trace, trace.parent(call), trace.start(call));
+  const statement = body && statementOf(trace, body.routine, call);
+  return body && statement && new Operands(trace, body, statement, call);
 }

@@ -5,7 +5,7 @@ import type { Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "../answers/calls.ts";
 import type { Assignment, Trace } from "./trace.ts";
-import { parseTracedValue } from "./values.ts";
+import { isWithheld, parseTracedValue } from "./values.ts";
 
 /** Below this many calls, a call from project code is taken to be about all that happens in it. */
 const SMALL_CALL = 2000;
@@ -42,7 +42,9 @@ function fileNameOf(trace: Trace, call: number, home: Place): string {
 export function shownArguments(trace: Trace, call: number): Value[] {
   const { sensitivePositions = [] } = trace.callee(call);
   return trace.arguments(call).map((value, position) =>
-    sensitivePositions.includes(position) ? { kind: "scalar", text: MASK } : value
+    sensitivePositions.includes(position) || isWithheld(value)
+      ? { kind: "scalar", text: MASK }
+      : value
   );
 }
 

@@ -49,6 +49,11 @@ export function parseTracedValue(text: Bytes): Value {
   return new ValueReader(text).value() ?? UNSET;
 }
 
+/** Since PHP 8.2, Xdebug writes this in place of a `#[SensitiveParameter]` argument. */
+export function isWithheld(value: Value | undefined): boolean {
+  return value?.kind === "string" && value.bytes === "[Sensitive Parameter]";
+}
+
 /** True when the trace holds only a part of the value. */
 export function isCutValue(value: Value): boolean {
   if (value.kind === "scalar" || value.kind === "unset") return false;

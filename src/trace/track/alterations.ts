@@ -60,7 +60,8 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
   const kept = needle.find(result);
   if (kept) {
     const [from, to] = [before, kept.leaf].map((value) => leafText(value)?.replaceAll("\\", ""));
-    const isSame = from === to || kept.keys.length !== keys.length;
+    const isSame = from === to || [from, to].every((text = "") => needle.isAllOf(text)) ||
+      kept.keys.length !== keys.length;
     return isSame ? undefined : { ...found, keepsText: true, after: kept.leaf };
   }
   if (holding.isKey) {

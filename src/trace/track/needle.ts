@@ -182,6 +182,11 @@ export class Needle {
     return bytes.search(this.#inBytes) >= 0;
   }
 
+  /** `bytes` are the text in some escaping, and nothing more. */
+  isAllOf(bytes: Bytes): boolean {
+    return bytes.replace(this.#inBytes, "") === "";
+  }
+
   find(value: Value | undefined): Holding | undefined {
     if (!value) return undefined;
     let found: Holding | undefined;

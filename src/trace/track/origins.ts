@@ -2,7 +2,7 @@
 
 import type { OriginStep } from "../answers/track.ts";
 import { bodyOf, statementOf } from "../flow/body.ts";
-import { Operands } from "../flow/operands.ts";
+import { Operands, operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -148,14 +148,6 @@ async function explainAssignment(
   return await explainByValue(searches, point, lead) ?? NOTHING;
 }
 
-/** The operands of the project's statement that made `call`, just before it did. */
-async function operandsAt(trace: Trace, call: number): Promise<Operands | undefined> {
-  const frame = trace.parent(call);
-  const body = trace.isProject(frame) ? await bodyOf(trace, frame, trace.start(call)) : undefined;
-  const statement = body && statementOf(trace, body.routine, call);
-  return body && statement && new Operands(trace, body, statement, call);
-}
-
 async function explainArgument(
   searches: Searches,
   lead: Lead & { kind: "argument" },
@@ -163,7 +155,7 @@ async function explainArgument(
   const { trace } = searches;
   const { call, position } = lead;
   const needle = lead.needle ?? Needle.ofValue(trace.argument(call, position));
-  const operands = await operandsAt(trace, call);
+  const operands = trace.isProject(trace.parent(call)) ? await operandsAt(trace, call) : undefined;
   const expression = operands?.expressionOf(call);
   if (operands && expression) {
     const isDirect = expression.isPositional &&
@@ -188,7 +180,8 @@ async function explainOperator(
   call: number,
   lead: Lead,
 ): Promise<Explanation | undefined> {
-  const operands = await operandsAt(searches.trace, call);
+  const { trace } = searches;
+  const operands = trace.isProject(trace.parent(call)) ? await operandsAt(trace, call) : undefined;
   const expression = operands?.expressionOf(call);
   if (!operands || !expression) return undefined;
   return await explainStatement(searches, operands, [expression], {

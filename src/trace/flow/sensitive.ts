@@ -2,8 +2,10 @@
 
 import { sensitiveParameters } from "../../php/source/sensitive-parameters.ts";
 import { textOf } from "../../php/value.ts";
-import type { Callee } from "./call-index.ts";
-import type { Trace } from "./trace.ts";
+import type { Callee } from "../reader/call-index.ts";
+import type { Trace } from "../reader/trace.ts";
+import { isWithheld } from "../reader/values.ts";
+import { operandsAt } from "./operands.ts";
 
 /** The built-ins that take a secret, with its position. */
 const BUILT_INS: readonly (readonly [RegExp, number])[] = [
@@ -17,6 +19,9 @@ const BUILT_INS: readonly (readonly [RegExp, number])[] = [
   [/^mysqli_real_connect$/, 3],
 ];
 const MAX_CALLS_READ = 2000;
+/** How often one line is read for a withheld value, and how far up its callers. */
+const MAX_TURNS = 20;
+const MAX_CALLERS = 5;
 
 async function positionsOf(trace: Trace, callee: Callee): Promise<number[]> {
   if (callee.kind === "builtin") {
@@ -47,10 +52,38 @@ export async function markSensitive(trace: Trace): Promise<string[]> {
     callee.sensitivePositions = await positionsOf(trace, callee);
   }
   const calls = trace.callsOf(({ sensitivePositions }) => Boolean(sensitivePositions?.length));
-  const values = calls.take(MAX_CALLS_READ).flatMap((call) =>
-    (trace.callee(call).sensitivePositions ?? []).map((position) =>
-      textOf(trace.argument(call, position)) ?? ""
+  const values = new Set<string | undefined>();
+  const sitesRead = new Map<string, number>();
+  for (const call of calls.take(MAX_CALLS_READ)) {
+    const site = `${trace.callee(call).name} ${trace.line(call)}`;
+    const count = (sitesRead.get(site) ?? 0) + 1;
+    sitesRead.set(site, count);
+    for (const position of trace.callee(call).sensitivePositions ?? []) {
+      values.add(await valuePassed(trace, call, position, count > MAX_TURNS ? 0 : MAX_CALLERS));
+    }
+  }
+  return [...values].flatMap((value) => value || []);
+}
+
+/** Xdebug may withhold a marked argument, but not the caller's variable that it came from. */
+async function valuePassed(
+  trace: Trace,
+  call: number,
+  position: number,
+  callers: number,
+): Promise<string | undefined> {
+  const passed = trace.argument(call, position);
+  if (!isWithheld(passed)) return textOf(passed);
+  const operands = callers > 0 ? await operandsAt(trace, call) : undefined;
+  const argument = operands?.expressionOf(call)?.args[position];
+  if (!operands || !argument) return undefined;
+  const value = operands.valueOf(argument)?.value;
+  return isWithheld(value)
+    ? await valuePassed(
+      trace,
+      trace.parent(call),
+      operands.parameterPosition(argument.code),
+      callers - 1,
     )
-  );
-  return [...new Set(values)].filter(Boolean);
+    : textOf(value);
 }
