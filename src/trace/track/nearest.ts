@@ -17,7 +17,7 @@ export interface NearRow {
 }
 
 const MAX_WORDS = 4;
-const MAX_VENDOR_ROWS = 3000;
+const MAX_VENDOR_ROWS = 1000;
 const MAX_ROWS = 10_000;
 
 /** Words of the text that a similar value would have too. One word is split, as it may be cut. */
@@ -62,7 +62,7 @@ export async function nearRows(trace: Trace, given: string, before: number): Pro
           if (found.has(other) || other.search(pattern) < 0) continue;
           const isPart = text.includes(other);
           const share = shareIn(text, other) / (1 + Math.max(0, other.length - text.length) / 200);
-          if (share > (isNearProject(trace, match) ? 0.3 : 0.7) || isPart) {
+          if (share > (isNearProject(trace, match) ? 0.45 : 0.7) || isPart) {
             found.set(other, { row: { ...match, position }, leaf, share, isPart });
           }
         }

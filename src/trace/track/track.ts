@@ -47,7 +47,13 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const isEchoedInParts = roots.length === 0 && (isOutput || first !== undefined);
   if (isEchoedInParts) roots = await partLeads(trace, text, first?.offset ?? Infinity);
 
-  const exits = exitsOf(trace, rows);
+  // A connection's own properties hold small numbers too.
+  const exits = exitsOf(
+    trace,
+    rows.filter((row) =>
+      channelWritten(trace.callee(row.call)) && !holdingIn(trace, needle, row)?.isInObject
+    ),
+  );
   const altered = wasEchoed && isOutput ? [] : [
     ...rows.flatMap((row) => row.kind === "entry" && alterationBy(trace, needle, row) || []),
     ...await overwritesOf(searches, needle, rows),
@@ -75,7 +81,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     : rows.findLast((row) =>
       isNearProject(trace, row) && !holdingIn(trace, needle, row)?.isInObject
     ) ?? rows.at(-1);
-  const near = first || isOutput ? [] : await nearRows(trace, text, Infinity);
+  const near = first || isOutput ? [] : (await nearRows(trace, text, Infinity)).slice(0, 20);
   return {
     kind: "track",
     text,
@@ -90,9 +96,9 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     exits,
     last: last && sightingAt(trace, last, holdingIn(trace, needle, last)?.leaf),
     selections: last && !isOutput ? await selectionsAfter(trace, needle, last) : [],
-    nearest: near.slice(0, MAX_LISTED).flatMap(({ row, leaf }) =>
-      sightingAt(trace, row, leaf) ?? []
-    ),
+    nearest: near.filter(({ row }, index) =>
+      near.findIndex((other) => other.row.call === row.call) === index
+    ).slice(0, MAX_LISTED).flatMap(({ row, leaf }) => sightingAt(trace, row, leaf) ?? []),
   };
 }
 
@@ -128,7 +134,7 @@ async function rowsHolding(
 
 function exitsOf(trace: Trace, rows: readonly HeldRow[]): TrackAnswer["exits"] {
   const sent = rows.filter(({ kind, call }) =>
-    kind === "entry" && channelWritten(trace.callee(call)) &&
+    kind === "entry" &&
     // A compiled template or a cache of code is no way out.
     !trace.tracedArguments(call).some((traced) => traced.includes("<?php"))
   );
