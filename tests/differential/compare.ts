@@ -75,7 +75,8 @@ export async function compareProgram({ write, shell, call, php: version }, seed,
   async function debugged(what, options, then = undefined) {
     await shell(`rm ${out}`);
     let result = await call("run_command", { command, ...options, ...TIMEOUT });
-    for (let calls = 0; then && result.includes("break at") && calls < 50; calls++) {
+    // A series of steps ends early at each exception that leaves its frame.
+    for (let calls = 0; then && result.includes("break at") && calls < MAX_PASSES; calls++) {
       result = await call(then, { count: 10_000, ...TIMEOUT });
     }
     assert.equal(

@@ -1,15 +1,17 @@
 // A slice of `deno task soak differential`.
-import assert from "node:assert/strict";
-import { scenarios } from "../support/stack.ts";
+import { scenarios, TARGETS } from "../support/stack.ts";
 import { compareProgram } from "./compare.ts";
 
 const scenario = scenarios();
+const PROGRAMS = 3;
 
-for (const seed of [1, 4, 8, 12]) {
-  scenario(
-    `generated program ${seed} runs, logs and records as it counts for itself`,
-    async (s) => {
-      assert.ok(await compareProgram(s, seed) > 0, "the program was too long to try");
-    },
-  );
+for (const [index, target] of TARGETS.entries()) {
+  scenario("generated programs run, log and record as they count for themselves", async (s) => {
+    for (let seed = 10 * index + 1, tried = 0; tried < PROGRAMS; seed++) {
+      const passes = await compareProgram(s, seed).catch((cause) => {
+        throw new Error(`program ${seed}: ${cause.message}`, { cause });
+      });
+      if (passes > 0) tried++;
+    }
+  }, { only: [target] });
 }

@@ -1,4 +1,5 @@
 import * as fc from "fast-check";
+import { LINES, PASSAGES, THROWS } from "./fragments.ts";
 
 /**
  * Generates a PHP program from a seed, and a twin of it that counts for itself. The marks say what
@@ -23,42 +24,6 @@ class Moody {
 }
 class Brittle { function __destruct() { throw new LogicException('broke'); } }
 `;
-
-/** Statements that throw, each from another kind of frame. */
-const THROWS = [
-  "throw new RuntimeException('plain');",
-  "intdiv(1, 0);",
-  "new DateTime('nonsense');",
-  "new Day('nonsense');",
-  "array_map('intdiv', [1], [0]);",
-  "json_decode('{', false, 9, JSON_THROW_ON_ERROR);",
-  "(new Moody)->colour;",
-  "strlen(new Moody);",
-  "new Brittle;",
-  "trigger_error('handled');",
-  "eval('throw new Error();');",
-  "(new ArrayObject([]))->undefinedMethod();",
-];
-
-/** Lines that hold whole statements. */
-const LINES = [
-  "§«n()»;",
-  "§«n()»;",
-  "§«n()»; $w = 1; // two statements; one line",
-  "§$w = 'for; while; if'; «n()»;",
-  '§echo $v, ",", "\\n";',
-  "§echo $v; «n()»; echo ';';",
-  "§global $a, $b, $c;",
-  "§unset($a, $b);",
-  "§if (coin()) «n()»;",
-  "§if (coin()) { «n()»; echo 'y'; } else echo 'n';",
-  "§if ($v % 2) echo 'odd'; elseif (coin()) echo 'even';",
-  "§switch ($v % 3) { case 0: echo 'a'; case 1: echo 'b'; break; default: «n()»; }",
-  "§foreach ([n(), n()] as ‹› §echo $v, ' '; }",
-  "§$w = array_map(fn ($v) => ¤($v + 1), [n(), n()]);",
-  "§$w = array_map(function ($v) { §«n()»; return $v; }, [n(), n()]);",
-  "§try { if (coin()) intdiv(1, 0); echo 't'; } catch (Error $e) { «n()»; }",
-];
 
 class Generator {
   #numbers;
@@ -102,11 +67,7 @@ class Generator {
       line,
       line,
       line,
-      () => ["§$w = [", "    'a' => $v,", "    'b' => abs($v),", "];"],
-      () => ["§$w = coin()", "    ? abs($v)", "    : 0;"],
-      () => ["§$w = (new ArrayObject([$v]))", "    ->getIterator()", "    ->count();"],
-      () => ["§$w = array_map(", "    fn ($v) => ¤($v * 2),", "    [n(), n()]);"],
-      () => ["§foreach ([1, 1, 2, 2] as $x) {", "    §if ($x > 1) «n()»;", "}"],
+      ...Array(5).fill(() => this.pick(PASSAGES)),
       () => [
         "§foreach ([n(), n(), n()] as $x): ?>",
         this.pick(["¶<td><?= $x ?></td>", "¶<?php if (coin()): ?><b><?= $x ?></b><?php endif ?>."]),
@@ -126,7 +87,13 @@ class Generator {
       ...where.isLoop ? [() => [`§if (coin()) ${this.pick(["break", "continue"])};`]] : [],
       ...where.mayReturn ? [() => ["§if (coin() && coin()) return $v;"]] : [],
       ...where.isTried ? [() => [`§if (coin()) ${this.pick(THROWS)}`]] : [],
-      ...where.isGenerator ? [() => ["§yield n();"], () => ["§if (coin()) yield n();"]] : [],
+      ...where.isGenerator
+        ? [
+          () => ["§yield n();"],
+          () => ["§yield from [n(), n()];"],
+          () => ["§if (coin()) yield n();"],
+        ]
+        : [],
       ...where.isFiber ? [() => ["§Fiber::suspend();"], () => ["§Fiber::suspend(); «n()»;"]] : [],
     ];
   }
@@ -153,6 +120,7 @@ class Generator {
         "}",
       ],
       () => ["§if (coin()) {", ...body(), "}"],
+      () => [`§${i} = 0;`, `${i.slice(1)}:`, ...body(), `§if (++${i} < 2) goto ${i.slice(1)};`],
       () => ["§if (coin()) {", ...body(), "} else {", ...body(), "}"],
       () => [
         "§switch ($v % 2) {",
