@@ -151,6 +151,20 @@ echo 'done'; // end
   lacks(view, "other()");
 });
 
+scenario("a key that array_merge renumbers is lost there", async ({ write, call }) => {
+  await write({
+    "prices.php": `<?php
+$prices = json_decode('{"mug": 900, "40170725": 450}', true);
+$prices = array_merge($prices, ['pot' => 1900]);
+echo count($prices);
+`,
+  });
+  has(
+    await call("run_command", { command: "php prices.php", track: "40170725" }),
+    /Lost or replaced:\nprices.php:3 .*array_merge.*the key 40170725 → 0/,
+  );
+});
+
 scenario("passwords are masked in every answer", async ({ write, call }) => {
   await write({
     "login.php": `<?php

@@ -53,7 +53,9 @@ export function describeCall(trace: Trace, call: number): TracedCall {
   const home = trace.home(call);
   const isTemplate = home?.compiled !== undefined && name !== "{closure}";
   const isFile = kind === "include" || kind === "script" || isTemplate;
-  const result = trace.result(call);
+  const traced = trace.result(call);
+  // Xdebug gives a built-in constructor the result null.
+  const result = name.endsWith("::__construct") && traced?.kind !== "unset" ? undefined : traced;
   return {
     number: call,
     name: isFile && home ? fileNameOf(trace, call, home) : name,

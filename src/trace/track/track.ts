@@ -54,10 +54,13 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       channelWritten(trace.callee(row.call)) && !holdingIn(trace, needle, row)?.isInObject
     ),
   );
-  const altered = wasEchoed && isOutput ? [] : [
+  const byCalls = wasEchoed && isOutput ? [] : [
     ...rows.flatMap((row) => row.kind === "entry" && alterationBy(trace, needle, row) || []),
-    ...await overwritesOf(searches, needle, rows),
     ...isOutput ? [] : omissionsOf(trace, needle, rows),
+  ];
+  const altered = [
+    ...Map.groupBy(byCalls, ({ call }) => call).values().flatMap((same) => same.slice(0, 1)),
+    ...wasEchoed && isOutput ? [] : await overwritesOf(searches, needle, rows),
   ];
   const losses = await rank(
     trace,
