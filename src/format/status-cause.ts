@@ -16,7 +16,8 @@ function causeOf({ result, reports: { effects, throws } }: Outcome): StatusCause
 export function formatStatusOrigin(run: Outcome): string {
   const cause = causeOf(run);
   // A framework's exception handler makes the response, but the exception decided it.
-  if (!cause || (cause.thrown && cause.origin.leads.length === 0)) return "";
+  const isThrown = cause?.thrown || run.reports.throws.postMortem.cause;
+  if (!cause || (isThrown && cause.origin.leads.length === 0)) return "";
   return `${run.result ? "" : `HTTP ${cause.status} `}set at ${formatOrigin(cause.origin)}`;
 }
 

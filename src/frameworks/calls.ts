@@ -25,4 +25,6 @@ export interface StatusSetter {
   readonly method: string;
   /** The position of the argument that holds the status, and then the keys within it. */
   readonly statusAt: readonly (number | string)[];
+  /** For a call without that argument. */
+  readonly defaultStatus?: number;
 }

@@ -1,7 +1,18 @@
 import type { Framework } from "./framework.ts";
 
+const OUTPUT_PAGES = ["OutputPage", "MediaWiki\\Output\\OutputPage"];
+
 export const MEDIAWIKI: Framework = {
   name: "MediaWiki",
+  dispatchers: [{
+    kind: "action",
+    fires: /\\HookContainer::run$/,
+    nameAt: [0],
+    relays: /\\HookContainer::callLegacyHook$|^call_user_func/,
+    helpers:
+      /\\(HookContainer|GlobalHookRegistry|DeprecatedHooks)::|^(array_\w+|is_\w+|str\w+|ucfirst)$/,
+    stopsOnFalse: true,
+  }],
   layouts: [{
     marker: "includes/WebStart.php",
     vendor: [
@@ -17,7 +28,17 @@ export const MEDIAWIKI: Framework = {
   }],
   throws: { handlers: ["MediaWiki->run", "MediaWiki\\MediaWikiEntryPoint->run"] },
   calls: {
-    wrappers: ["Wikimedia\\Rdbms\\", "WebResponse::", "MediaWiki\\Request\\WebResponse::"],
+    wrappers: [
+      "Wikimedia\\Rdbms\\",
+      "HttpStatus::",
+      "WebResponse::",
+      "MediaWiki\\Request\\WebResponse::",
+    ],
+    statusSenders: ["OutputPage::output", "MediaWiki\\Output\\OutputPage::output"],
+    statusSetters: [
+      { classes: OUTPUT_PAGES, method: "redirect", statusAt: [1], defaultStatus: 302 },
+      { classes: OUTPUT_PAGES, method: "setStatusCode", statusAt: [0] },
+    ],
     housekeeping: ["LocalisationCache::", "MediaWiki\\Logger\\"],
   },
 };

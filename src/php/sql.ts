@@ -1,4 +1,5 @@
 const LITERAL = /'(?:[^'\\]|\\.|'')*(?:'|$)|(?<![\w$.`"])-?\d+(?:\.\d+)?\b/gs;
+const COMMENT = /\/\*.*?\*\//gs;
 const LIST = /\?(?:\s*,\s*\?)+/g;
 const TOKEN =
   /'(?:[^'\\]|\\.|'')*(?:'|$)|"[^"]*"|`[^`]*`|--[^\n]*|\/\*.*?\*\/|::|[:$]?\w+|[<>!]?=|<>|\S/gs;
@@ -8,7 +9,8 @@ const SECRET_COLUMN = new RegExp(`(?:^|[\\W_])(?:${SECRET_WORD})(?:_hash)?\\W?$`
 
 /** SQL on one line, with `?` for each literal, so that the runs of one query read alike. */
 export function shapeOfSql(sql: string): string {
-  return sql.replace(LITERAL, "?").replace(LIST, "?, …").replace(/\s+/g, " ").trim();
+  return sql.replace(LITERAL, "?").replace(COMMENT, "").replace(LIST, "?, …").replace(/\s+/g, " ")
+    .trim();
 }
 
 export interface SecretValues {

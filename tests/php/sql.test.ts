@@ -9,7 +9,7 @@ function secretsOf(sql) {
 Deno.test("the runs of one query have one shape", () => {
   assert.equal(
     shapeOfSql(
-      "SELECT t1.a FROM `2b` t1\n WHERE n = 'it''s \\' 7' AND id IN (1, -2.5, 3) AND x = $1",
+      "SELECT /* why */ t1.a FROM `2b` t1\n WHERE n = 'it''s \\' 7' AND id IN (1, -2.5, 3) AND x = $1",
     ),
     "SELECT t1.a FROM `2b` t1 WHERE n = ? AND id IN (?, …) AND x = $1",
   );

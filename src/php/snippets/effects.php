@@ -136,13 +136,13 @@ final class XdbgEffects
     }
 
     /** A response gets its status. An exception among the callers' arguments is the one being handled. */
-    public static function response(array $arguments, string $function, array $statusAt): array
+    public static function response(array $arguments, string $function, array $setter): array
     {
         $status = array_slice($arguments, 1);
-        foreach ($statusAt as $key) {
+        foreach ($setter['statusAt'] as $key) {
             $status = is_array($status) ? $status[$key] ?? 0 : 0;
         }
-        $reading = ['kind' => 'response', 'text' => '', 'status' => (int) self::text($status)];
+        $reading = ['kind' => 'response', 'text' => '', 'status' => (int) self::text($status ?: $setter['defaultStatus'])];
         if ($reading['status'] < 300) {
             return [];
         }

@@ -49,7 +49,7 @@ export class StatusObserver implements SessionObserver {
       return this.#responses.clear();
     }
     const { log, reader, session: { files, id } } = this.#setup;
-    const options = setter.statusAt;
+    const options = { statusAt: setter.statusAt, defaultStatus: setter.defaultStatus };
     const { status, frames, thrown } = await reader.read(
       { snippet: CORE, method: "response" },
       name,
@@ -79,7 +79,12 @@ export class StatusObserver implements SessionObserver {
     const status = Number(/^Status:\s*(\d{3})/i.exec(text)?.[1] ?? own);
     if (error || !status || status === this.#status) return;
     this.#status = Number(own);
-    const isSentByResponse = frames.some((frame) => isAmong(SENDERS, frame));
+    // A sender may also call project code, whose own header() it is then.
+    const calledByProject = frames.findIndex(({ file }) =>
+      file !== undefined && session.files.placeOf(file, 0).isProject
+    );
+    const isSentByResponse = frames.slice(0, calledByProject + 1 || Infinity)
+      .some((frame) => isAmong(SENDERS, frame));
     const cause = isSentByResponse ? this.#responses.get(status) : { status, origin };
     if (cause) log.statuses.set(session.id, cause);
     else log.statuses.delete(session.id);
