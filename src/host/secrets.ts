@@ -79,6 +79,16 @@ export class Secrets {
     return this.app.mask(this.maskHeaders(text));
   }
 
+  /** PHP cuts values with no mark, so in DBGp traffic a secret's start or end is masked anywhere. */
+  maskTraffic(unmasked: string): string {
+    const text = this.mask(unmasked);
+    const hidden = new Uint8Array(text.length);
+    for (const piece of [...this.#starts, ...this.#ends].filter(({ length }) => length > PIECE)) {
+      for (const at of positionsOf(piece, text)) hidden.fill(1, at, at + piece.length);
+    }
+    return withMasks(text, hidden);
+  }
+
   /** Leaves the application's secrets, for a value that the agent asked for by name. */
   maskHeaders(unmasked: string): string {
     const text = this.#cookies?.maskHeaders(unmasked) ?? unmasked;

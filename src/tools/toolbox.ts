@@ -56,7 +56,9 @@ export class Toolbox {
   constructor(workspace: Workspace, idleLimits?: IdleLimits) {
     const { logLevel: level, logFile: file } = workspace.startup;
     const log = this.#log = new Log({ level, file, mask: (text) => this.#secrets.mask(text) });
-    const trace = log.isDebug ? (line: string): void => log.debug(logLineOf(line)) : undefined;
+    const trace = log.isDebug
+      ? (line: string): void => log.debug(this.#secrets.maskTraffic(logLineOf(line)))
+      : undefined;
     this.#workspace = workspace;
     this.debugger = new Debugger({ workspace, log, trace, idleLimits, secrets: this.#secrets.app });
   }

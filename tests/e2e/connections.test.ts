@@ -177,7 +177,7 @@ scenario(
     has(
       await fail("listen", { timeoutMs: 300 }),
       "makes no new connection",
-      "xdebug_connect_to_client()",
+      "run_command and background",
     );
     await call("listen", { background: true, breakpoints: ["worker.php:6"] });
     await shell("touch job");

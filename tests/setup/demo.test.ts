@@ -26,14 +26,13 @@ Deno.test("the demo finds the bug, proves the fix, and leaves nothing behind", a
   assert.deepEqual(printed.match(/(?<=^→ )\w+/gm), [
     "request",
     "rerun",
-    "history",
     "eval",
     "rerun",
   ]);
   has(
     printed,
     "post-mortem: LogicException: Product 40170725 has no price",
-    /array_merge\(\$prices, \$special\);\n.*\$prices\[40170725\]: 450 → \(unset\)/,
+    /src\/Pricing.php:22 .*array_merge.*the key 40170725 → 0/,
     '{"customer":"Corner Cafe","totalCents":4250}',
   );
   assertCleanedUp(box, printed);
