@@ -6,7 +6,7 @@ import { joinWords } from "../project/detect/presets.ts";
 import { below, normalize, PathMap } from "../project/paths.ts";
 import type { Project } from "../project/workspace.ts";
 import type { Step } from "./finding.ts";
-import type { FileLine, Origin, Setup, XdebugSettingName } from "./setup.ts";
+import type { FileLine, SettingOrigin, Setup, XdebugSettingName } from "./setup.ts";
 
 /** Read after the files that images bring along. */
 const OWN_INI = "zzz-xdbg.ini";
@@ -38,7 +38,7 @@ export class Remedy {
     return new PathMap({ root, mappings: [...mounts, ...paths.mappings], showRelative: false });
   }
 
-  describe(origin: Origin, setup: Setup): string {
+  describe(origin: SettingOrigin, setup: Setup): string {
     if (origin.kind === "ini" || origin.kind === "pool") {
       return `from ${this.#onHost(origin.file, setup) ?? origin.file}`;
     }

@@ -61,7 +61,7 @@ const Answer = z.object({
   config: z.string(),
 });
 
-export type Origin =
+export type SettingOrigin =
   | { readonly kind: "default" | "XDEBUG_MODE" | "XDEBUG_CONFIG" }
   /** The web server sets it in some way that we cannot see, such as a virtual host. */
   | { readonly kind: "server" }
@@ -69,7 +69,7 @@ export type Origin =
 
 export interface Setting {
   readonly value: string;
-  readonly origin: Origin;
+  readonly origin: SettingOrigin;
 }
 
 /** How one PHP is set up: the command line's, or the web server's. */

@@ -2,7 +2,7 @@ import { positionsOf, withMasks } from "./masks.ts";
 import { isSecretName } from "./secret-names.ts";
 import { secretsInUrl, spellingsOf, UNIQUE_LENGTH } from "./secret-spellings.ts";
 
-export type Setting = readonly [name: string, value: string];
+export type EnvironmentEntry = readonly [name: string, value: string];
 
 /** A worker may see a new password with every job, so the ones longest out of use are forgotten. */
 const MAX_SECRETS = 500;
@@ -32,7 +32,7 @@ export class AppSecrets {
   readonly #secrets = new Map<string, AppSecret>();
 
   /** Takes an environment with its `.env` files. `script` is the path of the running script. */
-  learnSettings(settings: readonly Setting[], script: string): void {
+  learnSettings(settings: readonly EnvironmentEntry[], script: string): void {
     const plain = settings.filter(([name, value]) =>
       !isSecretName(name) && secretsInUrl(value).length === 0
     );

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
-import { SHOP } from "../support/apps.ts";
+import { INVOICES, SHOP } from "../support/apps.ts";
 import { scenarios } from "../support/stack.ts";
 import { TASKS } from "../support/tasks.ts";
 
@@ -27,3 +27,15 @@ for (const { name, tokens = Infinity, perform } of TASKS) {
     assert.equal(`${transcript}\n`, await Deno.readTextFile(path));
   });
 }
+
+// The README shows this one. Call numbers and caches differ between machines.
+scenario("Where does this wrong total come from?", async (s) => {
+  await s.write(INVOICES);
+  const args = { url: s.url("invoice.php?id=7"), track: "0,00 EUR" };
+  const text = await s.call("request", args);
+  const transcript = `→ request ${JSON.stringify(args)}\n${text}\n`.replace(`:${s.webPort}`, "");
+  const path = new URL("transcripts/where-does-this-wrong-total-come.txt", import.meta.url);
+  if (Deno.args.includes("-u")) await Deno.writeTextFile(path, transcript);
+  const comparable = (all) => all.replace(/#\d+|(?<=private php-fpm).*/g, "");
+  assert.equal(comparable(transcript), comparable(await Deno.readTextFile(path)));
+}, { only: ["local"] });

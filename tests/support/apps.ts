@@ -79,6 +79,35 @@ echo 'total ', (new App\\Cart($items))->total(), PHP_EOL;
 `,
 };
 
+/** Invoice 7 has its currency in lower case, so no rate is found and its total is 0. */
+export const INVOICES = {
+  "src/Money.php": `<?php
+function euros(float $amount): string
+{
+    return number_format($amount, 2, ',', '.') . ' EUR';
+}
+`,
+  "src/Rates.php": `<?php
+function rateFor(string $currency): float
+{
+    $rates = ['EUR' => 1.0, 'USD' => 0.92];
+    return $rates[$currency] ?? 0;
+}
+`,
+  "src/Invoice.php": `<?php
+function totalOf(int $net, string $currency): float
+{
+    return $net * rateFor($currency);
+}
+`,
+  "invoice.php": `<?php
+foreach (['Money', 'Rates', 'Invoice'] as $name) require __DIR__ . "/src/$name.php";
+
+$total = totalOf(250, 'usd');
+echo '<html><title>Invoice 7</title><body><p>Total: ', euros($total), '</p></body></html>';
+`,
+};
+
 export const order = (price) =>
   JSON.stringify({ items: [{ sku: "A", qty: 2, price: 9.5 }, { sku: "B", qty: 1, price }] });
 

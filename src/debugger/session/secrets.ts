@@ -1,6 +1,6 @@
 import { parseEnv } from "node:util";
 import { type Bytes, toText } from "../../bytes.ts";
-import type { AppSecrets, Setting } from "../../host/app-secrets.ts";
+import type { AppSecrets, EnvironmentEntry } from "../../host/app-secrets.ts";
 import { isSecretName } from "../../host/secret-names.ts";
 import { MASK } from "../../host/masks.ts";
 import { ENVIRONMENT } from "../../php/facts.ts";
@@ -22,8 +22,8 @@ export async function learnEnvironment({ engine, secrets }: SessionContext): Pro
   if (!facts) return;
   const inFiles = facts.files.flatMap((file) => Object.entries(parseEnv(toText(file))));
   secrets.learnSettings([
-    ...facts.variables.map(([name, value]): Setting => [toText(name), toText(value)]),
-    ...inFiles.map(([name, value]): Setting => [name, value ?? ""]),
+    ...facts.variables.map(([name, value]): EnvironmentEntry => [toText(name), toText(value)]),
+    ...inFiles.map(([name, value]): EnvironmentEntry => [name, value ?? ""]),
   ], script);
 }
 

@@ -11,18 +11,18 @@ const WHOLE_LINE = 300;
 const LONGEST_WORD = 400;
 const MAX_MATCHES = 2000;
 
-type Span = readonly [from: number, to: number];
+type MatchRange = readonly [from: number, to: number];
 
-function matchesOf(content: string, wanted: string): Span[] {
+function matchesOf(content: string, wanted: string): MatchRange[] {
   // A page wraps its lines and writes no-break spaces wherever it likes.
   const pattern = wanted.trim().split(/\s+/).map(RegExp.escape).join("\\s+");
-  return content.matchAll(new RegExp(pattern, "giu")).take(MAX_MATCHES).map((match): Span => [
+  return content.matchAll(new RegExp(pattern, "giu")).take(MAX_MATCHES).map((match): MatchRange => [
     match.index,
     match.index + match[0].length,
   ]).toArray();
 }
 
-function widen(content: string, [from, to]: Span): Span {
+function widen(content: string, [from, to]: MatchRange): MatchRange {
   const before = content.slice(Math.max(0, from - WHOLE_LINE), from);
   const after = content.slice(to, to + AROUND + LONGEST_WORD);
   const left = before.length - before.lastIndexOf("\n") - 1;
@@ -33,8 +33,8 @@ function widen(content: string, [from, to]: Span): Span {
 }
 
 /** A row for each match with a little around it. Matches that are close share a row. */
-function excerpts(content: string, matches: readonly Span[], isNumbered: boolean): string[] {
-  const spans: Span[] = [];
+function excerpts(content: string, matches: readonly MatchRange[], isNumbered: boolean): string[] {
+  const spans: MatchRange[] = [];
   for (const match of matches) {
     const [from, to] = widen(content, match);
     const last = spans.at(-1);
@@ -59,9 +59,9 @@ function report(count: number, where: string, rows: readonly string[]): string {
 }
 
 /** A match in a form's own tag or in one of its hidden fields gives that form, ready to submit. */
-function findInPage(html: string, matches: readonly Span[]): string[] {
+function findInPage(html: string, matches: readonly MatchRange[]): string[] {
   const forms = /<form\b/i.test(html) ? formsIn(parseHtml(html)) : [];
-  const tagOf = ({ startIndex, endIndex, children }: HtmlElement): Span => [
+  const tagOf = ({ startIndex, endIndex, children }: HtmlElement): MatchRange => [
     startIndex ?? 0,
     children[0]?.startIndex ?? (endIndex ?? 0) + 1,
   ];

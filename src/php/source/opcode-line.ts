@@ -1,7 +1,7 @@
 import { child, children, type Node, startLine, text } from "./syntax.ts";
 
 /** Where the compiler stands after an expression, and whether it has emitted anything yet. */
-interface Position {
+interface SourcePosition {
   readonly line: number;
   readonly state: "constant" | "variable" | "emitted";
 }
@@ -34,12 +34,12 @@ export function opcodeLine(statement: Node): number {
   return compile(statement, 0).line;
 }
 
-function compile(node: Node, depth: number): Position {
-  const here: Position = { line: startLine(node), state: "emitted" };
+function compile(node: Node, depth: number): SourcePosition {
+  const here: SourcePosition = { line: startLine(node), state: "emitted" };
   if (depth > 500) return here;
-  const compileAll = (operands: readonly Node[]): Position[] =>
+  const compileAll = (operands: readonly Node[]): SourcePosition[] =>
     operands.map((operand) => compile(operand, depth + 1));
-  const emitAfter = (operands: readonly Node[]): Position => {
+  const emitAfter = (operands: readonly Node[]): SourcePosition => {
     const positions = compileAll(operands);
     const last = positions.find(({ state }) => state === "emitted") ?? positions.at(-1) ?? here;
     return { line: last.line, state: "emitted" };

@@ -18,7 +18,7 @@ const QUOTED_SCORE = 8;
 /** A front controller catches with no more than this many frames left. */
 const FRONT_CONTROLLER_HEIGHT = 2;
 
-interface Candidate {
+interface ScoredThrow {
   readonly record: ThrowRecord;
   readonly score: number;
 }
@@ -63,7 +63,7 @@ export function postMortemOf(log: ThrowLog, run: RunFacts): PostMortem {
 }
 
 /** The throws that could explain how the run ended. */
-function candidatesAmong(records: readonly ThrowRecord[], run: RunFacts): Candidate[] {
+function candidatesAmong(records: readonly ThrowRecord[], run: RunFacts): ScoredThrow[] {
   const { hasFailed, status = 0 } = run;
   const hasDied = records.some(({ endedTheScript }) => endedTheScript);
   if (records.length === 0 || !(hasFailed || hasDied || status >= 300)) return [];
@@ -99,9 +99,9 @@ function letters(text: string): string {
 }
 
 function likeliest(
-  candidates: readonly Candidate[],
+  candidates: readonly ScoredThrow[],
   records: readonly ThrowRecord[],
-): Candidate | undefined {
+): ScoredThrow | undefined {
   const height = ({ caught }: ThrowRecord): number => caught?.height ?? Number.MAX_SAFE_INTEGER;
   // Among equal scores, the throw that unwound furthest wins, and then the latest.
   const [best] = candidates.toSorted((a, b) =>
