@@ -31,7 +31,7 @@ async function rowsOf({ call }) {
   const rows = [];
   for (let page = 1, text = "next:"; text.includes("next:"); page++) {
     text = await call("output", { stream: "log", page });
-    rows.push(...text.matchAll(/^a\.php:\d+ (.*)$/gm).map(([, row]) => row));
+    rows.push(...text.matchAll(/^\w+\.php:\d+ (.*)$/gm).map(([, row]) => row));
   }
   return rows;
 }
@@ -54,6 +54,9 @@ scenario("a hot logpoint's rows all arrive, however the script ends", async (s) 
     lacks(await run(s, ending), UNSENT, "connection lost");
     assert.deepEqual(await rowsOf(s), ALL, name);
   }
+  await s.write({ "web.php": script("burst(); fastcgi_finish_request();") });
+  lacks(await s.call("request", { url: s.url("web.php"), log: ["web.php:7 i={$i}"] }), UNSENT);
+  assert.deepEqual(await rowsOf(s), ALL, "a request");
 });
 
 scenario("hot logpoints keep their order, beside conditions, counts and stops", async (s) => {

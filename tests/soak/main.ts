@@ -1,4 +1,4 @@
-// deno task soak [--seed NUMBER] [PART...]
+// deno task soak [--seed NUMBER] [--programs NUMBER] [PART...]
 import { parseArgs } from "node:util";
 import { IMAGES } from "../support/docker.ts";
 import { TARGETS } from "../support/stack.ts";
@@ -16,23 +16,30 @@ const PARTS = {
   kills: () => soakKills({ kills: 18 }),
   parsers: (seed) => soakParsers({ seed, short: 10_000, long: 400, hangMs: 2000 }),
   floods: soakFloods,
-  differential: (seed) =>
-    soakDifferential({ seed, programs: 700, targets: IMAGES.length > 0 ? IMAGES : TARGETS }),
+  differential: (seed, programs) =>
+    soakDifferential({ seed, programs, targets: IMAGES.length > 0 ? IMAGES : TARGETS }),
 };
-const PART_LIMIT_MS = 60 * 60_000;
+/** This part takes far longer than the others together, so it runs only when it is named. */
+const LONG_PART = "differential";
 
 const { values, positionals } = parseArgs({
   args: Deno.args,
-  options: { seed: { type: "string", default: "1" } },
+  options: { seed: { type: "string", default: "1" }, programs: { type: "string", default: "800" } },
   strict: false,
 });
-const { seed: given, ...unknown } = values;
-const names = positionals.length > 0 ? positionals : Object.keys(PARTS);
+const { seed: given, programs, ...unknown } = values;
+const names = positionals.length > 0
+  ? positionals
+  : Object.keys(PARTS).filter((name) => name !== LONG_PART);
 if (
-  !/^\d+$/.test(given) || Object.keys(unknown).length > 0 ||
+  ![given, programs].every((number) => /^\d+$/.test(number)) || Object.keys(unknown).length > 0 ||
   !names.every((name) => Object.hasOwn(PARTS, name))
 ) {
-  console.error(`usage: deno task soak [--seed NUMBER] [${Object.keys(PARTS).join("|")}]...`);
+  console.error(
+    `usage: deno task soak [--seed NUMBER] [--programs NUMBER] [${
+      Object.keys(PARTS).join("|")
+    }]...`,
+  );
   Deno.exit(2);
 }
 
@@ -40,11 +47,12 @@ console.log(`seed ${given}`);
 let hasFailed = false;
 for (const name of names) {
   const startedAt = performance.now();
+  const minutes = 15 + (name === LONG_PART ? Math.ceil(programs / 5) : 0);
   const limit = setTimeout(() => {
-    console.error(`${name} did not end within ${PART_LIMIT_MS / 60_000} minutes.`);
+    console.error(`${name} did not end within ${minutes} minutes.`);
     Deno.exit(1);
-  }, PART_LIMIT_MS);
-  const { figures, violations } = await PARTS[name](Number(given));
+  }, minutes * 60_000);
+  const { figures, violations } = await PARTS[name](Number(given), Number(programs));
   clearTimeout(limit);
   const seconds = Math.round((performance.now() - startedAt) / 1000);
   console.log(`\n${name.padEnd(32)}${violations.length > 0 ? "FAILED" : "ok"} (${seconds} s)`);
