@@ -39,3 +39,27 @@ function quote(value: string | number): string {
   }
   return `"${value.replace(/["\\]/g, "\\$&")}"`;
 }
+
+export type EngineBreakpoint =
+  | {
+    readonly type: "line";
+    readonly uri: string;
+    readonly line: number;
+    readonly condition?: string;
+    /** Lets the passes before this one go by. */
+    readonly fromPass?: number;
+    /** In a file that is loaded, the engine leaves it on this line. */
+    readonly isExact?: boolean;
+  }
+  | { readonly type: "call" | "return" | "exception"; readonly name: string };
+
+export function breakpointCommand(breakpoint: EngineBreakpoint): Command {
+  const name = "breakpoint_set";
+  if (breakpoint.type !== "line") {
+    const letter = breakpoint.type === "exception" ? "x" : "m";
+    return { name, options: { t: breakpoint.type, [letter]: breakpoint.name } };
+  }
+  const { uri, line, condition, fromPass } = breakpoint;
+  const skipping = fromPass === undefined ? {} : { h: fromPass, o: ">=" };
+  return { name, options: { t: "line", f: uri, n: line, ...skipping }, data: condition };
+}

@@ -2,8 +2,7 @@ import { Buffer } from "node:buffer";
 import { Failure, messageOf } from "../failure.ts";
 import { type Command, encodeCommand, MAX_UNANSWERED_BYTES } from "./command.ts";
 import { MAX_PACKET_BYTES, PacketSplitter } from "./framing.ts";
-import { PacketParser } from "./packet-parser.ts";
-import { childNamed, type Element } from "./xml.ts";
+import { childNamed, type Element, parseXml } from "./xml.ts";
 
 const MAX_INIT_BYTES = 64 * 1024;
 const RESUMING = new Set(["run", "step_into", "step_over", "step_out"]);
@@ -42,7 +41,6 @@ export class Connection {
   readonly #socket: Socket;
   readonly #trace: ((line: string) => void) | undefined;
   readonly #splitter = new PacketSplitter();
-  #parser = new PacketParser();
   readonly #init = Promise.withResolvers<Element>();
   #queued: PendingCommand[] = [];
   readonly #sent = new Map<number, PendingCommand>();
@@ -116,8 +114,6 @@ export class Connection {
     for (const request of [...this.#sent.values(), ...this.#queued]) request.reject(error);
     this.#sent.clear();
     this.#queued = [];
-    // Recent runs keep their connections for a while.
-    this.#parser = new PacketParser();
     return error;
   }
 
@@ -148,7 +144,7 @@ export class Connection {
       for (let count; (count = await this.#socket.read(buffer)) !== null;) {
         for (const packet of this.#splitter.push(buffer.subarray(0, count))) {
           this.#trace?.(`<- ${this.#isNextConfidential() ? "(confidential)" : packet}`);
-          this.#receive(this.#parser.parse(packet));
+          this.#receive(parseXml(packet));
         }
         this.#flush();
       }

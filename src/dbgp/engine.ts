@@ -4,10 +4,9 @@ import { Failure } from "../failure.ts";
 import { PROCESS } from "../php/facts.ts";
 import { GUARD, type Snippet, type SnippetCall } from "../php/snippet.ts";
 import { unserialize } from "../php/unserialize.ts";
-import { isFatal } from "../php/thrown.ts";
 import { type Entry, isCompound, type Value } from "../php/value.ts";
 import { type Capabilities, capabilitiesOf } from "./capabilities.ts";
-import type { Command } from "./command.ts";
+import { breakpointCommand, type Command, type EngineBreakpoint } from "./command.ts";
 import { Connection, type Disconnected, type Socket } from "./connection.ts";
 import {
   breakOf,
@@ -33,6 +32,12 @@ const WHOLE_STRING: Shape = { ...SMALL, bytes: 0 };
 const END_PATH_MAPPING = '\\ini_get("xdebug.path_mapping")&&\\ini_set("xdebug.path_mapping","0")' +
   "?\\get_included_files()[0]??0:0";
 
+const LIFT_LIMITS = GUARD.bareCall("liftLimits");
+const RESTORE_LIMITS = GUARD.bareCall("restoreLimits");
+/** While PHP holds a result of this size, it may be unable to take its memory limit back. */
+const LARGE_RESULT_BYTES = 32 * 1024;
+
+export type { EngineBreakpoint };
 export type Motion = "run" | "step_into" | "step_over" | "step_out";
 
 /** How much of a value one read fetches. */
@@ -42,19 +47,6 @@ export interface Shape {
   readonly bytes: number;
 }
 
-export type EngineBreakpoint =
-  | {
-    readonly type: "line";
-    readonly uri: string;
-    readonly line: number;
-    readonly condition?: string;
-    /** Lets the passes before this one go by. */
-    readonly fromPass?: number;
-    /** In a file that is loaded, the engine leaves it on this line. */
-    readonly isExact?: boolean;
-  }
-  | { readonly type: "call" | "return" | "exception"; readonly name: string };
-
 /** Xdebug's commands, in plain values. What the engine refuses comes back as `undefined`. */
 export class Engine {
   readonly can: Capabilities;
@@ -62,10 +54,10 @@ export class Engine {
   readonly #declared = new Set<Snippet>();
   readonly #features = new Map<string, number>();
   #info: EngineInfo;
-  /** The application's `precision` setting, from the first float that we read on. */
-  #precision: string | undefined;
-  #isDying = false;
   #canEvaluate = true;
+  #resumedAt: number | undefined;
+  #ranMs = 0;
+  #withholdsReturnValues = false;
 
   /** Waits for the peer's `init`, and closes the socket if none comes. */
   static async greet(socket: Socket, trace?: (line: string) => void): Promise<Engine> {
@@ -97,6 +89,32 @@ export class Engine {
     return this.#connection.closed;
   }
 
+  /** The script has the word: it was resumed, and has not halted since. */
+  get isRunning(): boolean {
+    return this.#resumedAt !== undefined;
+  }
+
+  /** How long the script has run, without its halts. */
+  get runningMs(): number {
+    return this.#ranMs + (this.#resumedAt === undefined ? 0 : performance.now() - this.#resumedAt);
+  }
+
+  get withholdsReturnValues(): boolean {
+    return this.#withholdsReturnValues;
+  }
+
+  /** The engine opens a returned object before we can see its class, which some objects react to. */
+  withholdReturnValues(): void {
+    this.#withholdsReturnValues = true;
+  }
+
+  /** Whether the next halt at a return brings the value. It comes closed, so that less is opened. */
+  askForReturnValues(isWanted: boolean): void {
+    const isOn = isWanted && !this.#withholdsReturnValues;
+    this.setFeature("breakpoint_include_return_value", Number(isOn));
+    if (isOn) this.setFeature("max_depth", 0);
+  }
+
   onNotice(listener: (notice: EngineNotice) => void): void {
     this.#connection.onNotify = (packet) => {
       const notice = noticeOf(packet);
@@ -120,11 +138,12 @@ export class Engine {
 
   /** `undefined` when the script has ended. */
   async resume(motion: Motion): Promise<EngineBreak | undefined> {
+    this.#resumedAt = performance.now();
     const reply = await this.#connection.send({ name: motion });
+    this.#ranMs = this.runningMs;
+    this.#resumedAt = undefined;
     this.#canEvaluate = true;
-    const engineBreak = reply.attributes.status === "break" ? breakOf(reply) : undefined;
-    this.#isDying = engineBreak?.thrown !== undefined && isFatal(engineBreak.thrown);
-    return engineBreak;
+    return reply.attributes.status === "break" ? breakOf(reply) : undefined;
   }
 
   async stackDepth(): Promise<number> {
@@ -156,7 +175,11 @@ export class Engine {
     if (this.#declared.has(snippet) || !this.#canEvaluate) return;
     this.#declared.add(snippet);
     for (const needed of [GUARD, ...snippet.needs]) this.declare(needed);
-    this.#connection.send({ name: "eval", data: snippet.declaration }).catch(() => {});
+    // Once the script has run, it may have left too little memory to compile a class in.
+    const commands = this.#ranMs > 0 && snippet !== GUARD
+      ? [LIFT_LIMITS, snippet.declaration, RESTORE_LIMITS]
+      : [snippet.declaration];
+    for (const data of commands) this.#connection.send({ name: "eval", data }).catch(() => {});
   }
 
   /**
@@ -171,6 +194,9 @@ export class Engine {
       this.#read({ name: "eval", data, isConfidential: snippet.isConfidential }, WHOLE_STRING),
     ]);
     const reply = entries?.[0]?.value;
+    if (reply?.kind === "string" && reply.size > LARGE_RESULT_BYTES) {
+      this.#connection.send({ name: "eval", data: RESTORE_LIMITS }).catch(() => {});
+    }
     return (reply?.kind === "string" ? unserialize(reply.bytes) : undefined) as T | undefined;
   }
 
@@ -245,31 +271,15 @@ export class Engine {
 
   /** Before 3.5 Xdebug rounds floats to `precision` digits, so that 0.1 + 0.2 would read 0.3. */
   async #readExactly(command: Command, shape: Shape): Promise<Entry[] | undefined> {
-    // After a fatal error PHP is in no sound state to evaluate anything.
-    if (this.can.sendsExactFloats || this.#isDying) return await this.#read(command, shape);
-    if (this.#precision === undefined) {
-      const rounded = await this.#read(command, shape);
-      if (!rounded?.some(holdsFloat)) return rounded;
-      this.#precision = "14";
-    }
-    const assumed = this.#precision;
+    const rounded = await this.#read(command, shape);
+    if (this.can.sendsExactFloats || !rounded?.some(holdsFloat)) return rounded;
     // One write, so that the setting is back even if we die before the replies come.
-    const [actual, entries] = await Promise.all([
-      this.#setPrecision("17"),
+    const [, exact] = await Promise.all([
+      this.call(PROCESS.call("raisePrecision")),
       this.#read(command, shape),
-      this.#setPrecision(assumed),
+      this.call(PROCESS.call("restorePrecision")),
     ]);
-    if (actual !== undefined && actual !== assumed && this.#precision === assumed) {
-      await this.#setPrecision(this.#precision = actual);
-    }
-    return entries;
-  }
-
-  /** Returns the earlier setting. */
-  #setPrecision(digits: string): Promise<string | undefined> {
-    return this.call<string | null>(PROCESS.call("setPrecision", digits)).then((old) =>
-      old ?? undefined
-    );
+    return exact;
   }
 
   async #read(command: Command, shape: Shape): Promise<Entry[] | undefined> {
@@ -284,15 +294,4 @@ export class Engine {
 function holdsFloat({ value }: Entry): boolean {
   if (value.kind === "scalar") return /^-?\d+\./.test(value.text);
   return isCompound(value) && value.entries.some(holdsFloat);
-}
-
-function breakpointCommand(breakpoint: EngineBreakpoint): Command {
-  const name = "breakpoint_set";
-  if (breakpoint.type !== "line") {
-    const letter = breakpoint.type === "exception" ? "x" : "m";
-    return { name, options: { t: breakpoint.type, [letter]: breakpoint.name } };
-  }
-  const { uri, line, condition, fromPass } = breakpoint;
-  const skipping = fromPass === undefined ? {} : { h: fromPass, o: ">=" };
-  return { name, options: { t: "line", f: uri, n: line, ...skipping }, data: condition };
 }

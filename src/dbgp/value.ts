@@ -32,18 +32,7 @@ function field(property: Element, name: string): Bytes {
   return property.attributes[name] ?? contentOf(childNamed(property, name));
 }
 
-const converted = new WeakMap<Element, Value>();
-
-/** A variable that has not changed comes as the same element, and so stays the same value. */
 function valueOf(property: Element): Value {
-  const { name, fullname } = property.attributes;
-  if (name !== fullname || property.children.length < 2) return convert(property);
-  const value = converted.get(property) ?? convert(property);
-  converted.set(property, value);
-  return value;
-}
-
-function convert(property: Element): Value {
   const { type, size, numchildren, facet, recursive } = property.attributes;
   if (type === "uninitialized") return UNSET;
   // From 3.5 the engine leaves a lazy ghost as it is, and tells neither its class nor its properties.

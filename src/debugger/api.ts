@@ -11,3 +11,4 @@ export * from "./api/steps.ts";
 export * from "./api/stop.ts";
 export * from "./api/throws.ts";
 export * from "./api/trace.ts";
+export type * from "./api/time-limit.ts";

@@ -93,7 +93,7 @@ function explain(cause: MissCause): string {
     case "notReached":
       return "the file was loaded, but this line was not reached";
     case "notLoaded":
-      return "this file was not loaded";
+      return "no debugged process loaded this file";
     case "outdatedTemplate":
       return "PHP ran a compiled copy from before the template's last edit. Clear the template cache";
     case "unmappedLine":

@@ -1,12 +1,8 @@
 import { hint } from "../audience.ts";
-import {
-  type LostConnection,
-  MAX_RECORDED_STEPS,
-  type Outcome,
-  type Recording,
-} from "../debugger/api.ts";
+import { MAX_RECORDED_STEPS, type Outcome, type Recording } from "../debugger/api.ts";
 import { formatMisses } from "./breakpoints.ts";
 import { formatEffects, withoutToldWarnings } from "./effects.ts";
+import { explainEnding, headline } from "./endings.ts";
 import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
 import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
@@ -16,7 +12,7 @@ import { formatStatusCause, formatStatusOrigin } from "./status-cause.ts";
 import { describeStrangers } from "./status.ts";
 import { formatSeries, ranSteps, recordingRows } from "./steps.ts";
 import { formatTestFailures } from "./test-failures.ts";
-import { at, lines, plural, shrinkToFit } from "./text.ts";
+import { lines, plural, shrinkToFit } from "./text.ts";
 
 const OUTPUT_BUDGET = 2000;
 /** Beside a post-mortem, a long log or a tracked text, the output is mostly the same story told worse. */
@@ -43,7 +39,7 @@ export function formatOutcome(run: Outcome): string {
       [headline(run), result && !isStopped && formatStatus(result), formatStatusOrigin(run)].filter(
         Boolean,
       ).join(", "),
-      run.lost.slice(0, 3).map(explainLoss),
+      explainEnding(run),
       describeServer(run),
       formatStatusCause(run),
       run.proxyGaveUp &&
@@ -68,33 +64,11 @@ export function formatOutcome(run: Outcome): string {
   });
 }
 
-function headline({ dismissal, lost }: Outcome): string {
-  if (dismissal === "stopped") return "stopped";
-  if (lost.length > 0) return "stopping: connection lost";
-  return dismissal === "detached"
-    ? "detached; stopping: script finished"
-    : "stopping: script finished";
-}
-
 function describeServer({ servedBy, launch }: Outcome): string | undefined {
   if (servedBy === undefined) return undefined;
   const unmet = (["record", "trace", "profile"] as const).find((option) => launch[option]);
   const lack = unmet ? `; ${unmet} works only on its own launch` : "";
   return `(served by the process of run ${servedBy}${lack})`;
-}
-
-const LIKELY_LOSS = {
-  pause:
-    "It was most likely killed, as FPM's request_terminate_timeout does; log and record never pause.",
-  reading: "It died in code that was evaluated or inspected, most likely on a fatal error there.",
-  run: "It crashed or was killed before the script's end.",
-};
-
-function explainLoss({ cause, isByPeer, lastPlace, during }: LostConnection): string {
-  const where = lastPlace
-    ? `${during === "run" ? "after" : "while paused at"} ${at(lastPlace)}`
-    : "before any stop";
-  return `Lost ${where}: ${cause}.${isByPeer ? ` ${LIKELY_LOSS[during]}` : ""}`;
 }
 
 function describeRecording(recording: Recording): string {

@@ -9,6 +9,7 @@ import {
   THROWS_WATCHED,
 } from "../debugger/api.ts";
 import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
+import { formatCycle } from "./recursion.ts";
 import { at, clip, firstRows, ledBy, lines, plural } from "./text.ts";
 
 const VARIABLES_BUDGET = 800;
@@ -46,6 +47,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
   const others = [...snapshots].filter(([other, { variables }]) =>
     other !== depth && variables.some(({ value }) => value.kind !== "unset")
   ).map(([other]) => other).sort((a, b) => a - b);
+  const cycle = formatCycle(frames);
   const chain = previous.map((earlier) =>
     `previous: ${describeThrown(earlier, 200 * scale)} at ${earlier.at}`
   );
@@ -57,6 +59,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
     `at ${at(place)}${depth === 0 && snapshot?.name ? ` in ${snapshot.name}` : ""}${
       fateOf(wrapper ?? cause)
     }`,
+    cycle,
     statement && `> ${clip(statement, 140)}`,
     snapshot && depth > 0 && `#${depth} ${snapshot.name} ${at(snapshot.place)}`,
     snapshot
@@ -66,7 +69,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
           snapshot,
           scale * (snapshot.place.isProject ? VARIABLES_BUDGET : VENDOR_VARIABLES_BUDGET),
         ),
-        ...formatCallers(frames, depth + 1, 5),
+        ...cycle ? [] : formatCallers(frames, depth + 1, 5),
       ]
       : `(its variables were not captured: ${
         hint("rerun with stopOnException", "--stop-on-exception")
@@ -114,18 +117,18 @@ function nearness({ place, lead }: PhpWarning): number {
 
 function warningRows(warnings: readonly PhpWarning[], length: number): string[] {
   return warnings.toSorted((a, b) => nearness(b) - nearness(a)).map((
-    { thrown, place, lead, count },
+    { thrown, place, lead, count, isSilenced },
   ) =>
     `PHP ${describeThrown(thrown, length)} at ${at(place)}${ledBy(lead)}${
       count > 1 ? ` (×${count})` : ""
-    }`
+    }${isSilenced ? " (silenced by @)" : ""}`
   );
 }
 
 /** A library that is older than its PHP is deprecated throughout, and none of that is news. */
 export function formatWarnings(warnings: readonly PhpWarning[]): string[] {
-  const news = warnings.filter(({ place, thrown }) =>
-    place.isProject || thrown.className !== "Deprecated"
+  const news = warnings.filter(({ place, thrown, isSilenced }) =>
+    !isSilenced && (place.isProject || thrown.className !== "Deprecated")
   );
   const own = news.filter(({ place, lead, thrown }) =>
     place.isProject || lead || thrown.className === "Warning"

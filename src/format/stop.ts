@@ -55,6 +55,8 @@ export function formatStop(event: StopEvent, inFull = event.isRepeat): string {
       !isShort && formatVariables(projectFrame ?? stop, VARIABLES_BUDGET * scale),
       stop.watches.map((watch) => formatWatch(watch, 160 * scale)),
       !isShort && formatCallers(stop.frames, (projectFrame?.depth ?? 0) + 1, 6),
+      event.run.endedDuringPause &&
+        "(the command that started this script has ended during a pause, as on a timeout)",
       formatRecentLog(reports.log, event.newLogLines),
       alsoPaused.length > 0 && `(paused too: session ${alsoPaused.join(", ")}; wait shows it)`,
     )
@@ -100,7 +102,10 @@ function describeHit({ id, askedLine, hit, error }: HitView, line: number): stri
   return `breakpoint ${id}${moved}, hit ${hit}`;
 }
 
-function formatReturned({ name, value }: Returned): string {
+function formatReturned({ name, value, isWithheld }: Returned): string {
+  if (isWithheld) {
+    return `${name} returned (not shown: Xdebug could change a lazy or SimpleXML object)`;
+  }
   if (value?.kind === "unset") return `${name} ended with an exception`;
   return value
     ? `${name} returned ${inline(value, 300)}`

@@ -8,11 +8,20 @@ import READER_PHP from "./snippets/reader.php" with { type: "text" };
 import VALUES_PHP from "./snippets/values.php" with { type: "text" };
 import VIEWS_PHP from "./snippets/views.php" with { type: "text" };
 
+/** Values may hold secrets, whole or cut, that are not known yet. */
+const HOLDS_VALUES = { isConfidential: true };
+
 export const FRAMES: Snippet = new Snippet("XdbgFrames", FRAMES_PHP);
 const OBJECTS = new Snippet("XdbgObjects", OBJECTS_PHP, { needs: [FRAMES] });
 export const VIEWS: Snippet = new Snippet("XdbgViews", VIEWS_PHP, { needs: [OBJECTS] });
 const VALUES: Snippet = new Snippet("XdbgValues", VALUES_PHP, { needs: [VIEWS] });
-export const READER: Snippet = new Snippet("XdbgReader", READER_PHP, { needs: [VALUES] });
+export const READER: Snippet = new Snippet("XdbgReader", READER_PHP, {
+  needs: [VALUES],
+  ...HOLDS_VALUES,
+});
 const OUTPUT = new Snippet("XdbgOutput", OUTPUT_PHP, { needs: [FRAMES] });
-export const CODE: Snippet = new Snippet("XdbgCode", CODE_PHP, { needs: [READER, OUTPUT] });
+export const CODE: Snippet = new Snippet("XdbgCode", CODE_PHP, {
+  needs: [READER, OUTPUT],
+  ...HOLDS_VALUES,
+});
 export const COMPILER: Snippet = new Snippet("XdbgCompiler", COMPILER_PHP);

@@ -104,3 +104,15 @@ export interface Evaluation {
   readonly warning: string | undefined;
   readonly output: string;
 }
+
+const reacting = new WeakMap<Value, boolean>();
+
+/** Whether a value holds an object that Xdebug would change by opening it. */
+export function holdsReactingObject(value: Value): boolean {
+  if (!isCompound(value)) return false;
+  const holds = reacting.get(value) ??
+    (value.omission === "lazy" || value.omission === "simpleXml" ||
+      value.entries.some((entry) => holdsReactingObject(entry.value)));
+  reacting.set(value, holds);
+  return holds;
+}

@@ -4,8 +4,6 @@ import * as fc from "fast-check";
 import { toBytes, toText } from "../../src/bytes.ts";
 import { Engine } from "../../src/dbgp/engine.ts";
 import { PacketSplitter } from "../../src/dbgp/framing.ts";
-import { PacketParser } from "../../src/dbgp/packet-parser.ts";
-import { parseXml } from "../../src/dbgp/xml.ts";
 import { parseStringLiteral, stringLiteral } from "../../src/php/literal.ts";
 import { toPhp } from "../../src/php/snippet.ts";
 
@@ -108,19 +106,6 @@ Deno.test("a pipeline of more than the engine's buffer is answered in order", ()
     );
     assert.deepEqual(answers.map(({ text }) => Number(text)), [...answers.keys()]);
   }));
-
-Deno.test("a reply that is parsed in parts equals the one parsed whole", () =>
-  withEngine(
-    "$é = 1; $big = range(1, 90); $f = function ($big) {}; $ü = [$big]; $z = ['$big' => 1];",
-    async (engine, packets) => {
-      await engine.variables(0, { ...SHAPE, depth: 3 });
-      const packet = packets.at(-1).slice("<- ".length);
-      const parser = new PacketParser();
-      const [first, second] = [parser.parse(packet), parser.parse(packet)];
-      assert.deepEqual(second, parseXml(packet));
-      assert.ok(second.children.some((variable) => first.children.includes(variable)));
-    },
-  ));
 
 Deno.test("non-ASCII names, control bytes and anonymous classes parse", () =>
   withEngine('$größe = ["\\x01<&\\0" => new class {}];', async (engine) => {

@@ -313,7 +313,7 @@ scenario("a breakpoint that was never hit is explained", async (s) => {
         "App\\Cart::totl",
       ],
     }),
-    "breakpoint 1 at unused.php:2 was never hit: this file was not loaded",
+    "breakpoint 1 at unused.php:2 was never hit: no debugged process loaded this file",
     "breakpoint 2 at loop.php:14 was never hit: the file was loaded, but this line was not reached",
     "breakpoint 3 at loop.php:5 was never hit: it was reached, but its condition was never true",
     "breakpoint 4 at App\\Cart::total was never hit: it was not called",

@@ -75,7 +75,7 @@ echo str_repeat('-', 6990), json_encode(getallheaders());
       ) => [client, state]),
       [["xdbg-tests", "error"], ["xdbg-tests", "break"]],
     );
-    assert.ok(entries.some(({ message }) => message?.includes("context_get")));
+    assert.ok(entries.some(({ message }) => message?.includes("stack_get")));
   },
 );
 

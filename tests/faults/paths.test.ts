@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { connect, has, lacks } from "../support/client.ts";
-import { fakeEngine, stringProperty } from "../support/fake-engine.ts";
+import { fakeEngine, snippetResult } from "../support/fake-engine.ts";
 import { freePort } from "../support/network.ts";
 
 const PRIVATE = "not-for-the-peer";
@@ -63,9 +63,7 @@ for (const [way, uriIn] of Object.entries(WAYS_OUT)) {
 
 Deno.test("a peer that gives another real path for the root gets nothing outside it shown", async () => {
   await using project = await layout();
-  const facts = ["cli", "box", "", "", project.scratch]
-    .map((fact, index) => stringProperty(index, fact)).join("");
-  const answers = { eval: () => `<property type="array" numchildren="5">${facts}</property>` };
+  const answers = { eval: () => snippetResult({ sapi: "cli", realFolders: [project.scratch] }) };
   const results = (file) => resultsFor(project, `file://${project.scratch}/${file}`, answers);
   has(await results("page.php"), "in the project");
   lacks(await results("outside/private.php"), PRIVATE);

@@ -6,7 +6,13 @@ import { MAX_UNIDENTIFIED } from "../../src/debugger/launch/connection-router.ts
 import { MAX_SESSIONS } from "../../src/debugger/launch/run.ts";
 import { uriFromPath } from "../../src/project/paths.ts";
 import { has, lacks } from "../support/client.ts";
-import { dial, fakeEngine, packet, stringProperty } from "../support/fake-engine.ts";
+import {
+  dial,
+  fakeEngine,
+  packet,
+  readsVariables,
+  stringProperty,
+} from "../support/fake-engine.ts";
 import { browse, eventually, isFree } from "../support/network.ts";
 import { scenarios } from "../support/stack.ts";
 
@@ -64,7 +70,7 @@ for (const levels of [MAX_XML_DEPTH, 200_000]) {
     const answers = {};
     await using engine = await (await listening(s))({ answers });
     await s.call("wait");
-    answers.context_get = () => nested(levels);
+    answers.eval = () => nested(levels);
     has(await s.call("step_over"), "connection lost", /nests deeper than the limit|is not XML/);
     await eventually(() => engine.isClosed);
     await debugsRealPhp(s);
@@ -81,8 +87,9 @@ scenario("PHP that dies under a background listen is not said to have run throug
 scenario("a reply nested just within the limit is read", async (s) => {
   const connect = await listening(s);
   const deep = () => nested(MAX_XML_DEPTH - 1);
-  await using _ = await connect({ answers: { context_get: deep, property_get: deep } });
-  has(await s.call("wait"), "break at page.php:2", "$at = [");
+  await using _ = await connect({ answers: { eval: deep } });
+  has(await s.call("wait"), "break at page.php:2");
+  has(await s.call("step_over"), "break at page.php:3");
 });
 
 scenario("a connection that never sends init holds nobody up, and is closed", async (s) => {
@@ -115,7 +122,8 @@ scenario("past the limit of sessions a peer is let go, and our request gets in",
   const crowd = [];
   while (crowd.length < MAX_SESSIONS + 3) crowd.push(peers.use(await connect()));
   const got = (name) => crowd.filter(({ commands }) => commands.some((sent) => sent.name === name));
-  await eventually(() => got("context_get").length + got("detach").length === crowd.length);
+  const paused = () => crowd.filter(({ commands }) => commands.some(readsVariables));
+  await eventually(() => paused().length + got("detach").length === crowd.length);
   assert.deepEqual([got("detach").length, got("stop").length], [3, 0]);
   await debugsRealPhp(s);
   await eventually(() => crowd.every(({ isClosed }) => isClosed) && isFree(s.dbgPort));

@@ -11,6 +11,21 @@ export function stringProperty(name, text) {
     `<![CDATA[${btoa(text)}]]></property>`;
 }
 
+function serialized(value) {
+  if (typeof value === "string") return `s:${value.length}:"${value}";`;
+  const pairs = Object.entries(value).map(([key, item]) => serialized(key) + serialized(item));
+  return `a:${pairs.length}:{${pairs.join("")}}`;
+}
+
+/** The reply to a call of one of our snippets that gives `value`, which holds arrays and strings. */
+export function snippetResult(value) {
+  return stringProperty("", serialized(value));
+}
+
+export function readsVariables({ name, data }) {
+  return name === "eval" && data.includes('["XdbgReader","frame"]');
+}
+
 /** A peer on xdbg's port that says only what the test makes it say. */
 export async function dial(port, onData = (_chunk) => {}) {
   const conn = await Deno.connect({ hostname: "127.0.0.1", port });
@@ -66,9 +81,13 @@ export async function fakeEngine(
   const place = () => `filename="${file()}" lineno="${line}"`;
   const usual = {
     stack_get: () => `<stack where="{main}" level="0" type="file" ${place()}/>`,
-    context_get: () => stringProperty("$at", `line ${line}`),
-    property_get: () => stringProperty("$at", `line ${line}`),
-    eval: () => '<property type="null"/>',
+    eval: (command) =>
+      readsVariables(command)
+        ? snippetResult([
+          "at",
+          `0:1:0s${`line ${line}`.length}:${`line ${line}`.length}:line ${line};`,
+        ])
+        : '<property type="null"/>',
     source: () => '<error code="100"/>',
   };
 

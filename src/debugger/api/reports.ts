@@ -3,6 +3,7 @@ import type { EffectsReport } from "./effects.ts";
 import type { LogReport } from "./log.ts";
 import type { StepsReport } from "./steps.ts";
 import type { PhpWarning, ThrowsReport } from "./throws.ts";
+import type { LiftedTimeLimit } from "./time-limit.ts";
 import type { InstrumentReport, TraceReport } from "./trace.ts";
 
 export type ProfileReport =
@@ -13,6 +14,7 @@ export type ProfileReport =
 export interface Reports {
   readonly throws: ThrowsReport;
   readonly warnings: readonly PhpWarning[];
+  readonly timeLimit: LiftedTimeLimit | undefined;
   readonly effects: EffectsReport;
   readonly log: LogReport;
   readonly steps: StepsReport;

@@ -85,6 +85,8 @@ export interface RunView {
   readonly strangers: ReadonlyMap<string, number>;
   /** A proxy answered with a timeout, after PHP had spent most of the time paused. */
   readonly proxyGaveUp: boolean;
+  /** Where a script was paused when its command failed, as one does whose timeout kills it. */
+  readonly endedDuringPause: Place | undefined;
   readonly reports: Reports;
 }
 

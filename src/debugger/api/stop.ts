@@ -41,6 +41,8 @@ export interface Returned {
   readonly name: string;
   /** The value is offered from Xdebug 3.2, and only if the caller uses it. It is unset when the function threw. */
   readonly value: Value | undefined;
+  /** The value was not asked for, since the script has objects that Xdebug would change by showing them. */
+  readonly isWithheld?: boolean;
 }
 
 /** An immutable snapshot of a paused script. */

@@ -73,5 +73,7 @@ export interface PhpWarning {
   readonly place: Place;
   /** The project line that first led to a place in vendor code. */
   readonly lead?: Place;
+  /** `@` kept it quiet every time. Undefined until that is known. */
+  readonly isSilenced?: boolean;
   readonly count: number;
 }

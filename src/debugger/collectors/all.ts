@@ -14,6 +14,7 @@ import { LogCollector } from "./log.ts";
 import { ProfileCollector } from "./profile.ts";
 import { StepCollector } from "./steps/collector.ts";
 import { ThrowCollector } from "./throws/collector.ts";
+import { TimeLimitCollector } from "./time-limit.ts";
 import { TraceCollector } from "./trace.ts";
 import { WarningCollector } from "./warnings.ts";
 
@@ -24,6 +25,7 @@ function createAll(setup: CollectorSetup): CollectorsByName {
   return {
     throws: new ThrowCollector(setup),
     warnings: new WarningCollector(setup),
+    timeLimit: new TimeLimitCollector(setup),
     effects: new EffectCollector(setup),
     log: new LogCollector(),
     steps: new StepCollector(setup),

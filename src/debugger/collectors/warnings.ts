@@ -1,8 +1,13 @@
+import type { EngineBreak } from "../../dbgp/packets.ts";
 import { leadOf } from "../../frameworks/stacks.ts";
+import { PROCESS } from "../../php/facts.ts";
+import { isSilencedAt } from "../../php/source/silence.ts";
 import { isFatal, type Thrown } from "../../php/thrown.ts";
+import type { Codebase } from "../../project/codebase.ts";
 import type { Place } from "../../project/place.ts";
 import type { PhpWarning } from "../api.ts";
 import type { BindingRequest } from "../session/bindings.ts";
+import { isSameLine } from "../session/call-stack.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
 import type { Collector, CollectorSetup } from "./collector.ts";
@@ -18,30 +23,70 @@ const HALTING: readonly BindingRequest[] = ["Warning", "Notice"].map((name) => (
 /** Counts PHP's warnings, notices and deprecations by place and message. */
 export class WarningCollector implements Collector<readonly PhpWarning[]> {
   readonly #warnings = new Map<string, PhpWarning>();
+  readonly #codebase: Codebase;
   #haltsLeft: number;
 
-  constructor({ launch }: CollectorSetup) {
+  constructor({ launch, codebase }: CollectorSetup) {
     this.#haltsLeft = launch.isUndisturbed ? 0 : MAX_HALTS;
+    this.#codebase = codebase;
   }
 
-  observe({ engine, files }: SessionContext): SessionObserver[] {
+  observe(session: SessionContext): SessionObserver[] {
     let latest = "";
     return [{
       bindings: () => this.#haltsLeft > 0 ? HALTING : [],
       onError: (thrown, place) => latest = this.#add(thrown, place),
-      onFunctionHit: async ({ type }) => {
+      onFunctionHit: async ({ type }, engineBreak) => {
         if (type !== "exception") return;
         this.#haltsLeft--;
-        const [key, warning] = [latest, this.#warnings.get(latest)];
-        if (!warning || warning.place.isProject || warning.lead) return;
-        const lead = leadOf((await engine.stack()).map((frame) => files.frame(frame)));
-        this.#warnings.set(key, { ...warning, lead });
+        await this.#examine(latest, engineBreak, session);
+      },
+      onHalt: ({ kind, thrown }) => {
+        if (kind === "throw" && thrown) this.#dropIfThrown(latest, thrown);
+        return Promise.resolve();
       },
     }];
   }
 
+  /** Where PHP was not asked, an `@` on the warning's own line decides. */
+  async finish(): Promise<void> {
+    for (const [key, warning] of this.#warnings) {
+      const { place, thrown, isSilenced } = warning;
+      // Outcomes leave a library's deprecations out anyway, and there may be hundreds.
+      if (isSilenced !== undefined || (!place.isProject && thrown.className === "Deprecated")) {
+        continue;
+      }
+      const source = this.#codebase.sources.onHost(place.path);
+      if (!source || !await isSilencedAt(source, place.line)) continue;
+      this.#warnings.set(key, { ...warning, isSilenced: true });
+    }
+  }
+
   report(): PhpWarning[] {
     return [...this.#warnings.values()];
+  }
+
+  async #examine(key: string, at: EngineBreak, { engine, files }: SessionContext): Promise<void> {
+    const warning = this.#warnings.get(key);
+    if (!warning || warning.isSilenced === false) return;
+    const stack = await engine.stack();
+    const lead = warning.lead ??
+      (warning.place.isProject ? undefined : leadOf(stack.map((frame) => files.frame(frame))));
+    // A warning about another line than the running one comes from the compiler, where nothing can be evaluated.
+    const isRunning = stack[0] !== undefined && isSameLine(stack[0], at);
+    const answer = isRunning ? await engine.call<boolean | null>(PROCESS.call("isSilenced")) : null;
+    const now = this.#warnings.get(key) ?? warning;
+    this.#warnings.set(key, { ...now, lead, isSilenced: answer ?? now.isSilenced });
+  }
+
+  /** PHP 7 turns a built-in constructor's warning into an exception, after Xdebug has told of it. */
+  #dropIfThrown(key: string, thrown: Thrown): void {
+    const warning = this.#warnings.get(key);
+    if (
+      warning?.thrown.message === thrown.message && !thrown.className.endsWith("ErrorException")
+    ) {
+      this.#warnings.delete(key);
+    }
   }
 
   /** Gives the key under which the warning is counted. */
@@ -51,9 +96,9 @@ export class WarningCollector implements Collector<readonly PhpWarning[]> {
     const isOneTooMany = !this.#warnings.has(site + thrown.message) &&
       [...this.#warnings.keys()].filter((key) => key.startsWith(site)).length >= WARNINGS_PER_PLACE;
     const message = isOneTooMany ? "(further messages)" : thrown.message;
-    const { count = 0, lead } = this.#warnings.get(site + message) ?? {};
+    const { count = 0, ...known } = this.#warnings.get(site + message) ?? {};
     if (count === 0 && this.#warnings.size >= MAX_WARNINGS) return "";
-    const warning = { thrown: { ...thrown, message }, place, lead, count: count + 1 };
+    const warning = { ...known, thrown: { ...thrown, message }, place, count: count + 1 };
     this.#warnings.set(site + message, warning);
     return site + message;
   }

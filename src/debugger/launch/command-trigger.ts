@@ -99,6 +99,8 @@ export class CommandTrigger implements Trigger {
       },
       xdebugConfig: [
         `client_port=${port}`,
+        // A child that starts while the port is closed would print "Could not connect", which fails tests.
+        "log_level=0",
         clientHost && `client_host=${clientHost}`,
         ...engineSettings.map(({ config }) => config),
       ].filter(Boolean).join(" "),

@@ -61,7 +61,6 @@ export class Run {
   #connections = 0;
   #dismissal: Dismissal | undefined;
   #pauses = new PauseClock();
-  #proxyGaveUp = false;
   #misses: readonly Miss[] = [];
 
   constructor(options: RunOptions) {
@@ -175,12 +174,8 @@ export class Run {
     this.#startedAt = performance.now();
     const started = this.trigger.start({ ...target, token: this.token, settings, engineSettings });
     this.#triggerDone = started.then(() => {
-      const status = this.trigger.proxyTimeout;
-      this.#pauses.note(this.paused.length > 0);
-      this.#proxyGaveUp = status !== undefined && this.#pauses.isMostlyPaused;
-      if (status && this.#proxyGaveUp && this.paused.length > 0) {
-        events.notify({ kind: "proxyGaveUp", status });
-      }
+      const status = this.#pauses.noteTriggerEnd(this.trigger, this.#dismissal ? [] : this.paused);
+      if (status) events.notify({ kind: "proxyGaveUp", status });
       this.#phase = "triggered";
       events.publish({ kind: "progress", run: this.number });
     });
@@ -284,7 +279,8 @@ export class Run {
       connections: this.#connections,
       sessions: this.live.map((session) => viewOfSession(session, current)),
       strangers: new Map(this.#strangers),
-      proxyGaveUp: this.#proxyGaveUp,
+      proxyGaveUp: this.#pauses.proxyGaveUp,
+      endedDuringPause: this.#pauses.endedDuringPause,
       reports: this.#reports.current(this.#facts()),
     };
   }
@@ -316,6 +312,6 @@ export class Run {
   }
 
   #facts(): RunFacts {
-    return factsOf(this.trigger, this.#ranItsCourse() && !this.#proxyGaveUp);
+    return factsOf(this.trigger, this.#ranItsCourse() && !this.#pauses.wasCutShort);
   }
 }

@@ -1,4 +1,4 @@
-import type { WaitOptions } from "../../deadline.ts";
+import { type WaitOptions, within } from "../../deadline.ts";
 import { Failure } from "../../failure.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { Place } from "../../project/place.ts";
@@ -51,6 +51,10 @@ export class Control {
       throw new Failure(
         "Cannot wait: nothing is running. Start with request, run_command or listen.",
       );
+    }
+    if (session?.state.kind === "paused" && !session.isBusy) {
+      // A connection that is lost meanwhile becomes the next event.
+      await within(session.exclusively(() => session.refreshStop()).catch(() => {}), wait);
     }
     const repeat = session && !this.#reader.hasUnseen &&
       this.#reader.stopOf(run, session, { isRepeat: true });

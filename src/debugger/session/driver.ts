@@ -107,9 +107,8 @@ export class Driver {
     const { engine, bindings } = this.#context;
     for (let motion = first;; motion = "run") {
       const requests = await this.#requests();
-      engine.setFeature(
-        "breakpoint_include_return_value",
-        Number(goal.order.motion === "step_out" || requests.some(needsReturnValue)),
+      engine.askForReturnValues(
+        goal.order.motion === "step_out" || requests.some(needsReturnValue),
       );
       // The breakpoints and the resume leave in one write, which saves a round trip at each halt.
       const [, engineBreak] = await Promise.all([

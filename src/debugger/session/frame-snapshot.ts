@@ -1,4 +1,4 @@
-import { insideFramework } from "../../frameworks/stacks.ts";
+import { insideFramework, leadOf } from "../../frameworks/stacks.ts";
 import type { FrameSnapshot, Stop } from "../api.ts";
 import type { Halt } from "./halt.ts";
 
@@ -17,8 +17,21 @@ export async function snapshotFrame(halt: Halt, depth = 0): Promise<FrameSnapsho
   };
 }
 
+/** The part of a stop that the halt alone decides. */
+export async function snapshotHalt(
+  halt: Halt,
+): Promise<FrameSnapshot & Pick<Stop, "frames" | "lead" | "thrown" | "projectFrame">> {
+  return {
+    ...await snapshotFrame(halt),
+    frames: await halt.shownFrames(),
+    lead: leadOf(await halt.frames()),
+    thrown: halt.thrown,
+    projectFrame: await snapshotProjectFrame(halt),
+  };
+}
+
 /** A library's own variables seldom say why it threw, and those of the line that called it do. */
-export async function snapshotProjectFrame(halt: Halt): Promise<Stop["projectFrame"]> {
+async function snapshotProjectFrame(halt: Halt): Promise<Stop["projectFrame"]> {
   if (halt.kind !== "throw" || halt.place.isProject) return undefined;
   const frames = await halt.frames();
   for (const [depth, frame] of insideFramework(frames).entries()) {

@@ -3,7 +3,7 @@ import type { EngineBreak, EngineFrame } from "../../dbgp/packets.ts";
 import { Failure } from "../../failure.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
 import { isFatal, isPhpError, isStackOverflow, type Thrown } from "../../php/thrown.ts";
-import type { Entry } from "../../php/value.ts";
+import { type Entry, holdsReactingObject } from "../../php/value.ts";
 import type { ResolvedFunction } from "../../project/functions/functions.ts";
 import { type Frame, type Place } from "../../project/place.ts";
 import type { Returned } from "../api.ts";
@@ -152,9 +152,10 @@ export class Halt {
     if (this.kind !== "return") return undefined;
     const { engine } = this.#context;
     const name = (await this.#engineStack())[0]?.name ?? "";
-    if (!this.#engineBreak.returned) return { name, value: undefined };
-    // Read again, because the halt's own copy has whatever depth and precision were in force.
-    engine.setFeature("breakpoint_include_return_value", 1);
+    if (!this.#engineBreak.returned) {
+      return { name, value: undefined, isWithheld: engine.withholdsReturnValues };
+    }
+    // The halt's own copy is closed, and a float in it is rounded.
     const [exact] = await engine.variables(0, RETURN_SHAPE) ?? [];
     return {
       name,
@@ -245,7 +246,7 @@ export class Halt {
 
   async #readVariables(depth: number): Promise<Entry[]> {
     if (this.#obstacle) return [];
-    const { files, values, isRecording } = this.#context;
+    const { engine, files, values, isRecording } = this.#context;
     const isPlain = depth === 0 && this.kind === "statement";
     const frames = isPlain ? [] : await this.frames();
     const place = isPlain ? this.place : frames[depth];
@@ -264,6 +265,7 @@ export class Halt {
       isWorthWidening: (name) => !isRecording || use?.writtenByKey.has(name) === true,
     };
     const variables = await values.frame(await this.access(depth), inUse, { isTwig }) ?? [];
+    if (variables.some(({ value }) => holdsReactingObject(value))) engine.withholdReturnValues();
     if (!isTwig || variables.length > 0) return variables;
     // The closure that throws for a missing variable has no context, but its caller has.
     const [frame, caller] = (await this.frames()).slice(depth);

@@ -2,9 +2,17 @@ import { toBytes } from "../../bytes.ts";
 import { Failure } from "../../failure.ts";
 import { stringLiteral } from "../../php/literal.ts";
 import type { View } from "../../php/page.ts";
-import { childPath, type Lookup, parsePath } from "../../php/path.ts";
+import { childPath, isIdentifier, type Lookup, parsePath } from "../../php/path.ts";
+import { isFileFrame } from "../../php/source/flow.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
-import { entriesIn, type Entry, entryNamed, type Evaluation, type Value } from "../../php/value.ts";
+import {
+  entriesIn,
+  type Entry,
+  entryNamed,
+  type Evaluation,
+  UNSET,
+  type Value,
+} from "../../php/value.ts";
 import type { Frame } from "../../project/place.ts";
 import type { ScopeName } from "../api.ts";
 import type { SessionContext } from "./context.ts";
@@ -29,6 +37,7 @@ export function checkDepth(frames: readonly Frame[], depth: number): void {
   );
 }
 
+const ALWAYS_THERE = /^\$(this|GLOBALS|argc|argv|_[A-Z]+)$/;
 const REQUEST_ARRAYS = ["_GET", "_POST", "_FILES", "_COOKIE", "_SESSION"];
 const REQUEST_KEYS = /^(REQUEST_METHOD|REQUEST_URI|CONTENT_TYPE|HTTP_(?!X_XDBG$).*)$/;
 
@@ -36,10 +45,18 @@ const REQUEST_KEYS = /^(REQUEST_METHOD|REQUEST_URI|CONTENT_TYPE|HTTP_(?!X_XDBG$)
 export class Inspector implements Inspectable {
   readonly #halt: Halt;
   readonly #context: SessionContext;
+  #hasEvaluated = false;
 
   constructor(halt: Halt, context: SessionContext) {
     this.#halt = halt;
     this.#context = context;
+  }
+
+  /** Whether the agent's code has run since this was last asked. It may have changed anything. */
+  takeHasEvaluated(): boolean {
+    const hasEvaluated = this.#hasEvaluated;
+    this.#hasEvaluated = false;
+    return hasEvaluated;
   }
 
   frames(): Promise<readonly Frame[]> {
@@ -52,7 +69,7 @@ export class Inspector implements Inspectable {
 
   async variables(depth: number, scope: ScopeName): Promise<readonly Entry[]> {
     await this.#checkFrame(depth, "read variables");
-    if (scope === "locals") return await this.#halt.variables(depth);
+    if (scope === "locals") return await this.#locals(depth);
     if (scope === "request") return await this.#request();
     const variables = await this.#context.values.scope(scope);
     // Spelled so that property_get finds them from inside any function.
@@ -79,6 +96,7 @@ export class Inspector implements Inspectable {
     const frame = await this.#halt.access(depth);
     const place = (await this.frames())[depth] ?? this.#halt.place;
     this.#halt.forgetVariables();
+    this.#hasEvaluated = true;
     return await evaluateOnce(code, { frame, place, view }, this.#context);
   }
 
@@ -104,6 +122,23 @@ export class Inspector implements Inspectable {
     // A magic setter may keep the value where no path leads.
     const readBack = await this.read(name, depth, view);
     return typeof readBack === "string" ? value : readBack;
+  }
+
+  /** With the variables that the frame's function names and has not set. */
+  async #locals(depth: number): Promise<Entry[]> {
+    const [variables, frames] = [await this.#halt.variables(depth), await this.frames()];
+    const frame = frames[depth];
+    if (!frame || frame.compiled || await this.#halt.isBuiltin(frames, depth)) return variables;
+    const around = (await (await this.source(frame.path))?.flow())?.around(frame.line) ?? [];
+    const isClosure = frame.name.includes("{closure");
+    const routine = isFileFrame(frame.name)
+      ? around[0]
+      : around.findLast((each) => each.node && each.isClosure === isClosure);
+    const named = new Set(routine?.points.flatMap(({ use }) => [...use.named].map(toBytes)));
+    const unset = [...named].filter((name) =>
+      !entryNamed(variables, name) && isIdentifier(name.slice(1)) && !ALWAYS_THERE.test(name)
+    );
+    return [...variables, ...unset.sort().map((name) => ({ name, value: UNSET }))];
   }
 
   async #checkFrame(depth: number, action: string): Promise<void> {

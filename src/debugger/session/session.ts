@@ -1,7 +1,6 @@
 import { Disconnected } from "../../dbgp/connection.ts";
 import type { Engine } from "../../dbgp/engine.ts";
 import { messageOf } from "../../failure.ts";
-import { leadOf } from "../../frameworks/stacks.ts";
 import type { Container } from "../../host/container.ts";
 import type { Attempt } from "../../php/value.ts";
 import type { Codebase } from "../../project/codebase.ts";
@@ -15,7 +14,7 @@ import { Bindings } from "./bindings.ts";
 import { CallStack } from "./call-stack.ts";
 import type { SessionContext } from "./context.ts";
 import { Driver, type RunContext } from "./driver.ts";
-import { snapshotFrame, snapshotProjectFrame } from "./frame-snapshot.ts";
+import { snapshotHalt } from "./frame-snapshot.ts";
 import { Goal, type GoalOrder } from "./goal.ts";
 import type { Halt } from "./halt.ts";
 import { Inspector } from "./inspector.ts";
@@ -236,20 +235,15 @@ export class Session {
     const goal = new Goal(order, this.#context);
     const reason = await this.#driver.pursue(goal, options);
     const { halt } = this.#driver;
-    return reason && halt && await this.#snapshot(halt, reason, goal);
+    return reason && halt &&
+      await this.#snapshot(halt, reason, await halt.returned() ?? goal.returned);
   }
 
-  async #snapshot(halt: Halt, reason: StopReason, goal: Goal): Promise<Stop> {
-    const returned = await halt.returned() ?? goal.returned;
-    const snapshot = await snapshotFrame(halt);
+  async #snapshot(halt: Halt, reason: StopReason, returned: Stop["returned"]): Promise<Stop> {
     return {
-      ...snapshot,
+      ...await snapshotHalt(halt),
       reason,
       returned,
-      frames: await halt.shownFrames(),
-      lead: leadOf(await halt.frames()),
-      thrown: halt.thrown,
-      projectFrame: await snapshotProjectFrame(halt),
       watches: await this.readWatches(),
       hostFile: this.files.paths.toHost(halt.place.path),
       isSourceEdited: this.#options.codebase.sources.isNewerThan(
@@ -258,6 +252,14 @@ export class Session {
         this.#startedAt,
       ),
     };
+  }
+
+  /** Reads the stop's variables and watches again, if the agent's code has run since. */
+  async refreshStop(): Promise<void> {
+    const [state, { halt }] = [this.#state, this.#driver];
+    if (state.kind !== "paused" || !halt || !state.inspector.takeHasEvaluated()) return;
+    const fresh = await this.#snapshot(halt, state.stop.reason, state.stop.returned);
+    if (this.#state === state) this.#state = { ...state, stop: fresh };
   }
 
   /** The watches' values where the engine waits. */
@@ -275,7 +277,11 @@ export class Session {
   }
 
   #lose(error: unknown): void {
-    const during = this.#state.kind !== "paused" ? "run" : this.isBusy ? "reading" : "pause";
+    const during = this.engine.isRunning || !this.#driver.halt
+      ? "run"
+      : this.isBusy
+      ? "reading"
+      : "pause";
     const lastPlace = this.#driver.halt?.place;
     const { cause, isByPeer } = error instanceof Disconnected
       ? { cause: error.message, isByPeer: error.isByPeer }

@@ -7,7 +7,7 @@
 $answer = ['cut' => null, 'error' => null];
 register_shutdown_function(function () use (&$answer) {
     $last = error_get_last();
-    if ($last && $last['type'] & (E_ERROR | E_COMPILE_ERROR)) {
+    if ($last && $last['type'] & (E_ERROR | E_CORE_ERROR | E_COMPILE_ERROR)) {
         $answer['error'] = 'CompileError: ' . $last['message'];
     }
     echo "\nxdbg-compiled ", PHP_MAJOR_VERSION, '.', PHP_MINOR_VERSION, ' ', base64_encode(serialize($answer)), "\n";

@@ -105,13 +105,13 @@ final class XdbgCode
     }
 
     /** Runs repeated code. $function gives a closure, which is compiled once and so leaks nothing. */
-    public static function run(string $function, array $variables)
+    public static function run(string $function, array $variables, ?string $calledClass = null)
     {
         self::$warning = null;
-        set_error_handler(self::HANDLER);
         try {
+            set_error_handler(self::HANDLER);
             $closure = $function();
-            return self::bind($closure)($variables);
+            return self::bind($closure, $calledClass)($variables);
         } catch (Throwable $error) {
             return self::describe($error);
         } finally {
@@ -172,6 +172,10 @@ final class XdbgCode
 
     public static function noteWarning(int $type, string $message, string $file): bool
     {
+        // An `include` looks beside the running file, and evaluated code has Xdebug's made-up path.
+        if (strpos($message, 'wrapper "xdebug"') !== false) {
+            return true;
+        }
         $message = substr($message, 0, self::LONGEST_TEXT) . '';
         self::$anyWarning ??= $message;
         if ($type !== E_DEPRECATED && strncmp($file, 'xdebug://', 9) === 0) {
@@ -181,10 +185,11 @@ final class XdbgCode
     }
 
     /** Gives a closure the `$this` and the class of the frame. */
-    private static function bind(Closure $closure): Closure
+    private static function bind(Closure $closure, ?string $calledClass = null): Closure
     {
         $call = XdbgFrames::current();
-        $class = $call['class'] ?? null;
+        // Without an object, a closure has one class for both `self` and `static`.
+        $class = (isset($call['object']) ? null : $calledClass) ?? $call['class'] ?? null;
         // A closure that was bound with no scope has the class Closure, to which none can be bound.
         return Closure::bind($closure, $call['object'] ?? null, $class === 'Closure' ? null : $class);
     }

@@ -2,6 +2,8 @@
 /** Questions about the process and its files. */
 final class XdbgProcess
 {
+    private static $precision = false;
+
     /** What it takes to interrupt this process later on, and the real paths of $folders. */
     public static function describe(array $folders, bool $armSignal): array
     {
@@ -24,15 +26,48 @@ final class XdbgProcess
         return function_exists('gethostname') ? (string) gethostname() : '';
     }
 
+    /** Whether the running code is under `@`. It is null where nothing is reported in any case. */
+    public static function isSilenced(): ?bool
+    {
+        // `@` leaves only the fatal errors in the level, and does not touch the setting.
+        $mild = E_WARNING | E_NOTICE | E_DEPRECATED | E_USER_WARNING | E_USER_NOTICE | E_USER_DEPRECATED;
+        $setting = (string) ini_get('error_reporting');
+        return $setting === '' || (int) $setting & $mild ? (error_reporting() & $mild) === 0 : null;
+    }
+
+    /** The seconds that the script would get without a debugger. Xdebug has set the live value to 0. */
+    public static function configuredTimeLimit(): int
+    {
+        // Only the list of all settings has a value that an FPM pool gave.
+        $all = PHP_SAPI === 'cli' ? [] : ini_get_all('core');
+        return (int) ($all['max_execution_time']['global_value'] ?? get_cfg_var('max_execution_time'));
+    }
+
+    /** The argument of the call of `set_time_limit` at which PHP is halted. */
+    public static function askedTimeLimit(): int
+    {
+        foreach (debug_backtrace(0, 8) as $call) {
+            if ($call['function'] === 'set_time_limit') {
+                return is_scalar($call['args'][0] ?? null) ? (int) $call['args'][0] : 0;
+            }
+        }
+        return 0;
+    }
+
     public static function isReadableFile(string $path): bool
     {
         return is_file($path) && is_readable($path);
     }
 
-    /** Gives the earlier setting, or null where it cannot be changed. */
-    public static function setPrecision(string $digits): ?string
+    public static function raisePrecision(): void
     {
-        $earlier = function_exists('ini_set') ? ini_set('precision', $digits) : false;
-        return $earlier === false ? null : $earlier;
+        self::$precision = function_exists('ini_set') ? ini_set('precision', '17') : false;
+    }
+
+    public static function restorePrecision(): void
+    {
+        if (self::$precision !== false) {
+            ini_set('precision', self::$precision);
+        }
     }
 }

@@ -54,14 +54,9 @@ final class XdbgReader
     /** The value at the end of $keys, which start in $table. It is null if there is none. */
     public static function path(array $table, array $keys, array $plan): ?string
     {
-        $settings = self::suspendLimits();
-        try {
-            $found = self::follow($table, $keys, $plan['isRaw']);
-            return $found ? self::page($found[0], $plan) : null;
-        } finally {
-            $found = null;
-            self::restoreLimits($settings);
-        }
+        XdbgGuard::liftLimits();
+        $found = self::follow($table, $keys, $plan['isRaw']);
+        return $found ? self::page($found[0], $plan) : null;
     }
 
     /** One page of a value that the agent asked for. */
@@ -100,26 +95,22 @@ final class XdbgReader
     /** Names and values take turns in the result. */
     public static function table(array $variables, array $plan, array $wanted = []): array
     {
-        $settings = self::suspendLimits();
-        try {
-            $crowd = 0;
-            foreach ($variables as $value) {
-                $crowd += (int) (is_array($value) || is_object($value));
-            }
-            $share = max(self::SMALLEST_SHARE, min($plan['nodes'], intdiv($plan['frameNodes'], max(1, $crowd))));
-            $least = $crowd <= $plan['crowd'] ? $plan['leastDepth'] : (int) ($crowd <= 2 * $plan['crowd']);
-            $shared = ['nodes' => $share, 'leastDepth' => $least] + $plan;
-            $encoded = [];
-            foreach ($variables as $name => $value) {
-                $statics = $name === 'this' ? XdbgObjects::statics(get_class($value)) : [];
-                $own = isset($wanted[$name]) ? $wanted[$name] + $plan : $shared;
-                $encoded[] = (string) $name;
-                $encoded[] = XdbgValues::encode($value, $own, $statics);
-            }
-            return $encoded;
-        } finally {
-            self::restoreLimits($settings);
+        XdbgGuard::liftLimits();
+        $crowd = 0;
+        foreach ($variables as $value) {
+            $crowd += (int) (is_array($value) || is_object($value));
         }
+        $share = max(self::SMALLEST_SHARE, min($plan['nodes'], intdiv($plan['frameNodes'], max(1, $crowd))));
+        $least = $crowd <= $plan['crowd'] ? $plan['leastDepth'] : (int) ($crowd <= 2 * $plan['crowd']);
+        $shared = ['nodes' => $share, 'leastDepth' => $least] + $plan;
+        $encoded = [];
+        foreach ($variables as $name => $value) {
+            $statics = $name === 'this' ? XdbgObjects::statics(get_class($value)) : [];
+            $own = isset($wanted[$name]) ? $wanted[$name] + $plan : $shared;
+            $encoded[] = (string) $name;
+            $encoded[] = XdbgValues::encode($value, $own, $statics);
+        }
+        return $encoded;
     }
 
     /** The value as a list of one, or none. A name is looked for in an object's view first. */
@@ -154,28 +145,5 @@ final class XdbgReader
         $items = $properties["\0ArrayObject\0storage"] ?? $properties["\0ArrayIterator\0storage"]
             ?? $properties["\0SplDoublyLinkedList\0dllist"] ?? null;
         return is_array($items) ? self::entry($items, $key) : XdbgObjects::computed($owner, $key);
-    }
-
-    /** A read must not exhaust the script's memory, nor start the collector, which runs destructors. */
-    public static function suspendLimits(): array
-    {
-        $collects = function_exists('gc_disable') && function_exists('gc_enable') && gc_enabled();
-        if ($collects) {
-            gc_disable();
-        }
-        return [$collects, function_exists('ini_set') ? ini_set('memory_limit', '-1') : false];
-    }
-
-    public static function restoreLimits(array $settings): void
-    {
-        [$collects, $memoryLimit] = $settings;
-        // PHP refuses a limit below what it holds, of which some may be free.
-        if ($memoryLimit !== false && ini_set('memory_limit', $memoryLimit) === false) {
-            gc_mem_caches();
-            ini_set('memory_limit', $memoryLimit) === false && ini_set('memory_limit', (string) memory_get_usage(true));
-        }
-        if ($collects) {
-            gc_enable();
-        }
     }
 }

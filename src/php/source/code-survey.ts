@@ -31,6 +31,8 @@ export interface CodeSurvey {
   readonly named: readonly string[];
   readonly written: readonly string[];
   readonly hasSilence: boolean;
+  /** It says `static::`, and not `self::`. */
+  readonly needsCalledClass: boolean;
 }
 
 interface CodeEdit {
@@ -98,6 +100,8 @@ export async function surveyCode(
     heirs: isComplete ? nodes.filter(({ kind }) => kind === "class").flatMap(heirIn(source)) : [],
     named: [...use.named].map((name) => name.slice(1)),
     written: [...use.written].map((name) => name.slice(1)),
+    needsCalledClass: nodes.some(({ kind }) => kind === "staticreference") &&
+      !nodes.some(({ kind }) => kind === "selfreference"),
     hasSilence: nodes.some(({ kind }) => kind === "silent"),
   };
 }

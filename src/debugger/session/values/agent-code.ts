@@ -4,7 +4,7 @@ import type { Container } from "../../../host/container.ts";
 import { oversizeError } from "../../../php/code-size.ts";
 import { TEMPLATES } from "../../../php/facts.ts";
 import { CODE } from "../../../php/readers.ts";
-import { LOCALS, toPhp } from "../../../php/snippet.ts";
+import { LOCALS, PhpCode, toPhp } from "../../../php/snippet.ts";
 import { type CodeSurvey, surveyCode } from "../../../php/source/code-survey.ts";
 import { type Import, joinNames, namesAt } from "../../../php/source/names.ts";
 import { isClass, text, walk } from "../../../php/source/syntax.ts";
@@ -16,7 +16,8 @@ import { bodyOf, CompileCheck } from "./compile-check.ts";
 import { CELL_PLAN } from "./plans.ts";
 
 /** Code that is known to compile. */
-export interface CheckedCode extends Pick<CodeSurvey, "named" | "written" | "hasSilence"> {
+export interface CheckedCode
+  extends Pick<CodeSurvey, "named" | "written" | "hasSilence" | "needsCalledClass"> {
   readonly namespace: string;
   /** `use` statements. */
   readonly imports: readonly string[];
@@ -37,6 +38,8 @@ export interface EngineCode {
 /** A variable with plain keys and properties compiles on any PHP, and names nothing else. */
 const PLAIN_PATH =
   /^\$[A-Za-z_]\w*(->[A-Za-z_]\w*|\[(0|[1-9]\d*|'[\w -]*'|"[\w -]*"|\$[A-Za-z_]\w*)\])*$/;
+
+const CALLED_CLASS = new PhpCode("isset(\\XdbgFrames::current()['class'])?static::class:null");
 
 /** The one way by which the agent's code gets into a process. The engine must be waiting. */
 export class AgentCode {
@@ -64,7 +67,7 @@ export class AgentCode {
     const error = oversizeError(code);
     if (error) return { error };
     if (PLAIN_PATH.test(code)) {
-      const use = { named: [], written: [], hasSilence: false };
+      const use = { named: [], written: [], hasSilence: false, needsCalledClass: false };
       return { ...use, namespace: "", imports: [], body: bodyOf(code, 0), code };
     }
     const { path, line } = compiledPlace(place);
@@ -150,7 +153,8 @@ export class AgentCode {
     }
     const name = await defined;
     if (typeof name !== "string") return name;
-    const run = CODE.bareCall("run", name, LOCALS);
+    const called = codes.some((code) => code.needsCalledClass) ? [CALLED_CLASS] : [];
+    const run = CODE.bareCall("run", name, LOCALS, ...called);
     return { php: writes ? `[${run},\\extract(${CODE.bareCall("takeWritten")})][0]` : run };
   }
 

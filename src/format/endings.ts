@@ -1,0 +1,71 @@
+import type { LiftedTimeLimit, LostConnection, Outcome } from "../debugger/api.ts";
+import { at } from "./text.ts";
+
+/** The exit code by which a shell reports a segmentation fault. */
+const SEGFAULT_CODE = 139;
+
+/** How a run ended, in a few words. */
+export function headline(
+  { dismissal, lost, result, connections, endedDuringPause }: Outcome,
+): string {
+  if (dismissal === "stopped") return "stopped";
+  if (lost.length > 0) return "stopping: connection lost";
+  if (endedDuringPause) return "stopping: the command ended during a pause";
+  if (dismissal !== "detached") return "stopping: script finished";
+  // Only a response or an exit shows that a script that we have let go of has ended.
+  if (result) return "detached; stopping: script finished";
+  return connections > 0 ? "detached; the script runs on" : "detached";
+}
+
+/** The lines that explain an end that was not the script's own. */
+export function explainEnding(run: Outcome): string[] {
+  const { lost, endedDuringPause, reports: { timeLimit } } = run;
+  return [
+    ...lost.slice(0, 3).map((loss) => explainLoss(loss, run)),
+    ...endedDuringPause && lost.length === 0
+      ? [`It ended while its script was paused at ${at(endedDuringPause)}. ${killedInPause(run)}`]
+      : [],
+    ...timeLimit ? [explainTimeLimit(timeLimit)] : [],
+  ];
+}
+
+function explainLoss({ cause, isByPeer, lastPlace, during }: LostConnection, run: Outcome): string {
+  const where = lastPlace
+    ? `${during === "run" ? "after" : during === "pause" ? "while paused at" : "at"} ${
+      at(lastPlace)
+    }`
+    : "before any stop";
+  const why = during === "pause"
+    ? killedInPause(run)
+    : during === "reading"
+    ? "It died in code that was evaluated or inspected, so the debugger is at fault and not the application."
+    : `It crashed or was killed before the script's end.${recursionAdvice(run)}`;
+  return `Lost ${where}: ${cause}.${isByPeer ? ` ${why}` : ""}`;
+}
+
+function killedInPause({ result }: Outcome): string {
+  const timeout = result?.kind === "command"
+    ? "Composer's process-timeout does (COMPOSER_PROCESS_TIMEOUT=0 lifts that)"
+    : "FPM's request_terminate_timeout does";
+  return `It was most likely killed, as ${timeout}; log and record never pause.`;
+}
+
+/** Under Xdebug each PHP call takes C stack. Before PHP 8.3, only `develop` mode guards that. */
+function recursionAdvice({ result }: Outcome): string {
+  const isCommand = result?.kind === "command";
+  const mayBeSegfault = isCommand
+    ? result.exit?.code === SEGFAULT_CODE || result.exit?.signal === "SIGSEGV"
+    : true;
+  if (!mayBeSegfault) return "";
+  const how = isCommand
+    ? "put XDEBUG_MODE=develop before the command"
+    : "add develop to the server's xdebug.mode";
+  return ` One cause is endless recursion: to see its cycle of calls, ${how}.`;
+}
+
+function explainTimeLimit({ seconds, place, ranMs }: LiftedTimeLimit): string {
+  const origin = place ? `set at ${at(place)}` : "max_execution_time";
+  return `Xdebug lifted the time limit of ${seconds} s (${origin}), and the script ran ${
+    (ranMs / 1000).toFixed(1)
+  } s. Without a debugger, PHP may end it with "Maximum execution time exceeded".`;
+}

@@ -1,0 +1,83 @@
+import { has, lacks } from "../support/client.ts";
+import { eventually, freePort } from "../support/network.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios({ pool: "php_value[max_execution_time] = 1" });
+const LOCAL = { only: ["local"] };
+
+scenario("a silenced warning is left out of the outcome, and marked in errors", async (s) => {
+  await s.write({
+    "silenced.php": `<?php
+function load($path) { return unlink($path); }
+@load('/nope/deep');
+@$list[1]; $quiet = 1;
+load('/nope/loud');
+for ($i = 0; $i < 110; $i++) @hex2bin('x');
+@rmdir('/nope/late');
+try { new DateTimeZone('Mars'); } catch (Exception $e) {}`,
+  });
+  const outcome = await s.call("run_command", { command: "php silenced.php 2>/dev/null" });
+  const warnings = outcome.split("\n").filter((line) => /PHP (Warning|Notice|notices)/.test(line));
+  has(warnings.join("\n"), /^PHP Warning: unlink\(\/nope\/loud\)[^\n]*$/);
+  const errors = await s.call("output", { stream: "errors" });
+  has(errors, /deep.*\(silenced by @\)/, /×110\) \(silenced by @\)/, /late.*\(silenced by @\)/);
+  lacks(errors, /loud.*silenced by/, /PHP Warning.*Mars/);
+});
+
+scenario("the outcome says when a script ran past a time limit that Xdebug lifted", async (s) => {
+  await s.write({
+    "slow.php":
+      "<?php\nif (PHP_SAPI === 'cli') set_time_limit(1);\nusleep(1100000);\necho 'survived';\n",
+    "quick.php": "<?php\nset_time_limit(600);\necho 'survived';\n",
+  });
+  const lifted = "Xdebug lifted the time limit of 1 s";
+  has(await s.call("run_command", { command: "php slow.php" }), `${lifted} (set at slow.php:2)`);
+  has(await s.call("request", { url: s.url("slow.php") }), `${lifted} (max_execution_time)`);
+  lacks(await s.call("request", { url: s.url("quick.php") }), "time limit");
+});
+
+scenario("a child that starts after a detach hears nothing of the debugger", async (s) => {
+  await s.write({
+    "parent.php":
+      "<?php\n$a = 1;\nusleep(200000);\necho `php -d xdebug.log_level=7 child.php 2>&1`;\n",
+    "child.php": "<?php echo 'child';",
+  });
+  await s.call("run_command", { command: "php parent.php", breakpoints: ["parent.php:2"] });
+  await s.call("detach");
+  has(await s.call("wait"), /stdout: child$/m);
+});
+
+scenario("a script that is let go of is not said to have finished", async (s) => {
+  await s.write({ "worker.php": "<?php\n$a = 1;\nwhile (!file_exists('go')) usleep(10000);\n" });
+  await s.call("listen", { background: true, breakpoints: ["worker.php:2"] });
+  const worker = s.shell("XDEBUG_MODE=debug XDEBUG_SESSION=1 php worker.php");
+  await s.call("wait");
+  const detached = await s.call("detach");
+  await s.write({ go: "" });
+  await worker;
+  has(detached, /^detached; the script runs on/);
+}, LOCAL);
+
+scenario("a command that times out during a pause is not said to have finished", async (s) => {
+  await s.write({
+    "job.php": "<?php\n$a = 1;\necho 'end';\n",
+    "wrapper.sh": "php job.php >/dev/null 2>&1 &\nuntil [ -e late ]; do sleep 0.02; done\nexit 1\n",
+  });
+  await s.call("run_command", { command: "sh wrapper.sh", breakpoints: ["job.php:3"] });
+  await s.write({ late: "" });
+  await eventually(async () => /ended during a pause/.test(await s.call("wait")));
+  const outcome = await s.call("run");
+  has(outcome, "ended during a pause, exit code 1", "paused at job.php:3", "process-timeout");
+  lacks(outcome, "script finished");
+}, LOCAL);
+
+scenario("a reply from a cache is named as the reason why nothing connected", async (s) => {
+  const headers = { "X-Cache": "HIT", "X-Powered-By": "PHP/8.2" };
+  await using cache = Deno.serve(
+    { hostname: "127.0.0.1", port: freePort(), onListen() {} },
+    () => new Response("page", { headers }),
+  );
+  const failure = await s.fail("request", { url: `http://127.0.0.1:${cache.addr.port}/` });
+  has(failure, /A cache answered \(x-cache: HIT\)/i);
+  lacks(failure, "xdebug.mode");
+}, LOCAL);

@@ -1,0 +1,150 @@
+import assert from "node:assert/strict";
+import { has, lacks } from "../support/client.ts";
+import { WRONG_EXPRESSIONS, WRONG_STATEMENTS } from "../support/mistakes.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios();
+
+const FIRST_LINE = 13;
+const CART = `<?php
+namespace App;
+use ArrayObject as Bag;
+set_error_handler(function ($type, $text) { echo "HANDLER $text"; });
+function helper() {}
+class Item { private $secret; public $name = 'pen'; }
+class Cart {
+  static function make() {}
+  function add(int $n) {}
+  function fail() { throw new \\RuntimeException('own'); }
+  function total() {
+    $a = 1; $b = 0; $list = [1, 2]; $text = 'abc'; $item = new Item(); $n = 0;
+${"    $n++;\n".repeat(WRONG_EXPRESSIONS.length)}    return $n + $a + count($list);
+  }
+}
+echo 'total ', (new Cart())->total();
+`;
+const CLEAN_END = `stopping: script finished, exit code 0\nstdout: total ${
+  WRONG_EXPRESSIONS.length + 3
+}`;
+
+function inGroups(items, size) {
+  return [...Map.groupBy(items, (_, index) => Math.floor(index / size)).values()];
+}
+
+scenario("each mistake gets a clear error wherever it is made, and the script lives", async (s) => {
+  const applies = ([, , { since = 0 } = {}]) => s.php >= since;
+  const expressions = WRONG_EXPRESSIONS.filter(applies);
+  assert.ok(expressions.length >= 100);
+  await s.write({ "cart.php": CART });
+  const start = (options) => s.call("run_command", { command: "php cart.php", ...options });
+
+  const unclear = [];
+  const expect = (text, error, code) => error.test(text) || unclear.push(`${code}  gave  ${text}`);
+
+  await start({ breakpoints: [`cart.php:${FIRST_LINE}`] });
+  for (const [expression, error] of [...expressions, ...WRONG_STATEMENTS]) {
+    const { text, isError } = await s.attempt("eval", { expression });
+    expect(isError ? text : "no error", error, expression);
+  }
+  for (const group of inGroups(expressions, 20)) {
+    const add = group.map(([expression]) => expression);
+    const rows = (await s.call("watch", { add })).split("\n").filter((row) => /^watch /.test(row));
+    for (const [index, [expression, error]] of group.entries()) {
+      expect(rows[index], error, expression);
+    }
+    await s.call("watch", { remove: add });
+  }
+  assert.equal(await s.call("run"), CLEAN_END);
+
+  const atLines = (textOf) =>
+    expressions.map(([code], index) => `cart.php:${FIRST_LINE + index} ${textOf(code)}`);
+  let result = await start({ breakpoints: atLines((code) => `if ${code}`) });
+  for (const [expression, error] of expressions) {
+    has(result, "its condition failed with");
+    expect(result.split("\n")[0], error, expression);
+    result = await s.call("run");
+  }
+  assert.equal(result, CLEAN_END);
+
+  for (const group of inGroups([...expressions.keys()], 30)) {
+    const all = atLines((code) => `mark {${code}}`);
+    const outcome = await start({ log: group.map((index) => all[index]) });
+    has(outcome, CLEAN_END);
+    for (const index of group) {
+      const row = outcome.split("\n").find((line) => line.includes(`:${FIRST_LINE + index} mark`));
+      expect(row ?? outcome, expressions[index][1], expressions[index][0]);
+    }
+  }
+  assert.equal(unclear.join("\n"), "");
+});
+
+scenario("a mistake in a logpoint or a watch never reads as a value", async (s) => {
+  await s.write({ "cart.php": CART });
+  const log = [`cart.php:${FIRST_LINE} {$nope} {$list[5]} {$nope + 1} {$nope ?? 7} {@$nope}`];
+  has(
+    await s.call("run_command", { command: "php cart.php", log }),
+    /\(Undefined variable.*nope\) \(Undefined (offset: |array key )5\) \(Undefined variable.*\) 7 null/,
+  );
+});
+
+scenario("code that could end PHP is defused, and what is too long is refused", async (s) => {
+  await s.write({ "cart.php": CART });
+  const place = `cart.php:${FIRST_LINE}`;
+  await s.call("run_command", { command: "php cart.php", breakpoints: [place] });
+  const evaluate = (expression) => s.call("eval", { expression });
+  has(await evaluate("require 'nope.php'"), /^false\n\(PHP warned: .*nope\.php/);
+  has(await evaluate("trigger_error('bad', E_USER_ERROR)"), "PHP warned");
+  has(await evaluate("use ArrayObject as Bag; count(new Bag([1]))"), /^1$/);
+  has(await s.fail("property_set", { name: "$this", value: "1" }), "Cannot re-assign $this");
+  has(await s.call("step_over", { until: "$list[]" }), "after 1 step", "Cannot use [] for reading");
+  for (const filler of ["x".repeat(40_100), "\\\\'".repeat(9000), "é".repeat(21_000)]) {
+    const code = `$text == "${filler}"`;
+    for (
+      const [tool, args] of [
+        ["rerun", { breakpoints: [`${place} if ${code}`] }],
+        ["rerun", { log: [`${place} {${code}}`] }],
+        ["watch", { add: [code] }],
+        ["eval", { expression: code }],
+      ]
+    ) has(await s.fail(tool, args), "over 40 KB");
+  }
+  assert.equal(await evaluate(`strlen('${"x".repeat(39_000)}')`), "39000");
+  assert.equal(await s.call("run"), CLEAN_END);
+  const long = `${place} if strlen('${"x".repeat(39_000)}')`;
+  has(await s.call("rerun", { breakpoints: [long], log: [] }), `break at ${place}`, "hit 1");
+});
+
+scenario("where PHP may start no process, the exec prefix compiles the code", async (s) => {
+  await s.write({ "cart.php": CART });
+  await s.call("run_command", {
+    command: "php -d disable_functions=proc_open cart.php",
+    breakpoints: [`cart.php:${FIRST_LINE}`],
+  });
+  has(await s.fail("eval", { expression: "$list[]" }), "Cannot use [] for reading");
+  assert.equal(await s.call("eval", { expression: "$é = '$a;\\''; $é . $a" }), `"\\$a;'1"`);
+  assert.equal(await s.call("run"), CLEAN_END);
+});
+
+scenario("a web server's PHP survives a compile error, also with no exec prefix", async (s) => {
+  await s.write({ "cart.php": CART });
+  await using xdbg = await s.connect(["--container-exec", "false"]);
+  await xdbg.call("request", { url: s.url("cart.php"), breakpoints: [`cart.php:${FIRST_LINE}`] });
+  has(await xdbg.fail("eval", { expression: "count($list) = 2" }), "write context");
+  const outcome = await xdbg.call("run");
+  has(outcome, "HTTP 200", "total ");
+  lacks(outcome, "HANDLER");
+});
+
+scenario("with no second PHP at all, eval still works and survives a syntax error", async (s) => {
+  await s.write({ "cart.php": CART });
+  await using xdbg = await s.connect(["--container-exec", "false"]);
+  await xdbg.call("listen", { background: true, breakpoints: [`cart.php:${FIRST_LINE}`] });
+  const script = s.shell(
+    "XDEBUG_MODE=debug XDEBUG_SESSION=1 php -d disable_functions=proc_open cart.php",
+  );
+  await xdbg.call("wait");
+  assert.equal(await xdbg.call("eval", { expression: "$x = 2; $x + $a" }), "3");
+  has(await xdbg.fail("eval", { expression: "$a +" }), "ParseError");
+  await xdbg.call("run");
+  has(await script, /^total \d+$/);
+}, { only: ["local"] });
