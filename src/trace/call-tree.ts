@@ -7,14 +7,14 @@ interface Values {
   result?: string;
 }
 
-interface Branch {
+interface CallTreeBranch {
   readonly key: string;
   readonly name: string;
   readonly site: CallSite;
   readonly isProject: boolean;
-  readonly parent: Branch | undefined;
+  readonly parent: CallTreeBranch | undefined;
   readonly depth: number;
-  readonly children: Map<string, Branch>;
+  readonly children: Map<string, CallTreeBranch>;
   readonly first: Values;
   last: Values;
   count: number;
@@ -25,7 +25,7 @@ interface Branch {
 interface TraceFrame {
   readonly level: number;
   /** Its own branch, or else that of the nearest caller that has one. */
-  readonly branch: Branch | undefined;
+  readonly branch: CallTreeBranch | undefined;
   readonly values?: Values;
   readonly matches?: boolean;
   readonly isOurs?: boolean;
@@ -42,7 +42,7 @@ const AUTOLOADER = /->loadClass$|autoload/i;
 export class CallTree {
   readonly #focus: Focus;
   readonly #definitions: ReadonlyMap<string, string>;
-  readonly #roots = new Map<string, Branch>();
+  readonly #roots = new Map<string, CallTreeBranch>();
   #stack: TraceFrame[] = [];
   #branches = 0;
   #calls = 0;
@@ -122,12 +122,12 @@ export class CallTree {
 
   /** Counts a call on its branch, which is new unless it repeats a sibling or an ancestor. */
   #branchFor(
-    parent: Branch | undefined,
+    parent: CallTreeBranch | undefined,
     name: string,
     site: CallSite,
     isProject: boolean,
     values: Values,
-  ): Branch | undefined {
+  ): CallTreeBranch | undefined {
     const key = `${name} ${site.line} ${site.file}`;
     const siblings = parent?.children ?? this.#roots;
     let branch = siblings.get(key);
@@ -151,7 +151,7 @@ export class CallTree {
   }
 }
 
-function nodeOf(branch: Branch, focus: Focus): CallNode {
+function nodeOf(branch: CallTreeBranch, focus: Focus): CallNode {
   const { name, site, isProject, count, recurses, first, last, folded } = branch;
   return {
     name: focus.showName(name),

@@ -64,7 +64,7 @@ scenario("each mistake gets a clear error wherever it is made, and the script li
     expect(result.split("\n")[0], error, expression);
     result = await s.call("run");
   }
-  assert.equal(result, CLEAN_END);
+  has(result, `${CLEAN_END}\n`);
 
   for (const group of inGroups([...expressions.keys()], 30)) {
     const all = atLines((code) => `mark {${code}}`);

@@ -45,6 +45,8 @@ function main() {
 ob_start('minify');
 session_save_path(sys_get_temp_dir()); session_set_save_handler(new Store()); session_start();
 register_shutdown_function('probe', 'shutdown');
+register_shutdown_function('array_map', 'probe', ['shutdown callback']);
+register_shutdown_function('unlink', tempnam(sys_get_temp_dir(), 'odd'));
 set_exception_handler(function () { echo probe(' uncaught '); });
 echo '  ', main();
 throw new RuntimeException();
@@ -78,7 +80,7 @@ scenario("every frame can be read and evaluated in, wherever PHP is", async (s) 
     }
   }
   has(result, "exit code 0", `stdout: ${plain}\n`);
-  assert.equal(places.length, s.php >= 8.1 ? 20 : 17, places.join());
+  assert.equal(places.length, s.php >= 8.1 ? 21 : 18, places.join());
 });
 
 scenario("inside an output handler, eval and property_set work", async ({ write, call, fail }) => {

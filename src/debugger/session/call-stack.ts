@@ -47,14 +47,14 @@ export class CallStack {
   async hasCode(frames: readonly EngineFrame[], depth: number): Promise<boolean> {
     const [frame, caller] = [frames[depth], frames[depth + 1]];
     if (!frame || frame.name.startsWith("{fiber")) return false;
-    // A frame with no lines of its own repeats its caller's place.
-    if (!caller || !isSameLine(frame, caller) || INCLUDES.has(frame.name)) return true;
+    // A frame with no lines of its own repeats its caller's place. At shutdown it may have no caller.
+    if ((caller && !isSameLine(frame, caller)) || INCLUDES.has(frame.name)) return true;
     if (frame.name.includes("{closure") || frame.name === "{main}") return true;
     const name = functionOf(frame);
     if (isTrampoline(frames, depth)) return false;
     const earlier = frames.slice(0, depth)
       .filter((inner, index) => functionOf(inner) === name && !isTrampoline(frames, index)).length;
-    const key = [frame.name, caller.name, frame.uri, frame.line, earlier].join("\0");
+    const key = [frame.name, caller?.name, frame.uri, frame.line, earlier].join("\0");
     const known = this.#known.get(key) ??
       await this.#engine.call<boolean>(FRAMES.call("hasCode", name, earlier, depth));
     if (known !== undefined) this.#known.set(key, known);

@@ -142,7 +142,7 @@ export class Halt {
     if (own < stack.length) {
       return await this.#context.callStack.access(await this.#engineFrames(), own);
     }
-    if (depth === 0) return TOP_FRAME;
+    if (stack.length === 0) return TOP_FRAME;
     throw new Failure(
       `Frame ${depth} runs no PHP code, so it has no variables. stack lists the others.`,
     );

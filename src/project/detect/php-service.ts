@@ -9,7 +9,7 @@ export interface Choice {
   readonly reason: string;
 }
 
-interface Candidate {
+interface ServiceCandidate {
   readonly service: Service;
   readonly hasPhp: boolean;
   readonly hasCode: boolean;
@@ -24,7 +24,7 @@ const OTHER_IMAGE =
 const SERVES_WEB = /fpm|apache|frankenphp|\s-S\s|\bserve\b|octane|\brr\b/;
 
 /** In order of weight. The first that tells the candidates apart is the reason given. */
-const MERITS: readonly (readonly [string, (candidate: Candidate) => boolean])[] = [
+const MERITS: readonly (readonly [string, (candidate: ServiceCandidate) => boolean])[] = [
   ["has PHP", ({ hasPhp }) => hasPhp],
   ["mounts the project", ({ hasCode }) => hasCode],
   ["is named php", ({ service }) => service.name === "php"],
@@ -70,7 +70,7 @@ export function namedService(services: readonly Service[], name: string): Servic
   );
 }
 
-function namesOf(candidates: readonly Candidate[]): string[] {
+function namesOf(candidates: readonly ServiceCandidate[]): string[] {
   return candidates.map(({ service }) => service.name).sort();
 }
 
@@ -79,7 +79,7 @@ async function examine(
   service: Service,
   { runtime }: ContainerEngine,
   place: EngineAccess,
-): Promise<Candidate | undefined> {
+): Promise<ServiceCandidate | undefined> {
   if (TOOL_IMAGE.test(service.image)) return undefined;
   const hasCode = service.mounts.some(({ host }) => holdsCode(host, place.cwd));
   const { name, image, command, dockerfile } = service;

@@ -25,7 +25,7 @@ const MAX_COURSES = 20;
 const MAX_SIMILAR = 12;
 
 /** A call that added a callback to the hook, or removed one. A removal without a name is of all. */
-interface Registration extends AddedCallback {
+interface CallbackRegistration extends AddedCallback {
   readonly call: number;
 }
 
@@ -54,16 +54,16 @@ export async function hook(
     dispatchers.map(({ removes }) => removes),
     firings,
   );
-  const isAmong = (registration: Registration, callees: Iterable<Callee>): boolean =>
+  const isAmong = (registration: CallbackRegistration, callees: Iterable<Callee>): boolean =>
     [...callees].some((callee) => mayBeCallback(trace, registration, callee));
-  const removalOf = ({ call, name }: Registration): Registration | undefined =>
+  const removalOf = ({ call, name }: CallbackRegistration): CallbackRegistration | undefined =>
     removed.find((removal) =>
       removal.call > call && (removal.name ?? name) === name &&
       trace.tracedResult(removal.call) !== "FALSE"
     );
 
   const described: HookFiring[] = [];
-  const skippedOnce = new Set<Registration>();
+  const skippedOnce = new Set<CallbackRegistration>();
   for (const { firing, calls, count } of [...courses.values()].slice(0, MAX_COURSES)) {
     const callbacks = await describeCallbacks(trace, firing, calls);
     const callees = calls.map((call) => trace.callee(call));
@@ -142,8 +142,8 @@ async function registrations(
   hooks: readonly string[],
   registrars: readonly (HookRegistrar | undefined)[],
   firings: readonly Firing[],
-): Promise<Registration[]> {
-  const found: Registration[] = [];
+): Promise<CallbackRegistration[]> {
+  const found: CallbackRegistration[] = [];
   for (const registrar of new Set(registrars)) {
     for (const call of callsMatching(trace, registrar?.function)) {
       await trace.giveWay();
@@ -194,8 +194,8 @@ async function lazyService(trace: Trace, registration: number): Promise<string> 
 
 function describeIdle(
   trace: Trace,
-  { call, name = "" }: Registration,
-  removal: Registration | undefined,
+  { call, name = "" }: CallbackRegistration,
+  removal: CallbackRegistration | undefined,
   firings: readonly Firing[],
 ): IdleCallback {
   const at = (made: number): TracedPlace =>

@@ -17,7 +17,7 @@ export interface IndexedTrace {
   readonly writtenAt: number;
 }
 
-interface OpenCall {
+interface UnreturnedCall {
   readonly level: number;
   /** Xdebug's own number, which its exit row repeats. */
   readonly engineNumber: number;
@@ -69,10 +69,10 @@ class Indexer {
   readonly #index: CallIndex;
   readonly #file: TraceFile;
   readonly #evaluations: EvaluationRows;
-  readonly #stack: OpenCall[] = [];
+  readonly #stack: UnreturnedCall[] = [];
   readonly #isOwnFile: boolean[] = [];
   readonly #isOwnCallee: boolean[] = [];
-  #lastClosed: OpenCall | undefined;
+  #lastClosed: UnreturnedCall | undefined;
 
   constructor(index: CallIndex, file: TraceFile, evaluations: EvaluationRows) {
     this.#evaluations = evaluations;
@@ -109,7 +109,7 @@ class Indexer {
     if (depth >= 0) this.closeDownTo(depth, offset);
   }
 
-  #addResult(engineNumber: number, offset: number): OpenCall | undefined {
+  #addResult(engineNumber: number, offset: number): UnreturnedCall | undefined {
     const closed = this.#lastClosed;
     if (closed?.engineNumber !== engineNumber) return undefined;
     if (closed.call) this.#index.results.set(closed.call, offset);
@@ -122,7 +122,7 @@ class Indexer {
     kindField: number,
     engineNumber: number,
     offset: number,
-  ): OpenCall {
+  ): UnreturnedCall {
     const index = this.#index;
     const level = numberAt(text, at);
     // After a fatal error, the calls that were open get no exit rows.

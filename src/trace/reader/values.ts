@@ -46,7 +46,7 @@ function unescaped(body: Bytes): Bytes {
  * say how much it cut, so a cut value has `isSizeUnknown`.
  */
 export function parseTracedValue(text: Bytes): Value {
-  return new ValueReader(text).value() ?? UNSET;
+  return new TracedValueParser(text).value() ?? UNSET;
 }
 
 /** Since PHP 8.2, Xdebug writes this in place of a `#[SensitiveParameter]` argument. */
@@ -61,7 +61,7 @@ export function isCutValue(value: Value): boolean {
   return value.kind !== "string" && value.entries.some((entry) => isCutValue(entry.value));
 }
 
-class ValueReader {
+class TracedValueParser {
   readonly #text: Bytes;
   #at = 0;
 
