@@ -109,8 +109,7 @@ export class Engine {
   }
 
   /** Whether the next halt at a return brings the value. It comes closed, so that less is opened. */
-  askForReturnValues(isWanted: boolean): void {
-    const isOn = isWanted && !this.#withholdsReturnValues;
+  askForReturnValues(isOn: boolean): void {
     this.setFeature("breakpoint_include_return_value", Number(isOn));
     if (isOn) this.setFeature("max_depth", 0);
   }

@@ -107,8 +107,12 @@ export class Driver {
     const { engine, bindings } = this.#context;
     for (let motion = first;; motion = "run") {
       const requests = await this.#requests();
+      // The built-ins that are watched quietly return nothing that reacts to being read.
+      const wanted = requests.filter(needsReturnValue);
       engine.askForReturnValues(
-        goal.order.motion === "step_out" || requests.some(needsReturnValue),
+        engine.withholdsReturnValues
+          ? wanted.some((request) => request.type === "return" && request.isQuiet)
+          : goal.order.motion === "step_out" || wanted.length > 0,
       );
       // The breakpoints and the resume leave in one write, which saves a round trip at each halt.
       const [, engineBreak] = await Promise.all([
