@@ -17,6 +17,7 @@ import {
   framesOf,
   hitCountsOf,
   infoOf,
+  isOutsideCode,
   noticeOf,
 } from "./packets.ts";
 import { entriesOf } from "./value.ts";
@@ -55,6 +56,7 @@ export class Engine {
   readonly #features = new Map<string, number>();
   #info: EngineInfo;
   #canEvaluate = true;
+  #isOutsideCode = false;
   #resumedAt: number | undefined;
   #ranMs = 0;
   #withholdsReturnValues = false;
@@ -142,7 +144,9 @@ export class Engine {
     this.#ranMs = this.runningMs;
     this.#resumedAt = undefined;
     this.#canEvaluate = true;
-    return reply.attributes.status === "break" ? breakOf(reply) : undefined;
+    const engineBreak = reply.attributes.status === "break" ? breakOf(reply) : undefined;
+    this.#isOutsideCode = engineBreak !== undefined && isOutsideCode(engineBreak);
+    return engineBreak;
   }
 
   async stackDepth(): Promise<number> {
@@ -150,6 +154,8 @@ export class Engine {
   }
 
   async stack(onlyDepth?: number): Promise<EngineFrame[]> {
+    // Xdebug 3.0 crashes as it looks for the running file.
+    if (this.#isOutsideCode) return [];
     const reply = await this.#ask({ name: "stack_get", options: { d: onlyDepth } });
     return reply ? framesOf(reply) : [];
   }

@@ -70,6 +70,11 @@ export function breakOf(reply: Element): EngineBreak {
   };
 }
 
+/** PHP is in a built-in that no PHP code has called, such as a shutdown function. */
+export function isOutsideCode({ uri, line, thrown }: EngineBreak): boolean {
+  return line === 0 && uri.endsWith("Unknown") && !thrown;
+}
+
 export function framesOf(reply: Element): EngineFrame[] {
   return childrenNamed(reply, "stack").map((frame) => ({
     ...placeOf(frame),

@@ -63,7 +63,8 @@ for (const [way, uriIn] of Object.entries(WAYS_OUT)) {
 
 Deno.test("a peer that gives another real path for the root gets nothing outside it shown", async () => {
   await using project = await layout();
-  const answers = { eval: () => snippetResult({ sapi: "cli", realFolders: [project.scratch] }) };
+  const facts = snippetResult({ sapi: "cli", realFolders: [project.scratch] });
+  const answers = { eval: ({ data }) => data.includes('"describe"') ? facts : undefined };
   const results = (file) => resultsFor(project, `file://${project.scratch}/${file}`, answers);
   has(await results("page.php"), "in the project");
   lacks(await results("outside/private.php"), PRIVATE);

@@ -1,5 +1,6 @@
 import type { Bytes } from "../../bytes.ts";
 import type { Motion } from "../../dbgp/engine.ts";
+import { isOutsideCode } from "../../dbgp/packets.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
 import type { HitView, StopReason } from "../api.ts";
 import type { RunBreakpoints } from "../breakpoints/store.ts";
@@ -122,6 +123,7 @@ export class Driver {
       ]);
       if (!engineBreak) return undefined;
       const hit = await bindings.functionHit(engineBreak);
+      if (!hit && isOutsideCode(engineBreak)) continue;
       for (const observer of this.#observers) {
         if (hit && observer.onFunctionHit) await observer.onFunctionHit(hit, engineBreak);
       }

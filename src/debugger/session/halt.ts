@@ -1,5 +1,5 @@
 import type { Shape } from "../../dbgp/engine.ts";
-import type { EngineBreak, EngineFrame } from "../../dbgp/packets.ts";
+import { type EngineBreak, type EngineFrame, isOutsideCode } from "../../dbgp/packets.ts";
 import { Failure } from "../../failure.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
 import { isFatal, isPhpError, isStackOverflow, type Thrown } from "../../php/thrown.ts";
@@ -57,7 +57,8 @@ export class Halt {
     const mayEvaluate = !thrown || !(isPhpError(thrown) || isStackOverflow(thrown));
     await context.files.learnTemplates([engineBreak], { mayEvaluate });
     const halt = new Halt(engineBreak, hit, context);
-    if (halt.thrown || context.callStack.hasOverflowed) await halt.#findObstacle();
+    if (isOutsideCode(engineBreak)) halt.#obstacle = "no PHP code is running";
+    else if (halt.thrown || context.callStack.hasOverflowed) await halt.#findObstacle();
     if (hit || halt.kind === "return") await halt.frames();
     return halt;
   }

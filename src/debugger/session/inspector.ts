@@ -146,7 +146,7 @@ export class Inspector implements Inspectable {
     const { obstacle } = this.#halt;
     if (obstacle) {
       throw new Failure(
-        `Cannot ${action}: ${obstacle}, and would crash. stack and source still work.`,
+        `Cannot ${action}: ${obstacle}, so that would crash it. stack and source still work.`,
       );
     }
   }

@@ -100,15 +100,17 @@ final class XdbgFrames
         foreach ($handlers ? debug_backtrace(0) : [] as $call) {
             $function = strtolower($call['function']);
             $arguments = $call['args'] ?? [];
-            $isMagic = $function === '__call' || $function === '__callstatic';
+            if (($function === '__call' || $function === '__callstatic') && is_string($arguments[0] ?? null)) {
+                [$function, $arguments] = [strtolower($arguments[0]), array_values((array) ($arguments[1] ?? []))];
+            }
             if (count($arguments) !== 2 || self::isOurs($call)) {
                 continue;
             }
             foreach ($handlers as $handler) {
                 // A closure may have been made from a named function, and then bears that name.
                 $fits = $handler === 'closure::__invoke'
-                    ? is_int($arguments[1])
-                    : $isMagic || $handler === $function || substr($handler, -strlen($function) - 1) === ":$function";
+                    ? is_int($arguments[1] ?? null)
+                    : $handler === $function || substr($handler, -strlen($function) - 1) === ":$function";
                 if ($fits) {
                     return true;
                 }
