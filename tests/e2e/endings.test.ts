@@ -8,17 +8,17 @@ const LOCAL = { only: ["local"] };
 scenario("a silenced warning is left out of the outcome, and marked in errors", async (s) => {
   await s.write({
     "silenced.php": `<?php
-function load($path) { return unlink($path); }
+function load($path) { return filesize($path); }
 @load('/nope/deep');
 @$list[1]; $quiet = 1;
 load('/nope/loud');
 for ($i = 0; $i < 110; $i++) @hex2bin('x');
-@rmdir('/nope/late');
+@filesize('/nope/late');
 try { new DateTimeZone('Mars'); } catch (Exception $e) {}`,
   });
   const outcome = await s.call("run_command", { command: "php silenced.php 2>/dev/null" });
   const warnings = outcome.split("\n").filter((line) => /PHP (Warning|Notice|notices)/.test(line));
-  has(warnings.join("\n"), /^PHP Warning: unlink\(\/nope\/loud\)[^\n]*$/);
+  has(warnings.join("\n"), /^PHP Warning: filesize.*\/nope\/loud[^\n]*$/);
   const errors = await s.call("output", { stream: "errors" });
   has(errors, /deep.*\(silenced by @\)/, /×110\) \(silenced by @\)/, /late.*\(silenced by @\)/);
   lacks(errors, /loud.*silenced by/, /PHP Warning.*Mars/);
