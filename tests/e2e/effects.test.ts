@@ -371,6 +371,47 @@ $done = true;`,
   has(await call("run"), "2 queries", `error_log: x ← ${place("fourth")}`);
 });
 
+scenario("watching changes nothing, also in handlers, forks and at shutdown", async (stack) => {
+  const [outcome] = await run(
+    stack,
+    "calm.php",
+    `$db = new PDO('sqlite::memory:');
+function ask($label) {
+    global $db;
+    fwrite(STDOUT, $db->query("select '$label'")->fetchColumn() . ' ');
+}
+class Last { function __destruct() { ask('destructor'); } }
+class Wrapper {
+    public $context;
+    function stream_open() { ask('wrapper'); return true; }
+    function stream_write($text) { return strlen($text); }
+}
+$last = new Last();
+register_shutdown_function('ask', 'shutdown');
+ob_start(function ($text) { ask('output'); return $text; });
+ob_end_flush();
+set_error_handler(function () { ask('handler'); return false; });
+@file_put_contents('/missing/a', 'x');
+restore_error_handler();
+stream_wrapper_register('own', 'Wrapper');
+file_put_contents('own://a', 'x');
+array_map('ask', ['mapped']);
+array_map('unlink', [tempnam(sys_get_temp_dir(), 'xdbg')]);
+foreach ((function () { ask('generator'); yield 1; })() as $one);
+if (class_exists('Fiber')) (new Fiber('exec'))->start('true');
+if (pcntl_fork() === 0) { ask('child'); posix_kill(getmypid(), SIGKILL); }
+pcntl_wait($status);
+json_decode('{');
+ask('last');
+echo json_last_error(), ' ', error_get_last()['line'], ' ', spl_object_id(new Last()), ' ';
+echo count(preg_grep('/^[^_]/', array_keys(get_defined_vars()))), ' ';`,
+  );
+  const plain = await stack.shell("php calm.php 2>/dev/null");
+  has(plain, "output handler wrapper mapped generator child last 4 18 ", "shutdown destructor");
+  assert.equal((await stack.call("output")).trim(), plain);
+  has(outcome, "10 queries");
+});
+
 scenario("100,000 queries are watched only up to a stated limit", async (stack) => {
   const [outcome, at] = await run(
     stack,
