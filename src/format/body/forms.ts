@@ -1,5 +1,5 @@
 import { clip, lines } from "../text.ts";
-import { elementsIn, type HtmlElement, type HtmlNode } from "./html.ts";
+import { elementsIn, type HtmlElement, type HtmlNode, textBlocks } from "./html.ts";
 
 /** A form, with what a request needs to submit it. */
 export interface PageForm {
@@ -8,7 +8,8 @@ export interface PageForm {
 }
 
 const CONTROLS = new Set(["input", "select", "textarea", "button"]);
-const LONGEST_FIELD_LIST = 600;
+const LONGEST_FIELD_LIST = 900;
+const LONGEST_VALUE = 80;
 
 export function formsIn(nodes: HtmlNode[]): PageForm[] {
   const isControl = ({ name, attribs }: HtmlElement): boolean =>
@@ -35,9 +36,16 @@ export function formatForm({ form: { attribs }, controls }: PageForm): string {
     const values = same.map((field) => field.attribs.value ?? "");
     return `${JSON.stringify(name)}:${JSON.stringify(values.length > 1 ? values : values[0])}`;
   });
-  const others = new Set(
-    controls.filter((control) => !isHiddenField(control)).map((control) => control.attribs.name),
+  const visible = Map.groupBy(
+    controls.filter((control) => !isHiddenField(control)),
+    (control) => control.attribs.name,
   );
+  const others = [...visible].map(([name, same]) => {
+    const values = same.flatMap(submittedValues).map((value) =>
+      JSON.stringify(clip(value, LONGEST_VALUE))
+    );
+    return values.length > 0 ? `${name}=${values.join("|")}` : name;
+  });
   const head = [
     `form${attribs.id ? `#${attribs.id}` : ""}`,
     (attribs.method || "get").toUpperCase(),
@@ -47,6 +55,23 @@ export function formatForm({ form: { attribs }, controls }: PageForm): string {
   return lines(
     clip(head.filter(Boolean).join(" "), 1000),
     hidden.length > 0 && `  hidden: {${hidden.join()}}`,
-    others.size > 0 && `  other fields: ${clip([...others].join(", "), LONGEST_FIELD_LIST)}`,
+    others.length > 0 && `  other fields: ${clip(others.join(", "), LONGEST_FIELD_LIST)}`,
   );
+}
+
+/** What a browser would send for a control as the page has it. A password is never shown. */
+function submittedValues(control: HtmlElement): string[] {
+  const { name, attribs } = control;
+  const type = attribs.type?.toLowerCase() ?? "";
+  if (name === "textarea") return textBlocks([control]);
+  if (name === "select") {
+    const options = elementsIn(control.children, (each) => each.name === "option");
+    const chosen = options.filter((option) => "selected" in option.attribs);
+    return (chosen.length > 0 || "multiple" in attribs ? chosen : options.slice(0, 1))
+      .map((option) => option.attribs.value ?? textBlocks([option]).join(" "));
+  }
+  if (type === "checkbox" || type === "radio") {
+    return "checked" in attribs ? [attribs.value ?? "on"] : [];
+  }
+  return attribs.value && type !== "password" ? [attribs.value] : [];
 }
