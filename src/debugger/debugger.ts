@@ -98,7 +98,8 @@ export class Debugger {
     if (run.trigger.repeats) return this.#reader.pending(run);
     const timeoutMs = Math.max(deadline - Date.now(), Math.min(wait.timeoutMs, LEAST_WAIT_MS));
     if (run.trigger.persists) return await this.#onceRunning(run, { ...wait, timeoutMs });
-    const event = await this.#reader.next(run, { timeoutMs, signal: wait.signal });
+    const next = this.#reader.next(run, { timeoutMs, signal: wait.signal });
+    const event = await this.tracing.readingAhead(run, next);
     // After a cancelled call a listen stays armed, and `wait` picks it up.
     if (run.trigger.isPassive && run.connections === 0 && run.isOpen && !wait.signal?.aborted) {
       this.#events.skipOutcome(run.number);

@@ -1,5 +1,7 @@
 /** Answers questions about traces, each of which is indexed once. */
 
+import { sleep } from "../deadline.ts";
+import { Failure } from "../failure.ts";
 import type { HookDispatcher } from "../project/dispatcher.ts";
 import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer.ts";
 import { markSensitive } from "./flow/sensitive.ts";
@@ -9,14 +11,14 @@ import { compare } from "./questions/compare.ts";
 import { hook } from "./questions/hook.ts";
 import { story } from "./questions/story.ts";
 import { writes } from "./questions/writes.ts";
-import { type IndexedTrace, indexTrace } from "./reader/indexer.ts";
-import { openTrace } from "./reader/trace-bytes.ts";
+import { IndexBuilder, type IndexedTrace, statOfTrace } from "./reader/indexer.ts";
 import { Trace, type TracedCode } from "./reader/trace.ts";
 import type { TraceFile } from "./trace-file.ts";
 import { type RunTexts, track } from "./track/track.ts";
 
 /** Two serve a comparison. An older index is made again when it is asked about. */
 const INDEXES_KEPT = 2;
+const READ_AHEAD_MS = 30;
 
 /** All that a question needs of a run. */
 export interface TracedRun {
@@ -32,9 +34,27 @@ export class TraceReader {
   readonly #dispatchers: readonly HookDispatcher[];
   /** By the files' paths and sizes, the one last used at the end. */
   readonly #indexes = new Map<string, KeptIndex>();
+  /** The index that was begun while the latest traced run was under way. */
+  #ahead: { readonly path: string; readonly builder: IndexBuilder } | undefined;
 
   constructor(dispatchers: readonly HookDispatcher[]) {
     this.#dispatchers = dispatchers;
+  }
+
+  /** Indexes a run's first file as it grows, until `signal` ends that. */
+  async readAhead(firstFile: () => TraceFile | undefined, signal: AbortSignal): Promise<void> {
+    const builder = new IndexBuilder();
+    let file: TraceFile | undefined;
+    try {
+      for (; !signal.aborted; await sleep(READ_AHEAD_MS, signal)) {
+        file ??= firstFile();
+        if (file) await builder.readAhead(file, signal);
+      }
+    } catch (error) {
+      // It was cancelled between two chunks, or the file is gone, which a question will tell.
+      if (!(error instanceof Failure)) throw error;
+    }
+    if (file) this.#ahead = { path: file.path, builder };
   }
 
   /** `earlier` is the other run of a comparison. */
@@ -86,17 +106,18 @@ export class TraceReader {
 
   /** The trace of a paused script grows, and is then indexed anew. */
   async #index({ files, code }: TracedRun, signal: AbortSignal | undefined): Promise<KeptIndex> {
-    const key = files.map(({ path, definitions }) => {
-      using file = openTrace(path);
-      return `${path} ${file.statSync().size} ${definitions.size}`;
-    }).join("\n");
+    const key = files.map((file) =>
+      `${file.path} ${statOfTrace(file).size} ${file.definitions.size}`
+    ).join("\n");
     let kept = this.#indexes.get(key);
     this.#indexes.delete(key);
     for (const old of [...this.#indexes.keys()].slice(0, 1 - INDEXES_KEPT)) {
       this.#indexes.delete(old);
     }
     if (!kept) {
-      const indexed = await indexTrace(files, signal);
+      const ahead = this.#ahead?.path === files[0]?.path ? this.#ahead?.builder : undefined;
+      if (ahead) this.#ahead = undefined;
+      const indexed = await (ahead ?? new IndexBuilder()).finish(files, signal);
       using trace = new Trace(indexed, files, code, signal);
       kept = { ...indexed, secrets: await markSensitive(trace) };
     }

@@ -5,9 +5,11 @@ import { DISPATCHERS } from "../../frameworks/all.ts";
 import type { TraceAnswer, TraceQuestion } from "../../trace/answers/answer.ts";
 import type { RunText } from "../../trace/answers/track.ts";
 import { type TracedRun, TraceReader } from "../../trace/ask.ts";
+import type { TraceFile } from "../../trace/trace-file.ts";
 import type { TriggerSpec } from "../api.ts";
 import type { EventReader } from "../launch/event-reader.ts";
 import type { RunRegistry } from "../launch/run-registry.ts";
+import type { Run } from "../launch/run.ts";
 
 const STREAM_NAMES = { body: "the response", stdout: "stdout", stderr: "stderr" } as const;
 
@@ -25,6 +27,18 @@ export class Tracing {
   ask(run: number, question: TraceQuestion, signal?: AbortSignal): Promise<TraceAnswer> {
     const earlier = question.kind === "compare" ? this.#traced(question.earlierRun) : undefined;
     return this.#reader.answer(question, { run: this.#traced(run), earlier }, signal);
+  }
+
+  /** Reads the trace of a run that has one while `work` waits for that run. */
+  async readingAhead<T>(run: Run, work: Promise<T>): Promise<T> {
+    if (!run.launch.trace && !run.launch.track) return await work;
+    const done = new AbortController();
+    const firstFile = (): TraceFile | undefined => this.#events.view(run).reports.trace?.files[0];
+    const [result] = await Promise.all([
+      work.finally(() => done.abort()),
+      this.#reader.readAhead(firstFile, done.signal),
+    ]);
+    return result;
   }
 
   #traced(number: number): TracedRun {

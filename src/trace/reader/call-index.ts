@@ -10,7 +10,7 @@ export interface Callee {
   readonly name: string;
   /** Without its class or namespace, in lower case. */
   readonly shortName: string;
-  readonly definition: Definition | undefined;
+  definition: Definition | undefined;
   /** A line in its body, from the first call that it made. It stands in for a missing definition. */
   seenAt?: { readonly file: string; readonly line: number };
   /** The positions of the arguments that are passwords or keys. */
@@ -50,7 +50,7 @@ export class CallIndex {
   readonly #fileIds = new Map<Bytes, number>();
 
   constructor() {
-    this.add(0, 0, this.calleeId("\t0\t", undefined), this.fileId(""), 0);
+    this.add(0, 0, this.calleeId("\t0\t"), this.fileId(""), 0);
   }
 
   get count(): number {
@@ -86,14 +86,21 @@ export class CallIndex {
     return stretch >= 0 && offset < this.hiddenTo.get(stretch);
   }
 
+  /** A trace names no function's file. PHP notes them beside it, at a stop and at the script's end. */
+  define(source: TraceFile): void {
+    for (const callee of this.callees) {
+      if (callee.kind === "function") callee.definition ??= definitionOf(callee.name, source);
+    }
+  }
+
   fileId(file: Bytes): number {
     return this.#fileIds.get(file) ?? remember(this.#fileIds, file, this.files, toText);
   }
 
   /** `fields` are the name, the flag for user code and the included file, as in an entry row. */
-  calleeId(fields: Bytes, source: TraceFile | undefined): number {
+  calleeId(fields: Bytes): number {
     return this.#calleeIds.get(fields) ??
-      remember(this.#calleeIds, fields, this.callees, (copy) => calleeOf(toText(copy), source));
+      remember(this.#calleeIds, fields, this.callees, (copy) => calleeOf(toText(copy)));
   }
 }
 
@@ -109,7 +116,7 @@ function remember<T>(
   return table.push(describe(copy)) - 1;
 }
 
-function calleeOf(fields: string, source: TraceFile | undefined): Callee {
+function calleeOf(fields: string): Callee {
   const [traced = "", isUser, file = ""] = fields.split("\t");
   const name = traced.replace(/:\{.*\}$/, "").replace(/\{(closure|anonymous-class):.*\}/, "{$1}")
     .replace("->", "::").replace(/^.*(?=\{closure\}$)/, "");
@@ -123,7 +130,7 @@ function calleeOf(fields: string, source: TraceFile | undefined): Callee {
   const [, , home, line, endLine] = PLACE_IN_NAME.exec(traced) ?? [];
   const definition = home
     ? { file: home, line: Number(line), endLine: Number(endLine) }
-    : source && definitionOf(name, source);
+    : undefined;
   return { ...named, kind: "function", definition };
 }
 

@@ -8,6 +8,11 @@ import { openTrace, TraceBytes, type TracePart } from "./trace-bytes.ts";
 /** The index then takes 128 MB. */
 export const MAX_INDEXED_CALLS = 4_000_000;
 const MAX_OFFSET = 2 ** 32 - 1;
+const UNSETTLED_BYTES = 256 * 1024;
+/** While PHP runs, each of its halts waits for the turn to end. */
+const SHORT_TURN_MS = 4;
+/** The classes that the debugger declares in PHP. Their files are known only at the script's end. */
+const OWN_CLASS = /^Xdbg[A-Z]\w*::/;
 
 /** A run's trace files with their index. */
 export interface IndexedTrace {
@@ -27,33 +32,56 @@ interface UnreturnedCall {
   readonly isInFiber: boolean;
 }
 
-/** Reads the files once, as far as they are written. */
-export async function indexTrace(
-  files: readonly TraceFile[],
-  signal?: AbortSignal,
-): Promise<IndexedTrace> {
-  const index = new CallIndex();
-  const parts: TracePart[] = [];
-  let writtenAt = 0;
-  for (const file of files) {
-    using opened = openTrace(file.path);
-    const { size, mtime } = opened.statSync();
-    writtenAt = Math.max(writtenAt, mtime?.getTime() ?? Infinity);
-    const from = parts.at(-1)?.to ?? 0;
-    const part = { path: file.path, from, to: Math.min(from + size, MAX_OFFSET) };
-    parts.push(part);
-    using bytes = new TraceBytes([part], signal);
-    const indexer = new Indexer(index, file, new EvaluationRows(bytes, part.from));
-    for await (const { text, offset } of bytes.chunks(part.from, part.to)) {
+/** Builds one index. It can read the first file while PHP still writes it, which hides most of the time. */
+export class IndexBuilder {
+  readonly #index = new CallIndex();
+  #indexer: Indexer | undefined;
+
+  /** Reads what has arrived of a run's first file, but for its end, whose rows depend on the next. */
+  async readAhead(file: TraceFile, signal: AbortSignal): Promise<void> {
+    const { size } = statOfTrace(file);
+    const part = { path: file.path, from: 0, to: Math.min(size, MAX_OFFSET) };
+    using bytes = new TraceBytes([part], signal, SHORT_TURN_MS);
+    await this.#read(file, bytes, part, part.to - UNSETTLED_BYTES);
+  }
+
+  /** Reads the rest of the files, as far as they are written. The builder is then used up. */
+  async finish(files: readonly TraceFile[], signal?: AbortSignal): Promise<IndexedTrace> {
+    const index = this.#index;
+    const parts: TracePart[] = [];
+    let writtenAt = 0;
+    for (const file of files) {
+      const { size, mtime } = statOfTrace(file);
+      writtenAt = Math.max(writtenAt, mtime?.getTime() ?? Infinity);
+      const from = parts.at(-1)?.to ?? 0;
+      const part = { path: file.path, from, to: Math.min(from + size, MAX_OFFSET) };
+      parts.push(part);
+      using bytes = new TraceBytes([part], signal);
+      await this.#read(file, bytes, part, Infinity);
+      this.#indexer?.closeDownTo(0, index.size);
+      this.#indexer = undefined;
+      index.define(file);
+    }
+    index.close(0, index.size);
+    return { parts, index, writtenAt };
+  }
+
+  async #read(file: TraceFile, bytes: TraceBytes, part: TracePart, limit: number): Promise<void> {
+    const index = this.#index;
+    const indexer = this.#indexer ??= new Indexer(index, file);
+    const evaluations = new EvaluationRows(bytes, part.from);
+    for await (const { text, offset } of bytes.chunks(Math.max(index.size, part.from), part.to)) {
       if (index.count >= MAX_INDEXED_CALLS) index.isFull = true;
-      if (index.isFull) break;
-      indexer.read(text, offset);
+      if (index.isFull || offset + text.length > limit) break;
+      indexer.read(text, offset, evaluations);
       index.size = offset + text.length;
     }
-    indexer.closeDownTo(0, index.size);
   }
-  index.close(0, index.size);
-  return { parts, index, writtenAt };
+}
+
+export function statOfTrace({ path }: TraceFile): Deno.FileInfo {
+  using file = openTrace(path);
+  return file.statSync();
 }
 
 function numberAt(text: Bytes, from: number): number {
@@ -68,19 +96,17 @@ function numberAt(text: Bytes, from: number): number {
 class Indexer {
   readonly #index: CallIndex;
   readonly #file: TraceFile;
-  readonly #evaluations: EvaluationRows;
   readonly #stack: UnreturnedCall[] = [];
   readonly #isOwnFile: boolean[] = [];
   readonly #isOwnCallee: boolean[] = [];
   #lastClosed: UnreturnedCall | undefined;
 
-  constructor(index: CallIndex, file: TraceFile, evaluations: EvaluationRows) {
-    this.#evaluations = evaluations;
+  constructor(index: CallIndex, file: TraceFile) {
     this.#index = index;
     this.#file = file;
   }
 
-  read(text: Bytes, offset: number): void {
+  read(text: Bytes, offset: number, evaluations: EvaluationRows): void {
     for (let at = 0, end; (end = text.indexOf("\n", at)) >= 0; at = end + 1) {
       const numberField = skipFields(text, at, 1);
       const kindField = skipFields(text, numberField, 1);
@@ -89,8 +115,9 @@ class Indexer {
       const kind = ROW_KINDS[text[kindField] ?? ""];
       const number = numberAt(text, numberField);
       let subject = this.#stack.at(-1);
-      if (kind === "entry") subject = this.#enter(text, at, kindField, number, offset + at);
-      else if (kind === "exit") this.#exit(number, offset + at);
+      if (kind === "entry") {
+        subject = this.#enter(text, at, kindField, number, offset + at, evaluations);
+      } else if (kind === "exit") this.#exit(number, offset + at);
       else if (kind === "result") subject = this.#addResult(number, offset + at);
       else if (kind === "assignment") this.#index.hasAssignments = true;
       if (subject?.call === 0) this.#index.hide(offset + at, offset + end + 1);
@@ -122,6 +149,7 @@ class Indexer {
     kindField: number,
     engineNumber: number,
     offset: number,
+    evaluations: EvaluationRows,
   ): UnreturnedCall {
     const index = this.#index;
     const level = numberAt(text, at);
@@ -140,14 +168,15 @@ class Indexer {
     const isPrepended = !caller && fields.startsWith("require\t") && !file.includes(EVALUATED);
     let isOwn = caller?.call === 0 || !isPrepended && this.#isOwn(index.fileId(file));
     if (caller && !isOwn) {
-      isOwn = this.#evaluations.has(text, at, offset - at, index.starts.get(caller.call));
+      isOwn = evaluations.has(text, at, offset - at, index.starts.get(caller.call));
     }
     if (fields.startsWith("{main}\t")) fields += file;
     else if (fields.startsWith("eval\t")) fields = "eval\t1\t";
 
-    const calleeId = isOwn ? 0 : index.calleeId(fields, this.#file);
+    const calleeId = isOwn ? 0 : index.calleeId(fields);
     const callee = index.callees[calleeId];
-    isOwn ||= this.#isOwnCallee[calleeId] ??= this.#isOwnPath(callee?.definition?.file ?? "");
+    isOwn ||= this.#isOwnCallee[calleeId] ??= OWN_CLASS.test(callee?.name ?? "") ||
+      this.#isOwnPath(callee?.definition?.file ?? "");
     const parent = caller?.call ?? 0;
     const fileId = index.fileId(file);
     const call = isOwn ? 0 : index.add(offset, parent, calleeId, fileId, line);

@@ -29,9 +29,12 @@ export class TraceBytes implements Disposable {
   readonly #open = new Map<TracePart, Deno.FsFile>();
   #window: { bytes: Buffer; offset: number } = { bytes: Buffer.alloc(0), offset: 0 };
   readonly #rowBuffer = Buffer.alloc(ROW_BYTES);
-  #turnEnds = performance.now() + TURN_MS;
+  readonly #turnMs: number;
+  #turnEnds: number;
 
-  constructor(parts: readonly TracePart[], signal?: AbortSignal) {
+  constructor(parts: readonly TracePart[], signal?: AbortSignal, turnMs = TURN_MS) {
+    this.#turnMs = turnMs;
+    this.#turnEnds = performance.now() + turnMs;
     this.#parts = parts;
     this.#signal = signal;
   }
@@ -66,7 +69,7 @@ export class TraceBytes implements Disposable {
     if (performance.now() < this.#turnEnds) return;
     await sleep(0);
     if (this.#signal?.aborted) throw new Failure("Cannot read the trace: the call was cancelled.");
-    this.#turnEnds = performance.now() + TURN_MS;
+    this.#turnEnds = performance.now() + this.#turnMs;
   }
 
   [Symbol.dispose](): void {
