@@ -12,7 +12,8 @@ import { hook } from "./questions/hook.ts";
 import { story } from "./questions/story.ts";
 import { writes } from "./questions/writes.ts";
 import { IndexBuilder, type IndexedTrace, statOfTrace } from "./reader/indexer.ts";
-import { Trace, type TracedCode } from "./reader/trace.ts";
+import { Trace } from "./reader/trace.ts";
+import type { TracedCode } from "./reader/traced-files.ts";
 import type { TraceFile } from "./trace-file.ts";
 import { type RunTexts, track } from "./track/track.ts";
 

@@ -165,6 +165,21 @@ echo count($prices);
   );
 });
 
+scenario("a default that was taken names the key that was missing", async ({ write, call }) => {
+  await write({
+    "rate.php": `<?php
+function rate($currency, $rates) { return $rates[$currency] ?? 0; }
+$currency = strtolower('USD');
+echo number_format(12 * rate($currency, ['USD' => 0.9]), 2) . ' EUR';
+`,
+  });
+  has(
+    await call("run_command", { command: "php rate.php", track: "0.00" }),
+    '⇒ $currency = "usd", $rates = ["USD" => 0.9], $rates[$currency] = (no such key)',
+    ":3  $currency = strtolower('USD');",
+  );
+});
+
 scenario("passwords are masked in every answer", async ({ write, call }) => {
   await write({
     "login.php": `<?php

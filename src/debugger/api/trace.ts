@@ -1,5 +1,5 @@
 import type { ServerDifference } from "../../trace/private-server.ts";
-import type { TracedCode } from "../../trace/reader/trace.ts";
+import type { TracedCode } from "../../trace/reader/traced-files.ts";
 import type { TraceFile } from "../../trace/trace-file.ts";
 
 export type { ServerDifference };

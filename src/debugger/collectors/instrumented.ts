@@ -1,7 +1,7 @@
 import type { PathMap } from "../../project/paths.ts";
 import type { Instrument, ScriptOutput } from "../../trace/instrument.ts";
 import type { Probe } from "../../trace/probe.ts";
-import type { TracedCode } from "../../trace/reader/trace.ts";
+import type { TracedCode } from "../../trace/reader/traced-files.ts";
 import type { InstrumentReport } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";

@@ -1,10 +1,6 @@
 import type { Bytes } from "../../bytes.ts";
-import type { SourceText } from "../../php/source/source-text.ts";
 import type { Value } from "../../php/value.ts";
-import type { PathMap } from "../../project/paths.ts";
 import type { Place } from "../../project/place.ts";
-import type { SourceFiles } from "../../project/source.ts";
-import { mayBeCompiled, readCompiled } from "../../project/templates.ts";
 import type { TraceFile } from "../trace-file.ts";
 import type { Callee, CallIndex } from "./call-index.ts";
 import { type IndexedTrace, isDebuggerFile } from "./indexer.ts";
@@ -16,17 +12,8 @@ import {
   valuesStart,
 } from "./rows.ts";
 import { TraceBytes } from "./trace-bytes.ts";
+import { type TracedCode, TracedFiles } from "./traced-files.ts";
 import { parseTracedValue } from "./values.ts";
-
-/** The code that a trace is about. */
-export interface TracedCode {
-  readonly paths: PathMap;
-  readonly sources: SourceFiles;
-  /** Gives the template's line for a line of a compiled template. */
-  placeOf(path: string, line: number): Place;
-  /** The text of a compiled template that only the container had. */
-  compiledSource?(path: string): SourceText | undefined;
-}
 
 export interface Assignment extends AssignmentRow {
   readonly offset: number;
@@ -49,17 +36,10 @@ export interface RowMatch {
 const UNKNOWN: Callee = { kind: "builtin", name: "", shortName: "", definition: undefined };
 
 /** An indexed trace, open for one question. Offsets into it also serve as points in time. */
-export class Trace implements Disposable {
+export class Trace extends TracedFiles implements Disposable {
   readonly files: readonly TraceFile[];
-  /** The files whose source was asked for, and is newer than the trace. */
-  readonly editedFiles: string[] = [];
   readonly #index: CallIndex;
   readonly #bytes: TraceBytes;
-  readonly #writtenAt: number;
-  readonly #code: TracedCode;
-  readonly #named = new Map<string, Omit<Place, "line">>();
-  readonly #templatePlaces = new Map<string, Place>();
-  readonly #sources = new Map<string, SourceText | undefined>();
 
   constructor(
     { parts, index, writtenAt }: IndexedTrace,
@@ -67,11 +47,10 @@ export class Trace implements Disposable {
     code: TracedCode,
     signal?: AbortSignal,
   ) {
+    super(code, writtenAt);
     this.#index = index;
     this.#bytes = new TraceBytes(parts, signal);
     this.files = files;
-    this.#writtenAt = writtenAt;
-    this.#code = code;
   }
 
   get count(): number {
@@ -136,20 +115,6 @@ export class Trace implements Disposable {
     }
   }
 
-  /** In a compiled template it is the template's line, with `compiled` set. */
-  place(path: string, line: number): Place {
-    if (!mayBeCompiled(path)) return { ...this.#name(path), line };
-    const place = this.#templatePlaces.get(`${line} ${path}`) ?? this.#code.placeOf(path, line);
-    this.#templatePlaces.set(`${line} ${path}`, place);
-    return place;
-  }
-
-  /** The path of the template that a file was compiled from. */
-  templateOf(path: string): string | undefined {
-    const source = mayBeCompiled(path) ? this.source(path) : undefined;
-    return source && readCompiled(source)?.path;
-  }
-
   /** The line that made the call. */
   site(call: number): Place {
     return this.place(this.#siteFile(call), this.line(call));
@@ -173,24 +138,12 @@ export class Trace implements Disposable {
 
   isProjectCallee({ definition, seenAt }: Callee): boolean {
     const file = (definition ?? seenAt)?.file;
-    return file !== undefined && this.#name(file).isProject;
+    return file !== undefined && this.file(file).isProject;
   }
 
   /** A project line made the call. PHP's own calls, as at shutdown, have line 0. */
   isFromProject(call: number): boolean {
-    return this.line(call) > 0 && this.#name(this.#siteFile(call)).isProject;
-  }
-
-  /** Undefined too for a file that was edited after the run, whose lines no longer fit the trace. */
-  source(path: string): SourceText | undefined {
-    if (!this.#sources.has(path)) {
-      const { sources, paths } = this.#code;
-      const isEdited = sources.isNewerThan(path, paths, this.#writtenAt);
-      if (isEdited) this.editedFiles.push(this.#name(path).shown);
-      const source = sources.onHost(path, paths) ?? this.#code.compiledSource?.(path);
-      this.#sources.set(path, isEdited ? undefined : source);
-    }
-    return this.#sources.get(path);
+    return this.line(call) > 0 && this.file(this.#siteFile(call)).isProject;
   }
 
   tracedArguments(call: number): Bytes[] {
@@ -291,18 +244,5 @@ export class Trace implements Disposable {
 
   #siteFile(call: number): string {
     return this.#index.files[this.#index.fileIds.get(call)] ?? "";
-  }
-
-  #name(path: string): Omit<Place, "line"> {
-    let named = this.#named.get(path);
-    if (!named) {
-      const { paths } = this.#code;
-      const isProject = mayBeCompiled(path)
-        ? this.place(path, 0).isProject
-        : paths.isProjectCode(path);
-      named = { path, shown: paths.show(path), isProject };
-      this.#named.set(path, named);
-    }
-    return named;
   }
 }

@@ -1,9 +1,15 @@
 /** Explains a value by the project's source: which operands of a statement it was made from. */
 
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
-import { type Expression, itemsIn, partsOf, rootVariable } from "../../php/source/expressions.ts";
+import {
+  type Expression,
+  itemsIn,
+  type MemberExpression,
+  partsOf,
+  rootVariable,
+} from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
-import { isCompound, type Value } from "../../php/value.ts";
+import { entryNamed, isCompound, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
 import { keyText, Operands } from "../flow/operands.ts";
@@ -160,11 +166,7 @@ class StatementReading {
 
     const value = await trustedValue(this.#searches, this.#operands, part);
     const holding = sought.needle?.find(value);
-    // An entry is missing because what should hold it is null or false.
-    const holder = !value && part.kind === "member"
-      ? this.#operands.valueOf(part.of)?.value
-      : undefined;
-    if (holder?.kind === "scalar" && part.kind === "member") this.shown.set(part.of.code, holder);
+    if (part.kind === "member" && call === undefined) await this.#addLookup(part, value);
     if (value && (holding?.keys.length ?? 0) === 0 && value.kind !== "object") {
       this.shown.set(part.code, value);
     }
@@ -180,6 +182,18 @@ class StatementReading {
       this.isCopy &&= part.kind === "variable";
       this.leads.push(...await leadsOfVariable(this.#searches, this.#operands, part, next));
     }
+  }
+
+  /** Notes the key of a lookup, and why it found nothing. A key that is missing is followed too. */
+  async #addLookup(part: MemberExpression, value: Value | undefined): Promise<void> {
+    const [key, name] = [part.key, this.#operands.keyOf(part)];
+    const holder = value ? undefined : await trustedValue(this.#searches, this.#operands, part.of);
+    const isMissing = holder?.kind === "array" && !holder.isSizeUnknown && name !== undefined &&
+      !entryNamed(holder.entries, name);
+    if (key && isMissing) await this.#add(key, {});
+    else if (key) await this.addValues([key]);
+    if (holder && (isMissing || holder.kind === "scalar")) this.shown.set(part.of.code, holder);
+    if (isMissing) this.shown.set(part.code, { kind: "scalar", text: "(no such key)" });
   }
 
   /** The operands of an operator or a built-in. Only those that the value is in, if any. */

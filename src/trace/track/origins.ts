@@ -17,10 +17,10 @@ const MAX_LEADS = 200;
 const NOTHING: Explanation = { leads: [] };
 
 /** A step whose own origins are still being found. `order` is its place among its siblings. */
-interface Branch {
+interface OriginBranch {
   readonly order: number;
   readonly step: Omit<OriginStep, "from">;
-  readonly branches: Branch[];
+  readonly branches: OriginBranch[];
 }
 
 interface PendingLead {
@@ -29,7 +29,7 @@ interface PendingLead {
   readonly isGuess: boolean;
   readonly order: number;
   /** Where its step goes. */
-  readonly into: Branch[];
+  readonly into: OriginBranch[];
 }
 
 /** One tree for each root. The cheapest lead is followed first, until there are enough steps. */
@@ -37,7 +37,7 @@ export async function findOrigins(
   searches: Searches,
   roots: readonly Lead[],
 ): Promise<OriginStep[]> {
-  const top: Branch[] = [];
+  const top: OriginBranch[] = [];
   const queue: PendingLead[] = roots.map((lead, order) => ({
     lead,
     cost: 2 * order,
@@ -57,7 +57,7 @@ export async function findOrigins(
     const isShown = step && isNew(seen, identityOfStep(step)) &&
       isNew(seen, `${step.call} ${step.place.line} ${step.event.kind} ${step.place.path}`);
     if (isShown) {
-      const branches: Branch[] = [];
+      const branches: OriginBranch[] = [];
       into.push({ order: next.order, step: { ...step, isGuess }, branches });
       const weight = step.event.kind === "statement" && step.event.isCopy ? 0.5 : 1;
       [into, cost, isGuess] = [branches, cost + weight, false];
@@ -71,7 +71,7 @@ export async function findOrigins(
   return finished(top);
 }
 
-function finished(branches: readonly Branch[]): OriginStep[] {
+function finished(branches: readonly OriginBranch[]): OriginStep[] {
   return branches.toSorted((a, b) => a.order - b.order)
     .map(({ step, branches }) => ({ ...step, from: finished(branches) }));
 }
