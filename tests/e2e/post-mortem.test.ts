@@ -246,7 +246,7 @@ scenario(
         command: "php -d memory_limit=4M -d xdebug.max_nesting_level=-1 down.php",
       }),
       "post-mortem: Fatal error: Allowed memory",
-      /#1–199 down down.php:3/,
+      "recursion: down down.php:3 → again",
     );
   },
 );

@@ -197,7 +197,10 @@ export class Halt {
       // An error names another place than the running one while PHP compiles, and the compiler
       // cannot be entered twice.
       const [top] = await this.#engineFrames();
-      if (top && !isSameLine(top, this.#engineBreak)) this.#obstacle = "PHP is compiling a file";
+      // Memory may run out as a call begins, when the two disagree about the line alone.
+      const isRunning = !top ||
+        (this.isDying ? top.uri === this.#engineBreak.uri : isSameLine(top, this.#engineBreak));
+      if (!isRunning) this.#obstacle = "PHP is compiling a file";
     }
     if (this.#obstacle) engine.suspendEvaluation();
   }
