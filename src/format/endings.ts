@@ -19,11 +19,18 @@ export function headline(
 
 /** The lines that explain an end that was not the script's own. */
 export function explainEnding(run: Outcome): string[] {
-  const { lost, endedDuringPause, reports: { timeLimit } } = run;
+  const { lost, harmedAt, endedDuringPause, reports: { timeLimit } } = run;
   return [
     ...lost.slice(0, 3).map((loss) => explainLoss(loss, run)),
     ...endedDuringPause && lost.length === 0
       ? [`It ended while its script was paused at ${at(endedDuringPause)}. ${killedInPause(run)}`]
+      : [],
+    ...harmedAt && lost.every(({ during }) => during !== "reading")
+      ? [
+        `Code that was evaluated at ${
+          at(harmedAt)
+        } called exit or raised a fatal error, so this end says nothing of the application.`,
+      ]
       : [],
     ...timeLimit ? [explainTimeLimit(timeLimit)] : [],
   ];
@@ -51,12 +58,12 @@ function killedInPause({ result }: Outcome): string {
 }
 
 /** Under Xdebug each PHP call takes C stack. Before PHP 8.3, only `develop` mode guards that. */
-function recursionAdvice({ result }: Outcome): string {
+function recursionAdvice({ result, harmedAt }: Outcome): string {
   const isCommand = result?.kind === "command";
   const mayBeSegfault = isCommand
     ? result.exit?.code === SEGFAULT_CODE || result.exit?.signal === "SIGSEGV"
     : true;
-  if (!mayBeSegfault) return "";
+  if (!mayBeSegfault || harmedAt) return "";
   const how = isCommand
     ? "put XDEBUG_MODE=develop before the command"
     : "add develop to the server's xdebug.mode";

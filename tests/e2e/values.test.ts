@@ -224,7 +224,7 @@ scenario("eval works in any frame, takes statements, and leaves nothing behind",
 scenario("a fatal error in eval is never passed off as a clean end", async (s) => {
   await pause(s);
   await s.fail("eval", { expression: "eval('$this = 1;')" });
-  has(await s.call("run"), /died in code that was evaluated|crashed|exit code [1-9]/);
+  has(await s.call("run"), /the debugger is at fault|says nothing of the application/);
 });
 
 scenario("property_set reads the value back, and says why when it fails", async (s) => {

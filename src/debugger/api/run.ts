@@ -87,6 +87,8 @@ export interface RunView {
   readonly proxyGaveUp: boolean;
   /** Where a script was paused when its command failed, as one does whose timeout kills it. */
   readonly endedDuringPause: Place | undefined;
+  /** Where evaluated code called exit or raised a fatal error. */
+  readonly harmedAt: Place | undefined;
   readonly reports: Reports;
 }
 

@@ -280,6 +280,7 @@ export class Run {
       sessions: this.live.map((session) => viewOfSession(session, current)),
       strangers: new Map(this.#strangers),
       proxyGaveUp: this.#pauses.proxyGaveUp,
+      harmedAt: this.#sessions.find(({ harmedAt }) => harmedAt)?.harmedAt,
       endedDuringPause: this.#pauses.endedDuringPause,
       reports: this.#reports.current(this.#facts()),
     };

@@ -18,6 +18,10 @@ const IN_PLACE = `eval(${
   )
 })`;
 
+const HAS_RETURNED = "\\XdbgCode::$result";
+/** After a fatal error, calling any PHP code can hang the process, so only built-ins clear up. */
+const GIVE_UP = "[\\restore_error_handler(),\\XdbgOutput::$isOwnBuffer&&\\ob_end_clean()]";
+
 interface EvaluationReply {
   readonly value?: Bytes;
   readonly error?: Bytes;
@@ -39,6 +43,7 @@ export async function evaluateOnce(
   const run = frame.takesNestedEval
     ? IN_PLACE
     : `\\extract(${CODE.bareCall("evaluateOnCopies", LOCALS, code.named)})`;
+  const finish = CODE.call("give", new PhpCode(CODE.bareCall("finish", planFor(view))));
   engine.declare(CODE);
   values.prepare();
   // The three leave in one write, so that PHP is put back as it was even if we die meanwhile.
@@ -47,11 +52,10 @@ export async function evaluateOnce(
     frame.depth > 0
       ? engine.assign("\\XdbgGuard::$result", run, frame.depth)
       : engine.evaluate(run),
-    engine.call<EvaluationReply>(
-      CODE.call("give", new PhpCode(CODE.bareCall("finish", planFor(view)))),
-    ),
+    engine.call<EvaluationReply>({ ...finish, code: `${HAS_RETURNED}?${finish.code}:${GIVE_UP}` }),
   ]);
   if (reply?.value === undefined && reply?.error === undefined) {
+    agentCode.harmedAt ??= place;
     throw new Failure(
       "Cannot evaluate that: it called exit or raised a fatal error, so this PHP process may " +
         "now crash or end with another code. Use rerun for a clean one.",

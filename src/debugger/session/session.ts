@@ -107,6 +107,10 @@ export class Session {
     return (this.#service ?? this.#options.codebase).container;
   }
 
+  get harmedAt(): Place | undefined {
+    return this.#context.code.harmedAt;
+  }
+
   get hasPaused(): boolean {
     return this.#hasPaused;
   }

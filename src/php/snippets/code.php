@@ -14,8 +14,10 @@ final class XdbgCode
     /** The first warning that the agent's own lines raised. */
     public static $warning;
 
+    /** The value or the error of the evaluation. It stays empty if the code never returns. */
+    public static $result = [];
+
     private static $anyWarning;
-    private static $result = [];
 
     /** An evaluation is three commands, so that its end runs even after an `exit`. */
     public static function begin(string $source): void
@@ -37,7 +39,6 @@ final class XdbgCode
         self::$result = ['error' => self::describe($error), 'isSyntax' => $error instanceof CompileError];
     }
 
-    /** The result has neither `value` nor `error` if the code never returned. */
     public static function finish(array $plan): array
     {
         $result = self::$result;

@@ -5,6 +5,8 @@ final class XdbgOutput
     /** Any other output function ends PHP when it is called inside an output handler. */
     private const READERS = ['ob_get_contents', 'ob_get_length', 'ob_get_level', 'ob_get_status', 'ob_list_handlers'];
 
+    public static $isOwnBuffer = false;
+
     private static $isCapturing = false;
     private static $isInHandler = false;
     private static $printed = '';
@@ -18,6 +20,8 @@ final class XdbgOutput
     public static function begin(): void
     {
         self::$printed = '';
+        self::$level = 0;
+        self::$isOwnBuffer = false;
         self::$outerLevel = ob_get_level();
         self::$isCapturing = true;
         // PHP drops what is printed inside a handler.
@@ -59,9 +63,7 @@ final class XdbgOutput
         $isPlain = $top && $top['name'] === 'default output handler' && $top['chunk_size'] === 0
             && $top['flags'] & PHP_OUTPUT_HANDLER_CLEANABLE;
         self::$start = $isPlain ? ob_get_length() : null;
-        if (!$isPlain) {
-            ob_start();
-        }
+        self::$isOwnBuffer = !$isPlain && ob_start();
         self::$level = ob_get_level();
     }
 
@@ -79,5 +81,6 @@ final class XdbgOutput
             self::$printed .= substr($all, self::$start);
         }
         self::$level = 0;
+        self::$isOwnBuffer = false;
     }
 }

@@ -43,6 +43,8 @@ const CALLED_CLASS = new PhpCode("isset(\\XdbgFrames::current()['class'])?static
 
 /** The one way by which the agent's code gets into a process. The engine must be waiting. */
 export class AgentCode {
+  /** Where the code called exit or raised a fatal error. What PHP does after that is our doing. */
+  harmedAt: Place | undefined;
   readonly #engine: Engine;
   readonly #files: SessionFiles;
   readonly #compiler: CompileCheck;
