@@ -42,7 +42,5 @@ function describeServer(server: ServerDifference): string {
     caches.length > 0 && `empty ${caches.join(" and ")}`,
     missingExtensions.length > 0 && `no ${clip(missingExtensions.join(", "), 120)}`,
   ].filter(Boolean);
-  return `Ran in a private ${clip(kind, 20)}${
-    differences.length > 0 ? `: ${differences.join("; ")}` : ""
-  }.`;
+  return `(${[`private ${clip(kind, 20)}`, ...differences].join("; ")})`;
 }

@@ -87,7 +87,7 @@ Deno.test("the trace collector", async (t) => {
     await xdbg.call("run_command", { command: `php -S ${address}`, background: true });
     await eventually(() => browse(`http://${address}/none`), "php -S listens");
     const text = await xdbg.call("request", { url: `http://${address}/word.php`, trace: true });
-    has(text, "HTTP 200", "Ran in a private php -S");
+    has(text, "HTTP 200", "(private php -S");
     has(await xdbg.lastTrace(), "\t$word = 'shop'", "TRACE END");
   });
 
@@ -104,7 +104,7 @@ Deno.test("the trace collector", async (t) => {
     has(await xdbg.fail("profile", { url: url("word.php") }), "--read-only");
     await xdbg.call("listen", { background: true, trace: true });
     assert.equal(await browse(url("word.php?XDEBUG_SESSION=1")), "200 shop");
-    has(await xdbg.call("wait"), "Ran in a private php-fpm");
+    has(await xdbg.call("wait"), "(private php-fpm");
     has(await xdbg.lastTrace(), "\t$word = 'shop'", "TRACE END");
   });
 });

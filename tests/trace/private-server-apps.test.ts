@@ -11,7 +11,7 @@ scenario("a traced login holds, and a traced page is the same", async ({ call, u
   has(
     await call("request", { url: url("login"), jar, form, trace: true }),
     "HTTP 302",
-    `Ran in a private ${server === "apache" ? "Apache" : "php-fpm"}`,
+    `(private ${server === "apache" ? "Apache" : "php-fpm"}`,
   );
   const seen = [];
   for (const trace of [false, true]) {

@@ -118,7 +118,7 @@ for (const server of [...TARGETS, "apache", "php -S"]) {
       const rewritten = server === "apache" ? [{ path: "pretty/hats?page=2" }] : [];
       for (const request of [...REQUESTS, ...rewritten]) {
         const { text, traced } = await assertSameRequest(site, xdbg, request);
-        has(text, `Ran in a private ${KINDS[server] ?? "php-fpm"}: empty OPcache.`);
+        has(text, `(private ${KINDS[server] ?? "php-fpm"}; empty OPcache)`);
         has(traced, "[stage] => from the server", "[precision] => 11");
       }
     });
@@ -181,7 +181,7 @@ for (const server of [...TARGETS, "apache", "php -S"]) {
       has(
         await call("profile", { url, filter: "price" }),
         /price ← price.php:9/,
-        "Ran in a private",
+        "(private",
       );
       has(await call("profile", { kind: "calls" }), "price(250) = 2.5 price.php:9");
       const coverage = await call("profile", { kind: "coverage" });

@@ -18,7 +18,7 @@ echo $word, ' as ', posix_geteuid(), ' ', $_SERVER['REQUEST_URI'], $GLOBALS['fir
 /** Traces one request, and asserts that the application ran once and left nothing. */
 async function assertTraced(site, xdbg, kind = "php-fpm") {
   const text = await xdbg.call("request", { url: site.url("index.php"), trace: true });
-  has(text, "HTTP 200", `Ran in a private ${kind}`);
+  has(text, "HTTP 200", `(private ${kind}`);
   has(await xdbg.lastTrace(), "\t$word = 'shop'", "TRACE END");
   assert.equal(await site.shell("cat runs; rm runs"), "x");
   await assertGone(site, await site.shell("cat folder"));
@@ -99,7 +99,7 @@ Deno.test("a preload script and a .user.ini apply in the private server", async 
     });
     await using xdbg = await connectTracing(site);
     const text = await xdbg.call("request", { url: site.url("uses.php"), trace: true });
-    has(text, "preloaded 77M after the prepended file", "Ran in a private php-fpm");
+    has(text, "preloaded 77M after the prepended file", "(private php-fpm");
     lacks(text, "other connection");
   } finally {
     await Deno.remove(preload);
