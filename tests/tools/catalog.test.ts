@@ -15,7 +15,7 @@ Deno.test("docs/tools.md is current (deno task generate)", () =>
 
 Deno.test("the README's transcript is a real one", () => {
   assert.ok(
-    read("README.md").includes(read("tests/e2e/transcripts/why-does-this-request-give-a.txt")),
+    read("README.md").includes(read("tests/e2e/transcripts/where-does-this-wrong-total-come.txt")),
   );
 });
 
@@ -60,7 +60,7 @@ Deno.test("the list has every tool of the Go program, plain schemas and annotati
       name,
     );
   }
-  assert.ok(encode(JSON.stringify(tools)).length <= 4000);
+  assert.ok(encode(JSON.stringify(tools)).length <= 3600);
   assert.match(
     xdbg.client.getInstructions().slice(0, 512),
     /request.*track.*trace.*log.*breakpoints/s,
