@@ -8,6 +8,7 @@ import { inline, SHORTEST_STRING, wholeCharacters } from "./value.ts";
 
 const MAX_CHANGES_COMPARED = 50;
 const INCIDENTAL_ALONE = 4;
+const PATHS_NAMED = 5;
 
 /** A row for each change, those inside vendor objects last. The path `subject` is left out. */
 export function formatChanges(
@@ -29,7 +30,7 @@ export function formatChanges(
   ];
 }
 
-/** A change in an object that several properties share is told once. */
+/** A change in an object that several variables or properties share is told once. */
 function rowsOf(changes: readonly Change[], budget: number, subject?: string): string[] {
   const rows = changes.slice(0, MAX_CHANGES_COMPARED).map(({ path, before, after }) => {
     const text = formatGrowth(before, after, budget) ??
@@ -40,13 +41,21 @@ function rowsOf(changes: readonly Change[], budget: number, subject?: string): s
       key: `${/^.*->.*(->\w+->.*)$/.exec(path.slice(0, 200))?.[1] ?? path} ${text}`,
     };
   });
-  const told = [...Map.groupBy(rows, ({ key }) => key).values()].flatMap(([first, ...same]) =>
-    first
-      ? `${first.path === subject ? "" : `${clip(first.path, 200)}: `}${first.text}${
-        same.length > 0 ? ` (and by ${plural(same.length, "other path")})` : ""
-      }`
-      : []
+  const distinct = [...Map.groupBy(rows, ({ key }) => key).values()].flatMap(([first, ...same]) => {
+    const others = same.length > 0 ? ` (and by ${plural(same.length, "other path")})` : "";
+    return first ? [{ path: first.path, text: first.text + others }] : [];
+  });
+  // Values have no identity, so each path is named: the row then also holds for objects that are only alike.
+  const byProperty = Map.groupBy(
+    distinct,
+    ({ path, text }) =>
+      `${path === subject ? path : path.slice(Math.max(0, path.lastIndexOf("->")))} ${text}`,
   );
+  const told = [...byProperty.values()].map((same) => {
+    const paths = same.filter(({ path }) => path !== subject).map(({ path }) => clip(path, 200));
+    const named = firstRows(paths, PATHS_NAMED, (more) => `${more} more`).join(", ");
+    return `${named && `${named}: `}${same[0]?.text}`;
+  });
   return [...told, ...changes.slice(MAX_CHANGES_COMPARED).map(({ path }) => clip(path, 200))];
 }
 
