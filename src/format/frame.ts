@@ -1,6 +1,7 @@
 import { hint } from "../audience.ts";
 import { toText } from "../bytes.ts";
 import type { FrameSnapshot } from "../debugger/api.ts";
+import { isPassingOn } from "../frameworks/stacks.ts";
 import type { SourceLine } from "../php/source/source-text.ts";
 import { languageOf } from "../php/templates/line-map.ts";
 import { type Entry, isCompound, type Value, viewOf } from "../php/value.ts";
@@ -98,20 +99,31 @@ function isSilentService(value: Value): boolean {
   return view?.isVendor === true && view.entries.every(({ isQuiet }) => isQuiet);
 }
 
-/** The frames from `from` on. Runs of vendor frames and of one recursive call are folded. */
-export function foldFrames(frames: readonly Frame[], from: number): string[] {
+/**
+ * The frames from `from` on. Runs of vendor frames and of one recursive call are folded. With
+ * `foldsMiddleware`, the project's middleware that only passed the request on joins the vendor frames.
+ */
+export function foldFrames(
+  frames: readonly Frame[],
+  from: number,
+  { foldsMiddleware = false } = {},
+): string[] {
+  const isPlumbing = frames.map(({ isProject }, depth) =>
+    !isProject || (foldsMiddleware && isPassingOn(frames, depth))
+  );
   const rows: string[] = [];
   for (let depth = from, frame; (frame = frames[depth]); depth++) {
     const first = depth;
-    const { isProject } = frame;
+    const isOwn = !isPlumbing[depth];
     const label = frameLabel(frame);
     const joins = (next: Frame | undefined): boolean =>
-      next !== undefined && (isProject ? frameLabel(next) === label : !next.isProject && first > 0);
+      next !== undefined &&
+      (isOwn ? frameLabel(next) === label : isPlumbing[depth + 1] === true && first > 0);
     while (joins(frames[depth + 1])) depth++;
     rows.push(
       first === depth
         ? `#${depth} ${label}`
-        : `#${first}–${depth} ${isProject ? label : vendorLabel(frames.slice(first, depth + 1))}`,
+        : `#${first}–${depth} ${isOwn ? label : vendorLabel(frames.slice(first, depth + 1))}`,
     );
   }
   return rows;
@@ -121,7 +133,10 @@ export function foldFrames(frames: readonly Frame[], from: number): string[] {
 function vendorLabel(frames: readonly Frame[]): string {
   const fired = [...new Set(frames.flatMap(({ dispatch }) => dispatch ? clip(dispatch, 120) : []))];
   const shown = firstRows(fired, 3, (more) => `${more} more`).join(" ← ");
-  return `in vendor code${shown && `: ${shown}`}`;
+  const middleware = frames.filter(({ isProject }) => isProject)
+    .map(({ name }) => clip(name.replace(/->.*/, "").replace(/.*\\/, ""), 60));
+  const passed = firstRows(middleware, 4, (more) => `${more} more`).join(", ");
+  return `in vendor code${shown && `: ${shown}`}${passed && `, through middleware ${passed}`}`;
 }
 
 export function frameLabel(frame: Frame): string {
@@ -130,7 +145,7 @@ export function frameLabel(frame: Frame): string {
 
 export function formatCallers(frames: readonly Frame[], from: number, most: number): string[] {
   return firstRows(
-    foldFrames(frames, from),
+    foldFrames(frames, from, { foldsMiddleware: true }),
     most,
     () => `(${frames.length} frames in all${hint(": stack", "")})`,
   );

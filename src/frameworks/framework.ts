@@ -10,6 +10,8 @@ export interface Framework {
   readonly layouts?: readonly Layout[];
   /** How it calls the callbacks of its hooks, events and middleware. */
   readonly dispatchers?: readonly HookDispatcher[];
+  /** The function, as a stack names it, that calls each middleware and that each calls in turn. */
+  readonly middlewareRelay?: RegExp;
   readonly calls?: CallRoles;
   readonly throws?: ThrowHabits;
   /** How its objects read. A subclass's view comes before its parent's. */

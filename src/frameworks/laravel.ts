@@ -21,6 +21,7 @@ export const LARAVEL: Framework = {
     helpers: /^Illuminate\\\w+\\(Pipeline|Container|Application)::/,
     lists: /^Illuminate\\\w+\\Pipeline::through$/,
   }],
+  middlewareRelay: /^Illuminate\\\w+\\Pipeline->.*\{closure\}$/,
   layouts: [{ marker: "artisan", vendor: ["bootstrap/cache", "storage/framework/cache"] }],
   throws: {
     handlers: [

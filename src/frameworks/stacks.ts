@@ -2,6 +2,7 @@ import type { Frame } from "../project/place.ts";
 import { FRAMEWORKS } from "./all.ts";
 
 const HANDLERS = FRAMEWORKS.flatMap(({ throws }) => throws?.handlers ?? []);
+const RELAYS = FRAMEWORKS.flatMap(({ middlewareRelay }) => middlewareRelay ?? []);
 
 /** A name that ends in `->` stands for every method and closure of its class. */
 export function isFunction({ name }: Frame, wanted: string): boolean {
@@ -10,6 +11,13 @@ export function isFunction({ name }: Frame, wanted: string): boolean {
 
 export function isHandler(frame: Frame): boolean {
   return HANDLERS.some((name) => isFunction(frame, name));
+}
+
+/** The frame at `depth` is a middleware that is waiting for the next one. */
+export function isPassingOn(frames: readonly Frame[], depth: number): boolean {
+  return [frames[depth - 1], frames[depth + 1]].every((frame) =>
+    frame && RELAYS.some((relay) => relay.test(frame.name))
+  );
 }
 
 /** The stack without the front controller, which only starts the framework and explains nothing. */

@@ -44,6 +44,11 @@ Route::get('/transaction', function () {
     DB::transaction(function () { throw new DomainException('rolled back'); }); // transaction
 });
 Route::get('/can/{order}', fn (Order $order) => 'mine')->middleware('can:view,order');
+class Market { function handle($request, $next) { return $next($request); } }
+class Campaign { function handle($request, $next) { return $next($request); } }
+class Closed { function handle($request, $next) { abort(403); } } // closed
+Route::get('/passed', fn () => abort(403))->middleware([Market::class, Campaign::class]);
+Route::get('/closed', fn () => 'open')->middleware([Market::class, Closed::class]);
 Route::get('/rescue/{status}', function ($status) {
     rescue(fn () => DB::table('nope')->count());
     return response('', $status);
@@ -59,6 +64,18 @@ Route::get('/late', function () {
 
 const isCheap = (outcome) =>
   assert.ok(encode(outcome).length <= 400, `${encode(outcome).length} tokens: ${outcome}`);
+
+laravel("middleware that only passed the request on is one line", async ({ call, url, at }) => {
+  const passed = await call("request", { url: url("passed") });
+  has(passed, /^#\d+–\d+ in vendor code, through middleware Campaign, Market$/m);
+  lacks(passed, "Pipeline", "->handle", "frames in all");
+  has(await call("stack"), /^#\d+ Campaign->handle routes/m);
+  has(
+    await call("request", { url: url("closed") }),
+    `Closed->handle ${at(ROUTES, "closed")}`,
+    /through middleware Market$/m,
+  );
+});
 
 laravel("our own cookie is never a lead", async ({ call, url }) => {
   for (const path of ["", "down"]) {
