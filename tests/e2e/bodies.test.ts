@@ -38,6 +38,12 @@ wordpress("a page is its title and text, and find searches the whole", async ({ 
   has(await call("output", { stream: "headers", find: "content-type" }), "text/html");
 });
 
+wordpress("a login page names its form", async ({ call, url }) => {
+  const outcome = await call("request", { url: url("wp-login.php") });
+  has(outcome, /^form POST \S+wp-login.php: log, pwd, rememberme; hidden: redirect_to/m);
+  assert.ok(encode(outcome).length <= 250, outcome);
+});
+
 wordpress("a rerun says what became of the body", async ({ call, url, sql, resetDatabase }) => {
   await call("request", { url: url("blue-mug/") });
   has(await call("rerun"), /^same body as in the last run: Blue mug/im);
@@ -67,6 +73,7 @@ const laravel = realScenarios("laravel", {
 Route::get('/dd', function () { dd(['qty' => 3, 'note' => 'a <b>'], 9.5); });
 Route::get('/broken', function () { throw new DomainException('The <cart> is "empty"'); });
 Route::get('/inertia', fn () => '<html><body><div data-page="' . e('{"props":{"total":5}}') . '"></div>');
+Route::get('/list', fn () => ['data' => array_map(fn ($id) => ['id' => $id], range(1, 500)), 'total' => 500]);
 Route::get('/blank', fn () => '<html><body><div id="app"></div>');
 Route::get('/latin', fn () => response("<html><body>Gr\\xf6\\xdfe")->header('Content-Type', 'text/html; charset=iso-8859-1'));
 `,
@@ -134,6 +141,11 @@ laravel("dd() is its values, and a debug page its message", async ({ call, url }
     '{"message":"The <cart> is \\"empty\\"","exception":"DomainException"',
     /"trace":"\(\d+ frames: output\)"/,
   );
+});
+
+laravel("long JSON is its first items, and output has the whole", async ({ call, url }) => {
+  has(await call("request", { url: url("list") }), '{"id":5},…495 more items],"total":500}');
+  has(await call("output", { find: '"id":377' }), "1 match");
 });
 
 laravel("find gives a form's hidden fields, which then submit it", async ({ call, url }) => {

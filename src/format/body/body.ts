@@ -5,14 +5,20 @@ import { formatExcerpt } from "../excerpt.ts";
 import { clip, lines } from "../text.ts";
 import { BLOCK_SEPARATOR, isHtml, parseHtml, textBlocks } from "./html.ts";
 import { withoutTraces } from "./json-error.ts";
+import { jsonShape } from "./json-shape.ts";
 import { digestPage, formatPage } from "./page.ts";
 
 /** A body up to this size is shown as it is, since a summary would save nothing. */
 const SMALL_BODY = 200;
+/** JSON up to this length is worth its tokens, since the wrong value may be anywhere in it. */
+const SMALL_JSON = 1200;
+/** The room for the two ends of JSON that is too long to have come here whole. */
+const JSON_ENDS_BUDGET = 480;
 const TEXT_BUDGET = 320;
 /** With less room than this, as beside a post-mortem, a page is reduced to its title and messages. */
 const FULL_PAGE_BUDGET = 500;
 const CHANGE_BUDGET = 160;
+const JSON_CHANGE_BUDGET = 60;
 /** Shortened paths and removed colours make a whole text a little smaller than its stream. */
 const CUT_MARGIN = 1000;
 
@@ -48,11 +54,7 @@ export function formatBody(body: StreamExcerpt, context: BodyContext): string {
       sizeOf(total)
     }: ${hint("output", "--show body")})`;
   }
-  if (!page) {
-    const short = status >= 400 ? withoutTraces(text) : undefined;
-    const shown = short ? { text: short, total: Math.min(total, short.length) } : body;
-    return formatExcerpt(shown, { name: "body", budget, tailShare: 0.2 });
-  }
+  if (!page) return formatText(body, context);
   const summary = formatPage(page, {
     label: status >= 400 && page.dumps.length === 0 ? "error page" : "page",
     size: `${sizeOf(total)} of HTML: ${hint("output", "--show body")}`,
@@ -62,14 +64,34 @@ export function formatBody(body: StreamExcerpt, context: BodyContext): string {
   const isComparable = earlier && !earlier.isSame && earlier.status === status &&
     budget >= FULL_PAGE_BUDGET;
   const isBlank = !page.text && !page.data && page.messages.length + page.dumps.length === 0;
-  // A long body comes here without its middle.
-  const blank = total > Buffer.byteLength(text) + CUT_MARGIN
-    ? "(no visible text near its start or end)"
-    : "(no visible text)";
+  const blank = lacksMiddle(body) ? "(no visible text near its start or end)" : "(no visible text)";
   return lines(
     summary,
     isBlank && status < 300 && !/<(input|img)\b/i.test(text) && blank,
     isComparable && describeChange(earlier.text, text),
+  );
+}
+
+/** A very long body comes here without its middle. */
+function lacksMiddle({ text, total }: StreamExcerpt): boolean {
+  return total > Buffer.byteLength(text) + CUT_MARGIN;
+}
+
+function formatText(body: StreamExcerpt, { status, budget }: BodyContext): string {
+  const { text, total, earlier } = body;
+  const short = status >= 400 ? withoutTraces(text) : undefined;
+  const shown = short ? { text: short, total: Math.min(total, short.length) } : body;
+  const isLongJson = shown.text.length > SMALL_JSON && /^\s*[[{]/.test(text);
+  const shape = isLongJson && jsonShape(shown.text, budget);
+  if (!shape) {
+    const room = isLongJson && lacksMiddle(body) ? Math.min(budget, JSON_ENDS_BUDGET) : budget;
+    return formatExcerpt(shown, { name: "body", budget: room, tailShare: 0.2 });
+  }
+  return lines(
+    shape,
+    `(${sizeOf(total)} of JSON, shortened: ${hint("output", "--show body")} has the whole)`,
+    earlier?.status === status && budget >= FULL_PAGE_BUDGET && earlier.text !== text &&
+      `since the last run, first: ${quoteChange(earlier.text, text, JSON_CHANGE_BUDGET)}`,
   );
 }
 
@@ -90,12 +112,15 @@ function describeChange(earlierHtml: string, html: string): string {
     }`;
   }
   const [old = "", now = ""] = [gone, added].map((blocks) => blocks.join(BLOCK_SEPARATOR));
+  return `since the last run: ${quoteChange(old, now, CHANGE_BUDGET)}`;
+}
+
+/** Both texts, from a little before where they part. */
+function quoteChange(old: string, now: string, length: number): string {
   let alike = 0;
   while (alike < old.length && old[alike] === now[alike]) alike++;
-  const from = alike > CHANGE_BUDGET / 3 ? alike - 20 : 0;
+  const from = alike > length / 3 ? alike - 20 : 0;
   const quote = (part: string): string =>
-    part
-      ? `"${from > 0 ? "…" : ""}${clip(part.slice(from).toWellFormed(), CHANGE_BUDGET)}"`
-      : "nothing";
-  return `since the last run: ${quote(old)} → ${quote(now)}`;
+    part ? `"${from > 0 ? "…" : ""}${clip(part.slice(from).toWellFormed(), length)}"` : "nothing";
+  return `${quote(old)} → ${quote(now)}`;
 }

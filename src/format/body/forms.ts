@@ -1,4 +1,5 @@
-import { clip, lines } from "../text.ts";
+import { hint } from "../../audience.ts";
+import { clip, firstRows, lines } from "../text.ts";
 import { elementsIn, type HtmlElement, type HtmlNode, textBlocks } from "./html.ts";
 
 /** A form, with what a request needs to submit it. */
@@ -10,6 +11,8 @@ export interface PageForm {
 const CONTROLS = new Set(["input", "select", "textarea", "button"]);
 const LONGEST_FIELD_LIST = 900;
 const LONGEST_VALUE = 80;
+const FIELDS_NAMED = 8;
+const HIDDEN_FIELDS_NAMED = 3;
 
 export function formsIn(nodes: HtmlNode[]): PageForm[] {
   const isControl = ({ name, attribs }: HtmlElement): boolean =>
@@ -29,8 +32,37 @@ export function isHiddenField({ attribs }: HtmlElement): boolean {
   return attribs.type?.toLowerCase() === "hidden";
 }
 
+export function isPasswordField({ attribs }: HtmlElement): boolean {
+  return attribs.type?.toLowerCase() === "password";
+}
+
+/** A control that a visitor fills in, as opposed to a hidden field or a button. */
+export function isEntryField({ name, attribs }: HtmlElement): boolean {
+  return name !== "button" && !/^(hidden|submit|button|reset|image)$/i.test(attribs.type ?? "");
+}
+
+function formatTarget({ attribs }: HtmlElement, longestAction: number): string {
+  return [
+    clip(attribs.method || "get", 10).toUpperCase(),
+    clip(attribs.action || "(to this page)", longestAction),
+    /multipart/i.test(attribs.enctype ?? "") && "(multipart)",
+  ].filter(Boolean).join(" ");
+}
+
+/** One line for a page's summary, with the fields' names and none of their values. */
+export function nameForm({ form, controls }: PageForm): string {
+  const namesOf = (fields: readonly HtmlElement[], most: number): string => {
+    const names = new Set(fields.map(({ attribs }) => clip(attribs.name ?? "", 30)));
+    return firstRows([...names], most, (more) => `${more} more`).join(", ");
+  };
+  const hidden = namesOf(controls.filter(isHiddenField), HIDDEN_FIELDS_NAMED);
+  return `form ${formatTarget(form, 80)}: ${namesOf(controls.filter(isEntryField), FIELDS_NAMED)}${
+    hidden && `; hidden: ${hidden}${hint(' (output with find "<form")', "")}`
+  }`;
+}
+
 /** The hidden fields are whole, decoded and in JSON, so that they can go into a request as they are. */
-export function formatForm({ form: { attribs }, controls }: PageForm): string {
+export function formatForm({ form, controls }: PageForm): string {
   const fields = Map.groupBy(controls.filter(isHiddenField), (field) => field.attribs.name);
   const hidden = [...fields].map(([name, same]) => {
     const values = same.map((field) => field.attribs.value ?? "");
@@ -46,14 +78,9 @@ export function formatForm({ form: { attribs }, controls }: PageForm): string {
     );
     return values.length > 0 ? `${name}=${values.join("|")}` : name;
   });
-  const head = [
-    `form${attribs.id ? `#${attribs.id}` : ""}`,
-    (attribs.method || "get").toUpperCase(),
-    attribs.action || "(to this page)",
-    /multipart/i.test(attribs.enctype ?? "") && "(multipart)",
-  ];
+  const { id } = form.attribs;
   return lines(
-    clip(head.filter(Boolean).join(" "), 1000),
+    `form${id ? `#${clip(id, 100)}` : ""} ${formatTarget(form, 900)}`,
     hidden.length > 0 && `  hidden: {${hidden.join()}}`,
     others.length > 0 && `  other fields: ${clip(others.join(", "), LONGEST_FIELD_LIST)}`,
   );

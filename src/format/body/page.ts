@@ -1,4 +1,5 @@
 import { clip, firstRows, lines } from "../text.ts";
+import { formsIn, isEntryField, isPasswordField, nameForm, type PageForm } from "./forms.ts";
 import {
   BLOCK_SEPARATOR,
   elementsIn,
@@ -22,6 +23,8 @@ export interface PageDigest {
   readonly messages: readonly string[];
   /** The main content, without navigation. It is empty on a debug error page. */
   readonly text: string;
+  /** The form that the page is there for. */
+  readonly form: PageForm | undefined;
   /** What an Inertia page hands to its script, which draws all of it. */
   readonly data: string;
 }
@@ -32,6 +35,8 @@ const ERROR_CLASSES = ["exception-message", "exc-message", "wp-die-message"];
 const ALERT_CLASSES = ["alert-danger", "invalid-feedback", "notice-error", "woocommerce-error"];
 const NAVIGATION_CLASSES = ["skip-link", "screen-reader-text", "sr-only", "visually-hidden"];
 const DUMPS_SHOWN = 8;
+/** With no more main text than this beside it, a form is the point of its page. */
+const LITTLE_TEXT = 120;
 
 const isDump = (element: HtmlElement): boolean => hasClass(element, DUMP_CLASSES);
 
@@ -48,6 +53,33 @@ function isNavigation(element: HtmlElement): boolean {
 
 function isMain({ name, attribs }: HtmlElement): boolean {
   return name === "main" || attribs.role === "main";
+}
+
+function isForm({ name }: HtmlElement): boolean {
+  return name === "form";
+}
+
+/** What a site repeats around the content of every page. */
+function isSurround(element: HtmlElement): boolean {
+  const { name, attribs: { role = "" } } = element;
+  return isNavigation(element) || /^(header|footer|aside|search)$/.test(name) ||
+    /^(banner|contentinfo|complementary|search)$/.test(role) || hasClass(element, ["comment-form"]);
+}
+
+/** A form with a password field, or else the largest in main content that has little else. */
+function leadingForm(page: HtmlNode[]): PageForm | undefined {
+  const visible = outermost(page, isForm);
+  if (visible.length === 0) return undefined;
+  const forms = formsIn(page).filter(({ form }) => visible.includes(form));
+  const mains = outermost(page, isMain);
+  const content = mains.length > 0 ? mains : page;
+  const endsContent = (element: HtmlElement): boolean => isForm(element) || isSurround(element);
+  const inContent = outermost(content, endsContent).filter((element) => !isSurround(element));
+  const sizeOf = ({ controls }: PageForm): number => controls.filter(isEntryField).length;
+  const own = forms.filter((each) => inContent.includes(each.form) && sizeOf(each) > 0);
+  const login = [...own, ...forms].find(({ controls }) => controls.some(isPasswordField));
+  if (login || textBlocks(content, endsContent).join(" ").length > LITTLE_TEXT) return login;
+  return own.toSorted((a, b) => sizeOf(b) - sizeOf(a))[0];
 }
 
 function textOfEach(elements: readonly HtmlNode[]): string[] {
@@ -77,6 +109,7 @@ export function digestPage(html: string): PageDigest {
   const messages = errors.length > 0 ? errors.slice(0, 1) : textOfEach(outermost(page, isAlert));
   return {
     title,
+    form: errors.length > 0 ? undefined : leadingForm(page),
     data: inertiaDataIn(nodes),
     // A debug error page dumps the whole request beside its trace.
     dumps: textOfEach(outermost(errors.length > 0 ? before : nodes, isDump)).map((dump) =>
@@ -105,11 +138,14 @@ export interface PageLayout {
 }
 
 export function formatPage(
-  { title, dumps, stray, messages, text, data }: PageDigest,
+  { title, dumps, stray, messages, text, form, data }: PageDigest,
   { label, size, budget, textBudget }: PageLayout,
 ): string {
   const share = budget / Math.min(dumps.length, DUMPS_SHOWN + 1);
   const room = textBudget || (title || messages.length > 0 ? 0 : 120);
+  const formLine = room > 0 && form ? nameForm(form) : "";
+  // The form takes its room from the text, which is then mostly its labels.
+  const textRoom = Math.max(room / 3, room - formLine.length);
   return lines(
     `${label}${title && `: ${clip(title, Math.max(120, budget / 4))}`} (${size})`,
     stray && `before the page: ${clip(stray, budget / 2)}`,
@@ -120,7 +156,8 @@ export function formatPage(
     ),
     messages.length > 0 &&
       `message: ${clip(messages.join(BLOCK_SEPARATOR), Math.max(120, budget / 4))}`,
-    room > 0 && text && `text: ${opening(text, room)}`,
+    formLine,
+    room > 0 && text && `text: ${opening(text, Math.floor(textRoom))}`,
     room > 0 && data && `data-page: ${opening(data, 2 * room)}`,
   );
 }
