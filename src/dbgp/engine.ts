@@ -4,7 +4,7 @@ import { Failure } from "../failure.ts";
 import { PROCESS } from "../php/facts.ts";
 import { GUARD, type Snippet, type SnippetCall } from "../php/snippet.ts";
 import { unserialize } from "../php/unserialize.ts";
-import { type Entry, isCompound, type Value } from "../php/value.ts";
+import { type Entry, type Value } from "../php/value.ts";
 import { type Capabilities, capabilitiesOf } from "./capabilities.ts";
 import { breakpointCommand, type Command, type EngineBreakpoint } from "./command.ts";
 import { Connection, type Disconnected, type Socket } from "./connection.ts";
@@ -20,7 +20,7 @@ import {
   isOutsideCode,
   noticeOf,
 } from "./packets.ts";
-import { entriesOf } from "./value.ts";
+import { entriesOf, holdsFloat } from "./value.ts";
 import { childNamed, contentOf, type Element } from "./xml.ts";
 
 const INIT_TIMEOUT_MS = 5000;
@@ -294,9 +294,4 @@ export class Engine {
     const reply = await this.#ask(command);
     return reply && entriesOf(reply);
   }
-}
-
-function holdsFloat({ value }: Entry): boolean {
-  if (value.kind === "scalar") return /^-?\d+\./.test(value.text);
-  return isCompound(value) && value.entries.some(holdsFloat);
 }

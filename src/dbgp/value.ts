@@ -1,6 +1,6 @@
 import { type Bytes, toText } from "../bytes.ts";
 import { floatLiteral } from "../php/literal.ts";
-import { type Compound, type Entry, UNSET, type Value } from "../php/value.ts";
+import { type Compound, type Entry, isCompound, UNSET, type Value } from "../php/value.ts";
 import { childNamed, childrenNamed, contentOf, type Element } from "./xml.ts";
 
 /** The `<property>` children of a reply, or of another property. */
@@ -76,4 +76,9 @@ function scalarText(type: string, content: Bytes): string {
     default:
       return content;
   }
+}
+
+export function holdsFloat({ value }: Entry): boolean {
+  if (value.kind === "scalar") return /^-?\d+\./.test(value.text);
+  return isCompound(value) && value.entries.some(holdsFloat);
 }

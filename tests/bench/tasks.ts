@@ -82,7 +82,7 @@ export async function measureTasks() {
     name: "tools/list, with every tool",
     ours,
     unit: "tokens",
-    limit: "4000 tokens",
-    ok: ours <= 4000,
+    limit: "3600 tokens",
+    ok: ours <= 3600,
   }];
 }

@@ -61,7 +61,7 @@ export class ConnectionRouter {
       }
       const script = pathFromUri(engine.info.fileUri).slice(0, 300);
       for (const open of this.#options.registry.open) {
-        open.noteStranger(open.codebase.paths.show(script));
+        open.sessions.noteStranger(open.codebase.paths.show(script));
       }
       // Never `stop`: that would abort somebody's request.
       await engine.leave("detach");

@@ -56,11 +56,11 @@ export class EventReader {
     const isSeen = !wait.signal?.aborted;
     if (isSeen) this.#events.see(event ?? { kind: "pending", run: run.number });
     const owner = this.#registry.find(event?.run) ?? run;
-    const session = owner.sessions.find(({ id }) => id === event?.session);
+    const session = owner.sessions.kept.find(({ id }) => id === event?.session);
     if (isSeen) owner.showFailedJob(event?.kind === "jobFailed");
     if (event?.kind === "jobFailed") return { kind: "jobFailed", run: this.view(owner) };
     if (event?.kind === "outcome") {
-      const { misses, lost } = owner;
+      const { misses, sessions: { lost } } = owner;
       return {
         kind: "outcome",
         run: {
@@ -88,7 +88,7 @@ export class EventReader {
       session: session.id,
       stop: session.state.stop,
       isRepeat,
-      isOneOfSeveral: this.#registry.live.length > 1 || run.firstSession !== session,
+      isOneOfSeveral: this.#registry.live.length > 1 || run.sessions.first !== session,
       alsoPaused: this.unseenStops(run),
       newLogLines: isSeen ? this.#events.seeLog(run.number, view.reports.log.total) : 0,
     };
@@ -126,7 +126,7 @@ function isStuck(run: Run | undefined): boolean {
 }
 
 function outputOf(run: Run, previous?: Run): RunOutput {
-  const files = run.firstSession?.files;
+  const files = run.sessions.first?.files;
   const show = (text: string): string =>
     files?.showPlacesIn(text) ?? showPlacesIn(text, run.codebase.paths);
   const excerptOf = (stream: Capture): StreamExcerpt => ({

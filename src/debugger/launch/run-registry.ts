@@ -82,7 +82,7 @@ export class RunRegistry {
   }
 
   runOf(session: Session | undefined): Run | undefined {
-    return session && this.#runs.find(({ sessions }) => sessions.includes(session));
+    return session && this.#runs.find(({ sessions }) => sessions.kept.includes(session));
   }
 
   choose(id: number): void {

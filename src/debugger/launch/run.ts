@@ -2,7 +2,7 @@ import type { Engine } from "../../dbgp/engine.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { OtherService } from "../../project/services.ts";
 import type { Settings } from "../../project/settings.ts";
-import type { Dismissal, Launch, LostConnection, Miss, RunView } from "../api.ts";
+import type { Dismissal, Launch, Miss, RunView } from "../api.ts";
 import { type BreakpointStore, RunBreakpoints } from "../breakpoints/store.ts";
 import type { Collectors } from "../collectors/all.ts";
 import type { RunFacts } from "../collectors/collector.ts";
@@ -14,13 +14,13 @@ import { firstOrder, RUN } from "./first-order.ts";
 import { Freshness } from "./freshness/freshness.ts";
 import { PauseClock } from "./pause-clock.ts";
 import { factsOf, missesIn } from "./run-evidence.ts";
+import { RunSessions } from "./run-sessions.ts";
 import { RunReports } from "./run-reports.ts";
 import type { DialTarget, Trigger } from "./trigger.ts";
 import { createTrigger } from "./triggers.ts";
 import { WorkerWatch } from "./worker-watch.ts";
 
 export const MAX_SESSIONS = 64;
-const MAX_STRANGERS = 20;
 
 export interface RunOptions {
   /** The service that the launch names, unless it is the main one. */
@@ -39,6 +39,7 @@ export class Run {
   readonly codebase: Codebase;
   readonly trigger: Trigger;
   readonly breakpoints: RunBreakpoints;
+  readonly sessions = new RunSessions();
   readonly worker: WorkerWatch;
   readonly freshness: Freshness;
   /** The token is not shaped like a UUID, which would send Xdebug to its cloud service. */
@@ -46,7 +47,6 @@ export class Run {
   readonly #options: RunOptions;
   readonly #shared: RunContext;
   readonly #reports: RunReports;
-  readonly #strangers = new Map<string, number>();
   readonly #finishing = new AbortController();
   #servedBy: Run | undefined;
   #isKept = false;
@@ -56,9 +56,6 @@ export class Run {
   /** `ended`: PHP is done, and the collectors are completing their reports. */
   #phase: "triggering" | "triggered" | "ended" | "finished" = "triggering";
   #triggerDone: Promise<void> = Promise.resolve();
-  #sessions: Session[] = [];
-  #firstSession: Session | undefined;
-  #connections = 0;
   #dismissal: Dismissal | undefined;
   #pauses = new PauseClock();
   #misses: readonly Miss[] = [];
@@ -130,27 +127,12 @@ export class Run {
     return this.#triggerDone;
   }
 
-  /** The live sessions, and the ended ones that paused or were lost. */
-  get sessions(): readonly Session[] {
-    return this.#sessions;
-  }
-
   get live(): Session[] {
-    return this.#sessions.filter(({ state }) => state.kind !== "ended");
+    return this.sessions.live;
   }
 
   get paused(): Session[] {
-    return this.#sessions.filter(({ state }) => state.kind === "paused");
-  }
-
-  get lost(): LostConnection[] {
-    return this.#sessions.flatMap(({ state }) =>
-      state.kind === "ended" && state.ending.kind === "lost" ? [state.ending] : []
-    );
-  }
-
-  get firstSession(): Session | undefined {
-    return this.#firstSession;
+    return this.sessions.paused;
   }
 
   get dismissal(): Dismissal | undefined {
@@ -158,7 +140,7 @@ export class Run {
   }
 
   get connections(): number {
-    return this.#connections;
+    return this.sessions.count;
   }
 
   get misses(): readonly Miss[] {
@@ -196,19 +178,12 @@ export class Run {
         context,
       ) => [...this.freshness.observe(context), ...this.collectors.observe(context), ...watch],
     });
-    const order = this.#connections++ === 0 ? firstOrder(this.trigger, launch) : RUN;
-    this.#firstSession ??= session;
-    this.#sessions.push(session);
+    const order = this.connections === 0 ? firstOrder(this.trigger, launch) : RUN;
+    this.sessions.add(session);
     // A listen may have been armed long ago, before the latest edit.
     session.attach(order, async () => {
       if (this.trigger.isPassive) await this.breakpoints.relocate(codebase);
     });
-  }
-
-  noteStranger(script: string): void {
-    const hasRoom = this.#strangers.size < MAX_STRANGERS || this.#strangers.has(script);
-    const key = hasRoom ? script : "others";
-    this.#strangers.set(key, (this.#strangers.get(key) ?? 0) + 1);
   }
 
   /** No connection is taken after this. A run that has already ended stops completing its reports. */
@@ -237,19 +212,17 @@ export class Run {
   /** Takes in a change of a session or of the trigger. True if the run has ended by it. */
   update(workers: readonly Run[]): boolean {
     this.#pauses.note(this.paused.length > 0);
-    this.#sessions = this.#sessions.filter(({ state, hasPaused }) =>
-      state.kind !== "ended" || state.ending.kind === "lost" || hasPaused
-    );
+    this.sessions.forgetUneventful();
     if (this.#phase !== "triggered" || this.live.length > 0 || this.#awaitsPeers()) return false;
     this.#phase = "ended";
     this.worker.close();
-    if (this.#connections === 0 && this.trigger.tokenCarrier === "header") {
+    if (this.connections === 0 && this.trigger.tokenCarrier === "header") {
       // A request that made no connection was served by the worker that woke for one meanwhile.
       this.#servedBy = workers.find(({ worker }) => worker.acceptedAt > this.#startedAt);
       if (this.#servedBy) this.#reports.takeFrom(this.#servedBy.#reports);
     }
-    const { breakpoints, codebase, firstSession, live } = this.#servedBy ?? this;
-    const session = live[0] ?? firstSession;
+    const { breakpoints, codebase, sessions } = this.#servedBy ?? this;
+    const session = sessions.live[0] ?? sessions.first;
     if (this.#ranItsCourse() && session) {
       this.#misses = missesIn(this.breakpoints, { breakpoints, session, codebase }, workers);
     }
@@ -276,11 +249,11 @@ export class Run {
       isWorker: this.persists && !this.trigger.isPassive,
       servedBy: this.#servedBy?.number,
       dismissal: this.#dismissal,
-      connections: this.#connections,
+      connections: this.connections,
       sessions: this.live.map((session) => viewOfSession(session, current)),
-      strangers: new Map(this.#strangers),
+      strangers: this.sessions.strangers,
       proxyGaveUp: this.#pauses.proxyGaveUp,
-      harmedAt: this.#sessions.find(({ harmedAt }) => harmedAt)?.harmedAt,
+      harmedAt: this.sessions.kept.find(({ harmedAt }) => harmedAt)?.harmedAt,
       endedDuringPause: this.#pauses.endedDuringPause,
       reports: this.#reports.current(this.#facts()),
     };
@@ -303,13 +276,13 @@ export class Run {
   /** A background listen lets connections that hit nothing run through, and goes on waiting. */
   #awaitsPeers(): boolean {
     if (!this.trigger.isPassive || this.#dismissal) return false;
-    if (!this.trigger.repeats) return this.#connections === 0;
-    return this.#sessions.length === 0 && !this.collectors.hasFindings;
+    if (!this.trigger.repeats) return this.connections === 0;
+    return this.sessions.kept.length === 0 && !this.collectors.hasFindings;
   }
 
   #ranItsCourse(): boolean {
-    return this.hasEnded && !this.#dismissal && this.lost.length === 0 &&
-      (this.#connections > 0 || this.#servedBy !== undefined);
+    return this.hasEnded && !this.#dismissal && this.sessions.lost.length === 0 &&
+      (this.connections > 0 || this.#servedBy !== undefined);
   }
 
   #facts(): RunFacts {

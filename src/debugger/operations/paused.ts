@@ -29,7 +29,7 @@ export async function withPaused<T>(
 
 /** Why `action`, which needs a paused script, cannot be done now. */
 export function notPaused(action: string, { session, active, lastSeen }: RunRegistry): Failure {
-  const [lost] = (active ?? lastSeen)?.lost ?? [];
+  const [lost] = (active ?? lastSeen)?.sessions.lost ?? [];
   const at = lost?.lastPlace ? ` at ${lost.lastPlace.shown}:${lost.lastPlace.line}` : "";
   const why = session
     ? "the script is running. Call wait, pause or stop."

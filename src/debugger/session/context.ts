@@ -1,10 +1,11 @@
 import type { Engine } from "../../dbgp/engine.ts";
 import type { AppSecrets } from "../../host/app-secrets.ts";
-import type { Bindings } from "./bindings.ts";
-import type { CallStack } from "./call-stack.ts";
-import type { SessionFiles } from "./session-files.ts";
-import type { AgentCode } from "./values/agent-code.ts";
-import type { ValueReader } from "./values/reader.ts";
+import type { Codebase } from "../../project/codebase.ts";
+import { Bindings } from "./bindings.ts";
+import { CallStack } from "./call-stack.ts";
+import { SessionFiles } from "./session-files.ts";
+import { AgentCode } from "./values/agent-code.ts";
+import { ValueReader } from "./values/reader.ts";
 
 /** What every part of a session, and every collector, needs to talk to its engine. */
 export interface SessionContext {
@@ -20,4 +21,24 @@ export interface SessionContext {
   readonly mayEvaluate: boolean;
   /** A recording reads variables at thousands of halts, so each read must stay small. */
   readonly isRecording: boolean;
+}
+
+export function createContext(
+  given: Pick<SessionContext, "id" | "engine" | "mayEvaluate" | "isRecording">,
+  codebase: Codebase,
+): SessionContext {
+  const { id, engine, mayEvaluate, isRecording } = given;
+  const files = new SessionFiles(codebase, engine);
+  return {
+    id,
+    engine,
+    files,
+    bindings: new Bindings(engine, files),
+    callStack: new CallStack(engine),
+    values: new ValueReader(engine, (path, line) => files.placeOf(path, line)),
+    code: new AgentCode(engine, files, codebase.container),
+    secrets: codebase.secrets,
+    mayEvaluate,
+    isRecording,
+  };
 }

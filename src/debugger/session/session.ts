@@ -10,9 +10,7 @@ import { SerialQueue } from "../../serial-queue.ts";
 import type { SessionEnding, Stop, StopReason } from "../api.ts";
 import type { EventQueue } from "../events.ts";
 import { attemptAt } from "./attempt.ts";
-import { Bindings } from "./bindings.ts";
-import { CallStack } from "./call-stack.ts";
-import type { SessionContext } from "./context.ts";
+import { createContext, type SessionContext } from "./context.ts";
 import { Driver, type RunContext } from "./driver.ts";
 import { snapshotHalt } from "./frame-snapshot.ts";
 import { Goal, type GoalOrder } from "./goal.ts";
@@ -21,9 +19,7 @@ import { Inspector } from "./inspector.ts";
 import type { SessionObserver } from "./observer.ts";
 import { examineProcess, type PhpProcess, serviceOf } from "./process.ts";
 import { learnEnvironment } from "./secrets.ts";
-import { SessionFiles } from "./session-files.ts";
-import { AgentCode } from "./values/agent-code.ts";
-import { ValueReader } from "./values/reader.ts";
+import type { SessionFiles } from "./session-files.ts";
 
 export type SessionState =
   | { readonly kind: "attaching" | "running" }
@@ -69,20 +65,15 @@ export class Session {
   #isEndExpected = false;
 
   constructor(options: SessionOptions) {
-    const { id, engine, mayEvaluate, isRecording } = this.#options = options;
-    const files = this.files = new SessionFiles(options.codebase, engine);
-    const bindings = new Bindings(engine, files);
+    this.#options = options;
+    const { id, engine, files, bindings } = this.#context = createContext(
+      options,
+      options.codebase,
+    );
     this.id = id;
     this.engine = engine;
+    this.files = files;
     this.isOurCommand = options.isOurCommand;
-    const { secrets } = options.codebase;
-    const callStack = new CallStack(engine);
-    const values = new ValueReader(engine, (path, line) => files.placeOf(path, line));
-    const code = new AgentCode(engine, files, options.codebase.container);
-    this.#context = {
-      ...{ id, engine, files, bindings, secrets, mayEvaluate, isRecording },
-      ...{ callStack, values, code },
-    };
     this.#observers = [...options.observersFor(this.#context)];
     this.#driver = new Driver(this.#context, options.run, this.#observers);
     engine.onNotice((notice) => {
