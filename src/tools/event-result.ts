@@ -42,5 +42,6 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
   const tracked = subject
     ? await askTrace(run.number, { kind: "track", subject }, context)
     : undefined;
+  if (!tracked) context.memory.story = { run: run.number, told: 1 };
   return shrinkToFit((scale) => lines(outcome, formatLaunchAnswer(story, tracked, scale)));
 }

@@ -18,7 +18,11 @@ export interface ToolContext {
   readonly settings: Settings;
   readonly secrets: Secrets;
   readonly jars: Jars;
-  readonly memory: { lastLaunch?: LastLaunch };
+  readonly memory: {
+    lastLaunch?: LastLaunch;
+    /** How often the story of that run was given, so that the next time gives other rows. */
+    story?: { readonly run: number; readonly told: number };
+  };
   /** The caller prints to a terminal, so a long text comes whole instead of in pages. */
   readonly isUnpaged: boolean;
   /** The call's `timeoutMs` and its cancellation. */

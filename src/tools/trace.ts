@@ -92,6 +92,13 @@ async function traced(run: RunView, notes: string[], context: ToolContext): Prom
   return event.run;
 }
 
+/** How often the run's story was given before this time. That of a paused script still grows. */
+function countStory({ number, hasEnded }: RunView, { memory }: ToolContext): number {
+  const told = memory.story?.run === number ? memory.story.told : 0;
+  if (hasEnded) memory.story = { run: number, told: told + 1 };
+  return told;
+}
+
 export const trace = defineTool({
   name: "trace",
   description:
@@ -122,7 +129,10 @@ export const trace = defineTool({
     const asked = runNumbered(args.run, context);
     const questions: TraceQuestion[] = SUBJECTS.flatMap((kind) => {
       const subject = args[kind];
-      return subject ? { kind, subject } : [];
+      if (!subject) return [];
+      return kind === "hook"
+        ? { kind, subject, tracked: args.track ?? asked.launch.track }
+        : { kind, subject };
     });
     if (args.call) questions.push({ kind: "call", number: args.call });
     if (args.compare) {
@@ -141,10 +151,11 @@ export const trace = defineTool({
     for (const question of questions.length > 0 ? questions : [{ kind: "story" } as const]) {
       answers.push(await askTrace(run.number, question, context));
     }
+    const told = questions.length === 0 && !args.page ? countStory(run, context) : 0;
     const text = (scale: number): string =>
       lines(
         [...new Set(notes)],
-        answers.map((answer) => formatTraceAnswer(answer, scale)).join("\n\n"),
+        answers.map((answer) => formatTraceAnswer(answer, scale, told)).join("\n\n"),
       );
     // The text is masked before it is cut, so that no secret lies across the edge of a page.
     return args.page

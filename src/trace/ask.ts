@@ -95,9 +95,13 @@ export class TraceReader {
       case "writes":
         return writes(trace, question.subject);
       case "calls":
-        return calls(trace, question.subject);
+        return calls(trace, question.subject, this.#dispatchers);
       case "hook":
-        return hook(trace, question.subject, this.#dispatchers);
+        return hook(
+          trace,
+          { name: question.subject, tracked: question.tracked },
+          this.#dispatchers,
+        );
       case "call":
         return viewCall(trace, question.number);
       case "compare":

@@ -110,7 +110,7 @@ Deno.test("php -S stands in for a server that cannot be copied, and the result s
   const ini = "disable_functions=apache_get_modules";
   await using site = await startSite("apache", { files: FILES, ini });
   await using xdbg = await connectTracing(site);
-  has(await assertTraced(site, xdbg, "php -S: PHP_SAPI was not apache2handler"), " /index.php");
+  has(await assertTraced(site, xdbg, "php -S; PHP_SAPI was not apache2handler"), " /index.php");
 });
 
 const SERVERS = [

@@ -2,8 +2,9 @@ import type { TraceAnswer, TraceFindings } from "../../trace/answers/answer.ts";
 import { clip, lines } from "../text.ts";
 import { formatCallView } from "./call-view.ts";
 import { formatComparison } from "./comparison.ts";
-import { formatHook } from "./hook.ts";
+import { formatHook, formatStoppedEvent } from "./hook.ts";
 import { formatCalls, formatWrites } from "./lists.ts";
+import { failuresNear } from "./near-failures.ts";
 import { formatFailures, formatStory } from "./story.ts";
 import { formatTrack } from "./track.ts";
 
@@ -13,10 +14,11 @@ const NO_ASSIGNMENTS = "This trace has no assignments at all, as is always so wi
 export function formatTraceAnswer(
   { findings, isPartial, hasAssignments, editedFiles }: TraceAnswer,
   scale: number,
+  storiesTold = 0,
 ): string {
   if (findings.kind === "writes" && !hasAssignments) return `${NO_ASSIGNMENTS} Use record or log.`;
   return lines(
-    formatFindings(findings, scale),
+    formatFindings(findings, scale, storiesTold),
     !hasAssignments && (findings.kind === "call" || findings.kind === "compare") &&
       `(${NO_ASSIGNMENTS})`,
     isPartial &&
@@ -39,16 +41,17 @@ export function formatLaunchAnswer(
   }
   return lines(
     formatTraceAnswer(tracked, scale),
-    tracked.findings.origins.length === 0
-      ? formatFindings(story.findings, 0.6 * scale)
-      : formatFailures(story.findings.failures, 3),
+    tracked.findings.origins.length === 0 ? formatFindings(story.findings, 0.6 * scale) : [
+      ...story.findings.stoppedEvents.flatMap(formatStoppedEvent),
+      ...formatFailures(failuresNear(story.findings.failures, tracked.findings), 3),
+    ],
   );
 }
 
-function formatFindings(findings: TraceFindings, scale: number): string {
+function formatFindings(findings: TraceFindings, scale: number, storiesTold = 0): string {
   switch (findings.kind) {
     case "story":
-      return formatStory(findings, 2800 * scale);
+      return formatStory(findings, 2800 * scale, storiesTold);
     case "track":
       return formatTrack(findings);
     case "writes":

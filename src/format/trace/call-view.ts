@@ -1,7 +1,15 @@
 import { hint } from "../../audience.ts";
 import type { CallViewAnswer, LineValue, ViewedLine } from "../../trace/answers/call-view.ts";
 import { at, clip, keepEnds, lines } from "../text.ts";
-import { shortName, showArguments, showCall, showResult, showValue, times } from "./parts.ts";
+import {
+  shortName,
+  showArguments,
+  showCall,
+  showResult,
+  showValue,
+  showWrite,
+  times,
+} from "./parts.ts";
 
 const COMMENT_OR_BLANK = /^\s*(\/\/|\/\*|\*|$)/;
 
@@ -65,8 +73,16 @@ function rowOf(
     value.kind === "call" && last !== undefined &&
     (value.count > 1 || value.values[0]?.kind !== "scalar") &&
     JSON.stringify(value.values) === JSON.stringify(last.values);
+  const hasNamesake = (value: LineValue): boolean =>
+    values.some((other) =>
+      other !== value && other.kind === "call" && methodOf(other.label) === methodOf(value.label)
+    );
   const notes = values.flatMap((value) =>
-    showLineValue(isRepeat(value) ? { ...value, values: [], count: 1 } : value, room)
+    showLineValue(
+      isRepeat(value) ? { ...value, values: [], count: 1, writes: [] } : value,
+      room,
+      hasNamesake(value),
+    )
   );
   const all = [
     ...notes.slice(0, 8),
@@ -76,9 +92,15 @@ function rowOf(
   return `${number} ${clip(text, 200)}${all.length > 0 ? `  ⇒ ${all.join("; ")}` : ""}`;
 }
 
+function methodOf(name: string): string {
+  return name.replace(/.*(::|\\)(?!__construct)/, "");
+}
+
+/** A method keeps its class where the line called that method of several classes. */
 function showLineValue(
-  { label, kind, count, values, call, args }: LineValue,
+  { label, kind, count, values, call, args, writes = [] }: LineValue,
   room: number,
+  hasNamesake: boolean,
 ): string[] {
   const texts = values.map((value) => showValue(value, room / Math.min(values.length, 3)));
   const isConstant = new Set(texts).size <= 1 && count <= values.length;
@@ -90,11 +112,18 @@ function showLineValue(
   if (kind === "write") return [`${clip(label, 80)} ${listed}`.trim()];
   if (kind === "operand") return [`${clip(label, 60)} ${listed}`];
   if (call === undefined && values.length === 0 && !args) return [];
+  const effects = writes.length > 0
+    ? `${count > 1 ? ", the first" : ""} wrote ${
+      writes.map((write) => showWrite(write, room / 2)).join(", ")
+    }`
+    : "";
   const name = label.startsWith("->")
     ? label
-    : `${label.replace(/.*(::|\\)(?!__construct)/, "")}(${args ? showArguments(args, room) : ""})`;
+    : `${hasNamesake ? shortName(label) : methodOf(label)}(${
+      args ? showArguments(args, room) : ""
+    })`;
   return [
     `${call === undefined ? "" : `#${call} `}${name}${values.length > 0 ? " = " : " "}${listed}`
-      .trim(),
+      .trim() + effects,
   ];
 }

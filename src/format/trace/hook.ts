@@ -1,4 +1,5 @@
 import { hint } from "../../audience.ts";
+import type { TracedCall } from "../../trace/answers/calls.ts";
 import type {
   HookAnswer,
   HookCallback,
@@ -16,9 +17,11 @@ import {
   showResult,
   showValue,
   showWrite,
+  times,
 } from "./parts.ts";
 
 const MAX_IDLE = 5;
+const OTHERS_BUDGET = 420;
 
 export function formatHook(answer: HookAnswer, budget: number): string {
   const { count, firings, idle, similar } = answer;
@@ -44,10 +47,10 @@ export function formatHook(answer: HookAnswer, budget: number): string {
   );
 }
 
-function interest({ callbacks }: HookFiring): number {
+function interest({ callbacks, holdsTracked }: HookFiring): number {
   const score = ({ call, effect, stop }: HookCallback): number =>
     (stop ? 4 : 0) + (effect === "changed" ? 2 : 1) * (call.home?.isProject ? 2 : 0.1);
-  return callbacks.reduce((sum, callback) => sum + score(callback), 0);
+  return callbacks.reduce((sum, callback) => sum + score(callback), holdsTracked ? 1000 : 0);
 }
 
 function formatFiring(firing: HookFiring, isWhole: boolean): string {
@@ -81,6 +84,38 @@ function formatFiring(firing: HookFiring, isWhole: boolean): string {
     }  ${fullPlace(call)}${alike}`,
     rows.length > 0 ? rows : " no callbacks",
     skipped.length > 0 && ` skipped: ${clip(skipped.map(shortName).join(", "), 400)}`,
+    otherRows(firing, isWhole ? Infinity : OTHERS_BUDGET),
+  );
+}
+
+/** The firings that were folded into this one. An argument that is the same in all of them is `…`. */
+function otherRows({ call, others, kind }: HookFiring, budget: number): string[] {
+  if (kind === "middleware") return [];
+  const varies = (position: number): boolean =>
+    others.some(({ args }) =>
+      JSON.stringify(args[position]) !== JSON.stringify(call.args[position])
+    );
+  const valuesOf = (each: TracedCall): string => {
+    const args = each.args.map((value, position) => varies(position) ? showValue(value, 50) : "…")
+      .filter((text, position, all) => text !== "…" || all[position - 1] !== "…");
+    return `(${args.join(", ")})${kind === "filter" ? showResult(each, 50) : ""}`;
+  };
+  const rows = [...Map.groupBy([call, ...others], valuesOf)].slice(1)
+    .map(([values, [first]]) => ` likewise #${first?.number} ${clip(values, 240)}`);
+  const shown = rowsWithin(rows, budget, ({ length }) => length);
+  return shown.length < rows.length
+    ? [...shown, ` (others differ too${hint(": add page 1", "")})`]
+    : shown;
+}
+
+/** One line for an event whose later listeners were kept from running. */
+export function formatStoppedEvent({ name, callbacks, skipped, count }: HookFiring): string[] {
+  return callbacks.slice(-1).map(({ call, stop }) =>
+    `Event ${name.includes(": ") ? clip(name, 120) : shortName(name)} was stopped${
+      times(count)
+    }: #${call.number} ${shortName(call.name)} ${stop}${call.home ? `  ${at(call.home)}` : ""}${
+      skipped.length > 0 ? `; skipped: ${clip(skipped.map(shortName).join(", "), 200)}` : ""
+    }`
   );
 }
 

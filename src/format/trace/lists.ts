@@ -1,6 +1,11 @@
 import { hint } from "../../audience.ts";
-import type { TracedCall, TracedPlace } from "../../trace/answers/calls.ts";
-import type { CallsAnswer, ListedWrite, WritesAnswer } from "../../trace/answers/lists.ts";
+import type { TracedPlace } from "../../trace/answers/calls.ts";
+import type {
+  CallsAnswer,
+  ListedCall,
+  ListedWrite,
+  WritesAnswer,
+} from "../../trace/answers/lists.ts";
 import { unusualness } from "../outliers.ts";
 import { at, clip, lines, plural } from "../text.ts";
 import {
@@ -24,6 +29,8 @@ interface ListStyle<Item> {
   readonly cells: (item: Item) => string[];
   /** The lower, the sooner it gets room. */
   readonly rank: (item: Item) => number;
+  /** The hook that stands for its place, which is then only a line of the dispatcher. */
+  readonly hook?: (item: Item) => string | undefined;
 }
 
 function nearness({ place, lead }: TracedPlace): number {
@@ -71,8 +78,13 @@ function listRows<Item extends TracedPlace>(
   const chosen = isWhole ? new Set(items) : chooseItems(items, style, budget);
   const places = new PlaceNames();
   const valueBudget = chosen.size === 1 ? 300 : chosen.size <= 5 ? 110 : 70;
+  const placeOf = (item: Item): string => {
+    const hook = style.hook?.(item);
+    if (!hook) return places.withLead(item);
+    return `by hook ${clip(hook, 120)}${item.lead ? ` ← ${places.of(item.lead)}` : ""}`;
+  };
   const rows = items.filter((item) => chosen.has(item))
-    .map((item) => `${style.show(item, valueBudget)}  ${places.withLead(item)}`);
+    .map((item) => `${style.show(item, valueBudget)}  ${placeOf(item)}`);
   const hidden = items.filter((item) => !chosen.has(item));
   const area = hidden.some(({ place }) => place.isProject) ? "" : " in vendor code";
   const missing = plural(count - chosen.size, `more ${style.noun}`);
@@ -136,8 +148,9 @@ export function formatCalls(answer: CallsAnswer, budget: number): string {
   }
   const isOneFunction = calls.every((call) => call.name === calls[0]?.name);
   const home = isOneFunction && calls[0]?.home;
-  const style: ListStyle<TracedCall> = {
+  const style: ListStyle<ListedCall> = {
     noun: "call",
+    hook: ({ hook }) => hook,
     show: (call, room) => showCall(isOneFunction ? { ...call, name: "" } : call, room),
     cells: (call) => [call.result, ...call.args].map((value) => value ? showValue(value, 70) : ""),
     rank: (call) => nearness(call) * (calls.some(({ place }) => place.isProject) ? 5 : 1),

@@ -10,12 +10,12 @@ import { inline } from "../value.ts";
 
 const MAX_ARGUMENTS = 6;
 
-/** Names places in the order of the text. A line of the file that was named last is only `:LINE`. */
+/** Names places in the order of the text. A line of the project file named last is only `:LINE`. */
 export class PlaceNames {
   #last = "";
 
   of(place: Place): string {
-    const isSameFile = place.shown === this.#last;
+    const isSameFile = place.isProject && place.shown === this.#last;
     this.#last = place.shown;
     return isSameFile ? `:${place.line}` : at(place);
   }
@@ -63,8 +63,9 @@ export function showArguments(args: readonly Value[], budget: number): string {
   return [...texts, ...args.length > shown.length ? ["…"] : []].join(", ");
 }
 
-export function showResult({ result, isAborted }: TracedCall, budget: number): string {
-  return isAborted ? " threw" : result ? ` = ${showValue(result, budget)}` : "";
+export function showResult({ result, isAborted, hasThrown }: TracedCall, budget: number): string {
+  if (isAborted) return hasThrown ? " threw" : " did not return";
+  return result ? ` = ${showValue(result, budget)}` : "";
 }
 
 /** `#812 Cart::total(3) = 12.5`. The arguments and the result each get `budget`. */

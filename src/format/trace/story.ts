@@ -1,6 +1,7 @@
 import { hint } from "../../audience.ts";
 import type { SilentFailure, StoryAnswer, StoryNode } from "../../trace/answers/story.ts";
 import { firstRows, lines, plural } from "../text.ts";
+import { formatStoppedEvent } from "./hook.ts";
 import {
   fullPlace,
   PlaceNames,
@@ -24,24 +25,59 @@ interface StoryRow {
   readonly text: string;
 }
 
-export function formatStory(answer: StoryAnswer, budget: number): string {
-  const { calls, projectCalls, dropped, roots, failures } = answer;
-  const failed = formatFailures(failures, Number.isFinite(budget) ? MAX_FAILURES : Infinity);
+/** `told` is how many times this story was given before. Each time adds the next rows by weight. */
+export function formatStory(answer: StoryAnswer, budget: number, told = 0): string {
+  const { calls, projectCalls, dropped, roots, failures, stoppedEvents } = answer;
+  const news = [
+    ...stoppedEvents.flatMap(formatStoppedEvent),
+    ...formatFailures(failures, Number.isFinite(budget) ? MAX_FAILURES : Infinity),
+  ];
   const rows = rowsOf(roots, undefined);
-  const chosen = choose(rows, budget - lines(failed).length);
+  const given = new Set<StoryRow>();
+  let chosen = choose(
+    withoutRoutine(rows, budget),
+    given,
+    Math.max(budget / 2, budget - lines(news).length),
+  );
+  for (let turn = 0; turn < told && chosen.size > 0; turn++) {
+    for (const row of chosen) given.add(row);
+    chosen = choose(rows, given, budget);
+  }
+  if (told > 0 && chosen.size === 0) {
+    return "The story has no more rows than were given. Open one with call: NUMBER, or add page 1 to read it all again.";
+  }
   const places = new PlaceNames();
-  const missing = rows.length - chosen.size;
+  const missing = rows.filter((row) => !chosen.has(row) && !given.has(row));
   return lines(
-    rows.length === 0
+    told > 0
+      ? "The rows that were left out before, below their callers:"
+      : rows.length === 0
       ? `None of the ${plural(calls, "traced call")} was of a project function.`
       : `${projectCalls} of ${calls} calls were the project's. In order, each with where it is defined:`,
-    rows.filter((row) => chosen.has(row)).map(({ node: { call }, text }) =>
-      call.home && !call.isFile ? `${text}  ${places.of(call.home)}` : text
-    ),
-    missing > 0 && `(${missing} lesser rows left out${hint(": trace with page 1 has all", "")})`,
-    dropped > 0 && `(${plural(dropped, "call")} did not fit the tree)`,
-    failed,
+    rows.filter((row) => chosen.has(row)).map((row) => {
+      const { call } = row.node;
+      if (given.has(row)) return reminderOf(row);
+      return call.home && !call.isFile ? `${row.text}  ${places.of(call.home)}` : row.text;
+    }),
+    missing.length > 0 &&
+      `(${missing.length} lesser rows left out${
+        hint(": trace gives the next, and with page 1 all", "")
+      })`,
+    told === 0 && dropped > 0 && `(${plural(dropped, "call")} did not fit the tree)`,
+    told === 0 ? news : [],
   );
+}
+
+/** A row that was given before, and now only shows where its children belong. */
+function reminderOf({ node: { call }, depth }: StoryRow): string {
+  return `${" ".repeat(depth)}#${call.number} ${call.isFile ? call.name : shortName(call.name)}`;
+}
+
+/** Routine rows get room at first only in a short story, or where there are no others. */
+function withoutRoutine(rows: readonly StoryRow[], budget: number): readonly StoryRow[] {
+  const length = rows.reduce((sum, { text }) => sum + text.length + PLACE_LENGTH, 0);
+  const rest = rows.filter(({ node }) => !node.isRoutine);
+  return length <= budget || rest.length === 0 ? rows : rest;
 }
 
 function rowsOf(nodes: readonly StoryNode[], parent: StoryRow | undefined): StoryRow[] {
@@ -75,17 +111,26 @@ function describe({ call, count, hook, results, odd }: StoryNode): string {
   ].filter(Boolean).join("");
 }
 
-/** The heaviest rows that fit, each with the rows above it. */
-function choose(rows: readonly StoryRow[], budget: number): Set<StoryRow> {
+/** The heaviest rows that fit and were not `given` yet, each with the rows above it. */
+function choose(
+  rows: readonly StoryRow[],
+  given: ReadonlySet<StoryRow>,
+  budget: number,
+): Set<StoryRow> {
   const chosen = new Set<StoryRow>();
   const rank = ({ node, depth }: StoryRow): number => node.weight - depth / 20;
   let left = budget;
   for (const row of rows.toSorted((a, b) => rank(b) - rank(a))) {
+    if (given.has(row)) continue;
     const needed: StoryRow[] = [];
     for (let each: StoryRow | undefined = row; each && !chosen.has(each); each = each.parent) {
       needed.push(each);
     }
-    const cost = needed.reduce((sum, { text }) => sum + text.length + PLACE_LENGTH, 0);
+    const cost = needed.reduce(
+      (sum, each) =>
+        sum + (given.has(each) ? reminderOf(each).length : each.text.length + PLACE_LENGTH),
+      0,
+    );
     if (cost > left) continue;
     left -= cost;
     for (const each of needed) chosen.add(each);

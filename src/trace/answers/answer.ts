@@ -7,7 +7,9 @@ import type { TrackAnswer } from "./track.ts";
 
 export type TraceQuestion =
   | { readonly kind: "story" }
-  | { readonly kind: "track" | "writes" | "calls" | "hook"; readonly subject: string }
+  | { readonly kind: "track" | "writes" | "calls"; readonly subject: string }
+  /** `tracked` is the text that the run followed. Firings that hold it come first. */
+  | { readonly kind: "hook"; readonly subject: string; readonly tracked?: string }
   | { readonly kind: "call"; readonly number: number }
   | { readonly kind: "compare"; readonly earlierRun: number };
 

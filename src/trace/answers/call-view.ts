@@ -1,6 +1,6 @@
 import type { Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { TracedCall } from "./calls.ts";
+import type { TracedCall, TracedWrite } from "./calls.ts";
 
 /** What one assignment, call or operand of a line was worth, each time that the line ran. */
 export interface LineValue {
@@ -12,6 +12,8 @@ export interface LineValue {
   readonly values: readonly Value[];
   /** The first call, where there is more to see in it. */
   readonly call?: number;
+  /** For project code that gives no result: the properties that the first call wrote. */
+  readonly writes?: readonly TracedWrite[];
   /** Shown only where there is no source. */
   readonly args?: readonly Value[];
 }

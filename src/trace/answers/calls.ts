@@ -22,6 +22,8 @@ export interface TracedCall extends TracedPlace {
   readonly isResultInferred?: boolean;
   /** It threw, or the script ended in it. */
   readonly isAborted?: boolean;
+  /** It was aborted and a caller went on, which rules out `exit` and a fatal error. */
+  readonly hasThrown?: boolean;
 }
 
 /** One assignment. `value` is its right side, which for `+=` is not the result. */

@@ -11,7 +11,12 @@ export interface HookCallback {
   /** The properties and globals that it wrote. */
   readonly writes: readonly TracedWrite[];
   /** How it kept the later ones from running. */
-  readonly stop?: "returned false" | "stopped propagation" | "did not call the next" | "threw";
+  readonly stop?:
+    | "returned false"
+    | "stopped propagation"
+    | "did not call the next"
+    | "threw"
+    | "did not return";
 }
 
 /** One time that a hook fired, which stands for all that went the same way. */
@@ -20,6 +25,10 @@ export interface HookFiring {
   readonly name: string;
   readonly call: TracedCall;
   readonly count: number;
+  /** The first few of the others that it stands for, each with other arguments or another result. */
+  readonly others: readonly TracedCall[];
+  /** Its arguments or its result hold the text that the run tracked. */
+  readonly holdsTracked: boolean;
   readonly callbacks: readonly HookCallback[];
   /** The callbacks that were due after the one that stopped the rest. */
   readonly skipped: readonly string[];

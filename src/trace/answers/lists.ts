@@ -18,12 +18,17 @@ export interface WritesAnswer {
   readonly similar: readonly string[];
 }
 
+export interface ListedCall extends TracedCall {
+  /** The hook or event whose dispatcher made it. */
+  readonly hook?: string;
+}
+
 export interface CallsAnswer {
   readonly kind: "calls";
   readonly name: string;
   readonly count: number;
   /** In order. Where there are too many, those near project code are kept. */
-  readonly calls: readonly TracedCall[];
+  readonly calls: readonly ListedCall[];
   /** The class inherits the method, so the calls may be on objects of other classes. */
   readonly inheritedFrom?: string;
   /** How many calls were left out because their arguments lack the text that was asked for. */

@@ -1,5 +1,6 @@
 import type { Value } from "../../php/value.ts";
 import type { TracedCall } from "./calls.ts";
+import type { HookFiring } from "./hook.ts";
 
 /** The calls of one project function from one line, below the same callers. */
 export interface StoryNode {
@@ -14,6 +15,8 @@ export interface StoryNode {
   readonly odd?: TracedCall;
   /** How much it tells, with all below it. A story that is cut keeps the heaviest. */
   readonly weight: number;
+  /** It and all below it are much the same in every run, as start-up code is. */
+  readonly isRoutine: boolean;
   readonly children: readonly StoryNode[];
 }
 
@@ -21,6 +24,8 @@ export interface StoryNode {
 export interface SilentFailure {
   readonly call: TracedCall;
   readonly count: number;
+  /** Something was not stored or sent, which matters wherever it happened. */
+  readonly isGrave: boolean;
   /** The arguments of the error object that it made, for a result that the caller ignored. */
   readonly error?: TracedCall;
 }
@@ -32,5 +37,6 @@ export interface StoryAnswer {
   /** Project calls for which there was no more room in the tree. */
   readonly dropped: number;
   readonly roots: readonly StoryNode[];
+  readonly stoppedEvents: readonly HookFiring[];
   readonly failures: readonly SilentFailure[];
 }

@@ -20,6 +20,7 @@ import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { valuesOfStatement } from "../track/explain-statement.ts";
 import { Searches } from "../track/leads.ts";
+import { effectsOf } from "./call-effects.ts";
 import { autoloadersOf, projectCallsBelow } from "./own-calls.ts";
 
 /** What Blade and Twig add to a template for their own ends. */
@@ -51,6 +52,8 @@ export async function viewCall(trace: Trace, number: number): Promise<CallViewAn
   const callbacks = projectCallsBelow(trace, number, autoloaders)
     .filter((call) =>
       trace.parent(call) !== number && trace.callee(call).kind === "function" &&
+      // A container builds its services wherever they are first needed.
+      !(trace.isProject(number) && trace.callee(call).shortName === "__construct") &&
       !/^__TwigTemplate_\w+::(?!block_|doDisplay)/.test(trace.callee(call).name)
     );
   const firsts = new Map<Callee, number>();
@@ -114,6 +117,7 @@ async function recordedValues(
           ? `${/get$/.test(shortName) ? "->" : ""}${magic.bytes}`
           : name,
         call: kind === "builtin" && trace.after(event) === event + 1 ? undefined : event,
+        writes: effectsOf(trace, event),
         args: hasSource ? undefined : shownArguments(trace, event),
       });
       const magic = /^__(get|call)/.test(shortName) ? trace.argument(event, 0) : undefined;

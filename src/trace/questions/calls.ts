@@ -1,11 +1,12 @@
+import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
-import type { TracedCall } from "../answers/calls.ts";
-import type { CallsAnswer } from "../answers/lists.ts";
+import type { CallsAnswer, ListedCall } from "../answers/lists.ts";
 import { describeWithResult, UNTRACED } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
+import { hookThatCalled, signatureOf } from "./hook-names.ts";
 
 /** Of the calls from project code, those that it led to, and the rest, so many each are kept. */
 const MAX_KEPT = 1000;
@@ -50,7 +51,11 @@ function calleesNamed(trace: Trace, wanted: string): { callees: Callee[]; inheri
 }
 
 /** `given` is a name, which may be followed by a text in parentheses that an argument must hold. */
-export async function calls(trace: Trace, given: string): Promise<CallsAnswer> {
+export async function calls(
+  trace: Trace,
+  given: string,
+  dispatchers: readonly HookDispatcher[],
+): Promise<CallsAnswer> {
   const [, name = "", text = ""] = /^([^(]*)(?:\(\s*['"]?(.*?)['"]?\s*\)?)?$/s.exec(given.trim()) ??
     [];
   const wanted = name.trim().toLowerCase().replace(/^\$\w+(?=->)/, "").replace(/->|@/, "::")
@@ -71,12 +76,13 @@ export async function calls(trace: Trace, given: string): Promise<CallsAnswer> {
     if ((left[area] = (left[area] ?? 0) - 1) >= 0) kept.push(call);
   }
   if (last && kept.at(-1) !== last) kept.push(last);
-  const described: TracedCall[] = [];
+  const described: ListedCall[] = [];
   for (const [index, call] of kept.entries()) {
     await trace.giveWay();
-    described.push(
-      index < MAX_INFERRED ? await describeWithResult(trace, call) : describeCall(trace, call),
-    );
+    described.push({
+      ...index < MAX_INFERRED ? await describeWithResult(trace, call) : describeCall(trace, call),
+      hook: trace.isFromProject(call) ? undefined : callingHook(trace, call, dispatchers),
+    });
   }
   const [, definition] = callees.length > 0 ? [] : trace.files
     .flatMap(({ definitions }) => [...definitions])
@@ -92,6 +98,22 @@ export async function calls(trace: Trace, given: string): Promise<CallsAnswer> {
     mayBeUntraced: UNTRACED.test(wanted) && wanted !== "__construct",
     similar: callees.length > 0 || definition ? [] : similarNames(trace, wanted),
   };
+}
+
+/** A dispatcher also makes calls for its own ends, which are no callbacks. */
+function callingHook(
+  trace: Trace,
+  call: number,
+  dispatchers: readonly HookDispatcher[],
+): string | undefined {
+  const signature = signatureOf(trace.callee(call));
+  return hookThatCalled(
+    trace,
+    call,
+    dispatchers.filter(({ helpers, relays }) =>
+      !helpers.test(signature) && !relays.test(signature)
+    ),
+  );
 }
 
 function similarNames(trace: Trace, wanted: string): string[] {

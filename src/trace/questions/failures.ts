@@ -2,7 +2,9 @@
 
 import { isCompound, textOf, type Value } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
+import { routineOf, statementOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
+import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 
@@ -24,21 +26,47 @@ const FAILS_WITH_FALSE = new RegExp(
 );
 const FAILS_WITH_NULL = /^(json_decode|preg_replace(_callback(_array)?)?|preg_filter|shell_exec)$/;
 /** Vendor functions that are told to do something, so that `false` says that they did not. */
-const COMMANDS =
-  /(^|_)(save|update|insert|delete|remove|create|store|put|write|send|mail|query|replace|commit|move|copy|upload|schedule|unschedule|register|attempt)/;
+const COMMAND_WORD =
+  /^(save|update|insert|delete|remove|create|store|put|write|send|mail|query|replace|commit|move|copy|upload|schedule|unschedule|register|attempt)$/;
+/** A name with one of these before its verb asks for something, and `false` is the answer. */
+const QUESTION_WORD =
+  /^(is|are|was|has|have|can|may|should|must|needs?|supports?|allows?|did|doing|get|in)$/;
 /** For these, 0 is the number of rows, or the id of what was not made. */
 const COUNTS =
   /^(update|delete|increment|decrement|executestatement|\w*insert_\w+|\w*update_post)$/;
+const STORES_OR_SENDS =
+  /put|write|mkdir|rename|copy|move_|mail|curl|sock|cookie|^(PDO|pg_|SQLite3|mysqli)/;
 const ERROR_CLASS = /Error$/;
 const MAX_EXAMINED = 5000;
 const MAX_INFERRED = 100;
+
+/** The position of the word that makes a name a command, or -1. */
+function verbPosition({ name }: Callee): number {
+  const words = name.replace(/.*[:\\]/, "").replace(/([a-z])(?=[A-Z])/g, "$1_").toLowerCase().split(
+    "_",
+  ).filter(Boolean);
+  const position = words.findIndex((word) => COMMAND_WORD.test(word) || QUESTION_WORD.test(word));
+  const isQuestion = QUESTION_WORD.test(words[position] ?? "") ||
+    /^(exists|allowed|enabled)$/.test(words.at(-1) ?? "");
+  return isQuestion ? -1 : position;
+}
+
+/** In `if (user_wants_mail())` the late verb is a noun, and the caller asks a question. */
+async function isAsked(trace: Trace, call: number): Promise<boolean> {
+  const callee = trace.callee(call);
+  if (callee.kind === "builtin" || trace.tracedResult(call) !== "FALSE") return false;
+  if (verbPosition(callee) < (callee.name.includes("::") ? 1 : 2)) return false;
+  const caller = await routineOf(trace, trace.parent(call));
+  return caller !== undefined && statementOf(trace, caller, call)?.kind === "condition";
+}
 
 function isFailure(trace: Trace, call: number, result: Value | undefined): boolean {
   const { kind, name, shortName } = trace.callee(call);
   if (result && isCompound(result)) return ERROR_CLASS.test(result.className);
   const text = result?.kind === "scalar" ? result.text : undefined;
   if (kind !== "builtin") {
-    return text === "false" && COMMANDS.test(shortName) || text === "0" && COUNTS.test(shortName);
+    return text === "false" && verbPosition(trace.callee(call)) >= 0 ||
+      text === "0" && COUNTS.test(shortName);
   }
   if (/^(b:0;|null)$/.test(textOf(trace.argument(call, 0)) ?? "")) return false;
   return text === (FAILS_WITH_NULL.test(name) ? "null" : "false");
@@ -49,6 +77,14 @@ function errorMadeLast(trace: Trace, call: number): number | undefined {
   const last = [...trace.children(call)].at(-1);
   const [className = "", method] = last === undefined ? [] : trace.callee(last).name.split("::");
   return method === "__construct" && ERROR_CLASS.test(className) ? last : undefined;
+}
+
+/** Parsing and looking for a file often fail on purpose. Storing and sending do not. */
+function isGrave(trace: Trace, call: number): boolean {
+  const { kind, name, shortName } = trace.callee(call);
+  return kind === "builtin"
+    ? STORES_OR_SENDS.test(name)
+    : !/^(remove|delete|unschedule)_|_(delete|remove)/.test(shortName);
 }
 
 export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
@@ -62,7 +98,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
   for (const number of candidates) {
     if (!trace.isFromProject(number)) continue;
     const traced = trace.tracedResult(number);
-    const isCommand = traced === undefined && COMMANDS.test(trace.callee(number).shortName);
+    const isCommand = traced === undefined && verbPosition(trace.callee(number)) >= 0;
     if (!isCommand && !/^(FALSE|NULL|0|class \S*Error .*)$/.test(traced ?? "")) continue;
     if (left.examined-- <= 0) break;
     await trace.giveWay();
@@ -71,9 +107,15 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
       : describeCall(trace, number);
     const made = isCommand && !call.result ? errorMadeLast(trace, number) : undefined;
     if (!made && !isFailure(trace, number, call.result)) continue;
+    if (await isAsked(trace, number)) continue;
     const site = `${call.name} ${call.place.line} ${call.place.path}`;
     const known = bySite.get(site) ??
-      { call, count: 0, error: made === undefined ? undefined : describeCall(trace, made) };
+      {
+        call,
+        count: 0,
+        isGrave: isGrave(trace, number),
+        error: made === undefined ? undefined : describeCall(trace, made),
+      };
     bySite.set(site, { ...known, count: known.count + 1 });
   }
   return [...bySite.values()];

@@ -93,7 +93,7 @@ export async function describeCallbacks(
       stop: next !== undefined
         ? undefined
         : call.isAborted
-        ? "threw"
+        ? call.hasThrown ? "threw" : "did not return"
         : kind === "middleware" && nextRelay(trace, number, firing.dispatcher.relays) === undefined
         ? "did not call the next"
         : firing.dispatcher.stopsOnFalse && trace.tracedResult(number) === "FALSE"

@@ -9,6 +9,7 @@ import { routineOf, statementOf } from "../flow/body.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall, describePlace } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { Needle } from "../track/needle.ts";
 import { callbacksOf, courseOf, describeCallbacks, type Firing } from "./hook-callbacks.ts";
 import {
   type AddedCallback,
@@ -23,6 +24,17 @@ import {
 const MAX_FIRINGS_READ = 2000;
 const MAX_COURSES = 20;
 const MAX_SIMILAR = 12;
+const MAX_OTHERS = 20;
+
+/** The firings that went the same way. `firing` and `calls` are the first one and its callbacks. */
+interface LikeFirings {
+  readonly firing: Firing;
+  readonly calls: readonly number[];
+  readonly holdsTracked: boolean;
+  /** The first firing with each set of arguments and result. */
+  readonly byValues: Map<string, number>;
+  count: number;
+}
 
 /** A call that added a callback to the hook, or removed one. A removal without a name is of all. */
 interface CallbackRegistration extends AddedCallback {
@@ -31,20 +43,33 @@ interface CallbackRegistration extends AddedCallback {
 
 export async function hook(
   trace: Trace,
-  given: string,
+  { name: given, tracked }: { readonly name: string; readonly tracked?: string },
   dispatchers: readonly HookDispatcher[],
 ): Promise<HookAnswer> {
   const wanted = given.trim();
   const { firings, others } = await findFirings(trace, wanted, dispatchers);
-  const courses = new Map<string, { firing: Firing; calls: number[]; count: number }>();
+  const courses = new Map<string, LikeFirings>();
+  const needle = tracked?.trim() ? await Needle.spelled(tracked) : undefined;
   const ran = new Set<Callee>();
   for (const firing of firings.slice(0, MAX_FIRINGS_READ)) {
     await trace.giveWay();
     const calls = callbacksOf(trace, firing);
     for (const call of calls) ran.add(trace.callee(call));
-    const course = [firing.name, ...calls.map((call) => courseOf(trace, firing, call))].join("\n");
-    const known = courses.get(course) ?? { firing, calls, count: 0 };
-    courses.set(course, { ...known, count: known.count + 1 });
+    const values = [...trace.tracedArguments(firing.call), trace.tracedResult(firing.call)];
+    const holdsTracked = values.some((traced) => needle?.findTraced(traced));
+    const course = [
+      firing.name,
+      holdsTracked,
+      ...calls.map((call) => courseOf(trace, firing, call)),
+    ].join("\n");
+    const known = courses.get(course) ??
+      { firing, calls, holdsTracked, count: 0, byValues: new Map() };
+    courses.set(course, known);
+    known.count++;
+    const key = values.join("\t");
+    if (known.byValues.size <= MAX_OTHERS && !known.byValues.has(key)) {
+      known.byValues.set(key, firing.call);
+    }
   }
   const names = [wanted, ...new Set(firings.map(({ name }) => name))];
   const added = await registrations(trace, names, dispatchers.map(({ adds }) => adds), firings);
@@ -64,7 +89,9 @@ export async function hook(
 
   const described: HookFiring[] = [];
   const skippedOnce = new Set<CallbackRegistration>();
-  for (const { firing, calls, count } of [...courses.values()].slice(0, MAX_COURSES)) {
+  const kept = [...courses.values()].sort((a, b) => Number(b.holdsTracked) - Number(a.holdsTracked))
+    .slice(0, MAX_COURSES).sort((a, b) => a.firing.call - b.firing.call);
+  for (const { firing, calls, count, holdsTracked, byValues } of kept) {
     const callbacks = await describeCallbacks(trace, firing, calls);
     const callees = calls.map((call) => trace.callee(call));
     const due = !callbacks.at(-1)?.stop
@@ -83,6 +110,8 @@ export async function hook(
       name,
       call: describeCall(trace, firing.call),
       count,
+      others: [...byValues.values()].slice(1).map((call) => describeCall(trace, call)),
+      holdsTracked,
       callbacks,
       skipped,
     });

@@ -2,7 +2,6 @@
 
 import type { Value } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
-import type { TracedCall } from "../answers/calls.ts";
 import type { StoryAnswer, StoryNode } from "../answers/story.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
@@ -12,6 +11,15 @@ import { parseTracedValue } from "../reader/values.ts";
 import { silentFailures } from "./failures.ts";
 import { hookThatCalled } from "./hook-names.ts";
 import { autoloadersOf } from "./own-calls.ts";
+import { stoppedEvents } from "./stopped-events.ts";
+import {
+  FIRST_STAGE,
+  isRoutine,
+  stageOf,
+  statusCalls,
+  type StoryStage,
+  weightOf,
+} from "./story-weights.ts";
 
 /** Blade requires a compiled view, and Twig calls these methods of it. */
 const TEMPLATE_BODY = /^(require|include|dodisplay|(block|macro)_.*)$/;
@@ -61,13 +69,14 @@ export async function story(
     if (!group) dropped++;
     else if (++group.count <= MAX_RESULTS || kept++ < MAX_COMPARED) group.calls.push(call);
   }
-  const telling = { dispatchers, inferencesLeft: MAX_INFERRED };
+  const telling = { dispatchers, statusSetters: statusCalls(trace), inferencesLeft: MAX_INFERRED };
   return {
     kind: "story",
     calls: trace.count,
     projectCalls,
     dropped,
-    roots: await nodesBelow(trace, top, telling),
+    roots: await nodesBelow(trace, top, FIRST_STAGE, telling),
+    stoppedEvents: await stoppedEvents(trace, dispatchers),
     failures: await silentFailures(trace),
   };
 }
@@ -85,21 +94,31 @@ function recursionOf(parent: CallGroup | undefined, callee: Callee): CallGroup |
 async function nodesBelow(
   trace: Trace,
   { children }: CallGroup,
-  telling: { readonly dispatchers: readonly HookDispatcher[]; inferencesLeft: number },
+  above: StoryStage,
+  telling: {
+    readonly dispatchers: readonly HookDispatcher[];
+    readonly statusSetters: readonly number[];
+    inferencesLeft: number;
+  },
 ): Promise<StoryNode[]> {
   const nodes: StoryNode[] = [];
   for (const group of children.values()) {
     await trace.giveWay();
     const { calls, count } = group;
     const [first = 0] = calls;
-    const below = await nodesBelow(trace, group, telling);
     let call = describeCall(trace, first);
     // A file that only declares things or returns its settings is no part of the story.
     const isCompiled = call.home?.compiled !== undefined;
     const isShownFile = isCompiled
       ? TEMPLATE_BODY.test(trace.callee(first).shortName)
-      : below.length > 0 && isTemplate(trace, first);
-    if (call.isFile && !isShownFile) {
+      : isTemplate(trace, first);
+    const hook = hookThatCalled(trace, first, telling.dispatchers);
+    const isPassedOver = call.isFile && !isShownFile;
+    const stage = isPassedOver
+      ? above
+      : stageOf(trace, { call, hook }, above, telling.statusSetters);
+    const below = await nodesBelow(trace, group, stage, telling);
+    if (isPassedOver || call.isFile && !isCompiled && below.length === 0) {
       nodes.push(...below);
       continue;
     }
@@ -110,10 +129,9 @@ async function nodesBelow(
     }
     const oddNumber = oddOneOut(trace, calls);
     const odd = oddNumber === undefined ? undefined : describeCall(trace, oddNumber);
-    const own = weightOf(call) + (odd ? 3 : 0);
+    const own = weightOf(call, stage) + (odd && !isRoutine(call, stage) ? 3 : 0);
     const weights = below.map(({ weight }) => weight);
     const weight = Math.max(own, ...weights) + Math.log2(1 + weights.length) / 2;
-    const hook = hookThatCalled(trace, first, telling.dispatchers);
     nodes.push({
       call,
       count,
@@ -121,6 +139,7 @@ async function nodesBelow(
       results: resultsOf(trace, calls),
       odd,
       weight,
+      isRoutine: isRoutine(call, stage) && below.every((node) => node.isRoutine),
       children: below,
     });
   }
@@ -130,25 +149,6 @@ async function nodesBelow(
 /** A file that a function includes, as a view is, and not one that loads the application. */
 function isTemplate(trace: Trace, call: number): boolean {
   return trace.callee(trace.parent(call)).kind === "function";
-}
-
-/** Plain values tell most, and objects that are only wired together least. */
-function weightOf({ name, args, result, isAborted, isFile }: TracedCall): number {
-  if (isAborted) return 6;
-  if (isFile) return 2;
-  const tells = (value: Value | undefined): number =>
-    !value || value.kind === "object" || isBlank(value) ? 0 : value.kind === "array" ? 0.7 : 1;
-  const given = Math.max(0, ...args.map(tells));
-  if (name.endsWith("__construct")) return given / 2;
-  // A getter repeats what its object holds.
-  const isGetter = args.length === 0 && /::(get|is)[A-Z_]/.test(name);
-  return given + (isGetter ? 1 : 2) * tells(result) + (result ? 0.5 : 0);
-}
-
-function isBlank(value: Value): boolean {
-  return value.kind === "scalar"
-    ? value.text === "null"
-    : value.kind === "string" && value.size === 0;
 }
 
 function resultsOf(trace: Trace, calls: readonly number[]): Value[] {

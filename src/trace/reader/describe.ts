@@ -9,6 +9,7 @@ import { isWithheld, parseTracedValue } from "./values.ts";
 
 /** Below this many calls, a call from project code is taken to be about all that happens in it. */
 const SMALL_CALL = 2000;
+const RUNS_WHILE_UNWINDING = /^(__destruct|stream_(flush|close))$/;
 
 /**
  * The nearest call at or above `call` that a project line made, or 0. A line that only hands the
@@ -48,6 +49,21 @@ export function shownArguments(trace: Trace, call: number): Value[] {
   );
 }
 
+/** Some caller went on after the aborted `call`: it made another call, or returned a value. */
+function wasCaught(trace: Trace, call: number): boolean {
+  for (const frame of trace.stack(call)) {
+    const caller = trace.parent(frame);
+    if (caller === 0) break;
+    for (let next = trace.after(frame); next < trace.after(caller); next = trace.after(next)) {
+      if (!RUNS_WHILE_UNWINDING.test(trace.callee(next).shortName)) return true;
+    }
+    // A built-in such as `array_map` has a result even when `exit` unwinds it.
+    const result = trace.callee(caller).kind === "function" ? trace.result(caller) : undefined;
+    if (result && result.kind !== "unset") return true;
+  }
+  return false;
+}
+
 export function describeCall(trace: Trace, call: number): TracedCall {
   const { kind, name } = trace.callee(call);
   const home = trace.home(call);
@@ -63,7 +79,9 @@ export function describeCall(trace: Trace, call: number): TracedCall {
     ...describePlace(trace, trace.site(call), trace.parent(call)),
     home,
     args: shownArguments(trace, call),
-    ...result?.kind === "unset" ? { isAborted: true } : { result },
+    ...result?.kind === "unset"
+      ? { isAborted: true, hasThrown: wasCaught(trace, call) }
+      : { result },
   };
 }
 

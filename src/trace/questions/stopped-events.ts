@@ -1,0 +1,48 @@
+/** The events that a project listener kept from reaching the later ones. */
+
+import type { HookDispatcher } from "../../project/dispatcher.ts";
+import type { HookFiring } from "../answers/hook.ts";
+import type { Trace } from "../reader/trace.ts";
+import { hookThatCalled } from "./hook-names.ts";
+import { hook } from "./hook.ts";
+
+/** Each event's firings and listeners are searched for in the whole trace. */
+const MAX_EVENTS = 3;
+const MAX_LISTENERS_READ = 5000;
+
+export async function stoppedEvents(
+  trace: Trace,
+  dispatchers: readonly HookDispatcher[],
+): Promise<HookFiring[]> {
+  const stopped: HookFiring[] = [];
+  for (const name of [...suspectedEvents(trace, dispatchers)].slice(0, MAX_EVENTS)) {
+    const { firings } = await hook(trace, { name }, dispatchers);
+    stopped.push(...firings.filter(({ callbacks }) => {
+      const last = callbacks.at(-1);
+      return last?.call.home?.isProject &&
+        (last.stop === "returned false" || last.stop === "stopped propagation");
+    }));
+  }
+  return stopped.sort((a, b) => a.call.number - b.call.number);
+}
+
+function suspectedEvents(trace: Trace, dispatchers: readonly HookDispatcher[]): Set<string> {
+  const stoppedByFalse = dispatchers.filter(({ stopsOnFalse }) => stopsOnFalse);
+  const names = new Set<string>();
+  const calledBack = trace.callsOf((callee) => trace.isProjectCallee(callee))
+    .filter((call) => !trace.isFromProject(call)).take(MAX_LISTENERS_READ);
+  for (const call of calledBack) {
+    const name = trace.tracedResult(call) === "FALSE" &&
+      hookThatCalled(trace, call, stoppedByFalse);
+    if (name) names.add(name);
+  }
+  const stops = trace.callsOf(({ shortName }) => shortName === "stoppropagation");
+  for (const stop of stops.take(MAX_LISTENERS_READ)) {
+    for (const frame of trace.stack(trace.parent(stop))) {
+      const name = hookThatCalled(trace, frame, dispatchers);
+      if (name && trace.isProject(frame)) names.add(name);
+      if (name) break;
+    }
+  }
+  return names;
+}

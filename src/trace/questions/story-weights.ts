@@ -1,0 +1,94 @@
+/** How much a call tells. A story that is cut keeps the heaviest. */
+
+import { textOf, type Value } from "../../php/value.ts";
+import type { TracedCall } from "../answers/calls.ts";
+import type { Trace } from "../reader/trace.ts";
+
+/** The part of the run in which a call was made, and how many project calls deep it is in that. */
+export interface StoryStage {
+  /** "work" is a controller, a route, a command, or what decided the response's status. */
+  readonly kind: "startUp" | "middleware" | "other" | "template" | "work";
+  readonly depth: number;
+}
+
+export const FIRST_STAGE: StoryStage = { kind: "other", depth: 0 };
+
+/** The vendor functions that call a controller, a route's closure or a command. */
+const STARTS_WORK =
+  /(Controller::callAction|(Controller|Callable)Dispatcher::dispatch|Route::runCallable|HttpKernel::handleRaw|Command::run)$/;
+const WORK_BY_NAME = /(Controller::(?!__construct)\w+|(Command|Job)::(handle|execute|__invoke))$/;
+/** The vendor functions below which settings, providers and routes are loaded. */
+const LOADS_APPLICATION = /::(bootstrapWith|initializeContainer|initializeBundles)$/;
+/** A constructor, and a voter or a resolver that is asked whether it applies. */
+const WIRING = /::(supports\w*|__construct)$/;
+const SETS_STATUS = /^(header|http_response_code|setstatuscode)$/;
+const MAX_STATUS_CALLS = 200;
+
+/** The calls that redirect, or that give the response a status of 300 or more. */
+export function statusCalls(trace: Trace): number[] {
+  return [...trace.callsOf(({ shortName }) => SETS_STATUS.test(shortName)).take(MAX_STATUS_CALLS)]
+    .filter((call) => {
+      const value = trace.argument(call, 0);
+      const text = value?.kind === "scalar" ? value.text : textOf(value);
+      return /^(location:|(HTTP\S+ )?[345]\d\d\b)/i.test(text ?? "");
+    });
+}
+
+export function stageOf(
+  trace: Trace,
+  { call, hook }: { call: TracedCall; hook: string | undefined },
+  above: StoryStage,
+  statusSetters: readonly number[],
+): StoryStage {
+  const { number, name, isFile } = call;
+  const deeper = { kind: above.kind, depth: above.depth + 1 };
+  const isLoading = above.kind === "other" && !call.isAborted &&
+    trace.stack(number).some((frame) => LOADS_APPLICATION.test(trace.callee(frame).name));
+  if (isLoading) return { kind: "startUp", depth: 0 };
+  if (isFile && above.kind !== "startUp") {
+    return above.kind === "template" ? deeper : { kind: "template", depth: 0 };
+  }
+  if (above.kind === "work" || above.kind === "startUp") return deeper;
+  if (STARTS_WORK.test(trace.callee(trace.parent(number)).name) || WORK_BY_NAME.test(name)) {
+    return { kind: "work", depth: 0 };
+  }
+  const isDeciding = call.isAborted || statusSetters.some((each) => trace.contains(number, each));
+  // A middleware lies around all that follows it, whoever decided the status.
+  const isMiddleware = hook === "middleware" ||
+    call.args.some((value) => value.kind === "object" && value.className === "Closure");
+  if (isDeciding && !isMiddleware) return { kind: "work", depth: 0 };
+  if (above.kind === "template") return deeper;
+  return hook === "middleware" ? { kind: "middleware", depth: 0 } : hook ? FIRST_STAGE : deeper;
+}
+
+/** It is much the same in every run: start-up, wiring, or a middleware's inner helper. */
+export function isRoutine({ name, isAborted }: TracedCall, { kind, depth }: StoryStage): boolean {
+  return !isAborted &&
+    (kind === "startUp" || kind === "middleware" && depth > 2 || WIRING.test(name));
+}
+
+export function weightOf(call: TracedCall, stage: StoryStage): number {
+  const own = weightOfValues(call);
+  if (call.isAborted) return own + 6;
+  if (isRoutine(call, stage)) return own / 4;
+  if (stage.kind === "work") return own + Math.max(3, 7 - 1.5 * stage.depth);
+  return stage.kind === "template" ? own + Math.max(0, 2 - stage.depth / 2) : own;
+}
+
+/** Plain values tell most, and objects that are only wired together least. */
+function weightOfValues({ name, args, result, isAborted, isFile }: TracedCall): number {
+  if (isAborted) return 6;
+  if (isFile) return 2;
+  const tells = (value: Value | undefined): number =>
+    !value || value.kind === "object" || isBlank(value) ? 0 : value.kind === "array" ? 0.7 : 1;
+  const given = Math.max(0, ...args.map(tells));
+  // A getter repeats what its object holds.
+  const isGetter = args.length === 0 && /::(get|is)[A-Z_]/.test(name);
+  return given + (isGetter ? 1 : 2) * tells(result) + (result ? 0.5 : 0);
+}
+
+function isBlank(value: Value): boolean {
+  return value.kind === "scalar"
+    ? value.text === "null"
+    : value.kind === "string" && value.size === 0;
+}

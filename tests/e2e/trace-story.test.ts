@@ -1,0 +1,129 @@
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios({}, ["local"]);
+
+/** A library that has the shapes of the frameworks' dispatchers and start-up. */
+const LIBRARY = `<?php
+namespace Illuminate\\Events {
+class Dispatcher {
+    public $listeners = [];
+    function listen($event, $listener) { $this->listeners[] = $listener; }
+    function dispatch($event) {
+        foreach ($this->listeners as $listener) if ($listener() === false) break;
+    }
+}
+}
+namespace {
+class Application { function bootstrapWith($provider) { $provider->boot(); } }
+function add_filter($name, $callback) { $GLOBALS['filters'][$name] = $callback; }
+function apply_filters($name, ...$args) {
+    return call_user_func_array($GLOBALS['filters'][$name], $args);
+}
+function is_main_query() { return false; }
+function user_wants_mail() { return false; }
+function save_row($row) { return false; }
+}
+`;
+
+async function writeScript(write, name, code) {
+  await write({
+    "vendor/library.php": LIBRARY,
+    [name]: `<?php\nrequire_once __DIR__ . '/vendor/library.php';\n${code}`,
+  });
+}
+
+scenario("only what is known is called a throw or a failure", async ({ write, call }) => {
+  await write({ "aside.php": "<?php\n$day = strtotime('31/03/2030');\n" });
+  await writeScript(
+    write,
+    "ends.php",
+    `require __DIR__ . '/aside.php';
+class Lock { function __destruct() {} }
+function refuse() { throw new Exception('no'); }
+function leave() { exit; }
+function guard() { $lock = new Lock(); return leave(); }
+try { $a = refuse(); } catch (Exception $e) {}
+$isMain = is_main_query();
+if (user_wants_mail()) echo 'mail';
+if (!save_row(1)) echo 'unsaved';
+$data = json_decode('{');
+echo strtoupper('total due');
+$b = array_map('guard', [1]);
+`,
+  );
+  const story = await call("run_command", { command: "php ends.php", trace: true });
+  has(story, "refuse() threw", "leave() did not return", "save_row(1) = false", "strtotime(");
+  lacks(story, "is_main_query", "user_wants_mail");
+  const tracked = await call("rerun", { track: "TOTAL DUE" });
+  has(tracked, "save_row(1) = false", 'json_decode("{") = null');
+  lacks(tracked, "strtotime");
+});
+
+scenario("stopped events, folded firings and effects", async ({ write, call }) => {
+  await writeScript(
+    write,
+    "hooks.php",
+    `function text_customer() { return false; }
+function give_points() {}
+$events = new Illuminate\\Events\\Dispatcher();
+$events->listen('delivered', 'text_customer');
+$events->listen('delivered', 'give_points');
+$events->dispatch('delivered');
+function keep($value, $form, $field) { return $value; }
+add_filter('field', 'keep');
+foreach (['city' => 'Ghent', 'zip' => '9000', 'house' => '14a'] as $field => $value) {
+    echo apply_filters('field', $value, 'profile', $field), ' ';
+}
+class Sale { function apply($quote) { $quote->unit = 800; } }
+class Tier { function apply($quote) {} }
+function quote($quote) {
+    foreach ([new Sale(), new Tier()] as $rule) $rule->apply($quote);
+}
+quote(new stdClass());
+`,
+  );
+  const stopped =
+    /Event delivered was stopped: #\d+ text_customer returned false .*; skipped: give_points/;
+  has(await call("run_command", { command: "php hooks.php", track: "14a" }), stopped);
+  has(
+    await call("trace", { hook: "field" }),
+    'filter field("14a", "profile", "house")',
+    /likewise #\d+ \(…, "9000", …, "zip"\) = "9000"/,
+  );
+  const calls = await call("trace", { calls: "keep" });
+  has(calls, '= "Ghent"  by hook field ← hooks.php:12');
+  lacks(calls, "library.php");
+  lacks(await call("trace", { calls: "call_user_func_array" }), "  :", "by hook");
+  const story = await call("trace");
+  has(story, stopped);
+  has(
+    await call("trace", { call: Number(/#(\d+) quote/.exec(story)[1]) }),
+    /Sale::apply\(\) wrote \$quote->unit = 800; #\d+ Tier::apply\(\)/,
+  );
+});
+
+scenario("a long story begins with the controller's calls", async ({ write, call }) => {
+  const names = Array.from({ length: 45 }, (_, index) => `setting${index}`);
+  await writeScript(
+    write,
+    "long.php",
+    `${names.map((name) => `function ${name}($key) { return "value of $key"; }`).join("\n")}
+class Provider { function boot() { ${names.map((name) => `$a = ${name}('key');`).join(" ")} } }
+class Editor { function change($address) {} }
+class AddressController { function edit() { (new Editor())->change(new stdClass()); } }
+(new Application())->bootstrapWith(new Provider());
+(new AddressController())->edit();
+`,
+  );
+  const first = await call("run_command", { command: "php long.php", trace: true });
+  has(first, "Editor::change(", "46 lesser rows left out");
+  lacks(first, "setting0");
+  const [second, third] = [await call("trace"), await call("trace")];
+  has(second, "setting0(");
+  has(third, "setting44(");
+  lacks(second + third, "Editor::change");
+  lacks(third, "setting0(");
+  has(await call("trace"), "no more rows");
+  has(await call("trace", { page: 1 }), "setting0(");
+});
