@@ -8,6 +8,7 @@ import { markSensitive } from "./flow/sensitive.ts";
 import { viewCall } from "./questions/call-view.ts";
 import { calls } from "./questions/calls.ts";
 import { compare } from "./questions/compare.ts";
+import { withExcerpt } from "./questions/excerpt.ts";
 import { hook } from "./questions/hook.ts";
 import { story } from "./questions/story.ts";
 import { writes } from "./questions/writes.ts";
@@ -91,7 +92,7 @@ export class TraceReader {
       case "story":
         return story(trace, this.#dispatchers);
       case "track":
-        return track(trace, question.subject, run.texts);
+        return track(trace, question.subject, run.texts).then((found) => withExcerpt(trace, found));
       case "writes":
         return writes(trace, question.subject);
       case "calls":

@@ -39,7 +39,7 @@ export function formatCallView(answer: CallViewAnswer, budget: number): string {
   );
 }
 
-function sourceRows(all: readonly ViewedLine[], budget: number): string[] {
+export function sourceRows(all: readonly ViewedLine[], budget: number): string[] {
   const viewed = all.filter(({ code, values }) =>
     values.length > 0 || !COMMENT_OR_BLANK.test(code ?? "")
   );

@@ -6,6 +6,7 @@ import type {
   Crossing,
   OriginEvent,
   OriginStep,
+  Receiver,
   Selection,
   Sighting,
   TrackAnswer,
@@ -13,9 +14,11 @@ import type {
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
+import { sourceRows } from "./call-view.ts";
 import {
   fullPlace,
   PlaceNames,
+  rowsWithin,
   shortName,
   showCall,
   showCode,
@@ -26,10 +29,25 @@ import {
 } from "./parts.ts";
 
 const MAX_EXITS = 4;
+/** With the outcome above it, an answer of this many characters is about 600 tokens. */
+const ROOM = 1500;
 const LIMITS =
   "A trace holds two levels, 32 entries and 4 KB of each value, and nothing that is only echoed.";
 
 export function formatTrack(answer: TrackAnswer): string {
+  const { excerpt } = answer;
+  const plain = trackText(answer, []);
+  if (!excerpt) return plain;
+  const rows = rowsWithin(
+    sourceRows(excerpt.lines, Infinity).reverse(),
+    ROOM - plain.length,
+    (row) => row.length,
+  ).reverse();
+  const whole = trackText(answer, [`Before line ${excerpt.place.line}:`, ...rows]);
+  return whole.length <= ROOM + 50 ? whole : plain;
+}
+
+function trackText(answer: TrackAnswer, excerptRows: readonly string[]): string {
   const { origins, changes, losses, exits, last, nearest, isCommon, isEchoedInParts } = answer;
   const places = new PlaceNames();
   const section = (title: string, rows: readonly string[]): string[] =>
@@ -48,6 +66,10 @@ export function formatTrack(answer: TrackAnswer): string {
       isOutput ? "One copy was lost or replaced:" : "Lost or replaced:",
       losses.map(alterationRow),
     ),
+    excerptRows,
+    section("Computed from it:", answer.computations.map(alterationRow)),
+    answer.isUnsaved && "It reached no query.",
+    section("The last project calls that got it:", answer.receivers.map(receiverRow)),
     section("Went out:", firstRows(exits.map(exitRow), MAX_EXITS, (more) => `(${more} more)`)),
     last && `Last held: ${sightingRow(last)}`,
     section(
@@ -178,6 +200,18 @@ function alterationRow(alteration: Alteration): string {
   }${change}${isInVendor ? ` by ${shortName(name ?? "")}` : ""}${times(count)}${
     isGuess ? " (perhaps of another object)" : ""
   }  #${call}`;
+}
+
+function receiverRow({ call, thinning }: Receiver): string {
+  const place = call.home ?? call.place;
+  const site = call.lead ?? call.place;
+  const lead = site.isProject && !isSamePlace(site, place) ? site : undefined;
+  const row = `${showCall(call, 70)}  ${new PlaceNames().withLead({ place, lead })}`;
+  if (!thinning) return row;
+  const { by, code, given, kept } = thinning;
+  return `${row}\n← ${at(by.place)}  ${showCode(code)}  ⇒ ${
+    shortName(by.name)
+  } gave back ${kept} for ${given}  #${by.number}`;
 }
 
 function selectionRow(selection: Selection): string {

@@ -1,6 +1,7 @@
 import type { Bytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
+import type { ViewedLine } from "./call-view.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
 
 /** What a run took in or gave out, such as "the URL" or "the body". */
@@ -100,6 +101,18 @@ export type Selection =
   /** A `continue` or `break` under a condition. */
   | { readonly kind: "skip"; readonly place: Place; readonly code: string; readonly call: number };
 
+/** A project function that was given the text. */
+export interface Receiver {
+  readonly call: TracedCall;
+  /** The vendor call that ran it as a callback `given` times, and gave back `kept` entries. */
+  readonly thinning?: {
+    readonly by: TracedCall;
+    readonly code: string;
+    readonly given: number;
+    readonly kept: number;
+  };
+}
+
 export interface TrackAnswer {
   readonly kind: "track";
   readonly text: string;
@@ -117,8 +130,16 @@ export interface TrackAnswer {
   /** Project code changed what stands around it. */
   readonly changes: readonly Alteration[];
   readonly losses: readonly Alteration[];
+  /** The source before the last loss. */
+  readonly excerpt?: { readonly place: Place; readonly lines: readonly ViewedLine[] };
+  /** Project functions that computed another number from it. */
+  readonly computations: readonly Alteration[];
+  /** It came in with the request, and none of the run's queries was given it. */
+  readonly isUnsaved: boolean;
   readonly exits: readonly (Crossing & { readonly count: number })[];
-  /** For a text that left by no way that matters: where project code had it last. */
+  /** For a text that left by no way that matters. */
+  readonly receivers: readonly Receiver[];
+  /** Where it was last seen, unless `receivers` tell that better. */
   readonly last?: Sighting;
   readonly selections: readonly Selection[];
   /** For a text that was never seen. */

@@ -8,7 +8,7 @@ import { bodyOf, isAssignment, routineOf, statementOf } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { describePlace, leadingCall } from "../reader/describe.ts";
-import type { Trace } from "../reader/trace.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { type HeldRow, holdingIn, type Searches } from "./leads.ts";
 import { codeAt, lineToShow } from "./literals.ts";
@@ -21,6 +21,8 @@ export interface Altered {
   readonly call: number;
   readonly offset: number;
   readonly keepsText: boolean;
+  /** `after` is another number, such as its tax, and need not stand in its place. */
+  readonly isComputed?: boolean;
   readonly key?: Bytes;
   readonly isKey?: boolean;
   readonly before: Value;
@@ -78,7 +80,9 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
     const isLost = isVariant(before, result, ROUNDS.test(shortName) || trace.isProject(call)) ||
       (isCallback && position === 0 && !isCompound(result) && !isCutValue(result) &&
         !/^(true|false)$/.test(leafText(result) ?? ""));
-    return isLost ? { ...found, keepsText: false, after: result } : undefined;
+    const [from, to] = [Number(leafText(before)), Number(leafText(result))];
+    const isComputed = trace.isProject(call) && !isCallback && to !== 0 && Math.abs(from - to) >= 1;
+    return isLost ? { ...found, keepsText: false, isComputed, after: result } : undefined;
   }
   // A project function that gives some of a record's fields has chosen them.
   const isSubset = trace.isProject(call) && keys.length === 1 && result.kind === "array" &&
@@ -96,7 +100,13 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
 
 /** `result` is `given` with some entries taken out or changed, and the trace has all of it. */
 function isThinned(given: Value, result: Value, { keys, leaf }: Holding): boolean {
-  if (!isCompound(given) || !isCompound(result) || isCutValue(result)) return false;
+  if (!isCompound(given) || !isCompound(result) || result.isSizeUnknown) return false;
+  // A record that is cut elsewhere still shows that this field of it is another.
+  const mayHide = ({ value }: Entry): boolean => {
+    const field = keys.length > 1 ? at(value, keys.slice(1)) : undefined;
+    return isCutValue(field ?? value);
+  };
+  if (result.entries.some(mayHide)) return false;
   if (given.kind !== result.kind || given.className !== result.className) return false;
   const others = given.entries.filter(({ name }) => name !== keys[0]);
   // A list is numbered anew when an item goes.
@@ -109,6 +119,13 @@ function isThinned(given: Value, result: Value, { keys, leaf }: Holding): boolea
   const hasSameKeys = result.entries.length > 0 &&
     result.entries.every(({ name }) => entryNamed(given.entries, name));
   return hasSameKeys && !isList && changed !== undefined && isVariant(leaf, changed, false);
+}
+
+/** Two variables may name one object, but two arrays with a key in common are still two. */
+function mayBeSameHolder(first: Assignment, later: Assignment): boolean {
+  const isShared = ({ target }: Assignment): boolean => /->|::/.test(target);
+  const isProperty = /->\w+$/.test(later.target);
+  return isProperty || first.target === later.target || isShared(first) && isShared(later);
 }
 
 /** Later assignments that replaced what a project's variable, key or property held. */
@@ -177,8 +194,9 @@ export async function overwritesOf(
       write.offset > row.offset && write.operator === "=" &&
       pathOfWrite(write).keys.at(-1) === name &&
       ![0, origin(row.call, first.line)].includes(origin(write.frame, write.line)) &&
-      (trace.isProject(write.frame) ||
-        write.target === first.target &&
+      (trace.isProject(write.frame)
+        ? mayBeSameHolder(first, write)
+        : write.target === first.target &&
           SETS.test(trace.callee(leadingCall(trace, write.frame)).shortName)) &&
       !needle.findTraced(write.traced)
     );

@@ -7,6 +7,7 @@ import type { Crossing } from "../answers/track.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { isCutValue } from "../reader/values.ts";
 
 type Channels = readonly (readonly [Crossing["channel"], RegExp])[];
 
@@ -44,6 +45,7 @@ const WRITES: Channels = [
 ];
 /** How many calls a fetch may come after its query. */
 const QUERY_REACH = 200_000;
+const MAX_QUERIES_READ = 10_000;
 
 function channelIn(channels: Channels, { kind, name }: Callee): Crossing["channel"] | undefined {
   return kind === "builtin" ? channels.find(([, names]) => names.test(name))?.[0] : undefined;
@@ -55,6 +57,14 @@ export function channelRead(callee: Callee): Crossing["channel"] | undefined {
 
 export function channelWritten(callee: Callee): Crossing["channel"] | undefined {
   return channelIn(WRITES, callee);
+}
+
+/** The run made queries, and the trace has all of their text and values. */
+export function hasOnlyWholeQueries(trace: Trace): boolean {
+  const calls = [...trace.callsOf((callee) => channelWritten(callee) === "database")];
+  const isCut = (value: Value): boolean => value.kind !== "object" && isCutValue(value);
+  return calls.length > 0 && calls.length <= MAX_QUERIES_READ &&
+    !calls.some((call) => trace.arguments(call).some(isCut));
 }
 
 export function readsOutputBuffer({ name }: Callee): boolean {

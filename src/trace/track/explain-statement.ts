@@ -18,7 +18,9 @@ import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
 import { codeAt, declarationOf, lineToShow } from "./literals.ts";
 import { leafText, Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
-import { leadsOfColumn, leadsOfVariable, trustedValue } from "./variables.ts";
+import { isTable } from "./tables.ts";
+import { isEngineStatement } from "./template-engine.ts";
+import { leadsOfColumn, leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
 
 const MAX_OPERANDS = 6;
 /** These take the name of the field that they gather from many records. */
@@ -56,7 +58,13 @@ export async function explainStatement(
     call: body.frame,
     event,
   };
-  return { step: isPlainReturn && !isConstant ? undefined : step, leads: reading.leads };
+  const isHidden = isPlainReturn && !isConstant ||
+    isEngineStatement(searches.trace, operands, parts);
+  return {
+    step: isHidden ? undefined : step,
+    leads: reading.leads,
+    isLoop: statement.kind === "foreach",
+  };
 }
 
 /** What the parts of a statement were worth, when it last ran before the body's point. */
@@ -167,7 +175,7 @@ class StatementReading {
     const value = await trustedValue(this.#searches, this.#operands, part);
     const holding = sought.needle?.find(value);
     if (part.kind === "member" && call === undefined) await this.#addLookup(part, value);
-    if (value && (holding?.keys.length ?? 0) === 0 && value.kind !== "object") {
+    if (value && ((holding?.keys.length ?? 0) === 0 && value.kind !== "object" || isTable(value))) {
       this.shown.set(part.code, value);
     }
     const key = (value && !isCompound(value) ? undefined : sought.key) ?? this.#keyOf(part);
@@ -180,7 +188,14 @@ class StatementReading {
       await this.#add(part.of, next);
     } else {
       this.isCopy &&= part.kind === "variable";
-      this.leads.push(...await leadsOfVariable(this.#searches, this.#operands, part, next));
+      const mutations = value?.kind === "object" && holding?.keys.length === 1
+        ? await leadsOfProperty(this.#searches, this.#operands, holding.keys[0] ?? "", sought)
+        : [];
+      this.leads.push(
+        ...mutations.length > 0
+          ? mutations
+          : await leadsOfVariable(this.#searches, this.#operands, part, next),
+      );
     }
   }
 

@@ -40,6 +40,8 @@ export type FoundStep = Omit<OriginStep, "from" | "isGuess">;
 /** What one lead turned out to be: perhaps a step to show, and where the value was before. */
 export interface Explanation {
   readonly step?: FoundStep;
+  /** The step is a `foreach`, which says nothing until its array is explained. */
+  readonly isLoop?: boolean;
   readonly leads: readonly Lead[];
 }
 
@@ -84,6 +86,11 @@ export class Searches {
   constructor(trace: Trace, inputs: readonly RunText[]) {
     this.trace = trace;
     this.inputs = inputs;
+  }
+
+  /** Gives nothing when no search is left. */
+  async *rowsMatching(pattern: RegExp, before: number): AsyncGenerator<RowMatch[]> {
+    if (this.#left-- > 0) yield* this.trace.search(pattern, 0, before);
   }
 
   /** The first row before `before` that holds the value: under its key if it can, else anywhere. */

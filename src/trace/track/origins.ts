@@ -10,9 +10,12 @@ import { explainByValue, explainRead } from "./explain-by-value.ts";
 import { explainStatement } from "./explain-statement.ts";
 import type { Explanation, FoundStep, Lead, Searches } from "./leads.ts";
 import { Needle } from "./needle.ts";
+import { leadOfTable } from "./tables.ts";
 
 /** A step that only passes the value on counts half. */
 const MAX_STEPS = 10;
+/** A chain that would end at such a step may go on for so many more. */
+const MAX_EXTRA_STEPS = 4;
 const MAX_LEADS = 200;
 const NOTHING: Explanation = { leads: [] };
 
@@ -28,6 +31,8 @@ interface PendingLead {
   readonly cost: number;
   readonly isGuess: boolean;
   readonly order: number;
+  /** The step that it explains only passed the value on. */
+  readonly isAfterCopy?: boolean;
   /** Where its step goes. */
   readonly into: OriginBranch[];
 }
@@ -47,25 +52,29 @@ export async function findOrigins(
   }));
   const seen = new Set<string>();
   let [room, order] = [MAX_STEPS, roots.length];
-  for (let turn = 0; turn < MAX_LEADS && room > 0; turn++) {
+  for (let turn = 0; turn < MAX_LEADS && room > -MAX_EXTRA_STEPS; turn++) {
     const next = queue.sort((a, b) => a.cost - b.cost).shift();
     if (!next) break;
+    if (room <= 0 && !next.isAfterCopy) continue;
     if (!isNew(seen, identityOf(next.lead))) continue;
-    const { step, leads } = await explain(searches, next.lead);
-    let { into, cost } = next;
+    const { step, leads, isLoop } = await explain(searches, next.lead);
+    let { into, cost, isAfterCopy } = next;
     let isGuess = next.isGuess || next.lead.isGuess === true;
-    const isShown = step && isNew(seen, identityOfStep(step)) &&
+    // A line of a library whose source is not at hand tells nothing.
+    const isBlank = step?.event.kind === "first" && step.event.code === "" && into !== top;
+    const isShown = step && !isBlank && isNew(seen, identityOfStep(step)) &&
       isNew(seen, `${step.call} ${step.place.line} ${step.event.kind} ${step.place.path}`);
     if (isShown) {
       const branches: OriginBranch[] = [];
       into.push({ order: next.order, step: { ...step, isGuess }, branches });
       const weight = step.event.kind === "statement" && step.event.isCopy ? 0.5 : 1;
       [into, cost, isGuess] = [branches, cost + weight, false];
+      isAfterCopy = weight < 1 || isLoop || room <= 0 && leads.length === 1;
       room -= weight;
     }
     for (const [index, lead] of leads.entries()) {
       const place = into === next.into && index === 0 ? next.order : order++;
-      queue.push({ lead, cost: cost + index / 4, isGuess, into, order: place });
+      queue.push({ lead, cost: cost + index / 4, isGuess, isAfterCopy, into, order: place });
     }
   }
   return finished(top);
@@ -199,6 +208,10 @@ async function explainResult(
   const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
   const read = await explainRead(searches, call, sought);
   if (read) return read;
+  const table = trace.callee(call).kind === "builtin"
+    ? undefined
+    : await leadOfTable(searches, call, sought);
+  if (table) return { leads: [table] };
   const body = trace.isProject(call) ? await bodyOf(trace, call) : undefined;
   const returns = body ? possibleReturns(trace, body) : [];
   if (body && returns.length > 0) {

@@ -5,9 +5,16 @@ import { describeCall, describeWrite, leadingCall } from "../reader/describe.ts"
 import type { Trace } from "../reader/trace.ts";
 import { alterationBy, type Altered, describeAlteration, overwritesOf } from "./alterations.ts";
 import { omissionsOf } from "./omissions.ts";
+import { withoutCopies } from "./copies.ts";
+import { lastReceivers } from "./receivers.ts";
 import { rootsOf } from "./roots.ts";
 import { selectionsAfter } from "./selection.ts";
-import { channelWritten, describeCrossing, readsOutputBuffer } from "./crossings.ts";
+import {
+  channelWritten,
+  describeCrossing,
+  hasOnlyWholeQueries,
+  readsOutputBuffer,
+} from "./crossings.ts";
 import { literalLeads, partLeads } from "./echoed.ts";
 import { type HeldRow, holdingIn, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
@@ -65,25 +72,39 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const losses = await rank(
     trace,
     needle,
-    altered.filter(({ keepsText }) => !keepsText),
+    withoutCopies(
+      trace,
+      needle,
+      rows,
+      altered.filter(({ keepsText, isComputed }) => !keepsText && !isComputed),
+    ),
     rows,
     isOutput,
   );
+  const computed = altered.filter(({ isComputed }) => isComputed && !isOutput);
+  const computations = await describeAll(trace, innermost(trace, computed));
   const changes = altered.filter(({ keepsText, call, write, before, after }) =>
     keepsText && !isMerelyExtended(needle, before, after) &&
     (write || trace.isProject(call) && !trace.isFromProject(call) ||
       trace.isFromProject(call) && !trace.isProject(call))
   );
   const inputs = texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name);
+  const isUnsaved = inputs.length > 0 && !isCommon &&
+    !exits.some(({ channel }) => channel === "database") && hasOnlyWholeQueries(trace);
   // When one copy was lost and the request's own came out, both ends matter.
   const isAccountedFor = isOutput
     ? inputs.length === 0 || losses.length === 0
-    : exits.length + losses.length > 0;
-  const last = isAccountedFor
+    : exits.length + losses.length + computations.length > 0;
+  const held = isAccountedFor
     ? undefined
     : rows.findLast((row) =>
       isNearProject(trace, row) && !holdingIn(trace, needle, row)?.isInObject
     ) ?? rows.at(-1);
+  const isStranded = losses.length === 0 && (isUnsaved || held !== undefined);
+  const receivers = isStranded ? await lastReceivers(trace, needle, rows) : [];
+  const isLaterWrite = held?.kind === "assignment" && trace.isProject(held.call) &&
+    receivers.every(({ call }) => trace.end(call.number) < held.offset);
+  const last = receivers.length === 0 || isLaterWrite ? held : undefined;
   const near = first || isOutput ? [] : (await nearRows(trace, text, Infinity)).slice(0, 20);
   return {
     kind: "track",
@@ -96,9 +117,12 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     origins: await findOrigins(searches, roots),
     changes: await describeAll(trace, innermost(trace, changes)),
     losses,
+    computations,
+    isUnsaved,
     exits,
+    receivers,
     last: last && sightingAt(trace, last, holdingIn(trace, needle, last)?.leaf),
-    selections: last && !isOutput ? await selectionsAfter(trace, needle, last) : [],
+    selections: held && !isOutput ? await selectionsAfter(trace, needle, held) : [],
     nearest: near.filter(({ row }, index) =>
       near.findIndex((other) => other.row.call === row.call) === index
     ).slice(0, MAX_LISTED).flatMap(({ row, leaf }) => sightingAt(trace, row, leaf) ?? []),

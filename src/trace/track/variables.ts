@@ -9,6 +9,8 @@ import type { Assignment } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
 import { declarationOf } from "./literals.ts";
+import { leavesOf } from "./needle.ts";
+import { leadOfContext } from "./template-engine.ts";
 
 const MAX_SITES = 3;
 const MAX_RIGHT_SIDES = 200;
@@ -74,6 +76,22 @@ function latestWrites(
   return writes;
 }
 
+/** Another class's `$this->name` is another property, unless it has the value, as a subclass's may. */
+function withoutNamesakes(
+  writes: readonly Assignment[],
+  file: string,
+  { needle }: Sought,
+): readonly Assignment[] {
+  const isOfThis = ({ target }: Assignment): boolean => target.startsWith("$this->");
+  if (!needle || !writes.some((write) => isOfThis(write) && write.file === file)) return writes;
+  return writes.filter((write) =>
+    !isOfThis(write) || write.file === file || write.operator !== "=" ||
+    leavesOf(parseTracedValue(write.traced)).some(({ leaf, isInObject }) =>
+      !isInObject && needle.find(leaf)
+    )
+  );
+}
+
 /** For a property, a global or a variable that a template or closure was given. */
 async function leadsOfShared(
   searches: Searches,
@@ -87,10 +105,20 @@ async function leadsOfShared(
     write.offset < body.before && trace.place(write.file, 0).isProject &&
     (isVariable || write.target.includes(name.includes("::") ? "::" : `->${toText(name)}`))
   );
-  const writes = latestWrites(earlier, name, sought);
+  const writes = latestWrites(withoutNamesakes(earlier, body.file.path, sought), name, sought);
   const isAmbiguous = new Set(earlier.map(({ traced }) => traced)).size > 1 &&
     writes.length < earlier.length;
   return leadsOfWrites(writes, { ...sought, isGuess: isAmbiguous && !sought.needle });
+}
+
+/** An object that holds the value may have got it in any function that the object was passed to. */
+export function leadsOfProperty(
+  searches: Searches,
+  operands: Operands,
+  name: Bytes,
+  { needle }: Sought,
+): Promise<Lead[]> {
+  return leadsOfShared(searches, operands, name, { needle: needle?.under(name) });
 }
 
 /** The project's writes to a field of that name, in whatever records. */
@@ -113,6 +141,8 @@ export async function leadsOfVariable(
   const path = operands.pathOf(part);
   if (!path || SUPERGLOBAL.test(path.root)) return [];
   const { body } = operands;
+  const given = leadOfContext(searches.trace, operands, part, sought);
+  if (given) return [given];
   const shared = sharedName(operands, part);
   const written = shared === undefined
     ? []

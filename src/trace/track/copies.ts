@@ -1,0 +1,53 @@
+/** A call that leaves the text out of a copy has lost nothing while the text itself goes on. */
+
+import { leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import type { Altered } from "./alterations.ts";
+import type { HeldRow } from "./leads.ts";
+import { isNearProject } from "./nearest.ts";
+import { leafText, type Needle } from "./needle.ts";
+
+export function withoutCopies(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+  losses: readonly Altered[],
+): Altered[] {
+  const rest = losses.filter((loss) => !isVendorCopy(trace, needle, rows, loss));
+  const lastLoss = Math.max(...rest.map(({ offset }) => offset));
+  const results = rows.filter(({ kind, call, offset }) =>
+    kind === "result" && offset < lastLoss && trace.isFromProject(call)
+  );
+  return rest.filter((loss) => !isOtherPart(trace, results, loss));
+}
+
+/** A list was split, as by two `array_filter` calls, and the text went on in the later part. */
+function isOtherPart(
+  trace: Trace,
+  results: readonly HeldRow[],
+  { call, write, after }: Altered,
+): boolean {
+  return !write && !after &&
+    results.some((row) =>
+      row.call > call && trace.parent(row.call) === trace.parent(call) &&
+      trace.callee(row.call) === trace.callee(call)
+    );
+}
+
+/** Vendor code thins and alters copies for its own ends, while the value itself goes on. */
+function isVendorCopy(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+  { call, write, offset, before }: Altered,
+): boolean {
+  if (write || trace.isProject(call) || trace.isFromProject(call)) return false;
+  const leading = leadingCall(trace, call);
+  if (leading && needle.findTraced(trace.tracedResult(leading))) return true;
+  // A caller keeps its own copy of what it passed, so seeing that again proves nothing.
+  const wasPassed = trace.tracedArguments(leading).some((traced) => {
+    const passed = needle.findTraced(traced)?.leaf;
+    return passed && leafText(passed) === leafText(before);
+  });
+  return !wasPassed && rows.some((row) => row.offset > offset && isNearProject(trace, row));
+}

@@ -1,0 +1,62 @@
+/** For a text that nothing visibly lost and that went nowhere: the project calls that got it last. */
+
+import { entriesIn, type Value } from "../../php/value.ts";
+import type { Receiver } from "../answers/track.ts";
+import { describeWithResult } from "../flow/returns.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { type HeldRow, holdingIn } from "./leads.ts";
+import { codeAt } from "./literals.ts";
+import type { Needle } from "./needle.ts";
+
+const MAX_RECEIVERS = 3;
+const MAX_ROWS_READ = 300;
+
+/** In the order of the run, each function once. */
+export async function lastReceivers(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+): Promise<Receiver[]> {
+  const entries = rows.filter(({ kind, call }) =>
+    kind === "entry" && trace.isProject(call) && !trace.home(call)?.compiled &&
+    !isPartOfTemplate(trace, call)
+  ).slice(-MAX_ROWS_READ);
+  // Calls before the one that left its record out only passed it on.
+  const last = entries.at(-1)?.call;
+  const thinning = last && thinningAround(trace, last);
+  if (last && thinning) return [{ call: await describeWithResult(trace, last), thinning }];
+  // A call that got the text itself says more than one that got a record with it.
+  const direct = entries.filter((row) => holdingIn(trace, needle, row)?.keys.length === 0);
+  const latest = Map.groupBy(direct.length > 0 ? direct : entries, ({ call }) => trace.callee(call))
+    .values().flatMap((same) => same.slice(-1)).toArray()
+    .sort((a, b) => a.call - b.call).slice(-MAX_RECEIVERS);
+  return await Promise.all(
+    latest.map(async ({ call }) => ({ call: await describeWithResult(trace, call) })),
+  );
+}
+
+function isPartOfTemplate(trace: Trace, call: number): boolean {
+  return trace.site(call).compiled !== undefined;
+}
+
+/** The length of an array, or of the one array that a collection wraps. */
+function lengthOf(value: Value | undefined): number | undefined {
+  const lists = value?.kind === "object" ? entriesIn(value).map((entry) => entry.value) : [value];
+  const [list, other] = lists.filter((each) => each?.kind === "array");
+  return list?.kind === "array" && !other && !list.isSizeUnknown ? list.size : undefined;
+}
+
+/** The vendor call that ran this callback for more records than it gave back. */
+function thinningAround(trace: Trace, callback: number): Receiver["thinning"] {
+  const outer = trace.isFromProject(callback) ? 0 : leadingCall(trace, callback);
+  const kept = outer ? lengthOf(trace.result(outer)) : undefined;
+  if (kept === undefined) return undefined;
+  let given = 0;
+  for (let call = outer + 1; call < trace.after(outer); call++) {
+    if (trace.callee(call) === trace.callee(callback)) given++;
+  }
+  return kept < given
+    ? { by: describeCall(trace, outer), code: codeAt(trace, trace.site(outer)), given, kept }
+    : undefined;
+}

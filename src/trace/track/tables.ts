@@ -1,0 +1,30 @@
+/** A small array of numbers, such as price tiers, is followed whole: one number of it is too common. */
+
+import type { Value } from "../../php/value.ts";
+import type { Lead, Searches, Sought } from "./leads.ts";
+import { regexEscape } from "./needle.ts";
+
+const MAX_ENTRIES = 8;
+
+export function isTable(value: Value | undefined): boolean {
+  return value?.kind === "array" && !value.isSizeUnknown && value.size > 1 &&
+    value.size <= MAX_ENTRIES && value.entries.every((entry) => entry.value.kind === "scalar");
+}
+
+/** Where project code first got the table that a vendor call, such as `config()`, gave back. */
+export async function leadOfTable(
+  searches: Searches,
+  call: number,
+  sought: Sought,
+): Promise<Lead | undefined> {
+  const { trace } = searches;
+  const traced = trace.tracedResult(call);
+  if (!traced || trace.isProject(call) || !isTable(trace.result(call))) return undefined;
+  for await (
+    const matches of searches.rowsMatching(new RegExp(regexEscape(traced), "g"), trace.start(call))
+  ) {
+    const made = matches.find((row) => row.kind === "result" && trace.isFromProject(row.call));
+    if (made) return { ...sought, kind: "result", call: made.call, isFirst: false };
+  }
+  return undefined;
+}

@@ -1,0 +1,174 @@
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios({}, ["local"]);
+
+const LIBRARY = `<?php
+class Rows {
+    public $items = [];
+    static function load($json) {
+        $rows = new Rows();
+        foreach (json_decode($json, true) as $row) {
+            $key = self::keyOf($row);
+            $rows->items[] = new Product($row['name'], $row['family']);
+        }
+        return $rows;
+    }
+    static function keyOf($row) { unset($row['name']); return $row; }
+    function unique($keyOf) {
+        $kept = new Rows();
+        foreach ($this->items as $item) $kept->items[$keyOf($item)] ??= $item;
+        return $kept;
+    }
+}
+class Config {
+    static $values = [];
+    static function set($name, $value) { self::$values[$name] = $value; }
+    static function get($name) { return self::$values[$name]; }
+}
+`;
+const PRODUCTS = `<?php
+require __DIR__ . '/vendor/library.php';
+class Product {
+    public $tags = ['new'];
+    function __construct(public $name, public $family) {}
+}
+$rows = Rows::load(file_get_contents(__DIR__ . '/rows.json'));
+`;
+const SHOP = {
+  "vendor/library.php": LIBRARY,
+  "products.php": PRODUCTS,
+  "rows.json": JSON.stringify(
+    [["Desk lamp", "a"], ["Floor lamp", "a"], ["Wall lamp", "b"], ["Bed lamp", "c"]]
+      .map(([name, family]) => ({ name, family })),
+  ),
+};
+
+scenario("a record is lost where project code left it out", async ({ write, call, at }) => {
+  await write({
+    ...SHOP,
+    "join.php": `<?php
+require __DIR__ . '/products.php';
+function join_lists($first, $second) {
+    $all = $first;
+    $all += $second;
+    return array_values($all); // joined
+}
+echo count(join_lists(array_slice($rows->items, 3), array_slice($rows->items, 0, 3)));
+`,
+    "unique.php": `<?php
+require __DIR__ . '/products.php';
+$shown = $rows->unique(fn ($product) => $product->family); // unique
+`,
+  });
+  const joined = await call("run_command", { command: "php join.php", track: "Desk lamp" });
+  has(
+    joined,
+    `${at("join.php", "joined")}  return array_values($all);  ⇒ name: "Desk lamp" was dropped`,
+    /Before line 6:\n[^]*\n5 +\$all \+= \$second; +⇒ \$all \+= \[Product .*"Desk lamp"/,
+  );
+  const unique = await call("run_command", { command: "php unique.php", track: "Floor lamp" });
+  has(unique, /\{closure\}\(Product .*\) = "a"/, "Rows::unique gave back 3 for 4");
+  lacks(joined + unique, "keyOf", "Last held", "join.php:8");
+});
+
+scenario("a submitted value that is never saved", async ({ write, call, at, url }) => {
+  await write({
+    "profile.php": `<?php
+function same($old, $new) { return (int) $old === (int) $new; } // same
+function save($db, $house) {
+    $values['house'] = $house;
+    if (!same('14', $house)) $db->prepare('UPDATE users SET house = ?')->execute([$house]); // save
+}
+function form($db) {
+    $fields['house'] = $db->query('SELECT house FROM users')->fetchColumn();
+    return $fields;
+}
+$db = new PDO('sqlite::memory:');
+$db->exec("CREATE TABLE users AS SELECT '14' AS house");
+save($db, $_POST['house']);
+echo count(form($db));
+`,
+  });
+  const submit = (house) =>
+    call("request", { url: url("profile.php"), form: { house }, track: house });
+  const skipped = await submit("14a");
+  has(
+    skipped,
+    "It reached no query.",
+    `same("14", "14a") = true  ${at("profile.php", "same")} ← :5`,
+  );
+  lacks(skipped, "Lost or replaced");
+  const saved = await submit("15a");
+  has(saved, "database: UPDATE users");
+  lacks(saved, "no query", "last project calls");
+});
+
+scenario("a number is followed into a callee and a table", async ({ write, call, at }) => {
+  await write({
+    "vendor/library.php": LIBRARY,
+    "tiers.php": `<?php
+class Tiers {
+    function __construct(private array $tiers) {}
+    function percent($qty) {
+        foreach ($this->tiers as $from => $percent) {
+            if ($qty >= $from) $reached = $percent;
+        }
+        return $reached;
+    }
+}
+`,
+    "quote.php": `<?php
+require __DIR__ . '/vendor/library.php';
+require __DIR__ . '/tiers.php';
+class Quote { public $unit = 1250; }
+class Rule {
+    function __construct(private Tiers $tiers) {}
+    function apply($quote) {
+        $quote->unit -= 12.5 * $this->tiers->percent(3); // reduce
+    }
+}
+function tax($quote) { return share($quote->unit); }
+function share($net) { return $net * 19 / 100; } // share
+Config::set('tiers', array_merge([10 => 5], [100 => 20])); // merge
+$rule = new Rule(new Tiers(Config::get('tiers')));
+$quote = new Quote();
+$rule->apply($quote);
+echo tax($quote);
+`,
+  });
+  const text = await call("run_command", { command: "php quote.php", track: "1000" });
+  has(
+    text,
+    "$quote->unit -= 12.5",
+    "Config::get('tiers') = [5, 20]",
+    "array_merge([10 => 5], [100 => 20])",
+    `Computed from it:\n${at("quote.php", "share")}`,
+  );
+  lacks(text, "Lost or replaced");
+});
+
+scenario("Twig's own statements are followed, and not shown", async ({ write, call }) => {
+  await write({
+    "templates/layout.twig":
+      "{% for item in menu %}{{ item }} {% endfor %}\n{% block body %}{% endblock %}\n",
+    "templates/price.twig": `{% extends 'layout.twig' %}
+{% block body %}
+{% for badge in menu %}{{ badge }} {% endfor %}
+{{ price|money }}
+{% endblock %}
+`,
+    "price.php": `<?php
+require 'Twig/autoload.php';
+function money($cents) { return number_format($cents / 100, 2); }
+$loader = new Twig\\Loader\\FilesystemLoader(__DIR__ . '/templates');
+$twig = new Twig\\Environment($loader, ['cache' => __DIR__ . '/var/cache']);
+$twig->addFilter(new Twig\\TwigFilter('money', 'money'));
+$price = 1000 + 190;
+echo $twig->render('price.twig', ['menu' => ['a', 'b'], 'price' => $price]);
+`,
+  });
+  const text = await call("run_command", { command: "php price.php", track: "11.90" });
+  has(text, "templates/price.twig:4  {{ price|money }}", ":7  $price = 1000 + 190;");
+  lacks(text, "$context", "_parent", "line unknown", "{% for", "{% block");
+});
