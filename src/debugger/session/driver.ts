@@ -40,6 +40,8 @@ export class Driver {
   #sawXdebugBreak = false;
   /** Neither a breakpoint nor a step of ours explains the present halt. */
   #wasForced = false;
+  /** Otherwise any halt without a breakpoint is an xdebug_break(), or a pause by signal. */
+  #announcesBreak = false;
 
   constructor(context: SessionContext, run: RunContext, observers: readonly SessionObserver[]) {
     this.#context = context;
@@ -69,8 +71,6 @@ export class Driver {
       const echo = this.#echoes();
       const motion = echo ? "step_into" : await this.#nextMotion(goal);
       this.#run.hasStepped ||= motion !== "run";
-      // Until we step, any halt without a breakpoint is an xdebug_break(), or a pause by signal.
-      const isAccountedFor = this.#run.hasStepped;
       const halt = await this.#advance(motion, goal, ready);
       if (!halt) {
         for (const observer of this.#observers) observer.onScriptEnd?.();
@@ -91,7 +91,7 @@ export class Driver {
       }
       // Asked for together, the stack and the variables cost one round trip.
       if (goal.expects(halt)) await Promise.all([halt.frames(), halt.variables()]);
-      const reason = await this.#review(halt, isAccountedFor) ?? await goal.review(halt);
+      const reason = await this.#review(halt, this.#announcesBreak) ?? await goal.review(halt);
       if (reason === "nextStep") await this.#beginStep(goal, halt);
       else if (reason) return await this.#stopAt(halt, reason);
     }
@@ -163,10 +163,12 @@ export class Driver {
     const requests = this.#matcher.requests().concat(
       this.#goal?.requests() ?? [],
       ...this.#observers.map((observer) => observer.bindings?.() ?? []),
-      // A step that was interrupted stays armed and halts the engine later, just as xdebug_break()
-      // does. So once we step, we have the engine tell us of that call.
-      this.#run.hasStepped ? [XDEBUG_BREAK] : [],
     );
+    // Two things halt the engine just as xdebug_break() does: a step that was interrupted, and on
+    // Xdebug 3.0 a watched call that only makes a generator. Then the engine must tell of that call.
+    this.#announcesBreak = this.#run.hasStepped || (!this.#context.engine.can.namesBreakpoints &&
+      requests.some((request) => request.type === "call" && !request.isQuiet));
+    if (this.#announcesBreak) requests.push(XDEBUG_BREAK);
     const forTemplates = await this.#templateLoads.requestsFor(requests, this.halt);
     return this.#matcher.withEngineLogpoints(requests.concat(forTemplates));
   }
