@@ -224,7 +224,11 @@ scenario("eval works in any frame, takes statements, and leaves nothing behind",
 scenario("a fatal error in eval is never passed off as a clean end", async (s) => {
   await pause(s);
   await s.fail("eval", { expression: "eval('$this = 1;')" });
-  has(await s.call("run"), /the debugger is at fault|says nothing of the application/);
+  // PHP is damaged by now, and 8.4 may never end.
+  has(
+    await s.call("run", { timeoutMs: 3000 }),
+    /the debugger is at fault|says nothing of the application/,
+  );
 });
 
 scenario("property_set reads the value back, and says why when it fails", async (s) => {
