@@ -62,8 +62,8 @@ Deno.test("the demo fails when the results do not show the bug", async () => {
 
 Deno.test("an interrupted demo ends PHP and removes its files", async () => {
   using box = new Sandbox();
-  const hang = `[ -d public ] && echo '<?php file_put_contents(getenv("BOX") . "/pid",
-    posix_getppid()); sleep(600);' > public/index.php`;
+  const hang = `[ -d public ] && [ ! -e "$BOX/demo" ] && echo $PPID > "$BOX/demo" &&
+    echo '<?php chdir(getenv("BOX")); copy("demo", "pid"); sleep(600);' > public/index.php`;
   const running = box.attempt(DEMO, withPhp(box, hang));
   const pid = await eventually(async () => Number(await Deno.readTextFile(box.path("pid"))));
   Deno.kill(pid, "SIGINT");
