@@ -16,8 +16,10 @@ import { SocketReader } from "./socket-reader.ts";
 import type { StatusObserver } from "./status-observer.ts";
 import { type WatchedFunction, WatchList } from "./watch-list.ts";
 
-/** Before 8.4, PHP gives a response's headers only in this variable of the frame that opened the URL. */
-/** Naming a variable crashes PHP in a built-in that runs at shutdown, which no PHP code has called. */
+/**
+ * Before 8.4, PHP gives a response's headers only in this variable of the frame that opened the URL.
+ * Naming a variable crashes PHP in a built-in that runs at shutdown, which no PHP code has called.
+ */
 const RESPONSE_HEADERS = new PhpCode("(array)(\\get_defined_vars()['http_response_header']??[])");
 
 type Backtrace = readonly BacktraceEntry[];
