@@ -127,3 +127,27 @@ class AddressController { function edit() { (new Editor())->change(new stdClass(
   has(await call("trace"), "no more rows");
   has(await call("trace", { page: 1 }), "setting0(");
 });
+
+scenario("calls that differ are never shown as one call repeated", async ({ write, call }) => {
+  await writeScript(
+    write,
+    "money.php",
+    `class Money { public $cents = 5; function times($n) { $this->cents *= $n; return $this; } }
+function same($n) { return 1; }
+class Provider { function boot() { return 2; } }
+(new Application())->bootstrapWith(new Provider());
+$money = new Money();
+foreach ([1, 3] as $n) $a = $money->times($n);
+foreach ([1, 2, 3] as $n) $a = same($n);
+foreach ([7, 7] as $n) $a = same($n);
+`,
+  );
+  const story = await call("run_command", { command: "php money.php", trace: true });
+  has(
+    story,
+    "= Money {cents: 5}, then 1 more with other arguments: Money {cents: 15}",
+    "same(1) = 1, then 2 more with other arguments",
+    "same(7) = 1 ×2",
+  );
+  lacks(story, "Provider::boot");
+});

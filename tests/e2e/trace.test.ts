@@ -63,7 +63,7 @@ scenario("the story, and each question about it", async ({ write, call, at, url 
   has(
     story,
     /\n#\d+ Cart::total\(\[1, 2, 3, 5\]\) = 749 +cart.php:11\n/,
-    /\n #\d+ Cart::price\(1, 125\) = 125 ×4, .*odd one: #\d+ \(5, 125\) = -1/,
+    /\n #\d+ Cart::price\(1, 125\) = 125, then 3 more with other arguments: .*odd one: #\d+ \(5, 125\) = -1/,
     `file_get_contents("/no/such/file") = false  ${at("checkout.php", "read")}`,
   );
   lacks(story, "strpos", "Xdbg");

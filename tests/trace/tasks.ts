@@ -77,7 +77,7 @@ export const TRACE_TASKS = [{
       text,
       /\n#\d+ InvoiceController::show\(User \{id: 1/,
       /\[InvoiceIssued\] #\d+ Listeners::skipHeld\(.*\) = false/,
-      /Invoice::lineTotal\(2, 150\) = 300 ×5, .*odd one: #\d+ \(1, 950\) = 0/,
+      /Invoice::lineTotal\(2, 150\) = 300, then 4 more with other arguments: .*odd one: #\d+ \(1, 950\) = 0/,
       /Discounts::apply\(3800\) = 380/,
       /#\d+ resources\/views\/invoice.blade.php/,
     );

@@ -1,4 +1,5 @@
 import { hint } from "../../audience.ts";
+import { isCompound } from "../../php/value.ts";
 import type { SilentFailure, StoryAnswer, StoryNode } from "../../trace/answers/story.ts";
 import { firstRows, lines, plural } from "../text.ts";
 import { formatStoppedEvent } from "./hook.ts";
@@ -73,11 +74,12 @@ function reminderOf({ node: { call }, depth }: StoryRow): string {
   return `${" ".repeat(depth)}#${call.number} ${call.isFile ? call.name : shortName(call.name)}`;
 }
 
-/** Routine rows get room at first only in a short story, or where there are no others. */
+/** Routine rows get room at first only in a short story, and start-up only where there is no other. */
 function withoutRoutine(rows: readonly StoryRow[], budget: number): readonly StoryRow[] {
+  if (!Number.isFinite(budget)) return rows;
   const length = rows.reduce((sum, { text }) => sum + text.length + PLACE_LENGTH, 0);
-  const rest = rows.filter(({ node }) => !node.isRoutine);
-  return length <= budget || rest.length === 0 ? rows : rest;
+  const rest = rows.filter(({ node }) => !node.isRoutine || (length <= budget && !node.isStartUp));
+  return rest.length === 0 ? rows : rest;
 }
 
 function rowsOf(nodes: readonly StoryNode[], parent: StoryRow | undefined): StoryRow[] {
@@ -88,10 +90,8 @@ function rowsOf(nodes: readonly StoryNode[], parent: StoryRow | undefined): Stor
   });
 }
 
-function describe({ call, count, hook, results, odd }: StoryNode): string {
-  const later = results.slice(1).filter(({ kind }) => kind === "scalar" || kind === "string")
-    .map((value) => showValue(value, 0));
-  const listed = later.length > 0 ? rowsWithin(later, 50, ({ length }) => length) : [];
+function describe(node: StoryNode): string {
+  const { call, hook, odd } = node;
   // A dispatcher takes the result of every callback, also of one that has none.
   const isVoid = call.result?.kind === "scalar" && call.result.text === "null" &&
     !call.place.isProject &&
@@ -100,15 +100,27 @@ function describe({ call, count, hook, results, odd }: StoryNode): string {
     );
   // WordPress gives an action without arguments an empty string.
   const args = hook ? call.args.filter(({ kind }) => kind !== "string") : call.args;
-  const more = listed.length + 1 < count ? ", …" : "";
   return [
     hook && `[${shortName(hook)}] `,
     showCall(isVoid ? { ...call, args, result: undefined } : call, VALUE_BUDGET),
-    times(count),
-    listed.length > 0 && `, then ${listed.join(", ")}${more}`,
+    describeLaterCalls(node),
     odd && odd.number !== call.number &&
     `; odd one: ${showCall({ ...odd, name: "" }, VALUE_BUDGET)}`,
   ].filter(Boolean).join("");
+}
+
+/** Only calls that look alike are multiplied, since `×` would give all the first one's values. */
+function describeLaterCalls({ count, results, hasOtherArguments }: StoryNode): string {
+  if (results.length === 0 && !hasOtherArguments) return times(count);
+  const [first, ...later] = results.map((value) =>
+    showValue(value, isCompound(value) ? VALUE_BUDGET : 0)
+  );
+  const isNews = later.some((text) => text !== first);
+  const listed = isNews ? rowsWithin(later, 50, ({ length }) => length) : [];
+  const values = listed.length + 1 < count ? [...listed, "…"] : listed;
+  return `, then ${count - 1} more${hasOtherArguments ? " with other arguments" : ""}${
+    isNews ? `: ${values.join(", ")}` : ""
+  }`;
 }
 
 /** The heaviest rows that fit and were not `given` yet, each with the rows above it. */

@@ -11,12 +11,16 @@ export interface StoryNode {
   readonly hook?: string;
   /** The results of the first few, if they are not all the same. */
   readonly results: readonly Value[];
+  /** One of the first few had other arguments than the first. */
+  readonly hasOtherArguments: boolean;
   /** The call whose result or course is unlike the others'. */
   readonly odd?: TracedCall;
   /** How much it tells, with all below it. A story that is cut keeps the heaviest. */
   readonly weight: number;
   /** It and all below it are much the same in every run, as start-up code is. */
   readonly isRoutine: boolean;
+  /** It ran while the framework loaded settings, providers and routes. */
+  readonly isStartUp: boolean;
   readonly children: readonly StoryNode[];
 }
 

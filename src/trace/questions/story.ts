@@ -137,8 +137,10 @@ async function nodesBelow(
       count,
       hook,
       results: resultsOf(trace, calls),
+      hasOtherArguments: differInArguments(trace, calls),
       odd,
       weight,
+      isStartUp: stage.kind === "startUp" && !call.isAborted,
       isRoutine: isRoutine(call, stage) && below.every((node) => node.isRoutine),
       children: below,
     });
@@ -154,6 +156,11 @@ function isTemplate(trace: Trace, call: number): boolean {
 function resultsOf(trace: Trace, calls: readonly number[]): Value[] {
   const traced = calls.slice(0, MAX_RESULTS).flatMap((call) => trace.tracedResult(call) ?? []);
   return new Set(traced).size > 1 ? traced.map(parseTracedValue) : [];
+}
+
+function differInArguments(trace: Trace, calls: readonly number[]): boolean {
+  const traced = calls.slice(0, MAX_RESULTS).map((call) => trace.tracedArguments(call).join("\t"));
+  return new Set(traced).size > 1;
 }
 
 /** What is left of a result without its particular digits and letters. It is not parsed, for speed. */
