@@ -9,12 +9,12 @@ const PHP_ARGUMENTS = ["breakpoints", "condition", "log", "until", "add"];
  * takes the protocol's default, which is the cautious one.
  */
 export function annotationsOf(
-  { effect, shape }: Tool,
-  { noEval }: Settings,
+  { effect, shape, repeatsRequest }: Tool,
+  { noEval, readOnly }: Settings,
 ): Readonly<Record<string, boolean>> {
   if (effect === "looks") return { readOnlyHint: true };
   const runsPhp = !noEval && PHP_ARGUMENTS.some((name) => name in shape);
   // Resuming a script makes it do only what it would have done without the debugger.
-  const isHarmless = effect === "steers" && !runsPhp;
+  const isHarmless = effect === "steers" && !runsPhp && (readOnly || !repeatsRequest);
   return isHarmless ? { destructiveHint: false, openWorldHint: false } : { destructiveHint: true };
 }

@@ -47,6 +47,8 @@ export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
   readonly defaultTimeoutMs?: number;
   /** It shows one value that the agent named, so the application's secrets are not masked in it. */
   readonly showsSecrets?: boolean;
+  /** It may send the last request again, unless `--read-only` is on. */
+  readonly repeatsRequest?: boolean;
   /** Why the settings rule it out, if they do. */
   unavailable?(settings: Settings): string | undefined;
   /** Arguments that the settings rule out, each with the reason. */

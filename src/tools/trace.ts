@@ -105,6 +105,7 @@ export const trace = defineTool({
     "Ask the last run anything, with no breakpoints; an untraced GET is repeated. No arguments: the project's " +
     "calls in order with values and #numbers, and silent failures.",
   effect: "steers",
+  repeatsRequest: true,
   defaultTimeoutMs: TRACED_TIMEOUT_MS,
   shape: {
     track: searchText.describe(

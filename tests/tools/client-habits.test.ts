@@ -120,9 +120,10 @@ Deno.test("only tools that run no PHP of the agent's are marked harmless", async
     return tools.filter(({ annotations }) => annotations.openWorldHint === false)
       .map(({ name }) => name).sort();
   };
-  const always = ["breakpoint_clear", "breakpoint_remove", "detach", "pause", "run", "trace"];
+  const always = ["breakpoint_clear", "breakpoint_remove", "detach", "pause", "run"];
   assert.deepEqual(await harmless([]), always);
   const withoutPhp = await harmless(["--no-eval"]);
   for (const name of ["set_breakpoint", "step_over", "watch"]) assert.ok(withoutPhp.includes(name));
-  assert.ok(!withoutPhp.includes("request"));
+  for (const name of ["request", "trace"]) assert.ok(!withoutPhp.includes(name));
+  assert.ok((await harmless(["--read-only"])).includes("trace"));
 });
