@@ -23,6 +23,9 @@ export interface VariablesInUse {
   readonly isWorthWidening: (name: string) => boolean;
 }
 
+/** Writing the table of views as PHP takes a millisecond, and every session needs it. */
+let setViews: SnippetCall | undefined;
+
 /** Reads values with PHP of ours, which runs none of the application's code and changes nothing. */
 export class ValueReader {
   readonly #engine: Engine;
@@ -93,7 +96,7 @@ export class ValueReader {
   prepare(): void {
     if (this.#hasViews) return;
     this.#hasViews = true;
-    this.#engine.call(VIEWS.call("set", viewsForPhp())).catch(() => {});
+    this.#engine.call(setViews ??= VIEWS.call("set", viewsForPhp())).catch(() => {});
   }
 
   /** Every value that is read passes through here. */
