@@ -14,7 +14,10 @@ const EMPTY: StreamExcerpt = { total: 0, text: "" };
 export function formatStatus(result: TriggerResult): string {
   if (result.kind === "request") {
     const { head } = result;
-    return head ? `HTTP ${head.status} ${clip(head.statusText, 60)}`.trim() : "no response";
+    if (!head) return "no response";
+    // Symfony's response words a code that it lacks, such as Laravel's 419, as if it were in doubt.
+    const words = head.statusText === "unknown status" ? "" : clip(head.statusText, 60);
+    return `HTTP ${head.status} ${words}`.trim();
   }
   const { exit } = result;
   return !exit

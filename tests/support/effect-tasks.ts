@@ -157,7 +157,7 @@ export const EFFECT_TASKS = [
   inOneCall("laravel", "Why this 419, in Laravel?", async (s) => {
     const outcome = await get(s, "login", { method: "POST" });
     has(outcome, "HTTP 419", "TokenMismatchException", "VerifyCsrfToken");
-    lacks(outcome, "set at");
+    lacks(outcome, "set at", "unknown status");
   }),
   inOneCall("laravel", "Which query is repeated or failed, in Laravel?", async (s) => {
     const outcome = await get(s, "report");
