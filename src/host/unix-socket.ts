@@ -3,8 +3,15 @@ import { Failure } from "../failure.ts";
 import { statOf } from "./files.ts";
 import { socketInodes } from "./port-holder.ts";
 
+const MAX_PATH_BYTES = Deno.build.os === "linux" ? 107 : 103;
+
 /** Gives `undefined` when another program listens there. Closing the listener removes the file. */
 export async function listenOnSocket(path: string): Promise<Deno.UnixListener | undefined> {
+  if (new TextEncoder().encode(path).length > MAX_PATH_BYTES) {
+    throw new Failure(
+      `Cannot listen on ${path}: a socket's path may have ${MAX_PATH_BYTES} bytes. Give --dbg-host a shorter one.`,
+    );
+  }
   const present = statOf(path);
   if (present && !present.isSocket) {
     throw new Failure(

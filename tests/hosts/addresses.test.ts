@@ -72,6 +72,9 @@ Deno.test("a socket replaces no file, and xdbg.json names none outside the proje
   has(await xdbg.fail("listen"), "a file that is no socket");
   assert.equal(Deno.readTextFileSync(join(stack.root, "page.php")), PAGE["page.php"]);
 
+  await using tooLong = await stack.connect(["--dbg-host", `unix://${"x".repeat(120)}.sock`]);
+  has(await tooLong.fail("listen"), "Give --dbg-host a shorter one");
+
   using layout = new Layout();
   Deno.symlinkSync(layout.top, layout.path("out"));
   for (const path of ["var/x.sock", "../x.sock", "out/new/x.sock"]) {
