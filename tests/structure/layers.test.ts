@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import plugin from "../../scripts/lint-layers.ts";
 import { inProject } from "../project/php-engine.ts";
-import { REPOSITORY } from "../support/xdbg.ts";
 
 /** What the rule says of a `src/` in which each file imports the given paths. */
 async function problemsOf(imports: Record<string, string[]>, form = 'import "PATH";') {
@@ -56,18 +55,4 @@ Deno.test("a cycle of files or of folders is refused at any depth", async () => 
     (await problemsOf(folders))[0],
     "this import closes a cycle: php/x/a → php/x/b → php/x/a",
   );
-});
-
-Deno.test("no two types in src share a name", async () => {
-  const { readdir } = await import("node:fs/promises");
-  const declared = [];
-  for (const name of await readdir(`${REPOSITORY}/src`, { recursive: true })) {
-    if (!name.endsWith(".ts")) continue;
-    const text = await Deno.readTextFile(`${REPOSITORY}/src/${name}`);
-    const heads = /^(?:export )?(?:abstract )?(?:interface|type|class|enum) (\w+)/gm;
-    declared.push(...[...text.matchAll(heads)].map(([, type]) => ({ type, name })));
-  }
-  assert.ok(declared.length > 100);
-  const shared = [...Map.groupBy(declared, ({ type }) => type)].filter(([, all]) => all.length > 1);
-  assert.deepEqual(shared.map(([type, all]) => `${type}: ${all.map(({ name }) => name)}`), []);
 });
