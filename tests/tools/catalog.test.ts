@@ -13,10 +13,11 @@ const read = (path) => Deno.readTextFileSync(`${REPOSITORY}/${path}`);
 Deno.test("docs/tools.md is current (deno task generate)", () =>
   assert.equal(read("docs/tools.md"), toolReference()));
 
-Deno.test("the README's transcript is a real one", () => {
-  assert.ok(
-    read("README.md").includes(read("tests/e2e/transcripts/where-does-this-wrong-total-come.txt")),
-  );
+Deno.test("the transcript that opens the README and the page on tracing is a real one", () => {
+  const transcript = read("tests/e2e/transcripts/where-does-this-wrong-total-come.txt");
+  for (const page of ["README.md", "docs/tracing.md"]) {
+    assert.ok(read(page).includes(transcript), page);
+  }
 });
 
 Deno.test("the documented way to install the bundle has the heap flag", () =>
