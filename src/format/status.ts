@@ -80,9 +80,6 @@ export function formatPending({ run, output }: PendingEvent): string {
     run.isWorker ? workerHeadline(run) : pendingHeadline(run),
     sessions.some(({ pausedAt }) => pausedAt) &&
       [...sessionRows(sessions), "It may be waiting for a paused session: status chooses one."],
-    run.harmedAt &&
-      `Code that was evaluated at ${at(run.harmedAt)} called exit or raised a fatal error. ` +
-        "If PHP hangs, the debugger is at fault: call stop.",
     formatOpenCall(run.reports.effects),
     hasOutput && result.kind === "request" && `so far: ${formatStatus(result)}`,
     hasOutput && formatOutput(result, output, 400),

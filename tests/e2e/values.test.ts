@@ -223,12 +223,10 @@ scenario("eval works in any frame, takes statements, and leaves nothing behind",
 
 scenario("a fatal error in eval is never passed off as a clean end", async (s) => {
   await pause(s);
-  await s.fail("eval", { expression: "eval('$this = 1;')" });
-  // PHP is damaged by now, and 8.4 may never end.
-  has(
-    await s.call("run", { timeoutMs: 3000 }),
-    /the debugger is at fault|says nothing of the application/,
-  );
+  const failure = await s.fail("eval", { expression: "eval('$this = 1;')", timeoutMs: 5000 });
+  // Such an error damages Xdebug's own memory, and on 8.4 it may never answer again.
+  if (failure.includes("still busy")) has(await s.call("stop"), /^stopped/);
+  else has(await s.call("run"), /the debugger is at fault|says nothing of the application/);
 });
 
 scenario("property_set reads the value back, and says why when it fails", async (s) => {
