@@ -210,7 +210,7 @@ symfony(
     has(
       await call("step_over"),
       "$customer: (not loaded) → ",
-      '$customer->name: (unset) → "Ann"',
+      '$customer->name, $order->customer->name: (unset) → "Ann"',
       /\$orders: \(unset\) → \S+PersistentCollection \(not loaded\)/,
     );
     has(await call("step_over"), "$count: (unset) → 15");
