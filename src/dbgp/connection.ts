@@ -182,10 +182,21 @@ export class Connection {
     if (status === "stopping" && !isResuming && !childNamed(reply, "error")) {
       return this.close("the script ended");
     }
-    if (!request) return;
+    if (!request) return this.#receiveStray(reply);
     this.#sent.delete(request.id);
     if (request === this.#interrupted) this.#interrupted = undefined;
     request.resolve(reply);
+  }
+
+  /**
+   * When a socket breaks with evaluations unread, Xdebug dials again from within one of them. A resume
+   * then only ends that evaluation, and PHP would wait for ever unless we let go of it.
+   */
+  #receiveStray(reply: Element): void {
+    const awaited = this.#sent.values().next().value?.command.name ?? "";
+    if (reply.attributes.command === "eval" && RESUMING.has(awaited)) {
+      this.close("PHP was still answering an earlier connection, which had broken");
+    }
   }
 
   /**

@@ -156,6 +156,19 @@ for (const [disorder, arrange] of Object.entries(DISORDERS)) {
   });
 }
 
+scenario(
+  "an engine that answers a resume with an earlier connection's eval is let go",
+  async (s) => {
+    const stale = packet('<response command="eval" transaction_id="99999"/>');
+    const arrange = (packets) =>
+      packets.map((one) => Buffer.from(one).includes('command="step_over"') ? stale : one);
+    await using engine = await (await listening(s))({ arrange });
+    await s.call("wait");
+    has(await s.call("step_over"), "connection lost", "an earlier connection");
+    await eventually(() => engine.isClosed);
+  },
+);
+
 scenario("a warning that comes during a pause is kept for the outcome", async (s) => {
   await using engine = await (await listening(s))({ lastLine: 2 });
   await s.call("wait");
