@@ -100,7 +100,7 @@ function showSample({ args, result }: Sample, inDetail: boolean): string {
   }`;
 }
 
-/** SerialQueue Xdebug's notation into the one that the other results use. */
+/** Turns Xdebug's notation into the one that the other results use. */
 function showValue(value: string, length: number): string {
   if (value.startsWith("class Closure ")) return "Closure";
   const isList = /^\[0 => /.test(value) && !/' => /.test(value);

@@ -51,7 +51,7 @@ export interface Skipped {
   readonly passes: number;
 }
 
-/** Keeps one session's engine breakpoints in step with what we request for. */
+/** Keeps one session's engine breakpoints in step with what is requested. */
 export class Bindings {
   readonly #engine: Engine;
   readonly #files: Pick<SessionFiles, "enginePath" | "templates">;
