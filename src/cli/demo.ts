@@ -1,7 +1,6 @@
 import { onShutdownSignal } from "../host/signals.ts";
 import type { Subcommand } from "./flags.ts";
-
-const INTERRUPTED = 130;
+import { INTERRUPTED } from "./shutdown.ts";
 
 export const demoCommand: Subcommand = {
   name: "demo",

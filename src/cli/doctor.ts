@@ -4,10 +4,9 @@ import type { Paint } from "../tools/doctor.ts";
 import { type Subcommand, UsageFailure } from "./flags.ts";
 import { statusLineOn } from "./progress.ts";
 import { openWorkspace, SETTING_FLAGS } from "./setting-flags.ts";
-import { untilShutdown } from "./shutdown.ts";
+import { INTERRUPTED, untilShutdown } from "./shutdown.ts";
 
 const COLOURS = { ok: 32, warning: 33, failed: 31 };
-const INTERRUPTED = 130;
 
 export const doctorCommand: Subcommand = {
   name: "doctor",

@@ -8,9 +8,7 @@ import type { Tool } from "../tools/tool.ts";
 import { Toolbox, type ToolResult } from "../tools/toolbox.ts";
 import { adviseCwd } from "./cwd-advice.ts";
 import { withProgress } from "./progress.ts";
-import { untilShutdown } from "./shutdown.ts";
-
-const INTERRUPTED = 130;
+import { INTERRUPTED, untilShutdown } from "./shutdown.ts";
 
 export interface ShellRun {
   readonly tool: string | Tool;

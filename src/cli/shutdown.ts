@@ -1,6 +1,9 @@
 import { within } from "../deadline.ts";
 import { onShutdownSignal } from "../host/signals.ts";
 
+/** The exit code that shells give a command that Ctrl-C ended. */
+export const INTERRUPTED = 130;
+
 const SHUTDOWN_MS = 1700;
 
 /**
