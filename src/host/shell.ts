@@ -42,8 +42,18 @@ function unquote(word: string): string {
 
 /** Whether the host's shell, started in `cwd`, would find a program called `word`. */
 export function isHostProgram(word: string, cwd: string = Deno.cwd()): boolean {
-  const search = { cwd, path: Deno.env.get("PATH"), extensions: Deno.env.get("PATHEXT") };
-  return programCandidates(word, search, Deno.build.os).some(isExecutable);
+  const env = { PATH: Deno.env.get("PATH"), PATHEXT: Deno.env.get("PATHEXT") };
+  return findProgram(word, cwd, env) !== undefined;
+}
+
+/** The file that a shell with these variables, started in `cwd`, would run for `word`. */
+export function findProgram(
+  word: string,
+  cwd: string,
+  env: Readonly<Record<string, string | undefined>>,
+): string | undefined {
+  const search = { cwd, path: env.PATH ?? env.Path, extensions: env.PATHEXT };
+  return programCandidates(word, search, Deno.build.os).find(isExecutable);
 }
 
 /** The files that a shell tries for `word`, in order. */

@@ -1,10 +1,9 @@
 import { poll } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import { runProcess, startProcess } from "../host/process.ts";
-import type { Platform } from "../host/shell.ts";
+import { findProgram, type Platform } from "../host/shell.ts";
 import VERSIONS_PHP from "../php/scripts/versions.php" with { type: "text" };
 import { withoutOpenTag } from "../php/snippet.ts";
-import { findProgram } from "./init/launcher.ts";
 
 export const LOOPBACK = "127.0.0.1";
 

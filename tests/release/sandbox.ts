@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { runProcess } from "../../src/host/process.ts";
-import { findProgram } from "../../src/setup/init/launcher.ts";
+import { findProgram } from "../../src/host/shell.ts";
 
 export const which = (name) => findProgram(name, Deno.cwd(), Deno.env.toObject());
 

@@ -1,7 +1,7 @@
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { statOf } from "../../host/files.ts";
-import { programCandidates } from "../../host/shell.ts";
+import { findProgram } from "../../host/shell.ts";
 import { type Environment, has } from "../../project/detect/markers.ts";
 import { HEAP_FLAG } from "../../runtime.ts";
 
@@ -14,14 +14,6 @@ export function ownCommand(): string[] {
     ? ["--config", join(dirname(script), "deno.json")]
     : ["--no-config"];
   return [Deno.execPath(), "run", "-A", HEAP_FLAG, ...config, script];
-}
-
-export function findProgram(word: string, cwd: string, env: Environment): string | undefined {
-  const search = { cwd, path: env.PATH ?? env.Path, extensions: env.PATHEXT };
-  return programCandidates(word, search, Deno.build.os).find((path) => {
-    const file = statOf(path);
-    return file?.isFile && (Deno.build.os === "windows" || ((file.mode ?? 0) & 0o111) !== 0);
-  });
 }
 
 /** Whether a registered program is xdbg or its runtime, rather than a wrapper such as ssh. */

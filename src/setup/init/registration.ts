@@ -3,12 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import { Failure } from "../../failure.ts";
 import { userConfigFolder } from "../../host/config-locations.ts";
 import { realPath, statOf } from "../../host/files.ts";
+import { findProgram } from "../../host/shell.ts";
 import { type Environment } from "../../project/detect/markers.ts";
 import type { ClientProfile } from "./clients.ts";
 import { type ConfigFormat, isTable, type Table } from "./config-format.ts";
 import { readConfigText } from "./files.ts";
 import { JSON_FORMAT } from "./json-format.ts";
-import { argumentsIfStale, findProgram, isOwnProgram } from "./launcher.ts";
+import { argumentsIfStale, isOwnProgram } from "./launcher.ts";
 import { TOML_FORMAT } from "./toml-format.ts";
 
 export interface RegistrationTarget {
