@@ -91,7 +91,7 @@ export class Engine {
     return this.#connection.closed;
   }
 
-  /** The script has the word: it was resumed, and has not halted since. */
+  /** The script was resumed, and has not halted since. */
   get isRunning(): boolean {
     return this.#resumedAt !== undefined;
   }

@@ -30,7 +30,7 @@ import { trySignal } from "./signals.ts";
 export { startOnHost };
 
 /** For our own short scripts. Most of it is for a slow exec prefix. */
-const ERRAND: WaitOptions = { timeoutMs: 10_000 };
+const SCRIPT_WAIT: WaitOptions = { timeoutMs: 10_000 };
 const END_WAIT_MS = 1400;
 
 export interface ContainerOptions {
@@ -118,7 +118,9 @@ export class Container {
 
   /** Waits until the host's edits have arrived inside. A failure only means that they come later. */
   async syncFiles({ signal }: WaitOptions): Promise<void> {
-    if (this.#sync) await errand(runProcess(this.#sync, { ...this.#place, ...ERRAND, signal }));
+    if (this.#sync) {
+      await succeeded(runProcess(this.#sync, { ...this.#place, ...SCRIPT_WAIT, signal }));
+    }
   }
 
   readFile(path: string, signal?: AbortSignal): ReadableStream<Uint8Array> {
@@ -132,7 +134,7 @@ export class Container {
     if (this.isLocal) {
       await Promise.allSettled(paths.map((path) => Deno.remove(resolve(this.#cwd, path))));
     } else if (paths.length > 0) {
-      await errand(this.run(`rm -f -- ${paths.map(shellQuote).join(" ")}`, ERRAND));
+      await succeeded(this.run(`rm -f -- ${paths.map(shellQuote).join(" ")}`, SCRIPT_WAIT));
     }
   }
 
@@ -140,7 +142,9 @@ export class Container {
   async endMarked(token: string): Promise<void> {
     if (!this.#hasProc) return;
     // Behind a slow prefix the caller stops waiting, but the script still gets to do its job.
-    await within(errand(this.run(endMarkedScript(token), ERRAND)), { timeoutMs: END_WAIT_MS });
+    await within(succeeded(this.run(endMarkedScript(token), SCRIPT_WAIT)), {
+      timeoutMs: END_WAIT_MS,
+    });
   }
 
   /** Signals `pid` only if it belongs to the command that was started with `token`. */
@@ -149,7 +153,9 @@ export class Container {
   ): Promise<boolean> {
     const { pid, token, signal } = target;
     if (!isPid(pid)) return false;
-    if (this.#hasProc) return errand(this.run(signalMarkedScript(pid, token, signal), ERRAND));
+    if (this.#hasProc) {
+      return succeeded(this.run(signalMarkedScript(pid, token, signal), SCRIPT_WAIT));
+    }
     if (this.#platform === "windows") return false;
     const table = await listProcesses();
     const isOurs = [...this.#tokens].some(([running, itsToken]) =>
@@ -161,7 +167,7 @@ export class Container {
   /** Kills an FPM worker, only if it is the very process described: pids repeat across containers. */
   async killWorker(worker: Worker): Promise<boolean> {
     if (!isPid(worker.pid) || !this.#hasProc) return false;
-    return await errand(this.run(killWorkerScript(worker), ERRAND));
+    return await succeeded(this.run(killWorkerScript(worker), SCRIPT_WAIT));
   }
 
   /** Asks for a pause through Xdebug's control socket. True once the request is delivered. */
@@ -171,7 +177,7 @@ export class Container {
     const advertised = /^@?(xdebug-ctrl\.\d+)(yx*)?$/.exec(target.socketName ?? "")?.[1];
     const name = advertised ?? `xdebug-ctrl.${target.pid}`;
     const args = ["-n", "-r", withoutOpenTag(PAUSE_PHP), "--", name, DONE];
-    return await errand(this.runPhp(args, {}, ERRAND));
+    return await succeeded(this.runPhp(args, {}, SCRIPT_WAIT));
   }
 
   get #hasProc(): boolean {
@@ -188,7 +194,7 @@ export class Container {
 }
 
 /** Whether one of our own scripts did its job. */
-async function errand(work: Promise<Finished>): Promise<boolean> {
+async function succeeded(work: Promise<Finished>): Promise<boolean> {
   try {
     return (await work).stdout.includes(DONE);
   } catch (error) {
