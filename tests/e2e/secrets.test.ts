@@ -41,7 +41,7 @@ scenario("secrets of the environment and of .env are shown only when asked for",
   has(await s.call("property_get", { name: "$mail" }), "mt-7731-zulu");
   const outcome = await s.call("run");
   has(outcome, "refused [masked]");
-  lacks(outcome + await s.call("context"), "4eC39", "7731");
+  lacks(outcome + await s.call("context"), "4eC39", "mt-77", "zulu");
   has(await s.call("property_get", { name: "$key" }), "sk_live_4eC39HqLyjWDarjt");
 });
 
@@ -66,5 +66,5 @@ scenario("the debug log gets neither the environment nor .env", async (s) => {
   }
   const log = await Deno.readTextFile(file);
   has(log, "XdbgEnvironment", "(confidential)");
-  lacks(log, "4eC39", "7731");
+  lacks(log, "4eC39", "mt-77", "zulu");
 }, { only: ["local"] });
