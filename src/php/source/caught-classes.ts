@@ -1,12 +1,12 @@
-import { joinNames, type Names, namesAt } from "./names.ts";
+import { fullClassName, namesAt } from "./names.ts";
 import {
   children,
   endLine,
+  isClosure,
   isFunction,
   type Node,
   startLine,
   type Syntax,
-  text,
   walk,
 } from "./syntax.ts";
 
@@ -15,23 +15,11 @@ export function classesCaughtAt(syntax: Syntax, line: number, isInClosure: boole
   const spans = (node: Node): boolean => startLine(node) <= line && line <= endLine(node);
   const around = [...walk(syntax.statements, spans)].filter(spans);
   // A line on which a closure begins or ends also belongs to the function around it.
-  const own = around.findLastIndex((node) =>
-    isFunction(node) && (isInClosure || (node.kind !== "closure" && node.kind !== "arrowfunc"))
-  );
+  const own = around.findLastIndex((node) => isFunction(node) && (isInClosure || !isClosure(node)));
   const names = namesAt(syntax, line);
   return around.slice(own + 1)
     .filter((node) => node.kind === "try" && children(node, "body").some(spans))
     .flatMap((node) => children(node, "catches"))
     .flatMap((clause) => children(clause, "what"))
-    .map((name) => fullName(name, names));
-}
-
-function fullName(node: Node, { namespace, imports }: Names): string {
-  const name = text(node);
-  if (node.resolution === "fqn") return joinNames(name);
-  const [first = "", ...rest] = name.split("\\");
-  const imported = imports.find(({ kind, alias }) =>
-    kind === "class" && alias.toLowerCase() === first.toLowerCase()
-  );
-  return imported ? joinNames(imported.name, ...rest) : joinNames(namespace, name);
+    .map((name) => fullClassName(name, names));
 }

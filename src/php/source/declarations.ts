@@ -1,4 +1,4 @@
-import { importsAmong, joinNames } from "./names.ts";
+import { fullClassName, importsAmong, joinNames, type Names } from "./names.ts";
 import {
   child,
   children,
@@ -53,31 +53,6 @@ export interface Declarations {
   readonly functions: readonly FunctionDeclaration[];
 }
 
-/** A namespace with its imports, which give the names in it their meaning. */
-class Scope {
-  readonly #namespace: string;
-  readonly #imports = new Map<string, string>();
-
-  constructor(namespace: string, statements: readonly Node[]) {
-    this.#namespace = namespace;
-    for (const { kind, alias, name } of importsAmong(statements)) {
-      if (kind === "class") this.#imports.set(alias.toLowerCase(), name);
-    }
-  }
-
-  declare(name: string): string {
-    return joinNames(this.#namespace, name);
-  }
-
-  resolve(reference: Node): string {
-    const name = text(reference);
-    if (reference.resolution === "fqn") return joinNames(name);
-    const [first = "", ...rest] = name.split("\\");
-    const imported = reference.resolution !== "rn" && this.#imports.get(first.toLowerCase());
-    return imported ? joinNames(imported, ...rest) : this.declare(name);
-  }
-}
-
 export function shortName(name: string): string {
   return name.slice(name.lastIndexOf("\\") + 1);
 }
@@ -93,11 +68,11 @@ export async function declarationsIn(source: string, hostFile: string): Promise<
   const classes: ClassDeclaration[] = [];
   const functions: FunctionDeclaration[] = [];
   for (const { name, body } of sections) {
-    const scope = new Scope(name, body);
+    const scope: Names = { namespace: name, imports: importsAmong(body) };
     for (const node of walk(body)) {
       if (isClass(node)) classes.push(readClass(node, scope, hostFile));
       if (node.kind === "function") {
-        functions.push(readFunction(node, scope.declare(text(node)), hostFile));
+        functions.push(readFunction(node, joinNames(scope.namespace, text(node)), hostFile));
       }
     }
   }
@@ -117,26 +92,30 @@ function readFunction(node: Node, name: string, hostFile: string): FunctionDecla
   };
 }
 
-function readClass(node: Node, scope: Scope, hostFile: string): ClassDeclaration {
+function readClass(node: Node, scope: Names, hostFile: string): ClassDeclaration {
   const members = children(node, "body");
   const uses = members.filter(({ kind }) => kind === "traituse");
-  const parents = children(node, "extends", "implements").map((name) => scope.resolve(name));
+  const parents = children(node, "extends", "implements").map((name) => fullClassName(name, scope));
   const isAnonymous = node.isAnonymous === true;
   return {
-    name: isAnonymous ? `${parents[0] ?? "class"}@anonymous` : scope.declare(text(node)),
+    name: isAnonymous
+      ? `${parents[0] ?? "class"}@anonymous`
+      : joinNames(scope.namespace, text(node)),
     span: spanOf(node, hostFile),
     isAnonymous,
     isFinal: node.isFinal === true || node.kind === "enum",
     isTrait: node.kind === "trait",
     isInterface: node.kind === "interface",
     parents,
-    traits: uses.flatMap((use) => children(use, "traits")).map((name) => scope.resolve(name)),
+    traits: uses.flatMap((use) => children(use, "traits")).map((name) =>
+      fullClassName(name, scope)
+    ),
     traitRules: uses.flatMap((use) => children(use, "adaptations"))
       .filter((rule) => rule.kind === "traitprecedence" || text(rule, "as") !== "")
       .map((rule) => {
         const trait = child(rule, "trait");
         return {
-          trait: trait && scope.resolve(trait),
+          trait: trait && fullClassName(trait, scope),
           method: text(rule, "method"),
           alias: text(rule, "as") || undefined,
         };

@@ -40,3 +40,15 @@ export function importsAmong(statements: readonly Node[]): Import[] {
 export function joinNames(...parts: readonly string[]): string {
   return parts.flatMap((part) => part.split("\\")).filter((part) => part !== "").join("\\");
 }
+
+/** The class that a name in the source stands for, without a leading backslash. */
+export function fullClassName(reference: Node, { namespace, imports }: Names): string {
+  const name = text(reference);
+  if (reference.resolution === "fqn") return joinNames(name);
+  const [first = "", ...rest] = name.split("\\");
+  const imported = reference.resolution !== "rn" &&
+    imports.findLast(({ kind, alias }) =>
+      kind === "class" && alias.toLowerCase() === first.toLowerCase()
+    );
+  return imported ? joinNames(imported.name, ...rest) : joinNames(namespace, name);
+}
