@@ -200,8 +200,7 @@ export class Instrument {
   }
 
   async dispose(): Promise<void> {
-    await this.close();
-    await this.#files.remove();
+    await Promise.all([this.close().then(() => this.#files.remove()), this.#starter.awaitExits()]);
   }
 
   #canWrite({ modes, isProfiling, canSetIni }: ServerFacts): boolean {

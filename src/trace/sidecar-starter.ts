@@ -9,6 +9,7 @@ import { Sidecar } from "./sidecar.ts";
 
 /** Most of it is for a slow exec prefix. */
 const CALL_BACK = { timeoutMs: 10_000 };
+const EXIT_WAIT = { timeoutMs: 1000 };
 const CODE = CONNECT.replace("<?php", "");
 /** The ini files stay, for `xdebug.client_host`. This line means the same to sh and cmd.exe. */
 const COMMAND = "php -d auto_prepend_file= -d open_basedir= -d disable_functions= " +
@@ -90,7 +91,12 @@ export class SidecarStarter {
   /** A sidecar may still have a request to see through, so its process is left to end by itself. */
   async close(): Promise<void> {
     await Promise.all(this.#sidecars.splice(0).map((sidecar) => sidecar.close()));
-    for (const process of this.#processes.splice(0)) process.disown();
+    for (const process of this.#processes) process.disown();
+  }
+
+  /** A process outlives its closed connection by a moment, in which it removes its folder. */
+  async awaitExits(): Promise<void> {
+    await within(Promise.all(this.#processes.map(({ exited }) => exited)), EXIT_WAIT);
   }
 
   /** `launch` may end in the reason why no call will come. */
