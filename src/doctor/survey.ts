@@ -15,6 +15,6 @@ export function hostForCommands({ container }: Project, { dbgHost }: Settings): 
 
 export function checkRuntime({ exec, reason, trouble }: Project): Finding {
   if (!trouble) return ok("runtime", `${exec || "Local PHP"} (${reason})`);
-  const [, cause = trouble, command] = /^(.*) Run: (.+)$/.exec(trouble) ?? [];
+  const { cause, command } = trouble;
   return failed("runtime", cause, ...command ? [{ text: "Start it", command }] : []);
 }

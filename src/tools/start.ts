@@ -1,6 +1,7 @@
 import * as z from "zod";
 import type { Launch, TriggerSpec } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
+import { describeTrouble } from "../project/detect/location.ts";
 import { howToTrigger } from "../format/status.ts";
 import { resultOfEvent } from "./event-result.ts";
 import { launchOptions, text } from "./fields.ts";
@@ -25,7 +26,7 @@ export async function buildLaunch(
   const { trouble } = await workspace.project();
   const { trigger } = launch;
   if (trouble && trigger.kind === "command" && !trigger.onHost && !trigger.service) {
-    throw new Failure(`Cannot run the command: ${trouble}`);
+    throw new Failure(`Cannot run the command: ${describeTrouble(trouble)}`);
   }
   memory.lastLaunch = last;
   return launch;

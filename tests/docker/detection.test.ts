@@ -141,10 +141,10 @@ test("a stopped service or an absent engine is trouble, never local PHP", async 
   const away = await stack.open([], { env: { DOCKER_HOST: `unix://${stack.top}/none.sock` } })
     .project();
   assert.equal(away.exec, "docker compose exec -T app");
-  assert.match(away.trouble ?? "", /docker does not answer/);
+  assert.match(away.trouble?.cause ?? "", /docker does not answer/);
 
   const workspace = stack.open();
-  assert.match((await workspace.project()).trouble ?? "", /not running.*docker compose up -d app/);
+  assert.match((await workspace.project()).trouble?.command ?? "", /docker compose up -d app/);
   assert.match(described(workspace, "containerExec"), /not running/);
   await stack.sh("docker compose up -d app");
   assert.equal((await workspace.project()).trouble, undefined);
@@ -319,7 +319,7 @@ test("DDEV's and Lando's containers are recognised by their labels", async () =>
     ] as const
   ) {
     await using stack = new Stack({ [marker]: "recipe: lamp\n" });
-    assert.match((await stack.open().project()).trouble ?? "", /Run: (ddev|lando) start/);
+    assert.match((await stack.open().project()).trouble?.command ?? "", /^(ddev|lando) start/);
     const labels = `--label ${label}=${stack.root} --label com.docker.compose.service=${service}`;
     await stack.start(service, `${labels} -v ${stack.top}:/user`);
     const { running, paths } = await stack.open().project();

@@ -146,7 +146,7 @@ Deno.test("DDEV is known by its marker, and a flag replaces or removes a switch"
   const { kind, exec, paths, trouble } = await workspace.project();
   assert.deepEqual([kind, exec], ["ddev", "ddev exec --raw --"]);
   assert.equal(paths.resolve("web/a.php"), "/var/www/html/web/a.php");
-  assert.match(trouble ?? "", /neither docker nor podman/);
+  assert.match(trouble?.cause ?? "", /neither docker nor podman/);
 });
 
 Deno.test("Lando's PHP service is the recipe's, or the one of type php", async () => {

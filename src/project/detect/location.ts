@@ -39,7 +39,7 @@ export interface PhpLocation {
   /** Missing where nobody was asked. */
   readonly running?: boolean;
   /** Why commands cannot work now, and what to do: the engine is away, or the service stopped. */
-  readonly trouble?: string;
+  readonly trouble?: Trouble;
 }
 
 export interface LocationSearch {
@@ -49,18 +49,39 @@ export interface LocationSearch {
   readonly place: EngineAccess;
 }
 
+export interface Trouble {
+  readonly cause: string;
+  /** The command line that mends it, if that is all it takes. */
+  readonly command?: string;
+}
+
+export function describeTrouble({ cause, command }: Trouble): string {
+  return command ? `${cause} Run: ${command}` : cause;
+}
+
 export function stateOf(
-  { runtime, unreachable }: ContainerEngine,
+  engine: ContainerEngine,
   service: Service | undefined,
   what: string,
   start: string,
 ): Pick<PhpLocation, "runtime" | "service" | "running" | "trouble"> {
   const running = service?.container !== undefined;
+  const trouble = running ? undefined : troubleOf(engine, what, start);
+  return { runtime: engine.runtime, service, running, trouble };
+}
+
+export function troubleOf(
+  { runtime, unreachable }: ContainerEngine,
+  what: string,
+  start: string,
+): Trouble {
   const cause = !runtime
     ? "neither docker nor podman is on PATH. Install one, or fix PATH."
     : unreachable
     ? `${runtime} does not answer (${unreachable}). Start it, then run: ${start}`
-    : `it is not running. Run: ${start}`;
-  const trouble = running ? undefined : `Cannot reach ${what}: ${cause}`;
-  return { runtime, service, running, trouble };
+    : "it is not running.";
+  return {
+    cause: `Cannot reach ${what}: ${cause}`,
+    command: runtime && !unreachable ? start : undefined,
+  };
 }

@@ -2,7 +2,14 @@ import { Failure } from "../../failure.ts";
 import { type Compose, isOneOff, readCompose, readComposeOf, withAllProfiles } from "./compose.ts";
 import { type ContainerEngine, findEngine, type Runtime } from "./engine.ts";
 import { type Exec, parseExec } from "./exec-prefix.ts";
-import { type LocationKind, type LocationSearch, type PhpLocation, stateOf } from "./location.ts";
+import {
+  describeTrouble,
+  type LocationKind,
+  type LocationSearch,
+  type PhpLocation,
+  stateOf,
+  troubleOf,
+} from "./location.ts";
 import { type ComposeFiles, contains } from "./markers.ts";
 import { localSite, nativeServerOf } from "./native.ts";
 import { type Choice, choosePhpService, namedService } from "./php-service.ts";
@@ -113,8 +120,11 @@ function serviceSite(
     env: preset?.env,
     ...state,
     ...native && {
-      trouble: `${native} serves this project too: for its PHP, put {"containerExec": ""} in ` +
-        `xdbg.json. ${state.trouble}`,
+      trouble: {
+        ...state.trouble,
+        cause: `${native} serves this project too: for its PHP, put {"containerExec": ""} in ` +
+          `xdbg.json. ${state.trouble?.cause}`,
+      },
     },
   };
 }
@@ -136,7 +146,7 @@ async function containerSite(
   if (cli) return directSite({ service: cli, reason: "wp-env preset" }, engine, "wp-env");
   if (markers.preset?.name === "wp-env") {
     const start = markers.preset.enable ?? "";
-    throw new Failure(stateOf(engine, undefined, "wp-env's container", start).trouble);
+    throw new Failure(describeTrouble(troubleOf(engine, "wp-env's container", start)));
   }
   const choice = await choosePhpService(own, engine, place);
   if (choice) return directSite(choice, engine, "container");
