@@ -39,9 +39,7 @@ function causeOf(
   if (wasReached && site.kind === "line" && site.isLoopHead) return { kind: "loopHead" };
   if (wasReached) return { kind: "neverTrue", warning: conditionWarning };
   if (site.kind === "exception") return { kind: "notThrown" };
-  if (script === "dbgp://stdin" && (resolved || site.kind === "function")) {
-    return { kind: "inlineCode" };
-  }
+  if (script === "dbgp://stdin") return { kind: "inlineCode" };
   if (resolved && site.kind === "line" && site.closureIn) {
     return { kind: "closureNotCalled", statementLine: site.closureIn };
   }
