@@ -75,15 +75,15 @@ for (const target of TARGETS) {
 
   Deno.test(`the process and its exceptions are described [${target}]`, async () => {
     const setUp = "$e = new RangeException('outer', 0, new class('inner') extends Error {});";
-    const [process, isFolderReadable, ancestry, [chain]] = await results(target, setUp, [
+    const [process, folderText, ancestry, [chain]] = await results(target, setUp, [
       PROCESS.call("describe", ["/tmp/.", "/nowhere"], false),
-      PROCESS.call("isReadableFile", "/tmp"),
+      PROCESS.call("readFile", "/tmp"),
       THROWS.call("ancestry", "RangeException"),
       THROWS.call("chains", LOCALS, "RangeException", []),
     ]);
     assert.deepEqual(
-      [process.sapi, process.realFolders, process.pausesOnSignal, isFolderReadable],
-      ["cli", [Deno.realPathSync("/tmp"), false], false, false],
+      [process.sapi, process.realFolders, process.pausesOnSignal, folderText],
+      ["cli", [Deno.realPathSync("/tmp"), false], false, null],
     );
     assert.deepEqual(ancestry.slice(0, 3), ["RangeException", "RuntimeException", "Exception"]);
     assert.ok(ancestry.includes("Throwable"));

@@ -144,13 +144,10 @@ export class SessionFiles {
       const code = mayEvaluate && await this.#engine.call<Bytes>(TWIG_CACHE.call("source", path));
       return code ? new SourceText(code) : undefined;
     }
-    const isEvaluatedCode = /^dbgp:\/\/\d+$/.test(path);
-    if (!isEvaluatedCode) {
-      if (!mayEvaluate || !/^(\/|[A-Z]:|phar:)/.test(path)) return undefined;
-      if (!await this.#engine.call(PROCESS.call("isReadableFile", path))) return undefined;
-    }
-    const bytes = await this.#engine.source(uriFromPath(path));
-    if (bytes === undefined) return undefined;
-    return new SourceText(bytes);
+    const bytes = /^dbgp:\/\/\d+$/.test(path)
+      ? await this.#engine.source(uriFromPath(path))
+      : mayEvaluate && /^(\/|[A-Z]:|phar:)/.test(path) &&
+        await this.#engine.call<Bytes>(PROCESS.call("readFile", path));
+    return typeof bytes === "string" ? new SourceText(bytes) : undefined;
   }
 }

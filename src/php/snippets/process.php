@@ -54,9 +54,10 @@ final class XdbgProcess
         return 0;
     }
 
-    public static function isReadableFile(string $path): bool
+    /** Xdebug's own `source` cannot open a file while an exception is being thrown. */
+    public static function readFile(string $path): ?string
     {
-        return is_file($path) && is_readable($path);
+        return is_file($path) && is_readable($path) ? file_get_contents($path) : null;
     }
 
     public static function raisePrecision(): void
