@@ -109,13 +109,8 @@ class CartTest extends PHPUnit\\Framework\\TestCase {
 }
 `,
     "tests/PageTest.php": `<?php
-require __DIR__ . '/../vendor/autoload.php';
-class PageTest extends Illuminate\\Foundation\\Testing\\TestCase {
-    function createApplication() {
-        $app = require __DIR__ . '/../bootstrap/app.php';
-        $app->make(Illuminate\\Contracts\\Console\\Kernel::class)->bootstrap();
-        return $app;
-    }
+require __DIR__ . '/TestCase.php';
+class PageTest extends Tests\\TestCase {
     function testPage() {
         $response = $this->get('/broken');
         $this->assertSame(200, $response->status()); // status

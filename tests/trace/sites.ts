@@ -2,46 +2,23 @@ import assert from "node:assert/strict";
 import { dirname, join } from "node:path";
 import { connect } from "../support/client.ts";
 import { eventually, freePort } from "../support/network.ts";
-import { spawn } from "../support/real-apps/servers.ts";
+import { spawn, startApache } from "../support/real-apps/servers.ts";
 import { output, startStack } from "../support/stack.ts";
-
-const MODULES = "/usr/lib/apache2/modules";
 
 /** Each starts a server whose PHP has only debug mode, with one setting that only it makes. */
 const STARTERS = {
-  async apache({ root, folder, port, env, config }) {
-    const version = await output([
-      "php",
-      "-n",
-      "-r",
-      'echo PHP_MAJOR_VERSION, ".", PHP_MINOR_VERSION;',
-    ]);
-    const modules = ["mpm_prefork", "authz_core", "alias", "env", "rewrite"]
-      .map((name) => `LoadModule ${name}_module ${MODULES}/mod_${name}.so`);
-    await Deno.writeTextFile(
-      `${folder}/apache.conf`,
-      `${modules.join("\n")}
-      LoadModule php_module ${MODULES}/libphp${version}.so
-      ServerName 127.0.0.1
-      Listen 127.0.0.1:${port}
-      ${Deno.uid() === 0 ? "User #65534\nGroup #65534" : ""}
-      DefaultRuntimeDir ${folder}
-      PidFile ${folder}/apache.pid
-      ErrorLog ${folder}/server.log
-      StartServers 2
-      MinSpareServers 1
-      DocumentRoot "${root}"
-      SetEnv SHOP_STAGE "from the server"
+  apache: ({ root, config, ...site }) =>
+    startApache({
+      ...site,
+      documentRoot: root,
+      log: "server.log",
+      modules: ["alias", "env", "rewrite"],
+      config: `SetEnv SHOP_STAGE "from the server"
       php_admin_value precision 11
       RewriteEngine on
       RewriteRule ^/pretty/(.*)$ /mirror.php?slug=$1 [QSA]
-      <FilesMatch "\\.php$">
-        SetHandler application/x-httpd-php
-      </FilesMatch>
-      ${config}\n`,
-    );
-    return spawn("apache2", ["-f", `${folder}/apache.conf`, "-DFOREGROUND"], env);
-  },
+      ${config}`,
+    }),
   "php -S"({ root, folder, port, env, config }) {
     const line =
       `cd "$0" && exec php -d precision=11 -S 127.0.0.1:${port} ${config} 2>${folder}/server.log`;

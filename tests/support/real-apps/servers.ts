@@ -61,34 +61,36 @@ async function nginx({ folder, documentRoot, env }) {
   return { port, processes };
 }
 
-/** Apache with mod_php. Started by root, it serves as nobody. */
-async function apache({ folder, documentRoot, env }) {
-  const port = freePort();
-  const modules = ["mpm_prefork", "authz_core", "dir"]
+/** Apache with mod_php, and with more `modules` and `config`. Started by root, it serves as nobody. */
+export async function startApache({ folder, documentRoot, port, env, log, modules, config }) {
+  const loads = ["mpm_prefork", "authz_core", ...modules]
     .map((name) => `LoadModule ${name}_module ${APACHE_MODULES}/mod_${name}.so`);
   await Deno.writeTextFile(
     join(folder, "apache.conf"),
-    `${modules.join("\n")}
+    `${loads.join("\n")}
     LoadModule php_module ${APACHE_MODULES}/libphp${await phpVersion()}.so
     ServerName 127.0.0.1
     Listen 127.0.0.1:${port}
     ${Deno.uid() === 0 ? "User #65534\nGroup #65534" : ""}
     DefaultRuntimeDir ${folder}
     PidFile ${folder}/apache.pid
-    ErrorLog ${folder}/apache.log
+    ErrorLog ${folder}/${log}
     StartServers 4
     MinSpareServers 1
     DocumentRoot "${documentRoot}"
-    DirectoryIndex index.php
-    FallbackResource /index.php
     <FilesMatch "\\.php$">
       SetHandler application/x-httpd-php
-    </FilesMatch>\n`,
+    </FilesMatch>
+    ${config}\n`,
   );
-  return {
-    port,
-    processes: [spawn("apache2", ["-f", `${folder}/apache.conf`, "-DFOREGROUND"], env)],
-  };
+  return spawn("apache2", ["-f", `${folder}/apache.conf`, "-DFOREGROUND"], env);
+}
+
+async function apache(site) {
+  const port = freePort();
+  const config = "DirectoryIndex index.php\nFallbackResource /index.php";
+  const server = await startApache({ ...site, port, log: "apache.log", modules: ["dir"], config });
+  return { port, processes: [server] };
 }
 
 /** Each starts a web server with PHP, and gives its port and its processes. */
