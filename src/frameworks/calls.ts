@@ -11,6 +11,8 @@ export interface CallRoles {
   readonly housekeeping?: readonly string[];
   /** These end the script. Each is a whole name. */
   readonly exits?: readonly string[];
+  /** Its folders in `vendor`. They are not searched for `exit`, which they use to finish. */
+  readonly vendors?: readonly string[];
   /** The classes that `$this` has in the closures of a file that the framework includes. */
   readonly closureOwners?: readonly string[];
   /** These send the status that a response object holds. */

@@ -22,6 +22,7 @@ export const PHPUNIT: Framework = {
       },
     ],
   },
+  calls: { vendors: ["phpunit", "pestphp"] },
   views: [{
     classes: ["PHPUnit\\Framework\\TestCase"],
     fields: { data: "data" },

@@ -513,3 +513,27 @@ exit(0);
   has(await outcome("top"), `\nended by exit at ${at("exits.php", "top")}`);
   lacks(await outcome("none"), "ended by");
 });
+
+scenario("an exit in a library is named, with the line that led to it", async (s) => {
+  await s.write({
+    "vendor/acme/pdf/Pdf.php": `<?php
+class Pdf {
+    function font($name) { if ($name !== 'serif') $this->fail("no font $name"); }
+    function fail($message) {
+        die($message); // die
+    }
+}
+`,
+    "invoice.php": `<?php
+require 'vendor/acme/pdf/Pdf.php';
+class Invoice extends Pdf {}
+(new Invoice())->font($argv[1]); // font
+echo 'printed';
+`,
+  });
+  const outcome = (font) => s.call("run_command", { command: `php invoice.php ${font}` });
+  const places = `${s.at("vendor/acme/pdf/Pdf.php", "die")} ← ${s.at("invoice.php", "font")}`;
+  // On a busy machine, the libraries are read only after the first run.
+  await eventually(async () => (await outcome("comic")).includes(`\nended by exit at ${places}`));
+  lacks(await outcome("serif"), "ended by");
+});

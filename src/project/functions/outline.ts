@@ -8,6 +8,9 @@ import { SourceTree } from "./source-tree.ts";
 const MANY_FILES = 500;
 const KEPT_MS = 60_000;
 const READING_MS = 60_000;
+/** A launch waits no longer for Composer's packages. The rest of them is read after its run. */
+const LIBRARY_WAIT_MS = 300;
+const TEST_FOLDER = /\/(tests?|examples?|docs?|bin)$/i;
 
 export interface Subclass {
   readonly name: string;
@@ -37,6 +40,16 @@ export interface OutlineQuestion {
   readonly bases: readonly string[];
   /** The classes that a closure outside any class may be bound to. */
   readonly closureOwners: readonly string[];
+  /** The folders in `vendor` whose exits are not wanted. */
+  readonly knownVendors: readonly string[];
+}
+
+interface OutlineReading {
+  /** The tree that holds the file. */
+  readonly tree: SourceTree;
+  /** For the project's subclasses. */
+  readonly search: SourceSearch;
+  readonly signal: AbortSignal;
 }
 
 function versionOf(file: string): number | undefined {
@@ -48,6 +61,9 @@ export class OutlineReader {
   readonly #paths: PathMap;
   readonly #question: OutlineQuestion;
   readonly #tree: SourceTree;
+  readonly #libraryTree: SourceTree;
+  /** The files in `vendor` that mention an exit, once they are too many to look for again. */
+  #libraryFiles: readonly string[] | undefined;
   /** The files with exits. After an edit, their lines would name the wrong statements. */
   readonly #versions = new Map<string, number | undefined>();
   #kept: { outline: ProjectOutline; until: number } | undefined;
@@ -58,7 +74,14 @@ export class OutlineReader {
     this.#paths = paths;
     this.#question = question;
     const isWanted = (host: string): boolean => paths.isProjectCode(paths.toContainer(host) ?? "");
-    this.#tree = new SourceTree([...new Set(paths.mappings.map(({ host }) => host))], isWanted);
+    const folders = [...new Set(paths.mappings.map(({ host }) => host))];
+    this.#tree = new SourceTree(folders, isWanted);
+    this.#libraryTree = new SourceTree(
+      folders.map((folder) => `${folder}/vendor`),
+      (host) =>
+        !isWanted(host) && !TEST_FOLDER.test(host) &&
+        !question.knownVendors.some((name) => host.endsWith(`/vendor/${name}`)),
+    );
   }
 
   /** Never fails, and gives as much as it could read in the time. */
@@ -67,7 +90,9 @@ export class OutlineReader {
     const kept = this.#kept;
     const isCurrent = kept && Date.now() < kept.until &&
       this.#versions.entries().every(([file, version]) => versionOf(file) === version);
-    return isCurrent ? kept.outline : await this.#read(AbortSignal.timeout(timeoutMs));
+    return isCurrent
+      ? kept.outline
+      : await this.#read(AbortSignal.timeout(timeoutMs), LIBRARY_WAIT_MS);
   }
 
   /** Completes a reading that ran out of time, unless `read` is called meanwhile. */
@@ -75,22 +100,26 @@ export class OutlineReader {
     if (!this.#isUnfinished) return;
     this.#background?.abort();
     const { signal } = this.#background = new AbortController();
-    this.#read(AbortSignal.any([signal, AbortSignal.timeout(READING_MS)]));
+    this.#read(AbortSignal.any([signal, AbortSignal.timeout(READING_MS)]), READING_MS);
   }
 
   /** The tree remembers each file that it has parsed, so a reading goes on where the last one ended. */
-  async #read(signal: AbortSignal): Promise<ProjectOutline> {
+  async #read(signal: AbortSignal, libraryMs: number): Promise<ProjectOutline> {
     const outline: GrowingOutline = { subclasses: [], exits: [] };
     this.#kept = undefined;
     this.#versions.clear();
-    this.#isUnfinished = await this.#fill(outline, signal).then(() => false, () => true);
+    this.#isUnfinished = await this.#fill(outline, signal, libraryMs).then(() => false, () => true);
     if (!this.#isUnfinished && this.#tree.size > MANY_FILES) {
       this.#kept = { outline, until: Date.now() + KEPT_MS };
     }
     return outline;
   }
 
-  async #fill({ subclasses, exits }: GrowingOutline, signal: AbortSignal): Promise<void> {
+  async #fill(
+    { subclasses, exits }: GrowingOutline,
+    signal: AbortSignal,
+    libraryMs: number,
+  ): Promise<void> {
     const search = new SourceSearch(this.#tree, signal);
     for (const base of this.#question.bases) {
       for (const { name, isAnonymous } of await search.descendants(base, ["project"])) {
@@ -98,27 +127,39 @@ export class OutlineReader {
       }
     }
     for (const file of await search.filesMentioning("project", "exit", "exit")) {
-      const path = this.#paths.toContainer(file) ?? file;
-      this.#versions.set(file, versionOf(file));
-      for (const scope of await this.#tree.exitScopes(file, signal)) {
-        const engineNames = await this.#namesOf(scope, { file, path, search, signal });
-        exits.push({ ...scope, path, engineNames });
-      }
+      exits.push(...await this.#exitsIn(file, { tree: this.#tree, search, signal }));
     }
+    const tree = this.#libraryTree;
+    const soon = AbortSignal.any([signal, AbortSignal.timeout(libraryMs)]);
+    const files = this.#libraryFiles ??
+      await new SourceSearch(tree, soon).filesMentioning("project", "exit", "exit");
+    if (tree.size > MANY_FILES) this.#libraryFiles = files;
+    await tree.refresh(files, soon);
+    for (const file of files) {
+      const sites = await this.#exitsIn(file, { tree, search, signal: soon });
+      exits.push(...sites.filter(({ kind }) => kind !== "file"));
+    }
+  }
+
+  async #exitsIn(file: string, reading: OutlineReading): Promise<ExitSite[]> {
+    const path = this.#paths.toContainer(file) ?? file;
+    this.#versions.set(file, versionOf(file));
+    const sites: ExitSite[] = [];
+    for (const scope of await reading.tree.exitScopes(file, reading.signal)) {
+      const engineNames = await this.#namesOf(scope, { file, path }, reading);
+      sites.push({ ...scope, path, engineNames });
+    }
+    return sites;
   }
 
   /** Xdebug names a method after its object's class, and a closure after its place as well. */
   async #namesOf(
     { kind, line, endLine, namespace }: ExitScope,
-    { file, path, search, signal }: {
-      file: string;
-      path: string;
-      search: SourceSearch;
-      signal: AbortSignal;
-    },
+    { file, path }: { file: string; path: string },
+    { tree, search, signal }: OutlineReading,
   ): Promise<string[]> {
     if (kind === "file") return [];
-    const { classes, functions } = await this.#tree.declarations(file, signal);
+    const { classes, functions } = await tree.declarations(file, signal);
     const own = kind === "named" && functions.find(({ span }) => span.line === line);
     if (own) return [own.name];
     const holder = classes.findLast(({ span }) => span.line <= line && line <= span.endLine);

@@ -44,6 +44,7 @@ export class EffectCollector implements Collector<EffectsReport> {
       outline: new OutlineReader(codebase.paths, {
         bases: [...DATABASE_CLASSES, ...RESPONSE_CLASSES],
         closureOwners: withRole("closureOwners"),
+        knownVendors: withRole("vendors"),
       }),
       noticedClasses: new Map(),
     };

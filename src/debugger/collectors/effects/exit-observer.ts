@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { Motion } from "../../../dbgp/engine.ts";
+import { leadOf } from "../../../frameworks/stacks.ts";
 import { exitScopesIn, type ExitStatement } from "../../../php/source/exits.ts";
 import type { ExitSite } from "../../../project/functions/outline.ts";
 import type { Place } from "../../../project/place.ts";
@@ -127,11 +128,11 @@ export class ExitObserver implements SessionObserver {
     const caller = frames.find((frame) => frame.isProject && frame.path !== place.path);
     const isCalled = caller && frames[0] && !/^(require|include)|\{closure/.test(frames[0].name) &&
       frames[1] === caller;
-    const origin: Origin = {
-      place,
-      name: frames[0]?.name ?? "",
-      leads: isCalled ? [place, caller] : [place],
-    };
+    const lead = leadOf(frames);
+    const leads = place.isProject ? [place, ...isCalled ? [caller] : []] : lead && [lead];
+    // A tool that exits with no project line behind it has most often just finished.
+    if (!leads) return;
+    const origin: Origin = { place, name: frames[0]?.name ?? "", leads };
     this.#begun = { exit, depth: await halt.depth() };
     this.#setup.log.ending = { by: "exit", origin, isGuess: !exit.isConclusive && !isSecondHalt };
   }
@@ -173,6 +174,7 @@ export class ExitObserver implements SessionObserver {
   }
 
   #placeOf({ path }: ExitSite, line: number): Place {
-    return { path, line, shown: this.#setup.session.files.paths.show(path), isProject: true };
+    const { paths } = this.#setup.session.files;
+    return { path, line, shown: paths.show(path), isProject: paths.isProjectCode(path) };
   }
 }
