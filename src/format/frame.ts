@@ -34,10 +34,12 @@ export function formatSource(
   );
 }
 
+export function isTelling(line: string): boolean {
+  return !/^\s*(\{|<\?php|\/\*\*|\*\/)?\s*$/.test(line);
+}
+
 export function sourceAround({ source, place }: FrameSnapshot): string[] {
-  const telling = source.filter(({ text, number }) =>
-    number === place.line || !/^\s*(\{|<\?php|\/\*\*|\*\/)?\s*$/.test(text)
-  );
+  const telling = source.filter(({ text, number }) => number === place.line || isTelling(text));
   return formatSource(telling, place.line);
 }
 
@@ -59,7 +61,9 @@ export function formatVariables(
   };
   const ranked = variables.filter(({ value }) => value.kind !== "unset")
     .map((entry) => ({ ...entry, distance: Math.min(distanceOf(entry), 9) }))
-    .filter(({ value, distance }) => distance < 9 || !isSilentService(value))
+    .filter(({ name, value, distance }) =>
+      distance < 9 || !(name.startsWith("static::") || isSilentService(value))
+    )
     .sort((a, b) =>
       a.distance - b.distance || Number(a.name === "$this") - Number(b.name === "$this")
     );

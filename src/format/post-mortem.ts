@@ -37,24 +37,25 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
   if (!cause) return "";
   const { thrown, place, frames, snapshots, previous } = cause;
   const [[depth, snapshot] = [0, undefined]] = snapshots;
-  const isSyntax = /^(Parse|Compile)Error$/.test(thrown.className) && cause.origin &&
-    cause.origin !== at(place);
+  const namesPlace = (/^(Parse|Compile)Error$/.test(thrown.className) || cause.isMadeElsewhere) &&
+    cause.origin && cause.origin !== at(place);
   const throwing = snapshots.get(0);
   // A library's `throw` statement says no more than its message. A line that PHP itself refused does.
-  const isTelling = place.isProject || /^\w*Error(Exception)?$/.test(thrown.className);
+  const isTelling = place.isProject || /^\w*Error$/.test(thrown.className);
   const statement = depth > 0 && isTelling &&
     throwing?.source.find(({ number }) => number === throwing.place.line)?.text.trim();
   const others = [...snapshots].filter(([other, { variables }]) =>
     other !== depth && variables.some(({ value }) => value.kind !== "unset")
   ).map(([other]) => other).sort((a, b) => a - b);
   const cycle = formatCycle(frames);
-  const chain = previous.map((earlier) =>
-    `previous: ${describeThrown(earlier, 200 * scale)} at ${earlier.at}`
-  );
+  const chain = previous.map(({ className, message, at }) => {
+    const news = thrown.message.slice(0, 600 * scale).includes(message) ? "" : message;
+    return `previous: ${describeThrown({ className, message: news }, 200 * scale)} at ${at}`;
+  });
   return lines(
     `post-mortem${isGuess ? " (a guess: little ties it to the failure)" : ""}: ${
       describeThrown(thrown, 600 * scale)
-    }${isSyntax ? ` in ${cause.origin}` : ""}`,
+    }${namesPlace ? ` in ${cause.origin}` : ""}`,
     cause.detail && `  ${clip(cause.detail, 600 * scale)}`,
     `at ${at(place)}${depth === 0 && snapshot?.name ? ` in ${snapshot.name}` : ""}${
       fateOf(wrapper ?? cause)

@@ -2,7 +2,8 @@ import type { HandledThrow, Outcome, StatusCause } from "../debugger/api.ts";
 import { isSamePlace } from "../project/place.ts";
 import { formatOrigin } from "./effects.ts";
 import { describeThrown } from "./post-mortem.ts";
-import { clip, firstRows } from "./text.ts";
+import { refusalRows } from "./refusal.ts";
+import { at, clip, firstRows } from "./text.ts";
 
 /** What decided the response's status, if that is no success. */
 function causeOf({ result, reports: { effects, throws } }: Outcome): StatusCause | undefined {
@@ -27,6 +28,7 @@ export function formatStatusCause(run: Outcome): string[] {
   const { effects: { ending }, throws: { postMortem } } = run.reports;
   const rows = [
     ...redirectRows(run),
+    ...refusalRows(postMortem.cause?.refusal ?? cause?.refusal),
     ...cause?.thrown && !postMortem.cause ? [thrownRow(cause.thrown)] : [],
   ];
   if (!ending || run.dismissal) return rows;
@@ -34,7 +36,11 @@ export function formatStatusCause(run: Outcome): string[] {
     origin?.leads[0] ?? origin?.place
   );
   const isThere = lead && statusLead && formatStatusOrigin(run) && isSamePlace(lead, statusLead);
-  const where = isThere ? "there" : `at ${formatOrigin(ending.origin)}`;
+  const { place, leads } = ending.origin;
+  const inVendor = ending.by === "exit" && leads.length > 0 && !place.isProject;
+  const where = isThere
+    ? "there"
+    : `at ${inVendor ? `${at(place)} ← ` : ""}${formatOrigin(ending.origin)}`;
   return [...rows, `${ending.isGuess ? "most likely " : ""}ended by ${ending.by} ${where}`];
 }
 

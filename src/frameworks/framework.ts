@@ -14,6 +14,10 @@ export interface Framework {
   readonly middlewareRelay?: RegExp;
   readonly calls?: CallRoles;
   readonly throws?: ThrowHabits;
+  /** For each function that refuses access, the method of `snippets/refusals.php` that says who was asked. */
+  readonly refusals?: Readonly<
+    Record<string, "gate" | "formRequest" | "permissionCallback" | "voter">
+  >;
   /** How its objects read. A subclass's view comes before its parent's. */
   readonly views?: readonly ObjectView[];
 }
@@ -23,6 +27,8 @@ export interface ThrowHabits {
   /** Where a catch turns an exception into a response, an exit code or a test's result. */
   readonly handlers?: readonly string[];
   readonly routine?: readonly RoutineThrow[];
+  /** Where a catch turns a failure into a result that callers seldom look at. */
+  readonly swallowers?: readonly string[];
   /** What runs once the response is sent, so that its throws cannot have caused the status. */
   readonly afterResponse?: readonly string[];
   /** Functions whose variables say more about a throw below them than the frame that throws. */

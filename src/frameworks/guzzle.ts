@@ -11,10 +11,15 @@ export const GUZZLE: Framework = {
     fields: {
       method: "method",
       host: "uri.host",
+      port: "uri.port",
       path: "uri.path",
       query: "uri.query",
       headers: "headers",
     },
     quiet: ["headers"],
+  }, {
+    classes: ["GuzzleHttp\\Psr7\\Uri"],
+    restWithout: ["composedComponents"],
+    quiet: ["userInfo"],
   }],
 };

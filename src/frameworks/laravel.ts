@@ -42,6 +42,10 @@ export const LARAVEL: Framework = {
       "Illuminate\\Validation\\ValidationException": ["validator", "messages", "messages"],
     },
   },
+  refusals: {
+    "Illuminate\\Auth\\Access\\Response::authorize": "gate",
+    "Illuminate\\Foundation\\Http\\FormRequest::failedAuthorization": "formRequest",
+  },
   calls: {
     wrappers: [
       "Illuminate\\Database\\",
@@ -65,6 +69,12 @@ export const LARAVEL: Framework = {
       "Illuminate\\View\\Compilers\\",
       "Illuminate\\Foundation\\AliasLoader::",
       "Monolog\\",
+    ],
+    vendors: ["laravel", "illuminate"],
+    exits: [
+      "Illuminate\\Support\\Collection::dd",
+      "Illuminate\\Database\\Eloquent\\Collection::dd",
+      "Illuminate\\Http\\Request::dd",
     ],
     closureOwners: ["Illuminate\\Routing\\RouteFileRegistrar"],
     statusSetters: [{
@@ -109,6 +119,12 @@ export const LARAVEL: Framework = {
     },
     quiet: ["headers"],
   }, {
+    classes: ["Illuminate\\Http\\Client\\Response"],
+    fields: { response: "response", decoded: "decoded" },
+  }, {
+    classes: ["Illuminate\\Routing\\Route"],
+    fields: { methods: "methods", uri: "uri", parameters: "parameters", action: "action" },
+  }, {
     classes: ["Illuminate\\Support\\MessageBag"],
     items: "messages",
   }, {
@@ -146,6 +162,8 @@ export const LARAVEL: Framework = {
     // These are in scope in every route, provider and template, and are never the point.
     classes: [
       "Illuminate\\Foundation\\Application",
+      "Illuminate\\Auth\\AuthManager",
+      "Illuminate\\Routing\\RouteCollection",
       "Illuminate\\Routing\\RouteFileRegistrar",
       "Illuminate\\View\\Factory",
     ],

@@ -37,6 +37,13 @@ export const SYMFONY: Framework = {
     routine: [{ caughtIn: "Symfony\\Component\\Console\\Application->doRun" }],
     afterResponse: ["Symfony\\Component\\HttpKernel\\HttpKernel->terminate"],
   },
+  refusals: {
+    "Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController::denyAccessUnlessGranted":
+      "voter",
+    "Symfony\\Component\\Security\\Http\\EventListener\\IsGrantedAttributeListener::onKernelControllerArguments":
+      "voter",
+    "Symfony\\Component\\Security\\Http\\Firewall\\AccessListener::authenticate": "voter",
+  },
   calls: {
     wrappers: [
       "Doctrine\\DBAL\\",
@@ -59,6 +66,7 @@ export const SYMFONY: Framework = {
       "Doctrine\\ORM\\Proxy\\",
       "Twig\\Cache\\",
     ],
+    vendors: ["symfony", "doctrine", "twig", "composer"],
     exits: ["dd"],
     statusSenders: ["Symfony\\Component\\HttpFoundation\\Response::sendHeaders"],
     statusSetters: [{
@@ -101,5 +109,18 @@ export const SYMFONY: Framework = {
       "Symfony\\Component\\Console\\Input\\ArgvInput",
     ],
     fields: { arguments: "arguments", options: "options" },
+  }, {
+    classes: [inHttpFoundation("Session\\Session")],
+    items: "data._sf2_attributes",
+  }, {
+    // These hang on every controller, event and command, and are never the point.
+    classes: [
+      "Symfony\\Component\\Console\\Output\\ConsoleOutput",
+      "Symfony\\Component\\DependencyInjection\\Argument\\ServiceLocator",
+      "Symfony\\Component\\HttpKernel\\HttpKernel",
+    ],
+    restWithout: [],
+    quiet: "all",
+    isService: true,
   }],
 };

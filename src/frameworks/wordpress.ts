@@ -32,6 +32,8 @@ export const WORDPRESS: Framework = {
     vendor: ["index.php", "app/cache", "app/mu-plugins/bedrock-autoloader.php"],
     extensions: ["app/plugins", "app/mu-plugins", "app/themes"],
   }],
+  throws: { swallowers: ["wp_mail"] },
+  refusals: { "WP_REST_Server::respond_to_request": "permissionCallback" },
   calls: {
     wrappers: [
       "wpdb::",
@@ -103,11 +105,19 @@ export const WORDPRESS: Framework = {
     fields: {
       method: "method",
       route: "route",
-      params: "params",
+      URL: "params.URL",
+      GET: "params.GET",
+      POST: "params.POST",
+      JSON: "params.JSON",
+      FILES: "params.FILES",
+      defaults: "params.defaults",
       body: "body",
       headers: "headers",
     },
     quiet: ["headers"],
+  }, {
+    classes: ["WP_HTTP_Response", "WP_REST_Response"],
+    fields: { status: "status", data: "data", headers: "headers" },
   }, {
     classes: ["wpdb"],
     isService: true,

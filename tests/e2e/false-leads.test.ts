@@ -53,6 +53,22 @@ Route::get('/rescue/{status}', function ($status) {
     rescue(fn () => DB::table('nope')->count());
     return response('', $status);
 });
+Gate::define('refund', function (?App\\Models\\User $user, $amount) { // refund
+    return $amount < 100;
+});
+class RefundRequest extends Illuminate\\Foundation\\Http\\FormRequest {
+    function authorize() { return false; } // form
+}
+Route::get('/gate', fn () => Gate::authorize('refund', 500));
+Route::get('/unknown', fn () => Gate::authorize('delete', Order::find(2)));
+Route::get('/form', fn (RefundRequest $request) => 'refunded');
+Route::get('/before', function () {
+    Gate::before(fn (?App\\Models\\User $user) => false);
+    Gate::authorize('refund', 5);
+});
+Route::get('/view', fn () => view('order', ['order' => null]));
+Route::get('/dd', fn () => Order::limit(1)->get()->dd()); // collection
+Route::get('/dd/query', fn () => Order::limit(1)->dd());
 Route::get('/late', function () {
     register_shutdown_function(function () { throw new RuntimeException('the log is not writable'); });
     app()->terminating(function () { throw new RuntimeException('metrics are down'); });
@@ -75,6 +91,35 @@ laravel("middleware that only passed the request on is one line", async ({ call,
     `Closed->handle ${at(ROUTES, "closed")}`,
     /through middleware Market$/m,
   );
+});
+
+laravel("a 403 names the policy, gate or request that refused", async ({ call, url, at }) => {
+  const policy = "OrderPolicy::view at app/Policies/OrderPolicy.php:9";
+  const cases = {
+    policy: [`"view" was refused by ${policy}\n`, "return $order->user_id === $user->id;"],
+    "can/1": [`"view" was refused: nobody is logged in, and ${policy} takes no guest\n`],
+    gate: [`"refund" was refused by {closure} at ${at(ROUTES, "refund")}\n`, "$amount < 100"],
+    unknown: ['"delete" was refused: no gate or policy method of that name was found\n'],
+    form: [`refused by RefundRequest::authorize at ${at(ROUTES, "form")}\n`],
+    before: [", unless a before callback answered first\n"],
+  };
+  for (const [path, expected] of Object.entries(cases)) {
+    const outcome = await call("request", { url: url(path) });
+    has(outcome, "HTTP 403", ...expected);
+    isCheap(outcome);
+  }
+  lacks(await call("request", { url: url("closed") }), "refused");
+});
+
+laravel("an error in a view is told once, without static members", async ({ call, url }) => {
+  const outcome = await call("request", { url: url("view") });
+  has(outcome, "resources/views/order.blade.php:2", "$order = null");
+  lacks(outcome, "static::", /^throw \d/m, "throw new ErrorException");
+});
+
+laravel("dd() on a collection or a query names its line", async ({ call, url, at }) => {
+  has(await call("request", { url: url("dd") }), `ended by dd at ${at(ROUTES, "collection")}`);
+  has(await call("request", { url: url("dd/query") }), "ended by dd there");
 });
 
 laravel("our own cookie is never a lead", async ({ call, url }) => {
@@ -190,6 +235,23 @@ laravel(
 const symfony = realScenarios("symfony", {
   servers,
   files: {
+    "src/Controller/RefundController.php": `<?php
+namespace App\\Controller;
+use Symfony\\Component\\Routing\\Annotation\\Route;
+class RefundController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController {
+    #[Route('/refund')]
+    function refund() { $this->denyAccessUnlessGranted('REFUND', 500); }
+    #[Route('/forgetful')]
+    function forgetful() {} // forgetful
+}
+`,
+    "src/RefundVoter.php": `<?php
+namespace App;
+class RefundVoter extends \\Symfony\\Component\\Security\\Core\\Authorization\\Voter\\Voter {
+    function supports($attribute, $subject): bool { return $attribute === 'REFUND'; }
+    function voteOnAttribute($attribute, $subject, $token): bool { return $subject < 100; } // vote
+}
+`,
     "bin/sync": `<?php
 require __DIR__ . '/../vendor/autoload.php';
 $console = new Symfony\\Component\\Console\\Application();
@@ -227,4 +289,21 @@ symfony("a 403 and a 404 show the controller's frame", async ({ call, url, at })
   const unrouted = await call("request", { url: url("nowhere") });
   has(unrouted, /post-mortem: \S+NotFoundHttpException: No route found/);
   isCheap(unrouted);
+});
+
+symfony("a refusal names the voter", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("refund") }),
+    `"REFUND" was refused by RefundVoter::voteOnAttribute at ${at("src/RefundVoter.php", "vote")}`,
+  );
+});
+
+symfony("a controller that returns nothing is named", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("forgetful") }),
+    "script finished, HTTP 500",
+    `in your controller? in ${at("src/Controller/RefundController.php", "forgetful")}`,
+    // The host does not have this file, and the engine cannot open it during a throw.
+    /^> +\d+ \| +throw new ControllerDoesNotReturnResponseException/m,
+  );
 });

@@ -31,6 +31,12 @@ Route::post('/models', function (Request $request) {
     $double = fn ($n) => 2 * $n; // closure
     return 'done'; // models
 });
+Route::get('/guzzle', function () {
+    $sent = new GuzzleHttp\\Psr7\\Request('PUT', 'http://ann:open-sesame@rates.test:81/usd?day=1');
+    $uri = $sent->getUri();
+    $answer = new GuzzleHttp\\Psr7\\Response(502, ['Retry-After' => '9']);
+    return 'done'; // guzzle
+});
 Route::get('/lists', function () {
     $orders = Order::with('product')->get();
     $numbers = collect(range(1, 120));
@@ -50,13 +56,8 @@ Route::get('/steps', function () {
 });
 `,
     "tests/PageTest.php": `<?php
-require __DIR__ . '/../vendor/autoload.php';
-class PageTest extends Illuminate\\Foundation\\Testing\\TestCase {
-    function createApplication() {
-        $app = require __DIR__ . '/../bootstrap/app.php';
-        $app->make(Illuminate\\Contracts\\Console\\Kernel::class)->bootstrap();
-        return $app;
-    }
+require __DIR__ . '/TestCase.php';
+class PageTest extends Tests\\TestCase {
     function testPage() {
         $response = $this->get('/orders/1');
         $response->assertOk();
@@ -159,6 +160,17 @@ laravel(
   },
 );
 
+laravel("Guzzle's messages show their target and status", async ({ call, url, at }) => {
+  const stop = await call("request", { url: url("guzzle"), breakpoints: [at(ROUTES, "guzzle")] });
+  has(
+    stop,
+    'Request {method: "PUT", host: "rates.test", port: 81, path: "/usd", query: "day=1"',
+    "Response {statusCode: 502",
+  );
+  lacks(await call("context"), "open-sesame");
+  has(await call("property_get", { name: "$answer->headers" }), '"Retry-After"');
+});
+
 laravel("a test's response shows its status and where it leads", async ({ call }) => {
   has(
     await call("run_command", { command: "phpunit tests/PageTest.php" }),
@@ -236,6 +248,14 @@ add_action('wp', function () {
     $found = $wpdb->get_var('SELECT 42');
     return;
 });
+add_action('rest_api_init', fn () => register_rest_route('views', '/(?P<id>[0-9]+)', [
+    'permission_callback' => fn ($request) => $request['id'] === '7', // permission
+    'callback' => function ($request) {
+        $response = new WP_REST_Response(['ok' => true], 201);
+        return $response; // rest
+    },
+]));
+add_action('init', fn () => isset($_GET['mail']) && wp_mail('nobody', 'Hello', '')); // mail
 `,
   },
 });
@@ -254,4 +274,25 @@ wordpress("posts, errors and users lead with what matters", async ({ call, url, 
   has(await call("property_get", { name: "$user->user_login" }), '= "admin"');
   has(await call("step_over"), '$error->errors["closed"]: (unset) → ["The shop is closed."]');
   has(await call("step_over"), /\n\$found: \(unset\) → "42"\n/);
+});
+
+wordpress("a REST request shows its parameters, and a refusal its callback", async (s) => {
+  const { call, url, at } = s;
+  has(
+    await call("request", { url: url("wp-json/views/7?qty=2"), breakpoints: [at(PLUGIN, "rest")] }),
+    '$request = WP_REST_Request {method: "GET", route: "/views/7", URL: ["id" => "7"], GET: ["qty" => "2"]',
+    '$response = WP_REST_Response {status: 201, data: ["ok" => true]',
+  );
+  has(
+    await call("request", { url: url("wp-json/views/8") }),
+    "HTTP 401",
+    `\nrefused by {closure} at ${at(PLUGIN, "permission")}\n`,
+  );
+});
+
+wordpress("a mail that wp_mail() gave up on is told", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("?mail") }),
+    new RegExp(`^throw 1: .*Invalid address.* ← ${at(PLUGIN, "mail")}`, "m"),
+  );
 });

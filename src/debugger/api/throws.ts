@@ -1,3 +1,4 @@
+import type { SourceLine } from "../../php/source/source-text.ts";
 import type { Thrown } from "../../php/thrown.ts";
 import type { Frame, Place } from "../../project/place.ts";
 import type { FrameSnapshot } from "./stop.ts";
@@ -11,7 +12,24 @@ export const THROWS_WATCHED = 20_000;
 export interface PreviousThrow extends Thrown {
   /** Its place, as results name it. */
   readonly at: string;
+  readonly isProject?: boolean;
   readonly detail?: string;
+}
+
+/** Whom a framework asked before it refused access. */
+export interface Refusal {
+  /** The ability or attribute that was asked for. */
+  readonly subject?: string;
+  /** Missing when the framework has nobody to ask. */
+  readonly callback?: {
+    readonly name: string;
+    readonly place: Place;
+    readonly source: readonly SourceLine[];
+  };
+  /** The callback needs a user, and was not called since there is none. */
+  readonly isForGuest?: boolean;
+  /** Another callback comes first, and may have answered in its place. */
+  readonly mayBeOverruled?: boolean;
 }
 
 /** One exception or fatal error, followed from its throw to its catch. */
@@ -30,8 +48,11 @@ export interface ThrowRecord {
   readonly caught?: { readonly frame: Frame; readonly height: number };
   /** The place that the exception itself names. For a syntax error that is the broken file. */
   readonly origin?: string;
+  /** `origin` is a project line that is not on the stack, as when Symfony points to a controller. */
+  readonly isMadeElsewhere?: boolean;
   /** What its message leaves out, such as the fields that failed validation. */
   readonly detail?: string;
+  readonly refusal?: Refusal;
   readonly previous: readonly PreviousThrow[];
   readonly endedTheScript: boolean;
 }

@@ -155,7 +155,8 @@ final class XdbgEffects
         }
         $frames = [['file' => $thrown->getFile(), 'line' => $thrown->getLine(), 'function' => '']];
         foreach (array_slice($thrown->getTrace(), 0, self::MAX_FRAMES) as $frame) {
-            $frames[] = array_diff_key($frame, ['args' => true]);
+            // Symfony adds a frame of its own making, which names no function.
+            $frames[] = array_diff_key($frame, ['args' => true]) + ['function' => ''];
         }
         return $reading + ['thrown' => [
             'className' => explode("\0", get_class($thrown))[0],

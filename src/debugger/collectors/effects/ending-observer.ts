@@ -33,12 +33,14 @@ export class EndingObserver implements SessionObserver {
     const { frames = [] } = await reader.read({ snippet: CORE, method: "ending" }, name);
     // A shutdown function is called from no file, and by then the script has ended already.
     if (frames.at(-1)?.file === undefined) return;
-    if (frames.slice(1).some((frame) => FRAMEWORK_EXITS.includes(frame.function))) return;
+    if (frames.slice(1).some((frame) => !frame.class && FRAMEWORK_EXITS.includes(frame.function))) {
+      return;
+    }
     const { origin } = attribute(frames, files);
     // A framework that exits by itself has most often just finished.
     if (isExit && origin.leads.length === 0) return;
     if (isExit && frames.length === 1 && await this.#closesItsFile(origin.place)) return;
-    log.ending = { by: name, origin, isGuess: false };
+    log.ending = { by: name.replace(/.*::/, ""), origin, isGuess: false };
   }
 
   async #closesItsFile({ path, line }: Place): Promise<boolean> {

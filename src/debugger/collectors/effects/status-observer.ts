@@ -3,6 +3,7 @@ import type { StatusSetter } from "../../../frameworks/calls.ts";
 import type { Origin, StatusCause } from "../../api.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { SessionObserver } from "../../session/observer.ts";
+import { readRefusal } from "../refusal.ts";
 import { attribute, isAmong, withRole } from "./origin.ts";
 import { type CallReading, CORE } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
@@ -62,6 +63,9 @@ export class StatusObserver implements SessionObserver {
     const cause = {
       status,
       origin,
+      refusal: status === 401 || status === 403
+        ? await readRefusal(origin.name, this.#setup.session)
+        : undefined,
       thrown: thrown && {
         className: thrown.className,
         message: files.showPlacesIn(thrown.message),

@@ -9,6 +9,7 @@ import type { ThrowRecord } from "../../api.ts";
 const KNOWN = FRAMEWORKS.flatMap(({ throws }) => throws ?? []);
 const ROUTINE = KNOWN.flatMap(({ routine = [] }) => routine);
 const TELLING = KNOWN.flatMap(({ telling = [] }) => telling);
+const SWALLOWERS = KNOWN.flatMap(({ swallowers = [] }) => swallowers);
 const AFTER_RESPONSE = KNOWN.flatMap(({ afterResponse = [] }) => afterResponse);
 
 /** Nothing caught it, and PHP called the function that was given to `set_exception_handler`. */
@@ -61,7 +62,8 @@ export function isKnownRoutine({ thrown, frames, caught, endedTheScript }: Throw
 /** Vendor code threw it and dealt with it, and no project code ever saw it. */
 export function stayedInVendorCode(record: ThrowRecord): boolean {
   return !record.endedTheScript && !record.place.isProject && !record.caught?.frame.isProject &&
-    !leftProjectCode(record) && !reachedHandler(record);
+    !leftProjectCode(record) && !reachedHandler(record) &&
+    !SWALLOWERS.includes(record.caught?.frame.name ?? "");
 }
 
 /** It was thrown at shutdown, or after a framework had sent its response. */

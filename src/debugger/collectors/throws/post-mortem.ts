@@ -34,9 +34,7 @@ export function postMortemOf(log: ThrowLog, run: RunFacts): PostMortem {
   const others = new Map<string, ThrowRecord>();
   for (const record of records) {
     const isTold = previous.some((thrown) => isSameThrow(thrown, record.thrown)) ||
-      causes.some((cause) =>
-        siteKey(cause) === siteKey(record) && isSameThrow(cause.thrown, record.thrown)
-      );
+      causes.some((cause) => isSameOrPassedOn(record, cause));
     if (isTold || stayedInVendorCode(record) || others.has(siteKey(record))) continue;
     others.set(siteKey(record), record);
   }
@@ -60,6 +58,16 @@ export function postMortemOf(log: ThrowLog, run: RunFacts): PostMortem {
     total: log.total,
     isCapped: log.isCapped,
   };
+}
+
+/** On its way to the error page, a framework may throw the cause again, or wrap it. */
+function isSameOrPassedOn(record: ThrowRecord, cause: ThrowRecord): boolean {
+  const isSame = isSameThrow(cause.thrown, record.thrown);
+  if (siteKey(cause) === siteKey(record)) return isSame;
+  return !record.place.isProject && record.order > cause.order &&
+    (isSame
+      ? record.origin === cause.origin && !record.projectPlace
+      : record.previous.some((thrown) => isSameThrow(thrown, cause.thrown)));
 }
 
 /** The throws that could explain how the run ended. */

@@ -13,6 +13,7 @@ import type { SessionContext } from "../../session/context.ts";
 import { snapshotFrame } from "../../session/frame-snapshot.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
+import { readRefusal } from "../refusal.ts";
 import { tellingDepth } from "./fate.ts";
 import { isSameThrow, type OpenThrow, type ThrowLog } from "./throw-log.ts";
 
@@ -89,7 +90,10 @@ export class ThrowObserver implements SessionObserver {
     const callers = this.#log.tellsCallersApart ? await halt.frames() : [];
     const { record, isKept } = this.#log.add(thrown, halt.place, { callers });
     this.#latest = record;
-    if (isKept) await takeSnapshots(record, halt);
+    if (isKept) {
+      await takeSnapshots(record, halt);
+      record.refusal = await readRefusal(record.frames[0]?.name ?? "", this.#context);
+    }
     // Cleaning up after one exception, PHP has met another. Usually that is caught on the spot.
     if (this.#unwinding?.height !== undefined) this.#unwinding.nested = record;
     else this.#unwinding = isKept ? { record, steps: 0 } : undefined;
@@ -151,6 +155,8 @@ export class ThrowObserver implements SessionObserver {
       record.caught = { frame: { ...frame, line }, height: frames.length };
     }
     record.origin = chain?.[0]?.at;
+    record.isMadeElsewhere = chain?.[0]?.isProject &&
+      !record.place.isProject && !record.projectPlace;
     record.detail ||= chain?.[0]?.detail;
     if (chain) record.previous = chain.slice(1);
   }
@@ -161,12 +167,16 @@ export class ThrowObserver implements SessionObserver {
       THROWS.call("chains", LOCALS, thrown.className, DETAILS),
     );
     const chains = (found ?? []).map((chain) =>
-      chain.map(({ className, message, file, line, detail }) => ({
-        detail: toText(detail),
-        className: toText(className),
-        message: files.showPlacesIn(toText(message)),
-        at: describePlace(files.placeOf(toText(file), line)),
-      }))
+      chain.map(({ className, message, file, line, detail }) => {
+        const place = files.placeOf(toText(file), line);
+        return {
+          detail: toText(detail),
+          className: toText(className),
+          message: files.showPlacesIn(toText(message)),
+          at: describePlace(place),
+          isProject: place.isProject,
+        };
+      })
     );
     return chains.find(([head]) => head && isSameThrow(head, thrown));
   }

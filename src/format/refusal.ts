@@ -1,0 +1,26 @@
+import type { Refusal } from "../debugger/api.ts";
+import { formatSource, isTelling } from "./frame.ts";
+import { at, clip, firstRows } from "./text.ts";
+
+const LINES_SHOWN = 6;
+
+/** Whom a framework asked before it refused access, with that callback's source. */
+export function refusalRows(refusal: Refusal | undefined): string[] {
+  if (!refusal) return [];
+  const { callback, subject, isForGuest, mayBeOverruled } = refusal;
+  const refused = subject ? `"${clip(subject, 80)}" was refused` : "refused";
+  const caveat = mayBeOverruled ? ", unless a before callback answered first" : "";
+  if (!callback) return [`${refused}: no gate or policy method of that name was found${caveat}`];
+  const { name, place, source } = callback;
+  const asked = `${clip(name.replace(/.*\\/, ""), 100)}${
+    place.isProject ? ` at ${at(place)}` : ""
+  }`;
+  if (isForGuest) {
+    return [`${refused}: nobody is logged in, and ${asked} takes no guest${caveat}`];
+  }
+  const rows = formatSource(source.filter(({ text }) => isTelling(text)), undefined);
+  return [
+    `${refused} by ${asked}${caveat}`,
+    ...firstRows(rows, LINES_SHOWN, (more) => `  (${more} more lines)`),
+  ];
+}

@@ -1,0 +1,135 @@
+<?php
+/**
+ * Finds the callback that a framework asked before it refused access. The callback has returned by
+ * then, so this reads the framework's own tables, and runs none of the application's code.
+ */
+final class XdbgRefusals
+{
+    /** Laravel's gate asks the model's policy if that has the method, and else the ability's callback. */
+    public static function gate(): ?array
+    {
+        $call = self::callOf('Illuminate\Auth\Access\Gate', 'authorize');
+        if (!$call) {
+            return self::formRequest();
+        }
+        [$gate, $ability, $arguments] = [$call['object'], $call['args'][0], $call['args'][1] ?? []];
+        $ability = is_object($ability) ? $ability->value : $ability;
+        $policy = self::policyOf($gate, is_array($arguments) ? $arguments[0] ?? null : $arguments);
+        $method = str_replace('-', '', $ability);
+        $named = self::at($gate, 'stringCallbacks', $ability);
+        $asked = $policy && method_exists($policy, $method)
+            ? new ReflectionMethod($policy, $method)
+            : self::reflect($named ? explode('@', $named) + [1 => '__invoke'] : self::at($gate, 'abilities', $ability));
+        if (!$asked && (self::at($gate, 'guessPolicyNamesUsingCallback') || ($policy && method_exists($policy, '__call')))) {
+            return null;
+        }
+        $user = $asked ? $asked->getParameters()[0] ?? null : null;
+        $takesGuest = $user && (($user->hasType() && $user->allowsNull()) || $user->isOptional());
+        return self::describe($asked) + [
+            'subject' => $ability,
+            'isForGuest' => $asked && !$takesGuest && self::isGuest($gate),
+            'mayBeOverruled' => self::at($gate, 'beforeCallbacks') || ($policy && method_exists($policy, 'before')),
+        ];
+    }
+
+    public static function formRequest(): ?array
+    {
+        $call = self::callOf('Illuminate\Foundation\Http\FormRequest', 'validateResolved');
+        return $call ? self::describe(self::reflect([$call['object'], 'authorize'])) : null;
+    }
+
+    public static function permissionCallback(): ?array
+    {
+        $call = self::callOf('WP_REST_Server', 'respond_to_request');
+        $asked = self::reflect(self::at($call, 'args', 2, 'permission_callback'));
+        return $asked ? self::describe($asked) : null;
+    }
+
+    /** Symfony keeps each vote, but only in debug mode. */
+    public static function voter(): ?array
+    {
+        $kernel = self::callOf('Symfony\Component\HttpKernel\Kernel', 'handle');
+        foreach (self::at($kernel, 'object', 'container', 'privates') ?? [] as $service) {
+            $decision = array_slice(self::at($service, 'decisionLog') ?? [], -1)[0] ?? [];
+            foreach (empty($decision['result']) ? $decision['voterDetails'] ?? [] : [] as $detail) {
+                if ($detail['vote'] === -1) {
+                    $method = method_exists($detail['voter'], 'voteOnAttribute') ? 'voteOnAttribute' : 'vote';
+                    return self::describe(new ReflectionMethod($detail['voter'], $method))
+                        + ['subject' => implode(', ', array_filter($decision['attributes'], 'is_string'))];
+                }
+            }
+        }
+        return null;
+    }
+
+    /** The gate has loaded the policy by now, also one that it found by its name. */
+    private static function policyOf(object $gate, $model): ?string
+    {
+        $class = is_object($model) ? get_class($model) : $model;
+        if (!is_string($class) || !class_exists($class, false)) {
+            return null;
+        }
+        $policies = self::at($gate, 'policies');
+        $name = preg_quote(substr(strrchr("\\$class", '\\'), 1));
+        $byName = preg_grep("/\\\\{$name}Policy$/", get_declared_classes());
+        $inherited = array_intersect_key($policies, class_parents($class, false) + class_implements($class, false));
+        $policy = $policies[$class] ?? array_pop($byName) ?? array_shift($inherited);
+        return $policy && class_exists($policy, false) ? $policy : null;
+    }
+
+    private static function isGuest(object $gate): bool
+    {
+        $given = (new ReflectionFunction(self::at($gate, 'userResolver')))->getStaticVariables();
+        if (array_key_exists('user', $given)) {
+            return $given['user'] === null;
+        }
+        $guards = self::at($gate, 'container', 'instances', 'auth', 'guards');
+        foreach ($guards ?? [] as $guard) {
+            if (!property_exists($guard, 'user') || self::at($guard, 'user')) {
+                return false;
+            }
+        }
+        return (bool) $guards;
+    }
+
+    private static function callOf(string $class, string $method): ?array
+    {
+        foreach (debug_backtrace() as $call) {
+            if ($call['function'] === $method && ($call['object'] ?? null) instanceof $class) {
+                return $call;
+            }
+        }
+        return null;
+    }
+
+    /** Follows keys and properties of any visibility. */
+    private static function at($value, ...$keys)
+    {
+        foreach ($keys as $key) {
+            $all = is_object($value) ? get_mangled_object_vars($value) : (array) $value;
+            $private = is_object($value) ? "\0" . get_class($value) . "\0$key" : $key;
+            $value = $all[$key] ?? $all["\0*\0$key"] ?? $all[$private] ?? null;
+        }
+        return $value;
+    }
+
+    private static function reflect($callback): ?ReflectionFunctionAbstract
+    {
+        $parts = is_string($callback) ? explode('::', $callback) : $callback;
+        if ($callback instanceof Closure || (is_string($callback) && function_exists($callback))) {
+            return new ReflectionFunction($callback);
+        }
+        $isLoaded = is_array($parts) && (is_object($parts[0]) || class_exists($parts[0], false));
+        return $isLoaded && method_exists(...$parts) ? new ReflectionMethod(...$parts) : null;
+    }
+
+    private static function describe(?ReflectionFunctionAbstract $asked): array
+    {
+        return $asked ? ['callback' => [
+            'name' => $asked instanceof ReflectionMethod ? "$asked->class::$asked->name" : $asked->name,
+            'file' => (string) $asked->getFileName(),
+            'line' => (int) $asked->getStartLine(),
+            'endLine' => (int) $asked->getEndLine(),
+        ]] : [];
+    }
+}
