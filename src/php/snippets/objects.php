@@ -110,8 +110,16 @@ final class XdbgObjects
 
     private static function isUserProperty(object $object, string $name): bool
     {
-        return property_exists($object, $name)
+        // Before PHP 8.1 a computed property exists, and yet is not declared.
+        return property_exists(get_class($object), $name)
             && !(new ReflectionClass((new ReflectionProperty($object, $name))->class))->isInternal();
+    }
+
+    /** Reading such a property makes an object, and crashes PHP 8.4 where no constructor has run. */
+    private static function holdsObject(string $class, string $name): bool
+    {
+        $type = property_exists($class, $name) ? (new ReflectionProperty($class, $name))->getType() : null;
+        return $type instanceof ReflectionNamedType && !$type->isBuiltin();
     }
 
     private static function stored(object $object): array
@@ -131,7 +139,7 @@ final class XdbgObjects
         $telling = ['nodeName', 'length', 'num_rows', ...$isAsked ? ['textContent'] : []];
         $computed = [];
         foreach ([...$telling, ...$names] as $name) {
-            $isCostly = $name === 'stat' || substr($name, -4) === 'HTML';
+            $isCostly = $name === 'stat' || substr($name, -4) === 'HTML' || self::holdsObject($builtIn, $name);
             foreach ($isCostly ? [] : self::computed($object, $name) as $value) {
                 if (is_scalar($value)) {
                     $computed[$name] = $value;
