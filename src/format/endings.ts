@@ -57,7 +57,7 @@ function killedInPause({ result }: Outcome): string {
   return `It was most likely killed, as ${timeout}; log and record never pause.`;
 }
 
-/** Under Xdebug each PHP call takes C stack. Before PHP 8.3, only `develop` mode guards that. */
+/** Under Xdebug each PHP call takes C stack. Before PHP 8.3, only `develop` mode or a memory limit guards that. */
 function recursionAdvice({ result, harmedAt }: Outcome): string {
   const isCommand = result?.kind === "command";
   const mayBeSegfault = isCommand

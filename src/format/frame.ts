@@ -6,6 +6,7 @@ import type { SourceLine } from "../php/source/source-text.ts";
 import { languageOf } from "../php/templates/line-map.ts";
 import { type Entry, isCompound, type Value, viewOf } from "../php/value.ts";
 import type { Frame } from "../project/place.ts";
+import { cycleAt } from "./recursion.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
 import { labelled, render, type Rendered } from "./value.ts";
 
@@ -104,7 +105,7 @@ function isSilentService(value: Value): boolean {
 }
 
 /**
- * The frames from `from` on. Runs of vendor frames and of one recursive call are folded. With
+ * The frames from `from` on. Runs of vendor frames and of recursive calls are folded. With
  * `foldsMiddleware`, the project's middleware that only passed the request on joins the vendor frames.
  */
 export function foldFrames(
@@ -115,11 +116,22 @@ export function foldFrames(
   const isPlumbing = frames.map(({ isProject }, depth) =>
     !isProject || (foldsMiddleware && isPassingOn(frames, depth))
   );
+  const labels = frames.map(frameLabel);
   const rows: string[] = [];
-  for (let depth = from, frame; (frame = frames[depth]); depth++) {
+  for (let depth = from; depth < frames.length; depth++) {
+    const cycle = cycleAt(labels, depth);
+    if (cycle && cycle.length > 1) {
+      const { length, end } = cycle;
+      rows.push(
+        ...foldFrames(frames.slice(0, depth + length), depth),
+        `#${depth + length}–${end - 1} those ${length} calls again and again`,
+      );
+      depth = end - 1;
+      continue;
+    }
     const first = depth;
     const isOwn = !isPlumbing[depth];
-    const label = frameLabel(frame);
+    const label = labels[depth];
     const joins = (next: Frame | undefined): boolean =>
       next !== undefined &&
       (isOwn ? frameLabel(next) === label : isPlumbing[depth + 1] === true && first > 0);

@@ -61,6 +61,8 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
       fateOf(wrapper ?? cause)
     }`,
     cycle,
+    thrown.message.startsWith("Maximum call stack size") &&
+      "(Under Xdebug every call takes C stack, so a deep recursion that ends may pass without it.)",
     statement && `> ${clip(statement, 140)}`,
     snapshot && depth > 0 && `#${depth} ${snapshot.name} ${at(snapshot.place)}`,
     snapshot

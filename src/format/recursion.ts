@@ -7,22 +7,30 @@ const LEAST_FRAMES = 100;
 const MOST_OUTSIDE = 30;
 const CALLS_SHOWN = 8;
 
+/** The shortest run of calls that repeats from `from` on, and the frame at which that ends. */
+export function cycleAt(
+  labels: readonly string[],
+  from: number,
+): { length: number; end: number } | undefined {
+  for (let length = 1; length <= LEAST_FRAMES / 3; length++) {
+    let end = from + length;
+    while (end < labels.length && labels[end] === labels[end - length]) end++;
+    if (end - from >= LEAST_FRAMES) return { length, end };
+  }
+  return undefined;
+}
+
 /** Names the calls that repeat all the way down a deep stack, in the order in which they happen. */
 export function formatCycle(frames: readonly Frame[]): string | undefined {
   const labels = frames.map((frame) => `${clip(frame.name, 80)} ${at(frame)}`);
-  const middle = labels.slice(MOST_OUTSIDE, MOST_OUTSIDE + LEAST_FRAMES);
-  if (middle.length < LEAST_FRAMES) return undefined;
-  for (let length = 1; length <= LEAST_FRAMES / 3; length++) {
-    if (!middle.every((label, index) => label === middle[index % length])) continue;
-    const turn = frames.slice(MOST_OUTSIDE, MOST_OUTSIDE + length);
-    const order = turn.map((_, index) => index).reverse();
-    const own = order.filter((index) => turn[index]?.isProject);
-    const calls = (order.length > CALLS_SHOWN && own.length > 0 ? own : order)
-      .map((index) => middle[index] ?? "");
-    const shown = firstRows(calls, CALLS_SHOWN, (more) => `${more} more`);
-    return `recursion: ${shown.join(" → ")} → again${
-      calls.length < length ? `, through ${length - calls.length} vendor calls` : ""
-    }`;
-  }
-  return undefined;
+  const { length } = cycleAt(labels, MOST_OUTSIDE) ?? {};
+  if (!length) return undefined;
+  const order = Array.from({ length }, (_, index) => MOST_OUTSIDE + index).reverse();
+  const own = order.filter((depth) => frames[depth]?.isProject);
+  const calls = (length > CALLS_SHOWN && own.length > 0 ? own : order)
+    .map((depth) => labels[depth] ?? "");
+  const shown = firstRows(calls, CALLS_SHOWN, (more) => `${more} more`);
+  return `recursion: ${shown.join(" → ")} → again${
+    calls.length < length ? `, through ${length - calls.length} vendor calls` : ""
+  }`;
 }

@@ -2,6 +2,8 @@
 /** Questions about the process and its files. */
 final class XdbgProcess
 {
+    private const LARGE_STACK = 512 << 20;
+
     private static $precision = false;
 
     /** What it takes to interrupt this process later on, and the real paths of $folders. */
@@ -11,6 +13,7 @@ final class XdbgProcess
         if ($armSignal && $canArm) {
             pcntl_async_signals(true);
         }
+        self::enlargeStack();
         return [
             'sapi' => PHP_SAPI,
             'hostname' => self::hostname(),
@@ -19,6 +22,27 @@ final class XdbgProcess
             'pausesOnSignal' => $armSignal && $canArm && pcntl_signal(SIGURG, 'xdebug_break'),
             'realFolders' => array_map('realpath', $folders),
         ];
+    }
+
+    /**
+     * Under Xdebug each call takes C stack, which PHP does not guard before 8.3. With enough of it,
+     * endless recursion ends at the memory limit, as it does without Xdebug.
+     */
+    private static function enlargeStack(): void
+    {
+        $canEnlarge = PHP_OS === 'Linux' && PHP_INT_SIZE === 8
+            && function_exists('posix_getrlimit') && function_exists('posix_setrlimit');
+        if (PHP_VERSION_ID >= 80300 || !$canEnlarge) {
+            return;
+        }
+        $limit = strtolower((string) ini_get('memory_limit'));
+        $bytes = (int) $limit << (['k' => 10, 'm' => 20, 'g' => 30][substr($limit, -1)] ?? 0);
+        // Where the memory limit is out of reach, more stack would only make the crash costlier.
+        $wanted = $bytes > 0 && $bytes <= self::LARGE_STACK ? self::LARGE_STACK : self::LARGE_STACK / 8;
+        ['soft stack' => $soft, 'hard stack' => $hard] = posix_getrlimit();
+        if (is_int($soft) && $soft < $wanted) {
+            posix_setrlimit(POSIX_RLIMIT_STACK, is_int($hard) ? min($hard, $wanted) : $wanted, is_int($hard) ? $hard : -1);
+        }
     }
 
     public static function hostname(): string
