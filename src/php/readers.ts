@@ -2,6 +2,7 @@ import { Snippet } from "./snippet.ts";
 import CODE_PHP from "./snippets/code.php" with { type: "text" };
 import COMPILER_PHP from "./snippets/compiler.php" with { type: "text" };
 import FRAMES_PHP from "./snippets/frames.php" with { type: "text" };
+import LOADS_PHP from "./snippets/loads.php" with { type: "text" };
 import OBJECTS_PHP from "./snippets/objects.php" with { type: "text" };
 import OUTPUT_PHP from "./snippets/output.php" with { type: "text" };
 import READER_PHP from "./snippets/reader.php" with { type: "text" };
@@ -25,3 +26,4 @@ export const CODE: Snippet = new Snippet("XdbgCode", CODE_PHP, {
   ...HOLDS_VALUES,
 });
 export const COMPILER: Snippet = new Snippet("XdbgCompiler", COMPILER_PHP);
+export const LOADS: Snippet = new Snippet("XdbgLoads", LOADS_PHP, { needs: [CODE, COMPILER] });

@@ -114,6 +114,30 @@ scenario("code that could end PHP is defused, and what is too long is refused", 
   has(await s.call("rerun", { breakpoints: [long], log: [] }), `break at ${place}`, "hit 1");
 });
 
+scenario("what the code evaluates or includes is checked as it runs", async (s) => {
+  await s.write({
+    "cart.php": CART,
+    "bad.php": "<?php\ndeclare(strict_types=1);\nfunction f($a, $a) {}",
+    "good.php":
+      "<?php namespace App; use function App\\helper as h; class Box extends Item {} return $a;",
+  });
+  const log = [`cart.php:${FIRST_LINE + 1} {eval('return $list[];')} {eval('return $a;')}`];
+  await s.call("request", { url: s.url("cart.php"), breakpoints: [`cart.php:${FIRST_LINE}`], log });
+  assert.equal(await s.call("eval", { expression: "require 'good.php'" }), "1");
+  assert.equal(await s.call("eval", { expression: "require_once('good.php')" }), "true");
+  for (
+    const [expression, error] of [
+      ["eval('count($list) = 1;')", "write context"],
+      ["$code = '$list[' . '];'; eval ($code)", "Cannot use [] for reading"],
+      ["eval('namespace App; function helper() {}')", "App\\helper is already declared"],
+      ["eval('x(')", "ParseError"],
+      ["1 + (include_once __DIR__ . '/bad.php')", "Redefinition of parameter $a on line 3"],
+      ["require 'good.php'", "App\\Box is already declared"],
+    ]
+  ) has(await s.fail("eval", { expression }), error);
+  has(await s.call("run"), "HTTP 200", "total ", "Cannot use [] for reading on line 1) 1");
+});
+
 scenario("where PHP may start no process, the exec prefix compiles the code", async (s) => {
   await s.write({ "cart.php": CART });
   await s.call("run_command", {

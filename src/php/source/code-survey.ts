@@ -31,6 +31,8 @@ export interface CodeSurvey {
   readonly named: readonly string[];
   readonly written: readonly string[];
   readonly hasSilence: boolean;
+  /** It holds an `eval` or an `include`, whose operand `XdbgLoads` checks. */
+  readonly loadsCode: boolean;
   /** It says `static::`, and not `self::`. */
   readonly needsCalledClass: boolean;
 }
@@ -42,6 +44,7 @@ interface CodeEdit {
 }
 
 const OPEN_TAG = "<?php ";
+const CHECK_LOAD = "\\XdbgLoads::check()->";
 const EXITING_FUNCTIONS = new Set(["dd", "ddd", "wp_die", "exit", "die"]);
 const FRAME_FUNCTIONS = new Set([
   "func_get_args",
@@ -82,7 +85,7 @@ export async function surveyCode(
   const isFunctionName = (name: Node): boolean => callees.has(name) && name.resolution === "uqn";
   const use = variableUse(statements);
   const edits = nodes.flatMap((node) =>
-    editOf(node, { place, isCallee: callees.has(node), isOuter: outer.has(node) }) ?? []
+    editOf(node, { source, place, isCallee: callees.has(node), isOuter: outer.has(node) }) ?? []
   );
   return {
     // A tree with gaps may have its positions wrong.
@@ -103,20 +106,28 @@ export async function surveyCode(
     needsCalledClass: nodes.some(({ kind }) => kind === "staticreference") &&
       !nodes.some(({ kind }) => kind === "selfreference"),
     hasSilence: nodes.some(({ kind }) => kind === "silent"),
+    loadsCode: nodes.some(({ kind }) => kind === "eval" || kind === "include"),
   };
 }
 
 function editOf(
   node: Node,
-  { place, isCallee, isOuter }: {
+  { source, place, isCallee, isOuter }: {
+    source: string;
     place: { path: string; line: number };
     isCallee: boolean;
     isOuter: boolean;
   },
 ): CodeEdit | undefined {
   const at = offsetOf(node, "start");
-  // A missing file is a fatal error to `require`, and a warning to `include`.
-  if (node.kind === "include" && node.require) return { at, length: 7, text: "include" };
+  if (node.kind === "eval") {
+    return { at: source.indexOf("(", at) + 1, length: 0, text: `${CHECK_LOAD}eval=` };
+  }
+  if (node.kind === "include") {
+    // A missing file is a fatal error to `require`, and a warning to `include`.
+    const [keyword, how] = node.once ? ["include_once", "once"] : ["include", "include"];
+    return { at, length: keyword.length, text: `${keyword} ${CHECK_LOAD}${how}=` };
+  }
   if (node.kind === "name" && isCallee) {
     const name = globalName(node);
     const owner = OUTPUT_FUNCTIONS.has(name)

@@ -3,7 +3,7 @@ import type { Engine } from "../../../dbgp/engine.ts";
 import type { Container } from "../../../host/container.ts";
 import { oversizeError } from "../../../php/code-size.ts";
 import { TEMPLATES } from "../../../php/facts.ts";
-import { CODE } from "../../../php/readers.ts";
+import { CODE, LOADS } from "../../../php/readers.ts";
 import { LOCALS, PhpCode, toPhp } from "../../../php/snippet.ts";
 import { type CodeSurvey, surveyCode } from "../../../php/source/code-survey.ts";
 import { type Import, joinNames, namesAt } from "../../../php/source/names.ts";
@@ -75,6 +75,7 @@ export class AgentCode {
     const { path, line } = compiledPlace(place);
     const survey = await surveyCode(code, { path: this.#files.enginePath(path) ?? path, line });
     if (survey.exit) return { error: `${survey.exit} would end the script. Call stop for that` };
+    if (survey.loadsCode) this.#engine.declare(LOADS);
     const [declared] = [...survey.declaredClasses, ...survey.declaredFunctions];
     if (declared && runs === "often") {
       return { error: `${declared} would be declared at every pass. Declare it with eval` };
