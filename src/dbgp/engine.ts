@@ -59,7 +59,6 @@ export class Engine {
   #isOutsideCode = false;
   #resumedAt: number | undefined;
   #ranMs = 0;
-  #withholdsReturnValues = false;
 
   /** Waits for the peer's `init`, and closes the socket if none comes. */
   static async greet(socket: Socket, trace?: (line: string) => void): Promise<Engine> {
@@ -99,15 +98,6 @@ export class Engine {
   /** How long the script has run, without its halts. */
   get runningMs(): number {
     return this.#ranMs + (this.#resumedAt === undefined ? 0 : performance.now() - this.#resumedAt);
-  }
-
-  get withholdsReturnValues(): boolean {
-    return this.#withholdsReturnValues;
-  }
-
-  /** The engine opens a returned object before we can see its class, which some objects react to. */
-  withholdReturnValues(): void {
-    this.#withholdsReturnValues = true;
   }
 
   /** Whether the next halt at a return brings the value. It comes closed, so that less is opened. */
@@ -160,9 +150,10 @@ export class Engine {
     return reply ? framesOf(reply) : [];
   }
 
-  /** The engine opens each object in reach, which some react to. Only a return value needs this. */
-  variables(depth: number, shape: Shape): Promise<Entry[] | undefined> {
-    return this.#readExactly({ name: "context_get", options: { d: depth } }, shape);
+  /** At a return. The engine opens each object in reach, which some react to. */
+  async returnValue(shape: Shape): Promise<Value | undefined> {
+    const command = { name: "property_get", options: { n: "$__RETURN_VALUE", c: 1 } };
+    return (await this.#readExactly(command, shape))?.[0]?.value;
   }
 
   /** Until the next resume, whatever would evaluate PHP gives `undefined` instead. */
@@ -170,7 +161,7 @@ export class Engine {
     this.#canEvaluate = false;
   }
 
-  /** Always in the top frame. The result must hold no object: see `variables`. */
+  /** Always in the top frame. The result must hold no object: see `returnValue`. */
   async evaluate(php: string, shape = SMALL, isDeferred = false): Promise<Value | undefined> {
     return (await this.#read({ name: "eval", data: php, isDeferred }, shape))?.[0]?.value;
   }

@@ -111,7 +111,7 @@ export function recordingRows({ steps }: Recording): string[] {
   return steps.map((step, index) => {
     const next = following.get(step);
     const changes = next ? changesOfStep(step, next.variables) : [];
-    const { returned } = step.call;
+    const { returned, withheldFor } = step.call;
     return lines(
       !step.previous
         ? `${callLabel(step)}(${formatArguments(step.variables)}) ${step.place.shown}`
@@ -119,8 +119,13 @@ export function recordingRows({ steps }: Recording): string[] {
       `#${step.number} ${step.place.line} | ${clip(step.text, 100)}`,
       changeRows(changes).map((row) => `  ${row}`),
       !next && returned && `  returned ${inline(returned, 100)}`,
+      !next && withheldFor && `  returned ${formatWithheld(withheldFor)}`,
     );
   });
+}
+
+export function formatWithheld(what: string): string {
+  return `(not shown: it might hold ${what}, which Xdebug's reading disturbs)`;
 }
 
 export function changeRows(changes: readonly Change[], subject?: string): string[] {

@@ -5,7 +5,7 @@ import { formatCallers, formatSource, formatVariables, frameLabel, sourceAround 
 import { formatRecentLog } from "./log.ts";
 import { describeThrown } from "./post-mortem.ts";
 import { formatHops } from "./request-chain.ts";
-import { effectsOfStep, formatSeries, ranSteps, throwOfStep } from "./steps.ts";
+import { effectsOfStep, formatSeries, formatWithheld, ranSteps, throwOfStep } from "./steps.ts";
 import { at, clip, firstRows, ledBy, lines, plural, shrinkToFit } from "./text.ts";
 import { inline, inlineAttempt } from "./value.ts";
 
@@ -39,9 +39,7 @@ export function formatStop(event: StopEvent, inFull = event.isRepeat): string {
       !isShort && event.run.result?.kind === "request" && formatHops(event.run.result.hops),
       thrown && describeThrown(thrown, 500 * scale),
       stop.returned && formatReturned(stop.returned) +
-          (reason.kind === "breakpoint" && stop.returned.name !== name
-            ? "; this is its caller"
-            : ""),
+          (stop.returned.isInCaller ? "; this is its caller" : ""),
       projectFrame &&
         `#${projectFrame.depth} ${
           frameLabel({ ...projectFrame.place, name: projectFrame.name })
@@ -102,10 +100,8 @@ function describeHit({ id, askedLine, hit, error }: HitView, line: number): stri
   return `breakpoint ${id}${moved}, hit ${hit}`;
 }
 
-function formatReturned({ name, value, isWithheld }: Returned): string {
-  if (isWithheld) {
-    return `${name} returned (not shown: Xdebug could change a lazy or SimpleXML object)`;
-  }
+function formatReturned({ name, value, withheldFor }: Returned): string {
+  if (withheldFor) return `${name} returned ${formatWithheld(withheldFor)}`;
   if (value?.kind === "unset") return `${name} ended with an exception`;
   return value
     ? `${name} returned ${inline(value, 300)}`

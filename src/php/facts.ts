@@ -3,6 +3,7 @@ import DISPATCH_PHP from "./snippets/dispatch.php" with { type: "text" };
 import ENVIRONMENT_PHP from "./snippets/environment.php" with { type: "text" };
 import FRESHNESS_PHP from "./snippets/freshness.php" with { type: "text" };
 import PROCESS_PHP from "./snippets/process.php" with { type: "text" };
+import RETURNS_PHP from "./snippets/returns.php" with { type: "text" };
 import TEMPLATES_PHP from "./snippets/templates.php" with { type: "text" };
 import THROWS_PHP from "./snippets/throws.php" with { type: "text" };
 import TWIG_CACHE_PHP from "./snippets/twig-cache.php" with { type: "text" };
@@ -13,6 +14,7 @@ export const ENVIRONMENT: Snippet = new Snippet("XdbgEnvironment", ENVIRONMENT_P
 });
 export const FRESHNESS: Snippet = new Snippet("XdbgFreshness", FRESHNESS_PHP);
 export const PROCESS: Snippet = new Snippet("XdbgProcess", PROCESS_PHP);
+export const RETURNS: Snippet = new Snippet("XdbgReturns", RETURNS_PHP);
 export const TEMPLATES: Snippet = new Snippet("XdbgTemplates", TEMPLATES_PHP);
 export const THROWS: Snippet = new Snippet("XdbgThrows", THROWS_PHP);
 

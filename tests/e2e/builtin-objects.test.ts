@@ -88,6 +88,26 @@ for (const mode of ["debug", "debug,develop"]) {
   );
 }
 
+scenario("every built-in class can be a return value", async (s) => {
+  // One subclass with `__debugInfo`, or of these XML classes, would have all values withheld.
+  const returning = EVERY_CLASS.replace("if ($class->name === 'IntlTimeZone') ", "")
+    .replace(
+      "if (!$class->isInternal()",
+      "if (preg_match('/^(SimpleXML|Dom.(HTML)?Element)/', $name) || !$class->isInternal()",
+    )
+    .replace(
+      "$seen = 0;",
+      `function give($key) { return [$GLOBALS['objects'][$key]]; }
+      foreach (array_keys($objects) as $key) $given = give($key);
+      $seen = 0;`,
+    );
+  await s.write({ "returning.php": returning });
+  const plain = await s.shell("php returning.php");
+  const outcome = await s.call("run_command", { command: "php returning.php", record: "give" });
+  has(outcome, "exit code 0", `stdout: ${plain}\n`, `${parseInt(plain)} calls of give`);
+  has(await s.call("history"), /returned \[\w+ \{/);
+}, { only: TARGETS.filter((target) => !target.includes("bullseye")) });
+
 scenario("no __debugInfo runs, and the real properties are shown", async ({ write, call }) => {
   const classes = ["Exception", "SplStack", "ArrayObject", "DateTime", "SplObjectStorage"];
   await write({
@@ -141,7 +161,75 @@ foreach ($items as $item) {
   has(await call("property_get", { name: "$node->parentNode->nodeName" }), '"#document"');
   await call("breakpoint_clear");
   has(await call("run"), output);
-}, { only: ["local"] });
+});
+
+/** Each makes a reacting object that no variable holds at the stop, in a file that is loaded late. */
+const REACTING = {
+  "an object of Bag": [8.2, "new Bag()"],
+  "a SimpleXML object": [8.2, "simplexml_load_string('<a/>')"],
+  "a lazy object": [
+    8.4,
+    "(new ReflectionClass('Row'))->newLazyGhost(function () { echo 'RAN'; })",
+  ],
+};
+
+scenario("a return value is read only where it cannot hold an object that reacts", async (s) => {
+  for (const [what, [since, maker]] of Object.entries(REACTING)) {
+    if (s.php < since) continue;
+    await s.write({
+      "Bag.php":
+        "<?php class Bag extends ArrayObject { function __debugInfo(): array { echo 'RAN'; return []; } }",
+      "returns.php": `<?php
+spl_autoload_register(function ($class) { require "$class.php"; });
+class Row { public $id = 1; function plain() {
+    return [$this]; // plain
+} }
+class Order extends Row {}
+function make() {
+    return ${maker}; // make
+}
+function size(): int {
+    return 3; // size
+}
+function all(): array {
+    return [${maker}]; // all
+}
+echo count([(new Order())->plain(), make(), size(), all()]);
+$end = 1;`,
+    });
+    const command = "php returns.php";
+    const withheld = `returned (not shown: it might hold ${what},`;
+    const expected = {
+      plain: "plain returned [Order {id: 1}]",
+      make: `make ${withheld}`,
+      size: "size returned 3",
+      all: "all returned array(1)",
+    };
+    const breakpoints = Object.keys(expected).map((mark) => s.at("returns.php", mark));
+    await s.call("run_command", { command, breakpoints });
+    for (const text of Object.values(expected)) has(await s.call("step_out"), text);
+    has(await s.call("run_command", { command, record: "make" }), "stdout: 4\n");
+    has(await s.call("history"), withheld);
+    await s.call("set_breakpoint", { function: "make", onReturn: true });
+    has(await s.call("run_command", { command }), withheld);
+    has(await s.call("run"), /stdout: 4$/m);
+    await s.call("breakpoint_clear");
+  }
+}, { only: TARGETS.filter((target) => !target.includes("bullseye")) });
+
+scenario("step_out of a recursion shows its own value, unless the calls are many", async (s) => {
+  await s.write({
+    "fib.php":
+      "<?php function fib($n) {\nreturn $n < 2 ? $n : fib($n - 1) + fib($n - 2); }\n$x = fib($argv[1]);\necho $x;",
+  });
+  for (const [n, sum] of [[7, 13], [25, 75025]]) {
+    await s.call("run_command", { command: `php fib.php ${n}`, breakpoints: ["fib.php:2"] });
+    await s.call("breakpoint_clear");
+    const stop = await s.call("step_out");
+    has(stop, `$x = ${sum}`);
+    assert.equal(/returned (.*)/.exec(stop)?.[1], s.xdebug >= 3.2 && n === 7 ? "13" : undefined);
+  }
+});
 
 scenario("a lazy object stays lazy, and says so", async ({ write, call, at, php }) => {
   assert.ok(php >= 8.4);

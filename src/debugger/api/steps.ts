@@ -13,6 +13,8 @@ export interface SteppedCall {
   /** False when the call began before its first step was seen. */
   readonly isSeenFromStart: boolean;
   readonly returned: Value | undefined;
+  /** As in `Returned`. */
+  readonly withheldFor?: string;
   /** Its last step ran to the end, and the call was over before PHP halted again. */
   readonly hasReturned: boolean;
 }

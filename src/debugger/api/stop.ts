@@ -41,8 +41,10 @@ export interface Returned {
   readonly name: string;
   /** The value is offered from Xdebug 3.2, and only if the caller uses it. It is unset when the function threw. */
   readonly value: Value | undefined;
-  /** The value was not asked for, since the script has objects that Xdebug would change by showing them. */
-  readonly isWithheld?: boolean;
+  /** The value was not read, since it might hold this, which Xdebug would disturb by showing it. */
+  readonly withheldFor?: string;
+  /** The stop is at this return, but the function's frame is gone and the place is its caller's. */
+  readonly isInCaller?: boolean;
 }
 
 /** An immutable snapshot of a paused script. */

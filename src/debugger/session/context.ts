@@ -3,6 +3,7 @@ import type { AppSecrets } from "../../host/app-secrets.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import { Bindings } from "./bindings.ts";
 import { CallStack } from "./call-stack.ts";
+import { ReturnValues } from "./return-values.ts";
 import { SessionFiles } from "./session-files.ts";
 import { AgentCode } from "./values/agent-code.ts";
 import { ValueReader } from "./values/reader.ts";
@@ -15,6 +16,7 @@ export interface SessionContext {
   readonly bindings: Bindings;
   readonly callStack: CallStack;
   readonly values: ValueReader;
+  readonly returns: ReturnValues;
   readonly code: AgentCode;
   readonly secrets: AppSecrets;
   /** Without it, expressions are variable paths and no PHP of the agent's runs. */
@@ -36,6 +38,7 @@ export function createContext(
     bindings: new Bindings(engine, files),
     callStack: new CallStack(engine),
     values: new ValueReader(engine, (path, line) => files.placeOf(path, line)),
+    returns: new ReturnValues(engine),
     code: new AgentCode(engine, files, codebase.container),
     secrets: codebase.secrets,
     mayEvaluate,

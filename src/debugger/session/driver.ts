@@ -71,7 +71,7 @@ export class Driver {
       const echo = this.#echoes();
       const motion = echo ? "step_into" : await this.#nextMotion(goal);
       this.#run.hasStepped ||= motion !== "run";
-      const halt = await this.#advance(motion, goal, ready);
+      const halt = await this.#advance(motion, ready);
       if (!halt) {
         for (const observer of this.#observers) observer.onScriptEnd?.();
         await this.#matcher.settle();
@@ -104,17 +104,11 @@ export class Driver {
   }
 
   /** Resumes, and passes the quiet hits. A step stays armed through them, so `run` completes it. */
-  async #advance(first: Motion, goal: Goal, ready?: Promise<unknown>): Promise<Halt | undefined> {
+  async #advance(first: Motion, ready?: Promise<unknown>): Promise<Halt | undefined> {
     const { engine, bindings } = this.#context;
     for (let motion = first;; motion = "run") {
       const requests = await this.#requests();
-      // The built-ins that are watched quietly return nothing that reacts to being read.
-      const wanted = requests.filter(needsReturnValue);
-      engine.askForReturnValues(
-        engine.withholdsReturnValues
-          ? wanted.some((request) => request.type === "return" && request.isQuiet)
-          : goal.order.motion === "step_out" || wanted.length > 0,
-      );
+      engine.askForReturnValues(requests.some(needsReturnValue));
       // The breakpoints and the resume leave in one write, which saves a round trip at each halt.
       const [, engineBreak] = await Promise.all([
         bindings.reconcile(requests),
@@ -213,8 +207,9 @@ export class Driver {
   }
 }
 
+/** The built-ins that are watched quietly return nothing that reacts to being read. */
 function needsReturnValue(request: BindingRequest): boolean {
-  return request.type === "return" && (request.needsValue ?? !request.isQuiet);
+  return request.type === "return" && request.needsValue === true;
 }
 
 function viewOfHit({ breakpoint: { id, site }, hit, error }: BreakpointHit): HitView {

@@ -12,6 +12,9 @@ import type { BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
 
+/** A breakpoint on a recursive function's return halts at each inner call too, so it is given up. */
+const MAX_INNER_RETURNS = 500;
+
 export type GoalOrder =
   | { readonly motion: "run"; readonly to?: Place }
   | StepOrder
@@ -28,6 +31,9 @@ export class Goal {
   readonly #context: SessionContext;
   /** The frame in which the current step began. */
   #origin: { depth: number; name: string | undefined; isInTemplate: boolean } | undefined;
+  /** Halts a `step_out` at the return, before the engine has opened the value. */
+  #returnRequests: BindingRequest[] = [];
+  #innerReturns = 0;
   #steps = 0;
   #wasThrownOut = false;
 
@@ -43,7 +49,7 @@ export class Goal {
   requests(): BindingRequest[] {
     return this.order.motion === "run" && this.order.to
       ? [{ type: "line", place: this.order.to }]
-      : [];
+      : this.#returnRequests;
   }
 
   async beginStepAt(halt: Halt): Promise<void> {
@@ -52,6 +58,10 @@ export class Goal {
     const inCaller = this.order.motion === "step_out" && depth > frames.length;
     const isInTemplate = halt.place.compiled !== undefined && halt.place.isProject;
     this.#origin = { depth: inCaller ? frames.length : depth, name: frames[0]?.name, isInTemplate };
+    const name = this.order.motion === "step_out" && this.#context.engine.can.separatesReturns &&
+      await halt.breakpointName();
+    this.#returnRequests = name ? [{ type: "return", name }] : [];
+    this.#innerReturns = 0;
   }
 
   async motion(halt: Halt | undefined): Promise<Motion> {
@@ -73,12 +83,7 @@ export class Goal {
   /** A reason means that the goal is met at `halt`; `nextStep` that one of its steps ends there. */
   async review(halt: Halt): Promise<StopReason | "nextStep" | undefined> {
     const { order } = this;
-    if (
-      order.motion === "step_out" && halt.kind === "return" &&
-      await halt.depth() === this.#origin?.depth
-    ) {
-      this.returned ??= await halt.returned();
-    }
+    if (order.motion === "step_out" && halt.kind === "return") await this.#noteReturn(halt);
     if (halt.kind !== "statement") return undefined;
     if (order.motion === "enter") return { kind: order.as };
     if (order.motion === "run") {
@@ -102,6 +107,14 @@ export class Goal {
     } else if (isLast) return { kind: "step", count };
     this.returned = undefined;
     return "nextStep";
+  }
+
+  async #noteReturn(halt: Halt): Promise<void> {
+    if (await halt.depth() === this.#origin?.depth) {
+      const returned = this.returned ?? await halt.returned();
+      const isTelling = returned?.value || returned?.withheldFor;
+      if (isTelling) this.returned = { ...returned, isInCaller: false };
+    } else if (++this.#innerReturns >= MAX_INNER_RETURNS) this.#returnRequests = [];
   }
 
   #skips(halt: Halt): boolean {

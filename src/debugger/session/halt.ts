@@ -1,6 +1,7 @@
-import type { Shape } from "../../dbgp/engine.ts";
+import { type Bytes, toText } from "../../bytes.ts";
 import { type EngineBreak, type EngineFrame, isOutsideCode } from "../../dbgp/packets.ts";
 import { Failure } from "../../failure.ts";
+import { FRAMES } from "../../php/readers.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
 import { isFatal, isPhpError, isStackOverflow, type Thrown } from "../../php/thrown.ts";
 import { type Entry, holdsReactingObject } from "../../php/value.ts";
@@ -16,7 +17,6 @@ import type { VariablesInUse } from "./values/reader.ts";
 
 /** Runaway recursion can leave a million frames at a fatal error. */
 const MAX_FRAMES_AT_FATAL = 200;
-const RETURN_SHAPE: Shape = { depth: 2, children: 50, bytes: 1024 };
 
 export type HaltKind =
   /** Before a statement runs. */
@@ -151,17 +151,19 @@ export class Halt {
 
   async returned(): Promise<Returned | undefined> {
     if (this.kind !== "return") return undefined;
-    const { engine } = this.#context;
-    const name = (await this.#engineStack())[0]?.name ?? "";
-    if (!this.#engineBreak.returned) {
-      return { name, value: undefined, isWithheld: engine.withholdsReturnValues };
-    }
-    // The halt's own copy is closed, and a float in it is rounded.
-    const [exact] = await engine.variables(0, RETURN_SHAPE) ?? [];
-    return {
-      name,
-      value: exact?.name === "$__RETURN_VALUE" ? exact.value : this.#engineBreak.returned,
-    };
+    const returned = await this.#context.returns.read((await this.#engineStack())[0]?.name ?? "");
+    return { ...returned, isInCaller: this.#hidden > 0 };
+  }
+
+  /** The name by which a breakpoint knows the innermost function that has code. */
+  async breakpointName(): Promise<string | undefined> {
+    await this.frames();
+    const name = (await this.#engineFrames())[this.#hidden]?.name;
+    const [, method] = name?.split("->") ?? [];
+    if (!method || name?.startsWith("{")) return name?.replace("->", "::");
+    // Breakpoints go by the object's class, and from Xdebug 3.3 frames go by the method's.
+    const owner = await this.#context.engine.call<Bytes>(FRAMES.call("objectClass"));
+    return owner && `${toText(owner)}::${method}`;
   }
 
   /** Whether this is the entry to, or the return from, the function that the user meant. */
@@ -250,7 +252,7 @@ export class Halt {
 
   async #readVariables(depth: number): Promise<Entry[]> {
     if (this.#obstacle) return [];
-    const { engine, files, values, isRecording } = this.#context;
+    const { returns, files, values, isRecording } = this.#context;
     const isPlain = depth === 0 && this.kind === "statement";
     const frames = isPlain ? [] : await this.frames();
     const place = isPlain ? this.place : frames[depth];
@@ -269,7 +271,9 @@ export class Halt {
       isWorthWidening: (name) => !isRecording || use?.writtenByKey.has(name) === true,
     };
     const variables = await values.frame(await this.access(depth), inUse, { isTwig }) ?? [];
-    if (variables.some(({ value }) => holdsReactingObject(value))) engine.withholdReturnValues();
+    if (variables.some(({ value }) => holdsReactingObject(value))) {
+      returns.noteReacting("a lazy or SimpleXML object");
+    }
     if (!isTwig || variables.length > 0) return variables;
     // The closure that throws for a missing variable has no context, but its caller has.
     const [frame, caller] = (await this.frames()).slice(depth);

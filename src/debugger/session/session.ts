@@ -74,7 +74,7 @@ export class Session {
     this.engine = engine;
     this.files = files;
     this.isOurCommand = options.isOurCommand;
-    this.#observers = [...options.observersFor(this.#context)];
+    this.#observers = [this.#context.returns, ...options.observersFor(this.#context)];
     this.#driver = new Driver(this.#context, options.run, this.#observers);
     engine.onNotice((notice) => {
       if (notice.kind === "message") return this.#driver.noteMessage(notice.bytes);
@@ -153,7 +153,7 @@ export class Session {
 
   /** Gets its observers anew, in the middle of the script, so their `start` is not called. */
   replaceObservers(): void {
-    this.#observers.splice(0, Infinity, ...this.#options.observersFor(this.#context));
+    this.#observers.splice(1, Infinity, ...this.#options.observersFor(this.#context));
   }
 
   /** Does nothing unless paused. */

@@ -47,6 +47,11 @@ final class XdbgFrames
         return [];
     }
 
+    public static function objectClass(): string
+    {
+        return explode("\0", get_class(self::current()['object']))[0];
+    }
+
     /** A built-in constructor that throws has its object half made, and reading that can crash PHP. */
     public static function isBeingBuilt(object $object): bool
     {

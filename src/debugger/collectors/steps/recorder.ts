@@ -152,7 +152,8 @@ export class Recorder implements SessionObserver {
   async #noteReturn(halt: Halt): Promise<void> {
     const innermost = this.#innermost();
     if (!innermost || await halt.depth() !== innermost.height) return;
-    const value = isAtYield(innermost.call) ? undefined : (await halt.returned())?.value;
+    const { value, withheldFor } = !isAtYield(innermost.call) && await halt.returned() || {};
+    innermost.call.withheldFor = withheldFor;
     if (value?.kind !== "unset") innermost.call.returned = value;
     this.#closeWhere((open) => open === innermost);
   }

@@ -21,6 +21,7 @@ export interface OpenCall extends SteppedCall {
   position: Position;
   last: LoggedStep | undefined;
   returned: Value | undefined;
+  withheldFor?: string;
   hasReturned: boolean;
 }
 
