@@ -21,11 +21,12 @@ function projectTrace({ trace }: TestFailure): string[] {
   return mapped.length > 0 ? mapped : own;
 }
 
-function isThrowOf(failure: TestFailure, { thrown, frames }: ThrowRecord): boolean {
+function isThrowOf(failure: TestFailure, { thrown, frames, test }: ThrowRecord): boolean {
   const squeeze = (text: string): string => text.replace(/\s+/g, "");
   const firstLine = thrown.message.slice(0, MESSAGE_START).split("\n")[0] ?? "";
   const places = projectTrace(failure);
-  return places.length > 0 && squeeze(failure.message).includes(squeeze(firstLine)) &&
+  return (places.length > 0 || test !== undefined) &&
+    squeeze(failure.message).includes(squeeze(firstLine)) &&
     places.every((place) => frames.some((frame) => at(frame).endsWith(place)));
 }
 
@@ -67,10 +68,10 @@ export function formatTestFailures(
   const share = LIST_BUDGET * scale / failures.length;
   const rows = failures.map((failure, index) => {
     const record = records[index];
-    const places = projectTrace(failure);
+    const places = record?.test ? [at(record.test)] : projectTrace(failure);
     const where = [...new Set([places[0], places.at(-1)])].filter(Boolean).join(" ← ");
     const head = `FAILED ${clip(nameOf(failure, record), 160)}${where && ` at ${where}`}${
-      record ? ` (throw ${record.order})` : ""
+      record && !record.test ? ` (throw ${record.order})` : ""
     }`;
     const room = Math.min(LONGEST_MESSAGE, Math.max(SHORTEST_MESSAGE, share - head.length));
     // The rows of a data provider share one stack, so a passing row's throw would look the same.
@@ -86,7 +87,9 @@ export function formatTestFailures(
   });
   let left = LIST_BUDGET * scale;
   const shown = rows.filter((row, index) => (left -= row.length + 1) > -200 || index === 0);
-  const only = failures.length === 1 ? records[0]?.snapshots.values().next().value : undefined;
+  const only = failures.length === 1 && !records[0]?.test
+    ? records[0]?.snapshots.values().next().value
+    : undefined;
   const side = (name: string, text: string | undefined): string | undefined =>
     text?.trim() && `${name}: ${
       formatExcerpt({ text, total: text.length }, {
@@ -102,7 +105,8 @@ export function formatTestFailures(
       `(${rows.length - shown.length} more failures: ${seeStream("stdout")})`,
     only
       ? formatVariables(only, VARIABLES_BUDGET * scale)
-      : records.some(Boolean) && !addressesShell() && "(variables: context with throw)",
+      : records.some((record) => record && !record.test) && !addressesShell() &&
+        "(variables: context with throw)",
     side("printed", printed),
     side("stderr", output.stderr?.text),
   );

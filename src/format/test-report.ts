@@ -23,8 +23,9 @@ interface Section {
 }
 
 const PROGRESS_ROW =
-  /^(PHPUnit \d|(Runtime|Configuration|Random Seed|Time): |Testing |[.EFSIRWDN]*( +\d+ \/ \d+ \( *\d+%\))?$| {1,3}([✓✔⨯✘↩☢∅┊│┐├╵┴─!…↓-]|(PASS|FAIL|WARN) ))/;
-const FIRST_FAILURE = /^There (was|were) \d+ |^ {2}( FAILED {2}|• \S+ > )|^Summary of non-/;
+  /^(PHPUnit \d|(Runtime|Configuration|Random Seed|Time): |Testing |[.EFSIRWDN]*( +\d+ \/ \d+ \( *\d+%\))?$| {1,3}([✓✔⨯✘↩☢∅⚠┊│┐├╵┴─!…↓-]|[.⨯sitw!]+$|(PASS|FAIL|WARN) ))/;
+const FIRST_FAILURE =
+  /^There (was|were) \d+ |^ {2}( FAILED {2}|• \S+ > )|^Summary of (non-|tests with)/;
 /** PHPUnit 9 heads a broken data provider with `Error`, and a class that fails as a whole with its name. */
 const TEST_HEADING = /^\d+\) (\S+::|.*\.phpt$|(Error|Warning|\S*Test)$)/;
 const TRACE_ROW = /^\S.*:\d+$/;
@@ -37,9 +38,9 @@ export function readTestReport(output: string): TestReport | undefined {
   if (end < 0) return undefined;
   const report = rows.slice(0, end).filter((row) => !/^(FAILURES|ERRORS)!$/.test(row));
   const failures = [
-    numberedSections(report).map(phpunitFailure),
+    // Beside --testdox, PHPUnit still lists its own errors, such as a broken data provider.
+    [...numberedSections(report), ...testdoxSections(report)].map(phpunitFailure),
     collisionSections(report).map(collisionFailure),
-    testdoxSections(report).map(phpunitFailure),
   ].find((found) => found.length > 0);
   const summary = (rows[end] ?? "").trim().replace(/ +/g, " ");
   return failures && { summary, failures, printed: printedIn(report) };
@@ -79,7 +80,7 @@ function testdoxSections(rows: readonly string[]): Section[] {
   let open: Section | undefined;
   for (const [index, row] of rows.entries()) {
     // A long run repeats its failures at the end.
-    if (row.startsWith("Summary of non-successful tests")) break;
+    if (/^Summary of (non-successful tests|tests with errors)/.test(row)) break;
     const detail = /^ +([│┐├╵┴┊]) ?(.*)$/.exec(row);
     const [, bar, text = ""] = detail ?? [];
     // A coloured diff shows its spaces as dots.
@@ -102,6 +103,12 @@ function phpunitFailure({ name, rows }: Section): TestFailure {
   const start = own.slice(0, end).lastIndexOf("") + 1;
   const last = own.slice(start, end);
   const hasTrace = start > 0 && last.every((row) => TRACE_ROW.test(row));
+  // An exception of the wrong class has its trace within the message, between "at" and a full stop.
+  const quoted = own.findLastIndex((row) => row.endsWith('" at')) + 1;
+  if (!hasTrace && quoted > 0 && own[end - 1] === ".") {
+    const message = messageOf(own.slice(0, quoted)).slice(0, -" at".length);
+    return { name, message, trace: own.slice(quoted, end - 1) };
+  }
   return {
     name,
     message: messageOf(own.slice(0, hasTrace ? start : end)),
@@ -112,17 +119,31 @@ function phpunitFailure({ name, rows }: Section): TestFailure {
 /** What Collision prints for Pest and `artisan test`: `FAILED` since its version 7, a bullet before. */
 function collisionSections(rows: readonly string[]): Section[] {
   const sections: Section[] = [];
+  const listed = rows.flatMap((row) =>
+    /^ {2}⨯ (.*?)(?: +[\d.]+s)?$/.exec(row.slice(0, 500))?.[1] ?? []
+  );
   let open: Section | undefined;
   for (const row of rows) {
     const heading = /^ {2}(?: FAILED {2}|• (?=\S+ > ))(.+)$/.exec(row)?.[1];
     if (heading) {
       // The exception's class stands at the right edge.
       const [, name = heading, className] = /^(.*\S) {2,}(\w+)$/.exec(heading.slice(0, 500)) ?? [];
-      sections.push(open = { name, rows: className ? [`${className}:`] : [] });
+      sections.push(
+        open = {
+          name: uncut(name, listed[sections.length]),
+          rows: className ? [`${className}:`] : [],
+        },
+      );
     } else if (/^ {2}─+$/.test(row)) open = undefined;
     else open?.rows.push(row);
   }
   return sections;
+}
+
+/** A heading is cut at the terminal's edge, and the line in the list of tests above it is not. */
+function uncut(name: string, listed = ""): string {
+  const [, suite, start = ""] = /^(\S+) > (.*)…$/.exec(name) ?? [];
+  return suite && listed.startsWith(start.replaceAll("`", "")) ? `${suite} > ${listed}` : name;
 }
 
 function collisionFailure({ name, rows }: Section): TestFailure {

@@ -102,7 +102,7 @@ class CartTest extends PHPUnit\\Framework\\TestCase {
     function testPrice() {
         price(3); // price
     }
-    function testThrows() { $this->expectException(LogicException::class); }
+    function testThrows() { $this->expectException(LogicException::class); } // unmet
     function testExpected() { $this->expectException(DomainException::class); price(1); }
     function testSkipped() { $this->markTestSkipped('later'); }
     function testRisky() {}
@@ -167,7 +167,9 @@ laravel("PHPUnit's failures each have their own name, message and line", async (
     "custom 4) words Failed asserting that two arrays are equal. - 'b' => 2 + 'b' => 3",
     `FAILED CartTest::testPrice at ${place("thrown")} ← ${place("price")} (throw `,
     "DomainException: no price for 3",
-    'FAILED CartTest::testThrows\n  Failed asserting that exception of type "LogicException" is thrown.',
+    `FAILED CartTest::testThrows at ${
+      place("unmet")
+    }\n  Failed asserting that exception of type "LogicException" is thrown.`,
     "total is 6",
   );
   for (let n = 0; n < 25; n++) {

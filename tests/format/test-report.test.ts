@@ -110,3 +110,53 @@ Tests: 2, Assertions: 2, Failures: 1, Deprecations: 1.
   }]);
   assert.equal(readTestReport("Tests: 12, all of them fine"), undefined);
 });
+
+Deno.test("--testdox keeps its failures beside an error of PHPUnit's own, and lists each once", () => {
+  const failure = ` ✘ Wrong class
+   │
+   │ Failed asserting that exception of type "Error" matches expected exception "Late". Message was: "no" at
+   │ src/Cart.php:3
+   │ tests/CartTest.php:10
+   │ .
+
+   │`;
+  const report = readTestReport(`
+Cart
+ ⚠ Warns
+${failure}
+
+Summary of tests with errors, failures, or issues:
+
+Cart
+${failure}
+
+There was 1 PHPUnit error:
+
+1) CartTest::testRows
+The data provider specified for CartTest::testRows is invalid
+
+tests/CartTest.php:17
+
+ERRORS!
+Tests: 2, Assertions: 1, Errors: 1, Failures: 1.
+`);
+  assert.deepEqual(report.failures.map(({ name, trace }) => [name, trace]), [
+    ["CartTest::testRows", ["tests/CartTest.php:17"]],
+    ["Cart > Wrong class", ["src/Cart.php:3", "tests/CartTest.php:10"]],
+  ]);
+  assert.match(report.failures[1].message, /Message was: "no"$/);
+  assert.equal(report.printed.trim(), "");
+});
+
+Deno.test("a name that Pest cut in a heading is taken from its list of tests", () => {
+  const report = readTestReport(`
+   FAIL  Tests\\CartTest
+  ⨯ it refuses a negative quantity of mugs                               0.02s
+${RULE}
+   FAILED  Tests\\CartTest > it refuses a negative quantit…  DomainException
+  negative
+
+  Tests:    1 failed (0 assertions)
+`);
+  assert.equal(report.failures[0].name, "Tests\\CartTest > it refuses a negative quantity of mugs");
+});

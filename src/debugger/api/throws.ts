@@ -52,6 +52,8 @@ export interface ThrowRecord {
   readonly isMadeElsewhere?: boolean;
   /** What its message leaves out, such as the fields that failed validation. */
   readonly detail?: string;
+  /** The test that was running, if PHPUnit threw after its body, as for an expectation that was not met. */
+  readonly test?: Place;
   readonly refusal?: Refusal;
   readonly previous: readonly PreviousThrow[];
   readonly endedTheScript: boolean;

@@ -27,6 +27,20 @@ final class XdbgThrows
         return $chains;
     }
 
+    /** The file and line of the test method that PHPUnit is running. */
+    public static function runningTest(): ?array
+    {
+        foreach (array_column(debug_backtrace(), 'object') as $test) {
+            if ($test instanceof PHPUnit\Framework\TestCase) {
+                $properties = get_mangled_object_vars($test);
+                $prefix = "\0" . PHPUnit\Framework\TestCase::class . "\0";
+                $method = new ReflectionMethod($test, $properties["{$prefix}methodName"] ?? $properties["{$prefix}name"]);
+                return [$method->getFileName(), $method->getStartLine()];
+            }
+        }
+        return null;
+    }
+
     private static function chainOf(Throwable $error, array $details): array
     {
         for ($chain = []; $error && count($chain) < self::LONGEST_CHAIN; $error = $error->getPrevious()) {

@@ -93,6 +93,7 @@ export class ThrowObserver implements SessionObserver {
     if (isKept) {
       await takeSnapshots(record, halt);
       record.refusal = await readRefusal(record.frames[0]?.name ?? "", this.#context);
+      record.test = await this.#finishedTest(record);
     }
     // Cleaning up after one exception, PHP has met another. Usually that is caught on the spot.
     if (this.#unwinding?.height !== undefined) this.#unwinding.nested = record;
@@ -159,6 +160,16 @@ export class ThrowObserver implements SessionObserver {
       !record.place.isProject && !record.projectPlace;
     record.detail ||= chain?.[0]?.detail;
     if (chain) record.previous = chain.slice(1);
+  }
+
+  async #finishedTest({ thrown, frames }: OpenThrow): Promise<Place | undefined> {
+    if (!thrown.className.startsWith("PHPUnit\\") || frames.some(({ isProject }) => isProject)) {
+      return undefined;
+    }
+    const { engine, files } = this.#context;
+    const found = await engine.call<[Bytes, number]>(THROWS.call("runningTest"));
+    const place = found && files.placeOf(toText(found[0]), found[1]);
+    return place?.isProject ? place : undefined;
   }
 
   async #chainOf(thrown: Thrown): Promise<PreviousThrow[] | undefined> {
