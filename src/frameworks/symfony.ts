@@ -112,6 +112,7 @@ export const SYMFONY: Framework = {
   }, {
     classes: [inHttpFoundation("Session\\Session")],
     items: "data._sf2_attributes",
+    states: [{ path: "storage.started", is: ["false"], state: "not open" }],
   }, {
     // These hang on every controller, event and command, and are never the point.
     classes: [

@@ -124,6 +124,7 @@ function apply(data: ObjectView, object: Compound): Compound | undefined {
     kind: "object",
     className,
     state,
+    isStateUnread: data.states?.some(({ path }) => !valueAt(object, path)),
     isVendor: data.isService,
     sources: [...sources, ...(data.restWithout ? object : added).entries.map(({ name }) => name)],
     size: parts.reduce((sum, { size }) => sum + size, 0),

@@ -52,8 +52,9 @@ function asIncidental(change: Change): Change {
 
 function viewChanges(path: string, before: Compound, after: Compound): Change[] {
   const changes = entryChanges(path, before, after);
+  if (before.isStateUnread || after.isStateUnread) return changes;
   const isDirty = ({ entries }: Compound): boolean => entries.some(({ original }) => original);
-  const plain = before.state === "not loaded" ? "loaded" : "as stored";
+  const plain = /^not (loaded|open)$/.exec(before.state ?? "")?.[1] ?? "as stored";
   const stateOf = (view: Compound): Value => ({
     kind: "scalar",
     text: `(${view.state ?? (isDirty(view) ? "dirty" : plain)})`,
@@ -164,6 +165,7 @@ function shareCompound(before: Compound, after: Compound, meter: Meter): Compoun
     : after.view;
   const isSame = entries === before.entries && view === before.view && before.size === after.size &&
     before.className === after.className && before.state === after.state &&
+    before.isStateUnread === after.isStateUnread &&
     before.tail?.at(-1)?.name === after.tail?.at(-1)?.name;
   return isSame ? before : { ...after, entries, ...view && { view } };
 }

@@ -43,6 +43,8 @@ export interface Compound {
   readonly view?: Compound;
   /** In a view: what is said of the object, such as "not loaded". */
   readonly state?: string;
+  /** The reading did not go deep enough to tell its state. */
+  readonly isStateUnread?: boolean;
   /** In a view: the raw properties that it stands for. */
   readonly sources?: readonly string[];
   readonly omission?: Omission;

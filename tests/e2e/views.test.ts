@@ -200,6 +200,14 @@ class ViewController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\Abs
         $count = count($orders->toArray());
         return $response;
     }
+
+    #[Route('/session')]
+    public function session(Request $request)
+    {
+        $session = $request->getSession();
+        $session->set('cart', 7); // session
+        return new JsonResponse();
+    }
 }
 `,
   },
@@ -233,6 +241,14 @@ symfony(
     has(await call("property_get", { name: "$orders[3]->status" }), '= "new"');
   },
 );
+
+symfony("a session shows its values, and none of its counters", async ({ call, url, at }) => {
+  const breakpoints = [at("src/Controller/ViewController.php", "session")];
+  has(await call("request", { url: url("session"), breakpoints }), "Session (not open)");
+  const step = await call("step_over");
+  has(step, '$session["cart"]: (unset) → 7');
+  lacks(step, "usageIndex", "vendor objects");
+});
 
 const PLUGIN = "wp-content/plugins/views/views.php";
 const wordpress = realScenarios("wordpress", {
