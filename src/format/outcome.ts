@@ -47,7 +47,7 @@ export function formatOutcome(run: Outcome): string {
       tests ?? lines(
         result && !wasCutOff && !profile && formatOutput(result, run.output, outputBudget * scale),
         formatPostMortem(postMortem, scale),
-        formatOtherThrows(postMortem),
+        formatOtherThrows(formatStatusOrigin(run) ? { ...postMortem, unexplained: 0 } : postMortem),
       ),
       formatEffects(run.reports.effects, scale),
       formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),

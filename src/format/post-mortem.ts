@@ -8,6 +8,8 @@ import {
   type ThrowRecord,
   THROWS_WATCHED,
 } from "../debugger/api.ts";
+import { insideFramework } from "../frameworks/stacks.ts";
+import type { Frame } from "../project/place.ts";
 import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
 import { formatCycle } from "./recursion.ts";
 import { at, clip, firstRows, ledBy, lines, plural } from "./text.ts";
@@ -72,7 +74,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
           snapshot,
           scale * (snapshot.place.isProject ? VARIABLES_BUDGET : VENDOR_VARIABLES_BUDGET),
         ),
-        ...cycle ? [] : formatCallers(frames, depth + 1, 5),
+        ...cycle || isCalledByRoutine(frames, depth) ? [] : formatCallers(frames, depth + 1, 5),
       ]
       : `(its variables were not captured: ${
         hint("rerun with stopOnException", "--stop-on-exception")
@@ -82,6 +84,13 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
     wrapper && `wrapped in ${describeThrown(wrapper.thrown, 200 * scale)}`,
     firstRows(chain, 4, (more) => `(${more} more previous: ${seeStream("errors")})`),
   );
+}
+
+/** Below this frame there is only the framework's usual way from its front controller. */
+function isCalledByRoutine(frames: readonly Frame[], depth: number): boolean {
+  const inside = insideFramework(frames);
+  return inside.length < frames.length &&
+    inside.slice(depth + 1).every(({ isProject, dispatch }) => !isProject && !dispatch);
 }
 
 function throwRows({ others }: PostMortem, length: number): string[] {

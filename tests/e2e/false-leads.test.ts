@@ -114,7 +114,7 @@ laravel("a 403 names the policy, gate or request that refused", async ({ call, u
 laravel("an error in a view is told once, without static members", async ({ call, url }) => {
   const outcome = await call("request", { url: url("view") });
   has(outcome, "resources/views/order.blade.php:2", "$order = null");
-  lacks(outcome, "static::", /^throw \d/m, "throw new ErrorException");
+  lacks(outcome, "static::", /^throw \d/m, "throw new ErrorException", "public/index.php");
 });
 
 laravel("dd() on a collection or a query names its line", async ({ call, url, at }) => {

@@ -132,6 +132,8 @@ export class ExitObserver implements SessionObserver {
     const leads = place.isProject ? [place, ...isCalled ? [caller] : []] : lead && [lead];
     // A tool that exits with no project line behind it has most often just finished.
     if (!leads) return;
+    // The call of `dd` and the like says more than the exit within it.
+    if (!place.isProject && (this.#setup.log.ending?.by ?? "exit") !== "exit") return;
     const origin: Origin = { place, name: frames[0]?.name ?? "", leads };
     this.#begun = { exit, depth: await halt.depth() };
     this.#setup.log.ending = { by: "exit", origin, isGuess: !exit.isConclusive && !isSecondHalt };
