@@ -133,8 +133,8 @@ function counts(effects: readonly Effect[]): string {
 }
 
 /** A framework tries its own files and commands, and expects some of that to fail. */
-function hasFailed({ error, status = 0, isRoutine }: Effect): boolean {
-  return !isRoutine && (error !== undefined || status >= 400);
+function hasFailed({ error, status = 0, isRoutine, origin }: Effect): boolean {
+  return !isRoutine && !origin.isProbe && (error !== undefined || status >= 400);
 }
 
 function isSlow({ kind, ms = 0 }: Effect): boolean {

@@ -17,7 +17,8 @@ export function formatStatus(result: TriggerResult): string {
     if (!head) return "no response";
     // Symfony's response words a code that it lacks, such as Laravel's 419, as if it were in doubt.
     const words = head.statusText === "unknown status" ? "" : clip(head.statusText, 60);
-    return `HTTP ${head.status} ${words}`.trim();
+    // Drupal's words begin with the code again.
+    return `HTTP ${head.status} ${words.replace(`${head.status} `, "")}`.trim();
   }
   const { exit } = result;
   return !exit

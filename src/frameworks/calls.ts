@@ -9,6 +9,8 @@ export interface CallRoles {
   readonly handovers?: readonly string[];
   /** What these write is the framework's own cache, session or log. */
   readonly housekeeping?: readonly string[];
+  /** These try a query that is expected to fail at times, as before they create their own table. */
+  readonly probes?: readonly string[];
   /** These end the script. Each is a whole name. */
   readonly exits?: readonly string[];
   /** Its folders in `vendor`. They are not searched for `exit`, which they use to finish. */

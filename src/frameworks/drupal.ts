@@ -22,9 +22,22 @@ export const DRUPAL: Framework = {
   calls: {
     wrappers: ["Drupal\\Core\\Database\\"],
     housekeeping: ["Drupal\\Component\\PhpStorage\\"],
+    probes: [
+      "Drupal\\Core\\Cache\\Database",
+      "Drupal\\Core\\Config\\DatabaseStorage::",
+      "Drupal\\Core\\Flood\\",
+      "Drupal\\Core\\KeyValueStore\\",
+      "Drupal\\Core\\Lock\\",
+      "Drupal\\Core\\Session\\SessionHandler::",
+    ],
+    vendors: ["drupal", "drush"],
     exits: ["drupal_exit"],
     statusSetters: [{
       classes: [
+        "Drupal\\Core\\Ajax\\AjaxResponse",
+        "Drupal\\Core\\Cache\\CacheableJsonResponse",
+        "Drupal\\Core\\Cache\\CacheableRedirectResponse",
+        "Drupal\\Core\\Cache\\CacheableResponse",
         "Drupal\\Core\\Render\\HtmlResponse",
         "Drupal\\Core\\Routing\\LocalRedirectResponse",
         "Drupal\\Core\\Routing\\TrustedRedirectResponse",

@@ -537,3 +537,22 @@ echo 'printed';
   await eventually(async () => (await outcome("comic")).includes(`\nended by exit at ${places}`));
   lacks(await outcome("serif"), "ended by");
 });
+
+scenario("a query that a framework only tries is no failure", async ({ write, call }) => {
+  await write({
+    "vendor/drupal/Backend.php": `<?php
+namespace Drupal\\Core\\Cache;
+class DatabaseBackend { function get($db) { @$db->query('SELECT * FROM cache_page'); } }
+`,
+    "tries.php": `<?php
+require 'vendor/drupal/Backend.php';
+$db = new SQLite3(':memory:');
+(new Drupal\\Core\\Cache\\DatabaseBackend())->get($db);
+@$db->query('SELECT * FROM members');
+`,
+  });
+  const outcome = await call("run_command", { command: "php tries.php" });
+  has(outcome, "2 queries", "no such table: members");
+  lacks(outcome, "cache_page");
+  has(await call("output", { stream: "sql" }), "no such table: cache_page");
+});

@@ -33,7 +33,12 @@ const SITES = {
   "Joomla": {
     marker: "libraries/src/Version.php",
     own: ["components/com_shop/shop.php", "templates/t/index.php"],
-    vendor: ["index.php", "administrator/includes/app.php", "libraries/src/Factory.php"],
+    vendor: [
+      "index.php",
+      "administrator/includes/app.php",
+      "libraries/src/Factory.php",
+      "components/com_content/router.php",
+    ],
   },
   "MediaWiki": {
     marker: "includes/WebStart.php",

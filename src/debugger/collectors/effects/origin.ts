@@ -22,6 +22,7 @@ export function withRole(role: Exclude<keyof CallRoles, "statusSetters">): strin
 
 const WRAPPERS = withRole("wrappers");
 const HANDOVERS = withRole("handovers");
+const PROBES = withRole("probes");
 const HOUSEKEEPING = withRole("housekeeping");
 
 function nameOf(entry: BacktraceEntry | undefined): string {
@@ -46,10 +47,11 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
   const leads: Place[] = [];
   let first: Omit<Origin, "leads"> | undefined;
   let unwrapped: typeof first;
-  let isHousekeeping = false;
+  let [isHousekeeping, isProbe] = [false, false];
   for (const [index, entry] of trace.entries()) {
     if (leads.length === MAX_LEADS || isAmong(HANDOVERS, entry)) break;
     isHousekeeping ||= leads.length === 0 && isAmong(HOUSEKEEPING, entry);
+    isProbe ||= leads.length === 0 && isAmong(PROBES, entry);
     if (entry.file === undefined) continue;
     const place = files.placeOf(entry.file, entry.line ?? 0);
     const holder = trace[index + 1];
@@ -61,5 +63,8 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
   }
   const found = unwrapped ?? first ??
     { place: files.place({ uri: "(PHP itself)", line: 0 }), name: nameOf(trace[0]) };
-  return { origin: { ...found, leads }, isHousekeeping: isHousekeeping || leads.length === 0 };
+  return {
+    origin: { ...found, leads, isProbe },
+    isHousekeeping: isHousekeeping || leads.length === 0,
+  };
 }
