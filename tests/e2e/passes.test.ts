@@ -257,3 +257,38 @@ scenario("history keeps generators apart, and shows a write that ends its call",
   const history = await s.call("history", { variable: "$v" });
   assert.deepEqual(history.match(/\d+ → .*/g), ["20 → 21", "10 → 11", "30 → (not seen)"]);
 });
+
+/** Without a jump table, PHP reports a `switch` over a plain variable on its first `case`. */
+const SWITCHES = `<?php
+class Kind { const A = 'a'; const B = 'b'; }
+function name($n, $s) {
+    switch ($n) {
+        case 1: $r = 'one'; break;
+        case 2: $r = 'two';
+    }
+    switch ($s) {
+        case Kind::A: $r = 'a'; break;
+        case Kind::B: $r = 'b';
+    }
+    switch (true) {
+        case $n > 2: return 'many';
+    }
+}
+foreach ([[2, 'a'], [1, 'b'], [3, 'c']] as [$n, $s]) name($n, $s);
+`;
+
+scenario("a switch's first case is hit only when it is taken", async (s) => {
+  const passes = async (...log) =>
+    logOf(await run(s, SWITCHES, { log: log.map((text) => `a.php:${text}`) }))
+      .map((row) => row.split(" ")[1]).join(" ");
+  assert.equal(await passes("5 one={$n}", "9 a={$n}", "13 many={$n}"), "a=2 one=1 many=3");
+  assert.equal(await passes("5 one={$n} if $n < 3", "9 a={$n} if $n < 3"), "a=2 one=1");
+  assert.equal(await passes("4 n={$n}", "8 s={$n} if $n > 1"), "n=2 s=2 n=1 n=3 s=3");
+  has(await run(s, SWITCHES, { log: [], breakpoints: ["a.php:5"] }), "hit 1", "$n = 1");
+  has(await s.call("step_over"), '$r: (unset) → "one"');
+});
+
+scenario("a nullsafe call's argument is called a part of its statement", async (s) => {
+  const source = "<?php\n$a = $b = 1;\n$c = ($none ?? null)?->f(\n    abs($a));\n";
+  has(await run(s, source, { log: ["a.php:4 x"] }), "line 4 is a part of the statement at line 3");
+}, { only: ["local"] });

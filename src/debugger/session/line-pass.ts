@@ -28,6 +28,8 @@ interface OpenPass {
 export interface PassVerdict {
   /** The halt is a later part of a pass that began at an earlier one. */
   readonly isCounted: boolean;
+  /** The halt before this one was that of a `switch`. */
+  readonly followsSwitch?: boolean;
   /** Set when nothing told the two apart. */
   readonly doubt?: HitDoubt;
 }
@@ -77,7 +79,8 @@ export class LinePasses {
     const fitting = open.routine.movesTo(open.position, line, open.hasThrown);
     const { moves, doubt } = await choose(fitting, open, halt);
     this.#reached = positionAfter(moves);
-    return { isCounted: moves.some(({ isSamePass }) => isSamePass), doubt };
+    const followsSwitch = moves.some(({ from }) => from.node.kind === "switch");
+    return { isCounted: moves.some(({ isSamePass }) => isSamePass), followsSwitch, doubt };
   }
 
   /** Watches where this call goes next, if that matters. `seesEveryPass`: no condition hides one. */

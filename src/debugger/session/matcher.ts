@@ -104,7 +104,7 @@ export class Matcher {
   async hitsAt(halt: Halt): Promise<BreakpointHit[]> {
     this.#placements.noteHalt(halt);
     const printed = await this.#logpoints.catchUp();
-    const { isCounted, doubt } = await this.#passes.review(halt);
+    const { isCounted, followsSwitch, doubt } = await this.#passes.review(halt);
     const active = this.#breakpoints.active();
     const here: Breakpoint[] = [];
     for (const breakpoint of active) {
@@ -115,9 +115,9 @@ export class Matcher {
     const conditional = here.filter(({ condition }) => condition);
     const verdicts = await this.#conditions.verdicts(conditional, halt);
     for (const each of here) this.#breakpoints.stats(each).doubt ??= doubt;
-    const hits = isCounted
-      ? []
-      : here.flatMap((breakpoint) => this.#count(breakpoint, verdicts.get(breakpoint.id)) ?? []);
+    const hits = here
+      .filter((each) => this.#placements.of(each)[0]?.isInCase ? followsSwitch : !isCounted)
+      .flatMap((breakpoint) => this.#count(breakpoint, verdicts.get(breakpoint.id)) ?? []);
 
     const placed = here.filter((breakpoint) => this.#passesUntilDue(breakpoint) < Infinity)
       .flatMap((breakpoint) =>

@@ -12,6 +12,8 @@ export interface Placement {
   readonly shape: LineShape;
   /** The engine must not move it, which takes a halt on this line once the file is loaded. */
   readonly earlierLine?: number;
+  /** It stands on a `case`'s statement, on a line where the `switch` itself halts first. */
+  readonly isInCase?: boolean;
   /** For a function's entry: the function, since closures may halt on its first line too. */
   readonly entered?: { readonly flow: Flow; readonly routine: Routine };
 }
@@ -42,10 +44,15 @@ export class Placements {
   of(breakpoint: Breakpoint): Placement[] {
     const { site } = breakpoint;
     if (site.kind === "line") {
-      const { place, flow, haltLine, earlierLine } = site;
+      const { place, flow, haltLine, earlierLine, statementLine } = site;
       if (languageOf(place.path)) return [{ place, shape: TEMPLATE_LINE }];
       const shape = flow.shapeOf(this.#bindings.resolved(place)?.line ?? haltLine);
-      return [{ place, shape, earlierLine }];
+      return [{
+        place,
+        shape,
+        earlierLine,
+        isInCase: statementLine > (shape.switchLine ?? Infinity),
+      }];
     }
     const entries = this.#entries.get(breakpoint);
     const isComplete = site.kind === "function" &&

@@ -167,17 +167,10 @@ export function positionAfter(moves: readonly Move[]): Position {
 }
 
 /** The names that Xdebug gives to a frame of a file's own code. */
-const FILE_FRAMES = new Set([
-  "{main}",
-  "eval",
-  "include",
-  "include_once",
-  "require",
-  "require_once",
-]);
+const FILE_FRAME = /^(\{main\}|eval|(include|require)(_once)?)$/;
 
 export function isFileFrame(frameName: string): boolean {
-  return FILE_FRAMES.has(frameName);
+  return FILE_FRAME.test(frameName);
 }
 
 /** What the engine tells of the code that a frame runs. */
@@ -198,6 +191,8 @@ export interface LineShape {
   readonly writtenMidPass: readonly string[];
   /** Other lines after which PHP halts here with no statement of this line about to run. */
   readonly leadIns: readonly number[];
+  /** Where a `switch` begins that may halt here, on its first `case`, before it has chosen one. */
+  readonly switchLine?: number;
 }
 
 /** The control flow of a whole file. Each function's part is worked out when first needed. */
@@ -237,12 +232,19 @@ export class Flow {
     const halting = expected.length > 0 ? expected : spanning;
     const onward = halting.flatMap((routine) => routine.movesInto(routine.pointsAt(line)))
       .filter(({ isSamePass }) => isSamePass).map(({ from }) => from);
+    const switchLine = onward.find(({ node, firstLine }) =>
+      node.kind === "switch" && firstLine < line
+    )
+      ?.firstLine;
     const shape = {
+      switchLine,
       haltsOnceAPass: onward.length === 0,
       isOneRoutine: halting.length < 2,
       isInDeclaration: this.around(line).some(({ node }) => node && !isClosure(node)),
       writtenMidPass: [...unionOfUses(onward.map(({ use }) => use)).written],
-      leadIns: [...new Set(onward.map((from) => from.line))].filter((other) => other !== line),
+      leadIns: [...new Set(onward.map((from) => from.line).concat(switchLine ?? []))].filter((
+        other,
+      ) => other !== line),
     };
     this.#shapes.set(line, shape);
     return shape;

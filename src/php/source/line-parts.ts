@@ -1,4 +1,5 @@
 import {
+  child,
   children,
   endLine,
   isClass,
@@ -33,7 +34,7 @@ export function codeLines(syntax: Syntax): ReadonlySet<number> {
 }
 
 /** The parts of an expression that PHP may leave out. */
-function optionalParts(node: Node): Node[] {
+export function optionalParts(node: Node): Node[] {
   switch (node.kind) {
     case "match":
       return children(node, "arms");
@@ -41,6 +42,10 @@ function optionalParts(node: Node): Node[] {
       return children(node, "trueExpr", "falseExpr");
     case "nullsafepropertylookup":
       return children(node, "offset");
+    case "call":
+      return child(node, "what")?.kind === "nullsafepropertylookup"
+        ? children(node, "arguments")
+        : [];
     case "bin":
       return SHORT_CIRCUITS.has(text(node, "type")) ? children(node, "right") : [];
     case "assign":

@@ -75,9 +75,27 @@ function compile(node: Node, depth: number): SourcePosition {
         ? { ...position, state: "emitted" }
         : here;
     }
+    case "switch": {
+      // A subject that emits nothing leaves the first opcode to the first comparison.
+      const [subject = here] = compileAll(children(node, "test"));
+      const cases = children(child(node, "body"), "children");
+      const first = child(cases[0], "test");
+      if (subject.state === "emitted") return subject;
+      return !first || hasJumpTable(cases) ? here : { ...here, line: startLine(first) };
+    }
     case "call":
       return emitAfter(children(node, "what"));
     default:
       return emitAfter(children(node, ...OPERANDS[node.kind] ?? []));
   }
+}
+
+/** PHP may also build one of constants. Then it halts on the `switch`, which the halt point spans. */
+function hasJumpTable(cases: readonly Node[]): boolean {
+  const tests = cases.flatMap((each) => children(each, "test"));
+  const isWord = (test: Node): boolean =>
+    test.kind === "string" && Number.isNaN(Number(text(test, "value") || "x"));
+  return tests.every(isWord)
+    ? tests.length >= 2
+    : tests.length >= 5 && tests.every(({ kind }) => kind === "number");
 }
