@@ -168,6 +168,8 @@ export function formatComparison(
         side(later, fork.later),
       ]
       : `Both ran the same lines${isCapped ? ", as far as the cap let us record" : ""}.`,
+    !first && recordings.some((each) => each?.steps.some(({ call }) => call.withheldFor)) &&
+      "Return values that are not shown were not compared.",
     returnedA && returnedB && `returned: ${inline(returnedA, 100)} vs ${inline(returnedB, 100)}`,
   );
 }

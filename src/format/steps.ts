@@ -119,13 +119,13 @@ export function recordingRows({ steps }: Recording): string[] {
       `#${step.number} ${step.place.line} | ${clip(step.text, 100)}`,
       changeRows(changes).map((row) => `  ${row}`),
       !next && returned && `  returned ${inline(returned, 100)}`,
-      !next && withheldFor && `  returned ${formatWithheld(withheldFor)}`,
+      !next && withheldFor && `  ${formatWithheld(withheldFor)}`,
     );
   });
 }
 
 export function formatWithheld(what: string): string {
-  return `(not shown: it might hold ${what}, which Xdebug's reading disturbs)`;
+  return `ended (its value is not shown: it might hold ${what}, which Xdebug's reading disturbs)`;
 }
 
 export function changeRows(changes: readonly Change[], subject?: string): string[] {

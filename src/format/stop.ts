@@ -101,7 +101,7 @@ function describeHit({ id, askedLine, hit, error }: HitView, line: number): stri
 }
 
 function formatReturned({ name, value, withheldFor }: Returned): string {
-  if (withheldFor) return `${name} returned ${formatWithheld(withheldFor)}`;
+  if (withheldFor) return `${name} ${formatWithheld(withheldFor)}`;
   if (value?.kind === "unset") return `${name} ended with an exception`;
   return value
     ? `${name} returned ${inline(value, 300)}`

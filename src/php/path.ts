@@ -117,12 +117,16 @@ export function isPartial({ entries, size }: Compound): boolean {
   return entries.length < size;
 }
 
+/** The omissions of an object that holds more than was read. */
+const UNREAD: ReadonlySet<unknown> = new Set(["simpleXml", "tooLarge", "computed"]);
+
 /** At any depth. */
 export function isPartlyRead(value: Value): boolean {
   if (value.kind === "string") return value.bytes.length < value.size;
   const shown = viewOf(value);
   return isCompound(shown) &&
-    (isPartial(shown) || shown.entries.some((entry) => isPartlyRead(entry.value)));
+    (isPartial(shown) || UNREAD.has(shown.omission) ||
+      shown.entries.some((entry) => isPartlyRead(entry.value)));
 }
 
 /** The items of an ArrayObject or a list of the SPL, which PHP code reaches with `[key]`. */

@@ -42,9 +42,10 @@ async function checkHistory(call, writes) {
   const left = writes.map(([line, old, now]) => [line, old ?? "(unset)", now].map(String));
   for (const [row, line, old, now] of changes) {
     const index = left.findIndex((write) =>
-      write[0] === line && (old === "(not seen)" || write[1] === old) &&
-      (now === "(not seen)" || write[2] === now)
+      write[0] === line && (old.startsWith("(not seen") || write[1] === old) &&
+      (now.startsWith("(not seen") || write[2] === now)
     );
+    if (index < 0 && now === "(not seen, perhaps unchanged)") continue;
     assert.ok(index >= 0, `history shows a change that the program did not make: ${row}`);
     left.splice(index, 1);
   }

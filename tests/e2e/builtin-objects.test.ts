@@ -198,7 +198,7 @@ echo count([(new Order())->plain(), make(), size(), all()]);
 $end = 1;`,
     });
     const command = "php returns.php";
-    const withheld = `returned (not shown: it might hold ${what},`;
+    const withheld = `ended (its value is not shown: it might hold ${what},`;
     const expected = {
       plain: "plain returned [Order {id: 1}]",
       make: `make ${withheld}`,

@@ -189,3 +189,40 @@ scenario("a write far into a long list is recorded", async ({ write, call }) => 
 scenario("recording what never ran says so", async (s) => {
   has(await record(s, "App\\nope"), "Nothing was recorded: App\\nope did not run");
 }, { only: ["local"] });
+
+scenario("a write that may have been skipped is not called a change", async ({ write, call }) => {
+  await write({
+    "maybe.php": `<?php
+function f($skip) {
+    foreach ([1, 2] as $v) {
+        $skip || $v = 5;
+    }
+    return $v = 9;
+}
+f(true);`,
+  });
+  await call("run_command", { command: "php maybe.php", record: "f" });
+  has(
+    await call("history", { variable: "$v" }),
+    "1 → (not seen, perhaps unchanged)",
+    "2 → (not seen)",
+  );
+}, { only: ["local"] });
+
+scenario("compare sees each call's return value, and names what it could not read", async (s) => {
+  await s.write({
+    "twice.php": `<?php
+function pick($i) { return $_SERVER['argv'][$i]; }
+function load() { $xml = simplexml_load_string("<a>{$_SERVER['argv'][2]}</a>");
+    return 1; }
+echo pick(1), pick(2), load();`,
+  });
+  const compare = async (record) => {
+    for (const last of ["b", "c"]) {
+      await s.call("run_command", { command: `php twice.php a ${last}`, record });
+    }
+    return await s.call("history", { compare: true });
+  };
+  has(await compare("pick"), "first value that differs", 'returned: "b" vs "c"');
+  has(await compare("load"), "Cut short: $xml", "were not compared");
+}, { only: ["local"] });

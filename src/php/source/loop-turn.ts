@@ -5,8 +5,13 @@ import type { Head } from "./halt-point.ts";
 import type { Move } from "./flow.ts";
 import { unionOfUses, type VariableUse } from "./variable-use.ts";
 
+const NOT_SEEN: Value = { kind: "scalar", text: "(not seen)" };
+const PERHAPS_UNCHANGED: Value = { kind: "scalar", text: "(not seen, perhaps unchanged)" };
+
 /** Stands for what a statement wrote, when a head replaced it or the call ended before PHP halted again. */
-export const NOT_SEEN: Value = { kind: "scalar", text: "(not seen)" };
+export function unseenValue(isSurelyWritten: boolean): Value {
+  return isSurelyWritten ? NOT_SEEN : PERHAPS_UNCHANGED;
+}
 
 /** A head that ran between two halts, with the variables as they were before it did. */
 export interface HeadRun {
@@ -61,8 +66,8 @@ export function likelyMoves(
  * The second argument is what that statement may have done.
  */
 export function headsRun(
-  { from, heads }: Move,
-  { written, passed }: VariableUse,
+  { from, heads, isThrow }: Move,
+  { written, surelyWritten, passed }: VariableUse,
   before: readonly Entry[],
   after: readonly Entry[],
 ): HeadRun[] {
@@ -73,7 +78,9 @@ export function headsRun(
     if (head.statement === from.node && from.node.kind !== "for") continue;
     const variables = later.map((entry) => {
       const name = toText(entry.name);
-      if (head.use.written.has(name) && written.has(name)) return { ...entry, value: NOT_SEEN };
+      if (head.use.written.has(name) && written.has(name)) {
+        return { ...entry, value: unseenValue(surelyWritten.has(name) && !isThrow) };
+      }
       const isHeads = head.use.written.has(name) ||
         (head.use.passed.has(name) && !written.has(name) && !passed.has(name) && name !== "$this");
       return isHeads ? entryNamed(before, entry.name) ?? { ...entry, value: UNSET } : entry;

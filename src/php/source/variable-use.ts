@@ -1,3 +1,4 @@
+import { optionalParts } from "./line-parts.ts";
 import { child, children, isClass, isFunction, type Node, text, walk } from "./syntax.ts";
 
 /** What some code does with the variables of its own function. Names have their `$`. */
@@ -5,6 +6,8 @@ export interface VariableUse {
   readonly named: ReadonlySet<string>;
   /** Assigned, in whole or in part. */
   readonly written: ReadonlySet<string>;
+  /** Those of `written` that do not hang on a `&&`, a `?:` or the like. */
+  readonly surelyWritten: ReadonlySet<string>;
   /** Assigned under a key or a property. */
   readonly writtenInto: ReadonlySet<string>;
   /** Assigned under a key, as opposed to appended to. */
@@ -44,12 +47,14 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
   const use = {
     named: new Set<string>(),
     written: new Set<string>(),
+    surelyWritten: new Set<string>(),
     writtenInto: new Set<string>(),
     writtenByKey: new Set<string>(),
     passed: new Set<string>(),
     calls: new Set<string>(),
     yields: false,
   };
+  const optional = new Set<Node>();
   const write = (target: Node): void => {
     if (target.kind === "list" || target.kind === "array") {
       for (const item of children(target, "items")) children(item, "value").forEach(write);
@@ -58,11 +63,13 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
     const name = rootOf(target);
     if (name === undefined) return;
     use.written.add(name);
+    if (!optional.has(target)) use.surelyWritten.add(name);
     if (LOOKUPS.has(target.kind)) use.writtenInto.add(name);
     if (hasKey(target)) use.writtenByKey.add(name);
   };
   targets.forEach(write);
   for (const node of walk([...code, ...targets], (node) => !isFunction(node) && !isClass(node))) {
+    if (!optional.has(node)) { for (const part of walk(optionalParts(node))) optional.add(part); }
     if (node.kind === "variable" && typeof node.name === "string") use.named.add(`$${node.name}`);
     if (node.kind === "yield" || node.kind === "yieldfrom") use.yields = true;
     children(node, ...TARGET_FIELDS[node.kind] ?? []).forEach(write);
@@ -89,6 +96,9 @@ export function unionOfUses(uses: readonly VariableUse[]): VariableUse {
   return {
     named: all("named"),
     written: all("written"),
+    surelyWritten: new Set(
+      [...all("surelyWritten")].filter((name) => uses.every((use) => use.surelyWritten.has(name))),
+    ),
     writtenInto: all("writtenInto"),
     writtenByKey: all("writtenByKey"),
     passed: all("passed"),

@@ -1,7 +1,7 @@
 import { toText } from "../../../bytes.ts";
 import { type Change, changesBetween, valueChanges } from "../../../php/changes.ts";
 import { isPartlyRead, lookUp, parsePath, type Path } from "../../../php/path.ts";
-import { NOT_SEEN } from "../../../php/source/loop-turn.ts";
+import { unseenValue } from "../../../php/source/loop-turn.ts";
 import { UNSET, type Value } from "../../../php/value.ts";
 import type {
   Comparison,
@@ -41,7 +41,8 @@ export function historyOf({ steps }: Recording, given: string): VariableHistory 
     noteArrival(step);
     const isLast = step.call.hasReturned && lastOfCall.get(step.call) === step;
     if (isLast && isAssignedBy(step, path)) {
-      const change = { path: given.trim(), before: valueAt(step) ?? UNSET, after: NOT_SEEN };
+      const after = unseenValue(step.use.surelyWritten.has(toText(path.root)));
+      const change = { path: given.trim(), before: valueAt(step) ?? UNSET, after };
       events.push({ kind: "change", step, changes: [change] });
     }
   }
@@ -78,6 +79,7 @@ export function compareRecordings(earlier: Recording, later: Recording): Compari
   const differences: Difference[] = [];
   const seen = new Set<string>();
   const partlyCompared = new Set<string>();
+  const lastOfCall = new Map(later.steps.map((step) => [step.call, step]));
   const resultWith = (fork: Comparison["fork"]): Comparison => ({
     differences,
     partlyCompared: [...partlyCompared],
@@ -100,6 +102,10 @@ export function compareRecordings(earlier: Recording, later: Recording): Compari
       !seen.has(change.path) && seen.add(change.path) && !isIdentity(change) && !isIdLine
     );
     if (changes.length > 0) differences.push({ cause: b.previous, step: b, changes });
+    const [before, after] = [a.call.returned, b.call.returned];
+    if (!before || !after || lastOfCall.get(b.call) !== b || differences.length > 0) continue;
+    const returned = valueChanges("returned", before, after).filter((one) => !isIdentity(one));
+    if (returned.length > 0) differences.push({ cause: b, step: b, changes: returned });
   }
   return resultWith(undefined);
 }
