@@ -135,7 +135,8 @@ export class Engine {
     this.#resumedAt = undefined;
     this.#canEvaluate = true;
     const engineBreak = reply.attributes.status === "break" ? breakOf(reply) : undefined;
-    this.#isOutsideCode = engineBreak !== undefined && isOutsideCode(engineBreak);
+    this.#isOutsideCode = engineBreak?.line === 0 &&
+      (isOutsideCode(engineBreak) || !this.can.haltsInShutdownEval);
     return engineBreak;
   }
 

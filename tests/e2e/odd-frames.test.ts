@@ -197,3 +197,16 @@ scenario("endless recursion shows its cycle of calls", async ({ write, call, php
   has(guarded, "exit code 255", "cleaned", cycle);
   lacks(guarded, "connection lost");
 });
+
+scenario("a default value that fails, and a built-in that fails at shutdown", async (s) => {
+  await s.write({
+    "late.php": `<?php
+function f($given, $a = Missing::KIND) {}
+try { f(7); } catch (Error $e) { echo 'caught'; }
+register_shutdown_function('unlink', '/nowhere');
+register_shutdown_function('intdiv', 1, 0);`,
+  });
+  const outcome = await s.call("run_command", { command: "php late.php" });
+  has(outcome, "exit code 255", "stdout: caught", "Warning: unlink", "DivisionByZeroError");
+  has(await s.call("context", { throw: 1 }), "$given = 7");
+});

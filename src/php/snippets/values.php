@@ -177,6 +177,10 @@ final class XdbgValues
         if (is_float($value)) {
             return 'd' . pack('E', $value);
         }
+        // A parameter holds no PHP value while its default, such as a class constant, is looked up.
+        if (gettype($value) === 'unknown type') {
+            return 'x13:(not set yet)';
+        }
         $text = is_object($value)
             ? get_class($value) . '::' . $value->name
             : 'resource(' . get_resource_type($value) . ') #' . (int) $value;
