@@ -108,6 +108,9 @@ scenario("code that could end PHP is defused, and what is too long is refused", 
       ]
     ) has(await s.fail(tool, args), "over 40 KB");
   }
+  const halves = ["x", "y"].map((letter) => `'${letter.repeat(30_000)}'`);
+  has(await s.fail("watch", { add: halves }), "together", "over 40 KB");
+  has(await s.call("step_over"), "break at");
   assert.equal(await evaluate(`strlen('${"x".repeat(39_000)}')`), "39000");
   assert.equal(await s.call("run"), CLEAN_END);
   const long = `${place} if strlen('${"x".repeat(39_000)}')`;
@@ -137,6 +140,14 @@ scenario("what the code evaluates or includes is checked as it runs", async (s) 
   ) has(await s.fail("eval", { expression }), error);
   has(await s.call("run"), "HTTP 200", "total ", "Cannot use [] for reading on line 1) 1");
 });
+
+scenario("a constant alone is looked up in the file's namespace", async (s) => {
+  await s.write({ "limit.php": "<?php namespace App; const LIMIT = 5;\necho LIMIT;" });
+  await s.call("run_command", { command: "php limit.php", breakpoints: ["limit.php:2"] });
+  for (const expression of ["LIMIT", "$a = 1; LIMIT", "namespace\\LIMIT"]) {
+    assert.equal(await s.call("eval", { expression }), "5");
+  }
+}, { only: ["local"] });
 
 scenario("where PHP may start no process, the exec prefix compiles the code", async (s) => {
   await s.write({ "cart.php": CART });

@@ -1,5 +1,6 @@
 import { type WaitOptions, within } from "../../deadline.ts";
 import { Failure, messageOf } from "../../failure.ts";
+import { oversizeError } from "../../php/code-size.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { BreakpointRequest, BreakpointUpdate, BreakpointView, WatchReading } from "../api.ts";
@@ -115,6 +116,8 @@ export class BreakpointEditor {
     if (watches.union(added).size - removed.size > MAX_WATCHES) {
       throw new Failure(`Cannot keep more than ${MAX_WATCHES} watches. Remove some.`);
     }
+    const tooLong = oversizeError([...watches.difference(removed).union(added)].join(""));
+    if (tooLong) throw new Failure(`Cannot keep those watches together. ${tooLong}.`);
     const settings = await workspace.settings();
     for (const expression of added) permitExpression(expression, settings);
     for (const expression of removed) watches.delete(expression);

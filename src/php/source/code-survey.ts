@@ -44,6 +44,8 @@ interface CodeEdit {
 }
 
 const OPEN_TAG = "<?php ";
+/** The parser drops a lone constant that no semicolon touches, and a comment would swallow that one. */
+const ENDING = ";\n;";
 const CHECK_LOAD = "\\XdbgLoads::check()->";
 const EXITING_FUNCTIONS = new Set(["dd", "ddd", "wp_die", "exit", "die"]);
 const FRAME_FUNCTIONS = new Set([
@@ -72,7 +74,7 @@ export async function surveyCode(
   code: string,
   place: { readonly path: string; readonly line: number },
 ): Promise<CodeSurvey> {
-  const source = `${OPEN_TAG}${code}\n;`;
+  const source = `${OPEN_TAG}${code}${ENDING}`;
   const { statements, isComplete } = await parse(source);
   const nodes = [...walk(statements)];
   const outer = new Set(walk(statements, (node) => !isFunction(node) && !isClass(node)));
@@ -89,7 +91,7 @@ export async function surveyCode(
   );
   return {
     // A tree with gaps may have its positions wrong.
-    code: isComplete ? edited(source, edits).slice(OPEN_TAG.length, -"\n;".length) : code,
+    code: isComplete ? edited(source, edits).slice(OPEN_TAG.length, -ENDING.length) : code,
     exit: nodes.some(({ kind }) => kind === "exit")
       ? "exit"
       : called.map(globalName).find((name) => EXITING_FUNCTIONS.has(name)),

@@ -172,7 +172,7 @@ export class AgentCode {
     const { classNames, functionNames, declaredClasses, declaredFunctions } = survey;
     const hasNames =
       [classNames, functionNames, declaredClasses, declaredFunctions].flat().length > 0 ||
-      /__NAMESPACE__/i.test(survey.code);
+      /namespace/i.test(survey.code);
     const syntax = hasNames ? await (await this.#files.source(path))?.syntax() : undefined;
     const { namespace = "", imports = [] } = syntax ? namesAt(syntax, line) : {};
     const taken = [
