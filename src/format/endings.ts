@@ -45,8 +45,8 @@ function explainLoss({ cause, isByPeer, lastPlace, during }: LostConnection, run
   const why = during === "pause"
     ? killedInPause(run)
     : during === "reading"
-    ? "It died in code that was evaluated or inspected, so the debugger is at fault and not the application."
-    : `It crashed or was killed before the script's end.${recursionAdvice(run)}`;
+    ? "It died in code that was evaluated or inspected. Unless it was killed, the debugger is at fault and not the application."
+    : `It crashed or was killed before the script's end.${possibleCause(run)}`;
   return `Lost ${where}: ${cause}.${isByPeer ? ` ${why}` : ""}`;
 }
 
@@ -58,11 +58,12 @@ function killedInPause({ result }: Outcome): string {
 }
 
 /** Under Xdebug each PHP call takes C stack. Before PHP 8.3, only `develop` mode or a memory limit guards that. */
-function recursionAdvice({ result, harmedAt }: Outcome): string {
+function possibleCause({ result, harmedAt }: Outcome): string {
   const isCommand = result?.kind === "command";
   const mayBeSegfault = isCommand
     ? result.exit?.code === SEGFAULT_CODE || result.exit?.signal === "SIGSEGV"
     : true;
+  if (isCommand && result.exit?.code === 0) return " A pcntl_exec looks the same.";
   if (!mayBeSegfault || harmedAt) return "";
   const how = isCommand
     ? "put XDEBUG_MODE=develop before the command"
@@ -74,5 +75,5 @@ function explainTimeLimit({ seconds, place, ranMs }: LiftedTimeLimit): string {
   const origin = place ? `set at ${at(place)}` : "max_execution_time";
   return `Xdebug lifted the time limit of ${seconds} s (${origin}), and the script ran ${
     (ranMs / 1000).toFixed(1)
-  } s. Without a debugger, PHP may end it with "Maximum execution time exceeded".`;
+  } s. Without a debugger, PHP may end it with "Maximum execution time exceeded" (on Linux, waiting does not count).`;
 }

@@ -58,7 +58,7 @@ async function diagnose(run: RunView, { settings, workspace, wait }: ToolContext
       howToTrigger(settings),
     found,
     isOwnCommand
-      ? `The command may have run no PHP, or a PHP without Xdebug. ${doctor} to check the set-up.`
+      ? `The command may have run no PHP, or a PHP without Xdebug, or a script in it may set XDEBUG_MODE without debug. ${doctor} to check the set-up.`
       : [WORKER_ADVICE, `${doctor} with a url to check the web server.`],
   );
 }
