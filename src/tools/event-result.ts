@@ -4,7 +4,7 @@ import { formatOutcome } from "../format/outcome.ts";
 import { formatJobFailed, formatPending, formatSessionEnded } from "../format/status.ts";
 import { formatStop } from "../format/stop.ts";
 import { lines, shrinkToFit } from "../format/text.ts";
-import { formatLaunchAnswer } from "../format/trace/answer.ts";
+import { formatTraceAnswer } from "../format/trace/answer.ts";
 import { noConnectionFailure } from "./no-connection.ts";
 import type { ToolContext } from "./tool.ts";
 import { askTrace } from "./trace-answer.ts";
@@ -38,10 +38,17 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
   const outcome = formatOutcome(run);
   if (!run.reports.trace?.files.length || context.isUnpaged) return outcome;
   const { track: subject } = run.launch;
-  const story = await askTrace(run.number, { kind: "story" }, context);
-  const tracked = subject
-    ? await askTrace(run.number, { kind: "track", subject }, context)
-    : undefined;
+  const tracked = subject && await askTrace(run.number, { kind: "track", subject }, context);
+  // A text that led nowhere is followed by the story.
+  const hasOrigins = tracked && tracked.findings.kind === "track" &&
+    tracked.findings.origins.length > 0;
+  const story = !hasOrigins && await askTrace(run.number, { kind: "story" }, context);
   if (!tracked) context.memory.story = { run: run.number, told: 1 };
-  return shrinkToFit((scale) => lines(outcome, formatLaunchAnswer(story, tracked, scale)));
+  return shrinkToFit((scale) =>
+    lines(
+      outcome,
+      tracked && formatTraceAnswer(tracked, scale),
+      story && formatTraceAnswer(story, tracked ? 0.6 * scale : scale),
+    )
+  );
 }

@@ -42,9 +42,11 @@ export const describedLaunchOptions = {
   record: launchOptions.record.describe(
     "A function, method or file: keep its every statement for history",
   ),
-  trace: launchOptions.trace.describe("Keep every call and assignment, for the trace tool"),
+  trace: launchOptions.trace.describe(
+    "Keep every call, for the trace tool. Gives the code that redirected, denied or stopped",
+  ),
   track: launchOptions.track.describe(
-    "Start here: a wrong or missing text or number. Traces, and gives the lines that made or lost it",
+    "Start here: the wrong text or number as shown, or the missing or unsaved one. Traces, and gives the code that made or lost it",
   ),
   others: launchOptions.others.describe("Also debug connections this run did not cause"),
 };

@@ -115,7 +115,9 @@ export const trace = defineTool({
     calls: searchText.describe(
       'Each call of "Cart::total", or "get_option(siteurl)" with that argument',
     ),
-    call: positive.optional().describe("#number: that call's source with values"),
+    call: positive.optional().describe(
+      "#number: its source with values, and the code that decided it",
+    ),
     hook: searchText.describe(
       'A filter, action, event or "middleware": what each callback did, which never ran',
     ),

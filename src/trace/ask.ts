@@ -8,13 +8,15 @@ import { markSensitive } from "./flow/sensitive.ts";
 import { viewCall } from "./questions/call-view.ts";
 import { calls } from "./questions/calls.ts";
 import { compare } from "./questions/compare.ts";
-import { withExcerpt } from "./questions/excerpt.ts";
 import { hook } from "./questions/hook.ts";
+import { withNearFailures } from "./questions/near-failures.ts";
 import { story } from "./questions/story.ts";
 import { writes } from "./questions/writes.ts";
 import { IndexBuilder, type IndexedTrace, statOfTrace } from "./reader/indexer.ts";
 import { Trace } from "./reader/trace.ts";
 import type { TracedCode } from "./reader/traced-files.ts";
+import { cluesIn } from "./relevance/clues.ts";
+import { excerptsFor } from "./relevance/excerpts.ts";
 import type { TraceFile } from "./trace-file.ts";
 import { type RunTexts, track } from "./track/track.ts";
 
@@ -28,6 +30,8 @@ export interface TracedRun {
   readonly files: readonly TraceFile[];
   readonly code: TracedCode;
   readonly texts: RunTexts;
+  /** A request with a body got a redirect, as it does when all went well. */
+  readonly isFormRedirect: boolean;
 }
 
 type KeptIndex = IndexedTrace & { readonly secrets: readonly string[] };
@@ -75,6 +79,7 @@ export class TraceReader {
     const secrets = [...indexed.secrets, ...before?.secrets ?? []];
     return {
       findings,
+      excerpts: await excerptsFor(trace, cluesIn(trace, findings)),
       isPartial,
       hasAssignments: trace.hasAssignments,
       editedFiles: trace.editedFiles,
@@ -82,7 +87,7 @@ export class TraceReader {
     };
   }
 
-  #find(
+  async #find(
     question: TraceQuestion,
     trace: Trace,
     earlier: Trace,
@@ -90,9 +95,13 @@ export class TraceReader {
   ): Promise<TraceFindings> {
     switch (question.kind) {
       case "story":
-        return story(trace, this.#dispatchers);
+        return story(trace, this.#dispatchers, run.isFormRedirect);
       case "track":
-        return track(trace, question.subject, run.texts).then((found) => withExcerpt(trace, found));
+        return withNearFailures(
+          trace,
+          await track(trace, question.subject, run.texts),
+          this.#dispatchers,
+        );
       case "writes":
         return writes(trace, question.subject);
       case "calls":

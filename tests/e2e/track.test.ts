@@ -65,7 +65,7 @@ $shown = $rows->unique(fn ($product) => $product->family); // unique
   has(
     joined,
     `${at("join.php", "joined")}  return array_values($all);  ⇒ name: "Desk lamp" was dropped`,
-    /Before line 6:\n[^]*\n5 +\$all \+= \$second; +⇒ \$all \+= \[Product .*"Desk lamp"/,
+    /\n5 \$all \+= \$second; +⇒ /,
   );
   const unique = await call("run_command", { command: "php unique.php", track: "Floor lamp" });
   has(unique, /\{closure\}\(Product .*\) = "a"/, "Rows::unique gave back 3 for 4");

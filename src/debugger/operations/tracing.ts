@@ -48,6 +48,7 @@ export class Tracing {
     if (!run || !report) {
       throw new Failure(`Run ${number} has no trace. Call rerun with trace: true.`);
     }
+    const { trigger } = view.launch;
     const head = view.result?.kind === "request" ? view.result.head : undefined;
     const streams = (["body", "stdout", "stderr"] as const).flatMap((name) => {
       const text = run.trigger.streams[name]?.text();
@@ -60,7 +61,9 @@ export class Tracing {
       number,
       files: report.files,
       code: report.code,
-      texts: { inputs: inputsOf(view.launch.trigger), outputs: [...streams, ...headers] },
+      texts: { inputs: inputsOf(trigger), outputs: [...streams, ...headers] },
+      isFormRedirect: trigger.kind === "request" && trigger.request.body !== undefined &&
+        head !== undefined && head.status >= 300 && head.status < 400,
     };
   }
 }

@@ -1,24 +1,26 @@
+import { isSamePlace } from "../../project/place.ts";
 import type { TraceAnswer, TraceFindings } from "../../trace/answers/answer.ts";
+import type { Excerpt } from "../../trace/answers/call-view.ts";
 import { clip, lines } from "../text.ts";
 import { formatCallView } from "./call-view.ts";
 import { formatComparison } from "./comparison.ts";
-import { formatHook, formatStoppedEvent } from "./hook.ts";
+import { formatExcerpts } from "./excerpts.ts";
+import { formatHook } from "./hook.ts";
 import { formatCalls, formatWrites } from "./lists.ts";
-import { failuresNear } from "./near-failures.ts";
-import { formatFailures, formatStory } from "./story.ts";
+import { formatStory } from "./story.ts";
 import { formatTrack } from "./track.ts";
 
 const NO_ASSIGNMENTS = "This trace has no assignments at all, as is always so with Xdebug 3.0.";
 
 /** A `scale` of 1 gives each answer its usual room, and `Infinity` leaves nothing out. */
 export function formatTraceAnswer(
-  { findings, isPartial, hasAssignments, editedFiles }: TraceAnswer,
+  { findings, excerpts, isPartial, hasAssignments, editedFiles }: TraceAnswer,
   scale: number,
   storiesTold = 0,
 ): string {
   if (findings.kind === "writes" && !hasAssignments) return `${NO_ASSIGNMENTS} Use record or log.`;
   return lines(
-    formatFindings(findings, scale, storiesTold),
+    formatFindings(findings, excerpts, scale, storiesTold),
     !hasAssignments && (findings.kind === "call" || findings.kind === "compare") &&
       `(${NO_ASSIGNMENTS})`,
     isPartial &&
@@ -30,36 +32,31 @@ export function formatTraceAnswer(
   );
 }
 
-/** What a launch adds to its outcome. A text that led nowhere is followed by the story. */
-export function formatLaunchAnswer(
-  story: TraceAnswer,
-  tracked: TraceAnswer | undefined,
+function formatFindings(
+  findings: TraceFindings,
+  excerpts: readonly Excerpt[],
   scale: number,
+  storiesTold: number,
 ): string {
-  if (tracked?.findings.kind !== "track" || story.findings.kind !== "story") {
-    return formatTraceAnswer(story, scale);
-  }
-  return lines(
-    formatTraceAnswer(tracked, scale),
-    tracked.findings.origins.length === 0 ? formatFindings(story.findings, 0.6 * scale) : [
-      ...story.findings.stoppedEvents.flatMap(formatStoppedEvent),
-      ...formatFailures(failuresNear(story.findings.failures, tracked.findings), 3),
-    ],
-  );
-}
-
-function formatFindings(findings: TraceFindings, scale: number, storiesTold = 0): string {
   switch (findings.kind) {
     case "story":
-      return formatStory(findings, 2800 * scale, storiesTold);
+      return formatStory(findings, excerpts, 2800 * scale, storiesTold);
     case "track":
-      return formatTrack(findings);
+      return formatTrack(findings, excerpts, 1650 * scale);
     case "writes":
       return formatWrites(findings, 1100 * scale);
     case "calls":
       return formatCalls(findings, 1600 * scale);
     case "call":
-      return formatCallView(findings, 3500 * scale);
+      return lines(
+        formatCallView(findings, 3500 * scale),
+        formatExcerpts(
+          excerpts.filter(({ call }) =>
+            !isSamePlace(call.home ?? call.place, findings.call.home ?? findings.call.place)
+          ),
+          1100 * scale,
+        ),
+      );
     case "hook":
       return formatHook(findings, 1300 * scale);
     case "compare":

@@ -86,7 +86,9 @@ export function showCode(code: string, length = 160): string {
 }
 
 export function showOperands({ operands }: StatementValues, budget: number): string {
-  return operands.map(({ code, value }) => `${showCode(code, 50)} = ${showValue(value, budget)}`)
+  // The statement beside them has each operand in full.
+  const start = (code: string): string => code.length > 36 ? `${code.slice(0, 24)}…` : code;
+  return operands.map(({ code, value }) => `${showCode(start(code))} = ${showValue(value, budget)}`)
     .join(", ");
 }
 

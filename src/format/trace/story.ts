@@ -1,7 +1,9 @@
 import { hint } from "../../audience.ts";
 import { isCompound } from "../../php/value.ts";
+import type { Excerpt } from "../../trace/answers/call-view.ts";
 import type { SilentFailure, StoryAnswer, StoryNode } from "../../trace/answers/story.ts";
 import { firstRows, lines, plural } from "../text.ts";
+import { formatExcerpts } from "./excerpts.ts";
 import { formatStoppedEvent } from "./hook.ts";
 import {
   fullPlace,
@@ -27,18 +29,31 @@ interface StoryRow {
 }
 
 /** `told` is how many times this story was given before. Each time adds the next rows by weight. */
-export function formatStory(answer: StoryAnswer, budget: number, told = 0): string {
+export function formatStory(
+  answer: StoryAnswer,
+  excerpts: readonly Excerpt[],
+  budget: number,
+  told = 0,
+): string {
   const { calls, projectCalls, dropped, roots, failures, stoppedEvents } = answer;
   const news = [
     ...stoppedEvents.flatMap(formatStoppedEvent),
     ...formatFailures(failures, Number.isFinite(budget) ? MAX_FAILURES : Infinity),
   ];
+  // What ended the run early is the question, and the story only its background.
+  const wasDiverted = answer.diverters.length > 0 && !answer.isFormRedirect;
+  const code = formatExcerpts(
+    excerpts,
+    budget * (wasDiverted ? 0.75 : 0.35),
+  );
   const rows = rowsOf(roots, undefined);
   const given = new Set<StoryRow>();
   let chosen = choose(
     withoutRoutine(rows, budget),
     given,
-    Math.max(budget / 2, budget - lines(news).length),
+    wasDiverted && code.length > 0
+      ? budget / 4
+      : Math.max(budget / 2, budget - lines(news, code).length),
   );
   for (let turn = 0; turn < told && chosen.size > 0; turn++) {
     for (const row of chosen) given.add(row);
@@ -65,7 +80,7 @@ export function formatStory(answer: StoryAnswer, budget: number, told = 0): stri
         hint(": trace gives the next, and with page 1 all", "")
       })`,
     told === 0 && dropped > 0 && `(${plural(dropped, "call")} did not fit the tree)`,
-    told === 0 ? news : [],
+    told === 0 ? [...news, ...code] : [],
   );
 }
 

@@ -1,6 +1,7 @@
 import { hint } from "../../audience.ts";
 import { toText } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
+import type { Excerpt } from "../../trace/answers/call-view.ts";
 import type {
   Alteration,
   Crossing,
@@ -11,14 +12,15 @@ import type {
   Sighting,
   TrackAnswer,
 } from "../../trace/answers/track.ts";
+import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
-import { sourceRows } from "./call-view.ts";
+import { formatExcerpts } from "./excerpts.ts";
+import { formatStoppedEvent } from "./hook.ts";
 import {
   fullPlace,
   PlaceNames,
-  rowsWithin,
   shortName,
   showCall,
   showCode,
@@ -27,27 +29,39 @@ import {
   showWrite,
   times,
 } from "./parts.ts";
+import { formatFailures } from "./story.ts";
 
 const MAX_EXITS = 4;
-/** With the outcome above it, an answer of this many characters is about 600 tokens. */
-const ROOM = 1500;
 const LIMITS =
   "A trace holds two levels, 32 entries and 4 KB of each value, and nothing that is only echoed.";
 
-export function formatTrack(answer: TrackAnswer): string {
-  const { excerpt } = answer;
-  const plain = trackText(answer, []);
-  if (!excerpt) return plain;
-  const rows = rowsWithin(
-    sourceRows(excerpt.lines, Infinity).reverse(),
-    ROOM - plain.length,
-    (row) => row.length,
-  ).reverse();
-  const whole = trackText(answer, [`Before line ${excerpt.place.line}:`, ...rows]);
-  return whole.length <= ROOM + 50 ? whole : plain;
+export function formatTrack(
+  answer: TrackAnswer,
+  excerpts: readonly Excerpt[],
+  budget: number,
+): string {
+  const { losses, changes } = answer;
+  const isLong = wayOf(answer).length > budget / 2;
+  const origins = isLong ? answer.origins.map(withoutCopies) : answer.origins;
+  const way = wayOf({ ...answer, origins });
+  const told = [...stepsIn(origins), ...losses, ...changes].map(({ place }) => at(place));
+  return lines(way, formatExcerpts(excerpts, budget - way.length, new Set(told)));
 }
 
-function trackText(answer: TrackAnswer, excerptRows: readonly string[]): string {
+/** Leaves out the steps that only handed the value on. */
+function withoutCopies(step: OriginStep): OriginStep {
+  const from = step.from.map(withoutCopies).flatMap((earlier) => {
+    const { event, from, isGuess } = earlier;
+    const isCopy = event.kind === "statement" && !event.guard && !event.rightSides &&
+      (event.isCopy || event.statement.operands.length === 0);
+    return isCopy && from.length > 0
+      ? from.map((each) => ({ ...each, isGuess: isGuess || each.isGuess }))
+      : earlier;
+  });
+  return { ...step, from };
+}
+
+function wayOf(answer: TrackAnswer): string {
   const { origins, changes, losses, exits, last, nearest, isCommon, isEchoedInParts } = answer;
   const places = new PlaceNames();
   const section = (title: string, rows: readonly string[]): string[] =>
@@ -66,7 +80,6 @@ function trackText(answer: TrackAnswer, excerptRows: readonly string[]): string 
       isOutput ? "One copy was lost or replaced:" : "Lost or replaced:",
       losses.map(alterationRow),
     ),
-    excerptRows,
     section("Computed from it:", answer.computations.map(alterationRow)),
     answer.isUnsaved && "It reached no query.",
     section("The last project calls that got it:", answer.receivers.map(receiverRow)),
@@ -83,6 +96,8 @@ function trackText(answer: TrackAnswer, excerptRows: readonly string[]): string 
       }. Otherwise track what stands in its place.`,
     isCommon &&
       "(It is common, so only its first sightings were examined. A longer text tells more.)",
+    answer.stoppedEvents.flatMap(formatStoppedEvent),
+    formatFailures(answer.failures, 3),
   );
 }
 
@@ -176,7 +191,9 @@ function describeCrossing({ call, query, file }: Crossing): string {
   if (query?.sql.kind !== "string") {
     return showCall(call.result?.kind === "scalar" ? call : { ...call, result: undefined }, 120);
   }
-  const sql = toText(query.sql.bytes).replace(/\s+/g, " ").trim();
+  // The row above names the column that matters.
+  const sql = toText(query.sql.bytes).replace(/\s+/g, " ").trim()
+    .replace(/^(select) .{60,}? (from) /i, "$1 … $2 ");
   const brief = sql.length > 200 ? `${sql.slice(0, 70)}…${sql.slice(-130)}` : sql;
   return `${clip(brief, 220)}${
     query.bound.length > 0 ? ` [${listValues(query.bound)}]` : ""

@@ -35,6 +35,8 @@ export interface RoutineStatement {
   readonly parent?: RoutineStatement;
   /** It stands in the `else` of its parent. */
   readonly isInElse: boolean;
+  /** The `else`, `case`, `catch` or `finally` that it stands in, below its parent. */
+  readonly branch?: string;
 }
 
 export interface RoutineSummary {
@@ -45,6 +47,8 @@ export interface RoutineSummary {
   readonly parameters: readonly { readonly name: string; readonly isVariadic: boolean }[];
   /** The variables that it declares `global`. */
   readonly globals: readonly string[];
+  /** The lines of its `global` and `static` declarations. */
+  readonly declarationLines: readonly number[];
   readonly statements: readonly RoutineStatement[];
 }
 
@@ -118,7 +122,7 @@ function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSu
   if (!isComplete) return [];
   const top = { line: 1, endLine: Infinity, isClosure: false, isGenerator: false, parameters: [] };
   return [
-    { ...top, globals: [], statements: flatten(statements, code) },
+    { ...top, globals: [], declarationLines: [], statements: flatten(statements, code) },
     ...[...walk(statements)].filter(isFunction).map((node) => routineOf(node, code)),
   ];
 }
@@ -138,6 +142,8 @@ function routineOf(node: Node, source: string): RoutineSummary {
     })),
     globals: inBody.filter(({ kind }) => kind === "global")
       .flatMap((declaration) => children(declaration, "items").map((item) => `$${text(item)}`)),
+    declarationLines: inBody.filter(({ kind }) => kind === "global" || kind === "static")
+      .map(startLine),
     statements: isArrow
       ? flatten([{ kind: "return", expr: body[0], loc: node.loc }], source)
       : flatten(body, source),
@@ -149,14 +155,24 @@ function flatten(
   source: string,
   parent?: RoutineStatement,
   isInElse = false,
+  branch = isInElse ? "else" : undefined,
 ): RoutineStatement[] {
   return nodes.flatMap((node) => {
     if (isFunction(node) || isClass(node) || DECLARATIONS.has(node.kind)) return [];
     if (CONTAINERS.has(node.kind)) {
-      const inner = children(node, "children", "body", "catches", "always");
-      return flatten(inner, source, parent, isInElse);
+      const inner = children(node, "children", "body", "catches");
+      return [
+        ...flatten(inner, source, parent, isInElse, branchOf(node, source) ?? branch),
+        ...flatten(children(node, "always"), source, parent, isInElse, "finally"),
+      ];
     }
-    const statement = { ...statementOf(node, source), construct: node.kind, parent, isInElse };
+    const statement = {
+      ...statementOf(node, source),
+      construct: node.kind,
+      parent,
+      isInElse,
+      branch,
+    };
     if (statement.kind !== "condition" && statement.kind !== "foreach") return statement;
     return [
       statement,
@@ -164,6 +180,12 @@ function flatten(
       ...flatten(children(node, "alternate"), source, statement, true),
     ];
   });
+}
+
+function branchOf(node: Node, source: string): string | undefined {
+  if (node.kind !== "case") return node.kind === "catch" ? "catch" : undefined;
+  const test = child(node, "test");
+  return test ? `case ${expressionOf(test, source).code}` : "default";
 }
 
 function statementOf(

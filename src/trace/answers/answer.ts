@@ -1,4 +1,4 @@
-import type { CallViewAnswer } from "./call-view.ts";
+import type { CallViewAnswer, Excerpt } from "./call-view.ts";
 import type { ComparisonAnswer } from "./comparison.ts";
 import type { HookAnswer } from "./hook.ts";
 import type { CallsAnswer, WritesAnswer } from "./lists.ts";
@@ -24,6 +24,8 @@ export type TraceFindings =
 
 export interface TraceAnswer {
   readonly findings: TraceFindings;
+  /** The code that bears most on what was found. */
+  readonly excerpts: readonly Excerpt[];
   /** The trace ends before its script did, so what it lacks may still have happened. */
   readonly isPartial: boolean;
   /** Xdebug 3.0 writes no assignments. */

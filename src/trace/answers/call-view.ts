@@ -27,6 +27,24 @@ export interface ViewedLine {
   readonly isExit: boolean;
 }
 
+/** Some lines of a call that bears on a symptom. */
+export interface Excerpt {
+  readonly call: TracedCall;
+  readonly parameters: readonly string[];
+  /** Another call of the function, which gave the same for other arguments, as a stale memo does. */
+  readonly twin?: TracedCall;
+  /** `branch` stands for an `else` or a `case`, whose own line is not shown. */
+  readonly lines: readonly (ViewedLine & { readonly branch?: string })[];
+  /** Where its last statement starts. */
+  readonly lastLine: number;
+  /** Its statements, each with the lines that it needs, and how much it is worth showing. */
+  readonly parts: readonly {
+    readonly line: number;
+    readonly lines: readonly number[];
+    readonly worth: number;
+  }[];
+}
+
 export interface CallViewAnswer {
   readonly kind: "call";
   readonly call: TracedCall;

@@ -40,3 +40,9 @@ export interface Repeats<T> {
   readonly count: number;
   readonly kept: readonly T[];
 }
+
+/** A point of the run: an offset in the trace, and the call in whose body it lies. */
+export interface CallPoint {
+  readonly call: number;
+  readonly offset: number;
+}

@@ -43,4 +43,8 @@ export interface StoryAnswer {
   readonly roots: readonly StoryNode[];
   readonly stoppedEvents: readonly HookFiring[];
   readonly failures: readonly SilentFailure[];
+  /** The innermost calls that threw or exited, or else the first that set a status from 300 on. */
+  readonly diverters: readonly number[];
+  /** That was the redirect with which a request with a body usually ends. */
+  readonly isFormRedirect: boolean;
 }

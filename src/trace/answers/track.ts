@@ -1,8 +1,9 @@
 import type { Bytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { ViewedLine } from "./call-view.ts";
-import type { TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
+import type { CallPoint, TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
+import type { HookFiring } from "./hook.ts";
+import type { SilentFailure } from "./story.ts";
 
 /** What a run took in or gave out, such as "the URL" or "the body". */
 export interface RunText {
@@ -70,9 +71,15 @@ export interface OriginStep extends TracedPlace {
   readonly from: readonly OriginStep[];
 }
 
+export function stepsIn(steps: readonly OriginStep[]): OriginStep[] {
+  return steps.flatMap((step) => [step, ...stepsIn(step.from)]);
+}
+
 /** A place at which the value that held the text became another. */
 export interface Alteration extends TracedPlace {
   readonly call: number;
+  /** Its point in the trace. */
+  readonly offset: number;
   /** The function that took the one and gave the other, unless an assignment did it. */
   readonly name?: string;
   readonly code?: string;
@@ -113,7 +120,7 @@ export interface Receiver {
   };
 }
 
-export interface TrackAnswer {
+export interface TextWay {
   readonly kind: "track";
   readonly text: string;
   /** The rows of the trace that hold it. */
@@ -130,8 +137,6 @@ export interface TrackAnswer {
   /** Project code changed what stands around it. */
   readonly changes: readonly Alteration[];
   readonly losses: readonly Alteration[];
-  /** The source before the last loss. */
-  readonly excerpt?: { readonly place: Place; readonly lines: readonly ViewedLine[] };
   /** Project functions that computed another number from it. */
   readonly computations: readonly Alteration[];
   /** It came in with the request, and none of the run's queries was given it. */
@@ -144,4 +149,12 @@ export interface TrackAnswer {
   readonly selections: readonly Selection[];
   /** For a text that was never seen. */
   readonly nearest: readonly Sighting[];
+  /** Where each of the last few project functions that had it did so. */
+  readonly holders: readonly CallPoint[];
+}
+
+export interface TrackAnswer extends TextWay {
+  readonly stoppedEvents: readonly HookFiring[];
+  /** Those that may bear on the text. */
+  readonly failures: readonly SilentFailure[];
 }

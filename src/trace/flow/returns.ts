@@ -1,7 +1,6 @@
 /** A trace has no row for `return`. The source and the call's last events often settle it. */
 
 import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
-const LOOPS = new Set(["for", "foreach", "while", "do"]);
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import type { Value } from "../../php/value.ts";
 import type { TracedCall } from "../answers/calls.ts";
@@ -11,6 +10,7 @@ import { type Body, bodyOf, lineOfEvent, statementOf } from "./body.ts";
 import { truthOf } from "./conditions.ts";
 import { keyText, Operands } from "./operands.ts";
 
+const LOOPS = new Set(["for", "foreach", "while", "do"]);
 /** PHP compiles these to opcodes, so they may run and leave no row. */
 export const UNTRACED =
   /^(is_\w+|count|sizeof|strlen|in_array|array_key_exists|array_slice|defined|get_class|get_called_class|gettype|func_\w+|(int|float|str|bool)val|chr|ord|sprintf|__construct)$/;
@@ -37,7 +37,7 @@ function before(body: Body, statement: RoutineStatement): RoutineStatement[] {
   return parent ? [...before(body, parent), parent, ...siblings] : siblings;
 }
 
-function isInLoop({ parent }: RoutineStatement): boolean {
+export function isInLoop({ parent }: RoutineStatement): boolean {
   return parent !== undefined && (LOOPS.has(parent.construct) || isInLoop(parent));
 }
 

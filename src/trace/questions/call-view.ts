@@ -35,7 +35,10 @@ const MAX_STATEMENTS_READ = 40;
 type GrowingValue = Omit<LineValue, "count" | "values"> & { count: number; values: Value[] };
 type ValuesByLine = Map<number, Map<string, GrowingValue>>;
 
-export async function viewCall(trace: Trace, number: number): Promise<CallViewAnswer> {
+export async function viewCall(
+  trace: Trace,
+  number: number,
+): Promise<CallViewAnswer> {
   if (number > trace.count) {
     throw new Failure(`There is no call ${number}: this trace has ${trace.count} calls.`);
   }
@@ -88,6 +91,11 @@ function note(
   entry.count++;
   const value = read();
   if (value) entry.values[Math.min(entry.values.length, MAX_VALUES - 1)] = value;
+}
+
+/** A body's source with the values that its own rows hold, which takes no search of the trace. */
+export async function recordedLines(trace: Trace, body: Body): Promise<ViewedLine[]> {
+  return linesOf(trace, body, await recordedValues(trace, body.frame, new Set(), true));
 }
 
 async function recordedValues(

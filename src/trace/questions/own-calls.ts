@@ -1,12 +1,18 @@
 /** Which calls count as the project's own. */
 
+import { entriesIn, textOf } from "../../php/value.ts";
 import type { Callee } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
 
 /** An autoloader runs whenever PHP meets a new class, which says nothing of the application. */
 export function autoloadersOf(trace: Trace): Set<Callee> {
-  const sites = [...trace.callsOf(({ name }) => name === "spl_autoload_register")]
-    .map((call) => trace.site(call));
+  const registrations = [...trace.callsOf(({ name }) => name === "spl_autoload_register")];
+  const sites = registrations.map((call) => trace.site(call));
+  const names = registrations.map((call) => {
+    const callback = trace.argument(call, 0);
+    return textOf(callback) ?? entriesIn(callback)
+      .map(({ value }) => value.kind === "object" ? value.className : textOf(value)).join("::");
+  });
   const isRegistered = ({ name, definition }: Callee): boolean =>
     name.endsWith("{closure}") &&
     sites.some(({ path, line }) =>
@@ -15,7 +21,8 @@ export function autoloadersOf(trace: Trace): Set<Callee> {
   return new Set(
     trace.callees.filter((callee) =>
       callee.kind === "function" &&
-      (/autoload|::loadClass$/i.test(callee.name) || isRegistered(callee))
+      (/autoload|::loadClass$/i.test(callee.name) || isRegistered(callee) ||
+        names.includes(callee.name))
     ),
   );
 }

@@ -10,6 +10,7 @@ import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { silentFailures } from "./failures.ts";
 import { hookThatCalled } from "./hook-names.ts";
+import { oddOneOut } from "./odd-one.ts";
 import { autoloadersOf } from "./own-calls.ts";
 import { stoppedEvents } from "./stopped-events.ts";
 import {
@@ -44,6 +45,7 @@ interface CallGroup {
 export async function story(
   trace: Trace,
   dispatchers: readonly HookDispatcher[],
+  isFormRedirect: boolean,
 ): Promise<StoryAnswer> {
   const autoloaders = autoloadersOf(trace);
   const top = newGroup(undefined, undefined);
@@ -70,15 +72,27 @@ export async function story(
     else if (++group.count <= MAX_RESULTS || kept++ < MAX_COMPARED) group.calls.push(call);
   }
   const telling = { dispatchers, statusSetters: statusCalls(trace), inferencesLeft: MAX_INFERRED };
+  const roots = await nodesBelow(trace, top, FIRST_STAGE, telling);
+  const aborted = abortedIn(roots);
   return {
     kind: "story",
     calls: trace.count,
     projectCalls,
     dropped,
-    roots: await nodesBelow(trace, top, FIRST_STAGE, telling),
+    roots,
     stoppedEvents: await stoppedEvents(trace, dispatchers),
     failures: await silentFailures(trace),
+    diverters: aborted.length > 0 ? aborted : telling.statusSetters.slice(0, 1),
+    isFormRedirect,
   };
+}
+
+/** The innermost calls that threw or did not return. */
+function abortedIn(nodes: readonly StoryNode[]): number[] {
+  return nodes.flatMap(({ call, children }) => {
+    const below = abortedIn(children);
+    return below.length === 0 && call.isAborted ? call.number : below;
+  });
 }
 
 function newGroup(callee: Callee | undefined, parent: CallGroup | undefined): CallGroup {
@@ -161,18 +175,4 @@ function resultsOf(trace: Trace, calls: readonly number[]): Value[] {
 function differInArguments(trace: Trace, calls: readonly number[]): boolean {
   const traced = calls.slice(0, MAX_RESULTS).map((call) => trace.tracedArguments(call).join("\t"));
   return new Set(traced).size > 1;
-}
-
-/** What is left of a result without its particular digits and letters. It is not parsed, for speed. */
-function kindOfResult(traced = ""): string {
-  if (/^-?[\d.]+(E|$)/.test(traced)) return String(Math.sign(Number(traced)));
-  return /^(''|'|\[\]|\[|class \S+|.{0,60})/.exec(traced)?.[0] ?? "";
-}
-
-/** The one call among several whose result is of another kind. */
-function oddOneOut(trace: Trace, calls: readonly number[]): number | undefined {
-  if (calls.length < 3) return undefined;
-  const kinds = Map.groupBy(calls, (call) => kindOfResult(trace.tracedResult(call)));
-  const [rarest = []] = [...kinds.values()].sort((a, b) => a.length - b.length);
-  return kinds.size > 1 && rarest.length <= calls.length / 3 ? rarest[0] : undefined;
 }

@@ -218,10 +218,10 @@ export async function overwritesOf(
 /** Places it at the project's statement, where there is one. */
 export async function describeAlteration(
   trace: Trace,
-  { call, key, isKey, before, after, write }: Altered,
+  { call, offset, key, isKey, before, after, write }: Altered,
   count: number,
 ): Promise<Alteration> {
-  const values = { call, key, isKey, before, after, count };
+  const values = { call, offset, key, isKey, before, after, count };
   if (write) {
     const where = describePlace(trace, trace.place(write.file, write.line), call);
     const place = where.lead ?? where.place;

@@ -29,6 +29,13 @@ export function leafText(value: Value): Bytes | undefined {
   return value.kind === "string" ? value.bytes : value.kind === "scalar" ? value.text : undefined;
 }
 
+/** It is rare enough that meeting it again means something. */
+export function isDistinctive(text: Bytes): boolean {
+  return NUMBER.test(text)
+    ? text.replace(/\D/g, "").replace(/^0+|0+$/g, "").length >= 3
+    : text.length >= 4 && !/^(true|false|null)$/.test(text);
+}
+
 /** The strings and scalars in a value, with their keys. */
 export function* leavesOf(
   value: Value,
@@ -90,7 +97,6 @@ function bounded(pattern: string, text: Bytes): string {
 /** A text or a number to look for, in the rows of a trace and in parsed values. */
 export class Needle {
   readonly text: Bytes;
-  /** It is rare enough that meeting it again means something. */
   readonly isDistinctive: boolean;
   /** Finds the rows that may hold it. */
   readonly inRows: RegExp;
@@ -107,9 +113,7 @@ export class Needle {
     scope: { key?: Bytes; isGiven: boolean },
   ) {
     this.text = text;
-    this.isDistinctive = NUMBER.test(text)
-      ? text.replace(/\D/g, "").replace(/^0+|0+$/g, "").length >= 3
-      : text.length >= 4 && !/^(true|false|null)$/.test(text);
+    this.isDistinctive = isDistinctive(text);
     this.inRows = new RegExp(patterns.inRows, "g");
     this.#inBytes = new RegExp(patterns.inBytes, "g");
     this.#inLeaf = new RegExp(patterns.inLeaf ?? patterns.inBytes);

@@ -1,15 +1,19 @@
 /** For a text that nothing visibly lost and that went nowhere: the project calls that got it last. */
 
 import { entriesIn, type Value } from "../../php/value.ts";
+import type { CallPoint } from "../answers/calls.ts";
 import type { Receiver } from "../answers/track.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type HeldRow, holdingIn } from "./leads.ts";
 import { codeAt } from "./literals.ts";
+import { isNearProject } from "./nearest.ts";
 import type { Needle } from "./needle.ts";
 
 const MAX_RECEIVERS = 3;
+const MAX_HOLDERS = 12;
+const MAX_AROUND = 200;
 const MAX_ROWS_READ = 300;
 
 /** In the order of the run, each function once. */
@@ -34,6 +38,21 @@ export async function lastReceivers(
   return await Promise.all(
     latest.map(async ({ call }) => ({ call: await describeWithResult(trace, call) })),
   );
+}
+
+/** The last point at which each project function had the text itself, or else a record with it. */
+export function lastHolders(trace: Trace, needle: Needle, rows: readonly HeldRow[]): CallPoint[] {
+  const near = rows.filter((row) => isNearProject(trace, row)).slice(-MAX_ROWS_READ)
+    .map((row) => ({ ...row, ...holdingIn(trace, needle, row) }))
+    // A whole page is made of much else.
+    .filter(({ leaf }) => leaf?.kind !== "string" || leaf.size < needle.text.length + MAX_AROUND);
+  const direct = near.filter(({ isInObject }) => !isInObject);
+  return [...Map.groupBy(direct.length > 0 ? direct : near, ({ call }) => trace.callee(call))]
+    .flatMap(([, same]) => same.slice(-1)).slice(-MAX_HOLDERS)
+    .map(({ kind, call, offset }) => ({
+      call,
+      offset: kind === "assignment" ? offset : trace.end(call),
+    }));
 }
 
 function isPartOfTemplate(trace: Trace, call: number): boolean {

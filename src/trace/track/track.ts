@@ -1,12 +1,12 @@
 import type { Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
-import type { Alteration, RunText, Sighting, TrackAnswer } from "../answers/track.ts";
+import type { Alteration, RunText, Sighting, TextWay } from "../answers/track.ts";
 import { describeCall, describeWrite, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { alterationBy, type Altered, describeAlteration, overwritesOf } from "./alterations.ts";
 import { omissionsOf } from "./omissions.ts";
 import { withoutCopies } from "./copies.ts";
-import { lastReceivers } from "./receivers.ts";
+import { lastHolders, lastReceivers } from "./receivers.ts";
 import { rootsOf } from "./roots.ts";
 import { selectionsAfter } from "./selection.ts";
 import {
@@ -32,7 +32,7 @@ export interface RunTexts {
 const MAX_ROWS = 2500;
 const MAX_LISTED = 3;
 
-export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TrackAnswer> {
+export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TextWay> {
   const needle = await Needle.spelled(text);
   const searches = new Searches(trace, texts.inputs);
   const { rows, isCommon } = await rowsHolding(trace, needle);
@@ -126,6 +126,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     nearest: near.filter(({ row }, index) =>
       near.findIndex((other) => other.row.call === row.call) === index
     ).slice(0, MAX_LISTED).flatMap(({ row, leaf }) => sightingAt(trace, row, leaf) ?? []),
+    holders: lastHolders(trace, needle, rows),
   };
 }
 
@@ -159,7 +160,7 @@ async function rowsHolding(
   return { rows, isCommon };
 }
 
-function exitsOf(trace: Trace, rows: readonly HeldRow[]): TrackAnswer["exits"] {
+function exitsOf(trace: Trace, rows: readonly HeldRow[]): TextWay["exits"] {
   const sent = rows.filter(({ kind, call }) =>
     kind === "entry" &&
     // A compiled template or a cache of code is no way out.

@@ -1,0 +1,128 @@
+import { withViews } from "../../frameworks/views.ts";
+import { entriesIn, isCompound, type Value } from "../../php/value.ts";
+import type { Excerpt, LineValue, ViewedLine } from "../../trace/answers/call-view.ts";
+import type { TracedCall } from "../../trace/answers/calls.ts";
+import { clip, lines } from "../text.ts";
+import { shortName, showResult, showValue } from "./parts.ts";
+
+const TITLE = "The code that bears most on it:";
+const NO_CODE = /^\s*(\/\/|\/\*|\*|[\])};\s]*$)/;
+const VALUE_BUDGET = 44;
+const MAX_NOTES = 3;
+
+/** The weightiest that fit `budget`, in the order of the run. `told` has the `file:line`s given above. */
+export function formatExcerpts(
+  all: readonly Excerpt[],
+  budget: number,
+  told: ReadonlySet<string> = new Set(),
+): string[] {
+  const chosen = new Map<Excerpt, ReadonlySet<number>>();
+  const texts = new Map<Excerpt, string>();
+  let left = budget - TITLE.length;
+  const parts = all.flatMap((excerpt) => excerpt.parts.map((part) => ({ ...part, excerpt })));
+  for (const { excerpt, line, lines } of parts.sort((a, b) => b.worth - a.worth)) {
+    const numbers = new Set([...chosen.get(excerpt) ?? [], ...lines]);
+    const text = textOf(excerpt, numbers);
+    const cost = text.length - (texts.get(excerpt)?.length ?? -1);
+    if (cost > left || !texts.has(excerpt) && told.has(`${excerpt.call.home?.shown}:${line}`)) {
+      continue;
+    }
+    left -= cost;
+    chosen.set(excerpt, numbers);
+    texts.set(excerpt, text);
+  }
+  const ordered = [...texts].sort(([a], [b]) => a.call.number - b.call.number);
+  return texts.size > 0 ? [TITLE, ...ordered.map(([, text]) => text)] : [];
+}
+
+function textOf(excerpt: Excerpt, numbers: ReadonlySet<number>): string {
+  const viewed = excerpt.lines.filter(({ number, code = "" }) =>
+    numbers.has(number) && !NO_CODE.test(code)
+  );
+  const depths = [...new Set(viewed.map(({ code = "" }) => code.search(/\S/)))]
+    .sort((a, b) => a - b);
+  const rows = viewed.map((line) => {
+    const { number, code = "", isExit, branch } = line;
+    const notes = [
+      ...notesOf(line, excerpt.call.result).slice(-MAX_NOTES),
+      ...isExit && number < excerpt.lastLine ? ["returned here"] : [],
+    ];
+    const indent = " ".repeat(depths.indexOf(code.search(/\S/)));
+    const text = clip(code.trim().replace(/\s*\{$/, ""), 200);
+    return `${number} ${indent}${branch ? `(${clip(branch, 50)}) ` : ""}${text}${
+      notes.length > 0 ? `  ⇒ ${notes.join("; ")}` : ""
+    }`;
+  });
+  const { call, twin } = excerpt;
+  return lines(
+    `#${call.number} ${call.isFile ? call.name : `${call.home?.shown} ${headOf(call, excerpt)}`}`,
+    twin && headOf(twin, excerpt) !== headOf(call, excerpt) &&
+      `#${twin.number} gave the same: ${headOf({ ...twin, result: undefined }, excerpt)}`,
+    rows,
+  );
+}
+
+function headOf(call: TracedCall, { parameters }: Excerpt): string {
+  const args = parameters.flatMap((name, position) => {
+    const value = call.args[position];
+    if (!value) return call.place.isProject ? [] : `${name} not given`;
+    return tells(value) ? `${name} = ${showBriefly(value)}` : [];
+  });
+  // A dispatcher takes the result of every callback, also of one that has none.
+  const isVoid = !call.place.isProject && showResult(call, 0) === " = null" && args.length === 0;
+  const result = call.isAborted || tells(call.result) && !isVoid
+    ? showResult(call, VALUE_BUDGET)
+    : "";
+  // The file beside it names the class.
+  const name = shortName(call.name).replace(/.*::/, "");
+  return `${name}(${args.join(", ")})${result}`;
+}
+
+/** A record's id is enough. */
+function showBriefly(value: Value): string {
+  const id = idOf(value);
+  return id
+    ? `${showValue(value, 0)} {id: ${showValue(id, 20)}, …}`
+    : showValue(value, VALUE_BUDGET);
+}
+
+function idOf(value: Value): Value | undefined {
+  const viewed = withViews(value);
+  if (viewed.kind !== "object") return undefined;
+  return entriesIn(viewed.view ?? viewed).find(({ name }) => /^id$/i.test(name))?.value;
+}
+
+/** An object tells something in a few words only if it is a date, a record or very small. */
+function tells(value: Value | undefined): boolean {
+  if (value?.kind !== "object") return value !== undefined && value.kind !== "unset";
+  const viewed = withViews(value);
+  const view = viewed.kind === "object" && viewed.view || viewed;
+  return !isCompound(view) || idOf(value) !== undefined ||
+    view.size > 0 && view.size <= 3 && !view.entries.some((entry) => isCompound(entry.value));
+}
+
+/** A line's values, but for those that repeat its assignment, its literal or the call's result. */
+function notesOf({ values, code = "", isExit }: ViewedLine, result: Value | undefined): string[] {
+  const writes = values.filter(({ kind }) => kind === "write");
+  const write = writes.length === 1 ? writes[0] : undefined;
+  const given = isExit && result ? showValue(result, VALUE_BUDGET) : undefined;
+  return values.flatMap((value, index) => {
+    const text = listOf(value);
+    if (value.values.length === 0 || !value.values.some(tells)) return [];
+    if (value === write) return code.includes(`= ${text};`) ? [] : text;
+    const isRepeatedLater = value.values[0]?.kind !== "scalar" &&
+      values.slice(index + 1).some((later) => listOf(later) === text);
+    if (value.kind === "write" || isRepeatedLater) return [];
+    const name = value.label.replace(/.*(::|\\)/, "");
+    const isRepeat = value.values.every(isCompound) && text.includes("…") || text === given ||
+      write && text === listOf(write);
+    return isRepeat || !code.includes(name) ? [] : `${name.replace("->", "")}: ${text}`;
+  });
+}
+
+function listOf({ values, count }: LineValue): string {
+  const isMany = values.length > 2 && values.some(isCompound);
+  const texts = values.map((value) => showValue(value, isMany ? 0 : VALUE_BUDGET));
+  if (new Set(texts).size === 1 && count <= texts.length) return texts[0] ?? "";
+  return count > 4 ? [...texts.slice(0, 3), "…", texts.at(-1)].join(", ") : texts.join(", ");
+}

@@ -1,0 +1,30 @@
+import type { HookDispatcher } from "../../project/dispatcher.ts";
+import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
+import type { Trace } from "../reader/trace.ts";
+import { Needle } from "../track/needle.ts";
+import { silentFailures } from "./failures.ts";
+import { stoppedEvents } from "./stopped-events.ts";
+
+/** More grave failures than this are the application's habit, and no news. */
+const FEW = 2;
+
+/**
+ * Adds the stopped events, and the failures that may bear on the text: those given it, those in a
+ * file on its way, and a few grave ones. For a text without an origin, the story tells these.
+ */
+export async function withNearFailures(
+  trace: Trace,
+  way: TextWay,
+  dispatchers: readonly HookDispatcher[],
+): Promise<TrackAnswer> {
+  const { text, origins, changes, losses, exits } = way;
+  if (origins.length === 0) return { ...way, stoppedEvents: [], failures: [] };
+  const places = [...stepsIn(origins), ...changes, ...losses, ...exits.map(({ call }) => call)];
+  const files = new Set(places.map(({ place, lead }) => (lead ?? place).path));
+  const [all, needle] = [await silentFailures(trace), await Needle.spelled(text)];
+  const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
+  const failures = all.filter(({ call, isGrave }) =>
+    files.has(call.place.path) || isGrave && isFew || call.args.some((value) => needle.find(value))
+  );
+  return { ...way, failures, stoppedEvents: await stoppedEvents(trace, dispatchers) };
+}

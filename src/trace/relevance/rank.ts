@@ -1,0 +1,84 @@
+/**
+ * Ranks the project's statements by how much they bear on a symptom. Weight starts where the
+ * symptom showed, and each statement passes it on to what it depended on.
+ */
+
+import type { RoutineStatement } from "../../php/source/routines.ts";
+import { mayBeCompiled } from "../../project/templates.ts";
+import { type Body, bodyOf, offsetOfEvent, spans, statementOf } from "../flow/body.ts";
+import { possibleReturns } from "../flow/returns.ts";
+import type { Trace } from "../reader/trace.ts";
+import { Dependencies, scaled, type WeightedPoint } from "./dependencies.ts";
+import { ProjectCalls } from "./project-calls.ts";
+
+/** A point of the run at which the symptom showed. `call` may be any call. */
+export interface Clue extends WeightedPoint {
+  readonly line?: number;
+}
+
+export interface RankedCall {
+  readonly body: Body;
+  readonly weights: Map<RoutineStatement, number>;
+}
+
+const PASSED_ON = 0.95;
+const LEAST_WEIGHT = 0.0005;
+const MAX_STEPS = 1500;
+
+export async function rankCalls(trace: Trace, clues: readonly Clue[]): Promise<RankedCall[]> {
+  if (clues.length === 0) return [];
+  const graph = await ProjectCalls.read(trace, Math.max(...clues.map(({ offset }) => offset)));
+  const ranked = new Map<number, RankedCall | undefined>();
+  const pending: Clue[] = scaled(
+    clues.flatMap((clue) => {
+      const call = graph.has(clue.call) ? clue.call : graph.callerOf(clue.call);
+      return call ? { ...clue, call, line: call === clue.call ? clue.line : undefined } : [];
+    }),
+    1,
+  );
+  for (let step = 0; step < MAX_STEPS; step++) {
+    const point = pending.sort((a, b) => a.weight - b.weight).pop();
+    if (!point) break;
+    if (!ranked.has(point.call)) {
+      const body = await bodyOf(trace, point.call);
+      ranked.set(point.call, body && { body, weights: new Map() });
+    }
+    const { body, weights } = ranked.get(point.call) ?? {};
+    if (!body || !weights) continue;
+    const statements = statementsAt(trace, body, point);
+    const weight = point.weight / Math.max(1, statements.length);
+    const next = statements.flatMap((statement) => {
+      const dependencies = new Dependencies(trace, graph, body, point, statement);
+      const onlyPasses = point.argument &&
+        dependencies.parts.every(({ kind }) => kind === "variable");
+      weights.set(statement, (onlyPasses ? weight / 20 : weight) + (weights.get(statement) ?? 0));
+      return scaled(dependencies.all(), PASSED_ON * weight, 1);
+    });
+    // A parameter or a promoted property is set by no statement, but by the caller.
+    const caller = statements.length === 0 && !point.isFromAbove &&
+      !mayBeCompiled(body.file.path) &&
+      graph.callerOf(point.call);
+    if (caller) next.push({ call: caller, offset: trace.start(point.call), weight });
+    pending.push(...next.filter((each) => each.weight >= LEAST_WEIGHT));
+  }
+  return [...ranked.values()].flatMap((call) => call?.weights.size ? call : []);
+}
+
+function statementsAt(trace: Trace, body: Body, point: Clue): RoutineStatement[] {
+  const { routine, events, frame } = body;
+  const { line, offset } = point;
+  const named = point.statement ??
+    (line === undefined ? undefined : routine.statements.findLast((each) => spans(each, line)));
+  if (named) return [named];
+  const result = trace.result(frame);
+  const hasEnded = offset >= trace.end(frame) - 1 && result?.kind !== "unset";
+  const returns = hasEnded && result
+    ? possibleReturns(trace, body).filter(({ reads }) => reads.length > 0)
+    : [];
+  if (returns.length > 0) return returns;
+  const earlier = events.filter((event) => offsetOfEvent(trace, event) <= offset);
+  // A function without a result is called for all that it does.
+  const ran = (hasEnded ? earlier : earlier.slice(-1))
+    .flatMap((event) => statementOf(trace, routine, event) ?? []);
+  return [...new Set(ran)].slice(-10);
+}
