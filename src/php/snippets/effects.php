@@ -130,7 +130,8 @@ final class XdbgEffects
         return [
             'kind' => 'header',
             'text' => $lines[$function] ?? "Set-Cookie: $text=",
-            'status' => (int) http_response_code(),
+            'status' => $status = (int) http_response_code(),
+            'objects' => $status < 300 ? [] : array_map('spl_object_id', array_column(debug_backtrace(), 'object')),
             'error' => $isLate ? 'output had begun' . ($file ? " at $file:$line" : '') : '',
         ];
     }
@@ -146,6 +147,7 @@ final class XdbgEffects
         if ($reading['status'] < 300) {
             return [];
         }
+        $reading['objects'] = [spl_object_id($arguments[0])];
         $thrown = null;
         foreach (array_merge(...array_column(debug_backtrace(0, self::MAX_FRAMES), 'args')) as $argument) {
             $thrown = $argument instanceof Throwable ? $argument : $thrown;

@@ -40,6 +40,8 @@ export interface CallReading
   /** The id of a curl handle that a multi handle runs. */
   readonly handle?: number;
   readonly transfers?: readonly CallReading[];
+  /** The id of a response object, or those of the objects that are sending a status. */
+  readonly objects?: readonly number[];
   readonly thrown?: {
     readonly className: string;
     readonly message: string;

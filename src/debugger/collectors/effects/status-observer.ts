@@ -20,6 +20,8 @@ export class StatusObserver implements SessionObserver {
   readonly #isCommand: boolean;
   /** For each status, what last gave it to a response object. */
   readonly #responses = new Map<number, StatusCause>();
+  /** The same by the object's id, since a script may make two responses and send the first. */
+  readonly #objects = new Map<number | undefined, StatusCause>();
   /** By the engine's name for the method. */
   readonly #setters = new Map<string, StatusSetter>();
   #requests: BindingRequest[];
@@ -47,11 +49,12 @@ export class StatusObserver implements SessionObserver {
     if (type !== "call" || !setter || this.#requests.length === 0) return;
     if (++this.#halts >= MAX_RESPONSES) {
       this.#requests = [];
+      this.#objects.clear();
       return this.#responses.clear();
     }
     const { log, reader, session: { files, id } } = this.#setup;
     const options = { statusAt: setter.statusAt, defaultStatus: setter.defaultStatus };
-    const { status, frames, thrown } = await reader.read(
+    const { status, frames, thrown, objects = [] } = await reader.read(
       { snippet: CORE, method: "response" },
       name,
       { options },
@@ -59,7 +62,9 @@ export class StatusObserver implements SessionObserver {
     if (!status || !frames) return;
     const { origin } = attribute(frames, files);
     // A framework copies a status from one object to the next, which decides nothing.
-    if (origin.leads.length === 0 && !thrown && this.#responses.has(status)) return;
+    if (origin.leads.length === 0 && !thrown && this.#responses.has(status)) {
+      return void this.#objects.delete(objects[0]);
+    }
     const cause = {
       status,
       origin,
@@ -73,11 +78,15 @@ export class StatusObserver implements SessionObserver {
       },
     };
     this.#responses.set(status, cause);
+    this.#objects.set(objects[0], cause);
     // A server that runs as a command writes its responses to a socket, and never calls header().
     if (this.#isCommand) log.statuses.set(id, cause);
   }
 
-  noteHeader({ status: own, text = "", error, frames = [] }: CallReading, origin: Origin): void {
+  noteHeader(
+    { status: own, text = "", error, frames = [], objects = [] }: CallReading,
+    origin: Origin,
+  ): void {
     const { log, session } = this.#setup;
     // FastCGI takes a Status header over PHP's own status.
     const status = Number(/^Status:\s*(\d{3})/i.exec(text)?.[1] ?? own);
@@ -89,7 +98,8 @@ export class StatusObserver implements SessionObserver {
     );
     const isSentByResponse = frames.slice(0, calledByProject + 1 || Infinity)
       .some((frame) => isAmong(SENDERS, frame));
-    const cause = isSentByResponse ? this.#responses.get(status) : { status, origin };
+    const sent = objects.map((id) => this.#objects.get(id)).find((each) => each?.status === status);
+    const cause = isSentByResponse ? sent ?? this.#responses.get(status) : { status, origin };
     if (cause) log.statuses.set(session.id, cause);
     else log.statuses.delete(session.id);
   }
