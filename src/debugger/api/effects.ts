@@ -35,6 +35,8 @@ export interface Effect {
   readonly isUnfinished: boolean;
   /** A query's bound values, as literals. */
   readonly values?: readonly string[];
+  /** What is masked in its text and values. Never shown. */
+  readonly secrets?: readonly string[];
   /** A value was read as its variable was bound, and may have changed before the query ran. */
   readonly areValuesEarly?: boolean;
   /** An HTTP method, or what was done to a file. */

@@ -63,6 +63,7 @@ export class EffectCollector implements Collector<EffectsReport> {
       this.#log.clear();
     }
     this.#liveSessions++;
+    this.#log.onQuotedSecret = (secret) => session.secrets.learn(secret);
     session.engine.closed.then(() => this.#liveSessions--);
     const setup = {
       log: this.#log,

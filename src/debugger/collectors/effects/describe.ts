@@ -41,14 +41,16 @@ function queryOf(reading: CallReading): EffectSubject {
     (masked, { start, end }) => `${masked.slice(0, start)}'${MASK}'${masked.slice(end)}`,
     sql,
   );
+  const secrets = literals.map(({ start, end }) => sql.slice(start + 1, end - 1));
   const values = parameters.map(([key, literal], position) => {
     const name = typeof key === "string" ? `:${key.replace(/^:/, "")}` : undefined;
     // An empty or missing password is often the bug, and is no secret.
     const isSecret = placeholders.has(name ?? position) && !["''", "NULL"].includes(literal);
+    if (isSecret) secrets.push(literal.replace(/^'|'$/g, ""));
     return `${name ? `${name} = ` : ""}${isSecret ? MASK : literal}`;
   });
   if (parameterCount > values.length) values.push("…");
-  return { kind: "query", text, values, areValuesEarly };
+  return { kind: "query", text, values, secrets, areValuesEarly };
 }
 
 /** PHP says "none" with an empty text, a status of 0 and a row count of -1. */

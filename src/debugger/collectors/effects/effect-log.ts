@@ -35,6 +35,8 @@ function didWork({ effects }: Round): boolean {
 /** What all sessions of one run have done. */
 export class EffectLog {
   ending: ScriptEnding | undefined;
+  /** Takes a secret of a failed query, which the error is likely to quote. */
+  onQuotedSecret: ((secret: string) => void) | undefined;
   readonly lateClasses = new Set<string>();
   /** By session. */
   readonly statuses = new Map<number, StatusCause>();
@@ -77,6 +79,7 @@ export class EffectLog {
   amend(number: number, news: Partial<Effect>): void {
     const effect = this.#effects.get(number);
     if (effect) this.#effects.set(number, { ...effect, ...news });
+    if (news.error) effect?.secrets?.forEach((secret) => this.onQuotedSecret?.(secret));
   }
 
   /** A worker has gone back to waiting for work, and gets its limits anew. */
