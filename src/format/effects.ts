@@ -9,6 +9,7 @@ const REPEATS = 5;
 const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
 const FAILURES_SHOWN = 4;
 const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
+const TRANSACTION_EDGE = /^\s*(begin|start\s+transaction|commit|end|rollback(?!\s+to))\b/i;
 
 /** Effects that read alike and come from the same line. */
 interface EffectGroup {
@@ -71,6 +72,18 @@ export function withoutToldWarnings(
 export function formatOpenCall({ effects }: EffectsReport): string[] {
   const last = effects.at(-1);
   return last?.isUnfinished ? [row({ first: last, all: [last] }, 160)] : [];
+}
+
+/** A script that ends within a transaction loses its writes without a word. */
+export function formatOpenTransaction({ effects, limits }: EffectsReport): string | undefined {
+  const queries = effects.filter(({ kind, error }) => kind === "query" && !error);
+  const last = queries.findLastIndex(({ text }) => TRANSACTION_EDGE.test(text));
+  const [edge, ...later] = last < 0 ? [] : queries.slice(last);
+  const hasWritten = later.some(({ text }) => /^\s*(insert|update|delete|replace)\b/i.test(text));
+  return edge && /^\s*(begin|start)[\w\s]*;?\s*$/i.test(edge.text) && hasWritten &&
+      limits.length === 0
+    ? `a transaction wrote, and no COMMIT followed: BEGIN ← ${formatOrigin(edge.origin)}`
+    : undefined;
 }
 
 /** Every query, with its repeats folded into the first. Those that project code led to come first. */

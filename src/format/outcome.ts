@@ -1,7 +1,7 @@
 import { hint } from "../audience.ts";
 import { MAX_RECORDED_STEPS, type Outcome, type Recording } from "../debugger/api.ts";
 import { formatMisses } from "./breakpoints.ts";
-import { formatEffects, withoutToldWarnings } from "./effects.ts";
+import { formatEffects, formatOpenTransaction, withoutToldWarnings } from "./effects.ts";
 import { explainEnding, headline } from "./endings.ts";
 import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
@@ -47,9 +47,12 @@ export function formatOutcome(run: Outcome): string {
       tests ?? lines(
         result && !wasCutOff && !profile && formatOutput(result, run.output, outputBudget * scale),
         formatPostMortem(postMortem, scale),
-        formatOtherThrows(formatStatusOrigin(run) ? { ...postMortem, unexplained: 0 } : postMortem),
+        formatOtherThrows(
+          run.reports.effects.ending ? { ...postMortem, unexplained: 0 } : postMortem,
+        ),
       ),
       formatEffects(run.reports.effects, scale),
+      !run.dismissal && formatOpenTransaction(run.reports.effects),
       formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),
       steps.recording && describeRecording(steps.recording),
       profile &&

@@ -326,6 +326,10 @@ scenario("a breakpoint that was never hit is explained", async (s) => {
     }),
     "cannot stop under php -r",
   );
+  has(
+    await s.call("run_command", { command: "php -r 'echo 1;'", breakpoints: ["unused.php:2"] }),
+    "cannot stop under php -r",
+  );
   await using wrong = await s.connect(["--docker-root", "/var/www/html"]);
   has(
     await wrong.call("request", { url: s.url("loop.php"), breakpoints: ["loop.php:5"] }),

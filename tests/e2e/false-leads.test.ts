@@ -66,6 +66,17 @@ Route::get('/before', function () {
     Gate::before(fn (?App\\Models\\User $user) => false);
     Gate::authorize('refund', 5);
 });
+Route::get('/twice', function () {
+    $sent = redirect('/first'); // sent
+    $unsent = redirect('/second');
+    return $sent;
+});
+Route::get('/uncommitted', function () {
+    DB::beginTransaction(); // begin
+    Order::find(3)->increment('qty');
+    if (request('commit')) DB::commit();
+});
+Route::get('/signup', fn () => DB::table('users')->insert(['password' => strrev('emases-nepo')]));
 Route::get('/view', fn () => view('order', ['order' => null]));
 Route::get('/dd', fn () => Order::limit(1)->get()->dd()); // collection
 Route::get('/dd/query', fn () => Order::limit(1)->dd());
@@ -109,6 +120,24 @@ laravel("a 403 names the policy, gate or request that refused", async ({ call, u
     isCheap(outcome);
   }
   lacks(await call("request", { url: url("closed") }), "refused");
+});
+
+laravel("of two redirects, the one that was sent is named", async ({ call, url, at }) => {
+  has(await call("request", { url: url("twice") }), `set at ${at(ROUTES, "sent")}\n`);
+});
+
+laravel("a transaction that was never committed stands out", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("uncommitted") }),
+    `no COMMIT followed: BEGIN ← ${at(ROUTES, "begin")}`,
+  );
+  lacks(await call("request", { url: url("uncommitted?commit=1") }), "COMMIT");
+});
+
+laravel("a password is masked in the exception that quotes its query", async ({ call, url }) => {
+  const outcome = await call("request", { url: url("signup") });
+  has(outcome, /post-mortem: .*values \(\[masked\]\)/);
+  lacks(outcome + await call("output", { stream: "errors" }), "open-sesame");
 });
 
 laravel("an error in a view is told once, without static members", async ({ call, url }) => {
