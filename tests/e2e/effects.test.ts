@@ -30,6 +30,32 @@ const NOTES = /( \([^()]*\))?/.source;
 const line = (start, place) =>
   new RegExp(`^${RegExp.escape(start)}${NOTES} ← ${RegExp.escape(place)}$`, "m");
 
+scenario(
+  "PDO: a failed prepare is listed once, whatever each connection's error mode",
+  async (stack) => {
+    const [outcome, at] = await run(
+      stack,
+      "modes.php",
+      `function connect($mode) { return new PDO('sqlite::memory:', null, null, [PDO::ATTR_ERRMODE => $mode]); }
+$loud = connect(PDO::ERRMODE_EXCEPTION);
+try { $loud->prepare('select a from t1'); } catch (PDOException $e) { echo $loud->errorCode(); } // thrown
+try { $loud->query('select a from t2'); } catch (PDOException $e) {} // query
+$loud->setAttribute(PDO::ATTR_ERRMODE, PDO::ERRMODE_SILENT);
+$loud->prepare('select a from t3'); // switched
+$loud->setAttribute(PDO::ATTR_ERRMODE, PDO::ERRMODE_EXCEPTION);
+$quiet = connect(PDO::ERRMODE_SILENT);
+$last = connect(PDO::ERRMODE_EXCEPTION);
+$quiet->prepare('select a from t4'); // other
+try { $last->prepare('select a from t5'); } catch (PDOException $e) {} // beside`,
+    );
+    has(outcome, "stdout: HY000", /^5 queries/m);
+    const queries = await stack.call("output", { stream: "sql" });
+    for (const [index, mark] of ["thrown", "query", "switched", "other", "beside"].entries()) {
+      has(queries, new RegExp(`no such table: t${index + 1}\\b.* ← ${at(mark)}$`, "m"));
+    }
+  },
+);
+
 scenario("PDO: bound values, a repeat, and failures that the script swallowed", async (stack) => {
   const [outcome, at] = await run(
     stack,

@@ -7,6 +7,8 @@ final class XdbgQueries
 
     /** The SQL and the bound values of each prepared statement, by its object's id. */
     private static $statements = [];
+    /** Whether each PDO connection fails without an exception, by its object's id. */
+    private static $isSilent = [];
 
     private static function queryOf($sql, $values = [], array $literals = []): array
     {
@@ -167,6 +169,30 @@ final class XdbgQueries
         $scheme = $isMysqli ? 'mysql:host=' : ($arguments[0] instanceof SQLite3 ? 'sqlite:' : '');
         $database = $isMysqli && !empty($rest[3]) ? ';dbname=' . XdbgEffects::text($rest[3]) : '';
         return ['kind' => 'connection', 'text' => $scheme . XdbgEffects::text($rest[0]) . $database];
+    }
+
+    /** PDO::getAttribute() would clear the connection's error, so its mode is taken from the calls that set it. */
+    public static function connectPdo(array $arguments, string $function): array
+    {
+        $isStatic = $function === 'connect';
+        $options = $arguments[$isStatic ? 3 : 4] ?? null;
+        $mode = (is_array($options) ? $options[PDO::ATTR_ERRMODE] ?? null : null)
+            ?? (PHP_VERSION_ID < 80000 ? PDO::ERRMODE_SILENT : PDO::ERRMODE_EXCEPTION);
+        // PDO::connect() has no object yet, so its connections get ids that no other takes over.
+        $id = $isStatic ? -count(self::$isSilent) - 1 : spl_object_id($arguments[0]);
+        return self::connect($arguments, $function) + self::noteErrorMode($id, $mode);
+    }
+
+    public static function setAttribute(array $arguments): array
+    {
+        $isErrorMode = ($arguments[1] ?? null) == PDO::ATTR_ERRMODE;
+        return $isErrorMode ? self::noteErrorMode(spl_object_id($arguments[0]), $arguments[2] ?? null) : [];
+    }
+
+    private static function noteErrorMode(int $id, $mode): array
+    {
+        self::$isSilent[$id] = $mode !== PDO::ERRMODE_EXCEPTION;
+        return ['hasSilentPdo' => in_array(true, self::$isSilent, true)];
     }
 
     public static function mysqliConnected(): array

@@ -11,7 +11,14 @@ export interface BuiltinWatch {
   readonly onReturn?: Reader;
   /** Every use of the extension begins with such a call, so its others need no breakpoint before. */
   readonly isEntry?: boolean;
-  readonly role?: "bindsValue" | "bindsVariables" | "opensSocket" | "opensPath" | "writesSocket";
+  readonly role?:
+    | "bindsValue"
+    | "bindsVariables"
+    | "opensSocket"
+    | "opensPath"
+    | "writesSocket"
+    | "setsErrorMode"
+    | "failsByErrorMode";
   /** The result `false` may be all that tells of a failure. */
   readonly failsWithFalse?: boolean;
   /** The extension says itself whether the call failed, and a warning may be a callback's. */
@@ -54,6 +61,7 @@ const CONNECT = {
   onReturn: ENDED,
   isEntry: true,
 } as const;
+const PDO_CONNECT = { ...CONNECT, onCall: queries("connectPdo"), role: "setsErrorMode" } as const;
 const MYSQLI_CONNECT = { ...CONNECT, onReturn: queries("mysqliConnected") };
 const POSTGRES_CONNECT = { ...CONNECT, failsWithFalse: true };
 const CURL = { group: "network", onCall: streams("curl"), hasOwnErrors: true } as const;
@@ -84,11 +92,12 @@ const HEADER = { group: "others", onReturn: core("header") } as const;
 export const FAMILIES: readonly BuiltinFamily[] = [{
   classes: {
     PDO: {
-      __construct: CONNECT,
-      connect: CONNECT,
+      __construct: PDO_CONNECT,
+      connect: PDO_CONNECT,
+      setAttribute: { ...query("setAttribute"), role: "setsErrorMode" },
       query: QUERY,
       exec: QUERY,
-      prepare: query(undefined, "prepared"),
+      prepare: { ...query(undefined, "prepared"), role: "failsByErrorMode" },
       beginTransaction: TRANSACTION,
       commit: TRANSACTION,
       rollBack: TRANSACTION,

@@ -89,9 +89,10 @@ export class EffectObserver implements SessionObserver {
     if (!isDeferred) await this.#work;
   }
 
-  onHalt({ thrown, kind }: Halt): Promise<void> {
-    if (thrown && kind === "throw") this.onError(thrown);
-    return Promise.resolve();
+  async onHalt({ thrown, kind, obstacle }: Halt): Promise<void> {
+    if (!thrown || kind !== "throw") return;
+    this.onError(thrown);
+    if (thrown.className === "PDOException" && !obstacle) await this.#noteFailedPrepare();
   }
 
   onError({ className, message }: Thrown): void {
@@ -114,6 +115,15 @@ export class EffectObserver implements SessionObserver {
     call.effect = this.#note(reading, watch, { isUnfinished: watch.onReturn !== undefined });
     const isOpen = watch.mayBeOverridden ? !reading.isOverride : call.effect !== undefined;
     if (watch.onReturn && !isCertain && isOpen) this.#open.push(call);
+  }
+
+  async #noteFailedPrepare(): Promise<void> {
+    const { log, reader, session } = this.#setup;
+    const name = (await session.engine.stack(0))[0]?.name.replace("->", "::") ?? "";
+    const watch = this.#watches.get(name);
+    if (!watch?.onReturn || !this.#watches.isWatchedByThrow(watch)) return;
+    if (!log.isWatching(watch.group)) return;
+    this.#note(await reader.read(watch.onReturn, name), watch, { isUnfinished: false });
   }
 
   async #argumentNames(name: string, engineBreak: EngineBreak): Promise<string[]> {
@@ -162,6 +172,7 @@ export class EffectObserver implements SessionObserver {
     { isUnfinished }: Pick<Effect, "isUnfinished">,
   ): number | undefined {
     const { log, session: { files } } = this.#setup;
+    this.#watches.hasSilentPdo = reading.hasSilentPdo ?? this.#watches.hasSilentPdo;
     for (const subclass of reading.subclasses ?? []) this.#watches.notice(subclass);
     for (const transfer of reading.transfers ?? []) {
       const outcome = { ...outcomeOf(transfer), isUnfinished: false };

@@ -3,7 +3,6 @@ import { type PhpArgument, Snippet } from "../../../php/snippet.ts";
 import QUERIES_PHP from "../../../php/snippets/effect-queries.php" with { type: "text" };
 import STREAMS_PHP from "../../../php/snippets/effect-streams.php" with { type: "text" };
 import EFFECTS_PHP from "../../../php/snippets/effects.php" with { type: "text" };
-import { textOf } from "../../../php/value.ts";
 import type { Subclass } from "../../../project/functions/outline.ts";
 import type { Effect, EffectKind } from "../../api.ts";
 import type { BacktraceEntry } from "./origin.ts";
@@ -32,6 +31,8 @@ export interface CallReading
   readonly parameterCount?: number;
   readonly stack?: number;
   readonly frames?: readonly BacktraceEntry[];
+  /** Some PDO connection reports a failure only by its result. */
+  readonly hasSilentPdo?: boolean;
   readonly subclasses?: readonly Subclass[];
   /** The working directory, for a relative path. */
   readonly folder?: string;
@@ -79,7 +80,8 @@ export class CallReader {
     const code = this.#codeOf(reader, name, options);
     const askedAt = performance.now();
     const answer = await this.#engine.evaluate(code, SHAPE, isDeferred).catch(() => undefined);
-    const reading = parse(textOf(answer));
+    // The JSON is all ASCII.
+    const reading = parse(answer?.kind === "string" ? answer.bytes : "");
     this.#quickestRoundTrip = Math.min(this.#quickestRoundTrip, performance.now() - askedAt);
     if (reading.frames) this.#stacks.set(reading.stack, reading.frames);
     // PHP's clock runs on while it waits for this question, which is no part of the call's time.
@@ -104,9 +106,9 @@ export class CallReader {
   }
 }
 
-function parse(json: string | undefined): CallReading {
+function parse(json: string): CallReading {
   try {
-    return { ...JSON.parse(json ?? "") };
+    return { ...JSON.parse(json) };
   } catch {
     return {};
   }

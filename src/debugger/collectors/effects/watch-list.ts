@@ -40,6 +40,8 @@ function methodsOf({ name, base }: Subclass): [string, WatchedFunction][] {
 
 /** Which built-ins one session halts at. Each breakpoint costs time to set, so few are set early. */
 export class WatchList {
+  /** Where every connection throws, a failed `prepare` halts the engine without a breakpoint. */
+  hasSilentPdo = true;
   readonly #setup: EffectSetup;
   readonly #watches = new Map(BUILT_IN);
   readonly #usedFamilies: Set<BuiltinFamily | undefined>;
@@ -75,6 +77,11 @@ export class WatchList {
       log.isWatching("queries") && session.engine.can.separatesReturns;
   }
 
+  /** A subclass may have connected unseen, so its error mode is not known. */
+  isWatchedByThrow({ role, mayBeOverridden }: WatchedFunction): boolean {
+    return role === "failsByErrorMode" && !mayBeOverridden && !this.hasSilentPdo;
+  }
+
   /** True for the function's first hit. */
   noteHit(name: string, { family, role, onReturn }: WatchedFunction): boolean {
     this.#usedFamilies.add(family);
@@ -99,7 +106,8 @@ export class WatchList {
   /** Writes are watched only while a socket may be speaking SMTP or HTTP. */
   requests({ hasSocket }: { hasSocket: boolean }): readonly BindingRequest[] {
     const sizes = `${this.#watches.size} ${this.#seen.size} ${this.#usedFamilies.size}`;
-    const version = `${sizes} ${this.#setup.log.limitCount} ${hasSocket} ${this.#skipsBinds}`;
+    const switches = `${hasSocket} ${this.#skipsBinds} ${this.hasSilentPdo}`;
+    const version = `${sizes} ${this.#setup.log.limitCount} ${switches}`;
     if (this.#latest?.version !== version) {
       const watched = [...this.#watches].filter(([, watch]) => this.#isWatched(watch, hasSocket));
       this.#latest = { version, requests: watched.flatMap((each) => this.#requestsOf(...each)) };
@@ -111,7 +119,9 @@ export class WatchList {
     for (const [name, watch] of methodsOf(subclass)) this.#watches.set(name, watch);
   }
 
-  #isWatched({ group, family, isEntry, role }: WatchedFunction, hasSocket: boolean): boolean {
+  #isWatched(watch: WatchedFunction, hasSocket: boolean): boolean {
+    const { group, family, isEntry, role } = watch;
+    if (this.isWatchedByThrow(watch)) return false;
     if (role === "writesSocket" && !hasSocket) return false;
     if (role === "bindsValue" && this.#skipsBinds) return false;
     return this.#setup.log.isWatching(group) && (isEntry || this.#usedFamilies.has(family));
