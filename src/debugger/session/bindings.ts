@@ -60,6 +60,7 @@ export class Bindings {
   /** The breakpoints on functions and exceptions. They are many, and seldom change. */
   readonly #named = new Map<string, Binding>();
   #namedRequests: readonly NamedRequest[] = [];
+  readonly #byId = new Map<string | undefined, Binding>();
   /** By the engine's id. It may tell us this before it has told us the id. */
   readonly #resolved = new Map<string, Place>();
   /** The files in which the engine has resolved a breakpoint. */
@@ -117,6 +118,7 @@ export class Bindings {
       const hasMoved = isExact(old) && this.#resolved.has(id ?? "");
       if (!isSpent && !hasMoved && isSame(old, wanted.get(key))) continue;
       bound.delete(key);
+      this.#byId.delete(id);
       if (id !== undefined) work.push(this.#engine.removeBreakpoint(id));
     }
     for (const [key, breakpoint] of wanted) {
@@ -127,7 +129,11 @@ export class Bindings {
       }
       const binding: Binding = { wanted: breakpoint, id: undefined, hits: 0 };
       bound.set(key, binding);
-      work.push(this.#engine.setBreakpoint(breakpoint).then((id) => binding.id = id));
+      work.push(
+        this.#engine.setBreakpoint(breakpoint).then((id) =>
+          this.#byId.set(binding.id = id, binding)
+        ),
+      );
     }
     return work;
   }
@@ -140,15 +146,14 @@ export class Bindings {
       return wanted?.type === "exception" && wanted.isQuiet ? wanted : undefined;
     }
     if (hasDetails && breakpointId === undefined) return undefined;
-    const functions = this.#named.values().filter(({ wanted }) => wanted.type !== "exception");
-    const hit = hasDetails
-      ? functions.find(({ id }) => id === breakpointId)
-      : await this.#findByCount([...functions]);
-    return hit?.wanted.type === "line" ? undefined : hit?.wanted;
+    const { wanted } = (hasDetails ? this.#byId.get(breakpointId) : await this.#findByCount()) ??
+      {};
+    return wanted?.type === "call" || wanted?.type === "return" ? wanted : undefined;
   }
 
   /** Xdebug 3.0 does not name the breakpoint, but the top frame and a hit count give it away. */
-  async #findByCount(functions: readonly Binding[]): Promise<Binding | undefined> {
+  async #findByCount(): Promise<Binding | undefined> {
+    const functions = [...this.#named.values()].filter(({ wanted }) => wanted.type !== "exception");
     const [top] = functions.length > 0 ? await this.#engine.stack(0) : [];
     const running = top?.name.replace("->", "::") ?? "";
     const candidates = functions.filter(({ wanted }) =>
@@ -215,13 +220,14 @@ function mergeNamed(
   return merged;
 }
 
-function areSame(a: readonly NamedRequest[], b: readonly NamedRequest[]): boolean {
-  return a.length === b.length && a.every((request, index) => {
+/** Whether two lists ask for the same functions and exceptions. `b` must hold no line. */
+export function areSame(a: readonly BindingRequest[], b: readonly BindingRequest[] = []): boolean {
+  return a === b || (a.length === b.length && a.every((request, index) => {
     const other = b[index];
-    return request === other ||
-      (request.type === other?.type && request.name === other.name &&
-        request.isQuiet === other.isQuiet);
-  });
+    return request.type !== "line" && request.type === other?.type &&
+      request.name === other.name && request.isQuiet === other.isQuiet &&
+      request.needsValue === other.needsValue;
+  }));
 }
 
 /** The engine allows one breakpoint a line. */

@@ -4,7 +4,7 @@ import { isOutsideCode } from "../../dbgp/packets.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
 import type { HitView, StopReason } from "../api.ts";
 import type { RunBreakpoints } from "../breakpoints/store.ts";
-import type { BindingRequest } from "./bindings.ts";
+import { areSame, type BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
 import type { Goal } from "./goal.ts";
 import { Halt } from "./halt.ts";
@@ -36,6 +36,9 @@ export class Driver {
   readonly #templateLoads: TemplateLoads;
   readonly #templateSteps: TemplateSteps;
   #goal: Goal | undefined;
+  /** What each party last asked for, unless a line was among it: the engine may yet move that. */
+  #settledLists: readonly (readonly BindingRequest[])[] | undefined;
+  #needsReturnValues = false;
   /** The engine halts once as xdebug_break() is called, and again at the statement after it. */
   #sawXdebugBreak = false;
   /** Neither a breakpoint nor a step of ours explains the present halt. */
@@ -99,7 +102,8 @@ export class Driver {
 
   /** Applies changed breakpoints to an engine that waits for us. */
   async rebind(): Promise<void> {
-    await this.#context.bindings.reconcile(await this.#requests());
+    const requests = await this.#changedRequests();
+    if (requests) await this.#context.bindings.reconcile(requests);
     await this.#matcher.settle();
   }
 
@@ -107,11 +111,11 @@ export class Driver {
   async #advance(first: Motion, ready?: Promise<unknown>): Promise<Halt | undefined> {
     const { engine, bindings } = this.#context;
     for (let motion = first;; motion = "run") {
-      const requests = await this.#requests();
-      engine.askForReturnValues(requests.some(needsReturnValue));
+      const requests = await this.#changedRequests();
+      engine.askForReturnValues(this.#needsReturnValues);
       // The breakpoints and the resume leave in one write, which saves a round trip at each halt.
       const [, engineBreak] = await Promise.all([
-        bindings.reconcile(requests),
+        requests && bindings.reconcile(requests),
         engine.resume(motion),
         ready,
       ]);
@@ -153,16 +157,26 @@ export class Driver {
     return wasForced && !this.#context.engine.can.haltsOnce ? halt?.place : undefined;
   }
 
-  async #requests(): Promise<readonly BindingRequest[]> {
-    const requests = this.#matcher.requests().concat(
+  /** `undefined` if the engine has them all already, as at most of a run's thousands of halts. */
+  async #changedRequests(): Promise<readonly BindingRequest[] | undefined> {
+    const lists = [
+      this.#matcher.requests(),
       this.#goal?.requests() ?? [],
       ...this.#observers.map((observer) => observer.bindings?.() ?? []),
-    );
+      this.#run.hasStepped ? [XDEBUG_BREAK] : [],
+    ];
+    const settled = this.#settledLists;
+    if (lists.length === settled?.length && lists.every((list, at) => areSame(list, settled[at]))) {
+      return undefined;
+    }
+    const requests: BindingRequest[] = lists.flat();
+    this.#settledLists = requests.some(({ type }) => type === "line") ? undefined : lists;
+    this.#needsReturnValues = requests.some(needsReturnValue);
     // Two things halt the engine just as xdebug_break() does: a step that was interrupted, and on
     // Xdebug 3.0 a watched call that only makes a generator. Then the engine must tell of that call.
     this.#announcesBreak = this.#run.hasStepped || (!this.#context.engine.can.namesBreakpoints &&
       requests.some((request) => request.type === "call" && !request.isQuiet));
-    if (this.#announcesBreak) requests.push(XDEBUG_BREAK);
+    if (this.#announcesBreak && !this.#run.hasStepped) requests.push(XDEBUG_BREAK);
     const forTemplates = await this.#templateLoads.requestsFor(requests, this.halt);
     return this.#matcher.withEngineLogpoints(requests.concat(forTemplates));
   }
