@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { Failure } from "../failure.ts";
 import { toBase64 } from "../bytes.ts";
 
@@ -15,21 +16,19 @@ export interface Command {
   readonly isConfidential?: boolean;
 }
 
-const encoder = new TextEncoder();
-
-export function encodeCommand({ name, options = {}, data }: Command, id: number): Uint8Array {
+/** The command's line, with the NUL that ends it. */
+export function encodeCommand({ name, options = {}, data }: Command, id: number): string {
   let line = `${name} -i ${id}`;
   for (const [letter, value] of Object.entries(options)) {
     if (value !== undefined) line += ` -${letter} ${quote(value)}`;
   }
   if (data !== undefined) line += ` -- ${toBase64(data)}`;
-  const encoded = encoder.encode(`${line}\0`);
-  if (encoded.length > MAX_UNANSWERED_BYTES) {
+  if (Buffer.byteLength(line) >= MAX_UNANSWERED_BYTES) {
     throw new Failure(
       "Cannot send that to Xdebug: it is over 40 KB. Put the code in a file and include it.",
     );
   }
-  return encoded;
+  return `${line}\0`;
 }
 
 function quote(value: string | number): string {

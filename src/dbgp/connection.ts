@@ -29,7 +29,7 @@ interface PendingCommand {
   readonly resolve: (reply: Element) => void;
   readonly reject: (error: Error) => void;
   id: number;
-  encoded: Uint8Array;
+  encoded: string;
 }
 
 /** One engine's socket: pipelines commands, and matches the replies by transaction id. */
@@ -129,10 +129,11 @@ export class Connection {
       this.#sent.set(request.id, request);
       this.#trace?.(`-> ${request.id} ${JSON.stringify(request.command)}`);
     }
-    if (batch.length > 0) this.#write(Buffer.concat(batch.map(({ encoded }) => encoded)));
+    if (batch.length > 0) this.#write(batch.map(({ encoded }) => encoded).join(""));
   }
 
-  #write(data: Uint8Array): void {
+  #write(lines: string): void {
+    const data = Buffer.from(lines);
     this.#writing = this.#writing.then(async () => {
       for (let at = 0; at < data.length;) at += await this.#socket.write(data.subarray(at));
     }).catch(() => void this.#closeByPeer());

@@ -170,12 +170,14 @@ export class Engine {
   /** Declares a class of ours, once. The command travels with the next one. */
   declare(snippet: Snippet): void {
     if (this.#declared.has(snippet) || !this.#canEvaluate) return;
-    this.#declared.add(snippet);
-    for (const needed of [GUARD, ...snippet.needs]) this.declare(needed);
+    if (snippet !== GUARD) this.declare(GUARD);
+    const missing = snippet.withNeeds.filter((each) => !this.#declared.has(each));
+    for (const each of missing) this.#declared.add(each);
+    const declarations = missing.map(({ declaration }) => declaration);
     // Once the script has run, it may have left too little memory to compile a class in.
     const commands = this.#ranMs > 0 && snippet !== GUARD
-      ? [LIFT_LIMITS, snippet.declaration, RESTORE_LIMITS]
-      : [snippet.declaration];
+      ? [LIFT_LIMITS, ...declarations, RESTORE_LIMITS]
+      : declarations;
     for (const data of commands) this.#connection.send({ name: "eval", data }).catch(() => {});
   }
 

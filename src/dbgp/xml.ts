@@ -13,11 +13,18 @@ export interface Element {
 /** txml starts over, for ever, at one of these two HTML elements if it is never closed. */
 const BACKSTOP = "</script></style>";
 
+const DECLARATION = '<?xml version="1.0" encoding="iso-8859-1"?>\n';
+
 /** Lenient, because Xdebug sends `&#0;` and raw control bytes. */
 export function parseXml(packet: Bytes): Element {
   let root: Element | undefined;
   try {
-    const nodes = parse(packet + BACKSTOP, { decodeEntities: true, selfClosingTags: [] });
+    // Each halt brings several packets, so the declaration and needless decoding are skipped.
+    const nodes = parse(packet + BACKSTOP, {
+      pos: packet.startsWith(DECLARATION) ? DECLARATION.length : 0,
+      decodeEntities: packet.includes("&"),
+      selfClosingTags: [],
+    });
     root = elementsOf(nodes).find(({ tagName }) => !tagName.startsWith("?"));
   } catch {
     // Malformed, or nested deeply enough to overflow the stack: both are refused below.

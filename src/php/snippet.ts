@@ -60,7 +60,8 @@ export interface SnippetOptions {
 /** A file of `snippets/`: one class of static methods, to be declared in the debugged process. */
 export class Snippet {
   readonly className: string;
-  readonly needs: readonly Snippet[];
+  /** All classes that must be declared for it, and then itself. */
+  readonly withNeeds: readonly Snippet[];
   /** An expression that declares the class, unless a parent process or an earlier session has. */
   readonly declaration: string;
   readonly isConfidential: boolean | undefined;
@@ -74,7 +75,7 @@ export class Snippet {
     const body = withoutOpenTag(source);
     const declare = hasFrames ? `eval(${toPhp(body)})` : `(static function(){${body}})()`;
     this.className = className;
-    this.needs = needs;
+    this.withNeeds = [...new Set(needs.flatMap(({ withNeeds }) => withNeeds)), this];
     this.isConfidential = isConfidential;
     this.#hasFrames = hasFrames;
     this.declaration = `\\class_exists('${className}',false)||${declare}`;

@@ -18,8 +18,7 @@ const ECHO = new Snippet(
 
 /** What the calls give under plain PHP, after `setUp` has run. */
 async function results(target, setUp, calls) {
-  const withNeeds = (snippet) => [...snippet.needs.flatMap(withNeeds), snippet];
-  const snippets = new Set([GUARD, ...calls.flatMap(({ snippet }) => withNeeds(snippet))]);
+  const snippets = new Set([GUARD, ...calls.flatMap(({ snippet }) => snippet.withNeeds)]);
   const declarations = [...snippets].map(({ declaration }) => `${declaration};`);
   const echoes = calls.map(({ code }) => `echo base64_encode((string) ${code}), "\\n";`);
   const output = await runPhp(target, [setUp, ...declarations, ...echoes].join("\n"));
