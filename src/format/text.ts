@@ -53,6 +53,7 @@ export function shrinkToFit(render: (scale: number) => string): string {
 
 /** The first `size` bytes, without a broken character at the end. */
 export function firstBytes(text: string, size: number): string {
+  if (3 * text.length <= size) return text;
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(size)).read);
 }
 

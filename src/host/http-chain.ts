@@ -28,7 +28,7 @@ export class RequestChain implements Exchange {
   readonly finished: Promise<{ error?: string }>;
   readonly #first: HttpRequest;
   readonly #options: ChainOptions;
-  readonly #sent: { request: HttpRequest; exchange: Exchange }[] = [];
+  readonly #sent: { request: HttpRequest; exchange: Exchange; hop: Omit<Hop, "status"> }[] = [];
   readonly #changes = new Map<string, CookieChange>();
   #latest: Exchange;
   #keptHead: ResponseHead | undefined;
@@ -56,18 +56,20 @@ export class RequestChain implements Exchange {
   }
 
   get hops(): Hop[] {
-    return this.#sent.map(({ request, exchange }) => {
-      const url = publicUrl(request);
-      const isOtherOrigin = !isSameOrigin(this.#first, url);
-      const target = isOtherOrigin ? url.href : url.pathname + url.search;
-      return { method: request.method, target, isOtherOrigin, status: exchange.head?.status };
-    });
+    return this.#sent.map(({ hop, exchange }) => ({ ...hop, status: exchange.head?.status }));
   }
 
   /** The last thing that happened to each cookie. */
   get cookieChanges(): CookieChange[] {
     this.#keepCookies();
     return [...this.#changes.values()];
+  }
+
+  #hopOf(request: HttpRequest): Omit<Hop, "status"> {
+    const url = publicUrl(request);
+    const isOtherOrigin = !isSameOrigin(this.#first, url);
+    const target = isOtherOrigin ? url.href : url.pathname + url.search;
+    return { method: request.method, target, isOtherOrigin };
   }
 
   abort(): void {
@@ -107,7 +109,7 @@ export class RequestChain implements Exchange {
     const isOtherOrigin = !isSameOrigin(this.#first, publicUrl(request));
     const headers = this.#options.jar ? this.#withCookies(request, isOtherOrigin) : request.headers;
     const exchange = this.#options.send({ ...request, headers }, { isOtherOrigin });
-    this.#sent.push({ request, exchange });
+    this.#sent.push({ request, exchange, hop: this.#hopOf(request) });
     return exchange;
   }
 

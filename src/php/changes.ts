@@ -16,9 +16,8 @@ const MAX_CHANGED_ENTRIES = 6;
 /** What differs between two readings of a frame. What only one of them read is no difference. */
 export function changesBetween(before: readonly Entry[], after: readonly Entry[]): Change[] {
   if (before === after) return [];
-  return pairs(before, after).flatMap(([name, old = UNSET, now = UNSET]) =>
-    valueChanges(toText(name), old, now)
-  );
+  return pairs(before, after).filter(([, old, now]) => old !== now)
+    .flatMap(([name, old = UNSET, now = UNSET]) => valueChanges(toText(name), old, now));
 }
 
 export function valueChanges(path: string, before: Value, after: Value): Change[] {
@@ -112,6 +111,9 @@ function nodesIn(value: Value): number {
 type Pair = [name: string, before: Value | undefined, after: Value | undefined];
 
 function pairs(before: readonly Entry[], after: readonly Entry[]): Pair[] {
+  if (before.length === after.length && after.every(({ name }, at) => name === before[at]?.name)) {
+    return after.map(({ name, value }, at) => [name, before[at]?.value, value]);
+  }
   const earlier = new Map(before.map(({ name, value }) => [name, value]));
   const paired = after.map(({ name, value }): Pair => {
     const old = earlier.get(name);
@@ -139,6 +141,7 @@ export function shareWith(
     const old = before[index]?.name === entry.name
       ? before[index]
       : (byName ??= new Map(before.map((earlier) => [earlier.name, earlier]))).get(entry.name);
+    if (old === entry) return entry;
     const value = shareValue(old?.value ?? UNSET, entry.value, meter);
     const isSame = value === old?.value && !old.original === !entry.original;
     return isSame ? old : { ...entry, name: old?.name ?? entry.name, value };

@@ -3,29 +3,36 @@ import type { Bytes } from "../bytes.ts";
 /** A list is an array, any other PHP array an object, and a string is `Bytes`. */
 export type PhpData = null | boolean | number | Bytes | PhpData[] | { [key: Bytes]: PhpData };
 
-const HEAD = /N;|([bid]):([^;]*);|([sa]):(\d+):["{]/y;
 const MAX_DEPTH = 64;
 
 /** Reads what `serialize` makes of scalars and arrays. Unlike JSON, it keeps every byte. */
 export function unserialize(bytes: Bytes): PhpData | undefined {
   let at = 0;
   const read = (depth: number): PhpData | undefined => {
-    HEAD.lastIndex = at;
-    const [head, scalar, text, container, size] = HEAD.exec(bytes) ?? [];
-    if (head === undefined || depth > MAX_DEPTH) return undefined;
-    at += head.length;
-    if (scalar) return scalar === "b" ? text === "1" : Number(text);
-    if (!container) return null;
-    if (container === "s") return bytes.slice(at, (at += Number(size) + 2) - 2);
-    const pairs: [string, PhpData][] = [];
-    while (pairs.length < Number(size)) {
-      const [key, value] = [read(depth + 1), read(depth + 1)];
+    const tag = bytes[at];
+    const end = bytes.indexOf(tag === "s" || tag === "a" ? ":" : ";", tag === "N" ? at : at + 2);
+    if (end < 0 || depth > MAX_DEPTH) return undefined;
+    const number = Number(bytes.slice(at + 2, end));
+    at = end + 1;
+    if (tag === "N") return null;
+    if (tag === "b") return number === 1;
+    if (tag === "i" || tag === "d") return number;
+    if (!(number >= 0)) return undefined;
+    if (tag === "s") return bytes.slice(at + 1, (at += number + 3) - 2);
+    return tag === "a" ? readArray(number, depth) : undefined;
+  };
+  const readArray = (size: number, depth: number): PhpData | undefined => {
+    const keys: unknown[] = [];
+    const values: PhpData[] = [];
+    for (at++; values.length < size;) {
+      keys.push(read(depth + 1));
+      const value = read(depth + 1);
       if (value === undefined) return undefined;
-      pairs.push([String(key), value]);
+      values.push(value);
     }
     at++;
-    const isList = pairs.every(([key], index) => key === String(index));
-    return isList ? pairs.map(([, value]) => value) : Object.fromEntries(pairs);
+    if (keys.every((key, index) => key === index)) return values;
+    return Object.fromEntries(values.map((value, index) => [keys[index], value]));
   };
   return read(0);
 }

@@ -48,6 +48,7 @@ export class PathMap {
   readonly mappings: readonly Mapping[];
   readonly #showRelative: boolean;
   readonly #isVendor: VendorRule | undefined;
+  #latest: { readonly container: string; readonly host: string | undefined } | undefined;
 
   /** Among equal matches the earlier mapping wins, so a later one can serve as an alias. */
   constructor(
@@ -79,7 +80,12 @@ export class PathMap {
   }
 
   toHost(containerPath: string): string | undefined {
-    return this.#translate(containerPath, "container", "host");
+    // A stop asks several times for its own file.
+    if (this.#latest?.container !== containerPath) {
+      const host = this.#translate(containerPath, "container", "host");
+      this.#latest = { container: containerPath, host };
+    }
+    return this.#latest.host;
   }
 
   toContainer(hostPath: string): string | undefined {

@@ -18,6 +18,7 @@ export class SessionFiles {
   #service: ServicePaths | undefined;
   readonly #engine: Engine;
   readonly #sources: SourceFiles;
+  /** By the engine's URI or PHP's path. */
   readonly #named = new Map<string, Omit<Place, "line">>();
   readonly #texts = new Map<string, Promise<SourceText | undefined>>();
 
@@ -75,7 +76,9 @@ export class SessionFiles {
 
   /** For a path that PHP gave, as in a backtrace. */
   placeOf(path: string, line: number): Place {
-    return this.#inTemplate({ ...fileAt(this.commonPath(path), this.#paths), line });
+    let file = this.#named.get(path);
+    if (!file) this.#named.set(path, file = fileAt(this.commonPath(path), this.#paths));
+    return this.#inTemplate({ ...file, line });
   }
 
   showPlacesIn(text: string): string {

@@ -10,11 +10,19 @@ final class XdbgReader
     /** The fewest entries that a variable may have read, however many others there are. */
     private const SMALLEST_SHARE = 12;
 
+    /** Every step reads a frame, so its plans are compiled once. The second is for long lists. */
+    private static $framePlans = [];
+
+    public static function setFramePlans(array $plan, array $widening): void
+    {
+        self::$framePlans = [$plan, $widening + $plan];
+    }
+
     /**
      * A frame's variables by name, with `this` and, in a static method, `::$name`.
-     * $wanted has the plans of the variables in use, and the others share the budget of $plan.
+     * $wanted has the variables in use, each with the number of its plan. The others share a budget.
      */
-    public static function frame(array $variables, array $plan, array $wanted): array
+    public static function frame(array $variables, array $wanted): array
     {
         if (isset($variables['_GET'])) {
             $variables = array_diff_key($variables, self::SUPERGLOBALS, ['argc' => 0, 'argv' => 0]);
@@ -25,7 +33,13 @@ final class XdbgReader
         } elseif (isset($call['class'])) {
             $variables += XdbgObjects::statics($call['class']);
         }
-        return self::table($variables, $plan, $wanted);
+        return self::template($variables, $wanted);
+    }
+
+    /** As `frame`, for variables that belong to no call. */
+    public static function template(array $variables, array $wanted): array
+    {
+        return self::table($variables, self::$framePlans[0], $wanted);
     }
 
     public static function globals(array $plan): array
@@ -93,7 +107,7 @@ final class XdbgReader
     }
 
     /** Names and values take turns in the result. */
-    public static function table(array $variables, array $plan, array $wanted = []): array
+    private static function table(array $variables, array $plan, array $wanted = []): array
     {
         XdbgGuard::liftLimits();
         $crowd = 0;
@@ -106,7 +120,7 @@ final class XdbgReader
         $encoded = [];
         foreach ($variables as $name => $value) {
             $statics = $name === 'this' ? XdbgObjects::statics(get_class($value)) : [];
-            $own = isset($wanted[$name]) ? $wanted[$name] + $plan : $shared;
+            $own = isset($wanted[$name]) ? self::$framePlans[$wanted[$name]] : $shared;
             $encoded[] = (string) $name;
             $encoded[] = XdbgValues::encode($value, $own, $statics);
         }

@@ -21,6 +21,13 @@ final class XdbgValues
      */
     public static function encode($value, array $plan, array $statics = []): string
     {
+        // Most variables hold no other value, and need none of what follows.
+        if (is_string($value) && ($size = strlen($value)) <= $plan['bytes']) {
+            return "0:1:0s$size:$size:$value;";
+        }
+        if (!is_string($value) && !is_array($value) && !is_object($value)) {
+            return is_int($value) ? "0:1:0i$value:;" : '0:1:0' . self::scalar($value) . ';';
+        }
         ['bytes' => $bytes, 'isAsked' => $isAsked, 'hasTails' => $hasTails] = $plan;
         $text = '';
         $lastId = 0;

@@ -1,5 +1,5 @@
-import { toText } from "../../bytes.ts";
-import { type Change, changesBetween } from "../changes.ts";
+import { toBytes, toText } from "../../bytes.ts";
+import { type Change, changesBetween, valueChanges } from "../changes.ts";
 import { type Entry, entryNamed, UNSET, type Value } from "../value.ts";
 import type { Head } from "./halt-point.ts";
 import type { Move } from "./flow.ts";
@@ -21,11 +21,18 @@ export interface HeadRun {
 
 /** The variables that differ, by name. */
 function changedNames(before: readonly Entry[], after: readonly Entry[]): Set<string> {
-  const changed = after.filter((entry) =>
-    changesBetween([entryNamed(before, entry.name) ?? { ...entry, value: UNSET }], [entry]).length >
-      0
+  const changed = earlierValues(before, after).filter(([old, { value }]) =>
+    valueChanges("", old, value).length > 0
   );
-  return new Set(changed.map(({ name }) => toText(name)));
+  return new Set(changed.map(([, { name }]) => toText(name)));
+}
+
+/** The variables that may have changed, each after the value that it had. */
+function earlierValues(before: readonly Entry[], after: readonly Entry[]): [Value, Entry][] {
+  return after.flatMap((entry, index): [Value, Entry][] => {
+    const old = before[index]?.name === entry.name ? before[index] : entryNamed(before, entry.name);
+    return old?.value === entry.value ? [] : [[old?.value ?? UNSET, entry]];
+  });
 }
 
 /** Those of `moves` that a changed variable points to, since only a head on their way writes it. */
@@ -76,7 +83,9 @@ export function headsRun(
   for (const head of heads.toReversed()) {
     // A loop's first turn belongs to the halt at its own head.
     if (head.statement === from.node && from.node.kind !== "for") continue;
+    const touched = new Set([...head.use.written, ...head.use.passed].map(toBytes));
     const variables = later.map((entry) => {
+      if (!touched.has(entry.name)) return entry;
       const name = toText(entry.name);
       if (head.use.written.has(name) && written.has(name)) {
         return { ...entry, value: unseenValue(surelyWritten.has(name) && !isThrow) };
@@ -98,12 +107,11 @@ export function changesOfStep(
   after: readonly Entry[],
 ): Change[] {
   if (!replaced) return changesBetween(before, after);
-  return after.flatMap((entry) => {
-    const old = entryNamed(before, entry.name) ?? { ...entry, value: UNSET };
-    const changes = changesBetween([old], [entry]);
-    const path = toText(entry.name);
+  return earlierValues(before, after).flatMap(([old, { name, value }]) => {
+    const path = toText(name);
+    const changes = valueChanges(path, old, value);
     return changes.length > 0 && replaced.has(path)
-      ? [{ path, before: old.value, after: entry.value }]
+      ? [{ path, before: old, after: value }]
       : changes;
   });
 }

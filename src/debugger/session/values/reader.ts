@@ -24,7 +24,7 @@ export interface VariablesInUse {
 }
 
 /** Writing the table of views as PHP takes a millisecond, and every session needs it. */
-let setViews: SnippetCall | undefined;
+let preparations: readonly SnippetCall[] | undefined;
 
 /** Reads values with PHP of ours, which runs none of the application's code and changes nothing. */
 export class ValueReader {
@@ -34,8 +34,10 @@ export class ValueReader {
   readonly #decoded = new Map<Bytes, Value>();
   /** A loop reads with the same plans at every turn, and writing them as PHP takes time. */
   readonly #frameCalls = new Map<string, SnippetCall>();
+  /** A step changes few of a frame's variables, of which the global scope has hundreds. */
+  #latestFrame: { flat: readonly Bytes[]; entries: readonly Entry[] } = { flat: [], entries: [] };
   #rememberedBytes = 0;
-  #hasViews = false;
+  #isPrepared = false;
 
   constructor(engine: Engine, fileNamed: FileNamer) {
     this.#fileNamed = fileNamed;
@@ -48,31 +50,36 @@ export class ValueReader {
     { wanted, isWorthWidening }: VariablesInUse,
     { isTwig = false } = {},
   ): Promise<Entry[] | undefined> {
-    const names = [...wanted];
-    const widened = names.filter(isWorthWidening);
-    const key = JSON.stringify([isTwig, names, widened]);
+    const plans = [...wanted].map((name) => [name.slice(1), Number(isWorthWidening(name))]);
+    const key = `${isTwig} ${plans}`;
     let call = this.#frameCalls.get(key);
     if (!call) {
-      const plans = Object.fromEntries(
-        names.map((name) => [name.slice(1), widened.includes(name) ? WIDENING : {}]),
-      );
       call = isTwig
-        ? READER.call("table", new PhpCode("(array)($context??[])"), SNAPSHOT_PLAN, plans)
-        : READER.call("frame", LOCALS, SNAPSHOT_PLAN, plans);
+        ? READER.call("template", new PhpCode("(array)($context??[])"), Object.fromEntries(plans))
+        : READER.call("frame", LOCALS, Object.fromEntries(plans));
       if (this.#frameCalls.size >= CALLS_REMEMBERED) this.#frameCalls.clear();
       this.#frameCalls.set(key, call);
     }
-    const entries = await this.#table(call, depth);
-    return entries?.map(({ name, value }) => ({
-      name: name.startsWith("::$") ? `static${name}` : variableNamed(name),
-      value,
-    })).sort(byName);
+    const flat = await this.#call<Bytes[]>(call, depth);
+    if (!Array.isArray(flat)) return undefined;
+    const earlier = this.#latestFrame;
+    const entries = mapPairs(flat, (name, encoded, at) => {
+      const isSame = name === earlier.flat[2 * at] && encoded === earlier.flat[2 * at + 1];
+      return (isSame && earlier.entries[at]) || {
+        name: name.startsWith("::$") ? `static${name}` : variableNamed(name),
+        value: this.decode(encoded),
+      };
+    });
+    this.#latestFrame = { flat, entries };
+    return entries.toSorted(byName);
   }
 
   /** Names come without a `$`. */
   async scope(scope: "globals" | "constants" | "request"): Promise<Entry[]> {
     const plan = scope === "request" ? REQUEST_PLAN : SCOPE_PLAN;
-    return await this.#table(READER.call(scope, plan), 0) ?? [];
+    const flat = await this.#call<Bytes[]>(READER.call(scope, plan), 0);
+    if (!Array.isArray(flat)) return [];
+    return mapPairs(flat, (name, encoded) => ({ name, value: this.decode(encoded) }));
   }
 
   /** `undefined` when there is no such value. */
@@ -94,9 +101,13 @@ export class ValueReader {
 
   /** Must come before any PHP of ours writes a value. The command travels with the next one. */
   prepare(): void {
-    if (this.#hasViews) return;
-    this.#hasViews = true;
-    this.#engine.call(setViews ??= VIEWS.call("set", viewsForPhp())).catch(() => {});
+    if (this.#isPrepared) return;
+    this.#isPrepared = true;
+    preparations ??= [
+      READER.call("setFramePlans", SNAPSHOT_PLAN, WIDENING),
+      VIEWS.call("set", viewsForPhp()),
+    ];
+    for (const call of preparations) this.#engine.call(call).catch(() => {});
   }
 
   /** Every value that is read passes through here. */
@@ -113,26 +124,31 @@ export class ValueReader {
     return value;
   }
 
-  async #table(call: SnippetCall, depth: number): Promise<Entry[] | undefined> {
-    const flat = await this.#call<Bytes[]>(call, depth);
-    if (!Array.isArray(flat)) return undefined;
-    const entries: Entry[] = [];
-    for (let at = 0; at < flat.length; at += 2) {
-      entries.push({ name: String(flat[at]), value: this.decode(String(flat[at + 1])) });
-    }
-    return entries;
-  }
-
   #call<T>(call: SnippetCall, depth: number): Promise<T | undefined> {
     this.prepare();
     return this.#engine.call<T>(call, depth);
   }
 }
 
+/** In a table from PHP, names and encoded values take turns. */
+function mapPairs(
+  flat: readonly Bytes[],
+  entryOf: (name: Bytes, encoded: Bytes, index: number) => Entry,
+): Entry[] {
+  const entries: Entry[] = [];
+  for (let at = 0; at < flat.length; at += 2) {
+    entries.push(entryOf(String(flat[at]), String(flat[at + 1]), entries.length));
+  }
+  return entries;
+}
+
 /** `$this` and a class's static members come last. */
 function byName(a: Entry, b: Entry): number {
-  const rank = ({ name }: Entry): number => Number(name === "$this" || !name.startsWith("$"));
-  return rank(a) - rank(b) || (a.name < b.name ? -1 : 1);
+  return Number(comesLast(a)) - Number(comesLast(b)) || (a.name < b.name ? -1 : 1);
+}
+
+function comesLast({ name }: Entry): boolean {
+  return name === "$this" || name[0] !== "$";
 }
 
 /** PHP for an array that holds a path's root, if that exists, and the root's key there. */
