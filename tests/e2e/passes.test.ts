@@ -260,7 +260,7 @@ scenario("history keeps generators apart, and shows a write that ends its call",
 
 /** Without a jump table, PHP reports a `switch` over a plain variable on its first `case`. */
 const SWITCHES = `<?php
-class Kind { const A = 'a'; const B = 'b'; }
+class Kind { const A = 'a'; const B = 'b'; static function f() { return 1; } }
 function name($n, $s) {
     switch ($n) {
         case 1: $r = 'one'; break;
@@ -273,15 +273,23 @@ function name($n, $s) {
     switch (true) {
         case $n > 2: return 'many';
     }
+    switch ($n) {
+        default: $r = 'other'; break;
+        case 2: $r = 'two';
+    }
 }
 foreach ([[2, 'a'], [1, 'b'], [3, 'c']] as [$n, $s]) name($n, $s);
+Kind::f();
 `;
 
 scenario("a switch's first case is hit only when it is taken", async (s) => {
   const passes = async (...log) =>
     logOf(await run(s, SWITCHES, { log: log.map((text) => `a.php:${text}`) }))
       .map((row) => row.split(" ")[1]).join(" ");
-  assert.equal(await passes("5 one={$n}", "9 a={$n}", "13 many={$n}"), "a=2 one=1 many=3");
+  assert.equal(
+    await passes("5 one={$n}", "9 a={$n}", "13 many={$n}", "17 two={$n}", "2 f"),
+    "a=2 two=2 one=1 many=3 f",
+  );
   assert.equal(await passes("5 one={$n} if $n < 3", "9 a={$n} if $n < 3"), "a=2 one=1");
   assert.equal(await passes("4 n={$n}", "8 s={$n} if $n > 1"), "n=2 s=2 n=1 n=3 s=3");
   has(await run(s, SWITCHES, { log: [], breakpoints: ["a.php:5"] }), "hit 1", "$n = 1");

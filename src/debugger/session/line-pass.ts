@@ -79,7 +79,9 @@ export class LinePasses {
     const fitting = open.routine.movesTo(open.position, line, open.hasThrown);
     const { moves, doubt } = await choose(fitting, open, halt);
     this.#reached = positionAfter(moves);
-    const followsSwitch = moves.some(({ from }) => from.node.kind === "switch");
+    const followsSwitch = moves.some(({ from, isSamePass }) =>
+      isSamePass && from.node.kind === "switch"
+    );
     return { isCounted: moves.some(({ isSamePass }) => isSamePass), followsSwitch, doubt };
   }
 

@@ -79,7 +79,8 @@ function compile(node: Node, depth: number): SourcePosition {
       // A subject that emits nothing leaves the first opcode to the first comparison.
       const [subject = here] = compileAll(children(node, "test"));
       const cases = children(child(node, "body"), "children");
-      const first = child(cases[0], "test");
+      const first = child(cases[0], "test") ??
+        (fallsThrough(cases[0]) ? undefined : child(cases[1], "test"));
       if (subject.state === "emitted") return subject;
       return !first || hasJumpTable(cases) ? here : { ...here, line: startLine(first) };
     }
@@ -98,4 +99,10 @@ function hasJumpTable(cases: readonly Node[]): boolean {
   return tests.every(isWord)
     ? tests.length >= 2
     : tests.length >= 5 && tests.every(({ kind }) => kind === "number");
+}
+
+/** A halt that a `default` leads to could not be told from that of the `switch`. */
+function fallsThrough(clause: Node | undefined): boolean {
+  const last = children(child(clause, "body"), "children").at(-1);
+  return last !== undefined && !["break", "continue", "return", "throw"].includes(last.kind);
 }

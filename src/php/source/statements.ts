@@ -201,7 +201,8 @@ export class Outline {
       const hooks = children(member, "properties").flatMap((field) => children(field, "hooks"));
       return hooks.length > 0 ? hooks : [member];
     });
-    const member = members.find((candidate) => line <= endLine(candidate));
+    const member = members.find((each) => isFunction(each) && startLine(each) === line) ??
+      members.find((candidate) => line <= endLine(candidate));
     if (!member || !isFunction(member)) return undefined;
     const head = [node, ...children(node, "name", "extends", "implements")];
     const isInHead = line < startLine(member) && head.some((part) => line <= startLine(part));
