@@ -6,14 +6,14 @@ const SEGFAULT_CODE = 139;
 
 /** How a run ended, in a few words. */
 export function headline(
-  { dismissal, lost, result, connections, endedDuringPause }: Outcome,
+  { dismissal, lost, result, connections, endedDuringPause, outlivesResult }: Outcome,
 ): string {
   if (dismissal === "stopped") return "stopped";
   if (lost.length > 0) return "stopping: connection lost";
   if (endedDuringPause) return "stopping: the command ended during a pause";
   if (dismissal !== "detached") return "stopping: script finished";
   // Only a response or an exit shows that a script that we have let go of has ended.
-  if (result) return "detached; stopping: script finished";
+  if (result && !outlivesResult) return "detached; stopping: script finished";
   return connections > 0 ? "detached; the script runs on" : "detached";
 }
 

@@ -25,8 +25,10 @@ export async function noConnectionFailure(
   if (result.kind === "request" && result.error && !result.head) {
     return new Failure(`The request failed: ${result.error}`);
   }
-  const ownCause = hasEnded ? triggerFailure(result, output) : undefined;
   const isInDoubt = result.kind === "request" && (result.head?.status ?? 0) < 500;
+  const ownCause = hasEnded
+    ? triggerFailure(result, output) ?? (isInDoubt ? earlierConnection(run, context) : undefined)
+    : undefined;
   return new Failure(lines(
     hasEnded
       ? `${formatStatus(result)}, and Xdebug never connected.`
@@ -37,6 +39,16 @@ export async function noConnectionFailure(
       `If that is not it, ${hint("call doctor", "run xdbg doctor")} with this url.`,
     describeStrangers(run),
   ));
+}
+
+/** A server that has connected before is set up, whatever its command line's settings say. */
+function earlierConnection(run: RunView, context: ToolContext): string | undefined {
+  const originOf = ({ launch: { trigger } }: RunView): string | undefined =>
+    trigger.kind === "request" ? URL.parse(trigger.request.url)?.origin : undefined;
+  const earlier = context.debugger.runs()
+    .find((other) => other.connections > 0 && originOf(other) === originOf(run));
+  return earlier && `This server did connect in run ${earlier.number}. Unless Xdebug has been ` +
+      "switched off since, no PHP ran: the URL may be a static file, a missing script or cached.";
 }
 
 async function diagnose(run: RunView, { settings, workspace, wait }: ToolContext): Promise<string> {

@@ -81,3 +81,21 @@ scenario("a reply from a cache is named as the reason why nothing connected", as
   has(failure, /A cache answered \(x-cache: HIT\)/i);
   lacks(failure, "xdebug.mode");
 }, LOCAL);
+
+scenario("a server that has connected is not told to switch Xdebug on", async (s) => {
+  await s.write({ "page.php": "<?php echo 'page';", "note.txt": "static" });
+  await s.call("request", { url: s.url("page.php") });
+  const failure = await s.fail("request", { url: s.url("note.txt") });
+  has(failure, "did connect in run 1", "static file");
+  lacks(failure, "xdebug.mode");
+}, LOCAL);
+
+scenario("a script that is detached after its response is not called finished", async (s) => {
+  await s.write({
+    "after.php":
+      "<?php header('Content-Length: 4'); echo 'sent'; fastcgi_finish_request();\n$a = 1;\n",
+  });
+  await s.call("request", { url: s.url("after.php"), breakpoints: ["after.php:2"] });
+  await eventually(async () => /sent/.test((await s.attempt("output", { stream: "body" })).text));
+  has(await s.call("detach"), "detached; the script runs on");
+}, LOCAL);

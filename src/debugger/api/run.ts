@@ -78,6 +78,8 @@ export interface RunView {
   /** The run of the long-lived process that served this request, which made no connection itself. */
   readonly servedBy: number | undefined;
   readonly dismissal: Dismissal | undefined;
+  /** A script was still there after the response or the exit, when the run was dismissed. */
+  readonly outlivesResult?: boolean;
   readonly connections: number;
   /** The live sessions. */
   readonly sessions: readonly SessionView[];

@@ -57,6 +57,7 @@ export class Run {
   #phase: "triggering" | "triggered" | "ended" | "finished" = "triggering";
   #triggerDone: Promise<void> = Promise.resolve();
   #dismissal: Dismissal | undefined;
+  #outlivesResult = false;
   #pauses = new PauseClock();
   #misses: readonly Miss[] = [];
 
@@ -190,6 +191,7 @@ export class Run {
   dismiss(how: Dismissal): void {
     if (this.hasEnded) return this.abandon();
     this.#dismissal = how;
+    this.#outlivesResult = this.#phase === "triggered" && this.live.length > 0;
     this.#options.events.publish({ kind: "progress", run: this.number });
   }
 
@@ -249,6 +251,7 @@ export class Run {
       isWorker: this.persists && !this.trigger.isPassive,
       servedBy: this.#servedBy?.number,
       dismissal: this.#dismissal,
+      outlivesResult: this.#outlivesResult,
       connections: this.connections,
       sessions: this.live.map((session) => viewOfSession(session, current)),
       strangers: this.sessions.strangers,
