@@ -274,3 +274,18 @@ Deno.test("stop never signals a whole server: the script ends at its next break"
   await server.status;
   await Deno.remove(root, { recursive: true });
 });
+
+scenario("a script's signal handlers run when they would without xdbg", async (s) => {
+  const ending =
+    "pcntl_signal(SIGUSR1, function () { echo 'handler '; }); posix_kill(getmypid(), SIGUSR1);" +
+    "echo 'work '; pcntl_signal_dispatch(); echo 'end';";
+  for (
+    const [start, output] of [
+      ["pcntl_signal(SIGPIPE, SIG_IGN);", "work handler end"],
+      ["echo (int) pcntl_async_signals(true);", "0handler work end"],
+    ]
+  ) {
+    await s.write({ "signals.php": `<?php ${start} ${ending}` });
+    has(await s.call("run_command", { command: "php signals.php" }), `stdout: ${output}`);
+  }
+});

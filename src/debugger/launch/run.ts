@@ -9,6 +9,7 @@ import type { RunFacts } from "../collectors/collector.ts";
 import type { EventQueue } from "../events.ts";
 import type { RunContext } from "../session/driver.ts";
 import { Session } from "../session/session.ts";
+import { SignalObserver } from "../session/signal-observer.ts";
 import { viewOfSession } from "../session/view.ts";
 import { firstOrder, RUN } from "./first-order.ts";
 import { Freshness } from "./freshness/freshness.ts";
@@ -168,16 +169,20 @@ export class Run {
     const { launch, codebase, service, events, watches, settings } = this.#options;
     const mayLast = this.trigger.persists || this.trigger.ownsProcesses;
     const watch = mayLast && !launch.isUndisturbed ? [this.worker.observe()] : [];
+    const isOurCommand = engine.info.cookie === this.token;
     const session = new Session({
       ...{ id, engine, codebase, service, events, watches },
       runNumber: this.number,
       run: this.#shared,
-      isOurCommand: engine.info.cookie === this.token,
+      isOurCommand,
       mayEvaluate: !settings.noEval,
       isRecording: Boolean(launch.record),
-      observersFor: (
-        context,
-      ) => [...this.freshness.observe(context), ...this.collectors.observe(context), ...watch],
+      observersFor: (context) => [
+        new SignalObserver(context, isOurCommand),
+        ...this.freshness.observe(context),
+        ...this.collectors.observe(context),
+        ...watch,
+      ],
     });
     const order = this.connections === 0 ? firstOrder(this.trigger, launch) : RUN;
     this.sessions.add(session);

@@ -5,13 +5,16 @@ final class XdbgProcess
     private const LARGE_STACK = 512 << 20;
 
     private static $precision = false;
+    /** Signals are asynchronous because of us alone. */
+    private static $holdsSignals = null;
 
     /** What it takes to interrupt this process later on, and the real paths of $folders. */
     public static function describe(array $folders, bool $armSignal): array
     {
         $canArm = function_exists('pcntl_signal') && function_exists('pcntl_async_signals');
         if ($armSignal && $canArm) {
-            pcntl_async_signals(true);
+            // A fork keeps what its parent has settled.
+            self::$holdsSignals ??= !pcntl_async_signals(true);
         }
         self::enlargeStack();
         return [
@@ -43,6 +46,21 @@ final class XdbgProcess
         if (is_int($soft) && $soft < $wanted) {
             posix_setrlimit(POSIX_RLIMIT_STACK, is_int($hard) ? min($hard, $wanted) : $wanted, is_int($hard) ? $hard : -1);
         }
+    }
+
+    /** At a call that deals with signals. It is false if the call sets no handler, and so settles nothing. */
+    public static function returnSignals(): bool
+    {
+        foreach (debug_backtrace(0, 8) as $call) {
+            if ($call['function'] === 'pcntl_signal' && is_int($call['args'][1] ?? null)) {
+                return false;
+            }
+        }
+        if (self::$holdsSignals) {
+            self::$holdsSignals = false;
+            pcntl_async_signals(false);
+        }
+        return true;
     }
 
     public static function hostname(): string
