@@ -226,3 +226,12 @@ echo pick(1), pick(2), load();`,
   has(await compare("pick"), "first value that differs", 'returned: "b" vs "c"');
   has(await compare("load"), "Cut short: $xml", "were not compared");
 }, { only: ["local"] });
+
+scenario("a change that the agent made is put down to no line", async ({ write, call }) => {
+  await write({ "edit.php": "<?php\nfunction f($a) {\n$b = 1;\nreturn $a + $b; }\necho f(1);" });
+  await call("run_command", { command: "php edit.php", record: "f", breakpoints: ["edit.php:3"] });
+  await call("property_set", { name: "$a", value: "5" });
+  has(await call("run"), "stdout: 6");
+  has(await call("history", { variable: "$a" }), /your eval or property_set\)\n +1 → 5/);
+  has(await call("history", { variable: "$b" }), /edit.php:3 \$b = 1;\n +\(unset\) → 1/);
+}, { only: ["local"] });

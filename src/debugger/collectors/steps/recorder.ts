@@ -67,6 +67,8 @@ export class Recorder implements SessionObserver {
   #suspended: OpenCall[] = [];
   /** An exception was thrown since the latest recorded step, and may have cut that short. */
   #hasThrown = false;
+  /** Evaluated code makes a halt read its variables anew. */
+  #latest: { halt: Halt; variables: readonly Entry[] } | undefined;
 
   constructor(subject: RecordSubject, recording: StepLogWriter, context: SessionContext) {
     this.#subject = subject;
@@ -95,6 +97,10 @@ export class Recorder implements SessionObserver {
   async motion(halt: Halt): Promise<Motion | undefined> {
     const innermost = this.#innermost();
     if (!innermost || this.#recording.isFull) return undefined;
+    const variables = this.#latest?.halt === halt && await halt.variables();
+    if (variables && variables !== this.#latest?.variables) {
+      this.#recording.noteEdit(innermost.call, variables);
+    }
     return await halt.depth() > innermost.height ? "step_out" : "step_over";
   }
 
@@ -129,6 +135,7 @@ export class Recorder implements SessionObserver {
       this.#open.push({ call, fiber, height });
     }
     this.#recording.add(call, statement, variables);
+    this.#latest = { halt, variables };
     this.#hasThrown = false;
   }
 

@@ -1,4 +1,4 @@
-import { type Meter, shareWith } from "../../../php/changes.ts";
+import { changesBetween, type Meter, shareWith } from "../../../php/changes.ts";
 import { type Move, type Position, positionAfter, type Routine } from "../../../php/source/flow.ts";
 import { type HeadRun, headsRun, likelyMoves } from "../../../php/source/loop-turn.ts";
 import type { SourceText } from "../../../php/source/source-text.ts";
@@ -115,6 +115,14 @@ export class StepLogWriter {
     const use = unionOfUses(call.position.map((point) => point.use));
     const replaced = call.position.find((point) => point.replaced)?.replaced;
     this.#append(call, { place, source, variables, use, replaced });
+  }
+
+  /** The agent has changed variables before the call's latest step ran, which must not get the blame. */
+  noteEdit(call: OpenCall, variables: readonly Entry[]): void {
+    const { last } = call;
+    if (!last || changesBetween(last.variables, variables).length === 0) return;
+    this.#append(call, { ...last, variables });
+    Object.assign(last, { text: "(your eval or property_set)" });
   }
 
   /** Marks the latest step as the one that an exception came out of. */
