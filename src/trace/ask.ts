@@ -18,6 +18,7 @@ import type { TracedCode } from "./reader/traced-files.ts";
 import { cluesIn } from "./relevance/clues.ts";
 import { excerptsFor } from "./relevance/excerpts.ts";
 import type { TraceFile } from "./trace-file.ts";
+import { Needle } from "./track/needle.ts";
 import { type RunTexts, track } from "./track/track.ts";
 
 /** Two serve a comparison. An older index is made again when it is asked about. */
@@ -48,8 +49,12 @@ export class TraceReader {
   }
 
   /** Indexes a run's first file as it grows, until `signal` ends that. */
-  async readAhead(firstFile: () => TraceFile | undefined, signal: AbortSignal): Promise<void> {
-    const builder = new IndexBuilder();
+  async readAhead(
+    firstFile: () => TraceFile | undefined,
+    tracked: string | undefined,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const builder = new IndexBuilder(tracked ? (await Needle.spelled(tracked)).inRows : undefined);
     let file: TraceFile | undefined;
     try {
       for (; !signal.aborted; await sleep(READ_AHEAD_MS, signal)) {

@@ -1,9 +1,10 @@
 import { Buffer } from "node:buffer";
 import { join } from "node:path";
+import { toBytes } from "../bytes.ts";
 
 /** No text that is looked for is longer. */
 const TAIL_BYTES = 512;
-const SEARCH_BYTES = 4 << 20;
+const SEARCH_BYTES = 96 * 1024;
 
 /** A file on the host that grows as PHP writes its original. Only its owner can read it. */
 export class ReceivedFile {
@@ -45,7 +46,8 @@ export class ReceivedFile {
     while (at < this.size) {
       const start = file.seekSync(Math.max(0, at - TAIL_BYTES), Deno.SeekMode.Start);
       const count = file.readSync(buffer) ?? 0;
-      if (buffer.subarray(0, count).includes(text)) {
+      // A string is searched ten times as fast as a buffer.
+      if (buffer.toString("latin1", 0, count).includes(toBytes(text))) {
         this.#searches.set(text, true);
         return true;
       }

@@ -36,7 +36,7 @@ export class Tracing {
     const firstFile = (): TraceFile | undefined => this.#events.view(run).reports.trace?.files[0];
     const [result] = await Promise.all([
       work.finally(() => done.abort()),
-      this.#reader.readAhead(firstFile, done.signal),
+      this.#reader.readAhead(firstFile, run.launch.track, done.signal),
     ]);
     return result;
   }

@@ -46,6 +46,8 @@ export class CallIndex {
   /** The trace has more calls than the index may hold. */
   isFull = false;
   hasAssignments = false;
+  /** The pattern of the launch's tracked text, with the only stretches of the trace that match it. */
+  searched?: { readonly pattern: RegExp; readonly stretches: [from: number, to: number][] };
   readonly #calleeIds = new Map<Bytes, number>();
   readonly #fileIds = new Map<Bytes, number>();
 

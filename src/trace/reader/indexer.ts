@@ -37,6 +37,11 @@ export class IndexBuilder {
   readonly #index = new CallIndex();
   #indexer: Indexer | undefined;
 
+  /** A search for `pattern` is prepared on the way, as it would take a pass of its own. */
+  constructor(pattern?: RegExp) {
+    this.#index.searched = pattern && { pattern, stretches: [] };
+  }
+
   /** Reads what has arrived of a run's first file, but for its end, whose rows depend on the next. */
   async readAhead(file: TraceFile, signal: AbortSignal): Promise<void> {
     const { size } = statOfTrace(file);
@@ -75,6 +80,8 @@ export class IndexBuilder {
       if (index.isFull || offset + text.length > limit) break;
       indexer.read(text, offset, evaluations);
       index.size = offset + text.length;
+      const { pattern, stretches } = index.searched ?? {};
+      if (pattern && text.search(pattern) >= 0) stretches?.push([offset, index.size]);
     }
   }
 }

@@ -11,7 +11,7 @@ import {
   parseAssignmentRow,
   valuesStart,
 } from "./rows.ts";
-import { TraceBytes } from "./trace-bytes.ts";
+import { type RowChunk, TraceBytes } from "./trace-bytes.ts";
 import { type TracedCode, TracedFiles } from "./traced-files.ts";
 import { parseTracedValue } from "./values.ts";
 
@@ -40,6 +40,7 @@ export class Trace extends TracedFiles implements Disposable {
   readonly files: readonly TraceFile[];
   readonly #index: CallIndex;
   readonly #bytes: TraceBytes;
+  readonly #isProjectFile: boolean[] = [];
 
   constructor(
     { parts, index, writtenAt }: IndexedTrace,
@@ -143,7 +144,9 @@ export class Trace extends TracedFiles implements Disposable {
 
   /** A project line made the call. PHP's own calls, as at shutdown, have line 0. */
   isFromProject(call: number): boolean {
-    return this.line(call) > 0 && this.file(this.#siteFile(call)).isProject;
+    const id = this.#index.fileIds.get(call);
+    return (this.#isProjectFile[id] ??= this.file(this.#siteFile(call)).isProject) &&
+      this.line(call) > 0;
   }
 
   tracedArguments(call: number): Bytes[] {
@@ -204,7 +207,7 @@ export class Trace extends TracedFiles implements Disposable {
 
   /** The rows in whose values `pattern`, which must be global, is found. */
   async *search(pattern: RegExp, from = 0, to = Infinity): AsyncGenerator<RowMatch[]> {
-    for await (const { text, offset } of this.#bytes.chunks(from, Math.min(to, this.#index.size))) {
+    for await (const { text, offset } of this.#chunksFor(pattern, from, to)) {
       const matches: RowMatch[] = [];
       pattern.lastIndex = 0;
       for (let found; (found = pattern.exec(text));) {
@@ -229,6 +232,14 @@ export class Trace extends TracedFiles implements Disposable {
 
   [Symbol.dispose](): void {
     this.#bytes[Symbol.dispose]();
+  }
+
+  async *#chunksFor({ source, flags }: RegExp, from: number, to: number): AsyncGenerator<RowChunk> {
+    const { searched, size } = this.#index;
+    const isPrepared = searched?.pattern.source === source && searched.pattern.flags === flags;
+    for (const [start, end] of isPrepared ? searched.stretches : [[0, size] as const]) {
+      yield* this.#bytes.chunks(Math.max(from, start), Math.min(to, end));
+    }
   }
 
   #callOfRow(kind: RowMatch["kind"], offset: number): number {
