@@ -1,8 +1,9 @@
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { Failure } from "../../failure.ts";
 import { nearest } from "../../suggest.ts";
+import { rootVariable } from "../../php/source/expressions.ts";
 import type { ListedWrite, WritesAnswer } from "../answers/lists.ts";
-import { routineOf } from "../flow/body.ts";
+import { routineOf, spans } from "../flow/body.ts";
 import { describeWrite, leadingCall } from "../reader/describe.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
@@ -117,7 +118,11 @@ async function describeAll(
       if (mentionsGlobal) globals.set(callee, (await routineOf(trace, write.frame))?.globals ?? []);
     }
     const isGlobal = globals.get(callee)?.includes(`$${toText(word)}`) ||
-      write.isIndirect && trace.source(write.file)?.line(write.line).includes("$GLOBALS");
+      write.isIndirect &&
+        (await routineOf(trace, write.frame))?.statements.some((statement) =>
+          spans(statement, write.line) &&
+          statement.targets.some((target) => rootVariable(target) === "$GLOBALS")
+        );
     const within = callee.kind === "function" ? callee.name : "";
     listed.push({ ...describeWrite(trace, write), within, isGlobal: isGlobal === true });
   }
