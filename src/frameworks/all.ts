@@ -1,5 +1,6 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
 import type { Layout } from "../project/layout.ts";
+import type { StagePatterns } from "../project/stages.ts";
 import { DOCTRINE } from "./doctrine.ts";
 import { DRUPAL } from "./drupal.ts";
 import type { Framework } from "./framework.ts";
@@ -24,6 +25,8 @@ export const FRAMEWORKS: readonly Framework[] = [
 ];
 
 export const LAYOUTS: readonly Layout[] = FRAMEWORKS.flatMap(({ layouts }) => layouts ?? []);
+
+export const STAGES: readonly StagePatterns[] = FRAMEWORKS.flatMap(({ stages }) => stages ?? []);
 
 export const DISPATCHERS: readonly HookDispatcher[] = FRAMEWORKS.flatMap(({ dispatchers }) =>
   dispatchers ?? []

@@ -1,5 +1,6 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
 import type { Layout } from "../project/layout.ts";
+import type { StagePatterns } from "../project/stages.ts";
 import type { CallRoles } from "./calls.ts";
 import type { ObjectView } from "./object-view.ts";
 
@@ -10,6 +11,7 @@ export interface Framework {
   readonly layouts?: readonly Layout[];
   /** How it calls the callbacks of its hooks, events and middleware. */
   readonly dispatchers?: readonly HookDispatcher[];
+  readonly stages?: StagePatterns;
   /** The function, as a stack names it, that calls each middleware and that each calls in turn. */
   readonly middlewareRelay?: RegExp;
   readonly calls?: CallRoles;

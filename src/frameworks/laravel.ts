@@ -3,6 +3,12 @@ import { REQUEST_FIELDS } from "./symfony.ts";
 
 export const LARAVEL: Framework = {
   name: "Laravel",
+  stages: {
+    startsWork:
+      /(Controller::callAction|(Controller|Callable)Dispatcher::dispatch|Route::runCallable)$/,
+    isWork: /(Command|Job)::(handle|__invoke)$/,
+    loads: /::bootstrapWith$/,
+  },
   dispatchers: [{
     kind: "event",
     fires: /^Illuminate\\Events\\Dispatcher::dispatch$/,

@@ -3,7 +3,9 @@
 import { sleep } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import type { HookDispatcher } from "../project/dispatcher.ts";
+import type { StagePatterns } from "../project/stages.ts";
 import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer.ts";
+import { defineFromSource } from "./flow/body.ts";
 import { markSensitive } from "./flow/sensitive.ts";
 import { viewCall } from "./questions/call-view.ts";
 import { calls } from "./questions/calls.ts";
@@ -39,12 +41,14 @@ type KeptIndex = IndexedTrace & { readonly secrets: readonly string[] };
 
 export class TraceReader {
   readonly #dispatchers: readonly HookDispatcher[];
+  readonly #stages: readonly StagePatterns[];
   /** By the files' paths and sizes, the one last used at the end. */
   readonly #indexes = new Map<string, KeptIndex>();
   /** The index that was begun while the latest traced run was under way. */
   #ahead: { readonly path: string; readonly builder: IndexBuilder } | undefined;
 
-  constructor(dispatchers: readonly HookDispatcher[]) {
+  constructor(dispatchers: readonly HookDispatcher[], stages: readonly StagePatterns[]) {
+    this.#stages = stages;
     this.#dispatchers = dispatchers;
   }
 
@@ -100,7 +104,7 @@ export class TraceReader {
   ): Promise<TraceFindings> {
     switch (question.kind) {
       case "story":
-        return story(trace, this.#dispatchers, run.isFormRedirect);
+        return story(trace, this.#dispatchers, this.#stages, run.isFormRedirect);
       case "track":
         return withNearFailures(
           trace,
@@ -139,6 +143,7 @@ export class TraceReader {
       if (ahead) this.#ahead = undefined;
       const indexed = await (ahead ?? new IndexBuilder()).finish(files, signal);
       using trace = new Trace(indexed, files, code, signal);
+      await defineFromSource(trace);
       kept = { ...indexed, secrets: await markSensitive(trace) };
     }
     this.#indexes.set(key, kept);

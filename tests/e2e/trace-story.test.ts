@@ -1,4 +1,5 @@
 import { has, lacks } from "../support/client.ts";
+import { eventually } from "../support/network.ts";
 import { scenarios } from "../support/stack.ts";
 
 const scenario = scenarios({}, ["local"]);
@@ -150,4 +151,26 @@ foreach ([7, 7] as $n) $a = same($n);
     "same(7) = 1 ×2",
   );
   lacks(story, "Provider::boot");
+});
+
+scenario("a script that still runs has its functions at their declarations", async (stack) => {
+  const { write, call } = stack;
+  await write({
+    "loop.php": `<?php
+function tidy($name)
+{
+    // The first statement is three lines down.
+    return strrev($name);
+}
+$name = tidy('job');
+for ($turn = 0; $turn < 600; $turn++) usleep(100000);
+`,
+  });
+  await call("run_command", { command: "php loop.php", background: true, trace: true });
+  const story = await eventually(async () => {
+    const { text } = await stack.attempt("trace", { page: 1 });
+    return text.includes('= "boj"') && text;
+  }, "the call is in the trace");
+  has(story, 'tidy("job") = "boj"  loop.php:2');
+  await call("stop");
 });

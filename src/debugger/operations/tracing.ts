@@ -1,7 +1,7 @@
 import { Buffer } from "node:buffer";
 import { toBytes } from "../../bytes.ts";
 import { Failure } from "../../failure.ts";
-import { DISPATCHERS } from "../../frameworks/all.ts";
+import { DISPATCHERS, STAGES } from "../../frameworks/all.ts";
 import type { TraceAnswer, TraceQuestion } from "../../trace/answers/answer.ts";
 import type { RunText } from "../../trace/answers/track.ts";
 import { type TracedRun, TraceReader } from "../../trace/ask.ts";
@@ -17,7 +17,7 @@ const STREAM_NAMES = { body: "the response", stdout: "stdout", stderr: "stderr" 
 export class Tracing {
   readonly #registry: RunRegistry;
   readonly #events: EventReader;
-  readonly #reader = new TraceReader(DISPATCHERS);
+  readonly #reader = new TraceReader(DISPATCHERS, STAGES);
 
   constructor(registry: RunRegistry, events: EventReader) {
     this.#registry = registry;

@@ -7,6 +7,7 @@ import {
   type RoutineSummary,
 } from "../../php/source/routines.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
+import type { Callee } from "../reader/call-index.ts";
 import type { Assignment, BodyEvent, Trace } from "../reader/trace.ts";
 
 /** Of a longer body, the latest events are kept. */
@@ -66,13 +67,17 @@ export function rewound(trace: Trace, body: Body, before: number): Body {
   return { ...body, before, events };
 }
 
-export async function routineOf(trace: Trace, frame: number): Promise<RoutineSummary | undefined> {
-  const { kind, definition, seenAt, shortName } = trace.callee(frame);
+export function routineOf(trace: Trace, frame: number): Promise<RoutineSummary | undefined> {
+  return routineOfCallee(trace, trace.callee(frame));
+}
+
+async function routineOfCallee(trace: Trace, callee: Callee): Promise<RoutineSummary | undefined> {
+  const { kind, name, definition, seenAt, shortName } = callee;
   const source = trace.source((definition ?? seenAt)?.file ?? "");
   if (!source || kind === "builtin" || kind === "eval") return undefined;
   if (kind !== "function") return (await routinesIn(source))[0];
   const isClosure = shortName === "{closure}";
-  const isAnonymous = trace.callee(frame).name.startsWith("{anonymous");
+  const isAnonymous = name.startsWith("{anonymous");
   if (definition && !isClosure && !isAnonymous) return routineBetween(source, definition);
   const functions = (await routinesIn(source)).slice(1).filter((routine) =>
     routine.isClosure === isClosure
@@ -86,6 +91,18 @@ export async function routineOf(trace: Trace, frame: number): Promise<RoutineSum
   }
   const line = seenAt?.line ?? 0;
   return functions.findLast((routine) => routine.line <= line && line <= routine.endLine);
+}
+
+/** PHP notes where functions are declared only at a stop or its end, which a worker never reaches. */
+export async function defineFromSource(trace: Trace): Promise<void> {
+  const isUndefined = (callee: Callee): boolean =>
+    !callee.definition && trace.isProjectCallee(callee);
+  for (const callee of trace.callees.filter(isUndefined)) {
+    await trace.giveWay();
+    const { file = "" } = callee.seenAt ?? {};
+    const routine = await routineOfCallee(trace, callee);
+    if (routine) callee.definition = { file, line: routine.line, endLine: routine.endLine };
+  }
 }
 
 export function spans({ line, endLine }: RoutineStatement, at: number): boolean {

@@ -1,6 +1,7 @@
 /** How much a call tells. A story that is cut keeps the heaviest. */
 
 import { textOf, type Value } from "../../php/value.ts";
+import type { StagePatterns } from "../../project/stages.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import type { Trace } from "../reader/trace.ts";
 
@@ -13,12 +14,6 @@ export interface StoryStage {
 
 export const FIRST_STAGE: StoryStage = { kind: "other", depth: 0 };
 
-/** The vendor functions that call a controller, a route's closure or a command. */
-const STARTS_WORK =
-  /(Controller::callAction|(Controller|Callable)Dispatcher::dispatch|Route::runCallable|HttpKernel::handleRaw|Command::run)$/;
-const WORK_BY_NAME = /(Controller::(?!__construct)\w+|(Command|Job)::(handle|execute|__invoke))$/;
-/** The vendor functions below which settings, providers and routes are loaded. */
-const LOADS_APPLICATION = /::(bootstrapWith|initializeContainer|initializeBundles)$/;
 /** A constructor, and a voter or a resolver that is asked whether it applies. */
 const WIRING = /::(supports\w*|__construct)$/;
 const SETS_STATUS = /^(header|http_response_code|setstatuscode)$/;
@@ -38,18 +33,20 @@ export function stageOf(
   trace: Trace,
   { call, hook }: { call: TracedCall; hook: string | undefined },
   above: StoryStage,
-  statusSetters: readonly number[],
+  { statusSetters, stages }: { statusSetters: readonly number[]; stages: readonly StagePatterns[] },
 ): StoryStage {
-  const { number, name, isFile } = call;
+  const { number, isFile } = call;
+  const is = (role: keyof StagePatterns, frame: number): boolean =>
+    stages.some((patterns) => patterns[role].test(trace.callee(frame).name));
   const deeper = { kind: above.kind, depth: above.depth + 1 };
   const isLoading = above.kind === "other" && !call.isAborted &&
-    trace.stack(number).some((frame) => LOADS_APPLICATION.test(trace.callee(frame).name));
+    trace.stack(number).some((frame) => is("loads", frame));
   if (isLoading) return { kind: "startUp", depth: 0 };
   if (isFile && above.kind !== "startUp") {
     return above.kind === "template" ? deeper : { kind: "template", depth: 0 };
   }
   if (above.kind === "work" || above.kind === "startUp") return deeper;
-  if (STARTS_WORK.test(trace.callee(trace.parent(number)).name) || WORK_BY_NAME.test(name)) {
+  if (is("startsWork", trace.parent(number)) || is("isWork", number)) {
     return { kind: "work", depth: 0 };
   }
   const isDeciding = call.isAborted || statusSetters.some((each) => trace.contains(number, each));

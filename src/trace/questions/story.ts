@@ -2,6 +2,7 @@
 
 import type { Value } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
+import type { StagePatterns } from "../../project/stages.ts";
 import type { StoryAnswer, StoryNode } from "../answers/story.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
@@ -45,6 +46,7 @@ interface CallGroup {
 export async function story(
   trace: Trace,
   dispatchers: readonly HookDispatcher[],
+  stages: readonly StagePatterns[],
   isFormRedirect: boolean,
 ): Promise<StoryAnswer> {
   const autoloaders = autoloadersOf(trace);
@@ -71,7 +73,12 @@ export async function story(
     if (!group) dropped++;
     else if (++group.count <= MAX_RESULTS || kept++ < MAX_COMPARED) group.calls.push(call);
   }
-  const telling = { dispatchers, statusSetters: statusCalls(trace), inferencesLeft: MAX_INFERRED };
+  const telling = {
+    dispatchers,
+    stages,
+    statusSetters: statusCalls(trace),
+    inferencesLeft: MAX_INFERRED,
+  };
   const roots = await nodesBelow(trace, top, FIRST_STAGE, telling);
   const aborted = abortedIn(roots);
   return {
@@ -111,6 +118,7 @@ async function nodesBelow(
   above: StoryStage,
   telling: {
     readonly dispatchers: readonly HookDispatcher[];
+    readonly stages: readonly StagePatterns[];
     readonly statusSetters: readonly number[];
     inferencesLeft: number;
   },
@@ -128,9 +136,7 @@ async function nodesBelow(
       : isTemplate(trace, first);
     const hook = hookThatCalled(trace, first, telling.dispatchers);
     const isPassedOver = call.isFile && !isShownFile;
-    const stage = isPassedOver
-      ? above
-      : stageOf(trace, { call, hook }, above, telling.statusSetters);
+    const stage = isPassedOver ? above : stageOf(trace, { call, hook }, above, telling);
     const below = await nodesBelow(trace, group, stage, telling);
     if (isPassedOver || call.isFile && !isCompiled && below.length === 0) {
       nodes.push(...below);
