@@ -92,8 +92,10 @@ export class Driver {
       ) {
         return { kind: "started" };
       }
-      // Asked for together, the stack and the variables cost one round trip.
-      if (goal.expects(halt)) await Promise.all([halt.frames(), halt.variables()]);
+      // The stack and the variables cost one round trip together. The disk is asked while PHP reads.
+      if (goal.expects(halt)) {
+        await Promise.all([halt.frames().then(() => halt.isSourceEdited()), halt.variables()]);
+      }
       const reason = await this.#review(halt, this.#announcesBreak) ?? await goal.review(halt);
       if (reason === "nextStep") await this.#beginStep(goal, halt);
       else if (reason) return await this.#stopAt(halt, reason);

@@ -44,6 +44,7 @@ export class Halt {
   /** Frames on top of the engine's stack that have no variables to show. */
   #hidden = 0;
   #obstacle: string | undefined;
+  #isSourceEdited: boolean | undefined;
   #unnamedStack: Promise<EngineFrame[]> | undefined;
   #stack: Promise<Frame[]> | undefined;
   readonly #variables = new Map<number, Promise<Entry[]>>();
@@ -123,6 +124,10 @@ export class Halt {
     return this.#context.files.source(path, { mayEvaluate: !this.isDying && !this.#obstacle });
   }
 
+  isSourceEdited(): boolean {
+    return this.#isSourceEdited ??= this.#context.files.isEdited(this.place.path);
+  }
+
   variables(depth = 0): Promise<Entry[]> {
     let variables = this.#variables.get(depth);
     if (!variables) this.#variables.set(depth, variables = this.#shownVariables(depth));
@@ -132,6 +137,7 @@ export class Halt {
   /** Evaluated code may have changed them. */
   forgetVariables(): void {
     this.#variables.clear();
+    this.#isSourceEdited = undefined;
   }
 
   /** How to evaluate in a frame. A built-in's frame has no variables, and stands for its caller's. */

@@ -16,6 +16,7 @@ export class SessionFiles {
   readonly templates: TemplateFiles;
   #paths: PathMap;
   #service: ServicePaths | undefined;
+  readonly #startedAt = Date.now();
   readonly #engine: Engine;
   readonly #sources: SourceFiles;
   /** By the engine's URI or PHP's path. */
@@ -107,6 +108,11 @@ export class SessionFiles {
   /** Between two jobs of a worker, a Blade view may be edited and compiled anew under the same name. */
   forgetViews(): void {
     for (const path of this.templates.forgetViews()) this.#texts.delete(path);
+  }
+
+  /** The file has been edited since the session began. */
+  isEdited(path: string): boolean {
+    return this.#sources.isNewerThan(path, this.#paths, this.#startedAt);
   }
 
   onHost(path: string): SourceText | undefined {

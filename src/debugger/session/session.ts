@@ -55,7 +55,6 @@ export class Session {
   readonly #observers: SessionObserver[];
   readonly #driver: Driver;
   readonly #readings = new SerialQueue();
-  readonly #startedAt = Date.now();
   #changedAt = Date.now();
   #state: SessionState = { kind: "attaching" };
   #process: PhpProcess | undefined;
@@ -241,11 +240,7 @@ export class Session {
       returned,
       watches: await this.readWatches(),
       hostFile: this.files.paths.toHost(halt.place.path),
-      isSourceEdited: this.#options.codebase.sources.isNewerThan(
-        halt.place.path,
-        this.files.paths,
-        this.#startedAt,
-      ),
+      isSourceEdited: halt.isSourceEdited(),
     };
   }
 
