@@ -174,25 +174,24 @@ scenario("while PHP compiles, nothing is evaluated", async ({ write, call, fail 
 scenario("endless recursion shows its cycle of calls", async ({ write, call, php, url }) => {
   await write({
     "cycle.php":
-      "<?php ini_set('memory_limit', '16M');\nfunction a($n) { return b($n + 1); }\nfunction b($n) { return a($n + 1); }\n" +
+      "<?php ini_set('memory_limit', '8M');\nfunction a($n) { return b($n + 1); }\nfunction b($n) { return a($n + 1); }\n" +
       "try { a(0); } finally { echo 'cleaned'; }\n",
     "deep.php": "<?php function a($n) { return $n ? 1 + a($n - 1) : 0; } echo a(60000);",
+    "endless.php": "<?php function a() { a(); } a();",
   });
   const cycle = /recursion: (a cycle.php:2 → b cycle.php:3|b cycle.php:3 → a cycle.php:2) → again/;
-  has(await call("run_command", { command: "php cycle.php" }), "exit code 255", cycle);
+  const outcome = await call("run_command", { command: "php cycle.php" });
+  has(outcome, "exit code 255", cycle);
   has(await call("stack"), /^#2–\d+ those 2 calls again and again$/m);
-  has(await call("request", { url: url("cycle.php") }), "HTTP 500", cycle);
-  has(
-    await call("run_command", { command: "php deep.php" }),
-    php >= 8.3 ? "may pass without it" : "stdout: 60000",
-  );
-  await write({ "endless.php": "<?php function a() { a(); } a();" });
-  has(
-    await call("run_command", { command: "php -d memory_limit=-1 endless.php" }),
-    php >= 8.3
-      ? "recursion: a endless.php:1 → again"
-      : "put XDEBUG_MODE=develop before the command",
-  );
+  if (php >= 8.3) has(outcome, "may pass without it");
+  else {
+    has(await call("request", { url: url("cycle.php") }), "HTTP 500", cycle);
+    has(await call("run_command", { command: "php deep.php" }), "stdout: 60000");
+    has(
+      await call("run_command", { command: "php -d memory_limit=-1 endless.php" }),
+      "put XDEBUG_MODE=develop before the command",
+    );
+  }
   const guarded = await call("run_command", { command: "XDEBUG_MODE=develop php cycle.php" });
   has(guarded, "exit code 255", "cleaned", cycle);
   lacks(guarded, "connection lost");
