@@ -174,7 +174,7 @@ scenario("while PHP compiles, nothing is evaluated", async ({ write, call, fail 
 scenario("endless recursion shows its cycle of calls", async ({ write, call, php, url }) => {
   await write({
     "cycle.php":
-      "<?php ini_set('memory_limit', '8M');\nfunction a($n) { return b($n + 1); }\nfunction b($n) { return a($n + 1); }\n" +
+      "<?php ini_set('memory_limit', PHP_VERSION_ID < 80300 ? '8M' : '256M');\nfunction a($n) { return b($n + 1); }\nfunction b($n) { return a($n + 1); }\n" +
       "try { a(0); } finally { echo 'cleaned'; }\n",
     "deep.php": "<?php function a($n) { return $n ? 1 + a($n - 1) : 0; } echo a(60000);",
     "endless.php": "<?php function a() { a(); } a();",
