@@ -44,10 +44,12 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
     tracked.findings.origins.length > 0;
   const story = !hasOrigins && await askTrace(run.number, { kind: "story" }, context);
   if (!tracked) context.memory.story = { run: run.number, told: 1 };
+  // The outcome and a tracked text share about 600 tokens.
+  const share = Math.max(0.7, Math.min(1, 1.08 - outcome.length / 1500));
   return shrinkToFit((scale) =>
     lines(
       outcome,
-      tracked && formatTraceAnswer(tracked, scale),
+      tracked && formatTraceAnswer(tracked, scale * share),
       story && formatTraceAnswer(story, tracked ? 0.6 * scale : scale),
     )
   );

@@ -145,6 +145,26 @@ echo listing(json_decode('[{"name":"Tasting","day":"2030-05-02"},{"name":"Tour",
   has(text, /is_current\(.*"Tasting".* = false\n4 return \$event\['day'\] > \$today;/);
 });
 
+scenario("a failure that a caller takes for an answer, and a call that it skips", async (stack) => {
+  const text = await run(
+    stack,
+    `function remember($name) {
+    return @mkdir(__DIR__ . "/no/such/$name");
+}
+function subscribe($name) {
+    if (remember($name) !== false) {
+        welcome($name);
+    }
+    return $name;
+}
+function welcome($name) {}
+echo subscribe('ann');
+`,
+    { trace: true },
+  );
+  has(text, "7 if (remember($name) !== false)  ⇒ remember: false\n8  welcome($name);  ⇒ not run");
+});
+
 scenario("why a request was redirected", async ({ write, call, url }) => {
   await write({
     "gate.php": `<?php

@@ -42,10 +42,11 @@ function textOf(excerpt: Excerpt, numbers: ReadonlySet<number>): string {
   const depths = [...new Set(viewed.map(({ code = "" }) => code.search(/\S/)))]
     .sort((a, b) => a - b);
   const rows = viewed.map((line) => {
-    const { number, code = "", isExit, branch } = line;
+    const { number, code = "", isExit, branch, isSkipped } = line;
     const notes = [
       ...notesOf(line, excerpt.call.result).slice(-MAX_NOTES),
       ...isExit && number < excerpt.lastLine ? ["returned here"] : [],
+      ...isSkipped ? ["not run"] : [],
     ];
     const indent = " ".repeat(depths.indexOf(code.search(/\S/)));
     const text = clip(code.trim().replace(/\s*\{$/, ""), 200);

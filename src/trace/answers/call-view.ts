@@ -34,7 +34,8 @@ export interface Excerpt {
   /** Another call of the function, which gave the same for other arguments, as a stale memo does. */
   readonly twin?: TracedCall;
   /** `branch` stands for an `else` or a `case`, whose own line is not shown. */
-  readonly lines: readonly (ViewedLine & { readonly branch?: string })[];
+  readonly lines:
+    readonly (ViewedLine & { readonly branch?: string; readonly isSkipped: boolean })[];
   /** Where its last statement starts. */
   readonly lastLine: number;
   /** Its statements, each with the lines that it needs, and how much it is worth showing. */

@@ -35,9 +35,15 @@ function atEnds(trace: Trace, calls: readonly number[], weight: number): Clue[] 
 
 function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | TrackAnswer): Clue[] {
   const stoppers = stoppedEvents.flatMap(({ callbacks }) => callbacks.at(-1)?.call.number ?? []);
+  const failed = failures.slice(0, 3).map(({ call }) => call.number);
+  // The harm is done where the function that had the failure hands in its result.
+  const uses = failed.map((call) => trace.parent(call))
+    .filter((frame) => trace.isFromProject(frame) && trace.tracedResult(frame) !== undefined)
+    .map((frame) => ({ call: trace.parent(frame), offset: trace.start(frame) }));
   return [
     ...atEnds(trace, stoppers, 4),
-    ...atEnds(trace, failures.slice(0, 3).map(({ call }) => call.number), 2),
+    ...atEnds(trace, failed, 2),
+    ...sharing(uses, 1),
   ];
 }
 

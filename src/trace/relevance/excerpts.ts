@@ -47,15 +47,27 @@ export async function excerptsFor(trace: Trace, clues: readonly Clue[]): Promise
       call: await describeWithResult(trace, frame),
       parameters: parameters.map(({ name }) => name),
       twin: twin === undefined ? undefined : describeCall(trace, twin),
-      lines: lines.map((line) => ({
-        ...line,
-        branch: statements.find((each) => each.line === line.number)?.branch,
-      })),
+      lines: lines.map((line) => {
+        const statement = statements.find((each) => each.line === line.number);
+        const isSkipped = statement !== undefined && wasSkipped(trace, ranked.body, statement);
+        return { ...line, branch: statement?.branch, isSkipped };
+      }),
       lastLine: statements.at(-1)?.line ?? 0,
       parts,
     });
   }
   return excerpts;
+}
+
+/** A plain call leaves a row, so without one it was not made. A throw may have cut in after the last row. */
+function wasSkipped(trace: Trace, body: Body, statement: RoutineStatement): boolean {
+  const { reads: [read], targets, line } = statement;
+  const isPlainCall = read?.kind === "call" && targets.length === 0 && !UNTRACED.test(read.name) &&
+    !read.code.includes("?->");
+  const lines = body.events.map((event) => lineOfEvent(trace, event));
+  const hasReturned = (trace.result(body.frame)?.kind ?? "unset") !== "unset";
+  return isPlainCall && body.isWhole && !lines.some((each) => spans(statement, each)) &&
+    (hasReturned || (lines.at(-1) ?? 0) > line);
 }
 
 function most({ weights }: RankedCall): number {
