@@ -184,7 +184,10 @@ async function localLeads(
       lineOfEvent(trace, event) > altering.endLine;
     const next = body.events[body.events.findLastIndex((event) => !isInside(event)) + 1];
     const then = next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
-    return [{ ...sought, kind: "statement", body: then, statement: altering }];
+    // Without assignments, a trace does not show whether one under a condition ran.
+    const isGuess = sought.isGuess ||
+      !trace.hasAssignments && altering.parent?.kind === "condition";
+    return [{ ...sought, isGuess, kind: "statement", body: then, statement: altering }];
   }
   const holders = writes.filter(({ traced }) => sought.needle?.findTraced(traced));
   if (holders.length > 0 && sought.needle?.isDistinctive) return leadsOfWrites(holders, sought);
