@@ -11,7 +11,7 @@ const many = (value: string, help: string, short?: string): Flag => ({
 const WITHOUT_EFFECT: Record<string, Flag> = {
   silent: { short: "s", help: "Accepted, as curl's" },
   "show-error": { short: "S", help: "Accepted, as curl's" },
-  globoff: { short: "g", help: "Accepted, as curl's" },
+  "http1.1": { help: "Accepted, as curl's" },
   compressed: { help: "Accepted, as curl's: a compressed response is always unpacked" },
 };
 
@@ -39,6 +39,7 @@ export const CURL_FLAGS: Record<string, Flag> = {
   user: { short: "u", value: "NAME:PASSWORD", help: "Basic authentication" },
   "user-agent": { short: "A", value: "TEXT", help: "The User-Agent header" },
   referer: { short: "e", value: "URL", help: "The Referer header" },
+  globoff: { short: "g", help: "Keep a backslash before a bracket in the URL" },
   insecure: { short: "k", help: "Skip the check of the TLS certificate" },
   include: { short: "i", help: "Print all of the response's headers" },
   ...WITHOUT_EFFECT,

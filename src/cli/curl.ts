@@ -61,8 +61,8 @@ async function headersOf({ flags }: Arguments): Promise<{ headers: Header[]; sec
   for (const path of header.filter((value) => value.startsWith("@"))) {
     secret.push(...parseHeaderFile(await readFlagFile("-H", path.slice(1))));
   }
-  // `Name;` is how curl writes a header with no value.
-  const inline = header.filter((value) => !value.startsWith("@"))
+  // For curl, `Name:` leaves a header out, and `Name;` sends it with no value.
+  const inline = header.filter((value) => !/^@|^[^:]+:\s*$/.test(value))
     .map((line) => line.replace(/^([^:;\s]+);$/, "$1:"));
   const headers = [...secret, ...parseHeaderLines(inline)];
   if (user?.includes(":") === false) throw new UsageFailure("-u takes NAME:PASSWORD.");
@@ -80,13 +80,15 @@ async function headersOf({ flags }: Arguments): Promise<{ headers: Header[]; sec
   return { headers, secret };
 }
 
-async function requestOf(args: Arguments, url: string, headers: Header[]): Promise<RequestSpec> {
+async function requestOf(args: Arguments, given: string, headers: Header[]): Promise<RequestSpec> {
   const { flags } = args;
   const [data, fields] = [await dataOf(args), await fieldsOf(args)];
   if (fields.length > 0 && (data || flags.get || flags.head)) {
     throw new UsageFailure("-F makes the body, so it cannot go with -d, --json, -G or -I.");
   }
   const hasBody = (data !== undefined && !flags.get) || fields.length > 0;
+  // Browsers put a backslash before each bracket, which curl would take for a range of URLs.
+  const url = flags.globoff ? given : given.replace(/\\([[\]{}])/g, "$1");
   const base = {
     url: url.includes("://") ? url : `http://${url}`,
     method: flags.request?.[0] ?? (flags.head ? "HEAD" : hasBody ? "POST" : "GET"),

@@ -53,6 +53,8 @@ scenario("request sends what curl would", async ({ write, args, root, url }) => 
     const { stdout, stderr } = await runXdbg(["request", url("echo.php"), ...flags, ...args], root);
     has(stdout + stderr, `\n${JSON.stringify(seen)}`);
   }
+  const copied = [url(String.raw`echo.php?a\[\]=\{x\}`), "-H", "X-Empty:", "--http1.1"];
+  has((await runXdbg(["request", ...copied, ...args], root)).stdout, '["GET",{"a":["{x}"]}]');
 });
 
 scenario("a cookie file keeps a login, and outlives bad input", async (s) => {
