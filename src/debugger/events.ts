@@ -1,5 +1,5 @@
 import { EXPIRED, type WaitOptions, within } from "../deadline.ts";
-import type { DebugEvent, Notice } from "./api.ts";
+import type { DebugEvent, Notice, StreamName } from "./api.ts";
 
 const MAX_NOTICES = 10;
 
@@ -33,7 +33,10 @@ export class EventQueue {
   #unseen: QueueEntry[] = [];
   #cursor: EventCursor = {};
   /** What the cursor has passed in each run besides events. */
-  readonly #passed = new Map<number, { logLines?: number; skipsOutcome?: boolean }>();
+  readonly #passed = new Map<
+    number,
+    { logLines?: number; skipsOutcome?: boolean } & Partial<Record<StreamName, number>>
+  >();
   readonly #subscribers = new Set<(update: RunUpdate) => void>();
 
   get cursor(): EventCursor {
@@ -88,11 +91,11 @@ export class EventQueue {
     this.#cursor = { run, chosen: session === undefined ? undefined : { run, session } };
   }
 
-  /** Notes that a stop shows the log up to `total` lines, and gives how many of them are new. */
-  seeLog(run: number, total: number): number {
+  /** Notes that a result shows the log's lines or a stream's bytes up to `total`. Gives how many are new. */
+  seeUpTo(run: number, what: "logLines" | StreamName, total: number): number {
     const passed = this.#passed.get(run);
-    this.#passed.set(run, { ...passed, logLines: total });
-    return total - (passed?.logLines ?? 0);
+    this.#passed.set(run, { ...passed, [what]: total });
+    return total - (passed?.[what] ?? 0);
   }
 
   /** The client has moved on from a run, or (`false`) has come back to it. */

@@ -1,7 +1,8 @@
 import type { LiftedTimeLimit, LostConnection, Outcome } from "../debugger/api.ts";
 import { at } from "./text.ts";
 
-/** The exit code by which a shell reports a segmentation fault. */
+/** The exit codes by which a shell reports SIGKILL and a segmentation fault. */
+const KILL_CODE = 137;
 const SEGFAULT_CODE = 139;
 
 /** How a run ended, in a few words. */
@@ -44,10 +45,17 @@ function explainLoss({ cause, isByPeer, lastPlace, during }: LostConnection, run
     : "before any stop";
   const why = during === "pause"
     ? killedInPause(run)
+    : wasKilled(run)
+    ? "It was killed, as by a timeout such as a queue worker's own, or for lack of memory."
     : during === "reading"
     ? "It died in code that was evaluated or inspected. Unless it was killed, the debugger is at fault and not the application."
     : `It crashed or was killed before the script's end.${possibleCause(run)}`;
   return `Lost ${where}: ${cause}.${isByPeer ? ` ${why}` : ""}`;
+}
+
+function wasKilled({ result }: Outcome): boolean {
+  return result?.kind === "command" &&
+    (result.exit?.code === KILL_CODE || result.exit?.signal === "SIGKILL");
 }
 
 function killedInPause({ result }: Outcome): string {

@@ -14,7 +14,7 @@ export function formatExcerpt(
     : stream.text;
   const text = printable(ends).replace(/(?<![ \t\r])[ \t\r]+$/gm, "").replace(/\n{3,}/g, "\n\n")
     .replace(/^\n+|\n+$/g, "");
-  if (text.length <= budget + 60 && stream.total <= 2 * glance) return text;
+  if (text.length <= budget + 60 && ends === stream.text) return text;
   const tail = Math.floor(budget * tailShare);
   const [start, end] = [text.slice(0, budget - tail), text.slice(-tail)].map((part) =>
     part.toWellFormed()

@@ -73,14 +73,14 @@ export const WORKER_ADVICE =
   "start it with run_command and background, or restart it under a background listen.";
 
 /** A wait that ended before the run did. */
-export function formatPending({ run, output }: PendingEvent): string {
+export function formatPending({ run, output, hasWorked }: PendingEvent): string {
   const { result, sessions } = run;
   const hasOutput = result && (result.kind === "command" || result.head !== undefined);
   return lines(
-    run.isWorker ? workerHeadline(run) : pendingHeadline(run),
+    run.isWorker ? workerHeadline(run, hasWorked) : pendingHeadline(run),
     sessions.some(({ pausedAt }) => pausedAt) &&
       [...sessionRows(sessions), "It may be waiting for a paused session: status chooses one."],
-    formatOpenCall(run.reports.effects),
+    hasWorked ? formatEffects(run.reports.effects, 1) : formatOpenCall(run.reports.effects),
     hasOutput && result.kind === "request" && `so far: ${formatStatus(result)}`,
     hasOutput && formatOutput(result, output, 400),
     formatProgress(run.reports.steps, 1500),
@@ -101,7 +101,8 @@ export function formatJobFailed({ run: { number, reports } }: JobFailedEvent): s
   );
 }
 
-function workerHeadline({ number, connections }: RunView): string {
+function workerHeadline({ number, connections }: RunView, hasWorked: boolean): string {
+  if (hasWorked) return `running: the worker of run ${number} has done work, and waits for more.`;
   const silence = connections === 0 ? " No PHP has connected yet." : "";
   return `running in the background as run ${number}, until stop or detach.${silence} Send a request, or call wait.`;
 }

@@ -50,7 +50,9 @@ Deno.test("notices are given once, without repeats, and at most ten", () => {
 
 Deno.test("each run's log lines are new only once", () => {
   const events = queueOf();
-  const counts = [[1, 3], [2, 1], [1, 3], [1, 5]].map(([run, total]) => events.seeLog(run, total));
+  const counts = [[1, 3], [2, 1], [1, 3], [1, 5]].map(([run, total]) =>
+    events.seeUpTo(run, "logLines", total)
+  );
   assert.deepEqual(counts, [3, 1, 0, 2]);
 });
 

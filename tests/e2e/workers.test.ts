@@ -60,7 +60,7 @@ scenario(
     const stop = await dispatch(s, "mug", { breakpoints: [s.at("jobs.php", "shipped")] });
     has(stop, "break at jobs.php:5 in ship", '$label = "MUG"');
     lacks(stop, "never hit");
-    has(await s.call("run"), /in the background|HTTP 200/);
+    has(await s.call("run"), /waits for more|in the background|HTTP 200/);
     await eventually(() => s.shell("ls mug.shipped"));
 
     // The next launch ends the last one's breakpoints, and a lasting one reaches the worker too.
@@ -87,6 +87,45 @@ scenario("each failed job brings its own post-mortem, and the worker goes on", a
   has(await dispatch(s, "pot", { breakpoints: ["ship"] }), '$name = "pot"');
 });
 
+scenario("wait tells of each job that went well, and of no earlier one", async (s) => {
+  await s.write({
+    ...FILES,
+    "jobs.php": `<?php
+function ship($name) {
+    error_log("packing $name");
+    echo "shipped $name\\n"; // shipped
+}`,
+  });
+  await s.call("run_command", { ...QUEUE, log: [`${s.at("jobs.php", "shipped")} for {$name}`] });
+  for (const [name, other] of [["mug", "cup"], ["cup", "mug"]]) {
+    // The rounds in which the worker only polls are no news.
+    lacks(await s.call("wait", { timeoutMs: 200 }), "has done work", other);
+    const text = await dispatch(s, name);
+    has(text, "has done work, and waits for more", `shipped ${name}`, `for "${name}"`);
+    lacks(text, other);
+  }
+}, LOCAL);
+
+scenario("a job's alarm stands still during a stop, and runs on after it", async (s) => {
+  await s.write({
+    "alarm.php": `<?php
+pcntl_signal(SIGALRM, function () { posix_kill(getmypid(), SIGKILL); });
+pcntl_alarm(1000);
+$step = 1;
+echo pcntl_alarm(0) > 900 ? 'alarm is set' : 'alarm is lost';
+`,
+    "killed.php": "<?php exec('kill -9 ' . getmypid());",
+  });
+  for (const leave of ["run", "detach"]) {
+    await s.call("run_command", { command: "php alarm.php", breakpoints: ["alarm.php:4"] });
+    await s.call("step_over");
+    assert.equal(await s.call("eval", { expression: "pcntl_alarm(0)" }), "0");
+    await s.call(leave);
+    has(await s.call("wait"), "alarm is set");
+  }
+  has(await s.call("run_command", { command: "php killed.php" }), "It was killed, as by");
+});
+
 scenario(
   "launching a worker's command again restarts it, and one that ends at once says so",
   async (s) => {
@@ -105,7 +144,7 @@ scenario(
 const SERVER_STARTS = {
   "a background command": (s, command) => s.call("run_command", { command, background: true }),
   "a command that was not declared one": (s, command) =>
-    s.call("run_command", { command, timeoutMs: 300 }),
+    s.attempt("run_command", { command, timeoutMs: 300 }),
   "a background listen": async (s, command) => {
     await s.call("listen", { background: true });
     return await s.shell(

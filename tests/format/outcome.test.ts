@@ -93,7 +93,7 @@ Deno.test("a lost connection says where PHP was last seen", () => {
     formatOutcome(outcome),
     `
 stopping: connection lost, ended by SIGKILL
-Lost after cart.php:4: PHP closed the connection. It crashed or was killed before the script's end.`,
+Lost after cart.php:4: PHP closed the connection. It was killed, as by a timeout such as a queue worker's own, or for lack of memory.`,
   );
 });
 

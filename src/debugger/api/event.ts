@@ -24,6 +24,9 @@ export interface StopEvent {
 export interface PendingEvent {
   readonly kind: "pending";
   readonly run: RunView;
+  /** A worker has done more than poll since the client last looked. */
+  readonly hasWorked: boolean;
+  /** Of a worker, only what the client has not seen. */
   readonly output: RunOutput;
 }
 

@@ -57,6 +57,10 @@ export class Collectors {
     return this.#all.some(({ hasFindings }) => hasFindings);
   }
 
+  get count(): number {
+    return this.#all.reduce((sum, { count = 0 }) => sum + count, 0);
+  }
+
   async prepare(): Promise<void> {
     await Promise.all(this.#all.map((collector) => collector.prepare?.()));
   }

@@ -52,6 +52,8 @@ export interface Collector<Report> {
   readonly instrument?: Instrument;
   /** A background listen ends its current run once a collector has something to show. */
   readonly hasFindings?: boolean;
+  /** How many things it has noted so far, which tells whether a worker is at work. */
+  readonly count?: number;
   /** Checks what the launch asks of it, before anything is started. It may throw a `Failure`. */
   prepare?(): Promise<void>;
   observe(session: SessionContext): readonly SessionObserver[];

@@ -24,6 +24,10 @@ export class LogCollector implements Collector<LogReport> {
     return this.#total > 0;
   }
 
+  get count(): number {
+    return this.#total;
+  }
+
   observe(session: SessionContext): SessionObserver[] {
     return [{
       onLogpoint: async (hit, halt) => {

@@ -25,6 +25,7 @@ export async function clearTheWay(
     const isRestarted = run.persists && isSameCommand(run.launch.trigger, next.launch.trigger);
     const isReplaced = isRestarted || (run.trigger.isPassive && next.trigger.isPassive);
     if (run.persists && !isReplaced) {
+      run.worker.rounds.pass({ skipsRound: false });
       staying.push(run);
       continue;
     }

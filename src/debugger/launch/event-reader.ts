@@ -1,9 +1,11 @@
+import { Buffer } from "node:buffer";
 import { isDeepStrictEqual, stripVTControlCharacters } from "node:util";
 import type { WaitOptions } from "../../deadline.ts";
 import type { Capture } from "../../host/capture.ts";
 import { showPlacesIn } from "../../project/place.ts";
 import type {
   DebugEvent,
+  LogReport,
   PendingEvent,
   RunOutput,
   RunView,
@@ -12,6 +14,7 @@ import type {
 } from "../api.ts";
 import type { EventQueue, QueuedEvent } from "../events.ts";
 import type { Session } from "../session/session.ts";
+import { factsOf } from "./run-evidence.ts";
 import type { RunRegistry } from "./run-registry.ts";
 import type { Run } from "./run.ts";
 
@@ -57,15 +60,18 @@ export class EventReader {
     if (isSeen) this.#events.see(event ?? { kind: "pending", run: run.number });
     const owner = this.#registry.find(event?.run) ?? run;
     const session = owner.sessions.kept.find(({ id }) => id === event?.session);
-    if (isSeen) owner.showFailedJob(event?.kind === "jobFailed");
-    if (event?.kind === "jobFailed") return { kind: "jobFailed", run: this.view(owner) };
+    const hasFailed = event?.kind === "jobFailed";
+    // A failure starts the log afresh, so what is new in it is counted first.
+    const log = hasFailed && this.#unseenLog(owner);
+    if (isSeen) owner.showFailedJob(hasFailed);
+    if (log) return { kind: "jobFailed", run: withLog(this.view(owner), log) };
     if (event?.kind === "outcome") {
       const { misses, sessions: { lost } } = owner;
       return {
         kind: "outcome",
         run: {
           ...this.view(owner),
-          output: outputOf(owner, this.#registry.find(owner.number - 1)),
+          output: this.#outputOf(owner, this.#registry.find(owner.number - 1)),
           misses,
           lost,
         },
@@ -90,16 +96,42 @@ export class EventReader {
       isRepeat,
       isOneOfSeveral: this.#registry.live.length > 1 || run.sessions.first !== session,
       alsoPaused: this.unseenStops(run),
-      newLogLines: isSeen ? this.#events.seeLog(run.number, view.reports.log.total) : 0,
+      newLogLines: isSeen
+        ? this.#events.seeUpTo(run.number, "logLines", view.reports.log.total)
+        : 0,
     };
   }
 
   pending(run: Run): PendingEvent {
-    return { kind: "pending", run: this.view(run), output: outputOf(run) };
+    const { rounds } = run.worker;
+    const hasWorked = rounds.hasUntoldWork;
+    rounds.hasUntoldWork = false;
+    const view = run.hasWorker ? withLog(this.view(run), this.#unseenLog(run)) : this.view(run);
+    return { kind: "pending", run: view, hasWorked, output: this.#outputOf(run) };
   }
 
   view(run: Run): RunView {
     return run.view(this.#registry.session);
+  }
+
+  #unseenLog(run: Run): LogReport {
+    const { log } = run.collectors.report(factsOf(run.trigger, false));
+    const total = this.#events.seeUpTo(run.number, "logLines", log.total);
+    return { ...log, total, lines: total > 0 ? log.lines.slice(-total) : [] };
+  }
+
+  /** A worker prints for hours, so its results leave out what an earlier one has shown. */
+  #outputOf(run: Run, previous?: Run): RunOutput {
+    const output = { ...outputOf(run, previous) };
+    for (const name of run.trigger.persists ? ["stdout", "stderr"] as const : []) {
+      const stream = run.trigger.streams[name];
+      const unseen = this.#events.seeUpTo(run.number, name, stream?.total ?? 0);
+      if (!stream || unseen === stream.total) continue;
+      const bytes = Buffer.from(stream.ends(EXCERPT_BYTES));
+      const text = bytes.subarray(Math.max(0, bytes.length - unseen)).toString();
+      output[name] = { total: stream.total, text: shownText(text, run) };
+    }
+    return output;
   }
 
   /** Stops go first, since they hold PHP up. The outcome of `own` can be read again and again. */
@@ -125,13 +157,19 @@ function isStuck(run: Run | undefined): boolean {
     (run.paused.length > 0 || (run.trigger.isPassive && run.live.length > 0));
 }
 
+function withLog(view: RunView, log: LogReport): RunView {
+  return { ...view, reports: { ...view.reports, log } };
+}
+
+function shownText(printed: string, { sessions, codebase }: Run): string {
+  const text = stripVTControlCharacters(printed);
+  return sessions.first?.files.showPlacesIn(text) ?? showPlacesIn(text, codebase.paths);
+}
+
 function outputOf(run: Run, previous?: Run): RunOutput {
-  const files = run.sessions.first?.files;
-  const show = (text: string): string =>
-    files?.showPlacesIn(text) ?? showPlacesIn(text, run.codebase.paths);
   const excerptOf = (stream: Capture): StreamExcerpt => ({
     total: stream.total,
-    text: show(stripVTControlCharacters(stream.ends(EXCERPT_BYTES))),
+    text: shownText(stream.ends(EXCERPT_BYTES), run),
   });
   const { streams } = run.trigger;
   const output = Object.fromEntries(

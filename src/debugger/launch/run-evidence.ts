@@ -18,6 +18,14 @@ export function factsOf({ streams, result }: Trigger, isOwnResult: boolean): Run
   return { hasFailed: own?.hasFailed === true, status, output };
 }
 
+/** A count of all that a run has been seen to do. Of several processes it says nothing. */
+export function activityOf(
+  run: { trigger: Trigger; collectors: { count: number }; connections: number },
+): number {
+  const printed = Object.values(run.trigger.streams).reduce((sum, { total }) => sum + total, 0);
+  return run.connections === 1 ? printed + run.collectors.count : 0;
+}
+
 /** Why the breakpoints of an ended run never acted in `seen`, which is the run itself or its server. */
 export function missesIn(
   own: RunBreakpoints,

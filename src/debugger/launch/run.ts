@@ -9,12 +9,11 @@ import type { RunFacts } from "../collectors/collector.ts";
 import type { EventQueue } from "../events.ts";
 import type { RunContext } from "../session/driver.ts";
 import { Session } from "../session/session.ts";
-import { SignalObserver } from "../session/signal-observer.ts";
 import { viewOfSession } from "../session/view.ts";
 import { firstOrder, RUN } from "./first-order.ts";
 import { Freshness } from "./freshness/freshness.ts";
 import { PauseClock } from "./pause-clock.ts";
-import { factsOf, missesIn } from "./run-evidence.ts";
+import { activityOf, factsOf, missesIn } from "./run-evidence.ts";
 import { RunSessions } from "./run-sessions.ts";
 import { RunReports } from "./run-reports.ts";
 import type { DialTarget, Trigger } from "./trigger.ts";
@@ -86,6 +85,7 @@ export class Run {
       onIdle: () => options.events.publish({ kind: "progress", run: this.number }),
       onCatch: () => this.#noteCatch(),
       onWait: (wait) => this.collectors.onWorkerWait(wait),
+      activity: () => activityOf(this),
     });
   }
 
@@ -169,16 +169,14 @@ export class Run {
     const { launch, codebase, service, events, watches, settings } = this.#options;
     const mayLast = this.trigger.persists || this.trigger.ownsProcesses;
     const watch = mayLast && !launch.isUndisturbed ? [this.worker.observe()] : [];
-    const isOurCommand = engine.info.cookie === this.token;
     const session = new Session({
       ...{ id, engine, codebase, service, events, watches },
       runNumber: this.number,
       run: this.#shared,
-      isOurCommand,
+      isOurCommand: engine.info.cookie === this.token,
       mayEvaluate: !settings.noEval,
       isRecording: Boolean(launch.record),
       observersFor: (context) => [
-        new SignalObserver(context, isOurCommand),
         ...this.freshness.observe(context),
         ...this.collectors.observe(context),
         ...watch,
@@ -270,8 +268,9 @@ export class Run {
   #observeAnew(isPrepared: Promise<void>): void {
     isPrepared.then(() => this.live.forEach((session) => session.replaceObservers()));
     this.worker.hasUntoldFailure = false;
+    this.worker.rounds.pass({ skipsRound: true });
     this.#options.events.withdrawFailure(this.number);
-    this.#options.events.seeLog(this.number, 0);
+    this.#options.events.seeUpTo(this.number, "logLines", 0);
   }
 
   #noteCatch(): void {

@@ -3,6 +3,7 @@ import type { WorkerWait } from "../collectors/collector.ts";
 import type { BindingRequest } from "../session/bindings.ts";
 import type { Halt } from "../session/halt.ts";
 import type { SessionObserver } from "../session/observer.ts";
+import { WorkerRounds } from "./worker-rounds.ts";
 
 const LISTENS = ["stream_socket_server", "socket_listen"];
 const ACCEPTS = ["stream_socket_accept", "stream_select", "socket_accept", "socket_select"];
@@ -17,6 +18,15 @@ const SLEEPS = [
 /** A framework catches and throws again on the way up, so a failure is told once that has ceased. */
 const UNWINDING_MS = 250;
 
+interface WorkerWatchOptions {
+  /** Unless the launch declared a worker, the waits are watched only once a socket listens. */
+  readonly isDeclared: boolean;
+  readonly onIdle: () => void;
+  readonly onCatch: () => void;
+  readonly onWait: (wait: WorkerWait) => void;
+  readonly activity: () => number;
+}
+
 /**
  * Follows a long-lived process through the built-ins in which it waits for work. A running engine
  * reads no commands, and a signal would cut its wait short. So it is made to halt as each wait
@@ -25,10 +35,8 @@ const UNWINDING_MS = 250;
 export class WorkerWatch {
   /** A job has failed, and the client has not seen that yet. */
   hasUntoldFailure = false;
-  readonly #isDeclared: boolean;
-  readonly #onIdle: () => void;
-  readonly #onCatch: () => void;
-  readonly #onWait: (wait: WorkerWait) => void;
+  readonly rounds: WorkerRounds;
+  readonly #options: WorkerWatchOptions;
   #hasWaited = false;
   #hasCaught = false;
   #isServer = false;
@@ -38,19 +46,9 @@ export class WorkerWatch {
   #loopHeight: number | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  /** Unless the launch declared a worker, the waits are watched only once a socket listens. */
-  constructor(
-    options: {
-      isDeclared: boolean;
-      onIdle: () => void;
-      onCatch: () => void;
-      onWait: (wait: WorkerWait) => void;
-    },
-  ) {
-    this.#isDeclared = options.isDeclared;
-    this.#onIdle = options.onIdle;
-    this.#onCatch = options.onCatch;
-    this.#onWait = options.onWait;
+  constructor(options: WorkerWatchOptions) {
+    this.#options = options;
+    this.rounds = new WorkerRounds(options.activity);
   }
 
   get isServer(): boolean {
@@ -72,17 +70,16 @@ export class WorkerWatch {
     let type: "call" | "return" = "call";
     return {
       bindings: () =>
-        this.#isDeclared || this.#isServer
+        this.#options.isDeclared || this.#isServer
           ? [...bindingsOf("call", LISTENS), ...bindingsOf(type, [...ACCEPTS, ...SLEEPS])]
           : bindingsOf("call", LISTENS),
       onHalt: async (halt) => {
         if (!await this.#isLoopWait(halt)) return;
         this.#noteWait();
-        if (type === "call") {
-          type = "return";
-          this.#isIdle = true;
-          this.#onIdle();
-        }
+        const beginsWait = type === "call";
+        if (!this.#isServer) this.rounds.end({ beginsWait });
+        [type, this.#isIdle] = ["return", true];
+        if (beginsWait || this.rounds.hasUntoldWork) this.#options.onIdle();
       },
       onStop: () => {
         type = "call";
@@ -107,7 +104,7 @@ export class WorkerWatch {
 
   /** Notes what the halt shows. A wait higher on the stack than the loop's is part of a job. */
   async #isLoopWait(halt: Halt): Promise<boolean> {
-    if (halt.arrivedBy && (this.#isDeclared || this.#isServer)) this.#noteCatch();
+    if (halt.arrivedBy && (this.#options.isDeclared || this.#isServer)) this.#noteCatch();
     const { name = "", type } = halt.hit ?? {};
     this.#isServer ||= LISTENS.includes(name);
     if (!ACCEPTS.includes(name) && !SLEEPS.includes(name)) return false;
@@ -124,7 +121,7 @@ export class WorkerWatch {
       hasCaught: this.#hasCaught,
       mayHaveFailed: this.#timer !== undefined || this.hasUntoldFailure,
     };
-    if (!this.#isServer || !this.#hasWaited) this.#onWait(wait);
+    if (!this.#isServer || !this.#hasWaited) this.#options.onWait(wait);
     [this.#hasWaited, this.#hasCaught] = [true, false];
   }
 
@@ -133,7 +130,7 @@ export class WorkerWatch {
     this.close();
     this.#timer = setTimeout(() => {
       this.#timer = undefined;
-      this.#onCatch();
+      this.#options.onCatch();
     }, UNWINDING_MS);
   }
 }

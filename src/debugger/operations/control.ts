@@ -58,7 +58,11 @@ export class Control {
     }
     const repeat = session && !this.#reader.hasUnseen &&
       this.#reader.stopOf(run, session, { isRepeat: true });
-    return repeat || await this.#reader.next(run, wait, { anyRun: true });
+    // With a breakpoint set, the job that is waited for may be the next one.
+    const isOver = (): boolean =>
+      run.worker.isIdle && run.worker.rounds.hasUntoldWork &&
+      run.breakpoints.active().every(({ log }) => log);
+    return repeat || await this.#reader.next(run, wait, { anyRun: true, isOver });
   }
 
   async resume(given: ResumeOrder, wait: WaitOptions): Promise<DebugEvent> {

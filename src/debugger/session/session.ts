@@ -20,6 +20,9 @@ import type { SessionObserver } from "./observer.ts";
 import { examineProcess, type PhpProcess, serviceOf } from "./process.ts";
 import { learnEnvironment } from "./secrets.ts";
 import type { SessionFiles } from "./session-files.ts";
+import { SignalObserver } from "./signal-observer.ts";
+
+const FEATURES = ["extended_properties", "notify_ok", "resolved_breakpoints", "breakpoint_details"];
 
 export type SessionState =
   | { readonly kind: "attaching" | "running" }
@@ -53,6 +56,7 @@ export class Session {
   readonly #context: SessionContext;
   /** The driver shares this array, so that it sees a replacement. */
   readonly #observers: SessionObserver[];
+  readonly #signals: SignalObserver;
   readonly #driver: Driver;
   readonly #readings = new SerialQueue();
   #changedAt = Date.now();
@@ -65,15 +69,14 @@ export class Session {
 
   constructor(options: SessionOptions) {
     this.#options = options;
-    const { id, engine, files, bindings } = this.#context = createContext(
-      options,
-      options.codebase,
-    );
+    this.#context = createContext(options, options.codebase);
+    const { id, engine, files, bindings, returns } = this.#context;
     this.id = id;
     this.engine = engine;
     this.files = files;
     this.isOurCommand = options.isOurCommand;
-    this.#observers = [this.#context.returns, ...options.observersFor(this.#context)];
+    this.#signals = new SignalObserver(engine, options.isOurCommand);
+    this.#observers = [returns, this.#signals, ...options.observersFor(this.#context)];
     this.#driver = new Driver(this.#context, options.run, this.#observers);
     engine.onNotice((notice) => {
       if (notice.kind === "message") return this.#driver.noteMessage(notice.bytes);
@@ -126,16 +129,7 @@ export class Session {
   /** `prepare` runs before the script does. */
   attach(order: GoalOrder, prepare: () => Promise<void>): void {
     const { engine } = this;
-    for (
-      const feature of [
-        "extended_properties",
-        "notify_ok",
-        "resolved_breakpoints",
-        "breakpoint_details",
-      ]
-    ) {
-      engine.setFeature(feature, 1);
-    }
+    for (const feature of FEATURES) engine.setFeature(feature, 1);
     // Replies come in order, so the secrets are known before anything can be shown.
     learnEnvironment(this.#context).catch(() => {});
     this.#drive(async () => {
@@ -152,7 +146,7 @@ export class Session {
 
   /** Gets its observers anew, in the middle of the script, so their `start` is not called. */
   replaceObservers(): void {
-    this.#observers.splice(1, Infinity, ...this.#options.observersFor(this.#context));
+    this.#observers.splice(2, Infinity, ...this.#options.observersFor(this.#context));
   }
 
   /** Does nothing unless paused. */
@@ -189,6 +183,7 @@ export class Session {
     const { kind } = this.#state;
     if (kind === "ended") return;
     this.#enter({ kind: "ended", ending });
+    if (ending.kind === "detached") this.#signals.onResume();
     if (kind !== "paused" || ending.kind === "lost" || this.isBusy) return this.engine.close();
     await this.engine.leave(ending.kind === "stopped" ? "stop" : "detach");
   }

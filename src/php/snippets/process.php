@@ -7,6 +7,7 @@ final class XdbgProcess
     private static $precision = false;
     /** Signals are asynchronous because of us alone. */
     private static $holdsSignals = null;
+    private static $alarmSeconds = 0;
 
     /** What it takes to interrupt this process later on, and the real paths of $folders. */
     public static function describe(array $folders, bool $armSignal): array
@@ -61,6 +62,17 @@ final class XdbgProcess
             pcntl_async_signals(false);
         }
         return true;
+    }
+
+    /** It is false if no alarm was set. */
+    public static function holdAlarm(): bool
+    {
+        return (self::$alarmSeconds = pcntl_alarm(0)) > 0;
+    }
+
+    public static function releaseAlarm(): void
+    {
+        pcntl_alarm(self::$alarmSeconds);
     }
 
     public static function hostname(): string

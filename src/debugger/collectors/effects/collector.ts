@@ -51,6 +51,10 @@ export class EffectCollector implements Collector<EffectsReport> {
     KNOWLEDGE.set(codebase, this.#knowledge);
   }
 
+  get count(): number {
+    return this.#log.total;
+  }
+
   async prepare(): Promise<void> {
     if (this.#isWatched) this.#outline = await this.#knowledge.outline.read(OUTLINE_WAIT_MS);
   }

@@ -48,6 +48,10 @@ export class EffectLog {
   /** A worker's latest round that did more than poll. A failed job's is held until that is told. */
   #earlier: { round: Round; isHeld: boolean } | undefined;
 
+  get total(): number {
+    return this.#total;
+  }
+
   /** How many groups are no longer watched. */
   get limitCount(): number {
     return this.#limits.size;
