@@ -58,6 +58,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
     `post-mortem${isGuess ? " (a guess: little ties it to the failure)" : ""}: ${
       describeThrown(thrown, 600 * scale)
     }${namesPlace ? ` in ${cause.origin}` : ""}`,
+    cause.originText && `> ${clip(cause.originText.trim(), 140)}`,
     cause.detail && `  ${clip(cause.detail, 600 * scale)}`,
     `at ${at(place)}${depth === 0 && snapshot?.name ? ` in ${snapshot.name}` : ""}${
       fateOf(wrapper ?? cause)
@@ -67,7 +68,8 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
       "(Under Xdebug every call takes C stack, so a deep recursion that ends may pass without it.)",
     statement && `> ${clip(statement, 140)}`,
     snapshot && depth > 0 && `#${depth} ${snapshot.name} ${at(snapshot.place)}`,
-    snapshot
+    // Beside the project's own broken line, the code that complained of it says nothing.
+    cause.originText && !snapshot?.place.isProject ? undefined : snapshot
       ? [
         ...sourceAround(snapshot),
         ...formatVariables(

@@ -30,6 +30,14 @@ export function mayBeCompiled(path: string): boolean {
   return COMPILED_NAME.test(path);
 }
 
+/** Twig names a template's class by a hash, so its methods are named by what they render. */
+export function shownFunction(name: string): string {
+  return name.replace(
+    /^__TwigTemplate_\w+->(?:(block|macro)_|doDisplay$)?/,
+    (start, kind) => kind ? `${kind} ` : start.endsWith("doDisplay") ? "template" : "",
+  );
+}
+
 export function readCompiled(source: SourceText): CompiledTemplate | undefined {
   if (!compiledTemplates.has(source)) {
     const text = source.lines.join("\n");

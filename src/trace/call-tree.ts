@@ -104,12 +104,14 @@ export class CallTree {
       return;
     }
 
-    const args = included === "" ? fields.slice(11, 11 + MAX_ARGUMENTS) : [focus.show(included)];
+    const args = included === ""
+      ? fields.slice(11, 11 + MAX_ARGUMENTS)
+      : [focus.show(focus.sourceOf(included))];
     const values = { args };
-    const site = { file, line: Number(line) || 0 };
+    const site = focus.siteOf(file, Number(line) || 0);
     const branch = caller?.isDropped
       ? undefined
-      : this.#branchFor(parent, name, site, focus.isProject(home), values);
+      : this.#branchFor(parent, name, site, home, values);
     if (!branch) this.#dropped++;
     this.#stack.push({ level, branch: branch ?? parent, values, matches, isDropped: !branch });
   }
@@ -125,7 +127,7 @@ export class CallTree {
     parent: CallTreeBranch | undefined,
     name: string,
     site: CallSite,
-    isProject: boolean,
+    home: string,
     values: Values,
   ): CallTreeBranch | undefined {
     const key = `${name} ${site.line} ${site.file}`;
@@ -145,7 +147,8 @@ export class CallTree {
     if (this.#branches >= MAX_BRANCHES || depth > MAX_DEPTH) return undefined;
     this.#branches++;
     const counts = { count: 1, recurses: false, folded: 0, first: values, last: values };
-    branch = { key, name, site, isProject, parent, depth, children: new Map(), ...counts };
+    const what = { name: this.#focus.showName(name, home), isProject: this.#focus.isProject(home) };
+    branch = { key, ...what, site, parent, depth, children: new Map(), ...counts };
     siblings.set(key, branch);
     return branch;
   }
@@ -154,7 +157,7 @@ export class CallTree {
 function nodeOf(branch: CallTreeBranch, focus: Focus): CallNode {
   const { name, site, isProject, count, recurses, first, last, folded } = branch;
   return {
-    name: focus.showName(name),
+    name,
     site: { ...site, file: focus.show(site.file) },
     isFromProject: focus.isProject(site.file),
     children: [...branch.children.values()].map((inner) => nodeOf(inner, focus)),

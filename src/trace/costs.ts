@@ -4,6 +4,7 @@ import type { CallSite, TimeProfile } from "./profile.ts";
 
 interface FunctionTotals {
   readonly name: string;
+  readonly file: string;
   readonly isProject: boolean;
   readonly isOurs: boolean;
   readonly matches: boolean;
@@ -40,7 +41,7 @@ export class Costs implements CallVisitor {
     const caller = this.#stack.at(-1);
     const tally = this.#tallyOf(routine);
     const isDirect = caller !== undefined && caller.tally.isProject && line > 0;
-    const lead = isDirect ? { file: caller.file, line } : caller?.lead;
+    const lead = isDirect ? this.#focus.siteOf(caller.file, line) : caller?.lead;
     // What the debugger evaluates has no frame, so the built-ins that it calls have no caller.
     const isOurs = tally.isOurs || (caller?.isOurs ?? routine.file === "php:internal");
     const isCounted = !isOurs && (tally.matches || caller?.isCounted === true);
@@ -68,10 +69,17 @@ export class Costs implements CallVisitor {
 
   result(): TimeProfile {
     const functions = [...this.#byName.values()].filter(({ calls }) => calls > 0).map((tally) => {
-      const { name, calls, ownMs, totalMs, touchesProject } = tally;
+      const { name, file, calls, ownMs, totalMs, touchesProject } = tally;
       const leads = [...tally.leads.values()].sort((a, b) => b.ms - a.ms)
         .map(({ file, line, calls }) => ({ file: this.#focus.show(file), line, calls }));
-      return { name: this.#focus.showName(name), calls, ownMs, totalMs, touchesProject, leads };
+      return {
+        name: this.#focus.showName(name, file),
+        calls,
+        ownMs,
+        totalMs,
+        touchesProject,
+        leads,
+      };
     });
     return { kind: "time", totalMs: this.#totalMs, functions };
   }
@@ -84,6 +92,7 @@ export class Costs implements CallVisitor {
     const focus = this.#focus;
     const tally = this.#byName.get(key) ?? {
       name,
+      file,
       isProject: focus.isProject(file),
       isOurs: isOurs(file),
       matches: !focus.isFiltered || focus.matchesName(name) || focus.matchesFile(file),

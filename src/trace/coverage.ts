@@ -13,7 +13,7 @@ export async function coverageOf(
   paths: PathMap,
 ): Promise<CoverageProfile> {
   const files: FileCoverage[] = [];
-  for (const [file, ran] of hits) {
+  for (const [file, ran] of inTemplates(hits, focus)) {
     if (isOurs(file) || file.endsWith("eval()'d code")) continue;
     if (!focus.isProject(file) && !focus.matchesFile(file)) continue;
     const hostFile = paths.toHost(file);
@@ -31,6 +31,20 @@ export async function coverageOf(
     if (lines.length > 0) files.push({ file: focus.show(file), lines });
   }
   return { kind: "coverage", files };
+}
+
+/** A template's line ran if any of its compiled lines did. Code that the engine adds is left out. */
+function inTemplates(hits: LineHits, focus: Focus): LineHits {
+  const mapped = new Map<string, Map<number, boolean>>();
+  for (const [compiled, lines] of hits) {
+    const sites = [...lines].map(([line, ran]) => ({ ...focus.siteOf(compiled, line), ran }));
+    const known = sites.filter(({ file }) => file !== compiled);
+    for (const { file, line, ran } of known.length > 0 ? known : sites) {
+      const ofFile = mapped.get(file) ?? new Map<number, boolean>();
+      mapped.set(file, ofFile.set(line, ran || ofFile.get(line) === true));
+    }
+  }
+  return mapped;
 }
 
 async function matchingSpans(source: string, focus: Focus): Promise<Span[]> {

@@ -1,4 +1,7 @@
 import type { PathMap } from "../project/paths.ts";
+import { mayBeCompiled, shownFunction } from "../project/templates.ts";
+import type { CallSite } from "./profile.ts";
+import { type TracedCode, TracedFiles } from "./reader/traced-files.ts";
 
 /** The file name of the code that the debugger evaluates. */
 const OUR_CODE = "xdebug://debug-eval";
@@ -20,11 +23,13 @@ function fold(text: string): string {
 export class Focus {
   readonly isFiltered: boolean;
   readonly #paths: PathMap;
+  readonly #traced: TracedFiles;
   readonly #filter: string;
   readonly #files = new Map<string, { isProject: boolean; matches: boolean }>();
 
-  constructor(paths: PathMap, filter = "") {
-    this.#paths = paths;
+  constructor(code: TracedCode, filter = "") {
+    this.#paths = code.paths;
+    this.#traced = new TracedFiles(code, Infinity);
     this.#filter = fold(filter.trim()).replace(/^(\\|\.\/)|\(\)$/g, "");
     this.isFiltered = this.#filter !== "";
   }
@@ -37,12 +42,20 @@ export class Focus {
     return this.#paths.show(file);
   }
 
+  /** In a compiled template it is the template's line, where that is known. */
+  siteOf(file: string, line: number): CallSite {
+    const place = mayBeCompiled(file) ? this.#traced.place(file, line) : { path: file, line };
+    return { file: place.path, line: place.line };
+  }
+
   /** Xdebug puts paths into the names of includes, closures and anonymous classes. */
-  showName(name: string): string {
+  showName(name: string, home = ""): string {
+    const shown = shownFunction(name);
+    if (shown !== name) return home ? `${shown} of ${this.show(this.sourceOf(home))}` : shown;
     return name
       .replace(
         /^((?:include|require)(?:_once)?)::(.+)$/,
-        (_, how, file) => `${how} ${this.show(file)}`,
+        (_, how, file) => `${how} ${this.show(this.sourceOf(file))}`,
       )
       .replace(
         /^.*?\{([\w-]+):(.+):(\d+)-\d+\}/,
@@ -58,10 +71,16 @@ export class Focus {
     return this.isFiltered && fold(name.replace(/:.+:\d+-\d+\}/, "}")).includes(this.#filter);
   }
 
+  /** The template of a compiled file, or else the file itself. */
+  sourceOf(file: string): string {
+    return this.#traced.templateOf(file) ?? file;
+  }
+
   #judge(file: string): { isProject: boolean; matches: boolean } {
     let verdict = this.#files.get(file);
     if (!verdict) {
-      verdict = { isProject: this.#paths.isProjectCode(file), matches: this.#matchesPath(file) };
+      const own = this.sourceOf(file);
+      verdict = { isProject: this.#paths.isProjectCode(own), matches: this.#matchesPath(own) };
       this.#files.set(file, verdict);
     }
     return verdict;

@@ -2,7 +2,6 @@ import { poll, type WaitOptions, withDeadline } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import type { Container } from "../host/container.ts";
 import { streamLocalFile } from "../host/file-stream.ts";
-import type { PathMap } from "../project/paths.ts";
 import { replayCachegrind } from "./cachegrind.ts";
 import { CallTree } from "./call-tree.ts";
 import { Costs } from "./costs.ts";
@@ -11,6 +10,7 @@ import { Focus } from "./focus.ts";
 import { Instrument } from "./instrument.ts";
 import type { OutputMode } from "./obstacle.ts";
 import type { Profile, ProfileData, ProfileKind } from "./profile.ts";
+import type { TracedCode } from "./reader/traced-files.ts";
 import { TRACE_SETTINGS } from "./trace-settings.ts";
 
 export type { Profile, ProfileKind };
@@ -57,13 +57,13 @@ export class Profiler {
   }
 
   /** After the run has ended. */
-  async collect(paths: PathMap, wait: WaitOptions): Promise<Profile> {
+  async collect(code: TracedCode, wait: WaitOptions): Promise<Profile> {
     const { scripts, failure } = this.instrument;
     if (scripts.length === 0) {
       throw this.#failure(failure ?? "no PHP script connected. Call doctor.");
     }
     const { findings, isFinished } = await withDeadline(
-      (signal) => this.#readWhenFinished(paths, signal),
+      (signal) => this.#readWhenFinished(code, signal),
       wait,
       { what: "read the profile", advice: "Profile a smaller request or command." },
     );
@@ -72,28 +72,28 @@ export class Profiler {
     return { ...findings, filter: this.#options.filter, isPartial };
   }
 
-  async #readWhenFinished(paths: PathMap, signal: AbortSignal): Promise<Reading> {
+  async #readWhenFinished(code: TracedCode, signal: AbortSignal): Promise<Reading> {
     const { instrument } = this;
     let reading: Reading = { findings: undefined, isFinished: false };
     const read = async (): Promise<boolean> => {
       await instrument.sync(signal);
-      reading = await this.#read(paths, signal);
+      reading = await this.#read(code, signal);
       return reading.isFinished || instrument.cap !== undefined;
     };
     if (!await read()) await poll(read, { timeoutMs: instrument.graceMs, signal }, POLL_MS);
     return reading;
   }
 
-  async #read(paths: PathMap, signal: AbortSignal): Promise<Reading> {
+  async #read(code: TracedCode, signal: AbortSignal): Promise<Reading> {
     const { kind, filter } = this.#options;
-    const focus = new Focus(paths, filter);
+    const focus = new Focus(code, filter);
     const notes = this.instrument.scripts.map((script) => script.notes);
     const finished = notes.map(({ hasEnded }) => hasEnded);
     const files = this.instrument.scripts.flatMap(({ file }) => file?.path ?? []);
     let findings: ProfileData | undefined;
     if (kind === "coverage") {
       const hits = mergeHits(notes.map((each) => each.hits));
-      findings = finished.includes(true) ? await coverageOf(hits, focus, paths) : undefined;
+      findings = finished.includes(true) ? await coverageOf(hits, focus, code.paths) : undefined;
     } else if (kind === "calls") {
       const places = notes.flatMap(({ classFiles, definitions }): [string, string][] => [
         ...classFiles,

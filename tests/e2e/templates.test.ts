@@ -38,6 +38,9 @@ Route::get('/cart/{divisor}', fn ($divisor) => view('cart', [
     "resources/views/components/badge.blade.php": `@props(['count'])
 <b>{{ $count }}</b>
 `,
+    "routes/web/broken.php": "<?php Route::get('/broken', fn () => view('broken'));",
+    "resources/views/broken.blade.php":
+      "{{-- a\nb --}}\n@foreach ([1] as $x)\n@if ($x)\n@endforeach\n",
   },
 });
 
@@ -93,6 +96,21 @@ laravel("a post-mortem names the Blade line", async (s) => {
   lacks(outcome, "storage/framework");
 });
 
+laravel("a syntax error in a Blade view is shown in the view", async (s) => {
+  const outcome = await s.call("request", { url: s.url("broken") });
+  has(outcome, "post-mortem: ParseError", "resources/views/broken.blade.php:5\n> @endforeach");
+  lacks(outcome, "throw $e");
+});
+
+laravel("a later line of a tag stands for its first, and profiles name Blade lines", async (s) => {
+  has(await s.call("request", { url: s.url("cart/3"), log: [`${CART}:13 in`] }), ":12 in (×2)");
+  const coverage = await s.call("profile", { url: s.url("cart/0"), kind: "coverage" });
+  has(coverage, "badge.blade.php all ran", `${CART} ran 5-20; not 1,21`);
+  const time = await s.call("profile", { kind: "time", filter: "intdiv" });
+  has(time, `intdiv ← ${CART}:20`);
+  lacks(coverage + time, "storage/framework");
+});
+
 laravel("a Blade view is recorded by its lines", async (s) => {
   has(await s.call("request", { url: s.url("cart/3"), record: CART }), "HTTP 200");
   has(await s.call("history"), /17 \| @php\(\$total.*\n +\$total: 3 → 9/, "15 | <i>only one</i>");
@@ -140,6 +158,27 @@ class CartController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\Abs
 {% endmacro %}
 `,
     "templates/few.html.twig": "<u>{{ line.qty }}</u>\n",
+    "src/Controller/PageController.php": `<?php
+namespace App\\Controller;
+
+class PageController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController
+{
+    #[\\Symfony\\Component\\Routing\\Annotation\\Route('/page/{name}')]
+    public function show(string $name) { return $this->render("$name.twig", ['n' => 2]); }
+}
+`,
+    "templates/broken.twig": "a\n{{ n|nofilter }}\n",
+    "templates/tags.twig": `{% embed 'few.html.twig' with {line: {qty: n}} %}{% endembed %}
+{% apply upper %}
+  hi {{ n }}
+{% endapply %}
+{{ max(
+  n, 1
+) }}
+{% if n > 5 %}
+  many
+{% endif %}
+`,
   },
 });
 
@@ -179,6 +218,15 @@ symfony("steps go by Twig lines", async (s) => {
     await s.call("run", { to: "templates/base.html.twig:6" }),
     "break at templates/base.html.twig:",
   );
+});
+
+symfony("Twig's tags are passed once, and errors and coverage name their lines", async (s) => {
+  const log = [1, 2, 6].map((line) => `templates/tags.twig:${line} at${line}`);
+  const outcome = await s.call("request", { url: s.url("page/tags"), log });
+  has(outcome, /:1 at1$/m, /:2 at2$/m, /:5 at6$/m);
+  has(await s.call("profile", { kind: "coverage" }), "templates/tags.twig ran 1-8; not 9");
+  const broken = await s.call("request", { url: s.url("page/broken") });
+  has(broken, "in templates/broken.twig:2\n> {{ n|nofilter }}");
 });
 
 symfony("a post-mortem names the Twig line", async (s) => {

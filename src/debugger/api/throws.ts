@@ -12,7 +12,7 @@ export const THROWS_WATCHED = 20_000;
 export interface PreviousThrow extends Thrown {
   /** Its place, as results name it. */
   readonly at: string;
-  readonly isProject?: boolean;
+  readonly place?: Place;
   readonly detail?: string;
 }
 
@@ -48,8 +48,10 @@ export interface ThrowRecord {
   readonly caught?: { readonly frame: Frame; readonly height: number };
   /** The place that the exception itself names. For a syntax error that is the broken file. */
   readonly origin?: string;
-  /** `origin` is a project line that is not on the stack, as when Symfony points to a controller. */
+  /** `origin` is a project line that is not on the stack, such as a template's with a syntax error. */
   readonly isMadeElsewhere?: boolean;
+  /** That line's text. */
+  readonly originText?: string;
   /** What its message leaves out, such as the fields that failed validation. */
   readonly detail?: string;
   /** The test that was running, if PHPUnit threw after its body, as for an expectation that was not met. */

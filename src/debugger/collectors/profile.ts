@@ -42,7 +42,7 @@ export class ProfileCollector implements Collector<ProfileReport | undefined> {
     if (!this.#profiler || !this.#run) return;
     try {
       const wait = { timeoutMs: READING_MS, signal };
-      const profile = await this.#profiler.collect(this.#run.paths, wait);
+      const profile = await this.#profiler.collect(this.#run.code, wait);
       this.#report = { profile, instrument: this.#run.report() };
     } catch (error) {
       if (!signal.aborted) this.#report = { failure: messageOf(error) };

@@ -5,7 +5,6 @@ import { Bindings } from "./bindings.ts";
 import { CallStack } from "./call-stack.ts";
 import { ReturnValues } from "./return-values.ts";
 import { SessionFiles } from "./session-files.ts";
-import { SignalObserver } from "./signal-observer.ts";
 import { AgentCode } from "./values/agent-code.ts";
 import { ValueReader } from "./values/reader.ts";
 
@@ -18,7 +17,6 @@ export interface SessionContext {
   readonly callStack: CallStack;
   readonly values: ValueReader;
   readonly returns: ReturnValues;
-  readonly signals: SignalObserver;
   readonly code: AgentCode;
   readonly secrets: AppSecrets;
   /** Without it, expressions are variable paths and no PHP of the agent's runs. */
@@ -28,9 +26,7 @@ export interface SessionContext {
 }
 
 export function createContext(
-  given: Pick<SessionContext, "id" | "engine" | "mayEvaluate" | "isRecording"> & {
-    isOurCommand: boolean;
-  },
+  given: Pick<SessionContext, "id" | "engine" | "mayEvaluate" | "isRecording">,
   codebase: Codebase,
 ): SessionContext {
   const { id, engine, mayEvaluate, isRecording } = given;
@@ -43,7 +39,6 @@ export function createContext(
     callStack: new CallStack(engine),
     values: new ValueReader(engine, (path, line) => files.placeOf(path, line)),
     returns: new ReturnValues(engine),
-    signals: new SignalObserver(engine, given.isOurCommand),
     code: new AgentCode(engine, files, codebase.container),
     secrets: codebase.secrets,
     mayEvaluate,

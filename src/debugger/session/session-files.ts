@@ -8,7 +8,7 @@ import { type Mapping, pathFromUri, type PathMap, uriFromPath } from "../../proj
 import { type Frame, type Place, showPlacesIn } from "../../project/place.ts";
 import type { ServicePaths } from "../../project/service-paths.ts";
 import type { SourceFiles } from "../../project/source.ts";
-import { fileAt, placeIn, UNCACHED_TWIG } from "../../project/templates.ts";
+import { fileAt, placeIn, shownFunction, UNCACHED_TWIG } from "../../project/templates.ts";
 import { TemplateFiles } from "./template-files.ts";
 
 /** One session's view of the files: their names, and their text as it was when first needed. */
@@ -87,12 +87,8 @@ export class SessionFiles {
   }
 
   frame(frame: EngineFrame): Frame {
-    // Closures and trait methods carry the container's path in their names, and Twig's classes a hash.
-    const name = frame.name.replace(/\{closure:.*\}/s, "{closure}")
-      .replace(
-        /^__TwigTemplate_\w+->(?:(block|macro)_|doDisplay$)?/,
-        (start, kind) => kind ? `${kind} ` : start.endsWith("doDisplay") ? "template" : "",
-      );
+    // Closures and trait methods carry the container's path in their names.
+    const name = shownFunction(frame.name.replace(/\{closure:.*\}/s, "{closure}"));
     const closureEnd = Number(/-(\d+)\}$/.exec(frame.name)?.[1]) || undefined;
     return { ...this.place(frame), name, closureEnd };
   }

@@ -2,7 +2,7 @@ import { countLineBreaks } from "../source/tokens.ts";
 
 /** One piece of a Blade template that leaves something in the compiled file. */
 export type BladePiece =
-  & { readonly line: number }
+  & { readonly line: number; readonly lastLine?: number }
   & (
     | { readonly kind: "text"; readonly character: string }
     | { readonly kind: "echo" | "php"; readonly code: string }
@@ -57,14 +57,17 @@ export function piecesOf(template: string, printed: string): BladePiece[] {
     moveTo(match.index);
     let end = at + match[0].length;
     const [php, echo] = [block ?? raw, unescaped ?? echoed];
+    const lastLine = line + countLineBreaks(match[0]);
     if (php !== undefined) pieces.push({ kind: "php", code: php, line });
-    else if (echo !== undefined) pieces.push({ kind: "echo", code: echo, line });
+    else if (echo !== undefined) pieces.push({ kind: "echo", code: echo, line, lastLine });
     else if (directive) {
       const code = argumentsAt(template, end);
-      pieces.push({ kind: "directive", name: directive.toLowerCase(), code, line });
+      const name = directive.toLowerCase();
+      pieces.push({ kind: "directive", name, code, line, lastLine: line + countLineBreaks(code) });
       end += code.length;
-    } else if (tag) pieces.push(...piecesOfTag(tag, parts, line));
-    else addText(verbatim ?? escaped ?? "");
+    } else if (tag) {
+      pieces.push(...piecesOfTag(tag, parts, line).map((piece) => ({ ...piece, lastLine })));
+    } else addText(verbatim ?? escaped ?? "");
     moveTo(end);
   }
   addText(template.slice(at));

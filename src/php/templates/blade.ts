@@ -2,7 +2,7 @@ import type { Token } from "../source/tokens.ts";
 import { FOOTERS, SIGNATURES } from "./blade-directives.ts";
 import { type OutputCode, outputOf, type OutputPiece, wordsOf } from "./blade-output.ts";
 import { type BladePiece, piecesOf } from "./blade-source.ts";
-import type { CompiledTemplate, LineMap } from "./line-map.ts";
+import { type CompiledTemplate, type LineMap, withInnerLines } from "./line-map.ts";
 
 /** These directives become no statement, so PHP never halts for them. */
 const WITHOUT_STATEMENT = /^<\?php (else:|default:|case ?\(.*\):|end(if|for|while|switch);) \?>/s;
@@ -42,7 +42,8 @@ function mapLines(template: readonly string[], tokens: readonly Token[]): LineMa
   const known = pieces.filter((piece) => piece.kind !== "directive" || SIGNATURES.has(piece.name));
   const certain = counterparts(known, output) ??
     counterparts(pieces.filter(({ kind }) => kind !== "directive"), output);
-  return certain && toLineMap(pieces, output, ownersOf(pieces, output, certain));
+  return certain &&
+    withInnerLines(toLineMap(pieces, output, ownersOf(pieces, output, certain)), pieces);
 }
 
 function isNamed(piece: BladePiece | undefined, name: string): boolean {

@@ -27,6 +27,21 @@ export function languageOf(path: string): TemplateLanguage | undefined {
   return path.endsWith(".blade.php") ? "blade" : path.endsWith(".twig") ? "twig" : undefined;
 }
 
+/** Makes the later lines of a tag of several lines stand for its first, unless they begin something. */
+export function withInnerLines(
+  map: LineMap,
+  tags: readonly { readonly line: number; readonly lastLine?: number }[],
+): LineMap {
+  const starts = new Map(map.starts);
+  for (const { line, lastLine = line } of tags) {
+    const first = starts.get(line);
+    for (let inner = line + 1; first && inner <= lastLine; inner++) {
+      if (!starts.has(inner) && !map.lostLines.has(inner)) starts.set(inner, first);
+    }
+  }
+  return { ...map, starts };
+}
+
 /** The compiled lines that stand for `line`, or for the next line on which something runs. */
 export function startsFrom({ starts, lostLines }: LineMap, line: number): readonly number[] {
   const next = Math.min(...[...starts.keys(), ...lostLines].filter((each) => each >= line));

@@ -1,7 +1,7 @@
 import { toText } from "../../bytes.ts";
 import { parseStringLiteral } from "../literal.ts";
 import { countLineBreaks, type Token } from "../source/tokens.ts";
-import type { CompiledTemplate, LineMap } from "./line-map.ts";
+import { type CompiledTemplate, type LineMap, withInnerLines } from "./line-map.ts";
 
 /** One statement of a compiled template, or the head of a compound one. */
 interface TwigStatement {
@@ -48,9 +48,18 @@ export function readTwig(tokens: readonly Token[]): CompiledTemplate | undefined
       );
       const fitting = statements.filter((each) => each !== undefined);
       // Outside debug mode the file lacks the template's source, and its text is the only check.
-      return code || fitting.length === statements.length ? toLineMap(fitting) : undefined;
+      if (!code && fitting.length < statements.length) return undefined;
+      return withInnerLines(toLineMap(fitting), tagsOf(template?.join("\n") ?? ""));
     },
   };
+}
+
+function tagsOf(template: string): { line: number; lastLine: number }[] {
+  let line = 1;
+  return template.split(/(\{#.*?#\}|\{\{.*?\}\}|\{%.*?%\})/s).flatMap((part) => {
+    const span = { line, lastLine: line += countLineBreaks(part) };
+    return /^\{[{%]/.test(part) ? [span] : [];
+  });
 }
 
 function isSameText(code: string, template: readonly string[]): boolean {
@@ -136,6 +145,7 @@ function toLineMap(statements: readonly TwigStatement[]): LineMap {
       runs.at(-1)?.push(statement);
     }
   }
+  let previous = { method: "", line: 0 };
   for (const run of runs) {
     const isPrologue = ({ code }: TwigStatement): boolean => PROLOGUE.test(code);
     // A block's or a macro's head has a mark of its own. Before `doDisplay` stands another's.
@@ -148,6 +158,11 @@ function toLineMap(statements: readonly TwigStatement[]): LineMap {
     const [at, line] = firstLineOf(start);
     const first = line + countLineBreaks(/^\s*/.exec(start.literal ?? "")?.[0] ?? "");
     lines.set(at, first);
+    // Twig comes back to the line of an `apply` at its end, and to an `embed` in the class made of it.
+    const isReturn = start.code.startsWith("$this->parent=") ||
+      (start.method === previous.method && first < previous.line);
+    if (isReturn && starts.has(first)) continue;
+    previous = { method: start.method, line: first };
     starts.set(first, [...starts.get(first) ?? [], at]);
     for (const each of start.lines.keys()) stepLines.add(each);
     for (const statement of own) {

@@ -162,5 +162,7 @@ function wrappedBy(outer: ThrowRecord, records: readonly ThrowRecord[]): ThrowRe
   // A library's wrapper around its own lower layer says more than that layer does.
   const projectFrames = ({ frames }: ThrowRecord): number =>
     frames.filter(({ isProject }) => isProject).length;
-  return inner.find((record) => projectFrames(record) > projectFrames(outer));
+  return inner.find((record) =>
+    record.isMadeElsewhere || projectFrames(record) > projectFrames(outer)
+  );
 }

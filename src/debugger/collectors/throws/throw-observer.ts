@@ -6,7 +6,7 @@ import { THROWS } from "../../../php/facts.ts";
 import { LOCALS } from "../../../php/snippet.ts";
 import { catchLine, isInFinally, throwsVariable } from "../../../php/source/catch-blocks.ts";
 import { FATAL_ERRORS, type Thrown } from "../../../php/thrown.ts";
-import type { Place } from "../../../project/place.ts";
+import { isSamePlace, type Place } from "../../../project/place.ts";
 import type { FrameSnapshot, PreviousThrow } from "../../api.ts";
 import type { BindingRequest } from "../../session/bindings.ts";
 import type { SessionContext } from "../../session/context.ts";
@@ -156,8 +156,12 @@ export class ThrowObserver implements SessionObserver {
       record.caught = { frame: { ...frame, line }, height: frames.length };
     }
     record.origin = chain?.[0]?.at;
-    record.isMadeElsewhere = chain?.[0]?.isProject &&
-      !record.place.isProject && !record.projectPlace;
+    const named = chain?.[0]?.place;
+    record.isMadeElsewhere = named?.isProject && !record.place.isProject &&
+      record.frames.every((frame) => !isSamePlace(frame, named));
+    if (named && record.isMadeElsewhere) {
+      record.originText = (await halt.source(named.path))?.line(named.line);
+    }
     record.detail ||= chain?.[0]?.detail;
     if (chain) record.previous = chain.slice(1);
   }
@@ -185,7 +189,7 @@ export class ThrowObserver implements SessionObserver {
           className: toText(className),
           message: files.showPlacesIn(toText(message)),
           at: describePlace(place),
-          isProject: place.isProject,
+          place,
         };
       })
     );
