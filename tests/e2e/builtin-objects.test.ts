@@ -217,6 +217,23 @@ $end = 1;`,
   }
 }, { only: TARGETS.filter((target) => !target.includes("bullseye")) });
 
+scenario("a return with no value is safe to halt at, whoever made the call", async (s) => {
+  await s.write({
+    "drop.php": `<?php
+function give() { try { throw new Exception(); } catch (Exception $e) {}
+    yield 1; }
+function drop($n) { try { throw new Exception(); } catch (Exception $e) {}
+    return $n; }
+function outer() { drop(1); echo count(iterator_to_array(give())); $g = give(); $g->next(); }
+outer(); drop(2);
+echo array_map('drop', [7])[0];`,
+  });
+  const run = (record) => s.call("run_command", { command: "php drop.php", record });
+  has(await run("give"), "exit code 0", "stdout: 17");
+  has(await run("drop"), "exit code 0", "stdout: 17");
+  assert.deepEqual((await s.call("history")).match(/returned .*/g), ["returned 7"]);
+}, { only: TARGETS.filter((target) => !target.includes("bullseye")) });
+
 scenario("step_out of a recursion shows its own value, unless the calls are many", async (s) => {
   await s.write({
     "fib.php":

@@ -17,6 +17,8 @@ import type { VariablesInUse } from "./values/reader.ts";
 
 /** Runaway recursion can leave a million frames at a fatal error. */
 const MAX_FRAMES_AT_FATAL = 200;
+/** Xdebug 3.2 may crash on a return value that is missing below a built-in, as a generator's is. These always get one. */
+const TAKES_VALUE = /^(array_|u[ak]?sort|preg_replace_callback|call_user_func|Closure|Reflection)/;
 
 export type HaltKind =
   /** Before a statement runs. */
@@ -157,7 +159,11 @@ export class Halt {
 
   async returned(): Promise<Returned | undefined> {
     if (this.kind !== "return") return undefined;
-    const returned = await this.#context.returns.read((await this.#engineStack())[0]?.name ?? "");
+    const stack = await this.#engineStack();
+    const [name = "", caller = ""] = stack.map((frame) => frame.name);
+    const isUnsafe = this.#hidden > 0 && !TAKES_VALUE.test(caller) &&
+      await this.isBuiltin(stack, 1);
+    const returned = isUnsafe ? { name, value: undefined } : await this.#context.returns.read(name);
     return { ...returned, isInCaller: this.#hidden > 0 };
   }
 

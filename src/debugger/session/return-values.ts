@@ -1,6 +1,7 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import type { Engine, Shape } from "../../dbgp/engine.ts";
 import { RETURNS } from "../../php/facts.ts";
+import { toPhp } from "../../php/snippet.ts";
 import { UNSET } from "../../php/value.ts";
 import type { Returned } from "../api.ts";
 import type { BindingRequest, FunctionHit } from "./bindings.ts";
@@ -8,6 +9,11 @@ import type { BindingRequest, FunctionHit } from "./bindings.ts";
 const OPEN: Shape = { depth: 2, children: 50, bytes: 1024 };
 /** An array's items stay unread. */
 const CLOSED: Shape = { ...OPEN, depth: 0 };
+/**
+ * The engine looks for this name first in the frame that it entered last, which may be long gone.
+ * An assignment makes it enter the present one.
+ */
+const PLACEHOLDER = "$GLOBALS['__RETURN_VALUE']";
 const DISCARDED = "xdbg: the caller has discarded the value";
 
 const MAKE_SIMPLE_XML = [
@@ -76,7 +82,7 @@ export class ReturnValues {
     if (typeof shape === "string") return { name, value: undefined, withheldFor: shape };
     // The engine has no value either when the function has thrown. The placeholder tells the two apart.
     const [, value = UNSET] = await Promise.all([
-      engine.call(RETURNS.call("setPlaceholder", DISCARDED)),
+      engine.assign(PLACEHOLDER, toPhp(DISCARDED), 0),
       engine.returnValue(shape),
       engine.call(RETURNS.call("removePlaceholder")),
     ]);

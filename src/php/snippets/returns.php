@@ -5,8 +5,6 @@
  */
 final class XdbgReturns
 {
-    /** Xdebug finds a global of this name where the caller has discarded the value. */
-    private const NAME = '__RETURN_VALUE';
     private const HARMLESS_TYPES = ['int', 'float', 'string', 'bool', 'true', 'false', 'null', 'void', 'never', 'array'];
 
     private static $examined = [];
@@ -53,13 +51,9 @@ final class XdbgReturns
         return (new ReflectionClass(end($parents)))->isInternal();
     }
 
-    public static function setPlaceholder(string $text): void
-    {
-        $GLOBALS[self::NAME] = $text;
-    }
-
+    /** Xdebug finds this global where the caller has discarded the value. */
     public static function removePlaceholder(): void
     {
-        unset($GLOBALS[self::NAME]);
+        unset($GLOBALS['__RETURN_VALUE']);
     }
 }
