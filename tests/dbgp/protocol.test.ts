@@ -109,9 +109,7 @@ Deno.test("a pipeline of more than the engine's buffer is answered in order", ()
 
 Deno.test("non-ASCII names, control bytes and anonymous classes parse", () =>
   withEngine('$größe = ["\\x01<&\\0" => new class {}];', async (engine) => {
-    const { value } = (await engine.variables(0, SHAPE)).find(({ name }) =>
-      toText(name) === "$größe"
-    );
+    const value = await engine.evaluate("$größe", SHAPE);
     assert.deepEqual(value.entries, [{
       name: "\x01<&\0",
       value: { kind: "object", className: "class@anonymous", size: 0, entries: [] },

@@ -223,7 +223,10 @@ scenario("eval works in any frame, takes statements, and leaves nothing behind",
 
 scenario("a fatal error in eval is never passed off as a clean end", async (s) => {
   await pause(s);
-  const failure = await s.fail("eval", { expression: "eval('$this = 1;')", timeoutMs: 5000 });
+  const failure = await s.fail("eval", {
+    expression: "new class extends Base { use Missing; }",
+    timeoutMs: 5000,
+  });
   // Such an error damages Xdebug's own memory, and on 8.4 it may never answer again.
   if (failure.includes("still busy")) has(await s.call("stop"), /^stopped/);
   else has(await s.call("run"), /the debugger is at fault|says nothing of the application/);
@@ -273,7 +276,8 @@ scenario(
 );
 
 scenario("context has the globals, the constants and a static method's members", async (s) => {
-  has(await pause(s, "static"), 'static::$made = ["n" => 2]');
+  await pause(s, "static");
+  has(await s.call("context"), 'static::$made = ["n" => 2]');
   assert.equal(
     await s.call("property_get", { name: 'static::$made["n"]' }),
     'static::$made["n"] = 2',

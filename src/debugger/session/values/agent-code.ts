@@ -26,7 +26,7 @@ export interface CheckedCode
   readonly code: string;
 }
 
-export interface Refusal {
+export interface CodeRefusal {
   readonly error: string;
 }
 
@@ -48,9 +48,9 @@ export class AgentCode {
   readonly #engine: Engine;
   readonly #files: SessionFiles;
   readonly #compiler: CompileCheck;
-  readonly #repeated = new Map<string, Promise<EngineCode | Refusal>>();
+  readonly #repeated = new Map<string, Promise<EngineCode | CodeRefusal>>();
   /** By their source, the functions that the process has been given. */
-  readonly #functions = new Map<string, Promise<string | Refusal>>();
+  readonly #functions = new Map<string, Promise<string | CodeRefusal>>();
 
   constructor(engine: Engine, files: SessionFiles, container: Container) {
     this.#engine = engine;
@@ -59,7 +59,11 @@ export class AgentCode {
   }
 
   /** Readies code to run as if it stood at `place`. Code that runs many times must be an expression. */
-  async check(given: string, place: Place, runs: "once" | "often"): Promise<CheckedCode | Refusal> {
+  async check(
+    given: string,
+    place: Place,
+    runs: "once" | "often",
+  ): Promise<CheckedCode | CodeRefusal> {
     const isTwig = languageOf(place.path) === "twig";
     if (isTwig) this.#engine.declare(TEMPLATES);
     const code = (isTwig ? phpInTwig(given) : given).replace(/^\s*(<\?php\s)?/, "").replace(
@@ -92,7 +96,7 @@ export class AgentCode {
   }
 
   /** The expression gives true, false, or as a string what the condition threw. */
-  condition(text: string, place: Place): Promise<EngineCode | Refusal> {
+  condition(text: string, place: Place): Promise<EngineCode | CodeRefusal> {
     return this.#once(["condition", text], place, async () => {
       const code = await this.check(text, place, "often");
       return "error" in code ? code : await this.#define([code], `return (bool)(${code.code}\n);`);
@@ -102,7 +106,7 @@ export class AgentCode {
   /** The expression gives a string for each of `texts`, which `decodeAttempt` reads. */
   async cells(texts: readonly string[], place: Place): Promise<EngineCode> {
     const compiled = await this.#once(["cells", ...texts], place, async () => {
-      const codes: (CheckedCode | Refusal)[] = [];
+      const codes: (CheckedCode | CodeRefusal)[] = [];
       for (const text of texts) codes.push(await this.check(text, place, "often"));
       const cells = codes.map((code) =>
         "error" in code
@@ -121,8 +125,8 @@ export class AgentCode {
   #once(
     texts: readonly string[],
     { path, line }: Place,
-    compile: () => Promise<EngineCode | Refusal>,
-  ): Promise<EngineCode | Refusal> {
+    compile: () => Promise<EngineCode | CodeRefusal>,
+  ): Promise<EngineCode | CodeRefusal> {
     const key = JSON.stringify([path, line, texts]);
     let compiled = this.#repeated.get(key);
     if (!compiled) this.#repeated.set(key, compiled = compile());
@@ -130,7 +134,10 @@ export class AgentCode {
   }
 
   /** Declares a function that runs `statements` on copies of a frame's variables. */
-  async #define(codes: readonly CheckedCode[], statements: string): Promise<EngineCode | Refusal> {
+  async #define(
+    codes: readonly CheckedCode[],
+    statements: string,
+  ): Promise<EngineCode | CodeRefusal> {
     const namespace = codes.find((code) => code.namespace)?.namespace ?? "";
     const imports = [...new Set(codes.flatMap((code) => code.imports))];
     const written = Object.fromEntries(
@@ -168,7 +175,7 @@ export class AgentCode {
   async #resolveNames(
     survey: CodeSurvey,
     { path, line }: Place,
-  ): Promise<Pick<CheckedCode, "namespace" | "imports"> | Refusal> {
+  ): Promise<Pick<CheckedCode, "namespace" | "imports"> | CodeRefusal> {
     const { classNames, functionNames, declaredClasses, declaredFunctions } = survey;
     const hasNames =
       [classNames, functionNames, declaredClasses, declaredFunctions].flat().length > 0 ||
