@@ -8,7 +8,7 @@ import { statOf } from "../host/files.ts";
 import { parseHeaderFile, parseHeaderLines } from "../host/header-file.ts";
 import type { Header } from "../host/header.ts";
 import { encodeForm, URL_ENCODED, withForm } from "../host/http-form.ts";
-import { headerOf } from "../host/http-redirect.ts";
+import { headerOf, publicUrl } from "../host/http-redirect.ts";
 import { decodeSavedText } from "../host/saved-text.ts";
 import { request, requestTrigger, withJarAndRedirects } from "../tools/request.ts";
 import { start } from "../tools/start.ts";
@@ -40,6 +40,10 @@ export async function prepareCurl(args: Arguments, url: string): Promise<CurlReq
       const trigger = await withJarAndRedirects(spec, wanted, context);
       await trigger.jar?.cookies.load(saved.flat());
       jar = trigger.jar?.cookies;
+      const target = URL.canParse(spec.request.url) && publicUrl(spec.request);
+      if (target && saved.flat().length > 0 && jar?.cookiesFor(target).length === 0) {
+        console.error(`xdbg: ${whyNoneIsSent(saved.flat(), target)}`);
+      }
       return await start(() => trigger, options, context);
     },
   });
@@ -114,6 +118,17 @@ async function readCookies(path: string, savePath: string | undefined): Promise<
     decodeSavedText(await readFlagFile("-b", path), `the cookie file ${path}`),
     path,
   );
+}
+
+/** The page would otherwise look as if the login had failed. */
+function whyNoneIsSent(cookies: readonly SavedCookie[], { hostname }: URL): string {
+  const own = cookies.filter(({ domain }) => `.${hostname}`.endsWith(`.${domain}`));
+  const cause = own.length === 0
+    ? `none is for ${hostname}`
+    : own.every(({ expiresAt }) => expiresAt > 0 && expiresAt * 1000 <= Date.now())
+    ? "they have expired"
+    : "they are for another path or subdomain, or only for https";
+  return `No cookie from the file goes with this request: ${cause}.`;
 }
 
 /** A login whose cookies cannot be saved is better not made. */

@@ -17,9 +17,10 @@ export interface SavedCookie {
 
 const HTTP_ONLY = "#HttpOnly_";
 
-// Editors turn tabs into spaces, and trim the tab before an empty value.
+// Editors turn tabs into spaces, and trim the tab before an empty value. wget writes a port after
+// the domain, and Python no expiry for a session's cookie.
 const ROW =
-  /^(\.?)([^\s/]+)\s+(TRUE|FALSE)\s+(\/[^\t]*?)\s+(TRUE|FALSE)\s+(-?\d+)(?:\.\d+)?\s+([^\s;=]+)(?:\s+([^;]*))?$/i;
+  /^(\.?)([^\s/]+?)(?::\d{2,5})?\s+(TRUE|FALSE)\s+(\/[^\t]*?)\s+(TRUE|FALSE)\s+(-?\d+)(?:\.\d+)?\s+([^\s;=]+)(?:\s+([^;]*))?$/i;
 const MAX_ROW_LENGTH = 16_384;
 
 export function parseCookieFile(text: string, fileName: string): SavedCookie[] {
@@ -27,7 +28,8 @@ export function parseCookieFile(text: string, fileName: string): SavedCookie[] {
     const line = untrimmed.trim();
     const isHttpOnly = line.startsWith(HTTP_ONLY);
     if (line === "" || (line.startsWith("#") && !isHttpOnly)) return [];
-    const row = line.slice(isHttpOnly ? HTTP_ONLY.length : 0).replace(/[ \t]{2,}/g, "\t");
+    const row = line.slice(isHttpOnly ? HTTP_ONLY.length : 0)
+      .replace(/(?<=\t(?:TRUE|FALSE)\t)(?=\t[^\s/])/, "0").replace(/[ \t]{2,}/g, "\t");
     const match = row.length <= MAX_ROW_LENGTH && isHeaderValue(row) && ROW.exec(row);
     if (!match) {
       throw new Failure(

@@ -80,4 +80,15 @@ scenario("a cookie file keeps a login, and outlives bad input", async (s) => {
     assert.equal(code, 2);
   }));
   has((await request("me.php", "-b", "jar")).stdout, "known");
+  await write({
+    "wget.txt": "127.0.0.1:8080\tFALSE\t/\tFALSE\t0\tsession\tk3J9xQ2mW8vB5nR7\n",
+    "python.txt": "127.0.0.1\tFALSE\t/\tFALSE\t\tsession\tk3J9xQ2mW8vB5nR7\n",
+    "old.txt": "127.0.0.1\tFALSE\t/\tFALSE\t1000\tsession\t1\n",
+    "other.txt": "localhost\tFALSE\t/\tFALSE\t0\tsession\t1\n",
+  });
+  const results = { wget: "known", python: "known", old: "have expired", other: "none is for 127" };
+  for (const [name, expected] of Object.entries(results)) {
+    const { stdout, stderr } = await request("me.php", "-b", `${name}.txt`);
+    has(stdout + stderr, expected);
+  }
 });
