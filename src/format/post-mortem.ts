@@ -68,8 +68,8 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
       "(Under Xdebug every call takes C stack, so a deep recursion that ends may pass without it.)",
     statement && `> ${clip(statement, 140)}`,
     snapshot && depth > 0 && `#${depth} ${snapshot.name} ${at(snapshot.place)}`,
-    // Beside the project's own broken line, the code that complained of it says nothing.
-    cause.originText && !snapshot?.place.isProject ? undefined : snapshot
+    // Beside a broken line of the project, the library's `require` of its file says nothing.
+    cause.originText && thrown.className === "ParseError" ? undefined : snapshot
       ? [
         ...sourceAround(snapshot),
         ...formatVariables(
