@@ -67,7 +67,10 @@ export function formatOutcome(run: Outcome): string {
   });
 }
 
-function describeServer({ servedBy, launch }: Outcome): string | undefined {
+function describeServer({ servedBy, launch, number, dismissal }: Outcome): string | undefined {
+  if (launch.trigger.kind === "command" && launch.trigger.background && !dismissal) {
+    return `(this was the background command of run ${number})`;
+  }
   if (servedBy === undefined) return undefined;
   const unmet = (["record", "trace", "profile"] as const).find((option) => launch[option]);
   const lack = unmet ? `; ${unmet} works only on its own launch` : "";

@@ -357,11 +357,12 @@ while ($client = stream_socket_accept($server, 60)) {
 }`,
   });
   const started = await s.call("run_command", { command: "php work.php queue", background: true });
-  has(
-    started.includes("ended a job") ? started : await s.call("wait"),
-    "ended a job",
-    "\n2 queries",
-  );
+  // Each job that went well ends a wait too.
+  let told = started;
+  for (let waits = 0; waits < 7 && !told.includes("ended a job"); waits++) {
+    told = await s.call("wait");
+  }
+  has(told, "ended a job", "\n2 queries");
   const sql = await s.call("output", { stream: "sql" });
   has(sql, line("select ? ['bad']", s.at("work.php", "job")));
   await s.call("stop");

@@ -90,6 +90,9 @@ scenario("each failed job brings its own post-mortem, and the worker goes on", a
 scenario("wait tells of each job that went well, and of no earlier one", async (s) => {
   await s.write({
     ...FILES,
+    "vendor/poll.php":
+      "<?php function poll() { try { throw new Exception('no key'); } catch (Exception $e) {} }",
+    "queue.php": FILES["queue.php"].replace("usleep", "require_once 'vendor/poll.php'; poll(); $&"),
     "jobs.php": `<?php
 function ship($name) {
     error_log("packing $name");
@@ -103,6 +106,8 @@ function ship($name) {
     const text = await dispatch(s, name);
     has(text, "has done work, and waits for more", `shipped ${name}`, `for "${name}"`);
     lacks(text, other);
+    await s.call("wait", { timeoutMs: 200 });
+    has(await s.call("output", { stream: "effects" }), `packing ${name}`);
   }
 }, LOCAL);
 
@@ -135,6 +140,7 @@ scenario(
     has(
       await s.call("run_command", { command: "php page.php", background: true }),
       "exit code 0",
+      "the background command of run 3",
     );
     assert.equal((await s.call("status")).match(/^session/gm).length, 1);
   },

@@ -39,8 +39,8 @@ export interface RunFacts {
 /** A queue worker waits between jobs. A server is told of once, when it has started. */
 export interface WorkerWait {
   readonly isServer: boolean;
-  /** An exception has been caught since the previous wait. */
-  readonly hasCaught: boolean;
+  /** An exception has ended a job since the previous wait. */
+  readonly hasFailed: boolean;
   /** The latest catch may have ended a job, of which the client is yet to be told. */
   readonly mayHaveFailed: boolean;
 }

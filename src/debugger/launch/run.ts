@@ -85,6 +85,7 @@ export class Run {
       onIdle: () => options.events.publish({ kind: "progress", run: this.number }),
       onCatch: () => this.#noteCatch(),
       onWait: (wait) => this.collectors.onWorkerWait(wait),
+      throws: () => this.collectors.report(this.#facts()).throws.records,
       activity: () => activityOf(this),
     });
   }
@@ -274,8 +275,7 @@ export class Run {
   }
 
   #noteCatch(): void {
-    const { records } = this.collectors.report(this.#facts()).throws;
-    const hasFailed = this.hasWorker && records.some((record) => this.worker.endedAJob(record));
+    const hasFailed = this.hasWorker && this.worker.latestFailure() !== undefined;
     this.worker.hasUntoldFailure = hasFailed;
     this.#options.events.publish({ kind: hasFailed ? "jobFailed" : "progress", run: this.number });
   }

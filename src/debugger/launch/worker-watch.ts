@@ -24,6 +24,7 @@ interface WorkerWatchOptions {
   readonly onIdle: () => void;
   readonly onCatch: () => void;
   readonly onWait: (wait: WorkerWait) => void;
+  readonly throws: () => readonly ThrowRecord[];
   readonly activity: () => number;
 }
 
@@ -39,6 +40,7 @@ export class WorkerWatch {
   readonly #options: WorkerWatchOptions;
   #hasWaited = false;
   #hasCaught = false;
+  #failure: ThrowRecord | undefined;
   #isServer = false;
   #isIdle = false;
   #acceptedAt = -Infinity;
@@ -57,7 +59,7 @@ export class WorkerWatch {
 
   /** The process has gone back to waiting since its last stop, and no failure is about to be told. */
   get isIdle(): boolean {
-    return this.#isIdle && this.#timer === undefined;
+    return this.#isIdle && (this.#timer === undefined || !this.latestFailure());
   }
 
   /** When the process last woke for a connection, by `performance.now()`. */
@@ -89,8 +91,12 @@ export class WorkerWatch {
     };
   }
 
+  latestFailure(): ThrowRecord | undefined {
+    return this.#options.throws().findLast((record) => this.#endedAJob(record));
+  }
+
   /** Whether an exception came out of project code, and was caught by a library or by the loop. */
-  endedAJob({ frames, caught }: ThrowRecord): boolean {
+  #endedAJob({ frames, caught }: ThrowRecord): boolean {
     if (!caught) return false;
     const unwound = frames.slice(0, Math.max(0, frames.length - caught.height));
     return unwound.some(({ isProject }) => isProject) &&
@@ -116,9 +122,12 @@ export class WorkerWatch {
 
   /** A server may wait several times within one request, so only its first wait is told. */
   #noteWait(): void {
+    // A poll may throw and catch by itself, as Laravel's does for a key that its cache lacks.
+    const earlier = this.#failure;
+    if (this.#hasCaught) this.#failure = this.latestFailure();
     const wait = {
       isServer: this.#isServer,
-      hasCaught: this.#hasCaught,
+      hasFailed: this.#failure !== undefined && this.#failure !== earlier,
       mayHaveFailed: this.#timer !== undefined || this.hasUntoldFailure,
     };
     if (!this.#isServer || !this.#hasWaited) this.#options.onWait(wait);

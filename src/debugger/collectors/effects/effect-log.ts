@@ -87,10 +87,10 @@ export class EffectLog {
   }
 
   /** A worker has gone back to waiting for work, and gets its limits anew. */
-  endRound({ hasCaught, mayHaveFailed }: WorkerWait): void {
+  endRound({ hasFailed, mayHaveFailed }: WorkerWait): void {
     const round = this.#round();
     const isHeld = mayHaveFailed && this.#earlier?.isHeld === true;
-    if (hasCaught || (!isHeld && didWork(round))) this.#earlier = { round, isHeld: hasCaught };
+    if (hasFailed || (!isHeld && didWork(round))) this.#earlier = { round, isHeld: hasFailed };
     else if (this.#earlier) this.#earlier.isHeld = isHeld;
     this.#startRound();
   }
