@@ -1,11 +1,11 @@
-import type { Refusal } from "../debugger/api.ts";
+import type { AccessRefusal } from "../debugger/api.ts";
 import { formatSource, isTelling } from "./frame.ts";
 import { at, clip, firstRows } from "./text.ts";
 
 const LINES_SHOWN = 6;
 
 /** Whom a framework asked before it refused access, with that callback's source. */
-export function refusalRows(refusal: Refusal | undefined): string[] {
+export function refusalRows(refusal: AccessRefusal | undefined): string[] {
   if (!refusal) return [];
   const { callback, subject, isForGuest, mayBeOverruled } = refusal;
   const refused = subject ? `"${clip(subject, 80)}" was refused` : "refused";

@@ -1,5 +1,5 @@
 import type { Place } from "../../project/place.ts";
-import type { Refusal } from "./throws.ts";
+import type { AccessRefusal } from "./throws.ts";
 
 /** Where a call was made, as its developer would say. */
 export interface Origin {
@@ -60,7 +60,7 @@ export interface StatusCause {
   readonly status: number;
   readonly origin: Origin;
   readonly thrown?: HandledThrow;
-  readonly refusal?: Refusal;
+  readonly refusal?: AccessRefusal;
 }
 
 export interface ScriptEnding {

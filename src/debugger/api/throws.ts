@@ -17,7 +17,7 @@ export interface PreviousThrow extends Thrown {
 }
 
 /** Whom a framework asked before it refused access. */
-export interface Refusal {
+export interface AccessRefusal {
   /** The ability or attribute that was asked for. */
   readonly subject?: string;
   /** Missing when the framework has nobody to ask. */
@@ -56,7 +56,7 @@ export interface ThrowRecord {
   readonly detail?: string;
   /** The test that was running, if PHPUnit threw after its body, as for an expectation that was not met. */
   readonly test?: Place;
-  readonly refusal?: Refusal;
+  readonly refusal?: AccessRefusal;
   readonly previous: readonly PreviousThrow[];
   readonly endedTheScript: boolean;
 }

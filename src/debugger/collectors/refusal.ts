@@ -2,13 +2,13 @@ import { type Bytes, toText } from "../../bytes.ts";
 import { FRAMEWORKS } from "../../frameworks/all.ts";
 import { Snippet } from "../../php/snippet.ts";
 import REFUSALS_PHP from "../../php/snippets/refusals.php" with { type: "text" };
-import type { Refusal } from "../api.ts";
+import type { AccessRefusal } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 
 const REFUSALS = new Snippet("XdbgRefusals", REFUSALS_PHP);
 const READERS = new Map(FRAMEWORKS.flatMap(({ refusals = {} }) => Object.entries(refusals)));
 
-interface RefusalReading extends Omit<Refusal, "callback"> {
+interface RefusalReading extends Omit<AccessRefusal, "callback"> {
   readonly callback?: { name: Bytes; file: Bytes; line: number; endLine: number };
 }
 
@@ -16,7 +16,7 @@ interface RefusalReading extends Omit<Refusal, "callback"> {
 export async function readRefusal(
   running: string,
   { engine, files }: SessionContext,
-): Promise<Refusal | undefined> {
+): Promise<AccessRefusal | undefined> {
   const reader = READERS.get(running.replace("->", "::"));
   const reading = reader && await engine.call<RefusalReading>(REFUSALS.call(reader));
   if (!reading || !(reading.callback || reading.subject)) return undefined;
