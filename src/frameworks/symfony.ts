@@ -15,12 +15,12 @@ export const REQUEST_FIELDS = {
 
 export const SYMFONY: Framework = {
   name: "Symfony",
-  // Any other PSR-14 dispatcher has this form too.
   stages: {
     startsWork: /(HttpKernel::handleRaw|Command::run)$/,
     isWork: /(Controller::(?!__construct)\w+|(Command|Job)::execute)$/,
     loads: /::(initializeContainer|initializeBundles)$/,
   },
+  // Any other PSR-14 dispatcher has this form too.
   dispatchers: [{
     kind: "event",
     fires: /^(?!Illuminate\\).*(Dispatcher|EventManager)\w*::dispatch$/,
