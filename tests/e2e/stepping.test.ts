@@ -209,6 +209,39 @@ scenario("a change to a shared object is told once, by its own path", async ({ w
   );
 });
 
+scenario("a step says when its file was edited during the pause", async ({ write, call }) => {
+  const code = "<?php\n$a = 1;\n$b = 2;\n$c = 3;\n$d = 4;\n";
+  await write({ "edited.php": code });
+  await call("run_command", { command: "php edited.php", breakpoints: ["edited.php:2"] });
+  lacks(await call("step_over"), "was edited");
+  await write({ "edited.php": `${code}// later\n` });
+  has(await call("step_over"), "this file was edited after the run began");
+});
+
+scenario("step_out of a discarded call survives a read of a frame that has ended", async (s) => {
+  await s.write({
+    "ended.php": `<?php
+function inner() {
+    return 1; // inner
+}
+function middle($a, $b, $c) { return inner(); }
+function outer($a, $b, $c) { return middle($a, $b, $c); }
+function later() {
+    [$a, $b, $c, $d, $e, $f, $g, $h, $i, $j, $k, $l, $m, $n, $o, $p] = range(1, 16);
+    echo "clean"; // later
+}
+outer(1, 2, 3);
+later();
+echo " end";`,
+  });
+  const breakpoints = ["inner", "later"].map((mark) => s.at("ended.php", mark));
+  await s.call("run_command", { command: "php ended.php", breakpoints });
+  has(await s.call("context", { stackDepth: 1 }), "$c = 3");
+  await s.call("run");
+  has(await s.call("step_out"), "break at ended.php:13");
+  has(await s.call("run"), "exit code 0", "clean end");
+});
+
 scenario("xdebug_break() stops, before and after any step", async ({ write, call }) => {
   await write({
     "break.php":
