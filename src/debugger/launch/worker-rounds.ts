@@ -7,9 +7,7 @@ export class WorkerRounds {
   hasUntoldWork = false;
   readonly #activity: () => number;
   #atStart = 0;
-  /** What the client has moved on from. */
-  #passed = 0;
-  #quietest: number | undefined;
+  #quietest = Infinity;
   #isSkipped = false;
 
   /** `activity` counts all that the worker has been seen to do so far. */
@@ -21,15 +19,19 @@ export class WorkerRounds {
   end({ beginsWait }: { beginsWait: boolean }): void {
     const now = this.#activity();
     if (!this.#isSkipped) {
-      this.#quietest = Math.min(now - this.#atStart, this.#quietest ?? Infinity);
-      this.hasUntoldWork ||= now - this.#passed > this.#quietest;
+      this.hasUntoldWork ||= this.#isWork();
+      this.#quietest = Math.min(now - this.#atStart, this.#quietest);
     }
-    [this.#atStart, this.#passed, this.#isSkipped] = [now, now, beginsWait];
+    [this.#atStart, this.#isSkipped] = [now, beginsWait];
   }
 
-  /** Makes all that has been done so far no news, and with `skipsRound` the rest of this round too. */
+  /** Makes the work so far no news, with that of a job under way. `skipsRound` says that one is. */
   pass({ skipsRound }: { skipsRound: boolean }): void {
-    [this.hasUntoldWork, this.#passed] = [false, this.#activity()];
-    this.#isSkipped ||= skipsRound;
+    this.hasUntoldWork = false;
+    this.#isSkipped ||= skipsRound || this.#isWork();
+  }
+
+  #isWork(): boolean {
+    return this.#activity() - this.#atStart > this.#quietest;
   }
 }
