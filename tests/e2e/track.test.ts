@@ -172,3 +172,37 @@ echo $twig->render('price.twig', ['menu' => ['a', 'b'], 'price' => $price]);
   has(text, "templates/price.twig:4  {{ price|money }}", ":7  $price = 1000 + 190;");
   lacks(text, "$context", "_parent", "line unknown", "{% for", "{% block");
 });
+
+scenario("of a sum's turns, the one that differs from most is followed", async (s) => {
+  await s.write({
+    "costs.php": `<?php
+function postage($grams) { return 590 + intdiv($grams, 1000) * 100; } // postage
+function nothing($grams) { return 0; }
+$costs = 100;
+foreach (['postage', 'nothing', 'nothing'] as $deduction) {
+    $costs += $deduction(2500);
+}
+echo number_format($costs / 100, 2);`,
+  });
+  const answer = await s.call("run_command", { command: "php costs.php", track: "8.90" });
+  has(answer.split("(a guess):")[0], "each time: 790, 0, 0", "return 590 + intdiv");
+});
+
+scenario("what a class loader reads is not offered as near a text", async (s) => {
+  await s.write({
+    "vendor/loader.php": `<?php
+class Loader { static function loadClass($name) {
+    $word = substr('adds months to a date', 5, 6);
+    eval("class $name {}");
+} }
+spl_autoload_register('Loader::loadClass');`,
+    "cover.php": `<?php
+require __DIR__ . '/vendor/loader.php';
+new Cover();
+$length = max(12, 36);
+?><p><?= $length ?> months</p>`,
+  });
+  const answer = await s.call("run_command", { command: "php cover.php", track: "36 months" });
+  has(answer, "cover.php:5");
+  lacks(answer, "loader.php");
+});

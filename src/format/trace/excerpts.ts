@@ -5,7 +5,7 @@ import type { TracedCall } from "../../trace/answers/calls.ts";
 import { clip, lines } from "../text.ts";
 import { shortName, showResult, showValue } from "./parts.ts";
 
-const TITLE = "The code that bears most on it:";
+const TITLE = "Code that may bear on it (a guess):";
 const NO_CODE = /^\s*(\/\/|\/\*|\*|[\])};\s]*$)/;
 const VALUE_BUDGET = 44;
 const MAX_NOTES = 3;

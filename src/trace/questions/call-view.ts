@@ -21,7 +21,7 @@ import { parseTracedValue } from "../reader/values.ts";
 import { valuesOfStatement } from "../track/explain-statement.ts";
 import { Searches } from "../track/leads.ts";
 import { effectsOf } from "./call-effects.ts";
-import { autoloadersOf, projectCallsBelow } from "./own-calls.ts";
+import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
 
 /** What Blade and Twig add to a template for their own ends. */
 const COMPILER_NAME =

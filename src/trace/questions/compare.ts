@@ -12,7 +12,7 @@ import { channelRead } from "../track/crossings.ts";
 import { valuesOfStatement } from "../track/explain-statement.ts";
 import { Searches } from "../track/leads.ts";
 import { codeAt } from "../track/literals.ts";
-import { autoloadersOf, projectCallsBelow } from "./own-calls.ts";
+import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
 
 const MAX_VALUES = 5;
 const MAX_BRANCHES = 3;

@@ -12,7 +12,7 @@ import { parseTracedValue } from "../reader/values.ts";
 import { silentFailures } from "./failures.ts";
 import { hookThatCalled } from "./hook-names.ts";
 import { oddOneOut } from "./odd-one.ts";
-import { autoloadersOf } from "./own-calls.ts";
+import { autoloadersOf } from "../reader/own-calls.ts";
 import { stoppedEvents } from "./stopped-events.ts";
 import {
   FIRST_STAGE,

@@ -5,7 +5,7 @@ import { entriesIn } from "../../php/value.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import { calledName, isAssignment } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/operands.ts";
-import { autoloadersOf } from "../questions/own-calls.ts";
+import { autoloadersOf } from "../reader/own-calls.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";

@@ -2,6 +2,7 @@
 
 import { type Bytes, toBytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
+import { autoloadersOf } from "../reader/own-calls.ts";
 import type { RowMatch, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { HeldRow } from "./leads.ts";
@@ -46,12 +47,21 @@ export async function nearRows(trace: Trace, given: string, before: number): Pro
   if (words.length === 0) return [];
   const pattern = new RegExp(words.map(regexEscape).join("|"), "gi");
   const found = new Map<Bytes, NearRow>();
+  const autoloaders = autoloadersOf(trace);
   let examined = 0;
+  let loadedUntil = 0;
   for await (const matches of trace.search(pattern, 0, before)) {
     for (const match of matches) {
-      if (examined > (isNearProject(trace, match) ? MAX_ROWS : MAX_VENDOR_ROWS)) continue;
-      examined++;
       const { kind, call, offset } = match;
+      if (offset < loadedUntil) continue;
+      if (examined > (isNearProject(trace, match) ? MAX_ROWS : MAX_VENDOR_ROWS)) continue;
+      // A class loader reads names, line numbers and doc comments, in which any word turns up.
+      const loader = trace.stack(call).find((frame) => autoloaders.has(trace.callee(frame)));
+      if (loader !== undefined) {
+        loadedUntil = trace.end(loader);
+        continue;
+      }
+      examined++;
       const fields = kind === "entry" ? trace.tracedArguments(call) : [
         kind === "result" ? trace.tracedResult(call) ?? "" : trace.assignment(offset, call).traced,
       ];

@@ -110,7 +110,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     kind: "track",
     text,
     sightings: rows.length,
-    isCommon,
+    isCommon: isCommon && !isInTemplate,
     outputs,
     inputs,
     isEchoedInParts,

@@ -42,9 +42,10 @@ function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
   const sites = Map.groupBy(writes, ({ file, line }) => `${line} ${file}`).values();
   return [...sites].slice(0, MAX_SITES).flatMap((runs) => {
     const holder = runs.find(({ traced }) => sought.needle?.findTraced(traced));
-    // Of many turns, one that gave nothing or less than nothing is the likeliest fault.
-    const assignment = holder ?? runs.find(({ traced }) => /^(0|NULL|-.*)$/.test(traced)) ??
-      runs[0];
+    // Of many turns, one that gave nothing is the likeliest fault, unless most of them did.
+    const gaveNothing = ({ traced }: Assignment): boolean => /^(0|NULL|-.*)$/.test(traced);
+    const isUsual = 2 * runs.filter(gaveNothing).length > runs.length;
+    const assignment = holder ?? runs.find((run) => gaveNothing(run) !== isUsual) ?? runs[0];
     if (!assignment) return [];
     const rightSides = runs.length > 1 && !(holder && sought.needle?.isDistinctive)
       ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))

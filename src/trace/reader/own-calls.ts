@@ -1,8 +1,8 @@
 /** Which calls count as the project's own. */
 
 import { entriesIn, textOf } from "../../php/value.ts";
-import type { Callee } from "../reader/call-index.ts";
-import type { Trace } from "../reader/trace.ts";
+import type { Callee } from "./call-index.ts";
+import type { Trace } from "./trace.ts";
 
 /** An autoloader runs whenever PHP meets a new class, which says nothing of the application. */
 export function autoloadersOf(trace: Trace): Set<Callee> {
