@@ -1,7 +1,7 @@
 import * as z from "zod";
 import type { RunView } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
-import { findIn } from "../format/body/find.ts";
+import { findIn, findRows } from "../format/body/find.ts";
 import { isHtml } from "../format/body/html.ts";
 import { effectRows, sqlRows } from "../format/effects.ts";
 import { formatSource, numberedLines } from "../format/frame.ts";
@@ -119,7 +119,11 @@ const output = defineTool({
     // The text is masked first, so that no secret can be searched for or lies across a page's edge.
     const masked = context.secrets.mask(content);
     const isPage = name === "body" && isHtml(masked, "");
-    const shown = find === undefined ? masked : findIn(masked, find, { name, isPage });
+    const shown = find === undefined
+      ? masked
+      : name === "sql" || name === "effects"
+      ? findRows(masked, find, name)
+      : findIn(masked, find, { name, isPage });
     return pageOfText(printable(shown), page, context);
   },
 });

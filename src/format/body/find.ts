@@ -83,6 +83,18 @@ function jsonSpelling(text: string): string {
   );
 }
 
+/** For a list, such as the queries: a row is of use only with its end, which names its place. */
+export function findRows(content: string, wanted: string, name: string): string {
+  const rows = content.split("\n").filter((row) => matchesOf(row, wanted).length > 0);
+  return rows.length > 0
+    ? lines(`${plural(rows.length, "row")} of ${name}:`, rows)
+    : notFound(content, wanted, name);
+}
+
+function notFound(content: string, wanted: string, name: string): string {
+  return `"${clip(wanted, 100)}" is not in ${name} (${plural(content.length, "character")}).`;
+}
+
 /** `name` is the stream's. A page is also searched as it reads, without its tags and entities. */
 export function findIn(
   content: string,
@@ -101,5 +113,5 @@ export function findIn(
     if (matches.length === 0) continue;
     return report(matches.length, "the page's visible text", excerpts(visible, matches, false));
   }
-  return `"${clip(wanted, 100)}" is not in ${name} (${plural(content.length, "character")}).`;
+  return notFound(content, wanted, name);
 }
