@@ -74,6 +74,10 @@ export function formatOpenCall({ effects }: EffectsReport): string[] {
   return last?.isUnfinished ? [row({ first: last, all: [last] }, 160)] : [];
 }
 
+export function formatEmptyQuery(query: Effect): string {
+  return `the query before it found no row: ${row({ first: query, all: [query] }, 240)}`;
+}
+
 /** A script that ends within a transaction loses its writes without a word. */
 export function formatOpenTransaction({ effects, limits }: EffectsReport): string | undefined {
   const queries = effects.filter(({ kind, error }) => kind === "query" && !error);

@@ -1,6 +1,6 @@
 import type { HandledThrow, Outcome, StatusCause } from "../debugger/api.ts";
 import { isSamePlace } from "../project/place.ts";
-import { formatOrigin } from "./effects.ts";
+import { formatEmptyQuery, formatOrigin } from "./effects.ts";
 import { describeThrown } from "./post-mortem.ts";
 import { refusalRows } from "./refusal.ts";
 import { at, clip, firstRows } from "./text.ts";
@@ -30,6 +30,7 @@ export function formatStatusCause(run: Outcome): string[] {
     ...redirectRows(run),
     ...refusalRows(postMortem.cause?.refusal ?? cause?.refusal),
     ...cause?.thrown && !postMortem.cause ? [thrownRow(cause.thrown)] : [],
+    ...cause?.emptyQuery ? [formatEmptyQuery(cause.emptyQuery)] : [],
   ];
   if (!ending || run.dismissal) return rows;
   const [lead, statusLead] = [ending.origin, cause?.origin].map((origin) =>

@@ -89,6 +89,7 @@ wordpress("mail, HTTP calls and a REST error name the plugin's line", async (s) 
   has(busy, `HTTP 409 Conflict, set at ${at(DESK, "busy")}`);
   const missing = await call("request", { url: url("no-such-page/") });
   has(missing, /404 Not Found, set at wp-includes\/class-wp.php:\d+ in WP::handle_404/);
+  has(missing, /^the query before it found no row: SELECT .*post_name = /m);
   lacks(missing, "ended by");
 }, ONCE);
 

@@ -61,6 +61,8 @@ export interface StatusCause {
   readonly origin: Origin;
   readonly thrown?: HandledThrow;
   readonly refusal?: AccessRefusal;
+  /** For a 404: the query just before it, if that found no row. */
+  readonly emptyQuery?: Effect;
 }
 
 export interface ScriptEnding {

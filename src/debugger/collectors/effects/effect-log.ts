@@ -80,6 +80,10 @@ export class EffectLog {
     return this.#effects.get(number);
   }
 
+  get latestQuery(): Effect | undefined {
+    return [...this.#effects.values()].findLast(({ kind }) => kind === "query");
+  }
+
   amend(number: number, news: Partial<Effect>): void {
     const effect = this.#effects.get(number);
     if (effect) this.#effects.set(number, { ...effect, ...news });

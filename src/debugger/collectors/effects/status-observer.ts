@@ -1,6 +1,6 @@
 import { FRAMEWORKS } from "../../../frameworks/all.ts";
 import type { StatusSetter } from "../../../frameworks/calls.ts";
-import type { Origin, StatusCause } from "../../api.ts";
+import type { Effect, Origin, StatusCause } from "../../api.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import { readRefusal } from "../refusal.ts";
@@ -68,6 +68,7 @@ export class StatusObserver implements SessionObserver {
     const cause = {
       status,
       origin,
+      emptyQuery: this.#emptyQueryBefore(status),
       refusal: status === 401 || status === 403
         ? await readRefusal(origin.name, this.#setup.session)
         : undefined,
@@ -99,8 +100,15 @@ export class StatusObserver implements SessionObserver {
     const isSentByResponse = frames.slice(0, calledByProject + 1 || Infinity)
       .some((frame) => isAmong(SENDERS, frame));
     const sent = objects.map((id) => this.#objects.get(id)).find((each) => each?.status === status);
-    const cause = isSentByResponse ? sent ?? this.#responses.get(status) : { status, origin };
+    const cause = isSentByResponse
+      ? sent ?? this.#responses.get(status)
+      : { status, origin, emptyQuery: this.#emptyQueryBefore(status) };
     if (cause) log.statuses.set(session.id, cause);
     else log.statuses.delete(session.id);
+  }
+
+  #emptyQueryBefore(status: number): Effect | undefined {
+    const query = status === 404 ? this.#setup.log.latestQuery : undefined;
+    return query?.rows === 0 && /^\s*select\b/i.test(query.text) ? query : undefined;
   }
 }
