@@ -13,7 +13,9 @@ export function stringProperty(name, text) {
 
 function serialized(value) {
   if (typeof value === "string") return `s:${value.length}:"${value}";`;
-  const pairs = Object.entries(value).map(([key, item]) => serialized(key) + serialized(item));
+  const pairs = Object.entries(value).map(([key, item]) =>
+    (Array.isArray(value) ? `i:${key};` : serialized(key)) + serialized(item)
+  );
   return `a:${pairs.length}:{${pairs.join("")}}`;
 }
 
