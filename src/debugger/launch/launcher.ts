@@ -1,5 +1,5 @@
 import { type WaitOptions, within } from "../../deadline.ts";
-import { messageOf } from "../../failure.ts";
+import { Failure, messageOf } from "../../failure.ts";
 import { type ListenAddress, listenAddressOf } from "../../host/address.ts";
 import type { Log } from "../../host/log.ts";
 import { createPeerFilter } from "../../host/peers.ts";
@@ -118,8 +118,10 @@ export class Launcher {
     this.#isAllowed = createPeerFilter(settings.allowFrom);
     if (!run.trigger.isPassive) await codebase.container.syncFiles(wait);
     const taken = await this.#takePort(run, setting, wait);
+    failIfCancelled(wait);
     await clearTheWay(run, this.#options, wait.endsEarlier ?? false);
     await run.breakpoints.relocate(codebase);
+    failIfCancelled(wait);
     for (const worker of this.#options.registry.workers) worker.freshness.checkWorkers();
     this.#begin(run, { ...setting, ...taken });
     for (const { spec, site } of own) store.add(spec, site, launch);
@@ -218,4 +220,9 @@ export class Launcher {
     const need = isNeededNow ? "now" : shared.length > 0 ? "soon" : "never";
     this.#port?.lease.follow(need, shared.length < open.length);
   }
+}
+
+/** `status` may have said by now that nothing runs, so nobody would resume a script that stopped. */
+function failIfCancelled({ signal }: WaitOptions): void {
+  if (signal?.aborted) throw new Failure("The call was cancelled, and nothing was started.");
 }
