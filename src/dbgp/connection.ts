@@ -120,9 +120,9 @@ export class Connection {
   #flush(): void {
     if (this.#interrupted || this.#queued.length === 0) return;
     let unanswered = 0;
-    for (const { encoded } of this.#sent.values()) unanswered += encoded.length;
+    for (const { encoded } of this.#sent.values()) unanswered += Buffer.byteLength(encoded);
     const tooMany = this.#queued.findIndex(({ encoded }) =>
-      (unanswered += encoded.length) > MAX_UNANSWERED_BYTES
+      (unanswered += Buffer.byteLength(encoded)) > MAX_UNANSWERED_BYTES
     );
     const batch = this.#queued.splice(0, tooMany < 0 ? this.#queued.length : tooMany);
     for (const request of batch) {
