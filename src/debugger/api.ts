@@ -5,6 +5,7 @@ export * from "./api/event.ts";
 export * from "./api/inspection.ts";
 export * from "./api/launch.ts";
 export * from "./api/log.ts";
+export type * from "./api/recursion.ts";
 export * from "./api/reports.ts";
 export * from "./api/run.ts";
 export * from "./api/steps.ts";

@@ -1,4 +1,5 @@
 import type { LiftedTimeLimit, LostConnection, Outcome } from "../debugger/api.ts";
+import { formatCycle } from "./recursion.ts";
 import { at } from "./text.ts";
 
 /** The exit codes by which a shell reports SIGKILL and a segmentation fault. */
@@ -43,8 +44,12 @@ function explainLoss({ cause, isByPeer, lastPlace, during }: LostConnection, run
       at(lastPlace)
     }`
     : "before any stop";
+  const { recursion } = run.reports;
+  const cycle = recursion && formatCycle(recursion.frames);
   const why = during === "pause"
     ? killedInPause(run)
+    : during === "run" && recursion && cycle
+    ? `It crashed or was killed, and had been seen ${recursion.depth} calls deep. Before PHP 8.3 only a low memory_limit ends an endless recursion.\n${cycle}`
     : wasKilled(run)
     ? "It was killed, as by a timeout such as a queue worker's own, or for lack of memory."
     : during === "reading"

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { type WaitOptions, within } from "../deadline.ts";
 import { Failure } from "../failure.ts";
+import DEEP_STACK_PHP from "../php/scripts/await-deep-stack.php" with { type: "text" };
 import PAUSE_PHP from "../php/scripts/pause.php" with { type: "text" };
 import { withoutOpenTag } from "../php/snippet.ts";
 import {
@@ -178,6 +179,17 @@ export class Container {
     const name = advertised ?? `xdebug-ctrl.${target.pid}`;
     const args = ["-n", "-r", withoutOpenTag(PAUSE_PHP), "--", name, DONE];
     return await succeeded(this.runPhp(args, {}, SCRIPT_WAIT));
+  }
+
+  /** Waits until the C stack of the command's process `pid` has reached a size, and says if it has. */
+  async awaitDeepStack(
+    { pid, token, kilobytes }: { pid: number; token: string; kilobytes: number },
+    wait: WaitOptions,
+  ): Promise<boolean> {
+    if (!isPid(pid) || !this.#hasProc) return false;
+    const values = [pid, token, kilobytes, wait.timeoutMs / 1000, DONE].map(String);
+    const args = ["-n", "-r", withoutOpenTag(DEEP_STACK_PHP), "--", ...values];
+    return await succeeded(this.runPhp(args, {}, wait));
   }
 
   get #hasProc(): boolean {

@@ -177,6 +177,8 @@ scenario("endless recursion shows its cycle of calls", async ({ write, call, php
       "<?php ini_set('memory_limit', PHP_VERSION_ID < 80300 ? '8M' : '256M');\nfunction a($n) { return b($n + 1); }\nfunction b($n) { return a($n + 1); }\n" +
       "try { a(0); } finally { echo 'cleaned'; }\n",
     "deep.php": "<?php function a($n) { return $n ? 1 + a($n - 1) : 0; } echo a(60000);",
+    "ending.php":
+      "<?php function a($n) { if ($n) return 1 + a($n - 1); for ($end = microtime(true) + 0.8; microtime(true) < $end;); return 0; } echo a(100000);",
     "endless.php": "<?php function a() { a(); } a();",
   });
   const cycle = /recursion: (a cycle.php:2 → b cycle.php:3|b cycle.php:3 → a cycle.php:2) → again/;
@@ -188,9 +190,16 @@ scenario("endless recursion shows its cycle of calls", async ({ write, call, php
     has(await call("request", { url: url("cycle.php") }), "HTTP 500", cycle);
     has(await call("run_command", { command: "php deep.php" }), "stdout: 60000");
     has(
-      await call("run_command", { command: "php -d memory_limit=-1 endless.php" }),
-      "put XDEBUG_MODE=develop before the command",
+      await call("run_command", {
+        command: "php -d memory_limit=-1 endless.php",
+        timeoutMs: 55000,
+      }),
+      "calls deep",
+      "recursion: a endless.php:1 → again",
     );
+    const ending = await call("run_command", { command: "php -d memory_limit=-1 ending.php" });
+    has(ending, "script finished, exit code 0", "stdout: 100000");
+    lacks(ending, "recursion");
   }
   const guarded = await call("run_command", { command: "XDEBUG_MODE=develop php cycle.php" });
   has(guarded, "exit code 255", "cleaned", cycle);

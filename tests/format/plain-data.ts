@@ -84,6 +84,7 @@ export const NO_REPORTS: Reports = {
   throws: { records: [], handled: [], postMortem: postMortem() },
   warnings: [],
   timeLimit: undefined,
+  recursion: undefined,
   effects: {
     isWatched: true,
     effects: [],

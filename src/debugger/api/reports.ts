@@ -1,6 +1,7 @@
 import type { Profile } from "../../trace/profile.ts";
 import type { EffectsReport } from "./effects.ts";
 import type { LogReport } from "./log.ts";
+import type { DeepStack } from "./recursion.ts";
 import type { StepsReport } from "./steps.ts";
 import type { PhpWarning, ThrowsReport } from "./throws.ts";
 import type { LiftedTimeLimit } from "./time-limit.ts";
@@ -15,6 +16,7 @@ export interface Reports {
   readonly throws: ThrowsReport;
   readonly warnings: readonly PhpWarning[];
   readonly timeLimit: LiftedTimeLimit | undefined;
+  readonly recursion: DeepStack | undefined;
   readonly effects: EffectsReport;
   readonly log: LogReport;
   readonly steps: StepsReport;

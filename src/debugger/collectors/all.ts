@@ -12,6 +12,7 @@ import type {
 import { EffectCollector } from "./effects/collector.ts";
 import { LogCollector } from "./log.ts";
 import { ProfileCollector } from "./profile.ts";
+import { RecursionCollector } from "./recursion.ts";
 import { StepCollector } from "./steps/collector.ts";
 import { ThrowCollector } from "./throws/collector.ts";
 import { TimeLimitCollector } from "./time-limit.ts";
@@ -26,6 +27,7 @@ function createAll(setup: CollectorSetup): CollectorsByName {
     throws: new ThrowCollector(setup),
     warnings: new WarningCollector(setup),
     timeLimit: new TimeLimitCollector(setup),
+    recursion: new RecursionCollector(setup),
     effects: new EffectCollector(setup),
     log: new LogCollector(),
     steps: new StepCollector(setup),

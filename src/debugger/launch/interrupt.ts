@@ -1,18 +1,7 @@
 import type { PauseRefusal } from "../api.ts";
+import { interruptProcess } from "../session/process.ts";
 import type { Session } from "../session/session.ts";
 import type { Run } from "./run.ts";
-
-/** Makes a running engine halt, if there is a way. True once the request is on its way. */
-export async function interrupt(session: Session, run: Run): Promise<boolean> {
-  const { container } = session;
-  const { pid, controlSocket } = session.engine.info;
-  if (session.process?.pausesOnSignal) {
-    return await container.signalMarked({ pid, token: run.token, signal: "URG" });
-  }
-  const { hasControlSocket, announcesControlSocket } = session.engine.can;
-  const mayHaveSocket = announcesControlSocket ? controlSocket !== undefined : hasControlSocket;
-  return mayHaveSocket && await container.pauseBySocket({ pid, socketName: controlSocket });
-}
 
 export function whyNoInterrupt({ engine, process, isOurCommand }: Session): PauseRefusal {
   const { xdebugVersion, controlSocket } = engine.info;
@@ -63,6 +52,6 @@ async function endForeign(session: Session, run: Run): Promise<boolean> {
     return true;
   }
   if (session.state.kind === "paused") await session.end({ kind: "stopped" });
-  else await interrupt(session, run);
+  else await interruptProcess(session);
   return session.state.kind === "ended";
 }

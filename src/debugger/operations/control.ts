@@ -7,7 +7,8 @@ import { locate } from "../breakpoints/site.ts";
 import { parsePlace } from "../breakpoints/spec.ts";
 import type { EventQueue } from "../events.ts";
 import type { EventReader } from "../launch/event-reader.ts";
-import { detach, interrupt, terminate, whyNoInterrupt } from "../launch/interrupt.ts";
+import { detach, terminate, whyNoInterrupt } from "../launch/interrupt.ts";
+import { interruptProcess } from "../session/process.ts";
 import type { Launcher } from "../launch/launcher.ts";
 import type { RunRegistry } from "../launch/run-registry.ts";
 import type { Run } from "../launch/run.ts";
@@ -102,7 +103,7 @@ export class Control {
     }
     if (session.state.kind === "paused") return await this.wait(wait);
     session.wantPause(true);
-    const isOnItsWay = await interrupt(session, run);
+    const isOnItsWay = await interruptProcess(session);
     await this.#whileRunning(session, wait, isOnItsWay ? PAUSE_WAIT_MS : SHORT_WAIT_MS);
     if (session.state.kind !== "running") {
       return await this.wait({ ...wait, timeoutMs: SHORT_WAIT_MS });

@@ -20,6 +20,8 @@ const FRAMES_OF_HEADROOM = 60;
 
 /** Knows which of a session's frames run PHP code. Evaluating in any other can crash PHP. */
 export class CallStack {
+  /** Set while the stack may be too deep to read whole. */
+  mayBeHuge = false;
   readonly #engine: Engine;
   readonly #known = new Map<string, boolean>();
   /** The depth at which PHP or Xdebug has refused to call deeper. */

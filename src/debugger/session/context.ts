@@ -19,6 +19,8 @@ export interface SessionContext {
   readonly returns: ReturnValues;
   readonly code: AgentCode;
   readonly secrets: AppSecrets;
+  /** Makes the running engine halt, if there is a way. True once the request is on its way. */
+  readonly interrupt: () => Promise<boolean>;
   /** Without it, expressions are variable paths and no PHP of the agent's runs. */
   readonly mayEvaluate: boolean;
   /** A recording reads variables at thousands of halts, so each read must stay small. */
@@ -26,10 +28,10 @@ export interface SessionContext {
 }
 
 export function createContext(
-  given: Pick<SessionContext, "id" | "engine" | "mayEvaluate" | "isRecording">,
+  given: Pick<SessionContext, "id" | "engine" | "interrupt" | "mayEvaluate" | "isRecording">,
   codebase: Codebase,
 ): SessionContext {
-  const { id, engine, mayEvaluate, isRecording } = given;
+  const { id, engine, interrupt, mayEvaluate, isRecording } = given;
   const files = new SessionFiles(codebase, engine);
   return {
     id,
@@ -41,6 +43,7 @@ export function createContext(
     returns: new ReturnValues(engine),
     code: new AgentCode(engine, files, codebase.container),
     secrets: codebase.secrets,
+    interrupt,
     mayEvaluate,
     isRecording,
   };

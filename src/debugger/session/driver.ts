@@ -219,7 +219,10 @@ export class Driver {
     if (pausing.length > 0) return { kind: "breakpoint", hits: pausing };
     if (halt.kind !== "statement") return undefined;
     if (this.isPauseWanted) return halt.isWithinTemplateLine ? undefined : { kind: "pause" };
-    return this.#wasForced ? { kind: "xdebug_break" } : undefined;
+    if (!this.#wasForced) return undefined;
+    this.#sawXdebugBreak = false;
+    const isObservers = this.#observers.some((observer) => observer.takeInterrupt?.());
+    return isObservers ? undefined : { kind: "xdebug_break" };
   }
 }
 

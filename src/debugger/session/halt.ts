@@ -243,8 +243,9 @@ export class Halt {
 
   async #readStack(): Promise<EngineFrame[]> {
     const { engine, callStack } = this.#context;
-    const isHuge = (this.isDying || (this.thrown && callStack.hasOverflowed)) &&
-      await engine.stackDepth() > MAX_FRAMES_AT_FATAL;
+    const isAtRisk = this.isDying || (this.thrown && callStack.hasOverflowed) ||
+      callStack.mayBeHuge;
+    const isHuge = isAtRisk && await engine.stackDepth() > MAX_FRAMES_AT_FATAL;
     const depths = isHuge
       ? Array.from({ length: MAX_FRAMES_AT_FATAL }, (_, depth) => depth)
       : [undefined];

@@ -17,6 +17,8 @@ export interface SessionObserver {
   /** Comes before `onHalt`, and in its place when the hit is quiet. */
   onFunctionHit?(hit: FunctionHit, engineBreak: EngineBreak): Promise<void>;
   onHalt?(halt: Halt): Promise<void>;
+  /** Whether it brought about the present halt by `interrupt`, which then is no stop. */
+  takeInterrupt?(): boolean;
   /** A logpoint is due at this halt. */
   onLogpoint?(hit: BreakpointHit, halt: Halt): Promise<void>;
   /** The engine has evaluated a logpoint by itself, and has not halted. */

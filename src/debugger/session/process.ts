@@ -1,5 +1,6 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import type { Engine } from "../../dbgp/engine.ts";
+import type { Container } from "../../host/container.ts";
 import { PROCESS } from "../../php/facts.ts";
 import type { Mapping } from "../../project/paths.ts";
 import type { OtherService, Services } from "../../project/services.ts";
@@ -38,6 +39,17 @@ export async function examineProcess(
       return path && path !== container ? [{ host, container: path }] : [];
     }),
   };
+}
+
+/** Makes a running engine halt, if there is a way. True once the request is on its way. */
+export async function interruptProcess(
+  { engine, container, process }: { engine: Engine; container: Container; process?: PhpProcess },
+): Promise<boolean> {
+  const { pid, controlSocket, cookie: token = "" } = engine.info;
+  if (process?.pausesOnSignal) return await container.signalMarked({ pid, token, signal: "URG" });
+  const { hasControlSocket, announcesControlSocket } = engine.can;
+  const mayHaveSocket = announcesControlSocket ? controlSocket !== undefined : hasControlSocket;
+  return mayHaveSocket && await container.pauseBySocket({ pid, socketName: controlSocket });
 }
 
 /** Breakpoints need to know this before the script runs, so it is asked only where it can matter. */

@@ -17,7 +17,7 @@ import { Goal, type GoalOrder } from "./goal.ts";
 import type { Halt } from "./halt.ts";
 import { Inspector } from "./inspector.ts";
 import type { SessionObserver } from "./observer.ts";
-import { examineProcess, type PhpProcess, serviceOf } from "./process.ts";
+import { examineProcess, interruptProcess, type PhpProcess, serviceOf } from "./process.ts";
 import { learnEnvironment } from "./secrets.ts";
 import type { SessionFiles } from "./session-files.ts";
 import { SignalObserver } from "./signal-observer.ts";
@@ -69,7 +69,8 @@ export class Session {
 
   constructor(options: SessionOptions) {
     this.#options = options;
-    this.#context = createContext(options, options.codebase);
+    const interrupt = (): Promise<boolean> => interruptProcess(this);
+    this.#context = createContext({ ...options, interrupt }, options.codebase);
     const { id, engine, files, bindings, returns } = this.#context;
     this.id = id;
     this.engine = engine;

@@ -39,13 +39,27 @@ final class XdbgProcess
         if (PHP_VERSION_ID >= 80300 || !$canEnlarge) {
             return;
         }
+        ['soft stack' => $soft, 'hard stack' => $hard] = posix_getrlimit();
+        if (is_int($soft) && $soft < self::LARGE_STACK) {
+            $wanted = is_int($hard) ? min($hard, self::LARGE_STACK) : self::LARGE_STACK;
+            posix_setrlimit(POSIX_RLIMIT_STACK, $wanted, is_int($hard) ? $hard : -1);
+        }
+    }
+
+    /** Endless recursion would use up even the enlarged stack before it reached the memory limit. */
+    public static function lacksRecursionLimit(): bool
+    {
         $limit = strtolower((string) ini_get('memory_limit'));
         $bytes = (int) $limit << (['k' => 10, 'm' => 20, 'g' => 30][substr($limit, -1)] ?? 0);
-        // Where the memory limit is out of reach, more stack would only make the crash costlier.
-        $wanted = $bytes > 0 && $bytes <= self::LARGE_STACK ? self::LARGE_STACK : self::LARGE_STACK / 8;
+        return PHP_OS === 'Linux' && PHP_VERSION_ID < 80300 && ($bytes <= 0 || $bytes > self::LARGE_STACK / 4);
+    }
+
+    /** Once a recursion that no memory limit ends is known, more stack only makes its crash costlier. */
+    public static function reduceStack(): void
+    {
         ['soft stack' => $soft, 'hard stack' => $hard] = posix_getrlimit();
-        if (is_int($soft) && $soft < $wanted) {
-            posix_setrlimit(POSIX_RLIMIT_STACK, is_int($hard) ? min($hard, $wanted) : $wanted, is_int($hard) ? $hard : -1);
+        if ($soft === self::LARGE_STACK) {
+            posix_setrlimit(POSIX_RLIMIT_STACK, self::LARGE_STACK / 4, is_int($hard) ? $hard : -1);
         }
     }
 
