@@ -13,6 +13,8 @@ export interface CallRoles {
   readonly probes?: readonly string[];
   /** These end the script. Each is a whole name. */
   readonly exits?: readonly string[];
+  /** These hold an `exit`, and are meant for project code to call. Each is a whole name. */
+  readonly mayExit?: readonly string[];
   /** Its folders in `vendor`. They are not searched for `exit`, which they use to finish. */
   readonly vendors?: readonly string[];
   /** The classes that `$this` has in the closures of a file that the framework includes. */

@@ -80,7 +80,10 @@ export const LARAVEL: Framework = {
     exits: [
       "Illuminate\\Support\\Collection::dd",
       "Illuminate\\Database\\Eloquent\\Collection::dd",
+      "Illuminate\\Support\\LazyCollection::dd",
+      "Illuminate\\Support\\Stringable::dd",
       "Illuminate\\Http\\Request::dd",
+      "Illuminate\\Testing\\TestResponse::dd",
     ],
     closureOwners: ["Illuminate\\Routing\\RouteFileRegistrar"],
     statusSetters: [{

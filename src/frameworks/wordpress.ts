@@ -55,6 +55,16 @@ export const WORDPRESS: Framework = {
       "WP_HTTP_Response::",
     ],
     exits: ["wp_die", "wp_send_json"],
+    mayExit: [
+      "auth_redirect",
+      "check_ajax_referer",
+      "dead_db",
+      "media_send_to_editor",
+      "redirect_post",
+      "send_origin_headers",
+
+      "WP_Ajax_Response::send",
+    ],
     statusSenders: ["WP_REST_Server::set_status"],
     statusSetters: [{ classes: ["WP_REST_Response"], method: "set_status", statusAt: [0] }, {
       classes: ["WP_Error"],

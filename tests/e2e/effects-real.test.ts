@@ -93,6 +93,19 @@ wordpress("mail, HTTP calls and a REST error name the plugin's line", async (s) 
   lacks(missing, "ended by");
 }, ONCE);
 
+wordpress("an exit in the core names the plugin's line that called it", async (s) => {
+  const { call, url, at } = s;
+  has(
+    await call("request", { url: url("?desk=auth") }),
+    `set at ${at(DESK, "auth")}\nended by exit there`,
+  );
+  has(
+    await call("request", { url: url("?desk=nonce&strict") }),
+    new RegExp(`ended by exit at .*${at(DESK, "nonce")}`),
+  );
+  lacks(await call("request", { url: url("?desk=nonce") }), "ended by");
+}, ONCE);
+
 laravel("a response's status, validation errors and dd() name their lines", async (s) => {
   const { call, url, at } = s;
   await s.resetDatabase();
@@ -101,4 +114,5 @@ laravel("a response's status, validation errors and dd() name their lines", asyn
   const invalid = await call("request", { url: url("check") });
   has(invalid, "HTTP 302", at(REPORTS, "check"), "qty: validation.", "sku: validation.");
   has(await call("request", { url: url("dump") }), `${at(REPORTS, "dump")}\nended by dd there`);
+  has(await call("request", { url: url("dump-text") }), /ended by dd/, at(REPORTS, "text"));
 }, ONCE);

@@ -19,6 +19,13 @@ add_action('init', function () {
     if ($task === 'deny') {
         wp_die('Members only', '', ['response' => 403]); // deny
     }
+    if ($task === 'auth') {
+        auth_redirect(); // auth
+    }
+    if ($task === 'nonce') {
+        check_ajax_referer('desk', 'nonce', false);
+        check_ajax_referer('desk', 'nonce', isset($_GET['strict'])); // nonce
+    }
     if ($task === 'queries') {
         for ($id = 100; $id < 130; $id++) {
             get_post_meta($id, 'price', true); // loop
@@ -79,6 +86,9 @@ Route::get('/ship/{order}', function (Order $order) {
     return response()->json(['error' => 'shipped twice'], 409); // conflict
 });
 Route::get('/check', fn () => request()->validate(['qty' => 'required', 'sku' => 'required'])); // check
+Route::get('/dump-text', function () {
+    Illuminate\\Support\\Str::of('mug')->upper()->dd(); // text
+});
 Route::get('/dump', function () {
     dd(Order::count()); // dump
 });`,

@@ -8,6 +8,7 @@ import type { Origin } from "../../api.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
+import { withRole } from "./origin.ts";
 import type { EffectSetup } from "./setup.ts";
 
 /** Each line breakpoint slows every statement of the script, so few are set at a time. */
@@ -17,6 +18,7 @@ const MAX_UNRELATED_LINES = 4;
 /** A function or a line that has run this often without ending the script is left alone. */
 const MAX_PASSES = 50;
 const MAX_FUNCTIONS = 1000;
+const FRAMEWORK_FUNCTIONS = withRole("mayExit");
 
 /** A statement with an `exit` that has begun, and after which nothing else has run so far. */
 interface BegunExit {
@@ -35,6 +37,7 @@ export class ExitObserver implements SessionObserver {
   /** The scopes whose lines are bound, with the name under which each was called. */
   readonly #active = new Map<ExitSite, string | undefined>();
   readonly #passes = new Map<ExitSite | ExitStatement, number>();
+  readonly #frameworkSites: ExitSite[] = [];
   #calls: BindingRequest[] = [];
   #begun: BegunExit | undefined;
 
@@ -102,6 +105,7 @@ export class ExitObserver implements SessionObserver {
     if (halt.kind !== "statement") return;
     const earlier = this.#begun;
     if (earlier) await this.#review(earlier, halt);
+    if (halt.hit?.type === "call") await this.#enterFrameworkFunction(halt, halt.hit.name);
     const { bindings } = this.#setup.session;
     for (const site of this.#active.keys()) {
       const isAt = (line: number): boolean =>
@@ -111,6 +115,22 @@ export class ExitObserver implements SessionObserver {
       if (exit) return await this.#begin(halt, exit, { isSecondHalt: earlier?.exit === exit });
       if (site.safeLine && isAt(site.safeLine)) this.#active.delete(site);
     }
+  }
+
+  /** A framework's code is too large to search beforehand, so a file is read when project code calls into it. */
+  async #enterFrameworkFunction(halt: Halt, name: string): Promise<void> {
+    if (!FRAMEWORK_FUNCTIONS.includes(name) || this.#functions.has(name)) return;
+    const source = leadOf(await halt.frames()) && await halt.source();
+    const { path, line } = halt.place;
+    const scope = source &&
+      exitScopesIn(await source.syntax()).find((each) =>
+        each.kind === "named" && each.line <= line && line <= each.endLine
+      );
+    if (!scope) return;
+    const site = { ...scope, path, engineNames: [name] };
+    this.#frameworkSites.push(site);
+    this.#active.set(site, name);
+    this.#bindCalls();
   }
 
   /** The script may end without another halt, so the ending is noted now, and withdrawn if wrong. */
@@ -156,15 +176,17 @@ export class ExitObserver implements SessionObserver {
 
   #bindCalls(): void {
     const { outline, session: { files } } = this.#setup;
-    const named = outline.exits.flatMap((site) =>
+    const named = [...this.#frameworkSites, ...outline.exits].flatMap((site) =>
       site.engineNames.map((name): [string, ExitSite] => [
         name.replace(site.path, () => files.enginePath(site.path) ?? site.path),
         site,
       ])
     );
     this.#functions = new Map(named.slice(0, MAX_FUNCTIONS));
-    this.#calls = [...this.#functions].filter(([, site]) => !this.#isWornOut(site))
-      .map(([name]) => ({ type: "call", name }));
+    this.#calls = [
+      ...[...this.#functions].filter(([, site]) => !this.#isWornOut(site)).map(([name]) => name),
+      ...FRAMEWORK_FUNCTIONS.filter((name) => !this.#functions.has(name)),
+    ].map((name) => ({ type: "call", name }));
   }
 
   #pass(subject: ExitSite | ExitStatement): void {
