@@ -20,7 +20,7 @@ const HTTP_ONLY = "#HttpOnly_";
 // Editors turn tabs into spaces, and trim the tab before an empty value. wget writes a port after
 // the domain, and Python no expiry for a session's cookie.
 const ROW =
-  /^(\.?)([^\s/]+?)(?::\d{2,5})?\s+(TRUE|FALSE)\s+(\/[^\t]*?)\s+(TRUE|FALSE)\s+(-?\d+)(?:\.\d+)?\s+([^\s;=]+)(?:\s+([^;]*))?$/i;
+  /^(\.?)([^\s/]+?)(?::\d{2,5})?\s+(TRUE|FALSE)\s+(\/[^\t]*?)\s+(TRUE|FALSE)\s+(-?\d+)(?:\.\d+)?\s+([^\s;=]+)(?:\s+([^;\t]*))?$/i;
 const MAX_ROW_LENGTH = 16_384;
 
 export function parseCookieFile(text: string, fileName: string): SavedCookie[] {

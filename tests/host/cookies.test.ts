@@ -60,7 +60,9 @@ Deno.test("a cookie file goes through a jar unchanged, however it was saved", as
 });
 
 Deno.test("a malformed cookie file is refused by its line's number, with nothing of the line", () => {
-  for (const line of ["session=hunter2", '[{"name":"a","value":"hunter2"}]', "a\tb\thunter2"]) {
+  const row = (expiry, name) => `shop.test\tFALSE\t/\tFALSE\t${expiry}\t${name}\thunter2`;
+  const lines = ["session=hunter2", '[{"name":"a","value":"hunter2"}]', "a\tb\thunter2"];
+  for (const line of [...lines, row("1 999 999 999", "token"), row(0, "my token")]) {
     assert.throws(() => parseCookieFile(FILE + line, "c.txt"), failure(/^(?!.*hunter2).*line 4 /));
   }
 });
