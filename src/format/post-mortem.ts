@@ -25,9 +25,12 @@ export function describeThrown(
   return `${className}${message && `: ${clip(message, length)}`}`;
 }
 
-function fateOf({ caught }: ThrowRecord): string {
-  if (!caught) return "";
-  return caught.frame.isProject ? `, caught at ${at(caught.frame)}` : ", caught in vendor code";
+function fateOf({ caught, failedJobAt }: ThrowRecord): string {
+  if (!caught) return failedJobAt ? ", where the job failed itself with it" : "";
+  const catcher = caught.frame.isProject ? `at ${at(caught.frame)}` : "in vendor code";
+  return `, caught ${catcher}${
+    failedJobAt ? `; the job failed itself with it at ${at(failedJobAt)}` : ""
+  }`;
 }
 
 /** A place in vendor code comes with the project line that led to it. */

@@ -37,6 +37,15 @@ export interface ThrowHabits {
   readonly telling?: readonly string[];
   /** By class, the properties that lead to an array of texts that the message leaves out. */
   readonly details?: Readonly<Record<string, readonly string[]>>;
+  readonly jobFailure?: JobFailure;
+}
+
+/** How a queued job declares itself failed, with no throw. */
+export interface JobFailure {
+  /** The method that the job calls, which may pass the call on to others of its name. */
+  readonly method: string;
+  /** The function that those call with the exception. */
+  readonly receiver: string;
 }
 
 /** A throw that is never a fault. */

@@ -47,6 +47,7 @@ export const LARAVEL: Framework = {
     details: {
       "Illuminate\\Validation\\ValidationException": ["validator", "messages", "messages"],
     },
+    jobFailure: { method: "fail", receiver: "Illuminate\\Queue\\Events\\JobFailed::__construct" },
   },
   refusals: {
     "Illuminate\\Auth\\Access\\Response::authorize": "gate",

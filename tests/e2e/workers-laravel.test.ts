@@ -20,7 +20,33 @@ class Refund implements \\Illuminate\\Contracts\\Queue\\ShouldQueue
     }
 }
 `,
+    "app/Jobs/Charge.php": `<?php
+namespace App\\Jobs;
+
+class Charge implements \\Illuminate\\Contracts\\Queue\\ShouldQueue
+{
+    use \\Illuminate\\Queue\\InteractsWithQueue;
+
+    public function __construct(public string $card) {}
+
+    public function handle()
+    {
+        $card = $this->card;
+        if ($card === 'none') return $this->fail(); // bare
+        if ($card === 'old') return $this->fail(new \\DomainException('the card has expired')); // new
+        try {
+            intdiv(100, (int) $card); // divide
+        } catch (\\Error $error) {
+            $this->fail($error); // caught
+        }
+    }
+}
+`,
     "routes/web/jobs.php": `<?php
+Illuminate\\Support\\Facades\\Route::get('/charge/{card}', function ($card) {
+    Illuminate\\Support\\Facades\\Queue::push(new App\\Jobs\\Charge($card));
+    return 'queued';
+});
 Illuminate\\Support\\Facades\\Route::get('/refund/{cents}', function ($cents) {
     Illuminate\\Support\\Facades\\Queue::push(new App\\Jobs\\Refund($cents));
     return 'queued';
@@ -59,3 +85,25 @@ laravel(
     await eventually(() => Deno.stat(`${s.root}/refunded-7`));
   },
 );
+
+laravel("a job that calls fail() brings its post-mortem", async ({ call, url, at }) => {
+  const line = (mark) => at("app/Jobs/Charge.php", mark);
+  await call("run_command", { command: "php artisan queue:work --sleep=0.2", background: true });
+  const failureOf = async (card) => {
+    await call("request", { url: url(`charge/${card}`) });
+    const failure = await call("wait");
+    has(failure, "an exception ended a job", `$card = "${card}"`);
+    lacks(failure, "a guess", "$this->job = $job", "also captured");
+    return failure;
+  };
+  has(
+    await failureOf("old"),
+    `DomainException: the card has expired\nat ${line("new")}, where the job failed itself`,
+  );
+  has(await failureOf("none"), `ManuallyFailedException\nat ${line("bare")}`);
+  has(
+    await failureOf("0"),
+    `DivisionByZeroError: Division by zero\nat ${line("divide")}`,
+    `the job failed itself with it at ${line("caught")}`,
+  );
+});

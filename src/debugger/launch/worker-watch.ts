@@ -95,9 +95,9 @@ export class WorkerWatch {
     return this.#options.throws().findLast((record) => this.#endedAJob(record));
   }
 
-  /** Whether an exception came out of project code, and was caught by a library or by the loop. */
-  #endedAJob({ frames, caught }: ThrowRecord): boolean {
-    if (!caught) return false;
+  /** Whether the job said so, or the exception came out of project code to a library or to the loop. */
+  #endedAJob({ frames, caught, failedJobAt }: ThrowRecord): boolean {
+    if (failedJobAt || !caught) return failedJobAt !== undefined;
     const unwound = frames.slice(0, Math.max(0, frames.length - caught.height));
     return unwound.some(({ isProject }) => isProject) &&
       (!caught.frame.isProject || caught.height <= (this.#loopHeight ?? 1) + 1);
@@ -110,7 +110,8 @@ export class WorkerWatch {
 
   /** Notes what the halt shows. A wait higher on the stack than the loop's is part of a job. */
   async #isLoopWait(halt: Halt): Promise<boolean> {
-    if (halt.arrivedBy && (this.#options.isDeclared || this.#isServer)) this.#noteCatch();
+    const mayHaveFailed = halt.arrivedBy !== undefined || halt.hasFailedJob;
+    if (mayHaveFailed && (this.#options.isDeclared || this.#isServer)) this.#noteCatch();
     const { name = "", type } = halt.hit ?? {};
     this.#isServer ||= LISTENS.includes(name);
     if (!ACCEPTS.includes(name) && !SLEEPS.includes(name)) return false;

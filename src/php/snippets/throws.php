@@ -13,14 +13,14 @@ final class XdbgThrows
     }
 
     /**
-     * Each exception of this class that a variable holds, followed by its previous ones. `$details`
+     * Each exception of this class, or of any, that a variable holds, followed by its previous ones. `$details`
      * has, by class, the properties that lead to what its message leaves out.
      */
-    public static function chains(array $variables, string $class, array $details): array
+    public static function chains(array $variables, ?string $class, array $details): array
     {
         $chains = [];
         foreach ($variables as $value) {
-            if ($value instanceof Throwable && self::nameOf($value) === $class) {
+            if ($value instanceof Throwable && ($class === null || self::nameOf($value) === $class)) {
                 $chains[] = self::chainOf($value, $details);
             }
         }

@@ -27,6 +27,8 @@ const DETAILS = Object.fromEntries(
   FRAMEWORKS.flatMap(({ throws }) => Object.entries(throws?.details ?? {})),
 );
 
+const JOB_FAILURES = FRAMEWORKS.flatMap(({ throws }) => throws?.jobFailure ?? []);
+
 interface ChainLink {
   readonly className: Bytes;
   readonly message: Bytes;
@@ -62,7 +64,10 @@ export class ThrowObserver implements SessionObserver {
 
   bindings(): BindingRequest[] {
     const names = this.#log.isWatching ? ["Exception", "Error", ...FATAL_ERRORS] : FATAL_ERRORS;
-    return names.map((name) => ({ type: "exception", name }));
+    return [
+      ...names.map((name) => ({ type: "exception", name } as const)),
+      ...JOB_FAILURES.map(({ receiver }) => ({ type: "call", name: receiver } as const)),
+    ];
   }
 
   motion(): Promise<Motion | undefined> {
@@ -77,7 +82,29 @@ export class ThrowObserver implements SessionObserver {
     else if (thrown && halt.kind === "throw") await this.#noteThrow(thrown, halt);
     else if (this.#unwinding && halt.kind === "statement") {
       await this.#follow(this.#unwinding, halt);
+    } else if (halt.hit?.type === "call") await this.#noteJobFailure(halt, halt.hit.name);
+  }
+
+  /** The queue calls the same receiver for an exception that it has caught, and that one is known. */
+  async #noteJobFailure(halt: Halt, name: string): Promise<void> {
+    const failure = JOB_FAILURES.find(({ receiver }) => receiver === name);
+    if (!failure) return;
+    const caller = (await halt.frames()).slice(1).find((frame) =>
+      frame.isProject || !frame.name.endsWith(`->${failure.method}`)
+    );
+    const [[given, ...previous] = []] = caller?.isProject ? await this.#chainsOf(undefined) : [];
+    if (!caller || !given) return;
+    const latest = this.#latest;
+    const { record, isKept } = latest?.caught && isSameThrow(latest.thrown, given)
+      ? { record: latest, isKept: false }
+      : this.#log.add({ className: given.className, message: given.message }, caller, {});
+    Object.assign(record, { failedJobAt: caller, previous });
+    if (isKept) {
+      await takeSnapshots(record, halt);
+      // The top frame is the receiver's, which threw nothing.
+      record.snapshots = new Map([...record.snapshots].filter(([depth]) => depth > 0));
     }
+    halt.hasFailedJob = true;
   }
 
   async #noteThrow(thrown: Thrown, halt: Halt): Promise<void> {
@@ -177,11 +204,17 @@ export class ThrowObserver implements SessionObserver {
   }
 
   async #chainOf(thrown: Thrown): Promise<PreviousThrow[] | undefined> {
+    const chains = await this.#chainsOf(thrown.className);
+    return chains.find(([head]) => head && isSameThrow(head, thrown));
+  }
+
+  /** The exceptions that the top frame's variables hold, each followed by its previous ones. */
+  async #chainsOf(wantedClass: string | undefined): Promise<PreviousThrow[][]> {
     const { engine, files } = this.#context;
     const found = await engine.call<ChainLink[][]>(
-      THROWS.call("chains", LOCALS, thrown.className, DETAILS),
+      THROWS.call("chains", LOCALS, wantedClass, DETAILS),
     );
-    const chains = (found ?? []).map((chain) =>
+    return (found ?? []).map((chain) =>
       chain.map(({ className, message, file, line, detail }) => {
         const place = files.placeOf(toText(file), line);
         return {
@@ -193,7 +226,6 @@ export class ThrowObserver implements SessionObserver {
         };
       })
     );
-    return chains.find(([head]) => head && isSameThrow(head, thrown));
   }
 }
 
