@@ -114,5 +114,8 @@ laravel("a response's status, validation errors and dd() name their lines", asyn
   const invalid = await call("request", { url: url("check") });
   has(invalid, "HTTP 302", at(REPORTS, "check"), "qty: validation.", "sku: validation.");
   has(await call("request", { url: url("dump") }), `${at(REPORTS, "dump")}\nended by dd there`);
+  const model = await call("request", { url: url("dump-order") });
+  has(model, /Order \{#\d+ attributes: array:\d+ \[ "id" => 7 /, '"name" => "Product 7"');
+  lacks(model, "primaryKey");
   has(await call("request", { url: url("dump-text") }), /ended by dd/, at(REPORTS, "text"));
 }, ONCE);

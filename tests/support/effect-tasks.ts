@@ -89,6 +89,9 @@ Route::get('/check', fn () => request()->validate(['qty' => 'required', 'sku' =>
 Route::get('/dump-text', function () {
     Illuminate\\Support\\Str::of('mug')->upper()->dd(); // text
 });
+Route::get('/dump-order', function () {
+    dd(Order::with('product')->whereKey(7)->get());
+});
 Route::get('/dump', function () {
     dd(Order::count()); // dump
 });`,

@@ -76,7 +76,7 @@ function isUnseen({ name, attribs }: HtmlElement): boolean {
   return UNSEEN.has(name) || "hidden" in attribs || /display:\s*none/.test(attribs.style ?? "");
 }
 
-function squeeze(text: string): string {
+export function squeeze(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 

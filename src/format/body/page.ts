@@ -1,4 +1,5 @@
 import { clip, firstRows, lines } from "../text.ts";
+import { textOfDump } from "./dump.ts";
 import { formsIn, isEntryField, isPasswordField, nameForm, type PageForm } from "./forms.ts";
 import {
   BLOCK_SEPARATOR,
@@ -112,9 +113,7 @@ export function digestPage(html: string): PageDigest {
     form: errors.length > 0 ? undefined : leadingForm(page),
     data: inertiaDataIn(nodes),
     // A debug error page dumps the whole request beside its trace.
-    dumps: textOfEach(outermost(errors.length > 0 ? before : nodes, isDump)).map((dump) =>
-      dump.replace(/^\^ /, "")
-    ),
+    dumps: outermost(errors.length > 0 ? before : nodes, isDump).map(textOfDump).filter(Boolean),
     stray: textBlocks(before, isDump).join(" "),
     messages: [...new Set(messages)].filter((message) => !title.includes(message)),
     text: blocks.filter((block, index) => block !== title && block !== blocks[index - 1]).join(
