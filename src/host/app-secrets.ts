@@ -1,6 +1,6 @@
 import { positionsOf, withMasks } from "./masks.ts";
 import { isSecretName } from "./secret-names.ts";
-import { secretsInUrl, spellingsOf, UNIQUE_LENGTH } from "./secret-spellings.ts";
+import { randomStretchesOf, secretsInUrl, spellingsOf, UNIQUE_LENGTH } from "./secret-spellings.ts";
 
 export type EnvironmentEntry = readonly [name: string, value: string];
 
@@ -8,6 +8,8 @@ export type EnvironmentEntry = readonly [name: string, value: string];
 const MAX_SECRETS = 500;
 /** Next to a cut, this much of a secret is taken to be the secret. */
 const PIECE = 6;
+/** The same, where the piece does not begin a word. */
+const PIECE_IN_WORD = 9;
 const NO_VALUE = /^(|null|true|false|\(null\)|\$\{\w+\})$/i;
 /** A text that an application may well hold for another reason: a short one, a word or a number. */
 const ORDINARY = /^(.{0,5}|[A-Z]?[a-z]{0,11}|[A-Z]{0,11}|\d{0,11})$/s;
@@ -42,7 +44,7 @@ export class AppSecrets {
       ...plain.map(([, value]) => value).filter(({ length }) => length < UNIQUE_LENGTH),
     ]);
     for (const [name, value] of settings) {
-      const inUrl = secretsInUrl(value);
+      const inUrl = [...secretsInUrl(value), ...secretsInWebhook(name, value)];
       // Laravel writes its key as `base64:…`, and passes on what follows the colon.
       const named = isSecretName(name) && !value.includes("://")
         ? [value.replace(/^base64:/, "")]
@@ -79,6 +81,12 @@ export class AppSecrets {
   }
 }
 
+/** Whoever knows a webhook's URL may post to it, so the random parts of its path are its password. */
+function secretsInWebhook(name: string, value: string): string[] {
+  const path = /webhook/i.test(name) ? URL.parse(value)?.pathname ?? "" : "";
+  return path.split("/").flatMap(randomStretchesOf);
+}
+
 /** A key in PEM form is also shown line by line. */
 function linesOfKey(value: string): string[] {
   return value.split(/\r?\n|\\n/).filter((line) =>
@@ -112,7 +120,8 @@ function* allRanges(spelling: string, text: string): Generator<TextRange> {
     while (length < spelling.length && text[start + length] === spelling[length]) length++;
     const end = start + length;
     const isSecret = length < spelling.length
-      ? isWordEdge(text, start) && CUT_AFTER.test(text.slice(end, end + 4))
+      ? (length >= PIECE_IN_WORD || isWordEdge(text, start)) &&
+        CUT_AFTER.test(text.slice(end, end + 4))
       : length >= UNIQUE_LENGTH || (isWordEdge(text, start) && isWordEdge(text, end));
     if (isSecret) yield [start, end];
   }

@@ -30,7 +30,8 @@ export function secretsInUrl(text: string): string[] {
   const segments = url.pathname.split("/");
   const parameters = [...url.searchParams, ...new URLSearchParams(url.hash.slice(1))];
   return [
-    urlDecode(url.password),
+    // A key may stand alone in the user's place, as in Sentry's DSN.
+    ...url.password ? [urlDecode(url.password)] : randomStretchesOf(url.username),
     ...parameters.filter(([name]) => isSecretName(name)).map(([, value]) => value),
     ...segments.filter((_, index) => isSecretName(segments[index - 1] ?? ""))
       .flatMap(randomStretchesOf),

@@ -27,6 +27,20 @@ Deno.test("a secret is masked whole, spelled otherwise, or at a cut, and never i
   assert.equal(mask(others), others);
 });
 
+Deno.test("a long piece at a cut is masked also where a letter comes before it", () => {
+  const mask = masking({ BOT_TOKEN: "7012345678:AAHdqTcvCH1vGWJxfSeofSAs0K5PALDsaw9" });
+  assert.equal(mask("POST /bot7012345678:AAHdqTcv… (+63 chars)"), "POST /bot[masked]… (+63 chars)");
+});
+
+Deno.test("a webhook's random path and a key in a URL's user part are masked", () => {
+  const hook = "https://hooks.chat.test/services/T01/B02/x7Kq9mP2vL8nR4tY6wB3zC5d";
+  const dsn = "https://3f9a1c7e5b2d48a6b0c4e8f2a6d1b7c9@errors.test/42";
+  const mask = masking({ LOG_WEBHOOK_URL: hook, SENTRY_DSN: dsn, REPO: "ssh://deploy@git.test/a" });
+  assert.equal(mask(hook), "https://hooks.chat.test/services/T01/B02/[masked]");
+  assert.equal(mask(dsn), "https://[masked]@errors.test/42");
+  assert.equal(mask("ssh://deploy@git.test/a"), "ssh://deploy@git.test/a");
+});
+
 Deno.test("a word is masked only where it is called a secret", () => {
   const mask = masking({ DB_PASSWORD: "password", MQ_DSN: "amqp://guest:guest@mq", PIN_KEY: "1" });
   assert.equal(
