@@ -38,6 +38,10 @@ Route::get('/cart/{divisor}', fn ($divisor) => view('cart', [
     "resources/views/components/badge.blade.php": `@props(['count'])
 <b>{{ $count }}</b>
 `,
+    "routes/web/list.php":
+      "<?php Route::get('/list', fn () => view('list', ['items' => request('items', [])]));",
+    "resources/views/list.blade.php":
+      "@forelse ($items as $item)\n  {{ $item }}\n@empty\n  <i>none</i>\n@endforelse\n",
     "routes/web/broken.php": "<?php Route::get('/broken', fn () => view('broken'));",
     "resources/views/broken.blade.php":
       "{{-- a\nb --}}\n@foreach ([1] as $x)\n@if ($x)\n@endforeach\n",
@@ -67,6 +71,12 @@ laravel("Blade logpoints log once a pass, on code and on plain text", async (s) 
   const logged = outcome.split("\n").filter((row) => row.startsWith(CART));
   const expected = ['10 "tea"', '10 "jam"', '15 one "jam"', '10 "egg"', "19 9"];
   assert.deepEqual(logged, expected.map((row) => `${CART}:${row}`));
+});
+
+laravel("a logpoint on @empty logs only for an empty list", async ({ call, url }) => {
+  const log = ["resources/views/list.blade.php:3 no items"];
+  has(await call("request", { url: url("list"), log }), /list.blade.php:.* no items$/m);
+  lacks(await call("request", { url: url("list?items[]=tea"), log }), "no items");
 });
 
 laravel("steps go by Blade lines", async (s) => {

@@ -6,6 +6,8 @@ import { type CompiledTemplate, type LineMap, withInnerLines } from "./line-map.
 
 /** These directives become no statement, so PHP never halts for them. */
 const WITHOUT_STATEMENT = /^<\?php (else:|default:|case ?\(.*\):|end(if|for|while|switch);) \?>/s;
+/** `@empty` ends its loop, so its statements run also when its branch does not. */
+const EMPTY_BRANCH = /^<\?php endforeach;.* if \(\$__empty_\d+\): \?>/s;
 
 type Counterparts = ReadonlyMap<BladePiece, number>;
 
@@ -137,7 +139,8 @@ function toLineMap(
       // The end of a long directive may share its line with the next piece, which then names it.
       if (at > found.line && found.kind === "code" && owner?.kind !== "php") ofEnds.set(at, line);
       else ofCode.set(at, ofCode.has(at) && ofCode.get(at) !== line ? undefined : line);
-      if (line === undefined || WITHOUT_STATEMENT.test(found.text)) continue;
+      const beginsNothing = WITHOUT_STATEMENT.test(found.text) || EMPTY_BRANCH.test(found.text);
+      if (line === undefined || beginsNothing) continue;
       if (!codeStarts.has(line)) codeStarts.set(line, at);
     }
   }
