@@ -25,7 +25,8 @@ export function describeThrown(
   return `${className}${message && `: ${clip(message, length)}`}`;
 }
 
-function fateOf({ caught, failedJobAt }: ThrowRecord): string {
+function fateOf({ caught, failedJob }: ThrowRecord): string {
+  const failedJobAt = failedJob?.by;
   if (!caught) return failedJobAt ? ", where the job failed itself with it" : "";
   const catcher = caught.frame.isProject ? `at ${at(caught.frame)}` : "in vendor code";
   return `, caught ${catcher}${
@@ -81,9 +82,10 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
         ),
         ...cycle || isCalledByRoutine(frames, depth) ? [] : formatCallers(frames, depth + 1, 5),
       ]
-      : `(its variables were not captured: ${
-        hint("rerun with stopOnException", "--stop-on-exception")
-      })`,
+      : !cause.failedJob &&
+        `(its variables were not captured: ${
+          hint("rerun with stopOnException", "--stop-on-exception")
+        })`,
     others.length > 0 && !addressesShell() &&
       `(also captured: context with stackDepth ${others.join(", ")})`,
     wrapper && `wrapped in ${describeThrown(wrapper.thrown, 200 * scale)}`,

@@ -40,9 +40,9 @@ export interface ThrowHabits {
   readonly jobFailure?: JobFailure;
 }
 
-/** How a queued job declares itself failed, with no throw. */
+/** How a queue gives a job up, by itself or because the job asks. */
 export interface JobFailure {
-  /** The method that the job calls, which may pass the call on to others of its name. */
+  /** The method by which a job asks, which may pass the call on to others of its name. */
   readonly method: string;
   /** The function that those call with the exception. */
   readonly receiver: string;

@@ -34,6 +34,7 @@ class Charge implements \\Illuminate\\Contracts\\Queue\\ShouldQueue
         $card = $this->card;
         if ($card === 'none') return $this->fail(); // bare
         if ($card === 'old') return $this->fail(new \\DomainException('the card has expired')); // new
+        if ($card === 'busy') return $this->release();
         try {
             intdiv(100, (int) $card); // divide
         } catch (\\Error $error) {
@@ -86,7 +87,7 @@ laravel(
   },
 );
 
-laravel("a job that calls fail() brings its post-mortem", async ({ call, url, at }) => {
+laravel("a job that the queue gives up brings its post-mortem", async ({ call, url, at }) => {
   const line = (mark) => at("app/Jobs/Charge.php", mark);
   await call("run_command", { command: "php artisan queue:work --sleep=0.2", background: true });
   const failureOf = async (card) => {
@@ -106,4 +107,6 @@ laravel("a job that calls fail() brings its post-mortem", async ({ call, url, at
     `DivisionByZeroError: Division by zero\nat ${line("divide")}`,
     `the job failed itself with it at ${line("caught")}`,
   );
+  await call("request", { url: url("charge/busy") });
+  has(await call("wait"), "an exception ended a job", "MaxAttemptsExceededException");
 });

@@ -57,8 +57,8 @@ export interface ThrowRecord {
   /** The test that was running, if PHPUnit threw after its body, as for an expectation that was not met. */
   readonly test?: Place;
   readonly refusal?: AccessRefusal;
-  /** The project line that failed its job with this exception, which it may never have thrown. */
-  readonly failedJobAt?: Place;
+  /** A queue gave a job up for it. `by` is the project line that asked for that, and may never have thrown it. */
+  readonly failedJob?: { readonly by: Place | undefined };
   readonly previous: readonly PreviousThrow[];
   readonly endedTheScript: boolean;
 }

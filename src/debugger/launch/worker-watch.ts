@@ -95,9 +95,9 @@ export class WorkerWatch {
     return this.#options.throws().findLast((record) => this.#endedAJob(record));
   }
 
-  /** Whether the job said so, or the exception came out of project code to a library or to the loop. */
-  #endedAJob({ frames, caught, failedJobAt }: ThrowRecord): boolean {
-    if (failedJobAt || !caught) return failedJobAt !== undefined;
+  /** Whether the queue said so, or the exception came out of project code to a library or to the loop. */
+  #endedAJob({ frames, caught, failedJob }: ThrowRecord): boolean {
+    if (failedJob || !caught) return failedJob !== undefined;
     const unwound = frames.slice(0, Math.max(0, frames.length - caught.height));
     return unwound.some(({ isProject }) => isProject) &&
       (!caught.frame.isProject || caught.height <= (this.#loopHeight ?? 1) + 1);

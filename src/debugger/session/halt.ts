@@ -37,7 +37,7 @@ export class Halt {
   readonly hit: { type: string; name: string } | undefined;
   /** The exception that brought PHP to this statement, in a `catch` or a `finally`. */
   arrivedBy: Thrown | undefined;
-  /** Project code has just declared its queued job failed. */
+  /** A queue has just given a job up. */
   hasFailedJob = false;
   /** A statement of a compiled template that begins none of the template's lines. */
   isWithinTemplateLine = false;

@@ -136,7 +136,7 @@ function scoreOf(record: ThrowRecord, output: string): number {
   const unwound = unwoundBy(record);
   const signs: [isThere: boolean | undefined, weight: number][] = [
     [endedTheScript, 100],
-    [record.failedJobAt !== undefined, QUOTED_SCORE],
+    [record.failedJob !== undefined, QUOTED_SCORE],
     // A short message may be on the page by chance.
     [message.length >= 4 && isQuoted(message, output), message.length >= 8 ? QUOTED_SCORE : 2],
     [className.length > "exception".length && output.includes(className), 1],

@@ -94,6 +94,14 @@ export class ThrowLog {
       .sort((a, b) => a.order - b.order);
   }
 
+  latestLike(thrown: Thrown): OpenThrow | undefined {
+    return [...this.#sites.values()].flatMap(({ kept, overflow }) =>
+      [...kept, overflow ?? []].flat()
+    )
+      .filter((record) => isSameThrow(record.thrown, thrown))
+      .toSorted((a, b) => a.order - b.order).at(-1);
+  }
+
   /** Later ones of this class at this place went unseen. */
   isOverflowing(record: ThrowRecord): boolean {
     return (this.#sites.get(siteKey(record))?.overflow?.order ?? 0) > record.order;

@@ -1,6 +1,7 @@
 import { type Bytes, toText } from "../../../bytes.ts";
 import type { Motion } from "../../../dbgp/engine.ts";
 import { FRAMEWORKS } from "../../../frameworks/all.ts";
+import type { JobFailure } from "../../../frameworks/framework.ts";
 import { insideFramework } from "../../../frameworks/stacks.ts";
 import { THROWS } from "../../../php/facts.ts";
 import { LOCALS } from "../../../php/snippet.ts";
@@ -82,29 +83,29 @@ export class ThrowObserver implements SessionObserver {
     else if (thrown && halt.kind === "throw") await this.#noteThrow(thrown, halt);
     else if (this.#unwinding && halt.kind === "statement") {
       await this.#follow(this.#unwinding, halt);
-    } else if (halt.hit?.type === "call") await this.#noteJobFailure(halt, halt.hit.name);
+    }
+    const failure = JOB_FAILURES.find(({ receiver }) => receiver === halt.hit?.name);
+    if (failure && halt.hit?.type === "call") await this.#noteJobFailure(halt, failure);
   }
 
-  /** The queue calls the same receiver for an exception that it has caught, and that one is known. */
-  async #noteJobFailure(halt: Halt, name: string): Promise<void> {
-    const failure = JOB_FAILURES.find(({ receiver }) => receiver === name);
-    if (!failure) return;
+  async #noteJobFailure(halt: Halt, { method }: JobFailure): Promise<void> {
     const caller = (await halt.frames()).slice(1).find((frame) =>
-      frame.isProject || !frame.name.endsWith(`->${failure.method}`)
+      frame.isProject || !frame.name.endsWith(`->${method}`)
     );
-    const [[given, ...previous] = []] = caller?.isProject ? await this.#chainsOf(undefined) : [];
-    if (!caller || !given) return;
-    const latest = this.#latest;
-    const { record, isKept } = latest?.caught && isSameThrow(latest.thrown, given)
-      ? { record: latest, isKept: false }
-      : this.#log.add({ className: given.className, message: given.message }, caller, {});
-    Object.assign(record, { failedJobAt: caller, previous });
-    if (isKept) {
-      await takeSnapshots(record, halt);
+    const by = caller?.isProject ? caller : undefined;
+    const [[given, ...previous] = []] = await this.#chainsOf(undefined);
+    if (!given || !caller) return;
+    halt.hasFailedJob = true;
+    const known = this.#log.latestLike(given);
+    if (known && (!by || known === this.#latest)) known.failedJob = { by };
+    else {
+      const { className, message } = given;
+      const { record, isKept } = this.#log.add({ className, message }, caller, {});
+      Object.assign(record, { failedJob: { by }, previous });
+      if (isKept) await takeSnapshots(record, halt);
       // The top frame is the receiver's, which threw nothing.
       record.snapshots = new Map([...record.snapshots].filter(([depth]) => depth > 0));
     }
-    halt.hasFailedJob = true;
   }
 
   async #noteThrow(thrown: Thrown, halt: Halt): Promise<void> {
