@@ -13,6 +13,8 @@ import { labelled, render, type Rendered } from "./value.ts";
 const LONGEST_LINE = 160;
 const BUDGET_IN_USE = 260;
 const BUDGET_OTHERWISE = 110;
+/** Among more variables than this, as in a CMS's global scope, the first by name say nothing. */
+const CROWD = 60;
 
 export function numberedLines(all: readonly string[], first: number, last: number): SourceLine[] {
   const start = Math.max(1, first);
@@ -72,6 +74,7 @@ export function formatVariables(
   const rows: Rendered[] = [];
   let left = budget;
   for (const [index, { name, value, distance }] of ranked.entries()) {
+    if (distance === 9 && ranked.length > CROWD) break;
     // Each of those still to come is owed a few characters.
     const spare = left - Math.min(ranked.length - index - 1, 15) * 30;
     const room = Math.min(

@@ -9,8 +9,12 @@ import { at, clip, firstRows } from "./text.ts";
 function causeOf({ result, reports: { effects, throws } }: Outcome): StatusCause | undefined {
   const last = effects.statuses.at(-1);
   const status = result?.kind === "request" ? result.head?.status : !result && last?.status;
-  if (!status || status < 300 || (status >= 500 && throws.postMortem.cause)) return undefined;
-  return effects.statuses.findLast((cause) => cause.status === status);
+  if (!status || status < 300) return undefined;
+  const cause = effects.statuses.findLast((each) => each.status === status);
+  const { cause: thrown, isGuess } = throws.postMortem;
+  // The project's own line is certain, and so is not left out for a guess.
+  const isOwn = cause && !cause.thrown && cause.origin.leads.length > 0;
+  return status >= 500 && thrown && !(isGuess && isOwn) ? undefined : cause;
 }
 
 /** The end of the headline: `set at app/Login.php:19`. */
@@ -28,6 +32,7 @@ export function formatStatusCause(run: Outcome): string[] {
   const { effects: { ending }, throws: { postMortem } } = run.reports;
   const rows = [
     ...redirectRows(run),
+    ...replacedRedirectRows(run),
     ...refusalRows(postMortem.cause?.refusal ?? cause?.refusal),
     ...cause?.thrown && !postMortem.cause ? [thrownRow(cause.thrown)] : [],
     ...cause?.emptyQuery ? [formatEmptyQuery(cause.emptyQuery)] : [],
@@ -42,7 +47,11 @@ export function formatStatusCause(run: Outcome): string[] {
   const where = isThere
     ? "there"
     : `at ${inVendor ? `${at(place)} ← ` : ""}${formatOrigin(ending.origin)}`;
-  return [...rows, `${ending.isGuess ? "most likely " : ""}ended by ${ending.by} ${where}`];
+  const condition = ending.condition ? `, under if (${clip(ending.condition, 160)})` : "";
+  return [
+    ...rows,
+    `${ending.isGuess ? "most likely " : ""}ended by ${ending.by} ${where}${condition}`,
+  ];
 }
 
 /** What decided each redirect that was followed. Nothing is said unless PHP set every one of them. */
@@ -61,6 +70,16 @@ function redirectRows({ result, reports: { effects } }: Outcome): string[] {
     return [`${status} for ${clip(target, 100)} ${reason}`];
   });
   return firstRows([...new Set(rows)], 4, (more) => `(${more} more redirects)`);
+}
+
+/** One web server then sends the 200, and another makes a 302 of the `Location` header. */
+function replacedRedirectRows({ reports: { effects } }: Outcome): string[] {
+  const last = effects.statuses.at(-1);
+  if (!last?.replacedRedirect) return [];
+  return [
+    `the script ran on after the redirect at ${formatOrigin(last.replacedRedirect)}, ` +
+    `and set status 200 at ${formatOrigin(last.origin)}`,
+  ];
 }
 
 function thrownRow({ origin, ...thrown }: HandledThrow): string {

@@ -11,6 +11,8 @@ export interface CallRoles {
   readonly housekeeping?: readonly string[];
   /** These try a query that is expected to fail at times, as before they create their own table. */
   readonly probes?: readonly string[];
+  /** These look a setting up, and finding no row is no news. */
+  readonly settingReaders?: readonly string[];
   /** These end the script. Each is a whole name. */
   readonly exits?: readonly string[];
   /** These hold an `exit`, and are meant for project code to call. Each is a whole name. */
@@ -22,6 +24,18 @@ export interface CallRoles {
   /** These send the status that a response object holds. */
   readonly statusSenders?: readonly string[];
   readonly statusSetters?: readonly StatusSetter[];
+  readonly queryRefusals?: readonly QueryRefusal[];
+}
+
+/** A place where a database layer gives up on a query, and tells only by its result. */
+export interface QueryRefusal {
+  /** The function that gives up. */
+  readonly refuser: string;
+  /** A function that it calls only then. */
+  readonly signal: string;
+  /** In these two, each `$name` stands for that variable of the refuser. */
+  readonly query: string;
+  readonly error: string;
 }
 
 /** A method that gives an HTTP status to a response, or to an error that becomes one. */

@@ -103,7 +103,7 @@ export const LARAVEL: Framework = {
     members: ["attributes", "relations"],
     saved: { original: "original", casts: "casts" },
     quietList: "hidden",
-    states: [{ path: "exists", is: ["false"], state: "not saved" }],
+    states: [{ path: "exists", is: ["false"], state: "not in the database" }],
   }, {
     classes: ["Illuminate\\Support\\Collection", "Illuminate\\Database\\Eloquent\\Collection"],
     items: "items",

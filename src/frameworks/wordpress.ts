@@ -54,6 +54,18 @@ export const WORDPRESS: Framework = {
       "PHPMailer\\",
       "WP_HTTP_Response::",
     ],
+    settingReaders: ["get_option", "get_network_option", "update_meta_cache"],
+    queryRefusals: [{
+      refuser: "wpdb::process_fields",
+      signal: "wp_load_translations_early",
+      query: "a query on $table, which was never sent",
+      error: "wpdb found $problem_fields too long or invalid",
+    }, {
+      refuser: "wpdb::query",
+      signal: "wp_load_translations_early",
+      query: "$query",
+      error: "wpdb found invalid characters, and sent nothing",
+    }],
     exits: ["wp_die", "wp_send_json"],
     mayExit: [
       "auth_redirect",
@@ -62,7 +74,6 @@ export const WORDPRESS: Framework = {
       "media_send_to_editor",
       "redirect_post",
       "send_origin_headers",
-
       "WP_Ajax_Response::send",
     ],
     statusSenders: ["WP_REST_Server::set_status"],

@@ -93,6 +93,29 @@ wordpress("mail, HTTP calls and a REST error name the plugin's line", async (s) 
   lacks(missing, "ended by");
 }, ONCE);
 
+wordpress("what WordPress refuses or overrides in silence is told", async ({ call, url, at }) => {
+  const get = (path) => call("request", { url: url(path) });
+  has(
+    await get("?desk=too-long"),
+    "query failed: wpdb found post_status too long or invalid in a query on wp_posts, " +
+      `which was never sent ← ${at(DESK, "too long")}`,
+  );
+  has(await get("?desk=runs-on"), `the script ran on after the redirect at ${at(DESK, "runs on")}`);
+  lacks(await get("?desk=redirect"), "ran on");
+  has(
+    await get("wp-admin/admin-ajax.php?action=nothing"),
+    'ended by wp_die there, under if (! has_action( "wp_ajax_nopriv_{$action}" ))',
+  );
+}, ONCE);
+
+wordpress("settings and the core's globals are no leads", async ({ call, url }) => {
+  const noRoute = await call("request", { url: url("?rest_route=/desk/nothing") });
+  has(noRoute, "404 Not Found, set at");
+  lacks(noRoute, "found no row");
+  const crash = await call("request", { url: url("?desk=crash") });
+  has(crash, /^\$price = null\n\(\d+ more variables: context\)$/m);
+}, ONCE);
+
 wordpress("an exit in the core names the plugin's line that called it", async (s) => {
   const { call, url, at } = s;
   has(
@@ -114,6 +137,7 @@ laravel("a response's status, validation errors and dd() name their lines", asyn
   const invalid = await call("request", { url: url("check") });
   has(invalid, "HTTP 302", at(REPORTS, "check"), "qty: validation.", "sku: validation.");
   has(await call("request", { url: url("dump") }), `${at(REPORTS, "dump")}\nended by dd there`);
+  has(await call("request", { url: url("flaky") }), `set at ${at(REPORTS, "unavailable")}`);
   const model = await call("request", { url: url("dump-order") });
   has(model, /Order \{#\d+ attributes: array:\d+ \[ "id" => 7 /, '"name" => "Product 7"');
   lacks(model, "primaryKey");

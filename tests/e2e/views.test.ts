@@ -84,7 +84,7 @@ laravel(
     has(
       variables,
       '$order = App\\Models\\Order {id: 7, user_id: 1, product_id: "7", qty: 2, status: "paid" (dirty, was "new"), product: App\\Models\\Product {id: 7, name: "Product 7", price: 750}}',
-      '$draft = App\\Models\\Order (not saved) {table: "window"}',
+      '$draft = App\\Models\\Order (not in the database) {table: "window"}',
       '$noisy = Noisy {id: 3, user_id: 1, product_id: 3, qty: true, status: "new"',
       '$request = Illuminate\\Http\\Request {method: "POST", requestUri: "/models?tab=2", query: ["tab" => "2"], request: ["qty" => "3"]',
       /\$response = \S+RedirectResponse \{statusCode: 302, location: "http:\S+\/done"/,

@@ -8,6 +8,7 @@ const SALES = "src/Controller/SalesController.php";
 /** What the tasks below need in each real application. */
 export const EFFECT_FILES = {
   wordpress: {
+    "wp-content/plugins/desk/views/crash.php": "<?php\n$price = null;\necho $price->amount();",
     [DESK]: `<?php
 add_action('init', function () {
     global $wpdb;
@@ -18,6 +19,15 @@ add_action('init', function () {
     }
     if ($task === 'deny') {
         wp_die('Members only', '', ['response' => 403]); // deny
+    }
+    if ($task === 'runs-on') {
+        wp_safe_redirect(home_url('/login')); // runs on
+    }
+    if ($task === 'too-long') {
+        $wpdb->insert($wpdb->posts, ['post_status' => str_repeat('x', 40)]); // too long
+    }
+    if ($task === 'crash') {
+        add_filter('template_include', fn () => __DIR__ . '/views/crash.php');
     }
     if ($task === 'auth') {
         auth_redirect(); // auth
@@ -44,7 +54,9 @@ add_action('rest_api_init', function () {
     register_rest_route('desk', '/close', [
         'permission_callback' => '__return_true',
         'callback' => function () {
-            return new WP_Error('busy', 'The desk is busy', ['status' => 409]); // busy
+            $busy = new WP_Error('busy', 'The desk is busy', ['status' => 409]); // busy
+            $locked = new WP_Error('locked', 'The desk is locked', ['status' => 409]);
+            return isset($_GET['locked']) ? $locked : $busy;
         },
     ]);
 });`,
@@ -91,6 +103,10 @@ Route::get('/dump-text', function () {
 });
 Route::get('/dump-order', function () {
     dd(Order::with('product')->whereKey(7)->get());
+});
+Route::get('/flaky', function () {
+    retry(2, fn ($attempt) => $attempt > 1 ?: throw new RuntimeException('flaky'));
+    return response()->json(['error' => 'upstream'], 503); // unavailable
 });
 Route::get('/dump', function () {
     dd(Order::count()); // dump

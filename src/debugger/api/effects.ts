@@ -11,6 +11,8 @@ export interface Origin {
   readonly leads: readonly Place[];
   /** A framework was only trying, and a failure is no fault. */
   readonly isProbe?: boolean;
+  /** A framework was looking one of its settings up. */
+  readonly isForSetting?: boolean;
 }
 
 export type EffectKind =
@@ -63,6 +65,8 @@ export interface StatusCause {
   readonly refusal?: AccessRefusal;
   /** For a 404: the query just before it, if that found no row. */
   readonly emptyQuery?: Effect;
+  /** For a 200: the redirect that it replaced, whose `Location` header is still sent. */
+  readonly replacedRedirect?: Origin;
 }
 
 export interface ScriptEnding {
@@ -71,6 +75,8 @@ export interface ScriptEnding {
   readonly origin: Origin;
   /** The statement was the last to run, but the script might have ended there without its `exit`. */
   readonly isGuess: boolean;
+  /** Where no project line led to it: the test of the `if` around it. */
+  readonly condition?: string;
 }
 
 /** A kind of call that was no longer watched, from some point on. */

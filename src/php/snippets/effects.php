@@ -151,6 +151,9 @@ final class XdbgEffects
         $thrown = null;
         foreach (array_merge(...array_column(debug_backtrace(0, self::MAX_FRAMES), 'args')) as $argument) {
             $thrown = $argument instanceof Throwable ? $argument : $thrown;
+            if (is_object($argument) && in_array(get_class($argument), $setter['carriers'], true)) {
+                $reading['objects'][] = spl_object_id($argument);
+            }
         }
         if (!$thrown) {
             return $reading;
@@ -167,9 +170,9 @@ final class XdbgEffects
         ]];
     }
 
-    public static function ending(): array
+    public static function stackOnly(): array
     {
-        return ['kind' => 'ending', 'text' => ''];
+        return ['kind' => 'stack', 'text' => ''];
     }
 
     public static function ended(): array

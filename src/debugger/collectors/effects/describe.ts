@@ -15,7 +15,7 @@ export function subjectOf(reading: CallReading, files: SessionFiles): EffectSubj
   switch (kind) {
     case undefined:
     case "response":
-    case "ending":
+    case "stack":
     case "socketWrite":
       return undefined;
     case "file": {

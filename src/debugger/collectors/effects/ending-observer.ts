@@ -1,3 +1,4 @@
+import { conditionAround } from "../../../php/source/condition.ts";
 import { exitScopesIn } from "../../../php/source/exits.ts";
 import type { Place } from "../../../project/place.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
@@ -30,7 +31,7 @@ export class EndingObserver implements SessionObserver {
     const isExit = name === "exit";
     if (type !== "call" || !(isExit || FRAMEWORK_EXITS.includes(name))) return;
     const { log, reader, session: { files } } = this.#setup;
-    const { frames = [] } = await reader.read({ snippet: CORE, method: "ending" }, name);
+    const { frames = [] } = await reader.read({ snippet: CORE, method: "stackOnly" }, name);
     // A shutdown function is called from no file, and by then the script has ended already.
     if (frames.at(-1)?.file === undefined) return;
     if (frames.slice(1).some((frame) => !frame.class && FRAMEWORK_EXITS.includes(frame.function))) {
@@ -40,7 +41,14 @@ export class EndingObserver implements SessionObserver {
     // A framework that exits by itself has most often just finished.
     if (isExit && origin.leads.length === 0) return;
     if (isExit && frames.length === 1 && await this.#closesItsFile(origin.place)) return;
-    log.ending = { by: name.replace(/.*::/, ""), origin, isGuess: false };
+    const condition = origin.leads.length === 0 ? await this.#conditionAt(origin.place) : undefined;
+    log.ending = { by: name.replace(/.*::/, ""), origin, isGuess: false, condition };
+  }
+
+  /** A line of a framework says little to its user, and what it tested says why it ran. */
+  async #conditionAt({ path, line }: Place): Promise<string | undefined> {
+    const source = await this.#setup.session.files.source(path);
+    return source && await conditionAround(source, line);
   }
 
   async #closesItsFile({ path, line }: Place): Promise<boolean> {

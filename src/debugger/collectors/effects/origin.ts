@@ -16,13 +16,16 @@ export interface BacktraceEntry {
 }
 
 /** The functions or classes that have a role in any framework. */
-export function withRole(role: Exclude<keyof CallRoles, "statusSetters">): string[] {
+export function withRole(
+  role: Exclude<keyof CallRoles, "statusSetters" | "queryRefusals">,
+): string[] {
   return FRAMEWORKS.flatMap(({ calls }) => calls?.[role] ?? []);
 }
 
 const WRAPPERS = withRole("wrappers");
 const HANDOVERS = withRole("handovers");
 const PROBES = withRole("probes");
+const SETTING_READERS = withRole("settingReaders");
 const HOUSEKEEPING = withRole("housekeeping");
 
 function nameOf(entry: BacktraceEntry | undefined): string {
@@ -61,10 +64,11 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
     const isLead = place.isProject && !LOADS_FILE.test(entry.function);
     if (isLead && leads.every(({ path }) => path !== place.path)) leads.push(place);
   }
+  const isForSetting = trace.some((entry) => isAmong(SETTING_READERS, entry));
   const found = unwrapped ?? first ??
     { place: files.place({ uri: "(PHP itself)", line: 0 }), name: nameOf(trace[0]) };
   return {
-    origin: { ...found, leads, isProbe },
+    origin: { ...found, leads, isProbe, isForSetting },
     isHousekeeping: isHousekeeping || leads.length === 0,
   };
 }

@@ -21,7 +21,7 @@ export interface Reader {
 /** What a reader says of one call. With a `kind` it is something new, and has a stack. */
 export interface CallReading
   extends Partial<Omit<Effect, "kind" | "origin" | "isRoutine" | "isUnfinished">> {
-  readonly kind?: EffectKind | "socketWrite" | "response" | "ending";
+  readonly kind?: EffectKind | "socketWrite" | "response" | "stack";
   /** The method is the application's own version of the built-in. */
   readonly isOverride?: boolean;
   /** The milliseconds since the previous reading. */
@@ -41,7 +41,7 @@ export interface CallReading
   /** The id of a curl handle that a multi handle runs. */
   readonly handle?: number;
   readonly transfers?: readonly CallReading[];
-  /** The id of a response object, or those of the objects that are sending a status. */
+  /** The ids of a response and then of those among its callers' arguments, or of the objects that are sending a status. */
   readonly objects?: readonly number[];
   readonly thrown?: {
     readonly className: string;

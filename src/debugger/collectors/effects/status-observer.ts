@@ -27,6 +27,7 @@ export class StatusObserver implements SessionObserver {
   #requests: BindingRequest[];
   #halts = 0;
   #status = 200;
+  #redirect: Origin | undefined;
 
   constructor(setup: EffectSetup, { isCommand }: { isCommand: boolean }) {
     this.#setup = setup;
@@ -53,8 +54,9 @@ export class StatusObserver implements SessionObserver {
       return this.#responses.clear();
     }
     const { log, reader, session: { files, id } } = this.#setup;
-    const options = { statusAt: setter.statusAt, defaultStatus: setter.defaultStatus };
-    const { status, frames, thrown, objects = [] } = await reader.read(
+    const { statusAt, defaultStatus } = setter;
+    const options = { statusAt, defaultStatus, carriers: RESPONSE_CLASSES };
+    const { status, frames, thrown, objects: [own, ...given] = [] } = await reader.read(
       { snippet: CORE, method: "response" },
       name,
       { options },
@@ -62,8 +64,10 @@ export class StatusObserver implements SessionObserver {
     if (!status || !frames) return;
     const { origin } = attribute(frames, files);
     // A framework copies a status from one object to the next, which decides nothing.
-    if (origin.leads.length === 0 && !thrown && this.#responses.has(status)) {
-      return void this.#objects.delete(objects[0]);
+    const copied = origin.leads.length === 0 && !thrown && this.#responses.get(status);
+    if (copied) {
+      this.#responses.set(status, this.#causeAmong(given, status) ?? copied);
+      return void this.#objects.delete(own);
     }
     const cause = {
       status,
@@ -79,7 +83,7 @@ export class StatusObserver implements SessionObserver {
       },
     };
     this.#responses.set(status, cause);
-    this.#objects.set(objects[0], cause);
+    this.#objects.set(own, cause);
     // A server that runs as a command writes its responses to a socket, and never calls header().
     if (this.#isCommand) log.statuses.set(id, cause);
   }
@@ -91,6 +95,7 @@ export class StatusObserver implements SessionObserver {
     const { log, session } = this.#setup;
     // FastCGI takes a Status header over PHP's own status.
     const status = Number(/^Status:\s*(\d{3})/i.exec(text)?.[1] ?? own);
+    if (!error && /^Location:/i.test(text) && status >= 300) this.#redirect = origin;
     if (error || !status || status === this.#status) return;
     this.#status = Number(own);
     // A sender may also call project code, whose own header() it is then.
@@ -99,16 +104,21 @@ export class StatusObserver implements SessionObserver {
     );
     const isSentByResponse = frames.slice(0, calledByProject + 1 || Infinity)
       .some((frame) => isAmong(SENDERS, frame));
-    const sent = objects.map((id) => this.#objects.get(id)).find((each) => each?.status === status);
+    const replacedRedirect = status === 200 ? this.#redirect : undefined;
     const cause = isSentByResponse
-      ? sent ?? this.#responses.get(status)
-      : { status, origin, emptyQuery: this.#emptyQueryBefore(status) };
+      ? this.#causeAmong(objects, status) ?? this.#responses.get(status)
+      : { status, origin, emptyQuery: this.#emptyQueryBefore(status), replacedRedirect };
     if (cause) log.statuses.set(session.id, cause);
     else log.statuses.delete(session.id);
   }
 
+  #causeAmong(objects: readonly number[], status: number): StatusCause | undefined {
+    return objects.map((id) => this.#objects.get(id)).find((cause) => cause?.status === status);
+  }
+
   #emptyQueryBefore(status: number): Effect | undefined {
     const query = status === 404 ? this.#setup.log.latestQuery : undefined;
-    return query?.rows === 0 && /^\s*select\b/i.test(query.text) ? query : undefined;
+    const isEmpty = query?.rows === 0 && /^\s*select\b/i.test(query.text);
+    return isEmpty && !query.origin.isForSetting ? query : undefined;
   }
 }

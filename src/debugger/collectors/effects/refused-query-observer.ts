@@ -1,0 +1,54 @@
+import { toText } from "../../../bytes.ts";
+import { FRAMEWORKS } from "../../../frameworks/all.ts";
+import { isCompound, type Value } from "../../../php/value.ts";
+import type { BindingRequest } from "../../session/bindings.ts";
+import type { Halt } from "../../session/halt.ts";
+import type { SessionObserver } from "../../session/observer.ts";
+import { subjectOf } from "./describe.ts";
+import { attribute, isAmong } from "./origin.ts";
+import { CORE } from "./reader.ts";
+import type { EffectSetup } from "./setup.ts";
+
+const REFUSALS = FRAMEWORKS.flatMap(({ calls }) => calls?.queryRefusals ?? []);
+const SIGNALS = [...new Set(REFUSALS.map(({ signal }) => signal))]
+  .map((name) => ({ type: "call", name } as const));
+
+/** Notes a query that a framework gives up on by itself, and that no built-in ever sees. */
+export class RefusedQueryObserver implements SessionObserver {
+  readonly #setup: EffectSetup;
+
+  constructor(setup: EffectSetup) {
+    this.#setup = setup;
+  }
+
+  bindings(): readonly BindingRequest[] {
+    return this.#setup.log.isWatching("queries") ? SIGNALS : [];
+  }
+
+  async onHalt(halt: Halt): Promise<void> {
+    const name = halt.hit?.type === "call" ? halt.hit.name : "";
+    const candidates = REFUSALS.filter(({ signal }) => signal === name);
+    if (candidates.length === 0) return;
+    const { log, reader, session: { files } } = this.#setup;
+    log.noteHalt("queries");
+    const { frames = [] } = await reader.read({ snippet: CORE, method: "stackOnly" }, name);
+    const refusal = candidates.find(({ refuser }) => isAmong([refuser], frames[1]));
+    if (!refusal) return;
+    const variables = await halt.variables(1);
+    const filled = (text: string): string =>
+      text.replace(/\$\w+/g, (used) => textOf(variables.find(({ name }) => name === used)?.value));
+    const subject = subjectOf({ kind: "query", text: filled(refusal.query) }, files);
+    if (!subject) return;
+    const { origin } = attribute(frames, files);
+    const error = filled(refusal.error);
+    log.add({ ...subject, error, origin, isRoutine: false, isUnfinished: false }, "queries");
+  }
+}
+
+function textOf(value: Value | undefined): string {
+  if (value && isCompound(value)) {
+    return value.entries.map((entry) => textOf(entry.value)).join(", ");
+  }
+  if (value?.kind !== "string") return "?";
+  return toText(value.bytes) + (value.size > value.bytes.length ? "…" : "");
+}
