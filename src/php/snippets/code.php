@@ -120,9 +120,25 @@ final class XdbgCode
         }
     }
 
+    /** As `run`, and keeps what the code prints out of the response. */
+    public static function runCaptured(string $function, array $variables, ?string $calledClass = null)
+    {
+        XdbgOutput::begin();
+        try {
+            return self::run($function, $variables, $calledClass);
+        } finally {
+            XdbgOutput::end();
+        }
+    }
+
     /** A value for a logpoint or a watch. A warning makes it an error: `$nope` is not null. */
     public static function cell($value, array $plan, bool $mayWarn): string
     {
+        $printed = XdbgOutput::take();
+        // These are the results of `var_dump`, `print_r` and their like, which say nothing.
+        if ($printed !== '' && ($value === null || $value === true)) {
+            $value = $printed;
+        }
         [$warning, self::$warning] = [self::$warning, null];
         if ($warning !== null && !$mayWarn) {
             return "!$warning";
@@ -133,6 +149,7 @@ final class XdbgCode
     public static function failedCell(Throwable $error): string
     {
         self::$warning = null;
+        XdbgOutput::take();
         return '!' . self::describe($error);
     }
 

@@ -38,6 +38,18 @@ final class XdbgOutput
         return self::$printed;
     }
 
+    /** What has been printed since `begin` or the previous call. */
+    public static function take(): string
+    {
+        if (self::$level === 0 || ob_get_level() !== self::$level || ob_get_length() <= (int) self::$start) {
+            return '';
+        }
+        self::close();
+        [$printed, self::$printed] = [self::$printed, ''];
+        self::open();
+        return $printed;
+    }
+
     /** Stands in for the `ob_` function $name, which then finds the buffers as the application left them. */
     public static function __callStatic(string $name, array $arguments)
     {

@@ -31,6 +31,9 @@ export interface CodeSurvey {
   readonly named: readonly string[];
   readonly written: readonly string[];
   readonly hasSilence: boolean;
+  readonly mayPrint: boolean;
+  /** As a condition, it tests an assignment that is not in parentheses, most likely meant as `==`. */
+  readonly testsAssignment: boolean;
   /** It holds an `eval` or an `include`, whose operand `XdbgLoads` checks. */
   readonly loadsCode: boolean;
   /** It says `static::`, and not `self::`. */
@@ -48,6 +51,7 @@ const OPEN_TAG = "<?php ";
 const ENDING = ";\n;";
 const CHECK_LOAD = "\\XdbgLoads::check()->";
 const EXITING_FUNCTIONS = new Set(["dd", "ddd", "wp_die", "exit", "die"]);
+const MAY_PRINT = new Set(["call", "new", "print", "include", "eval"]);
 const FRAME_FUNCTIONS = new Set([
   "func_get_args",
   "func_get_arg",
@@ -108,8 +112,16 @@ export async function surveyCode(
     needsCalledClass: nodes.some(({ kind }) => kind === "staticreference") &&
       !nodes.some(({ kind }) => kind === "selfreference"),
     hasSilence: nodes.some(({ kind }) => kind === "silent"),
+    mayPrint: nodes.some(({ kind }) => MAY_PRINT.has(kind)),
+    testsAssignment: isComplete && isBareAssignment(child(statements[0], "expression")),
     loadsCode: nodes.some(({ kind }) => kind === "eval" || kind === "include"),
   };
+}
+
+function isBareAssignment(test: Node | undefined): boolean {
+  if (test?.kind === "assign") return test.operator === "=" && !test.parenthesizedExpression;
+  const isLogical = test?.kind === "bin" && /^(&&|\|\||and|or|xor)$/.test(text(test, "type"));
+  return isLogical && children(test, "left", "right").some(isBareAssignment);
 }
 
 function editOf(

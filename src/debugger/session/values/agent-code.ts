@@ -15,9 +15,11 @@ import type { SessionFiles } from "../session-files.ts";
 import { bodyOf, CompileCheck } from "./compile-check.ts";
 import { CELL_PLAN } from "./plans.ts";
 
+type SurveyFlag = "hasSilence" | "needsCalledClass" | "mayPrint" | "testsAssignment";
+
 /** Code that is known to compile. */
 export interface CheckedCode
-  extends Pick<CodeSurvey, "named" | "written" | "hasSilence" | "needsCalledClass"> {
+  extends Pick<CodeSurvey, "named" | "written">, Partial<Pick<CodeSurvey, SurveyFlag>> {
   readonly namespace: string;
   /** `use` statements. */
   readonly imports: readonly string[];
@@ -38,6 +40,9 @@ export interface EngineCode {
 /** A variable with plain keys and properties compiles on any PHP, and names nothing else. */
 const PLAIN_PATH =
   /^\$[A-Za-z_]\w*(->[A-Za-z_]\w*|\[(0|[1-9]\d*|'[\w -]*'|"[\w -]*"|\$[A-Za-z_]\w*)\])*$/;
+
+const ASSIGNS = "= assigns, which would change the script. Write == to compare, " +
+  "or put the assignment in parentheses";
 
 const CALLED_CLASS = new PhpCode("isset(\\XdbgFrames::current()['class'])?static::class:null");
 
@@ -73,8 +78,7 @@ export class AgentCode {
     const error = oversizeError(code);
     if (error) return { error };
     if (PLAIN_PATH.test(code)) {
-      const use = { named: [], written: [], hasSilence: false, needsCalledClass: false };
-      return { ...use, namespace: "", imports: [], body: bodyOf(code, 0), code };
+      return { named: [], written: [], namespace: "", imports: [], body: bodyOf(code, 0), code };
     }
     const { path, line } = compiledPlace(place);
     const survey = await surveyCode(code, { path: this.#files.enginePath(path) ?? path, line });
@@ -99,7 +103,9 @@ export class AgentCode {
   condition(text: string, place: Place): Promise<EngineCode | CodeRefusal> {
     return this.#once(["condition", text], place, async () => {
       const code = await this.check(text, place, "often");
-      return "error" in code ? code : await this.#define([code], `return (bool)(${code.code}\n);`);
+      if ("error" in code) return code;
+      if (code.testsAssignment) return { error: ASSIGNS };
+      return await this.#define([code], `return (bool)(${code.code}\n);`);
     });
   }
 
@@ -111,9 +117,9 @@ export class AgentCode {
       const cells = codes.map((code) =>
         "error" in code
           ? `$__xdbg[]=${toPhp(`!${code.error}`)};`
-          : `try{$__xdbg[]=\\XdbgCode::cell((${code.code}\n),${
-            toPhp(CELL_PLAN)
-          },${code.hasSilence});}` +
+          : `try{$__xdbg[]=\\XdbgCode::cell((${code.code}\n),${toPhp(CELL_PLAN)},${
+            code.hasSilence ?? false
+          });}` +
             "catch(\\Throwable $__xdbg_error){$__xdbg[]=\\XdbgCode::failedCell($__xdbg_error);}"
       );
       const checked = codes.filter((code) => "body" in code);
@@ -164,7 +170,8 @@ export class AgentCode {
     const name = await defined;
     if (typeof name !== "string") return name;
     const called = codes.some((code) => code.needsCalledClass) ? [CALLED_CLASS] : [];
-    const run = CODE.bareCall("run", name, LOCALS, ...called);
+    const method = codes.some((code) => code.mayPrint) ? "runCaptured" : "run";
+    const run = CODE.bareCall(method, name, LOCALS, ...called);
     return { php: writes ? `[${run},\\extract(${CODE.bareCall("takeWritten")})][0]` : run };
   }
 
