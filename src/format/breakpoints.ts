@@ -50,6 +50,10 @@ const DOUBTS: Readonly<Record<HitDoubt, string>> = {
     "equal items in a row may count as one hit: PHP halts alike for the next turn and for the rest of this line",
   endlessLoop:
     "some hits may be turns of the for (;;) that skipped this line: PHP halts on its last line for those too",
+  lastTurn: "the last hit may be the way out of the loop: PHP halts alike for that and for a turn",
+  forHead:
+    "PHP halts on a for's head as it begins, tests and counts. For one hit a turn, use its body",
+  closure: "the hits include each call of the closure on this line",
 };
 
 function caveatsOf({ site, doubt }: BreakpointView): string[] {
@@ -61,8 +65,14 @@ function caveatsOf({ site, doubt }: BreakpointView): string[] {
 
 /** What a reader of a log must know about the logpoints that wrote it. */
 export function formatCaveats(logpoints: readonly BreakpointView[]): string[] {
+  const moveOf = ({ site, hits }: BreakpointView): string[] =>
+    site.kind === "line" && site.line > site.place.line && !site.partOf && hits > 0
+      ? [`nothing runs on that line, so it stands on line ${site.line}`]
+      : [];
   const rows = logpoints.flatMap((logpoint) =>
-    caveatsOf(logpoint).map((caveat) => `(${nameOf(logpoint)}: ${caveat})`)
+    [...moveOf(logpoint), ...caveatsOf(logpoint)].map((caveat) =>
+      `(${nameOf(logpoint)}: ${caveat})`
+    )
   );
   return firstRows(rows, 3, (more) => `(${more} more such notes${hint(": breakpoint_list", "")})`);
 }
@@ -111,7 +121,7 @@ export function formatMisses(misses: readonly Miss[]): string[] {
   const rows = misses.map(({ breakpoint, cause }) =>
     `${nameOf(breakpoint)} ${cause.kind === "leftToWorker" ? "is not hit yet" : "was never hit"}: ${
       explain(cause)
-    }`
+    }${cause.kind === "neverTrue" && breakpoint.doubt ? `; ${DOUBTS[breakpoint.doubt]}` : ""}`
   );
   return firstRows(
     rows,

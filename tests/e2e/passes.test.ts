@@ -300,3 +300,32 @@ scenario("a nullsafe call's argument is called a part of its statement", async (
   const source = "<?php\n$a = $b = 1;\n$c = ($none ?? null)?->f(\n    abs($a));\n";
   has(await run(s, source, { log: ["a.php:4 x"] }), "line 4 is a part of the statement at line 3");
 }, { only: ["local"] });
+
+scenario("a line that leaves an endless loop misses no turn", async (s) => {
+  const source = "<?php\n$n = 0;\nwhile (true) {\n    if (++$n > 3) break;\n}\necho $n;";
+  const outcome = await run(s, source, { log: ["a.php:4 {$n}"] });
+  assert.deepEqual(logOf(outcome).slice(0, 4), [0, 1, 2, 3].map((n) => `a.php:4 ${n}`));
+  has(outcome, "the last hit may be the way out of the loop");
+  has(await run(s, source, { breakpoints: ["a.php:4 if $n == 1"] }), "break at a.php:4", "$n = 1");
+});
+
+const SURPRISES = `<?php
+for ($i = 0; $i < 2; $i++) {
+    $all = array_map(fn ($item) => $item * $i, [1, 2]);
+}
+if ($i > 5) {
+    // Nothing yet.
+}
+echo 'end';
+`;
+
+scenario("a log says where its hits are not simply the line's passes", async (s) => {
+  const outcome = await run(s, SURPRISES, { log: ["a.php:2 head", "a.php:3 map", "a.php:6 big"] });
+  has(
+    outcome,
+    "a.php:2: PHP halts on a for's head as it begins, tests and counts",
+    "a.php:3: the hits include each call of the closure on this line",
+    "a.php:6: nothing runs on that line, so it stands on line 8",
+  );
+  lacks(await run(s, SURPRISES, { log: ["a.php:8 end"] }), "(logpoint");
+});

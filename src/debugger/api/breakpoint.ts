@@ -61,7 +61,12 @@ export type HitDoubt =
   /** The line is a loop's whole body, and a turn over an equal item looked like the rest of a pass. */
   | "equalItems"
   /** PHP also halts on the last line of a `for (;;)` as the loop turns. */
-  | "endlessLoop";
+  | "endlessLoop"
+  /** The line is a loop's whole body, and its way out of the loop looks like one more turn. */
+  | "lastTurn"
+  | "forHead"
+  /** A closure on the line halts there too, each time that it is called. */
+  | "closure";
 
 export interface BreakpointView {
   readonly id: number;

@@ -75,6 +75,7 @@ export class Breakpoint {
   view(stats: HitStats | undefined): BreakpointView {
     const { id, enabled, temporary, condition, hitCount, log } = this;
     const site = this.#siteView(stats?.resolved);
+    const hits = stats?.hits ?? 0;
     const isLasting = this.owner === undefined;
     return {
       id,
@@ -85,8 +86,8 @@ export class Breakpoint {
       condition,
       hitCount,
       log,
-      hits: stats?.hits ?? 0,
-      doubt: stats?.doubt,
+      hits,
+      doubt: stats?.doubt ?? (hits > 1 && this.site.kind === "line" ? this.site.doubt : undefined),
       mayLackRows: (stats?.holdingSessions.size ?? 0) > 0,
     };
   }

@@ -14,7 +14,7 @@ import { languageOf } from "../../php/templates/line-map.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { ResolvedFunction } from "../../project/functions/functions.ts";
 import type { Place } from "../../project/place.ts";
-import type { BreakpointTarget } from "../api.ts";
+import type { BreakpointTarget, HitDoubt } from "../api.ts";
 
 /** Where a target lies in the code as it is now. */
 export type BreakpointSite =
@@ -41,6 +41,8 @@ export interface LineSite {
   readonly closureIn: number | undefined;
   /** It stands on the head of a loop, where PHP halts only as the loop begins. */
   readonly isLoopHead: boolean;
+  /** Why PHP halts there more often than the line seems to run. */
+  readonly doubt: HitDoubt | undefined;
   readonly source: SourceText;
   readonly flow: Flow;
 }
@@ -91,6 +93,8 @@ export async function locate(
     );
   }
   const { engineLine, line, haltLine, statement, earlierLine } = anchor;
+  const flow = await source.flow();
+  const hasClosure = !isTemplate && !flow.shapeOf(haltLine).isOneRoutine;
   return {
     kind: "line",
     place: { ...file, line: engineLine },
@@ -101,8 +105,9 @@ export async function locate(
     partOf: statement && mayBeLeftOut(statement, askedLine) ? startLine(statement) : undefined,
     closureIn: line >= askedLine ? statementAroundClosure(syntax, askedLine) : undefined,
     isLoopHead: statement !== undefined && isLoopBegunOnce(statement),
+    doubt: statement?.kind === "for" ? "forHead" : hasClosure ? "closure" : undefined,
     source,
-    flow: await source.flow(),
+    flow,
   };
 }
 

@@ -34,6 +34,7 @@ export interface PassVerdict {
   readonly doubt?: HitDoubt;
 }
 
+const LEAVES_LOOP = new Set(["break", "return", "throw"]);
 const NEW_PASS: PassVerdict = { isCounted: false };
 
 /**
@@ -153,6 +154,11 @@ async function choose(
   if (proven.length > 0) return { moves: proven };
   // A stop too many is better than a `break` that is never reported.
   if (onward.every(({ to }) => to.isOnBorrowedLine)) return { moves: turns, doubt: "endlessLoop" };
+  // With no variable to tell a turn by, a way out is the less likely: it is taken only once.
+  const isUntold = turns.every(({ heads }) => heads.every(({ use }) => use.written.size === 0));
+  if (isUntold && onward.every(({ to }) => LEAVES_LOOP.has(to.node.kind))) {
+    return { moves: turns, doubt: "lastTurn" };
+  }
   const isSure = turns.every(({ heads }) => heads.some(({ hasKey }) => hasKey));
   return { moves: onward, doubt: isSure ? undefined : "equalItems" };
 }
