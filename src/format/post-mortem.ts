@@ -28,6 +28,7 @@ export function describeThrown(
 function fateOf({ caught, failedJob }: ThrowRecord): string {
   const failedJobAt = failedJob?.by;
   if (!caught) return failedJobAt ? ", where the job failed itself with it" : "";
+  if (caught.isDropped) return `, dropped by the return in a finally at ${at(caught.frame)}`;
   const catcher = caught.frame.isProject ? `at ${at(caught.frame)}` : "in vendor code";
   return `, caught ${catcher}${
     failedJobAt ? `; the job failed itself with it at ${at(failedJobAt)}` : ""

@@ -48,9 +48,10 @@ export function formatStatusCause(run: Outcome): string[] {
     ? "there"
     : `at ${inVendor ? `${at(place)} ← ` : ""}${formatOrigin(ending.origin)}`;
   const condition = ending.condition ? `, under if (${clip(ending.condition, 160)})` : "";
+  const who = ending.isOfChild ? "another process of the command " : "";
   return [
     ...rows,
-    `${ending.isGuess ? "most likely " : ""}ended by ${ending.by} ${where}${condition}`,
+    `${who}${ending.isGuess ? "most likely " : ""}ended by ${ending.by} ${where}${condition}`,
   ];
 }
 

@@ -99,3 +99,13 @@ scenario("a script that is detached after its response is not called finished", 
   await eventually(async () => /sent/.test((await s.attempt("output", { stream: "body" })).text));
   has(await s.call("detach"), "detached; the script runs on");
 }, LOCAL);
+
+scenario("a child's exit is not given as the end of the command", async (s) => {
+  await s.write({
+    "fork.php": "<?php\nif (!pcntl_fork()) {\n  exit(3);\n}\npcntl_wait($status);\necho 'done';\n",
+  });
+  has(
+    await s.call("run_command", { command: "php fork.php" }),
+    "exit code 0\nanother process of the command ended by exit at fork.php:3",
+  );
+});

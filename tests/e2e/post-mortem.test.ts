@@ -367,3 +367,23 @@ scenario("PHP warnings come with the outcome, folded", async ({ write, call, url
   has(outcome, /PHP (Warning|Notice): Undefined variable:? \$?missing at warn.php:3 \(×3\)/);
   assert.doesNotMatch(outcome, /post-mortem/);
 });
+
+scenario("an exception that a finally drops is not given to a later catch", async (s) => {
+  await s.write({
+    "dropped.php": `<?php
+function save() {
+    try {
+        throw new RuntimeException('disk');
+    } finally {
+        return false;
+    }
+}
+save();
+try { echo 'fine'; } catch (Exception $e) { echo 'never'; }
+`,
+  });
+  has(
+    await s.call("run_command", { command: "php dropped.php" }),
+    "disk at dropped.php:4, dropped by the return in a finally at dropped.php:6",
+  );
+});

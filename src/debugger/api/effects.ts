@@ -75,6 +75,8 @@ export interface ScriptEnding {
   readonly origin: Origin;
   /** The statement was the last to run, but the script might have ended there without its `exit`. */
   readonly isGuess: boolean;
+  /** It ended a process that began beside another one. */
+  readonly isOfChild: boolean;
   /** Where no project line led to it: the test of the `if` around it. */
   readonly condition?: string;
 }

@@ -45,7 +45,12 @@ export interface ThrowRecord {
   /** Snapshots by their frame's depth. The first is the one to show. */
   readonly snapshots: ReadonlyMap<number, FrameSnapshot>;
   /** The last catch, if it was thrown again in between. `height` counts the frames left. */
-  readonly caught?: { readonly frame: Frame; readonly height: number };
+  readonly caught?: {
+    readonly frame: Frame;
+    readonly height: number;
+    /** No `catch` took it: a `finally` returned. */
+    readonly isDropped?: boolean;
+  };
   /** The place that the exception itself names. For a syntax error that is the broken file. */
   readonly origin?: string;
   /** `origin` is a project line that is not on the stack, such as a template's with a syntax error. */

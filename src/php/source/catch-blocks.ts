@@ -34,6 +34,14 @@ export function isInFinally(syntax: Syntax, line: number): boolean {
   );
 }
 
+/** Whether `line` is a `return` of a `finally` and nothing else, which drops the exception. */
+export function returnsFromFinally(syntax: Syntax, line: number): boolean {
+  const statement = nodesAround(syntax, line).find((node) =>
+    startLine(node) === line && node.kind !== "block"
+  );
+  return statement?.kind === "return" && isInFinally(syntax, line);
+}
+
 /**
  * The `catch` that led to a halt on `line`. An empty one has no statement of its own, so that is
  * the one around `triedLine`, where the frame stood at the throw, or else the nearest above.

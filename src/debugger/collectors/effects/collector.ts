@@ -76,6 +76,7 @@ export class EffectCollector implements Collector<EffectsReport> {
       reader: new CallReader(session.engine),
       outline: this.#outline,
       isFreshScript: trigger.kind === "request",
+      isChild: trigger.kind === "command" && this.#liveSessions > 1,
       noticedClasses: this.#knowledge.noticedClasses,
     };
     const status = new StatusObserver(setup, { isCommand: trigger.kind === "command" });

@@ -30,7 +30,7 @@ export class EndingObserver implements SessionObserver {
   async onFunctionHit({ type, name }: FunctionHit): Promise<void> {
     const isExit = name === "exit";
     if (type !== "call" || !(isExit || FRAMEWORK_EXITS.includes(name))) return;
-    const { log, reader, session: { files } } = this.#setup;
+    const { log, reader, isChild: isOfChild, session: { files } } = this.#setup;
     const { frames = [] } = await reader.read({ snippet: CORE, method: "stackOnly" }, name);
     // A shutdown function is called from no file, and by then the script has ended already.
     if (frames.at(-1)?.file === undefined) return;
@@ -42,7 +42,7 @@ export class EndingObserver implements SessionObserver {
     if (isExit && origin.leads.length === 0) return;
     if (isExit && frames.length === 1 && await this.#closesItsFile(origin.place)) return;
     const condition = origin.leads.length === 0 ? await this.#conditionAt(origin.place) : undefined;
-    log.ending = { by: name.replace(/.*::/, ""), origin, isGuess: false, condition };
+    log.ending = { by: name.replace(/.*::/, ""), origin, isGuess: false, isOfChild, condition };
   }
 
   /** A line of a framework says little to its user, and what it tested says why it ran. */

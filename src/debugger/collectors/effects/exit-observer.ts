@@ -156,7 +156,8 @@ export class ExitObserver implements SessionObserver {
     if (!place.isProject && (this.#setup.log.ending?.by ?? "exit") !== "exit") return;
     const origin: Origin = { place, name: frames[0]?.name ?? "", leads };
     this.#begun = { exit, depth: await halt.depth() };
-    this.#setup.log.ending = { by: "exit", origin, isGuess: !exit.isConclusive && !isSecondHalt };
+    const isGuess = !exit.isConclusive && !isSecondHalt;
+    this.#setup.log.ending = { by: "exit", origin, isGuess, isOfChild: this.#setup.isChild };
   }
 
   /** After an exit only destructors and shutdown functions run, and the latter have no {main} below. */

@@ -11,6 +11,8 @@ export interface EffectSetup {
   readonly outline: ProjectOutline;
   /** The session serves a web request from its start, so the script has no connections yet. */
   readonly isFreshScript: boolean;
+  /** Another process of the command was running as this one began, as a fork's parent is. */
+  readonly isChild: boolean;
   /** The database subclasses that PHP has told of, by name. Later runs start with them. */
   readonly noticedClasses: Map<string, Subclass>;
 }

@@ -5,7 +5,12 @@ import type { JobFailure } from "../../../frameworks/framework.ts";
 import { insideFramework } from "../../../frameworks/stacks.ts";
 import { THROWS } from "../../../php/facts.ts";
 import { LOCALS } from "../../../php/snippet.ts";
-import { catchLine, isInFinally, throwsVariable } from "../../../php/source/catch-blocks.ts";
+import {
+  catchLine,
+  isInFinally,
+  returnsFromFinally,
+  throwsVariable,
+} from "../../../php/source/catch-blocks.ts";
 import { FATAL_ERRORS, type Thrown } from "../../../php/thrown.ts";
 import { isSamePlace, type Place } from "../../../project/place.ts";
 import type { FrameSnapshot, PreviousThrow } from "../../api.ts";
@@ -170,6 +175,13 @@ export class ThrowObserver implements SessionObserver {
     const isCleaningUp = frames.length > (unwinding.height ?? Infinity) ||
       frame?.name.endsWith("__destruct") ||
       (source && isInFinally(await source.syntax(), halt.place.line));
+    const isDropped = !chain && frames.length <= (unwinding.height ?? Infinity) && source &&
+      returnsFromFinally(await source.syntax(), halt.place.line);
+    if (frame && isDropped) {
+      record.caught = { frame, height: frames.length, isDropped };
+      this.#unwinding = undefined;
+      return;
+    }
     if (!chain && isCleaningUp) {
       unwinding.height = Math.min(frames.length, unwinding.height ?? Infinity);
       if (++unwinding.steps >= MAX_STEPS_TO_CATCH) this.#unwinding = undefined;
