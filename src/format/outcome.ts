@@ -12,7 +12,7 @@ import { formatStatusCause, formatStatusOrigin } from "./status-cause.ts";
 import { describeStrangers } from "./status.ts";
 import { formatSeries, ranSteps, recordingRows } from "./steps.ts";
 import { formatTestFailures } from "./test-failures.ts";
-import { lines, plural, shrinkToFit } from "./text.ts";
+import { clip, lines, plural, shrinkToFit } from "./text.ts";
 
 const OUTPUT_BUDGET = 2000;
 /** Beside a post-mortem, a long log or a tracked text, the output is mostly the same story told worse. */
@@ -39,6 +39,7 @@ export function formatOutcome(run: Outcome): string {
       [headline(run), result && !isStopped && formatStatus(result), formatStatusOrigin(run)].filter(
         Boolean,
       ).join(", "),
+      series?.untilProblem && `until was never true: ${clip(series.untilProblem, 160)}`,
       explainEnding(run),
       describeServer(run),
       formatStatusCause(run),

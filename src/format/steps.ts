@@ -48,7 +48,7 @@ function partlyReadTarget({ use }: LoggedStep, variables: readonly Entry[]): str
 
 export function throwOfStep({ step: { threw, place }, isResumed }: RanStep): string[] {
   return threw && !isResumed
-    ? [`line ${place.line} threw ${threw.className}: ${clip(threw.message, 200)}`]
+    ? [`line ${threw.line ?? place.line} threw ${threw.className}: ${clip(threw.message, 200)}`]
     : [];
 }
 

@@ -118,3 +118,6 @@ export function holdsReactingObject(value: Value): boolean {
   reacting.set(value, holds);
   return holds;
 }
+
+/** A variable's value after an assignment, with what PHP warned of on the way. */
+export type Written = Pick<Evaluation, "value" | "warning">;

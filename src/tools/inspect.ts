@@ -101,6 +101,10 @@ const propertyGet = defineTool({
   },
 });
 
+function formatWarning(warning: string | undefined): string | undefined {
+  return warning && `(PHP warned: ${clip(warning, 200)})`;
+}
+
 const propertySet = defineTool({
   name: "property_set",
   showsSecrets: true,
@@ -108,13 +112,13 @@ const propertySet = defineTool({
   effect: "evaluates",
   shape: { name: text, value: text, stackDepth },
   async run({ name, value, stackDepth = 0 }, context) {
-    const written = await context.debugger.inspection.write(
+    const { value: written, warning } = await context.debugger.inspection.write(
       name.trim(),
       value,
       stackDepth,
       context.wait,
     );
-    return `${name.trim()} = ${inline(written, 600)}`;
+    return lines(`${name.trim()} = ${inline(written, 600)}`, formatWarning(warning));
   },
 });
 
@@ -135,7 +139,7 @@ const evaluate = defineTool({
       );
     const printed = output !== "" &&
       `printed: ${output.length > 1500 ? clip(output, 1500) : output.trimEnd()}`;
-    const warned = warning && `(PHP warned: ${clip(warning, 200)})`;
+    const warned = formatWarning(warning);
     if (error && isMalformed) throw new Failure(`Cannot evaluate that. ${clip(error, 1000)}.`);
     if (error) throw new Failure(lines(`The code threw ${clip(error, 1000)}`, warned, printed));
     const hint = tryParsePath(expression) ? "property_get with the longer path" : "eval a part";

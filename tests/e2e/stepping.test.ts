@@ -300,3 +300,12 @@ scenario("a long series of steps is cut, and output has them all", async ({ writ
   );
   has(await call("output", { stream: "steps" }), "$n: 149 → 150", "next: page 2");
 }, { only: ["local"] });
+
+scenario("step_out names the line that threw, and not the one that it began on", async (s) => {
+  await s.write({
+    "out.php": "<?php\nfunction work() {\n  $a = 1;\n  throw new RangeException('x');\n}\n" +
+      "try {\n  work();\n} catch (Exception $e) {\n  echo 'caught';\n}\n",
+  });
+  await s.call("run_command", { command: "php out.php", breakpoints: ["out.php:3"] });
+  has(await s.call("step_out"), "break at out.php:9", "line 4 threw RangeException: x");
+});

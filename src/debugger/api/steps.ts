@@ -39,8 +39,8 @@ export interface LoggedStep {
   readonly replaced: ReadonlySet<string> | undefined;
   /** The step before this one in the same call. */
   readonly previous: LoggedStep | undefined;
-  /** An exception that came out of the statement. */
-  readonly threw?: Thrown;
+  /** An exception that came out of the statement or, for a step out, of a later `line` of its call. */
+  readonly threw?: Thrown & { readonly line?: number };
 }
 
 /** Statements in the order that they ran. Each shares all unchanged values with the one before. */
@@ -62,6 +62,8 @@ export interface StepSeries extends StepLog {
   readonly endsAtStop: boolean;
   /** How many of the steps that were asked for have begun. */
   readonly begun: number;
+  /** What the `until` condition warned of or threw, if it did so at every step. */
+  readonly untilProblem: string | undefined;
 }
 
 export interface StepsReport {

@@ -2,7 +2,7 @@ import type { WaitOptions } from "../../deadline.ts";
 import { Failure } from "../../failure.ts";
 import type { View } from "../../php/page.ts";
 import type { Lookup } from "../../php/path.ts";
-import type { Entry, Evaluation, Value } from "../../php/value.ts";
+import type { Entry, Evaluation, Written } from "../../php/value.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import { type Frame, type Place } from "../../project/place.ts";
 import type { FrameChoice, Inspected, ScopeName, SourceView, ThrowRecord } from "../api.ts";
@@ -46,7 +46,12 @@ export class Inspection {
   }
 
   /** Gives the value as it was read back. */
-  async write(name: string, expression: string, frame: number, wait: WaitOptions): Promise<Value> {
+  async write(
+    name: string,
+    expression: string,
+    frame: number,
+    wait: WaitOptions,
+  ): Promise<Written> {
     return await withPaused(
       this.#registry,
       wait,

@@ -41,6 +41,7 @@ export async function attemptAt(
 export interface TestResult {
   readonly isTrue: boolean;
   readonly error?: string;
+  readonly warning?: string;
   /** The error is that the code does not compile, which no later halt will change. */
   readonly isMalformed?: boolean;
 }
@@ -54,7 +55,11 @@ export async function testAt(
   if (halt.obstacle) return { isTrue: false, error: halt.obstacle };
   const compiled = await code.condition(condition, halt.place);
   if ("error" in compiled) return { isTrue: false, error: compiled.error, isMalformed: true };
-  const verdict = await engine.call<boolean | Bytes>(CODE.call("give", new PhpCode(compiled.php)));
-  if (typeof verdict === "boolean") return { isTrue: verdict };
+  const [verdict, warning] = await engine.call<[boolean | Bytes, Bytes | null]>(
+    CODE.call("give", new PhpCode(`[${compiled.php},\\XdbgCode::$warning]`)),
+  ) ?? [];
+  if (typeof verdict === "boolean") {
+    return { isTrue: verdict, warning: warning ? toText(warning) : undefined };
+  }
   return { isTrue: false, error: verdict === undefined ? UNEVALUATED : toText(verdict) };
 }

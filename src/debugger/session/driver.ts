@@ -143,7 +143,7 @@ export class Driver {
   async #beginStep(goal: Goal, halt: Halt): Promise<void> {
     if (!goal.isStepping) return;
     await goal.beginStepAt(halt);
-    for (const observer of this.#observers) await observer.onStep?.(halt);
+    for (const observer of this.#observers) await observer.onStep?.(halt, goal.untilProblem);
   }
 
   async #stopAt(halt: Halt, reason: StopReason): Promise<StopReason> {

@@ -28,6 +28,8 @@ export type GoalOrder =
 export class Goal {
   readonly order: GoalOrder;
   returned: Returned | undefined;
+  /** What `until` warned of or threw, if it did so at every step. */
+  untilProblem: string | undefined;
   readonly #context: SessionContext;
   /** The frame in which the current step began. */
   #origin: { depth: number; name: string | undefined; isInTemplate: boolean } | undefined;
@@ -100,10 +102,14 @@ export class Goal {
     if (this.#wasThrownOut) return { kind: "step", count };
     const isLast = count >= (order.count ?? (order.until ? MAX_STEPS : 1));
     if (order.until) {
-      const { isTrue, error, isMalformed } = await testAt(halt, order.until, this.#context);
+      const result = await testAt(halt, order.until, this.#context);
+      const { isTrue, error, warning, isMalformed } = result;
       if (isTrue) return { kind: "step", count, until: order.until };
+      if (count === 1 || this.untilProblem) this.untilProblem = error ?? warning;
       // Any other error may pass: the variables are often set only further on.
-      if (isLast || isMalformed) return { kind: "gaveUp", count, error };
+      if (isLast || isMalformed) {
+        return { kind: "gaveUp", count, error: error ?? this.untilProblem };
+      }
     } else if (isLast) return { kind: "step", count };
     this.returned = undefined;
     return "nextStep";

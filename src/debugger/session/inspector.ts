@@ -11,7 +11,7 @@ import {
   entryNamed,
   type Evaluation,
   UNSET,
-  type Value,
+  type Written,
 } from "../../php/value.ts";
 import type { Frame } from "../../project/place.ts";
 import type { ScopeName } from "../api.ts";
@@ -101,7 +101,7 @@ export class Inspector implements Inspectable {
   }
 
   /** Returns the value as read back. */
-  async write(name: string, expression: string, depth: number): Promise<Value> {
+  async write(name: string, expression: string, depth: number): Promise<Written> {
     parsePath(name);
     const view = { depth: 2, page: 1 };
     const assignment = `${name} = (${expression.replace(/[\s;]+$/, "")}\n)`;
@@ -121,7 +121,7 @@ export class Inspector implements Inspectable {
     }
     // A magic setter may keep the value where no path leads.
     const readBack = await this.read(name, depth, view);
-    return typeof readBack === "string" ? value : readBack;
+    return { value: typeof readBack === "string" ? value : readBack, warning };
   }
 
   /** With the variables that the frame's function names and has not set. */

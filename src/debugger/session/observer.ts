@@ -28,7 +28,7 @@ export interface SessionObserver {
   /** The agent has told the session to go on. */
   onResume?(): void;
   /** One of the steps that the agent asked for begins at this halt. */
-  onStep?(halt: Halt): Promise<void>;
+  onStep?(halt: Halt, untilProblem: string | undefined): Promise<void>;
   /** This halt becomes a stop. */
   onStop?(halt: Halt): Promise<void>;
   /** The script has ended, and the engine evaluates nothing more. */

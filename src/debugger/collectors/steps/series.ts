@@ -1,8 +1,15 @@
+import type { Position } from "../../../php/source/flow.ts";
 import type { StepSeries } from "../../api.ts";
 import { fiberOf } from "../../session/fibers.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import { canContinue, mayBeEntry, type OpenCall, statementAt, StepLogWriter } from "./step-log.ts";
+
+const NO_STEP: { height: number; depth: number; position: Position } = {
+  height: Infinity,
+  depth: 0,
+  position: [],
+};
 
 /** Logs the steps that the agent asks of one session, from one resume to the next. */
 export class SeriesObserver implements SessionObserver {
@@ -13,8 +20,10 @@ export class SeriesObserver implements SessionObserver {
   /** For each fiber, the calls on its stack, by the stack's height at each. */
   readonly #open = new Map<string, (OpenCall | undefined)[]>();
   #begun = 0;
-  /** The stack's height, and the engine's count of it, where the latest step began. */
-  #latest = { height: Infinity, depth: 0 };
+  /** The stack's height, the engine's count of it, and the statement where the latest step began. */
+  #latest = NO_STEP;
+  /** Where that step's call stood at the latest throw, if that was past its statement. */
+  #throwingLine: number | undefined;
   #endsAtStop = false;
 
   constructor(session: number, all: Map<number, () => StepSeries>) {
@@ -27,20 +36,29 @@ export class SeriesObserver implements SessionObserver {
     this.#writer = undefined;
     this.#open.clear();
     this.#begun = 0;
-    this.#latest = { height: Infinity, depth: 0 };
+    this.#latest = NO_STEP;
     this.#endsAtStop = false;
   }
 
   async onHalt(halt: Halt): Promise<void> {
-    if (!this.#writer || !halt.arrivedBy || await halt.depth() > this.#latest.depth) return;
-    this.#writer.noteThrow(halt.arrivedBy);
+    if (!this.#writer) return;
+    const { height, depth, position } = this.#latest;
+    if (halt.kind === "throw") {
+      const line = (await halt.frames()).at(-height)?.line ?? 0;
+      const isElsewhere = line > 0 && position.length > 0 &&
+        position.every(({ firstLine, lastLine }) => line < firstLine || lastLine < line);
+      this.#throwingLine = isElsewhere ? line : undefined;
+    } else if (halt.arrivedBy && await halt.depth() <= depth) {
+      this.#writer.noteThrow(halt.arrivedBy, this.#throwingLine);
+    }
   }
 
-  async onStep(halt: Halt): Promise<void> {
+  async onStep(halt: Halt, untilProblem: string | undefined): Promise<void> {
     const writer = this.#writer ??= new StepLogWriter();
     const session = this.#session;
     const begun = ++this.#begun;
-    this.#all.set(session, () => ({ ...writer.log, session, begun, endsAtStop: this.#endsAtStop }));
+    const series = { session, begun, untilProblem };
+    this.#all.set(session, () => ({ ...writer.log, ...series, endsAtStop: this.#endsAtStop }));
     await this.#add(writer, halt, false);
   }
 
@@ -68,8 +86,8 @@ export class SeriesObserver implements SessionObserver {
       : writer.openCall(statement, height >= this.#latest.height && mayBeEntry(statement));
     open.length = height;
     open.push(call);
-    this.#latest = { height, depth };
     writer.add(call, statement, variables, { isStop });
+    this.#latest = { height, depth, position: call.position };
     return true;
   }
 }

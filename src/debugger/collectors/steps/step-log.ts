@@ -64,7 +64,7 @@ export function canContinue(call: OpenCall, statement: SeenStatement): boolean {
 
 /** Builds the `StepLog` of a recording, or of a series of steps. */
 export class StepLogWriter {
-  readonly #steps: (LoggedStep & { threw?: Thrown })[] = [];
+  readonly #steps: (LoggedStep & { threw?: LoggedStep["threw"] })[] = [];
   readonly #meter: Meter = { nodes: 0 };
   #calls = 0;
 
@@ -126,9 +126,9 @@ export class StepLogWriter {
   }
 
   /** Marks the latest step as the one that an exception came out of. */
-  noteThrow(thrown: Thrown): void {
+  noteThrow(thrown: Thrown, line: number | undefined): void {
     const step = this.#steps.at(-1);
-    if (step) step.threw = thrown;
+    if (step) step.threw = { ...thrown, line };
   }
 
   #append(call: OpenCall, step: NewStep): void {

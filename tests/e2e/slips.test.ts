@@ -1,0 +1,49 @@
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios();
+
+const run = async ({ write, call }, source, options) => {
+  await write({ "a.php": source });
+  return await call("run_command", { command: "php a.php", ...options });
+};
+
+const statuses = (opening) =>
+  `<?php ${opening}
+foreach (['new', 'paid', 'new'] as $status) {
+    echo $status, ';';
+}
+`;
+const PLAIN_OUTPUT = /^stdout: new;paid;new;$/m;
+
+scenario("what a logpoint, a condition or a watch prints stays out of the output", async (s) => {
+  for (const source of ["", "ob_start();", "ob_start(fn ($text) => $text);"].map(statuses)) {
+    const logged = await run(s, source, { log: ["a.php:3 {print_r($status)} {strlen($status)}"] });
+    has(logged, PLAIN_OUTPUT, 'a.php:3 "new" 3\na.php:3 "paid" 4\na.php:3 "new" 3');
+    has(await run(s, source, { breakpoints: ["a.php:3 if var_dump($status)"] }), PLAIN_OUTPUT);
+  }
+  await s.call("watch", { add: ["print_r($status)"] });
+  const breakpoints = ["a.php:3 if $status === 'paid'"];
+  has(await run(s, statuses(""), { breakpoints }), 'watch print_r($status) = "paid"');
+  has(await s.call("run"), PLAIN_OUTPUT);
+});
+
+scenario("a condition with = for == is refused, and changes nothing", async (s) => {
+  for (const condition of ["$status = 'paid'", "true && $status = 'paid'"]) {
+    const outcome = await run(s, statuses(""), { log: [`a.php:3 here if ${condition}`] });
+    has(outcome, PLAIN_OUTPUT, "Write == to compare");
+  }
+  const meant = await run(s, statuses(""), { log: ["a.php:3 here if ($status = 'paid')"] });
+  has(meant, "stdout: paid;paid;paid;");
+});
+
+scenario("a misspelled variable is named in until and in property_set", async (s) => {
+  const source = "<?php\n$total = 1;\n$total++;\n$total++;\n$last = $total;\necho $total;";
+  const warning = /Undefined variable:? \$?totl/;
+  await run(s, source, { breakpoints: ["a.php:3"] });
+  has(await s.call("step_over", { until: "$totl > 1", count: 2 }), "is not true after 2", warning);
+  has(await s.call("property_set", { name: "$total", value: "$totl" }), "$total = null", warning);
+  has(await s.call("step_over", { until: "$totl > 1" }), "until was never true", warning);
+  await run(s, source, { breakpoints: ["a.php:3"] });
+  lacks(await s.call("step_over", { until: "$last > 9" }), "Undefined");
+});
