@@ -47,3 +47,22 @@ scenario("a misspelled variable is named in until and in property_set", async (s
   await run(s, source, { breakpoints: ["a.php:3"] });
   lacks(await s.call("step_over", { until: "$last > 9" }), "Undefined");
 });
+
+const JSON_MISTAKES = `<?php
+$loop = [];
+$loop[] = &$loop;
+$texts = ['1', '[}', "\\"\\x01\\"", '{bad', "\\"\\xff\\"", '{"\\u0000":0}', '"\\ud800"', str_repeat('[', 600)];
+foreach ([...$texts, NAN, STDIN, $loop] as $turn => $input) {
+    is_string($input) ? json_decode($input) : json_encode($input);
+    echo json_last_error(), ' ';
+}
+`;
+
+scenario("JSON in a logpoint or an eval leaves json_last_error() as it was", async (s) => {
+  const codes = "stdout: 0 2 3 4 5 9 10 1 7 8 6";
+  const log = ["a.php:7 {json_encode($turn)} {json_decode($turn ? '1' : 'x')}"];
+  has(await run(s, JSON_MISTAKES, { log }), codes);
+  await run(s, JSON_MISTAKES, { breakpoints: ["a.php:7 if $turn === 3"] });
+  has(await s.call("eval", { expression: "json_encode([1])" }), "[1]");
+  has(await s.call("run"), codes);
+});
