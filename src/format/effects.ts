@@ -10,6 +10,8 @@ const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, c
 const FAILURES_SHOWN = 4;
 const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
 const TRANSACTION_EDGE = /^\s*(begin|start\s+transaction|commit|end|rollback(?!\s+to))\b/i;
+/** One call may send several statements. */
+const LATER_END = /;\s*(commit|end|rollback)\b/i;
 
 /** Effects that read alike and come from the same line. */
 interface EffectGroup {
@@ -84,8 +86,10 @@ export function formatOpenTransaction({ effects, limits }: EffectsReport): strin
   const last = queries.findLastIndex(({ text }) => TRANSACTION_EDGE.test(text));
   const [edge, ...later] = last < 0 ? [] : queries.slice(last);
   const hasWritten = later.some(({ text }) => /^\s*(insert|update|delete|replace)\b/i.test(text));
-  return edge && /^\s*(begin|start)[\w\s]*;?\s*$/i.test(edge.text) && hasWritten &&
-      limits.length === 0
+  // A query does not say which connection it went to.
+  const isSeenWhole = limits.length === 0 && !later.some(({ text }) => LATER_END.test(text)) &&
+    effects.filter(({ kind, error }) => kind === "connection" && !error).length < 2;
+  return edge && /^\s*(begin|start)[\w\s]*;?\s*$/i.test(edge.text) && hasWritten && isSeenWhole
     ? `a transaction wrote, and no COMMIT followed: BEGIN ← ${formatOrigin(edge.origin)}`
     : undefined;
 }

@@ -583,3 +583,35 @@ $db = new SQLite3(':memory:');
   lacks(outcome, "cache_page");
   has(await call("output", { stream: "sql" }), "no such table: cache_page");
 });
+
+scenario("a statement shows only its own values, and SQLite's SELECT no count", async (s) => {
+  await s.write({
+    "values.php": `<?php
+$db = new PDO('sqlite::memory:');
+$db->exec('create table t (name)');
+function add($db, $name) {
+    $insert = $db->prepare('insert into t values (:name)');
+    if ($name) $insert->bindValue(':name', $name);
+    $insert->execute();
+}
+add($db, 'alice');
+add($db, '');
+$again = $db->prepare('insert into t (name) values (?)');
+$again->bindValue(1, 'old');
+$again->execute(['new']);
+$again->execute();
+$db->prepare('select * from t where name = ?')->execute(['nobody']);
+$lite = (new SQLite3(':memory:'))->prepare('select ?');
+$lite->bindValue(1, 'cleared');
+$lite->clear();
+$lite->execute();
+$db->exec('BEGIN');
+$db->exec('insert into t values (1); COMMIT;');
+`,
+  });
+  lacks(await s.call("run_command", { command: "php values.php" }), "no COMMIT");
+  const rows = await s.call("output", { stream: "effects" });
+  has(rows, /^×2 insert into t values \(\S+\) \(/m, /\['new'\] .* values.php:14$/m);
+  has(rows, /\['nobody'\] \([\d.]+ ms\)/);
+  lacks(rows, "'old'", "'cleared'");
+});

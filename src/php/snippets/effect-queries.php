@@ -9,6 +9,7 @@ final class XdbgQueries
     private static $statements = [];
     /** Whether each PDO connection fails without an exception, by its object's id. */
     private static $isSilent = [];
+    private static $hasSqlitePdo = false;
 
     private static function queryOf($sql, $values = [], array $literals = []): array
     {
@@ -71,6 +72,7 @@ final class XdbgQueries
         $key = self::keyOf($arguments[1]);
         unset($known['variables'][$key], $known['copies'][$key]);
         $known['literals'][$key] = self::literal($arguments[2]);
+        $known['boundAnew'][$key] = true;
         return [];
     }
 
@@ -88,6 +90,7 @@ final class XdbgQueries
         foreach ($positions as $key => $position) {
             $name = $options['names'][$position - $shift] ?? '';
             unset($known['variables'][$key], $known['copies'][$key]);
+            $known['boundAnew'][$key] = true;
             if (array_key_exists($name, $options['variables'])) {
                 $known['variables'][$key] = &$options['variables'][$name];
             } else {
@@ -105,12 +108,49 @@ final class XdbgQueries
 
     public static function execute(array $arguments): array
     {
-        $known = self::statement($arguments[0]);
+        $known = &self::statement($arguments[0]);
+        $isPdo = $arguments[0] instanceof PDOStatement;
         if (is_array($arguments[1] ?? null)) {
-            return self::queryOf($known['sql'], $arguments[1]);
+            $query = self::queryOf($known['sql'], $arguments[1]);
+            // PDO binds these in place of all earlier values.
+            if ($isPdo) {
+                $known = ['sql' => $known['sql']];
+                foreach ($query['parameters'] as [$key, $literal]) {
+                    $known['literals'][is_int($key) ? $key + 1 : self::keyOf($key)] = $literal;
+                }
+            }
+            return $query;
         }
+        if ($isPdo) {
+            self::dropOthersValues($known, $arguments[0]);
+        }
+        $known['boundAnew'] = [];
         $query = self::queryOf($known['sql'], $known['variables'] ?? [], $known['literals'] ?? []);
         return $query + ['areValuesEarly' => !empty($known['copies'])];
+    }
+
+    /** A new statement may have the id and the SQL of a freed one. Then it has fewer values than are known. */
+    private static function dropOthersValues(array &$known, PDOStatement $statement): void
+    {
+        $bound = ($known['literals'] ?? []) + ($known['variables'] ?? []);
+        $anew = $known['boundAnew'] ?? [];
+        // No buffer can be opened while an output handler runs.
+        if (!array_diff_key($bound, $anew) || array_diff(ob_list_handlers(), ['default output handler'])) {
+            return;
+        }
+        ob_start();
+        self::own('PDOStatement', 'debugDumpParams', $statement);
+        $isOthers = preg_match('/.*^Params: +(\d+)$/ms', ob_get_clean(), $count) && $count[1] < count($bound);
+        foreach ($isOthers ? ['literals', 'variables', 'copies'] : [] as $table) {
+            $known[$table] = array_intersect_key($known[$table] ?? [], $anew);
+        }
+    }
+
+    public static function clearValues(array $arguments): array
+    {
+        $known = &self::statement($arguments[0]);
+        unset($known['literals'], $known['variables'], $known['copies']);
+        return [];
     }
 
     public static function queryEnded(array $arguments): array
@@ -134,9 +174,10 @@ final class XdbgQueries
         [$state, , $message] = self::own($class, 'errorInfo', $subject) + [2 => null];
         $ended = ['error' => (string) $state === '' || $state === '00000' ? '' : $message ?? "SQLSTATE $state"];
         if ($class === 'PDOStatement') {
-            // Some drivers count no rows for any SELECT.
+            // For a SELECT, some drivers count no rows, and SQLite gives the count of the last write.
             $rows = self::own($class, 'rowCount', $subject);
-            $ended['rows'] = $rows > 0 || self::own($class, 'columnCount', $subject) === 0 ? $rows : -1;
+            $isCounted = ($rows > 0 && !self::$hasSqlitePdo) || self::own($class, 'columnCount', $subject) === 0;
+            $ended['rows'] = $isCounted ? $rows : -1;
         }
         return $ended;
     }
@@ -180,7 +221,9 @@ final class XdbgQueries
             ?? (PHP_VERSION_ID < 80000 ? PDO::ERRMODE_SILENT : PDO::ERRMODE_EXCEPTION);
         // PDO::connect() has no object yet, so its connections get ids that no other takes over.
         $id = $isStatic ? -count(self::$isSilent) - 1 : spl_object_id($arguments[0]);
-        return self::connect($arguments, $function) + self::noteErrorMode($id, $mode);
+        $connection = self::connect($arguments, $function);
+        self::$hasSqlitePdo = self::$hasSqlitePdo || strncmp($connection['text'] ?? '', 'sqlite:', 7) === 0;
+        return $connection + self::noteErrorMode($id, $mode);
     }
 
     public static function setAttribute(array $arguments): array

@@ -145,7 +145,7 @@ export const FAMILIES: readonly BuiltinFamily[] = [{
       exec: QUERY,
       prepare: PREPARE,
     },
-    SQLite3Stmt: STATEMENT,
+    SQLite3Stmt: { ...STATEMENT, clear: query("clearValues") },
   },
 }, {
   functions: {
