@@ -28,8 +28,10 @@ export function describeThrown(
 function fateOf({ caught, failedJob }: ThrowRecord): string {
   const failedJobAt = failedJob?.by;
   if (!caught) return failedJobAt ? ", where the job failed itself with it" : "";
-  if (caught.isDropped) return `, dropped by the return in a finally at ${at(caught.frame)}`;
-  const catcher = caught.frame.isProject ? `at ${at(caught.frame)}` : "in vendor code";
+  const { by, frame } = caught;
+  if (by === "finally") return `, dropped by the return in a finally at ${at(frame)}`;
+  if (by) return `, uncaught, so it went to the exception handler at ${at(frame)}`;
+  const catcher = frame.isProject ? `at ${at(frame)}` : "in vendor code";
   return `, caught ${catcher}${
     failedJobAt ? `; the job failed itself with it at ${at(failedJobAt)}` : ""
   }`;
@@ -104,9 +106,9 @@ function isCalledByRoutine(frames: readonly Frame[], depth: number): boolean {
 function throwRows({ others }: PostMortem, length: number): string[] {
   // What the project threw or caught is more likely of interest than a library's own business.
   return others.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)).map((
-    { record, count },
+    { record, count, isVaried },
   ) =>
-    `throw ${record.order}${count > 1 ? ` (×${count})` : ""}: ${
+    `throw ${record.order}${count > 1 ? ` (×${count}${isVaried ? ", not all alike" : ""})` : ""}: ${
       describeThrown(record.thrown, length)
     } at ${placeOfThrow(record)}${fateOf(record)}`
   );

@@ -109,3 +109,12 @@ scenario("a child's exit is not given as the end of the command", async (s) => {
     "exit code 0\nanother process of the command ended by exit at fork.php:3",
   );
 });
+
+scenario("an or die that did not run is no ending, and the last Location counts", async (s) => {
+  await s.write({
+    "last.php": "<?php\necho 'saving';\nstrlen('x') or die('cannot write');\n",
+    "twice.php": "<?php\nheader('Location: /login');\nheader('Location: /dashboard');\n",
+  });
+  lacks(await s.call("run_command", { command: "php last.php" }), "ended by");
+  has(await s.call("request", { url: s.url("twice.php") }), "302 Found, set at twice.php:3");
+});

@@ -216,7 +216,11 @@ laravel(
   async ({ call, fail, url, at }) => {
     const outcome = await call("request", { url: url("swallow") });
     lacks(outcome, "post-mortem", "PDOException");
-    has(outcome, /throw \d+ \(×2\): .*QueryException/, `← ${at(ROUTES, "swallow")}, caught at`);
+    has(
+      outcome,
+      /throw \d+ \(×2, not all alike\): .*QueryException/,
+      `← ${at(ROUTES, "swallow")}, caught at`,
+    );
     const number = Number(/throw (\d+): LogicException/.exec(outcome)[1]);
     has(await call("context", { throw: number }), '$step = "last"');
     has(await call("stack", { throw: number }), ROUTES);

@@ -387,3 +387,23 @@ try { echo 'fine'; } catch (Exception $e) { echo 'never'; }
     "disk at dropped.php:4, dropped by the return in a finally at dropped.php:6",
   );
 });
+
+scenario("folded throws say that they differ, and a handler is no catch", async (s) => {
+  await s.write({
+    "users.php": `<?php
+function load($id) { throw new RuntimeException("no user $id"); }
+foreach ([1, 2] as $id) try { load($id); } catch (Exception $e) { echo 'A'; }
+foreach ([1, 2] as $id) try { intdiv($id, 0); } catch (Error $e) { echo 'B'; }
+set_exception_handler(function ($e) {
+    exit(1);
+});
+throw new DomainException('nobody catches this');
+`,
+  });
+  has(
+    await s.call("run_command", { command: "php users.php" }),
+    "throw 1 (×2, not all alike): RuntimeException: no user 1",
+    "throw 3 (×2): DivisionByZeroError",
+    "uncaught, so it went to the exception handler at users.php:6",
+  );
+});

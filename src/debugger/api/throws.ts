@@ -48,8 +48,8 @@ export interface ThrowRecord {
   readonly caught?: {
     readonly frame: Frame;
     readonly height: number;
-    /** No `catch` took it: a `finally` returned. */
-    readonly isDropped?: boolean;
+    /** What took it, if no `catch` did: a `finally` that returned, or the last exception handler. */
+    readonly by?: "finally" | "handler";
   };
   /** The place that the exception itself names. For a syntax error that is the broken file. */
   readonly origin?: string;
@@ -71,6 +71,8 @@ export interface ThrowRecord {
 export interface OtherThrow {
   readonly record: ThrowRecord;
   readonly count: number;
+  /** Those that `count` includes differ in their message, or in where they were caught. */
+  readonly isVaried: boolean;
   /** The project threw it or caught it. */
   readonly isOwn: boolean;
 }

@@ -18,6 +18,8 @@ export interface ExitStatement {
   readonly isConclusive: boolean;
   /** It is the last statement of the file, where an entry script only passes on its exit code. */
   readonly isClosing: boolean;
+  /** It is the last statement of the file, which ends there whether or not its `or die` runs. */
+  readonly isUndecidable: boolean;
 }
 
 /** The exits of one function, or of a file's top level. */
@@ -91,5 +93,6 @@ function exitOf(exit: Node, { node, isFollowed }: HoldingStatement, closing?: No
     exitLine: startLine(exit),
     isConclusive: isFollowed || child(node, "expression") === exit,
     isClosing: node === closing && child(node, "expression") === exit,
+    isUndecidable: node === closing && node.kind === "expressionstatement",
   };
 }

@@ -61,7 +61,7 @@ export class ExitObserver implements SessionObserver {
     }
     const top = source && /\b(exit|die)\b/i.test(text) &&
       exitScopesIn(await source.syntax()).find(({ kind }) => kind === "file");
-    const early = top ? top.exits.filter(({ isClosing }) => !isClosing) : [];
+    const early = top ? top.exits.filter(({ isUndecidable }) => !isUndecidable) : [];
     if (top && early.length > 0) {
       this.#active.set({ ...top, exits: early, path, engineNames: [] }, undefined);
     }

@@ -95,8 +95,11 @@ export class StatusObserver implements SessionObserver {
     const { log, session } = this.#setup;
     // FastCGI takes a Status header over PHP's own status.
     const status = Number(/^Status:\s*(\d{3})/i.exec(text)?.[1] ?? own);
-    if (!error && /^Location:/i.test(text) && status >= 300) this.#redirect = origin;
-    if (error || !status || status === this.#status) return;
+    const redirects = !error && /^Location:/i.test(text) && status >= 300;
+    // A second Location replaces the first, under the same status.
+    const redirectsAgain = redirects && this.#redirect !== undefined;
+    if (redirects) this.#redirect = origin;
+    if (error || !status || (status === this.#status && !redirectsAgain)) return;
     this.#status = Number(own);
     // A sender may also call project code, whose own header() it is then.
     const calledByProject = frames.findIndex(({ file }) =>

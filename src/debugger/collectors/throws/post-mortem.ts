@@ -1,3 +1,4 @@
+import { isSamePlace } from "../../../project/place.ts";
 import type { PostMortem, ThrowRecord } from "../../api.ts";
 import type { RunFacts } from "../collector.ts";
 import {
@@ -31,6 +32,7 @@ export function postMortemOf(log: ThrowLog, run: RunFacts): PostMortem {
   const inner = outer && !outer.place.isProject ? wrappedBy(outer, records) : undefined;
   const causes = [outer, inner].flatMap((record) => record ?? []);
   const previous = causes.flatMap((record) => record.previous);
+  const bySite = Map.groupBy(records.filter((record) => !causes.includes(record)), siteKey);
   const others = new Map<string, ThrowRecord>();
   for (const record of records) {
     const isTold = previous.some((thrown) => isSameThrow(thrown, record.thrown)) ||
@@ -46,6 +48,7 @@ export function postMortemOf(log: ThrowLog, run: RunFacts): PostMortem {
     others: [...others.values()].map((record) => ({
       record,
       isOwn: isOwn(record),
+      isVaried: (bySite.get(siteKey(record)) ?? []).some((other) => !isAlike(other, record)),
       count: log.countOf(record) -
         causes.filter((cause) => siteKey(cause) === siteKey(record)).length,
     })),
@@ -58,6 +61,12 @@ export function postMortemOf(log: ThrowLog, run: RunFacts): PostMortem {
     total: log.total,
     isCapped: log.isCapped,
   };
+}
+
+/** A throw past the cap on snapshots is not followed to its catch. */
+function isAlike(other: ThrowRecord, { thrown, caught }: ThrowRecord): boolean {
+  return isSameThrow(other.thrown, thrown) &&
+    (!other.caught || !caught || isSamePlace(other.caught.frame, caught.frame));
 }
 
 /** On its way to the error page, a framework may throw the cause again, or wrap it. */

@@ -178,7 +178,7 @@ export class ThrowObserver implements SessionObserver {
     const isDropped = !chain && frames.length <= (unwinding.height ?? Infinity) && source &&
       returnsFromFinally(await source.syntax(), halt.place.line);
     if (frame && isDropped) {
-      record.caught = { frame, height: frames.length, isDropped };
+      record.caught = { frame, height: frames.length, by: "finally" };
       this.#unwinding = undefined;
       return;
     }
@@ -193,7 +193,9 @@ export class ThrowObserver implements SessionObserver {
       const tried = record.frames.at(-frames.length);
       const triedLine = tried?.path === frame.path ? tried.line : undefined;
       const line = source ? catchLine(await source.syntax(), frame.line, triedLine) : frame.line;
-      record.caught = { frame: { ...frame, line }, height: frames.length };
+      const isHandler = frames.length === 1 && frame.name !== record.frames.at(-1)?.name;
+      const by = isHandler ? "handler" : undefined;
+      record.caught = { frame: { ...frame, line }, height: frames.length, by };
     }
     record.origin = chain?.[0]?.at;
     const named = chain?.[0]?.place;
