@@ -80,6 +80,15 @@ export function formatEmptyQuery(query: Effect): string {
   return `the query before it found no row: ${row({ first: query, all: [query] }, 240)}`;
 }
 
+/** A tracked value that went into an UPDATE reads as saved, so one that changed nothing is news. */
+export function formatIdleUpdates({ effects }: EffectsReport, tracked: string): string[] {
+  const idle = effects.filter(({ kind, text, values = [], rows, error }) =>
+    kind === "query" && rows === 0 && !error && /^\s*update\b/i.test(text) &&
+    [text, ...values].some((part) => part.includes(tracked))
+  );
+  return grouped(idle).slice(0, 2).map((group) => `changed no row: ${row(group, 160)}`);
+}
+
 /** A script that ends within a transaction loses its writes without a word. */
 export function formatOpenTransaction({ effects, limits }: EffectsReport): string | undefined {
   const queries = effects.filter(({ kind, error }) => kind === "query" && !error);

@@ -1,7 +1,12 @@
 import { hint } from "../audience.ts";
 import { MAX_RECORDED_STEPS, type Outcome, type Recording } from "../debugger/api.ts";
 import { formatMisses } from "./breakpoints.ts";
-import { formatEffects, formatOpenTransaction, withoutToldWarnings } from "./effects.ts";
+import {
+  formatEffects,
+  formatIdleUpdates,
+  formatOpenTransaction,
+  withoutToldWarnings,
+} from "./effects.ts";
 import { explainEnding, headline } from "./endings.ts";
 import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
@@ -53,6 +58,7 @@ export function formatOutcome(run: Outcome): string {
         ),
       ),
       formatEffects(run.reports.effects, scale),
+      run.launch.track && formatIdleUpdates(run.reports.effects, run.launch.track),
       !run.dismissal && formatOpenTransaction(run.reports.effects),
       formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),
       steps.recording && describeRecording(steps.recording),

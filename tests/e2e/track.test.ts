@@ -206,3 +206,42 @@ $length = max(12, 36);
   has(answer, "cover.php:5");
   lacks(answer, "loader.php");
 });
+
+const SAVING = `<?php
+define('DB_PASS', 'Zq8dbpassXv1');
+require 'vendor/entities.php';
+$db = new PDO('sqlite::memory:', 'app', DB_PASS);
+$db->exec('create table users (id, name)');
+$db->prepare('update users set name = ? where id = ?')->execute([$_GET['name'], 99]);
+$email = strtolower($_GET['email']);
+$db->prepare('insert into users values (1, ?)')->execute([$email]);
+if (isset($_GET['late'])) {
+    $label = 'Overdue';
+}
+foreach ($db->query('select 14.5 as price') as $row) $total = $row['price'] * 1.2;
+$count = 0;
+foreach (range('a', 'l') as $letter) {
+    $count++;
+}
+echo number_format($total, 2), " Imported $count rows";
+`;
+
+scenario("a tracked text gives no false lead, and no password", async ({ write, call, url }) => {
+  await write({
+    "save.php": SAVING,
+    "vendor/entities.php": "<?php function dash() { return '&#136;'; }",
+  });
+  const track = (text) =>
+    call("request", { url: url("save.php?name=Hammer&email=Ann@Example.test"), track: text });
+  const price = await track("17.40");
+  has(price, "save.php:12  $total = $row['price'] * 1.2");
+  lacks(price + await call("trace", { call: 1 }), "Zq8dbpassXv1");
+  has(await track("Hammer"), "changed no row: update users set name = ? where id = ? ['Hammer'");
+  has(await track("Ann@Example.test"), "It reached no query in its first form.");
+  has(await track("Overdue"), "may not have run", "⇒ under if (isset($_GET['late']))");
+  lacks(await track("136"), "entities.php");
+  const counted = await track("Imported 12 rows");
+  has(counted, "$count++");
+  lacks(counted, "(unset)");
+  has(await call("trace", { writes: "$count" }), "(not counted: foreach, extract");
+});

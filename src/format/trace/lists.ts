@@ -19,7 +19,7 @@ import {
 } from "./parts.ts";
 
 const UNSEEN_WRITES =
-  "A trace has no row for a parameter, a foreach variable, an array literal's key, unset, or a write by reference or reflection.";
+  "A trace has no row for a parameter, a foreach variable, extract, an array literal's key, unset, or a write by reference or reflection.";
 
 /** How the items of one list are told and ranked. */
 interface ListStyle<Item> {
@@ -130,6 +130,7 @@ export function formatWrites(
   return lines(
     `${plural(count, "write")} to ${shown}${isMember ? ", of any object or array" : ""}:`,
     listRows(writes, count, style, budget),
+    /^\$\w+$/.test(name) && "(not counted: foreach, extract and writes by reference)",
   );
 }
 

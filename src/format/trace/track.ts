@@ -67,11 +67,14 @@ function wayOf(answer: TrackAnswer): string {
   const section = (title: string, rows: readonly string[]): string[] =>
     rows.length > 0 ? [title, ...rows] : [];
   const isOutput = answer.outputs.some(({ count }) => count > 0);
+  const isUntraced = answer.sightings === 0 && origins.length === 0;
   return lines(
     headline(answer),
     section(
       isEchoedInParts
         ? "No value holds all of it. Its parts come from:"
+        : answer.sightings === 0 && !isOutput
+        ? "These lines hold it, and may not have run:"
         : "It comes from (← is a step back):",
       originRows(origins, places, 0),
     ),
@@ -81,7 +84,8 @@ function wayOf(answer: TrackAnswer): string {
       losses.map(alterationRow),
     ),
     section("Computed from it:", answer.computations.map(alterationRow)),
-    answer.isUnsaved && "It reached no query.",
+    answer.isUnsaved &&
+      `It reached no query${losses.some(({ after }) => after) ? " in its first form" : ""}.`,
     section("The last project calls that got it:", answer.receivers.map(receiverRow)),
     section("Went out:", firstRows(exits.map(exitRow), MAX_EXITS, (more) => `(${more} more)`)),
     last && `Last held: ${sightingRow(last)}`,
@@ -90,7 +94,8 @@ function wayOf(answer: TrackAnswer): string {
       answer.selections.map(selectionRow),
     ),
     section("Nearest:", nearest.map(sightingRow)),
-    answer.sightings === 0 && origins.length === 0 &&
+    isUntraced && isOutput && "No traced value is just that. Track it with the words around it.",
+    isUntraced && !isOutput &&
       `If a query should have fetched it, see ${
         hint('output with stream "sql"', "--show sql")
       }. Otherwise track what stands in its place.`,
@@ -171,7 +176,8 @@ function describeEvent(event: OriginEvent): string {
         event.key === undefined ? "" : `${clip(toText(event.key), 60)} = `
       }${showValue(event.value, 60)}`;
     case "literal":
-      return showCode(event.code);
+      return showCode(event.code) +
+        (event.condition ? `  ⇒ under if (${showCode(event.condition, 100)})` : "");
     case "end":
       return `${shortName(event.name)} ended here without a return, and so gave null`;
     case "first":

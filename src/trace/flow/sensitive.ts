@@ -65,6 +65,12 @@ export async function markSensitive(trace: Trace): Promise<string[]> {
   return [...values].flatMap((value) => value || []);
 }
 
+function definedAs(trace: Trace, constant: string): string | undefined {
+  const definition = trace.callsOf(({ name }) => name === "define")
+    .find((call) => textOf(trace.argument(call, 0)) === constant);
+  return definition === undefined ? undefined : textOf(trace.argument(definition, 1));
+}
+
 /** Xdebug may withhold a marked argument, but not the caller's variable that it came from. */
 async function valuePassed(
   trace: Trace,
@@ -77,6 +83,7 @@ async function valuePassed(
   const operands = callers > 0 ? await operandsAt(trace, call) : undefined;
   const argument = operands?.expressionOf(call)?.args[position];
   if (!operands || !argument) return undefined;
+  if (argument.kind === "constant") return definedAs(trace, argument.name);
   const value = operands.valueOf(argument)?.value;
   return isWithheld(value)
     ? await valuePassed(

@@ -1,6 +1,7 @@
 /** The origins of a text that went out by `echo` or as inline HTML, of which a trace has no row. */
 
 import { toText } from "../../bytes.ts";
+import { conditionAround } from "../../php/source/condition.ts";
 import { routinesIn, type RoutineStatement } from "../../php/source/routines.ts";
 import { bodyOf, lineOfEvent, offsetOfEvent, rewound } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -13,10 +14,26 @@ const MAX_LITERALS = 3;
 const MAX_WORDS = 10;
 
 /** Where the source of what ran holds all of the text. Vendor code counts only if no project file does. */
-export async function literalLeads(trace: Trace, needle: Needle): Promise<Lead[]> {
+export async function literalLeads(
+  trace: Trace,
+  needle: Needle,
+  { isOutput }: { isOutput: boolean },
+): Promise<Lead[]> {
   const own = await literalsIn(trace, projectFilesRun(trace), needle);
-  const found = own.length > 0 ? own : await literalsIn(trace, trace.filesRun, needle);
-  return found.slice(0, MAX_LITERALS).map((step) => ({ kind: "found", step }));
+  // Any number stands somewhere in a framework's source.
+  const searchesVendor = own.length === 0 && /\p{L}/u.test(toText(needle.text));
+  const found = searchesVendor ? await literalsIn(trace, trace.filesRun, needle) : own;
+  const steps = found.slice(0, MAX_LITERALS);
+  return (isOutput ? steps : await Promise.all(steps.map((step) => withCondition(trace, step))))
+    .map((step) => ({ kind: "found", step }));
+}
+
+/** A text that never came out most often lies in a branch that was not taken. */
+async function withCondition(trace: Trace, step: FoundStep): Promise<FoundStep> {
+  const { place, event } = step;
+  const source = trace.source(place.path);
+  if (!source || event.kind !== "literal") return step;
+  return { ...step, event: { ...event, condition: await conditionAround(source, place.line) } };
 }
 
 /** The values that are parts of the text, and the project line that has the rest. */

@@ -50,7 +50,9 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       !holdingIn(trace, needle, row)?.isInObject
     );
   const wasEchoed = !first || isInTemplate || readsOutputBuffer(trace.callee(first.call));
-  let roots = wasEchoed ? await literalLeads(trace, needle) : rootsOf(trace, needle, rows);
+  let roots = wasEchoed
+    ? await literalLeads(trace, needle, { isOutput })
+    : rootsOf(trace, needle, rows);
   const isEchoedInParts = roots.length === 0 && (isOutput || first !== undefined);
   if (isEchoedInParts) roots = await partLeads(trace, text, first?.offset ?? Infinity);
 

@@ -47,9 +47,11 @@ function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
     const isUsual = 2 * runs.filter(gaveNothing).length > runs.length;
     const assignment = holder ?? runs.find((run) => gaveNothing(run) !== isUsual) ?? runs[0];
     if (!assignment) return [];
-    const rightSides = runs.length > 1 && !(holder && sought.needle?.isDistinctive)
-      ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))
-      : undefined;
+    // `$n++` has no right side.
+    const rightSides =
+      runs.length > 1 && assignment.traced !== "" && !(holder && sought.needle?.isDistinctive)
+        ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))
+        : undefined;
     const isWhole = assignment.operator === "=" || holder !== undefined;
     const kept = isWhole ? sought : { isGuess: sought.isGuess };
     return { ...kept, kind: "assignment", assignment, rightSides };
