@@ -245,3 +245,20 @@ scenario("a tracked text gives no false lead, and no password", async ({ write, 
   lacks(counted, "(unset)");
   has(await call("trace", { writes: "$count" }), "(not counted: foreach, extract");
 });
+
+scenario("a row that a loop's if leaves out is traced to that if", async ({ write, call }) => {
+  await write({
+    "rows.php": `<?php
+$rows = [['name' => 'Anvil', 'qty' => 1], ['name' => 'Bucket', 'qty' => 2]];
+foreach ($rows as $row) {
+    if ($row['qty'] > 1) {
+        echo $row['name'];
+    }
+}
+`,
+  });
+  has(
+    await call("run_command", { command: "php rows.php", track: "Anvil" }),
+    "rows.php:4  if ($row['qty'] > 1)  ⇒ its qty = 1",
+  );
+});

@@ -239,7 +239,11 @@ function receiverRow({ call, thinning }: Receiver): string {
 
 function selectionRow(selection: Selection): string {
   if (selection.kind === "skip") {
-    return `${at(selection.place)}  ${showCode(selection.code)}  #${selection.call}`;
+    const { place, code, fields, call } = selection;
+    const values = fields.map(({ name, value }) =>
+      `${clip(toText(name), 40)} = ${showValue(value, 40)}`
+    ).join(", ");
+    return `${at(place)}  ${showCode(code)}${values && `  ⇒ its ${values}`}  #${call}`;
   }
   const { call } = selection;
   return `${at(call.home ?? call.place)}  ${showCall(call, 100)}`;

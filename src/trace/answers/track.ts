@@ -1,5 +1,5 @@
 import type { Bytes } from "../../bytes.ts";
-import type { Value } from "../../php/value.ts";
+import type { Entry, Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { CallPoint, TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
 import type { HookFiring } from "./hook.ts";
@@ -105,8 +105,14 @@ export type Sighting =
 export type Selection =
   /** A project function that said yes to some records and no to others, in its call on this one. */
   | { readonly kind: "test"; readonly call: TracedCall }
-  /** A `continue` or `break` under a condition. */
-  | { readonly kind: "skip"; readonly place: Place; readonly code: string; readonly call: number };
+  /** A `continue` or `break` under a condition, or a loop's `if` that tests these `fields` of it. */
+  | {
+    readonly kind: "skip";
+    readonly place: Place;
+    readonly code: string;
+    readonly fields: readonly Entry[];
+    readonly call: number;
+  };
 
 /** A project function that was given the text. */
 export interface Receiver {

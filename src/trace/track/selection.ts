@@ -1,6 +1,8 @@
 /** A record that no call visibly lost was most often left out by a test on one of its other fields. */
 
-import { entriesIn, entryNamed, isCompound, type Value } from "../../php/value.ts";
+import { inOrderOfEvaluation, rootVariable } from "../../php/source/expressions.ts";
+import type { RoutineStatement } from "../../php/source/routines.ts";
+import { entriesIn, type Entry, entryNamed, isCompound, type Value } from "../../php/value.ts";
 import type { Selection } from "../answers/track.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
@@ -41,6 +43,17 @@ function fieldsGiven(trace: Trace, call: number, record: Value): number {
   ).length;
 }
 
+/** The record's fields that a loop's `if` reads from the loop's own variable. */
+function fieldsTested({ reads, parent }: RoutineStatement, record: Value): Entry[] {
+  const keys = reads.flatMap(inOrderOfEvaluation).flatMap((part) =>
+    part.kind === "member" && part.key?.kind === "literal" &&
+      parent?.alters.includes(rootVariable(part) ?? "")
+      ? [part.key.value && leafText(part.key.value)]
+      : []
+  );
+  return entriesIn(record).filter(({ name }) => keys.includes(name));
+}
+
 /** The tests in the project function that last held the text, which passed some records and not others. */
 export async function selectionsAfter(
   trace: Trace,
@@ -68,18 +81,18 @@ export async function selectionsAfter(
     !chosen.some((inner) => inner !== outer && trace.contains(outer, inner))
   );
   const file = trace.callee(frame).definition?.file ?? "";
-  const skips = ((await routineOf(trace, frame))?.statements ?? []).flatMap(
-    ({ construct, code, parent }) => {
-      if (!["continue", "break"].includes(construct) || parent?.construct !== "if") return [];
-      const place = trace.place(file, parent.line);
-      return {
-        kind: "skip",
-        place,
-        code: place.compiled ? codeAt(trace, place) : `${parent.code} ${code}`,
-        call: frame,
-      } as const;
-    },
-  );
+  const statements = (await routineOf(trace, frame))?.statements ?? [];
+  const skips = statements.filter(({ construct }) => construct === "if").flatMap((test) => {
+    const branches = statements.filter(({ parent }) => parent === test);
+    const skip = branches.find(({ construct }) =>
+      construct === "continue" || construct === "break"
+    );
+    const fields = test.parent?.kind === "foreach" ? fieldsTested(test, record) : [];
+    if (!skip && (fields.length === 0 || branches.some(({ isInElse }) => isInElse))) return [];
+    const place = trace.place(file, test.line);
+    const code = place.compiled ? codeAt(trace, place) : `${test.code} ${skip?.code ?? ""}`;
+    return { kind: "skip", place, code, fields: skip ? [] : fields, call: frame } as const;
+  });
   return [
     ...skips.slice(0, MAX_SHOWN),
     ...innermost.slice(0, MAX_SHOWN).map((
