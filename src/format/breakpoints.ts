@@ -51,6 +51,7 @@ const DOUBTS: Readonly<Record<HitDoubt, string>> = {
   endlessLoop:
     "some hits may be turns of the for (;;) that skipped this line: PHP halts on its last line for those too",
   lastTurn: "the last hit may be the way out of the loop: PHP halts alike for that and for a turn",
+  sharedVariable: "some hits may be the rest of a pass: this line also assigns its loop's variable",
   forHead:
     "PHP halts on a for's head as it begins, tests and counts. For one hit a turn, use its body",
   closure: "the hits include each call of the closure on this line",

@@ -329,3 +329,12 @@ scenario("a log says where its hits are not simply the line's passes", async (s)
   );
   lacks(await run(s, SURPRISES, { log: ["a.php:8 end"] }), "(logpoint");
 });
+
+scenario(
+  "a loop's one line that assigns the loop's variable says that its count is in doubt",
+  async (s) => {
+    const source = "<?php\nforeach (['a', 'b'] as $item) {\n" +
+      "    if (strlen(trim($item))) { $item .= '!'; echo 'y'; } else echo 'n';\n}\n";
+    has(await run(s, source, { log: ["a.php:3 {$item}"] }), "also assigns its loop's variable");
+  },
+);

@@ -64,6 +64,8 @@ export type HitDoubt =
   | "endlessLoop"
   /** The line is a loop's whole body, and its way out of the loop looks like one more turn. */
   | "lastTurn"
+  /** The line is a loop's whole body, and assigns the variable that tells the turns apart. */
+  | "sharedVariable"
   | "forHead"
   /** A closure on the line halts there too, each time that it is called. */
   | "closure";

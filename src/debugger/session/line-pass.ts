@@ -4,6 +4,7 @@ import { isPartlyRead } from "../../php/path.ts";
 import { pureTestOf } from "../../php/source/expression.ts";
 import { type Move, type Position, positionAfter, type Routine } from "../../php/source/flow.ts";
 import { provenMoves } from "../../php/source/loop-turn.ts";
+import { unionOfUses } from "../../php/source/variable-use.ts";
 import type { Entry, Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { HitDoubt } from "../api.ts";
@@ -151,7 +152,11 @@ async function choose(
   const turns = moves.filter(({ isSamePass }) => !isSamePass);
   if (onward.length === 0 || turns.length === 0) return { moves };
   const proven = variables ? provenMoves(turns, variables, await halt.variables()) : [];
-  if (proven.length > 0) return { moves: proven };
+  if (proven.length > 0) {
+    const byHeads = unionOfUses(proven.flatMap(({ heads }) => heads.map(({ use }) => use)));
+    const isShared = onward.some(({ from }) => !from.use.written.isDisjointFrom(byHeads.written));
+    return { moves: proven, doubt: isShared ? "sharedVariable" : undefined };
+  }
   // A stop too many is better than a `break` that is never reported.
   if (onward.every(({ to }) => to.isOnBorrowedLine)) return { moves: turns, doubt: "endlessLoop" };
   // With no variable to tell a turn by, a way out is the less likely: it is taken only once.
