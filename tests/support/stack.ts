@@ -1,13 +1,21 @@
+import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { parseEnv } from "node:util";
 import { connect } from "./client.ts";
 import { IMAGES, removeMounted } from "./docker.ts";
 import { eventually, freePort } from "./network.ts";
+
+/** The image of this machine's own Debian release has the same PHP and Xdebug as `local`. */
+function repeatsLocal(image) {
+  const release = existsSync("/etc/os-release") ? Deno.readTextFileSync("/etc/os-release") : "";
+  return IMAGES.length > 1 && image === `xdbg-php:${parseEnv(release).VERSION_CODENAME}`;
+}
 
 /**
  * nginx, php-fpm and Xdebug around an empty project whose host and container roots differ: from
  * this machine's programs (`local`), or in a container of one of the images.
  */
-export const TARGETS = ["local", ...IMAGES];
+export const TARGETS = ["local", ...IMAGES.filter((image) => !repeatsLocal(image))];
 
 export async function output(argv, options = {}) {
   const { stdout, stderr, success } = await new Deno.Command(argv[0], {
