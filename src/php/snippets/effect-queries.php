@@ -140,7 +140,8 @@ final class XdbgQueries
         }
         ob_start();
         self::own('PDOStatement', 'debugDumpParams', $statement);
-        $isOthers = preg_match('/.*^Params: +(\d+)$/ms', ob_get_clean(), $count) && $count[1] < count($bound);
+        $parts = explode("\nParams:", ob_get_clean());
+        $isOthers = count($parts) > 1 && (int) end($parts) < count($bound);
         foreach ($isOthers ? ['literals', 'variables', 'copies'] : [] as $table) {
             $known[$table] = array_intersect_key($known[$table] ?? [], $anew);
         }
