@@ -15,6 +15,8 @@ const BUDGET_IN_USE = 260;
 const BUDGET_OTHERWISE = 110;
 /** Among more variables than this, as in a CMS's global scope, the first by name say nothing. */
 const CROWD = 60;
+/** The distance of a variable that the lines around do not name. */
+const NOT_NAMED = 9;
 
 export function numberedLines(all: readonly string[], first: number, last: number): SourceLine[] {
   const start = Math.max(1, first);
@@ -63,9 +65,9 @@ export function formatVariables(
     );
   };
   const ranked = variables.filter(({ value }) => value.kind !== "unset")
-    .map((entry) => ({ ...entry, distance: Math.min(distanceOf(entry), 9) }))
+    .map((entry) => ({ ...entry, distance: Math.min(distanceOf(entry), NOT_NAMED) }))
     .filter(({ name, value, distance }) =>
-      distance < 9 || !(name.startsWith("static::") || isSilentService(value))
+      distance < NOT_NAMED || !(name.startsWith("static::") || isSilentService(value))
     )
     .sort((a, b) =>
       a.distance - b.distance || Number(a.name === "$this") - Number(b.name === "$this")
@@ -74,7 +76,7 @@ export function formatVariables(
   const rows: Rendered[] = [];
   let left = budget;
   for (const [index, { name, value, distance }] of ranked.entries()) {
-    if (distance === 9 && ranked.length > CROWD) break;
+    if (distance === NOT_NAMED && ranked.length > CROWD) break;
     // Each of those still to come is owed a few characters.
     const spare = left - Math.min(ranked.length - index - 1, 15) * 30;
     const room = Math.min(

@@ -1,14 +1,10 @@
 import assert from "node:assert/strict";
 import { has, lacks } from "../support/client.ts";
 import { eventually } from "../support/network.ts";
-import { scenarios } from "../support/stack.ts";
+import { runSource as run, scenarios } from "../support/stack.ts";
 
 const scenario = scenarios();
 
-const run = async ({ write, call }, source, options) => {
-  await write({ "a.php": source });
-  return await call("run_command", { command: "php a.php", ...options });
-};
 const logOf = (outcome) => outcome.split("\n").filter((row) => /^a\.php:\d+ /.test(row));
 
 const TEMPLATE = `<?php foreach ([1, 2, 3, 4] as $x): ?>

@@ -1,12 +1,7 @@
 import { has, lacks } from "../support/client.ts";
-import { scenarios } from "../support/stack.ts";
+import { runSource as run, scenarios } from "../support/stack.ts";
 
 const scenario = scenarios();
-
-const run = async ({ write, call }, source, options) => {
-  await write({ "a.php": source });
-  return await call("run_command", { command: "php a.php", ...options });
-};
 
 const statuses = (opening) =>
   `<?php ${opening}

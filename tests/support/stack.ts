@@ -208,3 +208,9 @@ export function scenarios(options = {}, targets = TARGETS) {
     }
   };
 }
+
+/** Runs `source` as a.php, in a scenario. */
+export async function runSource({ write, call }, source, options) {
+  await write({ "a.php": source });
+  return await call("run_command", { command: "php a.php", ...options });
+}

@@ -1,18 +1,6 @@
-import {
-  children,
-  endLine,
-  isFunction,
-  type Node,
-  startLine,
-  type Syntax,
-  walk,
-} from "./syntax.ts";
+import { children, isFunction, type Node, spans, startLine, type Syntax, walk } from "./syntax.ts";
 
 /** The engine does not say why PHP is where it is after a throw, so the source has to. */
-
-function spans(node: Node, line: number): boolean {
-  return startLine(node) <= line && line <= endLine(node);
-}
 
 /** The nodes around `line` in its own function, outermost first. */
 function nodesAround({ statements }: Syntax, line: number): Node[] {

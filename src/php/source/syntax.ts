@@ -128,6 +128,10 @@ export function endLine(node: Node): number {
   return lineAt(node, "end");
 }
 
+export function spans(node: Node, line: number): boolean {
+  return startLine(node) <= line && line <= endLine(node);
+}
+
 export function offsetOf(node: Node, edge: "start" | "end"): number {
   return Number(Object(Object(node.loc)[edge]).offset) || 0;
 }

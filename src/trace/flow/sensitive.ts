@@ -5,6 +5,7 @@ import { textOf } from "../../php/value.ts";
 import type { Callee } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isWithheld } from "../reader/values.ts";
+import { definitionOf } from "./constants.ts";
 import { operandsAt } from "./operands.ts";
 
 /** The built-ins that take a secret, with its position. */
@@ -65,12 +66,6 @@ export async function markSensitive(trace: Trace): Promise<string[]> {
   return [...values].flatMap((value) => value || []);
 }
 
-function definedAs(trace: Trace, constant: string): string | undefined {
-  const definition = trace.callsOf(({ name }) => name === "define")
-    .find((call) => textOf(trace.argument(call, 0)) === constant);
-  return definition === undefined ? undefined : textOf(trace.argument(definition, 1));
-}
-
 /** Xdebug may withhold a marked argument, but not the caller's variable that it came from. */
 async function valuePassed(
   trace: Trace,
@@ -83,7 +78,7 @@ async function valuePassed(
   const operands = callers > 0 ? await operandsAt(trace, call) : undefined;
   const argument = operands?.expressionOf(call)?.args[position];
   if (!operands || !argument) return undefined;
-  if (argument.kind === "constant") return definedAs(trace, argument.name);
+  if (argument.kind === "constant") return textOf(definitionOf(trace, argument.name)?.value);
   const value = operands.valueOf(argument)?.value;
   return isWithheld(value)
     ? await valuePassed(

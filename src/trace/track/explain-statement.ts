@@ -1,6 +1,6 @@
 /** Explains a value by the project's source: which operands of a statement it was made from. */
 
-import { type Bytes, toBytes, toText } from "../../bytes.ts";
+import { type Bytes, toText } from "../../bytes.ts";
 import {
   type Expression,
   itemsIn,
@@ -12,7 +12,8 @@ import type { RoutineStatement } from "../../php/source/routines.ts";
 import { entryNamed, isCompound, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
-import { keyText, Operands } from "../flow/operands.ts";
+import { definitionOf } from "../flow/constants.ts";
+import { Operands } from "../flow/operands.ts";
 import { channelRead } from "./crossings.ts";
 import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
 import { codeAt, declarationOf, lineToShow } from "./literals.ts";
@@ -268,9 +269,9 @@ class StatementReading {
   async #addConstant(name: string): Promise<void> {
     const { trace } = this.#searches;
     this.isCopy = false;
-    for (const call of trace.callsOf((callee) => callee.name === "define")) {
-      const [defined, value] = trace.arguments(call);
-      if (!value || keyText(defined) !== toBytes(name)) continue;
+    const definition = definitionOf(trace, name);
+    if (definition) {
+      const { call, value } = definition;
       this.shown.set(name, value);
       this.leads.push({ kind: "argument", call, position: 1, needle: Needle.ofValue(value) });
       return;

@@ -13,7 +13,9 @@ const SWALLOWERS = KNOWN.flatMap(({ swallowers = [] }) => swallowers);
 const AFTER_RESPONSE = KNOWN.flatMap(({ afterResponse = [] }) => afterResponse);
 
 /** Nothing caught it, and PHP called the function that was given to `set_exception_handler`. */
-function reachedLastHandler({ caught, frames }: ThrowRecord): boolean {
+export function reachedLastHandler(
+  { caught, frames }: Pick<ThrowRecord, "caught" | "frames">,
+): boolean {
   return caught?.height === 1 && caught.frame.name !== frames.at(-1)?.name;
 }
 

@@ -88,18 +88,11 @@ export class ThrowLog {
   }
 
   records(): ThrowRecord[] {
-    return [...this.#sites.values()]
-      .flatMap(({ kept, overflow }) => overflow ? [...kept, overflow] : kept)
-      .map(withVendorFrameFirst)
-      .sort((a, b) => a.order - b.order);
+    return this.#inOrder().map(withVendorFrameFirst);
   }
 
   latestLike(thrown: Thrown): OpenThrow | undefined {
-    return [...this.#sites.values()].flatMap(({ kept, overflow }) =>
-      [...kept, overflow ?? []].flat()
-    )
-      .filter((record) => isSameThrow(record.thrown, thrown))
-      .toSorted((a, b) => a.order - b.order).at(-1);
+    return this.#inOrder().findLast((record) => isSameThrow(record.thrown, thrown));
   }
 
   /** Later ones of this class at this place went unseen. */
@@ -110,6 +103,12 @@ export class ThrowLog {
   /** How often this class was thrown at this place. */
   countOf(record: ThrowRecord): number {
     return this.#sites.get(siteKey(record))?.count ?? 1;
+  }
+
+  #inOrder(): OpenThrow[] {
+    return [...this.#sites.values()]
+      .flatMap(({ kept, overflow }) => overflow ? [...kept, overflow] : kept)
+      .sort((a, b) => a.order - b.order);
   }
 }
 

@@ -20,7 +20,7 @@ import { snapshotFrame } from "../../session/frame-snapshot.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import { readRefusal } from "../refusal.ts";
-import { tellingDepth } from "./fate.ts";
+import { reachedLastHandler, tellingDepth } from "./fate.ts";
 import { isSameThrow, type OpenThrow, type ThrowLog } from "./throw-log.ts";
 
 const PROJECT_FRAMES_KEPT = 3;
@@ -193,9 +193,9 @@ export class ThrowObserver implements SessionObserver {
       const tried = record.frames.at(-frames.length);
       const triedLine = tried?.path === frame.path ? tried.line : undefined;
       const line = source ? catchLine(await source.syntax(), frame.line, triedLine) : frame.line;
-      const isHandler = frames.length === 1 && frame.name !== record.frames.at(-1)?.name;
-      const by = isHandler ? "handler" : undefined;
-      record.caught = { frame: { ...frame, line }, height: frames.length, by };
+      const caught = { frame: { ...frame, line }, height: frames.length };
+      const by = reachedLastHandler({ caught, frames: record.frames }) ? "handler" : undefined;
+      record.caught = { ...caught, by };
     }
     record.origin = chain?.[0]?.at;
     const named = chain?.[0]?.place;
