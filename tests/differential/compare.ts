@@ -60,12 +60,12 @@ export async function compareProgram({ write, shell, call, php: version }, seed,
   const { source, twin, lines } = await generateProgram(seed, version);
   const [file, twinFile] = [`p${seed}.php`, `twin${seed}.php`];
   await write({ "library.php": LIBRARY, [file]: source, [twinFile]: twin });
-  const [out, notes] = ["out", "notes"].map((name) => `"\${SCRATCH:-.}/${name}${seed}"`);
+  const scratch = (name) => `"\${SCRATCH:-.}/${name}-${seed}"`;
   const run = `${php} -d display_errors=1 -d log_errors=0`;
-  const command = `${run} ${file} > ${out}; echo "exit $?" >> ${out}`;
-  const plain = await shell(`${command}; cat ${out}`);
+  const commandTo = (out) => `${run} ${file} > ${out}; echo "exit $?" >> ${out}`;
+  const [plain, notes] = ["plain", "notes"].map(scratch);
   const counted = await shell(
-    `NOTES=${notes} ${run} ${twinFile} >/dev/null; cat ${notes}; rm ${notes}`,
+    `${commandTo(plain)}; NOTES=${notes} ${run} ${twinFile} >/dev/null; cat ${notes}; rm ${notes}`,
   );
   const rows = counted.split("\n").map((row) => JSON.parse(row));
   const [passes, writes] = ["pass", "write"].map((kind) =>
@@ -73,18 +73,18 @@ export async function compareProgram({ write, shell, call, php: version }, seed,
   );
   if (passes.length > MAX_PASSES) return 0;
 
+  const comparisons = [];
   async function debugged(what, options, then = undefined) {
-    await shell(`rm ${out}`);
+    const out = scratch(`out${comparisons.length}`);
+    const command = commandTo(out);
+    comparisons.push(
+      `diff ${plain} ${out} 2>&1 || echo "${what}, the output or exit code differs"`,
+    );
     let result = await call("run_command", { command, ...options, ...TIMEOUT });
     // A series of steps ends early at each exception that leaves its frame.
     for (let calls = 0; then && result.includes("break at") && calls < MAX_PASSES; calls++) {
       result = await call(then, { count: 10_000, ...TIMEOUT });
     }
-    assert.equal(
-      await shell(`cat ${out}`),
-      plain,
-      `${what}, the output or exit code differs:\n${result}`,
-    );
   }
   const logpoint = (line) => `${file}:${line} L${line}={$v ?? null}`;
 
@@ -106,5 +106,7 @@ export async function compareProgram({ write, shell, call, php: version }, seed,
   const motion = seed % 2 ? "step_into" : "step_over";
   await debugged(`under ${motion}`, { stopOnEntry: true, log }, motion);
   await checkLog(call, wanted, `with some logpoints, under ${motion}`);
+  // One shell compares all the outputs, since each `docker exec` takes as long as a run.
+  assert.equal(await shell(comparisons.join("; ")), "");
   return passes.length;
 }

@@ -58,6 +58,49 @@ scenario("one pass through a line is one hit, however many halts it has", async 
   );
 });
 
+const SHARED_VARIABLE = `<?php
+foreach ([1, 2, 3, 4] as $x) {
+    if (abs($x) % 3 === 1) { $x *= 10; echo 'y'; } else echo 'n';
+}
+foreach ([5, 6] as $x) {
+    foreach ([$x * 10, $x * 100] as $x) { echo $x, ' '; }
+}
+echo 'end';
+`;
+
+scenario("the next halt tells a loop's turn from a line that assigns its variable", async (s) => {
+  assert.deepEqual(
+    logOf(await run(s, SHARED_VARIABLE, { log: ["a.php:3 x={$x}"] })).filter((row) =>
+      /x=/.test(row)
+    ),
+    [1, 2, 3, 4].map((x) => `a.php:3 x=${x}`),
+  );
+  await run(s, SHARED_VARIABLE, { record: "a.php" });
+  const history = await s.call("history", { variable: "$x" });
+  const changes = [...history.matchAll(/^#\d+ (?:line |a\.php:)(\d+)(?:: | .*\n +).+ → (.+)$/gm)];
+  assert.equal(
+    changes.map(([, line, value]) => `${line}:${value}`).join(" "),
+    "2:1 3:10 2:2 2:3 2:4 3:40 5:5 6:50 6:500 5:6 6:60 6:600",
+  );
+});
+
+const TWO_GENERATORS = `<?php
+function items($id) {
+    $i = 0;
+    do {
+        yield 1;
+    } while (++$i < 3);
+}
+$first = items(1);
+$first->next();
+foreach (items(2) as $item) {}
+`;
+
+scenario("a generator is not taken for another that has got as far", async (s) => {
+  await run(s, TWO_GENERATORS, { record: "items" });
+  assert.doesNotMatch(await s.call("history", { variable: "$id" }), /→/);
+});
+
 const PARTS = `<?php
 class Query { function when($v, $f) { return $v ? $f($this) : $this; } function get() { return 1; } }
 $n = 1;

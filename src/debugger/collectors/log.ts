@@ -18,6 +18,10 @@ export class LogCollector implements Collector<LogReport> {
   readonly #first: LogLine[] = [];
   readonly #ring: LogLine[] = [];
   readonly #logpoints = new Map<Breakpoint, HitStats>();
+  readonly #linesByHit = new WeakMap<BreakpointHit, LogLine>();
+  readonly #withdrawn = new WeakSet<LogLine>();
+  #added = 0;
+  /** Leaves out the withdrawn lines. */
   #total = 0;
 
   get hasFindings(): boolean {
@@ -34,31 +38,41 @@ export class LogCollector implements Collector<LogReport> {
         const { place } = halt;
         const cells = await cellsAt(hit, halt, session);
         const lead = place.isProject ? undefined : leadOf(await halt.frames());
-        this.#add({ hit, place, lead, cells });
+        const line = this.#add({ hit, place, lead, cells });
+        if (line) this.#linesByHit.set(hit, line);
       },
       onLoggedHit: (logged) => this.#add(logged),
+      onHitWithdrawn: (hit) => {
+        const line = this.#linesByHit.get(hit);
+        if (!line) return;
+        this.#withdrawn.add(line);
+        this.#total--;
+      },
     }];
   }
 
   report(): LogReport {
-    const total = this.#total;
-    const oldest = total > 2 * LOG_LINES_KEPT ? total % LOG_LINES_KEPT : 0;
+    const oldest = this.#added > 2 * LOG_LINES_KEPT ? this.#added % LOG_LINES_KEPT : 0;
     return {
-      total,
+      total: this.#total,
       logpoints: [...this.#logpoints].map(([logpoint, stats]) => logpoint.view(stats)),
-      lines: this.#first.concat(this.#ring.slice(oldest), this.#ring.slice(0, oldest)),
+      lines: this.#first.concat(this.#ring.slice(oldest), this.#ring.slice(0, oldest))
+        .filter((line) => !this.#withdrawn.has(line)),
     };
   }
 
-  #add({ hit: { breakpoint, stats, hit, error }, place, lead, cells }: LoggedHit): void {
+  #add({ hit: breakpointHit, place, lead, cells }: LoggedHit): LogLine | undefined {
+    const { breakpoint, stats, hit, error } = breakpointHit;
     const { id: breakpointId, log: template } = breakpoint;
-    if (!template) return;
+    if (!template) return undefined;
     this.#logpoints.set(breakpoint, stats);
     const viewed = cells.map((cell) => "value" in cell ? { value: withViews(cell.value) } : cell);
     const line = { breakpointId, template, hit, place, lead, cells: viewed, conditionError: error };
-    const index = this.#total++;
+    this.#total++;
+    const index = this.#added++;
     if (index < LOG_LINES_KEPT) this.#first.push(line);
     else this.#ring[index % LOG_LINES_KEPT] = line;
+    return line;
   }
 }
 

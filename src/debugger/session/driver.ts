@@ -209,7 +209,11 @@ export class Driver {
     this.#wasForced = halt.kind === "statement" && (this.#sawXdebugBreak || isUnasked);
     for (const observer of this.#observers) await observer.onHalt?.(halt);
     const pausing: HitView[] = [];
-    for (const hit of await this.#matcher.hitsAt(halt)) {
+    const { hits, withdrawn } = await this.#matcher.hitsAt(halt);
+    for (const hit of withdrawn) {
+      for (const observer of this.#observers) observer.onHitWithdrawn?.(hit);
+    }
+    for (const hit of hits) {
       const { breakpoint } = hit;
       if (breakpoint.log) {
         for (const observer of this.#observers) await observer.onLogpoint?.(hit, halt);

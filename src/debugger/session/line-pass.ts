@@ -3,7 +3,7 @@ import type { Motion } from "../../dbgp/engine.ts";
 import { isPartlyRead } from "../../php/path.ts";
 import { pureTestOf } from "../../php/source/expression.ts";
 import { type Move, type Position, positionAfter, type Routine } from "../../php/source/flow.ts";
-import { provenMoves } from "../../php/source/loop-turn.ts";
+import { likelyOrigins, provenMoves } from "../../php/source/loop-turn.ts";
 import { unionOfUses } from "../../php/source/variable-use.ts";
 import type { Entry, Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
@@ -16,11 +16,14 @@ import type { Halt } from "./halt.ts";
 
 /** A call whose next halt may belong to the same pass as its last one. */
 interface OpenPass {
+  readonly halt: Halt;
   readonly fiber: string;
   readonly depth: number;
   readonly place: Place;
   readonly routine: Routine;
   readonly position: Position;
+  /** Where the call stands instead, if its last halt was wrongly taken for a loop's next turn. */
+  readonly alternative: Position;
   /** Only where the next halt on this line could be either the same pass or a loop's next turn. */
   readonly clues: { readonly variables?: readonly Entry[]; readonly test?: boolean };
   hasThrown: boolean;
@@ -33,6 +36,10 @@ export interface PassVerdict {
   readonly followsSwitch?: boolean;
   /** Set when nothing told the two apart. */
   readonly doubt?: HitDoubt;
+  /** The next halt of this call may show that this one began no pass. */
+  readonly isProvisional?: boolean;
+  /** A provisional halt that has turned out to be the rest of a pass. */
+  readonly refuted?: Halt;
 }
 
 const LEAVES_LOOP = new Set(["break", "return", "throw"]);
@@ -49,6 +56,7 @@ export class LinePasses {
   #fiber = "";
   /** Where the latest halt stands, if an open pass led to it. */
   #reached: Position = [];
+  #alternative: Position = [];
 
   constructor(context: SessionContext) {
     this.#context = context;
@@ -68,7 +76,7 @@ export class LinePasses {
 
   /** Every halt comes here, before any `follow`. */
   async review(halt: Halt): Promise<PassVerdict> {
-    this.#reached = [];
+    this.#reached = this.#alternative = [];
     if (this.#open.length === 0) return NEW_PASS;
     const [frames, depth] = await Promise.all([halt.frames(), halt.depth()]);
     const fiber = this.#fiber = fiberOf(frames);
@@ -78,13 +86,22 @@ export class LinePasses {
     this.#open = this.#open.filter((each) => each.fiber !== fiber || each.depth < depth);
     const { path, line } = compiledPlace(halt.place);
     if (!open || open.place.path !== path) return NEW_PASS;
-    const fitting = open.routine.movesTo(open.position, line, open.hasThrown);
-    const { moves, doubt } = await choose(fitting, open, halt);
+    const isRefuted = await fitsOnlyAlternative(open, line, halt);
+    const position = isRefuted ? open.alternative : open.position;
+    const fitting = open.routine.movesTo(position, line, open.hasThrown);
+    const { moves, doubt, others = [] } = await choose(fitting, open, halt);
     this.#reached = positionAfter(moves);
+    this.#alternative = positionAfter(others);
     const followsSwitch = moves.some(({ from, isSamePass }) =>
       isSamePass && from.node.kind === "switch"
     );
-    return { isCounted: moves.some(({ isSamePass }) => isSamePass), followsSwitch, doubt };
+    return {
+      isCounted: moves.some(({ isSamePass }) => isSamePass),
+      followsSwitch,
+      doubt,
+      isProvisional: others.length > 0,
+      refuted: isRefuted ? open.halt : undefined,
+    };
   }
 
   /** Watches where this call goes next, if that matters. `seesEveryPass`: no condition hides one. */
@@ -107,11 +124,23 @@ export class LinePasses {
     );
     if (moves.length === 0) return;
     const isAmbiguous = new Set(moves.map(({ isSamePass }) => isSamePass)).size > 1;
-    const variables = isAmbiguous ? await halt.variables() : undefined;
-    const test = variables && await this.#foreseeTest(halt, position, source.lines, variables);
+    const alternative = this.#alternative;
+    const variables = isAmbiguous || alternative.length > 0 ? await halt.variables() : undefined;
+    const test = variables &&
+      await this.#foreseeTest(halt, position.concat(alternative), source.lines, variables);
     const fiber = this.#fiber = fiberOf(frames);
     const clues = { variables, test };
-    this.#open.push({ fiber, depth, place, routine, position, clues, hasThrown: false });
+    this.#open.push({
+      halt,
+      fiber,
+      depth,
+      place,
+      routine,
+      position,
+      alternative,
+      clues,
+      hasThrown: false,
+    });
   }
 
   /** What the `if` at this halt will find, where asking cannot run any of the application's code. */
@@ -138,12 +167,20 @@ function hasNoObject(value: Value): boolean {
   return value.kind !== "object";
 }
 
+async function fitsOnlyAlternative(open: OpenPass, line: number, halt: Halt): Promise<boolean> {
+  const { routine, position, alternative, clues: { variables }, hasThrown } = open;
+  if (alternative.length === 0 || !variables) return false;
+  const moves = routine.movesTo(position.concat(alternative), line, hasThrown);
+  const origins = likelyOrigins(moves, variables, await halt.variables());
+  return origins.length > 0 && !origins.some((point) => position.includes(point));
+}
+
 /** Where a line is a loop's whole body, the rest of a pass and the next turn halt alike. */
 async function choose(
   fitting: readonly Move[],
   { clues: { variables, test } }: OpenPass,
   halt: Halt,
-): Promise<{ moves: readonly Move[]; doubt?: HitDoubt }> {
+): Promise<{ moves: readonly Move[]; doubt?: HitDoubt; others?: readonly Move[] }> {
   const isThrown = halt.arrivedBy !== undefined && fitting.some(({ isThrow }) => isThrow);
   const moves = fitting.filter(({ when, isThrow }) =>
     isThrown ? isThrow : test === undefined || when === test
@@ -154,8 +191,8 @@ async function choose(
   const proven = variables ? provenMoves(turns, variables, await halt.variables()) : [];
   if (proven.length > 0) {
     const byHeads = unionOfUses(proven.flatMap(({ heads }) => heads.map(({ use }) => use)));
-    const isShared = onward.some(({ from }) => !from.use.written.isDisjointFrom(byHeads.written));
-    return { moves: proven, doubt: isShared ? "sharedVariable" : undefined };
+    const others = onward.filter(({ from }) => !from.use.written.isDisjointFrom(byHeads.written));
+    return { moves: proven, doubt: others.length > 0 ? "sharedVariable" : undefined, others };
   }
   // A stop too many is better than a `break` that is never reported.
   if (onward.every(({ to }) => to.isOnBorrowedLine)) return { moves: turns, doubt: "endlessLoop" };

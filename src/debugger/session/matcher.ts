@@ -25,6 +25,12 @@ export interface BreakpointHit {
   readonly error?: string;
 }
 
+/** One more pass of a breakpoint, with its hit if that was due. */
+interface Count {
+  readonly stats: HitStats;
+  readonly hit: BreakpointHit | undefined;
+}
+
 /** A logpoint's hit, with what it printed. */
 export interface LoggedHit {
   readonly hit: BreakpointHit;
@@ -46,6 +52,8 @@ export class Matcher {
   readonly #conditions: Conditions;
   readonly #thrown: ThrownMatcher;
   readonly #logpoints: EngineLogpoints;
+  /** What was counted at the halts that may yet turn out to have begun no pass. */
+  readonly #provisional = new WeakMap<Halt, readonly Count[]>();
 
   constructor(context: SessionContext, breakpoints: RunBreakpoints) {
     this.#context = context;
@@ -70,7 +78,7 @@ export class Matcher {
   /** The hits that a message from the engine tells of. */
   hitsIn(message: Bytes): LoggedHit[] {
     return this.#logpoints.read(message).flatMap(({ breakpoint, verdict, place, lead, cells }) => {
-      const hit = this.#count(breakpoint, verdict);
+      const hit = this.#count(breakpoint, verdict)?.hit;
       return hit ? [{ hit, place, lead, cells }] : [];
     });
   }
@@ -100,11 +108,14 @@ export class Matcher {
     }
   }
 
-  /** The hits that are due to pause or log. */
-  async hitsAt(halt: Halt): Promise<BreakpointHit[]> {
+  /** The hits that are due to pause or log, and earlier ones that this halt shows were none. */
+  async hitsAt(halt: Halt): Promise<{ hits: BreakpointHit[]; withdrawn: BreakpointHit[] }> {
     this.#placements.noteHalt(halt);
     const printed = await this.#logpoints.catchUp();
-    const { isCounted, followsSwitch, doubt } = await this.#passes.review(halt);
+    const { isCounted, followsSwitch, doubt, isProvisional, refuted } = await this.#passes.review(
+      halt,
+    );
+    const withdrawn = refuted ? this.#withdraw(refuted) : [];
     const active = this.#breakpoints.active();
     const here: Breakpoint[] = [];
     for (const breakpoint of active) {
@@ -115,9 +126,11 @@ export class Matcher {
     const conditional = here.filter(({ condition }) => condition);
     const verdicts = await this.#conditions.verdicts(conditional, halt);
     for (const each of here) this.#breakpoints.stats(each).doubt ??= doubt;
-    const hits = here
+    const counts = here
       .filter((each) => this.#placements.of(each)[0]?.isInCase ? followsSwitch : !isCounted)
       .flatMap((breakpoint) => this.#count(breakpoint, verdicts.get(breakpoint.id)) ?? []);
+    if (isProvisional) this.#provisional.set(halt, counts);
+    const hits = counts.flatMap(({ hit }) => hit ?? []);
 
     const placed = here.filter((breakpoint) => this.#passesUntilDue(breakpoint) < Infinity)
       .flatMap((breakpoint) =>
@@ -134,20 +147,30 @@ export class Matcher {
     );
     const isWanted = seesEveryPass || (placed.length > 0 && (isCounted || verdicts.size > 0));
     if (isWanted || this.#isLeadIn(active, halt)) await this.#passes.follow(halt, seesEveryPass);
-    return hits;
+    return { hits, withdrawn };
   }
 
-  #count(breakpoint: Breakpoint, given: true | string | undefined): BreakpointHit | undefined {
+  #withdraw(halt: Halt): BreakpointHit[] {
+    const counts = this.#provisional.get(halt)?.filter(({ hit }) => hit?.error === undefined) ?? [];
+    for (const { stats, hit } of counts) {
+      stats.hits--;
+      if (hit) stats.acted--;
+    }
+    return counts.flatMap(({ hit }) => hit ?? []);
+  }
+
+  #count(breakpoint: Breakpoint, given: true | string | undefined): Count | undefined {
     const stats = this.#breakpoints.stats(breakpoint);
     stats.wasReached = true;
     const verdict = breakpoint.condition ? given : true;
     if (typeof verdict === "string" && stats.conditionError === undefined) {
       stats.conditionError = verdict;
-      return { breakpoint, stats, hit: stats.hits, error: verdict };
+      return { stats, hit: { breakpoint, stats, hit: stats.hits, error: verdict } };
     }
-    if (verdict !== true || !isDue(breakpoint.hitCount, ++stats.hits)) return undefined;
+    if (verdict !== true) return undefined;
+    if (!isDue(breakpoint.hitCount, ++stats.hits)) return { stats, hit: undefined };
     stats.acted++;
-    return { breakpoint, stats, hit: stats.hits };
+    return { stats, hit: { breakpoint, stats, hit: stats.hits } };
   }
 
   #passesUntilDue(breakpoint: Breakpoint): number {

@@ -21,6 +21,8 @@ export interface SessionObserver {
   takeInterrupt?(): boolean;
   /** A logpoint is due at this halt. */
   onLogpoint?(hit: BreakpointHit, halt: Halt): Promise<void>;
+  /** A later halt has shown that this hit was the rest of a pass. */
+  onHitWithdrawn?(hit: BreakpointHit): void;
   /** The engine has evaluated a logpoint by itself, and has not halted. */
   onLoggedHit?(logged: LoggedHit): void;
   /** PHP raised an error that the application's handler did not take. The engine has not halted. */

@@ -1,7 +1,7 @@
 import { toBytes, toText } from "../../bytes.ts";
 import { type Change, changesBetween, valueChanges } from "../changes.ts";
 import { type Entry, entryNamed, UNSET, type Value } from "../value.ts";
-import type { Head } from "./halt-point.ts";
+import type { HaltPoint, Head } from "./halt-point.ts";
 import type { Move } from "./flow.ts";
 import { unionOfUses, type VariableUse } from "./variable-use.ts";
 
@@ -35,6 +35,21 @@ function earlierValues(before: readonly Entry[], after: readonly Entry[]): [Valu
   });
 }
 
+function writtenBy({ from, heads }: Move): ReadonlySet<string> {
+  return unionOfUses([from.use, ...heads.map(({ use }) => use)]).written;
+}
+
+/** The variables that have changed although none of `moves` writes them. */
+export function unexplainedNames(
+  moves: readonly Move[],
+  before: readonly Entry[],
+  after: readonly Entry[],
+): ReadonlySet<string> {
+  return changedNames(before, after).difference(
+    new Set(moves.flatMap((move) => [...writtenBy(move)])),
+  );
+}
+
 /** Those of `moves` that a changed variable points to, since only a head on their way writes it. */
 export function provenMoves(
   moves: readonly Move[],
@@ -57,14 +72,29 @@ export function likelyMoves(
 ): readonly Move[] {
   if (moves.length < 2) return moves;
   const changed = changedNames(before, after);
-  const explained = moves.map(({ from, heads }) =>
-    unionOfUses([from.use, ...heads.map(({ use }) => use)]).written.intersection(changed).size
-  );
+  const explained = moves.map((move) => writtenBy(move).intersection(changed).size);
   const best = moves.filter((_, index) => explained[index] === Math.max(...explained));
   const plausible = best.filter(({ from: { use: { written } } }) =>
     written.size === 0 || !written.isDisjointFrom(changed)
   );
   return plausible.length > 0 ? plausible : best;
+}
+
+/**
+ * Where a call stood at its last halt, as far as the way to the next one tells. A turn of a
+ * `foreach` that left its variables as they were counts only if nothing else fits.
+ */
+export function likelyOrigins(
+  moves: readonly Move[],
+  before: readonly Entry[],
+  after: readonly Entry[],
+): HaltPoint[] {
+  const likely = likelyMoves(moves, before, after);
+  const changed = changedNames(before, after);
+  const shown = likely.filter(({ heads }) =>
+    heads.every(({ replaces, use }) => !replaces || !use.written.isDisjointFrom(changed))
+  );
+  return (shown.length > 0 ? shown : likely).map(({ from }) => from);
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Motion } from "../../../dbgp/engine.ts";
 import { changesBetween } from "../../../php/changes.ts";
+import { unexplainedNames } from "../../../php/source/loop-turn.ts";
 import { languageOf } from "../../../php/templates/line-map.ts";
 import type { Entry } from "../../../php/value.ts";
 import type { Codebase } from "../../../project/codebase.ts";
@@ -175,17 +176,26 @@ export class Recorder implements SessionObserver {
     );
   }
 
-  /** The engine does not say which generator resumes. It is the one whose variables are most alike. */
+  /**
+   * The engine does not say which generator resumes. It is the one whose variables are most alike,
+   * leaving aside at first those that its way here writes.
+   */
   #resumed(statement: SeenStatement, variables: readonly Entry[]): OpenCall | undefined {
     const candidates = this.#suspended.filter((call) => canContinue(call, statement))
       .flatMap((call) => {
-        const changes = changesBetween(call.last?.variables ?? [], variables);
+        const before = call.last?.variables ?? [];
+        const changes = changesBetween(before, variables);
         const isFresh = mayBeEntry(statement) &&
           changes.some(({ after }) => after.kind === "unset");
-        const isAhead = call.routine?.movesTo(call.position, statement.place.line).length !== 0;
-        return isFresh || !isAhead ? [] : [{ call, distance: changes.length }];
+        const moves = call.routine?.movesTo(call.position, statement.place.line);
+        if (isFresh || moves?.length === 0) return [];
+        const unexplained = unexplainedNames(moves ?? [], before, variables).size;
+        return [{ call, unexplained, changes: changes.length }];
       });
-    const call = candidates.sort((a, b) => a.distance - b.distance)[0]?.call;
+    const call = candidates.sort((a, b) =>
+      a.unexplained - b.unexplained || a.changes - b.changes
+    )[0]
+      ?.call;
     this.#suspended = this.#suspended.filter((other) => other !== call);
     return call;
   }

@@ -1,6 +1,6 @@
 import { changesBetween, type Meter, shareWith } from "../../../php/changes.ts";
 import { type Move, type Position, positionAfter, type Routine } from "../../../php/source/flow.ts";
-import { type HeadRun, headsRun, likelyMoves } from "../../../php/source/loop-turn.ts";
+import { headsRun, likelyMoves, likelyOrigins } from "../../../php/source/loop-turn.ts";
 import type { SourceText } from "../../../php/source/source-text.ts";
 import { unionOfUses } from "../../../php/source/variable-use.ts";
 import type { Thrown } from "../../../php/thrown.ts";
@@ -34,6 +34,21 @@ export interface SeenStatement {
   readonly isAfterThrow: boolean;
 }
 
+interface Arrival {
+  readonly statement: SeenStatement;
+  readonly variables: readonly Entry[];
+  readonly isStop: boolean;
+}
+
+/** The steps that were written for a halt to which several moves fit. */
+interface Guess {
+  /** The call's step before them. */
+  readonly last: LoggedStep;
+  readonly moves: readonly Move[];
+  readonly arrival: Arrival;
+  readonly steps: readonly LoggedStep[];
+}
+
 export async function statementAt(halt: Halt, place: Place = halt.place): Promise<SeenStatement> {
   const [[frame], source] = await Promise.all([halt.frames(), halt.source()]);
   const name = frame?.name ?? "";
@@ -64,7 +79,8 @@ export function canContinue(call: OpenCall, statement: SeenStatement): boolean {
 
 /** Builds the `StepLog` of a recording, or of a series of steps. */
 export class StepLogWriter {
-  readonly #steps: (LoggedStep & { threw?: LoggedStep["threw"] })[] = [];
+  readonly #steps: (LoggedStep & { number: number; threw?: LoggedStep["threw"] })[] = [];
+  readonly #guesses = new WeakMap<OpenCall, Guess>();
   readonly #meter: Meter = { nodes: 0 };
   #calls = 0;
 
@@ -101,20 +117,17 @@ export class StepLogWriter {
     variables: readonly Entry[],
     { isStop = false } = {},
   ): void {
-    const { place, source } = statement;
-    const heads = advance(call, statement, variables);
-    for (const { head: { line, use, replaces }, variables } of heads) {
-      const replaced = replaces ? use.written : undefined;
-      this.#append(call, { place: { ...place, line }, source, variables, use, replaced });
+    this.#correctGuess(call, statement, variables);
+    const fitting = movesOf(call, statement);
+    const { routine, last } = call;
+    const arrival = { statement, variables, isStop };
+    if (last && fitting.length > 0) {
+      return this.#addAfter(call, last, likelyMoves(fitting, last.variables, variables), arrival);
     }
-    // A `for` halts again after its own `$i++`, so the head that was just added is this statement.
-    const lastHead = heads.at(-1)?.head;
-    const isHead = lastHead?.line === place.line &&
-      call.position.some(({ node }) => node === lastHead.statement);
-    if (isHead && !isStop) return;
-    const use = unionOfUses(call.position.map((point) => point.use));
-    const replaced = call.position.find((point) => point.replaced)?.replaced;
-    this.#append(call, { place, source, variables, use, replaced });
+    const { line } = statement.place;
+    const entry = !last && call.isSeenFromStart ? routine?.entryAt(line) : undefined;
+    call.position = entry?.length ? entry : routine?.pointsAt(line) ?? [];
+    this.#addStatement(call, arrival);
   }
 
   /** The agent has changed variables before the call's latest step ran, which must not get the blame. */
@@ -131,6 +144,49 @@ export class StepLogWriter {
     if (step) step.threw = { ...thrown, line };
   }
 
+  #addAfter(call: OpenCall, last: LoggedStep, moves: readonly Move[], arrival: Arrival): void {
+    const { statement: { place, source }, variables, isStop } = arrival;
+    const start = this.#steps.length;
+    call.position = positionAfter(moves);
+    // With no proof, the way that passes the fewest heads is the one that claims the least.
+    const move = moves.reduce((a, b) => b.heads.length < a.heads.length ? b : a);
+    const done = unionOfUses(moves.map(({ from }) => from.use));
+    const heads = headsRun(move, done, last.variables, variables);
+    for (const { head: { line, use, replaces }, variables } of heads) {
+      const replaced = replaces ? use.written : undefined;
+      this.#append(call, { place: { ...place, line }, source, variables, use, replaced });
+    }
+    // A `for` halts again after its own `$i++`, so the head that was just added is this statement.
+    const lastHead = heads.at(-1)?.head;
+    const isHead = lastHead?.line === place.line && lastHead.statement.kind === "for" &&
+      call.position.some(({ node }) => node === lastHead.statement);
+    if (!isHead || isStop) this.#addStatement(call, arrival);
+    if (call.position.length > 1 && moves.some(({ heads }) => heads.length > 0)) {
+      this.#guesses.set(call, { last, moves, arrival, steps: this.#steps.slice(start) });
+    }
+  }
+
+  #addStatement(call: OpenCall, { statement: { place, source }, variables }: Arrival): void {
+    const use = unionOfUses(call.position.map((point) => point.use));
+    const replaced = call.position.find((point) => point.replaced)?.replaced;
+    this.#append(call, { place, source, variables, use, replaced });
+  }
+
+  /** Writes the call's latest steps anew, if its way on from there rules out some of the ways in. */
+  #correctGuess(call: OpenCall, next: SeenStatement, variables: readonly Entry[]): void {
+    const guess = this.#guesses.get(call);
+    const [first, latest] = [guess?.steps[0], guess?.steps.at(-1)];
+    if (!guess || !first || !latest || latest !== call.last) return;
+    const origins = likelyOrigins(movesOf(call, next), latest.variables, variables);
+    const moves = guess.moves.filter(({ to }) => origins.includes(to));
+    if (moves.length === 0 || moves.length === guess.moves.length) return;
+    const later = this.#steps.splice(first.number - 1).slice(guess.steps.length);
+    call.last = guess.last;
+    this.#addAfter(call, guess.last, moves, guess.arrival);
+    if (latest.threw) this.noteThrow(latest.threw, latest.threw.line);
+    for (const step of later) step.number = this.#steps.push(step);
+  }
+
   #append(call: OpenCall, step: NewStep): void {
     const previous = call.last;
     const earlier = (previous ?? this.#steps.at(-1))?.variables ?? [];
@@ -139,21 +195,4 @@ export class StepLogWriter {
     call.last = { ...step, text, variables, call, previous, number: this.#steps.length + 1 };
     this.#steps.push(call.last);
   }
-}
-
-/** Moves a call on to `statement`, and gives the heads that changed something on the way. */
-function advance(call: OpenCall, statement: SeenStatement, after: readonly Entry[]): HeadRun[] {
-  const { routine, last } = call;
-  const { line } = statement.place;
-  const fitting = movesOf(call, statement);
-  if (!last || fitting.length === 0) {
-    const entry = !last && call.isSeenFromStart ? routine?.entryAt(line) : undefined;
-    call.position = entry?.length ? entry : routine?.pointsAt(line) ?? [];
-    return [];
-  }
-  const moves = likelyMoves(fitting, last.variables, after);
-  call.position = positionAfter(moves);
-  // With no proof, the way that passes the fewest heads is the one that claims the least.
-  const move = moves.reduce((a, b) => b.heads.length < a.heads.length ? b : a);
-  return headsRun(move, unionOfUses(moves.map(({ from }) => from.use)), last.variables, after);
 }
