@@ -92,3 +92,24 @@ namespace {
     lacks(await call("run"), "MAGIC");
   },
 );
+
+scenario("a variable that gets another object has changed no property", async ({ write, call }) => {
+  await write({
+    "swap.php": `<?php
+class Price { public $cents; function __construct($cents) { $this->cents = $cents; }
+    function double() { $this->cents *= 2; return $this; } }
+function swap($price, $other) {
+    $price = $price->double();
+    $price = $other;
+    return;
+}
+swap(new Price(1), new Price(7));
+`,
+  });
+  await call("run_command", { command: "php swap.php", breakpoints: ["swap.php:5"] });
+  has(
+    await call("step_over", { count: 2 }),
+    "$price->cents: 1 → 2",
+    "$price: Price {cents: 2} → Price {cents: 7}",
+  );
+});

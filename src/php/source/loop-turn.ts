@@ -131,17 +131,23 @@ export function headsRun(
   return runs;
 }
 
-/** The changes of a step. The variables in `replaced` got another value, which changed no old one. */
+/**
+ * The changes of a step. A variable in `replaced`, or one that was assigned an object, got another
+ * value, which changed no old one.
+ */
 export function changesOfStep(
-  { variables: before, replaced }: { variables: readonly Entry[]; replaced?: ReadonlySet<string> },
+  { variables: before, replaced, use }: {
+    variables: readonly Entry[];
+    replaced?: ReadonlySet<string>;
+    use: VariableUse;
+  },
   after: readonly Entry[],
 ): Change[] {
-  if (!replaced) return changesBetween(before, after);
+  if (!replaced && use.reassigned.size === 0) return changesBetween(before, after);
   return earlierValues(before, after).flatMap(([old, { name, value }]) => {
     const path = toText(name);
     const changes = valueChanges(path, old, value);
-    return changes.length > 0 && replaced.has(path)
-      ? [{ path, before: old, after: value }]
-      : changes;
+    const isAnother = replaced?.has(path) || (old.kind === "object" && use.reassigned.has(path));
+    return changes.length > 0 && isAnother ? [{ path, before: old, after: value }] : changes;
   });
 }

@@ -8,6 +8,8 @@ export interface VariableUse {
   readonly written: ReadonlySet<string>;
   /** Those of `written` that do not hang on a `&&`, a `?:` or the like. */
   readonly surelyWritten: ReadonlySet<string>;
+  /** Assigned as a whole, from code that does not name them. */
+  readonly reassigned: ReadonlySet<string>;
   /** Assigned under a key or a property. */
   readonly writtenInto: ReadonlySet<string>;
   /** Assigned under a key, as opposed to appended to. */
@@ -48,6 +50,7 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
     named: new Set<string>(),
     written: new Set<string>(),
     surelyWritten: new Set<string>(),
+    reassigned: new Set<string>(),
     writtenInto: new Set<string>(),
     writtenByKey: new Set<string>(),
     passed: new Set<string>(),
@@ -73,6 +76,8 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
     if (node.kind === "variable" && typeof node.name === "string") use.named.add(`$${node.name}`);
     if (node.kind === "yield" || node.kind === "yieldfrom") use.yields = true;
     children(node, ...TARGET_FIELDS[node.kind] ?? []).forEach(write);
+    const reassigned = reassignedBy(node);
+    if (reassigned) use.reassigned.add(reassigned);
     if (node.kind !== "call" && node.kind !== "new") continue;
     for (const part of children(node, "what", "arguments")) {
       const name = rootOf(child(part, part.kind === "namedargument" ? "value" : "") ?? part);
@@ -99,12 +104,22 @@ export function unionOfUses(uses: readonly VariableUse[]): VariableUse {
     surelyWritten: new Set(
       [...all("surelyWritten")].filter((name) => uses.every((use) => use.surelyWritten.has(name))),
     ),
+    reassigned: all("reassigned"),
     writtenInto: all("writtenInto"),
     writtenByKey: all("writtenByKey"),
     passed: all("passed"),
     calls: all("calls"),
     yields: uses.some(({ yields }) => yields),
   };
+}
+
+function reassignedBy(node: Node): string | undefined {
+  const target = node.kind === "assign" && node.operator === "=" ? child(node, "left") : undefined;
+  if (target?.kind !== "variable") return undefined;
+  const isDerived = walk(children(node, "right")).some(({ kind, name }) =>
+    kind === "variable" && name === target.name
+  );
+  return isDerived ? undefined : rootOf(target);
 }
 
 /** The variable that a chain of keys and properties starts from. */
