@@ -1,4 +1,4 @@
-import { Snippet } from "./snippet.ts";
+import { PhpCode, Snippet } from "./snippet.ts";
 import CODE_PHP from "./snippets/code.php" with { type: "text" };
 import COMPILER_PHP from "./snippets/compiler.php" with { type: "text" };
 import FRAMES_PHP from "./snippets/frames.php" with { type: "text" };
@@ -13,6 +13,10 @@ import VIEWS_PHP from "./snippets/views.php" with { type: "text" };
 const HOLDS_VALUES = { isConfidential: true };
 
 export const FRAMES: Snippet = new Snippet("XdbgFrames", FRAMES_PHP);
+/** What `static` stands for in the frame. It needs `FRAMES`. */
+export const CALLED_CLASS: PhpCode = new PhpCode(
+  "isset(\\XdbgFrames::current()['class'])?static::class:null",
+);
 const OBJECTS = new Snippet("XdbgObjects", OBJECTS_PHP, { needs: [FRAMES] });
 export const VIEWS: Snippet = new Snippet("XdbgViews", VIEWS_PHP, { needs: [OBJECTS] });
 const VALUES: Snippet = new Snippet("XdbgValues", VALUES_PHP, { needs: [VIEWS] });

@@ -210,6 +210,23 @@ scenario("functions and methods are hit however they are spelled", async (s) => 
   has(await s.call("run"), "$n = 3", "hit 2");
 });
 
+scenario("an inherited static method is hit only through the class that was named", async (s) => {
+  await s.write({
+    "static.php": `<?php
+class Model { static function create($id) {
+    return $id;
+} }
+class User extends Model {} class Admin extends User {} class Post extends Model {}
+Post::create(1); User::create(2); Model::create(3); Admin::create(4);
+`,
+  });
+  const start = (name) => s.call("run_command", { command: "php static.php", breakpoints: [name] });
+  has(await start("User::create"), "$id = 2", "hit 1");
+  has(await s.call("run"), "$id = 4", "hit 2");
+  has(await s.call("run"), "script finished");
+  has(await start("Model::create"), "$id = 1");
+});
+
 scenario("onReturn stops with the value where the engine offers it", async (s) => {
   await s.write({ "shop.php": SHOP });
   has(

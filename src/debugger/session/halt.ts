@@ -1,7 +1,7 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import { type EngineBreak, type EngineFrame, isOutsideCode } from "../../dbgp/packets.ts";
 import { Failure } from "../../failure.ts";
-import { FRAMES } from "../../php/readers.ts";
+import { CALLED_CLASS, FRAMES } from "../../php/readers.ts";
 import type { SourceText } from "../../php/source/source-text.ts";
 import { isFatal, isPhpError, isStackOverflow, type Thrown } from "../../php/thrown.ts";
 import { type Entry, holdsReactingObject } from "../../php/value.ts";
@@ -182,10 +182,14 @@ export class Halt {
 
   /** Whether this is the entry to, or the return from, the function that the user meant. */
   async isHitOf(
-    { engineNames, declarations }: ResolvedFunction,
+    { engineNames, declarations, calledClass }: ResolvedFunction,
     type: "call" | "return",
   ): Promise<boolean> {
     if (this.hit?.type !== type || !engineNames.includes(this.hit.name)) return false;
+    if (calledClass && !this.lostFrame) {
+      const call = FRAMES.call("isKindOf", CALLED_CLASS, calledClass);
+      if (await this.#context.engine.call<boolean>(call) === false) return false;
+    }
     // The engine goes by the runtime class, so it also stops in a subclass's own version.
     const [top] = await this.#engineStack();
     const file = top && this.#context.files.paths.toHost(top.path);

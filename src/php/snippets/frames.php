@@ -52,6 +52,11 @@ final class XdbgFrames
         return explode("\0", get_class(self::current()['object']))[0];
     }
 
+    public static function isKindOf(?string $class, string $ancestor): ?bool
+    {
+        return $class === null ? null : is_a($class, $ancestor, true);
+    }
+
     /** A built-in constructor that throws has its object half made, and reading that can crash PHP. */
     public static function isBeingBuilt(object $object): bool
     {

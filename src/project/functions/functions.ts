@@ -25,6 +25,8 @@ export interface ResolvedFunction {
   readonly declarations: readonly Span[];
   /** Every call of those bodies is meant, and not only those through one class that inherits them. */
   readonly isEveryCall?: boolean;
+  /** For an inherited static method: the class through which it must be called, or through its heirs. */
+  readonly calledClass?: string;
   /** Why it was not found. It may still be built in, or exist only in the container. */
   readonly problem?: string;
 }
@@ -149,7 +151,10 @@ class FunctionLookup {
       owner.methods.includes(method.declaration)
     );
     if (engineNames.size > 0) {
-      return { display, engineNames: [...engineNames], declarations, isEveryCall };
+      const calledClass = found.find(({ owner, method }) =>
+        method.declaration.isStatic && method.declaration.hasBody && method.holder !== owner
+      )?.owner.name;
+      return { display, engineNames: [...engineNames], declarations, isEveryCall, calledClass };
     }
     const problem = `no class in the project implements or uses ${display}`;
     return { display, engineNames: [display], declarations, problem };
