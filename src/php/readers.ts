@@ -2,9 +2,11 @@ import { PhpCode, Snippet } from "./snippet.ts";
 import CODE_PHP from "./snippets/code.php" with { type: "text" };
 import COMPILER_PHP from "./snippets/compiler.php" with { type: "text" };
 import FRAMES_PHP from "./snippets/frames.php" with { type: "text" };
+import LAST_ERRORS_PHP from "./snippets/last-errors.php" with { type: "text" };
 import LOADS_PHP from "./snippets/loads.php" with { type: "text" };
 import OBJECTS_PHP from "./snippets/objects.php" with { type: "text" };
 import OUTPUT_PHP from "./snippets/output.php" with { type: "text" };
+import PARENTS_PHP from "./snippets/parents.php" with { type: "text" };
 import READER_PHP from "./snippets/reader.php" with { type: "text" };
 import VALUES_PHP from "./snippets/values.php" with { type: "text" };
 import VIEWS_PHP from "./snippets/views.php" with { type: "text" };
@@ -25,9 +27,11 @@ export const READER: Snippet = new Snippet("XdbgReader", READER_PHP, {
   ...HOLDS_VALUES,
 });
 const OUTPUT = new Snippet("XdbgOutput", OUTPUT_PHP, { needs: [FRAMES] });
+const LAST_ERRORS = new Snippet("XdbgLastErrors", LAST_ERRORS_PHP);
 export const CODE: Snippet = new Snippet("XdbgCode", CODE_PHP, {
-  needs: [READER, OUTPUT],
+  needs: [READER, OUTPUT, LAST_ERRORS],
   ...HOLDS_VALUES,
 });
 export const COMPILER: Snippet = new Snippet("XdbgCompiler", COMPILER_PHP);
+export const PARENTS: Snippet = new Snippet("XdbgParents", PARENTS_PHP);
 export const LOADS: Snippet = new Snippet("XdbgLoads", LOADS_PHP, { needs: [CODE, COMPILER] });

@@ -183,3 +183,49 @@ scenario("with no second PHP at all, eval still works and survives a syntax erro
   await xdbg.call("run");
   has(await script, /^total \d+$/);
 }, { only: ["local"] });
+
+const PARENTS = `<?php
+namespace App;
+spl_autoload_register(function ($name) {
+    if ($name === 'App\\\\Late') eval('namespace App; interface Late { function run(); }');
+});
+interface Priced extends \\Countable { function price(int $n = 1, ?Tax ...$taxes): Money; }
+class Money {} class Euro extends Money {} class Tax {}
+trait Named { public $name = 'pen'; abstract function label(): string; }
+final class Receipt {}
+abstract class Root extends \\ArrayObject { final function id() {} protected int $size = 0; }
+abstract class Shelf extends Root { abstract protected static function &all(array &$into): self; }
+$isReady = true;
+echo 'alive';
+`;
+
+scenario("a class is checked against the application's own parents", async (s) => {
+  await s.write({ "parents.php": PARENTS });
+  await s.call("run_command", { command: "php parents.php", breakpoints: ["parents.php:13"] });
+  const count = "function count(): int { return 3; }";
+  const all = "static function &all(array &$into): Shelf {}";
+  for (
+    const [expression, error] of [
+      ["new class extends Receipt {}", /final/],
+      ["new class implements \\App\\Late {}", /abstract method.*Late::run/],
+      ["new class implements Money {}", /not an interface/],
+      [`new class implements Priced { ${count} }`, /abstract method.*Priced::price/],
+      [`new class implements Priced { ${count} function price($n) {} }`, /int \$n = <default>/],
+      ["new class extends Shelf {}", /abstract method.*Shelf::all/],
+      [`new class extends Shelf { ${all} function id() {} }`, /final method/],
+      [`new class extends Shelf { ${all} protected string $size; }`, /must be int/],
+      ["new class { use Nameless; }", /Nameless.* not found/],
+      ["new class { use Money; }", /not a trait/],
+      [`class Half implements \\Countable { use Named; ${count} }`, /abstract method.*label/],
+    ]
+  ) has(await s.fail("eval", { expression }), error);
+  for (
+    const expression of [
+      `count(new class implements Priced { ${count} function price($n = 1, ...$all): Euro {} })`,
+      `count(new class([1, 2, 3]) extends Shelf { ${all} })`,
+      `count(new class implements \\Countable { use Named; ${count} function label(): string {} })`,
+      `trait Own { ${count} } count(new class implements \\Countable { use Own; })`,
+    ]
+  ) assert.equal(await s.call("eval", { expression }), "3");
+  has(await s.call("run"), "exit code 0\nstdout: alive");
+});

@@ -61,3 +61,22 @@ scenario("JSON in a logpoint or an eval leaves json_last_error() as it was", asy
   has(await s.call("eval", { expression: "json_encode([1])" }), "[1]");
   has(await s.call("run"), codes);
 });
+
+const PREG_MISTAKES = `<?php
+$many = str_repeat('a', 100000);
+foreach ([['/a/', 'a', 0], ['/a/', 'a', 5], ['/(?:\\\\D+|<\\\\d+>)*[!?]/', 'foobar foobar foobar', 0], ['/b/u', "\\xfe", 0],
+    ['/b/u', 'é', 1], ['/(*NO_JIT)(*LIMIT_RECURSION=2)(a|b)*$/', $many, 0], ['/^(a|b)*$/', $many, 0]] as $turn => [$pattern, $text, $at]) {
+    preg_match($pattern, $text, $found, 0, $at);
+    echo preg_last_error(), ' ';
+}
+`;
+
+scenario("a pattern in a logpoint or an eval leaves preg_last_error() as it was", async (s) => {
+  const codes = "stdout: 0 1 2 4 5 3 6";
+  has(await run(s, PREG_MISTAKES, {}), codes);
+  const log = [`a.php:6 {preg_match('/a/u', $turn ? 'a' : "\\xff")}`];
+  has(await run(s, PREG_MISTAKES, { log }), codes);
+  await run(s, PREG_MISTAKES, { breakpoints: ["a.php:6 if $turn === 3"] });
+  has(await s.call("eval", { expression: "preg_replace('/a/', 'b', 'a')" }), '"b"');
+  has(await s.call("run"), codes);
+});

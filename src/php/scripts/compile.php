@@ -1,14 +1,17 @@
 <?php
 // Compiles the agent's code without running it. A compile error ends this process, and no other.
 // The job is a PHP literal, as an argument or else on stdin. The answer is one line, printed at shutdown.
-[$prelude, $code, $cuts, $mayBeStatements, $classes] = eval(
+[$prelude, $code, $cuts, $mayBeStatements, $classes, $outlines] = eval(
     'return ' . ($argv[1] ?? file_get_contents('php://stdin')) . ';'
 );
 $answer = ['cut' => null, 'error' => null];
-register_shutdown_function(function () use (&$answer) {
+$outlinesUnderWay = 0;
+register_shutdown_function(function () use (&$answer, &$outlinesUnderWay) {
     $last = error_get_last();
-    if ($last && $last['type'] & (E_ERROR | E_CORE_ERROR | E_COMPILE_ERROR)) {
-        $answer['error'] = 'CompileError: ' . $last['message'];
+    $isFatal = $last && $last['type'] & (E_ERROR | E_CORE_ERROR | E_COMPILE_ERROR);
+    // An outline's own error, or a type that only the application has, says nothing about the code.
+    if ($isFatal && $outlinesUnderWay === 0 && strpos($last['message'], 'Could not check compat') !== 0) {
+        $answer['error'] = 'CompileError: ' . str_replace(['\\XDBG_DEFAULT', 'XDBG_DEFAULT'], '<default>', $last['message']);
     }
     echo "\nxdbg-compiled ", PHP_MAJOR_VERSION, '.', PHP_MINOR_VERSION, ' ', base64_encode(serialize($answer)), "\n";
 });
@@ -26,10 +29,16 @@ foreach ($mayBeStatements ? [...$cuts, null] : $cuts as $cut) {
     }
 }
 
-// PHP checks a class against its parents only as it declares it. The application's are unknown here.
+// PHP checks a class against its parents only as it declares it. Outlines stand for the application's.
+spl_autoload_register(function ($name) use ($outlines, &$outlinesUnderWay) {
+    $outlinesUnderWay++;
+    eval($outlines[strtolower($name)] ?? '');
+    $outlinesUnderWay--;
+});
 foreach ($answer['error'] === null ? $classes : [] as $class) {
     try {
         eval($prelude . $class);
     } catch (Error $error) {
+        $outlinesUnderWay = 0;
     }
 }

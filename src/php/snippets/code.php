@@ -18,7 +18,7 @@ final class XdbgCode
     public static $result = [];
 
     private static $anyWarning;
-    private static $jsonError = 0;
+    private static $lastErrors;
 
     /** An evaluation is three commands, so that its end runs even after an `exit`. */
     public static function begin(string $source): void
@@ -28,7 +28,7 @@ final class XdbgCode
         self::$anyWarning = null;
         set_error_handler(self::HANDLER);
         XdbgOutput::begin();
-        self::$jsonError = self::jsonError();
+        self::$lastErrors = XdbgLastErrors::read();
     }
 
     public static function keep($value): void
@@ -52,7 +52,7 @@ final class XdbgCode
         } catch (Throwable $error) {
             $result = ['error' => self::describe($error)];
         }
-        self::restoreJsonError(self::$jsonError);
+        XdbgLastErrors::restore(self::$lastErrors);
         $result['output'] = substr(XdbgOutput::end(), 0, 16 * self::LONGEST_TEXT) . '';
         // A handler that the code has set lies on top of ours, and is meant to stay.
         $top = set_error_handler(null);
@@ -123,15 +123,15 @@ final class XdbgCode
         }
     }
 
-    /** As `run`, for code that calls functions: those may print, or reset `json_last_error()`. */
+    /** As `run`, for code that calls functions: those may print, or reset `json_last_error()` and its like. */
     public static function runCaptured(string $function, array $variables, ?string $calledClass = null)
     {
         XdbgOutput::begin();
-        $jsonError = self::jsonError();
+        $lastErrors = XdbgLastErrors::read();
         try {
             return self::run($function, $variables, $calledClass);
         } finally {
-            self::restoreJsonError($jsonError);
+            XdbgLastErrors::restore($lastErrors);
             XdbgOutput::end();
         }
     }
@@ -205,32 +205,6 @@ final class XdbgCode
             self::$warning ??= $message;
         }
         return true;
-    }
-
-    private static function jsonError(): int
-    {
-        return function_exists('json_last_error') ? json_last_error() : 0;
-    }
-
-    /** PHP has no way to set the error, so this makes the same mistake again. */
-    private static function restoreJsonError(int $code): void
-    {
-        if (self::jsonError() === $code) {
-            return;
-        }
-        $texts = [
-            JSON_ERROR_NONE => '0', JSON_ERROR_DEPTH => '[[[]]]', JSON_ERROR_STATE_MISMATCH => '[}',
-            JSON_ERROR_CTRL_CHAR => "\"\x01\"", JSON_ERROR_SYNTAX => '{', JSON_ERROR_UTF8 => "\"\xff\"",
-            JSON_ERROR_INVALID_PROPERTY_NAME => '{"\u0000":0}', JSON_ERROR_UTF16 => '"\ud800"',
-        ];
-        if (isset($texts[$code])) {
-            json_decode($texts[$code], false, 2);
-            return;
-        }
-        $loop = [];
-        $loop[] = &$loop;
-        json_encode([JSON_ERROR_INF_OR_NAN => INF, JSON_ERROR_RECURSION => $loop][$code] ?? stream_context_create());
-        $loop = null;
     }
 
     /** Gives a closure the `$this` and the class of the frame. */

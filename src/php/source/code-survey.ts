@@ -27,6 +27,8 @@ export interface CodeSurvey {
   readonly declaredFunctions: readonly string[];
   /** Its classes that have parents, each as a declaration under a name of its own. */
   readonly heirs: readonly string[];
+  /** The names of the classes, interfaces and traits that those inherit from. */
+  readonly parents: readonly Node[];
   /** Variables, without their `$`. */
   readonly named: readonly string[];
   readonly written: readonly string[];
@@ -93,6 +95,12 @@ export async function surveyCode(
   const edits = nodes.flatMap((node) =>
     editOf(node, { source, place, isCallee: callees.has(node), isOuter: outer.has(node) }) ?? []
   );
+  const declaredClasses = nodes.filter(isClass).map((node) => text(node)).filter(Boolean);
+  // The PHP that checks a class would miss a trait that the code itself declares.
+  const classes = nodes.filter((node) =>
+    isComplete && node.kind === "class" &&
+    !traitsOf(node).some((trait) => declaredClasses.includes(text(trait)))
+  );
   return {
     // A tree with gaps may have its positions wrong.
     code: isComplete ? edited(source, edits).slice(OPEN_TAG.length, -ENDING.length) : code,
@@ -104,9 +112,12 @@ export async function surveyCode(
       .filter((name) => !RESERVED.has(name.toLowerCase())),
     functionNames: relative.filter(isFunctionName).map((name) => text(name)),
     imports: importsAmong(statements),
-    declaredClasses: nodes.filter(isClass).map((node) => text(node)).filter(Boolean),
+    declaredClasses,
     declaredFunctions: nodes.filter(({ kind }) => kind === "function").map((node) => text(node)),
-    heirs: isComplete ? nodes.filter(({ kind }) => kind === "class").flatMap(heirIn(source)) : [],
+    heirs: classes.flatMap(heirIn(source)),
+    parents: classes.flatMap((
+      node,
+    ) => [...children(node, "extends", "implements"), ...traitsOf(node)]),
     named: [...use.named].map((name) => name.slice(1)),
     written: [...use.written].map((name) => name.slice(1)),
     needsCalledClass: nodes.some(({ kind }) => kind === "staticreference") &&
@@ -164,11 +175,19 @@ function editOf(
     : { at, length: constant.length, text: `(${toPhp(literal)})` };
 }
 
+function traitsOf(node: Node): Node[] {
+  return children(node, "body").flatMap((member) => children(member, "traits"));
+}
+
 function heirIn(source: string): (node: Node, index: number) => string[] {
   return (node, index) => {
     const parent = child(node, "extends");
     const first = parent ?? child(node, "implements");
-    if (!first) return [];
+    if (!first) {
+      return traitsOf(node).map((trait, at) =>
+        `abstract class Example${index + 1}_${at} { use ${text(trait)}; }`
+      );
+    }
     const rest = source.slice(offsetOf(first, "start"), offsetOf(node, "end"));
     const modifier = node.isAbstract ? "abstract " : node.isReadonly ? "readonly " : "";
     return [`${modifier}class Example${index + 1} ${parent ? "extends" : "implements"} ${rest};`];

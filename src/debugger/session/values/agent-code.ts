@@ -3,10 +3,16 @@ import type { Engine } from "../../../dbgp/engine.ts";
 import type { Container } from "../../../host/container.ts";
 import { oversizeError } from "../../../php/code-size.ts";
 import { TEMPLATES } from "../../../php/facts.ts";
-import { CODE, LOADS } from "../../../php/readers.ts";
-import { LOCALS, PhpCode, toPhp } from "../../../php/snippet.ts";
+import { CALLED_CLASS, CODE, LOADS, PARENTS } from "../../../php/readers.ts";
+import { LOCALS, toPhp } from "../../../php/snippet.ts";
 import { type CodeSurvey, surveyCode } from "../../../php/source/code-survey.ts";
-import { type Import, joinNames, namesAt } from "../../../php/source/names.ts";
+import {
+  fullClassName,
+  type Import,
+  joinNames,
+  type Names,
+  namesAt,
+} from "../../../php/source/names.ts";
 import { isClass, text, walk } from "../../../php/source/syntax.ts";
 import { languageOf } from "../../../php/templates/line-map.ts";
 import { phpInTwig } from "../../../php/templates/twig-expression.ts";
@@ -43,8 +49,6 @@ const PLAIN_PATH =
 
 const ASSIGNS = "= assigns, which would change the script. Write == to compare, " +
   "or put the assignment in parentheses";
-
-const CALLED_CLASS = new PhpCode("isset(\\XdbgFrames::current()['class'])?static::class:null");
 
 /** The one way by which the agent's code gets into a process. The engine must be waiting. */
 export class AgentCode {
@@ -90,13 +94,22 @@ export class AgentCode {
     }
     const names = await this.#resolveNames(survey, compiledPlace(place));
     if ("error" in names) return names;
+    const scope = { namespace: names.namespace, imports: names.imports.map(useStatement) };
     const verdict = await this.#compiler.check({
-      prelude: preludeOf(names),
+      prelude: preludeOf(scope),
       code: survey.code,
       mayBeStatements: runs === "once",
       heirs: survey.heirs,
+      outlines: await this.#outlinesOf(
+        survey.parents.map((parent) =>
+          fullClassName(parent, {
+            namespace: names.namespace,
+            imports: [...names.imports, ...survey.imports],
+          })
+        ),
+      ),
     });
-    return "error" in verdict ? verdict : { ...survey, ...names, ...verdict };
+    return "error" in verdict ? verdict : { ...survey, ...scope, ...verdict };
   }
 
   /** The expression gives true, false, or as a string what the condition threw. */
@@ -182,7 +195,7 @@ export class AgentCode {
   async #resolveNames(
     survey: CodeSurvey,
     { path, line }: Place,
-  ): Promise<Pick<CheckedCode, "namespace" | "imports"> | CodeRefusal> {
+  ): Promise<Names | CodeRefusal> {
     const { classNames, functionNames, declaredClasses, declaredFunctions } = survey;
     const hasNames =
       [classNames, functionNames, declaredClasses, declaredFunctions].flat().length > 0 ||
@@ -216,7 +229,14 @@ export class AgentCode {
     if (twice) return { error: `${twice} is already declared. Choose another name` };
     const globals = open.filter((name) => !existing.includes(joinNames(namespace, name)))
       .map((name): Import => ({ kind: "class", name, alias: name }));
-    return { namespace, imports: [...used, ...globals].map(useStatement) };
+    return { namespace, imports: [...used, ...globals] };
+  }
+
+  /** This loads the classes, as the code itself is about to. */
+  async #outlinesOf(classes: readonly string[]): Promise<Record<string, string>> {
+    if (classes.length === 0) return {};
+    const found = await this.#engine.call<Record<Bytes, Bytes>>(PARENTS.call("outlines", classes));
+    return Object.fromEntries(Object.entries(found ?? {}).map((pair) => pair.map(toText)));
   }
 
   async #existing(classes: readonly string[], functions: readonly string[]): Promise<string[]> {

@@ -20,6 +20,8 @@ export interface CompileJob {
   readonly mayBeStatements: boolean;
   /** Declarations by which PHP can check the code's classes against their parents. */
   readonly heirs: readonly string[];
+  /** The application's classes among those parents, by name in lower case, without their code. */
+  readonly outlines: Readonly<Record<string, string>>;
 }
 
 /** `body` is statements that return the code's value. */
@@ -62,7 +64,14 @@ export class CompileCheck {
 
   /** `undefined` where no PHP of this version can be started. */
   async #ask(job: CompileJob): Promise<CompilerAnswer | undefined> {
-    const input = [job.prelude, job.code, cutsOf(job), job.mayBeStatements, job.heirs];
+    const input = [
+      job.prelude,
+      job.code,
+      cutsOf(job),
+      job.mayBeStatements,
+      job.heirs,
+      job.outlines,
+    ];
     if (this.#canStartChild) {
       const output = await this.#engine.call<Bytes | null>(COMPILER.call("run", SCRIPT, input));
       if (output) return this.#answerIn(output);

@@ -1,0 +1,91 @@
+<?php
+/** Declares the application's classes anew without their code, for the PHP that checks the agent's heirs. */
+final class XdbgParents
+{
+    /** By name in lower case. Each outline has all that its class inherits, so it needs no ancestor. */
+    public static function outlines(array $names): array
+    {
+        $classes = [];
+        foreach ($names as $name) {
+            $exists = class_exists($name) || interface_exists($name, false) || trait_exists($name, false);
+            if ($exists && !($class = new ReflectionClass($name))->isInternal()) {
+                $classes[strtolower($class->name)] = $class;
+            }
+        }
+        return array_map(static fn ($class) => self::outline($class, $classes), $classes);
+    }
+
+    private static function outline(ReflectionClass $class, array $outlined): string
+    {
+        $members = '';
+        foreach ($class->getProperties() as $property) {
+            if (!$property->isPrivate() && !$property->getDeclaringClass()->isInternal()) {
+                $members .= self::modifiers($property) . ' ' . self::type($property->getType(), $property) . " \$$property->name;";
+            }
+        }
+        foreach ($class->getMethods() as $method) {
+            if (!$method->getDeclaringClass()->isInternal()) {
+                $members .= self::method($method, $class->isInterface());
+            }
+        }
+        return "namespace {$class->getNamespaceName()}{" . self::head($class, $outlined) . "{{$members}}}";
+    }
+
+    private static function head(ReflectionClass $class, array $outlined): string
+    {
+        $name = $class->getShortName();
+        if ($class->isTrait()) {
+            return "trait $name";
+        }
+        for ($builtIn = $class; $builtIn && !$builtIn->isInternal(); $builtIn = $builtIn->getParentClass());
+        $interfaces = [];
+        foreach ($class->getInterfaces() as $interface) {
+            $isKnown = $interface->isInternal() || isset($outlined[strtolower($interface->name)]);
+            // PHP keeps an enum's interfaces for enums, and lets no class name Traversable itself.
+            $isReserved = in_array($interface->name, ['UnitEnum', 'BackedEnum'], true)
+                || ($interface->name === 'Traversable' && array_intersect(['Iterator', 'IteratorAggregate'], $class->getInterfaceNames()));
+            if ($isKnown && !$isReserved && !($builtIn && $builtIn->implementsInterface($interface->name))) {
+                $interfaces[] = "\\$interface->name";
+            }
+        }
+        $list = implode(',', $interfaces);
+        if ($class->isInterface()) {
+            return "interface $name" . ($list ? " extends $list" : '');
+        }
+        return self::modifiers($class) . " class $name" . ($builtIn ? " extends \\$builtIn->name" : '') . ($list ? " implements $list" : '');
+    }
+
+    private static function method(ReflectionMethod $method, bool $isInInterface): string
+    {
+        $parameters = [];
+        foreach ($method->getParameters() as $parameter) {
+            $hasDefault = $parameter->isOptional() && !$parameter->isVariadic();
+            $parameters[] = self::type($parameter->getType(), $method) . ($parameter->isPassedByReference() ? ' &' : ' ')
+                . ($parameter->isVariadic() ? '...' : '') . "\$$parameter->name" . ($hasDefault ? ' = \\XDBG_DEFAULT' : '');
+        }
+        $modifiers = $isInInterface ? ($method->isStatic() ? 'static' : '') : self::modifiers($method);
+        $result = $method->hasReturnType() ? ':' . self::type($method->getReturnType(), $method) : '';
+        return "$modifiers function " . ($method->returnsReference() ? '&' : '') . "$method->name(" . implode(',', $parameters) . ")$result"
+            . ($method->isAbstract() ? ';' : '{}');
+    }
+
+    private static function modifiers(Reflector $member): string
+    {
+        return implode(' ', Reflection::getModifierNames($member->getModifiers()));
+    }
+
+    private static function type(?ReflectionType $type, Reflector $member): string
+    {
+        if (!$type instanceof ReflectionNamedType) {
+            $parts = [];
+            foreach ($type ? $type->getTypes() : [] as $part) {
+                $parts[] = $part instanceof ReflectionNamedType ? self::type($part, $member) : '(' . self::type($part, $member) . ')';
+            }
+            return implode($type instanceof ReflectionUnionType ? '|' : '&', $parts);
+        }
+        $name = $type->getName();
+        $owners = ['self' => $member->class, 'parent' => get_parent_class($member->class)];
+        $isNullable = $type->allowsNull() && $name !== 'mixed' && $name !== 'null';
+        return ($isNullable ? '?' : '') . ($type->isBuiltin() || $name === 'static' ? $name : '\\' . ($owners[$name] ?? $name));
+    }
+}
