@@ -407,3 +407,27 @@ throw new DomainException('nobody catches this');
     "uncaught, so it went to the exception handler at users.php:6",
   );
 });
+
+scenario("of two equal exceptions, the one that is thrown again is explained", async (s) => {
+  const source = (rethrow) =>
+    `<?php
+function ship($order) { throw new RuntimeException('out of stock'); }
+function shipAll($orders) {
+    foreach ($orders as $order) {
+        try { ship($order); } catch (RuntimeException $e) {
+            $first ??= $e;
+            $all[] = $e;
+        }
+    }
+    throw ${rethrow};
+}
+shipAll(['pen', 'ink']);
+`;
+  const outcomeOf = async (rethrow) => {
+    await s.write({ "ship.php": source(rethrow) });
+    return await s.call("run_command", { command: "php ship.php" });
+  };
+  has(await outcomeOf("$first"), '$order = "pen"');
+  has(await outcomeOf("$e"), '$order = "ink"');
+  has(await outcomeOf("$all[0]"), "> 10 |");
+});

@@ -13,15 +13,15 @@ final class XdbgThrows
     }
 
     /**
-     * Each exception of this class, or of any, that a variable holds, followed by its previous ones. `$details`
+     * Each variable that holds an exception of this class, or of any, with its id and its chain. `$details`
      * has, by class, the properties that lead to what its message leaves out.
      */
     public static function chains(array $variables, ?string $class, array $details): array
     {
         $chains = [];
-        foreach ($variables as $value) {
+        foreach ($variables as $name => $value) {
             if ($value instanceof Throwable && ($class === null || self::nameOf($value) === $class)) {
-                $chains[] = self::chainOf($value, $details);
+                $chains[] = ["$name", spl_object_id($value), self::chainOf($value, $details)];
             }
         }
         return $chains;

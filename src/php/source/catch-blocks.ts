@@ -1,4 +1,14 @@
-import { children, isFunction, type Node, spans, startLine, type Syntax, walk } from "./syntax.ts";
+import {
+  child,
+  children,
+  isFunction,
+  type Node,
+  spans,
+  startLine,
+  type Syntax,
+  text,
+  walk,
+} from "./syntax.ts";
 
 /** The engine does not say why PHP is where it is after a throw, so the source has to. */
 
@@ -34,7 +44,11 @@ export function returnsFromFinally(syntax: Syntax, line: number): boolean {
  * The `catch` that led to a halt on `line`. An empty one has no statement of its own, so that is
  * the one around `triedLine`, where the frame stood at the throw, or else the nearest above.
  */
-export function catchLine(syntax: Syntax, line: number, triedLine?: number): number {
+export function catchClause(
+  syntax: Syntax,
+  line: number,
+  triedLine?: number,
+): { line: number; variable: string } | undefined {
   const clausesOf = (nodes: readonly Node[]): Node[] =>
     nodes.flatMap((node) => children(node, "catches"));
   const tries = triedLine === undefined
@@ -51,7 +65,7 @@ export function catchLine(syntax: Syntax, line: number, triedLine?: number): num
     clausesOf(around).findLast(holdsHalt) ??
     clausesOf([...walk(scope, (node) => !isFunction(node))])
       .findLast((each) => isEmpty(each) && startLine(each) <= line);
-  return clause ? startLine(clause) : line;
+  return clause && { line: startLine(clause), variable: text(child(clause, "variable")) };
 }
 
 /** Whether `line` belongs to a `catch` with no statement, and to nothing else that runs. */
@@ -66,10 +80,10 @@ export function isEmptyCatch(syntax: Syntax, line: number): boolean {
     !blocks.some((node) => node.kind !== "noop" && spans(node, line));
 }
 
-/** Whether `line` throws what a variable holds, as opposed to something that it creates. */
-export function throwsVariable(syntax: Syntax, line: number): boolean {
-  return nodesAround(syntax, line).some((node) =>
-    node.kind === "throw" &&
-    children(node, "what").some(({ kind }) => kind === "variable" || kind.endsWith("lookup"))
-  );
+/** Given if `line` throws something stored, and nothing that it creates. A key or a property has no `variable`. */
+export function storedOperand(syntax: Syntax, line: number): { variable?: string } | undefined {
+  const operand = nodesAround(syntax, line).filter(({ kind }) => kind === "throw")
+    .flatMap((node) => children(node, "what"))
+    .find(({ kind }) => kind === "variable" || kind.endsWith("lookup"));
+  return operand && { variable: operand.kind === "variable" ? text(operand) : undefined };
 }

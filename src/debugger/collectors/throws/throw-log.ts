@@ -91,8 +91,8 @@ export class ThrowLog {
     return this.#inOrder().map(withVendorFrameFirst);
   }
 
-  latestLike(thrown: Thrown): OpenThrow | undefined {
-    return this.#inOrder().findLast((record) => isSameThrow(record.thrown, thrown));
+  allLike(thrown: Thrown): OpenThrow[] {
+    return this.#inOrder().filter((record) => isSameThrow(record.thrown, thrown));
   }
 
   /** Later ones of this class at this place went unseen. */

@@ -2,46 +2,35 @@ import { type Bytes, toText } from "../../../bytes.ts";
 import type { Motion } from "../../../dbgp/engine.ts";
 import { FRAMEWORKS } from "../../../frameworks/all.ts";
 import type { JobFailure } from "../../../frameworks/framework.ts";
-import { insideFramework } from "../../../frameworks/stacks.ts";
 import { THROWS } from "../../../php/facts.ts";
-import { LOCALS } from "../../../php/snippet.ts";
 import {
-  catchLine,
+  catchClause,
   isInFinally,
   returnsFromFinally,
-  throwsVariable,
+  storedOperand,
 } from "../../../php/source/catch-blocks.ts";
 import { FATAL_ERRORS, type Thrown } from "../../../php/thrown.ts";
 import { isSamePlace, type Place } from "../../../project/place.ts";
-import type { FrameSnapshot, PreviousThrow } from "../../api.ts";
 import type { BindingRequest } from "../../session/bindings.ts";
 import type { SessionContext } from "../../session/context.ts";
-import { snapshotFrame } from "../../session/frame-snapshot.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import { readRefusal } from "../refusal.ts";
-import { reachedLastHandler, tellingDepth } from "./fate.ts";
+import {
+  chainsInScope,
+  chainsLike,
+  describePlace,
+  type HeldChain,
+  parseUncaught,
+} from "./chains.ts";
+import { reachedLastHandler } from "./fate.ts";
+import { takeSnapshots } from "./take-snapshots.ts";
 import { isSameThrow, type OpenThrow, type ThrowLog } from "./throw-log.ts";
 
-const PROJECT_FRAMES_KEPT = 3;
-/** Later throws keep only their nearest project frame. */
-const THROWS_KEPT_IN_FULL = 30;
 /** `finally` blocks and destructors run between a throw and its catch. */
 const MAX_STEPS_TO_CATCH = 40;
 
-const DETAILS = Object.fromEntries(
-  FRAMEWORKS.flatMap(({ throws }) => Object.entries(throws?.details ?? {})),
-);
-
 const JOB_FAILURES = FRAMEWORKS.flatMap(({ throws }) => throws?.jobFailure ?? []);
-
-interface ChainLink {
-  readonly className: Bytes;
-  readonly message: Bytes;
-  readonly file: Bytes;
-  readonly line: number;
-  readonly detail: Bytes;
-}
 
 /** An exception between its throw and its catch. */
 interface Unwinding {
@@ -60,6 +49,8 @@ interface Unwinding {
 export class ThrowObserver implements SessionObserver {
   readonly #log: ThrowLog;
   readonly #context: SessionContext;
+  /** The id that each exception had when it was caught. */
+  readonly #objectIds = new WeakMap<OpenThrow, number>();
   #latest: OpenThrow | undefined;
   #unwinding: Unwinding | undefined;
 
@@ -98,10 +89,11 @@ export class ThrowObserver implements SessionObserver {
       frame.isProject || !frame.name.endsWith(`->${method}`)
     );
     const by = caller?.isProject ? caller : undefined;
-    const [[given, ...previous] = []] = await this.#chainsOf(undefined);
+    const [held] = await chainsInScope(undefined, this.#context);
+    const [given, ...previous] = held?.links ?? [];
     if (!given || !caller) return;
     halt.hasFailedJob = true;
-    const known = this.#log.latestLike(given);
+    const known = this.#log.allLike(given).at(-1);
     if (known && (!by || known === this.#latest)) known.failedJob = { by };
     else {
       const { className, message } = given;
@@ -114,10 +106,11 @@ export class ThrowObserver implements SessionObserver {
   }
 
   async #noteThrow(thrown: Thrown, halt: Halt): Promise<void> {
-    const latest = this.#latest;
-    if (latest?.caught && isSameThrow(latest.thrown, thrown) && await isThrownAgain(latest, halt)) {
-      latest.caught = undefined;
-      this.#unwinding = { record: latest, steps: 0 };
+    const earlier = await this.#thrownAgain(thrown, halt);
+    if (earlier) {
+      earlier.caught = undefined;
+      this.#latest = earlier;
+      this.#unwinding = { record: earlier, steps: 0 };
       return;
     }
     const callers = this.#log.tellsCallersApart ? await halt.frames() : [];
@@ -131,6 +124,25 @@ export class ThrowObserver implements SessionObserver {
     // Cleaning up after one exception, PHP has met another. Usually that is caught on the spot.
     if (this.#unwinding?.height !== undefined) this.#unwinding.nested = record;
     else this.#unwinding = isKept ? { record, steps: 0 } : undefined;
+  }
+
+  /** The exception that was just caught, or an earlier one like it, if this throws it on. */
+  async #thrownAgain(thrown: Thrown, halt: Halt): Promise<OpenThrow | undefined> {
+    const latest = this.#latest;
+    if (!latest?.caught || !isSameThrow(latest.thrown, thrown)) return undefined;
+    const { height, frame } = latest.caught;
+    const frames = await halt.frames();
+    if (frames.at(-height)?.name !== frame.name) return undefined;
+    // Xdebug 3.0 names the exception's first place at each throw, and only the stack has this one.
+    const source = await halt.source(frames[0]?.path);
+    const operand = source && storedOperand(await source.syntax(), frames[0]?.line ?? 0);
+    const isInCatcher = frames.length === height && !isSamePlace(halt.place, latest.place);
+    if (!operand && !isInCatcher) return undefined;
+    const alike = this.#log.allLike(thrown);
+    if (!operand || alike.length < 2) return latest;
+    const held = (await chainsInScope(thrown.className, this.#context))
+      .find(({ variable }) => variable === operand.variable);
+    return held && alike.findLast((record) => this.#objectIds.get(record) === held.objectId);
   }
 
   async #noteFatal(thrown: Thrown, halt: Halt): Promise<void> {
@@ -151,52 +163,66 @@ export class ThrowObserver implements SessionObserver {
       : this.#log.add(uncaught ?? thrown, halt.place, { isFatal: true });
     record.endedTheScript = true;
     record.caught = undefined;
-    record.origin = uncaught?.at ?? `${halt.place.shown}:${halt.place.line}`;
+    record.origin = uncaught?.at ?? describePlace(halt.place);
     if (chain.length > 1) record.previous = chain.slice(1);
     if (isKept) await takeSnapshots(record, halt);
   }
 
   async #follow(unwinding: Unwinding, halt: Halt): Promise<void> {
-    const [frames, source, own] = await Promise.all([
+    const [frames, source, ownChains] = await Promise.all([
       halt.frames(),
       halt.source(),
-      this.#chainOf(unwinding.record.thrown),
+      chainsLike(unwinding.record.thrown, this.#context),
     ]);
     const [frame] = frames;
     // One that escapes a `finally` takes the place of the first, which becomes its previous.
-    const nested = unwinding.nested && await this.#chainOf(unwinding.nested.thrown);
-    const isReplaced = nested?.slice(1).some((cause) =>
+    const nested = unwinding.nested ? await chainsLike(unwinding.nested.thrown, this.#context) : [];
+    const isReplaced = nested[0]?.links.slice(1).some((cause) =>
       isSameThrow(cause, unwinding.record.thrown)
     );
-    const [record, chain] = isReplaced && unwinding.nested
+    const [record, chains] = isReplaced && unwinding.nested
       ? [unwinding.nested, nested]
-      : [unwinding.record, own];
+      : [unwinding.record, ownChains];
+    const isHeld = chains.length > 0;
     halt.arrivedBy = record.thrown;
     const isCleaningUp = frames.length > (unwinding.height ?? Infinity) ||
       frame?.name.endsWith("__destruct") ||
       (source && isInFinally(await source.syntax(), halt.place.line));
-    const isDropped = !chain && frames.length <= (unwinding.height ?? Infinity) && source &&
+    const isDropped = !isHeld && frames.length <= (unwinding.height ?? Infinity) && source &&
       returnsFromFinally(await source.syntax(), halt.place.line);
     if (frame && isDropped) {
       record.caught = { frame, height: frames.length, by: "finally" };
       this.#unwinding = undefined;
       return;
     }
-    if (!chain && isCleaningUp) {
+    if (!isHeld && isCleaningUp) {
       unwinding.height = Math.min(frames.length, unwinding.height ?? Infinity);
       if (++unwinding.steps >= MAX_STEPS_TO_CATCH) this.#unwinding = undefined;
       return;
     }
     this.#unwinding = undefined;
     this.#latest = record;
+    await this.#noteCatch(record, chains, halt);
+  }
+
+  /** `chains` begin with the exceptions like it that the catching frame holds. */
+  async #noteCatch(record: OpenThrow, chains: readonly HeldChain[], halt: Halt): Promise<void> {
+    const [frames, source] = await Promise.all([halt.frames(), halt.source()]);
+    const [frame] = frames;
+    const tried = record.frames.at(-frames.length);
+    const triedLine = tried?.path === frame?.path ? tried?.line : undefined;
+    const clause = frame && source && catchClause(await source.syntax(), frame.line, triedLine);
     if (frame) {
-      const tried = record.frames.at(-frames.length);
-      const triedLine = tried?.path === frame.path ? tried.line : undefined;
-      const line = source ? catchLine(await source.syntax(), frame.line, triedLine) : frame.line;
-      const caught = { frame: { ...frame, line }, height: frames.length };
+      const caught = {
+        frame: { ...frame, line: clause?.line ?? frame.line },
+        height: frames.length,
+      };
       const by = reachedLastHandler({ caught, frames: record.frames }) ? "handler" : undefined;
       record.caught = { ...caught, by };
     }
+    const held = chains.find(({ variable }) => variable === clause?.variable);
+    if (held) this.#objectIds.set(record, held.objectId);
+    const chain = (held ?? chains[0])?.links;
     record.origin = chain?.[0]?.at;
     const named = chain?.[0]?.place;
     record.isMadeElsewhere = named?.isProject && !record.place.isProject &&
@@ -217,82 +243,4 @@ export class ThrowObserver implements SessionObserver {
     const place = found && files.placeOf(toText(found[0]), found[1]);
     return place?.isProject ? place : undefined;
   }
-
-  async #chainOf(thrown: Thrown): Promise<PreviousThrow[] | undefined> {
-    const chains = await this.#chainsOf(thrown.className);
-    return chains.find(([head]) => head && isSameThrow(head, thrown));
-  }
-
-  /** The exceptions that the top frame's variables hold, each followed by its previous ones. */
-  async #chainsOf(wantedClass: string | undefined): Promise<PreviousThrow[][]> {
-    const { engine, files } = this.#context;
-    const found = await engine.call<ChainLink[][]>(
-      THROWS.call("chains", LOCALS, wantedClass, DETAILS),
-    );
-    return (found ?? []).map((chain) =>
-      chain.map(({ className, message, file, line, detail }) => {
-        const place = files.placeOf(toText(file), line);
-        return {
-          detail: toText(detail),
-          className: toText(className),
-          message: files.showPlacesIn(toText(message)),
-          at: describePlace(place),
-          place,
-        };
-      })
-    );
-  }
-}
-
-/** Whether a throw is the exception that was just caught, thrown on by its `catch`. */
-async function isThrownAgain({ caught, place }: OpenThrow, halt: Halt): Promise<boolean> {
-  const frames = await halt.frames();
-  const isFirstPlace = halt.place.path === place.path && halt.place.line === place.line;
-  if (frames.at(-(caught?.height ?? 0))?.name !== caught?.frame.name) return false;
-  if (!isFirstPlace && frames.length === caught?.height) return true;
-  // Xdebug 3.0 names the exception's first place at each throw, and only the stack has this one.
-  const source = await halt.source(frames[0]?.path);
-  return source !== undefined && throwsVariable(await source.syntax(), frames[0]?.line ?? 0);
-}
-
-async function takeSnapshots(record: OpenThrow, halt: Halt): Promise<void> {
-  const frames = record.frames = await halt.shownFrames();
-  const wanted = record.order > THROWS_KEPT_IN_FULL ? 1 : PROJECT_FRAMES_KEPT;
-  const depths: number[] = [];
-  for (const [depth, frame] of insideFramework(frames).entries()) {
-    if (depths.length > wanted) break;
-    if (frame.isProject && !await halt.isBuiltin(frames, depth)) depths.push(depth);
-  }
-  // A handler that turns a warning into an exception is not at fault, nor a function given a bad argument.
-  const { className, message } = record.thrown;
-  const blamesCaller = className.endsWith("ErrorException") ||
-    (className === "TypeError" && /, called in /.test(message));
-  const chosen = depths.slice(blamesCaller && depths[0] === 0 && depths.length > 1 ? 1 : 0).slice(
-    0,
-    wanted,
-  );
-  // The throwing frame is kept too, unless this is a late throw that has a project frame.
-  const snapshots = new Map<number, FrameSnapshot>();
-  record.snapshots = snapshots;
-  for (
-    const depth of wanted > 1 || chosen.length === 0
-      ? new Set([...chosen, tellingDepth(frames), 0])
-      : chosen
-  ) {
-    snapshots.set(depth, await snapshotFrame(halt, depth));
-  }
-}
-
-/** PHP's "Uncaught" text lists the chain from its root; this gives the outermost first. */
-function parseUncaught(message: string): PreviousThrow[] {
-  if (!message.startsWith("Uncaught ")) return [];
-  return message.slice("Uncaught ".length).split("\n\nNext ").flatMap((part) => {
-    const [, className, text = "", at = ""] =
-      /^([^\s:]+)(?:: (.*))? in ([^\n]+:\d+)\nStack trace:/s.exec(part) ?? [];
-    return className ? [{ className, message: text, at }] : [];
-  }).reverse();
-}
-
-function describePlace({ shown, line }: Place): string {
-  return `${shown}:${line}`;
 }
