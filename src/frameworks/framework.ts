@@ -16,9 +16,9 @@ export interface Framework {
   readonly middlewareRelay?: RegExp;
   readonly calls?: CallRoles;
   readonly throws?: ThrowHabits;
-  /** For each function that refuses access, the method of `snippets/refusals.php` that says who was asked. */
+  /** For each function that refuses access or input, the method of `snippets/refusals.php` that says who was asked. */
   readonly refusals?: Readonly<
-    Record<string, "gate" | "formRequest" | "permissionCallback" | "voter">
+    Record<string, "gate" | "formRequest" | "formRules" | "permissionCallback" | "voter">
   >;
   /** How its objects read. A subclass's view comes before its parent's. */
   readonly views?: readonly ObjectView[];

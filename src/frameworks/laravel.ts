@@ -52,6 +52,7 @@ export const LARAVEL: Framework = {
   refusals: {
     "Illuminate\\Auth\\Access\\Response::authorize": "gate",
     "Illuminate\\Foundation\\Http\\FormRequest::failedAuthorization": "formRequest",
+    "Illuminate\\Foundation\\Http\\FormRequest::failedValidation": "formRules",
   },
   calls: {
     wrappers: [

@@ -59,6 +59,10 @@ Gate::define('refund', function (?App\\Models\\User $user, $amount) { // refund
 class RefundRequest extends Illuminate\\Foundation\\Http\\FormRequest {
     function authorize() { return false; } // form
 }
+class NoteRequest extends Illuminate\\Foundation\\Http\\FormRequest {
+    function rules() { return ['note' => 'required']; } // rules
+}
+Route::get('/note', fn (NoteRequest $request) => 'noted');
 Route::get('/gate', fn () => Gate::authorize('refund', 500));
 Route::get('/unknown', fn () => Gate::authorize('delete', Order::find(2)));
 Route::get('/form', fn (RefundRequest $request) => 'refunded');
@@ -120,6 +124,18 @@ laravel("a 403 names the policy, gate or request that refused", async ({ call, u
     isCheap(outcome);
   }
   lacks(await call("request", { url: url("closed") }), "refused");
+});
+
+laravel("a form request that refuses the input names its rules", async ({ call, url, at }) => {
+  for (const headers of [{}, { Accept: "application/json" }]) {
+    const outcome = await call("request", { url: url("note"), headers });
+    has(
+      outcome,
+      `refused by NoteRequest::rules at ${at(ROUTES, "rules")}\n`,
+      "'note' => 'required'",
+    );
+    isCheap(outcome);
+  }
 });
 
 laravel("of two redirects, the one that was sent is named", async ({ call, url, at }) => {

@@ -32,10 +32,17 @@ final class XdbgRefusals
         ];
     }
 
-    public static function formRequest(): ?array
+    public static function formRequest(string $method = 'authorize'): ?array
     {
         $call = self::callOf('Illuminate\Foundation\Http\FormRequest', 'validateResolved');
-        return $call ? self::describe(self::reflect([$call['object'], 'authorize'])) : null;
+        return $call ? self::describe(self::reflect([$call['object'], $method])) : null;
+    }
+
+    /** A form request may build a validator of its own, or add checks to the one from its rules. */
+    public static function formRules(): ?array
+    {
+        $hasOthers = self::formRequest('validator') || self::formRequest('withValidator') || self::formRequest('after');
+        return $hasOthers ? null : self::formRequest('rules');
     }
 
     public static function permissionCallback(): ?array
