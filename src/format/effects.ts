@@ -151,13 +151,19 @@ function counts(effects: readonly Effect[]): string {
   const of = (wanted: EffectKind): Effect[] =>
     effects.filter(({ kind, isRoutine }) => kind === wanted && !isRoutine);
   const queries = of("query");
-  const files = new Set(of("file").filter((file) => !hasFailed(file)).map(({ text }) => text));
+  const { changed = [], opened = [] } = Object.groupBy(
+    of("file").filter((file) => !hasFailed(file)),
+    ({ method }) => method === "open" ? "opened" : "changed",
+  );
+  const files = new Set(changed.map(({ text }) => text));
+  const others = new Set(opened.map(({ text }) => text)).difference(files);
   return [
     queries.length > 0 &&
     `${queries.length} ${queries.length === 1 ? "query" : "queries"} in ${time(totalMs(queries))}`,
     of("http").length > 0 && plural(of("http").length, "HTTP call"),
     of("mail").length > 0 && plural(of("mail").length, "mail"),
     files.size > 0 && `${plural(files.size, "file")} changed`,
+    others.size > 0 && `${plural(others.size, "file")} opened for writing`,
     of("command").length > 0 && plural(of("command").length, "command"),
   ].filter(Boolean).join(", ");
 }
@@ -258,6 +264,6 @@ function describe({ first, all }: EffectGroup, length: number): string {
     case "header":
       return `header ${text}`;
     case "log":
-      return `error_log: ${text}`;
+      return `error_log${subject && first.error ? ` to ${clip(subject, length)}` : ""}: ${text}`;
   }
 }

@@ -277,6 +277,24 @@ foreach (['EHLO a', 'RCPT TO:<bob@example.test>', 'DATA', 'Subject: Hi', '.', 'Q
   has(all, line('mail to bob@example.test: "Hi"', at("smtp")));
 });
 
+scenario("a lock file is not changed, and a line that was not logged says so", async (stack) => {
+  const [outcome, at] = await run(
+    stack,
+    "lock.php",
+    `$file = tempnam(getenv('SCRATCH') ?: sys_get_temp_dir(), 'xdbg');
+flock(fopen($file, 'r+'), LOCK_EX);
+@error_log('rate is missing', 3, 'missing/app.log'); // log`,
+  );
+  has(
+    outcome,
+    /^1 file opened for writing$/m,
+    new RegExp(
+      `^error_log to missing/app.log: rate is missing failed: .*No such file.* ← ${at("log")}$`,
+      "m",
+    ),
+  );
+});
+
 scenario("secrets stay out of queries, URLs and commands", async (stack) => {
   await stack.write({ "secret/.env": "SHOP_API_KEY=k9f2Qx7LmZ04pT\n" });
   const [, at] = await run(

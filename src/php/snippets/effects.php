@@ -116,7 +116,8 @@ final class XdbgEffects
 
     public static function log(array $arguments): array
     {
-        return ['kind' => 'log', 'text' => self::text($arguments[0])];
+        $file = ($arguments[1] ?? 0) === 3 ? self::text($arguments[2] ?? '') : null;
+        return ['kind' => 'log', 'text' => self::text($arguments[0]), 'subject' => $file ?? ''];
     }
 
     public static function header(array $arguments, string $function): array

@@ -188,7 +188,7 @@ export const FUNCTIONS: WatchTable = {
   shell_exec: { ...COMMAND, onReturn: ENDED },
   popen: COMMAND,
   proc_open: COMMAND,
-  error_log: { group: "others", onCall: core("log") },
+  error_log: { group: "others", onCall: core("log"), onReturn: ENDED, failsWithFalse: true },
   header: HEADER,
   http_response_code: HEADER,
   setcookie: HEADER,

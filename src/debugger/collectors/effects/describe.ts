@@ -28,7 +28,7 @@ export function subjectOf(reading: CallReading, files: SessionFiles): EffectSubj
     case "query":
       return queryOf(reading);
     case "log":
-      return { kind, text: files.showPlacesIn(text) };
+      return { kind, text: files.showPlacesIn(text), subject: subject || undefined };
     default:
       return { kind, method, subject, text: withoutCredentials(text) };
   }
