@@ -262,3 +262,59 @@ foreach ($rows as $row) {
     "rows.php:4  if ($row['qty'] > 1)  ⇒ its qty = 1",
   );
 });
+
+scenario("a loss that leaves no row in the trace is named from the source", async (s) => {
+  await s.write({
+    "nav.php": "<?php\nforeach (['Home', 'Contact'] as $page) {\n    echo $page;\n}\n",
+    "loop.php": "<?php\n$page = 'Checkout';\ninclude 'nav.php';\necho $page;\n",
+    "unread.php": "<?php\n$page = 'Checkout';\ninclude 'nav.php';\n",
+    "empty.php":
+      "<?php\n$page = 'Checkout';\nforeach ([] as $page) {\n    trim($page);\n}\ntrim($page);\n",
+    "extract.php": `<?php
+$title = 'Checkout';
+extract(['title' => 'Pen'], EXTR_SKIP);
+extract(['title' => 'Anvil']);
+echo $title;`,
+    "buffer.php": "<?php\nob_start();\necho 'Checkout';\nob_end_clean();\n",
+    "unopened.php": "<?php\n$_SESSION['page'] = 'Checkout';\n",
+    "opened.php": "<?php\nsession_start();\n$_SESSION['page'] = 'Checkout';\n",
+    "closed.php":
+      "<?php\nsession_start();\nsession_write_close();\n$_SESSION['page'] = 'Checkout';\n",
+  });
+  const track = (file) => s.call("request", { url: s.url(file), track: "Checkout" });
+  const loop = "nav.php:2  foreach (['Home', 'Contact'] as $page)  ⇒ each turn writes $page";
+  has(await track("loop.php"), `Probably replaced: ${loop}`);
+  has(await s.call("trace", { writes: "$page" }), `then probably: ${loop}`);
+  lacks(await track("unread.php"), "replaced");
+  lacks(await track("empty.php"), "replaced");
+  has(await track("extract.php"), /replaced: extract.php:4 .*⇒ \$title = "Anvil"/);
+  has(await track("buffer.php"), "ob_end_clean() at buffer.php:4 may have discarded it");
+  has(await track("unopened.php"), "$_SESSION at unopened.php:2, but no session_start()");
+  has(await track("closed.php"), "but session_write_close() at closed.php:3 had closed");
+  has(await track("opened.php"), `Last held: $_SESSION['page'] = "Checkout"`);
+});
+
+scenario(
+  "the code that bears on a text ends at the exit, and marks what did not run",
+  async (s) => {
+    await s.write({
+      "route.php": `<?php
+function price($n) { return $n * 0.9; }
+function route($to) {
+    if ($to === 'a') {
+        echo 'Total ' . price(100); exit;
+    }
+    if ($to === 'b') {
+        echo 'Total ' . price(150); exit;
+    }
+    if ($to === 'c') {
+        echo 'Total ' . price(200); exit;
+    }
+}
+route('b');`,
+    });
+    const answer = await s.call("request", { url: s.url("route.php"), track: "135" });
+    has(answer, "price(100); exit;  ⇒ not run");
+    lacks(answer, "price(200)");
+  },
+);

@@ -17,6 +17,7 @@ import {
   showValue,
   showWrite,
 } from "./parts.ts";
+import { untracedWriteRow } from "./silent-loss.ts";
 
 const UNSEEN_WRITES =
   "A trace has no row for a parameter, a foreach variable, extract, an array literal's key, unset, or a write by reference or reflection.";
@@ -101,7 +102,7 @@ function didYouMean(similar: readonly string[]): string {
 }
 
 export function formatWrites(
-  { name, count, writes, similar }: WritesAnswer,
+  { name, count, writes, untraced, similar }: WritesAnswer,
   budget: number,
 ): string {
   const shown = clip(name, 80);
@@ -130,6 +131,7 @@ export function formatWrites(
   return lines(
     `${plural(count, "write")} to ${shown}${isMember ? ", of any object or array" : ""}:`,
     listRows(writes, count, style, budget),
+    untraced.map((write) => `then probably: ${untracedWriteRow(write)}`),
     /^\$\w+$/.test(name) && "(not counted: foreach, extract and writes by reference)",
   );
 }

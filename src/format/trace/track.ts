@@ -29,6 +29,7 @@ import {
   showWrite,
   times,
 } from "./parts.ts";
+import { formatSilentLoss } from "./silent-loss.ts";
 import { formatFailures } from "./story.ts";
 
 const MAX_EXITS = 4;
@@ -83,12 +84,13 @@ function wayOf(answer: TrackAnswer): string {
       isOutput ? "One copy was lost or replaced:" : "Lost or replaced:",
       losses.map(alterationRow),
     ),
+    answer.silentLoss && formatSilentLoss(answer.silentLoss),
     section("Computed from it:", answer.computations.map(alterationRow)),
     answer.isUnsaved &&
       `It reached no query${losses.some(({ after }) => after) ? " in its first form" : ""}.`,
     section("The last project calls that got it:", answer.receivers.map(receiverRow)),
     section("Went out:", firstRows(exits.map(exitRow), MAX_EXITS, (more) => `(${more} more)`)),
-    last && `Last held: ${sightingRow(last)}`,
+    last && !answer.silentLoss && `Last held: ${sightingRow(last)}`,
     section(
       "Tests that may have left its record out (a guess):",
       answer.selections.map(selectionRow),

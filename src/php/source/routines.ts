@@ -19,7 +19,7 @@ import {
 
 /** A simple statement, or the head of one that has a body. */
 export interface RoutineStatement {
-  readonly kind: "return" | "echo" | "condition" | "foreach" | "unset" | "throw" | "other";
+  readonly kind: "return" | "echo" | "condition" | "foreach" | "unset" | "throw" | "exit" | "other";
   /** The parser's name for it, such as `if`, `switch` or `break`. */
   readonly construct: string;
   readonly line: number;
@@ -71,6 +71,7 @@ const KINDS: Readonly<Record<string, RoutineStatement["kind"]>> = {
   foreach: "foreach",
   unset: "unset",
   throw: "throw",
+  exit: "exit",
 };
 const HEAD_FIELDS = ["init", "test", "increment", "source", "key", "value"];
 const CONTAINERS = new Set(["block", "namespace", "declare", "try", "catch", "case"]);

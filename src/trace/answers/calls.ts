@@ -46,3 +46,15 @@ export interface CallPoint {
   readonly call: number;
   readonly offset: number;
 }
+
+/** A `foreach` or an `extract` that may have replaced a variable, which a trace has no row for. */
+export interface UntracedWrite {
+  readonly place: Place;
+  readonly call: number;
+  readonly code: string;
+  readonly variable: string;
+  /** What `extract` put there. */
+  readonly value: Value | undefined;
+  /** A later statement reads the variable, and so may have wanted its earlier value. */
+  readonly isReadLater: boolean;
+}

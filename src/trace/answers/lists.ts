@@ -1,5 +1,5 @@
 import type { Place } from "../../project/place.ts";
-import type { TracedCall, TracedWrite } from "./calls.ts";
+import type { TracedCall, TracedWrite, UntracedWrite } from "./calls.ts";
 
 export interface ListedWrite extends TracedWrite {
   /** The function in whose body it stands. */
@@ -14,6 +14,8 @@ export interface WritesAnswer {
   readonly count: number;
   /** In order. Where there are too many, those near project code are kept. */
   readonly writes: readonly ListedWrite[];
+  /** Those that may have followed the last few of them. */
+  readonly untraced: readonly UntracedWrite[];
   /** For a name that was never written: similar ones that project code did write. */
   readonly similar: readonly string[];
 }

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../bytes.ts";
 import type { Entry, Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { CallPoint, TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
+import type { CallPoint, TracedCall, TracedPlace, TracedWrite, UntracedWrite } from "./calls.ts";
 import type { HookFiring } from "./hook.ts";
 import type { SilentFailure } from "./story.ts";
 
@@ -97,6 +97,14 @@ export interface Alteration extends TracedPlace {
   readonly isGuess?: boolean;
 }
 
+/** How a text may have been lost with no trace of that in any value. */
+export type SilentLoss =
+  | { readonly kind: "overwrite"; readonly overwrite: UntracedWrite }
+  /** A call that emptied an output buffer. */
+  | { readonly kind: "discard"; readonly call: TracedCall }
+  /** It was put into `$_SESSION` while no session was open. */
+  | { readonly kind: "session"; readonly write: TracedWrite; readonly closedBy?: TracedCall };
+
 export type Sighting =
   | { readonly kind: "argument" | "result"; readonly call: TracedCall; readonly value: Value }
   | { readonly kind: "write"; readonly write: TracedWrite; readonly value: Value };
@@ -143,6 +151,7 @@ export interface TextWay {
   /** Project code changed what stands around it. */
   readonly changes: readonly Alteration[];
   readonly losses: readonly Alteration[];
+  readonly silentLoss?: SilentLoss;
   /** Project functions that computed another number from it. */
   readonly computations: readonly Alteration[];
   /** It came in with the request, and none of the run's queries was given it. */

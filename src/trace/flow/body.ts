@@ -124,8 +124,10 @@ export function statementOf(
       : reads.flatMap(inOrderOfEvaluation).some((part) =>
         part.kind === "call" && toBytes(part.name) === name
       );
+  // A `foreach` leaves no assignment, and `$n++` beside it has no target.
+  const others = isAssignment(event) ? onLine.filter(({ kind }) => kind !== "foreach") : onLine;
   return onLine.find(isNamed) ??
-    onLine.find(({ reads }) => reads.some(({ kind }) => kind !== "literal"));
+    others.find(({ reads }) => reads.some(({ kind }) => kind !== "literal"));
 }
 
 /** The name that the source uses for a call, which for `__call` is its first argument. */

@@ -15,13 +15,19 @@ const LOOPS = new Set(["for", "foreach", "while", "do"]);
 export const UNTRACED =
   /^(is_\w+|count|sizeof|strlen|in_array|array_key_exists|array_slice|defined|get_class|get_called_class|gettype|func_\w+|(int|float|str|bool)val|chr|ord|sprintf|__construct)$/;
 
-function surelyCalls(expression: Expression): boolean {
+/** These evaluate all their operands. */
+const EAGER = /^([-+*\/%.!<>]|[=!]==?|[<>]=)$/;
+
+export function surelyCalls(expression: Expression): boolean {
   const parts = inOrderOfEvaluation(expression);
-  const mayBeSkipped = parts.some(({ kind }) => kind === "choice" || kind === "operation");
+  const mayBeSkipped = expression.code.includes("?->") ||
+    parts.some((part) =>
+      part.kind === "choice" || part.kind === "operation" && !EAGER.test(part.operator)
+    );
   return !mayBeSkipped && parts.some((part) => part.kind === "call" && !UNTRACED.test(part.name));
 }
 
-function leavesRow(trace: Trace, { kind, reads, targets }: RoutineStatement): boolean {
+export function leavesRow(trace: Trace, { kind, reads, targets }: RoutineStatement): boolean {
   return (trace.hasAssignments && kind === "other" && targets.length > 0) ||
     reads.some(surelyCalls);
 }

@@ -2,8 +2,10 @@ import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { Failure } from "../../failure.ts";
 import { nearest } from "../../suggest.ts";
 import { rootVariable } from "../../php/source/expressions.ts";
+import type { UntracedWrite } from "../answers/calls.ts";
 import type { ListedWrite, WritesAnswer } from "../answers/lists.ts";
 import { routineOf, spans } from "../flow/body.ts";
+import { untracedWriteAfter } from "../flow/untraced-writes.ts";
 import { describeWrite, leadingCall } from "../reader/describe.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
@@ -13,6 +15,7 @@ import { regexEscape } from "../track/needle.ts";
 /** Of the writes in project code, those that it led to, and the rest, so many each are kept. */
 const MAX_KEPT = 1000;
 const MAX_FUNCTIONS_PARSED = 80;
+const WRITES_FOLLOWED = 3;
 
 interface WrittenName {
   readonly kind: "variable" | "static" | "property" | "key" | "any";
@@ -97,8 +100,18 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
     name: given.trim(),
     count,
     writes: await describeAll(trace, kept, name),
+    untraced: await untracedAfter(trace, kept),
     similar: count > 0 ? [] : similarTargets(trace, toText(name.word)),
   };
+}
+
+async function untracedAfter(trace: Trace, all: readonly Assignment[]): Promise<UntracedWrite[]> {
+  const byPlace = new Map<string, UntracedWrite>();
+  for (const write of all.filter(({ frame }) => trace.isProject(frame)).slice(-WRITES_FOLLOWED)) {
+    const found = await untracedWriteAfter(trace, write);
+    if (found) byPlace.set(`${found.place.line} ${found.place.path}`, found);
+  }
+  return [...byPlace.values()];
 }
 
 async function describeAll(

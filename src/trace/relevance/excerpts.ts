@@ -4,11 +4,11 @@ import type { Expression } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { Excerpt } from "../answers/call-view.ts";
-import { type Body, isAssignment, lineOfEvent, spans } from "../flow/body.ts";
-import { describeWithResult, isInLoop, UNTRACED } from "../flow/returns.ts";
+import { type Body, isAssignment, lineOfEvent, spans, statementOf } from "../flow/body.ts";
+import { describeWithResult, isInLoop, surelyCalls, UNTRACED } from "../flow/returns.ts";
 import { recordedLines } from "../questions/call-view.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
-import type { Trace } from "../reader/trace.ts";
+import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { partsRead } from "./dependencies.ts";
 import { type Clue, rankCalls, type RankedCall } from "./rank.ts";
 
@@ -59,14 +59,13 @@ export async function excerptsFor(trace: Trace, clues: readonly Clue[]): Promise
   return excerpts;
 }
 
-/** A plain call leaves a row, so without one it was not made. A throw may have cut in after the last row. */
+/** A call leaves a row, so without one it was not made. A throw may have cut in after the last row. */
 function wasSkipped(trace: Trace, body: Body, statement: RoutineStatement): boolean {
-  const { reads: [read], targets, line } = statement;
-  const isPlainCall = read?.kind === "call" && targets.length === 0 && !UNTRACED.test(read.name) &&
-    !read.code.includes("?->");
+  const { kind, reads, line } = statement;
   const lines = body.events.map((event) => lineOfEvent(trace, event));
   const hasReturned = (trace.result(body.frame)?.kind ?? "unset") !== "unset";
-  return isPlainCall && body.isWhole && !lines.some((each) => spans(statement, each)) &&
+  return kind !== "condition" && reads.some(surelyCalls) && body.isWhole &&
+    !lines.some((each) => spans(statement, each)) &&
     (hasReturned || (lines.at(-1) ?? 0) > line);
 }
 
@@ -81,10 +80,15 @@ function partsOfCall(trace: Trace, ranked: RankedCall): Excerpt["parts"] {
   // A hook gives a callback only as many arguments as it was registered for.
   const lacksArguments = !trace.isFromProject(body.frame) &&
     trace.tracedArguments(body.frame).length < parameters.length;
+  const lastEvent = body.events.at(-1);
+  const reachedLine = lastEvent !== undefined && endedBefore(trace, body, lastEvent)
+    ? lineOfEvent(trace, lastEvent)
+    : Infinity;
   const linesOf = (statement: RoutineStatement | undefined): number[] =>
     statement ? [...linesOf(statement.parent), ...ownLines(trace, body, statement)] : [];
   return statements.flatMap((statement) => {
-    const weight = weights.get(statement) ?? (isFunction ? CONTEXT * most(ranked) : 0);
+    const givesContext = isFunction && (statement.line <= reachedLine || isInLoop(statement));
+    const weight = weights.get(statement) ?? (givesContext ? CONTEXT * most(ranked) : 0);
     const suspicion = lacksArguments ? 8 : weight && suspicionOf(trace, body, statement);
     // A closure's line is often shown with the function around it.
     const worth = Math.sqrt(weight) * suspicion * (isClosure ? 0.6 : 1);
@@ -95,6 +99,13 @@ function partsOfCall(trace: Trace, ranked: RankedCall): Excerpt["parts"] {
       : [statement, ...inner.length === 1 ? inner : []];
     return { line: statement.line, lines: [...declarationLines, ...shown.flatMap(linesOf)], worth };
   });
+}
+
+/** An `exit` stands right after the call's last event, in the same branch. */
+function endedBefore(trace: Trace, { routine }: Body, lastEvent: BodyEvent): boolean {
+  const last = statementOf(trace, routine, lastEvent);
+  const next = last && routine.statements[routine.statements.indexOf(last) + 1];
+  return next?.kind === "exit" && next.parent === last?.parent && next.isInElse === last?.isInElse;
 }
 
 /** Of a long statement, the first line and those that did something. */

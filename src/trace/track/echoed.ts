@@ -77,7 +77,7 @@ async function echoesAt(trace: Trace, { place }: FoundStep): Promise<Lead[]> {
     place.path;
   const source = trace.source(path);
   const isMeant = ({ kind, reads, line, endLine }: RoutineStatement): boolean =>
-    (kind === "echo" || kind === "other") && reads.some(({ kind }) => kind !== "literal") &&
+    /^(echo|exit|other)$/.test(kind) && reads.some(({ kind }) => kind !== "literal") &&
     trace.place(path, line).line <= place.line && place.line <= trace.place(path, endLine).line;
   const routine = source &&
     (await routinesIn(source)).findLast(({ statements }) => statements.some(isMeant));

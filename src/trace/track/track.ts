@@ -9,6 +9,7 @@ import { withoutCopies } from "./copies.ts";
 import { lastHolders, lastReceivers } from "./receivers.ts";
 import { rootsOf } from "./roots.ts";
 import { selectionsAfter } from "./selection.ts";
+import { silentLossOf } from "./silent-losses.ts";
 import {
   channelWritten,
   describeCrossing,
@@ -108,6 +109,9 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     receivers.every(({ call }) => trace.end(call.number) < held.offset);
   const last = receivers.length === 0 || isLaterWrite ? held : undefined;
   const near = first || isOutput ? [] : (await nearRows(trace, text, Infinity)).slice(0, 20);
+  const origins = await findOrigins(searches, roots);
+  const isUnexplained = !isOutput && exits.length + losses.length === 0;
+  const isEchoed = !first && origins.length > 0;
   return {
     kind: "track",
     text,
@@ -116,9 +120,10 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     outputs,
     inputs,
     isEchoedInParts,
-    origins: await findOrigins(searches, roots),
+    origins,
     changes: await describeAll(trace, innermost(trace, changes)),
     losses,
+    silentLoss: isUnexplained ? await silentLossOf(trace, rows, { isEchoed }) : undefined,
     computations,
     isUnsaved,
     exits,

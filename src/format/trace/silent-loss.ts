@@ -1,0 +1,27 @@
+import type { UntracedWrite } from "../../trace/answers/calls.ts";
+import type { SilentLoss } from "../../trace/answers/track.ts";
+import { at } from "../text.ts";
+import { showCode, showValue } from "./parts.ts";
+
+export function formatSilentLoss(loss: SilentLoss): string {
+  switch (loss.kind) {
+    case "overwrite":
+      return `Probably replaced: ${untracedWriteRow(loss.overwrite)}`;
+    case "discard":
+      return `If it was echoed, ${loss.call.name}() at ${
+        at(loss.call.place)
+      } may have discarded it.`;
+    case "session": {
+      const { write, closedBy } = loss;
+      const why = closedBy
+        ? `${closedBy.name}() at ${at(closedBy.lead ?? closedBy.place)} had closed the session`
+        : "no session_start() came before, so only session.auto_start would keep it";
+      return `It went into $_SESSION at ${at(write.place)}, but ${why}.`;
+    }
+  }
+}
+
+export function untracedWriteRow({ place, code, variable, value, call }: UntracedWrite): string {
+  const effect = value ? `${variable} = ${showValue(value, 60)}` : `each turn writes ${variable}`;
+  return `${at(place)}  ${showCode(code)}  ⇒ ${effect}  #${call}`;
+}
