@@ -1,4 +1,6 @@
 import { Buffer } from "node:buffer";
+import { toBytes } from "../bytes.ts";
+import { stringLiteral } from "../php/literal.ts";
 import type { Header } from "./header.ts";
 import { isSecretName } from "./secret-names.ts";
 
@@ -74,6 +76,7 @@ const unicode = (character: string): string =>
 
 const asJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 const asPhp = (text: string): string => text.replace(/[\\"$]/g, "\\$&").replaceAll("\t", "\\t");
+const asShown = (text: string): string => stringLiteral(toBytes(text)).slice(1, -1);
 const asRawUrl = (text: string): string => encodeURIComponent(text).replace(/[!'()*]/g, percent);
 
 const ENCODINGS: readonly ((text: string) => string)[] = [
@@ -94,7 +97,7 @@ export function spellingsOf(secret: string): Set<string> {
   const text = secret.toWellFormed();
   const decoded = new Set([text, urlDecode(text), urlDecode(text.replaceAll("+", " "))]);
   const encoded = new Set([...decoded].flatMap((form) => ENCODINGS.map((encode) => encode(form))));
-  return new Set([...encoded].flatMap((form) => [form, asPhp(form), asJson(form)]));
+  return new Set([...encoded].flatMap((form) => [form, asPhp(form), asShown(form), asJson(form)]));
 }
 
 function urlDecode(text: string): string {

@@ -8,6 +8,7 @@ import OBJECTS_PHP from "./snippets/objects.php" with { type: "text" };
 import OUTPUT_PHP from "./snippets/output.php" with { type: "text" };
 import PARENTS_PHP from "./snippets/parents.php" with { type: "text" };
 import READER_PHP from "./snippets/reader.php" with { type: "text" };
+import SENSITIVE_PHP from "./snippets/sensitive.php" with { type: "text" };
 import VALUES_PHP from "./snippets/values.php" with { type: "text" };
 import VIEWS_PHP from "./snippets/views.php" with { type: "text" };
 
@@ -19,7 +20,8 @@ export const FRAMES: Snippet = new Snippet("XdbgFrames", FRAMES_PHP);
 export const CALLED_CLASS: PhpCode = new PhpCode(
   "isset(\\XdbgFrames::current()['class'])?static::class:null",
 );
-const OBJECTS = new Snippet("XdbgObjects", OBJECTS_PHP, { needs: [FRAMES] });
+const SENSITIVE = new Snippet("XdbgSensitive", SENSITIVE_PHP);
+const OBJECTS = new Snippet("XdbgObjects", OBJECTS_PHP, { needs: [FRAMES, SENSITIVE] });
 export const VIEWS: Snippet = new Snippet("XdbgViews", VIEWS_PHP, { needs: [OBJECTS] });
 const VALUES: Snippet = new Snippet("XdbgValues", VALUES_PHP, { needs: [VIEWS] });
 export const READER: Snippet = new Snippet("XdbgReader", READER_PHP, {

@@ -68,3 +68,58 @@ scenario("the debug log gets neither the environment nor .env", async (s) => {
   has(log, "XdbgEnvironment", "(confidential)");
   lacks(log, "4eC39", "mt-77", "zulu");
 }, { only: ["local"] });
+
+scenario("a secret with a quote or dollar signs is masked as PHP's loaders read it", async (s) => {
+  await s.write({
+    "signs/.env":
+      `A_PASSWORD="Zq8x\\"Lm4_Tr9vK2"\nB_PASSWORD="Pa\\$\\$w0rd_9xQ2zK"\nC_PASSWORD='Xy$$k7Lm_4bN8vC'\n`,
+    "signs/a.php": `<?php
+[$a, $b, $c] = array_map('strrev', ['2Kv9rT_4mL"x8qZ', 'Kz2Qx9_dr0w$$aP', 'Cv8Nb4_mL7k$$yX']);
+$filler = 1;
+$filler = 2;
+echo 'done';`,
+  });
+  const stop = await s.call("run_command", {
+    command: "php signs/a.php",
+    breakpoints: ["signs/a.php:5"],
+  });
+  has(stop, `$a = '[masked]'`, '$b = "[masked]"', '$c = "[masked]"');
+});
+
+scenario("a sensitive argument stays masked in callees, logpoints and its property", async (s) => {
+  if (s.php < 8.2) return;
+  await s.write({
+    "passed.php": `<?php
+class Db {
+    function __construct(public string $user, #[\\SensitiveParameter] private string $dsn) {}
+    function query() { return 1; }
+}
+function login(#[\\SensitiveParameter] string $pin) {
+    return check($pin);
+}
+function check($text) {
+    return strlen($text);
+}
+(new Db('ann', strrev('1_terceS_xZ9aa')))->query();
+foreach ([2, 3, 4] as $n) login($n . strrev('_terceS_xZ9bb'));`,
+  });
+  const start = (options) => s.call("run_command", { command: "php passed.php", ...options });
+  has(await start({ log: ["passed.php:7 {$pin}"] }), 'passed.php:7 "[masked]"');
+  lacks(await s.call("output", { stream: "log" }), "Secret");
+  has(await start({ breakpoints: ["passed.php:4"] }), 'Db {user: "ann", dsn: "[masked]"}');
+  has(await s.call("property_get", { name: "$this->dsn" }), "aa9Zx_Secret_1");
+});
+
+scenario("a stop in a callee masks what its caller marks as sensitive", async (s) => {
+  if (s.php < 8.2) return;
+  await s.write({
+    "callee.php": `<?php
+function check($text) {
+    return strlen($text);
+}
+function login(#[\\SensitiveParameter] string $pin) { return check($pin); }
+login(strrev('2_terceS_xZ9bb'));`,
+  });
+  const options = { command: "php callee.php", breakpoints: ["callee.php:3"] };
+  has(await s.call("run_command", options), '$text = "[masked]"');
+});

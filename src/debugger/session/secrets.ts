@@ -10,6 +10,8 @@ import { entriesIn, type Entry, textOf, type Value } from "../../php/value.ts";
 import { pathFromUri } from "../../project/paths.ts";
 import type { SessionContext } from "./context.ts";
 
+const SECRET_MESSAGE = "xdbg-secret ";
+
 interface EnvironmentFacts {
   readonly variables: readonly (readonly [Bytes, Bytes])[];
   readonly files: readonly Bytes[];
@@ -20,11 +22,28 @@ export async function learnEnvironment({ engine, secrets }: SessionContext): Pro
   const script = pathFromUri(engine.info.fileUri);
   const facts = await engine.call<EnvironmentFacts>(ENVIRONMENT.call("read", script));
   if (!facts) return;
-  const inFiles = facts.files.flatMap((file) => Object.entries(parseEnv(toText(file))));
+  const inFiles = facts.files.flatMap((file) => entriesOfEnv(toText(file)));
   secrets.learnSettings([
     ...facts.variables.map(([name, value]): EnvironmentEntry => [toText(name), toText(value)]),
-    ...inFiles.map(([name, value]): EnvironmentEntry => [name, value ?? ""]),
+    ...inFiles,
   ], script);
+}
+
+/** Node's parser knows no escapes, and PHP's loaders do. A secret is masked as either reads it. */
+function entriesOfEnv(text: string): EnvironmentEntry[] {
+  const quote = "\uE000";
+  const unescaped = Object.entries(parseEnv(text.replaceAll('\\"', quote))).map((
+    [name, value = ""],
+  ): EnvironmentEntry => [name, value.replaceAll(quote, '"').replace(/\\([\\$])/g, "$1")]);
+  const plain = Object.entries(parseEnv(text));
+  return [...plain.map(([name, value = ""]): EnvironmentEntry => [name, value]), ...unescaped];
+}
+
+/** Takes up a secret that `snippets/sensitive.php` has sent. False for any other message. */
+export function learnFromMessage(message: Bytes, secrets: AppSecrets): boolean {
+  const isSecret = message.startsWith(SECRET_MESSAGE);
+  if (isSecret) secrets.learn(toText(message.slice(SECRET_MESSAGE.length)));
+  return isSecret;
 }
 
 /** Puts a mask in place of each `#[SensitiveParameter]` argument of the function at `line`. */

@@ -18,7 +18,7 @@ import type { Halt } from "./halt.ts";
 import { Inspector } from "./inspector.ts";
 import type { SessionObserver } from "./observer.ts";
 import { examineProcess, interruptProcess, type PhpProcess, serviceOf } from "./process.ts";
-import { learnEnvironment } from "./secrets.ts";
+import { learnEnvironment, learnFromMessage } from "./secrets.ts";
 import type { SessionFiles } from "./session-files.ts";
 import { SignalObserver } from "./signal-observer.ts";
 
@@ -71,7 +71,7 @@ export class Session {
     this.#options = options;
     const interrupt = (): Promise<boolean> => interruptProcess(this);
     this.#context = createContext({ ...options, interrupt }, options.codebase);
-    const { id, engine, files, bindings, returns } = this.#context;
+    const { id, engine, files, bindings, returns, secrets } = this.#context;
     this.id = id;
     this.engine = engine;
     this.files = files;
@@ -80,7 +80,10 @@ export class Session {
     this.#observers = [returns, this.#signals, ...options.observersFor(this.#context)];
     this.#driver = new Driver(this.#context, options.run, this.#observers);
     engine.onNotice((notice) => {
-      if (notice.kind === "message") return this.#driver.noteMessage(notice.bytes);
+      if (notice.kind === "message") {
+        if (!learnFromMessage(notice.bytes, secrets)) this.#driver.noteMessage(notice.bytes);
+        return;
+      }
       const place = files.place(notice.place);
       if (notice.kind === "resolved") return bindings.noteResolved(notice.breakpointId, place);
       const thrown = {

@@ -148,7 +148,11 @@ final class XdbgCode
         if ($warning !== null && !$mayWarn) {
             return "!$warning";
         }
-        return is_int($value) ? "0:1:0i$value:;" : XdbgValues::encode($value, $plan);
+        if (is_int($value)) {
+            return "0:1:0i$value:;";
+        }
+        XdbgSensitive::tellArguments();
+        return XdbgValues::encode($value, $plan);
     }
 
     public static function failedCell(Throwable $error): string

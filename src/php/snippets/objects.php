@@ -44,7 +44,9 @@ final class XdbgObjects
             // A cast runs no hook, and wakes no lazy object.
             $isLazy = PHP_VERSION_ID >= 80400
                 && (new ReflectionClass($object))->isUninitializedLazyObject($object);
-            return [(array) $object, $isLazy ? 'lazy' : ''];
+            $properties = (array) $object;
+            XdbgSensitive::tellProperties(get_class($object), $properties);
+            return [$properties, $isLazy ? 'lazy' : ''];
         }
         if (!$object instanceof Throwable && XdbgFrames::isBeingBuilt($object)) {
             return [[], 'unready'];
@@ -167,10 +169,23 @@ final class XdbgObjects
         return [self::callBuiltIn($object, $builtIn, '__debugInfo'), ''];
     }
 
+    /** Before PHP 8.3 a cast leaves a copy of the items in the object, which keeps them alive. */
     private static function fixedArray(object $object, string $builtIn): array
     {
-        $isSmall = self::callBuiltIn($object, $builtIn, 'getSize') <= self::LARGEST_COLLECTION;
-        return $isSmall ? [(array) $object, ''] : [[], 'tooLarge'];
+        if (self::callBuiltIn($object, $builtIn, 'getSize') > self::LARGEST_COLLECTION) {
+            return [[], 'tooLarge'];
+        }
+        if (PHP_VERSION_ID >= 80300) {
+            return [(array) $object, ''];
+        }
+        $entries = self::callBuiltIn($object, $builtIn, 'toArray');
+        for ($declared = (new ReflectionClass(get_class($object)))->getProperties(); $property = array_pop($declared); $property = null) {
+            $property->setAccessible(true);
+            if (!$property->isStatic() && !method_exists($object, '__get') && $property->isInitialized($object)) {
+                $entries[$property->name] = $property->getValue($object);
+            }
+        }
+        return [$entries, ''];
     }
 
     private static function weakReference(object $reference): array

@@ -110,6 +110,7 @@ final class XdbgReader
     private static function table(array $variables, array $plan, array $wanted = []): array
     {
         XdbgGuard::liftLimits();
+        XdbgSensitive::tellArguments();
         $crowd = 0;
         foreach ($variables as $value) {
             $crowd += (int) (is_array($value) || is_object($value));
