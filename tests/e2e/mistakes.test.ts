@@ -193,7 +193,7 @@ interface Priced extends \\Countable { function price(int $n = 1, ?Tax ...$taxes
 class Money {} class Euro extends Money {} class Tax {}
 trait Named { public $name = 'pen'; abstract function label(): string; }
 final class Receipt {}
-abstract class Root extends \\ArrayObject { final function id() {} protected int $size = 0; }
+abstract class Root extends \\ArrayObject { const KIND = 1; final function id() {} protected int $size = 0; }
 abstract class Shelf extends Root { abstract protected static function &all(array &$into): self; }
 $isReady = true;
 echo 'alive';
@@ -216,6 +216,11 @@ scenario("a class is checked against the application's own parents", async (s) =
       [`new class extends Shelf { ${all} protected string $size; }`, /must be int/],
       ["new class { use Nameless; }", /Nameless.* not found/],
       ["new class { use Money; }", /not a trait/],
+      ["new class { use Named; }", /abstract method.*label/],
+      ["new class { use Named { nope as other; } }", /nope/],
+      ["new class { use Named; public $name = 'ink'; }", /same property/],
+      [`new class extends Shelf { ${all} private const KIND = 2; }`, /must be public/],
+      ["Fiber::suspend()", /would let the script run on/],
       [`class Half implements \\Countable { use Named; ${count} }`, /abstract method.*label/],
     ]
   ) has(await s.fail("eval", { expression }), error);
@@ -224,6 +229,7 @@ scenario("a class is checked against the application's own parents", async (s) =
       `count(new class implements Priced { ${count} function price($n = 1, ...$all): Euro {} })`,
       `count(new class([1, 2, 3]) extends Shelf { ${all} })`,
       `count(new class implements \\Countable { use Named; ${count} function label(): string {} })`,
+      "(new class { use Named; public $name = 'pen'; function label(): string { return 3; } })->label() + 0",
       `trait Own { ${count} } count(new class implements \\Countable { use Own; })`,
     ]
   ) assert.equal(await s.call("eval", { expression }), "3");

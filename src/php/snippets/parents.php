@@ -18,9 +18,17 @@ final class XdbgParents
     private static function outline(ReflectionClass $class, array $outlined): string
     {
         $members = '';
+        foreach ($class->getReflectionConstants() as $constant) {
+            // An interface's constant would seem ambiguous if it came by two outlines.
+            $owner = $constant->getDeclaringClass();
+            if (!$constant->isPrivate() && !$owner->isInternal() && ($owner == $class || !$owner->isInterface())) {
+                $members .= self::modifiers($constant) . " const $constant->name = \\XDBG_DEFAULT;";
+            }
+        }
         foreach ($class->getProperties() as $property) {
-            if (!$property->isPrivate() && !$property->getDeclaringClass()->isInternal()) {
-                $members .= self::modifiers($property) . ' ' . self::type($property->getType(), $property) . " \$$property->name;";
+            if ((!$property->isPrivate() || $class->isTrait()) && !$property->getDeclaringClass()->isInternal()) {
+                $members .= self::modifiers($property) . ' ' . self::type($property->getType(), $property) . " \$$property->name"
+                    . ($class->isTrait() ? self::defaultOf($property) : '') . ';';
             }
         }
         foreach ($class->getMethods() as $method) {
@@ -67,6 +75,13 @@ final class XdbgParents
         $result = $method->hasReturnType() ? ':' . self::type($method->getReturnType(), $method) : '';
         return "$modifiers function " . ($method->returnsReference() ? '&' : '') . "$method->name(" . implode(',', $parameters) . ")$result"
             . ($method->isAbstract() ? ';' : '{}');
+    }
+
+    /** PHP refuses a class that declares a trait's property with another default. */
+    private static function defaultOf(ReflectionProperty $property): string
+    {
+        $defaults = $property->getDeclaringClass()->getDefaultProperties();
+        return array_key_exists($property->name, $defaults) ? ' = ' . var_export($defaults[$property->name], true) : '';
     }
 
     private static function modifiers(Reflector $member): string

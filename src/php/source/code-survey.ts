@@ -19,6 +19,8 @@ export interface CodeSurvey {
   readonly code: string;
   /** It holds `exit`, or calls this function that does. */
   readonly exit: string | undefined;
+  /** It calls `Fiber::suspend` outside any function of its own. */
+  readonly suspends: boolean;
   /** The first segment of each name that the namespace or an import would resolve. */
   readonly classNames: readonly string[];
   readonly functionNames: readonly string[];
@@ -107,6 +109,10 @@ export async function surveyCode(
     exit: nodes.some(({ kind }) => kind === "exit")
       ? "exit"
       : called.map(globalName).find((name) => EXITING_FUNCTIONS.has(name)),
+    suspends: nodes.some((node) =>
+      node.kind === "staticlookup" && outer.has(node) &&
+      /^\\?fiber::suspend$/i.test(`${text(child(node, "what"))}::${text(child(node, "offset"))}`)
+    ),
     classNames: relative.filter((name) => !isFunctionName(name))
       .map((name) => text(name).split("\\")[0] ?? "")
       .filter((name) => !RESERVED.has(name.toLowerCase())),
@@ -183,14 +189,15 @@ function heirIn(source: string): (node: Node, index: number) => string[] {
   return (node, index) => {
     const parent = child(node, "extends");
     const first = parent ?? child(node, "implements");
-    if (!first) {
-      return traitsOf(node).map((trait, at) =>
-        `abstract class Example${index + 1}_${at} { use ${text(trait)}; }`
-      );
-    }
-    const rest = source.slice(offsetOf(first, "start"), offsetOf(node, "end"));
+    const [member] = children(node, "body");
+    if (!first && !(member && traitsOf(node).length > 0)) return [];
+    const start = first
+      ? offsetOf(first, "start")
+      : source.lastIndexOf("{", offsetOf(member ?? node, "start"));
+    const keyword = parent ? "extends " : first ? "implements " : "";
     const modifier = node.isAbstract ? "abstract " : node.isReadonly ? "readonly " : "";
-    return [`${modifier}class Example${index + 1} ${parent ? "extends" : "implements"} ${rest};`];
+    const rest = source.slice(start, offsetOf(node, "end"));
+    return [`${modifier}class Example${index + 1} ${keyword}${rest};`];
   };
 }
 

@@ -87,6 +87,9 @@ export class AgentCode {
     const { path, line } = compiledPlace(place);
     const survey = await surveyCode(code, { path: this.#files.enginePath(path) ?? path, line });
     if (survey.exit) return { error: `${survey.exit} would end the script. Call stop for that` };
+    if (survey.suspends) {
+      return { error: "Fiber::suspend would let the script run on. Call run for that" };
+    }
     if (survey.loadsCode) this.#engine.declare(LOADS);
     const [declared] = [...survey.declaredClasses, ...survey.declaredFunctions];
     if (declared && runs === "often") {
