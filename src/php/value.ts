@@ -120,4 +120,7 @@ export function holdsReactingObject(value: Value): boolean {
 }
 
 /** A variable's value after an assignment, with what PHP warned of on the way. */
-export type Written = Pick<Evaluation, "value" | "warning">;
+export interface Written extends Pick<Evaluation, "value" | "warning"> {
+  /** No property of that name holds it afterwards, so `value` is only what the setter was given. */
+  readonly isUnconfirmed: boolean;
+}

@@ -112,13 +112,17 @@ const propertySet = defineTool({
   effect: "evaluates",
   shape: { name: text, value: text, stackDepth },
   async run({ name, value, stackDepth = 0 }, context) {
-    const { value: written, warning } = await context.debugger.inspection.write(
+    const { value: written, warning, isUnconfirmed } = await context.debugger.inspection.write(
       name.trim(),
       value,
       stackDepth,
       context.wait,
     );
-    return lines(`${name.trim()} = ${inline(written, 600)}`, formatWarning(warning));
+    return lines(
+      `${name.trim()} = ${inline(written, 600)}`,
+      isUnconfirmed && "(A magic setter took that. To see what it kept, eval the name.)",
+      formatWarning(warning),
+    );
   },
 });
 

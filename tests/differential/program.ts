@@ -92,6 +92,7 @@ class Generator {
           () => ["§yield n();"],
           () => ["§yield from [n(), n()];"],
           () => ["§if (coin()) yield n();"],
+          () => ["§if (coin()) { yield n(); «n()»; }"],
         ]
         : [],
       ...where.isFiber ? [() => ["§Fiber::suspend();"], () => ["§Fiber::suspend(); «n()»;"]] : [],

@@ -377,3 +377,48 @@ scenario(
     has(await run(s, source, { log: ["a.php:3 {$item}"] }), "also assigns its loop's variable");
   },
 );
+
+scenario("a line that goes on after its yield is one hit", async (s) => {
+  const source = `<?php
+function items() {
+    foreach ([1, 2, 3] as $v) {
+        try { yield $v; } finally { echo 'f'; }
+    }
+}
+$other = items();
+foreach (items() as $item) {
+    $other->next();
+}`;
+  assert.deepEqual(
+    logOf(await run(s, source, { log: ["a.php:4 v={$v}"] })),
+    ["v=1 (×2)", "v=2 (×2)", "v=3 (×2)"].map((row) => `a.php:4 ${row}`),
+  );
+});
+
+scenario(
+  "steps name a switch, and the loop that writes through a leftover reference",
+  async (s) => {
+    const source = `<?php
+function work(array $rows, $kind) {
+    foreach ($rows as &$row) {}
+    foreach ($rows as $row) {
+        $seen = true;
+    }
+    switch ($kind) {
+        case 1:
+            return 'one';
+        default:
+            return 'other';
+    }
+}
+work([1, 2, 3], 6);`;
+    await run(s, source, { record: "work" });
+    const steps = await s.call("history");
+    has(
+      steps,
+      "foreach ($rows as $row) {\n  $row: 1 → 2\n  $rows[2]: 1 → 2",
+      "7 | switch ($kind) {",
+    );
+    assert.doesNotMatch(steps, /case 1/);
+  },
+);

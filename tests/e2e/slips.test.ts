@@ -80,3 +80,24 @@ scenario("a pattern in a logpoint or an eval leaves preg_last_error() as it was"
   has(await s.call("eval", { expression: "preg_replace('/a/', 'b', 'a')" }), '"b"');
   has(await s.call("run"), codes);
 });
+
+scenario("a look at a fixed array keeps none of its items alive", async (s) => {
+  const source = `<?php
+class Lock { function __destruct() { echo 'released '; } }
+class Pool extends SplFixedArray { protected $name = 'main'; }
+$pool = new Pool(1); $pool[0] = new Lock();
+$pool[0] = null;
+echo 'after';`;
+  has(await run(s, source, { breakpoints: ["a.php:5"] }), "0: Lock {}", 'name: "main"');
+  has(await s.call("run"), "stdout: released after");
+});
+
+scenario("property_set says when a magic setter took the value", async (s) => {
+  const source = `<?php
+class User { public $age = 1; function __set($name, $value) {} }
+$user = new User();
+echo 'end';`;
+  await run(s, source, { breakpoints: ["a.php:4"] });
+  has(await s.call("property_set", { name: "$user->role", value: "'admin'" }), "magic setter");
+  lacks(await s.call("property_set", { name: "$user->age", value: "2" }), "magic");
+});

@@ -121,7 +121,8 @@ export class Inspector implements Inspectable {
     }
     // A magic setter may keep the value where no path leads.
     const readBack = await this.read(name, depth, view);
-    return { value: typeof readBack === "string" ? value : readBack, warning };
+    const isUnconfirmed = typeof readBack === "string";
+    return { value: isUnconfirmed ? value : readBack, warning, isUnconfirmed };
   }
 
   /** With the variables that the frame's function names and has not set. */

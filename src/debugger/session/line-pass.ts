@@ -3,7 +3,7 @@ import type { Motion } from "../../dbgp/engine.ts";
 import { isPartlyRead } from "../../php/path.ts";
 import { pureTestOf } from "../../php/source/expression.ts";
 import { type Move, type Position, positionAfter, type Routine } from "../../php/source/flow.ts";
-import { likelyOrigins, provenMoves } from "../../php/source/loop-turn.ts";
+import { likelyOrigins, provenMoves, unexplainedNames } from "../../php/source/loop-turn.ts";
 import { unionOfUses } from "../../php/source/variable-use.ts";
 import type { Entry, Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
@@ -43,6 +43,7 @@ export interface PassVerdict {
 }
 
 const LEAVES_LOOP = new Set(["break", "return", "throw"]);
+const MAX_SUSPENDED = 20;
 const NEW_PASS: PassVerdict = { isCounted: false };
 
 /**
@@ -53,6 +54,8 @@ export class LinePasses {
   readonly #context: SessionContext;
   /** Outermost first within each fiber. */
   #open: OpenPass[] = [];
+  /** The passes of generators that have yielded in the middle of their line. */
+  #suspended: OpenPass[] = [];
   #fiber = "";
   /** Where the latest halt stands, if an open pass led to it. */
   #reached: Position = [];
@@ -77,13 +80,17 @@ export class LinePasses {
   /** Every halt comes here, before any `follow`. */
   async review(halt: Halt): Promise<PassVerdict> {
     this.#reached = this.#alternative = [];
-    if (this.#open.length === 0) return NEW_PASS;
+    if (this.#open.length + this.#suspended.length === 0) return NEW_PASS;
     const [frames, depth] = await Promise.all([halt.frames(), halt.depth()]);
     const fiber = this.#fiber = fiberOf(frames);
     if (halt.kind === "throw") { for (const open of this.#open) open.hasThrown = true; }
     if (halt.kind !== "statement") return NEW_PASS;
-    const open = this.#open.find((each) => each.fiber === fiber && each.depth === depth);
-    this.#open = this.#open.filter((each) => each.fiber !== fiber || each.depth < depth);
+    const left = this.#open.filter((each) => each.fiber === fiber && each.depth >= depth);
+    this.#open = this.#open.filter((each) => !left.includes(each));
+    const yielded = left.filter(({ position }) => position.every(({ use }) => use.yields));
+    this.#suspended = [...this.#suspended, ...yielded].slice(-MAX_SUSPENDED);
+    const open = await this.#resumed(halt) ??
+      left.find((each) => each.depth === depth && !yielded.includes(each));
     const { path, line } = compiledPlace(halt.place);
     if (!open || open.place.path !== path) return NEW_PASS;
     const isRefuted = await fitsOnlyAlternative(open, line, halt);
@@ -123,7 +130,8 @@ export class LinePasses {
       isSamePass || ((here.includes(to) || onwardLines.includes(to.line)) && !from.use.yields)
     );
     if (moves.length === 0) return;
-    const isAmbiguous = new Set(moves.map(({ isSamePass }) => isSamePass)).size > 1;
+    const isAmbiguous = new Set(moves.map(({ isSamePass }) => isSamePass)).size > 1 ||
+      position.some(({ use }) => use.yields);
     const alternative = this.#alternative;
     const variables = isAmbiguous || alternative.length > 0 ? await halt.variables() : undefined;
     const test = variables &&
@@ -141,6 +149,18 @@ export class LinePasses {
       clues,
       hasThrown: false,
     });
+  }
+
+  /** The engine does not say which generator resumes. It is one whose variables are as it left them. */
+  async #resumed(halt: Halt): Promise<OpenPass | undefined> {
+    const { path, line } = compiledPlace(halt.place);
+    const here = this.#suspended.filter(({ place }) => place.path === path && place.line === line);
+    const now = here.length > 0 ? await halt.variables() : [];
+    const resumed = here.findLast(({ routine, position, clues: { variables = [] } }) =>
+      unexplainedNames(routine.movesTo(position, line), variables, now).size === 0
+    );
+    this.#suspended = this.#suspended.filter((each) => each !== resumed);
+    return resumed;
   }
 
   /** What the `if` at this halt will find, where asking cannot run any of the application's code. */

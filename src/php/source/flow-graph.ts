@@ -75,8 +75,10 @@ function withoutDeclarations(statements: readonly Node[]): Node[] {
 }
 
 function headOf(node: Node, code: readonly Node[], targets: readonly Node[] = []): Head {
+  const source = child(node, "source");
   return {
     statement: node,
+    subject: source?.kind === "variable" ? `$${text(source)}` : undefined,
     line: startLine(node.kind === "do" ? code[0] ?? node : node),
     use: variableUse(code, targets),
     replaces: targets.length > 0,

@@ -19,7 +19,7 @@ export interface Move {
   readonly to: HaltPoint;
   /** The heads that run on the way, in order. */
   readonly heads: readonly Head[];
-  /** It stays on its line, with no turn of a loop and no `yield` on the way. */
+  /** It stays on its line, with no turn of a loop on the way. */
   readonly isSamePass: boolean;
   readonly isThrow: boolean;
   /** From an `if`: what its test must give for this move. */
@@ -121,7 +121,7 @@ export class Routine {
     const { next = [], onThrow = [] } = this.#graph.vertices.get(from) ?? {};
     const moves = (starts: readonly Vertex[], isThrow: boolean, when?: boolean): Move[] =>
       reach(starts).map(({ to, heads, turns }) => {
-        const isOnward = to.line === from.line && !turns && !from.use.yields;
+        const isOnward = to.line === from.line && !turns;
         return { from, to, heads, isSamePass: isOnward || to.isOnBorrowedLine, isThrow, when };
       });
     const ordinary = from.node.kind === "if"

@@ -8,6 +8,8 @@ export interface Head {
   readonly use: VariableUse;
   /** A `foreach` or a `catch` puts another value into its variable, and leaves the old one as it was. */
   readonly replaces: boolean;
+  /** The variable that a `foreach` runs over, into which its own variable may be a reference. */
+  readonly subject: string | undefined;
   /** A `foreach` with a key, which tells its turns apart even where the items are equal. */
   readonly hasKey: boolean;
 }

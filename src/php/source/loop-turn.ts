@@ -104,7 +104,7 @@ export function likelyOrigins(
  */
 export function headsRun(
   { from, heads, isThrow }: Move,
-  { written, surelyWritten, passed }: VariableUse,
+  { written, surelyWritten, writtenInto, passed, calls }: VariableUse,
   before: readonly Entry[],
   after: readonly Entry[],
 ): HeadRun[] {
@@ -113,14 +113,20 @@ export function headsRun(
   for (const head of heads.toReversed()) {
     // A loop's first turn belongs to the halt at its own head.
     if (head.statement === from.node && from.node.kind !== "for") continue;
-    const touched = new Set([...head.use.written, ...head.use.passed].map(toBytes));
+    // A reference that an earlier loop left behind makes each turn write into the array.
+    const isSubjectHeads = head.subject !== undefined &&
+      [head.subject, ...head.use.written].every((name) => !written.has(name) && !passed.has(name));
+    const subject = isSubjectHeads && calls.size === 0 && writtenInto.size === 0
+      ? [head.subject ?? ""]
+      : [];
+    const touched = new Set([...head.use.written, ...head.use.passed, ...subject].map(toBytes));
     const variables = later.map((entry) => {
       if (!touched.has(entry.name)) return entry;
       const name = toText(entry.name);
       if (head.use.written.has(name) && written.has(name)) {
         return { ...entry, value: unseenValue(surelyWritten.has(name) && !isThrow) };
       }
-      const isHeads = head.use.written.has(name) ||
+      const isHeads = head.use.written.has(name) || subject.includes(name) ||
         (head.use.passed.has(name) && !written.has(name) && !passed.has(name) && name !== "$this");
       return isHeads ? entryNamed(before, entry.name) ?? { ...entry, value: UNSET } : entry;
     });

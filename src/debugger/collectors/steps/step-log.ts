@@ -166,7 +166,12 @@ export class StepLogWriter {
     }
   }
 
-  #addStatement(call: OpenCall, { statement: { place, source }, variables }: Arrival): void {
+  #addStatement(call: OpenCall, { statement, variables }: Arrival): void {
+    const { source } = statement;
+    // PHP may halt for a `switch` on the line of its first `case`, which may never run.
+    const [point, ...others] = call.position;
+    const isSwitch = point?.node.kind === "switch" && others.length === 0;
+    const place = isSwitch ? { ...statement.place, line: point.firstLine } : statement.place;
     const use = unionOfUses(call.position.map((point) => point.use));
     const replaced = call.position.find((point) => point.replaced)?.replaced;
     this.#append(call, { place, source, variables, use, replaced });
