@@ -9,9 +9,11 @@ const REPEATS = 5;
 const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
 const FAILURES_SHOWN = 4;
 const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
-const TRANSACTION_EDGE = /^\s*(begin|start\s+transaction|commit|end|rollback(?!\s+to))\b/i;
-/** One call may send several statements. */
-const LATER_END = /;\s*(commit|end|rollback)\b/i;
+const TRANSACTION_EDGE =
+  /^\s*(begin|start\s+transaction|set\s+autocommit|commit|end|rollback(?!\s+to))\b/i;
+const TRANSACTION_START = /^\s*((begin|start)[\w\s]*|set\s+autocommit\s*=\s*(0|off)\s*);?\s*$/i;
+/** One call may send several statements, and MySQL commits before it changes a table. */
+const LATER_END = /;\s*(commit|end|rollback)\b|^\s*(create|alter|drop|truncate|rename|lock)\b/i;
 
 /** Effects that read alike and come from the same line. */
 interface EffectGroup {
@@ -98,8 +100,10 @@ export function formatOpenTransaction({ effects, limits }: EffectsReport): strin
   // A query does not say which connection it went to.
   const isSeenWhole = limits.length === 0 && !later.some(({ text }) => LATER_END.test(text)) &&
     effects.filter(({ kind, error }) => kind === "connection" && !error).length < 2;
-  return edge && /^\s*(begin|start)[\w\s]*;?\s*$/i.test(edge.text) && hasWritten && isSeenWhole
-    ? `a transaction wrote, and no COMMIT followed: BEGIN ← ${formatOrigin(edge.origin)}`
+  return edge && TRANSACTION_START.test(edge.text) && hasWritten && isSeenWhole
+    ? `a transaction wrote, and no COMMIT followed: ${
+      /^\s*set/i.test(edge.text) ? edge.text.trim() : "BEGIN"
+    } ← ${formatOrigin(edge.origin)}`
     : undefined;
 }
 
@@ -169,8 +173,10 @@ function counts(effects: readonly Effect[]): string {
 }
 
 /** A framework tries its own files and commands, and expects some of that to fail. */
-function hasFailed({ error, status = 0, isRoutine, origin }: Effect): boolean {
-  return !isRoutine && !origin.isProbe && (error !== undefined || status >= 400);
+function hasFailed({ text, error, status = 0, isRoutine, origin }: Effect): boolean {
+  // A library asks for a table's columns to learn whether it exists.
+  const isProbe = origin.isProbe || (!origin.place.isProject && /^describe\s/i.test(text));
+  return !isRoutine && !isProbe && (error !== undefined || status >= 400);
 }
 
 function isSlow({ kind, ms = 0 }: Effect): boolean {

@@ -10,7 +10,12 @@ function causeOf({ result, reports: { effects, throws } }: Outcome): StatusCause
   const last = effects.statuses.at(-1);
   const status = result?.kind === "request" ? result.head?.status : !result && last?.status;
   if (!status || status < 300) return undefined;
-  const cause = effects.statuses.findLast((each) => each.status === status);
+  // A status line that header() was given outlasts a later http_response_code().
+  const cause = [
+    ...effects.statuses.flatMap(({ replaced }) => replaced ?? []).slice(-1),
+    ...effects.statuses,
+  ]
+    .findLast((each) => each.status === status);
   const { cause: thrown, isGuess } = throws.postMortem;
   // The project's own line is certain, and so is not left out for a guess.
   const isOwn = cause && !cause.thrown && cause.origin.leads.length > 0;
@@ -23,7 +28,13 @@ export function formatStatusOrigin(run: Outcome): string {
   // A framework's exception handler makes the response, but the exception decided it.
   const isThrown = cause?.thrown || run.reports.throws.postMortem.cause;
   if (!cause || (isThrown && cause.origin.leads.length === 0)) return "";
-  return `${run.result ? "" : `HTTP ${cause.status} `}set at ${formatOrigin(cause.origin)}`;
+  const places = new Set([...cause.alternatives?.slice(-2) ?? [], cause.origin].map(formatOrigin));
+  const relocation = cause.relocatedAt
+    ? `, its Location at ${formatOrigin(cause.relocatedAt)}`
+    : "";
+  return `${run.result ? "" : `HTTP ${cause.status} `}set at ${
+    [...places].join(" or ")
+  }${relocation}`;
 }
 
 /** The exception behind the status, where no post-mortem tells of it, and what ended the script. */
@@ -32,7 +43,7 @@ export function formatStatusCause(run: Outcome): string[] {
   const { effects: { ending }, throws: { postMortem } } = run.reports;
   const rows = [
     ...redirectRows(run),
-    ...replacedRedirectRows(run),
+    ...replacedStatusRows(run),
     ...refusalRows(postMortem.cause?.refusal ?? cause?.refusal),
     ...cause?.thrown && !postMortem.cause ? [thrownRow(cause.thrown)] : [],
     ...cause?.emptyQuery ? [formatEmptyQuery(cause.emptyQuery)] : [],
@@ -73,9 +84,19 @@ function redirectRows({ result, reports: { effects } }: Outcome): string[] {
   return firstRows([...new Set(rows)], 4, (more) => `(${more} more redirects)`);
 }
 
-/** One web server then sends the 200, and another makes a 302 of the `Location` header. */
-function replacedRedirectRows({ reports: { effects } }: Outcome): string[] {
+/** After a redirect, one web server sends the 200, and another makes a 302 of the `Location` header. */
+function replacedStatusRows({ result, reports: { effects } }: Outcome): string[] {
   const last = effects.statuses.at(-1);
+  const lost = last?.replaced;
+  const isSuccess = result?.kind === "request" && result.head?.status === last?.status &&
+    (last?.status ?? 0) < 300;
+  if (last && lost && isSuccess && lost.status >= 400 && lost.origin.leads.length > 0) {
+    return [
+      `status ${lost.status} was set at ${formatOrigin(lost.origin)}, and replaced at ${
+        formatOrigin(last.origin)
+      }`,
+    ];
+  }
   if (!last?.replacedRedirect) return [];
   return [
     `the script ran on after the redirect at ${formatOrigin(last.replacedRedirect)}, ` +

@@ -24,17 +24,20 @@ export interface CallRoles {
   /** These send the status that a response object holds. */
   readonly statusSenders?: readonly string[];
   readonly statusSetters?: readonly StatusSetter[];
-  readonly queryRefusals?: readonly QueryRefusal[];
+  readonly refusedEffects?: readonly RefusedEffect[];
 }
 
-/** A place where a database layer gives up on a query, and tells only by its result. */
-export interface QueryRefusal {
+/** A place where a framework gives up on a query or an HTTP call, and tells only by its result. */
+export interface RefusedEffect {
+  readonly kind: "query" | "http";
   /** The function that gives up. */
   readonly refuser: string;
   /** A function that it calls only then. */
   readonly signal: string;
-  /** In these two, each `$name` stands for that variable of the refuser. */
-  readonly query: string;
+  /** A variable that the refuser has only if PHP did make the call. */
+  readonly unless?: string;
+  /** In these two, each `$name` stands for that variable of the refuser, or else of the signal. */
+  readonly text: string;
   readonly error: string;
 }
 
@@ -47,4 +50,6 @@ export interface StatusSetter {
   readonly statusAt: readonly (number | string)[];
   /** For a call without that argument. */
   readonly defaultStatus?: number;
+  /** Most such objects are handled and dropped. One counts only once a response is made from it. */
+  readonly isError?: boolean;
 }

@@ -55,16 +55,25 @@ export const WORDPRESS: Framework = {
       "WP_HTTP_Response::",
     ],
     settingReaders: ["get_option", "get_network_option", "update_meta_cache"],
-    queryRefusals: [{
+    refusedEffects: [{
+      kind: "query",
       refuser: "wpdb::process_fields",
       signal: "wp_load_translations_early",
-      query: "a query on $table, which was never sent",
+      text: "a query on $table, which was never sent",
       error: "wpdb found $problem_fields too long or invalid",
     }, {
+      kind: "query",
       refuser: "wpdb::query",
       signal: "wp_load_translations_early",
-      query: "$query",
+      text: "$query",
       error: "wpdb found invalid characters, and sent nothing",
+    }, {
+      kind: "http",
+      refuser: "WP_Http::request",
+      signal: "WP_Error::__construct",
+      unless: "$e",
+      text: "$url",
+      error: "WordPress sent nothing: $message",
     }],
     exits: ["wp_die", "wp_send_json"],
     mayExit: [
@@ -81,6 +90,8 @@ export const WORDPRESS: Framework = {
       classes: ["WP_Error"],
       method: "__construct",
       statusAt: [2, "status"],
+      defaultStatus: 500,
+      isError: true,
     }],
   },
   views: [{

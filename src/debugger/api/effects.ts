@@ -65,6 +65,12 @@ export interface StatusCause {
   readonly refusal?: AccessRefusal;
   /** For a 404: the query just before it, if that found no row. */
   readonly emptyQuery?: Effect;
+  /** Other lines that made a response with this status, if it is not known which one was sent. */
+  readonly alternatives?: readonly Origin[];
+  /** The line that gave the redirect another `Location`, and left its status. */
+  readonly relocatedAt?: Origin;
+  /** What had set the status before. */
+  readonly replaced?: StatusCause;
   /** For a 200: the redirect that it replaced, whose `Location` header is still sent. */
   readonly replacedRedirect?: Origin;
 }

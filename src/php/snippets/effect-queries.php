@@ -4,12 +4,16 @@ final class XdbgQueries
 {
     private const MAX_VALUE_BYTES = 200;
     private const MAX_VALUES = 50;
+    /** PDO::MYSQL_ATTR_USE_BUFFERED_QUERY, which exists only with that driver. */
+    private const MYSQL_BUFFERS = 1000;
 
     /** The SQL and the bound values of each prepared statement, by its object's id. */
     private static $statements = [];
     /** Whether each PDO connection fails without an exception, by its object's id. */
     private static $isSilent = [];
     private static $hasSqlitePdo = false;
+    /** Whether every PDO connection counts the rows of a SELECT, so that 0 means none. */
+    private static $countsRows;
 
     private static function queryOf($sql, $values = [], array $literals = []): array
     {
@@ -177,7 +181,7 @@ final class XdbgQueries
         if ($class === 'PDOStatement') {
             // For a SELECT, some drivers count no rows, and SQLite gives the count of the last write.
             $rows = self::own($class, 'rowCount', $subject);
-            $isCounted = ($rows > 0 && !self::$hasSqlitePdo) || self::own($class, 'columnCount', $subject) === 0;
+            $isCounted = self::$countsRows || ($rows > 0 && !self::$hasSqlitePdo) || self::own($class, 'columnCount', $subject) === 0;
             $ended['rows'] = $isCounted ? $rows : -1;
         }
         return $ended;
@@ -224,11 +228,17 @@ final class XdbgQueries
         $id = $isStatic ? -count(self::$isSilent) - 1 : spl_object_id($arguments[0]);
         $connection = self::connect($arguments, $function);
         self::$hasSqlitePdo = self::$hasSqlitePdo || strncmp($connection['text'] ?? '', 'sqlite:', 7) === 0;
+        $driver = explode(':', $connection['text'] ?? '')[0];
+        $isBuffered = !is_array($options) || ($options[self::MYSQL_BUFFERS] ?? true);
+        self::$countsRows = (self::$countsRows ?? true) && ($driver === 'pgsql' || ($driver === 'mysql' && $isBuffered));
         return $connection + self::noteErrorMode($id, $mode);
     }
 
     public static function setAttribute(array $arguments): array
     {
+        if (($arguments[1] ?? null) === self::MYSQL_BUFFERS && empty($arguments[2])) {
+            self::$countsRows = false;
+        }
         $isErrorMode = ($arguments[1] ?? null) == PDO::ATTR_ERRMODE;
         return $isErrorMode ? self::noteErrorMode(spl_object_id($arguments[0]), $arguments[2] ?? null) : [];
     }

@@ -132,7 +132,7 @@ final class XdbgEffects
             'kind' => 'header',
             'text' => $lines[$function] ?? "Set-Cookie: $text=",
             'status' => $status = (int) http_response_code(),
-            'objects' => $status < 300 ? [] : array_map('spl_object_id', array_column(debug_backtrace(), 'object')),
+            'objects' => $status < 300 ? [] : array_map([self::class, 'identity'], array_column(debug_backtrace(), 'object')),
             'error' => $isLate ? 'output had begun' . ($file ? " at $file:$line" : '') : '',
         ];
     }
@@ -148,12 +148,12 @@ final class XdbgEffects
         if ($reading['status'] < 300) {
             return [];
         }
-        $reading['objects'] = [spl_object_id($arguments[0])];
+        $reading['objects'] = [self::identity($arguments[0])];
         $thrown = null;
         foreach (array_merge(...array_column(debug_backtrace(0, self::MAX_FRAMES), 'args')) as $argument) {
             $thrown = $argument instanceof Throwable ? $argument : $thrown;
             if (is_object($argument) && in_array(get_class($argument), $setter['carriers'], true)) {
-                $reading['objects'][] = spl_object_id($argument);
+                $reading['objects'][] = self::identity($argument);
             }
         }
         if (!$thrown) {
@@ -169,6 +169,12 @@ final class XdbgEffects
             'message' => self::text($thrown->getMessage()),
             'frames' => $frames,
         ]];
+    }
+
+    /** A freed object's id goes to the next one, which is seldom of the same class. */
+    private static function identity(object $object): string
+    {
+        return get_class($object) . '#' . spl_object_id($object);
     }
 
     public static function stackOnly(): array

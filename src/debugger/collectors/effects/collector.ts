@@ -15,7 +15,7 @@ import { EndingObserver } from "./ending-observer.ts";
 import { ExitObserver } from "./exit-observer.ts";
 import { withRole } from "./origin.ts";
 import { CallReader } from "./reader.ts";
-import { RefusedQueryObserver } from "./refused-query-observer.ts";
+import { RefusedEffectObserver } from "./refused-effect-observer.ts";
 import { RESPONSE_CLASSES, StatusObserver } from "./status-observer.ts";
 
 /** A script starts with part of the outline when a project takes longer than this to read. */
@@ -83,7 +83,7 @@ export class EffectCollector implements Collector<EffectsReport> {
     return [
       new EffectObserver(setup, status),
       status,
-      new RefusedQueryObserver(setup),
+      new RefusedEffectObserver(setup),
       new EndingObserver(setup),
       ...session.engine.can.callsExit
         ? []

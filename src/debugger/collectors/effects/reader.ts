@@ -42,7 +42,7 @@ export interface CallReading
   readonly handle?: number;
   readonly transfers?: readonly CallReading[];
   /** The ids of a response and then of those among its callers' arguments, or of the objects that are sending a status. */
-  readonly objects?: readonly number[];
+  readonly objects?: readonly string[];
   readonly thrown?: {
     readonly className: string;
     readonly message: string;

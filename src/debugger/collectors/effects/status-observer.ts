@@ -21,7 +21,9 @@ export class StatusObserver implements SessionObserver {
   /** For each status, what last gave it to a response object. */
   readonly #responses = new Map<number, StatusCause>();
   /** The same by the object's id, since a script may make two responses and send the first. */
-  readonly #objects = new Map<number | undefined, StatusCause>();
+  readonly #objects = new Map<string | undefined, StatusCause>();
+  /** Where each error object was made, by its id. */
+  readonly #errors = new Map<string | undefined, StatusCause>();
   /** By the engine's name for the method. */
   readonly #setters = new Map<string, StatusSetter>();
   #requests: BindingRequest[];
@@ -51,6 +53,7 @@ export class StatusObserver implements SessionObserver {
     if (++this.#halts >= MAX_RESPONSES) {
       this.#requests = [];
       this.#objects.clear();
+      this.#errors.clear();
       return this.#responses.clear();
     }
     const { log, reader, session: { files, id } } = this.#setup;
@@ -64,10 +67,15 @@ export class StatusObserver implements SessionObserver {
     if (!status || !frames) return;
     const { origin } = attribute(frames, files);
     // A framework copies a status from one object to the next, which decides nothing.
-    const copied = origin.leads.length === 0 && !thrown && this.#responses.get(status);
+    const mayBeCopy = origin.leads.length === 0 && !thrown && !setter.isError;
+    const error = given.map((id) => this.#errors.get(id)).find(Boolean);
+    const copied = mayBeCopy &&
+      (error
+        ? { ...error, status }
+        : this.#causeAmong(given, status) ?? this.#responses.get(status));
     if (copied) {
-      this.#responses.set(status, this.#causeAmong(given, status) ?? copied);
-      return void this.#objects.delete(own);
+      this.#responses.set(status, copied);
+      return void (error ? this.#objects.set(own, copied) : this.#objects.delete(own));
     }
     const cause = {
       status,
@@ -82,6 +90,7 @@ export class StatusObserver implements SessionObserver {
         origin: attribute(thrown.frames, files).origin,
       },
     };
+    if (setter.isError) return void this.#errors.set(own, cause);
     this.#responses.set(status, cause);
     this.#objects.set(own, cause);
     // A server that runs as a command writes its responses to a socket, and never calls header().
@@ -98,6 +107,14 @@ export class StatusObserver implements SessionObserver {
     const redirects = !error && /^Location:/i.test(text) && status >= 300;
     // A second Location replaces the first, under the same status.
     const redirectsAgain = redirects && this.#redirect !== undefined;
+    const earlier = log.statuses.get(session.id);
+    // By itself, a Location gives a 302.
+    if (redirectsAgain && earlier?.status === status && status !== 302) {
+      return void log.statuses.set(session.id, {
+        ...earlier,
+        relocatedAt: this.#redirect = origin,
+      });
+    }
     if (redirects) this.#redirect = origin;
     if (error || !status || (status === this.#status && !redirectsAgain)) return;
     this.#status = Number(own);
@@ -109,13 +126,25 @@ export class StatusObserver implements SessionObserver {
       .some((frame) => isAmong(SENDERS, frame));
     const replacedRedirect = status === 200 ? this.#redirect : undefined;
     const cause = isSentByResponse
-      ? this.#causeAmong(objects, status) ?? this.#responses.get(status)
+      ? this.#causeAmong(objects, status) ?? this.#latestResponse(status) ??
+        (status < 300 && earlier ? { status, origin } : undefined)
       : { status, origin, emptyQuery: this.#emptyQueryBefore(status), replacedRedirect };
-    if (cause) log.statuses.set(session.id, cause);
+    const replaced = earlier && { ...earlier, replaced: undefined };
+    if (cause) log.statuses.set(session.id, { ...cause, replaced });
     else log.statuses.delete(session.id);
   }
 
-  #causeAmong(objects: readonly number[], status: number): StatusCause | undefined {
+  #latestResponse(status: number): StatusCause | undefined {
+    const latest = this.#responses.get(status);
+    const alternatives = [...this.#objects.values()]
+      .filter((other) =>
+        other !== latest && other.status === status && other.origin.leads.length > 0
+      )
+      .map(({ origin }) => origin);
+    return latest && { ...latest, alternatives };
+  }
+
+  #causeAmong(objects: readonly string[], status: number): StatusCause | undefined {
     return objects.map((id) => this.#objects.get(id)).find((cause) => cause?.status === status);
   }
 

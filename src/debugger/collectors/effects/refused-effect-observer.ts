@@ -9,12 +9,12 @@ import { attribute, isAmong } from "./origin.ts";
 import { CORE } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
 
-const REFUSALS = FRAMEWORKS.flatMap(({ calls }) => calls?.queryRefusals ?? []);
+const REFUSALS = FRAMEWORKS.flatMap(({ calls }) => calls?.refusedEffects ?? []);
 const SIGNALS = [...new Set(REFUSALS.map(({ signal }) => signal))]
   .map((name) => ({ type: "call", name } as const));
 
-/** Notes a query that a framework gives up on by itself, and that no built-in ever sees. */
-export class RefusedQueryObserver implements SessionObserver {
+/** Notes a query or an HTTP call that a framework gives up on by itself, and that no built-in ever sees. */
+export class RefusedEffectObserver implements SessionObserver {
   readonly #setup: EffectSetup;
 
   constructor(setup: EffectSetup) {
@@ -34,14 +34,16 @@ export class RefusedQueryObserver implements SessionObserver {
     const { frames = [] } = await reader.read({ snippet: CORE, method: "stackOnly" }, name);
     const refusal = candidates.find(({ refuser }) => isAmong([refuser], frames[1]));
     if (!refusal) return;
-    const variables = await halt.variables(1);
+    const variables = [...await halt.variables(1), ...await halt.variables()];
+    if (variables.some(({ name }) => name === refusal.unless)) return;
     const filled = (text: string): string =>
       text.replace(/\$\w+/g, (used) => textOf(variables.find(({ name }) => name === used)?.value));
-    const subject = subjectOf({ kind: "query", text: filled(refusal.query) }, files);
+    const subject = subjectOf({ kind: refusal.kind, text: filled(refusal.text) }, files);
     if (!subject) return;
     const { origin } = attribute(frames, files);
     const error = filled(refusal.error);
-    log.add({ ...subject, error, origin, isRoutine: false, isUnfinished: false }, "queries");
+    const isRoutine = refusal.kind === "http" && origin.leads.length === 0;
+    log.add({ ...subject, error, origin, isRoutine, isUnfinished: false }, "queries");
   }
 }
 
