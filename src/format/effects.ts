@@ -8,6 +8,7 @@ import { at, clip, firstRows, plural } from "./text.ts";
 const REPEATS = 5;
 const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
 const FAILURES_SHOWN = 4;
+const SELECTS_SHOWN = 3;
 const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
 const TRANSACTION_EDGE =
   /^\s*(begin|start\s+transaction|set\s+autocommit|commit|end|rollback(?!\s+to))\b/i;
@@ -89,6 +90,34 @@ export function formatIdleUpdates({ effects }: EffectsReport, tracked: string): 
     [text, ...values].some((part) => part.includes(tracked))
   );
   return grouped(idle).slice(0, 2).map((group) => `changed no row: ${row(group, 160)}`);
+}
+
+/** The project's own reads, for a text that one of them should have fetched. */
+export function formatOwnSelects({ effects }: EffectsReport): string[] {
+  const selects = grouped(
+    effects.filter(({ kind, text, origin }) =>
+      kind === "query" && /^\s*select\b/i.test(text) && origin.leads.length > 0 &&
+      !origin.isForSetting
+    ),
+  );
+  if (selects.length === 0 || selects.length > SELECTS_SHOWN) return [];
+  return [
+    "The project's queries that could have fetched it:",
+    ...selects.map((group) => row(withoutColumns(group), 240)),
+  ];
+}
+
+function withoutColumns({ first, all }: EffectGroup): EffectGroup {
+  const text = briefSelect(first.text);
+  return {
+    first: { ...first, text },
+    all: all.map((each) => each.text === first.text ? { ...each, text } : each),
+  };
+}
+
+/** What a query chooses by says more than its list of columns. */
+export function briefSelect(sql: string): string {
+  return sql.replace(/\s+/g, " ").trim().replace(/^(select) .{60,}? (from) /i, "$1 … $2 ");
 }
 
 /** A script that ends within a transaction loses its writes without a word. */

@@ -1,5 +1,6 @@
 import type { DebugEvent, Outcome } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
+import { formatOwnSelects } from "../format/effects.ts";
 import { formatOutcome } from "../format/outcome.ts";
 import { formatJobFailed, formatPending, formatSessionEnded } from "../format/status.ts";
 import { formatStop } from "../format/stop.ts";
@@ -42,6 +43,8 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
   // A text that led nowhere is followed by the story.
   const hasOrigins = tracked && tracked.findings.kind === "track" &&
     tracked.findings.origins.length > 0;
+  const isMissing = tracked && tracked.findings.kind === "track" && !hasOrigins &&
+    tracked.findings.outputs.every(({ count }) => count === 0);
   const story = !hasOrigins && await askTrace(run.number, { kind: "story" }, context);
   if (!tracked) context.memory.story = { run: run.number, told: 1 };
   // The outcome and a tracked text share about 600 tokens.
@@ -50,6 +53,7 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
     lines(
       outcome,
       tracked && formatTraceAnswer(tracked, scale * share),
+      isMissing && formatOwnSelects(run.reports.effects),
       story && formatTraceAnswer(story, tracked ? 0.6 * scale : scale),
     )
   );

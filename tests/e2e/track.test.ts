@@ -238,7 +238,7 @@ scenario("a tracked text gives no false lead, and no password", async ({ write, 
   lacks(price + await call("trace", { call: 1 }), "Zq8dbpassXv1");
   has(await track("Hammer"), "changed no row: update users set name = ? where id = ? ['Hammer'");
   has(await track("Ann@Example.test"), "It reached no query in its first form.");
-  has(await track("Overdue"), "may not have run", "⇒ under if (isset($_GET['late']))");
+  has(await track("Overdue"), "may not have run", "← :9  if (isset($_GET['late']))");
   lacks(await track("136"), "entities.php");
   const counted = await track("Imported 12 rows");
   has(counted, "$count++");
@@ -318,3 +318,77 @@ route('b');`,
     lacks(answer, "price(200)");
   },
 );
+
+scenario("a number or a word is not put down to something that only reads alike", async (s) => {
+  await s.write({
+    "fee.php": `<?php
+$settings = ['page_size' => 25];
+function items_fee($weight) { return $weight * 5; }
+$items = items_fee(5);
+echo "Fee for $items items";`,
+    "chance.php": "<?php\n$user = ['id' => 12];\n$n = 5;\necho $n + 7;",
+  });
+  for (const track of ["25", "25 items"]) {
+    const answer = await s.call("request", { url: s.url("fee.php"), track });
+    has(answer, "return $weight * 5;  ⇒ $weight = 5");
+    lacks(answer.split("Code that")[0], "page_size", "function items_fee");
+  }
+  has(await s.call("request", { url: s.url("chance.php"), track: "12" }), "(a guess) chance.php:2");
+});
+
+scenario("a bound variable is not taken for what the query got", async (s) => {
+  const source = (binding) =>
+    `<?php
+$db = new PDO('sqlite::memory:');
+$insert = $db->prepare('SELECT :name, :city');
+${binding}
+$insert->execute();`;
+  await s.write({
+    "early.php": source("foreach ($_POST as $key => $value) $insert->bindParam($key, $value);"),
+    "late.php": source("$insert->bindParam('name', $name);\n$name = $_POST['name'];"),
+  });
+  const post = (file) =>
+    s.call("request", {
+      url: s.url(file),
+      form: { name: "Alice", city: "Lisbon" },
+      track: "Alice",
+    });
+  has(await post("early.php"), '[when bound: "Alice", "Lisbon"]', "read as the query runs");
+  lacks(await post("late.php"), "reached no query");
+});
+
+scenario("a missing block, a loop's copy and a changed date lead to their lines", async (s) => {
+  await s.write({
+    "gate.php": `<?php
+$isAdmin = (bool) array_search('admin', ['admin', 'editor']);
+if ($isAdmin): ?>
+<a>Admin panel</a>
+<?php endif;`,
+    "copy.php": `<?php
+$lines = [['price' => 50], ['price' => 35]];
+foreach ($lines as $line) {
+    $line['price'] = $line['price'] * 2;
+}
+echo array_sum(array_column($lines, 'price'));`,
+    "date.php": `<?php
+class Invoice {
+    public $issued;
+    function due() { return $this->issued->modify('+30 days'); }
+}
+$invoice = new Invoice();
+$invoice->issued = new DateTime('2024-03-05');
+$due = $invoice->due();
+echo $invoice->issued->format('d.m.Y');`,
+    "rows.php": `<?php
+$db = new PDO('sqlite::memory:');
+$db->query("SELECT 'Pen' WHERE 1 = 0")->fetchAll();`,
+  });
+  const track = (file, track) => s.call("request", { url: s.url(file), track });
+  has(await track("gate.php", "Admin panel"), "if ($isAdmin)  ⇒ $isAdmin = false", "array_search(");
+  has(await track("copy.php", "85"), "into a copy, as the loop has no &");
+  has(await track("date.php", "04.04.2024"), "modify('+30 days')");
+  has(
+    await track("rows.php", "Anvil"),
+    "could have fetched it:\nSELECT 'Pen' WHERE 1 = 0 ← rows.php:3",
+  );
+});

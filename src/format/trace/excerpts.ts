@@ -18,15 +18,16 @@ export function formatExcerpts(
 ): string[] {
   const chosen = new Map<Excerpt, ReadonlySet<number>>();
   const texts = new Map<Excerpt, string>();
+  const shown = new Set(told);
   let left = budget - TITLE.length;
   const parts = all.flatMap((excerpt) => excerpt.parts.map((part) => ({ ...part, excerpt })));
   for (const { excerpt, line, lines } of parts.sort((a, b) => b.worth - a.worth)) {
     const numbers = new Set([...chosen.get(excerpt) ?? [], ...lines]);
     const text = textOf(excerpt, numbers);
     const cost = text.length - (texts.get(excerpt)?.length ?? -1);
-    if (cost > left || !texts.has(excerpt) && told.has(`${excerpt.call.home?.shown}:${line}`)) {
-      continue;
-    }
+    const placeOf = (number: number): string => `${excerpt.call.home?.shown}:${number}`;
+    if (cost > left || !texts.has(excerpt) && shown.has(placeOf(line))) continue;
+    for (const number of lines) shown.add(placeOf(number));
     left -= cost;
     chosen.set(excerpt, numbers);
     texts.set(excerpt, text);

@@ -142,6 +142,13 @@ function callbackRow(
   }`;
 }
 
+export function formatIdleHolder(callback: IdleCallback & { readonly hook: string }): string {
+  const never = callback.reason === "unfired" ? ", which never fired" : "";
+  return `Its function is a callback of ${clip(callback.hook, 100)}${never}. ${
+    idleRow(callback).replace("never", "Never")
+  }`;
+}
+
 function idleRow(callback: IdleCallback): string {
   const why = {
     removed: callback.removedAt && `, and removed at ${fullPlace(callback.removedAt)}`,

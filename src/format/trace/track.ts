@@ -1,4 +1,4 @@
-import { hint } from "../../audience.ts";
+import { hint, seeStream } from "../../audience.ts";
 import { toText } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
@@ -16,8 +16,9 @@ import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
+import { briefSelect } from "../effects.ts";
 import { formatExcerpts } from "./excerpts.ts";
-import { formatStoppedEvent } from "./hook.ts";
+import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
 import {
   fullPlace,
   PlaceNames,
@@ -90,6 +91,8 @@ function wayOf(answer: TrackAnswer): string {
       `It reached no query${losses.some(({ after }) => after) ? " in its first form" : ""}.`,
     section("The last project calls that got it:", answer.receivers.map(receiverRow)),
     section("Went out:", firstRows(exits.map(exitRow), MAX_EXITS, (more) => `(${more} more)`)),
+    exits.some(({ query }) => query?.areValuesEarly) &&
+      `A bound variable is read as the query runs. For what it held then, see ${seeStream("sql")}.`,
     last && !answer.silentLoss && `Last held: ${sightingRow(last)}`,
     section(
       "Tests that may have left its record out (a guess):",
@@ -103,6 +106,7 @@ function wayOf(answer: TrackAnswer): string {
       }. Otherwise track what stands in its place.`,
     isCommon &&
       "(It is common, so only its first sightings were examined. A longer text tells more.)",
+    answer.idleHolder && formatIdleHolder(answer.idleHolder),
     answer.stoppedEvents.flatMap(formatStoppedEvent),
     formatFailures(answer.failures, 3),
   );
@@ -116,10 +120,10 @@ function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): s
   const came = inputs.length > 0 ? ` came in with ${inputs.join(" and ")}, and` : "";
   if (holders.length > 0) return `${subject}${came} is in ${holders.join(" and ")}.`;
   if (sightings > 0) return `${subject}${came} is ${main ? `not in ${main}` : "in the trace"}.`;
-  const source = origins.length > 0 ? " It is in the source of what ran." : "";
-  return `${subject}${came} is in no traced value${
-    main ? `, nor in ${main}` : ""
-  }.${source} ${LIMITS}`;
+  if (origins.length > 0) {
+    return `${subject}${came} is in the source of what ran${main ? `, and not in ${main}` : ""}.`;
+  }
+  return `${subject}${came} is in no traced value${main ? `, nor in ${main}` : ""}. ${LIMITS}`;
 }
 
 /** A single chain stays flat, and only a fork is indented. */
@@ -156,6 +160,7 @@ function describeEvent(event: OriginEvent): string {
       const guardValues = guard && showOperands(guard, 40);
       const notes = [
         showOperands(statement, 50),
+        event.writesCopy && "into a copy, as the loop has no &",
         rightSides && `each time: ${listValues(rightSides)}`,
         guard &&
         `${guard.isElse ? "in the else of" : "under"} ${showCode(guard.code, 100)}${
@@ -200,11 +205,12 @@ function describeCrossing({ call, query, file }: Crossing): string {
     return showCall(call.result?.kind === "scalar" ? call : { ...call, result: undefined }, 120);
   }
   // The row above names the column that matters.
-  const sql = toText(query.sql.bytes).replace(/\s+/g, " ").trim()
-    .replace(/^(select) .{60,}? (from) /i, "$1 … $2 ");
+  const sql = briefSelect(toText(query.sql.bytes));
   const brief = sql.length > 200 ? `${sql.slice(0, 70)}…${sql.slice(-130)}` : sql;
   return `${clip(brief, 220)}${
-    query.bound.length > 0 ? ` [${listValues(query.bound)}]` : ""
+    query.bound.length > 0
+      ? ` [${query.areValuesEarly ? "when bound: " : ""}${listValues(query.bound)}]`
+      : ""
   }  #${call.number}`;
 }
 

@@ -31,6 +31,8 @@ export interface RoutineStatement {
   readonly targets: readonly Expression[];
   /** The variables that it changes with no assignment in a trace. */
   readonly alters: readonly string[];
+  /** For a `foreach`: the variable that gets a copy of each item. */
+  readonly copiesInto?: string;
   /** The head of the innermost `if`, `switch` or loop around it. */
   readonly parent?: RoutineStatement;
   /** It stands in the `else` of its parent. */
@@ -40,6 +42,8 @@ export interface RoutineStatement {
 }
 
 export interface RoutineSummary {
+  /** Empty for a closure or a file. */
+  readonly name: string;
   readonly line: number;
   readonly endLine: number;
   readonly isClosure: boolean;
@@ -108,6 +112,16 @@ export async function routineBetween(
     (await routinesIn(source)).find(isMeant);
 }
 
+/** As `$line['price'] = 1` does in `foreach ($lines as $line)`, unless the item is an object. */
+export function writesIntoLoopCopy({ targets, parent }: RoutineStatement): boolean {
+  const copies = (head: RoutineStatement | undefined, name: string): boolean =>
+    head !== undefined && (head.copiesInto === name || copies(head.parent, name));
+  return targets.some((target) =>
+    target.kind === "member" && !target.isProperty && target.of.kind === "variable" &&
+    copies(parent, target.of.name)
+  );
+}
+
 function remembered(
   source: SourceText,
   key: string,
@@ -121,7 +135,14 @@ function remembered(
 
 function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSummary[] {
   if (!isComplete) return [];
-  const top = { line: 1, endLine: Infinity, isClosure: false, isGenerator: false, parameters: [] };
+  const top = {
+    name: "",
+    line: 1,
+    endLine: Infinity,
+    isClosure: false,
+    isGenerator: false,
+    parameters: [],
+  };
   return [
     { ...top, globals: [], declarationLines: [], statements: flatten(statements, code) },
     ...[...walk(statements)].filter(isFunction).map((node) => routineOf(node, code)),
@@ -133,6 +154,7 @@ function routineOf(node: Node, source: string): RoutineSummary {
   const isArrow = node.kind === "arrowfunc";
   const inBody = [...walk(body, (inner) => !isFunction(inner))];
   return {
+    name: text(node),
     line: startLine(node),
     endLine: endLine(node),
     isClosure: isArrow || node.kind === "closure",
@@ -207,6 +229,7 @@ function statementOf(
   else if (inner !== node || node.kind === "inline") reads = [expressionOf(inner, source)];
   else reads = all("expr", "expressions", "what");
   const targets = inner.kind.startsWith("assign") ? all("left") : all("variables");
+  const item = child(inner, "value");
   const altered = [
     ...kind === "foreach" ? all("key", "value").flatMap(inOrderOfEvaluation) : [],
     ...kind === "unset" ? targets : [],
@@ -219,6 +242,9 @@ function statementOf(
     code: first === node && last !== node ? `${code})` : code,
     reads,
     targets,
+    copiesInto: kind === "foreach" && item?.kind === "variable" && !item.byref
+      ? `$${text(item)}`
+      : undefined,
     alters: altered.flatMap((expression) => rootVariable(expression) ?? []),
   };
 }

@@ -2,7 +2,7 @@ import type { Bytes } from "../../bytes.ts";
 import type { Entry, Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { CallPoint, TracedCall, TracedPlace, TracedWrite, UntracedWrite } from "./calls.ts";
-import type { HookFiring } from "./hook.ts";
+import type { HookFiring, IdleCallback } from "./hook.ts";
 import type { SilentFailure } from "./story.ts";
 
 /** What a run took in or gave out, such as "the URL" or "the body". */
@@ -26,7 +26,12 @@ export interface Crossing {
   /** The file that it names, as results name it. */
   readonly file?: string;
   /** The latest query before the call, with the values that were bound to it. */
-  readonly query?: { readonly sql: Value; readonly bound: readonly Value[] };
+  readonly query?: {
+    readonly sql: Value;
+    readonly bound: readonly Value[];
+    /** Variables were bound, and the query got what they held as it ran. */
+    readonly areValuesEarly: boolean;
+  };
 }
 
 /** A statement's source, with what its parts were worth. */
@@ -44,6 +49,8 @@ export type OriginEvent =
     readonly guard?: StatementValues & { readonly isElse: boolean };
     /** For an assignment that ran several times: its right sides. */
     readonly rightSides?: readonly Value[];
+    /** It writes into the variable of a `foreach` that has no `&`. */
+    readonly writesCopy?: boolean;
     /** It only passed the value on. */
     readonly isCopy: boolean;
   }
@@ -170,6 +177,8 @@ export interface TextWay {
 
 export interface TrackAnswer extends TextWay {
   readonly stoppedEvents: readonly HookFiring[];
+  /** The callback that has the text in its source, if that never ran. */
+  readonly idleHolder?: IdleCallback & { readonly hook: string };
   /** Those that may bear on the text. */
   readonly failures: readonly SilentFailure[];
 }

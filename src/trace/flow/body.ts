@@ -67,6 +67,13 @@ export function rewound(trace: Trace, body: Body, before: number): Body {
   return { ...body, before, events };
 }
 
+/** The same call as it was when `statement` had last run. */
+export function rewoundTo(trace: Trace, body: Body, { endLine }: RoutineStatement): Body {
+  const last = body.events.findLastIndex((event) => lineOfEvent(trace, event) <= endLine);
+  const next = body.events[last + 1];
+  return next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
+}
+
 export function routineOf(trace: Trace, frame: number): Promise<RoutineSummary | undefined> {
   return routineOfCallee(trace, trace.callee(frame));
 }

@@ -195,11 +195,14 @@ async function registrations(
 }
 
 /** `add_action` and a facade only pass the project's call on. */
-function authorOf(trace: Trace, call: number): number {
+export function authorOf(trace: Trace, call: number): number {
   return trace.stack(call).take(3).find((frame) => trace.isFromProject(frame)) ?? call;
 }
 
-async function closureAt(trace: Trace, registration: number): Promise<AddedCallback["closure"]> {
+export async function closureAt(
+  trace: Trace,
+  registration: number,
+): Promise<AddedCallback["closure"]> {
   const call = authorOf(trace, registration);
   const caller = trace.isFromProject(call) ? await routineOf(trace, trace.parent(call)) : undefined;
   const statement = caller && statementOf(trace, caller, call);

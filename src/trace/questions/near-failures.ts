@@ -3,6 +3,7 @@ import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
 import { silentFailures } from "./failures.ts";
+import { idleCallbackAround } from "./idle-holder.ts";
 import { stoppedEvents } from "./stopped-events.ts";
 
 /** More grave failures than this are the application's habit, and no news. */
@@ -26,5 +27,8 @@ export async function withNearFailures(
   const failures = all.filter(({ call, isGrave }) =>
     files.has(call.place.path) || isGrave && isFew || call.args.some((value) => needle.find(value))
   );
-  return { ...way, failures, stoppedEvents: await stoppedEvents(trace, dispatchers) };
+  const isOnlyInSource = way.sightings === 0 && way.outputs.every(({ count }) => count === 0);
+  const [source] = isOnlyInSource ? origins : [];
+  const idleHolder = source && await idleCallbackAround(trace, source.place, dispatchers);
+  return { ...way, failures, idleHolder, stoppedEvents: await stoppedEvents(trace, dispatchers) };
 }

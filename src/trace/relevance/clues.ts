@@ -6,7 +6,12 @@ import type { CallPoint } from "../answers/calls.ts";
 import type { StoryAnswer } from "../answers/story.ts";
 import { type OriginStep, stepsIn, type TrackAnswer } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
+import { changesDate } from "./excerpts.ts";
 import type { Clue } from "./rank.ts";
+
+const DATE =
+  /\d[-./]\d\d?[-./]\d|\d:\d\d|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
+const DATE_CHANGES_WEIGHED = 3;
 
 export function cluesIn(trace: Trace, findings: TraceFindings): Clue[] {
   switch (findings.kind) {
@@ -50,7 +55,8 @@ function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | Tr
 function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
   const { origins, losses, changes, holders } = answer;
   const isOutput = answer.outputs.some(({ count }) => count > 0);
-  const steps = stepsIn(origins).filter(({ call }) => call > 0);
+  // Where the request was unpacked is no clue.
+  const steps = stepsIn(origins).filter(({ call, event }) => call > 0 && event.kind !== "input");
   const pointOfStep = ({ call, place }: OriginStep): Omit<Clue, "weight"> => ({
     call,
     offset: trace.end(call),
@@ -71,6 +77,18 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...sharing(changes.map(pointOf), 0.5),
     ...atEnds(trace, receivers, 1),
     ...atEnds(trace, receivers.slice(-1), 2),
+    ...sharing(DATE.test(answer.text) ? dateChanges(trace) : [], 2),
     ...sharing(holders, isTraced ? 0.5 : 2),
   ];
+}
+
+/** A date that is changed in place gets no assignment, so no step leads to that line. */
+function dateChanges(trace: Trace): Omit<Clue, "weight">[] {
+  const calls = trace.callsOf(({ name }) => /^(DateTime|\S*Carbon\S*)::/.test(name))
+    .filter((call) => trace.isFromProject(call) && changesDate(trace, call));
+  return [...calls].slice(-DATE_CHANGES_WEIGHED).map((call) => ({
+    call: trace.parent(call),
+    offset: trace.end(call),
+    line: trace.line(call),
+  }));
 }

@@ -127,12 +127,7 @@ function suspicionOf(trace: Trace, body: Body, statement: RoutineStatement): num
   );
   const isPlainList = calls.length === 0 && statement.endLine - statement.line >= LONG_STATEMENT;
   if (isPlainList || calls.some((call) => !leadingCall(trace, call))) return 0;
-  const changesDate =
-    calls.some((call) =>
-      CHANGES_DATE.test(trace.callee(call).shortName.replace(/^__call$/, "add")) &&
-      /^class (\S+\\)?(DateTime|Carbon) /.test(trace.tracedResult(call) ?? "")
-    ) && !parts.some(makesDate);
-  if (changesDate) return 20;
+  if (calls.some((call) => changesDate(trace, call)) && !parts.some(makesDate)) return 20;
   const isUnion = body.events.some((event) =>
     isAssignment(event) && spans(statement, event.line) && event.operator === "+=" &&
     event.traced.startsWith("[")
@@ -147,6 +142,11 @@ function suspicionOf(trace: Trace, body: Body, statement: RoutineStatement): num
   const isSkippedCall = calls.length === 0 && parts.some(({ kind }) => kind === "call");
   if (isSkippedCall || calls.some((call) => !trace.isProject(call))) return 1;
   return calls.length > 0 || statement.kind === "foreach" ? 0.5 : 0.3;
+}
+
+export function changesDate(trace: Trace, call: number): boolean {
+  return CHANGES_DATE.test(trace.callee(call).shortName.replace(/^__call$/, "add")) &&
+    /^class (\S+\\)?(DateTime|Carbon) /.test(trace.tracedResult(call) ?? "");
 }
 
 function makesDate(part: Expression): boolean {

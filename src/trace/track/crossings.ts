@@ -16,6 +16,9 @@ const SENDS_SQL =
 const BINDS =
   /^(PDOStatement::(execute|bind(Value|Param))|mysqli_stmt(_|::)(bind_param|execute)|pg_execute|SQLite3Stmt::bind(Value|Param))$/;
 
+/** These bind a variable, which may hold another value by the time that the query runs. */
+const BINDS_VARIABLE = /^bind_?param$|_bind_param$/;
+
 const READS: Channels = [
   [
     "database",
@@ -64,7 +67,9 @@ export function hasOnlyWholeQueries(trace: Trace): boolean {
   const calls = [...trace.callsOf((callee) => channelWritten(callee) === "database")];
   const isCut = (value: Value): boolean => value.kind !== "object" && isCutValue(value);
   return calls.length > 0 && calls.length <= MAX_QUERIES_READ &&
-    !calls.some((call) => trace.arguments(call).some(isCut));
+    !calls.some((call) =>
+      BINDS_VARIABLE.test(trace.callee(call).shortName) || trace.arguments(call).some(isCut)
+    );
 }
 
 export function readsOutputBuffer({ name }: Callee): boolean {
@@ -102,12 +107,14 @@ function queryAt(trace: Trace, call: number): Crossing["query"] {
   const sql = trace.arguments(sent).findLast(({ kind }) => kind === "string");
   if (!sql || !isOne(SENDS_SQL, sent)) return undefined;
   let bound: Value[] = [];
+  let areValuesEarly = false;
   const isPrepared = /prepare$/.test(trace.callee(sent).name);
   for (let next = sent + 1; isPrepared && next <= Math.min(trace.count, call + 2000); next++) {
     if (isOne(SENDS_SQL, next)) break;
     if (!isOne(BINDS, next)) continue;
     const [{ shortName }, args] = [trace.callee(next), trace.arguments(next)];
     const isRun = shortName.endsWith("execute");
+    areValuesEarly ||= BINDS_VARIABLE.test(shortName);
     if (isRun) bound.push(...entriesIn(args.at(-1)).map(({ value }) => value));
     else if (shortName.endsWith("bind_param")) {
       bound.push(...args.slice(shortName === "bind_param" ? 1 : 2));
@@ -116,5 +123,5 @@ function queryAt(trace: Trace, call: number): Crossing["query"] {
     // A prepared statement may run many times.
     if (isRun) bound = [];
   }
-  return { sql, bound };
+  return { sql, bound, areValuesEarly };
 }

@@ -1,9 +1,11 @@
 /** The origins of a text that went out by `echo` or as inline HTML, of which a trace has no row. */
 
-import { toText } from "../../bytes.ts";
+import { toBytes, toText } from "../../bytes.ts";
 import { conditionAround } from "../../php/source/condition.ts";
 import { routinesIn, type RoutineStatement } from "../../php/source/routines.ts";
-import { bodyOf, lineOfEvent, offsetOfEvent, rewound } from "../flow/body.ts";
+import { spans, text as textOf, walk } from "../../php/source/syntax.ts";
+import type { Place } from "../../project/place.ts";
+import { type Body, bodyOf, rewoundTo } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type FoundStep, type Lead, leadAt } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
@@ -12,6 +14,7 @@ import { leafText, Needle } from "./needle.ts";
 
 const MAX_LITERALS = 3;
 const MAX_WORDS = 10;
+const TEXT_NODES = new Set(["string", "inline", "nowdoc"]);
 
 /** Where the source of what ran holds all of the text. Vendor code counts only if no project file does. */
 export async function literalLeads(
@@ -24,16 +27,27 @@ export async function literalLeads(
   const searchesVendor = own.length === 0 && /\p{L}/u.test(toText(needle.text));
   const found = searchesVendor ? await literalsIn(trace, trace.filesRun, needle) : own;
   const steps = found.slice(0, MAX_LITERALS);
-  return (isOutput ? steps : await Promise.all(steps.map((step) => withCondition(trace, step))))
-    .map((step) => ({ kind: "found", step }));
+  return await Promise.all(
+    steps.map(async (step): Promise<Lead> =>
+      isOutput ? { kind: "found", step } : await withCondition(trace, step, needle)
+    ),
+  );
 }
 
 /** A text that never came out most often lies in a branch that was not taken. */
-async function withCondition(trace: Trace, step: FoundStep): Promise<FoundStep> {
+async function withCondition(trace: Trace, step: FoundStep, needle: Needle): Promise<Lead> {
   const { place, event } = step;
+  const holdsText = ({ code, parent }: RoutineStatement): boolean =>
+    parent?.construct === "if" && needle.isIn(toBytes(code));
+  const [holder] = place.isProject ? await statementsRunAt(trace, place, holdsText) : [];
+  const head = holder?.statement.parent;
+  if (holder && head) {
+    return { kind: "found", step, leads: [leadAtStatement(trace, holder.body, head)] };
+  }
   const source = trace.source(place.path);
-  if (!source || event.kind !== "literal") return step;
-  return { ...step, event: { ...event, condition: await conditionAround(source, place.line) } };
+  if (!source || event.kind !== "literal") return { kind: "found", step };
+  const condition = await conditionAround(source, place.line);
+  return { kind: "found", step: { ...step, event: { ...event, condition } } };
 }
 
 /** The values that are parts of the text, and the project line that has the rest. */
@@ -65,20 +79,43 @@ async function longestLiteral(trace: Trace, text: string): Promise<FoundStep | u
   // Templates run last.
   const files = projectFilesRun(trace).reverse();
   for (const run of runs) {
-    const [found] = await literalsIn(trace, files, await Needle.spelled(run));
-    if (found) return found;
+    const needle = await Needle.spelled(run);
+    for (const found of await literalsIn(trace, files, needle)) {
+      if (await isInText(trace, found, needle)) return found;
+    }
   }
   return undefined;
 }
 
+/** A word of a page is often also the name of a variable or a function. */
+async function isInText(trace: Trace, { place }: FoundStep, needle: Needle): Promise<boolean> {
+  const syntax = await trace.source(place.path)?.syntax();
+  return walk(syntax?.statements ?? [], (node) => spans(node, place.line)).some((node) =>
+    TEXT_NODES.has(node.kind) && spans(node, place.line) &&
+    needle.isIn(toBytes(textOf(node, "value")))
+  );
+}
+
 /** The statements on the literal's line, as they last ran. */
 async function echoesAt(trace: Trace, { place }: FoundStep): Promise<Lead[]> {
+  const mayEcho = ({ kind, reads }: RoutineStatement): boolean =>
+    /^(echo|exit|other)$/.test(kind) && reads.some(({ kind }) => kind !== "literal");
+  const found = await statementsRunAt(trace, place, mayEcho);
+  return found.map(({ body, statement }) => leadAtStatement(trace, body, statement));
+}
+
+/** The wanted statements at a place, in the last call of their function. None if that never ran. */
+async function statementsRunAt(
+  trace: Trace,
+  place: Place,
+  isWanted: (statement: RoutineStatement) => boolean,
+): Promise<{ body: Body; statement: RoutineStatement }[]> {
   const path = trace.filesRun.findLast((file) => trace.templateOf(file) === place.path) ??
     place.path;
   const source = trace.source(path);
-  const isMeant = ({ kind, reads, line, endLine }: RoutineStatement): boolean =>
-    /^(echo|exit|other)$/.test(kind) && reads.some(({ kind }) => kind !== "literal") &&
-    trace.place(path, line).line <= place.line && place.line <= trace.place(path, endLine).line;
+  const isMeant = (statement: RoutineStatement): boolean =>
+    trace.place(path, statement.line).line <= place.line &&
+    place.line <= trace.place(path, statement.endLine).line && isWanted(statement);
   const routine = source &&
     (await routinesIn(source)).findLast(({ statements }) => statements.some(isMeant));
   const calls = trace.callsOf(({ definition }) =>
@@ -86,13 +123,11 @@ async function echoesAt(trace: Trace, { place }: FoundStep): Promise<Lead[]> {
   );
   const frame = [...calls].at(-1);
   const body = frame && await bodyOf(trace, frame);
-  if (!body) return [];
-  return body.routine.statements.filter(isMeant).map((statement) => {
-    const last = body.events.findLastIndex((event) =>
-      lineOfEvent(trace, event) <= statement.endLine
-    );
-    const next = body.events[last + 1];
-    const then = next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
-    return { kind: "statement", body: then, statement };
-  });
+  return body
+    ? body.routine.statements.filter(isMeant).map((statement) => ({ body, statement }))
+    : [];
+}
+
+function leadAtStatement(trace: Trace, body: Body, statement: RoutineStatement): Lead {
+  return { kind: "statement", body: rewoundTo(trace, body, statement), statement };
 }

@@ -8,10 +8,10 @@ import {
   partsOf,
   rootVariable,
 } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import { type RoutineStatement, writesIntoLoopCopy } from "../../php/source/routines.ts";
 import { entryNamed, isCompound, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
-import { lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
+import { rewoundTo, spans } from "../flow/body.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
 import { channelRead } from "./crossings.ts";
@@ -52,7 +52,9 @@ export async function explainStatement(
     statement: reading.values(line),
     guard: isConstant ? await guardOf(searches, operands) : undefined,
     rightSides: sought.rightSides,
-    isCopy: reading.isCopy && !isConstant && !sought.rightSides && !writesElsewhere,
+    writesCopy: writesIntoLoopCopy(statement),
+    isCopy: reading.isCopy && !isConstant && statement.kind !== "condition" && !sought.rightSides &&
+      !writesElsewhere,
   } as const;
   const step = {
     place: searches.trace.place(body.file.path, line),
@@ -75,9 +77,7 @@ export async function valuesOfStatement(
   statement: RoutineStatement,
 ): Promise<StatementValues> {
   const { trace } = searches;
-  const last = body.events.findLastIndex((event) => lineOfEvent(trace, event) <= statement.endLine);
-  const next = body.events[last + 1];
-  const then = next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
+  const then = rewoundTo(trace, body, statement);
   const reading = new StatementReading(searches, new Operands(trace, then, statement));
   await reading.addValues(statement.reads);
   return reading.values();

@@ -32,7 +32,7 @@ export type Lead =
       readonly rightSides?: readonly Value[];
     }
     | { readonly kind: "statement"; readonly body: Body; readonly statement: RoutineStatement }
-    | { readonly kind: "found"; readonly step: FoundStep }
+    | { readonly kind: "found"; readonly step: FoundStep; readonly leads?: readonly Lead[] }
   );
 
 export type FoundStep = Omit<OriginStep, "from" | "isGuess">;

@@ -116,7 +116,7 @@ async function explain(searches: Searches, lead: Lead): Promise<Explanation> {
   const { trace } = searches;
   switch (lead.kind) {
     case "found":
-      return { step: lead.step, leads: [] };
+      return { step: lead.step, leads: lead.leads ?? [] };
     case "statement": {
       const operands = new Operands(trace, lead.body, lead.statement);
       return await explainStatement(searches, operands, lead.statement.reads, lead);

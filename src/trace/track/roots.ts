@@ -11,14 +11,34 @@ import type { Needle } from "./needle.ts";
 
 const MAX_ROOTS = 3;
 
+function isSmallNumber({ isDistinctive, text }: Needle): boolean {
+  return !isDistinctive && /^[-\d.]+$/.test(text);
+}
+
+function standsAlone(trace: Trace, needle: Needle, row: HeldRow): boolean {
+  return isNearProject(trace, row) && holdingIn(trace, needle, row)?.keys.length === 0;
+}
+
+/** A small number stands by chance in any settings or record, so the rows that have it alone count. */
+export function withoutChanceHolders(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+): readonly HeldRow[] {
+  const alone = isSmallNumber(needle) ? rows.filter((row) => standsAlone(trace, needle, row)) : [];
+  return alone.length > 0 ? alone : rows;
+}
+
 /** The first row, and the later ones at which the text was read or computed anew. */
 export function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
   const own = rows.filter((row) => isNearProject(trace, row));
   // A short text is all over vendor code by chance.
   const isCommon = !needle.isDistinctive && own.length > 0;
-  const first = isCommon ? own[0] : rows[0];
+  const candidates = isCommon ? withoutChanceHolders(trace, needle, own) : rows;
+  const [first] = candidates;
+  const isGuess = first && isSmallNumber(needle) && !standsAlone(trace, needle, first);
   const roots = new Map<string, Lead>();
-  for (const row of isCommon ? own : rows) {
+  for (const row of candidates) {
     const callee = trace.callee(row.call);
     const isMade = row.kind === "result" && callee.kind === "builtin" &&
       (channelRead(callee) ||
@@ -42,7 +62,7 @@ export function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]):
     const identity = channelRead(callee) ?? path.map((call) => trace.line(call)).join();
     const key = holdingIn(trace, needle, row)?.keys.at(-1);
     if (!roots.has(identity)) {
-      roots.set(identity, leadAt(trace, row, { needle, key, isFirst: row === rows[0] }));
+      roots.set(identity, leadAt(trace, row, { needle, key, isGuess, isFirst: row === rows[0] }));
     }
     if (roots.size === MAX_ROOTS) break;
   }

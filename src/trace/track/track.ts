@@ -7,7 +7,7 @@ import { alterationBy, type Altered, describeAlteration, overwritesOf } from "./
 import { omissionsOf } from "./omissions.ts";
 import { withoutCopies } from "./copies.ts";
 import { lastHolders, lastReceivers } from "./receivers.ts";
-import { rootsOf } from "./roots.ts";
+import { rootsOf, withoutChanceHolders } from "./roots.ts";
 import { selectionsAfter } from "./selection.ts";
 import { silentLossOf } from "./silent-losses.ts";
 import {
@@ -36,20 +36,22 @@ const MAX_LISTED = 3;
 export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TextWay> {
   const needle = await Needle.spelled(text);
   const searches = new Searches(trace, texts.inputs);
-  const { rows, isCommon } = await rowsHolding(trace, needle);
+  const { rows: allRows, isCommon } = await rowsHolding(trace, needle);
   const outputs = texts.outputs.map(({ name, bytes }) => ({
     name,
     count: needle.positionsIn(bytes).length,
   }));
   const isOutput = outputs.some(({ count }) => count > 0);
-  const [first] = rows;
+  const inputs = texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name);
   // A template's own text passes through the engine that loads and compiles it.
-  const isInTemplate = isOutput && needle.isDistinctive &&
+  const isInTemplate = (isOutput || inputs.length === 0) && needle.isDistinctive &&
     (await literalsIn(trace, templatesRun(trace), needle)).length > 0 &&
-    !rows.some((row) =>
+    !allRows.some((row) =>
       row.kind !== "entry" && trace.isProject(row.call) && !trace.home(row.call)?.compiled &&
       !holdingIn(trace, needle, row)?.isInObject
     );
+  const rows = isInTemplate && !isOutput ? [] : allRows;
+  const [first] = rows;
   const wasEchoed = !first || isInTemplate || readsOutputBuffer(trace.callee(first.call));
   let roots = wasEchoed
     ? await literalLeads(trace, needle, { isOutput })
@@ -91,7 +93,6 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     (write || trace.isProject(call) && !trace.isFromProject(call) ||
       trace.isFromProject(call) && !trace.isProject(call))
   );
-  const inputs = texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name);
   const isUnsaved = inputs.length > 0 && !isCommon &&
     !exits.some(({ channel }) => channel === "database") && hasOnlyWholeQueries(trace);
   // When one copy was lost and the request's own came out, both ends matter.
@@ -108,7 +109,9 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const isLaterWrite = held?.kind === "assignment" && trace.isProject(held.call) &&
     receivers.every(({ call }) => trace.end(call.number) < held.offset);
   const last = receivers.length === 0 || isLaterWrite ? held : undefined;
-  const near = first || isOutput ? [] : (await nearRows(trace, text, Infinity)).slice(0, 20);
+  const near = allRows.length > 0 || isOutput
+    ? []
+    : (await nearRows(trace, text, Infinity)).slice(0, 20);
   const origins = await findOrigins(searches, roots);
   const isUnexplained = !isOutput && exits.length + losses.length === 0;
   const isEchoed = !first && origins.length > 0;
@@ -133,7 +136,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     nearest: near.filter(({ row }, index) =>
       near.findIndex((other) => other.row.call === row.call) === index
     ).slice(0, MAX_LISTED).flatMap(({ row, leaf }) => sightingAt(trace, row, leaf) ?? []),
-    holders: lastHolders(trace, needle, rows),
+    holders: lastHolders(trace, needle, withoutChanceHolders(trace, needle, rows)),
   };
 }
 

@@ -132,7 +132,7 @@ export async function leadsOfColumn(
 ): Promise<Lead[]> {
   const writes = (await searches.writesNamed(name) ?? [])
     .filter(({ offset, frame }) => offset < body.before && searches.trace.isProject(frame));
-  return leadsOfWrites(writes.reverse(), {});
+  return leadsOfWrites(writes.reverse(), { isGuess: true });
 }
 
 export async function leadsOfVariable(

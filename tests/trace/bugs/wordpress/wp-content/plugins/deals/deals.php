@@ -53,6 +53,7 @@ function deals_related($content)
 
 function deals_too_late()
 {
+    echo 'Free shipping today';
 }
 
 new Deals_Titles();

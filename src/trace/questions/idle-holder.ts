@@ -1,0 +1,39 @@
+import { routinesIn } from "../../php/source/routines.ts";
+import { textOf } from "../../php/value.ts";
+import type { HookDispatcher } from "../../project/dispatcher.ts";
+import { isSamePlace, type Place } from "../../project/place.ts";
+import type { TrackAnswer } from "../answers/track.ts";
+import type { Trace } from "../reader/trace.ts";
+import { authorOf, closureAt, hook } from "./hook.ts";
+import { callsMatching, nameOfCallback } from "./hook-names.ts";
+
+/** If the function around `place` was added to a hook and never ran, says why. */
+export async function idleCallbackAround(
+  trace: Trace,
+  { path, line }: Place,
+  dispatchers: readonly HookDispatcher[],
+): Promise<TrackAnswer["idleHolder"]> {
+  const source = trace.source(path);
+  const routine = source &&
+    (await routinesIn(source)).slice(1).findLast((each) =>
+      each.line <= line && line <= each.endLine
+    );
+  if (!routine) return undefined;
+  for (const registrar of new Set(dispatchers.flatMap(({ adds }) => adds ?? []))) {
+    for (const call of callsMatching(trace, registrar.function)) {
+      const author = authorOf(trace, call);
+      if (!trace.isFromProject(author)) continue;
+      const callback = nameOfCallback(trace.argument(call, registrar.callbackAt));
+      const closure = callback === "{closure}" ? await closureAt(trace, call) : undefined;
+      const isIt = closure
+        ? closure.file === path && closure.line === routine.line
+        : callback?.split(/::|\\/).at(-1) === routine.name;
+      const name = isIt && textOf(trace.argument(call, 0));
+      if (!name) continue;
+      const { idle } = await hook(trace, { name }, dispatchers);
+      const own = idle.find(({ place }) => isSamePlace(place, trace.site(author)));
+      return own && { ...own, hook: name };
+    }
+  }
+  return undefined;
+}
