@@ -11,10 +11,14 @@ export async function soakDifferential({ seed, programs, targets }) {
     const first = ((seed - 1) * targets.length + index) * programs + 1;
     const counts = [];
     for (let each = first; each < first + programs && !findings.isHopeless; each++) {
+      const label = `${target}, program ${each}`;
+      const before = counts.length;
       await findings.attempt(
-        `${target}, program ${each}`,
+        label,
         async () => counts.push(await compareProgram({ ...stack, ...xdbg }, each)),
       );
+      // The summary may be an hour away.
+      if (counts.length === before) console.error(`${label} failed`);
     }
     const tried = counts.filter((passes) => passes > 0);
     const passes = tried.reduce((sum, each) => sum + each, 0);
