@@ -82,6 +82,14 @@ laravel("the middleware that stopped the rest", async ({ call, url }) => {
   );
 });
 
+laravel("a number that a cast has cut leads back to its column", async ({ call, url }) => {
+  has(
+    await call("request", { url: url("api/whole-price"), track: "47.00" }),
+    'castAttribute("price", "47.85") = 47',
+    'price = "47.85" read from the database',
+  );
+});
+
 laravel("records that are left out, and sums", async ({ call, url }) => {
   has(
     await call("request", { url: url("api/report"), track: "Product 4" }),

@@ -364,6 +364,11 @@ $isAdmin = (bool) array_search('admin', ['admin', 'editor']);
 if ($isAdmin): ?>
 <a>Admin panel</a>
 <?php endif;`,
+    "default.php": `<?php
+$names = array_merge([101 => 'Mug', 102 => 'Lamp'], [205 => 'Desk']);
+echo 'Item: ' . ($names[102] ?? 'Unknown product');
+$stock = (int) '1,200' - 1;
+if ($stock < 1) echo 'Out of stock';`,
     "copy.php": `<?php
 $lines = [['price' => 50], ['price' => 35]];
 foreach ($lines as $line) {
@@ -385,6 +390,12 @@ $db->query("SELECT 'Pen' WHERE 1 = 0")->fetchAll();`,
   });
   const track = (file, track) => s.call("request", { url: s.url(file), track });
   has(await track("gate.php", "Admin panel"), "if ($isAdmin)  ⇒ $isAdmin = false", "array_search(");
+  has(
+    await track("default.php", "Unknown product"),
+    "(no such key)",
+    "← :2  $names = array_merge(",
+  );
+  has(await track("default.php", "Out of stock"), "if ($stock < 1)  ⇒ $stock = 0", "(int) '1,200'");
   has(await track("copy.php", "85"), "into a copy, as the loop has no &");
   has(await track("date.php", "04.04.2024"), "modify('+30 days')");
   has(

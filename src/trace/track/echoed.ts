@@ -2,6 +2,7 @@
 
 import { toBytes, toText } from "../../bytes.ts";
 import { conditionAround } from "../../php/source/condition.ts";
+import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { routinesIn, type RoutineStatement } from "../../php/source/routines.ts";
 import { spans, text as textOf, walk } from "../../php/source/syntax.ts";
 import type { Place } from "../../project/place.ts";
@@ -27,14 +28,27 @@ export async function literalLeads(
   const searchesVendor = own.length === 0 && /\p{L}/u.test(toText(needle.text));
   const found = searchesVendor ? await literalsIn(trace, trace.filesRun, needle) : own;
   const steps = found.slice(0, MAX_LITERALS);
-  return await Promise.all(
-    steps.map(async (step): Promise<Lead> =>
-      isOutput ? { kind: "found", step } : await withCondition(trace, step, needle)
-    ),
-  );
+  const leads = await Promise.all(steps.map(async (step) => [
+    ...isOutput ? await choicesOf(trace, step, needle) : [],
+    await withCondition(trace, step, needle),
+  ]));
+  return leads.flatMap((each) => each.slice(0, 1));
 }
 
-/** A text that never came out most often lies in a branch that was not taken. */
+/** The statements in which the text is one option of a `??`, a `?:` or a `match`. */
+async function choicesOf(trace: Trace, { place }: FoundStep, needle: Needle): Promise<Lead[]> {
+  const chooses = ({ reads }: RoutineStatement): boolean =>
+    reads.flatMap(inOrderOfEvaluation).some((part) =>
+      part.kind === "choice" && needle.isIn(toBytes(part.code))
+    );
+  const found = place.isProject ? await statementsRunAt(trace, place, chooses) : [];
+  return found.map(({ body, statement }) => ({
+    ...leadAtStatement(trace, body, statement),
+    needle,
+  }));
+}
+
+/** The `if` around a text most often says why it came out, or why it did not. */
 async function withCondition(trace: Trace, step: FoundStep, needle: Needle): Promise<Lead> {
   const { place, event } = step;
   const holdsText = ({ code, parent }: RoutineStatement): boolean =>

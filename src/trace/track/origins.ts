@@ -10,6 +10,7 @@ import { explainByValue, explainRead } from "./explain-by-value.ts";
 import { explainStatement } from "./explain-statement.ts";
 import type { Explanation, FoundStep, Lead, Searches } from "./leads.ts";
 import { Needle } from "./needle.ts";
+import { explainRounding } from "./rounding.ts";
 import { leadOfTable } from "./tables.ts";
 
 /** A step that only passes the value on counts half. */
@@ -208,6 +209,8 @@ async function explainResult(
   const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
   const read = await explainRead(searches, call, sought);
   if (read) return read;
+  const rounding = explainRounding(trace, call, sought);
+  if (rounding) return rounding;
   const table = trace.callee(call).kind === "builtin"
     ? undefined
     : await leadOfTable(searches, call, sought);
