@@ -24,6 +24,10 @@ wordpress("hooks that never ran, ignored errors and echoed HTML", async ({ call,
     await call("trace", { track: "Free shipping today" }),
     `a callback of plugins_loaded. Never ran: deals_too_late, added at ${deals("late")}, after`,
   );
+  has(
+    await call("trace", { hook: "wp_head" }),
+    `added at ${deals("typo")} to wp_haed, which never fired`,
+  );
   lacks(await call("trace", { hook: "wp_footer" }), "never ran: {closure}");
   has(await call("trace", { hook: "shop_prices" }), "no firing", "These did fire: shop_price.");
   has(await call("trace", { track: "Prices include VAT & delivery" }), `\n${deals("footer")}  `);

@@ -5,6 +5,7 @@ import type {
   HookCallback,
   HookFiring,
   IdleCallback,
+  IdleOnHook,
 } from "../../trace/answers/hook.ts";
 import { at, clip, firstRows, lines, plural } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
@@ -24,7 +25,7 @@ const MAX_IDLE = 5;
 const OTHERS_BUDGET = 420;
 
 export function formatHook(answer: HookAnswer, budget: number): string {
-  const { count, firings, idle, similar } = answer;
+  const { count, firings, idle, misspelt, similar } = answer;
   const name = clip(answer.name, 120);
   const isWhole = !Number.isFinite(budget);
   const blocks = firings.map((firing) => ({ firing, text: formatFiring(firing, isWhole) }));
@@ -44,6 +45,7 @@ export function formatHook(answer: HookAnswer, budget: number): string {
       isWhole ? Infinity : MAX_IDLE,
       (more) => `(${more} more never ran)`,
     ),
+    misspelt && `${idleRow(misspelt)} to ${clip(misspelt.hook, 120)}, which never fired`,
   );
 }
 
@@ -142,7 +144,7 @@ function callbackRow(
   }`;
 }
 
-export function formatIdleHolder(callback: IdleCallback & { readonly hook: string }): string {
+export function formatIdleHolder(callback: IdleOnHook): string {
   const never = callback.reason === "unfired" ? ", which never fired" : "";
   return `Its function is a callback of ${clip(callback.hook, 100)}${never}. ${
     idleRow(callback).replace("never", "Never")

@@ -41,12 +41,18 @@ export interface IdleCallback extends TracedPlace {
   readonly removedAt?: TracedPlace;
 }
 
+export interface IdleOnHook extends IdleCallback {
+  readonly hook: string;
+}
+
 export interface HookAnswer {
   readonly kind: "hook";
   readonly name: string;
   readonly count: number;
   readonly firings: readonly HookFiring[];
   readonly idle: readonly IdleCallback[];
+  /** A callback of a hook with nearly this name, which never fired. */
+  readonly misspelt: IdleOnHook | undefined;
   /** For a hook that never fired: similar ones that did, or else those with project callbacks. */
   readonly similar: readonly string[];
 }

@@ -2,7 +2,7 @@ import type { Bytes } from "../../bytes.ts";
 import type { Entry, Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { CallPoint, TracedCall, TracedPlace, TracedWrite, UntracedWrite } from "./calls.ts";
-import type { HookFiring, IdleCallback } from "./hook.ts";
+import type { HookFiring, IdleOnHook } from "./hook.ts";
 import type { SilentFailure } from "./story.ts";
 
 /** What a run took in or gave out, such as "the URL" or "the body". */
@@ -178,7 +178,7 @@ export interface TextWay {
 export interface TrackAnswer extends TextWay {
   readonly stoppedEvents: readonly HookFiring[];
   /** The callback that has the text in its source, if that never ran. */
-  readonly idleHolder?: IdleCallback & { readonly hook: string };
+  readonly idleHolder?: IdleOnHook;
   /** Those that may bear on the text. */
   readonly failures: readonly SilentFailure[];
 }

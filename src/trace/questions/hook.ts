@@ -1,25 +1,25 @@
-import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
-import { routinesIn } from "../../php/source/routines.ts";
-import { entriesIn, textOf } from "../../php/value.ts";
-import type { HookDispatcher, HookRegistrar } from "../../project/dispatcher.ts";
+import { entriesIn } from "../../php/value.ts";
+import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
-import type { TracedPlace } from "../answers/calls.ts";
-import type { HookAnswer, HookFiring, IdleCallback } from "../answers/hook.ts";
-import { routineOf, statementOf } from "../flow/body.ts";
+import type { HookAnswer, HookFiring } from "../answers/hook.ts";
 import type { Callee } from "../reader/call-index.ts";
-import { describeCall, describePlace } from "../reader/describe.ts";
+import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
 import { callbacksOf, courseOf, describeCallbacks, type Firing } from "./hook-callbacks.ts";
 import {
-  type AddedCallback,
-  callsMatching,
   isHookNamed,
   mayBeCallback,
   nameOfCallback,
   namesOfFiring,
   signatureOf,
 } from "./hook-names.ts";
+import {
+  type CallbackRegistration,
+  describeIdle,
+  misspeltHook,
+  registrations,
+} from "./hook-registrations.ts";
 
 const MAX_FIRINGS_READ = 2000;
 const MAX_COURSES = 20;
@@ -34,11 +34,6 @@ interface LikeFirings {
   /** The first firing with each set of arguments and result. */
   readonly byValues: Map<string, number>;
   count: number;
-}
-
-/** A call that added a callback to the hook, or removed one. A removal without a name is of all. */
-interface CallbackRegistration extends AddedCallback {
-  readonly call: number;
 }
 
 export async function hook(
@@ -125,6 +120,12 @@ export async function hook(
     count: firings.length,
     firings: described,
     idle,
+    misspelt: await misspeltHook(
+      trace,
+      wanted,
+      dispatchers,
+      (name) => others.has(name) || names.includes(name),
+    ),
     similar: firings.length > 0 ? [] : similarHooks(trace, wanted, others),
   };
 }
@@ -164,83 +165,6 @@ function listedFor(trace: Trace, { call, dispatcher: { lists } }: Firing): strin
   return entriesIn(trace.argument(listing ?? 0, 0)).flatMap(({ value }) =>
     nameOfCallback(value) ?? []
   );
-}
-
-async function registrations(
-  trace: Trace,
-  hooks: readonly string[],
-  registrars: readonly (HookRegistrar | undefined)[],
-  firings: readonly Firing[],
-): Promise<CallbackRegistration[]> {
-  const found: CallbackRegistration[] = [];
-  for (const registrar of new Set(registrars)) {
-    for (const call of callsMatching(trace, registrar?.function)) {
-      await trace.giveWay();
-      const name = textOf(trace.argument(call, 0));
-      if (!registrar || !name || !hooks.some((each) => isHookNamed(name, each))) continue;
-      const isRelayed = registrar.function.test(signatureOf(trace.callee(trace.parent(call))));
-      // Symfony's debug dispatcher wraps each listener anew whenever it fires.
-      const isOwnDoing = !trace.isFromProject(call) &&
-        firings.some((firing) =>
-          firing.dispatcher.passesEvent && trace.contains(firing.call, call)
-        );
-      if (isRelayed || isOwnDoing) continue;
-      const callback = nameOfCallback(trace.argument(call, registrar.callbackAt));
-      const service = callback?.startsWith("::") ? await lazyService(trace, call) : "";
-      const closure = callback === "{closure}" ? await closureAt(trace, call) : undefined;
-      found.push({ call, name: callback && service + callback, closure });
-    }
-  }
-  return found;
-}
-
-/** `add_action` and a facade only pass the project's call on. */
-export function authorOf(trace: Trace, call: number): number {
-  return trace.stack(call).take(3).find((frame) => trace.isFromProject(frame)) ?? call;
-}
-
-export async function closureAt(
-  trace: Trace,
-  registration: number,
-): Promise<AddedCallback["closure"]> {
-  const call = authorOf(trace, registration);
-  const caller = trace.isFromProject(call) ? await routineOf(trace, trace.parent(call)) : undefined;
-  const statement = caller && statementOf(trace, caller, call);
-  const [closure, other] = (statement?.reads ?? []).flatMap(inOrderOfEvaluation)
-    .filter((part) => part.kind === "literal" && !part.value);
-  return closure && !other ? { file: trace.site(call).path, line: closure.line } : undefined;
-}
-
-/** A compiled container adds a closure that fetches the listener, whose class is its first literal. */
-async function lazyService(trace: Trace, registration: number): Promise<string> {
-  const { path, line } = trace.site(registration);
-  const source = trace.source(path);
-  const closure = source &&
-    (await routinesIn(source)).find((routine) => routine.isClosure && routine.line === line);
-  const [id = ""] = (closure?.statements[0]?.reads ?? []).flatMap(inOrderOfEvaluation)
-    .flatMap((part) =>
-      part.kind === "literal" && part.code.includes("\\") && textOf(part.value) || []
-    );
-  return id;
-}
-
-function describeIdle(
-  trace: Trace,
-  { call, name = "" }: CallbackRegistration,
-  removal: CallbackRegistration | undefined,
-  firings: readonly Firing[],
-): IdleCallback {
-  const at = (made: number): TracedPlace =>
-    describePlace(trace, trace.site(authorOf(trace, made)), trace.parent(made));
-  const last = firings.at(-1)?.call;
-  const reason = removal
-    ? "removed"
-    : last === undefined
-    ? "unfired"
-    : last < call
-    ? "late"
-    : "unknown";
-  return { ...at(call), name, reason, removedAt: removal && at(removal.call) };
 }
 
 function similarHooks(trace: Trace, wanted: string, fired: ReadonlyMap<string, Firing>): string[] {

@@ -2,17 +2,18 @@ import { routinesIn } from "../../php/source/routines.ts";
 import { textOf } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
-import type { TrackAnswer } from "../answers/track.ts";
+import type { IdleOnHook } from "../answers/hook.ts";
 import type { Trace } from "../reader/trace.ts";
-import { authorOf, closureAt, hook } from "./hook.ts";
+import { hook } from "./hook.ts";
 import { callsMatching, nameOfCallback } from "./hook-names.ts";
+import { authorOf, closureAt } from "./hook-registrations.ts";
 
 /** If the function around `place` was added to a hook and never ran, says why. */
 export async function idleCallbackAround(
   trace: Trace,
   { path, line }: Place,
   dispatchers: readonly HookDispatcher[],
-): Promise<TrackAnswer["idleHolder"]> {
+): Promise<IdleOnHook | undefined> {
   const source = trace.source(path);
   const routine = source &&
     (await routinesIn(source)).slice(1).findLast((each) =>

@@ -68,3 +68,5 @@ add_action('init', function () {
 add_action('wp_footer', function () {
     ?><p>Prices include VAT &amp; delivery</p><?php // footer
 });
+
+add_action('wp_haed', '__return_true'); // typo

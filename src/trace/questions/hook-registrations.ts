@@ -1,0 +1,124 @@
+/** The calls that add callbacks to hooks, or remove them. */
+
+import { distance } from "fastest-levenshtein";
+import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
+import { routinesIn } from "../../php/source/routines.ts";
+import { textOf } from "../../php/value.ts";
+import type { HookDispatcher, HookRegistrar } from "../../project/dispatcher.ts";
+import { nearest } from "../../suggest.ts";
+import type { TracedPlace } from "../answers/calls.ts";
+import type { IdleCallback, IdleOnHook } from "../answers/hook.ts";
+import { routineOf, statementOf } from "../flow/body.ts";
+import { describePlace } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import type { Firing } from "./hook-callbacks.ts";
+import {
+  type AddedCallback,
+  callsMatching,
+  isHookNamed,
+  nameOfCallback,
+  signatureOf,
+} from "./hook-names.ts";
+
+const MAX_TYPOS = 2;
+
+/** A call that added a callback to the hook, or removed one. A removal without a name is of all. */
+export interface CallbackRegistration extends AddedCallback {
+  readonly call: number;
+}
+
+export async function registrations(
+  trace: Trace,
+  hooks: readonly string[],
+  registrars: readonly (HookRegistrar | undefined)[],
+  firings: readonly Firing[],
+): Promise<CallbackRegistration[]> {
+  const found: CallbackRegistration[] = [];
+  for (const registrar of new Set(registrars)) {
+    for (const call of callsMatching(trace, registrar?.function)) {
+      await trace.giveWay();
+      const name = textOf(trace.argument(call, 0));
+      if (!registrar || !name || !hooks.some((each) => isHookNamed(name, each))) continue;
+      const isRelayed = registrar.function.test(signatureOf(trace.callee(trace.parent(call))));
+      // Symfony's debug dispatcher wraps each listener anew whenever it fires.
+      const isOwnDoing = !trace.isFromProject(call) &&
+        firings.some((firing) =>
+          firing.dispatcher.passesEvent && trace.contains(firing.call, call)
+        );
+      if (isRelayed || isOwnDoing) continue;
+      const callback = nameOfCallback(trace.argument(call, registrar.callbackAt));
+      const service = callback?.startsWith("::") ? await lazyService(trace, call) : "";
+      const closure = callback === "{closure}" ? await closureAt(trace, call) : undefined;
+      found.push({ call, name: callback && service + callback, closure });
+    }
+  }
+  return found;
+}
+
+/** `add_action` and a facade only pass the project's call on. */
+export function authorOf(trace: Trace, call: number): number {
+  return trace.stack(call).take(3).find((frame) => trace.isFromProject(frame)) ?? call;
+}
+
+export async function closureAt(
+  trace: Trace,
+  registration: number,
+): Promise<AddedCallback["closure"]> {
+  const call = authorOf(trace, registration);
+  const caller = trace.isFromProject(call) ? await routineOf(trace, trace.parent(call)) : undefined;
+  const statement = caller && statementOf(trace, caller, call);
+  const [closure, other] = (statement?.reads ?? []).flatMap(inOrderOfEvaluation)
+    .filter((part) => part.kind === "literal" && !part.value);
+  return closure && !other ? { file: trace.site(call).path, line: closure.line } : undefined;
+}
+
+/** A compiled container adds a closure that fetches the listener, whose class is its first literal. */
+async function lazyService(trace: Trace, registration: number): Promise<string> {
+  const { path, line } = trace.site(registration);
+  const source = trace.source(path);
+  const closure = source &&
+    (await routinesIn(source)).find((routine) => routine.isClosure && routine.line === line);
+  const [id = ""] = (closure?.statements[0]?.reads ?? []).flatMap(inOrderOfEvaluation)
+    .flatMap((part) =>
+      part.kind === "literal" && part.code.includes("\\") && textOf(part.value) || []
+    );
+  return id;
+}
+
+export function describeIdle(
+  trace: Trace,
+  { call, name = "" }: CallbackRegistration,
+  removal: CallbackRegistration | undefined,
+  firings: readonly Firing[],
+): IdleCallback {
+  const at = (made: number): TracedPlace =>
+    describePlace(trace, trace.site(authorOf(trace, made)), trace.parent(made));
+  const last = firings.at(-1)?.call;
+  const reason = removal
+    ? "removed"
+    : last === undefined
+    ? "unfired"
+    : last < call
+    ? "late"
+    : "unknown";
+  return { ...at(call), name, reason, removedAt: removal && at(removal.call) };
+}
+
+/** The callbacks of a hook that never fired and whose name is near `wanted`, as after a typo. */
+export async function misspeltHook(
+  trace: Trace,
+  wanted: string,
+  dispatchers: readonly HookDispatcher[],
+  hasFired: (name: string) => boolean,
+): Promise<IdleOnHook | undefined> {
+  // A compiled container adds the project's listeners, so for events any caller counts.
+  const names = dispatchers.flatMap(({ adds, passesEvent }) =>
+    [...callsMatching(trace, adds?.function)]
+      .filter((call) => passesEvent || trace.isFromProject(authorOf(trace, call)))
+      .flatMap((call) => textOf(trace.argument(call, 0)) ?? [])
+  );
+  const name = nearest(wanted, names.filter((each) => each !== wanted && !hasFired(each)));
+  if (!name || distance(name.toLowerCase(), wanted.toLowerCase()) > MAX_TYPOS) return undefined;
+  const [added] = await registrations(trace, [name], dispatchers.map(({ adds }) => adds), []);
+  return added && { ...describeIdle(trace, added, undefined, []), hook: name };
+}
