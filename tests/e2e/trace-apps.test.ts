@@ -28,6 +28,10 @@ wordpress("hooks that never ran, ignored errors and echoed HTML", async ({ call,
     await call("trace", { hook: "wp_head" }),
     `added at ${deals("typo")} to wp_haed, which never fired`,
   );
+  has(
+    await call("trace", { hook: "deals_unused" }),
+    /^never ran: Deals_Titles::rename, added at [^,]*$/m,
+  );
   lacks(await call("trace", { hook: "wp_footer" }), "never ran: {closure}");
   has(await call("trace", { hook: "shop_prices" }), "no firing", "These did fire: shop_price.");
   has(await call("trace", { track: "Prices include VAT & delivery" }), `\n${deals("footer")}  `);
@@ -83,6 +87,17 @@ laravel("the middleware that stopped the rest", async ({ call, url }) => {
   has(
     await call("trace", { hook: "middleware" }),
     /Authenticate::handle .*STOPPED the rest: threw\n skipped: .*RequireRegion/,
+  );
+});
+
+laravel("a label and a value of Blade lead to their own row", async ({ call, url }) => {
+  const cents = await call("request", { url: url("api/orders-page"), track: "1100 cents" });
+  has(cents, "\nresources/views/orders.blade.php:2  ", "⇒ $each->id = 1 ");
+  lacks(cents, "public/index.php", "bootstrap/app.php");
+  has(await call("trace", { track: "Order #11" }), "orders.blade.php:5  ", "id = 11 read from");
+  has(
+    await call("trace", { writes: "$order" }),
+    "then probably: resources/views/orders.blade.php:4",
   );
 });
 

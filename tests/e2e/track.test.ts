@@ -403,3 +403,30 @@ $db->query("SELECT 'Pen' WHERE 1 = 0")->fetchAll();`,
     "could have fetched it:\nSELECT 'Pen' WHERE 1 = 0 ← rows.php:3",
   );
 });
+
+scenario("a row of a list leads to its own turn, and a page to the if that chose it", async (s) => {
+  await s.write({
+    "list.php": `<?php
+class Row { public $id; function __construct($id) { $this->id = $id; } }
+foreach (json_decode('[{"id":11},{"id":12},{"id":13}]', true) as $ticket) {
+    $rows[] = new Row($ticket['id']);
+}
+foreach ($rows as $row) { ?>
+<p>Ticket <?= $row->id ?></p>
+<?php }`,
+    "closed.php": "<h1>We are back soon</h1>",
+    "front.php": "<?php\n$isClosed = 'false';\nif ($isClosed) {\n    require 'closed.php';\n}",
+    "leftover.php": `<?php
+$rows = json_decode('[{"name":"Ann Weber"},{"name":"Cyd Young"}]', true);
+foreach ($rows as &$row) {
+    $row['name'] = trim($row['name']);
+}
+foreach ($rows as $row) {
+    echo $row['name'];
+}`,
+  });
+  const track = (file, track) => s.call("request", { url: s.url(file), track });
+  has(await track("list.php", "Ticket 11"), "⇒ $ticket['id'] = 11");
+  has(await track("front.php", "We are back soon"), 'if ($isClosed)  ⇒ $isClosed = "false"');
+  has(await track("leftover.php", "Cyd Young"), /replaced: leftover.php:6 .*left a reference/);
+});

@@ -21,7 +21,11 @@ export function formatSilentLoss(loss: SilentLoss): string {
   }
 }
 
-export function untracedWriteRow({ place, code, variable, value, call }: UntracedWrite): string {
+export function untracedWriteRow(
+  { place, code, variable, value, call, isReference }: UntracedWrite,
+): string {
   const effect = value ? `${variable} = ${showValue(value, 60)}` : `each turn writes ${variable}`;
-  return `${at(place)}  ${showCode(code)}  ⇒ ${effect}  #${call}`;
+  return `${at(place)}  ${showCode(code)}  ⇒ ${effect}${
+    isReference ? ", which an earlier loop left a reference into its array" : ""
+  }  #${call}`;
 }

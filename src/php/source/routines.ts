@@ -31,8 +31,8 @@ export interface RoutineStatement {
   readonly targets: readonly Expression[];
   /** The variables that it changes with no assignment in a trace. */
   readonly alters: readonly string[];
-  /** For a `foreach`: the variable that gets a copy of each item. */
-  readonly copiesInto?: string;
+  /** For a `foreach`: the variable that gets each item. */
+  readonly item?: { readonly name: string; readonly isReference: boolean };
   /** The head of the innermost `if`, `switch` or loop around it. */
   readonly parent?: RoutineStatement;
   /** It stands in the `else` of its parent. */
@@ -115,7 +115,8 @@ export async function routineBetween(
 /** As `$line['price'] = 1` does in `foreach ($lines as $line)`, unless the item is an object. */
 export function writesIntoLoopCopy({ targets, parent }: RoutineStatement): boolean {
   const copies = (head: RoutineStatement | undefined, name: string): boolean =>
-    head !== undefined && (head.copiesInto === name || copies(head.parent, name));
+    head !== undefined &&
+    (head.item?.name === name ? !head.item.isReference : copies(head.parent, name));
   return targets.some((target) =>
     target.kind === "member" && !target.isProperty && target.of.kind === "variable" &&
     copies(parent, target.of.name)
@@ -242,8 +243,8 @@ function statementOf(
     code: first === node && last !== node ? `${code})` : code,
     reads,
     targets,
-    copiesInto: kind === "foreach" && item?.kind === "variable" && !item.byref
-      ? `$${text(item)}`
+    item: kind === "foreach" && item?.kind === "variable"
+      ? { name: `$${text(item)}`, isReference: item.byref === true }
       : undefined,
     alters: altered.flatMap((expression) => rootVariable(expression) ?? []),
   };

@@ -57,4 +57,6 @@ export interface UntracedWrite {
   readonly value: Value | undefined;
   /** A later statement reads the variable, and so may have wanted its earlier value. */
   readonly isReadLater: boolean;
+  /** An earlier loop left the variable a reference, so this writes into that loop's array. */
+  readonly isReference: boolean;
 }

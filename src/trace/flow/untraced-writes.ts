@@ -1,15 +1,17 @@
 /** A `foreach` and `extract` write variables and leave no row. The source shows where they may have. */
 
-import { toBytes } from "../../bytes.ts";
+import { toBytes, toText } from "../../bytes.ts";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed } from "../../php/value.ts";
 import type { UntracedWrite } from "../answers/calls.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { type Body, bodyOf, isAssignment, lineOfEvent, spans } from "./body.ts";
+import { pathOfWrite } from "./operands.ts";
 import { leavesRow } from "./returns.ts";
 
 const MAX_FILES = 40;
+const MAX_TEMPLATES = 20;
 const EXTR_OVERWRITE = "0";
 
 interface ScopeStatement {
@@ -17,18 +19,48 @@ interface ScopeStatement {
   readonly statement: RoutineStatement;
 }
 
-/** The first one that follows `write` to a plain variable, before any other assignment to that. */
+/** The first one that follows `write`, before any other assignment to its variable. */
 export async function untracedWriteAfter(
   trace: Trace,
   write: Assignment,
 ): Promise<UntracedWrite | undefined> {
-  const { target: variable, frame, line } = write;
+  const { target, frame, line } = write;
+  const variable = toText(pathOfWrite(write).root);
   if (!/^\$\w+$/.test(variable)) return undefined;
   const scope = await statementsOf(trace, scopeOf(trace, frame), { files: MAX_FILES });
   const start = scope.findLastIndex(({ body, statement }) =>
     body.frame === frame && spans(statement, line)
   );
-  const later = start < 0 ? [] : scope.slice(start + 1);
+  const own = scope[start]?.statement;
+  const isReference = own !== undefined && isInLoopByReference(own, variable);
+  if (!own || (target !== variable && !isReference)) return undefined;
+  // Another loop by reference binds the variable anew, and so writes into nothing.
+  const later = scope.slice(start + 1);
+  const rebound = later.findIndex(({ statement: { item } }) =>
+    isReference && item?.name === variable && item.isReference
+  );
+  const found = firstAmong(trace, rebound < 0 ? later : later.slice(0, rebound), variable);
+  if (found || isReference) return found && { ...found, isReference };
+  // A template gets the variables of its controller under the same names.
+  const templates = trace.callsOf(({ kind, definition }) =>
+    kind === "include" && trace.templateOf(definition?.file ?? "") !== undefined
+  ).filter((call) => trace.start(call) > write.offset).take(MAX_TEMPLATES);
+  for (const template of templates) {
+    const inTemplate = firstAmong(
+      trace,
+      await statementsOf(trace, template, { files: 1 }),
+      variable,
+    );
+    if (inTemplate) return inTemplate;
+  }
+  return undefined;
+}
+
+function firstAmong(
+  trace: Trace,
+  later: readonly ScopeStatement[],
+  variable: string,
+): UntracedWrite | undefined {
   const next = later.findIndex((each) => assigns(each, variable));
   const between = next < 0 ? later : later.slice(0, next);
   for (const [index, each] of between.entries()) {
@@ -42,9 +74,17 @@ export async function untracedWriteAfter(
       !inside.some((file) => file === other.body.frame || trace.contains(file, other.body.frame))
     );
     const place = trace.place(body.file.path, statement.line);
-    return { place, call: body.frame, code: statement.code, variable, value, isReadLater };
+    const code = place.compiled ? trace.source(place.path)?.line(place.line) ?? "" : statement.code;
+    return { place, call: body.frame, code, variable, value, isReadLater, isReference: false };
   }
   return undefined;
+}
+
+function isInLoopByReference({ parent }: RoutineStatement, variable: string): boolean {
+  return parent !== undefined &&
+    (parent.item?.name === variable
+      ? parent.item.isReference
+      : isInLoopByReference(parent, variable));
 }
 
 /** An included file shares the variables of the code that includes it. */
@@ -99,6 +139,7 @@ function reads(statement: RoutineStatement, variable: string): boolean {
 }
 
 function assigns({ body, statement }: ScopeStatement, variable: string): boolean {
+  if (statement.kind === "unset") return statement.targets.some(({ code }) => code === variable);
   return statement.kind !== "foreach" &&
     body.events.some((event) =>
       isAssignment(event) && event.target === variable && spans(statement, event.line)

@@ -57,7 +57,10 @@ export async function registrations(
 
 /** `add_action` and a facade only pass the project's call on. */
 export function authorOf(trace: Trace, call: number): number {
-  return trace.stack(call).take(3).find((frame) => trace.isFromProject(frame)) ?? call;
+  return [...trace.stack(call).take(3)].find((frame, index, frames) =>
+    trace.isFromProject(frame) &&
+    frames.slice(0, index + 1).every((each) => trace.callee(each).kind !== "include")
+  ) ?? call;
 }
 
 export async function closureAt(

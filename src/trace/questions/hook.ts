@@ -2,6 +2,7 @@ import { entriesIn } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
 import type { HookAnswer, HookFiring } from "../answers/hook.ts";
+import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -68,19 +69,21 @@ export async function hook(
   }
   const names = [wanted, ...new Set(firings.map(({ name }) => name))];
   const added = await registrations(trace, names, dispatchers.map(({ adds }) => adds), firings);
-  const removed = await registrations(
+  const removals = await registrations(
     trace,
     names,
     dispatchers.map(({ removes }) => removes),
     firings,
   );
+  const removed: CallbackRegistration[] = [];
+  for (const removal of removals) {
+    const { result } = await describeWithResult(trace, removal.call);
+    if (result?.kind !== "scalar" || result.text !== "false") removed.push(removal);
+  }
   const isAmong = (registration: CallbackRegistration, callees: Iterable<Callee>): boolean =>
     [...callees].some((callee) => mayBeCallback(trace, registration, callee));
   const removalOf = ({ call, name }: CallbackRegistration): CallbackRegistration | undefined =>
-    removed.find((removal) =>
-      removal.call > call && (removal.name ?? name) === name &&
-      trace.tracedResult(removal.call) !== "FALSE"
-    );
+    removed.find((removal) => removal.call > call && (removal.name ?? name) === name);
 
   const described: HookFiring[] = [];
   const skippedOnce = new Set<CallbackRegistration>();

@@ -29,7 +29,10 @@ const CHANGES_DATE = /^(modify|add|sub|set|startof|endof|next|previous)/;
 /** For each function its weightiest call. */
 export async function excerptsFor(trace: Trace, clues: readonly Clue[]): Promise<Excerpt[]> {
   const calls = (await rankCalls(trace, clues)).sort((a, b) => most(b) - most(a))
-    .filter(({ body }) => !mayBeCompiled(body.file.path));
+    .filter(({ body }) =>
+      !mayBeCompiled(body.file.path) &&
+      (clues.some(({ call }) => call === body.frame) || !onlyStartsFramework(trace, body.frame))
+    );
   const excerpts: Excerpt[] = [];
   for (const [ranked, ...others] of Map.groupBy(calls, ({ body }) => body.routine).values()) {
     if (!ranked || excerpts.length === MAX_EXCERPTS) break;
@@ -57,6 +60,20 @@ export async function excerptsFor(trace: Trace, clues: readonly Clue[]): Promise
     });
   }
   return excerpts;
+}
+
+/** A front controller, or a file that it includes, gives most of the run to a framework that calls the project. */
+function onlyStartsFramework(trace: Trace, call: number): boolean {
+  const { kind } = trace.callee(call);
+  if (kind === "include") return onlyStartsFramework(trace, trace.parent(call));
+  return kind === "script" &&
+    trace.children(call).some((child) =>
+      trace.callee(child).kind === "function" && !trace.isProject(child) &&
+      trace.after(child) - child > (trace.after(call) - call) / 3 &&
+      trace.callsOf((callee) => trace.isProjectCallee(callee)).some((own) =>
+        trace.contains(child, own)
+      )
+    );
 }
 
 /** A call leaves a row, so without one it was not made. A throw may have cut in after the last row. */

@@ -31,6 +31,8 @@ export interface Altered {
 }
 
 const SETS = /^(__set|offsetset|set|(force)?fill|update|merge|put)/;
+/** An empty result of these is what they left of their argument. */
+const THINS = /fillable|^(only|except|array_(filter|intersect|diff))/;
 const ROUNDS = /^(round|floor|ceil|intval|floatval|abs|absint|min|max|intdiv|number_format)$/;
 /** These give one part of their argument, or a key for it, and so lose nothing. */
 const PICKS =
@@ -89,7 +91,9 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
     result.size > 0 &&
     !result.isSizeUnknown &&
     result.entries.every(({ name }) => /\D/.test(name) && entryNamed(entriesIn(given), name));
-  return isSubset || isThinned(given, result, holding)
+  const isEmptied = keys.length === 1 && result.kind === "array" && result.size === 0 &&
+    THINS.test(shortName);
+  return isSubset || isEmptied || isThinned(given, result, holding)
     ? {
       ...found,
       keepsText: false,

@@ -6,8 +6,17 @@ import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { routinesIn, type RoutineStatement } from "../../php/source/routines.ts";
 import { spans, text as textOf, walk } from "../../php/source/syntax.ts";
 import type { Place } from "../../project/place.ts";
-import { type Body, bodyOf, rewoundTo } from "../flow/body.ts";
-import type { Trace } from "../reader/trace.ts";
+import {
+  type Body,
+  bodyOf,
+  isAssignment,
+  offsetOfEvent,
+  rewound,
+  rewoundTo,
+  spans as spansLine,
+  statementOf,
+} from "../flow/body.ts";
+import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { type FoundStep, type Lead, leadAt } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
 import { nearRows } from "./nearest.ts";
@@ -51,21 +60,56 @@ async function choicesOf(trace: Trace, { place }: FoundStep, needle: Needle): Pr
 /** The `if` around a text most often says why it came out, or why it did not. */
 async function withCondition(trace: Trace, step: FoundStep, needle: Needle): Promise<Lead> {
   const { place, event } = step;
-  const holdsText = ({ code, parent }: RoutineStatement): boolean =>
-    parent?.construct === "if" && needle.isIn(toBytes(code));
+  const holdsText = ({ kind, code }: RoutineStatement): boolean =>
+    kind !== "condition" && needle.isIn(toBytes(code));
   const [holder] = place.isProject ? await statementsRunAt(trace, place, holdsText) : [];
-  const head = holder?.statement.parent;
-  if (holder && head) {
-    return { kind: "found", step, leads: [leadAtStatement(trace, holder.body, head)] };
-  }
+  const test = holder && await leadAtIf(trace, holder.body, holder.statement);
+  if (test) return { kind: "found", step, leads: [test] };
   const source = trace.source(place.path);
   if (!source || event.kind !== "literal") return { kind: "found", step };
   const condition = await conditionAround(source, place.line);
   return { kind: "found", step: { ...step, event: { ...event, condition } } };
 }
 
-/** The values that are parts of the text, and the project line that has the rest. */
+/** The `if` around a statement, or around the `include` of its file. */
+async function leadAtIf(
+  trace: Trace,
+  body: Body,
+  { parent }: RoutineStatement,
+): Promise<Lead | undefined> {
+  if (parent) return parent.construct === "if" ? leadAtStatement(trace, body, parent) : undefined;
+  const { frame } = body;
+  const includer = trace.callee(frame).kind === "include" && trace.isFromProject(frame) &&
+    await bodyOf(trace, trace.parent(frame), trace.start(frame));
+  const statement = includer && statementOf(trace, includer.routine, frame);
+  return includer && statement ? await leadAtIf(trace, includer, statement) : undefined;
+}
+
+/** The project line that has some of the text's words, and the values that are the rest. */
 export async function partLeads(trace: Trace, text: string, before: number): Promise<Lead[]> {
+  // A label is often also a value by chance, such as a column's name, so the source comes first.
+  const label = await longestLiteral(trace, text);
+  const value = label && text.replace(label.words, "").replace(/^[\s#:(]+|[\s:)]+$/g, "");
+  const labelled = label && value
+    ? await echoesAt(trace, label.step, await Needle.spelled(value))
+    : [];
+  if (labelled.length > 0) return labelled;
+  const { leads, rest } = await valueLeads(trace, text, before);
+  const literal = await longestLiteral(trace, rest);
+  if (!literal) return leads;
+  const echoes = await echoesAt(trace, literal.step);
+  return [
+    ...echoes.length > 0 ? echoes : [{ kind: "found", step: literal.step } as const],
+    ...leads,
+  ];
+}
+
+/** The traced values that are parts of the text. In `rest`, a NUL stands for each. */
+async function valueLeads(
+  trace: Trace,
+  text: string,
+  before: number,
+): Promise<{ leads: Lead[]; rest: string }> {
   const parts = (await nearRows(trace, text, before)).flatMap(({ row, leaf, isPart }) => {
     const needle = isPart ? Needle.ofValue(leaf) : undefined;
     return needle?.isDistinctive ? { row, needle, text: toText(leafText(leaf) ?? "") } : [];
@@ -77,13 +121,13 @@ export async function partLeads(trace: Trace, text: string, before: number): Pro
     rest = rest.replace(part, "\0");
     leads.push(leadAt(trace, row, { needle, isFirst: true }));
   }
-  const literal = await longestLiteral(trace, rest);
-  if (!literal) return leads;
-  const echoes = await echoesAt(trace, literal);
-  return [...echoes.length > 0 ? echoes : [{ kind: "found", step: literal } as const], ...leads];
+  return { leads, rest };
 }
 
-async function longestLiteral(trace: Trace, text: string): Promise<FoundStep | undefined> {
+async function longestLiteral(
+  trace: Trace,
+  text: string,
+): Promise<{ step: FoundStep; words: string } | undefined> {
   const runs = text.split("\0").flatMap((piece) => {
     const words = piece.trim().split(/\s+/).slice(0, MAX_WORDS);
     return words.flatMap((_, from) =>
@@ -95,7 +139,7 @@ async function longestLiteral(trace: Trace, text: string): Promise<FoundStep | u
   for (const run of runs) {
     const needle = await Needle.spelled(run);
     for (const found of await literalsIn(trace, files, needle)) {
-      if (await isInText(trace, found, needle)) return found;
+      if (await isInText(trace, found, needle)) return { step: found, words: run };
     }
   }
   return undefined;
@@ -110,12 +154,25 @@ async function isInText(trace: Trace, { place }: FoundStep, needle: Needle): Pro
   );
 }
 
-/** The statements on the literal's line, as they last ran. */
-async function echoesAt(trace: Trace, { place }: FoundStep): Promise<Lead[]> {
+/** The statements on the literal's line, in the turn that had `needle`, or else as they last ran. */
+async function echoesAt(trace: Trace, { place }: FoundStep, needle?: Needle): Promise<Lead[]> {
   const mayEcho = ({ kind, reads }: RoutineStatement): boolean =>
     /^(echo|exit|other)$/.test(kind) && reads.some(({ kind }) => kind !== "literal");
   const found = await statementsRunAt(trace, place, mayEcho);
-  return found.map(({ body, statement }) => leadAtStatement(trace, body, statement));
+  return found.map(({ body, statement }): Lead => {
+    const holds = (event: BodyEvent): boolean =>
+      !isAssignment(event) && spansLine(statement, trace.line(event)) &&
+      [trace.tracedResult(event), ...trace.tracedArguments(event)]
+        .some((traced) => needle?.findTraced(traced)?.keys.length === 0);
+    const holder = body.events.findLastIndex(holds);
+    const next = holder < 0 ? undefined : body.events[holder + 1];
+    return next === undefined ? { ...leadAtStatement(trace, body, statement), needle } : {
+      kind: "statement",
+      body: rewound(trace, body, offsetOfEvent(trace, next)),
+      statement,
+      needle,
+    };
+  });
 }
 
 /** The wanted statements at a place, in the last call of their function. None if that never ran. */

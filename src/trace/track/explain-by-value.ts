@@ -1,5 +1,6 @@
 /** Explains a value in vendor code, or where there is no source, by looking for the value itself. */
 
+import { toBytes } from "../../bytes.ts";
 import { textOf, type Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import { isAssignment, latestEvents } from "../flow/body.ts";
@@ -83,7 +84,12 @@ function inputStep(
   if (!input || !needle) return undefined;
   const bytes = needle.text;
   const shown = value ?? { kind: "string", bytes, size: bytes.length };
-  return { ...at, event: { kind: "input", name: input.name, key, value: shown } };
+  // The text may first be seen inside the whole URL, under a key such as REQUEST_URI.
+  const field = key !== undefined && !input.bytes.includes(key)
+    ? new URLSearchParams(input.bytes.replace(/^[^=]*\?/, "")).entries()
+      .find(([, text]) => needle.isIn(toBytes(text)))?.[0]
+    : key;
+  return { ...at, event: { kind: "input", name: input.name, key: field ?? key, value: shown } };
 }
 
 export async function explainByValue(

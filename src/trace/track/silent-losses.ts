@@ -24,7 +24,7 @@ export async function silentLossOf(
     const loss = unsavedSession(trace, write);
     if (loss) return loss;
     const overwrite = await untracedWriteAfter(trace, write);
-    if (overwrite?.isReadLater) return { kind: "overwrite", overwrite };
+    if (overwrite?.isReadLater || overwrite?.isReference) return { kind: "overwrite", overwrite };
   }
   const discard = isEchoed &&
     trace.callsOf(({ name }) => DISCARDS_OUTPUT.test(name)).find((call) =>

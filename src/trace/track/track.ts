@@ -136,7 +136,8 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     nearest: near.filter(({ row }, index) =>
       near.findIndex((other) => other.row.call === row.call) === index
     ).slice(0, MAX_LISTED).flatMap(({ row, leaf }) => sightingAt(trace, row, leaf) ?? []),
-    holders: lastHolders(trace, needle, withoutChanceHolders(trace, needle, rows)),
+    // What holds an echoed text is the whole page.
+    holders: wasEchoed ? [] : lastHolders(trace, needle, withoutChanceHolders(trace, needle, rows)),
   };
 }
 

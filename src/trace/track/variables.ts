@@ -39,7 +39,14 @@ export async function trustedValue(
 
 /** One lead for each line among the writes, which are given latest first. */
 function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
-  const sites = Map.groupBy(writes, ({ file, line }) => `${line} ${file}`).values();
+  // Of the records that a loop appends, only the one that has the value matters.
+  const records = writes.filter(({ target, traced }) =>
+    target.endsWith("[]") && sought.needle?.findTraced(traced)?.keys.length
+  );
+  const sites = Map.groupBy(
+    records.length === 1 ? records : writes,
+    ({ file, line }) => `${line} ${file}`,
+  ).values();
   return [...sites].slice(0, MAX_SITES).flatMap((runs) => {
     const holder = runs.find(({ traced }) => sought.needle?.findTraced(traced));
     // Of many turns, one that gave nothing is the likeliest fault, unless most of them did.
@@ -67,7 +74,7 @@ function latestWrites(
   const writes: Assignment[] = [];
   for (const write of all.toReversed()) {
     const { root, keys } = pathOfWrite(write);
-    const isWhole = write.operator === "=" && (keys.at(-1) ?? root) === name;
+    const isWhole = write.operator === "=" && (keys.length > 0 ? keys.at(-1) : root) === name;
     const value = parseTracedValue(write.traced);
     const isOther = needle && write.operator === "=" && !needle.find(value) &&
       value.kind !== "array" && value.kind !== "object";
