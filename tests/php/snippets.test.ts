@@ -74,7 +74,7 @@ for (const target of TARGETS) {
 
   Deno.test(`the process and its exceptions are described [${target}]`, async () => {
     const setUp = "$e = new RangeException('outer', 0, new class('inner') extends Error {});";
-    const [process, folderText, ancestry, [chain]] = await results(target, setUp, [
+    const [process, folderText, ancestry, [[variable, , chain]]] = await results(target, setUp, [
       PROCESS.call("describe", ["/tmp/.", "/nowhere"], false),
       PROCESS.call("readFile", "/tmp"),
       THROWS.call("ancestry", "RangeException"),
@@ -86,6 +86,7 @@ for (const target of TARGETS) {
     );
     assert.deepEqual(ancestry.slice(0, 3), ["RangeException", "RuntimeException", "Exception"]);
     assert.ok(ancestry.includes("Throwable"));
+    assert.equal(variable, "e");
     assert.deepEqual(chain.map(({ message, line }) => [message, line]), [["outer", 1], [
       "inner",
       1,
