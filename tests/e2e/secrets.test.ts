@@ -72,18 +72,18 @@ scenario("the debug log gets neither the environment nor .env", async (s) => {
 scenario("a secret with a quote or dollar signs is masked as PHP's loaders read it", async (s) => {
   await s.write({
     "signs/.env":
-      `A_PASSWORD="Zq8x\\"Lm4_Tr9vK2"\nB_PASSWORD="Pa\\$\\$w0rd_9xQ2zK"\nC_PASSWORD='Xy$$k7Lm_4bN8vC'\n`,
+      `A_PASSWORD="Zq8x\\"Lm4_Tr9vK2"\nB_PASSWORD="Pa\\$\\$w0rd_9xQ2zK"\nC_PASSWORD='Xy$$k7Lm_4bN8vC'\nBASE=zzTop9182\nD_TOKEN="\${BASE}-77"\n`,
     "signs/a.php": `<?php
 [$a, $b, $c] = array_map('strrev', ['2Kv9rT_4mL"x8qZ', 'Kz2Qx9_dr0w$$aP', 'Cv8Nb4_mL7k$$yX']);
 $filler = 1;
-$filler = 2;
+$filler = 2; $d = strrev('77-2819poTzz');
 echo 'done';`,
   });
   const stop = await s.call("run_command", {
     command: "php signs/a.php",
     breakpoints: ["signs/a.php:5"],
   });
-  has(stop, `$a = '[masked]'`, '$b = "[masked]"', '$c = "[masked]"');
+  has(stop, `$a = '[masked]'`, '$b = "[masked]"', '$c = "[masked]"', '$d = "[masked]"');
 });
 
 scenario("a sensitive argument stays masked in callees, logpoints and its property", async (s) => {

@@ -23,10 +23,16 @@ export async function learnEnvironment({ engine, secrets }: SessionContext): Pro
   const facts = await engine.call<EnvironmentFacts>(ENVIRONMENT.call("read", script));
   if (!facts) return;
   const inFiles = facts.files.flatMap((file) => entriesOfEnv(toText(file)));
-  secrets.learnSettings([
+  const settings = [
     ...facts.variables.map(([name, value]): EnvironmentEntry => [toText(name), toText(value)]),
     ...inFiles,
-  ], script);
+  ];
+  const byName = new Map(settings);
+  const expanded = inFiles.map(([name, value]): EnvironmentEntry => [
+    name,
+    value.replace(/\$\{(\w+)\}/g, (reference, other) => byName.get(other) ?? reference),
+  ]);
+  secrets.learnSettings([...settings, ...expanded], script);
 }
 
 /** Node's parser knows no escapes, and PHP's loaders do. A secret is masked as either reads it. */
