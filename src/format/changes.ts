@@ -8,6 +8,8 @@ import { inline, SHORTEST_STRING, wholeCharacters } from "./value.ts";
 
 const MAX_CHANGES_COMPARED = 50;
 const INCIDENTAL_ALONE = 4;
+/** A path with more parts leads into a vendor object's caches, which are no news beside a real change. */
+const DEEPEST_INCIDENTAL = 3;
 const PATHS_NAMED = 5;
 
 /** A row for each change, those inside vendor objects last. The path `subject` is left out. */
@@ -17,7 +19,9 @@ export function formatChanges(
   subject?: string,
 ): string[] {
   const own = all.filter(({ isIncidental }) => !isIncidental);
-  const incidental = all.filter(({ isIncidental }) => isIncidental);
+  const incidental = all.filter(({ isIncidental, path }) =>
+    isIncidental && (own.length === 0 || path.split("->").length <= DEEPEST_INCIDENTAL)
+  );
   if (incidental.length === 0) return rowsOf(own, budget, subject);
   const most = own.length > 0 ? 0 : INCIDENTAL_ALONE;
   return [

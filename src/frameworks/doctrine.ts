@@ -26,6 +26,22 @@ export const DOCTRINE: Framework = {
     restWithout: ["lazyObjectState"],
     states: [{ path: "lazyObjectState.status", is: ["1", "2"], state: "not loaded" }],
   }, {
+    classes: ["Doctrine\\ORM\\QueryBuilder"],
+    fields: {
+      parts: ["dqlParts", "_dqlParts"],
+      parameters: "parameters",
+      firstResult: ["firstResult", "_firstResult"],
+      maxResults: ["maxResults", "_maxResults"],
+    },
+  }, {
+    classes: ["Doctrine\\ORM\\Query"],
+    fields: {
+      dql: "dql",
+      parameters: "parameters",
+      firstResult: "firstResult",
+      maxResults: "maxResults",
+    },
+  }, {
     classes: ["Doctrine\\ORM\\EntityManager"],
     restWithout: [],
     quiet: "all",

@@ -104,6 +104,7 @@ export const LARAVEL: Framework = {
     members: ["attributes", "relations"],
     saved: { original: "original", casts: "casts" },
     quietList: "hidden",
+    loadsByMethod: true,
     states: [{ path: "exists", is: ["false"], state: "not in the database" }],
   }, {
     classes: ["Illuminate\\Support\\Collection", "Illuminate\\Database\\Eloquent\\Collection"],
@@ -135,6 +136,17 @@ export const LARAVEL: Framework = {
   }, {
     classes: ["Illuminate\\Routing\\Route"],
     fields: { methods: "methods", uri: "uri", parameters: "parameters", action: "action" },
+  }, {
+    classes: ["Carbon\\CarbonPeriod"],
+    fields: {
+      start: "startDate",
+      end: "endDate",
+      interval: "dateInterval",
+      recurrences: "recurrences",
+    },
+  }, {
+    classes: ["Carbon\\CarbonInterval"],
+    fields: { y: "y", m: "m", d: "d", h: "h", i: "i", s: "s", invert: "invert", days: "days" },
   }, {
     classes: ["Illuminate\\Support\\MessageBag"],
     items: "messages",

@@ -29,6 +29,10 @@ export interface ObjectView {
   readonly saved?: { readonly original: PropertyPath; readonly casts: PropertyPath };
   /** The properties that the project's subclass adds are what matters in it, and are not quiet. */
   readonly showsAdded?: boolean;
+  /** Reading a member that is missing calls the method of that name, which runs a query. */
+  readonly loadsByMethod?: boolean;
+  /** The entries of a service whose changes are news all the same. */
+  readonly telling?: readonly string[];
   /** It only serves others, so a step reports its changes after all else. */
   readonly isService?: boolean;
   /** The start of a generated class's name, which is left out. */

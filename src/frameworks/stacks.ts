@@ -1,6 +1,8 @@
+import type { Thrown } from "../php/thrown.ts";
 import type { Frame } from "../project/place.ts";
 import { FRAMEWORKS } from "./all.ts";
 
+const ROUTINE = FRAMEWORKS.flatMap(({ throws }) => throws?.routine ?? []);
 const HANDLERS = FRAMEWORKS.flatMap(({ throws }) => throws?.handlers ?? []);
 const RELAYS = FRAMEWORKS.flatMap(({ middlewareRelay }) => middlewareRelay ?? []);
 
@@ -35,5 +37,13 @@ export function leadOf(frames: readonly Frame[]): Frame | undefined {
   // A line that only loads a framework's file, as wp-config.php does, explains nothing.
   return insideFramework(frames).find(({ isProject }, depth) =>
     isProject && !/^(require|include)(_once)?$/.test(frames[depth - 1]?.name ?? "")
+  );
+}
+
+/** A framework is known to throw this here for no fault. That can be told before it is caught. */
+export function isExpected({ className }: Thrown, frames: readonly Frame[]): boolean {
+  return ROUTINE.some((routine) =>
+    routine.className !== undefined && className.startsWith(routine.className) &&
+    frames.some((frame) => isFunction(frame, routine.caughtIn))
   );
 }

@@ -99,6 +99,7 @@ export const SYMFONY: Framework = {
       location: "headers.headers.location.0",
       exception: "exception",
       content: "content",
+      cookies: "headers.cookies",
       headers: "headers.headers",
     },
     quiet: ["headers"],
@@ -116,7 +117,8 @@ export const SYMFONY: Framework = {
     fields: { arguments: "arguments", options: "options" },
   }, {
     classes: [inHttpFoundation("Session\\Session")],
-    items: "data._sf2_attributes",
+    fields: { flashes: "data._symfony_flashes" },
+    members: ["data._sf2_attributes"],
     states: [{ path: "storage.started", is: ["false"], state: "not open" }],
   }, {
     // These hang on every controller, event and command, and are never the point.

@@ -49,6 +49,7 @@ export function viewsForPhp(): PhpArgument {
         ),
         spread: items ? [items] : members,
         isList: items !== undefined,
+        loadsByMethod: view.loadsByMethod ?? false,
       }]);
     }),
   );
@@ -126,6 +127,7 @@ function apply(data: ObjectView, object: Compound): Compound | undefined {
     state,
     isStateUnread: data.states?.some(({ path }) => !valueAt(object, path)),
     isVendor: data.isService,
+    telling: data.telling,
     sources: [...sources, ...(data.restWithout ? object : added).entries.map(({ name }) => name)],
     size: parts.reduce((sum, { size }) => sum + size, 0),
     entries: parts.flatMap(({ entries }) => entries)

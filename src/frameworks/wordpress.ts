@@ -127,11 +127,13 @@ export const WORDPRESS: Framework = {
     fields: {
       query: "query",
       found_posts: "found_posts",
+      current_post: "current_post",
       request: "request",
       posts: "posts",
+      post: "post",
       query_vars: "query_vars",
     },
-    quiet: ["query_vars"],
+    quiet: ["query_vars", "post"],
   }, {
     classes: ["WP_REST_Request"],
     fields: {
@@ -153,6 +155,7 @@ export const WORDPRESS: Framework = {
   }, {
     classes: ["wpdb"],
     isService: true,
+    telling: ["last_error"],
     fields: {
       last_error: "last_error",
       last_query: "last_query",

@@ -35,7 +35,10 @@ export function valueChanges(path: string, before: Value, after: Value): Change[
         : [];
     });
     const changes = [...viewChanges(path, before.view, after.view), ...others];
-    return after.view.isVendor ? changes.map(asIncidental) : changes;
+    const telling = after.view.telling?.map((name) => childPath(path, after, name)) ?? [];
+    return after.view.isVendor
+      ? changes.map((change) => telling.includes(change.path) ? change : asIncidental(change))
+      : changes;
   }
   // An object that was read for its view cannot be compared with one that was not opened.
   if (before.view || after.view) return [];
@@ -53,7 +56,7 @@ function viewChanges(path: string, before: Compound, after: Compound): Change[] 
   const changes = entryChanges(path, before, after);
   if (before.isStateUnread || after.isStateUnread) return changes;
   const isDirty = ({ entries }: Compound): boolean => entries.some(({ original }) => original);
-  const plain = /^not (loaded|open)$/.exec(before.state ?? "")?.[1] ?? "as stored";
+  const plain = /^not (loaded|open)$/.exec(before.state ?? after.state ?? "")?.[1] ?? "as stored";
   const stateOf = (view: Compound): Value => ({
     kind: "scalar",
     text: `(${view.state ?? (isDirty(view) ? "dirty" : plain)})`,

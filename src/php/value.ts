@@ -45,6 +45,8 @@ export interface Compound {
   readonly state?: string;
   /** The reading did not go deep enough to tell its state. */
   readonly isStateUnread?: boolean;
+  /** In a service's view: the entries whose changes are news. */
+  readonly telling?: readonly string[];
   /** In a view: the raw properties that it stands for. */
   readonly sources?: readonly string[];
   readonly omission?: Omission;

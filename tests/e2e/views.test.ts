@@ -206,6 +206,7 @@ class ViewController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\Abs
     {
         $session = $request->getSession();
         $session->set('cart', 7); // session
+        $this->addFlash('ok', 'Saved');
         return new JsonResponse();
     }
 }
@@ -246,7 +247,8 @@ symfony("a session shows its values, and none of its counters", async ({ call, u
   const breakpoints = [at("src/Controller/ViewController.php", "session")];
   has(await call("request", { url: url("session"), breakpoints }), "Session (not open)");
   const step = await call("step_over");
-  has(step, '$session["cart"]: (unset) → 7');
+  has(step, "$session->cart: (unset) → 7");
+  has(await call("step_over"), '$session->flashes["ok"]: (unset) → ["Saved"]');
   lacks(step, "usageIndex", "vendor objects");
 });
 

@@ -1,4 +1,5 @@
 import { type Bytes, toText } from "../../bytes.ts";
+import { isExpected } from "../../frameworks/stacks.ts";
 import { THROWS } from "../../php/facts.ts";
 import { classesCaughtAt } from "../../php/source/caught-classes.ts";
 import { FATAL_ERRORS, isFatal, MILD_ERRORS, type Thrown } from "../../php/thrown.ts";
@@ -35,12 +36,14 @@ export class ThrownMatcher {
     const names = halt.kind === "throw"
       ? await this.#ancestryOf(halt.thrown)
       : [halt.thrown.className];
-    return names.some((name) =>
+    const isMeant = (name: string): boolean =>
       `\\${name}`.toLowerCase().endsWith(`\\${wanted}`) && (
         // `Exception` is PHP's own, not every namespace's class of that name.
         name.toLowerCase() === wanted || !/^(exception|error)$/.test(wanted)
-      )
-    );
+      );
+    if (isMeant(halt.thrown.className)) return true;
+    // A parent class is not meant to catch a routine throw, such as the one that our cookie causes.
+    return names.some(isMeant) && !isExpected(halt.thrown, await halt.frames());
   }
 
   async #concernsProject(thrown: Thrown, halt: Halt): Promise<boolean> {

@@ -72,6 +72,26 @@ final class XdbgViews
         return $paths ? self::follow($object, $paths[0]) : [];
     }
 
+    /** Throws where following $keys would load a relation, which the script would then find loaded. */
+    public static function refuseLoad($value, array $keys): void
+    {
+        foreach ($keys as $key) {
+            $found = (is_object($value) ? self::entry($value, $key) : []) ?: self::follow($value, $key);
+            if (!$found && is_object($value) && self::isRelation($value, $key)) {
+                throw new Error("$key is not loaded. To run its query all the same, put the path in parentheses");
+            }
+            $value = $found[0] ?? null;
+        }
+    }
+
+    private static function isRelation(object $object, string $name): bool
+    {
+        $mayLoad = (self::$views[self::classOf($object)]['loadsByMethod'] ?? false) && method_exists($object, $name);
+        // A method that gives an Attribute is an accessor.
+        $type = $mayLoad ? (new ReflectionMethod($object, $name))->getReturnType() : null;
+        return $mayLoad && !($type instanceof ReflectionNamedType && substr($type->getName(), -10) === '\\Attribute');
+    }
+
     /** Each key under which an object's table may hold the property $name, or `Parent::name`. */
     public static function spellings(object $object, string $name): array
     {

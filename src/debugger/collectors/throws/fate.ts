@@ -1,6 +1,5 @@
 import { FRAMEWORKS } from "../../../frameworks/all.ts";
-import { isFunction, isHandler } from "../../../frameworks/stacks.ts";
-import type { Thrown } from "../../../php/thrown.ts";
+import { isExpected, isFunction, isHandler } from "../../../frameworks/stacks.ts";
 import type { Frame } from "../../../project/place.ts";
 import type { ThrowRecord } from "../../api.ts";
 
@@ -43,14 +42,6 @@ export function isRescued(record: ThrowRecord): boolean {
     return false;
   }
   return frames.at(1 - caught.height)?.isProject === true;
-}
-
-/** A framework is known to throw this here for no fault. That can be told before it is caught. */
-export function isExpected({ className }: Thrown, frames: readonly Frame[]): boolean {
-  return ROUTINE.some((routine) =>
-    routine.className !== undefined && className.startsWith(routine.className) &&
-    frames.some((frame) => isFunction(frame, routine.caughtIn))
-  );
 }
 
 /** A framework's data calls it routine, so nothing else can make it the cause. */

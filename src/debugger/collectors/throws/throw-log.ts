@@ -1,4 +1,4 @@
-import { insideFramework } from "../../../frameworks/stacks.ts";
+import { insideFramework, isExpected } from "../../../frameworks/stacks.ts";
 import type { Thrown } from "../../../php/thrown.ts";
 import { type Frame, isSamePlace, type Place } from "../../../project/place.ts";
 import {
@@ -7,7 +7,7 @@ import {
   type ThrowRecord,
   THROWS_WATCHED,
 } from "../../api.ts";
-import { isExpected, withVendorFrameFirst } from "./fate.ts";
+import { withVendorFrameFirst } from "./fate.ts";
 
 const THROWS_WITH_CALLERS = 1000;
 const MAX_PLACES = 1000;

@@ -3,8 +3,9 @@ import type { Engine } from "../../../dbgp/engine.ts";
 import type { Container } from "../../../host/container.ts";
 import { oversizeError } from "../../../php/code-size.ts";
 import { TEMPLATES } from "../../../php/facts.ts";
-import { CALLED_CLASS, CODE, LOADS, PARENTS } from "../../../php/readers.ts";
-import { LOCALS, toPhp } from "../../../php/snippet.ts";
+import { tryParsePath } from "../../../php/path.ts";
+import { CALLED_CLASS, CODE, LOADS, PARENTS, VIEWS } from "../../../php/readers.ts";
+import { LOCALS, PhpCode, toPhp } from "../../../php/snippet.ts";
 import { type CodeSurvey, surveyCode } from "../../../php/source/code-survey.ts";
 import {
   fullClassName,
@@ -133,9 +134,9 @@ export class AgentCode {
       const cells = codes.map((code) =>
         "error" in code
           ? `$__xdbg[]=${toPhp(`!${code.error}`)};`
-          : `try{$__xdbg[]=\\XdbgCode::cell((${code.code}\n),${toPhp(CELL_PLAN)},${
-            code.hasSilence ?? false
-          });}` +
+          : `try{${loadGuardOf(code.code)}$__xdbg[]=\\XdbgCode::cell((${code.code}\n),${
+            toPhp(CELL_PLAN)
+          },${code.hasSilence ?? false});}` +
             "catch(\\Throwable $__xdbg_error){$__xdbg[]=\\XdbgCode::failedCell($__xdbg_error);}"
       );
       const checked = codes.filter((code) => "body" in code);
@@ -247,6 +248,18 @@ export class AgentCode {
     const found = await this.#engine.call<Bytes[]>(CODE.call("existing", classes, functions));
     return (found ?? []).map(toText);
   }
+}
+
+/** A path reads as harmless, and yet an ORM may run a query for it. */
+function loadGuardOf(code: string): string {
+  const path = PLAIN_PATH.test(code) && code.includes("->") ? tryParsePath(code) : undefined;
+  if (!path) return "";
+  const keys = path.keys.map((key) =>
+    typeof key === "string"
+      ? PhpCode.ofBytes(key)
+      : new PhpCode(`(string)(${toText(key.variable)}??'')`)
+  );
+  return `${VIEWS.bareCall("refuseLoad", new PhpCode(`${toText(path.root)}??null`), keys)};`;
 }
 
 export function preludeOf(
