@@ -8,16 +8,10 @@ import { at, clip, firstRows, plural } from "./text.ts";
 const REPEATS = 5;
 const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
 const FAILURES_SHOWN = 4;
-const SELECTS_SHOWN = 3;
 const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
-const TRANSACTION_EDGE =
-  /^\s*(begin|start\s+transaction|set\s+autocommit|commit|end|rollback(?!\s+to))\b/i;
-const TRANSACTION_START = /^\s*((begin|start)[\w\s]*|set\s+autocommit\s*=\s*(0|off)\s*);?\s*$/i;
-/** One call may send several statements, and MySQL commits before it changes a table. */
-const LATER_END = /;\s*(commit|end|rollback)\b|^\s*(create|alter|drop|truncate|rename|lock)\b/i;
 
 /** Effects that read alike and come from the same line. */
-interface EffectGroup {
+export interface EffectGroup {
   readonly first: Effect;
   readonly all: Effect[];
 }
@@ -36,7 +30,7 @@ export function formatEffects(report: EffectsReport, scale: number): string[] {
   const groups = grouped(effects.filter(({ isRoutine }) => !isRoutine));
   const rows = (found: readonly EffectGroup[], most: number): string[] =>
     firstRows(
-      found.map((group) => row(group, length)),
+      found.map((group) => effectRow(group, length)),
       most,
       (more) => `(${more} more: ${seeStream("effects")})`,
     );
@@ -76,64 +70,7 @@ export function withoutToldWarnings(
 /** The last call, if it has not returned: a script that hangs most likely waits there. */
 export function formatOpenCall({ effects }: EffectsReport): string[] {
   const last = effects.at(-1);
-  return last?.isUnfinished ? [row({ first: last, all: [last] }, 160)] : [];
-}
-
-export function formatEmptyQuery(query: Effect): string {
-  return `the query before it found no row: ${row({ first: query, all: [query] }, 240)}`;
-}
-
-/** A tracked value that went into an UPDATE reads as saved, so one that changed nothing is news. */
-export function formatIdleUpdates({ effects }: EffectsReport, tracked: string): string[] {
-  const idle = effects.filter(({ kind, text, values = [], rows, error }) =>
-    kind === "query" && rows === 0 && !error && /^\s*update\b/i.test(text) &&
-    [text, ...values].some((part) => part.includes(tracked))
-  );
-  return grouped(idle).slice(0, 2).map((group) => `changed no row: ${row(group, 160)}`);
-}
-
-/** The project's own reads, for a text that one of them should have fetched. */
-export function formatOwnSelects({ effects }: EffectsReport): string[] {
-  const selects = grouped(
-    effects.filter(({ kind, text, origin }) =>
-      kind === "query" && /^\s*select\b/i.test(text) && origin.leads.length > 0 &&
-      !origin.isForSetting
-    ),
-  );
-  if (selects.length === 0 || selects.length > SELECTS_SHOWN) return [];
-  return [
-    "The project's queries that could have fetched it:",
-    ...selects.map((group) => row(withoutColumns(group), 240)),
-  ];
-}
-
-function withoutColumns({ first, all }: EffectGroup): EffectGroup {
-  const text = briefSelect(first.text);
-  return {
-    first: { ...first, text },
-    all: all.map((each) => each.text === first.text ? { ...each, text } : each),
-  };
-}
-
-/** What a query chooses by says more than its list of columns. */
-export function briefSelect(sql: string): string {
-  return sql.replace(/\s+/g, " ").trim().replace(/^(select) .{60,}? (from) /i, "$1 … $2 ");
-}
-
-/** A script that ends within a transaction loses its writes without a word. */
-export function formatOpenTransaction({ effects, limits }: EffectsReport): string | undefined {
-  const queries = effects.filter(({ kind, error }) => kind === "query" && !error);
-  const last = queries.findLastIndex(({ text }) => TRANSACTION_EDGE.test(text));
-  const [edge, ...later] = last < 0 ? [] : queries.slice(last);
-  const hasWritten = later.some(({ text }) => /^\s*(insert|update|delete|replace)\b/i.test(text));
-  // A query does not say which connection it went to.
-  const isSeenWhole = limits.length === 0 && !later.some(({ text }) => LATER_END.test(text)) &&
-    effects.filter(({ kind, error }) => kind === "connection" && !error).length < 2;
-  return edge && TRANSACTION_START.test(edge.text) && hasWritten && isSeenWhole
-    ? `a transaction wrote, and no COMMIT followed: ${
-      /^\s*set/i.test(edge.text) ? edge.text.trim() : "BEGIN"
-    } ← ${formatOrigin(edge.origin)}`
-    : undefined;
+  return last?.isUnfinished ? [effectRow({ first: last, all: [last] }, 160)] : [];
 }
 
 /** Every query, with its repeats folded into the first. Those that project code led to come first. */
@@ -141,7 +78,7 @@ export function sqlRows(report: EffectsReport): string[] {
   const queries = report.effects.filter(({ kind }) => kind === "query");
   const rowsOf = (isOwn: boolean): string[] =>
     grouped(queries.filter(({ origin }) => origin.leads.length > 0 === isOwn)).flatMap((group) => [
-      row(group, Infinity),
+      effectRow(group, Infinity),
       ...group.all.length > 1 ? variantsOf(group) : [],
     ]);
   const [own, others] = [rowsOf(true), rowsOf(false)];
@@ -164,7 +101,7 @@ export function effectRows(report: EffectsReport): string[] {
   }
   const lengthOf = ({ kind, origin }: Effect): number =>
     kind === "query" && origin.leads.length === 0 ? 120 : 1000;
-  return [...caveats(report), ...runs.map((group) => row(group, lengthOf(group.first)))];
+  return [...caveats(report), ...runs.map((group) => effectRow(group, lengthOf(group.first)))];
 }
 
 function caveats({ limits, lateClasses }: EffectsReport): string[] {
@@ -223,7 +160,7 @@ function keyOf({ kind, text, origin, error, status, method, subject }: Effect): 
   return [kind, shape, formatOrigin(origin), error, status, method, subject].join("\0");
 }
 
-function grouped(effects: readonly Effect[]): EffectGroup[] {
+export function grouped(effects: readonly Effect[]): EffectGroup[] {
   return [...Map.groupBy(effects, keyOf).values()].flatMap((all) =>
     all[0] ? [{ first: all[0], all }] : []
   );
@@ -254,7 +191,7 @@ function variantsOf({ first, all }: EffectGroup): string[] {
   return isBound ? [` ${rows.join("")}`] : rows.map((text) => `  ${text.trim()}`);
 }
 
-function row(group: EffectGroup, length: number): string {
+export function effectRow(group: EffectGroup, length: number): string {
   const { first, all } = group;
   const { kind, error, rows, isUnfinished } = first;
   const isTimed = first.ms !== undefined && kind in SLOW_MS &&

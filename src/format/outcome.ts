@@ -1,17 +1,13 @@
 import { hint } from "../audience.ts";
 import { MAX_RECORDED_STEPS, type Outcome, type Recording } from "../debugger/api.ts";
 import { formatMisses } from "./breakpoints.ts";
-import {
-  formatEffects,
-  formatIdleUpdates,
-  formatOpenTransaction,
-  withoutToldWarnings,
-} from "./effects.ts";
+import { formatEffects, withoutToldWarnings } from "./effects.ts";
 import { explainEnding, headline } from "./endings.ts";
 import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
 import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
 import { formatProfile } from "./profile.ts";
+import { formatIdleUpdates, formatOpenTransaction } from "./queries.ts";
 import { formatOutput, formatStatus } from "./response.ts";
 import { formatStatusCause, formatStatusOrigin } from "./status-cause.ts";
 import { describeStrangers } from "./status.ts";

@@ -1,7 +1,8 @@
 import type { HandledThrow, Outcome, StatusCause } from "../debugger/api.ts";
 import { isSamePlace } from "../project/place.ts";
-import { formatEmptyQuery, formatOrigin } from "./effects.ts";
+import { formatOrigin } from "./effects.ts";
 import { describeThrown } from "./post-mortem.ts";
+import { formatEmptyQuery } from "./queries.ts";
 import { refusalRows } from "./refusal.ts";
 import { at, clip, firstRows } from "./text.ts";
 
@@ -11,11 +12,7 @@ function causeOf({ result, reports: { effects, throws } }: Outcome): StatusCause
   const status = result?.kind === "request" ? result.head?.status : !result && last?.status;
   if (!status || status < 300) return undefined;
   // A status line that header() was given outlasts a later http_response_code().
-  const cause = [
-    ...effects.statuses.flatMap(({ replaced }) => replaced ?? []).slice(-1),
-    ...effects.statuses,
-  ]
-    .findLast((each) => each.status === status);
+  const cause = [last?.replaced, ...effects.statuses].findLast((each) => each?.status === status);
   const { cause: thrown, isGuess } = throws.postMortem;
   // The project's own line is certain, and so is not left out for a guess.
   const isOwn = cause && !cause.thrown && cause.origin.leads.length > 0;

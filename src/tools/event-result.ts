@@ -1,7 +1,7 @@
 import type { DebugEvent, Outcome } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
-import { formatOwnSelects } from "../format/effects.ts";
 import { formatOutcome } from "../format/outcome.ts";
+import { formatOwnSelects } from "../format/queries.ts";
 import { formatJobFailed, formatPending, formatSessionEnded } from "../format/status.ts";
 import { formatStop } from "../format/stop.ts";
 import { lines, shrinkToFit } from "../format/text.ts";

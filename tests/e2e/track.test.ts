@@ -368,7 +368,8 @@ if ($isAdmin): ?>
 $names = array_merge([101 => 'Mug', 102 => 'Lamp'], [205 => 'Desk']);
 echo 'Item: ' . ($names[102] ?? 'Unknown product');
 $stock = (int) '1,200' - 1;
-if ($stock < 1) echo 'Out of stock';`,
+if ($stock < 1) echo 'Out of stock';
+else echo 'Order now';`,
     "copy.php": `<?php
 $lines = [['price' => 50], ['price' => 35]];
 foreach ($lines as $line) {
@@ -396,6 +397,7 @@ $db->query("SELECT 'Pen' WHERE 1 = 0")->fetchAll();`,
     "← :2  $names = array_merge(",
   );
   has(await track("default.php", "Out of stock"), "if ($stock < 1)  ⇒ $stock = 0", "(int) '1,200'");
+  has(await track("default.php", "Order now"), "⇒ in the else\n← :5  if ($stock < 1)");
   has(await track("copy.php", "85"), "into a copy, as the loop has no &");
   has(await track("date.php", "04.04.2024"), "modify('+30 days')");
   has(

@@ -16,7 +16,7 @@ import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
-import { briefSelect } from "../effects.ts";
+import { briefSelect } from "../queries.ts";
 import { formatExcerpts } from "./excerpts.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
 import {
@@ -183,7 +183,7 @@ function describeEvent(event: OriginEvent): string {
         event.key === undefined ? "" : `${clip(toText(event.key), 60)} = `
       }${showValue(event.value, 60)}`;
     case "literal":
-      return showCode(event.code) +
+      return showCode(event.code) + (event.isInElse ? "  ⇒ in the else" : "") +
         (event.condition ? `  ⇒ under if (${showCode(event.condition, 100)})` : "");
     case "end":
       return `${shortName(event.name)} ended here without a return, and so gave null`;

@@ -104,21 +104,17 @@ export function likelyOrigins(
  */
 export function headsRun(
   { from, heads, isThrow }: Move,
-  { written, surelyWritten, writtenInto, passed, calls }: VariableUse,
+  done: VariableUse,
   before: readonly Entry[],
   after: readonly Entry[],
 ): HeadRun[] {
+  const { written, surelyWritten, passed } = done;
   const runs: HeadRun[] = [];
   let later = after;
   for (const head of heads.toReversed()) {
     // A loop's first turn belongs to the halt at its own head.
     if (head.statement === from.node && from.node.kind !== "for") continue;
-    // A reference that an earlier loop left behind makes each turn write into the array.
-    const isSubjectHeads = head.subject !== undefined &&
-      [head.subject, ...head.use.written].every((name) => !written.has(name) && !passed.has(name));
-    const subject = isSubjectHeads && calls.size === 0 && writtenInto.size === 0
-      ? [head.subject ?? ""]
-      : [];
+    const subject = subjectWrittenBy(head, done);
     const touched = new Set([...head.use.written, ...head.use.passed, ...subject].map(toBytes));
     const variables = later.map((entry) => {
       if (!touched.has(entry.name)) return entry;
@@ -135,6 +131,16 @@ export function headsRun(
     later = variables;
   }
   return runs;
+}
+
+/**
+ * A reference that an earlier loop left behind makes each turn write into the array. That is the
+ * head's doing if the statement before it cannot have reached the array.
+ */
+function subjectWrittenBy({ subject, use }: Head, done: VariableUse): string[] {
+  if (subject === undefined || done.calls.size + done.writtenInto.size > 0) return [];
+  const isTouched = (name: string): boolean => done.written.has(name) || done.passed.has(name);
+  return [subject, ...use.written].some(isTouched) ? [] : [subject];
 }
 
 /**

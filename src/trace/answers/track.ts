@@ -63,7 +63,12 @@ export type OriginEvent =
   }
   | { readonly kind: "input"; readonly name: string; readonly key?: Bytes; readonly value: Value }
   /** The source holds the value, as a literal, a default or HTML. */
-  | { readonly kind: "literal"; readonly code: string; readonly condition?: string }
+  | {
+    readonly kind: "literal";
+    readonly code: string;
+    readonly condition?: string;
+    readonly isInElse?: boolean;
+  }
   | { readonly kind: "end"; readonly name: string }
   /** The trace shows nothing earlier that it was made from. */
   | { readonly kind: "first"; readonly code: string };

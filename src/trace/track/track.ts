@@ -11,17 +11,19 @@ import { rootsOf, withoutChanceHolders } from "./roots.ts";
 import { selectionsAfter } from "./selection.ts";
 import { silentLossOf } from "./silent-losses.ts";
 import {
+  channelRead,
   channelWritten,
   describeCrossing,
   hasOnlyWholeQueries,
   readsOutputBuffer,
 } from "./crossings.ts";
-import { literalLeads, partLeads } from "./echoed.ts";
+import { literalLeads } from "./echoed.ts";
 import { type HeldRow, holdingIn, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
 import { isNearProject, nearRows } from "./nearest.ts";
 import { leafText, Needle } from "./needle.ts";
 import { findOrigins } from "./origins.ts";
+import { partLeads } from "./parts.ts";
 
 /** What a run took in and gave out, apart from its trace. */
 export interface RunTexts {
@@ -43,8 +45,10 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   }));
   const isOutput = outputs.some(({ count }) => count > 0);
   const inputs = texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name);
+  const cameFromOutside = inputs.length > 0 ||
+    allRows.some(({ call }) => channelRead(trace.callee(call)) === "database");
   // A template's own text passes through the engine that loads and compiles it.
-  const isInTemplate = (isOutput || inputs.length === 0) && needle.isDistinctive &&
+  const isInTemplate = (isOutput || !cameFromOutside) && needle.isDistinctive &&
     (await literalsIn(trace, templatesRun(trace), needle)).length > 0 &&
     !allRows.some((row) =>
       row.kind !== "entry" && trace.isProject(row.call) && !trace.home(row.call)?.compiled &&

@@ -107,15 +107,12 @@ export class StatusObserver implements SessionObserver {
     const redirects = !error && /^Location:/i.test(text) && status >= 300;
     // A second Location replaces the first, under the same status.
     const redirectsAgain = redirects && this.#redirect !== undefined;
+    if (redirects) this.#redirect = origin;
     const earlier = log.statuses.get(session.id);
     // By itself, a Location gives a 302.
     if (redirectsAgain && earlier?.status === status && status !== 302) {
-      return void log.statuses.set(session.id, {
-        ...earlier,
-        relocatedAt: this.#redirect = origin,
-      });
+      return void log.statuses.set(session.id, { ...earlier, relocatedAt: origin });
     }
-    if (redirects) this.#redirect = origin;
     if (error || !status || (status === this.#status && !redirectsAgain)) return;
     this.#status = Number(own);
     // A sender may also call project code, whose own header() it is then.

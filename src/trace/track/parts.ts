@@ -1,0 +1,121 @@
+/** The origins of a text that no value holds, since it was echoed in parts. */
+
+import { toBytes, toText } from "../../bytes.ts";
+import type { RoutineStatement } from "../../php/source/routines.ts";
+import { spans as spansLine, text as textOf, walk } from "../../php/source/syntax.ts";
+import { isSamePlace } from "../../project/place.ts";
+import { isAssignment, offsetOfEvent, rewound, spans } from "../flow/body.ts";
+import type { BodyEvent, Trace } from "../reader/trace.ts";
+import { type FoundStep, type Lead, leadAt } from "./leads.ts";
+import { literalsIn, projectFilesRun } from "./literals.ts";
+import { nearRows } from "./nearest.ts";
+import { leafText, Needle } from "./needle.ts";
+import { leadAtStatement, statementsRunAt } from "./statements-at.ts";
+
+const MAX_WORDS = 10;
+const TEXT_NODES = new Set(["string", "inline", "nowdoc"]);
+
+/** Words of the text that stand in the source. */
+interface Label {
+  readonly step: FoundStep;
+  readonly words: string;
+}
+
+/** The project line that has some of the text's words, and the values that are the rest. */
+export async function partLeads(trace: Trace, text: string, before: number): Promise<Lead[]> {
+  // A label is often also a value by chance, such as a column's name, so the source comes first.
+  const label = await longestLiteral(trace, text);
+  const value = label && await valueBeside(trace, text, label);
+  const labelled = label && value ? await echoesAt(trace, label.step, value) : [];
+  if (labelled.length > 0) return labelled;
+  const { leads, rest } = await valueLeads(trace, text, before);
+  const literal = await longestLiteral(trace, rest);
+  if (!literal) return leads;
+  const echoes = await echoesAt(trace, literal.step);
+  return [
+    ...echoes.length > 0 ? echoes : [{ kind: "found", step: literal.step } as const],
+    ...leads,
+  ];
+}
+
+/** The rest of the text, if that is one value with no more of the label's line in it. */
+async function valueBeside(trace: Trace, text: string, label: Label): Promise<Needle | undefined> {
+  const [value, other] = text.split(label.words).map((piece) =>
+    piece.replace(/^[\s#:(]+|[\s:)]+$/g, "")
+  ).filter(Boolean);
+  const more = value && await longestLiteral(trace, value);
+  return value && !other && !(more && isSamePlace(more.step.place, label.step.place))
+    ? await Needle.spelled(value)
+    : undefined;
+}
+
+/** The traced values that are parts of the text. In `rest`, a NUL stands for each. */
+async function valueLeads(
+  trace: Trace,
+  text: string,
+  before: number,
+): Promise<{ leads: Lead[]; rest: string }> {
+  const parts = (await nearRows(trace, text, before)).flatMap(({ row, leaf, isPart }) => {
+    const needle = isPart ? Needle.ofValue(leaf) : undefined;
+    return needle?.isDistinctive ? { row, needle, text: toText(leafText(leaf) ?? "") } : [];
+  }).sort((a, b) => b.text.length - a.text.length);
+  const leads: Lead[] = [];
+  let rest = text;
+  for (const { row, needle, text: part } of parts) {
+    if (!rest.includes(part) || leads.length === 2) continue;
+    rest = rest.replace(part, "\0");
+    leads.push(leadAt(trace, row, { needle, isFirst: true }));
+  }
+  return { leads, rest };
+}
+
+async function longestLiteral(
+  trace: Trace,
+  text: string,
+): Promise<Label | undefined> {
+  const runs = text.split("\0").flatMap((piece) => {
+    const words = piece.trim().split(/\s+/).slice(0, MAX_WORDS);
+    return words.flatMap((_, from) =>
+      words.slice(from).map((_, length) => words.slice(from, from + length + 1).join(" "))
+    );
+  }).filter((run) => /\p{L}{3}/u.test(run)).sort((a, b) => b.length - a.length);
+  // Templates run last.
+  const files = projectFilesRun(trace).reverse();
+  for (const run of runs) {
+    const needle = await Needle.spelled(run);
+    for (const found of await literalsIn(trace, files, needle)) {
+      if (await isInText(trace, found, needle)) return { step: found, words: run };
+    }
+  }
+  return undefined;
+}
+
+/** A word of a page is often also the name of a variable or a function. */
+async function isInText(trace: Trace, { place }: FoundStep, needle: Needle): Promise<boolean> {
+  const syntax = await trace.source(place.path)?.syntax();
+  return walk(syntax?.statements ?? [], (node) => spansLine(node, place.line)).some((node) =>
+    TEXT_NODES.has(node.kind) && spansLine(node, place.line) &&
+    needle.isIn(toBytes(textOf(node, "value")))
+  );
+}
+
+/** The statements on the literal's line, in the turn that had `needle`, or else as they last ran. */
+async function echoesAt(trace: Trace, { place }: FoundStep, needle?: Needle): Promise<Lead[]> {
+  const mayEcho = ({ kind, reads }: RoutineStatement): boolean =>
+    /^(echo|exit|other)$/.test(kind) && reads.some(({ kind }) => kind !== "literal");
+  const found = await statementsRunAt(trace, place, mayEcho);
+  return found.map(({ body, statement }): Lead => {
+    const holds = (event: BodyEvent): boolean =>
+      !isAssignment(event) && spans(statement, trace.line(event)) &&
+      [trace.tracedResult(event), ...trace.tracedArguments(event)]
+        .some((traced) => needle?.findTraced(traced)?.keys.length === 0);
+    const holder = body.events.findLastIndex(holds);
+    const next = holder < 0 ? undefined : body.events[holder + 1];
+    return next === undefined ? { ...leadAtStatement(trace, body, statement), needle } : {
+      kind: "statement",
+      body: rewound(trace, body, offsetOfEvent(trace, next)),
+      statement,
+      needle,
+    };
+  });
+}
