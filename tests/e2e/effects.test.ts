@@ -514,7 +514,9 @@ if ($_GET['user'] === 'ann') http_response_code(200);
   const forbidden = await call("request", { url: url("account.php?user=bob") });
   has(forbidden, `HTTP 403 Forbidden, set at ${at("guard.php", "forbid")}`);
   lacks(forbidden, "ended by");
-  lacks(await call("request", { url: url("account.php?user=ann") }), "set at", "ended by");
+  const allowed = await call("request", { url: url("account.php?user=ann") });
+  has(allowed, "200 OK\n", `status 403 was set at ${at("guard.php", "forbid")}, and replaced at`);
+  lacks(allowed, "ended by");
 });
 
 scenario("the exit that ended a script is named, and no other", async ({ write, call, at }) => {

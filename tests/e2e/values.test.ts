@@ -224,7 +224,7 @@ scenario("eval works in any frame, takes statements, and leaves nothing behind",
 scenario("a fatal error in eval is never passed off as a clean end", async (s) => {
   await pause(s);
   const failure = await s.fail("eval", {
-    expression: "new class extends Base { use Missing; }",
+    expression: "for ($turn = 0; $turn < 2; $turn++) { function again() {} }",
     timeoutMs: 5000,
   });
   // Such an error damages Xdebug's own memory, and on 8.4 it may never answer again.
