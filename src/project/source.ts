@@ -10,6 +10,8 @@ import { below, normalize, type PathMap } from "./paths.ts";
 
 const MAX_SOURCE_BYTES = 16 * 1024 * 1024;
 const MAX_CACHED_FILES = 500;
+/** A syntax tree takes kilobytes for each line, so a count of files is no bound on memory. */
+export const MAX_PARSED_LINES = 20_000;
 const CONTAINER_READ_MS = 10_000;
 
 /** Reads PHP files by the container's name for them. */
@@ -41,6 +43,7 @@ export class SourceFiles {
         mtime?.getTime(),
       );
       if (this.#cache.size >= MAX_CACHED_FILES) this.#cache.clear();
+      this.#forgetOldTrees();
       if (isSettled) this.#cache.set(path, { version, text });
       return text;
     } catch {
@@ -65,6 +68,16 @@ export class SourceFiles {
       timeoutMs: CONTAINER_READ_MS,
     });
     return status === 0 ? new SourceText(fromBase64(stdout)) : undefined;
+  }
+
+  /** A session or a question keeps the files that it is using. */
+  #forgetOldTrees(): void {
+    let lines = 0;
+    for (const [path, { text }] of [...this.#cache].reverse()) {
+      if (text.isParsed && (lines += text.lines.length) > MAX_PARSED_LINES) {
+        this.#cache.delete(path);
+      }
+    }
   }
 
   async #fromContainer(path: string): Promise<SourceText | undefined> {

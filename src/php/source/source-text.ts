@@ -22,6 +22,10 @@ export class SourceText {
     this.modifiedAt = modifiedAt;
   }
 
+  get isParsed(): boolean {
+    return this.#syntax !== undefined;
+  }
+
   line(number: number): string {
     return this.lines[number - 1] ?? "";
   }
