@@ -30,7 +30,7 @@ wordpress("hooks that never ran, ignored errors and echoed HTML", async ({ call,
   );
   has(
     await call("trace", { hook: "deals_unused" }),
-    /^never ran: Deals_Titles::rename, added at [^,]*$/m,
+    /^never ran: ArrayObject::count, added at [^,]*$/m,
   );
   lacks(await call("trace", { hook: "wp_footer" }), "never ran: {closure}");
   has(await call("trace", { hook: "shop_prices" }), "no firing", "These did fire: shop_price.");

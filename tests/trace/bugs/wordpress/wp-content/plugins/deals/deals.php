@@ -70,5 +70,5 @@ add_action('wp_footer', function () {
 });
 
 add_action('wp_haed', '__return_true'); // typo
-add_filter('deals_unused', [new Deals_Titles(), 'rename']);
-remove_filter('deals_unused', [new Deals_Titles(), 'rename']);
+add_filter('deals_unused', [new ArrayObject(), 'count']);
+remove_filter('deals_unused', [new ArrayObject(), 'count']);
