@@ -429,5 +429,6 @@ shipAll(['pen', 'ink']);
   };
   has(await outcomeOf("$first"), '$order = "pen"');
   has(await outcomeOf("$e"), '$order = "ink"');
-  has(await outcomeOf("$all[0]"), "> 10 |");
+  // Xdebug 3.0 names the exception's first place at each throw.
+  has(await outcomeOf("$all[0]"), s.xdebug >= 3.1 ? "> 10 |" : "ship.php:2 in shipAll");
 });

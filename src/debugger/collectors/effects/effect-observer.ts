@@ -194,7 +194,8 @@ export class EffectObserver implements SessionObserver {
       error: reading.error ? files.showPlacesIn(reading.error.trim()) : undefined,
       origin,
       isRoutine: isHousekeeping && (kind === "file" || kind === "log" || kind === "command"),
-      isUnfinished: isUnfinished || handle !== undefined,
+      // A line of the log never waits, and its return tells only of a failure.
+      isUnfinished: (isUnfinished && kind !== "log") || handle !== undefined,
     }, watch.group);
     if (handle !== undefined) this.#transfers.set(handle, effect);
     if (!known) this.#newStack = { trace, effect };

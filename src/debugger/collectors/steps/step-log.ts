@@ -34,7 +34,7 @@ export interface SeenStatement {
   readonly isAfterThrow: boolean;
 }
 
-interface Arrival {
+interface ReachedStatement {
   readonly statement: SeenStatement;
   readonly variables: readonly Entry[];
   readonly isStop: boolean;
@@ -45,7 +45,7 @@ interface Guess {
   /** The call's step before them. */
   readonly last: LoggedStep;
   readonly moves: readonly Move[];
-  readonly arrival: Arrival;
+  readonly arrival: ReachedStatement;
   readonly steps: readonly LoggedStep[];
 }
 
@@ -144,7 +144,12 @@ export class StepLogWriter {
     if (step) step.threw = { ...thrown, line };
   }
 
-  #addAfter(call: OpenCall, last: LoggedStep, moves: readonly Move[], arrival: Arrival): void {
+  #addAfter(
+    call: OpenCall,
+    last: LoggedStep,
+    moves: readonly Move[],
+    arrival: ReachedStatement,
+  ): void {
     const { statement: { place, source }, variables, isStop } = arrival;
     const start = this.#steps.length;
     call.position = positionAfter(moves);
@@ -166,7 +171,7 @@ export class StepLogWriter {
     }
   }
 
-  #addStatement(call: OpenCall, { statement, variables }: Arrival): void {
+  #addStatement(call: OpenCall, { statement, variables }: ReachedStatement): void {
     const { source } = statement;
     // PHP may halt for a `switch` on the line of its first `case`, which may never run.
     const [point, ...others] = call.position;
