@@ -1,4 +1,5 @@
 // A slice of `deno task soak differential`.
+import assert from "node:assert/strict";
 import { scenarios, TARGETS } from "../support/stack.ts";
 import { compareProgram } from "./compare.ts";
 
@@ -15,3 +16,7 @@ for (const [index, target] of TARGETS.entries()) {
     }
   }, { only: [target] });
 }
+
+scenario("two generators that yield in the middle of one line are kept apart", async (s) => {
+  assert.ok(await compareProgram({ ...s, php: 8.4 }, 4942) > 0);
+}, { only: TARGETS.slice(-1) });

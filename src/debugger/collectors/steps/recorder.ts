@@ -118,7 +118,12 @@ export class Recorder implements SessionObserver {
     if (halt.kind === "return") return await this.#noteReturn(halt);
     if (halt.kind !== "statement") return;
     const height = frames.length;
-    this.#closeWhere((open) => open.fiber === fiber && open.height > height);
+    const left = this.#open.filter((open) => open.fiber === fiber && open.height > height);
+    // A generator that has given way to its caller stands at a `yield`, whatever else its line holds.
+    for (const { call } of left.filter(({ call }) => isAtYield(call))) {
+      call.position = call.position.filter(({ use }) => use.yields);
+    }
+    this.#closeWhere((open) => left.includes(open));
     const known = this.#innermost()?.height === height ? this.#innermost() : undefined;
     if (!known && !isEntry) return;
     const statement = await statementAt(halt);
