@@ -190,7 +190,7 @@ spl_autoload_register(function ($name) {
     if ($name === 'App\\\\Late') eval('namespace App; interface Late { function run(); }');
 });
 interface Priced extends \\Countable { function price(int $n = 1, ?Tax ...$taxes): Money; }
-class Money {} class Euro extends Money {} class Tax {}
+class Money { final function sum() {} } class Euro extends Money {} class Tax {} class_alias(Euro::class, 'App\\\\Coin');
 trait Named { public $name = 'pen'; abstract function label(): string; }
 final class Receipt {}
 abstract class Root extends \\ArrayObject { const KIND = 1; final function id() {} protected int $size = 0; }
@@ -203,6 +203,8 @@ scenario("a class is checked against the application's own parents", async (s) =
   await s.write({ "parents.php": PARENTS });
   await s.call("run_command", { command: "php parents.php", breakpoints: ["parents.php:13"] });
   const count = "function count(): int { return 3; }";
+  const price = (type) => `function price($n = 1, ...$all): ${type} {}`;
+  const priced = (type) => `count(new class implements Priced { ${count} ${price(type)} })`;
   const all = "static function &all(array &$into): Shelf {}";
   for (
     const [expression, error] of [
@@ -211,6 +213,12 @@ scenario("a class is checked against the application's own parents", async (s) =
       ["new class implements Money {}", /not an interface/],
       [`new class implements Priced { ${count} }`, /abstract method.*Priced::price/],
       [`new class implements Priced { ${count} function price($n) {} }`, /int \$n = <default>/],
+      [priced("Tax"), /must be compatible/],
+      [priced("Nope"), /Could not check.*Nope/],
+      [`class Own extends Tax { } ${priced("Own")}`, /must be compatible/],
+      ["use App\\Receipt as Slip; new class extends Slip {}", /final/],
+      ["interface Cheap extends Priced { function price(): int; }", /must be compatible/],
+      ["new class extends \\PDO { static function commit() {} }", /non static method/],
       ["new class extends Shelf {}", /abstract method.*Shelf::all/],
       [`new class extends Shelf { ${all} function id() {} }`, /final method/],
       [`new class extends Shelf { ${all} protected string $size; }`, /must be int/],
@@ -226,7 +234,9 @@ scenario("a class is checked against the application's own parents", async (s) =
   ) has(await s.fail("eval", { expression }), error);
   for (
     const expression of [
-      `count(new class implements Priced { ${count} function price($n = 1, ...$all): Euro {} })`,
+      priced("Euro"),
+      priced("Coin"),
+      `class Cent extends Euro {} ${priced("Cent")}`,
       `count(new class([1, 2, 3]) extends Shelf { ${all} })`,
       `count(new class implements \\Countable { use Named; ${count} function label(): string {} })`,
       "(new class { use Named; public $name = 'pen'; function label(): string { return 3; } })->label() + 0",

@@ -1,19 +1,19 @@
 <?php
 // Compiles the agent's code without running it. A compile error ends this process, and no other.
 // The job is a PHP literal, as an argument or else on stdin. The answer is one line, printed at shutdown.
-[$prelude, $code, $cuts, $mayBeStatements, $classes, $outlines] = eval(
+[$prelude, $code, $cuts, $mayBeStatements, $declarations, $outlines] = eval(
     'return ' . ($argv[1] ?? file_get_contents('php://stdin')) . ';'
 );
 $answer = ['cut' => null, 'error' => null];
-$outlinesUnderWay = 0;
-register_shutdown_function(function () use (&$answer, &$outlinesUnderWay) {
+[$outlinesUnderWay, $lacking] = [0, []];
+register_shutdown_function(function () use (&$answer, &$outlinesUnderWay, &$lacking) {
     $last = error_get_last();
     $isFatal = $last && $last['type'] & (E_ERROR | E_CORE_ERROR | E_COMPILE_ERROR);
-    // An outline's own error, or a type that only the application has, says nothing about the code.
-    if ($isFatal && $outlinesUnderWay === 0 && strpos($last['message'], 'Could not check compat') !== 0) {
+    // An outline's own error says nothing about the code.
+    if ($isFatal && $outlinesUnderWay === 0) {
         $answer['error'] = 'CompileError: ' . str_replace(['\\XDBG_DEFAULT', 'XDBG_DEFAULT'], '<default>', $last['message']);
     }
-    echo "\nxdbg-compiled ", PHP_MAJOR_VERSION, '.', PHP_MINOR_VERSION, ' ', base64_encode(serialize($answer)), "\n";
+    echo "\nxdbg-compiled ", PHP_MAJOR_VERSION, '.', PHP_MINOR_VERSION, ' ', base64_encode(serialize($answer + ['lacking' => $lacking])), "\n";
 });
 error_reporting(0);
 
@@ -30,14 +30,22 @@ foreach ($mayBeStatements ? [...$cuts, null] : $cuts as $cut) {
 }
 
 // PHP checks a class against its parents only as it declares it. Outlines stand for the application's.
-spl_autoload_register(function ($name) use ($outlines, &$outlinesUnderWay) {
-    $outlinesUnderWay++;
-    eval($outlines[strtolower($name)] ?? '');
-    $outlinesUnderWay--;
+spl_autoload_register(function ($name) use ($prelude, &$declarations, $outlines, &$outlinesUnderWay, &$lacking) {
+    $key = strtolower($name);
+    if (isset($declarations[$key])) {
+        [$declaration, $declarations[$key]] = [$declarations[$key], ''];
+        eval($prelude . $declaration);
+    } elseif (isset($outlines[$key])) {
+        $outlinesUnderWay++;
+        eval($outlines[$key]);
+        $outlinesUnderWay--;
+    } else {
+        $lacking[] = $name;
+    }
 });
-foreach ($answer['error'] === null ? $classes : [] as $class) {
+foreach ($answer['error'] === null ? array_keys($declarations) : [] as $class) {
     try {
-        eval($prelude . $class);
+        class_exists($class);
     } catch (Error $error) {
         $outlinesUnderWay = 0;
     }

@@ -1,58 +1,66 @@
 <?php
-/** Declares the application's classes anew without their code, for the PHP that checks the agent's heirs. */
+/** Declares this process's classes anew without their code, for the PHP that checks the agent's heirs. */
 final class XdbgParents
 {
-    /** By name in lower case. Each outline has all that its class inherits, so it needs no ancestor. */
+    /** By name in lower case. An outline has what its class inherits from the ancestors that get none. */
     public static function outlines(array $names): array
     {
         $classes = [];
         foreach ($names as $name) {
-            $exists = class_exists($name) || interface_exists($name, false) || trait_exists($name, false);
-            if ($exists && !($class = new ReflectionClass($name))->isInternal()) {
-                $classes[strtolower($class->name)] = $class;
+            if (class_exists($name) || interface_exists($name, false) || trait_exists($name, false)) {
+                $classes[strtolower($name)] = new ReflectionClass($name);
             }
         }
-        return array_map(static fn ($class) => self::outline($class, $classes), $classes);
+        $outlines = [];
+        foreach ($classes as $name => $class) {
+            $outlines[$name] = $name === strtolower($class->name)
+                ? self::outline($class, $classes)
+                : 'class_alias(' . var_export($class->name, true) . ',' . var_export($name, true) . ');';
+        }
+        return $outlines;
     }
 
     private static function outline(ReflectionClass $class, array $outlined): string
     {
+        $isKnown = static fn ($other) => $other->isInternal() || isset($outlined[strtolower($other->name)]);
+        for ($base = $class->getParentClass(); $base && !$isKnown($base); $base = $base->getParentClass());
+        $isOwn = static fn ($member) => $member->class === $class->name
+            || !($member->getDeclaringClass()->isInternal() || ($base && is_a($base->name, $member->class, true)));
         $members = '';
         foreach ($class->getReflectionConstants() as $constant) {
             // An interface's constant would seem ambiguous if it came by two outlines.
             $owner = $constant->getDeclaringClass();
-            if (!$constant->isPrivate() && !$owner->isInternal() && ($owner == $class || !$owner->isInterface())) {
+            if (!$constant->isPrivate() && $isOwn($constant) && ($owner == $class || !$owner->isInterface())) {
                 $members .= self::modifiers($constant) . " const $constant->name = \\XDBG_DEFAULT;";
             }
         }
         foreach ($class->getProperties() as $property) {
-            if ((!$property->isPrivate() || $class->isTrait()) && !$property->getDeclaringClass()->isInternal()) {
+            if ((!$property->isPrivate() || $class->isTrait()) && $isOwn($property)) {
                 $members .= self::modifiers($property) . ' ' . self::type($property->getType(), $property) . " \$$property->name"
                     . ($class->isTrait() ? self::defaultOf($property) : '') . ';';
             }
         }
         foreach ($class->getMethods() as $method) {
-            if (!$method->getDeclaringClass()->isInternal()) {
+            if ($isOwn($method)) {
                 $members .= self::method($method, $class->isInterface());
             }
         }
-        return "namespace {$class->getNamespaceName()}{" . self::head($class, $outlined) . "{{$members}}}";
+        $head = self::head($class, $base ?: null, array_filter($class->getInterfaces(), $isKnown));
+        return "namespace {$class->getNamespaceName()}{{$head}{{$members}}}";
     }
 
-    private static function head(ReflectionClass $class, array $outlined): string
+    private static function head(ReflectionClass $class, ?ReflectionClass $base, array $knownInterfaces): string
     {
         $name = $class->getShortName();
         if ($class->isTrait()) {
             return "trait $name";
         }
-        for ($builtIn = $class; $builtIn && !$builtIn->isInternal(); $builtIn = $builtIn->getParentClass());
         $interfaces = [];
-        foreach ($class->getInterfaces() as $interface) {
-            $isKnown = $interface->isInternal() || isset($outlined[strtolower($interface->name)]);
+        foreach ($knownInterfaces as $interface) {
             // PHP keeps an enum's interfaces for enums, and lets no class name Traversable itself.
             $isReserved = in_array($interface->name, ['UnitEnum', 'BackedEnum'], true)
                 || ($interface->name === 'Traversable' && array_intersect(['Iterator', 'IteratorAggregate'], $class->getInterfaceNames()));
-            if ($isKnown && !$isReserved && !($builtIn && $builtIn->implementsInterface($interface->name))) {
+            if (!$isReserved && !($base && $base->implementsInterface($interface->name))) {
                 $interfaces[] = "\\$interface->name";
             }
         }
@@ -60,7 +68,7 @@ final class XdbgParents
         if ($class->isInterface()) {
             return "interface $name" . ($list ? " extends $list" : '');
         }
-        return self::modifiers($class) . " class $name" . ($builtIn ? " extends \\$builtIn->name" : '') . ($list ? " implements $list" : '');
+        return self::modifiers($class) . " class $name" . ($base ? " extends \\$base->name" : '') . ($list ? " implements $list" : '');
     }
 
     private static function method(ReflectionMethod $method, bool $isInInterface): string

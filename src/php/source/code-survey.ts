@@ -27,10 +27,8 @@ export interface CodeSurvey {
   readonly imports: readonly Import[];
   readonly declaredClasses: readonly string[];
   readonly declaredFunctions: readonly string[];
-  /** Its classes that have parents, each as a declaration under a name of its own. */
-  readonly heirs: readonly string[];
-  /** The names of the classes, interfaces and traits that those inherit from. */
-  readonly parents: readonly Node[];
+  /** Each of its classes, interfaces, traits and enums, as a name and a statement that declares it. */
+  readonly declarations: readonly (readonly [string, string])[];
   /** Variables, without their `$`. */
   readonly named: readonly string[];
   readonly written: readonly string[];
@@ -97,12 +95,7 @@ export async function surveyCode(
   const edits = nodes.flatMap((node) =>
     editOf(node, { source, place, isCallee: callees.has(node), isOuter: outer.has(node) }) ?? []
   );
-  const declaredClasses = nodes.filter(isClass).map((node) => text(node)).filter(Boolean);
-  // The PHP that checks a class would miss a trait that the code itself declares.
-  const classes = nodes.filter((node) =>
-    isComplete && node.kind === "class" &&
-    !traitsOf(node).some((trait) => declaredClasses.includes(text(trait)))
-  );
+  const classes = nodes.filter(isClass);
   return {
     // A tree with gaps may have its positions wrong.
     code: isComplete ? edited(source, edits).slice(OPEN_TAG.length, -ENDING.length) : code,
@@ -118,12 +111,11 @@ export async function surveyCode(
       .filter((name) => !RESERVED.has(name.toLowerCase())),
     functionNames: relative.filter(isFunctionName).map((name) => text(name)),
     imports: importsAmong(statements),
-    declaredClasses,
+    declaredClasses: classes.map((node) => text(node)).filter(Boolean),
     declaredFunctions: nodes.filter(({ kind }) => kind === "function").map((node) => text(node)),
-    heirs: classes.flatMap(heirIn(source)),
-    parents: classes.flatMap((
-      node,
-    ) => [...children(node, "extends", "implements"), ...traitsOf(node)]),
+    declarations: isComplete
+      ? classes.map((node, index) => declarationOf(node, source, index))
+      : [],
     named: [...use.named].map((name) => name.slice(1)),
     written: [...use.written].map((name) => name.slice(1)),
     needsCalledClass: nodes.some(({ kind }) => kind === "staticreference") &&
@@ -181,24 +173,21 @@ function editOf(
     : { at, length: constant.length, text: `(${toPhp(literal)})` };
 }
 
-function traitsOf(node: Node): Node[] {
-  return children(node, "body").flatMap((member) => children(member, "traits"));
-}
-
-function heirIn(source: string): (node: Node, index: number) => string[] {
-  return (node, index) => {
-    const parent = child(node, "extends");
-    const first = parent ?? child(node, "implements");
-    const [member] = children(node, "body");
-    if (!first && !(member && traitsOf(node).length > 0)) return [];
-    const start = first
-      ? offsetOf(first, "start")
-      : source.lastIndexOf("{", offsetOf(member ?? node, "start"));
-    const keyword = parent ? "extends " : first ? "implements " : "";
-    const modifier = node.isAbstract ? "abstract " : node.isReadonly ? "readonly " : "";
-    const rest = source.slice(start, offsetOf(node, "end"));
-    return [`${modifier}class Example${index + 1} ${keyword}${rest};`];
-  };
+/** An anonymous class is given a name, since only `new` would declare it. */
+function declarationOf(node: Node, source: string, index: number): [string, string] {
+  const end = offsetOf(node, "end");
+  const modifiers = ["Abstract", "Final", "Readonly"].filter((name) => node[`is${name}`]).join(" ");
+  const name = text(node) || `Example${index + 1}`;
+  const [first] = children(node, "extends", "implements");
+  const [member] = children(node, "body");
+  const rest = !node.isAnonymous
+    ? source.slice(offsetOf(child(node, "name") ?? node, "end"), end)
+    : first
+    ? `${node.extends ? "extends" : "implements"} ${source.slice(offsetOf(first, "start"), end)}`
+    : member
+    ? source.slice(source.lastIndexOf("{", offsetOf(member, "start")), end)
+    : "{}";
+  return [name, `${modifiers} ${node.kind} ${name} ${rest};`];
 }
 
 function globalName(name: Node): string {

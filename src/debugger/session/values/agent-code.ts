@@ -4,16 +4,10 @@ import type { Container } from "../../../host/container.ts";
 import { oversizeError } from "../../../php/code-size.ts";
 import { TEMPLATES } from "../../../php/facts.ts";
 import { tryParsePath } from "../../../php/path.ts";
-import { CALLED_CLASS, CODE, LOADS, PARENTS, VIEWS } from "../../../php/readers.ts";
+import { CALLED_CLASS, CODE, LOADS, VIEWS } from "../../../php/readers.ts";
 import { LOCALS, PhpCode, toPhp } from "../../../php/snippet.ts";
 import { type CodeSurvey, surveyCode } from "../../../php/source/code-survey.ts";
-import {
-  fullClassName,
-  type Import,
-  joinNames,
-  type Names,
-  namesAt,
-} from "../../../php/source/names.ts";
+import { type Import, joinNames, type Names, namesAt } from "../../../php/source/names.ts";
 import { isClass, text, walk } from "../../../php/source/syntax.ts";
 import { languageOf } from "../../../php/templates/line-map.ts";
 import { phpInTwig } from "../../../php/templates/twig-expression.ts";
@@ -103,15 +97,10 @@ export class AgentCode {
       prelude: preludeOf(scope),
       code: survey.code,
       mayBeStatements: runs === "once",
-      heirs: survey.heirs,
-      outlines: await this.#outlinesOf(
-        survey.parents.map((parent) =>
-          fullClassName(parent, {
-            namespace: names.namespace,
-            imports: [...names.imports, ...survey.imports],
-          })
-        ),
-      ),
+      declarations: Object.fromEntries(survey.declarations.map(([name, statement]) => [
+        joinNames(names.namespace, name).toLowerCase(),
+        survey.imports.map(useStatement).join("") + statement,
+      ])),
     });
     return "error" in verdict ? verdict : { ...survey, ...scope, ...verdict };
   }
@@ -234,13 +223,6 @@ export class AgentCode {
     const globals = open.filter((name) => !existing.includes(joinNames(namespace, name)))
       .map((name): Import => ({ kind: "class", name, alias: name }));
     return { namespace, imports: [...used, ...globals] };
-  }
-
-  /** This loads the classes, as the code itself is about to. */
-  async #outlinesOf(classes: readonly string[]): Promise<Record<string, string>> {
-    if (classes.length === 0) return {};
-    const found = await this.#engine.call<Record<Bytes, Bytes>>(PARENTS.call("outlines", classes));
-    return Object.fromEntries(Object.entries(found ?? {}).map((pair) => pair.map(toText)));
   }
 
   async #existing(classes: readonly string[], functions: readonly string[]): Promise<string[]> {

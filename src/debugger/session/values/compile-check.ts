@@ -2,7 +2,7 @@ import { type Bytes, fromBase64, toBytes, toText } from "../../../bytes.ts";
 import type { Engine } from "../../../dbgp/engine.ts";
 import { Failure } from "../../../failure.ts";
 import type { Container } from "../../../host/container.ts";
-import { COMPILER } from "../../../php/readers.ts";
+import { COMPILER, PARENTS } from "../../../php/readers.ts";
 import COMPILE_PHP from "../../../php/scripts/compile.php" with { type: "text" };
 import { toPhp, withoutOpenTag } from "../../../php/snippet.ts";
 import { parse } from "../../../php/source/syntax.ts";
@@ -10,19 +10,20 @@ import { unserialize } from "../../../php/unserialize.ts";
 
 const SCRIPT = withoutOpenTag(COMPILE_PHP);
 const CONTAINER_WAIT = { timeoutMs: 10_000 };
-const CUTS_TRIED = 3;
-const VERDICTS_KEPT = 300;
+const CUTS_TRIED = 50;
+const ANSWERS_KEPT = 300;
 
 export interface CompileJob {
   /** The `namespace` and `use` statements. */
   readonly prelude: string;
   readonly code: string;
   readonly mayBeStatements: boolean;
-  /** Declarations by which PHP can check the code's classes against their parents. */
-  readonly heirs: readonly string[];
-  /** The application's classes among those parents, by name in lower case, without their code. */
-  readonly outlines: Readonly<Record<string, string>>;
+  /** The code's own classes. PHP checks one against its parents only as it declares it. */
+  readonly declarations: Declarations;
 }
+
+/** Statements that declare a class, by its full name in lower case. */
+type Declarations = Readonly<Record<string, string>>;
 
 /** `body` is statements that return the code's value. */
 export type CompileVerdict = { readonly body: string } | { readonly error: string };
@@ -31,10 +32,12 @@ interface CompilerAnswer {
   /** The byte at which the last expression begins, or null for plain statements. */
   readonly cut: number | null;
   readonly error: Bytes | null;
+  /** The classes that it looked for in vain. */
+  readonly lacking: readonly string[];
 }
 
 /** Later sessions and runs mostly bring the same conditions and logpoints again. */
-const verdicts = new Map<string, CompileVerdict>();
+const answers = new Map<string, CompilerAnswer>();
 
 /** A compile error ends the process that meets it, so another PHP of the same version meets it first. */
 export class CompileCheck {
@@ -48,29 +51,46 @@ export class CompileCheck {
     this.#container = container;
   }
 
+  /** Each round gives the other PHP outlines of the classes that it lacked in the last. */
   async check(job: CompileJob): Promise<CompileVerdict> {
-    const key = JSON.stringify([this.#engine.info.phpVersion, job]);
-    const known = verdicts.get(key);
-    if (known) return known;
-    const answer = await this.#ask(job);
-    if (!answer) return { body: await likeliestBody(job) };
-    const verdict = answer.error === null
-      ? { body: bodyOf(job.code, answer.cut) }
-      : { error: toText(answer.error) };
-    if (verdicts.size >= VERDICTS_KEPT) verdicts.clear();
-    verdicts.set(key, verdict);
-    return verdict;
+    const needed = new Set<string>();
+    let outlines: Declarations = {};
+    while (true) {
+      const answer = await this.#recall(job, outlines);
+      if (!answer) return { body: await likeliestBody(job) };
+      if (answer.lacking.every((name) => needed.has(name))) {
+        return answer.error === null
+          ? { body: bodyOf(job.code, answer.cut) }
+          : { error: toText(answer.error) };
+      }
+      for (const name of answer.lacking) needed.add(name);
+      outlines = await this.#outlinesOf([...needed]);
+    }
+  }
+
+  /** This loads the classes, as the code itself is about to. */
+  async #outlinesOf(classes: readonly string[]): Promise<Declarations> {
+    const found = await this.#engine.call<Record<Bytes, Bytes>>(PARENTS.call("outlines", classes));
+    return Object.fromEntries(Object.entries(found ?? {}).map((pair) => pair.map(toText)));
+  }
+
+  async #recall(job: CompileJob, outlines: Declarations): Promise<CompilerAnswer | undefined> {
+    const key = JSON.stringify([this.#engine.info.phpVersion, job, outlines]);
+    const answer = answers.get(key) ?? await this.#ask(job, outlines);
+    if (answers.size >= ANSWERS_KEPT) answers.clear();
+    if (answer) answers.set(key, answer);
+    return answer;
   }
 
   /** `undefined` where no PHP of this version can be started. */
-  async #ask(job: CompileJob): Promise<CompilerAnswer | undefined> {
+  async #ask(job: CompileJob, outlines: Declarations): Promise<CompilerAnswer | undefined> {
     const input = [
       job.prelude,
       job.code,
       cutsOf(job),
       job.mayBeStatements,
-      job.heirs,
-      job.outlines,
+      job.declarations,
+      outlines,
     ];
     if (this.#canStartChild) {
       const output = await this.#engine.call<Bytes | null>(COMPILER.call("run", SCRIPT, input));
@@ -93,8 +113,8 @@ export class CompileCheck {
   #answerIn(output: string): CompilerAnswer | undefined {
     const [, version, encoded = ""] = /^xdbg-compiled (\S+) (\S+)/m.exec(output) ?? [];
     if (!this.#engine.info.phpVersion.startsWith(`${version}.`)) return undefined;
-    const { cut = null, error = null } = Object(unserialize(fromBase64(encoded)));
-    return { cut, error };
+    const { cut = null, error = null, lacking = [] } = Object(unserialize(fromBase64(encoded)));
+    return { cut, error, lacking: lacking.map(toText) };
   }
 }
 
