@@ -47,3 +47,8 @@ export function isExpected({ className }: Thrown, frames: readonly Frame[]): boo
     frames.some((frame) => isFunction(frame, routine.caughtIn))
   );
 }
+
+/** A framework is known to catch in this frame only what is no fault. */
+export function catchesByRoutine(frame: Frame): boolean {
+  return ROUTINE.some(({ className, caughtIn }) => !className && isFunction(frame, caughtIn));
+}

@@ -151,7 +151,9 @@ final class XdbgCode
         if (is_int($value)) {
             return "0:1:0i$value:;";
         }
-        XdbgSensitive::tellArguments();
+        if (!is_float($value) && !is_bool($value) && $value !== null) {
+            XdbgSensitive::tellArguments();
+        }
         return XdbgValues::encode($value, $plan);
     }
 

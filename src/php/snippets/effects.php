@@ -116,8 +116,8 @@ final class XdbgEffects
 
     public static function log(array $arguments): array
     {
-        $file = ($arguments[1] ?? 0) === 3 ? self::text($arguments[2] ?? '') : null;
-        return ['kind' => 'log', 'text' => self::text($arguments[0]), 'subject' => $file ?? ''];
+        $file = ($arguments[1] ?? 0) === 3 ? self::text($arguments[2] ?? '') : '';
+        return ['kind' => 'log', 'text' => self::text($arguments[0]), 'subject' => $file];
     }
 
     public static function header(array $arguments, string $function): array

@@ -113,14 +113,19 @@ export async function routineBetween(
 }
 
 /** As `$line['price'] = 1` does in `foreach ($lines as $line)`, unless the item is an object. */
-export function writesIntoLoopCopy({ targets, parent }: RoutineStatement): boolean {
-  const copies = (head: RoutineStatement | undefined, name: string): boolean =>
-    head !== undefined &&
-    (head.item?.name === name ? !head.item.isReference : copies(head.parent, name));
-  return targets.some((target) =>
+export function writesIntoLoopCopy(statement: RoutineStatement): boolean {
+  return statement.targets.some((target) =>
     target.kind === "member" && !target.isProperty && target.of.kind === "variable" &&
-    copies(parent, target.of.name)
+    loopItemAround(statement, target.of.name)?.isReference === false
   );
+}
+
+/** The item of the nearest `foreach` around a statement that has `variable` as its item. */
+export function loopItemAround(
+  { parent }: RoutineStatement,
+  variable: string,
+): RoutineStatement["item"] {
+  return parent?.item?.name === variable ? parent.item : parent && loopItemAround(parent, variable);
 }
 
 function remembered(

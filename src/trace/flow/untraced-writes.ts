@@ -2,7 +2,7 @@
 
 import { toBytes, toText } from "../../bytes.ts";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import { loopItemAround, type RoutineStatement } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed } from "../../php/value.ts";
 import type { UntracedWrite } from "../answers/calls.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
@@ -32,7 +32,7 @@ export async function untracedWriteAfter(
     body.frame === frame && spans(statement, line)
   );
   const own = scope[start]?.statement;
-  const isReference = own !== undefined && isInLoopByReference(own, variable);
+  const isReference = own !== undefined && loopItemAround(own, variable)?.isReference === true;
   if (!own || (target !== variable && !isReference)) return undefined;
   // Another loop by reference binds the variable anew, and so writes into nothing.
   const later = scope.slice(start + 1);
@@ -78,13 +78,6 @@ function firstAmong(
     return { place, call: body.frame, code, variable, value, isReadLater, isReference: false };
   }
   return undefined;
-}
-
-function isInLoopByReference({ parent }: RoutineStatement, variable: string): boolean {
-  return parent !== undefined &&
-    (parent.item?.name === variable
-      ? parent.item.isReference
-      : isInLoopByReference(parent, variable));
 }
 
 /** An included file shares the variables of the code that includes it. */

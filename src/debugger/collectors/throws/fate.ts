@@ -1,12 +1,11 @@
 import { FRAMEWORKS } from "../../../frameworks/all.ts";
-import { isExpected, isFunction, isHandler } from "../../../frameworks/stacks.ts";
+import { catchesByRoutine, isExpected, isFunction, isHandler } from "../../../frameworks/stacks.ts";
 import type { Frame } from "../../../project/place.ts";
 import type { ThrowRecord } from "../../api.ts";
 
 /** What the way from a throw to its catch says about it. */
 
 const KNOWN = FRAMEWORKS.flatMap(({ throws }) => throws ?? []);
-const ROUTINE = KNOWN.flatMap(({ routine = [] }) => routine);
 const TELLING = KNOWN.flatMap(({ telling = [] }) => telling);
 const SWALLOWERS = KNOWN.flatMap(({ swallowers = [] }) => swallowers);
 const AFTER_RESPONSE = KNOWN.flatMap(({ afterResponse = [] }) => afterResponse);
@@ -46,10 +45,8 @@ export function isRescued(record: ThrowRecord): boolean {
 
 /** A framework's data calls it routine, so nothing else can make it the cause. */
 export function isKnownRoutine({ thrown, frames, caught, endedTheScript }: ThrowRecord): boolean {
-  return !endedTheScript && (isExpected(thrown, frames) ||
-    ROUTINE.some(({ className, caughtIn }) =>
-      !className && caught && isFunction(caught.frame, caughtIn)
-    ));
+  return !endedTheScript &&
+    (isExpected(thrown, frames) || (caught !== undefined && catchesByRoutine(caught.frame)));
 }
 
 /** Vendor code threw it and dealt with it, and no project code ever saw it. */
