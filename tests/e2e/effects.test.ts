@@ -277,6 +277,41 @@ foreach (['EHLO a', 'RCPT TO:<bob@example.test>', 'DATA', 'Subject: Hi', '.', 'Q
   has(all, line('mail to bob@example.test: "Hi"', at("smtp")));
 });
 
+scenario("a process that fails beside the script tells its exit code", async (stack) => {
+  const [outcome, at] = await run(
+    stack,
+    "processes.php",
+    `$slow = proc_open('exit 4', [], $pipes); // slow
+$good = proc_open(['true'], [], $pipes);
+pclose(popen('exit 5', 'r')); // pipe
+$polled = proc_open('sleep 0.02; exit 6', [], $pipes); // polled
+while (($status = proc_get_status($polled))['running']) usleep(5000);
+proc_close($polled);
+$codes = [proc_close($good), proc_close($slow), $status['exitcode']];
+register_shutdown_function('proc_close', proc_open('true', [], $pipes));
+echo 'codes ', implode($codes);`,
+  );
+  has(outcome, "5 commands", "codes 046", "exit code 0");
+  lacks(outcome, "run true");
+  if (stack.xdebug < 3.2) return;
+  has(
+    outcome,
+    line("run exit 4 failed: exit code 4", at("slow")),
+    line("run exit 5 failed: exit code 5", at("pipe")),
+    line("run sleep 0.02; exit 6 failed: exit code 6", at("polled")),
+  );
+});
+
+scenario("Symfony's Process is put down to the line that ran it", async (stack) => {
+  const [outcome, at] = await run(
+    stack,
+    "process.php",
+    `require 'Symfony/Component/Process/autoload.php';
+(new Symfony\\Component\\Process\\Process(['sh', '-c', 'exit 7']))->run(); // run`,
+  );
+  has(outcome, new RegExp(`^run exec 'sh' '-c' 'exit 7' failed: exit code 7 ← ${at("run")}$`, "m"));
+}, { only: ["local"] });
+
 scenario("a lock file is not changed, and a line that was not logged says so", async (stack) => {
   const [outcome, at] = await run(
     stack,

@@ -114,6 +114,12 @@ final class XdbgEffects
         return ['error' => is_int($code) && $code !== 0 ? "exit code $code" : ''];
     }
 
+    /** A closed resource keeps its id. */
+    public static function process(array $arguments): array
+    {
+        return self::stackOnly() + ['handle' => is_array($arguments[0]) ? 0 : (int) $arguments[0]];
+    }
+
     public static function log(array $arguments): array
     {
         $file = ($arguments[1] ?? 0) === 3 ? self::text($arguments[2] ?? '') : '';

@@ -12,6 +12,7 @@ import { DATABASE_CLASSES } from "./builtins.ts";
 import { EffectLog } from "./effect-log.ts";
 import { EffectObserver } from "./effect-observer.ts";
 import { EndingObserver } from "./ending-observer.ts";
+import { ExitCodeObserver } from "./exit-code-observer.ts";
 import { ExitObserver } from "./exit-observer.ts";
 import { withRole } from "./origin.ts";
 import { CallReader } from "./reader.ts";
@@ -83,6 +84,7 @@ export class EffectCollector implements Collector<EffectsReport> {
     return [
       new EffectObserver(setup, status),
       status,
+      ...session.engine.can.separatesReturns ? [new ExitCodeObserver(setup)] : [],
       new RefusedEffectObserver(setup),
       new EndingObserver(setup),
       ...session.engine.can.callsExit

@@ -38,7 +38,7 @@ export interface CallReading
   readonly folder?: string;
   /** The last bytes of a write to a socket. */
   readonly end?: string;
-  /** The id of a curl handle that a multi handle runs. */
+  /** The id of a curl handle that a multi handle runs, or of a process's resource. */
   readonly handle?: number;
   readonly transfers?: readonly CallReading[];
   /** The ids of a response and then of those among its callers' arguments, or of the objects that are sending a status. */
