@@ -209,6 +209,17 @@ class ViewController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\Abs
         $this->addFlash('ok', 'Saved');
         return new JsonResponse();
     }
+
+    #[Route('/dql')]
+    public function dql()
+    {
+        $builder = $this->entities->createQueryBuilder()->select('o')->from(\\App\\Entity\\Order::class, 'o')
+            ->where('o.status = :status')->setParameter('status', 'new')->setMaxResults(3);
+        $query = $builder->getQuery();
+        $response = new JsonResponse();
+        $response->headers->setCookie(\\Symfony\\Component\\HttpFoundation\\Cookie::create('theme', 'dark'));
+        return $response; // dql
+    }
 }
 `,
   },
@@ -250,6 +261,15 @@ symfony("a session shows its values, and none of its counters", async ({ call, u
   has(step, "$session->cart: (unset) → 7");
   has(await call("step_over"), '$session->flashes["ok"]: (unset) → ["Saved"]');
   lacks(step, "usageIndex", "vendor objects");
+});
+
+symfony("a query shows its DQL, and a response its cookies", async ({ call, url, at }) => {
+  const breakpoints = [at("src/Controller/ViewController.php", "dql")];
+  await call("request", { url: url("dql"), breakpoints });
+  const get = (name) => call("property_get", { name });
+  has(await get("$query"), "WHERE o.status = :status", "->maxResults = 3");
+  has(await get("$builder->parameters"), '"status"', '"new"');
+  has(await get("$response->cookies"), "theme");
 });
 
 const PLUGIN = "wp-content/plugins/views/views.php";
