@@ -1,6 +1,6 @@
 import { seeStream } from "../audience.ts";
 import type { Effect, EffectKind, EffectsReport, Origin, PhpWarning } from "../debugger/api.ts";
-import { shapeOfSql } from "../php/sql.ts";
+import { shapeOfSql, withoutNumberedAliases } from "../php/sql.ts";
 import { isSamePlace } from "../project/place.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
 
@@ -101,7 +101,10 @@ export function effectRows(report: EffectsReport): string[] {
   }
   const lengthOf = ({ kind, origin }: Effect): number =>
     kind === "query" && origin.leads.length === 0 ? 120 : 1000;
-  return [...caveats(report), ...runs.map((group) => effectRow(group, lengthOf(group.first)))];
+  return [
+    ...caveats(report),
+    ...runs.map((group) => effectRow(group, lengthOf(group.first), { isVerbatim: true })),
+  ];
 }
 
 function caveats({ limits, lateClasses }: EffectsReport): string[] {
@@ -191,7 +194,7 @@ function variantsOf({ first, all }: EffectGroup): string[] {
   return isBound ? [` ${rows.join("")}`] : rows.map((text) => `  ${text.trim()}`);
 }
 
-export function effectRow(group: EffectGroup, length: number): string {
+export function effectRow(group: EffectGroup, length: number, { isVerbatim = false } = {}): string {
   const { first, all } = group;
   const { kind, error, rows, isUnfinished } = first;
   const isTimed = first.ms !== undefined && kind in SLOW_MS &&
@@ -201,7 +204,7 @@ export function effectRow(group: EffectGroup, length: number): string {
     all.length === 1 && rows !== undefined && length >= 1000 && plural(rows, "row"),
     isTimed && time(totalMs(all)),
   ].filter(Boolean).join(", ");
-  const subject = describe(group, length);
+  const subject = describe(group, length, isVerbatim);
   const failure = error && clip(error, Math.min(2 * length, 1000));
   const text = !failure
     ? subject
@@ -213,7 +216,7 @@ export function effectRow(group: EffectGroup, length: number): string {
   }`;
 }
 
-function describe({ first, all }: EffectGroup, length: number): string {
+function describe({ first, all }: EffectGroup, length: number, isVerbatim: boolean): string {
   const { kind, method, status, subject } = first;
   const text = clip(first.text.trim(), length);
   switch (kind) {
@@ -221,7 +224,9 @@ function describe({ first, all }: EffectGroup, length: number): string {
       const isSame = all.every((each) =>
         each.text === first.text && each.values?.join() === first.values?.join()
       );
-      return isSame ? text + valuesOf(first, length) : clip(shapeOfSql(first.text), length);
+      const sql = isSame ? first.text.trim() : shapeOfSql(first.text);
+      return clip(isVerbatim ? sql : withoutNumberedAliases(sql), length) +
+        (isSame ? valuesOf(first, length) : "");
     }
     case "http":
       return `${method ?? "request"} ${text}${status ? ` → ${status}` : ""}`;

@@ -1,14 +1,10 @@
 /** What single queries say about a status, a tracked text or a lost write. */
 
-import type { Effect, EffectsReport } from "../debugger/api.ts";
-import { type EffectGroup, effectRow, formatOrigin, grouped } from "./effects.ts";
+import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
+import { effectRow, formatOrigin, grouped } from "./effects.ts";
+import { clip, plural } from "./text.ts";
 
-const SELECTS_SHOWN = 3;
-const TRANSACTION_EDGE =
-  /^\s*(begin|start\s+transaction|set\s+autocommit|commit|end|rollback(?!\s+to))\b/i;
-const TRANSACTION_START = /^\s*((begin|start)[\w\s]*|set\s+autocommit\s*=\s*(0|off)\s*);?\s*$/i;
-/** One call may send several statements, and MySQL commits before it changes a table. */
-const LATER_END = /;\s*(commit|end|rollback)\b|^\s*(create|alter|drop|truncate|rename|lock)\b/i;
+const SAVEPOINTS_SHOWN = 2;
 
 export function formatEmptyQuery(query: Effect): string {
   return `the query before it found no row: ${effectRow({ first: query, all: [query] }, 240)}`;
@@ -23,27 +19,18 @@ export function formatIdleUpdates({ effects }: EffectsReport, tracked: string): 
   return grouped(idle).slice(0, 2).map((group) => `changed no row: ${effectRow(group, 160)}`);
 }
 
-/** The project's own reads, for a text that one of them should have fetched. */
-export function formatOwnSelects({ effects }: EffectsReport): string[] {
-  const selects = grouped(
-    effects.filter(({ kind, text, origin }) =>
-      kind === "query" && /^\s*select\b/i.test(text) && origin.leads.length > 0 &&
-      !origin.isForSetting
-    ),
+/** For a text that some query should have fetched. */
+export function formatLikelyMisses({ queryFindings }: EffectsReport): string[] {
+  const rows = (queryFindings?.likelyMisses ?? []).map((query, index) =>
+    selectRow(query, index === 0 ? 400 : 200)
   );
-  if (selects.length === 0 || selects.length > SELECTS_SHOWN) return [];
-  return [
-    "The project's queries that could have fetched it:",
-    ...selects.map((group) => effectRow(withoutColumns(group), 240)),
-  ];
+  return rows.length > 0 ? ["The queries that most likely missed it (a guess):", ...rows] : [];
 }
 
-function withoutColumns({ first, all }: EffectGroup): EffectGroup {
-  const text = briefSelect(first.text);
-  return {
-    first: { ...first, text },
-    all: all.map((each) => each.text === first.text ? { ...each, text } : each),
-  };
+function selectRow({ text, values = [], rows, origin }: Effect, length: number): string {
+  const bound = values.length > 0 ? ` [${clip(values.join(", "), length)}]` : "";
+  const count = rows === undefined ? "" : ` (${plural(rows, "row")})`;
+  return `${clip(briefSelect(text), length)}${bound}${count} ← ${formatOrigin(origin)}`;
 }
 
 /** What a query chooses by says more than its list of columns. */
@@ -51,18 +38,32 @@ export function briefSelect(sql: string): string {
   return sql.replace(/\s+/g, " ").trim().replace(/^(select) .{60,}? (from) /i, "$1 … $2 ");
 }
 
-/** A script that ends within a transaction loses its writes without a word. */
-export function formatOpenTransaction({ effects, limits }: EffectsReport): string | undefined {
-  const queries = effects.filter(({ kind, error }) => kind === "query" && !error);
-  const last = queries.findLastIndex(({ text }) => TRANSACTION_EDGE.test(text));
-  const [edge, ...later] = last < 0 ? [] : queries.slice(last);
-  const hasWritten = later.some(({ text }) => /^\s*(insert|update|delete|replace)\b/i.test(text));
-  // A query does not say which connection it went to.
-  const isSeenWhole = limits.length === 0 && !later.some(({ text }) => LATER_END.test(text)) &&
-    effects.filter(({ kind, error }) => kind === "connection" && !error).length < 2;
-  return edge && TRANSACTION_START.test(edge.text) && hasWritten && isSeenWhole
-    ? `a transaction wrote, and no COMMIT followed: ${
-      /^\s*set/i.test(edge.text) ? edge.text.trim() : "BEGIN"
-    } ← ${formatOrigin(edge.origin)}`
-    : undefined;
+/** What loses writes or rows without a word. */
+export function formatQueryFindings({ queryFindings }: EffectsReport): string[] {
+  const { openTransaction: [begin, ...savepoints] = [], shiftedPage } = queryFindings ?? {};
+  return [
+    ...begin
+      ? [
+        `a transaction wrote, and no COMMIT followed: ${
+          /^\s*set/i.test(begin.text) ? begin.text.trim() : "BEGIN"
+        } ← ${formatOrigin(begin.origin)}`,
+      ]
+      : [],
+    ...savepoints.slice(-SAVEPOINTS_SHOWN).map(({ text, origin }) =>
+      `within it began ${clip(text.trim(), 60)} ← ${formatOrigin(origin)}`
+    ),
+    ...shiftedPage ? shiftRows(shiftedPage) : [],
+  ];
+}
+
+function shiftRows({ page, offset, write, writes, column }: ShiftedPage): string[] {
+  const change = column === undefined
+    ? "deleted from its table"
+    : `set ${column}, which it chooses by`;
+  return [
+    `paging by offset ${offset} may skip rows: ${selectRow(page, 240)}`,
+    `since the page before, ${writes === 1 ? "a query" : `${writes} queries`} ${change} ← ${
+      formatOrigin(write.origin)
+    }`,
+  ];
 }

@@ -1,6 +1,6 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
+import type { FrameworkCalls } from "../project/framework-calls.ts";
 import type { Layout } from "../project/layout.ts";
-import type { StagePatterns } from "../project/stages.ts";
 import { DOCTRINE } from "./doctrine.ts";
 import { DRUPAL } from "./drupal.ts";
 import type { Framework } from "./framework.ts";
@@ -26,8 +26,13 @@ export const FRAMEWORKS: readonly Framework[] = [
 
 export const LAYOUTS: readonly Layout[] = FRAMEWORKS.flatMap(({ layouts }) => layouts ?? []);
 
-export const STAGES: readonly StagePatterns[] = FRAMEWORKS.flatMap(({ stages }) => stages ?? []);
-
 export const DISPATCHERS: readonly HookDispatcher[] = FRAMEWORKS.flatMap(({ dispatchers }) =>
   dispatchers ?? []
 );
+
+export const FRAMEWORK_CALLS: FrameworkCalls = {
+  dispatchers: DISPATCHERS,
+  stages: FRAMEWORKS.flatMap(({ stages }) => stages ?? []),
+  lastLookups: FRAMEWORKS.flatMap(({ lastLookups }) => lastLookups ?? []),
+  switches: FRAMEWORKS.flatMap(({ switches }) => switches ?? []),
+};

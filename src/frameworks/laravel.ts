@@ -54,6 +54,7 @@ export const LARAVEL: Framework = {
     "Illuminate\\Foundation\\Http\\FormRequest::failedAuthorization": "formRequest",
     "Illuminate\\Foundation\\Http\\FormRequest::failedValidation": "formRules",
   },
+  lastLookups: ["getRelationValue", "getAttributeFromArray"],
   calls: {
     wrappers: [
       "Illuminate\\Database\\",
@@ -78,6 +79,7 @@ export const LARAVEL: Framework = {
       "Illuminate\\Foundation\\AliasLoader::",
       "Monolog\\",
     ],
+    settingReaders: ["Illuminate\\Cache\\", "Illuminate\\Session\\DatabaseSessionHandler::"],
     vendors: ["laravel", "illuminate"],
     exits: [
       "Illuminate\\Support\\Collection::dd",

@@ -32,6 +32,17 @@ export const WORDPRESS: Framework = {
     vendor: ["index.php", "app/cache", "app/mu-plugins/bedrock-autoloader.php"],
     extensions: ["app/plugins", "app/mu-plugins", "app/themes"],
   }],
+  switches: [
+    {
+      switchers: ["WP_Query::the_post", "setup_postdata", "query_posts"],
+      restorers: ["wp_reset_postdata", "WP_Query::reset_postdata", "wp_reset_query"],
+    },
+    { switchers: ["switch_to_blog"], restorers: ["restore_current_blog"] },
+    {
+      switchers: ["switch_to_locale"],
+      restorers: ["restore_previous_locale", "restore_current_locale"],
+    },
+  ],
   throws: { swallowers: ["wp_mail"] },
   refusals: { "WP_REST_Server::respond_to_request": "permissionCallback" },
   calls: {

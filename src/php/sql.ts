@@ -3,6 +3,7 @@ const COMMENT = /\/\*.*?\*\//gs;
 const LIST = /\?(?:\s*,\s*\?)+/g;
 const TOKEN =
   /'(?:[^'\\]|\\.|'')*(?:'|$)|"[^"]*"|`[^`]*`|--[^\n]*|\/\*.*?\*\/|::|[:$]?\w+|[<>!]?=|<>|\S/gs;
+const NUMBERED_COLUMNS = /\b(\w+)\.\w+ AS \w+_\d+(?:, \1\.\w+ AS \w+_\d+){2,}\b/g;
 const SECRET_WORD = "pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|private|secret)_?key";
 const MENTIONS_SECRET = new RegExp(SECRET_WORD, "i");
 const SECRET_COLUMN = new RegExp(`(?:^|[\\W_])(?:${SECRET_WORD})(?:_hash)?\\W?$`, "i");
@@ -11,6 +12,19 @@ const SECRET_COLUMN = new RegExp(`(?:^|[\\W_])(?:${SECRET_WORD})(?:_hash)?\\W?$`
 export function shapeOfSql(sql: string): string {
   return sql.replace(LITERAL, "?").replace(COMMENT, "").replace(LIST, "?, …").replace(/\s+/g, " ")
     .trim();
+}
+
+/** An ORM numbers every column, as in `t0.id AS id_1, t0.name AS name_2`. That reads `t0.{id, name}`. */
+export function withoutNumberedAliases(sql: string): string {
+  return sql.replace(NUMBERED_COLUMNS, (list: string, table: string) => {
+    const columns = list.split(", ").map((column) => column.slice(table.length + 1).split(" ")[0]);
+    return `${table}.{${columns.join(", ")}}`;
+  });
+}
+
+/** Without its comments. */
+export function tokensOfSql(sql: string): string[] {
+  return sql.match(TOKEN)?.filter((token) => !/^(--|\/\*)/.test(token)) ?? [];
 }
 
 export interface SecretValues {

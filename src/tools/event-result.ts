@@ -1,7 +1,6 @@
 import type { DebugEvent, Outcome } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
 import { formatOutcome } from "../format/outcome.ts";
-import { formatOwnSelects } from "../format/queries.ts";
 import { formatJobFailed, formatPending, formatSessionEnded } from "../format/status.ts";
 import { formatStop } from "../format/stop.ts";
 import { lines, shrinkToFit } from "../format/text.ts";
@@ -41,20 +40,17 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
   const { track: subject } = run.launch;
   const tracked = subject && await askTrace(run.number, { kind: "track", subject }, context);
   // A text that led nowhere is followed by the story.
-  const hasOrigins = tracked && tracked.findings.kind === "track" &&
-    tracked.findings.origins.length > 0;
-  const isMissing = tracked && tracked.findings.kind === "track" && !hasOrigins &&
-    tracked.findings.outputs.every(({ count }) => count === 0);
-  const story = !hasOrigins && await askTrace(run.number, { kind: "story" }, context);
+  const way = tracked && tracked.findings.kind === "track" ? tracked.findings : undefined;
+  const story = !way?.origins.length && !way?.hasLikelyMisses &&
+    await askTrace(run.number, { kind: "story" }, context);
   if (!tracked) context.memory.story = { run: run.number, told: 1 };
   // The outcome and a tracked text share about 600 tokens.
   const share = Math.max(0.7, Math.min(1, 1.08 - outcome.length / 1500));
   return shrinkToFit((scale) =>
     lines(
       outcome,
-      tracked && formatTraceAnswer(tracked, scale * share),
-      isMissing && formatOwnSelects(run.reports.effects),
-      story && formatTraceAnswer(story, tracked ? 0.6 * scale : scale),
+      tracked && formatTraceAnswer(tracked, run.reports.effects, scale * share),
+      story && formatTraceAnswer(story, run.reports.effects, tracked ? 0.6 * scale : scale),
     )
   );
 }

@@ -158,7 +158,9 @@ export const trace = defineTool({
     const text = (scale: number): string =>
       lines(
         [...new Set(notes)],
-        answers.map((answer) => formatTraceAnswer(answer, scale, told)).join("\n\n"),
+        answers.map((answer) => formatTraceAnswer(answer, run.reports.effects, scale, told)).join(
+          "\n\n",
+        ),
       );
     // The text is masked before it is cut, so that no secret lies across the edge of a page.
     return args.page

@@ -2,8 +2,7 @@
 
 import { sleep } from "../deadline.ts";
 import { Failure } from "../failure.ts";
-import type { HookDispatcher } from "../project/dispatcher.ts";
-import type { StagePatterns } from "../project/stages.ts";
+import type { FrameworkCalls } from "../project/framework-calls.ts";
 import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer.ts";
 import { defineFromSource } from "./flow/body.ts";
 import { markSensitive } from "./flow/sensitive.ts";
@@ -19,6 +18,7 @@ import { Trace } from "./reader/trace.ts";
 import type { TracedCode } from "./reader/traced-files.ts";
 import { cluesIn } from "./relevance/clues.ts";
 import { excerptsFor } from "./relevance/excerpts.ts";
+import { cluesOfQueries, type DoubtfulQuery } from "./relevance/query-clues.ts";
 import type { TraceFile } from "./trace-file.ts";
 import { Needle } from "./track/needle.ts";
 import { type RunTexts, track } from "./track/track.ts";
@@ -35,21 +35,21 @@ export interface TracedRun {
   readonly texts: RunTexts;
   /** A request with a body got a redirect, as it does when all went well. */
   readonly isFormRedirect: boolean;
+  /** Those that lost writes or rows, or found none for a 404, and those that may have missed a text. */
+  readonly queries: Readonly<Record<"faulty" | "likelyMisses", readonly DoubtfulQuery[]>>;
 }
 
 type KeptIndex = IndexedTrace & { readonly secrets: readonly string[] };
 
 export class TraceReader {
-  readonly #dispatchers: readonly HookDispatcher[];
-  readonly #stages: readonly StagePatterns[];
+  readonly #known: FrameworkCalls;
   /** By the files' paths and sizes, the one last used at the end. */
   readonly #indexes = new Map<string, KeptIndex>();
   /** The index that was begun while the latest traced run was under way. */
   #ahead: { readonly path: string; readonly builder: IndexBuilder } | undefined;
 
-  constructor(dispatchers: readonly HookDispatcher[], stages: readonly StagePatterns[]) {
-    this.#stages = stages;
-    this.#dispatchers = dispatchers;
+  constructor(known: FrameworkCalls) {
+    this.#known = known;
   }
 
   /** Indexes a run's first file as it grows, until `signal` ends that. */
@@ -88,7 +88,10 @@ export class TraceReader {
     const secrets = [...indexed.secrets, ...before?.secrets ?? []];
     return {
       findings,
-      excerpts: await excerptsFor(trace, cluesIn(trace, findings)),
+      excerpts: await excerptsFor(trace, [
+        ...await cluesIn(trace, findings),
+        ...await cluesOfQueries(trace, queriesInDoubt(findings, run), run.texts.inputs),
+      ], this.#known.dispatchers),
       isPartial,
       hasAssignments: trace.hasAssignments,
       editedFiles: trace.editedFiles,
@@ -104,22 +107,23 @@ export class TraceReader {
   ): Promise<TraceFindings> {
     switch (question.kind) {
       case "story":
-        return story(trace, this.#dispatchers, this.#stages, run.isFormRedirect);
+        return story(trace, this.#known, run.isFormRedirect);
       case "track":
         return withNearFailures(
           trace,
           await track(trace, question.subject, run.texts),
-          this.#dispatchers,
+          this.#known,
+          run.queries.likelyMisses.length > 0,
         );
       case "writes":
         return writes(trace, question.subject);
       case "calls":
-        return calls(trace, question.subject, this.#dispatchers);
+        return calls(trace, question.subject, this.#known.dispatchers);
       case "hook":
         return hook(
           trace,
           { name: question.subject, tracked: question.tracked },
-          this.#dispatchers,
+          this.#known.dispatchers,
         );
       case "call":
         return viewCall(trace, question.number);
@@ -149,4 +153,9 @@ export class TraceReader {
     this.#indexes.set(key, kept);
     return kept;
   }
+}
+
+function queriesInDoubt(findings: TraceFindings, { queries }: TracedRun): readonly DoubtfulQuery[] {
+  if (findings.kind !== "track") return findings.kind === "story" ? queries.faulty : [];
+  return [...queries.faulty, ...findings.hasLikelyMisses ? queries.likelyMisses : []];
 }

@@ -399,10 +399,14 @@ $db->query("SELECT 'Pen' WHERE 1 = 0")->fetchAll();`,
   has(await track("default.php", "Out of stock"), "if ($stock < 1)  ⇒ $stock = 0", "(int) '1,200'");
   has(await track("default.php", "Order now"), "⇒ in the else\n← :5  if ($stock < 1)");
   has(await track("copy.php", "85"), "into a copy, as the loop has no &");
-  has(await track("date.php", "04.04.2024"), "modify('+30 days')");
+  has(
+    await track("date.php", "04.04.2024"),
+    "modify('+30 days')",
+    "changed in place, called at date.php:8",
+  );
   has(
     await track("rows.php", "Anvil"),
-    "could have fetched it:\nSELECT 'Pen' WHERE 1 = 0 ← rows.php:3",
+    "most likely missed it (a guess):\nSELECT 'Pen' WHERE 1 = 0 ← rows.php:3",
   );
 });
 
@@ -431,4 +435,98 @@ foreach ($rows as $row) {
   has(await track("list.php", "Ticket 11"), "⇒ $ticket['id'] = 11");
   has(await track("front.php", "We are back soon"), 'if ($isClosed)  ⇒ $isClosed = "false"');
   has(await track("leftover.php", "Cyd Young"), /replaced: leftover.php:6 .*left a reference/);
+});
+
+scenario("a count is not taken for an id, nor a buffer for a file", async (s) => {
+  await s.write({
+    "count.php": `<?php
+function line($format, ...$values) { echo vsprintf($format, $values), "\\n"; }
+function owner($id) { return "user $id"; }
+$db = new PDO('sqlite::memory:');
+$sent = 0;
+foreach ([3, 8, 9] as $id) {
+    $db->prepare('SELECT ?')->execute([$id]);
+    $name = owner($id);
+    $sent++;
+}
+line('%d sent', $sent);`,
+    "csv.php": `<?php
+$buffer = fopen('php://temp', 'r+');
+fputcsv($buffer, [number_format(12.5, 2)], ',', '"', '');
+rewind($buffer);
+echo stream_get_contents($buffer);`,
+    "code.php": "<?php\necho strlen(trim($_POST['code']));",
+  });
+  const count = await s.call("run_command", { command: "php count.php", track: "3" });
+  has(count, "$sent++;");
+  lacks(count, "Went out", "owner(");
+  const csv = await s.call("run_command", { command: "php csv.php", track: "12.50" });
+  has(csv, "number_format(12.5, 2)");
+  lacks(csv, "Went out", "read from the file");
+  has(
+    await s.call("request", { url: s.url("code.php"), form: { code: "4410-B" }, track: "4410" }),
+    '"4410-B"',
+  );
+});
+
+scenario("a cached value leads to the function that made its key", async (s) => {
+  await s.write({
+    "cache.php": `<?php
+function keyOf($weight) {
+    return 'rate-' . preg_replace('/\\\\W/', '', $weight);
+}
+$db = new PDO('sqlite::memory:');
+$db->exec("CREATE TABLE cache AS SELECT 'rate-25' AS name, 'Light' || ' parcel' AS value");
+$read = $db->prepare('SELECT value FROM cache WHERE name = ?');
+if ($read->execute([keyOf('2.5')])) echo $read->fetchColumn();`,
+  });
+  has(
+    await s.call("run_command", { command: "php cache.php", track: "Light parcel" }),
+    'keyOf($weight = "2.5") = "rate-25"',
+  );
+});
+
+scenario("a memo that answers other arguments leads to its key", async (s) => {
+  await s.write({
+    "memo.php": `<?php
+function keyOf(...$parts) { return implode('', $parts); }
+function compute($id, $qty) { return abs(intdiv(abs(1690 * $id), 1)) + abs(0) + abs(0); }
+function price($id, $qty) {
+    static $known = [];
+    return $known[keyOf($id, $qty)] ??= abs(abs(compute($id, $qty)));
+}
+echo number_format(price(1, 22) / 100, 2), ' ', number_format(price(12, 2) / 100, 2);`,
+  });
+  has(await s.call("run_command", { command: "php memo.php", track: "16.90" }), "gave the same: ");
+});
+
+scenario("a word is followed in the phrase that came out", async (s) => {
+  await s.write({
+    "phrase.php": `<?php
+$team = ucwords('dublin warehouse');
+$site = ucwords('dublin depot');
+echo $site;`,
+  });
+  const way = await s.call("run_command", { command: "php phrase.php", track: "Dublin" });
+  has(way, "It comes from (← is a step back):\nphrase.php:3");
+  lacks(way, "phrase.php:2");
+});
+
+scenario("the code beside a throw ends at the throw", async (s) => {
+  await s.write({
+    "throw.php": `<?php
+function load($id) { throw new Exception("no $id"); }
+function show($id) {
+    $rows = load($id);
+    foreach ($rows as $row) {
+        echo trim($row);
+    }
+    usort($rows, 'strcmp');
+}
+show(7);`,
+  });
+  const story = await s.call("run_command", { command: "php throw.php", trace: true });
+  const code = story.slice(story.indexOf("Code that may bear on it"));
+  has(code, "4 $rows = load($id);");
+  lacks(code, "trim(", "usort(");
 });

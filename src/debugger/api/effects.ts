@@ -94,6 +94,25 @@ export interface WatchLimit {
   readonly after: Origin | undefined;
 }
 
+/** A later page of a result, of which rows have changed since the page before. */
+export interface ShiftedPage {
+  readonly page: Effect;
+  readonly offset: number;
+  /** The first of so many `writes` between the two. */
+  readonly write: Effect;
+  readonly writes: number;
+  /** What it sets, and the query selects or sorts by. Undefined if it deletes. */
+  readonly column: string | undefined;
+}
+
+export interface QueryFindings {
+  /** The start of a transaction that wrote and never ended, and then its savepoints that still stand. */
+  readonly openTransaction: readonly Effect[];
+  readonly shiftedPage: ShiftedPage | undefined;
+  /** The reads that are the likeliest to have left a row out. */
+  readonly likelyMisses: readonly Effect[];
+}
+
 export interface EffectsReport {
   readonly isWatched: boolean;
   readonly effects: readonly Effect[];
@@ -103,4 +122,6 @@ export interface EffectsReport {
   /** One for each request of the run that set a status, in order. */
   readonly statuses: readonly StatusCause[];
   readonly ending: ScriptEnding | undefined;
+  /** Only a run that has ended has these. */
+  readonly queryFindings?: QueryFindings;
 }

@@ -1,12 +1,13 @@
 import { Buffer } from "node:buffer";
 import { toBytes } from "../../bytes.ts";
 import { Failure } from "../../failure.ts";
-import { DISPATCHERS, STAGES } from "../../frameworks/all.ts";
+import { FRAMEWORK_CALLS } from "../../frameworks/all.ts";
 import type { TraceAnswer, TraceQuestion } from "../../trace/answers/answer.ts";
 import type { RunText } from "../../trace/answers/track.ts";
 import { type TracedRun, TraceReader } from "../../trace/ask.ts";
+import type { DoubtfulQuery } from "../../trace/relevance/query-clues.ts";
 import type { TraceFile } from "../../trace/trace-file.ts";
-import type { TriggerSpec } from "../api.ts";
+import type { Effect, EffectsReport, TriggerSpec } from "../api.ts";
 import type { EventReader } from "../launch/event-reader.ts";
 import type { RunRegistry } from "../launch/run-registry.ts";
 import type { Run } from "../launch/run.ts";
@@ -17,7 +18,7 @@ const STREAM_NAMES = { body: "the response", stdout: "stdout", stderr: "stderr" 
 export class Tracing {
   readonly #registry: RunRegistry;
   readonly #events: EventReader;
-  readonly #reader = new TraceReader(DISPATCHERS, STAGES);
+  readonly #reader = new TraceReader(FRAMEWORK_CALLS);
 
   constructor(registry: RunRegistry, events: EventReader) {
     this.#registry = registry;
@@ -62,10 +63,25 @@ export class Tracing {
       files: report.files,
       code: report.code,
       texts: { inputs: inputsOf(trigger), outputs: [...streams, ...headers] },
+      queries: doubtfulQueriesIn(view.reports.effects),
       isFormRedirect: trigger.kind === "request" && trigger.request.body !== undefined &&
         head !== undefined && head.status >= 300 && head.status < 400,
     };
   }
+}
+
+function doubtfulQueriesIn({ queryFindings, statuses }: EffectsReport): TracedRun["queries"] {
+  const { openTransaction = [], shiftedPage, likelyMisses = [] } = queryFindings ?? {};
+  const doubted = (doubt: DoubtfulQuery["doubt"]) => (query: Effect | undefined): DoubtfulQuery[] =>
+    query ? [{ doubt, text: query.text, values: query.values, lead: query.origin.leads[0] }] : [];
+  return {
+    faulty: [
+      ...openTransaction.toReversed().flatMap(doubted("unended")),
+      ...doubted("page")(shiftedPage?.page),
+      ...doubted("miss")(statuses.at(-1)?.emptyQuery),
+    ],
+    likelyMisses: likelyMisses.flatMap(doubted("miss")),
+  };
 }
 
 function headerBytes(headers: readonly (readonly [string, string])[]): string {

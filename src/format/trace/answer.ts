@@ -1,3 +1,4 @@
+import type { EffectsReport } from "../../debugger/api.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { TraceAnswer, TraceFindings } from "../../trace/answers/answer.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
@@ -15,12 +16,13 @@ const NO_ASSIGNMENTS = "This trace has no assignments at all, as is always so wi
 /** A `scale` of 1 gives each answer its usual room, and `Infinity` leaves nothing out. */
 export function formatTraceAnswer(
   { findings, excerpts, isPartial, hasAssignments, editedFiles }: TraceAnswer,
+  effects: EffectsReport,
   scale: number,
   storiesTold = 0,
 ): string {
   if (findings.kind === "writes" && !hasAssignments) return `${NO_ASSIGNMENTS} Use record or log.`;
   return lines(
-    formatFindings(findings, excerpts, scale, storiesTold),
+    formatFindings(findings, excerpts, effects, scale, storiesTold),
     !hasAssignments && (findings.kind === "call" || findings.kind === "compare") &&
       `(${NO_ASSIGNMENTS})`,
     isPartial &&
@@ -35,6 +37,7 @@ export function formatTraceAnswer(
 function formatFindings(
   findings: TraceFindings,
   excerpts: readonly Excerpt[],
+  effects: EffectsReport,
   scale: number,
   storiesTold: number,
 ): string {
@@ -42,7 +45,7 @@ function formatFindings(
     case "story":
       return formatStory(findings, excerpts, 2800 * scale, storiesTold);
     case "track":
-      return formatTrack(findings, excerpts, 1650 * scale);
+      return formatTrack(findings, excerpts, effects, 1650 * scale);
     case "writes":
       return formatWrites(findings, 1100 * scale);
     case "calls":

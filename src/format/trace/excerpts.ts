@@ -2,12 +2,14 @@ import { withViews } from "../../frameworks/views.ts";
 import { entriesIn, isCompound, type Value } from "../../php/value.ts";
 import type { Excerpt, LineValue, ViewedLine } from "../../trace/answers/call-view.ts";
 import type { TracedCall } from "../../trace/answers/calls.ts";
-import { clip, lines } from "../text.ts";
+import { at, clip, lines } from "../text.ts";
 import { shortName, showResult, showValue } from "./parts.ts";
 
 const TITLE = "Code that may bear on it (a guess):";
 const NO_CODE = /^\s*(\/\/|\/\*|\*|[\])};\s]*$)/;
 const VALUE_BUDGET = 44;
+/** A list of names or codes, such as a setting, is worth little once it is cut. */
+const LIST_BUDGET = 100;
 const MAX_NOTES = 3;
 
 /** The weightiest that fit `budget`, in the order of the run. `told` has the `file:line`s given above. */
@@ -43,11 +45,12 @@ function textOf(excerpt: Excerpt, numbers: ReadonlySet<number>): string {
   const depths = [...new Set(viewed.map(({ code = "" }) => code.search(/\S/)))]
     .sort((a, b) => a - b);
   const rows = viewed.map((line) => {
-    const { number, code = "", isExit, branch, isSkipped } = line;
+    const { number, code = "", isExit, branch, isSkipped, changesGivenDate } = line;
     const notes = [
       ...notesOf(line, excerpt.call.result).slice(-MAX_NOTES),
       ...isExit && number < excerpt.lastLine ? ["returned here"] : [],
       ...isSkipped ? ["not run"] : [],
+      ...changesGivenDate ? [`changed in place${calledAt(excerpt.call)}`] : [],
     ];
     const indent = " ".repeat(depths.indexOf(code.search(/\S/)));
     const text = clip(code.trim().replace(/\s*\{$/, ""), 200);
@@ -55,13 +58,18 @@ function textOf(excerpt: Excerpt, numbers: ReadonlySet<number>): string {
       notes.length > 0 ? `  ⇒ ${notes.join("; ")}` : ""
     }`;
   });
-  const { call, twin } = excerpt;
+  const { call, twin, addedBy } = excerpt;
   return lines(
     `#${call.number} ${call.isFile ? call.name : `${call.home?.shown} ${headOf(call, excerpt)}`}`,
     twin && headOf(twin, excerpt) !== headOf(call, excerpt) &&
       `#${twin.number} gave the same: ${headOf({ ...twin, result: undefined }, excerpt)}`,
+    addedBy && `added at ${at(addedBy.place)}  ${clip(addedBy.code, 160)}`,
     rows,
   );
+}
+
+function calledAt({ place, isFile }: TracedCall): string {
+  return place.isProject && !isFile ? `, called at ${at(place)}` : "";
 }
 
 function headOf(call: TracedCall, { parameters }: Excerpt): string {
@@ -122,9 +130,19 @@ function notesOf({ values, code = "", isExit }: ViewedLine, result: Value | unde
   });
 }
 
+function isPlainList(value: Value): boolean {
+  return value.kind === "array" &&
+    value.entries.every(({ name, value }) => /^\d+$/.test(name) && !isCompound(value));
+}
+
 function listOf({ values, count }: LineValue): string {
   const isMany = values.length > 2 && values.some(isCompound);
-  const texts = values.map((value) => showValue(value, isMany ? 0 : VALUE_BUDGET));
+  const texts = values.map((value) =>
+    showValue(value, isMany ? 0 : isPlainList(value) ? LIST_BUDGET : VALUE_BUDGET)
+  );
   if (new Set(texts).size === 1 && count <= texts.length) return texts[0] ?? "";
+  if (texts.length > 2 && texts.join().length > 2 * VALUE_BUDGET) {
+    return `${texts[0]}, …, ${texts.at(-1)}`;
+  }
   return count > 4 ? [...texts.slice(0, 3), "…", texts.at(-1)].join(", ") : texts.join(", ");
 }

@@ -40,8 +40,9 @@ export function formatStory(
     ...stoppedEvents.flatMap(formatStoppedEvent),
     ...formatFailures(failures, Number.isFinite(budget) ? MAX_FAILURES : Infinity),
   ];
-  // What ended the run early is the question, and the story only its background.
-  const wasDiverted = answer.diverters.length > 0 && !answer.isFormRedirect;
+  // What ended the run early or made a doubtful query is the question, and the story only its background.
+  const wasDiverted = answer.diverters.length > 0 && !answer.isFormRedirect ||
+    excerpts.some(({ parts }) => parts.some(({ isTelling }) => isTelling));
   const code = formatExcerpts(
     excerpts,
     budget * (wasDiverted ? 0.75 : 0.35),
@@ -170,7 +171,15 @@ export function formatFailures(failures: readonly SilentFailure[], most: number)
   return rows.length > 0 ? ["Failed without a word:", ...rows] : [];
 }
 
-function failureRow({ call, count, error }: SilentFailure): string {
+function failureRow({ call, count, error, isMissingField, lacks }: SilentFailure): string {
+  if (lacks) {
+    return `${showCall(call, 60)}, and its caller ended without ${lacks}()  ${fullPlace(call)}`;
+  }
+  if (isMissingField) {
+    return `#${call.number} read ${
+      showArguments(call.args.slice(0, 1), 60)
+    }, which the record has not loaded${times(count)}  ${fullPlace(call)}`;
+  }
   const made = error
     ? ` made ${shortName(error.name).replace(/::.*/, "")}(${showArguments(error.args, 120)})`
     : "";

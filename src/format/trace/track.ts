@@ -1,5 +1,6 @@
 import { hint, seeStream } from "../../audience.ts";
 import { toText } from "../../bytes.ts";
+import type { EffectsReport } from "../../debugger/api.ts";
 import type { Value } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
 import type {
@@ -16,7 +17,7 @@ import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
-import { briefSelect } from "../queries.ts";
+import { briefSelect, formatLikelyMisses } from "../queries.ts";
 import { formatExcerpts } from "./excerpts.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
 import {
@@ -40,21 +41,26 @@ const LIMITS =
 export function formatTrack(
   answer: TrackAnswer,
   excerpts: readonly Excerpt[],
+  effects: EffectsReport,
   budget: number,
 ): string {
   const { losses, changes } = answer;
   const isLong = wayOf(answer).length > budget / 2;
   const origins = isLong ? answer.origins.map(withoutCopies) : answer.origins;
-  const way = wayOf({ ...answer, origins });
+  const way = lines(
+    wayOf({ ...answer, origins }),
+    answer.hasLikelyMisses && formatLikelyMisses(effects),
+  );
   const told = [...stepsIn(origins), ...losses, ...changes].map(({ place }) => at(place));
   return lines(way, formatExcerpts(excerpts, budget - way.length, new Set(told)));
 }
 
-/** Leaves out the steps that only handed the value on. */
+/** Leaves out the steps that only handed the value on. A template's line stays, as it is where the value shows. */
 function withoutCopies(step: OriginStep): OriginStep {
   const from = step.from.map(withoutCopies).flatMap((earlier) => {
     const { event, from, isGuess } = earlier;
     const isCopy = event.kind === "statement" && !event.guard && !event.rightSides &&
+      !earlier.place.compiled &&
       (event.isCopy || event.statement.operands.length === 0);
     return isCopy && from.length > 0
       ? from.map((each) => ({ ...each, isGuess: isGuess || each.isGuess }))
@@ -69,6 +75,8 @@ function wayOf(answer: TrackAnswer): string {
   const section = (title: string, rows: readonly string[]): string[] =>
     rows.length > 0 ? [title, ...rows] : [];
   const isOutput = answer.outputs.some(({ count }) => count > 0);
+  // Of a text that came out wrong, the question is where it came from.
+  const mostExits = isOutput && answer.inputs.length === 0 ? 1 : MAX_EXITS;
   const isUntraced = answer.sightings === 0 && origins.length === 0;
   return lines(
     headline(answer),
@@ -89,8 +97,12 @@ function wayOf(answer: TrackAnswer): string {
     section("Computed from it:", answer.computations.map(alterationRow)),
     answer.isUnsaved &&
       `It reached no query${losses.some(({ after }) => after) ? " in its first form" : ""}.`,
+    answer.sink && [
+      `${at(answer.sink.place)}  ${showCode(answer.sink.code)}  ⇒ got it, and sent:`,
+      describeCrossing(answer.sink.crossing),
+    ],
     section("The last project calls that got it:", answer.receivers.map(receiverRow)),
-    section("Went out:", firstRows(exits.map(exitRow), MAX_EXITS, (more) => `(${more} more)`)),
+    section("Went out:", firstRows(exits.map(exitRow), mostExits, (more) => `(${more} more)`)),
     exits.some(({ query }) => query?.areValuesEarly) &&
       `A bound variable is read as the query runs. For what it held then, see ${seeStream("sql")}.`,
     last && !answer.silentLoss && `Last held: ${sightingRow(last)}`,
@@ -100,7 +112,7 @@ function wayOf(answer: TrackAnswer): string {
     ),
     section("Nearest:", nearest.map(sightingRow)),
     isUntraced && isOutput && "No traced value is just that. Track it with the words around it.",
-    isUntraced && !isOutput &&
+    isUntraced && !isOutput && !answer.hasLikelyMisses &&
       `If a query should have fetched it, see ${
         hint('output with stream "sql"', "--show sql")
       }. Otherwise track what stands in its place.`,
@@ -134,9 +146,13 @@ function originRows(
   isRoot = true,
 ): string[] {
   // A line that is given for its literal text says nothing beside the same line with its values.
+  // Nor does the whole request beside its field.
   const isRepeat = ({ event, place }: OriginStep): boolean =>
-    event.kind === "literal" &&
-    all.some((other) => other.event.kind === "statement" && isSamePlace(other.place, place));
+    all.some((other) =>
+      event.kind === "literal"
+        ? other.event.kind === "statement" && isSamePlace(other.place, place)
+        : event.kind === "input" && other.event.kind === "input" && !event.key && other.event.key
+    );
   const steps = all.filter((step) => !isRepeat(step));
   return steps.flatMap((step) => {
     const head = `${" ".repeat(depth)}${isRoot ? "" : "← "}${step.isGuess ? "(a guess) " : ""}`;
@@ -161,6 +177,7 @@ function describeEvent(event: OriginEvent): string {
       const notes = [
         showOperands(statement, 50),
         event.writesCopy && "into a copy, as the loop has no &",
+        event.replaced && `over the ${showValue(event.replaced, 40)} that the template was given`,
         rightSides && `each time: ${listValues(rightSides)}`,
         guard &&
         `${guard.isElse ? "in the else of" : "under"} ${showCode(guard.code, 100)}${
@@ -222,9 +239,11 @@ function exitRow(exit: Crossing & { readonly count: number }): string {
 
 function alterationRow(alteration: Alteration): string {
   const { call, name, code, key, isKey, before, after, count, isGuess, isInVendor } = alteration;
-  const change = after
-    ? focusOnDifference(before, after, 100).join(" → ")
-    : `${showValue(before, 50)} was dropped`;
+  const change = !after
+    ? `${showValue(before, 50)} was dropped`
+    : before.kind === "object"
+    ? `${showValue(before, 60)} → ${showValue(after, 60)}`
+    : focusOnDifference(before, after, 100).join(" → ");
   const what = code ? showCode(code) : `${shortName(name ?? "")}()`;
   return `${fullPlace(alteration)}  ${what}  ⇒ ${
     isKey ? "the key " : key === undefined ? "" : `${clip(toText(key), 60)}: `
@@ -263,7 +282,7 @@ function sightingRow(sighting: Sighting): string {
     const isWhole = write.value?.kind === value.kind;
     return `${isWhole ? "" : `${showValue(value, 80)} in `}${
       showWrite(write, isWhole ? 80 : 40)
-    }  ${at(write.lead ?? write.place)}  #${write.call}`;
+    }  ${fullPlace(write)}  #${write.call}`;
   }
   const { call, value, kind } = sighting;
   const isPlain = (kind === "result" ? [call.result] : call.args).some((each) =>

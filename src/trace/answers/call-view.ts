@@ -27,15 +27,23 @@ export interface ViewedLine {
   readonly isExit: boolean;
 }
 
+export interface ExcerptLine extends ViewedLine {
+  /** Stands for an `else` or a `case`, whose own line is not shown. */
+  readonly branch?: string;
+  readonly isSkipped: boolean;
+  /** It changes a date in place, and so for all that hold the object. */
+  readonly changesGivenDate: boolean;
+}
+
 /** Some lines of a call that bears on a symptom. */
 export interface Excerpt {
   readonly call: TracedCall;
   readonly parameters: readonly string[];
   /** Another call of the function, which gave the same for other arguments, as a stale memo does. */
   readonly twin?: TracedCall;
-  /** `branch` stands for an `else` or a `case`, whose own line is not shown. */
-  readonly lines:
-    readonly (ViewedLine & { readonly branch?: string; readonly isSkipped: boolean })[];
+  /** For a callback that got too few arguments: the line that last added it to its hook. */
+  readonly addedBy?: { readonly place: Place; readonly code: string };
+  readonly lines: readonly ExcerptLine[];
   /** Where its last statement starts. */
   readonly lastLine: number;
   /** Its statements, each with the lines that it needs, and how much it is worth showing. */
@@ -43,6 +51,8 @@ export interface Excerpt {
     readonly line: number;
     readonly lines: readonly number[];
     readonly worth: number;
+    /** A finding points at it, and no mere ranking. */
+    readonly isTelling: boolean;
   }[];
 }
 

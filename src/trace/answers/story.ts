@@ -30,6 +30,10 @@ export interface SilentFailure {
   readonly count: number;
   /** Something was not stored or sent, which matters wherever it happened. */
   readonly isGrave: boolean;
+  /** It read a field, by its first argument, that the record does not have. */
+  readonly isMissingField?: boolean;
+  /** It switched some global state, and its caller ended without this call that puts it back. */
+  readonly lacks?: string;
   /** The arguments of the error object that it made, for a result that the caller ignored. */
   readonly error?: TracedCall;
 }

@@ -51,6 +51,8 @@ export type OriginEvent =
     readonly rightSides?: readonly Value[];
     /** It writes into the variable of a `foreach` that has no `&`. */
     readonly writesCopy?: boolean;
+    /** What a template was given under the name that this sets. */
+    readonly replaced?: Value;
     /** It only passed the value on. */
     readonly isCopy: boolean;
   }
@@ -146,6 +148,16 @@ export interface Receiver {
   };
 }
 
+/** A vendor call that was given the text, and sent a query that stores something else. */
+export interface Sink {
+  readonly place: Place;
+  readonly code: string;
+  readonly call: number;
+  /** The field under which it was given. */
+  readonly key: Bytes | undefined;
+  readonly crossing: Crossing;
+}
+
 export interface TextWay {
   readonly kind: "track";
   readonly text: string;
@@ -169,6 +181,7 @@ export interface TextWay {
   /** It came in with the request, and none of the run's queries was given it. */
   readonly isUnsaved: boolean;
   readonly exits: readonly (Crossing & { readonly count: number })[];
+  readonly sink?: Sink;
   /** For a text that left by no way that matters. */
   readonly receivers: readonly Receiver[];
   /** Where it was last seen, unless `receivers` tell that better. */
@@ -181,6 +194,8 @@ export interface TextWay {
 }
 
 export interface TrackAnswer extends TextWay {
+  /** The text is nowhere, and some of the run's queries could have fetched it. */
+  readonly hasLikelyMisses: boolean;
   readonly stoppedEvents: readonly HookFiring[];
   /** The callback that has the text in its source, if that never ran. */
   readonly idleHolder?: IdleOnHook;

@@ -127,7 +127,7 @@ async function inferResult(trace: Trace, call: number): Promise<Value | undefine
 }
 
 /** A throw leaves no row either, and no result where the caller ignores it. */
-function mayHaveAborted(trace: Trace, { events, routine }: Body): boolean {
+export function mayHaveAborted(trace: Trace, { events, routine }: Body): boolean {
   const last = events.at(-1);
   if (last === undefined) return false;
   if (statementOf(trace, routine, last)?.kind === "throw") return true;

@@ -1,12 +1,15 @@
 /** Calls from project code that failed, and said so only by their result. */
 
 import { isCompound, textOf, type Value } from "../../php/value.ts";
+import type { FrameworkCalls } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { missingFields } from "./missing-fields.ts";
+import { unrestoredSwitches } from "./unrestored.ts";
 
 /** The built-ins for which `false` is a failure, and not an answer. */
 const FAILS_WITH_FALSE = new RegExp(
@@ -87,7 +90,10 @@ function isGrave(trace: Trace, call: number): boolean {
     : !/^(remove|delete|unschedule)_|_(delete|remove)/.test(shortName);
 }
 
-export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
+export async function silentFailures(
+  trace: Trace,
+  { lastLookups, switches }: FrameworkCalls,
+): Promise<SilentFailure[]> {
   const candidates = trace.callsOf((callee) =>
     callee.kind === "builtin"
       ? FAILS_WITH_FALSE.test(callee.name) || FAILS_WITH_NULL.test(callee.name)
@@ -118,5 +124,9 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
       };
     bySite.set(site, { ...known, count: known.count + 1 });
   }
-  return [...bySite.values()];
+  return [
+    ...bySite.values(),
+    ...unrestoredSwitches(trace, switches),
+    ...missingFields(trace, lastLookups),
+  ];
 }

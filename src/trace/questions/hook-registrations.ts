@@ -6,16 +6,20 @@ import { routinesIn } from "../../php/source/routines.ts";
 import { textOf } from "../../php/value.ts";
 import type { HookDispatcher, HookRegistrar } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
+import type { Excerpt } from "../answers/call-view.ts";
 import type { TracedPlace } from "../answers/calls.ts";
 import type { IdleCallback, IdleOnHook } from "../answers/hook.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
 import { describePlace } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { codeAt } from "../track/literals.ts";
 import type { Firing } from "./hook-callbacks.ts";
 import {
   type AddedCallback,
   callsMatching,
+  hookThatCalled,
   isHookNamed,
+  mayBeCallback,
   nameOfCallback,
   signatureOf,
 } from "./hook-names.ts";
@@ -53,6 +57,23 @@ export async function registrations(
     }
   }
   return found;
+}
+
+/** The project line that last added the function of `call` to the hook that made the call. */
+export async function registrationOf(
+  trace: Trace,
+  call: number,
+  dispatchers: readonly HookDispatcher[],
+): Promise<Excerpt["addedBy"]> {
+  const hook = hookThatCalled(trace, call, dispatchers);
+  const all = hook
+    ? await registrations(trace, [hook], dispatchers.map(({ adds }) => adds), [])
+    : [];
+  const added = all.findLast((each) =>
+    each.call < call && mayBeCallback(trace, each, trace.callee(call))
+  );
+  const place = added && trace.site(authorOf(trace, added.call));
+  return place?.isProject ? { place, code: codeAt(trace, place) } : undefined;
 }
 
 /** `add_action` and a facade only pass the project's call on. */

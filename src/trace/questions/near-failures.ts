@@ -1,4 +1,4 @@
-import type { HookDispatcher } from "../../project/dispatcher.ts";
+import type { FrameworkCalls } from "../../project/framework-calls.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
@@ -11,24 +11,35 @@ const FEW = 2;
 
 /**
  * Adds the stopped events, and the failures that may bear on the text: those given it, those in a
- * file on its way, and a few grave ones. For a text without an origin, the story tells these.
+ * file on its way, and a few grave ones. For a text that leads nowhere, the story tells these.
  */
 export async function withNearFailures(
   trace: Trace,
   way: TextWay,
-  dispatchers: readonly HookDispatcher[],
+  known: FrameworkCalls,
+  hasSelects: boolean,
 ): Promise<TrackAnswer> {
+  const { dispatchers } = known;
   const { text, origins, changes, losses, exits } = way;
-  if (origins.length === 0) return { ...way, stoppedEvents: [], failures: [] };
+  const isOnlyInSource = way.sightings === 0 && way.outputs.every(({ count }) => count === 0);
+  const hasLikelyMisses = hasSelects && isOnlyInSource && origins.length === 0;
+  if (origins.length === 0 && !hasLikelyMisses) {
+    return { ...way, hasLikelyMisses, stoppedEvents: [], failures: [] };
+  }
   const places = [...stepsIn(origins), ...changes, ...losses, ...exits.map(({ call }) => call)];
   const files = new Set(places.map(({ place, lead }) => (lead ?? place).path));
-  const [all, needle] = [await silentFailures(trace), await Needle.spelled(text)];
+  const [all, needle] = [await silentFailures(trace, known), await Needle.spelled(text)];
   const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
   const failures = all.filter(({ call, isGrave }) =>
     files.has(call.place.path) || isGrave && isFew || call.args.some((value) => needle.find(value))
   );
-  const isOnlyInSource = way.sightings === 0 && way.outputs.every(({ count }) => count === 0);
   const [source] = isOnlyInSource ? origins : [];
   const idleHolder = source && await idleCallbackAround(trace, source.place, dispatchers);
-  return { ...way, failures, idleHolder, stoppedEvents: await stoppedEvents(trace, dispatchers) };
+  return {
+    ...way,
+    hasLikelyMisses,
+    failures,
+    idleHolder,
+    stoppedEvents: await stoppedEvents(trace, dispatchers),
+  };
 }

@@ -2,6 +2,7 @@
 
 import type { Value } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
+import type { FrameworkCalls } from "../../project/framework-calls.ts";
 import type { StagePatterns } from "../../project/stages.ts";
 import type { StoryAnswer, StoryNode } from "../answers/story.ts";
 import { describeWithResult } from "../flow/returns.ts";
@@ -45,10 +46,10 @@ interface CallGroup {
 
 export async function story(
   trace: Trace,
-  dispatchers: readonly HookDispatcher[],
-  stages: readonly StagePatterns[],
+  known: FrameworkCalls,
   isFormRedirect: boolean,
 ): Promise<StoryAnswer> {
+  const { dispatchers, stages } = known;
   const autoloaders = autoloadersOf(trace);
   const top = newGroup(undefined, undefined);
   const open: { after: number; group: CallGroup | undefined }[] = [];
@@ -88,7 +89,7 @@ export async function story(
     dropped,
     roots,
     stoppedEvents: await stoppedEvents(trace, dispatchers),
-    failures: await silentFailures(trace),
+    failures: await silentFailures(trace, known),
     diverters: aborted.length > 0 ? aborted : telling.statusSetters.slice(0, 1),
     isFormRedirect,
   };

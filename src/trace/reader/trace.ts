@@ -181,8 +181,8 @@ export class Trace extends TracedFiles implements Disposable {
     const half = /^\$(\w+)\1$/.exec(parsed.target)?.[1];
     const isDoubled = half &&
       this.source(parsed.file)?.line(parsed.line).includes(parsed.target) === false;
-    // Xdebug leaves the `$` off a superglobal that is written into.
-    const target = isDoubled ? `$${half}` : parsed.target.replace(/^_[A-Z]+\[/, "$$$&");
+    // Xdebug leaves the `$` off a superglobal or an entry of `$GLOBALS` that is written into.
+    const target = isDoubled ? `$${half}` : parsed.target.replace(/^\w+(\[|->)/, "$$$&");
     return { ...parsed, target, offset, frame, isIndirect: Boolean(isDoubled) };
   }
 

@@ -1,22 +1,29 @@
 /** The points of a run at which a symptom showed. Their weights say how much each tells. */
 
+import { textOf } from "../../php/value.ts";
 import { compiledPlace } from "../../project/place.ts";
 import type { TraceFindings } from "../answers/answer.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import type { StoryAnswer } from "../answers/story.ts";
-import { type OriginStep, stepsIn, type TrackAnswer } from "../answers/track.ts";
+import { type OriginStep, type Sink, stepsIn, type TrackAnswer } from "../answers/track.ts";
+import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { regexEscape } from "../track/needle.ts";
 import { changesDate } from "./excerpts.ts";
+import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
 
 const DATE =
   /\d[-./]\d\d?[-./]\d|\d:\d\d|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
 const DATE_CHANGES_WEIGHED = 3;
 
-export function cluesIn(trace: Trace, findings: TraceFindings): Clue[] {
+export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Clue[]> {
   switch (findings.kind) {
     case "track":
-      return [...cluesOfTrack(trace, findings), ...cluesOfNews(trace, findings)];
+      return [
+        ...findings.sink ? await cluesOfSink(trace, findings.sink) : cluesOfTrack(trace, findings),
+        ...cluesOfNews(trace, findings),
+      ];
     case "story":
       return [
         ...atEnds(trace, findings.diverters, 3).map((clue) => ({ ...clue, isAboutCourse: true })),
@@ -41,6 +48,9 @@ function atEnds(trace: Trace, calls: readonly number[], weight: number): Clue[] 
 function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | TrackAnswer): Clue[] {
   const stoppers = stoppedEvents.flatMap(({ callbacks }) => callbacks.at(-1)?.call.number ?? []);
   const failed = failures.slice(0, 3).map(({ call }) => call.number);
+  const leavers = failures.filter(({ lacks }) => lacks).map(({ call }) =>
+    trace.parent(call.number)
+  );
   // The harm is done where the function that had the failure hands in its result.
   const uses = failed.map((call) => trace.parent(call))
     .filter((frame) => trace.isFromProject(frame) && trace.tracedResult(frame) !== undefined)
@@ -48,8 +58,24 @@ function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | Tr
   return [
     ...atEnds(trace, stoppers, 4),
     ...atEnds(trace, failed, 2),
+    ...atEnds(trace, leavers, 3).map((clue) => ({ ...clue, isTelling: true })),
     ...sharing(uses, 1),
   ];
+}
+
+/** A library treats a field by what it was told of that name, such as its type or its format. */
+async function cluesOfSink(trace: Trace, { call, key }: Sink): Promise<Clue[]> {
+  const told: Clue[] = [];
+  const pattern = new RegExp(`'${regexEscape(key ?? "")}'`, "g");
+  for await (const matches of key ? trace.search(pattern, 0, trace.start(call)) : []) {
+    for (const { kind, call, offset } of matches) {
+      const isOwn = kind === "assignment" && trace.isProject(call);
+      if (isOwn && /^(?!\$this\b).*->/.test(trace.assignment(offset, call).target)) {
+        told.push({ call, offset, weight: 3, isTelling: true });
+      }
+    }
+  }
+  return [...told.slice(-2), ...atEnds(trace, [call], 1)];
 }
 
 function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
@@ -70,6 +96,8 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     .map((step) => ({ ...pointOfStep(step), isAboutCourse: true }));
   const receivers = answer.receivers.map(({ call }) => call.number);
   const isTraced = steps.length > 2 || !isOutput && losses.length > 0;
+  // What only handed a request's field on to its query has done its part.
+  const wasStored = answer.inputs.length > 0 && answer.exits.length > 0;
   return [
     ...sharing((open.length > 0 ? open : ends).map(pointOfStep), isOutput ? 2 : 0.5),
     ...sharing(computing, Math.min(2, computing.length / 2)),
@@ -78,8 +106,24 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...atEnds(trace, receivers, 1),
     ...atEnds(trace, receivers.slice(-1), 2),
     ...sharing(DATE.test(answer.text) ? dateChanges(trace) : [], 2),
-    ...sharing(holders, isTraced ? 0.5 : 2),
+    ...atEnds(trace, steps.flatMap((step) => keyMakersOf(trace, step)), 2)
+      .map((clue) => ({ ...clue, isTelling: true })),
+    ...cluesOfMemos(trace, steps.map(({ call }) => call)),
+    ...sharing(wasStored ? [] : holders, isTraced ? 0.5 : 2),
   ];
+}
+
+/** The project calls on the line of a read, whose results chose what was read, as a cache's key does. */
+function keyMakersOf(trace: Trace, { event, call }: OriginStep): number[] {
+  const leading = event.kind === "read" ? leadingCall(trace, call) : 0;
+  if (!leading || event.kind !== "read") return [];
+  const asked = (event.crossing.query?.bound ?? event.crossing.call.args).map(textOf);
+  const reader = trace.stack(leading).find((frame) => trace.isProject(frame)) ?? 0;
+  return [...trace.children(reader)].filter((other) => {
+    const isBeside = other < leading && trace.line(other) === trace.line(leading);
+    const key = isBeside && trace.isProject(other) && textOf(trace.result(other));
+    return key && asked.some((text) => text?.includes(key));
+  });
 }
 
 /** A date that is changed in place gets no assignment, so no step leads to that line. */

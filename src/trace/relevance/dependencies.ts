@@ -99,7 +99,7 @@ export class Dependencies {
 
   /** The weights say how much each matters beside the others. */
   all(): WeightedPoint[] {
-    const called = [...this.#callees(), ...scaled(this.#settings(), 1, 1)];
+    const called = [...this.#callees(), ...scaled(this.#settings(), 3, 1)];
     // A compiled template's variables are its engine's, and hold all that the page shows.
     return mayBeCompiled(this.#body.file.path) ? called : [
       ...called,

@@ -2,13 +2,22 @@
 
 import type { Expression } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { Excerpt } from "../answers/call-view.ts";
 import { type Body, isAssignment, lineOfEvent, spans, statementOf } from "../flow/body.ts";
-import { describeWithResult, isInLoop, surelyCalls, UNTRACED } from "../flow/returns.ts";
+import {
+  describeWithResult,
+  isInLoop,
+  mayHaveAborted,
+  surelyCalls,
+  UNTRACED,
+} from "../flow/returns.ts";
 import { recordedLines } from "../questions/call-view.ts";
+import { registrationOf } from "../questions/hook-registrations.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
+import { isDistinctive, leafText, leavesOf } from "../track/needle.ts";
 import { partsRead } from "./dependencies.ts";
 import { type Clue, rankCalls, type RankedCall } from "./rank.ts";
 
@@ -18,16 +27,24 @@ const FEW_STATEMENTS = 4;
 const LONG_STATEMENT = 5;
 /** Below this, a statement is more likely to mislead. */
 const LEAST_WORTH = 0.15;
+const LEAST_SHARE = 0.08;
 /** The share of its function's best weight that any statement has, as it gives the context. */
 const CONTEXT = 0.1;
 /** PHP does something here that its reader often does not expect. */
 const PITFALL_OPERATOR = /^(==|!=|<>|<=>|empty|bool|float)$/;
 const PITFALL_CALL =
   /^(array_(merge|filter|unique|search|diff|slice|combine|flip)|unique|[uak]*r?sort|strtotime|preg_(match|replace|split)\w*|explode|sprintf|substr|str(i?pos)|[lr]?trim|round|intdiv|floor|stoppropagation)$/;
+const PERMITS =
+  /^(can|allows?|grants?|isgranted|authorize|voteonattribute|has_?(permission|role|access))$/;
+const READS_SETTING = /^get$|(setting|config|option)$/;
 const CHANGES_DATE = /^(modify|add|sub|set|startof|endof|next|previous)/;
 
 /** For each function its weightiest call. */
-export async function excerptsFor(trace: Trace, clues: readonly Clue[]): Promise<Excerpt[]> {
+export async function excerptsFor(
+  trace: Trace,
+  clues: readonly Clue[],
+  dispatchers: readonly HookDispatcher[],
+): Promise<Excerpt[]> {
   const calls = (await rankCalls(trace, clues)).sort((a, b) => most(b) - most(a))
     .filter(({ body }) =>
       !mayBeCompiled(body.file.path) &&
@@ -50,16 +67,30 @@ export async function excerptsFor(trace: Trace, clues: readonly Clue[]): Promise
       call: await describeWithResult(trace, frame),
       parameters: parameters.map(({ name }) => name),
       twin: twin === undefined ? undefined : describeCall(trace, twin),
+      addedBy: lacksArguments(trace, ranked.body)
+        ? await registrationOf(trace, frame, dispatchers)
+        : undefined,
       lines: lines.map((line) => {
         const statement = statements.find((each) => each.line === line.number);
         const isSkipped = statement !== undefined && wasSkipped(trace, ranked.body, statement);
-        return { ...line, branch: statement?.branch, isSkipped };
+        const changesGivenDate = statement !== undefined &&
+          changesGivenDateIn(trace, ranked.body, statement);
+        return { ...line, branch: statement?.branch, isSkipped, changesGivenDate };
       }),
       lastLine: statements.at(-1)?.line ?? 0,
       parts,
     });
   }
-  return excerpts;
+  return withoutLesserParts(excerpts);
+}
+
+/** Room that is left over is no reason to show what is far less likely than the best. */
+function withoutLesserParts(excerpts: readonly Excerpt[]): Excerpt[] {
+  const best = Math.max(...excerpts.flatMap(({ parts }) => parts.map(({ worth }) => worth)));
+  return excerpts.map((excerpt) => ({
+    ...excerpt,
+    parts: excerpt.parts.filter(({ worth }) => worth >= best * LEAST_SHARE),
+  }));
 }
 
 /** A front controller, or a file that it includes, gives most of the run to a framework that calls the project. */
@@ -86,36 +117,72 @@ function wasSkipped(trace: Trace, body: Body, statement: RoutineStatement): bool
     (hasReturned || (lines.at(-1) ?? 0) > line);
 }
 
+/** A hook gives a callback only as many arguments as it was registered for. */
+function lacksArguments(trace: Trace, { frame, routine }: Body): boolean {
+  return !trace.isFromProject(frame) &&
+    trace.tracedArguments(frame).length < routine.parameters.length;
+}
+
 function most({ weights }: RankedCall): number {
   return Math.max(...weights.values());
 }
 
 function partsOfCall(trace: Trace, ranked: RankedCall): Excerpt["parts"] {
-  const { body, weights } = ranked;
-  const { statements, parameters, declarationLines, isClosure } = body.routine;
+  const { body, weights, telling } = ranked;
+  const { statements, declarationLines, isClosure } = body.routine;
   const isFunction = trace.callee(body.frame).kind === "function";
-  // A hook gives a callback only as many arguments as it was registered for.
-  const lacksArguments = !trace.isFromProject(body.frame) &&
-    trace.tracedArguments(body.frame).length < parameters.length;
+  const isRoutine = didAsAsked(trace, body);
   const lastEvent = body.events.at(-1);
-  const reachedLine = lastEvent !== undefined && endedBefore(trace, body, lastEvent)
+  const result = trace.result(body.frame);
+  const isAborted = result ? result.kind === "unset" : mayHaveAborted(trace, body);
+  const reachedLine = lastEvent !== undefined && (isAborted || endedBefore(trace, body, lastEvent))
     ? lineOfEvent(trace, lastEvent)
     : Infinity;
   const linesOf = (statement: RoutineStatement | undefined): number[] =>
-    statement ? [...linesOf(statement.parent), ...ownLines(trace, body, statement)] : [];
+    statement
+      ? [...linesOf(statement.parent), ...ownLines(trace, body, statement, telling.has(statement))]
+      : [];
   return statements.flatMap((statement) => {
-    const givesContext = isFunction && (statement.line <= reachedLine || isInLoop(statement));
+    const givesContext = isFunction && earliestLineOf(statement) <= reachedLine;
     const weight = weights.get(statement) ?? (givesContext ? CONTEXT * most(ranked) : 0);
-    const suspicion = lacksArguments ? 8 : weight && suspicionOf(trace, body, statement);
+    const isTelling = telling.has(statement);
+    const suspicion = lacksArguments(trace, body) || isTelling
+      ? 8
+      : weight && suspicionOf(trace, body, statement) * (isRoutine ? 0.2 : 1);
     // A closure's line is often shown with the function around it.
     const worth = Math.sqrt(weight) * suspicion * (isClosure ? 0.6 : 1);
     if (worth < LEAST_WORTH) return [];
     const inner = statements.filter(({ parent }) => parent === statement);
     const shown = isFunction && statements.length <= FEW_STATEMENTS
-      ? statements
+      ? statements.filter((each) => each === statement || !isAborted || each.line <= reachedLine)
       : [statement, ...inner.length === 1 ? inner : []];
-    return { line: statement.line, lines: [...declarationLines, ...shown.flatMap(linesOf)], worth };
+    const lines = [...declarationLines, ...shown.flatMap(linesOf)];
+    return { line: statement.line, lines, worth, isTelling };
   });
+}
+
+/** A statement in a loop may have run in an earlier turn, before any line of that loop. */
+function earliestLineOf(statement: RoutineStatement): number {
+  return statement.parent && isInLoop(statement)
+    ? earliestLineOf(statement.parent)
+    : statement.line;
+}
+
+/** It said whether it applies, read a setting, let a user in, or found the record that it was asked for. Such a call is seldom at fault. */
+function didAsAsked(trace: Trace, { frame, routine }: Body): boolean {
+  const { shortName } = trace.callee(frame);
+  const result = trace.result(frame);
+  if (shortName.startsWith("supports")) return true;
+  if (PERMITS.test(shortName)) return trace.tracedResult(frame) === "TRUE";
+  if (READS_SETTING.test(shortName) && routine.statements.length === 1) {
+    return trace.tracedResult(frame) !== "NULL";
+  }
+  const fields = result?.kind === "object" ? [...leavesOf(result)] : [];
+  const asked = trace.arguments(frame).filter(({ kind }) => kind !== "object")
+    .flatMap((value) => [...leavesOf(value)]).flatMap(({ leaf }) => leafText(leaf) ?? [])
+    .filter(isDistinctive);
+  return fields.some(({ keys }) => keys.at(-1) === "id") &&
+    fields.some(({ leaf }) => asked.includes(leafText(leaf) ?? ""));
 }
 
 /** An `exit` stands right after the call's last event, in the same branch. */
@@ -126,9 +193,14 @@ function endedBefore(trace: Trace, { routine }: Body, lastEvent: BodyEvent): boo
 }
 
 /** Of a long statement, the first line and those that did something. */
-function ownLines(trace: Trace, { events }: Body, statement: RoutineStatement): number[] {
+function ownLines(
+  trace: Trace,
+  { events }: Body,
+  statement: RoutineStatement,
+  isTelling: boolean,
+): number[] {
   const { line, endLine } = statement;
-  if (endLine - line < LONG_STATEMENT) {
+  if (endLine - line < (isTelling ? 2 : 1) * LONG_STATEMENT) {
     return Array.from({ length: endLine - line + 1 }, (_, at) => line + at);
   }
   const active = events.map((event) => lineOfEvent(trace, event))
@@ -144,7 +216,7 @@ function suspicionOf(trace: Trace, body: Body, statement: RoutineStatement): num
   );
   const isPlainList = calls.length === 0 && statement.endLine - statement.line >= LONG_STATEMENT;
   if (isPlainList || calls.some((call) => !leadingCall(trace, call))) return 0;
-  if (calls.some((call) => changesDate(trace, call)) && !parts.some(makesDate)) return 20;
+  if (changesGivenDateIn(trace, body, statement)) return 20;
   const isUnion = body.events.some((event) =>
     isAssignment(event) && spans(statement, event.line) && event.operator === "+=" &&
     event.traced.startsWith("[")
@@ -159,6 +231,14 @@ function suspicionOf(trace: Trace, body: Body, statement: RoutineStatement): num
   const isSkippedCall = calls.length === 0 && parts.some(({ kind }) => kind === "call");
   if (isSkippedCall || calls.some((call) => !trace.isProject(call))) return 1;
   return calls.length > 0 || statement.kind === "foreach" ? 0.5 : 0.3;
+}
+
+/** The statement changes a date that it has not made or copied itself. */
+function changesGivenDateIn(trace: Trace, { events }: Body, statement: RoutineStatement): boolean {
+  return !partsRead(statement).some(makesDate) &&
+    events.some((event) =>
+      !isAssignment(event) && spans(statement, trace.line(event)) && changesDate(trace, event)
+    );
 }
 
 export function changesDate(trace: Trace, call: number): boolean {

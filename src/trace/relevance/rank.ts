@@ -14,11 +14,14 @@ import { ProjectCalls } from "./project-calls.ts";
 /** A point of the run at which the symptom showed. `call` may be any call. */
 export interface Clue extends WeightedPoint {
   readonly line?: number;
+  /** Its own statement is the likely fault, and is shown whole. */
+  readonly isTelling?: boolean;
 }
 
 export interface RankedCall {
   readonly body: Body;
   readonly weights: Map<RoutineStatement, number>;
+  readonly telling: Set<RoutineStatement>;
 }
 
 const PASSED_ON = 0.95;
@@ -37,17 +40,19 @@ export async function rankCalls(trace: Trace, clues: readonly Clue[]): Promise<R
     1,
   );
   for (let step = 0; step < MAX_STEPS; step++) {
-    const point = pending.sort((a, b) => a.weight - b.weight).pop();
-    if (!point) break;
+    const clue = pending.sort((a, b) => a.weight - b.weight).pop();
+    if (!clue) break;
+    const { isTelling, ...point } = clue;
     if (!ranked.has(point.call)) {
       const body = await bodyOf(trace, point.call);
-      ranked.set(point.call, body && { body, weights: new Map() });
+      ranked.set(point.call, body && { body, weights: new Map(), telling: new Set() });
     }
-    const { body, weights } = ranked.get(point.call) ?? {};
+    const { body, weights, telling } = ranked.get(point.call) ?? {};
     if (!body || !weights) continue;
     const statements = statementsAt(trace, body, point);
     const weight = point.weight / Math.max(1, statements.length);
     const next = statements.flatMap((statement) => {
+      if (isTelling) telling?.add(statement);
       const dependencies = new Dependencies(trace, graph, body, point, statement);
       const onlyPasses = point.argument &&
         dependencies.parts.every(({ kind }) => kind === "variable");

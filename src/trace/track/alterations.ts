@@ -132,6 +132,14 @@ function mayBeSameHolder(first: Assignment, later: Assignment): boolean {
   return isProperty || first.target === later.target || isShared(first) && isShared(later);
 }
 
+/** A vendor call was told to set this field, which is none of those that it keeps for itself. */
+function sets(trace: Trace, call: number, field: Bytes): boolean {
+  const { shortName } = trace.callee(call);
+  return SETS.test(shortName) &&
+    (shortName.endsWith(field.replaceAll("_", "").toLowerCase()) ||
+      trace.tracedArguments(call).some((traced) => traced.includes(`'${field}'`)));
+}
+
 /** Later assignments that replaced what a project's variable, key or property held. */
 export async function overwritesOf(
   searches: Searches,
@@ -200,8 +208,7 @@ export async function overwritesOf(
       ![0, origin(row.call, first.line)].includes(origin(write.frame, write.line)) &&
       (trace.isProject(write.frame)
         ? mayBeSameHolder(first, write)
-        : write.target === first.target &&
-          SETS.test(trace.callee(leadingCall(trace, write.frame)).shortName)) &&
+        : write.target === first.target && sets(trace, leadingCall(trace, write.frame), name)) &&
       !needle.findTraced(write.traced)
     );
     if (!later || found.some(({ offset }) => offset === later.offset)) continue;

@@ -88,6 +88,14 @@ export function describeCrossing(
   return { channel, call: described, query, file };
 }
 
+/** The call reads or writes a buffer in memory, or the script's own output, and so crosses no edge. */
+export function usesOwnStream(trace: Trace, call: number): boolean {
+  if (!trace.tracedArguments(call)[0]?.startsWith("resource(")) return false;
+  return /^resource\([23]\)/.test(trace.tracedArguments(call)[0] ?? "") &&
+      !pathOfFile(trace, call) ||
+    /^php:\/\/(temp|memory|output|stdout|stderr)/.test(pathOfFile(trace, call) ?? "");
+}
+
 /** A call that takes a handle has its path from the `fopen` that gave the handle. */
 function pathOfFile(trace: Trace, call: number): string | undefined {
   const [handle] = trace.tracedArguments(call);

@@ -82,13 +82,14 @@ function inputStep(
     needle?.isIn(bytes) && (needle.isDistinctive || key !== undefined && bytes.includes(key))
   );
   if (!input || !needle) return undefined;
-  const bytes = needle.text;
-  const shown = value ?? { kind: "string", bytes, size: bytes.length };
   // The text may first be seen inside the whole URL, under a key such as REQUEST_URI.
-  const field = key !== undefined && !input.bytes.includes(key)
-    ? new URLSearchParams(input.bytes.replace(/^[^=]*\?/, "")).entries()
-      .find(([, text]) => needle.isIn(toBytes(text)))?.[0]
-    : key;
+  const [field, text] = key === undefined || input.bytes.includes(key)
+    ? []
+    : new URLSearchParams(input.bytes.replace(/^[^=]*\?/, "")).entries()
+      .find(([, text]) => needle.isIn(toBytes(text))) ?? [];
+  const bytes = text === undefined ? needle.text : toBytes(text);
+  const shown = text === undefined && value ||
+    { kind: "string", bytes, size: bytes.length } as const;
   return { ...at, event: { kind: "input", name: input.name, key: field ?? key, value: shown } };
 }
 
@@ -126,7 +127,7 @@ async function explainBirth(
   const place = point.place ?? (kind === "builtin" ? undefined : trace.home(frame)) ??
     trace.site(frame);
   const at = { ...describePlace(trace, place, frame), call: frame };
-  const input = inputStep(searches, at, sought);
+  const input = inputStep(searches, at, sought, sought.leaf);
   if (input) return { step: input, leads: [] };
   const near = point.place
     ? { line: Math.max(1, place.line - 1), endLine: place.line + 40 }

@@ -14,13 +14,14 @@ import type { StatementValues } from "../answers/track.ts";
 import { rewoundTo, spans } from "../flow/body.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
+import { isCutValue } from "../reader/values.ts";
 import { channelRead } from "./crossings.ts";
 import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
 import { codeAt, declarationOf, lineToShow } from "./literals.ts";
 import { leafText, Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
 import { isTable } from "./tables.ts";
-import { isEngineStatement } from "./template-engine.ts";
+import { givenUnderTarget, isEngineStatement } from "./template-engine.ts";
 import { leadsOfColumn, leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
 
 const MAX_OPERANDS = 6;
@@ -53,6 +54,7 @@ export async function explainStatement(
     guard: isConstant ? await guardOf(searches, operands) : undefined,
     rightSides: sought.rightSides,
     writesCopy: writesIntoLoopCopy(statement),
+    replaced: givenUnderTarget(searches.trace, operands),
     isCopy: reading.isCopy && !isConstant && statement.kind !== "condition" && !sought.rightSides &&
       !writesElsewhere,
   } as const;
@@ -247,7 +249,8 @@ class StatementReading {
     const holder = options.find((option) => this.#holds(option, sought));
     const mayBe = (option: Expression): boolean => {
       const wasSkipped = option.kind === "call" && !this.#operands.callOf(option);
-      return !wasSkipped && !(sought.needle && this.#operands.valueOf(option));
+      const value = this.#operands.valueOf(option)?.value;
+      return !wasSkipped && !(sought.needle && value && !isCutValue(value));
     };
     // Before a default, the option that was missing is what matters.
     const passed = holder && tests.length === 0 ? options.slice(0, options.indexOf(holder)) : [];

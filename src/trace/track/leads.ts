@@ -15,6 +15,8 @@ export interface Sought {
   /** No earlier row of the trace holds it. */
   readonly isFirst?: boolean;
   readonly isGuess?: boolean;
+  /** For a row that a search found: the string or number of which it may be only a part. */
+  readonly leaf?: Value;
 }
 
 /** A place that had the value, and is still to be explained. */
@@ -71,9 +73,10 @@ export function holdingIn(
 
 export function leadAt(trace: Trace, row: HeldRow, sought: Sought): Lead {
   const { kind, call, offset, position } = row;
-  if (kind === "result") return { ...sought, kind, call };
-  if (kind === "entry") return { ...sought, kind: "argument", call, position };
-  return { ...sought, kind, assignment: trace.assignment(offset, call) };
+  const found = { ...sought, leaf: sought.needle && holdingIn(trace, sought.needle, row)?.leaf };
+  if (kind === "result") return { ...found, kind, call };
+  if (kind === "entry") return { ...found, kind: "argument", call, position };
+  return { ...found, kind, assignment: trace.assignment(offset, call) };
 }
 
 /** The searches of the whole trace that one `track` makes. */

@@ -32,6 +32,8 @@ interface PendingLead {
   readonly cost: number;
   readonly isGuess: boolean;
   readonly order: number;
+  /** The number of the root that it leads back from. */
+  readonly root: number;
   /** The step that it explains only passed the value on. */
   readonly isAfterCopy?: boolean;
   /** Where its step goes. */
@@ -50,8 +52,10 @@ export async function findOrigins(
     isGuess: false,
     into: top,
     order,
+    root: order,
   }));
   const seen = new Set<string>();
+  const rootOfStep = new Map<string, number>();
   let [room, order] = [MAX_STEPS, roots.length];
   for (let turn = 0; turn < MAX_LEADS && room > -MAX_EXTRA_STEPS; turn++) {
     const next = queue.sort((a, b) => a.cost - b.cost).shift();
@@ -63,6 +67,11 @@ export async function findOrigins(
     let isGuess = next.isGuess || next.lead.isGuess === true;
     // A line of a library whose source is not at hand tells nothing.
     const isBlank = step?.event.kind === "first" && step.event.code === "" && into !== top;
+    // Another root's tree has this step with these values, and what it was made from.
+    const isToldElsewhere = step?.event.kind === "statement" && !step.event.isCopy &&
+      (rootOfStep.get(identityOfStep(step)) ?? next.root) !== next.root;
+    if (isToldElsewhere) continue;
+    if (step) rootOfStep.set(identityOfStep(step), next.root);
     const isShown = step && !isBlank && isNew(seen, identityOfStep(step)) &&
       isNew(seen, `${step.call} ${step.place.line} ${step.event.kind} ${step.place.path}`);
     if (isShown) {
@@ -75,7 +84,15 @@ export async function findOrigins(
     }
     for (const [index, lead] of leads.entries()) {
       const place = into === next.into && index === 0 ? next.order : order++;
-      queue.push({ lead, cost: cost + index / 4, isGuess, isAfterCopy, into, order: place });
+      queue.push({
+        lead,
+        cost: cost + index / 4,
+        isGuess,
+        isAfterCopy,
+        into,
+        order: place,
+        root: next.root,
+      });
     }
   }
   return finished(top);

@@ -2,10 +2,11 @@
 
 import { entriesIn, type Value } from "../../php/value.ts";
 import type { CallPoint } from "../answers/calls.ts";
-import type { Receiver } from "../answers/track.ts";
+import type { Receiver, Sink } from "../answers/track.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { channelWritten, describeCrossing } from "./crossings.ts";
 import { type HeldRow, holdingIn } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
@@ -15,6 +16,7 @@ const MAX_RECEIVERS = 3;
 const MAX_HOLDERS = 12;
 const MAX_AROUND = 200;
 const MAX_ROWS_READ = 300;
+const STORES = /^'\s*(insert|update|replace)\b/i;
 
 /** In the order of the run, each function once. */
 export async function lastReceivers(
@@ -38,6 +40,23 @@ export async function lastReceivers(
   return await Promise.all(
     latest.map(async ({ call }) => ({ call: await describeWithResult(trace, call) })),
   );
+}
+
+/** For a text that reached no query: the last vendor call that got it and then wrote to the database. */
+export function sinkOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Sink | undefined {
+  const writes = [...trace.callsOf((callee) => channelWritten(callee) === "database")]
+    .filter((call) => trace.tracedArguments(call).some((traced) => STORES.test(traced)));
+  for (const row of rows.slice(-MAX_ROWS_READ).toReversed()) {
+    const { kind, call } = row;
+    if (kind !== "entry" || trace.isProject(call) || leadingCall(trace, call) !== call) continue;
+    const holding = holdingIn(trace, needle, row);
+    const write = writes.find((write) => write !== call && leadingCall(trace, write) === call);
+    if (!holding || holding.isInObject || write === undefined) continue;
+    const place = trace.site(call);
+    const crossing = describeCrossing(trace, write, "database");
+    return { place, code: codeAt(trace, place), call, key: holding.keys.at(-1), crossing };
+  }
+  return undefined;
 }
 
 /** The last point at which each project function had the text itself, or else a record with it. */

@@ -1,13 +1,14 @@
-import { toBytes } from "../../bytes.ts";
+import { type Bytes, toBytes } from "../../bytes.ts";
 import { isCompound } from "../../php/value.ts";
+import type { RunText } from "../answers/track.ts";
 import { describeWrite } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue } from "../reader/values.ts";
-import { channelRead, readsOutputBuffer } from "./crossings.ts";
+import { channelRead, readsOutputBuffer, usesOwnStream } from "./crossings.ts";
 import { type HeldRow, holdingIn, type Lead, leadAt } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
-import type { Needle } from "./needle.ts";
+import { leafText, type Needle } from "./needle.ts";
 
 const MAX_ROOTS = 3;
 
@@ -29,6 +30,50 @@ export function withoutChanceHolders(
   return alone.length > 0 ? alone : rows;
 }
 
+/** The text with the word before it, and with the word after it, wherever `bytes` has it. */
+function phrasesIn(bytes: Bytes, needle: Needle): Bytes[] {
+  return needle.positionsIn(bytes).slice(0, MAX_ROOTS).flatMap((start) => {
+    const end = start + needle.text.length;
+    const [before] = /[A-Za-z]{2,}[:#]? $/.exec(bytes.slice(Math.max(0, start - 20), start)) ?? [];
+    const [after] = /^ [A-Za-z]{2,}/.exec(bytes.slice(end, end + 20)) ?? [];
+    return [...before ? [before + needle.text] : [], ...after ? [needle.text + after] : []];
+  });
+}
+
+/** "Dublin warehouse" is not where a printed "Dublin depot" comes from. */
+export function withoutOtherPhrases(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+  outputs: readonly RunText[],
+): readonly HeldRow[] {
+  const printing = outputs.filter(({ bytes }) => needle.isIn(bytes));
+  const kept = printing.length === 0 ? [] : rows.filter((row) => {
+    const leaf = holdingIn(trace, needle, row)?.leaf;
+    const phrases = phrasesIn(leaf && leafText(leaf) || "", needle);
+    return phrases.length === 0 ||
+      phrases.some((phrase) => printing.some(({ bytes }) => bytes.includes(phrase)));
+  });
+  return kept.length > 0 ? kept : rows;
+}
+
+/** A small number is told from its namesakes by the words beside it in the output. */
+export function rootsByContext(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+  outputs: readonly RunText[],
+): Lead[] {
+  const contexts = outputs.flatMap(({ bytes }) => phrasesIn(bytes, needle));
+  const found = contexts.flatMap((context) =>
+    rows.find((row) => {
+      const leaf = isNearProject(trace, row) && holdingIn(trace, needle, row)?.leaf;
+      return leaf && leafText(leaf)?.includes(context);
+    }) ?? []
+  );
+  return [...new Set(found)].map((row) => leadAt(trace, row, { needle }));
+}
+
 /** The first row, and the later ones at which the text was read or computed anew. */
 export function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
   const own = rows.filter((row) => isNearProject(trace, row));
@@ -41,8 +86,9 @@ export function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]):
   for (const row of candidates) {
     const callee = trace.callee(row.call);
     const isMade = row.kind === "result" && callee.kind === "builtin" &&
-      (channelRead(callee) ||
-        trace.isFromProject(row.call) && !readsOutputBuffer(callee) &&
+      (channelRead(callee)
+        ? !usesOwnStream(trace, row.call)
+        : trace.isFromProject(row.call) && !readsOutputBuffer(callee) &&
           !/^(get_defined_vars|func_get_args?|compact)$/.test(callee.name) &&
           !trace.arguments(row.call).some((value) =>
             needle.find(value) || isCompound(value) || isCutValue(value)

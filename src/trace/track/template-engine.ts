@@ -1,10 +1,12 @@
 /** What a template's compiler adds for its own ends, which the template's author never wrote. */
 
 import type { Expression } from "../../php/source/expressions.ts";
-import type { Operands } from "../flow/operands.ts";
-import type { Trace } from "../reader/trace.ts";
+import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
+import { isAssignment } from "../flow/body.ts";
+import { type Operands, pathOfWrite } from "../flow/operands.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
 import type { Lead, Sought } from "./leads.ts";
-import { entriesIn, entryNamed } from "../../php/value.ts";
+import { Needle } from "./needle.ts";
 
 /** Twig keeps a template's variables in `$context`, and saves and restores it around each loop. */
 const BOOKKEEPING = /^\$(context|_parent|context\[['"]_parent['"]\]|__data|__path)$/;
@@ -29,7 +31,7 @@ export function leadOfContext(
   part: Expression,
   sought: Sought,
 ): Lead | undefined {
-  const { frame, file } = operands.body;
+  const { frame, file, events } = operands.body;
   const path = operands.pathOf(part);
   if (path?.root !== "$context" || trace.templateOf(file.path) === undefined) return undefined;
   const key = path.keys[0] ?? sought.key;
@@ -37,7 +39,27 @@ export function leadOfContext(
   const given = key === undefined
     ? undefined
     : entryNamed(entriesIn(trace.argument(frame, position)), key);
-  return sought.needle?.find(given?.value)
-    ? { ...sought, kind: "argument", call: frame, position }
+  const maySet = (write: Assignment): boolean => {
+    const [name] = pathOfWrite(write).keys;
+    // The whole context is handed on to a block, and any of its variables may hold the value.
+    return name === key || path.keys.length === 0 && /^[^_]/.test(name ?? "") &&
+        sought.needle?.findTraced(write.traced) !== undefined;
+  };
+  const isNeverSet = trace.hasAssignments && key !== undefined &&
+    !events.filter(isAssignment).some(maySet);
+  const needle = sought.needle ??
+    (path.keys.length === 1 ? Needle.ofValue(given?.value, key) : undefined);
+  return sought.needle?.find(given?.value) || isNeverSet
+    ? { ...sought, needle, kind: "argument", call: frame, position }
     : undefined;
+}
+
+/** What the template was given under the name that a Twig `set` writes. */
+export function givenUnderTarget(trace: Trace, operands: Operands): Value | undefined {
+  const { body: { frame, file }, statement: { targets: [target] } } = operands;
+  const path = target && operands.pathOf(target);
+  const [name] = path?.root === "$context" ? path.keys : [];
+  if (name === undefined || trace.templateOf(file.path) === undefined) return undefined;
+  const context = trace.argument(frame, operands.parameterPosition("$context"));
+  return entryNamed(entriesIn(context), name)?.value;
 }

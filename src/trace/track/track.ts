@@ -6,8 +6,9 @@ import type { Trace } from "../reader/trace.ts";
 import { alterationBy, type Altered, describeAlteration, overwritesOf } from "./alterations.ts";
 import { omissionsOf } from "./omissions.ts";
 import { withoutCopies } from "./copies.ts";
-import { lastHolders, lastReceivers } from "./receivers.ts";
-import { rootsOf, withoutChanceHolders } from "./roots.ts";
+import { keyCollisionOf } from "./key-collision.ts";
+import { lastHolders, lastReceivers, sinkOf } from "./receivers.ts";
+import { rootsByContext, rootsOf, withoutChanceHolders, withoutOtherPhrases } from "./roots.ts";
 import { selectionsAfter } from "./selection.ts";
 import { silentLossOf } from "./silent-losses.ts";
 import {
@@ -16,6 +17,7 @@ import {
   describeCrossing,
   hasOnlyWholeQueries,
   readsOutputBuffer,
+  usesOwnStream,
 } from "./crossings.ts";
 import { literalLeads } from "./echoed.ts";
 import { type HeldRow, holdingIn, Searches } from "./leads.ts";
@@ -57,9 +59,15 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const rows = isInTemplate && !isOutput ? [] : allRows;
   const [first] = rows;
   const wasEchoed = !first || isInTemplate || readsOutputBuffer(trace.callee(first.call));
+  // The other rows that hold such a number are mostly about something else.
+  const isPrintedNumber = !needle.isDistinctive && /^\d+$/.test(needle.text) && isOutput &&
+    inputs.length === 0;
+  const printed = isPrintedNumber ? rootsByContext(trace, needle, rows, texts.outputs) : [];
   let roots = wasEchoed
     ? await literalLeads(trace, needle, { isOutput })
-    : rootsOf(trace, needle, rows);
+    : printed.length > 0
+    ? printed
+    : rootsOf(trace, needle, withoutOtherPhrases(trace, needle, rows, texts.outputs));
   const isEchoedInParts = roots.length === 0 && (isOutput || first !== undefined);
   if (isEchoedInParts) roots = await partLeads(trace, text, first?.offset ?? Infinity);
 
@@ -67,16 +75,19 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const exits = exitsOf(
     trace,
     rows.filter((row) =>
-      channelWritten(trace.callee(row.call)) && !holdingIn(trace, needle, row)?.isInObject
+      !isPrintedNumber && channelWritten(trace.callee(row.call)) &&
+      !holdingIn(trace, needle, row)?.isInObject
     ),
   );
-  const byCalls = wasEchoed && isOutput ? [] : [
+  const isIntact = wasEchoed && isOutput || isPrintedNumber;
+  const byCalls = isIntact ? [] : [
     ...rows.flatMap((row) => row.kind === "entry" && alterationBy(trace, needle, row) || []),
     ...isOutput ? [] : omissionsOf(trace, needle, rows),
   ];
   const altered = [
     ...Map.groupBy(byCalls, ({ call }) => call).values().flatMap((same) => same.slice(0, 1)),
-    ...wasEchoed && isOutput ? [] : await overwritesOf(searches, needle, rows),
+    ...isIntact ? [] : await overwritesOf(searches, needle, rows),
+    ...isOutput ? [] : await keyCollisionOf(trace, needle, rows),
   ];
   const losses = await rank(
     trace,
@@ -109,10 +120,11 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       isNearProject(trace, row) && !holdingIn(trace, needle, row)?.isInObject
     ) ?? rows.at(-1);
   const isStranded = losses.length === 0 && (isUnsaved || held !== undefined);
-  const receivers = isStranded ? await lastReceivers(trace, needle, rows) : [];
+  const sink = isStranded && isUnsaved ? sinkOf(trace, needle, rows) : undefined;
+  const receivers = isStranded && !sink ? await lastReceivers(trace, needle, rows) : [];
   const isLaterWrite = held?.kind === "assignment" && trace.isProject(held.call) &&
     receivers.every(({ call }) => trace.end(call.number) < held.offset);
-  const last = receivers.length === 0 || isLaterWrite ? held : undefined;
+  const last = !sink && (receivers.length === 0 || isLaterWrite) ? held : undefined;
   const near = allRows.length > 0 || isOutput
     ? []
     : (await nearRows(trace, text, Infinity)).slice(0, 20);
@@ -128,20 +140,25 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     inputs,
     isEchoedInParts,
     origins,
-    changes: await describeAll(trace, innermost(trace, changes)),
+    changes: (await describeAll(trace, innermost(trace, changes))).filter(({ place }) =>
+      !origins.some((origin) => isSamePlace(origin.place, place))
+    ),
     losses,
     silentLoss: isUnexplained ? await silentLossOf(trace, rows, { isEchoed }) : undefined,
     computations,
     isUnsaved,
     exits,
+    sink,
     receivers,
     last: last && sightingAt(trace, last, holdingIn(trace, needle, last)?.leaf),
-    selections: held && !isOutput ? await selectionsAfter(trace, needle, held) : [],
+    selections: held && !isOutput && !sink ? await selectionsAfter(trace, needle, held) : [],
     nearest: near.filter(({ row }, index) =>
       near.findIndex((other) => other.row.call === row.call) === index
     ).slice(0, MAX_LISTED).flatMap(({ row, leaf }) => sightingAt(trace, row, leaf) ?? []),
     // What holds an echoed text is the whole page.
-    holders: wasEchoed ? [] : lastHolders(trace, needle, withoutChanceHolders(trace, needle, rows)),
+    holders: wasEchoed || printed.length > 0
+      ? []
+      : lastHolders(trace, needle, withoutChanceHolders(trace, needle, rows)),
   };
 }
 
@@ -188,7 +205,7 @@ function exitsOf(trace: Trace, rows: readonly HeldRow[]): TextWay["exits"] {
   return [...sites.values()].slice(0, 20).flatMap((same) => {
     const crossings = same.slice(0, 20).flatMap(({ call }) => {
       const channel = channelWritten(trace.callee(call));
-      return channel ? describeCrossing(trace, call, channel) : [];
+      return channel && !usesOwnStream(trace, call) ? describeCrossing(trace, call, channel) : [];
     });
     const byVerb = Map.groupBy(
       crossings,

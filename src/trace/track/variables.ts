@@ -7,6 +7,7 @@ import { bodyOf, lineOfEvent, offsetOfEvent, rewound } from "../flow/body.ts";
 import { type AccessPath, Operands, pathOfWrite } from "../flow/operands.ts";
 import type { Assignment } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
+import { leadOfHydration } from "./hydration.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
 import { declarationOf } from "./literals.ts";
 import { leavesOf } from "./needle.ts";
@@ -165,15 +166,20 @@ export async function leadsOfVariable(
   if (global.length > 0) return global;
   const declared = isOwn && shared !== undefined &&
     await declarationOf(searches.trace, `$${toText(shared).replace(/.*\$/, "")}`, body.file.path);
-  if (declared && (!sought.needle || mayDeclare(declared.event, sought))) {
-    return [{ kind: "found", step: declared }];
-  }
+  const hydration = path.root === "$this" && leadOfHydration(searches.trace, body, sought);
+  const last: Lead[] = hydration
+    ? [hydration]
+    : declared
+    ? [{ kind: "found", step: declared }]
+    : [];
+  const isCommon = hydration && !sought.needle?.isDistinctive;
+  if (!sought.needle || isCommon || declared && mayDeclare(declared.event, sought)) return last;
   const key = sought.key ?? path.root.slice(1);
   const first = await searches.firstHolder({ needle: sought.needle?.under(key), key }, body.before);
-  return first ? [first] : declared ? [{ kind: "found", step: declared }] : [];
+  return first ? [first] : last;
 }
 
-/** An ORM sets properties by reflection, which leaves no row, so a default may not be the value. */
+/** Reflection and references write a property and leave no row, so a default may not be the value. */
 function mayDeclare(event: { kind: string; code?: string }, { needle }: Sought): boolean {
   return needle?.isIn(event.code ?? "") === true;
 }

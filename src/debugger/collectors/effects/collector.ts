@@ -4,7 +4,7 @@ import {
   type ProjectOutline,
   type Subclass,
 } from "../../../project/functions/outline.ts";
-import type { EffectsReport, TriggerSpec } from "../../api.ts";
+import type { EffectsReport, QueryFindings, TriggerSpec } from "../../api.ts";
 import type { SessionContext } from "../../session/context.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import type { Collector, CollectorSetup, WorkerWait } from "../collector.ts";
@@ -15,6 +15,7 @@ import { EndingObserver } from "./ending-observer.ts";
 import { ExitCodeObserver } from "./exit-code-observer.ts";
 import { ExitObserver } from "./exit-observer.ts";
 import { withRole } from "./origin.ts";
+import { findingsIn } from "./query-findings.ts";
 import { CallReader } from "./reader.ts";
 import { RefusedEffectObserver } from "./refused-effect-observer.ts";
 import { RESPONSE_CLASSES, StatusObserver } from "./status-observer.ts";
@@ -38,6 +39,7 @@ export class EffectCollector implements Collector<EffectsReport> {
   readonly #log = new EffectLog();
   #outline: ProjectOutline = { subclasses: [], exits: [] };
   #liveSessions = 0;
+  #queryFindings: QueryFindings | undefined;
 
   constructor({ launch, codebase }: CollectorSetup) {
     this.#isWatched = !launch.isUndisturbed && !launch.profile;
@@ -99,11 +101,16 @@ export class EffectCollector implements Collector<EffectsReport> {
   }
 
   report(): EffectsReport {
-    return { ...this.#log.report(), isWatched: this.#isWatched };
+    return {
+      ...this.#log.report(),
+      isWatched: this.#isWatched,
+      queryFindings: this.#queryFindings,
+    };
   }
 
-  /** Parsing would hold up each halt of a running script, so the rest is read between runs. */
   finish(): void {
+    this.#queryFindings = findingsIn(this.#log.report());
+    // Parsing would hold up each halt of a running script, so the rest is read between runs.
     this.#knowledge.outline.readOn();
   }
 

@@ -1,0 +1,121 @@
+/** What a run's queries say together, which none of them says alone. */
+
+import { tokensOfSql } from "../../../php/sql.ts";
+import type { Effect, EffectsReport, QueryFindings, ShiftedPage } from "../../api.ts";
+
+const MAX_MISSES = 3;
+/** How many conditions an empty result, and a project line behind a query, count for. */
+const BONUS = { isEmpty: 4, isOwn: 2 };
+const TRANSACTION_EDGE =
+  /^\s*(begin|start\s+transaction|set\s+autocommit|commit|end|rollback(?!\s+to))\b/i;
+const TRANSACTION_START = /^\s*((begin|start)[\w\s]*|set\s+autocommit\s*=\s*(0|off)\s*);?\s*$/i;
+/** One call may send several statements, and MySQL commits before it changes a table. */
+const LATER_END = /;\s*(commit|end|rollback)\b|^\s*(create|alter|drop|truncate|rename|lock)\b/i;
+const SAVEPOINT = /^\s*(release|rollback\s+to)?\s*savepoint\s+(\S+)/i;
+
+export function findingsIn(
+  { effects, limits }: Pick<EffectsReport, "effects" | "limits">,
+): QueryFindings {
+  const succeeded = effects.filter(({ error }) => !error);
+  const queries = succeeded.filter(({ kind }) => kind === "query");
+  // A query does not say which connection it went to.
+  const isSeenWhole = limits.length === 0 &&
+    succeeded.filter(({ kind }) => kind === "connection").length < 2;
+  return {
+    openTransaction: isSeenWhole ? openTransactionIn(queries) : [],
+    shiftedPage: shiftedPageIn(queries),
+    likelyMisses: likelyMissesIn(queries),
+  };
+}
+
+function openTransactionIn(queries: readonly Effect[]): Effect[] {
+  const last = queries.findLastIndex(({ text }) => TRANSACTION_EDGE.test(text));
+  const [edge, ...later] = last < 0 ? [] : queries.slice(last);
+  const hasWritten = later.some(({ text }) => /^\s*(insert|update|delete|replace)\b/i.test(text));
+  if (!edge || !TRANSACTION_START.test(edge.text) || !hasWritten) return [];
+  if (later.some(({ text }) => LATER_END.test(text))) return [];
+  const savepoints = new Map<string, Effect>();
+  for (const query of later) {
+    const [, ending, name] = SAVEPOINT.exec(query.text) ?? [];
+    if (name && ending) savepoints.delete(name);
+    else if (name) savepoints.set(name, query);
+  }
+  return [edge, ...savepoints.values()];
+}
+
+/** Rows that leave a result move the later ones up, so the next OFFSET passes some over. */
+function shiftedPageIn(
+  queries: readonly Effect[],
+): ShiftedPage | undefined {
+  const latest = new Map<string, { index: number; offset: number }>();
+  for (const [index, page] of queries.entries()) {
+    if (!/^\s*select\b.*\blimit\b/is.test(page.text)) continue;
+    const words = wordsOf(page);
+    const limit = words.lastIndexOf("limit");
+    const skipped = words[limit + 2] === "," ? limit + 1 : words.indexOf("offset", limit) + 1;
+    const offset = Number(words[skipped]?.replaceAll("'", "")) || 0;
+    const head = words.slice(0, limit);
+    const previous = latest.get(head.join(" "));
+    latest.set(head.join(" "), { index, offset });
+    if (!previous || offset <= previous.offset) continue;
+    const shifts = queries.slice(previous.index, index).flatMap((write) =>
+      shiftOf(write, head) ?? []
+    );
+    const [first] = shifts;
+    if (first) return { page, offset, ...first, writes: shifts.length };
+  }
+  return undefined;
+}
+
+function shiftOf(
+  write: Effect,
+  select: readonly string[],
+): { write: Effect; column: string | undefined } | undefined {
+  if (write.rows === 0 || !/^\s*(update|delete)\b/i.test(write.text)) return undefined;
+  const words = wordsOf(write);
+  const isDelete = words[0] === "delete";
+  const table = words[isDelete ? words.indexOf("from") + 1 : 1];
+  if (!select.some((word, at) => word === table && /^(from|join)$/.test(select[at - 1] ?? ""))) {
+    return undefined;
+  }
+  if (isDelete) return { write, column: undefined };
+  const choosing = select.slice(select.indexOf("from"));
+  const column = words.slice(0, words.includes("where") ? words.indexOf("where") : undefined)
+    .find((word, at) => words[at + 1] === "=" && choosing.includes(word));
+  return column === undefined ? undefined : { write, column };
+}
+
+/** Each condition or join may leave a row out. A look-up that found its one row has missed none. */
+function likelyMissesIn(queries: readonly Effect[]): Effect[] {
+  const reads = queries.filter(({ text, rows, origin }) =>
+    /^\s*select\b/i.test(text) && rows !== 1 && !origin.isForSetting
+  );
+  const sites = Map.groupBy(
+    reads,
+    ({ origin: { place, leads } }) =>
+      [place, ...leads].map(({ path, line }) => `${path}:${line}`).join(),
+  );
+  const scored = [...sites.values()].flatMap((same) => {
+    const query = same.find(({ rows }) => rows === 0) ?? same[0];
+    if (!query) return [];
+    const conditions = wordsOf(query).filter((word) => /^(where|and|join|having)$/.test(word));
+    const bonus = (query.rows === 0 ? BONUS.isEmpty : 0) +
+      (query.origin.leads.length > 0 ? BONUS.isOwn : 0);
+    return { query, score: conditions.length + bonus };
+  }).sort((a, b) => b.score - a.score);
+  const least = Math.max(2, (scored[0]?.score ?? 0) * 0.6);
+  return scored.filter(({ score }) => score >= least).slice(0, MAX_MISSES).map(({ query }) =>
+    query
+  );
+}
+
+/** Its tokens, with names bare and in lower case, and each bound value in its placeholder's place. */
+function wordsOf({ text, values = [] }: Effect): string[] {
+  let position = 0;
+  return tokensOfSql(text).map((token) => {
+    if (token === "?") return values[position++] ?? token;
+    const named = values.find((value) => value.startsWith(`${token} = `));
+    if (named) return named.slice(`${token} = `.length);
+    return token.startsWith("'") ? token : token.replace(/^["`]|["`]$/g, "").toLowerCase();
+  });
+}

@@ -1,0 +1,16 @@
+import type { HookDispatcher } from "./dispatcher.ts";
+import type { StagePatterns } from "./stages.ts";
+
+/** What the frameworks' calls mean, for whoever reads a trace. */
+export interface FrameworkCalls {
+  readonly dispatchers: readonly HookDispatcher[];
+  readonly stages: readonly StagePatterns[];
+  readonly lastLookups: readonly string[];
+  readonly switches: readonly StateSwitch[];
+}
+
+/** Functions that change some global state for a while, and those that put it back, the usual one first. */
+export interface StateSwitch {
+  readonly switchers: readonly string[];
+  readonly restorers: readonly string[];
+}

@@ -1,0 +1,27 @@
+import type { Body } from "../flow/body.ts";
+import type { Trace } from "../reader/trace.ts";
+import { channelRead } from "./crossings.ts";
+import type { Lead, Sought } from "./leads.ts";
+
+const MAX_SETTINGS_READ = 3000;
+
+/**
+ * An ORM fills an entity by reflection, which leaves no assignment. This is the fetch before the
+ * last such filling of an object of the method's class.
+ */
+export function leadOfHydration(trace: Trace, body: Body, sought: Sought): Lead | undefined {
+  const [className] = trace.callee(body.frame).name.split("::");
+  const settings = trace.callsOf(({ name }) => name === "ReflectionProperty::setValue")
+    .filter((call) => trace.start(call) < body.before).toArray().slice(-MAX_SETTINGS_READ);
+  const own = settings.filter((call) =>
+    trace.tracedArguments(call)[0]?.split(" ", 2)[1]?.endsWith(className ?? "")
+  );
+  const setting =
+    own.findLast((call) => sought.needle?.findTraced(trace.tracedArguments(call)[1])) ??
+      own.at(-1);
+  if (!setting) return undefined;
+  const fetch = trace.callsOf((callee) => channelRead(callee) === "database")
+    .filter((call) => call < setting).toArray()
+    .findLast((call) => trace.tracedResult(call)?.startsWith("["));
+  return fetch ? { needle: sought.needle, kind: "result", call: fetch, isGuess: true } : undefined;
+}

@@ -1,0 +1,218 @@
+import { has, lacks } from "../support/client.ts";
+import { realScenarios } from "../support/real-apps.ts";
+
+const servers = ["nginx"];
+const ROUTES = "routes/web/findings.php";
+
+const laravel = realScenarios("laravel", {
+  servers,
+  files: {
+    [ROUTES]: `<?php
+use App\\Models\\{Order, Product, User};
+
+function reserve(Order $order)
+{
+    DB::beginTransaction(); // nested
+    if ($order->qty > 0) {
+        return $order;
+    }
+    DB::commit();
+    return null;
+}
+
+Route::get('/nested', fn () => DB::transaction(function () {
+    Order::whereKey(1)->update(['status' => 'paid']);
+    return reserve(Order::find(1))->status;
+}));
+Route::get('/chunks/{how}', function ($how) {
+    DB::beginTransaction();
+    Order::where('status', 'new')->chunk(10, function ($orders) use ($how) { // chunk
+        $page = Order::whereKey($orders->modelKeys());
+        match ($how) {
+            'qty' => $page->increment('qty'),
+            'status' => $page->update(['status' => 'done']), // update
+            'delete' => $page->delete(),
+        };
+    });
+    DB::rollBack();
+});
+Route::get('/columns', function () {
+    $order = Order::select('id', 'qty')->find(2);
+    $user = User::find(1);
+    return [$order->status ?? 'unknown', $user->remember_token]; // read
+});
+Route::get('/merge', function () {
+    $found = Product::whereKey([1, 2])->get()->merge(User::whereKey(2)->get()); // merge
+    return $found->pluck('name');
+});
+`,
+  },
+});
+
+laravel("a nested transaction that returned early is quoted", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("nested"), trace: true }),
+    `within it began SAVEPOINT trans2 ← ${at(ROUTES, "nested")}`,
+    /^8 +return \$order;/m,
+    /^10 DB::commit\(\);/m,
+  );
+});
+
+laravel("paging by offset stands out once rows leave the result", async ({ call, url, at }) => {
+  const walk = (how) => call("request", { url: url(`chunks/${how}`) });
+  lacks(await walk("qty"), "may skip");
+  has(
+    await walk("status"),
+    /^paging by offset 10 may skip rows: select \* from `orders` where `status` = \?.* \(10 rows\)/m,
+    `a query set status, which it chooses by ← ${at(ROUTES, "update")}`,
+  );
+  has(await walk("delete"), "a query deleted from its table");
+});
+
+laravel("a column that was not selected is told from a null one", async ({ call, url, at }) => {
+  const story = await call("request", { url: url("columns"), trace: true });
+  has(story, `read "status", which the record has not loaded  ${at(ROUTES, "read")}`);
+  lacks(story, 'read "remember_token"');
+});
+
+laravel("a record that a library's index replaced names its rival", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("merge"), track: "Product 2" }),
+    `Lost or replaced:\n${at(ROUTES, "merge")}`,
+    /the entry with key 2: Product \{id: 2.* → User \{id: 2/,
+  );
+});
+
+const PLUGIN = "wp-content/plugins/findings/findings.php";
+const wordpress = realScenarios("wordpress", {
+  servers,
+  files: {
+    [PLUGIN]: `<?php
+function findings_formats()
+{
+    $GLOBALS['wpdb']->field_types += ['comment_author' => '%d'];
+}
+function findings_order()
+{
+    return ['meta_key' => 'findings_rank'];
+}
+function findings_discount($cents, $id = 0)
+{
+    return $id === 7 ? $cents - 100 : $cents;
+}
+findings_formats();
+add_filter('findings_price', 'findings_discount'); // added
+add_action('pre_get_posts', function ($query) {
+    foreach ($query->is_search() ? findings_order() : [] as $name => $value) {
+        $query->set($name, $value);
+    }
+});
+add_action('wp_ajax_nopriv_save', function () {
+    global $wpdb;
+    $wpdb->insert($wpdb->comments, ['comment_author' => $_POST['author'], 'comment_content' => '']); // insert
+    wp_die();
+});
+function findings_first($leavesEarly)
+{
+    $query = new WP_Query(['p' => 10]);
+    while ($query->have_posts()) {
+        $query->the_post(); // switch
+        if ($leavesEarly) return;
+    }
+    wp_reset_postdata();
+}
+add_action('wp_ajax_nopriv_loop', function () {
+    findings_first(isset($_GET['early']));
+    wp_send_json(get_the_title());
+});
+add_action('wp_ajax_nopriv_price', function () {
+    wp_send_json(number_format(apply_filters('findings_price', 4321, 7) / 100, 2));
+});
+`,
+  },
+});
+
+wordpress("a missing post leads to the query and to what narrowed it", async ({ call, url }) => {
+  const answer = await call("request", { url: url("?s=mug"), track: "Blue mug" });
+  has(
+    answer,
+    /most likely missed it \(a guess\):\nSELECT .*meta_key = 'findings_rank'/,
+    "8 return ['meta_key' => 'findings_rank'];",
+  );
+  lacks(answer, "were the project's");
+});
+
+wordpress("a field that a library reformats leads to its format", async ({ call, url, at }) => {
+  const form = { action: "save", author: "12 Monkeys" };
+  const request = { url: url("wp-admin/admin-ajax.php"), form };
+  has(
+    await call("request", { ...request, track: "12 Monkeys" }),
+    `${at(PLUGIN, "insert")}  $wpdb->insert(`,
+    "got it, and sent:\nINSERT INTO `wp_comments` (`comment_author`, `comment_content`) VALUES (12, '')",
+    "->field_types += ['comment_author' => '%d'];",
+  );
+});
+
+wordpress("a callback that lacks arguments says where it was added", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("wp-admin/admin-ajax.php?action=price"), track: "43.21" }),
+    "$id not given",
+    `added at ${at(PLUGIN, "added")}  add_filter(`,
+  );
+});
+
+wordpress("a loop that leaves the global post switched is told", async ({ call, url, at }) => {
+  const story = (query) =>
+    call("request", { url: url(`wp-admin/admin-ajax.php?action=loop${query}`), trace: true });
+  has(
+    await story("&early"),
+    `its caller ended without wp_reset_postdata()  ${at(PLUGIN, "switch")}`,
+  );
+  lacks(await story(""), "ended without");
+});
+
+const symfony = realScenarios("symfony", {
+  servers,
+  files: {
+    "src/Controller/FindingsController.php": `<?php
+namespace App\\Controller;
+use Symfony\\Component\\Routing\\Annotation\\Route;
+
+class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController
+{
+    #[Route('/findings')]
+    public function show(\\Doctrine\\ORM\\EntityManagerInterface $entities)
+    {
+        $order = $entities->find(\\App\\Entity\\Order::class, 8); // find
+        $bill = new \\stdClass();
+        $bill->rows = [['grams' => $order->getQty() * 1117]]; // grams
+        return $this->render('bill.html.twig', ['bill' => $bill, 'unit' => 'grams']);
+    }
+}
+`,
+    "templates/frame.html.twig": `{% set unit = 'ounces' %}
+{% for name in ['Home', 'Help'] %}<a>{{ name }}</a>{% endfor %}
+{% block body %}{% endblock %}
+`,
+    "templates/bill.html.twig": `{% extends 'frame.html.twig' %}
+{% block body %}
+{% for row in bill.rows %}
+<p>{{ row.grams|number_format }} {{ unit|upper }}</p>
+{% endfor %}
+{% endblock %}
+`,
+  },
+});
+
+symfony("a value leads through Twig's loops and Doctrine's entities", async ({ call, url, at }) => {
+  const controller = (mark) => at("src/Controller/FindingsController.php", mark);
+  const way = await call("request", { url: url("findings"), track: "3,351" });
+  has(way, "templates/bill.html.twig:4", controller("grams"), "read from the database");
+  lacks(way, "for name in");
+  has(await call("trace", { track: "OUNCES" }), 'over the "grams" that the template was given');
+  has(
+    await call("output", { stream: "sql" }),
+    "SELECT t0.{id, qty, status, user_id, product_id} FROM",
+  );
+  has(await call("output", { stream: "effects" }), "SELECT t0.id AS id_1, t0.qty AS qty_2");
+});
