@@ -7,7 +7,7 @@ import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
 import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
 import { formatProfile } from "./profile.ts";
-import { formatIdleUpdates, formatQueryFindings } from "./queries.ts";
+import { formatIdleUpdates, formatQueryFindings, formatWrittenTables } from "./queries.ts";
 import { formatOutput, formatStatus } from "./response.ts";
 import { formatStatusCause, formatStatusOrigin } from "./status-cause.ts";
 import { describeStrangers } from "./status.ts";
@@ -54,6 +54,7 @@ export function formatOutcome(run: Outcome): string {
         ),
       ),
       formatEffects(run.reports.effects, scale),
+      run.reports.trace && formatWrittenTables(run.reports.effects),
       run.launch.track && formatIdleUpdates(run.reports.effects, run.launch.track),
       !run.dismissal && formatQueryFindings(run.reports.effects),
       formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),

@@ -5,6 +5,8 @@ import { effectRow, formatOrigin, grouped } from "./effects.ts";
 import { clip, plural } from "./text.ts";
 
 const SAVEPOINTS_SHOWN = 2;
+const WRITE =
+  /^\s*(insert|replace|update|delete)\s+(?:ignore\s+)?(?:into\s+|from\s+)?[`"]?([\w.]+)/i;
 
 export function formatEmptyQuery(query: Effect): string {
   return `the query before it found no row: ${effectRow({ first: query, all: [query] }, 240)}`;
@@ -17,6 +19,20 @@ export function formatIdleUpdates({ effects }: EffectsReport, tracked: string): 
     [text, ...values].some((part) => part.includes(tracked))
   );
   return grouped(idle).slice(0, 2).map((group) => `changed no row: ${effectRow(group, 160)}`);
+}
+
+/** Each kind of write to each table, in order. One that nobody expected is often the fault. */
+export function formatWrittenTables({ effects }: EffectsReport): string | undefined {
+  const writes = effects.flatMap(({ kind, text, rows, error, origin }) => {
+    const isOwn = kind === "query" && !error && rows !== 0 && origin.leads.length > 0 &&
+      !origin.isForSetting;
+    const [, verb, table] = isOwn && WRITE.exec(text) || [];
+    return verb ? `${verb.toUpperCase()} ${table}` : [];
+  });
+  const counted = [...Map.groupBy(writes, String)].map(([write, { length }]) =>
+    length > 1 ? `${write} ×${length}` : write
+  );
+  return counted.length > 0 ? `wrote: ${clip(counted.join(", "), 200)}` : undefined;
 }
 
 /** For a text that some query should have fetched. */

@@ -11,7 +11,7 @@ export interface CallRoles {
   readonly housekeeping?: readonly string[];
   /** These try a query that is expected to fail at times, as before they create their own table. */
   readonly probes?: readonly string[];
-  /** These look a setting or a cached value up, and finding no row is no news. */
+  /** These look a setting up or keep a cache, and their queries are no news. */
   readonly settingReaders?: readonly string[];
   /** These end the script. Each is a whole name. */
   readonly exits?: readonly string[];

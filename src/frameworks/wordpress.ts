@@ -65,7 +65,7 @@ export const WORDPRESS: Framework = {
       "PHPMailer\\",
       "WP_HTTP_Response::",
     ],
-    settingReaders: ["get_option", "get_network_option", "update_meta_cache"],
+    settingReaders: ["get_option", "get_network_option", "update_meta_cache", "set_transient"],
     refusedEffects: [{
       kind: "query",
       refuser: "wpdb::process_fields",

@@ -4,6 +4,7 @@ import { sleep } from "../deadline.ts";
 import { Failure } from "../failure.ts";
 import type { FrameworkCalls } from "../project/framework-calls.ts";
 import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer.ts";
+import type { Excerpt } from "./answers/call-view.ts";
 import { defineFromSource } from "./flow/body.ts";
 import { markSensitive } from "./flow/sensitive.ts";
 import { viewCall } from "./questions/call-view.ts";
@@ -35,6 +36,8 @@ export interface TracedRun {
   readonly texts: RunTexts;
   /** A request with a body got a redirect, as it does when all went well. */
   readonly isFormRedirect: boolean;
+  /** A request got a whole page with a status of success, whatever ended its script. */
+  readonly hasServedPage: boolean;
   /** Those that lost writes or rows, or found none for a 404, and those that may have missed a text. */
   readonly queries: Readonly<Record<"faulty" | "likelyMisses", readonly DoubtfulQuery[]>>;
 }
@@ -88,15 +91,22 @@ export class TraceReader {
     const secrets = [...indexed.secrets, ...before?.secrets ?? []];
     return {
       findings,
-      excerpts: await excerptsFor(trace, [
-        ...await cluesIn(trace, findings),
-        ...await cluesOfQueries(trace, queriesInDoubt(findings, run), run.texts.inputs),
-      ], this.#known.dispatchers),
+      excerpts: await this.#excerptsOn(findings, trace, run),
       isPartial,
       hasAssignments: trace.hasAssignments,
       editedFiles: trace.editedFiles,
       secrets,
     };
+  }
+
+  async #excerptsOn(findings: TraceFindings, trace: Trace, run: TracedRun): Promise<Excerpt[]> {
+    const { inputs } = run.texts;
+    const clues = [
+      ...await cluesIn(trace, findings),
+      ...await cluesOfQueries(trace, queriesInDoubt(findings, run), inputs),
+    ];
+    const asksWhyItEnded = findings.kind === "story" && findings.diverters.length > 0;
+    return await excerptsFor(trace, clues, { ...this.#known, inputs, asksWhyItEnded });
   }
 
   async #find(
@@ -107,7 +117,7 @@ export class TraceReader {
   ): Promise<TraceFindings> {
     switch (question.kind) {
       case "story":
-        return story(trace, this.#known, run.isFormRedirect);
+        return story(trace, this.#known, run);
       case "track":
         return withNearFailures(
           trace,

@@ -41,6 +41,20 @@ Route::get('/columns', function () {
     $user = User::find(1);
     return [$order->status ?? 'unknown', $user->remember_token]; // read
 });
+class CountReturn { function handle() {} }
+Route::get('/twice', function () {
+    foreach (range(1, request('times')) as $_) Event::listen('returned', CountReturn::class);
+    Event::dispatch('returned');
+    Event::dispatch('returned');
+});
+Route::get('/sum', function () {
+    $lines = Product::limit(2)->get()->map(fn ($product) => [
+        'tax' => $product->price * 7,
+    ]);
+    $line = new Order();
+    $line->qty += 1;
+    return number_format($lines->sum('tax'));
+});
 Route::get('/merge', function () {
     $found = Product::whereKey([1, 2])->get()->merge(User::whereKey(2)->get()); // merge
     return $found->pluck('name');
@@ -53,6 +67,7 @@ laravel("a nested transaction that returned early is quoted", async ({ call, url
   has(
     await call("request", { url: url("nested"), trace: true }),
     `within it began SAVEPOINT trans2 ← ${at(ROUTES, "nested")}`,
+    "wrote: UPDATE orders",
     /^8 +return \$order;/m,
     /^10 DB::commit\(\);/m,
   );
@@ -73,6 +88,18 @@ laravel("a column that was not selected is told from a null one", async ({ call,
   const story = await call("request", { url: url("columns"), trace: true });
   has(story, `read "status", which the record has not loaded  ${at(ROUTES, "read")}`);
   lacks(story, 'read "remember_token"');
+});
+
+laravel("a listener that was added twice says so", async ({ call, url }) => {
+  const story = (times) => call("request", { url: url(`twice?times=${times}`), trace: true });
+  has(await story(2), /CountReturn::handle\(\).*twice in one firing/);
+  lacks(await story(1), "twice in one firing");
+});
+
+laravel("a sum leads to the function that made its records", async ({ call, url }) => {
+  const way = await call("request", { url: url("sum"), track: "2,800" });
+  has(way, "⇒ $product->price = 250");
+  lacks(way, "has not loaded");
 });
 
 laravel("a record that a library's index replaced names its rival", async ({ call, url, at }) => {

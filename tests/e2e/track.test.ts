@@ -530,3 +530,87 @@ show(7);`,
   has(code, "4 $rows = load($id);");
   lacks(code, "trim(", "usort(");
 });
+
+scenario("a number between commas is a field, unless they make it part of another", async (s) => {
+  await s.write({
+    "commas.php": "<?php\necho strtolower('A,601473,417733,345.60,B 1,250 and 7,45');",
+  });
+  await s.call("run_command", { command: "php commas.php", trace: true });
+  for (const track of ["601473", "417733", "345.60", "1,250"]) {
+    has(await s.call("trace", { track }), "is in stdout once");
+  }
+  for (const track of ["250", "45", "7"]) lacks(await s.call("trace", { track }), "is in stdout");
+});
+
+scenario("a constant that a match chose leads to the arm's own values", async (s) => {
+  await s.write({
+    "match.php": `<?php
+function limit($name) { return ['full' => 10, 'half' => 5][$name]; }
+function share($days) {
+    $notice = $days + 1;
+    return match (true) { $notice >= limit('full') => 100, $notice >= limit('half') => 50, default => 0 };
+}
+echo number_format(share(10) * 1.23, 2);`,
+  });
+  const way = await s.call("run_command", { command: "php match.php", track: "123.00" });
+  has(way, "⇒ $notice = 11, limit('full') = 10", ":4  $notice = $days + 1;");
+  lacks(way, "limit('half') = ");
+});
+
+scenario("PHP's traps with keys and references are named", async (s) => {
+  await s.write({
+    "keys.php": `<?php
+function stock() { return array_merge([410 => 240], ['LDS' => 70]); }
+$list = array_merge(array_filter([0, 0, 3]), [4]);
+echo stock()[410] ?? 0;`,
+    "reference.php": `<?php
+function total($prices) {
+    foreach ($prices as &$price) {
+        $price += 500;
+    }
+    foreach ($prices as $price) {
+        $seen[] = $price;
+    }
+    return array_sum($prices);
+}
+echo number_format(total([2000, 24000, 1000]));`,
+    "shared.php": `<?php
+$page = ['phone' => '07700 900413'];
+$page = array_merge($page, json_decode('{"phone": "0113 496 0100"}', true));
+echo $page['phone'];`,
+  });
+  const track = (file, track) => s.call("run_command", { command: `php ${file}`, track });
+  const keys = await s.call("run_command", { command: "php keys.php", trace: true });
+  has(keys, /array_merge\(\) renumbered the keys 410 {2}keys.php:2$/m);
+  lacks(keys, "keys.php:3");
+  has(await track("reference.php", "51,500"), "writes through the reference that line 3 left");
+  has(
+    await track("shared.php", "0113 496 0100"),
+    /It replaced another value:\nshared.php:3 .* phone: "07700 900413" → "0113 496 0100"/,
+  );
+});
+
+scenario("a built-in's working copy is no loss, and a page's exit no diversion", async (s) => {
+  await s.write({
+    "triage.php": `<?php
+function triage($row) {
+    $row['isUrgent'] = str_contains(strtolower($row['text']), 'help');
+    return $row;
+}
+$row = triage(['text' => $_GET['text']]);`,
+    "router.php": `<?php
+function page() { return str_repeat('<p>Text</p>', 60); }
+function route($path) {
+    if (preg_match('/^home/', $path)) {
+        echo page();
+        exit;
+    }
+}
+$done = route('home');`,
+  });
+  lacks(
+    await s.call("request", { url: s.url("triage.php?text=Please+Help"), track: "Please Help" }),
+    "Lost or replaced",
+  );
+  lacks(await s.call("request", { url: s.url("router.php"), trace: true }), "Code that may bear");
+});

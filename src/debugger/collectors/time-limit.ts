@@ -18,7 +18,8 @@ export class TimeLimitCollector implements Collector<LiftedTimeLimit | undefined
   #found: LiftedTimeLimit | undefined;
 
   constructor({ launch }: CollectorSetup) {
-    this.#isWatching = !launch.isUndisturbed;
+    // A trace or a profile makes a script many times slower, so its time says nothing.
+    this.#isWatching = !launch.isUndisturbed && !launch.trace && !launch.track && !launch.profile;
   }
 
   observe(session: SessionContext): SessionObserver[] {

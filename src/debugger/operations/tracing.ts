@@ -13,6 +13,8 @@ import type { RunRegistry } from "../launch/run-registry.ts";
 import type { Run } from "../launch/run.ts";
 
 const STREAM_NAMES = { body: "the response", stdout: "stdout", stderr: "stderr" } as const;
+/** A script that exits after less than this has more likely given up with a message. */
+const PAGE_BYTES = 500;
 
 /** Asks questions of the traces that runs have kept. */
 export class Tracing {
@@ -64,6 +66,8 @@ export class Tracing {
       code: report.code,
       texts: { inputs: inputsOf(trigger), outputs: [...streams, ...headers] },
       queries: doubtfulQueriesIn(view.reports.effects),
+      hasServedPage: head !== undefined && head.status < 300 &&
+        (streams[0]?.bytes.length ?? 0) >= PAGE_BYTES,
       isFormRedirect: trigger.kind === "request" && trigger.request.body !== undefined &&
         head !== undefined && head.status >= 300 && head.status < 400,
     };

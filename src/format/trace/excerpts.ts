@@ -38,6 +38,10 @@ export function formatExcerpts(
   return texts.size > 0 ? [TITLE, ...ordered.map(([, text]) => text)] : [];
 }
 
+export function hasTellingPart(excerpts: readonly Excerpt[]): boolean {
+  return excerpts.some(({ parts }) => parts.some(({ isTelling }) => isTelling));
+}
+
 function textOf(excerpt: Excerpt, numbers: ReadonlySet<number>): string {
   const viewed = excerpt.lines.filter(({ number, code = "" }) =>
     numbers.has(number) && !NO_CODE.test(code)
@@ -45,11 +49,12 @@ function textOf(excerpt: Excerpt, numbers: ReadonlySet<number>): string {
   const depths = [...new Set(viewed.map(({ code = "" }) => code.search(/\S/)))]
     .sort((a, b) => a - b);
   const rows = viewed.map((line) => {
-    const { number, code = "", isExit, branch, isSkipped, changesGivenDate } = line;
+    const { number, code = "", isExit, branch, isSkipped, changesGivenDate, referenceLine } = line;
     const notes = [
       ...notesOf(line, excerpt.call.result).slice(-MAX_NOTES),
       ...isExit && number < excerpt.lastLine ? ["returned here"] : [],
       ...isSkipped ? ["not run"] : [],
+      ...referenceLine ? [`writes through the reference that line ${referenceLine} left`] : [],
       ...changesGivenDate ? [`changed in place${calledAt(excerpt.call)}`] : [],
     ];
     const indent = " ".repeat(depths.indexOf(code.search(/\S/)));

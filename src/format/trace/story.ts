@@ -1,20 +1,12 @@
 import { hint } from "../../audience.ts";
 import { isCompound } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
-import type { SilentFailure, StoryAnswer, StoryNode } from "../../trace/answers/story.ts";
-import { firstRows, lines, plural } from "../text.ts";
-import { formatExcerpts } from "./excerpts.ts";
+import type { StoryAnswer, StoryNode } from "../../trace/answers/story.ts";
+import { lines, plural } from "../text.ts";
+import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
+import { formatFailures } from "./failures.ts";
 import { formatStoppedEvent } from "./hook.ts";
-import {
-  fullPlace,
-  PlaceNames,
-  rowsWithin,
-  shortName,
-  showArguments,
-  showCall,
-  showValue,
-  times,
-} from "./parts.ts";
+import { PlaceNames, rowsWithin, shortName, showCall, showValue, times } from "./parts.ts";
 
 const MAX_FAILURES = 5;
 const VALUE_BUDGET = 44;
@@ -42,7 +34,7 @@ export function formatStory(
   ];
   // What ended the run early or made a doubtful query is the question, and the story only its background.
   const wasDiverted = answer.diverters.length > 0 && !answer.isFormRedirect ||
-    excerpts.some(({ parts }) => parts.some(({ isTelling }) => isTelling));
+    hasTellingPart(excerpts);
   const code = formatExcerpts(
     excerpts,
     budget * (wasDiverted ? 0.75 : 0.35),
@@ -120,6 +112,7 @@ function describe(node: StoryNode): string {
     hook && `[${shortName(hook)}] `,
     showCall(isVoid ? { ...call, args, result: undefined } : call, VALUE_BUDGET),
     describeLaterCalls(node),
+    node.isRepeatedInFiring && ", twice in one firing",
     odd && odd.number !== call.number &&
     `; odd one: ${showCall({ ...odd, name: "" }, VALUE_BUDGET)}`,
   ].filter(Boolean).join("");
@@ -164,25 +157,4 @@ function choose(
     for (const each of needed) chosen.add(each);
   }
   return chosen;
-}
-
-export function formatFailures(failures: readonly SilentFailure[], most: number): string[] {
-  const rows = firstRows(failures.map(failureRow), most, (missing) => `(${missing} more)`);
-  return rows.length > 0 ? ["Failed without a word:", ...rows] : [];
-}
-
-function failureRow({ call, count, error, isMissingField, lacks }: SilentFailure): string {
-  if (lacks) {
-    return `${showCall(call, 60)}, and its caller ended without ${lacks}()  ${fullPlace(call)}`;
-  }
-  if (isMissingField) {
-    return `#${call.number} read ${
-      showArguments(call.args.slice(0, 1), 60)
-    }, which the record has not loaded${times(count)}  ${fullPlace(call)}`;
-  }
-  const made = error
-    ? ` made ${shortName(error.name).replace(/::.*/, "")}(${showArguments(error.args, 120)})`
-    : "";
-  const budget = call.result?.kind === "object" ? 160 : 90;
-  return `${showCall(call, budget)}${made}${times(count)}  ${fullPlace(call)}`;
 }

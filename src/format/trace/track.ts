@@ -18,7 +18,8 @@ import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
 import { briefSelect, formatLikelyMisses } from "../queries.ts";
-import { formatExcerpts } from "./excerpts.ts";
+import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
+import { formatFailures } from "./failures.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
 import {
   fullPlace,
@@ -32,9 +33,10 @@ import {
   times,
 } from "./parts.ts";
 import { formatSilentLoss } from "./silent-loss.ts";
-import { formatFailures } from "./story.ts";
 
 const MAX_EXITS = 4;
+/** A line that is most likely the fault gets this much, however long the way is. */
+const TELLING_ROOM = 400;
 const LIMITS =
   "A trace holds two levels, 32 entries and 4 KB of each value, and nothing that is only echoed.";
 
@@ -52,7 +54,8 @@ export function formatTrack(
     answer.hasLikelyMisses && formatLikelyMisses(effects),
   );
   const told = [...stepsIn(origins), ...losses, ...changes].map(({ place }) => at(place));
-  return lines(way, formatExcerpts(excerpts, budget - way.length, new Set(told)));
+  const room = Math.max(budget - way.length, hasTellingPart(excerpts) ? TELLING_ROOM : 0);
+  return lines(way, formatExcerpts(excerpts, room, new Set(told)));
 }
 
 /** Leaves out the steps that only handed the value on. A template's line stays, as it is where the value shows. */
@@ -88,6 +91,7 @@ function wayOf(answer: TrackAnswer): string {
         : "It comes from (← is a step back):",
       originRows(origins, places, 0),
     ),
+    section("It replaced another value:", answer.displaced.map(alterationRow)),
     section("Changed around it:", changes.map(alterationRow)),
     section(
       isOutput ? "One copy was lost or replaced:" : "Lost or replaced:",
@@ -96,7 +100,9 @@ function wayOf(answer: TrackAnswer): string {
     answer.silentLoss && formatSilentLoss(answer.silentLoss),
     section("Computed from it:", answer.computations.map(alterationRow)),
     answer.isUnsaved &&
-      `It reached no query${losses.some(({ after }) => after) ? " in its first form" : ""}.`,
+      `It reached no query${
+        answer.sink || losses.some(({ after }) => after) ? " in its first form" : ""
+      }.`,
     answer.sink && [
       `${at(answer.sink.place)}  ${showCode(answer.sink.code)}  ⇒ got it, and sent:`,
       describeCrossing(answer.sink.crossing),

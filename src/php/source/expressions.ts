@@ -170,7 +170,9 @@ function formOf(node: Node, source: string): ExpressionForm {
     case "match": {
       const bodies = children(node, "arms").flatMap((arm) => children(arm, "body"));
       const options = bodies.map((body) => expressionOf(body, source));
-      return { kind: "choice", tests: all("cond"), options };
+      const arms = children(node, "arms").flatMap((arm) => children(arm, "conds"));
+      const tests = [...all("test"), ...arms.map((arm) => expressionOf(arm, source))];
+      return { kind: "choice", tests, options };
     }
   }
   const operands = all(...Object.keys(node));

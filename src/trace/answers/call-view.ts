@@ -33,6 +33,8 @@ export interface ExcerptLine extends ViewedLine {
   readonly isSkipped: boolean;
   /** It changes a date in place, and so for all that hold the object. */
   readonly changesGivenDate: boolean;
+  /** It is a `foreach` whose variable is still a reference from the loop on that line. */
+  readonly referenceLine?: number;
 }
 
 /** Some lines of a call that bears on a symptom. */
@@ -51,7 +53,7 @@ export interface Excerpt {
     readonly line: number;
     readonly lines: readonly number[];
     readonly worth: number;
-    /** A finding points at it, and no mere ranking. */
+    /** A finding points at it, or it is a known trap. */
     readonly isTelling: boolean;
   }[];
 }

@@ -9,6 +9,8 @@ export interface StoryNode {
   readonly count: number;
   /** The hook or event that called it. */
   readonly hook?: string;
+  /** One firing of that hook called it twice. */
+  readonly isRepeatedInFiring: boolean;
   /** The results of the first few, if they are not all the same. */
   readonly results: readonly Value[];
   /** One of the first few had other arguments than the first. */
@@ -34,6 +36,8 @@ export interface SilentFailure {
   readonly isMissingField?: boolean;
   /** It switched some global state, and its caller ended without this call that puts it back. */
   readonly lacks?: string;
+  /** It merged arrays, and these integer keys of them are gone. */
+  readonly lostKeys?: readonly string[];
   /** The arguments of the error object that it made, for a result that the caller ignored. */
   readonly error?: TracedCall;
 }

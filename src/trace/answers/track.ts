@@ -175,6 +175,8 @@ export interface TextWay {
   /** Project code changed what stands around it. */
   readonly changes: readonly Alteration[];
   readonly losses: readonly Alteration[];
+  /** It took the place of another value. */
+  readonly displaced: readonly Alteration[];
   readonly silentLoss?: SilentLoss;
   /** Project functions that computed another number from it. */
   readonly computations: readonly Alteration[];

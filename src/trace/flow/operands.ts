@@ -10,7 +10,7 @@ import type { RoutineStatement } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
-import { isWithheld, parseTracedValue } from "../reader/values.ts";
+import { isCutValue, isWithheld, parseTracedValue } from "../reader/values.ts";
 import {
   type Body,
   bodyOf,
@@ -74,7 +74,11 @@ export class Operands {
     if (pending !== undefined) {
       const name = calledName(trace, pending);
       const fitting = parts.filter((part) => this.#isCallOf(part, pending));
-      const earlier = made.filter((call) => calledName(trace, call) === name).length;
+      const earlier = made.filter((call) =>
+        calledName(trace, call) === name && fitting.some((part) =>
+          this.#isCallOf(part, call)
+        )
+      ).length;
       const part = fitting[earlier % fitting.length];
       parts = parts.slice(0, part ? parts.indexOf(part) : parts.length);
       if (part) this.#bind(part, pending);
@@ -195,7 +199,17 @@ export class Operands {
     if (isDynamic && kind !== "include" && !/load|^__/.test(shortName.replace("__invoke", ""))) {
       return true;
     }
-    return toBytes(part.name) === calledName(this.#trace, call);
+    return toBytes(part.name) === calledName(this.#trace, call) && this.#mayHaveMade(part, call);
+  }
+
+  /** Of `get('a') || get('b')` only one may have run, and its texts tell which. */
+  #mayHaveMade({ name, args, isPositional }: CallExpression, call: number): boolean {
+    if (!isPositional || name !== this.#trace.callee(call).shortName) return true;
+    return args.every((argument, position) => {
+      if (argument.kind !== "literal" || argument.value?.kind !== "string") return true;
+      const given = this.#trace.argument(call, position);
+      return given?.kind !== "string" || isCutValue(given) || given.bytes === argument.value.bytes;
+    });
   }
 
   #bind(part: Expression, call: number): void {

@@ -9,6 +9,7 @@ import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { missingFields } from "./missing-fields.ts";
+import { renumberedKeys } from "./renumbered-keys.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
 
 /** The built-ins for which `false` is a failure, and not an answer. */
@@ -39,6 +40,8 @@ const COUNTS =
   /^(update|delete|increment|decrement|executestatement|\w*insert_\w+|\w*update_post)$/;
 const STORES_OR_SENDS =
   /put|write|mkdir|rename|copy|move_|mail|curl|sock|cookie|^(PDO|pg_|SQLite3|mysqli)/;
+/** These give false when nothing was cached, which is what their caller wants. */
+const UNCACHES = /delete_\w*transient|cache_delete/;
 const ERROR_CLASS = /Error$/;
 const MAX_EXAMINED = 5000;
 const MAX_INFERRED = 100;
@@ -68,7 +71,7 @@ function isFailure(trace: Trace, call: number, result: Value | undefined): boole
   if (result && isCompound(result)) return ERROR_CLASS.test(result.className);
   const text = result?.kind === "scalar" ? result.text : undefined;
   if (kind !== "builtin") {
-    return text === "false" && verbPosition(trace.callee(call)) >= 0 ||
+    return text === "false" && verbPosition(trace.callee(call)) >= 0 && !UNCACHES.test(shortName) ||
       text === "0" && COUNTS.test(shortName);
   }
   if (/^(b:0;|null)$/.test(textOf(trace.argument(call, 0)) ?? "")) return false;
@@ -128,5 +131,6 @@ export async function silentFailures(
     ...bySite.values(),
     ...unrestoredSwitches(trace, switches),
     ...missingFields(trace, lastLookups),
+    ...renumberedKeys(trace),
   ];
 }

@@ -30,11 +30,13 @@ function vainReadOf(trace: Trace, lookup: number): number[] {
   // An accessor gives a value where the record has none.
   const gaveNothing = /^(NULL|FALSE)$/.test(trace.tracedResult(read) ?? "");
   if (!field || !gaveNothing || textOf(trace.argument(read, 0)) !== field) return [];
+  // `$line->qty += 1` gives a new record its field.
+  const isWritten = trace.callee(trace.after(read)).shortName === "__set";
   const mayHaveFound = trace.children(lookup).some((child) => {
     const result = trace.result(child);
     return result?.kind === "array"
       ? result.isSizeUnknown || entryNamed(result.entries, field)
       : trace.tracedResult(child) === "TRUE";
   });
-  return mayHaveFound ? [] : [read];
+  return mayHaveFound || isWritten ? [] : [read];
 }

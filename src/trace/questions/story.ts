@@ -11,7 +11,7 @@ import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { silentFailures } from "./failures.ts";
-import { hookThatCalled } from "./hook-names.ts";
+import { hookThatCalled, signatureOf } from "./hook-names.ts";
 import { oddOneOut } from "./odd-one.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import { stoppedEvents } from "./stopped-events.ts";
@@ -47,7 +47,7 @@ interface CallGroup {
 export async function story(
   trace: Trace,
   known: FrameworkCalls,
-  isFormRedirect: boolean,
+  { isFormRedirect, hasServedPage }: { isFormRedirect: boolean; hasServedPage: boolean },
 ): Promise<StoryAnswer> {
   const { dispatchers, stages } = known;
   const autoloaders = autoloadersOf(trace);
@@ -81,7 +81,9 @@ export async function story(
     inferencesLeft: MAX_INFERRED,
   };
   const roots = await nodesBelow(trace, top, FIRST_STAGE, telling);
-  const aborted = abortedIn(roots);
+  const aborted = abortedIn(roots).filter((call) =>
+    !hasServedPage || describeCall(trace, call).hasThrown
+  );
   return {
     kind: "story",
     calls: trace.count,
@@ -157,6 +159,7 @@ async function nodesBelow(
       call,
       count,
       hook,
+      isRepeatedInFiring: hook !== undefined && areInOneFiring(trace, calls, telling.dispatchers),
       results: resultsOf(trace, calls),
       hasOtherArguments: differInArguments(trace, calls),
       odd,
@@ -167,6 +170,22 @@ async function nodesBelow(
     });
   }
   return nodes;
+}
+
+/** A callback that was added twice runs twice for one event. */
+function areInOneFiring(
+  trace: Trace,
+  calls: readonly number[],
+  dispatchers: readonly HookDispatcher[],
+): boolean {
+  const [first, second] = calls.slice(0, 2).map((call) =>
+    trace.stack(trace.parent(call)).find((frame) =>
+      dispatchers.some(({ fires, kind }) =>
+        kind !== "middleware" && fires.test(signatureOf(trace.callee(frame)))
+      )
+    )
+  );
+  return first !== undefined && first === second;
 }
 
 /** A file that a function includes, as a view is, and not one that loads the application. */

@@ -9,9 +9,9 @@ import { type OriginStep, type Sink, stepsIn, type TrackAnswer } from "../answer
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { regexEscape } from "../track/needle.ts";
-import { changesDate } from "./excerpts.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
+import { changesDate } from "./suspicion.ts";
 
 const DATE =
   /\d[-./]\d\d?[-./]\d|\d:\d\d|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;

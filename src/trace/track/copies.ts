@@ -13,12 +13,20 @@ export function withoutCopies(
   rows: readonly HeldRow[],
   losses: readonly Altered[],
 ): Altered[] {
-  const rest = losses.filter((loss) => !isVendorCopy(trace, needle, rows, loss));
+  const rest = losses.filter((loss) =>
+    !isVendorCopy(trace, needle, rows, loss) && !isWorkingCopy(trace, needle, loss)
+  );
   const lastLoss = Math.max(...rest.map(({ offset }) => offset));
   const results = rows.filter(({ kind, call, offset }) =>
     kind === "result" && offset < lastLoss && trace.isFromProject(call)
   );
   return rest.filter((loss) => !isOtherPart(trace, results, loss));
+}
+
+/** A built-in made something of the text, in a function that gave the text itself back. */
+function isWorkingCopy(trace: Trace, needle: Needle, { call, write, isKey }: Altered): boolean {
+  return !write && !isKey && trace.callee(call).kind === "builtin" && trace.isFromProject(call) &&
+    needle.findTraced(trace.tracedResult(trace.parent(call)))?.isInObject === false;
 }
 
 /** A list was split, as by two `array_filter` calls, and the text went on in the later part. */

@@ -83,7 +83,7 @@ function inputStep(
   );
   if (!input || !needle) return undefined;
   // The text may first be seen inside the whole URL, under a key such as REQUEST_URI.
-  const [field, text] = key === undefined || input.bytes.includes(key)
+  const [field, text] = key === undefined || /\D/.test(key) && input.bytes.includes(key)
     ? []
     : new URLSearchParams(input.bytes.replace(/^[^=]*\?/, "")).entries()
       .find(([, text]) => needle.isIn(toBytes(text))) ?? [];

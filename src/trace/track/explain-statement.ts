@@ -3,6 +3,7 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import {
   type Expression,
+  inOrderOfEvaluation,
   itemsIn,
   type MemberExpression,
   partsOf,
@@ -252,6 +253,11 @@ class StatementReading {
       const value = this.#operands.valueOf(option)?.value;
       return !wasSkipped && !(sought.needle && value && !isCutValue(value));
     };
+    // Only its tests explain why a constant was chosen.
+    const deciders = holder?.kind === "literal" ? tests.flatMap(inOrderOfEvaluation) : [];
+    for (const part of deciders) {
+      if (part.kind === "variable" && this.shown.has(part.code)) await this.#add(part, {});
+    }
     // Before a default, the option that was missing is what matters.
     const passed = holder && tests.length === 0 ? options.slice(0, options.indexOf(holder)) : [];
     for (const option of passed) await this.#add(option, {});

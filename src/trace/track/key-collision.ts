@@ -1,15 +1,16 @@
-/** Vendor code that indexes records, as `keyBy` and an ORM's `merge` do, keeps only the last of each key. */
+/** Where an array keeps only the last of two values under one key. */
 
 import { toBytes } from "../../bytes.ts";
+import { entriesIn, entryNamed } from "../../php/value.ts";
 import { pathOfWrite } from "../flow/operands.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Altered } from "./alterations.ts";
-import type { HeldRow } from "./leads.ts";
-import { type Needle, regexEscape } from "./needle.ts";
+import { type HeldRow, holdingIn } from "./leads.ts";
+import { leafText, type Needle, regexEscape } from "./needle.ts";
 
-/** The write that replaced the text's entry, if that entry is where the text was last seen. */
+/** The write by which a library's index, as in `keyBy`, replaced the entry in which the text was last seen. */
 export async function keyCollisionOf(
   trace: Trace,
   needle: Needle,
@@ -41,4 +42,21 @@ export async function keyCollisionOf(
     }
   }
   return [];
+}
+
+/** The merges in which the text took another value's place, as a view's shared data does. */
+export function displacementsBy(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Altered[] {
+  return rows.flatMap((row) => {
+    const { kind, call, position } = row;
+    const isMerge = kind === "entry" && /^array_(merge|replace)$/.test(trace.callee(call).name);
+    const { keys: [key, deeper] = [], leaf } =
+      isMerge && position > 0 && leadingCall(trace, call) && holdingIn(trace, needle, row) || {};
+    const before = key && /\D/.test(key) && !deeper
+      ? entryNamed(entriesIn(trace.argument(call, 0)), key)?.value
+      : undefined;
+    // An empty value or a null is a default, which is there to be replaced.
+    return before?.kind === "string" && leafText(before) !== ""
+      ? { call, offset: trace.end(call), keepsText: true, key, before, after: leaf }
+      : [];
+  });
 }

@@ -80,13 +80,27 @@ function numberPattern(text: string, isRoundToo: boolean): string {
   return isRoundToo || fraction === "" ? `${whole}(?:\\.0+)?` : regexEscape(text);
 }
 
+/** A comma is part of a number only before its decimals or a group of three. Any other parts two fields. */
+function commaBefore(text: Bytes): string {
+  if (/^\d{3}(?!\d)/.test(text)) return String.raw`|(?<![\d.])\d{1,3},`;
+  return /^\d{1,2}(?![.,]?\d)/.test(text) ? String.raw`|\d,` : "";
+}
+
+function commaAfter(text: Bytes): string {
+  if (/[.,]\d{1,2}$/.test(text)) return "";
+  const group = /(?<!\d)\d{1,3}$/.test(text) ? String.raw`|,\d{3}(?!\d)` : "";
+  return String.raw`|,\d{1,2}(?![.,]?\d)${group}`;
+}
+
 /** Keeps `0,00` from matching in `10,00`, and `Ann` in `Annex`. A blank may be escaped. */
 function bounded(pattern: string, text: Bytes): string {
   const isShort = text.length < WORD_LENGTH || NUMBER.test(text);
   const edge = isShort ? "[A-Za-z\\d]" : "\\d";
   const afterEscape = String.raw`(?<=\\[nrt]|%[0-3][\dA-F])`;
-  const start = /^\d/.test(text) ? `(?<!${edge}|\\d[.,])` : isShort && `(?<!${edge})`;
-  const end = /\d$/.test(text) ? `(?!${edge}|[.,]\\d)` : isShort && `(?!${edge})`;
+  const start = /^\d/.test(text)
+    ? `(?<!${edge}|\\d\\.${commaBefore(text)})`
+    : isShort && `(?<!${edge})`;
+  const end = /\d$/.test(text) ? `(?!${edge}|\\.\\d${commaAfter(text)})` : isShort && `(?!${edge})`;
   return [
     start && /^\w/.test(text) ? `(?:${start}|${afterEscape})` : "",
     pattern,

@@ -114,3 +114,11 @@ export function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]):
   }
   return [...roots.values()];
 }
+
+/** For a text whose way ends within a library, as a date's does: the project line that first got it. */
+export function firstInProject(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
+  const row = rows.find((row) =>
+    row.kind === "result" && trace.isFromProject(row.call) && standsAlone(trace, needle, row)
+  );
+  return row ? [{ kind: "operator", call: row.call }] : [];
+}

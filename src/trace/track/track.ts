@@ -6,9 +6,15 @@ import type { Trace } from "../reader/trace.ts";
 import { alterationBy, type Altered, describeAlteration, overwritesOf } from "./alterations.ts";
 import { omissionsOf } from "./omissions.ts";
 import { withoutCopies } from "./copies.ts";
-import { keyCollisionOf } from "./key-collision.ts";
+import { displacementsBy, keyCollisionOf } from "./key-collision.ts";
 import { lastHolders, lastReceivers, sinkOf } from "./receivers.ts";
-import { rootsByContext, rootsOf, withoutChanceHolders, withoutOtherPhrases } from "./roots.ts";
+import {
+  firstInProject,
+  rootsByContext,
+  rootsOf,
+  withoutChanceHolders,
+  withoutOtherPhrases,
+} from "./roots.ts";
 import { selectionsAfter } from "./selection.ts";
 import { silentLossOf } from "./silent-losses.ts";
 import {
@@ -125,10 +131,12 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const isLaterWrite = held?.kind === "assignment" && trace.isProject(held.call) &&
     receivers.every(({ call }) => trace.end(call.number) < held.offset);
   const last = !sink && (receivers.length === 0 || isLaterWrite) ? held : undefined;
-  const near = allRows.length > 0 || isOutput
-    ? []
-    : (await nearRows(trace, text, Infinity)).slice(0, 20);
-  const origins = await findOrigins(searches, roots);
+  const near = allRows.length > 0 || isOutput ? [] : (await nearRows(trace, text, Infinity))
+    .filter(({ row, leaf }) => leaf.kind === "string" || isNearProject(trace, row)).slice(0, 20);
+  let origins = await findOrigins(searches, roots);
+  if (origins.length === 0) {
+    origins = await findOrigins(searches, firstInProject(trace, needle, rows));
+  }
   const isUnexplained = !isOutput && exits.length + losses.length === 0;
   const isEchoed = !first && origins.length > 0;
   return {
@@ -145,6 +153,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     ),
     losses,
     silentLoss: isUnexplained ? await silentLossOf(trace, rows, { isEchoed }) : undefined,
+    displaced: isOutput ? await describeAll(trace, displacementsBy(trace, needle, rows)) : [],
     computations,
     isUnsaved,
     exits,

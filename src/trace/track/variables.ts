@@ -2,7 +2,7 @@
 
 import { type Bytes, toText } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
-import type { Value } from "../../php/value.ts";
+import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
 import { bodyOf, lineOfEvent, offsetOfEvent, rewound } from "../flow/body.ts";
 import { type AccessPath, Operands, pathOfWrite } from "../flow/operands.ts";
 import type { Assignment } from "../reader/trace.ts";
@@ -10,7 +10,7 @@ import { parseTracedValue } from "../reader/values.ts";
 import { leadOfHydration } from "./hydration.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
 import { declarationOf } from "./literals.ts";
-import { leavesOf } from "./needle.ts";
+import { leavesOf, regexEscape } from "./needle.ts";
 import { leadOfContext } from "./template-engine.ts";
 
 const MAX_SITES = 3;
@@ -56,10 +56,10 @@ function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
     const assignment = holder ?? runs.find((run) => gaveNothing(run) !== isUsual) ?? runs[0];
     if (!assignment) return [];
     // `$n++` has no right side.
-    const rightSides =
-      runs.length > 1 && assignment.traced !== "" && !(holder && sought.needle?.isDistinctive)
-        ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))
-        : undefined;
+    const rightSides = runs.length > 1 && runs.every(({ traced }) => traced !== "") &&
+        !(holder && sought.needle?.isDistinctive)
+      ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))
+      : undefined;
     const isWhole = assignment.operator === "=" || holder !== undefined;
     const kept = isWhole ? sought : { isGuess: sought.isGuess };
     return { ...kept, kind: "assignment", assignment, rightSides };
@@ -138,9 +138,26 @@ export async function leadsOfColumn(
   { body }: Operands,
   name: Bytes,
 ): Promise<Lead[]> {
+  const { trace } = searches;
   const writes = (await searches.writesNamed(name) ?? [])
-    .filter(({ offset, frame }) => offset < body.before && searches.trace.isProject(frame));
-  return leadsOfWrites(writes.reverse(), { isGuess: true });
+    .filter(({ offset, frame, traced }) =>
+      offset < body.before && trace.isProject(frame) && !traced.startsWith("class ")
+    );
+  if (writes.length > 0) return leadsOfWrites(writes.reverse(), { isGuess: true });
+  // A function that gives a record as one array leaves no write to its field.
+  const makers: number[] = [];
+  const pattern = new RegExp(`'${regexEscape(name)}' => `, "g");
+  for await (const matches of searches.rowsMatching(pattern, body.before)) {
+    makers.push(
+      ...matches.flatMap(({ kind, call }) =>
+        kind === "result" && trace.isProject(call) &&
+          entryNamed(entriesIn(trace.result(call)), name)
+          ? call
+          : []
+      ),
+    );
+  }
+  return makers.slice(-1).map((call) => ({ kind: "result", call, key: name, isGuess: true }));
 }
 
 export async function leadsOfVariable(

@@ -1,0 +1,29 @@
+import type { SilentFailure } from "../../trace/answers/story.ts";
+import { clip, firstRows } from "../text.ts";
+import { fullPlace, shortName, showArguments, showCall, times } from "./parts.ts";
+
+export function formatFailures(failures: readonly SilentFailure[], most: number): string[] {
+  const rows = failures.map((failure) =>
+    `${describeFailure(failure)}${times(failure.count)}  ${fullPlace(failure.call)}`
+  );
+  return rows.length > 0
+    ? ["Failed without a word:", ...firstRows(rows, most, (missing) => `(${missing} more)`)]
+    : [];
+}
+
+function describeFailure({ call, error, isMissingField, lacks, lostKeys }: SilentFailure): string {
+  if (lacks) return `${showCall(call, 60)}, and its caller ended without ${lacks}()`;
+  if (lostKeys) {
+    return `#${call.number} ${shortName(call.name)}() renumbered the keys ${
+      clip(lostKeys.join(", "), 60)
+    }`;
+  }
+  if (isMissingField) {
+    const field = showArguments(call.args.slice(0, 1), 60);
+    return `#${call.number} read ${field}, which the record has not loaded`;
+  }
+  const made = error
+    ? ` made ${shortName(error.name).replace(/::.*/, "")}(${showArguments(error.args, 120)})`
+    : "";
+  return showCall(call, call.result?.kind === "object" ? 160 : 90) + made;
+}

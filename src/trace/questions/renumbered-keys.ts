@@ -1,0 +1,39 @@
+/** PHP's merges number an array's integer keys anew, which loses them where they were ids or codes. */
+
+import { entriesIn } from "../../php/value.ts";
+import type { SilentFailure } from "../answers/story.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+
+const RENUMBERS = /^array_merge(_recursive)?$/;
+const MAX_EXAMINED = 2000;
+/** A list that was filtered has gaps too, but it seldom starts this late. */
+const FIRST_ID = 20;
+
+export function renumberedKeys(trace: Trace): SilentFailure[] {
+  const found = trace.callsOf(({ name }) => RENUMBERS.test(name))
+    .filter((call) => trace.isFromProject(call) || trace.isFromProject(trace.parent(call)))
+    .take(MAX_EXAMINED).flatMap((call) => {
+      const made = leadingCall(trace, call);
+      const kept = entriesIn(trace.result(made)).map(({ name }) => name);
+      // A library's own arrays are its own business.
+      const given = idsGiven(trace, made);
+      const lost = idsGiven(trace, call).filter((id) => given.includes(id) && !kept.includes(id));
+      return kept.length > 0 && lost.length > 0 ? [{ made, lost }] : [];
+    });
+  return [...Map.groupBy(found, ({ made }) => trace.line(made)).values()].flatMap((same) =>
+    same.slice(0, 1).map(({ made, lost }) => ({
+      call: describeCall(trace, made),
+      count: same.length,
+      isGrave: true,
+      lostKeys: [...new Set(lost)],
+    }))
+  );
+}
+
+function idsGiven(trace: Trace, call: number): string[] {
+  return trace.arguments(call).flatMap((value) => {
+    const keys = entriesIn(value).map(({ name }) => name).filter((name) => /^\d+$/.test(name));
+    return keys.every((key) => Number(key) >= FIRST_ID) ? keys : [];
+  });
+}

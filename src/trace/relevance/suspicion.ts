@@ -1,0 +1,85 @@
+/** What makes a statement likely to be wrong, whatever the symptom. */
+
+import type { Expression } from "../../php/source/expressions.ts";
+import type { RoutineStatement } from "../../php/source/routines.ts";
+import { type Body, isAssignment, spans } from "../flow/body.ts";
+import { isInLoop, UNTRACED } from "../flow/returns.ts";
+import { leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { partsRead } from "./dependencies.ts";
+
+export const LONG_STATEMENT = 5;
+/** PHP does something here that its reader often does not expect. */
+const PITFALL_OPERATOR = /^(==|!=|<>|<=>|empty|bool|float)$/;
+const PITFALL_CALL =
+  /^(array_(merge|replace|filter|unique|search|diff|slice|combine|flip)(_recursive)?|iterator_to_array|unique|sync|[uak]*r?sort|strtotime|preg_(match|replace|split)\w*|explode|sprintf|substr|str(i?pos)|[lr]?trim|round|intdiv|floor|stoppropagation)$/;
+const CHANGES_DATE = /^(modify|add|sub|set|startof|endof|next|previous)/;
+
+/** How likely a statement is to be wrong. One that only hands values on seldom is. */
+export function suspicionOf(trace: Trace, body: Body, statement: RoutineStatement): number {
+  const parts = partsRead(statement);
+  const calls = body.events.flatMap((event) =>
+    isAssignment(event) || !spans(statement, trace.line(event)) ? [] : event
+  );
+  const isPlainList = calls.length === 0 && statement.endLine - statement.line >= LONG_STATEMENT;
+  if (isPlainList || calls.some((call) => !leadingCall(trace, call))) return 0;
+  if (changesGivenDateIn(trace, body, statement) || referenceLoopBefore(body, statement)) return 20;
+  const isUnion = body.events.some((event) =>
+    isAssignment(event) && spans(statement, event.line) && event.operator === "+=" &&
+    event.traced.startsWith("[")
+  );
+  const leavesLoop = statement.kind === "return" && isInLoop(statement);
+  if (parts.some(isPitfall) || isUnion || leavesLoop) return 3;
+  const computes = parts.some((part) =>
+    part.kind === "operation" || part.kind === "choice" ||
+    part.kind === "call" && part.name !== "__construct" && UNTRACED.test(part.name)
+  );
+  if (computes || statement.kind === "condition") return 1.3;
+  const isSkippedCall = calls.length === 0 && parts.some(({ kind }) => kind === "call");
+  if (isSkippedCall || calls.some((call) => !trace.isProject(call))) return 1;
+  return calls.length > 0 || statement.kind === "foreach" ? 0.5 : 0.3;
+}
+
+/** The statement changes a date that it has not made or copied itself. */
+export function changesGivenDateIn(
+  trace: Trace,
+  { events }: Body,
+  statement: RoutineStatement,
+): boolean {
+  return !partsRead(statement).some(makesDate) &&
+    events.some((event) =>
+      !isAssignment(event) && spans(statement, trace.line(event)) && changesDate(trace, event)
+    );
+}
+
+export function changesDate(trace: Trace, call: number): boolean {
+  return CHANGES_DATE.test(trace.callee(call).shortName.replace(/^__call$/, "add")) &&
+    /^class (\S+\\)?(DateTime|Carbon) /.test(trace.tracedResult(call) ?? "");
+}
+
+function makesDate(part: Expression): boolean {
+  return part.kind === "operation" ? part.operator === "clone" : part.kind === "call" &&
+    (/^(copy|clone)$/.test(part.name) ||
+      !part.receiver && /^(__construct|parse|now|today|(date_)?create\w*)$/.test(part.name) &&
+        !part.code.includes("DateInterval"));
+}
+
+function isPitfall(part: Expression): boolean {
+  if (part.kind === "operation") return PITFALL_OPERATOR.test(part.operator);
+  return part.kind === "call" &&
+    (PITFALL_CALL.test(part.name) || part.name === "in_array" && part.args.length < 3);
+}
+
+/** For a `foreach`: the earlier one that left its variable a reference, through which this one writes. */
+export function referenceLoopBefore(
+  { routine: { statements } }: Body,
+  loop: RoutineStatement,
+): RoutineStatement | undefined {
+  const { item } = loop;
+  if (!item || item.isReference) return undefined;
+  const last = statements.slice(0, statements.indexOf(loop)).findLast((other) =>
+    other.item?.name === item.name && other.item.isReference ||
+    other.kind === "unset" && other.targets.some(({ code }) => code === item.name)
+  );
+  return last?.item && last;
+}
