@@ -17,6 +17,14 @@ for (const [index, target] of TARGETS.entries()) {
   }, { only: [target] });
 }
 
-scenario("two generators that yield in the middle of one line are kept apart", async (s) => {
-  assert.ok(await compareProgram({ ...s, php: 8.4 }, 4942) > 0);
-}, { only: TARGETS.slice(-1) });
+for (
+  const [name, seed, php] of [
+    ["two generators that yield in the middle of one line are kept apart", 4942, 8.4],
+    ["a new generator is not taken for one that waits on its first line", 9695, 8.2],
+    ["a catch on its try's line is seen after many throws there", 11323, 8.4],
+  ]
+) {
+  scenario(name, async (s) => {
+    assert.ok(await compareProgram({ ...s, php }, seed) > 0);
+  }, { only: TARGETS.slice(-1) });
+}

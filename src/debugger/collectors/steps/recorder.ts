@@ -126,7 +126,9 @@ export class Recorder implements SessionObserver {
     this.#closeWhere((open) => left.includes(open));
     const known = this.#innermost()?.height === height ? this.#innermost() : undefined;
     if (!known && !isEntry) return;
-    const statement = await statementAt(halt);
+    const seen = await statementAt(halt);
+    // Only a place's first throws are followed to their catch.
+    const statement = { ...seen, isAfterThrow: seen.isAfterThrow || this.#hasThrown };
     // The engine tells of each call of a function. After a `yield`, any generator may be resuming.
     const isOver = known && (
       (isEntry && (this.#subject.kind === "function" || isAtYield(known.call))) ||
@@ -190,12 +192,15 @@ export class Recorder implements SessionObserver {
       .flatMap((call) => {
         const before = call.last?.variables ?? [];
         const changes = changesBetween(before, variables);
-        const isFresh = mayBeEntry(statement) &&
-          changes.some(({ after }) => after.kind === "unset");
         const moves = call.routine?.movesTo(call.position, statement.place.line);
+        const unexplained = unexplainedNames(moves ?? [], before, variables);
+        // Other code may change an object while a generator waits, but seldom its plain variables.
+        const isFresh = mayBeEntry(statement) &&
+          changes.some(({ path, after }) =>
+            after.kind === "unset" || after.kind !== "object" && unexplained.has(path)
+          );
         if (isFresh || moves?.length === 0) return [];
-        const unexplained = unexplainedNames(moves ?? [], before, variables).size;
-        return [{ call, unexplained, changes: changes.length }];
+        return [{ call, unexplained: unexplained.size, changes: changes.length }];
       });
     const call = candidates.sort((a, b) =>
       a.unexplained - b.unexplained || a.changes - b.changes
