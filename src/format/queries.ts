@@ -6,7 +6,7 @@ import { clip, plural } from "./text.ts";
 
 const SAVEPOINTS_SHOWN = 2;
 const WRITE =
-  /^\s*(insert|replace|update|delete)\s+(?:ignore\s+)?(?:into\s+|from\s+)?[`"]?([\w.]+)/i;
+  /^\s*(?:(insert|replace)\b[^(]*?\binto|(delete)\b.*?\bfrom|(update)(?:\s+or\s+\w+|\s+ignore)?)\s+[`"]?([\w.]+)/is;
 
 export function formatEmptyQuery(query: Effect): string {
   return `the query before it found no row: ${effectRow({ first: query, all: [query] }, 240)}`;
@@ -26,13 +26,14 @@ export function formatWrittenTables({ effects }: EffectsReport): string | undefi
   const writes = effects.flatMap(({ kind, text, rows, error, origin }) => {
     const isOwn = kind === "query" && !error && rows !== 0 && origin.leads.length > 0 &&
       !origin.isForSetting;
-    const [, verb, table] = isOwn && WRITE.exec(text) || [];
-    return verb ? `${verb.toUpperCase()} ${table}` : [];
+    const [, insert, remove, update, table] = isOwn && WRITE.exec(text) || [];
+    if (table) return `${(insert ?? remove ?? update)?.toUpperCase()} ${table}`;
+    return kind === "query" && /^\s*rollback\b/i.test(text) ? "ROLLBACK" : [];
   });
   const counted = [...Map.groupBy(writes, String)].map(([write, { length }]) =>
     length > 1 ? `${write} ×${length}` : write
   );
-  return counted.length > 0 ? `wrote: ${clip(counted.join(", "), 200)}` : undefined;
+  return counted.length > 0 ? `sent: ${clip(counted.join(", "), 200)}` : undefined;
 }
 
 /** For a text that some query should have fetched. */

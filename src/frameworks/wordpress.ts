@@ -36,6 +36,7 @@ export const WORDPRESS: Framework = {
     {
       switchers: ["WP_Query::the_post", "setup_postdata", "query_posts"],
       restorers: ["wp_reset_postdata", "WP_Query::reset_postdata", "wp_reset_query"],
+      readers: /^(the_|get_the_|get_(post|permalink)$)/,
     },
     { switchers: ["switch_to_blog"], restorers: ["restore_current_blog"] },
     {

@@ -34,10 +34,28 @@ export interface SecretValues {
   readonly placeholders: Set<number | string>;
 }
 
+export function mentionsSecret(sql: string): boolean {
+  return MENTIONS_SECRET.test(sql);
+}
+
+/** The statement with `mask` for each secret literal, what those held, and its secret placeholders. */
+export function maskSecretLiterals(
+  sql: string,
+  mask: string,
+): { text: string; secrets: string[]; placeholders: SecretValues["placeholders"] } {
+  const { literals, placeholders } = secretValuesIn(sql);
+  const text = literals.reduceRight(
+    (masked, { start, end }) => `${masked.slice(0, start)}'${mask}'${masked.slice(end)}`,
+    sql,
+  );
+  const secrets = literals.map(({ start, end }) => sql.slice(start + 1, end - 1));
+  return { text, secrets, placeholders };
+}
+
 /** The values that a statement stores in, or compares with, a column such as `password`. */
 export function secretValuesIn(sql: string): SecretValues {
   const found: SecretValues = { literals: [], placeholders: new Set() };
-  if (!MENTIONS_SECRET.test(sql)) return found;
+  if (!mentionsSecret(sql)) return found;
   const matches = [...sql.matchAll(TOKEN)].filter(([text]) => !/^(--|\/\*)/.test(text));
   const tokens = matches.map(([text]) => text);
   const inserted = insertedColumns(tokens);

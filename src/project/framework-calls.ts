@@ -13,4 +13,6 @@ export interface FrameworkCalls {
 export interface StateSwitch {
   readonly switchers: readonly string[];
   readonly restorers: readonly string[];
+  /** The functions that go by that state, unless nearly all do. */
+  readonly readers?: RegExp;
 }

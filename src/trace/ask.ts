@@ -21,6 +21,7 @@ import { cluesIn } from "./relevance/clues.ts";
 import { excerptsFor } from "./relevance/excerpts.ts";
 import { cluesOfQueries, type DoubtfulQuery } from "./relevance/query-clues.ts";
 import type { TraceFile } from "./trace-file.ts";
+import { secretsOfQueries } from "./track/crossings.ts";
 import { Needle } from "./track/needle.ts";
 import { type RunTexts, track } from "./track/track.ts";
 
@@ -158,7 +159,7 @@ export class TraceReader {
       const indexed = await (ahead ?? new IndexBuilder()).finish(files, signal);
       using trace = new Trace(indexed, files, code, signal);
       await defineFromSource(trace);
-      kept = { ...indexed, secrets: await markSensitive(trace) };
+      kept = { ...indexed, secrets: [...await markSensitive(trace), ...secretsOfQueries(trace)] };
     }
     this.#indexes.set(key, kept);
     return kept;

@@ -192,7 +192,7 @@ spl_autoload_register(function ($name) {
 interface Priced extends \\Countable { function price(int $n = 1, ?Tax ...$taxes): Money; }
 class Money { final function sum() {} } class Euro extends Money {} class Tax {} class_alias(Euro::class, 'App\\\\Coin');
 trait Named { public $name = 'pen'; abstract function label(): string; }
-final class Receipt {}
+final class Receipt {} interface Made { function __construct(int $a); } class Pen implements Made { function __construct(int $a) {} }
 abstract class Root extends \\ArrayObject { const KIND = 1; final function id() {} protected int $size = 0; }
 abstract class Shelf extends Root { abstract protected static function &all(array &$into): self; }
 $isReady = true;
@@ -219,7 +219,8 @@ scenario("a class is checked against the application's own parents", async (s) =
       ["use App\\Receipt as Slip; new class extends Slip {}", /final/],
       ["interface Cheap extends Priced { function price(): int; }", /must be compatible/],
       ["new class extends \\PDO { static function commit() {} }", /non static method/],
-      ["new class extends Shelf {}", /abstract method.*Shelf::all/],
+      ["new class(1) extends Pen { function __construct(string $a) {} }", /Made::__construct/],
+      ["new class extends Shelf {}", /class@anonymous contains .*abstract method.*Shelf::all/],
       [`new class extends Shelf { ${all} function id() {} }`, /final method/],
       [`new class extends Shelf { ${all} protected string $size; }`, /must be int/],
       ["new class { use Nameless; }", /Nameless.* not found/],

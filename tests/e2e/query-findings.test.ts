@@ -31,6 +31,7 @@ Route::get('/chunks/{how}', function ($how) {
         match ($how) {
             'qty' => $page->increment('qty'),
             'status' => $page->update(['status' => 'done']), // update
+            'same' => $page->update(['status' => 'new', 'qty' => 9]),
             'delete' => $page->delete(),
         };
     });
@@ -55,6 +56,10 @@ Route::get('/sum', function () {
     $line->qty += 1;
     return number_format($lines->sum('tax'));
 });
+Route::get('/secret', function () {
+    $token = strrev('887766554433-nekot');
+    DB::update("update users set name = ?, remember_token = ?, password = 'plain-secret' where id = 0", [request('name'), $token]);
+});
 Route::get('/merge', function () {
     $found = Product::whereKey([1, 2])->get()->merge(User::whereKey(2)->get()); // merge
     return $found->pluck('name');
@@ -67,7 +72,7 @@ laravel("a nested transaction that returned early is quoted", async ({ call, url
   has(
     await call("request", { url: url("nested"), trace: true }),
     `within it began SAVEPOINT trans2 ← ${at(ROUTES, "nested")}`,
-    "wrote: UPDATE orders",
+    "sent: UPDATE orders",
     /^8 +return \$order;/m,
     /^10 DB::commit\(\);/m,
   );
@@ -75,7 +80,8 @@ laravel("a nested transaction that returned early is quoted", async ({ call, url
 
 laravel("paging by offset stands out once rows leave the result", async ({ call, url, at }) => {
   const walk = (how) => call("request", { url: url(`chunks/${how}`) });
-  lacks(await walk("qty"), "may skip");
+  for (const how of ["qty", "same"]) lacks(await walk(how), "may skip");
+  has(await call("rerun", { trace: true }), "sent: UPDATE orders ×3, ROLLBACK");
   has(
     await walk("status"),
     /^paging by offset 10 may skip rows: select \* from `orders` where `status` = \?.* \(10 rows\)/m,
@@ -100,6 +106,14 @@ laravel("a sum leads to the function that made its records", async ({ call, url 
   const way = await call("request", { url: url("sum"), track: "2,800" });
   has(way, "⇒ $product->price = 250");
   lacks(way, "has not loaded");
+});
+
+laravel("a traced query masks what the sql stream masks", async ({ call, url }) => {
+  const way = await call("request", { url: url("secret?name=Nicky"), track: "Nicky" });
+  has(way, `password = '[masked]' where id = 0 ["Nicky", [masked]]`);
+  const writes = await call("trace", { writes: "$token" });
+  has(writes, "[masked]");
+  lacks(way + writes, "plain-secret", "token-3344");
 });
 
 laravel("a record that a library's index replaced names its rival", async ({ call, url, at }) => {
@@ -150,6 +164,8 @@ function findings_first($leavesEarly)
 }
 add_action('wp_ajax_nopriv_loop', function () {
     findings_first(isset($_GET['early']));
+    if (isset($_GET['reset'])) wp_reset_postdata();
+    if (switch_to_locale(get_locale())) restore_previous_locale();
     wp_send_json(get_the_title());
 });
 add_action('wp_ajax_nopriv_price', function () {
@@ -195,7 +211,7 @@ wordpress("a loop that leaves the global post switched is told", async ({ call, 
     await story("&early"),
     `its caller ended without wp_reset_postdata()  ${at(PLUGIN, "switch")}`,
   );
-  lacks(await story(""), "ended without");
+  for (const query of ["", "&early&reset"]) lacks(await story(query), "ended without");
 });
 
 const symfony = realScenarios("symfony", {
@@ -226,6 +242,7 @@ class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\
 {% for row in bill.rows %}
 <p>{{ row.grams|number_format }} {{ unit|upper }}</p>
 {% endfor %}
+{% set boxes = 20 + bill.rows|length %}<p>Needs {{ boxes }} boxes</p>
 {% endblock %}
 `,
   },
@@ -236,6 +253,7 @@ symfony("a value leads through Twig's loops and Doctrine's entities", async ({ c
   const way = await call("request", { url: url("findings"), track: "3,351" });
   has(way, "templates/bill.html.twig:4", controller("grams"), "read from the database");
   lacks(way, "for name in");
+  has(await call("trace", { track: "21" }), "templates/bill.html.twig:6");
   has(await call("trace", { track: "OUNCES" }), 'over the "grams" that the template was given');
   has(
     await call("output", { stream: "sql" }),

@@ -539,7 +539,8 @@ scenario("a number between commas is a field, unless they make it part of anothe
   for (const track of ["601473", "417733", "345.60", "1,250"]) {
     has(await s.call("trace", { track }), "is in stdout once");
   }
-  for (const track of ["250", "45", "7"]) lacks(await s.call("trace", { track }), "is in stdout");
+  has(await s.call("trace", { track: "250" }), "is in stdout only within 1,250, which may be one");
+  lacks(await s.call("trace", { track: "25" }), "is in stdout");
 });
 
 scenario("a constant that a match chose leads to the arm's own values", async (s) => {
@@ -561,7 +562,7 @@ scenario("PHP's traps with keys and references are named", async (s) => {
   await s.write({
     "keys.php": `<?php
 function stock() { return array_merge([410 => 240], ['LDS' => 70]); }
-$list = array_merge(array_filter([0, 0, 3]), [4]);
+$list = array_merge(array_diff(range(1, 30), range(1, 25)), [4]);
 echo stock()[410] ?? 0;`,
     "reference.php": `<?php
 function total($prices) {
@@ -613,4 +614,27 @@ $done = route('home');`,
     "Lost or replaced",
   );
   lacks(await s.call("request", { url: s.url("router.php"), trace: true }), "Code that may bear");
+});
+
+scenario("of equal values the printed one is followed, or each is called a guess", async (s) => {
+  await s.write({
+    "found.php": `<?php
+$page = 4;
+$items = explode(',', 'a,b,c,d');
+$n = count($items);
+echo "Found $n items";`,
+    "equal.php": `<?php
+$one = 'Alpha label';
+$two = 'Alpha label';
+echo $argc > 5 ? $one : $two;`,
+    "joined.php": `<?php
+function both($cheap, $dear) { return "Cheap $cheap, dear $dear"; }
+echo both(abs(-750), abs(-17700));`,
+  });
+  const track = (file, track) => s.call("run_command", { command: `php ${file}`, track });
+  const count = await track("found.php", "4");
+  has(count, ":4  $n = count($items);");
+  lacks(count, ":2  $page");
+  has(await track("equal.php", "Alpha label"), "(a guess) equal.php:2", "(a guess) :3");
+  lacks(await track("joined.php", "750"), "abs(-17700) = ");
 });

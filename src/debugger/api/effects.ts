@@ -101,7 +101,7 @@ export interface ShiftedPage {
   /** The first of so many `writes` between the two. */
   readonly write: Effect;
   readonly writes: number;
-  /** What it sets, and the query selects or sorts by. Undefined if it deletes. */
+  /** What it sets, and the query selects by. Undefined if it deletes. */
   readonly column: string | undefined;
 }
 

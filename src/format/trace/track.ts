@@ -137,6 +137,12 @@ function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): s
   const main = outputs[0]?.name;
   const came = inputs.length > 0 ? ` came in with ${inputs.join(" and ")}, and` : "";
   if (holders.length > 0) return `${subject}${came} is in ${holders.join(" and ")}.`;
+  const listed = outputs.find(({ within }) => within);
+  if (listed) {
+    return `${subject}${came} is in ${listed.name} only within ${
+      clip(listed.within ?? "", 40)
+    }, which may be one number.`;
+  }
   if (sightings > 0) return `${subject}${came} is ${main ? `not in ${main}` : "in the trace"}.`;
   if (origins.length > 0) {
     return `${subject}${came} is in the source of what ran${main ? `, and not in ${main}` : ""}.`;

@@ -11,7 +11,8 @@ register_shutdown_function(function () use (&$answer, &$outlinesUnderWay, &$lack
     $isFatal = $last && $last['type'] & (E_ERROR | E_CORE_ERROR | E_COMPILE_ERROR);
     // An outline's own error says nothing about the code.
     if ($isFatal && $outlinesUnderWay === 0) {
-        $answer['error'] = 'CompileError: ' . str_replace(['\\XDBG_DEFAULT', 'XDBG_DEFAULT'], '<default>', $last['message']);
+        $ours = ['/\\\\?XDBG_DEFAULT/' => '<default>', '/[\\w\\\\]*XdbgAnonymous\\d+/' => 'class@anonymous'];
+        $answer['error'] = 'CompileError: ' . preg_replace(array_keys($ours), $ours, $last['message']);
     }
     echo "\nxdbg-compiled ", PHP_MAJOR_VERSION, '.', PHP_MINOR_VERSION, ' ', base64_encode(serialize($answer + ['lacking' => $lacking])), "\n";
 });

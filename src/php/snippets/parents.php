@@ -8,7 +8,8 @@ final class XdbgParents
         $classes = [];
         foreach ($names as $name) {
             if (class_exists($name) || interface_exists($name, false) || trait_exists($name, false)) {
-                $classes[strtolower($name)] = new ReflectionClass($name);
+                $class = $classes[strtolower($name)] = new ReflectionClass($name);
+                $classes += self::constructorsOwner($class);
             }
         }
         $outlines = [];
@@ -18,6 +19,17 @@ final class XdbgParents
                 : 'class_alias(' . var_export($class->name, true) . ',' . var_export($name, true) . ');';
         }
         return $outlines;
+    }
+
+    /** PHP checks a constructor only against an abstract one, however far up that is declared. */
+    private static function constructorsOwner(ReflectionClass $class): array
+    {
+        try {
+            $owner = $class->getMethod('__construct')->getPrototype()->getDeclaringClass();
+            return $owner->isInternal() ? [] : [strtolower($owner->name) => $owner];
+        } catch (ReflectionException $none) {
+            return [];
+        }
     }
 
     private static function outline(ReflectionClass $class, array $outlined): string

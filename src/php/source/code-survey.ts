@@ -177,7 +177,7 @@ function editOf(
 function declarationOf(node: Node, source: string, index: number): [string, string] {
   const end = offsetOf(node, "end");
   const modifiers = ["Abstract", "Final", "Readonly"].filter((name) => node[`is${name}`]).join(" ");
-  const name = text(node) || `Example${index + 1}`;
+  const name = text(node) || `XdbgAnonymous${index}`;
   const [first] = children(node, "extends", "implements");
   const [member] = children(node, "body");
   const rest = !node.isAnonymous

@@ -26,12 +26,16 @@ export interface Crossing {
   /** The file that it names, as results name it. */
   readonly file?: string;
   /** The latest query before the call, with the values that were bound to it. */
-  readonly query?: {
-    readonly sql: Value;
-    readonly bound: readonly Value[];
-    /** Variables were bound, and the query got what they held as it ran. */
-    readonly areValuesEarly: boolean;
-  };
+  readonly query?: TracedQuery;
+}
+
+export interface TracedQuery {
+  readonly sql: Value;
+  readonly bound: readonly Value[];
+  /** Variables were bound, and the query got what they held as it ran. */
+  readonly areValuesEarly: boolean;
+  /** What is masked in the two. Never shown. */
+  readonly secrets: readonly string[];
 }
 
 /** A statement's source, with what its parts were worth. */
@@ -166,7 +170,12 @@ export interface TextWay {
   /** It is so common that only some sightings were examined. */
   readonly isCommon: boolean;
   /** Every output of the run, with how often it holds the text. */
-  readonly outputs: readonly { readonly name: string; readonly count: number }[];
+  readonly outputs: readonly {
+    readonly name: string;
+    readonly count: number;
+    /** Digits and commas around it, which may be one number or several. */
+    readonly within?: string;
+  }[];
   /** The inputs that hold it. */
   readonly inputs: readonly string[];
   /** No value holds all of it, so the origins are those of its parts. */

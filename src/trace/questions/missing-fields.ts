@@ -1,15 +1,23 @@
-/** Reads of a field that the record does not have, as when a query left its column out. */
+/** Reads of a field that the record does not have, since a query left its column out. */
 
 import { entryNamed, textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { channelWritten } from "../track/crossings.ts";
 
 const MAX_EXAMINED = 5000;
 
 export function missingFields(trace: Trace, lastLookups: readonly string[]): SilentFailure[] {
-  const reads = trace.callsOf(({ name }) => lastLookups.includes(name.replace(/.*::/, "")))
-    .take(MAX_EXAMINED).flatMap((lookup) => vainReadOf(trace, lookup));
+  const vain = trace.callsOf(({ name }) => lastLookups.includes(name.replace(/.*::/, "")))
+    .take(MAX_EXAMINED).flatMap((lookup) => vainReadOf(trace, lookup)).toArray();
+  // Without such a query, the record is new or the code only asks whether there is such a field.
+  const narrow = vain.length > 0 ? narrowSelects(trace) : [];
+  const reads = vain.filter((read) =>
+    narrow.some(({ call, columns }) =>
+      call < read && !columns.includes(textOf(trace.argument(read, 0)) ?? "")
+    )
+  );
   const sites = Map.groupBy(
     reads,
     (read) => `${trace.line(read)} ${trace.tracedArguments(read)[0]}`,
@@ -22,6 +30,17 @@ export function missingFields(trace: Trace, lastLookups: readonly string[]): Sil
   }));
 }
 
+/** The queries that fetch records, by their id, with only some of their columns. */
+function narrowSelects(trace: Trace): { call: number; columns: string[] }[] {
+  return trace.callsOf((callee) => channelWritten(callee) === "database").take(MAX_EXAMINED)
+    .flatMap((call) => {
+      const [, list = "*"] =
+        /^\s*select\s(.*?)\sfrom\s/is.exec(textOf(trace.argument(call, 0)) ?? "") ?? [];
+      const columns = list.split(/\W+/);
+      return !list.includes("*") && columns.includes("id") ? [{ call, columns }] : [];
+    }).toArray();
+}
+
 /** The project's call that asked for the field, if the look-up proves that there is none. */
 function vainReadOf(trace: Trace, lookup: number): number[] {
   if (trace.tracedResult(lookup) !== "NULL") return [];
@@ -30,13 +49,11 @@ function vainReadOf(trace: Trace, lookup: number): number[] {
   // An accessor gives a value where the record has none.
   const gaveNothing = /^(NULL|FALSE)$/.test(trace.tracedResult(read) ?? "");
   if (!field || !gaveNothing || textOf(trace.argument(read, 0)) !== field) return [];
-  // `$line->qty += 1` gives a new record its field.
-  const isWritten = trace.callee(trace.after(read)).shortName === "__set";
   const mayHaveFound = trace.children(lookup).some((child) => {
     const result = trace.result(child);
     return result?.kind === "array"
       ? result.isSizeUnknown || entryNamed(result.entries, field)
       : trace.tracedResult(child) === "TRUE";
   });
-  return mayHaveFound || isWritten ? [] : [read];
+  return mayHaveFound ? [] : [read];
 }

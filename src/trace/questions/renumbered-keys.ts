@@ -4,8 +4,11 @@ import { entriesIn } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
 
 const RENUMBERS = /^array_merge(_recursive)?$/;
+/** These leave gaps in a list, which are no ids. */
+const FILTERS = /^array_(filter|unique|diff|intersect)/;
 const MAX_EXAMINED = 2000;
 /** A list that was filtered has gaps too, but it seldom starts this late. */
 const FIRST_ID = 20;
@@ -14,6 +17,7 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
   const found = trace.callsOf(({ name }) => RENUMBERS.test(name))
     .filter((call) => trace.isFromProject(call) || trace.isFromProject(trace.parent(call)))
     .take(MAX_EXAMINED).flatMap((call) => {
+      if (!trace.tracedArguments(call).some((traced) => /[[ ]\d{2,} => /.test(traced))) return [];
       const made = leadingCall(trace, call);
       const kept = entriesIn(trace.result(made)).map(({ name }) => name);
       // A library's own arrays are its own business.
@@ -32,7 +36,12 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
 }
 
 function idsGiven(trace: Trace, call: number): string[] {
-  return trace.arguments(call).flatMap((value) => {
+  const filtered = [...trace.children(trace.parent(call))]
+    .filter((other) => other < call && FILTERS.test(trace.callee(other).name))
+    .filter((other) => entriesIn(trace.argument(other, 0))[0]?.name === "0")
+    .map((other) => trace.tracedResult(other));
+  const given = trace.tracedArguments(call).filter((traced) => !filtered.includes(traced));
+  return given.map(parseTracedValue).flatMap((value) => {
     const keys = entriesIn(value).map(({ name }) => name).filter((name) => /^\d+$/.test(name));
     return keys.every((key) => Number(key) >= FIRST_ID) ? keys : [];
   });

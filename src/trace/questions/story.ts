@@ -178,7 +178,12 @@ function areInOneFiring(
   calls: readonly number[],
   dispatchers: readonly HookDispatcher[],
 ): boolean {
-  const [first, second] = calls.slice(0, 2).map((call) =>
+  const pair = calls.slice(0, 2);
+  // Closures of one line, and filters of two objects, are not one callback.
+  if (trace.callee(pair[0] ?? 0).shortName === "{closure}" || differInArguments(trace, pair)) {
+    return false;
+  }
+  const [first, second] = pair.map((call) =>
     trace.stack(trace.parent(call)).find((frame) =>
       dispatchers.some(({ fires, kind }) =>
         kind !== "middleware" && fires.test(signatureOf(trace.callee(frame)))

@@ -11,23 +11,41 @@ export function unrestoredSwitches(
   trace: Trace,
   switches: readonly StateSwitch[],
 ): SilentFailure[] {
-  return switches.flatMap(({ switchers, restorers }) => {
-    const callsNamed = (names: readonly string[]): number[] => [
-      ...trace.callsOf(({ name }) => names.includes(name)).take(MAX_EXAMINED),
-    ];
-    const restored = callsNamed(restorers);
-    const left = callsNamed(switchers).filter((call) => {
-      const frame = trace.parent(call);
-      // A script that ends there leaves nobody to mislead.
-      const wentOn = trace.result(frame)?.kind !== "unset" && trace.after(frame) <= trace.count;
-      return trace.isFromProject(call) && wentOn && restored.length < MAX_EXAMINED &&
-        !restored.some((other) => other > call && trace.contains(frame, other));
-    });
+  return switches.flatMap((rule) => {
+    const names = [...rule.switchers, ...rule.restorers];
+    const turns = [...trace.callsOf(({ name }) => names.includes(name)).take(MAX_EXAMINED)];
+    const left = turns.length < MAX_EXAMINED
+      ? turns.filter((call) => isLeftSwitched(trace, call, turns, rule))
+      : [];
     return [...Map.groupBy(left, (call) => trace.line(call)).values()].map((same) => ({
       call: describeCall(trace, same.at(-1) ?? 0),
       count: 1,
       isGrave: true,
-      lacks: restorers[0],
+      lacks: rule.restorers[0],
     }));
   });
+}
+
+/** `turns` are all the calls that switch or restore. */
+function isLeftSwitched(
+  trace: Trace,
+  call: number,
+  turns: readonly number[],
+  { switchers, readers }: StateSwitch,
+): boolean {
+  const switches = (other: number): boolean => switchers.includes(trace.callee(other).name);
+  if (!switches(call) || !trace.isFromProject(call) || trace.tracedResult(call) === "FALSE") {
+    return false;
+  }
+  const frame = trace.parent(call);
+  // A generator goes on in a later call. Another kind of switch may be the way back.
+  const own = turns.filter((other) => trace.callee(trace.parent(other)) === trace.callee(frame));
+  const isUndone = own.some((other) =>
+    trace.callee(other) !== trace.callee(call) && (other > call || switches(other))
+  );
+  const next = turns.find((other) => other >= trace.after(call)) ?? Infinity;
+  if (isUndone || next < trace.after(frame)) return false;
+  return trace.callsOf(({ name }) => readers?.test(name) ?? true).some((reader) =>
+    reader >= trace.after(frame) && reader < next && trace.isFromProject(reader)
+  );
 }

@@ -1,9 +1,11 @@
 /** The built-ins by which a value enters or leaves the process. */
 
-import type { Value } from "../../php/value.ts";
-import { entriesIn, textOf } from "../../php/value.ts";
+import { toText } from "../../bytes.ts";
+import { MASK } from "../../host/masks.ts";
+import { maskSecretLiterals, mentionsSecret } from "../../php/sql.ts";
+import { entriesIn, type Entry, textOf, type Value } from "../../php/value.ts";
 import { normalize } from "../../project/paths.ts";
-import type { Crossing } from "../answers/track.ts";
+import type { Crossing, TracedQuery } from "../answers/track.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -107,14 +109,14 @@ function pathOfFile(trace: Trace, call: number): string | undefined {
 }
 
 /** A trace does not say which statement a method was called on, so this is the latest one. */
-function queryAt(trace: Trace, call: number): Crossing["query"] {
+function queryAt(trace: Trace, call: number): TracedQuery | undefined {
   const isOne = (names: RegExp, other: number): boolean =>
     trace.callee(other).kind === "builtin" && names.test(trace.callee(other).name);
   let sent = call;
   while (sent > Math.max(0, call - QUERY_REACH) && !isOne(SENDS_SQL, sent)) sent--;
   const sql = trace.arguments(sent).findLast(({ kind }) => kind === "string");
   if (!sql || !isOne(SENDS_SQL, sent)) return undefined;
-  let bound: Value[] = [];
+  let bound: Entry[] = [];
   let areValuesEarly = false;
   const isPrepared = /prepare$/.test(trace.callee(sent).name);
   for (let next = sent + 1; isPrepared && next <= Math.min(trace.count, call + 2000); next++) {
@@ -123,13 +125,44 @@ function queryAt(trace: Trace, call: number): Crossing["query"] {
     const [{ shortName }, args] = [trace.callee(next), trace.arguments(next)];
     const isRun = shortName.endsWith("execute");
     areValuesEarly ||= BINDS_VARIABLE.test(shortName);
-    if (isRun) bound.push(...entriesIn(args.at(-1)).map(({ value }) => value));
+    const named = (name: string | undefined) => (value: Value): Entry => ({
+      name: name ?? "",
+      value,
+    });
+    if (isRun) bound.push(...entriesIn(args.at(-1)));
     else if (shortName.endsWith("bind_param")) {
-      bound.push(...args.slice(shortName === "bind_param" ? 1 : 2));
-    } else bound.push(...args.slice(1, 2));
+      bound.push(...args.slice(shortName === "bind_param" ? 1 : 2).map(named("")));
+    } else bound.push(...args.slice(1, 2).map(named(textOf(args[0]))));
     if (isRun && (next >= call || !isOne(BINDS, call))) break;
     // A prepared statement may run many times.
     if (isRun) bound = [];
   }
-  return { sql, bound, areValuesEarly };
+  return { ...withoutSecrets(sql, bound), areValuesEarly };
+}
+
+function withoutSecrets(sql: Value, bound: readonly Entry[]): Omit<TracedQuery, "areValuesEarly"> {
+  const masked = maskSecretLiterals(sql.kind === "string" ? sql.bytes : "", MASK);
+  const secrets = [...masked.secrets];
+  const values = bound.map(({ name, value }, position): Value => {
+    const text = value.kind === "string" ? value.bytes : "";
+    const key = /^:?\D/.test(name) ? name.replace(/^:?/, ":") : position;
+    if (text === "" || !masked.placeholders.has(key)) return value;
+    secrets.push(text);
+    return { kind: "scalar", text: MASK };
+  });
+  return {
+    sql: sql.kind === "string" ? { ...sql, bytes: masked.text } : sql,
+    bound: values,
+    secrets: secrets.map(toText),
+  };
+}
+
+/** What the run's queries stored in, or compared with, columns such as `password`. */
+export function secretsOfQueries(trace: Trace): string[] {
+  return [
+    ...trace.callsOf(({ kind, name }) => kind === "builtin" && SENDS_SQL.test(name))
+      .take(MAX_QUERIES_READ)
+      .filter((call) => trace.tracedArguments(call).some(mentionsSecret))
+      .flatMap((call) => queryAt(trace, call)?.secrets ?? []),
+  ];
 }

@@ -172,7 +172,8 @@ class StatementReading {
         : undefined;
       const writes = column ? await leadsOfColumn(this.#searches, this.#operands, column) : [];
       this.leads.push(...writes);
-      if (writes.length === 0) await this.#addInputs(partsOf(part), sought);
+      const isJoined = part.kind === "operation" && /^(\.|string|heredoc)$/.test(part.operator);
+      if (writes.length === 0) await this.#addInputs(partsOf(part), sought, isJoined);
       return;
     }
 
@@ -216,12 +217,12 @@ class StatementReading {
   }
 
   /** The operands of an operator or a built-in. Only those that the value is in, if any. */
-  async #addInputs(parts: readonly Expression[], sought: Sought): Promise<void> {
+  async #addInputs(parts: readonly Expression[], sought: Sought, isJoined = false): Promise<void> {
     const inputs = parts.flatMap(function flat(part): Expression[] {
       return part.kind === "operation" ? part.operands.flatMap(flat) : [part];
     });
     const holders = inputs.filter((input) => this.#holds(input, sought));
-    if (holders.length > 0 && sought.needle?.isDistinctive) {
+    if (holders.length > 0 && (sought.needle?.isDistinctive || isJoined)) {
       for (const holder of holders) await this.#add(holder, sought);
       return;
     }

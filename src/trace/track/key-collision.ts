@@ -52,7 +52,8 @@ export function displacementsBy(trace: Trace, needle: Needle, rows: readonly Hel
     const { keys: [key, deeper] = [], leaf } =
       isMerge && position > 0 && leadingCall(trace, call) && holdingIn(trace, needle, row) || {};
     const before = key && /\D/.test(key) && !deeper
-      ? entryNamed(entriesIn(trace.argument(call, 0)), key)?.value
+      ? entryNamed(trace.arguments(call).slice(0, position).reverse().flatMap(entriesIn), key)
+        ?.value
       : undefined;
     // An empty value or a null is a default, which is there to be replaced.
     return before?.kind === "string" && leafText(before) !== ""

@@ -196,6 +196,13 @@ export class Needle {
     return [...bytes.matchAll(this.#inBytes)].map(({ index }) => index);
   }
 
+  /** The first digits and commas in `bytes` of which the text is one or more fields. */
+  listAround(bytes: Bytes): Bytes | undefined {
+    if (!/^[\d.,]+$/.test(this.text)) return undefined;
+    return bytes.matchAll(/\d[\d.]*(?:,\d+(?:\.\d+)?)+/g).map(([list]) => list)
+      .find((list) => `,${list},`.includes(`,${this.text},`));
+  }
+
   isIn(bytes: Bytes): boolean {
     return bytes.search(this.#inBytes) >= 0;
   }

@@ -24,9 +24,7 @@ interface Label {
 /** The project line that has some of the text's words, and the values that are the rest. */
 export async function partLeads(trace: Trace, text: string, before: number): Promise<Lead[]> {
   // A label is often also a value by chance, such as a column's name, so the source comes first.
-  const label = await longestLiteral(trace, text);
-  const value = label && await valueBeside(trace, text, label);
-  const labelled = label && value ? await echoesAt(trace, label.step, value) : [];
+  const labelled = await labelledEchoes(trace, text);
   if (labelled.length > 0) return labelled;
   const { leads, rest } = await valueLeads(trace, text, before);
   const literal = await longestLiteral(trace, rest);
@@ -36,6 +34,13 @@ export async function partLeads(trace: Trace, text: string, before: number): Pro
     ...echoes.length > 0 ? echoes : [{ kind: "found", step: literal.step } as const],
     ...leads,
   ];
+}
+
+/** The statements that print some words of the text, and beside them one value that is the rest. */
+export async function labelledEchoes(trace: Trace, text: string): Promise<Lead[]> {
+  const label = await longestLiteral(trace, text);
+  const value = label && await valueBeside(trace, text, label);
+  return label && value ? await echoesAt(trace, label.step, value) : [];
 }
 
 /** The rest of the text, if that is one value with no more of the label's line in it. */

@@ -1,4 +1,4 @@
-import { type Bytes, toBytes } from "../../bytes.ts";
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { isCompound } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import { describeWrite } from "../reader/describe.ts";
@@ -9,6 +9,7 @@ import { type HeldRow, holdingIn, type Lead, leadAt } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
 import { leafText, type Needle } from "./needle.ts";
+import { labelledEchoes } from "./parts.ts";
 
 const MAX_ROOTS = 3;
 
@@ -58,20 +59,38 @@ export function withoutOtherPhrases(
 }
 
 /** A small number is told from its namesakes by the words beside it in the output. */
-export function rootsByContext(
+export async function rootsByContext(
   trace: Trace,
   needle: Needle,
   rows: readonly HeldRow[],
   outputs: readonly RunText[],
-): Lead[] {
+): Promise<Lead[]> {
   const contexts = outputs.flatMap(({ bytes }) => phrasesIn(bytes, needle));
   const found = contexts.flatMap((context) =>
     rows.find((row) => {
-      const leaf = isNearProject(trace, row) && holdingIn(trace, needle, row)?.leaf;
-      return leaf && leafText(leaf)?.includes(context);
+      const holding = isNearProject(trace, row) && holdingIn(trace, needle, row);
+      const text = holding && !holding.isInObject && leafText(holding.leaf) || "";
+      // A whole page has every phrase, and made none of them.
+      return text.includes(context) && !text.trim().includes("\n") &&
+        !readsOutputBuffer(trace.callee(row.call));
     }) ?? []
   );
-  return [...new Set(found)].map((row) => leadAt(trace, row, { needle }));
+  if (found.length > 0) return [...new Set(found)].map((row) => leadAt(trace, row, { needle }));
+  // An `echo` joins the words and the number, and leaves no row.
+  for (const context of contexts) {
+    const echoes = await labelledEchoes(trace, toText(context));
+    if (echoes.length > 0) return echoes;
+  }
+  return [];
+}
+
+/** Another call of the function gave the text too, and may be the one whose result went on. */
+function hasTwin(trace: Trace, { kind, call }: HeldRow, rows: readonly HeldRow[]): boolean {
+  return kind === "result" && trace.isProject(call) &&
+    rows.some((row) =>
+      row.kind === "result" && trace.callee(row.call) === trace.callee(call) &&
+      trace.tracedArguments(row.call).join() !== trace.tracedArguments(call).join()
+    );
 }
 
 /** The first row, and the later ones at which the text was read or computed anew. */
@@ -81,7 +100,8 @@ export function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]):
   const isCommon = !needle.isDistinctive && own.length > 0;
   const candidates = isCommon ? withoutChanceHolders(trace, needle, own) : rows;
   const [first] = candidates;
-  const isGuess = first && isSmallNumber(needle) && !standsAlone(trace, needle, first);
+  const isGuess = first &&
+    (isSmallNumber(needle) && !standsAlone(trace, needle, first) || hasTwin(trace, first, rows));
   const roots = new Map<string, Lead>();
   for (const row of candidates) {
     const callee = trace.callee(row.call);
@@ -105,7 +125,9 @@ export function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]):
       );
     if (row !== first && !isMade && !isLiteral) continue;
     const path = [...trace.stack(row.call)].filter((call) => trace.isFromProject(call)).slice(0, 3);
-    const identity = channelRead(callee) ?? path.map((call) => trace.line(call)).join();
+    const lines = path.map((call) => trace.line(call));
+    if (isLiteral) lines.push(trace.assignment(row.offset, row.call).line);
+    const identity = channelRead(callee) ?? lines.join();
     const key = holdingIn(trace, needle, row)?.keys.at(-1);
     if (!roots.has(identity)) {
       roots.set(identity, leadAt(trace, row, { needle, key, isGuess, isFirst: row === rows[0] }));

@@ -50,6 +50,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const outputs = texts.outputs.map(({ name, bytes }) => ({
     name,
     count: needle.positionsIn(bytes).length,
+    within: needle.listAround(bytes),
   }));
   const isOutput = outputs.some(({ count }) => count > 0);
   const inputs = texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name);
@@ -68,7 +69,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   // The other rows that hold such a number are mostly about something else.
   const isPrintedNumber = !needle.isDistinctive && /^\d+$/.test(needle.text) && isOutput &&
     inputs.length === 0;
-  const printed = isPrintedNumber ? rootsByContext(trace, needle, rows, texts.outputs) : [];
+  const printed = isPrintedNumber ? await rootsByContext(trace, needle, rows, texts.outputs) : [];
   let roots = wasEchoed
     ? await literalLeads(trace, needle, { isOutput })
     : printed.length > 0
@@ -76,6 +77,12 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     : rootsOf(trace, needle, withoutOtherPhrases(trace, needle, rows, texts.outputs));
   const isEchoedInParts = roots.length === 0 && (isOutput || first !== undefined);
   if (isEchoedInParts) roots = await partLeads(trace, text, first?.offset ?? Infinity);
+
+  // The trace does not show which of several equal values came out.
+  const isOneOfMany = isOutput && !wasEchoed && inputs.length === 0 &&
+    (roots.length > outputs.reduce((sum, { count }) => sum + count, 0) ||
+      isPrintedNumber && printed.length === 0);
+  if (isOneOfMany) roots = roots.map((root) => ({ ...root, isGuess: true }));
 
   // A connection's own properties hold small numbers too.
   const exits = exitsOf(

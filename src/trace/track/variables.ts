@@ -46,7 +46,7 @@ function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
   );
   const sites = Map.groupBy(
     records.length === 1 ? records : writes,
-    ({ file, line }) => `${line} ${file}`,
+    ({ file, line, operator }) => `${line} ${operator} ${file}`,
   ).values();
   return [...sites].slice(0, MAX_SITES).flatMap((runs) => {
     const holder = runs.find(({ traced }) => sought.needle?.findTraced(traced));

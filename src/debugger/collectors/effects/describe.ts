@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { MASK } from "../../../host/masks.ts";
-import { secretValuesIn } from "../../../php/sql.ts";
+import { maskSecretLiterals } from "../../../php/sql.ts";
 import type { Effect } from "../../api.ts";
 import type { SessionFiles } from "../../session/session-files.ts";
 import { withoutCredentials } from "./credentials.ts";
@@ -36,12 +36,7 @@ export function subjectOf(reading: CallReading, files: SessionFiles): EffectSubj
 
 function queryOf(reading: CallReading): EffectSubject {
   const { text: sql = "", parameters = [], parameterCount = 0, areValuesEarly } = reading;
-  const { literals, placeholders } = secretValuesIn(sql);
-  const text = literals.reduceRight(
-    (masked, { start, end }) => `${masked.slice(0, start)}'${MASK}'${masked.slice(end)}`,
-    sql,
-  );
-  const secrets = literals.map(({ start, end }) => sql.slice(start + 1, end - 1));
+  const { text, secrets, placeholders } = maskSecretLiterals(sql, MASK);
   const values = parameters.map(([key, literal], position) => {
     const name = typeof key === "string" ? `:${key.replace(/^:/, "")}` : undefined;
     // An empty or missing password is often the bug, and is no secret.

@@ -5,7 +5,8 @@ import { CORE } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
 
 const OPENERS = ["proc_open", "popen"];
-const CLOSERS = ["proc_close", "pclose"];
+/** A process that the script ends on purpose has not failed. */
+const CLOSERS = ["proc_close", "pclose", "proc_terminate"];
 /** A caller may ask for a process's status without end, and each time halts PHP. */
 const MAX_POLLS = 2000;
 

@@ -7,8 +7,9 @@ const MAX_MISSES = 3;
 /** How many conditions an empty result, and a project line behind a query, count for. */
 const BONUS = { isEmpty: 4, isOwn: 2 };
 const TRANSACTION_EDGE =
-  /^\s*(begin|start\s+transaction|set\s+autocommit|commit|end|rollback(?!\s+to))\b/i;
-const TRANSACTION_START = /^\s*((begin|start)[\w\s]*|set\s+autocommit\s*=\s*(0|off)\s*);?\s*$/i;
+  /^\s*(begin|start\s+transaction|set\s[\w\s@.]*autocommit|commit|end|rollback(?!\s+to))\b/i;
+const TRANSACTION_START =
+  /^\s*((begin|start)[\w\s]*|set\s[\w\s@.]*autocommit\s*=\s*(0|off)\s*);?\s*$/i;
 /** One call may send several statements, and MySQL commits before it changes a table. */
 const LATER_END = /;\s*(commit|end|rollback)\b|^\s*(create|alter|drop|truncate|rename|lock)\b/i;
 const SAVEPOINT = /^\s*(release|rollback\s+to)?\s*savepoint\s+(\S+)/i;
@@ -79,9 +80,14 @@ function shiftOf(
     return undefined;
   }
   if (isDelete) return { write, column: undefined };
-  const choosing = select.slice(select.indexOf("from"));
+  const order = select.lastIndexOf("order");
+  const tests = select.slice(select.indexOf("from"), order < 0 ? undefined : order);
+  // A whole row that is saved again gets the very value that the query asks for.
+  const isChanged = (name: string, value: string | undefined): boolean =>
+    tests.includes(name) &&
+    !tests.some((word, at) => word === name && tests[at + 1] === "=" && tests[at + 2] === value);
   const column = words.slice(0, words.includes("where") ? words.indexOf("where") : undefined)
-    .find((word, at) => words[at + 1] === "=" && choosing.includes(word));
+    .find((word, at) => words[at + 1] === "=" && isChanged(word, words[at + 2]));
   return column === undefined ? undefined : { write, column };
 }
 
@@ -103,7 +109,7 @@ function likelyMissesIn(queries: readonly Effect[]): Effect[] {
       (query.origin.leads.length > 0 ? BONUS.isOwn : 0);
     return { query, score: conditions.length + bonus };
   }).sort((a, b) => b.score - a.score);
-  const least = Math.max(2, (scored[0]?.score ?? 0) * 0.6);
+  const least = Math.max(2, (scored[0]?.score ?? 0) * 0.4);
   return scored.filter(({ score }) => score >= least).slice(0, MAX_MISSES).map(({ query }) =>
     query
   );
