@@ -1,13 +1,10 @@
 import { hint, seeStream } from "../../audience.ts";
 import { toText } from "../../bytes.ts";
 import type { EffectsReport } from "../../debugger/api.ts";
-import type { Value } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
 import type {
   Alteration,
   Crossing,
-  OriginEvent,
-  OriginStep,
   Receiver,
   Selection,
   Sighting,
@@ -17,7 +14,7 @@ import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
-import { briefSelect, formatLikelyMisses } from "../queries.ts";
+import { formatLikelyMisses } from "../queries.ts";
 import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
 import { formatFailures } from "./failures.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
@@ -27,12 +24,12 @@ import {
   shortName,
   showCall,
   showCode,
-  showOperands,
   showValue,
   showWrite,
   times,
 } from "./parts.ts";
 import { formatSilentLoss } from "./silent-loss.ts";
+import { describeCrossing, originRows, withoutCopies } from "./origins.ts";
 
 const MAX_EXITS = 4;
 /** A line that is most likely the fault gets this much, however long the way is. */
@@ -56,20 +53,6 @@ export function formatTrack(
   const told = [...stepsIn(origins), ...losses, ...changes].map(({ place }) => at(place));
   const room = Math.max(budget - way.length, hasTellingPart(excerpts) ? TELLING_ROOM : 0);
   return lines(way, formatExcerpts(excerpts, room, new Set(told)));
-}
-
-/** Leaves out the steps that only handed the value on. A template's line stays, as it is where the value shows. */
-function withoutCopies(step: OriginStep): OriginStep {
-  const from = step.from.map(withoutCopies).flatMap((earlier) => {
-    const { event, from, isGuess } = earlier;
-    const isCopy = event.kind === "statement" && !event.guard && !event.rightSides &&
-      !earlier.place.compiled &&
-      (event.isCopy || event.statement.operands.length === 0);
-    return isCopy && from.length > 0
-      ? from.map((each) => ({ ...each, isGuess: isGuess || each.isGuess }))
-      : earlier;
-  });
-  return { ...step, from };
 }
 
 function wayOf(answer: TrackAnswer): string {
@@ -148,99 +131,6 @@ function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): s
     return `${subject}${came} is in the source of what ran${main ? `, and not in ${main}` : ""}.`;
   }
   return `${subject}${came} is in no traced value${main ? `, nor in ${main}` : ""}. ${LIMITS}`;
-}
-
-/** A single chain stays flat, and only a fork is indented. */
-function originRows(
-  all: readonly OriginStep[],
-  places: PlaceNames,
-  depth: number,
-  isRoot = true,
-): string[] {
-  // A line that is given for its literal text says nothing beside the same line with its values.
-  // Nor does the whole request beside its field.
-  const isRepeat = ({ event, place }: OriginStep): boolean =>
-    all.some((other) =>
-      event.kind === "literal"
-        ? other.event.kind === "statement" && isSamePlace(other.place, place)
-        : event.kind === "input" && other.event.kind === "input" && !event.key && other.event.key
-    );
-  const steps = all.filter((step) => !isRepeat(step));
-  return steps.flatMap((step) => {
-    const head = `${" ".repeat(depth)}${isRoot ? "" : "← "}${step.isGuess ? "(a guess) " : ""}`;
-    const isNumbered = step.call > 0 && !/^(call|read|input)$/.test(step.event.kind);
-    // Where in a library a query ran, or the request was unpacked, tells nothing.
-    const { kind } = step.event;
-    const isPlaceless = kind === "input" && !step.place.isProject;
-    const place = isPlaceless
-      ? ""
-      : `${kind === "read" ? places.of(step.lead ?? step.place) : places.withLead(step)}  `;
-    const row = `${head}${place}${describeEvent(step.event)}${isNumbered ? `  #${step.call}` : ""}`;
-    const isFork = step.from.length > 1 || steps.length > 1;
-    return [row, ...originRows(step.from, places, depth + Number(isFork), false)];
-  });
-}
-
-function describeEvent(event: OriginEvent): string {
-  switch (event.kind) {
-    case "statement": {
-      const { statement, guard, rightSides } = event;
-      const guardValues = guard && showOperands(guard, 40);
-      const notes = [
-        showOperands(statement, 50),
-        event.writesCopy && "into a copy, as the loop has no &",
-        event.replaced && `over the ${showValue(event.replaced, 40)} that the template was given`,
-        rightSides && `each time: ${listValues(rightSides)}`,
-        guard &&
-        `${guard.isElse ? "in the else of" : "under"} ${showCode(guard.code, 100)}${
-          guardValues && ` with ${guardValues}`
-        }`,
-      ].filter(Boolean);
-      return `${showCode(statement.code)}${notes.length > 0 ? `  ⇒ ${notes.join("; ")}` : ""}`;
-    }
-    case "call":
-      return showCall(event.call, 80);
-    case "read": {
-      const { crossing, key, value } = event;
-      const field = key !== undefined && value
-        ? `${clip(toText(key), 60)} = ${showValue(value, 60)} `
-        : "";
-      return `${field}read from the ${crossing.channel}: ${describeCrossing(crossing)}`;
-    }
-    case "input":
-      return `from ${event.name}: ${
-        event.key === undefined ? "" : `${clip(toText(event.key), 60)} = `
-      }${showValue(event.value, 60)}`;
-    case "literal":
-      return showCode(event.code) + (event.isInElse ? "  ⇒ in the else" : "") +
-        (event.condition ? `  ⇒ under if (${showCode(event.condition, 100)})` : "");
-    case "end":
-      return `${shortName(event.name)} ended here without a return, and so gave null`;
-    case "first":
-      return `first seen at ${showCode(event.code)}`;
-  }
-}
-
-function listValues(values: readonly Value[]): string {
-  const texts = values.map((value) => showValue(value, 24));
-  return texts.length <= 8
-    ? texts.join(", ")
-    : `${texts.slice(0, 6).join(", ")}, …, ${texts.at(-1)} (${texts.length} in all)`;
-}
-
-function describeCrossing({ call, query, file }: Crossing): string {
-  if (file) return `${clip(file, 120)}  #${call.number}`;
-  if (query?.sql.kind !== "string") {
-    return showCall(call.result?.kind === "scalar" ? call : { ...call, result: undefined }, 120);
-  }
-  // The row above names the column that matters.
-  const sql = briefSelect(toText(query.sql.bytes));
-  const brief = sql.length > 200 ? `${sql.slice(0, 70)}…${sql.slice(-130)}` : sql;
-  return `${clip(brief, 220)}${
-    query.bound.length > 0
-      ? ` [${query.areValuesEarly ? "when bound: " : ""}${listValues(query.bound)}]`
-      : ""
-  }  #${call.number}`;
 }
 
 function exitRow(exit: Crossing & { readonly count: number }): string {

@@ -17,6 +17,10 @@ function isSmallNumber({ isDistinctive, text }: Needle): boolean {
   return !isDistinctive && /^[-\d.]+$/.test(text);
 }
 
+export function isShortInteger({ isDistinctive, text }: Needle): boolean {
+  return !isDistinctive && /^\d+$/.test(text);
+}
+
 function standsAlone(trace: Trace, needle: Needle, row: HeldRow): boolean {
   return isNearProject(trace, row) && holdingIn(trace, needle, row)?.keys.length === 0;
 }
@@ -42,7 +46,7 @@ function phrasesIn(bytes: Bytes, needle: Needle): Bytes[] {
 }
 
 /** "Dublin warehouse" is not where a printed "Dublin depot" comes from. */
-export function withoutOtherPhrases(
+function withoutOtherPhrases(
   trace: Trace,
   needle: Needle,
   rows: readonly HeldRow[],
@@ -93,8 +97,21 @@ function hasTwin(trace: Trace, { kind, call }: HeldRow, rows: readonly HeldRow[]
     );
 }
 
+/** The trace does not show which of several equal values came out in `outputs`, so each is then a guess. */
+export function sightedRoots(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+  outputs: readonly RunText[],
+): Lead[] {
+  const roots = rootsOf(trace, needle, withoutOtherPhrases(trace, needle, rows, outputs));
+  const printed = outputs.flatMap(({ bytes }) => needle.positionsIn(bytes)).length;
+  const isOneOfMany = printed > 0 && (roots.length > printed || isShortInteger(needle));
+  return isOneOfMany ? roots.map((root) => ({ ...root, isGuess: true })) : roots;
+}
+
 /** The first row, and the later ones at which the text was read or computed anew. */
-export function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
+function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
   const own = rows.filter((row) => isNearProject(trace, row));
   // A short text is all over vendor code by chance.
   const isCommon = !needle.isDistinctive && own.length > 0;

@@ -1,19 +1,19 @@
 import type { Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
-import type { Alteration, RunText, Sighting, TextWay } from "../answers/track.ts";
+import type { RunText, Sighting, TextWay } from "../answers/track.ts";
 import { describeCall, describeWrite, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { alterationBy, type Altered, describeAlteration, overwritesOf } from "./alterations.ts";
+import { alterationBy, overwritesOf } from "./alterations.ts";
 import { omissionsOf } from "./omissions.ts";
 import { withoutCopies } from "./copies.ts";
 import { displacementsBy, keyCollisionOf } from "./key-collision.ts";
 import { lastHolders, lastReceivers, sinkOf } from "./receivers.ts";
 import {
   firstInProject,
+  isShortInteger,
   rootsByContext,
-  rootsOf,
+  sightedRoots,
   withoutChanceHolders,
-  withoutOtherPhrases,
 } from "./roots.ts";
 import { selectionsAfter } from "./selection.ts";
 import { silentLossOf } from "./silent-losses.ts";
@@ -32,6 +32,7 @@ import { isNearProject, nearRows } from "./nearest.ts";
 import { leafText, Needle } from "./needle.ts";
 import { findOrigins } from "./origins.ts";
 import { partLeads } from "./parts.ts";
+import { describeAll, innermost, rank } from "./alteration-choice.ts";
 
 /** What a run took in and gave out, apart from its trace. */
 export interface RunTexts {
@@ -41,7 +42,7 @@ export interface RunTexts {
 
 /** Beyond so many rows of each, vendor code and then project code are no longer examined. */
 const MAX_ROWS = 2500;
-const MAX_LISTED = 3;
+const MAX_NEAREST = 3;
 
 export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TextWay> {
   const needle = await Needle.spelled(text);
@@ -67,22 +68,16 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const [first] = rows;
   const wasEchoed = !first || isInTemplate || readsOutputBuffer(trace.callee(first.call));
   // The other rows that hold such a number are mostly about something else.
-  const isPrintedNumber = !needle.isDistinctive && /^\d+$/.test(needle.text) && isOutput &&
+  const isPrintedNumber = isShortInteger(needle) && isOutput &&
     inputs.length === 0;
   const printed = isPrintedNumber ? await rootsByContext(trace, needle, rows, texts.outputs) : [];
-  let roots = wasEchoed
+  const whole = wasEchoed
     ? await literalLeads(trace, needle, { isOutput })
     : printed.length > 0
     ? printed
-    : rootsOf(trace, needle, withoutOtherPhrases(trace, needle, rows, texts.outputs));
-  const isEchoedInParts = roots.length === 0 && (isOutput || first !== undefined);
-  if (isEchoedInParts) roots = await partLeads(trace, text, first?.offset ?? Infinity);
-
-  // The trace does not show which of several equal values came out.
-  const isOneOfMany = isOutput && !wasEchoed && inputs.length === 0 &&
-    (roots.length > outputs.reduce((sum, { count }) => sum + count, 0) ||
-      isPrintedNumber && printed.length === 0);
-  if (isOneOfMany) roots = roots.map((root) => ({ ...root, isGuess: true }));
+    : sightedRoots(trace, needle, rows, inputs.length > 0 ? [] : texts.outputs);
+  const isEchoedInParts = whole.length === 0 && (isOutput || first !== undefined);
+  const roots = isEchoedInParts ? await partLeads(trace, text, first?.offset ?? Infinity) : whole;
 
   // A connection's own properties hold small numbers too.
   const exits = exitsOf(
@@ -170,7 +165,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     selections: held && !isOutput && !sink ? await selectionsAfter(trace, needle, held) : [],
     nearest: near.filter(({ row }, index) =>
       near.findIndex((other) => other.row.call === row.call) === index
-    ).slice(0, MAX_LISTED).flatMap(({ row, leaf }) => sightingAt(trace, row, leaf) ?? []),
+    ).slice(0, MAX_NEAREST).flatMap(({ row, leaf }) => sightingAt(trace, row, leaf) ?? []),
     // What holds an echoed text is the whole page.
     holders: wasEchoed || printed.length > 0
       ? []
@@ -231,70 +226,6 @@ function exitsOf(trace: Trace, rows: readonly HeldRow[]): TextWay["exits"] {
       crossing ? { ...crossing, count: byVerb.size === 1 ? same.length : others.length + 1 } : []
     );
   });
-}
-
-/** A caller that hands on an altered value did not alter it. A project function outranks vendor code in it. */
-function innermost(trace: Trace, all: readonly Altered[]): Altered[] {
-  const isOwn = ({ call, write }: Altered): boolean =>
-    !!write || trace.isProject(call) || trace.isFromProject(call);
-  const same = (a: Altered, b: Altered): boolean =>
-    JSON.stringify(a.after) === JSON.stringify(b.after);
-  const some = all.slice(0, 400);
-  return some.filter((outer) =>
-    !some.some((other) =>
-      other !== outer &&
-      (outer.write
-        ? !other.write && trace.parent(other.call) === outer.call && same(other, outer)
-        : trace.contains(outer.call, other.call) &&
-            (isOwn(other) ||
-              !isOwn(outer) && !trace.callee(other.call).kind.startsWith("builtin")) ||
-          !isOwn(outer) && trace.contains(other.call, outer.call) && !other.write &&
-            (isOwn(other) ||
-              trace.callee(outer.call).kind === "builtin" &&
-                trace.parent(outer.call) === other.call))
-    )
-  );
-}
-
-/** Most calls that take a text and give another only made a copy, such as a slug. */
-async function rank(
-  trace: Trace,
-  needle: Needle,
-  all: readonly Altered[],
-  rows: readonly HeldRow[],
-  isOutput: boolean,
-): Promise<Alteration[]> {
-  const lastUse = rows.findLast((row) => !holdingIn(trace, needle, row)?.isInObject)?.offset ?? 0;
-  const scoreOf = ({ call, write, key, offset }: Altered): number =>
-    (write || trace.isProject(call) || trace.isFromProject(call)
-      ? 4
-      : leadingCall(trace, call)
-      ? 1
-      : 0) +
-    (offset >= lastUse ? 2 : 0) + (key === undefined ? 0 : 1) - (write?.isGuess ? 1 : 0);
-  const scored = innermost(trace, all).map((loss) => ({ loss, score: scoreOf(loss) }));
-  const best = Math.max(...scored.map(({ score }) => score));
-  const kept = scored.filter(({ score }) => score >= Math.max(isOutput ? 4 : 1, best - 2));
-  return await describeAll(trace, kept.sort((a, b) => b.score - a.score).map(({ loss }) => loss));
-}
-
-/** The first few lines among them, in the order of the run. */
-async function describeAll(trace: Trace, all: readonly Altered[]): Promise<Alteration[]> {
-  const sites = Map.groupBy(
-    all,
-    ({ call, write }) =>
-      write ? `${write.file}:${write.line}` : `${trace.callee(call).name} ${trace.line(call)}`,
-  );
-  const chosen = [...sites.values()].slice(0, MAX_LISTED)
-    .flatMap(([altered, ...others]) => altered ? { altered, count: others.length + 1 } : [])
-    .sort((a, b) => a.altered.offset - b.altered.offset);
-  const described = await Promise.all(
-    chosen.map(({ altered, count }) => describeAlteration(trace, altered, count)),
-  );
-  // `$a = f($a)` alters it twice on one line.
-  return described.filter(({ place }, index) =>
-    described.findIndex((other) => isSamePlace(other.place, place)) === index
-  );
 }
 
 function sightingAt(

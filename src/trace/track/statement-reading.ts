@@ -1,0 +1,239 @@
+/** Gathers the operands of one statement that made a value, and the leads back from them. */
+
+import { type Bytes, toText } from "../../bytes.ts";
+import {
+  type Expression,
+  inOrderOfEvaluation,
+  itemsIn,
+  type MemberExpression,
+  partsOf,
+} from "../../php/source/expressions.ts";
+import { entryNamed, isCompound, type Value } from "../../php/value.ts";
+import type { StatementValues } from "../answers/track.ts";
+import { definitionOf } from "../flow/constants.ts";
+import { Operands } from "../flow/operands.ts";
+import { isCutValue } from "../reader/values.ts";
+import { channelRead } from "./crossings.ts";
+import type { Lead, Searches, Sought } from "./leads.ts";
+import { codeAt, declarationOf } from "./literals.ts";
+import { leafText, Needle } from "./needle.ts";
+import { shareIn } from "./resemblance.ts";
+import { isTable } from "./tables.ts";
+import { leadsOfColumn, leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
+
+const MAX_OPERANDS = 6;
+/** These take the name of the field that they gather from many records. */
+const AGGREGATES = /^(sum|avg|average|min|max|pluck|array_column|wp_list_pluck)$/;
+
+export class StatementReading {
+  readonly shown = new Map<string, Value>();
+  readonly leads: Lead[] = [];
+  /** Nothing but variables and calls of project functions was read. */
+  isCopy = true;
+  /** The item of an array that gave the value. */
+  item: Expression | undefined;
+  readonly #searches: Searches;
+  readonly #operands: Operands;
+  readonly #callAsOperator: number | undefined;
+
+  constructor(searches: Searches, operands: Operands, callAsOperator?: number) {
+    this.#searches = searches;
+    this.#operands = operands;
+    this.#callAsOperator = callAsOperator;
+  }
+
+  values(line = this.#operands.statement.line): StatementValues {
+    const { statement, body } = this.#operands;
+    const { trace } = this.#searches;
+    const place = trace.place(body.file.path, line);
+    const code = place.compiled || line !== statement.line ? codeAt(trace, place) : statement.code;
+    // What a template's compiler added means nothing to the template's author.
+    const operands = [...this.shown].filter(([part]) => !place.compiled || code.includes(part))
+      .map(([code, value]) => ({ code, value }));
+    return { line: place.line, code, operands: operands.slice(0, MAX_OPERANDS) };
+  }
+
+  /** Notes the values of a condition's operands, and follows none of them. */
+  async addValues(parts: readonly Expression[]): Promise<void> {
+    for (const part of parts.filter(({ kind }) => kind !== "literal")) {
+      const value = await trustedValue(this.#searches, this.#operands, part);
+      if (value && value.kind !== "object") this.shown.set(part.code, value);
+      else if (part.kind !== "member") await this.addValues(partsOf(part));
+    }
+  }
+
+  /** One of `parts` is the value, or all of them made it. */
+  async addAny(parts: readonly Expression[], sought: Sought): Promise<void> {
+    const [only] = parts;
+    if (only && parts.length === 1) return await this.#add(only, sought);
+    await this.#addInputs(parts, sought);
+  }
+
+  async #add(part: Expression, sought: Sought): Promise<void> {
+    const { trace } = this.#searches;
+    const call = this.#operands.callOf(part);
+    if (part.kind === "literal") return;
+    if (part.kind === "constant") return await this.#addConstant(part.name);
+    if (part.kind === "choice") return await this.#addChoice(part, sought);
+    if (part.kind === "array") {
+      const items = itemsIn(part);
+      const named = items.filter(({ key }) => key && this.#textOf(key) === sought.key);
+      const item = named.find(({ value }) => this.#holds(value, sought)) ?? named[0];
+      const values = part.items.map(({ value }) => value);
+      const holders = items.map(({ value }) => value).filter((value) => this.#holds(value, sought));
+      this.item = item?.value ?? holders[0];
+      if (item) return await this.#add(item.value, { ...sought, key: undefined });
+      // The key may be that of a property or an element of one of the items.
+      for (const value of holders.length > 0 ? holders : values) await this.#add(value, sought);
+      return;
+    }
+    if (part.kind === "call" && part.name === "compact") {
+      return await this.#addCompact(part, sought);
+    }
+    const callee = call === undefined ? undefined : trace.callee(call);
+    const isOperator = !callee || call === this.#callAsOperator ||
+      callee.kind === "builtin" && !channelRead(callee) &&
+        trace.after(call ?? 0) === (call ?? 0) + 1;
+    const isNew = part.kind === "call" && part.name === "__construct";
+    if (part.kind === "operation" || (part.kind === "call" && (isOperator || isNew))) {
+      this.isCopy = false;
+      const column = part.kind === "call" && AGGREGATES.test(part.name)
+        ? this.#keyOf(part)
+        : undefined;
+      const writes = column ? await leadsOfColumn(this.#searches, this.#operands, column) : [];
+      this.leads.push(...writes);
+      const isJoined = part.kind === "operation" && /^(\.|string|heredoc)$/.test(part.operator);
+      if (writes.length === 0) await this.#addInputs(partsOf(part), sought, isJoined);
+      return;
+    }
+
+    const value = await trustedValue(this.#searches, this.#operands, part);
+    const holding = sought.needle?.find(value);
+    if (part.kind === "member" && call === undefined) await this.#addLookup(part, value);
+    if (value && ((holding?.keys.length ?? 0) === 0 && value.kind !== "object" || isTable(value))) {
+      this.shown.set(part.code, value);
+    }
+    const key = (value && !isCompound(value) ? undefined : sought.key) ?? this.#keyOf(part);
+    const needle = holding || !value || isCompound(value) ? sought.needle : undefined;
+    const next: Sought = { needle: needle?.under(key) ?? Needle.ofValue(value, key), key };
+    if (call !== undefined) {
+      this.isCopy &&= trace.isProject(call);
+      this.leads.push({ ...next, kind: "result", call });
+    } else if (part.kind === "member" && !this.#operands.pathOf(part)) {
+      await this.#add(part.of, next);
+    } else {
+      this.isCopy &&= part.kind === "variable";
+      const mutations = value?.kind === "object" && holding?.keys.length === 1
+        ? await leadsOfProperty(this.#searches, this.#operands, holding.keys[0] ?? "", sought)
+        : [];
+      this.leads.push(
+        ...mutations.length > 0
+          ? mutations
+          : await leadsOfVariable(this.#searches, this.#operands, part, next),
+      );
+    }
+  }
+
+  /** Notes the key of a lookup, and why it found nothing. A key that is missing is followed too. */
+  async #addLookup(part: MemberExpression, value: Value | undefined): Promise<void> {
+    const [key, name] = [part.key, this.#operands.keyOf(part)];
+    const holder = value ? undefined : await trustedValue(this.#searches, this.#operands, part.of);
+    const isMissing = holder?.kind === "array" && !holder.isSizeUnknown && name !== undefined &&
+      !entryNamed(holder.entries, name);
+    if (key && isMissing) await this.#add(key, {});
+    else if (key) await this.addValues([key]);
+    if (holder && (isMissing || holder.kind === "scalar")) this.shown.set(part.of.code, holder);
+    if (isMissing) this.shown.set(part.code, { kind: "scalar", text: "(no such key)" });
+  }
+
+  /** The operands of an operator or a built-in. Only those that the value is in, if any. */
+  async #addInputs(parts: readonly Expression[], sought: Sought, isJoined = false): Promise<void> {
+    const inputs = parts.flatMap(function flat(part): Expression[] {
+      return part.kind === "operation" ? part.operands.flatMap(flat) : [part];
+    });
+    const holders = inputs.filter((input) => this.#holds(input, sought));
+    if (holders.length > 0 && (sought.needle?.isDistinctive || isJoined)) {
+      for (const holder of holders) await this.#add(holder, sought);
+      return;
+    }
+    const wanted = sought.needle?.text ?? "";
+    const isPart = (input: Expression): boolean | undefined => {
+      const value = this.#operands.valueOf(input)?.value;
+      if (input.kind === "literal" || value?.kind !== "string") return undefined;
+      return wanted.includes(value.bytes) || shareIn(wanted, value.bytes) > 0.4;
+    };
+    const hasParts = inputs.some(isPart);
+    for (const input of inputs.filter((each) => !hasParts || isPart(each) !== false)) {
+      const value = this.#operands.valueOf(input)?.value;
+      const isContainer = sought.key !== undefined && (!value || isCompound(value));
+      // An object that a method is called on is seldom what the result is made of.
+      if (value?.kind === "object" && !isContainer && inputs.length > 1) continue;
+      await this.#add(input, isContainer ? { ...sought, isFirst: false } : {});
+    }
+  }
+
+  async #addChoice(
+    { tests, options }: Expression & { kind: "choice" },
+    sought: Sought,
+  ): Promise<void> {
+    this.isCopy = false;
+    await this.addValues(tests);
+    const holder = options.find((option) => this.#holds(option, sought));
+    const mayBe = (option: Expression): boolean => {
+      const wasSkipped = option.kind === "call" && !this.#operands.callOf(option);
+      const value = this.#operands.valueOf(option)?.value;
+      return !wasSkipped && !(sought.needle && value && !isCutValue(value));
+    };
+    // Only its tests explain why a constant was chosen.
+    const deciders = holder?.kind === "literal" ? tests.flatMap(inOrderOfEvaluation) : [];
+    for (const part of deciders) {
+      if (part.kind === "variable" && this.shown.has(part.code)) await this.#add(part, {});
+    }
+    // Before a default, the option that was missing is what matters.
+    const passed = holder && tests.length === 0 ? options.slice(0, options.indexOf(holder)) : [];
+    for (const option of passed) await this.#add(option, {});
+    for (const option of holder ? [holder] : options.filter(mayBe)) await this.#add(option, sought);
+  }
+
+  async #addCompact({ args, line }: Expression & { kind: "call" }, sought: Sought): Promise<void> {
+    const names = args.flatMap((argument) => this.#textOf(argument) ?? []);
+    const variables = names.map((name): Expression => {
+      const code = `$${toText(name)}`;
+      return { kind: "variable", name: code, code, line };
+    });
+    const meant = variables[names.indexOf(sought.key ?? "")] ??
+      variables.find((variable) => this.#holds(variable, sought));
+    for (const variable of meant ? [meant] : variables) await this.#add(variable, sought);
+  }
+
+  async #addConstant(name: string): Promise<void> {
+    const { trace } = this.#searches;
+    this.isCopy = false;
+    const definition = definitionOf(trace, name);
+    if (definition) {
+      const { call, value } = definition;
+      this.shown.set(name, value);
+      this.leads.push({ kind: "argument", call, position: 1, needle: Needle.ofValue(value) });
+      return;
+    }
+    const step = await declarationOf(trace, name, this.#operands.body.file.path);
+    if (step) this.leads.push({ kind: "found", step });
+  }
+
+  /** The name by which a part asks for its value, as in `$row['qty']` and `config('shop.vat')`. */
+  #keyOf(part: Expression): Bytes | undefined {
+    if (part.kind === "member") return this.#operands.keyOf(part);
+    const named = part.kind === "call" &&
+      part.args.find((argument) => this.#operands.valueOf(argument)?.value.kind === "string");
+    return named ? /(?:^|\.)([\w-]+)$/.exec(this.#textOf(named) ?? "")?.[1] : undefined;
+  }
+
+  #textOf(part: Expression): Bytes | undefined {
+    const value = this.#operands.valueOf(part)?.value;
+    return value && leafText(value);
+  }
+
+  #holds(part: Expression, { needle }: Sought): boolean {
+    return needle?.find(this.#operands.valueOf(part)?.value) !== undefined;
+  }
+}
