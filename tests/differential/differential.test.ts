@@ -22,6 +22,7 @@ for (
     ["two generators that yield in the middle of one line are kept apart", 4942, 8.4],
     ["a new generator is not taken for one that waits on its first line", 9695, 8.2],
     ["a catch on its try's line is seen after many throws there", 11323, 8.4],
+    ["a call that opens with a loop is not taken for the last call's next turn", 11607, 8.4],
   ]
 ) {
   scenario(name, async (s) => {

@@ -2,7 +2,7 @@ import type { Motion } from "../../../dbgp/engine.ts";
 import { changesBetween } from "../../../php/changes.ts";
 import { unexplainedNames } from "../../../php/source/loop-turn.ts";
 import { languageOf } from "../../../php/templates/line-map.ts";
-import type { Entry } from "../../../php/value.ts";
+import { type Entry, entryNamed } from "../../../php/value.ts";
 import type { Codebase } from "../../../project/codebase.ts";
 import { parseFunctionName, type ResolvedFunction } from "../../../project/functions/functions.ts";
 import type { BindingRequest, LineRequest } from "../../session/bindings.ts";
@@ -131,6 +131,7 @@ export class Recorder implements SessionObserver {
     const statement = { ...seen, isAfterThrow: seen.isAfterThrow || this.#hasThrown };
     // The engine tells of each call of a function. After a `yield`, any generator may be resuming.
     const isOver = known && (
+      (isEntry && await hasBegunAnew(known.call, statement, halt)) ||
       (isEntry && (this.#subject.kind === "function" || isAtYield(known.call))) ||
       !canContinue(known.call, statement)
     );
@@ -209,6 +210,21 @@ export class Recorder implements SessionObserver {
     this.#suspended = this.#suspended.filter((other) => other !== call);
     return call;
   }
+}
+
+/** After a line that may return, a loop's head at the entry may be the next call's. Its variables tell. */
+async function hasBegunAnew(
+  { position, last }: OpenCall,
+  statement: SeenStatement,
+  halt: Halt,
+): Promise<boolean> {
+  const kinds = position.map(({ node }) => node.kind);
+  if (!last || !kinds.includes("return") || kinds.includes("unset")) return false;
+  if (!mayBeEntry(statement)) return false;
+  const variables = await halt.variables();
+  return last.variables.some(({ name, value }) =>
+    value.kind !== "unset" && (entryNamed(variables, name)?.value.kind ?? "unset") === "unset"
+  );
 }
 
 function isAtYield({ position }: OpenCall): boolean {
