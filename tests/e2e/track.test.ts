@@ -638,3 +638,28 @@ echo both(abs(-750), abs(-17700));`,
   has(await track("equal.php", "Alpha label"), "(a guess) equal.php:2", "(a guess) :3");
   lacks(await track("joined.php", "750"), "abs(-17700) = ");
 });
+
+scenario("of three calls of one function in a statement, the right one is named", async (s) => {
+  await s.write({
+    "event.php": `<?php
+function stamp($time) { return gmdate('Ymd-Hi', strtotime($time)); }
+require 'rates.php';
+foreach ([['2027-03-02 08:00', '2027-03-02 16:00']] as [$start, $end]) {
+    $lines = implode(' ', [
+        'STAMP:' . stamp('2026-01-01'),
+        'START:' . stamp($start),
+        'END:' . stamp($end),
+    ]);
+}
+echo $lines;`,
+    "rates.php": `<?php
+function rates() { return array_merge(['unit' => 1], [410 => 2]); }
+$rates = rates();`,
+  });
+  const track = (track) => s.call("run_command", { command: "php event.php", track });
+  const start = await track("20270302-0800");
+  has(start, "← :7  'START:' . stamp($start)");
+  has(start, "renumbered the keys 410");
+  lacks(start, "['unit' => 1]");
+  has(await track("20270302-1600"), "← :8  'END:' . stamp($end)");
+});

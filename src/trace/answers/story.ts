@@ -32,6 +32,8 @@ export interface SilentFailure {
   readonly count: number;
   /** Something was not stored or sent, which matters wherever it happened. */
   readonly isGrave: boolean;
+  /** Nothing ties it to the tracked text, so it is listed and its code is not shown. */
+  readonly isAside?: boolean;
   /** It read a field, by its first argument, that the record does not have. */
   readonly isMissingField?: boolean;
   /** It switched some global state, and its caller ended without this call that puts it back. */

@@ -73,13 +73,8 @@ export class Operands {
     this.#named = new Set(parts.flatMap((part) => part.kind === "call" ? toBytes(part.name) : []));
     if (pending !== undefined) {
       const name = calledName(trace, pending);
-      const fitting = parts.filter((part) => this.#isCallOf(part, pending));
-      const earlier = made.filter((call) =>
-        calledName(trace, call) === name && fitting.some((part) =>
-          this.#isCallOf(part, call)
-        )
-      ).length;
-      const part = fitting[earlier % fitting.length];
+      const earlier = made.filter((call) => calledName(trace, call) === name);
+      const part = this.#makerOfLast(parts, [...earlier, pending]);
       parts = parts.slice(0, part ? parts.indexOf(part) : parts.length);
       if (part) this.#bind(part, pending);
     }
@@ -183,6 +178,16 @@ export class Operands {
       value = key === undefined ? undefined : entryNamed(entriesIn(value), key)?.value;
     }
     return value && { value, asOf };
+  }
+
+  /** Each call takes the next part that fits it. A loop starts the statement again. */
+  #makerOfLast(parts: readonly Expression[], calls: readonly number[]): Expression | undefined {
+    let at = -1;
+    for (const call of calls) {
+      const fitting = parts.flatMap((part, index) => this.#isCallOf(part, call) ? index : []);
+      at = fitting.find((index) => index > at) ?? fitting[0] ?? -1;
+    }
+    return parts[at];
   }
 
   #isCallOf(part: Expression, call: number): boolean {

@@ -30,9 +30,11 @@ export async function withNearFailures(
   const files = new Set(places.map(({ place, lead }) => (lead ?? place).path));
   const [all, needle] = [await silentFailures(trace, known), await Needle.spelled(text)];
   const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
-  const failures = all.filter(({ call, isGrave }) =>
-    files.has(call.place.path) || isGrave && isFew || call.args.some((value) => needle.find(value))
-  );
+  const failures = all.flatMap((failure) => {
+    const { call, isGrave, lostKeys } = failure;
+    if (files.has(call.place.path) || call.args.some((value) => needle.find(value))) return failure;
+    return isGrave && isFew ? { ...failure, isAside: lostKeys && origins.length > 0 } : [];
+  });
   const [source] = isOnlyInSource ? origins : [];
   const idleHolder = source && await idleCallbackAround(trace, source.place, dispatchers);
   return {

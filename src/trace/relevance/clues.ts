@@ -47,7 +47,9 @@ function atEnds(trace: Trace, calls: readonly number[], weight: number): Clue[] 
 
 function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | TrackAnswer): Clue[] {
   const stoppers = stoppedEvents.flatMap(({ callbacks }) => callbacks.at(-1)?.call.number ?? []);
-  const failed = failures.slice(0, 3).map(({ call }) => call.number);
+  const failed = failures.filter(({ isAside }) => !isAside).slice(0, 3).map(({ call }) =>
+    call.number
+  );
   const leavers = failures.filter(({ lacks }) => lacks).map(({ call }) =>
     trace.parent(call.number)
   );

@@ -13,7 +13,7 @@ export const LONG_STATEMENT = 5;
 const PITFALL_OPERATOR = /^(==|!=|<>|<=>|empty|bool|float)$/;
 const PITFALL_CALL =
   /^(array_(merge|replace|filter|unique|search|diff|slice|combine|flip)(_recursive)?|iterator_to_array|unique|sync|[uak]*r?sort|strtotime|preg_(match|replace|split)\w*|explode|sprintf|substr|str(i?pos)|[lr]?trim|round|intdiv|floor|stoppropagation)$/;
-const CHANGES_DATE = /^(modify|add|sub|set|startof|endof|next|previous)/;
+const CHANGES_DATE = /^(modify|add|sub|set|(start|end|first|last|nth)of|next|previous)/;
 
 /** How likely a statement is to be wrong. One that only hands values on seldom is. */
 export function suspicionOf(trace: Trace, body: Body, statement: RoutineStatement): number {
