@@ -1,9 +1,15 @@
 import type { Framework } from "./framework.ts";
 
 const PROXY_PREFIX = /^.*\\__CG__\\/;
+const FILTERS = "Doctrine\\ORM\\Query\\FilterCollection";
 
 export const DOCTRINE: Framework = {
   name: "Doctrine",
+  switches: [{
+    switchers: [`${FILTERS}::disable`, `${FILTERS}::suspend`],
+    restorers: [`${FILTERS}::enable`, `${FILTERS}::restore`],
+    mayStay: true,
+  }],
   views: [{
     classes: ["Doctrine\\Common\\Collections\\ArrayCollection"],
     items: "elements",

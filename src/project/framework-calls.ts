@@ -15,4 +15,6 @@ export interface StateSwitch {
   readonly restorers: readonly string[];
   /** The functions that go by that state, unless nearly all do. */
   readonly readers?: RegExp;
+  /** Code often means to leave it switched, so only a function that names a restorer counts. */
+  readonly mayStay?: boolean;
 }

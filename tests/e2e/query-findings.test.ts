@@ -231,6 +231,41 @@ class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\
         $bill->rows = [['grams' => $order->getQty() * 1117]]; // grams
         return $this->render('bill.html.twig', ['bill' => $bill, 'unit' => 'grams']);
     }
+
+    #[Route('/filters')]
+    public function filters(\\Doctrine\\ORM\\EntityManagerInterface $entities)
+    {
+        $filters = $entities->getFilters();
+        foreach (['meant', 'forgotten'] as $name) {
+            $entities->getConfiguration()->addFilter($name, NoFilter::class);
+            $filters->enable($name);
+        }
+        $this->forGood($filters);
+        $this->forAWhile($filters, false);
+        return $this->json($entities->find(\\App\\Entity\\Order::class, 8)->getQty());
+    }
+
+    private function forGood($filters)
+    {
+        $filters->disable('meant');
+    }
+
+    private function forAWhile($filters, $hasRows)
+    {
+        $filters->disable('forgotten');
+        if (!$hasRows) {
+            return;
+        }
+        $filters->enable('forgotten');
+    }
+}
+
+class NoFilter extends \\Doctrine\\ORM\\Query\\Filter\\SQLFilter
+{
+    public function addFilterConstraint($entity, $alias): string
+    {
+        return '';
+    }
 }
 `,
     "templates/frame.html.twig": `{% set unit = 'ounces' %}
@@ -260,4 +295,10 @@ symfony("a value leads through Twig's loops and Doctrine's entities", async ({ c
     "SELECT t0.{id, qty, status, user_id, product_id} FROM",
   );
   has(await call("output", { stream: "effects" }), "SELECT t0.id AS id_1, t0.qty AS qty_2");
+});
+
+symfony("a filter that an early return left disabled is listed", async ({ call, url }) => {
+  const story = await call("request", { url: url("filters"), trace: true });
+  has(story, 'FilterCollection::disable("forgotten"), and its caller ended without enable()');
+  lacks(story, '"meant"), and its caller');
 });

@@ -129,7 +129,7 @@ export async function silentFailures(
   }
   return [
     ...bySite.values(),
-    ...unrestoredSwitches(trace, switches),
+    ...await unrestoredSwitches(trace, switches),
     ...missingFields(trace, lastLookups),
     ...renumberedKeys(trace),
   ];

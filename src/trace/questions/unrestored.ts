@@ -1,29 +1,43 @@
 /** Project code that switched a framework's global state, and ended without switching it back. */
 
+import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import type { StateSwitch } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
+import { routineOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 
 const MAX_EXAMINED = 2000;
 
-export function unrestoredSwitches(
+export async function unrestoredSwitches(
   trace: Trace,
   switches: readonly StateSwitch[],
-): SilentFailure[] {
-  return switches.flatMap((rule) => {
+): Promise<SilentFailure[]> {
+  const found: SilentFailure[] = [];
+  for (const rule of switches) {
     const names = [...rule.switchers, ...rule.restorers];
     const turns = [...trace.callsOf(({ name }) => names.includes(name)).take(MAX_EXAMINED)];
     const left = turns.length < MAX_EXAMINED
       ? turns.filter((call) => isLeftSwitched(trace, call, turns, rule))
       : [];
-    return [...Map.groupBy(left, (call) => trace.line(call)).values()].map((same) => ({
-      call: describeCall(trace, same.at(-1) ?? 0),
-      count: 1,
-      isGrave: true,
-      lacks: rule.restorers[0],
-    }));
-  });
+    for (const call of new Map(left.map((call) => [trace.line(call), call])).values()) {
+      const lacks = rule.mayStay ? await restorerNamedBy(trace, call, rule) : rule.restorers[0];
+      if (lacks) found.push({ call: describeCall(trace, call), count: 1, isGrave: true, lacks });
+    }
+  }
+  return found;
+}
+
+/** The restorer that the function which made `call` has in its source. */
+async function restorerNamedBy(
+  trace: Trace,
+  call: number,
+  { restorers }: StateSwitch,
+): Promise<string | undefined> {
+  const { statements = [] } = await routineOf(trace, trace.parent(call)) ?? {};
+  const parts = statements.flatMap(({ reads }) => reads.flatMap(inOrderOfEvaluation));
+  return restorers.map((name) => name.replace(/.*::/, ""))
+    .find((name) => parts.some((part) => part.kind === "call" && part.name === name));
 }
 
 /** `turns` are all the calls that switch or restore. */
