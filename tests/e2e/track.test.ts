@@ -663,3 +663,38 @@ $rates = rates();`,
   lacks(start, "['unit' => 1]");
   has(await track("20270302-1600"), "← :8  'END:' . stamp($end)");
 });
+
+scenario("a field's name, a counted label and a time lead to their lines", async (s) => {
+  await s.write({
+    "form.php": `<?php
+function tidy($values) {
+    return array_filter($values);
+}
+parse_str(file_get_contents('php://input'), $given);
+$input = tidy($given);
+echo isset($input['minimum_stock']) ? 'set' : 'kept';`,
+    "count.php": `<?php
+function view($name) { return strtoupper($name[0]); }
+echo view('sessions');
+printf('%d sessions', count([7, 8, 9]));
+echo ' ', view('sessions');`,
+    "vendor/boot.php": `<?php date_default_timezone_set('UTC');`,
+    "zone.php": `<?php
+require 'vendor/boot.php';
+function period($zone) {
+    date_default_timezone_set($zone);
+}
+function stamp($time) { return gmdate('Y-m-d H:i', strtotime($time)); }
+period('Europe/Berlin');
+echo stamp('2027-03-02 08:00');`,
+  });
+  const form = { bin: "A-9", minimum_stock: "0", quantity: "24" };
+  has(
+    await s.call("request", { url: s.url("form.php"), form, track: "minimum_stock" }),
+    `from the request's body: minimum_stock = "0"`,
+    /form.php:3 .*the key "minimum_stock" was dropped/,
+  );
+  const track = (file, track) => s.call("run_command", { command: `php ${file}`, track });
+  has(await track("count.php", "3 sessions"), "count.php:4  printf(");
+  has(await track("zone.php", "2027-03-02 07:00"), "4 date_default_timezone_set($zone);");
+});

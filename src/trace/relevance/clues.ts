@@ -14,7 +14,7 @@ import type { Clue } from "./rank.ts";
 import { changesDate } from "./suspicion.ts";
 
 const DATE =
-  /\d[-./]\d\d?[-./]\d|\d:\d\d|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
+  /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
 const DATE_CHANGES_WEIGHED = 3;
 
 export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Clue[]> {
@@ -108,6 +108,7 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...atEnds(trace, receivers, 1),
     ...atEnds(trace, receivers.slice(-1), 2),
     ...sharing(DATE.test(answer.text) ? dateChanges(trace) : [], 2),
+    ...sharing(DATE.test(answer.text) ? zoneChange(trace) : [], 2),
     ...atEnds(trace, steps.flatMap((step) => keyMakersOf(trace, step)), 2)
       .map((clue) => ({ ...clue, isTelling: true })),
     ...cluesOfMemos(trace, steps.map(({ call }) => call)),
@@ -126,6 +127,16 @@ function keyMakersOf(trace: Trace, { event, call }: OriginStep): number[] {
     const key = isBeside && trace.isProject(other) && textOf(trace.result(other));
     return key && asked.some((text) => text?.includes(key));
   });
+}
+
+/** The project overrode the zone that a library had set, which every later date goes by. */
+function zoneChange(trace: Trace): Omit<Clue, "weight">[] {
+  const calls = [...trace.callsOf(({ name }) => name === "date_default_timezone_set")];
+  const [first, call] = [calls[0], calls.at(-1)];
+  if (!first || !call || !trace.isFromProject(call)) return [];
+  if (trace.tracedArguments(first)[0] === trace.tracedArguments(call)[0]) return [];
+  const [offset, line] = [trace.end(call), trace.line(call)];
+  return [{ call: trace.parent(call), offset, line, isTelling: true }];
 }
 
 /** A date that is changed in place gets no assignment, so no step leads to that line. */

@@ -82,15 +82,22 @@ function inputStep(
     needle?.isIn(bytes) && (needle.isDistinctive || key !== undefined && bytes.includes(key))
   );
   if (!input || !needle) return undefined;
+  // A JSON or XML body has no such fields.
+  const fields = [...new URLSearchParams(input.bytes.replace(/^[^=]*\?/, ""))]
+    .filter(([name]) => !/[{"<]/.test(name));
+  const isName = key === needle.text;
   // The text may first be seen inside the whole URL, under a key such as REQUEST_URI.
-  const [field, text] = key === undefined || /\D/.test(key) && input.bytes.includes(key)
+  const isUnderItsName = !isName && key !== undefined && /\D/.test(key) &&
+    input.bytes.includes(key);
+  const [field, text] = isUnderItsName
     ? []
-    : new URLSearchParams(input.bytes.replace(/^[^=]*\?/, "")).entries()
-      .find(([, text]) => needle.isIn(toBytes(text))) ?? [];
+    : fields.find(([, text]) => needle.isIn(toBytes(text))) ??
+      fields.find(([name, text]) => name === needle.text && text !== "") ?? [];
   const bytes = text === undefined ? needle.text : toBytes(text);
   const shown = text === undefined && value ||
     { kind: "string", bytes, size: bytes.length } as const;
-  return { ...at, event: { kind: "input", name: input.name, key: field ?? key, value: shown } };
+  const under = field ?? (isName ? undefined : key);
+  return { ...at, event: { kind: "input", name: input.name, key: under, value: shown } };
 }
 
 export async function explainByValue(

@@ -120,11 +120,12 @@ export class Needle {
   /** A common value counts only on its own, or under this key. */
   readonly #key: Bytes | undefined;
   readonly #isAnywhere: boolean;
+  readonly #isFieldName: boolean;
 
   private constructor(
     text: Bytes,
     patterns: { inRows: string; inBytes: string; inLeaf?: string },
-    scope: { key?: Bytes; isGiven: boolean },
+    scope: { key?: Bytes; isGiven: boolean; isFieldName?: boolean },
   ) {
     this.text = text;
     this.isDistinctive = isDistinctive(text);
@@ -133,10 +134,11 @@ export class Needle {
     this.#inLeaf = new RegExp(patterns.inLeaf ?? patterns.inBytes);
     this.#key = scope.key;
     this.#isAnywhere = scope.isGiven || this.isDistinctive;
+    this.#isFieldName = scope.isFieldName ?? false;
   }
 
-  /** The user's text, in any escaping. */
-  static async spelled(given: string): Promise<Needle> {
+  /** The user's text, in any escaping. The name of a request's field is also found as a key. */
+  static async spelled(given: string, isFieldName = false): Promise<Needle> {
     const { encodeHTML } = await import("entities");
     const text = given.trim();
     const spell = (character: string): Bytes[] => spellingsOf(character, encodeHTML);
@@ -155,7 +157,7 @@ export class Needle {
       inRows: pattern(escapeAsTraced),
       inBytes: bounded(pattern((b) => b), bytes),
     };
-    return new Needle(bytes, patterns, { isGiven: true });
+    return new Needle(bytes, patterns, { isGiven: true, isFieldName });
   }
 
   /** A value that the run had, exactly as it had it. Undefined for an array or an object. */
@@ -221,12 +223,14 @@ export class Needle {
       if (holding.keys.length === 0 || holding.keys.at(-1) === this.#key) return holding;
       if (this.#isAnywhere) found ??= holding;
     }
-    return found ?? (this.#isAnywhere && this.isDistinctive ? this.#findKey(value, []) : undefined);
+    const mayBeKey = this.#isFieldName ||
+      this.#isAnywhere && this.isDistinctive && /\d/.test(this.text);
+    return found ?? (mayBeKey ? this.#findKey(value, []) : undefined);
   }
 
-  /** Ids and codes are often an array's keys. Names are left alone, as every record repeats them. */
+  /** Ids and codes are often an array's keys. Most names are left alone, as every record repeats them. */
   #findKey(value: Value, above: readonly Bytes[]): Holding | undefined {
-    if (value.kind !== "array" || !/\d/.test(this.text)) return undefined;
+    if (value.kind !== "array") return undefined;
     for (const { name, value: inner } of value.entries) {
       const keys = [...above, name];
       if (name !== this.text) {

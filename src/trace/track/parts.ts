@@ -1,6 +1,6 @@
 /** The origins of a text that no value holds, since it was echoed in parts. */
 
-import { toBytes, toText } from "../../bytes.ts";
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import { spans as spansLine, text as textOf, walk } from "../../php/source/syntax.ts";
 import { isSamePlace } from "../../project/place.ts";
@@ -88,20 +88,27 @@ async function longestLiteral(
   const files = projectFilesRun(trace).reverse();
   for (const run of runs) {
     const needle = await Needle.spelled(run);
-    for (const found of await literalsIn(trace, files, needle)) {
-      if (await isInText(trace, found, needle)) return { step: found, words: run };
+    const spaced = [` ${run}`, `${run} `].filter((form) => text.includes(form)).map(toBytes);
+    let bare: Label | undefined;
+    for (const step of await literalsIn(trace, files, needle)) {
+      const texts = await textsAt(trace, step, needle);
+      // Of `'%d sessions'` and a view named `'sessions'`, the first has room for the rest.
+      if (texts.some((bytes) => spaced.every((form) => bytes.includes(form)))) {
+        return { step, words: run };
+      }
+      if (texts.length > 0) bare ??= { step, words: run };
     }
+    if (bare) return bare;
   }
   return undefined;
 }
 
 /** A word of a page is often also the name of a variable or a function. */
-async function isInText(trace: Trace, { place }: FoundStep, needle: Needle): Promise<boolean> {
+async function textsAt(trace: Trace, { place }: FoundStep, needle: Needle): Promise<Bytes[]> {
   const syntax = await trace.source(place.path)?.syntax();
-  return walk(syntax?.statements ?? [], (node) => spansLine(node, place.line)).some((node) =>
-    TEXT_NODES.has(node.kind) && spansLine(node, place.line) &&
-    needle.isIn(toBytes(textOf(node, "value")))
-  );
+  return [...walk(syntax?.statements ?? [], (node) => spansLine(node, place.line))]
+    .filter((node) => TEXT_NODES.has(node.kind) && spansLine(node, place.line))
+    .map((node) => toBytes(textOf(node, "value"))).filter((bytes) => needle.isIn(bytes));
 }
 
 /** The statements on the literal's line, in the turn that had `needle`, or else as they last ran. */

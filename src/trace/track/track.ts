@@ -1,3 +1,4 @@
+import { toBytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { RunText, Sighting, TextWay } from "../answers/track.ts";
@@ -29,7 +30,7 @@ import { literalLeads } from "./echoed.ts";
 import { type HeldRow, holdingIn, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
 import { isNearProject, nearRows } from "./nearest.ts";
-import { leafText, Needle } from "./needle.ts";
+import { leafText, Needle, regexEscape } from "./needle.ts";
 import { findOrigins } from "./origins.ts";
 import { partLeads } from "./parts.ts";
 import { describeAll, innermost, rank } from "./alteration-choice.ts";
@@ -45,7 +46,8 @@ const MAX_ROWS = 2500;
 const MAX_NEAREST = 3;
 
 export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TextWay> {
-  const needle = await Needle.spelled(text);
+  const isFieldName = namesField(texts.inputs, text);
+  const needle = await Needle.spelled(text, isFieldName);
   const searches = new Searches(trace, texts.inputs);
   const { rows: allRows, isCommon } = await rowsHolding(trace, needle);
   const outputs = texts.outputs.map(({ name, bytes }) => ({
@@ -116,7 +118,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     (write || trace.isProject(call) && !trace.isFromProject(call) ||
       trace.isFromProject(call) && !trace.isProject(call))
   );
-  const isUnsaved = inputs.length > 0 && !isCommon &&
+  const isUnsaved = inputs.length > 0 && !isCommon && !isFieldName &&
     !exits.some(({ channel }) => channel === "database") && hasOnlyWholeQueries(trace);
   // When one copy was lost and the request's own came out, both ends matter.
   const isAccountedFor = isOutput
@@ -171,6 +173,12 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       ? []
       : lastHolders(trace, needle, withoutChanceHolders(trace, needle, rows)),
   };
+}
+
+/** The text is the name of a field in a query string, a form or a JSON body. */
+function namesField(inputs: readonly RunText[], text: string): boolean {
+  const name = regexEscape(toBytes(text.trim()));
+  return inputs.some(({ bytes }) => new RegExp(`(^|[?&])${name}=|"${name}"\\s*:`).test(bytes));
 }
 
 /** A page grows around the text many times on its way out. */
