@@ -1,3 +1,4 @@
+import assert from "node:assert/strict";
 import { has, lacks } from "../support/client.ts";
 import { scenarios } from "../support/stack.ts";
 
@@ -235,3 +236,21 @@ scenario("a change that the agent made is put down to no line", async ({ write, 
   has(await call("history", { variable: "$a" }), /your eval or property_set\)\n +1 → 5/);
   has(await call("history", { variable: "$b" }), /edit.php:3 \$b = 1;\n +\(unset\) → 1/);
 }, { only: ["local"] });
+
+scenario("the turn of a for (;;) is not shown as its last line", async ({ write, call }) => {
+  await write({
+    "turns.php": `<?php
+function turns($i) {
+    for (;;) {
+        $i++;
+        if ($i > 2) {
+            break;
+        }
+    }
+}
+turns(0);`,
+  });
+  await call("run_command", { command: "php turns.php", record: "turns" });
+  const steps = await call("history");
+  assert.equal(steps.match(/\| break;/g)?.length, 1, steps);
+});
