@@ -153,7 +153,7 @@ export interface Receiver {
 }
 
 /** A vendor call that was given the text, and sent a query that stores something else. */
-export interface Sink {
+export interface StoringCall {
   readonly place: Place;
   readonly code: string;
   readonly call: number;
@@ -192,7 +192,7 @@ export interface TextWay {
   /** It came in with the request, and none of the run's queries was given it. */
   readonly isUnsaved: boolean;
   readonly exits: readonly (Crossing & { readonly count: number })[];
-  readonly sink?: Sink;
+  readonly sink?: StoringCall;
   /** For a text that left by no way that matters. */
   readonly receivers: readonly Receiver[];
   /** Where it was last seen, unless `receivers` tell that better. */

@@ -5,7 +5,7 @@ import { compiledPlace } from "../../project/place.ts";
 import type { TraceFindings } from "../answers/answer.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import type { StoryAnswer } from "../answers/story.ts";
-import { type OriginStep, type Sink, stepsIn, type TrackAnswer } from "../answers/track.ts";
+import { type OriginStep, stepsIn, type StoringCall, type TrackAnswer } from "../answers/track.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { regexEscape } from "../track/needle.ts";
@@ -66,7 +66,7 @@ function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | Tr
 }
 
 /** A library treats a field by what it was told of that name, such as its type or its format. */
-async function cluesOfSink(trace: Trace, { call, key }: Sink): Promise<Clue[]> {
+async function cluesOfSink(trace: Trace, { call, key }: StoringCall): Promise<Clue[]> {
   const told: Clue[] = [];
   const pattern = new RegExp(`'${regexEscape(key ?? "")}'`, "g");
   for await (const matches of key ? trace.search(pattern, 0, trace.start(call)) : []) {

@@ -2,7 +2,7 @@
 
 import { entriesIn, type Value } from "../../php/value.ts";
 import type { CallPoint } from "../answers/calls.ts";
-import type { Receiver, Sink } from "../answers/track.ts";
+import type { Receiver, StoringCall } from "../answers/track.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -43,7 +43,11 @@ export async function lastReceivers(
 }
 
 /** For a text that reached no query: the last vendor call that got it and then wrote to the database. */
-export function sinkOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Sink | undefined {
+export function sinkOf(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+): StoringCall | undefined {
   const writes = [...trace.callsOf((callee) => channelWritten(callee) === "database")]
     .filter((call) => trace.tracedArguments(call).some((traced) => STORES.test(traced)));
   for (const row of rows.slice(-MAX_ROWS_READ).toReversed()) {

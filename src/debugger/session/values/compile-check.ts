@@ -19,11 +19,11 @@ export interface CompileJob {
   readonly code: string;
   readonly mayBeStatements: boolean;
   /** The code's own classes. PHP checks one against its parents only as it declares it. */
-  readonly declarations: Declarations;
+  readonly declarations: ClassStatements;
 }
 
 /** Statements that declare a class, by its full name in lower case. */
-type Declarations = Readonly<Record<string, string>>;
+type ClassStatements = Readonly<Record<string, string>>;
 
 /** `body` is statements that return the code's value. */
 export type CompileVerdict = { readonly body: string } | { readonly error: string };
@@ -54,7 +54,7 @@ export class CompileCheck {
   /** Each round gives the other PHP outlines of the classes that it lacked in the last. */
   async check(job: CompileJob): Promise<CompileVerdict> {
     const needed = new Set<string>();
-    let outlines: Declarations = {};
+    let outlines: ClassStatements = {};
     while (true) {
       const answer = await this.#recall(job, outlines);
       if (!answer) return { body: await likeliestBody(job) };
@@ -69,12 +69,12 @@ export class CompileCheck {
   }
 
   /** This loads the classes, as the code itself is about to. */
-  async #outlinesOf(classes: readonly string[]): Promise<Declarations> {
+  async #outlinesOf(classes: readonly string[]): Promise<ClassStatements> {
     const found = await this.#engine.call<Record<Bytes, Bytes>>(PARENTS.call("outlines", classes));
     return Object.fromEntries(Object.entries(found ?? {}).map((pair) => pair.map(toText)));
   }
 
-  async #recall(job: CompileJob, outlines: Declarations): Promise<CompilerAnswer | undefined> {
+  async #recall(job: CompileJob, outlines: ClassStatements): Promise<CompilerAnswer | undefined> {
     const key = JSON.stringify([this.#engine.info.phpVersion, job, outlines]);
     const answer = answers.get(key) ?? await this.#ask(job, outlines);
     if (answers.size >= ANSWERS_KEPT) answers.clear();
@@ -83,7 +83,7 @@ export class CompileCheck {
   }
 
   /** `undefined` where no PHP of this version can be started. */
-  async #ask(job: CompileJob, outlines: Declarations): Promise<CompilerAnswer | undefined> {
+  async #ask(job: CompileJob, outlines: ClassStatements): Promise<CompilerAnswer | undefined> {
     const input = [
       job.prelude,
       job.code,
