@@ -6,7 +6,8 @@ const handedOut = new Set();
 /** From below the ephemeral range: while xdbg has let go of it, no outgoing connection may take it. */
 export function freePort() {
   for (;;) {
-    const port = 10_000 + Math.floor(Math.random() * 22_000);
+    // `fetch` refuses port 10080.
+    const port = 10_100 + Math.floor(Math.random() * 22_000);
     if (!handedOut.has(port) && isFree(port)) return handedOut.add(port) && port;
   }
 }

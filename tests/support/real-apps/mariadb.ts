@@ -18,6 +18,8 @@ async function startMariaDb() {
     ...(Deno.uid() === 0 ? ["--user=root"] : []),
     `--datadir=${folder}/data`,
     `--socket=${socket}`,
+    // A starting server deletes the temporary tables that it finds, and those of other servers too.
+    `--tmpdir=${folder}`,
     "--skip-networking",
     "--skip-grant-tables",
     "--character-set-server=utf8mb4",
