@@ -34,7 +34,8 @@ interface Surroundings {
   readonly onThrow: readonly Vertex[];
 }
 
-interface PointOptions extends Partial<Pick<HaltPoint, "line" | "isOnBorrowedLine" | "replaced">> {
+interface PointOptions
+  extends Partial<Pick<HaltPoint, "line" | "headLine" | "isOnBorrowedLine" | "replaced">> {
   readonly targets?: readonly Node[];
   readonly isOptional?: boolean;
 }
@@ -112,6 +113,7 @@ class GraphBuilder {
       lastLine: Math.max(line, ...code.map(endLine)),
       node,
       isOnBorrowedLine,
+      headLine: options.headLine,
       replaced: options.replaced,
       get use(): VariableUse {
         return use ??= variableUse(code, targets);
@@ -214,7 +216,11 @@ class GraphBuilder {
     const line = repeated.length > 0 ? endLine(last) : opcodeLine(last);
     const isOnBorrowedLine = repeated.length === 0 && line !== startLine(node);
     const turn = { beginsTurn: isOnBorrowedLine, next: [body] };
-    const tested = this.halt(node, [], [turn, ...after], around, { line, isOnBorrowedLine });
+    const tested = this.halt(node, [], [turn, ...after], around, {
+      line,
+      isOnBorrowedLine,
+      headLine: isOnBorrowedLine ? startLine(node) : undefined,
+    });
     const beginsTurn = !isOnBorrowedLine;
     again.next.push({ head: headOf(node, repeated), beginsTurn, next: [tested] });
     const init = children(node, "init");
@@ -232,7 +238,8 @@ class GraphBuilder {
       following = this.sequence(children(each, "body"), following, { ...around, enclosures });
       to.push(following);
     }
-    return this.halt(node, children(node, "test"), to, around);
+    // PHP may halt on the line of the first `case`.
+    return this.halt(node, children(node, "test"), to, around, { headLine: startLine(node) });
   }
 
   #try(node: Node, next: Vertex, around: Surroundings): Vertex {

@@ -26,6 +26,8 @@ export interface HaltPoint {
   readonly use: VariableUse;
   /** The test of a `for (;;)` has no line of its own: PHP reports that of the body's last statement. */
   readonly isOnBorrowedLine: boolean;
+  /** The statement's line, where PHP may report that of code inside it which has not run. */
+  readonly headLine: number | undefined;
   /** For a `foreach`: the variables that its first turn puts other values into. */
   readonly replaced: ReadonlySet<string> | undefined;
 }

@@ -2,7 +2,6 @@ import { changesBetween, type Meter, shareWith } from "../../../php/changes.ts";
 import { type Move, type Position, positionAfter, type Routine } from "../../../php/source/flow.ts";
 import { headsRun, likelyMoves, likelyOrigins } from "../../../php/source/loop-turn.ts";
 import type { SourceText } from "../../../php/source/source-text.ts";
-import { startLine } from "../../../php/source/syntax.ts";
 import { unionOfUses } from "../../../php/source/variable-use.ts";
 import type { Thrown } from "../../../php/thrown.ts";
 import type { Entry, Value } from "../../../php/value.ts";
@@ -174,14 +173,8 @@ export class StepLogWriter {
 
   #addStatement(call: OpenCall, { statement, variables }: ReachedStatement): void {
     const { source } = statement;
-    // PHP may halt for a `switch` on the line of its first `case`, which may never run.
-    const [point, ...others] = call.position;
-    const isSwitch = point?.node.kind === "switch" && others.length === 0;
-    // A `for (;;)` halts on the last line of its body, which has not run.
-    const isBorrowed = point && call.position.every(({ isOnBorrowedLine }) => isOnBorrowedLine);
-    const place = isSwitch || isBorrowed
-      ? { ...statement.place, line: isBorrowed ? startLine(point.node) : point.firstLine }
-      : statement.place;
+    const [line, ...others] = new Set(call.position.map(({ headLine }) => headLine));
+    const place = line && others.length === 0 ? { ...statement.place, line } : statement.place;
     const use = unionOfUses(call.position.map((point) => point.use));
     const replaced = call.position.find((point) => point.replaced)?.replaced;
     this.#append(call, { place, source, variables, use, replaced });
