@@ -10,6 +10,7 @@ import { channelRead, describeCrossing } from "./crossings.ts";
 import type { Explanation, FoundStep, Lead, Searches, Sought } from "./leads.ts";
 import { codeAt, literalsIn, projectFilesRun } from "./literals.ts";
 import { Needle } from "./needle.ts";
+import { formFields } from "./request-fields.ts";
 import { mostAlike } from "./resemblance.ts";
 
 /** From this share on, an input is taken to be what a text was made from. */
@@ -82,9 +83,7 @@ function inputStep(
     needle?.isIn(bytes) && (needle.isDistinctive || key !== undefined && bytes.includes(key))
   );
   if (!input || !needle) return undefined;
-  // A JSON or XML body has no such fields.
-  const fields = [...new URLSearchParams(input.bytes.replace(/^[^=]*\?/, ""))]
-    .filter(([name]) => !/[{"<]/.test(name));
+  const fields = formFields(input);
   const isName = key === needle.text;
   // The text may first be seen inside the whole URL, under a key such as REQUEST_URI.
   const isUnderItsName = !isName && key !== undefined && /\D/.test(key) &&

@@ -1,4 +1,3 @@
-import { toBytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { RunText, Sighting, TextWay } from "../answers/track.ts";
@@ -30,9 +29,10 @@ import { literalLeads } from "./echoed.ts";
 import { type HeldRow, holdingIn, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
 import { isNearProject, nearRows } from "./nearest.ts";
-import { leafText, Needle, regexEscape } from "./needle.ts";
+import { leafText, Needle } from "./needle.ts";
 import { findOrigins } from "./origins.ts";
 import { partLeads } from "./parts.ts";
+import { namesField } from "./request-fields.ts";
 import { describeAll, innermost, rank } from "./alteration-choice.ts";
 
 /** What a run took in and gave out, apart from its trace. */
@@ -173,12 +173,6 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       ? []
       : lastHolders(trace, needle, withoutChanceHolders(trace, needle, rows)),
   };
-}
-
-/** The text is the name of a field in a query string, a form or a JSON body. */
-function namesField(inputs: readonly RunText[], text: string): boolean {
-  const name = regexEscape(toBytes(text.trim()));
-  return inputs.some(({ bytes }) => new RegExp(`(^|[?&])${name}=|"${name}"\\s*:`).test(bytes));
 }
 
 /** A page grows around the text many times on its way out. */
