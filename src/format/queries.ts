@@ -1,12 +1,11 @@
 /** What single queries say about a status, a tracked text or a lost write. */
 
 import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
+import { writesIn } from "../php/sql-writes.ts";
 import { effectRow, formatOrigin, grouped } from "./effects.ts";
 import { clip, plural } from "./text.ts";
 
 const SAVEPOINTS_SHOWN = 2;
-const WRITE =
-  /^\s*(?:(insert|replace)\b[^(]*?\binto|(delete)\b.*?\bfrom|(update)(?:\s+or\s+\w+|\s+ignore)?)\s+[`"]?([\w.]+)/is;
 
 export function formatEmptyQuery(query: Effect): string {
   return `the query before it found no row: ${effectRow({ first: query, all: [query] }, 240)}`;
@@ -24,11 +23,12 @@ export function formatIdleUpdates({ effects }: EffectsReport, tracked: string): 
 /** Each kind of write to each table, in order. One that nobody expected is often the fault. */
 export function formatWrittenTables({ effects }: EffectsReport): string | undefined {
   const writes = effects.flatMap(({ kind, text, rows, error, origin }) => {
-    const isOwn = kind === "query" && !error && rows !== 0 && origin.leads.length > 0 &&
-      !origin.isForSetting;
-    const [, insert, remove, update, table] = isOwn && WRITE.exec(text) || [];
-    if (table) return `${(insert ?? remove ?? update)?.toUpperCase()} ${table}`;
-    return kind === "query" && /^\s*rollback\b/i.test(text) ? "ROLLBACK" : [];
+    const isOwn = !error && origin.leads.length > 0 && !origin.isForSetting;
+    const sent = kind === "query" ? writesIn(text) : [];
+    // The count of rows is that of one statement.
+    const mayHaveWritten = isOwn && (rows !== 0 || sent.length > 1);
+    return sent.filter(({ verb }) => mayHaveWritten || verb === "ROLLBACK")
+      .map(({ verb, tables }) => `${verb} ${tables.join("/")}`.trim());
   });
   const counted = [...Map.groupBy(writes, String)].map(([write, { length }]) =>
     length > 1 ? `${write} ×${length}` : write
