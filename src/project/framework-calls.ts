@@ -15,6 +15,8 @@ export interface StateSwitch {
   readonly restorers: readonly string[];
   /** The functions that go by that state, unless nearly all do. */
   readonly readers?: RegExp;
+  /** A switcher that is called on this variable gives the usual state, which needs no restoring. */
+  readonly mainReceiver?: string;
   /** Code often means to leave it switched, so only a function that names a restorer counts. */
   readonly mayStay?: boolean;
 }

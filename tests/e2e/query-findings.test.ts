@@ -162,8 +162,15 @@ function findings_first($leavesEarly)
     }
     wp_reset_postdata();
 }
+function findings_main()
+{
+    global $wp_query;
+    $wp_query->query(['p' => 10]);
+    $wp_query->the_post();
+}
 add_action('wp_ajax_nopriv_loop', function () {
-    findings_first(isset($_GET['early']));
+    if (isset($_GET['main'])) findings_main();
+    else findings_first(isset($_GET['early']));
     if (isset($_GET['reset'])) wp_reset_postdata();
     if (switch_to_locale(get_locale())) restore_previous_locale();
     wp_send_json(get_the_title());
@@ -211,7 +218,7 @@ wordpress("a loop that leaves the global post switched is told", async ({ call, 
     await story("&early"),
     `its caller ended without wp_reset_postdata()  ${at(PLUGIN, "switch")}`,
   );
-  for (const query of ["", "&early&reset"]) lacks(await story(query), "ended without");
+  for (const query of ["", "&early&reset", "&main"]) lacks(await story(query), "ended without");
 });
 
 const symfony = realScenarios("symfony", {

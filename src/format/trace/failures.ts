@@ -11,19 +11,24 @@ export function formatFailures(failures: readonly SilentFailure[], most: number)
     : [];
 }
 
-function describeFailure({ call, error, isMissingField, lacks, lostKeys }: SilentFailure): string {
-  if (lacks) return `${showCall(call, 60)}, and its caller ended without ${lacks}()`;
-  if (lostKeys) {
-    return `#${call.number} ${shortName(call.name)}() renumbered the keys ${
-      clip(lostKeys.join(", "), 60)
-    }`;
+function describeFailure({ call, fault }: SilentFailure): string {
+  switch (fault.kind) {
+    case "unrestored":
+      return `${showCall(call, 60)}, and its caller ended without ${fault.restorer}()`;
+    case "renumbered": {
+      const keys = clip(fault.keys.join(", "), 60);
+      return `#${call.number} ${shortName(call.name)}() renumbered the keys ${keys}`;
+    }
+    case "missingField": {
+      const field = showArguments(call.args.slice(0, 1), 60);
+      return `#${call.number} read ${field}, which the record has not loaded`;
+    }
+    case "result": {
+      const { error } = fault;
+      const made = error
+        ? ` made ${shortName(error.name).replace(/::.*/, "")}(${showArguments(error.args, 120)})`
+        : "";
+      return showCall(call, call.result?.kind === "object" ? 160 : 90) + made;
+    }
   }
-  if (isMissingField) {
-    const field = showArguments(call.args.slice(0, 1), 60);
-    return `#${call.number} read ${field}, which the record has not loaded`;
-  }
-  const made = error
-    ? ` made ${shortName(error.name).replace(/::.*/, "")}(${showArguments(error.args, 120)})`
-    : "";
-  return showCall(call, call.result?.kind === "object" ? 160 : 90) + made;
 }

@@ -1,6 +1,12 @@
 /** A function's body or a file's top level, as a flat list of what its statements read and write. */
 
-import { type Expression, expressionOf, inOrderOfEvaluation, rootVariable } from "./expressions.ts";
+import {
+  type CallExpression,
+  type Expression,
+  expressionOf,
+  inOrderOfEvaluation,
+  rootVariable,
+} from "./expressions.ts";
 import type { SourceText } from "./source-text.ts";
 import {
   child,
@@ -259,4 +265,15 @@ function passedByReference(expression: Expression): Expression[] {
   if (expression.kind !== "call" || expression.receiver) return [];
   const [, position] = BY_REFERENCE.find(([names]) => names.test(expression.name)) ?? [];
   return position === undefined ? [] : expression.args.slice(position, position + 1);
+}
+
+/** Every part of what a statement reads, the keys of its targets included. */
+export function partsRead({ reads, targets }: RoutineStatement): Expression[] {
+  const keys = targets.flatMap(inOrderOfEvaluation)
+    .flatMap((part) => part.kind === "member" && part.key || []);
+  return [...reads, ...keys].flatMap(inOrderOfEvaluation);
+}
+
+export function callsIn(statement: RoutineStatement): CallExpression[] {
+  return partsRead(statement).filter((part) => part.kind === "call");
 }

@@ -26,7 +26,7 @@ export interface StoryNode {
   readonly children: readonly StoryNode[];
 }
 
-/** A call from project code that reported a failure by its result alone. */
+/** A call from project code that went wrong, and raised nothing. */
 export interface SilentFailure {
   readonly call: TracedCall;
   readonly count: number;
@@ -34,15 +34,18 @@ export interface SilentFailure {
   readonly isGrave: boolean;
   /** Nothing ties it to the tracked text, so it is listed and its code is not shown. */
   readonly isAside?: boolean;
-  /** It read a field, by its first argument, that the record does not have. */
-  readonly isMissingField?: boolean;
-  /** It switched some global state, and its caller ended without this call that puts it back. */
-  readonly lacks?: string;
-  /** It merged arrays, and these integer keys of them are gone. */
-  readonly lostKeys?: readonly string[];
-  /** The arguments of the error object that it made, for a result that the caller ignored. */
-  readonly error?: TracedCall;
+  readonly fault: SilentFault;
 }
+
+export type SilentFault =
+  /** `error` is the error object that the call made, for a result that its caller ignored. */
+  | { readonly kind: "result"; readonly error: TracedCall | undefined }
+  /** The call read a field, by its first argument, that the record does not have. */
+  | { readonly kind: "missingField" }
+  /** The call switched some global state, and its caller ended without putting it back. */
+  | { readonly kind: "unrestored"; readonly restorer: string }
+  /** The call merged arrays, and these integer keys of them are gone. */
+  | { readonly kind: "renumbered"; readonly keys: readonly string[] };
 
 export interface StoryAnswer {
   readonly kind: "story";

@@ -123,7 +123,10 @@ export async function silentFailures(
         call,
         count: 0,
         isGrave: isGrave(trace, number),
-        error: made === undefined ? undefined : describeCall(trace, made),
+        fault: {
+          kind: "result",
+          error: made === undefined ? undefined : describeCall(trace, made),
+        },
       };
     bySite.set(site, { ...known, count: known.count + 1 });
   }

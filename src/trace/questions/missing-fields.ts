@@ -26,7 +26,7 @@ export function missingFields(trace: Trace, lastLookups: readonly string[]): Sil
     call: describeCall(trace, first),
     count: others.length + 1,
     isGrave: false,
-    isMissingField: true,
+    fault: { kind: "missingField" },
   }));
 }
 

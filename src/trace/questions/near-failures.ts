@@ -31,9 +31,10 @@ export async function withNearFailures(
   const [all, needle] = [await silentFailures(trace, known), await Needle.spelled(text)];
   const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
   const failures = all.flatMap((failure) => {
-    const { call, isGrave, lostKeys } = failure;
+    const { call, isGrave, fault } = failure;
     if (files.has(call.place.path) || call.args.some((value) => needle.find(value))) return failure;
-    return isGrave && isFew ? { ...failure, isAside: lostKeys && origins.length > 0 } : [];
+    const isAside = fault.kind === "renumbered" && origins.length > 0;
+    return isGrave && isFew ? { ...failure, isAside } : [];
   });
   const [source] = isOnlyInSource ? origins : [];
   const idleHolder = source && await idleCallbackAround(trace, source.place, dispatchers);

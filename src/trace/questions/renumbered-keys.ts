@@ -30,7 +30,7 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
       call: describeCall(trace, made),
       count: same.length,
       isGrave: true,
-      lostKeys: [...new Set(lost)],
+      fault: { kind: "renumbered", keys: [...new Set(lost)] },
     }))
   );
 }

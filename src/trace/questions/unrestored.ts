@@ -1,9 +1,9 @@
 /** Project code that switched a framework's global state, and ended without switching it back. */
 
-import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
+import { callsIn } from "../../php/source/routines.ts";
 import type { StateSwitch } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
-import { routineOf } from "../flow/body.ts";
+import { routineOf, statementOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 
@@ -21,23 +21,29 @@ export async function unrestoredSwitches(
       ? turns.filter((call) => isLeftSwitched(trace, call, turns, rule))
       : [];
     for (const call of new Map(left.map((call) => [trace.line(call), call])).values()) {
-      const lacks = rule.mayStay ? await restorerNamedBy(trace, call, rule) : rule.restorers[0];
-      if (lacks) found.push({ call: describeCall(trace, call), count: 1, isGrave: true, lacks });
+      const restorer = await lackingRestorer(trace, call, rule);
+      if (!restorer) continue;
+      const fault = { kind: "unrestored", restorer } as const;
+      found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
     }
   }
   return found;
 }
 
-/** The restorer that the function which made `call` has in its source. */
-async function restorerNamedBy(
+/** `undefined` where the source shows that the state is meant to stay as `call` left it. */
+async function lackingRestorer(
   trace: Trace,
   call: number,
-  { restorers }: StateSwitch,
+  { restorers, mayStay, mainReceiver }: StateSwitch,
 ): Promise<string | undefined> {
-  const { statements = [] } = await routineOf(trace, trace.parent(call)) ?? {};
-  const parts = statements.flatMap(({ reads }) => reads.flatMap(inOrderOfEvaluation));
-  return restorers.map((name) => name.replace(/.*::/, ""))
-    .find((name) => parts.some((part) => part.kind === "call" && part.name === name));
+  const routine = await routineOf(trace, trace.parent(call));
+  const statement = routine && statementOf(trace, routine, call);
+  const isMain = mainReceiver && statement &&
+    callsIn(statement).some(({ receiver }) => receiver?.code === mainReceiver);
+  if (isMain) return undefined;
+  if (!mayStay) return restorers[0];
+  const named = routine?.statements.flatMap(callsIn).map(({ name }) => name);
+  return restorers.map((name) => name.replace(/.*::/, "")).find((name) => named?.includes(name));
 }
 
 /** `turns` are all the calls that switch or restore. */

@@ -50,7 +50,7 @@ function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | Tr
   const failed = failures.filter(({ isAside }) => !isAside).slice(0, 3).map(({ call }) =>
     call.number
   );
-  const leavers = failures.filter(({ lacks }) => lacks).map(({ call }) =>
+  const leavers = failures.filter(({ fault }) => fault.kind === "unrestored").map(({ call }) =>
     trace.parent(call.number)
   );
   // The harm is done where the function that had the failure hands in its result.
@@ -107,8 +107,9 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...sharing(changes.map(pointOf), 0.5),
     ...atEnds(trace, receivers, 1),
     ...atEnds(trace, receivers.slice(-1), 2),
-    ...sharing(DATE.test(answer.text) ? dateChanges(trace) : [], 2),
-    ...sharing(DATE.test(answer.text) ? zoneChange(trace) : [], 2),
+    ...DATE.test(answer.text)
+      ? [...sharing(dateChanges(trace), 2), ...sharing(zoneChange(trace), 2)]
+      : [],
     ...atEnds(trace, steps.flatMap((step) => keyMakersOf(trace, step)), 2)
       .map((clue) => ({ ...clue, isTelling: true })),
     ...cluesOfMemos(trace, steps.map(({ call }) => call)),
@@ -118,7 +119,7 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
 
 /** The project calls on the line of a read, whose results chose what was read, as a cache's key does. */
 function keyMakersOf(trace: Trace, { event, call }: OriginStep): number[] {
-  const leading = event.kind === "read" ? leadingCall(trace, call) : 0;
+  const leading = leadingCall(trace, call);
   if (!leading || event.kind !== "read") return [];
   const asked = (event.crossing.query?.bound ?? event.crossing.call.args).map(textOf);
   const reader = trace.stack(leading).find((frame) => trace.isProject(frame)) ?? 0;

@@ -2,7 +2,7 @@
 
 import { type Bytes, toBytes } from "../../bytes.ts";
 import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routines.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import {
@@ -35,12 +35,6 @@ export interface WeightedPoint extends CallPoint {
 const LEAVES = /^(return|continue|break|throw)$/;
 
 /** An assignment also reads the key that it writes to. */
-export function partsRead({ reads, targets }: RoutineStatement): Expression[] {
-  const keys = targets.flatMap(inOrderOfEvaluation)
-    .flatMap((part) => part.kind === "member" && part.key || []);
-  return [...reads, ...keys].flatMap(inOrderOfEvaluation);
-}
-
 function keyRead(part: Expression): Bytes | undefined {
   const key = part.kind === "member" ? part.key : undefined;
   return key?.kind === "literal" ? keyText(key.value) : undefined;

@@ -1,7 +1,7 @@
 /** Leads from a doubtful query to the code that made it. */
 
 import { toBytes } from "../../bytes.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import { callsIn, type RoutineStatement } from "../../php/source/routines.ts";
 import { tokensOfSql } from "../../php/sql.ts";
 import type { Place } from "../../project/place.ts";
 import type { RunText } from "../answers/track.ts";
@@ -13,7 +13,6 @@ import { holdingIn } from "../track/leads.ts";
 import { isNearProject } from "../track/nearest.ts";
 import { leafText, Needle } from "../track/needle.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
-import { partsRead } from "./dependencies.ts";
 import type { Clue } from "./rank.ts";
 
 /** Each string costs a search of the trace. */
@@ -66,7 +65,7 @@ export async function cluesOfQueries(
 /** The commits of the function that began a transaction, and the `return` that may have passed them by. */
 function waysOut(trace: Trace, body: Body): RoutineStatement[] {
   const commits = body.routine.statements.filter((statement) =>
-    partsRead(statement).some((part) => part.kind === "call" && part.name.includes("commit"))
+    callsIn(statement).some(({ name }) => name.includes("commit"))
   );
   return [...possibleReturns(trace, body), ...commits];
 }

@@ -1,12 +1,11 @@
 /** What makes a statement likely to be wrong, whatever the symptom. */
 
 import type { Expression } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routines.ts";
 import { type Body, isAssignment, spans } from "../flow/body.ts";
 import { isInLoop, UNTRACED } from "../flow/returns.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { partsRead } from "./dependencies.ts";
 
 export const LONG_STATEMENT = 5;
 /** PHP does something here that its reader often does not expect. */
