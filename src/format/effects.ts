@@ -1,5 +1,6 @@
 import { seeStream } from "../audience.ts";
 import type { Effect, EffectKind, EffectsReport, Origin, PhpWarning } from "../debugger/api.ts";
+import { FRAMEWORKS } from "../frameworks/all.ts";
 import { shapeOfSql, withoutNumberedAliases } from "../php/sql.ts";
 import { isSamePlace } from "../project/place.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
@@ -8,6 +9,8 @@ import { at, clip, firstRows, plural } from "./text.ts";
 const REPEATS = 5;
 const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
 const FAILURES_SHOWN = 4;
+const MISUSES_SHOWN = 2;
+const PROBE_QUERIES = FRAMEWORKS.flatMap(({ calls }) => calls?.probeQueries ?? []);
 const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
 
 /** Effects that read alike and come from the same line. */
@@ -43,6 +46,7 @@ export function formatEffects(report: EffectsReport, scale: number): string[] {
   return [
     ...[counts(effects)].filter(Boolean),
     ...rows(failed, FAILURES_SHOWN),
+    ...rows(fine.filter(({ first }) => first.kind === "misuse"), MISUSES_SHOWN),
     ...rows(repeated, 2),
     ...rows(slow.sort((a, b) => totalMs(b.all) - totalMs(a.all)), 2),
     ...rows(fine.filter(({ first }) => first.kind === "log" && !quotesFailure(first)), 3),
@@ -59,7 +63,11 @@ export function withoutToldWarnings(
   const told = grouped(effects.filter(hasFailed)).slice(0, FAILURES_SHOWN).map(({ first }) =>
     first
   );
-  return warnings.filter(({ place, lead = place, thrown: { message } }) =>
+  const misuses = grouped(effects.filter(({ kind, isRoutine }) => kind === "misuse" && !isRoutine))
+    .slice(0, MISUSES_SHOWN).map(({ first }) => first.origin);
+  return warnings.filter(({ place, lead = place, thrown: { className, message } }) =>
+    !(className === "Notice" && !place.isProject &&
+      misuses.some(({ leads }) => leads[0] && isSamePlace(leads[0], lead))) &&
     !told.some(({ kind, origin, error, status }) =>
       isSamePlace(origin.leads[0] ?? origin.place, lead) &&
       message.includes(kind === "header" ? "headers already sent" : error ?? ` ${status}`)
@@ -143,8 +151,8 @@ function counts(effects: readonly Effect[]): string {
 
 /** A framework tries its own files and commands, and expects some of that to fail. */
 function hasFailed({ text, error, status = 0, isRoutine, origin }: Effect): boolean {
-  // A library asks for a table's columns to learn whether it exists.
-  const isProbe = origin.isProbe || (!origin.place.isProject && /^describe\s/i.test(text));
+  const isProbe = origin.isProbe ||
+    (!origin.place.isProject && PROBE_QUERIES.some((query) => query.test(text)));
   return !isRoutine && !isProbe && (error !== undefined || status >= 400);
 }
 
@@ -240,6 +248,8 @@ function describe({ first, all }: EffectGroup, length: number, isVerbatim: boole
       return `run ${text}`;
     case "header":
       return `header ${text}`;
+    case "misuse":
+      return clip(first.text, 1.5 * length);
     case "log":
       return `error_log${subject && first.error ? ` to ${clip(subject, length)}` : ""}: ${text}`;
   }

@@ -11,6 +11,8 @@ export interface CallRoles {
   readonly housekeeping?: readonly string[];
   /** These try a query that is expected to fail at times, as before they create their own table. */
   readonly probes?: readonly string[];
+  /** With these queries the framework's own code asks whether something exists. */
+  readonly probeQueries?: RegExp;
   /** These look a setting up or keep a cache, and their queries are no news. */
   readonly settingReaders?: readonly string[];
   /** These end the script. Each is a whole name. */
@@ -27,18 +29,21 @@ export interface CallRoles {
   readonly refusedEffects?: readonly RefusedEffect[];
 }
 
-/** A place where a framework gives up on a query or an HTTP call, and tells only by its result. */
+/** A place where a framework gives up on a query or an HTTP call, or objects to a call, in silence. */
 export interface RefusedEffect {
-  readonly kind: "query" | "http";
-  /** The function that gives up. */
-  readonly refuser: string;
+  readonly kind: "query" | "http" | "misuse";
+  /** The function that gives up, unless any may. */
+  readonly refuser?: string;
   /** A function that it calls only then. */
   readonly signal: string;
   /** A variable that the refuser has only if PHP did make the call. */
   readonly unless?: string;
-  /** In these two, each `$name` stands for that variable of the refuser, or else of the signal. */
+  /**
+   * In these two, each `$name` stands for that variable of the refuser, or else of the signal.
+   * `$name|$other` is for one that has been renamed.
+   */
   readonly text: string;
-  readonly error: string;
+  readonly error?: string;
 }
 
 /** A method that gives an HTTP status to a response, or to an error that becomes one. */

@@ -37,6 +37,7 @@ export const WORDPRESS: Framework = {
       switchers: ["WP_Query::the_post", "setup_postdata", "query_posts"],
       restorers: ["wp_reset_postdata", "WP_Query::reset_postdata", "wp_reset_query"],
       readers: /^(the_|get_the_|get_(post|permalink)$)/,
+      mainReceiver: "$wp_query",
     },
     { switchers: ["switch_to_blog"], restorers: ["restore_current_blog"] },
     {
@@ -66,6 +67,7 @@ export const WORDPRESS: Framework = {
       "PHPMailer\\",
       "WP_HTTP_Response::",
     ],
+    probeQueries: /^describe\s/i,
     settingReaders: ["get_option", "get_network_option", "update_meta_cache", "set_transient"],
     refusedEffects: [{
       kind: "query",
@@ -86,6 +88,10 @@ export const WORDPRESS: Framework = {
       unless: "$e",
       text: "$url",
       error: "WordPress sent nothing: $message",
+    }, {
+      kind: "misuse",
+      signal: "_doing_it_wrong",
+      text: "WordPress objects to $function_name|$function: $message",
     }],
     exits: ["wp_die", "wp_send_json"],
     mayExit: [

@@ -100,6 +100,13 @@ wordpress("what WordPress refuses or overrides in silence is told", async ({ cal
     "query failed: wpdb found post_status too long or invalid in a query on wp_posts, " +
       `which was never sent ← ${at(DESK, "too long")}`,
   );
+  const misused = await get("?desk=misuse");
+  has(
+    misused,
+    "WordPress objects to wpdb::prepare: The query does not contain the correct number of " +
+      `placeholders (2) for the number of arguments passed (1). ← ${at(DESK, "misuse")}`,
+  );
+  lacks(misused, "incorrectly</strong>");
   has(await get("?desk=runs-on"), `the script ran on after the redirect at ${at(DESK, "runs on")}`);
   lacks(await get("?desk=redirect"), "ran on");
   has(

@@ -302,6 +302,18 @@ echo 'codes ', implode($codes);`,
   );
 });
 
+scenario("a killed process is not said to have exited", async (stack) => {
+  const [outcome, at] = await run(
+    stack,
+    "killed.php",
+    `exec('kill -9 $$', $lines, $code); // waited
+pclose(popen('kill -15 $$', 'r')); // piped`,
+  );
+  has(outcome, line("run kill -9 $$ failed: exit code or signal 9", at("waited")));
+  if (stack.xdebug < 3.2) return;
+  has(outcome, line("run kill -15 $$ failed: exit code or signal 15", at("piped")));
+});
+
 scenario("Symfony's Process is put down to the line that ran it", async (stack) => {
   const [outcome, at] = await run(
     stack,

@@ -26,6 +26,9 @@ add_action('init', function () {
     if ($task === 'too-long') {
         $wpdb->insert($wpdb->posts, ['post_status' => str_repeat('x', 40)]); // too long
     }
+    if ($task === 'misuse') {
+        $wpdb->query($wpdb->prepare("UPDATE $wpdb->posts SET menu_order = %d WHERE ID = %d", 1)); // misuse
+    }
     if ($task === 'crash') {
         add_filter('template_include', fn () => __DIR__ . '/views/crash.php');
     }

@@ -23,7 +23,9 @@ export type EffectKind =
   | "file"
   | "command"
   | "header"
-  | "log";
+  | "log"
+  /** A framework objected to a call, which it says only in its debug mode. */
+  | "misuse";
 
 /** One thing that left the PHP process. */
 export interface Effect {

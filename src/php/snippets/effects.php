@@ -111,7 +111,7 @@ final class XdbgEffects
     public static function commandEnded(array $arguments, string $function): array
     {
         $code = $arguments[$function === 'exec' ? 2 : 1] ?? 0;
-        return ['error' => is_int($code) && $code !== 0 ? "exit code $code" : ''];
+        return ['exitCode' => is_int($code) ? $code : 0];
     }
 
     /** A closed resource keeps its id. */

@@ -6,6 +6,9 @@ import type { SessionFiles } from "../../session/session-files.ts";
 import { withoutCredentials } from "./credentials.ts";
 import type { CallReading } from "./reader.ts";
 
+/** SIGKILL, SIGSEGV and SIGTERM. */
+const COMMON_SIGNALS = [9, 11, 15];
+
 /** What an effect is, apart from where it came from and how it went. */
 export type EffectSubject = Omit<Effect, "origin" | "isRoutine" | "isUnfinished">;
 
@@ -29,6 +32,8 @@ export function subjectOf(reading: CallReading, files: SessionFiles): EffectSubj
       return queryOf(reading);
     case "log":
       return { kind, text: files.showPlacesIn(text), subject: subject || undefined };
+    case "misuse":
+      return { kind, text: text.replace(/<\/?(code|strong|em|a)\b[^>]*>/g, "") };
     default:
       return { kind, method, subject, text: withoutCredentials(text) };
   }
@@ -48,10 +53,17 @@ function queryOf(reading: CallReading): EffectSubject {
   return { kind: "query", text, values, secrets, areValuesEarly };
 }
 
+/** Where a signal has ended a process, PHP gives the signal's number as if it were the exit code. */
+export function errorOfExit(code: number): string | undefined {
+  if (COMMON_SIGNALS.includes(code)) return `exit code or signal ${code}`;
+  return code > 0 ? `exit code ${code}` : undefined;
+}
+
 /** PHP says "none" with an empty text, a status of 0 and a row count of -1. */
-export function outcomeOf({ error, status, rows = -1, ms, method }: CallReading): Partial<Effect> {
+export function outcomeOf(reading: CallReading): Partial<Effect> {
+  const { error, exitCode = 0, status, rows = -1, ms, method } = reading;
   return {
-    error: error ? withoutCredentials(error.trim()) : undefined,
+    error: error ? withoutCredentials(error.trim()) : errorOfExit(exitCode),
     status: status || undefined,
     rows: rows >= 0 && !error ? rows : undefined,
     ms,

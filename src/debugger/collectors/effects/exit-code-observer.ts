@@ -1,6 +1,7 @@
 import { entriesIn, entryNamed, type Value } from "../../../php/value.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { SessionObserver } from "../../session/observer.ts";
+import { errorOfExit } from "./describe.ts";
 import { CORE } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
 
@@ -49,10 +50,12 @@ export class ExitCodeObserver implements SessionObserver {
     const { handle, value } = await this.#resultOf(name);
     const field = (key: string): string => scalarOf(entryNamed(entriesIn(value), key)?.value);
     if (field("running") === "true") return void this.#polls++;
-    const code = Number(field("exitcode") || scalarOf(value));
+    const code = Number(field("exitcode"));
     const error = field("signaled") === "true"
       ? `signal ${field("termsig")}`
-      : code > 0 && `exit code ${code}`;
+      : code > 0
+      ? `exit code ${code}`
+      : errorOfExit(Number(scalarOf(value)));
     if (error) this.#setup.log.amend(this.#running.get(handle) ?? -1, { error });
     this.#running.delete(handle);
   }

@@ -17,7 +17,7 @@ export interface BacktraceEntry {
 
 /** The functions or classes that have a role in any framework. */
 export function withRole(
-  role: Exclude<keyof CallRoles, "statusSetters" | "refusedEffects">,
+  role: Exclude<keyof CallRoles, "statusSetters" | "refusedEffects" | "probeQueries">,
 ): string[] {
   return FRAMEWORKS.flatMap(({ calls }) => calls?.[role] ?? []);
 }

@@ -29,6 +29,7 @@ export interface CallReading
   /** A query's first bound values, each as its key and a literal. */
   readonly parameters?: readonly (readonly [string | number, string])[];
   readonly parameterCount?: number;
+  readonly exitCode?: number;
   readonly stack?: number;
   readonly frames?: readonly BacktraceEntry[];
   /** Some PDO connection reports a failure only by its result. */

@@ -13,7 +13,7 @@ const REFUSALS = FRAMEWORKS.flatMap(({ calls }) => calls?.refusedEffects ?? []);
 const SIGNALS = [...new Set(REFUSALS.map(({ signal }) => signal))]
   .map((name) => ({ type: "call", name } as const));
 
-/** Notes a query or an HTTP call that a framework gives up on by itself, and that no built-in ever sees. */
+/** Notes what a framework gives up on or objects to by itself, which no built-in ever sees. */
 export class RefusedEffectObserver implements SessionObserver {
   readonly #setup: EffectSetup;
 
@@ -32,17 +32,23 @@ export class RefusedEffectObserver implements SessionObserver {
     const { log, reader, session: { files } } = this.#setup;
     log.noteHalt("queries");
     const { frames = [] } = await reader.read({ snippet: CORE, method: "stackOnly" }, name);
-    const refusal = candidates.find(({ refuser }) => isAmong([refuser], frames[1]));
+    const refusal = candidates.find(({ refuser = "" }) => isAmong([refuser], frames[1]));
     if (!refusal) return;
-    const variables = [...await halt.variables(1), ...await halt.variables()];
+    const variables = [
+      ...refusal.refuser ? await halt.variables(1) : [],
+      ...await halt.variables(),
+    ];
     if (variables.some(({ name }) => name === refusal.unless)) return;
     const filled = (text: string): string =>
-      text.replace(/\$\w+/g, (used) => textOf(variables.find(({ name }) => name === used)?.value));
+      text.replace(
+        /\$\w+(\|\$\w+)*/g,
+        (used) => textOf(variables.find(({ name }) => used.split("|").includes(name))?.value),
+      );
     const subject = subjectOf({ kind: refusal.kind, text: filled(refusal.text) }, files);
     if (!subject) return;
     const { origin } = attribute(frames, files);
-    const error = filled(refusal.error);
-    const isRoutine = refusal.kind === "http" && origin.leads.length === 0;
+    const error = refusal.error && filled(refusal.error);
+    const isRoutine = refusal.kind !== "query" && origin.leads.length === 0;
     log.add({ ...subject, error, origin, isRoutine, isUnfinished: false }, "queries");
   }
 }
