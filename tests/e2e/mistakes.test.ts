@@ -246,3 +246,40 @@ scenario("a class is checked against the application's own parents", async (s) =
   ) assert.equal(await s.call("eval", { expression }), "3");
   has(await s.call("run"), "exit code 0\nstdout: alive");
 });
+
+scenario("a class is checked against parents with property hooks", async (s) => {
+  if (s.php < 8.4) return;
+  await s.write({
+    "hooks.php": `<?php
+interface Named { public string $name { get; } }
+abstract class Base { abstract public int $id { get; set; } public string $tag = '' { final set => trim($value); } }
+class Person { public string $full { get => 'Ann'; } }
+echo 'alive';
+`,
+  });
+  await s.call("run_command", { command: "php hooks.php", breakpoints: ["hooks.php:5"] });
+  for (
+    const [expression, error] of [
+      ["new class implements Named {}", /abstract method.*\$name::get/],
+      ["new class extends Base {}", /abstract methods.*\$id::get/],
+      ["new class extends Person { public int $full = 1; }", /Type of .*\$full/],
+    ]
+  ) has(await s.fail("eval", { expression }), error);
+  const fitting =
+    "new class extends Base implements Named { public int $id = 4; public string $name = ''; }";
+  assert.equal(await s.call("eval", { expression: `(${fitting})->id` }), "4");
+  has(await s.call("run"), "exit code 0", "alive");
+});
+
+scenario("an assignment that is likely a slip is refused wherever code runs often", async (s) => {
+  await s.write({ "paid.php": "<?php\n$paid = 0;\n$n = 1;\necho 'paid ', $paid;" });
+  const slips = ["!$paid = 1", "$n > 5 || $paid = 1", "$n ? $paid = 1 : 0", "abs($paid += 1)"];
+  await s.call("watch", { add: slips });
+  const stop = await s.call("run_command", {
+    command: "php paid.php",
+    breakpoints: slips.map((slip) => `paid.php:4 if ${slip}`),
+    log: ["paid.php:3 {$paid = 1} {($n = 2) + 1}"],
+  });
+  assert.equal(stop.split("= assigns").length - 1, 2 * slips.length + 1, stop);
+  has(await s.call("run"), "stdout: paid 0", "in parentheses) 3");
+});

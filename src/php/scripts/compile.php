@@ -4,13 +4,16 @@
 [$prelude, $code, $cuts, $mayBeStatements, $declarations, $outlines] = eval(
     'return ' . ($argv[1] ?? file_get_contents('php://stdin')) . ';'
 );
+const UNCHECKED = 'xdbg cannot check that class against its parents, and PHP would crash if it did not fit';
 $answer = ['cut' => null, 'error' => null];
 [$outlinesUnderWay, $lacking] = [0, []];
 register_shutdown_function(function () use (&$answer, &$outlinesUnderWay, &$lacking) {
     $last = error_get_last();
     $isFatal = $last && $last['type'] & (E_ERROR | E_CORE_ERROR | E_COMPILE_ERROR);
-    // An outline's own error says nothing about the code.
-    if ($isFatal && $outlinesUnderWay === 0) {
+    // An outline's own error says nothing about the code, which then stays unchecked.
+    if ($isFatal && $outlinesUnderWay > 0) {
+        $answer['error'] = UNCHECKED;
+    } elseif ($isFatal) {
         $ours = ['/\\\\?XDBG_DEFAULT/' => '<default>', '/[\\w\\\\]*XdbgAnonymous\\d+/' => 'class@anonymous'];
         $answer['error'] = 'CompileError: ' . preg_replace(array_keys($ours), $ours, $last['message']);
     }
@@ -48,6 +51,9 @@ foreach ($answer['error'] === null ? array_keys($declarations) : [] as $class) {
     try {
         class_exists($class);
     } catch (Error $error) {
+        if ($error instanceof CompileError && $outlinesUnderWay > 0) {
+            $answer['error'] = UNCHECKED;
+        }
         $outlinesUnderWay = 0;
     }
 }

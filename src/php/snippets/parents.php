@@ -48,8 +48,7 @@ final class XdbgParents
         }
         foreach ($class->getProperties() as $property) {
             if ((!$property->isPrivate() || $class->isTrait()) && $isOwn($property)) {
-                $members .= self::modifiers($property) . ' ' . self::type($property->getType(), $property) . " \$$property->name"
-                    . ($class->isTrait() ? self::defaultOf($property) : '') . ';';
+                $members .= self::property($property, $class);
             }
         }
         foreach ($class->getMethods() as $method) {
@@ -95,6 +94,20 @@ final class XdbgParents
         $result = $method->hasReturnType() ? ':' . self::type($method->getReturnType(), $method) : '';
         return "$modifiers function " . ($method->returnsReference() ? '&' : '') . "$method->name(" . implode(',', $parameters) . ")$result"
             . ($method->isAbstract() ? ';' : '{}');
+    }
+
+    private static function property(ReflectionProperty $property, ReflectionClass $class): string
+    {
+        $hooks = '';
+        foreach (PHP_VERSION_ID < 80400 ? [] : $property->getHooks() as $kind => $hook) {
+            // A hook that names its property makes that hold a value.
+            $body = $hook->isAbstract() ? ';' : ($property->isVirtual() ? '{}' : "{\$this->$property->name;}");
+            $parameter = $kind === 'set' ? '(' . self::type($hook->getParameters()[0]->getType(), $hook) . ' $value)' : '';
+            $hooks .= ($hook->isFinal() ? 'final ' : '') . ($hook->returnsReference() ? '&' : '') . $kind . $parameter . $body;
+        }
+        $modifiers = str_replace($class->isInterface() ? ['virtual', 'abstract'] : 'virtual', '', self::modifiers($property));
+        return "$modifiers " . self::type($property->getType(), $property) . " \$$property->name"
+            . ($class->isTrait() ? self::defaultOf($property) : '') . ($hooks ? '{' . $hooks . '}' : ';');
     }
 
     /** PHP refuses a class that declares a trait's property with another default. */

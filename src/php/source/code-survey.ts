@@ -34,8 +34,8 @@ export interface CodeSurvey {
   readonly written: readonly string[];
   readonly hasSilence: boolean;
   readonly mayPrint: boolean;
-  /** As a condition, it tests an assignment that is not in parentheses, most likely meant as `==`. */
-  readonly testsAssignment: boolean;
+  /** It has an assignment that is not in parentheses. Outside `eval`, that is most likely meant as `==`. */
+  readonly hasBareAssignment: boolean;
   /** It holds an `eval` or an `include`, whose operand `XdbgLoads` checks. */
   readonly loadsCode: boolean;
   /** It says `static::`, and not `self::`. */
@@ -122,15 +122,15 @@ export async function surveyCode(
       !nodes.some(({ kind }) => kind === "selfreference"),
     hasSilence: nodes.some(({ kind }) => kind === "silent"),
     mayPrint: nodes.some(({ kind }) => MAY_PRINT.has(kind)),
-    testsAssignment: isComplete && isBareAssignment(child(statements[0], "expression")),
+    hasBareAssignment: isComplete && hasBareAssignment(children(statements[0], "expression")),
     loadsCode: nodes.some(({ kind }) => kind === "eval" || kind === "include"),
   };
 }
 
-function isBareAssignment(test: Node | undefined): boolean {
-  if (test?.kind === "assign") return test.operator === "=" && !test.parenthesizedExpression;
-  const isLogical = test?.kind === "bin" && /^(&&|\|\||and|or|xor)$/.test(text(test, "type"));
-  return isLogical && children(test, "left", "right").some(isBareAssignment);
+function hasBareAssignment(expressions: readonly Node[]): boolean {
+  const isBare = ({ parenthesizedExpression }: Node): boolean => !parenthesizedExpression;
+  return walk(expressions, (node) => isBare(node) && !isFunction(node) && !isClass(node))
+    .some((node) => isBare(node) && (node.kind === "assign" || node.kind === "assignref"));
 }
 
 function editOf(

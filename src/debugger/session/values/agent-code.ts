@@ -16,7 +16,7 @@ import type { SessionFiles } from "../session-files.ts";
 import { bodyOf, CompileCheck } from "./compile-check.ts";
 import { CELL_PLAN } from "./plans.ts";
 
-type SurveyFlag = "hasSilence" | "needsCalledClass" | "mayPrint" | "testsAssignment";
+type SurveyFlag = "hasSilence" | "needsCalledClass" | "mayPrint";
 
 /** Code that is known to compile. */
 export interface CheckedCode
@@ -102,7 +102,10 @@ export class AgentCode {
         survey.imports.map(useStatement).join("") + statement,
       ])),
     });
-    return "error" in verdict ? verdict : { ...survey, ...scope, ...verdict };
+    if ("error" in verdict) return verdict;
+    return survey.hasBareAssignment && runs === "often"
+      ? { error: ASSIGNS }
+      : { ...survey, ...scope, ...verdict };
   }
 
   /** The expression gives true, false, or as a string what the condition threw. */
@@ -110,7 +113,6 @@ export class AgentCode {
     return this.#once(["condition", text], place, async () => {
       const code = await this.check(text, place, "often");
       if ("error" in code) return code;
-      if (code.testsAssignment) return { error: ASSIGNS };
       return await this.#define([code], `return (bool)(${code.code}\n);`);
     });
   }
