@@ -432,3 +432,24 @@ shipAll(['pen', 'ink']);
   // Xdebug 3.0 names the exception's first place at each throw.
   has(await outcomeOf("$all[0]"), s.xdebug >= 3.1 ? "> 10 |" : "ship.php:2 in shipAll");
 });
+
+scenario("an exception is told from a like one that a finally catches", async (s) => {
+  const source = (handler) =>
+    `<?php ${handler}
+function query($sql) { throw new RuntimeException('gone away'); }
+function save() {
+    try { query('LOCK'); } catch (RuntimeException $earlier) { $isLocked = false; }
+    try {
+        query('INSERT');
+    } finally {
+        try { query('UNLOCK'); } catch (RuntimeException $ignored) {}
+    }
+}
+save();
+`;
+  for (const handler of ["", "set_exception_handler(function ($e) { exit(1); });"]) {
+    await s.write({ "alike.php": source(handler) });
+    const outcome = await s.call("run_command", { command: "php alike.php" });
+    has(outcome, '$sql = "INSERT"', "#1 save alike.php:6");
+  }
+});

@@ -5,6 +5,7 @@ final class XdbgThrows
     private const LONGEST_CHAIN = 10;
     private const LONGEST_MESSAGE = 2000;
     private const MOST_DETAILS = 100;
+    private const MOST_CALLS = 30;
 
     /** A class, its parents and its interfaces. */
     public static function ancestry(string $class): array
@@ -13,15 +14,16 @@ final class XdbgThrows
     }
 
     /**
-     * Each variable that holds an exception of this class, or of any, with its id and its chain. `$details`
-     * has, by class, the properties that lead to what its message leaves out.
+     * Each variable that holds an exception of this class, or of any, with its id, the lines of its trace
+     * and its chain. `$details` has, by class, the properties that lead to what its message leaves out.
      */
     public static function chains(array $variables, ?string $class, array $details): array
     {
         $chains = [];
         foreach ($variables as $name => $value) {
             if ($value instanceof Throwable && ($class === null || self::nameOf($value) === $class)) {
-                $chains[] = ["$name", spl_object_id($value), self::chainOf($value, $details)];
+                $callLines = array_column(array_slice($value->getTrace(), 0, self::MOST_CALLS), 'line');
+                $chains[] = ["$name", spl_object_id($value), $callLines, self::chainOf($value, $details)];
             }
         }
         return $chains;

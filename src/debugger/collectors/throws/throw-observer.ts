@@ -22,6 +22,7 @@ import {
   describePlace,
   type HeldChain,
   parseUncaught,
+  withoutOthers,
 } from "./chains.ts";
 import { reachedLastHandler } from "./fate.ts";
 import { takeSnapshots } from "./take-snapshots.ts";
@@ -154,7 +155,11 @@ export class ThrowObserver implements SessionObserver {
         ? className === uncaught.className &&
           (!this.#unwinding?.nested || isSameThrow(uncaught, { className, message }))
         : message === thrown.message || thrown.message === `Uncaught ${className}`;
-    const known = [this.#latest, this.#unwinding?.record].find((record) =>
+    // An exception that escapes a `finally` has the first as its previous. Without one, it was caught there.
+    const candidates = this.#unwinding?.nested && chain.length === 1
+      ? [this.#unwinding.record, this.#latest]
+      : [this.#latest, this.#unwinding?.record];
+    const known = candidates.find((record) =>
       record && this.#log.isWatching && isIt(record.thrown)
     );
     this.#unwinding = undefined;
@@ -183,7 +188,7 @@ export class ThrowObserver implements SessionObserver {
     const [record, chains] = isReplaced && unwinding.nested
       ? [unwinding.nested, nested]
       : [unwinding.record, ownChains];
-    const isHeld = chains.length > 0;
+    const isHeld = withoutOthers(chains, record, this.#log.allLike(record.thrown)).length > 0;
     halt.arrivedBy = record.thrown;
     const isCleaningUp = frames.length > (unwinding.height ?? Infinity) ||
       frame?.name.endsWith("__destruct") ||
