@@ -1,6 +1,7 @@
 import { positionsOf, withMasks } from "./masks.ts";
-import { isSecretName } from "./secret-names.ts";
-import { randomStretchesOf, secretsInUrl, spellingsOf, UNIQUE_LENGTH } from "./secret-spellings.ts";
+import { isMereKeyName, isSecretName } from "./secret-names.ts";
+import { spellingsOf, UNIQUE_LENGTH } from "./secret-spellings.ts";
+import { secretsInSetting } from "./setting-secrets.ts";
 
 export type EnvironmentEntry = readonly [name: string, value: string];
 
@@ -13,6 +14,8 @@ const PIECE_IN_WORD = 9;
 const NO_VALUE = /^(|null|true|false|\(null\)|\$\{\w+\})$/i;
 /** A text that an application may well hold for another reason: a short one, a word or a number. */
 const ORDINARY = /^(.{0,5}|[A-Z]?[a-z]{0,11}|[A-Z]{0,11}|\d{0,11})$/s;
+/** A name such as `created_at` or `orders.new`. */
+const JOINED_WORDS = /^[a-z]{1,12}([_.:][a-z]{1,12}){1,3}$/;
 const CUT_AFTER = /^["']?(…|\.\.\.)/;
 const CUT_BEFORE = /…["']?$/;
 /** What stands between a name and its value: in our results, in JSON, in SQL or in a query string. */
@@ -35,21 +38,19 @@ export class AppSecrets {
 
   /** Takes an environment with its `.env` files. `script` is the path of the running script. */
   learnSettings(settings: readonly EnvironmentEntry[], script: string): void {
-    const plain = settings.filter(([name, value]) =>
-      !isSecretName(name) && secretsInUrl(value).length === 0
-    );
+    const plain = settings.filter((setting) => secretsInSetting(...setting).length === 0);
     // A password that is also the database's name, or a folder's, turns up in harmless places.
     const harmless = new Set([
       ...script.split("/"),
       ...plain.map(([, value]) => value).filter(({ length }) => length < UNIQUE_LENGTH),
     ]);
     for (const [name, value] of settings) {
-      const inUrl = [...secretsInUrl(value), ...secretsInWebhook(name, value)];
-      // Laravel writes its key as `base64:…`, and passes on what follows the colon.
-      const named = isSecretName(name) && !value.includes("://")
-        ? [value.replace(/^base64:/, "")]
-        : [];
-      for (const secret of [...inUrl, ...named]) this.#add(secret, harmless.has(secret));
+      for (const secret of secretsInSetting(name, value)) {
+        this.#add(
+          secret,
+          harmless.has(secret) || (isMereKeyName(name) && JOINED_WORDS.test(secret)),
+        );
+      }
     }
   }
 
@@ -79,12 +80,6 @@ export class AppSecrets {
     const [oldest = ""] = this.#secrets.keys();
     if (this.#secrets.size > MAX_SECRETS) this.#secrets.delete(oldest);
   }
-}
-
-/** Whoever knows a webhook's URL may post to it, so the random parts of its path are its password. */
-function secretsInWebhook(name: string, value: string): string[] {
-  const path = /webhook/i.test(name) ? URL.parse(value)?.pathname ?? "" : "";
-  return path.split("/").flatMap(randomStretchesOf);
 }
 
 /** A key in PEM form is also shown line by line. */

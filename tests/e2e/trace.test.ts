@@ -190,6 +190,12 @@ function sign(
 ) { return strlen($token); }
 $ok = check('ann', base64_decode('VHIwdWI0ZG9yJjM='));
 $length = sign(strrev('retnuh'));
+function connect(
+    $host,
+    #[SensitiveParameter]
+    ...$keys
+) { return count($keys); }
+$count = connect('db', strrev('1tsrif'), strrev('2dnoces'));
 `,
   });
   const texts = [await call("run_command", { command: "php login.php", trace: true })];
@@ -201,7 +207,7 @@ $length = sign(strrev('retnuh'));
     texts.push(await call("trace", question));
   }
   for (const text of texts) has(text, "[masked]");
-  lacks(texts.join("\n"), "Tr0ub4dor", "hunter");
+  lacks(texts.join("\n"), "Tr0ub4dor", "hunter", "first1", "second2");
 });
 
 scenario("--read-only repeats nothing, and --no-eval does", async ({ write, stack, url }) => {

@@ -59,3 +59,33 @@ Deno.test("a password that is also a database's or a folder's name leaves those 
   const others = 'use my_shop; /srv/shop2024/a.php $token = "null"';
   assert.equal(mask(`${others} password: "my_shop"`), `${others} password: "[masked]"`);
 });
+
+Deno.test("a secret is found in a list, a connection string, JSON and a URL that does not parse", () => {
+  const mask = masking({
+    APP_PREVIOUS_KEYS: "base64:Zk3old99x=,base64:Qw8older7y=",
+    PDO_DSN: "pgsql:host=db;user=shop;password=Nn4pdo99xQ",
+    PG_CONNECTION: "host=db password='two words 9' dbname=shop",
+    STORAGE: "AccountName=files;AccountKey=Oo5az/ure99x==;EndpointSuffix=core.test",
+    COMPOSER_AUTH: '{"github-oauth":{"git.test":"ghp_Tt0c8Kq2mX9vB4n7"}}',
+    DATABASE_URL: "mysql://app:Mm3ha#sh/99@db/shop",
+  });
+  const secrets =
+    "Qw8older7y=|Nn4pdo99xQ|two words 9|Oo5az/ure99x==|ghp_Tt0c8Kq2mX9vB4n7|Mm3ha#sh/99";
+  for (const secret of secrets.split("|")) assert.equal(mask(`"${secret}"`), '"[masked]"');
+  assert.equal(
+    mask("github-oauth git.test core.test files"),
+    "github-oauth git.test core.test files",
+  );
+});
+
+Deno.test("a setting that only names a key, or tells how a secret is used, masks no code", () => {
+  const mask = masking({
+    SORT_KEY: "created_at",
+    ROUTING_KEY: "orders.new",
+    PASSWORD_ALGO: "argon2id",
+    OAUTH_TOKEN_ENDPOINT: "/oauth/token",
+    DB_PASSWORD: "very_secret",
+  });
+  const code = '$created_at = ["orders.new" => "argon2id"]; post("/oauth/token")';
+  assert.equal(mask(`${code} very_secret`), `${code} [masked]`);
+});

@@ -8,6 +8,7 @@ export interface SensitiveParameter {
   /** With its `$`. */
   readonly name: string;
   readonly position: number;
+  readonly isVariadic: boolean;
   /** The name of its function or method, which is empty for a closure. */
   readonly owner: string;
   readonly firstLine: number;
@@ -38,6 +39,7 @@ async function find(source: SourceText): Promise<SensitiveParameter[]> {
         ? [{
           name: `$${text(parameter)}`,
           position,
+          isVariadic: parameter.variadic === true,
           owner: text(owner),
           firstLine: startLine(owner),
           lastLine: Math.max(endLine(owner), ...children(owner, "body").map(endLine)),

@@ -2,7 +2,7 @@
 
 import { sensitiveParameters } from "../../php/source/sensitive-parameters.ts";
 import { textOf } from "../../php/value.ts";
-import type { Callee } from "../reader/call-index.ts";
+import { type Callee, type SensitivePositions, takesSecretAt } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isWithheld } from "../reader/values.ts";
 import { definitionOf } from "./constants.ts";
@@ -24,9 +24,11 @@ const MAX_CALLS_READ = 2000;
 const MAX_TURNS = 20;
 const MAX_CALLERS = 5;
 
-async function positionsOf(trace: Trace, callee: Callee): Promise<number[]> {
+async function positionsOf(trace: Trace, callee: Callee): Promise<SensitivePositions[]> {
   if (callee.kind === "builtin") {
-    return BUILT_INS.flatMap(([names, position]) => names.test(callee.name) ? position : []);
+    return BUILT_INS.flatMap(([names, position]) =>
+      names.test(callee.name) ? { first: position, last: position } : []
+    );
   }
   const { file, line = 0, endLine = 0 } = callee.definition ?? {};
   const source = callee.kind === "function" && file ? trace.source(file) : undefined;
@@ -34,7 +36,10 @@ async function positionsOf(trace: Trace, callee: Callee): Promise<number[]> {
   return parameters.filter(({ owner, firstLine, lastLine }) =>
     (owner.toLowerCase() || "{closure}") === callee.shortName && firstLine <= endLine &&
     line <= lastLine
-  ).map(({ position }) => position);
+  ).map(({ position, isVariadic }) => ({
+    first: position,
+    last: isVariadic ? Infinity : position,
+  }));
 }
 
 /**
@@ -59,7 +64,8 @@ export async function markSensitive(trace: Trace): Promise<string[]> {
     const site = `${trace.callee(call).name} ${trace.line(call)}`;
     const count = (sitesRead.get(site) ?? 0) + 1;
     sitesRead.set(site, count);
-    for (const position of trace.callee(call).sensitivePositions ?? []) {
+    for (const position of trace.tracedArguments(call).keys()) {
+      if (!takesSecretAt(trace.callee(call), position)) continue;
       values.add(await valuePassed(trace, call, position, count > MAX_TURNS ? 0 : MAX_CALLERS));
     }
   }

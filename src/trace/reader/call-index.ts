@@ -14,7 +14,17 @@ export interface Callee {
   /** A line in its body, from the first call that it made. It stands in for a missing definition. */
   seenAt?: { readonly file: string; readonly line: number };
   /** The positions of the arguments that are passwords or keys. */
-  sensitivePositions?: readonly number[];
+  sensitivePositions?: readonly SensitivePositions[];
+}
+
+/** The arguments of one parameter. A variadic one has no last. */
+export interface SensitivePositions {
+  readonly first: number;
+  readonly last: number;
+}
+
+export function takesSecretAt({ sensitivePositions = [] }: Callee, position: number): boolean {
+  return sensitivePositions.some(({ first, last }) => first <= position && position <= last);
 }
 
 const PLACE_IN_NAME = /\{(closure|anonymous-class):(.+):(\d+)-(\d+)\}/;

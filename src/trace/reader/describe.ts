@@ -4,6 +4,7 @@ import { MASK } from "../../host/masks.ts";
 import type { Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "../answers/calls.ts";
+import { takesSecretAt } from "./call-index.ts";
 import type { Assignment, Trace } from "./trace.ts";
 import { isWithheld, parseTracedValue } from "./values.ts";
 
@@ -41,9 +42,8 @@ function fileNameOf(trace: Trace, call: number, home: Place): string {
 }
 
 export function shownArguments(trace: Trace, call: number): Value[] {
-  const { sensitivePositions = [] } = trace.callee(call);
   return trace.arguments(call).map((value, position) =>
-    sensitivePositions.includes(position) || isWithheld(value)
+    takesSecretAt(trace.callee(call), position) || isWithheld(value)
       ? { kind: "scalar", text: MASK }
       : value
   );
