@@ -68,7 +68,13 @@ function caveatsOf({ site, doubt }: BreakpointView): string[] {
 export function formatCaveats(logpoints: readonly BreakpointView[]): string[] {
   const moveOf = ({ site, hits }: BreakpointView): string[] =>
     site.kind === "line" && site.line > site.place.line && !site.partOf && hits > 0
-      ? [`nothing runs on that line, so it stands on line ${site.line}`]
+      ? [
+        `${
+          site.isOnStatement
+            ? "PHP reports that statement"
+            : "nothing runs on that line, so it stands"
+        } on line ${site.line}`,
+      ]
       : [];
   const rows = logpoints.flatMap((logpoint) =>
     [...moveOf(logpoint), ...caveatsOf(logpoint)].map((caveat) =>

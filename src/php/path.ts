@@ -1,7 +1,15 @@
 import { type Bytes, toBytes, toText } from "../bytes.ts";
 import { Failure } from "../failure.ts";
 import { keyLiteral, parseStringLiteral, stringLiteral } from "./literal.ts";
-import { type Compound, type Entry, entryNamed, isCompound, type Value, viewOf } from "./value.ts";
+import {
+  type Compound,
+  entriesIn,
+  type Entry,
+  entryNamed,
+  isCompound,
+  type Value,
+  viewOf,
+} from "./value.ts";
 
 /** A way to a value that needs none of the application's code: `$order->lines[2]["sku"]`. */
 export interface Path {
@@ -106,11 +114,22 @@ export function lookUp(variables: readonly Entry[], { root, keys }: Path, isRaw 
   const names = keys.map((key) =>
     typeof key === "string" ? key : keyOf(entryNamed(variables, key.variable)?.value)
   );
-  const start = entryNamed(variables, root) ?? entryNamed(variables, `$${root}`);
+  const start = entryNamed(variables, root) ?? entryNamed(variables, `$${root}`) ??
+    ownStatic(variables, root);
   if (!start) return /^\$(_[A-Z]+|GLOBALS)$|^[^$]/.test(root) ? "not captured" : "not found";
   return names.every((name) => name !== undefined)
     ? descend(start.value, names, isRaw)
     : "not found";
+}
+
+/** A snapshot has its own class's static members: beside the variables, or else within `$this`. */
+function ownStatic(variables: readonly Entry[], root: Bytes): Entry | undefined {
+  const [owner = "", member] = root.split("::");
+  const self = entryNamed(variables, "$this")?.value;
+  const className = self?.kind === "object" ? toBytes(self.className) : "";
+  const isOwn = ["self", "static", className, className.split("\\").at(-1)].includes(owner);
+  if (!member || !isOwn) return undefined;
+  return entryNamed(variables, `static::${member}`) ?? entryNamed(entriesIn(self), `::${member}`);
 }
 
 export function isPartial({ entries, size }: Compound): boolean {

@@ -18,7 +18,8 @@ import { defineTool, type ToolContext } from "./tool.ts";
 
 const RECENT_RUNS = 3;
 const BUDGET = 3000;
-const NOT_CAPTURED = "it lies deeper than the recording reaches; a logpoint can follow it";
+const NOT_CAPTURED =
+  "a recording has only the function's own variables, to a limited depth; a logpoint can follow it";
 
 function recordingOf({ reports }: RunView): Recording | undefined {
   return reports.steps.recording;

@@ -254,3 +254,45 @@ turns(0);`,
   const steps = await call("history");
   assert.equal(steps.match(/\| break;/g)?.length, 1, steps);
 });
+
+scenario("a static member has a history under each of its names", async ({ write, call }) => {
+  await write({
+    "count.php": `<?php
+class Counter {
+    static $n = 0;
+    function add() {
+        self::$n += 5;
+        return 1;
+    }
+}
+(new Counter())->add();
+`,
+  });
+  await call("run_command", { command: "php count.php", record: "Counter::add" });
+  for (const variable of ["self::$n", "static::$n", "Counter::$n"]) {
+    has(await call("history", { variable }), "count.php:5 self::$n += 5;\n  0 → 5");
+  }
+  has(await call("history", { variable: "Other::$n" }), "not captured");
+});
+
+scenario("a match is recorded on its own line, and not on an arm's", async (s) => {
+  if (s.php < 8) return;
+  await s.write({
+    "size.php": `<?php
+function label($n) {
+    $size = match (true) {
+        $n > 5 => 'big',
+        default => 'small',
+    };
+    return $size;
+}
+label(1);
+`,
+  });
+  const log = ["size.php:3 {$n}"];
+  lacks(
+    await s.call("run_command", { command: "php size.php", record: "label", log }),
+    "nothing runs",
+  );
+  has(await s.call("history", { variable: "$size" }), "size.php:3 $size = match (true) {");
+});

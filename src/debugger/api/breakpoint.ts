@@ -44,6 +44,8 @@ export type SiteView =
     readonly text: string;
     /** Where the statement begins, if the asked line is a part of it that PHP may leave out. */
     readonly partOf: number | undefined;
+    /** The asked line belongs to the statement, on whichever of its lines PHP reports that. */
+    readonly isOnStatement: boolean;
   }
   | {
     readonly kind: "function";

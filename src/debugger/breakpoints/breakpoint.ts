@@ -104,6 +104,7 @@ export class Breakpoint {
           line,
           text: site.source.line(line).trim(),
           partOf: site.partOf,
+          isOnStatement: site.statementLine <= site.askedLine,
         };
       }
       case "function": {

@@ -1,4 +1,5 @@
 import type { HaltPoint, Head } from "./halt-point.ts";
+import { hasMatchArmsBelow } from "./line-parts.ts";
 import { opcodeLine } from "./opcode-line.ts";
 import { child, children, endLine, isClass, type Node, startLine, text } from "./syntax.ts";
 import { type VariableUse, variableUse } from "./variable-use.ts";
@@ -113,7 +114,7 @@ class GraphBuilder {
       lastLine: Math.max(line, ...code.map(endLine)),
       node,
       isOnBorrowedLine,
-      headLine: options.headLine,
+      headLine: options.headLine ?? (hasMatchArmsBelow(node, code) ? startLine(node) : undefined),
       replaced: options.replaced,
       get use(): VariableUse {
         return use ??= variableUse(code, targets);

@@ -69,6 +69,12 @@ export function mayBeLeftOut(statement: Node, line: number): boolean {
   return walk(parts).some((node) => startLine(node) === line);
 }
 
+/** PHP may report such a statement on the line of the first arm, which it need not take. */
+export function hasMatchArmsBelow(statement: Node, code: readonly Node[]): boolean {
+  return code.some((node) => endLine(node) > startLine(statement)) &&
+    ownNodes(code).some(({ kind }) => kind === "match");
+}
+
 /** For a closure that opens on `line`, part-way through a longer statement: where that begins. */
 export function statementAroundClosure({ statements }: Syntax, line: number): number | undefined {
   const spans = (node: Node): boolean => startLine(node) <= line && line <= endLine(node);
