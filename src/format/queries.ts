@@ -1,11 +1,13 @@
 /** What single queries say about a status, a tracked text or a lost write. */
 
 import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
-import { writesIn } from "../php/sql-writes.ts";
+import { nameOfWrite, writesIn } from "../php/sql-writes.ts";
 import { effectRow, formatOrigin, grouped } from "./effects.ts";
 import { clip, plural } from "./text.ts";
 
 const SAVEPOINTS_SHOWN = 2;
+/** An UPDATE of more columns most likely saves a whole row. */
+const COLUMNS_SHOWN = 4;
 
 export function formatEmptyQuery(query: Effect): string {
   return `the query before it found no row: ${effectRow({ first: query, all: [query] }, 240)}`;
@@ -27,13 +29,16 @@ export function formatWrittenTables({ effects }: EffectsReport): string | undefi
     const sent = kind === "query" ? writesIn(text) : [];
     // The count of rows is that of one statement.
     const mayHaveWritten = isOwn && (rows !== 0 || sent.length > 1);
-    return sent.filter(({ verb }) => mayHaveWritten || verb === "ROLLBACK")
-      .map(({ verb, tables }) => `${verb} ${tables.join("/")}`.trim());
+    return sent.filter(({ verb }) => mayHaveWritten || verb === "ROLLBACK");
   });
-  const counted = [...Map.groupBy(writes, String)].map(([write, { length }]) =>
-    length > 1 ? `${write} ×${length}` : write
-  );
-  return counted.length > 0 ? `sent: ${clip(counted.join(", "), 200)}` : undefined;
+  const counted = [...Map.groupBy(writes, nameOfWrite)].map(([name, same]) => {
+    const columns = [...new Set(same.flatMap(({ columns = [] }) => columns))];
+    const isTelling = columns.length > 0 && columns.length <= COLUMNS_SHOWN;
+    return `${name}${isTelling ? ` (${columns.join(", ")})` : ""}${
+      same.length > 1 ? ` ×${same.length}` : ""
+    }`;
+  });
+  return counted.length > 0 ? `sent: ${clip(counted.join(", "), 240)}` : undefined;
 }
 
 /** For a text that some query should have fetched. */
@@ -51,8 +56,18 @@ function selectRow({ text, values = [], rows, origin }: Effect, length: number):
 }
 
 /** What a query chooses by says more than its list of columns. */
-export function briefSelect(sql: string): string {
+function briefSelect(sql: string): string {
   return sql.replace(/\s+/g, " ").trim().replace(/^(select) .{60,}? (from) /i, "$1 … $2 ");
+}
+
+/** As `briefSelect`, within `length`. Its joins go first, and then the middle of its conditions. */
+export function shortenedSql(sql: string, length: number): string {
+  const brief = briefSelect(sql);
+  if (brief.length <= length) return brief;
+  const short = brief.replace(/ (?:(?:inner|left|right|outer) )*join .*? (where) /i, " … $1 ");
+  return short.length <= length
+    ? short
+    : `${short.slice(0, 0.6 * length)}…${short.slice(-0.4 * length)}`;
 }
 
 /** What loses writes or rows without a word. */

@@ -274,8 +274,7 @@ function builtinSummary({ className, entries, size }: Compound): Rendered | unde
     return { text: [...names, ...isCut ? ["…"] : []].join(", "), isCut };
   }
   const [date, zone] = ["date", "timezone"].map((name) => entryNamed(entries, name)?.value);
-  if (date?.kind !== "string" || zone?.kind !== "string" || !entryNamed(entries, "timezone_type")) {
-    return undefined;
-  }
+  if (zone?.kind !== "string" || !entryNamed(entries, "timezone_type")) return undefined;
+  if (date?.kind !== "string") return size === 2 ? whole(zone.bytes) : undefined;
   return whole(`${date.bytes.replace(/\.0{6}$/, "")} ${zone.bytes}`);
 }

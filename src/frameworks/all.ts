@@ -34,5 +34,6 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   dispatchers: DISPATCHERS,
   stages: FRAMEWORKS.flatMap(({ stages }) => stages ?? []),
   lastLookups: FRAMEWORKS.flatMap(({ lastLookups }) => lastLookups ?? []),
+  settingReaders: FRAMEWORKS.flatMap(({ calls }) => calls?.settingReaders ?? []),
   switches: FRAMEWORKS.flatMap(({ switches }) => switches ?? []),
 };

@@ -11,6 +11,8 @@ export interface SqlWrite {
   readonly verb: "INSERT" | "REPLACE" | "UPDATE" | "DELETE" | "ROLLBACK";
   /** For an UPDATE of several tables that does not say whose columns it sets, all that it names. */
   readonly tables: readonly string[];
+  /** What an UPDATE sets, without the tables' names. */
+  readonly columns?: readonly string[];
 }
 
 /** The writes among the statements that one call sends. */
@@ -23,7 +25,7 @@ export function writesIn(sql: string): SqlWrite[] {
       case "REPLACE":
         return [{ verb, tables: rest.slice(0, 1) }];
       case "UPDATE":
-        return [{ verb, tables: updatedTables(rest) }];
+        return [{ verb, ...updatedBy(rest) }];
       case "DELETE":
         return [{ verb, tables: deletedTables(rest) }];
       case "ROLLBACK":
@@ -32,6 +34,11 @@ export function writesIn(sql: string): SqlWrite[] {
         return [];
     }
   });
+}
+
+/** As in `UPDATE orders`. */
+export function nameOfWrite({ verb, tables }: SqlWrite): string {
+  return `${verb} ${tables.join("/")}`.trim();
 }
 
 /** Each statement's words, with names bare and whole, and without what stands in brackets. */
@@ -61,16 +68,19 @@ function tablesByAlias(words: readonly string[]): Map<string, string> {
   }));
 }
 
-function updatedTables(words: readonly string[]): string[] {
+function updatedBy(words: readonly string[]): Omit<SqlWrite, "verb"> {
   const tables = tablesByAlias(words);
   const set = words.findIndex((word) => /^set$/i.test(word));
-  const owners = words.flatMap((column, at) => {
-    const isSet = at === set + 1 || (at > set && words[at - 1] === "," && words[at + 1] === "=");
-    return isSet
-      ? tables.get(column.slice(0, column.lastIndexOf("."))) ?? [...tables.values()]
-      : [];
-  });
-  return [...new Set(owners)];
+  const columns = words.filter((_, at) =>
+    at === set + 1 || (at > set && words[at - 1] === "," && words[at + 1] === "=")
+  );
+  const owners = columns.flatMap((column) =>
+    tables.get(column.slice(0, Math.max(0, column.lastIndexOf(".")))) ?? [...tables.values()]
+  );
+  return {
+    tables: [...new Set(owners)],
+    columns: columns.map((column) => column.slice(column.lastIndexOf(".") + 1)),
+  };
 }
 
 function deletedTables(words: readonly string[]): string[] {

@@ -6,6 +6,7 @@ export interface FrameworkCalls {
   readonly dispatchers: readonly HookDispatcher[];
   readonly stages: readonly StagePatterns[];
   readonly lastLookups: readonly string[];
+  readonly settingReaders: readonly string[];
   readonly switches: readonly StateSwitch[];
 }
 

@@ -81,7 +81,7 @@ laravel("a nested transaction that returned early is quoted", async ({ call, url
 laravel("paging by offset stands out once rows leave the result", async ({ call, url, at }) => {
   const walk = (how) => call("request", { url: url(`chunks/${how}`) });
   for (const how of ["qty", "same"]) lacks(await walk(how), "may skip");
-  has(await call("rerun", { trace: true }), "sent: UPDATE orders ×3, ROLLBACK");
+  has(await call("rerun", { trace: true }), "sent: UPDATE orders (status, qty) ×3, ROLLBACK");
   has(
     await walk("status"),
     /^paging by offset 10 may skip rows: select \* from `orders` where `status` = \?.* \(10 rows\)/m,

@@ -23,4 +23,6 @@ Deno.test("writesIn names each statement's verb, and the tables that it changes"
     const found = writesIn(sql).map(({ verb, tables }) => [verb, ...tables].join(" "));
     assert.equal(found.join(", "), expected, sql);
   }
+  const [update] = writesIn("update t set `t`.`a` = if(b = 1, 2, 3), c = ? where d = 1, e");
+  assert.deepEqual(update.columns, ["a", "c"]);
 });

@@ -5,7 +5,7 @@ import type { Value } from "../../php/value.ts";
 import type { Crossing, OriginEvent, OriginStep } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { clip } from "../text.ts";
-import { briefSelect } from "../queries.ts";
+import { shortenedSql } from "../queries.ts";
 import { PlaceNames, shortName, showCall, showCode, showOperands, showValue } from "./parts.ts";
 
 /** Leaves out the steps that only handed the value on. A template's line stays, as it is where the value shows. */
@@ -43,7 +43,8 @@ export function originRows(
     const isNumbered = step.call > 0 && !/^(call|read|input)$/.test(step.event.kind);
     // Where in a library a query ran, or the request was unpacked, tells nothing.
     const { kind } = step.event;
-    const isPlaceless = kind === "input" && !step.place.isProject;
+    const isQuery = step.event.kind === "read" && step.event.crossing.query !== undefined;
+    const isPlaceless = !step.place.isProject && (kind === "input" || (isQuery && !step.lead));
     const place = isPlaceless
       ? ""
       : `${kind === "read" ? places.of(step.lead ?? step.place) : places.withLead(step)}  `;
@@ -106,8 +107,7 @@ export function describeCrossing({ call, query, file }: Crossing): string {
     return showCall(call.result?.kind === "scalar" ? call : { ...call, result: undefined }, 120);
   }
   // The row above names the column that matters.
-  const sql = briefSelect(toText(query.sql.bytes));
-  const brief = sql.length > 200 ? `${sql.slice(0, 70)}…${sql.slice(-130)}` : sql;
+  const brief = shortenedSql(toText(query.sql.bytes), 200);
   return `${clip(brief, 220)}${
     query.bound.length > 0
       ? ` [${query.areValuesEarly ? "when bound: " : ""}${listValues(query.bound)}]`

@@ -2,7 +2,7 @@ import { hint } from "../../audience.ts";
 import { isCompound } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
 import type { StoryAnswer, StoryNode } from "../../trace/answers/story.ts";
-import { lines, plural } from "../text.ts";
+import { clip, lines, plural } from "../text.ts";
 import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
 import { formatFailures } from "./failures.ts";
 import { formatStoppedEvent } from "./hook.ts";
@@ -66,7 +66,8 @@ export function formatStory(
     rows.filter((row) => chosen.has(row)).map((row) => {
       const { call } = row.node;
       if (given.has(row)) return reminderOf(row);
-      return call.home && !call.isFile ? `${row.text}  ${places.of(call.home)}` : row.text;
+      const place = row.node.writes.length > 0 ? call.place : !call.isFile && call.home;
+      return place ? `${row.text}  ${places.of(place)}` : row.text;
     }),
     missing.length > 0 &&
       `(${missing.length} lesser rows left out${
@@ -112,6 +113,7 @@ function describe(node: StoryNode): string {
     hook && `[${shortName(hook)}] `,
     showCall(isVoid ? { ...call, args, result: undefined } : call, VALUE_BUDGET),
     describeLaterCalls(node),
+    node.writes.length > 0 && ` → ${clip(node.writes.join(", "), 120)}`,
     node.isRepeatedInFiring && ", twice in one firing",
     odd && odd.number !== call.number &&
     `; odd one: ${showCall({ ...odd, name: "" }, VALUE_BUDGET)}`,

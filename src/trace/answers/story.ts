@@ -7,6 +7,8 @@ export interface StoryNode {
   /** The first of them. */
   readonly call: TracedCall;
   readonly count: number;
+  /** For calls of a library, which are nodes only if they wrote to the database: as in `INSERT orders`. */
+  readonly writes: readonly string[];
   /** The hook or event that called it. */
   readonly hook?: string;
   /** One firing of that hook called it twice. */
@@ -34,6 +36,8 @@ export interface SilentFailure {
   readonly isGrave: boolean;
   /** Nothing ties it to the tracked text, so it is listed and its code is not shown. */
   readonly isAside?: boolean;
+  /** It was given the tracked text. */
+  readonly hadText?: boolean;
   readonly fault: SilentFault;
 }
 

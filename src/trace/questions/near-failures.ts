@@ -32,7 +32,8 @@ export async function withNearFailures(
   const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
   const failures = all.flatMap((failure) => {
     const { call, isGrave, fault } = failure;
-    if (files.has(call.place.path) || call.args.some((value) => needle.find(value))) return failure;
+    const hadText = call.args.some((value) => needle.find(value));
+    if (hadText || files.has(call.place.path)) return { ...failure, hadText };
     const isAside = fault.kind === "renumbered" && origins.length > 0;
     return isGrave && isFew ? { ...failure, isAside } : [];
   });

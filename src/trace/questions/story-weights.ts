@@ -14,8 +14,11 @@ export interface StoryStage {
 
 export const FIRST_STAGE: StoryStage = { kind: "other", depth: 0 };
 
-/** A constructor, and a voter or a resolver that is asked whether it applies. */
-const WIRING = /::(supports\w*|__construct)$/;
+/** A write to the database tells about as much as a controller's own call with plain values. */
+export const WEIGHT_OF_WRITE = 8;
+
+/** A constructor, a voter or a resolver that is asked whether it applies, and an extension's lists. */
+const WIRING = /::(supports\w*|__construct|get(Filters|Functions|SubscribedEvents))$/;
 const SETS_STATUS = /^(header|http_response_code|setstatuscode)$/;
 const MAX_STATUS_CALLS = 200;
 
@@ -80,7 +83,7 @@ function weightOfValues({ name, args, result, isAborted, isFile }: TracedCall): 
     !value || value.kind === "object" || isBlank(value) ? 0 : value.kind === "array" ? 0.7 : 1;
   const given = Math.max(0, ...args.map(tells));
   // A getter repeats what its object holds.
-  const isGetter = args.length === 0 && /::(get|is)[A-Z_]/.test(name);
+  const isGetter = args.length === 0 && /::((get|is)[A-Z_]|(label|name)$)/.test(name);
   return given + (isGetter ? 1 : 2) * tells(result) + (result ? 0.5 : 0);
 }
 

@@ -14,6 +14,7 @@ import { silentFailures } from "./failures.ts";
 import { hookThatCalled, signatureOf } from "./hook-names.ts";
 import { oddOneOut } from "./odd-one.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
+import { writesByCall } from "./sent-writes.ts";
 import { stoppedEvents } from "./stopped-events.ts";
 import {
   FIRST_STAGE,
@@ -21,6 +22,7 @@ import {
   stageOf,
   statusCalls,
   type StoryStage,
+  WEIGHT_OF_WRITE,
   weightOf,
 } from "./story-weights.ts";
 
@@ -56,11 +58,12 @@ export async function story(
   let [projectCalls, dropped, groups, kept, skipUntil] = [0, 0, 0, 0, 0];
   const isWanted = (callee: Callee): boolean =>
     autoloaders.has(callee) || trace.isProjectCallee(callee);
-  for (const call of trace.callsOf(isWanted)) {
+  const writes = writesByCall(trace, known.settingReaders);
+  for (const call of Uint32Array.from([...trace.callsOf(isWanted), ...writes.keys()]).sort()) {
     const callee = trace.callee(call);
     if (autoloaders.has(callee)) skipUntil = Math.max(skipUntil, trace.after(call));
     if (call < skipUntil) continue;
-    if (++projectCalls % 1000 === 0) await trace.giveWay();
+    if (!writes.has(call) && ++projectCalls % 1000 === 0) await trace.giveWay();
     while ((open.at(-1)?.after ?? Infinity) <= call) open.pop();
     const parent = open.length > 0 ? open.at(-1)?.group : top;
     const line = trace.isFromProject(call) ? trace.line(call) : 0;
@@ -77,6 +80,7 @@ export async function story(
   const telling = {
     dispatchers,
     stages,
+    writes,
     statusSetters: statusCalls(trace),
     inferencesLeft: MAX_INFERRED,
   };
@@ -122,6 +126,7 @@ async function nodesBelow(
   telling: {
     readonly dispatchers: readonly HookDispatcher[];
     readonly stages: readonly StagePatterns[];
+    readonly writes: ReadonlyMap<number, readonly string[]>;
     readonly statusSetters: readonly number[];
     inferencesLeft: number;
   },
@@ -140,24 +145,30 @@ async function nodesBelow(
     const hook = hookThatCalled(trace, first, telling.dispatchers);
     const isPassedOver = call.isFile && !isShownFile;
     const stage = isPassedOver ? above : stageOf(trace, { call, hook }, above, telling);
-    const below = await nodesBelow(trace, group, stage, telling);
+    const below = (await nodesBelow(trace, group, stage, telling))
+      .map((node) => onlyHandsUp(trace, node, first) ? { ...node, weight: node.weight / 2 } : node);
     if (isPassedOver || call.isFile && !isCompiled && below.length === 0) {
       nodes.push(...below);
       continue;
     }
-    const isWorthInferring = !call.result && !call.isFile && call.args.length > 0 &&
+    const isWorthInferring = trace.isProject(first) && !call.result && !call.isFile &&
+      call.args.length > 0 &&
       !call.name.endsWith("__construct");
     if (isWorthInferring && telling.inferencesLeft-- > 0) {
       call = await describeWithResult(trace, first);
     }
     const oddNumber = oddOneOut(trace, calls);
     const odd = oddNumber === undefined ? undefined : describeCall(trace, oddNumber);
-    const own = weightOf(call, stage) + (odd && !isRoutine(call, stage) ? 3 : 0);
+    const writes = [...new Set(calls.flatMap((each) => telling.writes.get(each) ?? []))];
+    const own = writes.length > 0
+      ? WEIGHT_OF_WRITE
+      : weightOf(call, stage) + (odd && !isRoutine(call, stage) ? 3 : 0);
     const weights = below.map(({ weight }) => weight);
     const weight = Math.max(own, ...weights) + Math.log2(1 + weights.length) / 2;
     nodes.push({
       call,
       count,
+      writes,
       hook,
       isRepeatedInFiring: hook !== undefined && areInOneFiring(trace, calls, telling.dispatchers),
       results: resultsOf(trace, calls),
@@ -165,11 +176,18 @@ async function nodesBelow(
       odd,
       weight,
       isStartUp: stage.kind === "startUp" && !call.isAborted,
-      isRoutine: isRoutine(call, stage) && below.every((node) => node.isRoutine),
+      isRoutine: isRoutine(call, stage) && writes.length === 0 &&
+        below.every((node) => node.isRoutine),
       children: below,
     });
   }
   return nodes;
+}
+
+/** The caller's own row shows the text that this call gave it. */
+function onlyHandsUp(trace: Trace, { call, children, odd }: StoryNode, caller: number): boolean {
+  return children.length === 0 && !odd && call.result?.kind === "string" &&
+    trace.tracedResult(call.number) === trace.tracedResult(caller);
 }
 
 /** A callback that was added twice runs twice for one event. */

@@ -12,6 +12,7 @@ import { regexEscape } from "../track/needle.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
 import { changesDate } from "./suspicion.ts";
+import { cluesOfUpdates } from "./update-clues.ts";
 
 const DATE =
   /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
@@ -28,6 +29,7 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
       return [
         ...atEnds(trace, findings.diverters, 3).map((clue) => ({ ...clue, isAboutCourse: true })),
         ...cluesOfNews(trace, findings),
+        ...await cluesOfUpdates(trace, findings.roots),
       ];
     case "call":
       return atEnds(trace, [findings.call.number].filter((call) => trace.isProject(call)), 1)
@@ -53,6 +55,8 @@ function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | Tr
   const leavers = failures.filter(({ fault }) => fault.kind === "unrestored").map(({ call }) =>
     trace.parent(call.number)
   );
+  const droppers = failures.filter(({ hadText, isGrave }) => hadText && isGrave).slice(0, 1)
+    .map(({ call }) => call.number);
   // The harm is done where the function that had the failure hands in its result.
   const uses = failed.map((call) => trace.parent(call))
     .filter((frame) => trace.isFromProject(frame) && trace.tracedResult(frame) !== undefined)
@@ -60,7 +64,7 @@ function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | Tr
   return [
     ...atEnds(trace, stoppers, 4),
     ...atEnds(trace, failed, 2),
-    ...atEnds(trace, leavers, 3).map((clue) => ({ ...clue, isTelling: true })),
+    ...atEnds(trace, [...leavers, ...droppers], 3).map((clue) => ({ ...clue, isTelling: true })),
     ...sharing(uses, 1),
   ];
 }
@@ -108,7 +112,7 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...atEnds(trace, receivers, 1),
     ...atEnds(trace, receivers.slice(-1), 2),
     ...DATE.test(answer.text)
-      ? [...sharing(dateChanges(trace), 2), ...sharing(zoneChange(trace), 2)]
+      ? [...sharing(dateChanges(trace, answer.text), 2), ...sharing(zoneChange(trace), 2)]
       : [],
     ...atEnds(trace, steps.flatMap((step) => keyMakersOf(trace, step)), 2)
       .map((clue) => ({ ...clue, isTelling: true })),
@@ -140,10 +144,15 @@ function zoneChange(trace: Trace): Omit<Clue, "weight">[] {
   return [{ call: trace.parent(call), offset, line, isTelling: true }];
 }
 
-/** A date that is changed in place gets no assignment, so no step leads to that line. */
-function dateChanges(trace: Trace): Omit<Clue, "weight">[] {
-  const calls = trace.callsOf(({ name }) => /^(DateTime|\S*Carbon\S*)::/.test(name))
-    .filter((call) => trace.isFromProject(call) && changesDate(trace, call));
+/** A date that is changed in place gets no assignment, and one that is parsed in a zone keeps its text. */
+function dateChanges(trace: Trace, text: string): Omit<Clue, "weight">[] {
+  const parsesInZone = (call: number): boolean =>
+    trace.tracedArguments(call).some((traced) => traced.startsWith("class DateTimeZone ")) &&
+    trace.arguments(call).some((value) => textOf(value)?.includes(text));
+  const calls = trace.callsOf(({ name }) => /^(DateTime(Immutable)?|\S*Carbon\S*)::/.test(name))
+    .filter((call) =>
+      trace.isFromProject(call) && (changesDate(trace, call) || parsesInZone(call))
+    );
   return [...calls].slice(-DATE_CHANGES_WEIGHED).map((call) => ({
     call: trace.parent(call),
     offset: trace.end(call),

@@ -56,9 +56,9 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
   const { shortName } = trace.callee(call);
   const [given, result] = [trace.argument(call, position), trace.result(call)];
   const holding = needle.find(given);
-  if (!given || !result || !holding || result.kind === "unset" || PICKS.test(shortName)) {
-    return undefined;
-  }
+  if (!given || !result || !holding || result.kind === "unset") return undefined;
+  // A constructor's null is no result.
+  if (PICKS.test(shortName) || shortName === "__construct") return undefined;
   const { keys, leaf: before } = holding;
   const found = { call, offset: trace.end(call), before, key: keys.at(-1) };
   const kept = needle.find(result);

@@ -1,6 +1,6 @@
 /** The built-ins by which a value enters or leaves the process. */
 
-import { toText } from "../../bytes.ts";
+import { type Bytes, toText } from "../../bytes.ts";
 import { MASK } from "../../host/masks.ts";
 import { maskSecretLiterals, mentionsSecret } from "../../php/sql.ts";
 import { entriesIn, type Entry, textOf, type Value } from "../../php/value.ts";
@@ -72,6 +72,19 @@ export function hasOnlyWholeQueries(trace: Trace): boolean {
     !calls.some((call) =>
       BINDS_VARIABLE.test(trace.callee(call).shortName) || trace.arguments(call).some(isCut)
     );
+}
+
+/** The statements that were sent or prepared, within the call `within` if one is given. */
+export function sentSql(
+  trace: Trace,
+  within?: number,
+): IteratorObject<{ call: number; sql: Bytes }> {
+  return trace.callsOf(({ kind, name }) => kind === "builtin" && SENDS_SQL.test(name))
+    .filter((call) => within === undefined || trace.contains(within, call))
+    .take(MAX_QUERIES_READ).flatMap((call) => {
+      const sql = trace.arguments(call).findLast(({ kind }) => kind === "string");
+      return sql?.kind === "string" ? [{ call, sql: sql.bytes }] : [];
+    });
 }
 
 export function readsOutputBuffer({ name }: Callee): boolean {
@@ -159,10 +172,6 @@ function withoutSecrets(sql: Value, bound: readonly Entry[]): Omit<TracedQuery, 
 
 /** What the run's queries stored in, or compared with, columns such as `password`. */
 export function secretsOfQueries(trace: Trace): string[] {
-  return [
-    ...trace.callsOf(({ kind, name }) => kind === "builtin" && SENDS_SQL.test(name))
-      .take(MAX_QUERIES_READ)
-      .filter((call) => trace.tracedArguments(call).some(mentionsSecret))
-      .flatMap((call) => queryAt(trace, call)?.secrets ?? []),
-  ];
+  return sentSql(trace).filter(({ sql }) => mentionsSecret(sql))
+    .flatMap(({ call }) => queryAt(trace, call)?.secrets ?? []).toArray();
 }

@@ -6,7 +6,7 @@ import type { Place } from "../../project/place.ts";
 import { isAssignment, latestEvents } from "../flow/body.ts";
 import { describeCall, describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { channelRead, describeCrossing } from "./crossings.ts";
+import { channelRead, describeCrossing, sentSql } from "./crossings.ts";
 import type { Explanation, FoundStep, Lead, Searches, Sought } from "./leads.ts";
 import { codeAt, literalsIn, projectFilesRun } from "./literals.ts";
 import { Needle } from "./needle.ts";
@@ -71,6 +71,18 @@ export async function explainRead(
     step: input || { place, lead, call, event },
     leads: line ? [{ kind: "found", step: line }] : [],
   };
+}
+
+/** A library gave project code nothing, after one query. That query says more than how it was built. */
+export function explainEmptyRead(trace: Trace, call: number): Explanation | undefined {
+  if (trace.isProject(call) || !trace.isFromProject(call) || trace.tracedResult(call) !== "[]") {
+    return undefined;
+  }
+  const [query, another] = sentSql(trace, call);
+  if (!query || another) return undefined;
+  const crossing = describeCrossing(trace, query.call, "database");
+  const { place, lead } = crossing.call;
+  return { step: { place, lead, call, event: { kind: "read", crossing } }, leads: [] };
 }
 
 function inputStep(

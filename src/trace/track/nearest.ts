@@ -28,7 +28,7 @@ function clues(text: Bytes): string[] {
   const halves = words.length === 1 && only.length >= 8
     ? [only.slice(0, only.length / 2), only.slice(only.length / 2)]
     : words;
-  const written = text.match(/\d[\d.,]*\d/g) ?? [];
+  const written = text.match(/\d[\d.,:]*\d/g) ?? [];
   const numbers = [
     ...written,
     ...numbersIn(text).filter((number) => number >= 10 || number % 1).map(String),

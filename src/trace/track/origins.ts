@@ -6,7 +6,7 @@ import { Operands, operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { explainByValue, explainRead } from "./explain-by-value.ts";
+import { explainByValue, explainEmptyRead, explainRead } from "./explain-by-value.ts";
 import { explainStatement } from "./explain-statement.ts";
 import type { Explanation, FoundStep, Lead, Searches } from "./leads.ts";
 import { Needle } from "./needle.ts";
@@ -65,8 +65,7 @@ export async function findOrigins(
     const { step, leads, isLoop } = await explain(searches, next.lead);
     let { into, cost, isAfterCopy } = next;
     let isGuess = next.isGuess || next.lead.isGuess === true;
-    // A line of a library whose source is not at hand tells nothing.
-    const isBlank = step?.event.kind === "first" && step.event.code === "" && into !== top;
+    const isBlank = step !== undefined && isSourceless(step) && into !== top;
     // Another root's tree has this step with these values, and what it was made from.
     const isToldElsewhere = step?.event.kind === "statement" && !step.event.isCopy &&
       (rootOfStep.get(identityOfStep(step)) ?? next.root) !== next.root;
@@ -95,7 +94,13 @@ export async function findOrigins(
       });
     }
   }
-  return finished(top);
+  const telling = top.filter(({ step, branches }) => !isSourceless(step) || branches.length > 0);
+  return finished(telling.length > 0 ? telling : top);
+}
+
+/** A line of a library whose source is not at hand tells nothing. */
+function isSourceless({ event }: FoundStep): boolean {
+  return event.kind === "first" && event.code === "";
 }
 
 function finished(branches: readonly OriginBranch[]): OriginStep[] {
@@ -123,6 +128,7 @@ function identityOf(lead: Lead): string {
 
 /** A statement is shown once for each set of values, however many calls ran it. */
 function identityOfStep({ place, event }: FoundStep): string {
+  if (event.kind === "input") return JSON.stringify(event);
   const values = event.kind === "statement"
     ? event.statement.operands
     : event.kind === "read" && event.value;
@@ -224,7 +230,7 @@ async function explainResult(
   const { trace } = searches;
   const { call } = lead;
   const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
-  const read = await explainRead(searches, call, sought);
+  const read = await explainRead(searches, call, sought) ?? explainEmptyRead(trace, call);
   if (read) return read;
   const rounding = explainRounding(trace, call, sought);
   if (rounding) return rounding;

@@ -1,3 +1,4 @@
+import { shapeOfSql } from "../../php/sql.ts";
 import type { Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { RunText, Sighting, TextWay } from "../answers/track.ts";
@@ -220,12 +221,12 @@ function exitsOf(trace: Trace, rows: readonly HeldRow[]): TextWay["exits"] {
       const channel = channelWritten(trace.callee(call));
       return channel && !usesOwnStream(trace, call) ? describeCrossing(trace, call, channel) : [];
     });
-    const byVerb = Map.groupBy(
+    const byShape = Map.groupBy(
       crossings,
-      ({ query }) => (query && leafText(query.sql)?.trimStart().slice(0, 6)),
+      ({ query }) => shapeOfSql(query && leafText(query.sql) || ""),
     );
-    return [...byVerb.values()].flatMap(([crossing, ...others]) =>
-      crossing ? { ...crossing, count: byVerb.size === 1 ? same.length : others.length + 1 } : []
+    return [...byShape.values()].flatMap(([crossing, ...others]) =>
+      crossing ? { ...crossing, count: byShape.size === 1 ? same.length : others.length + 1 } : []
     );
   });
 }

@@ -1,0 +1,48 @@
+/** An ORM saves what was changed long before, and its `flush()` says nothing of who changed it. */
+
+import { toText } from "../../bytes.ts";
+import { writesIn } from "../../php/sql-writes.ts";
+import type { StoryNode } from "../answers/story.ts";
+import { parseTracedValue } from "../reader/values.ts";
+import type { Trace } from "../reader/trace.ts";
+import { describeCrossing, sentSql } from "../track/crossings.ts";
+import { leafText, Needle } from "../track/needle.ts";
+import type { Clue } from "./rank.ts";
+
+/** Each value costs a search of the trace. */
+const MAX_VALUES = 2;
+const WEIGHT = 2;
+
+/** The project's last writes to a property of the values that such a call sent in an UPDATE. */
+export async function cluesOfUpdates(trace: Trace, roots: readonly StoryNode[]): Promise<Clue[]> {
+  const sent = savingCalls(roots).values().flatMap((saving) => sentSql(trace, saving))
+    .flatMap(({ call, sql }) => {
+      const { columns = [] } = writesIn(toText(sql))[0] ?? {};
+      const bound = describeCrossing(trace, call, "database").query?.bound ?? [];
+      return bound.slice(0, columns.length).flatMap((value) => {
+        const needle = Needle.ofValue(value);
+        return needle ? { needle, before: trace.start(call) } : [];
+      });
+    });
+  const clues: Clue[] = [];
+  for (const { needle, before } of sent.take(MAX_VALUES)) {
+    let last: Clue | undefined;
+    for await (const matches of trace.search(needle.inRows, 0, before)) {
+      for (const { kind, call, offset } of matches) {
+        if (kind !== "assignment" || !trace.isProject(call)) continue;
+        const { target, traced } = trace.assignment(offset, call);
+        const isIt = target.includes("->") && leafText(parseTracedValue(traced)) === needle.text;
+        if (isIt) last = { call, offset, weight: WEIGHT };
+      }
+    }
+    if (last) clues.push(last);
+  }
+  return clues;
+}
+
+/** A call with arguments shows by itself what it wrote. */
+function savingCalls(nodes: readonly StoryNode[]): number[] {
+  return nodes.flatMap(({ call, writes, children }) =>
+    writes.length > 0 && call.args.length === 0 ? call.number : savingCalls(children)
+  );
+}
