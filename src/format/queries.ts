@@ -22,6 +22,14 @@ export function formatIdleUpdates({ effects }: EffectsReport, tracked: string): 
   return grouped(idle).slice(0, 2).map((group) => `changed no row: ${effectRow(group, 160)}`);
 }
 
+/** A trace lacks the value of a variable that is bound by reference, which the run's effects have. */
+export function formatBoundUses({ effects }: EffectsReport, tracked: string): string[] {
+  const uses = effects.filter(({ values = [] }) =>
+    values.some((value) => value === `'${tracked}'` || value.endsWith(` = '${tracked}'`))
+  );
+  return grouped(uses).slice(0, 2).map((group) => `database: ${effectRow(group, 160)}`);
+}
+
 /** Each kind of write to each table, in order. One that nobody expected is often the fault. */
 export function formatWrittenTables({ effects }: EffectsReport): string | undefined {
   const writes = effects.flatMap(({ kind, text, rows, error, origin }) => {

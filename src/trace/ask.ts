@@ -21,8 +21,8 @@ import { cluesIn } from "./relevance/clues.ts";
 import { excerptsFor } from "./relevance/excerpts.ts";
 import { cluesOfQueries, type DoubtfulQuery } from "./relevance/query-clues.ts";
 import type { TraceFile } from "./trace-file.ts";
-import { secretsOfQueries } from "./track/crossings.ts";
 import { Needle } from "./track/needle.ts";
+import { secretsOfQueries } from "./track/queries.ts";
 import { type RunTexts, track } from "./track/track.ts";
 
 /** Two serve a comparison. An older index is made again when it is asked about. */
@@ -86,7 +86,10 @@ export class TraceReader {
     using trace = new Trace(indexed, run.files, run.code, signal);
     const before = earlier && await this.#index(earlier, signal);
     using other = before && new Trace(before, earlier.files, earlier.code, signal);
-    const findings = await this.#find(question, trace, other ?? trace, run);
+    const findings = await this.#find(question, trace, {
+      trace: other ?? trace,
+      run: earlier ?? run,
+    }, run);
     const files = [...run.files, ...earlier?.files ?? []];
     const isPartial = indexed.index.isFull || files.some(({ ending }) => ending !== "complete");
     const secrets = [...indexed.secrets, ...before?.secrets ?? []];
@@ -113,7 +116,7 @@ export class TraceReader {
   async #find(
     question: TraceQuestion,
     trace: Trace,
-    earlier: Trace,
+    earlier: { trace: Trace; run: TracedRun },
     run: TracedRun,
   ): Promise<TraceFindings> {
     switch (question.kind) {
@@ -139,7 +142,11 @@ export class TraceReader {
       case "call":
         return viewCall(trace, question.number);
       case "compare":
-        return compare(earlier, trace, [question.earlierRun, run.number]);
+        return {
+          ...await compare(earlier.trace, trace, [question.earlierRun, run.number]),
+          otherOutput: run.texts.outputs.slice(0, 1)
+            .find(({ bytes }) => bytes !== earlier.run.texts.outputs[0]?.bytes)?.name,
+        };
     }
   }
 

@@ -3,19 +3,24 @@ import type {
   ComparisonAnswer,
   RunDifference,
 } from "../../trace/answers/comparison.ts";
-import { at, clip, lines, plural } from "../text.ts";
+import { at, clip, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
 import { shortName, showCode, showOperands } from "./parts.ts";
 
 type RunNumbers = readonly [earlier: number, later: number];
 
-export function formatComparison({ runs, steps, differences, hasMore }: ComparisonAnswer): string {
+export function formatComparison(answer: ComparisonAnswer): string {
+  const { runs, steps, differences, hasMore, otherOutput } = answer;
   if (differences.length === 0) {
-    return `Runs ${runs.join(" and ")} show no difference in ${
-      plural(steps, "call or assignment")
-    } of project code${
+    return `Runs ${
+      runs.join(" and ")
+    } show no difference in the calls and assignments of project code (${steps})${
       hasMore ? ", where the comparison ended" : ""
-    }. Clocks, random numbers, objects' properties and what a trace cuts were not compared.`;
+    }. Clocks, random numbers, objects' properties and what a trace cuts were not compared.${
+      otherOutput
+        ? ` Yet ${otherOutput} differs: a branch that only echoes leaves no row. Give track a text that differs.`
+        : ""
+    }`;
   }
   return lines(
     `Run ${runs[0]} → run ${runs[1]}, differences in project code in order:`,

@@ -161,8 +161,8 @@ export function formatCalls(answer: CallsAnswer, budget: number): string {
   return lines(
     `${plural(count, "call")} of ${isOneFunction ? calls[0]?.name : name}${
       home ? ` (${at(home)})` : ""
-    }${
-      inheritedFrom ? ", on objects of any class that inherits it" : ""
+    }${inheritedFrom ? ", on objects of any class that inherits it" : ""}${
+      answer.isGenerator ? ", counting each time that this generator went on" : ""
     }, each with the line that made it:${untraced}`,
     listRows(calls, count, style, budget),
   );

@@ -14,7 +14,7 @@ import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
-import { formatLikelyMisses } from "../queries.ts";
+import { formatBoundUses, formatLikelyMisses } from "../queries.ts";
 import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
 import { formatFailures } from "./failures.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
@@ -44,10 +44,10 @@ export function formatTrack(
   budget: number,
 ): string {
   const { losses, changes } = answer;
-  const isLong = wayOf(answer).length > budget / 2;
+  const isLong = wayOf(answer, effects).length > budget / 2;
   const origins = isLong ? answer.origins.map(withoutCopies) : answer.origins;
   const way = lines(
-    wayOf({ ...answer, origins }),
+    wayOf({ ...answer, origins }, effects),
     answer.hasLikelyMisses && formatLikelyMisses(effects),
   );
   const told = [...stepsIn(origins), ...losses, ...changes].map(({ place }) => at(place));
@@ -55,7 +55,7 @@ export function formatTrack(
   return lines(way, formatExcerpts(excerpts, room, new Set(told)));
 }
 
-function wayOf(answer: TrackAnswer): string {
+function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
   const { origins, changes, losses, exits, last, nearest, isCommon, isEchoedInParts } = answer;
   const places = new PlaceNames();
   const section = (title: string, rows: readonly string[]): string[] =>
@@ -64,6 +64,7 @@ function wayOf(answer: TrackAnswer): string {
   // Of a text that came out wrong, the question is where it came from.
   const mostExits = isOutput && answer.inputs.length === 0 ? 1 : MAX_EXITS;
   const isUntraced = answer.sightings === 0 && origins.length === 0;
+  const bound = exits.some(({ query }) => query) ? [] : formatBoundUses(effects, answer.text);
   return lines(
     headline(answer),
     section(
@@ -91,10 +92,13 @@ function wayOf(answer: TrackAnswer): string {
       describeCrossing(answer.sink.crossing),
     ],
     section("The last project calls that got it:", answer.receivers.map(receiverRow)),
-    section("Went out:", firstRows(exits.map(exitRow), mostExits, (more) => `(${more} more)`)),
+    section(
+      "Went out:",
+      firstRows([...exits.map(exitRow), ...bound], mostExits, (more) => `(${more} more)`),
+    ),
     exits.some(({ query }) => query?.areValuesEarly) &&
       `A bound variable is read as the query runs. For what it held then, see ${seeStream("sql")}.`,
-    last && !answer.silentLoss && `Last held: ${sightingRow(last)}`,
+    last && !answer.silentLoss && bound.length === 0 && `Last held: ${sightingRow(last)}`,
     section(
       "Tests that may have left its record out (a guess):",
       answer.selections.map(selectionRow),

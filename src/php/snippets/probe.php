@@ -191,6 +191,11 @@ final class XdbgProbe
                 $rows .= "debugInfo\t$class->name\t\t{$method->getFileName()}\n";
             }
         }
+        foreach (PHP_VERSION_ID < 80400 ? [] : $class->getProperties() as $property) {
+            foreach ($property->getHooks() as $hook) {
+                if ($hook->class === $class->name) $rows .= self::row("$class->name::", $hook);
+            }
+        }
         return $rows;
     }
 

@@ -54,7 +54,13 @@ export interface RoutineSummary {
   readonly endLine: number;
   readonly isClosure: boolean;
   readonly isGenerator: boolean;
-  readonly parameters: readonly { readonly name: string; readonly isVariadic: boolean }[];
+  readonly parameters: readonly {
+    readonly name: string;
+    readonly isVariadic: boolean;
+    readonly isReference: boolean;
+  }[];
+  /** The variables that a closure takes by reference. */
+  readonly captures: readonly string[];
   /** The variables that it declares `global`. */
   readonly globals: readonly string[];
   /** The lines of its `global` and `static` declarations. */
@@ -154,6 +160,7 @@ function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSu
     isClosure: false,
     isGenerator: false,
     parameters: [],
+    captures: [],
   };
   return [
     { ...top, globals: [], declarationLines: [], statements: flatten(statements, code) },
@@ -164,6 +171,7 @@ function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSu
 function routineOf(node: Node, source: string): RoutineSummary {
   const body = children(node, "body");
   const isArrow = node.kind === "arrowfunc";
+  const isExpression = isArrow || (node.kind === "propertyhook" && body[0]?.kind !== "block");
   const inBody = [...walk(body, (inner) => !isFunction(inner))];
   return {
     name: text(node),
@@ -174,12 +182,14 @@ function routineOf(node: Node, source: string): RoutineSummary {
     parameters: children(node, "arguments").map((parameter) => ({
       name: `$${text(parameter)}`,
       isVariadic: parameter.variadic === true,
+      isReference: parameter.byref === true,
     })),
+    captures: children(node, "uses").filter(({ byref }) => byref).map((used) => `$${text(used)}`),
     globals: inBody.filter(({ kind }) => kind === "global")
       .flatMap((declaration) => children(declaration, "items").map((item) => `$${text(item)}`)),
     declarationLines: inBody.filter(({ kind }) => kind === "global" || kind === "static")
       .map(startLine),
-    statements: isArrow
+    statements: isExpression
       ? flatten([{ kind: "return", expr: body[0], loc: node.loc }], source)
       : flatten(body, source),
   };

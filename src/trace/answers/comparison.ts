@@ -38,4 +38,6 @@ export interface ComparisonAnswer {
   /** The first few of each kind, in the order of the runs. */
   readonly differences: readonly RunDifference[];
   readonly hasMore: boolean;
+  /** The name of the runs' main output, if that differs. */
+  readonly otherOutput?: string;
 }

@@ -39,5 +39,7 @@ export interface CallsAnswer {
   readonly definedAt?: Place;
   /** PHP may compile calls of it to opcodes, which leave no row. */
   readonly mayBeUntraced: boolean;
+  /** A trace has a call for each time that a generator goes on. */
+  readonly isGenerator: boolean;
   readonly similar: readonly string[];
 }

@@ -24,7 +24,11 @@ export interface Body {
   readonly events: readonly BodyEvent[];
   /** False when the earliest events were dropped. */
   readonly isWhole: boolean;
+  /** The run's project functions that may write to a variable of another call. */
+  readonly sharers: ReadonlyMap<Callee, RoutineSummary>;
 }
+
+const knownSharers = new WeakMap<Trace, Promise<Body["sharers"]>>();
 
 export function offsetOfEvent(trace: Trace, event: BodyEvent): number {
   return typeof event === "number" ? trace.start(event) : event.offset;
@@ -58,7 +62,24 @@ export async function bodyOf(
   const routine = await routineOf(trace, frame);
   if (!file || !routine) return undefined;
   const events = latestEvents(trace, frame, before);
-  return { frame, file, routine, before, events, isWhole: events.length < MAX_EVENTS };
+  const sharers = knownSharers.get(trace) ?? findSharers(trace);
+  knownSharers.set(trace, sharers);
+  const isWhole = events.length < MAX_EVENTS;
+  return { frame, file, routine, before, events, isWhole, sharers: await sharers };
+}
+
+async function findSharers(trace: Trace): Promise<Body["sharers"]> {
+  const sharers = new Map<Callee, RoutineSummary>();
+  for (const callee of trace.callees) {
+    const { file = "", line = 1, endLine = 0 } = callee.definition ?? {};
+    if (callee.kind !== "function" || !trace.isProjectCallee(callee)) continue;
+    // Most functions have neither word, and need no parsing.
+    const mayShare = trace.source(file)?.lines.slice(line - 1, endLine)
+      .some((text) => /(?<!&)&\s*\$|global/.test(text));
+    const routine = mayShare && await routineOfCallee(trace, callee);
+    if (routine) sharers.set(callee, routine);
+  }
+  return sharers;
 }
 
 /** The same call at an earlier point. */

@@ -1,7 +1,7 @@
 import { toBytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import type { Trace } from "../reader/trace.ts";
-import { keyText } from "./operands.ts";
+import { keyText } from "./access-path.ts";
 
 /** The call of `define` that gave a constant its value. */
 export function definitionOf(

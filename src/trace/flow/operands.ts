@@ -8,9 +8,10 @@ import {
 } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
-import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, isWithheld, parseTracedValue } from "../reader/values.ts";
+import { type AccessPath, keyText, overlaps, pathOfWrite, type SeenWrite } from "./access-path.ts";
+import { aliasWrites, alteringCalls } from "./alias-writes.ts";
 import {
   type Body,
   bodyOf,
@@ -20,12 +21,7 @@ import {
   spans,
   statementOf,
 } from "./body.ts";
-
-/** A variable with keys below it. A key that is not known is `undefined`. */
-export interface AccessPath {
-  readonly root: string;
-  readonly keys: readonly (Bytes | undefined)[];
-}
+import { isWriteOf, ownerNamed } from "./static-owners.ts";
 
 /** A value, with the point at which the trace recorded it. */
 export interface KnownValue {
@@ -35,22 +31,6 @@ export interface KnownValue {
 }
 
 const READERS = new Set(["__get", "offsetget"]);
-
-export function keyText(value: Value | undefined): Bytes | undefined {
-  if (value?.kind === "string") return value.bytes;
-  return value?.kind === "scalar" ? value.text : undefined;
-}
-
-export function pathOfWrite({ target }: Assignment): AccessPath {
-  const { root, keys } = parseTarget(toBytes(target));
-  return { root, keys: keys.map(({ name }) => name) };
-}
-
-/** One of the two may lie in the other. */
-export function overlaps(a: AccessPath, b: AccessPath): boolean {
-  return a.root === b.root &&
-    a.keys.every((key, at) => key === undefined || (b.keys[at] ?? key) === key);
-}
 
 /** What the parts of one statement were worth, the last time that it ran before the body's point. */
 export class Operands {
@@ -109,13 +89,19 @@ export class Operands {
   }
 
   pathOf(expression: Expression): AccessPath | undefined {
-    if (expression.kind === "variable") return { root: toBytes(expression.name), keys: [] };
+    if (expression.kind === "variable") {
+      const { name, code } = expression;
+      const owner = name.startsWith("self::")
+        ? ownerNamed(this.#trace, this.body.frame, code)
+        : undefined;
+      return { root: toBytes(name), keys: [], owner };
+    }
     if (expression.kind !== "member" || this.#calls.has(expression)) return undefined;
     const above = this.pathOf(expression.of);
     if (above?.root === "$GLOBALS" && above.keys.length === 0) {
       return { root: `$${this.keyOf(expression)}`, keys: [] };
     }
-    return above && { root: above.root, keys: [...above.keys, this.keyOf(expression)] };
+    return above && { ...above, keys: [...above.keys, this.keyOf(expression)] };
   }
 
   keyOf({ key }: MemberExpression): Bytes | undefined {
@@ -123,31 +109,33 @@ export class Operands {
   }
 
   /** The assignments that made the value at `path`, latest first, back to one that replaced it all. */
-  writesTo(path: AccessPath): Assignment[] {
-    const writes: Assignment[] = [];
-    for (const event of this.body.events.toReversed()) {
-      if (!isAssignment(event) || !toBytes(event.target).startsWith(path.root)) continue;
-      const written = pathOfWrite(event);
-      if (!overlaps(written, path)) continue;
-      writes.push(event);
+  writesTo(path: AccessPath): SeenWrite[] {
+    const writes: SeenWrite[] = [];
+    const own = this.body.events.filter(isAssignment)
+      .filter(({ target }) => toBytes(target).startsWith(path.root));
+    const all = [...own, ...aliasWrites(this.#trace, this.body, path.root)];
+    for (const write of all.sort((a, b) => b.offset - a.offset)) {
+      const written = pathOfWrite(write);
+      if (!overlaps(written, path) || this.#isOfOwner(path, write) === false) continue;
+      writes.push(write);
       const covers = written.keys.every((key, at) => key !== undefined && key === path.keys[at]);
-      if (covers && event.operator.startsWith("=")) break;
+      if (covers && write.operator.startsWith("=")) break;
     }
     return writes;
   }
 
-  /** The `foreach`, `unset` or call by reference that may have changed a variable after `write`. */
-  alteredBy(root: string, write: Assignment | undefined): RoutineStatement | undefined {
+  /** The `foreach`, `unset`, `extract` or call by reference that may have changed a variable after `write`. */
+  alteredBy(root: string, write: SeenWrite | undefined): RoutineStatement | undefined {
+    const unseen = alteringCalls(this.#trace, this.body, root);
     return this.body.routine.statements.findLast((other) =>
       other !== this.statement && other.line <= this.statement.line &&
-      other.line > (write?.line ?? 0) &&
-      [
+      other.line > ((write?.seenAs ?? write)?.line ?? 0) &&
+      (unseen.includes(other) || [
         ...other.alters,
         ...this.#trace.hasAssignments
           ? []
           : other.targets.flatMap((target) => rootVariable(target) ?? []),
-      ]
-        .some((name) => toBytes(name) === root)
+      ].some((name) => toBytes(name) === root))
     );
   }
 
@@ -155,9 +143,15 @@ export class Operands {
     return this.body.routine.parameters.findIndex(({ name }) => toBytes(name) === root);
   }
 
+  #isOfOwner({ owner }: AccessPath, write: Assignment): boolean | undefined {
+    return owner === undefined || isWriteOf(this.#trace, owner, write, this.body.routine);
+  }
+
   #valueAt(path: AccessPath): KnownValue | undefined {
     const [write] = this.writesTo(path);
-    if (this.alteredBy(path.root, write)) return undefined;
+    if (this.alteredBy(path.root, write) || (write && !this.#isOfOwner(path, write))) {
+      return undefined;
+    }
     const depth = write ? pathOfWrite(write).keys.length : 0;
     let value: Value | undefined;
     if (write) {
@@ -191,10 +185,11 @@ export class Operands {
   }
 
   #isCallOf(part: Expression, call: number): boolean {
-    const { shortName, kind } = this.#trace.callee(call);
+    const { name, shortName, kind } = this.#trace.callee(call);
     if (part.kind === "member") {
-      if (!READERS.has(shortName) || part.isProperty !== (shortName === "__get")) return false;
       const key = part.key?.kind === "literal" ? keyText(part.key.value) : undefined;
+      if (part.isProperty && toBytes(name).endsWith(`::$${key}::get`)) return true;
+      if (!READERS.has(shortName) || part.isProperty !== (shortName === "__get")) return false;
       return key === undefined || key === keyText(this.#trace.argument(call, 0));
     }
     if (part.kind !== "call") return false;

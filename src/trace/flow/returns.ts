@@ -8,7 +8,8 @@ import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type Body, bodyOf, lineOfEvent, statementOf } from "./body.ts";
 import { truthOf } from "./conditions.ts";
-import { keyText, Operands } from "./operands.ts";
+import { keyText } from "./access-path.ts";
+import { Operands } from "./operands.ts";
 
 const LOOPS = new Set(["for", "foreach", "while", "do"]);
 /** PHP compiles these to opcodes, so they may run and leave no row. */

@@ -3,16 +3,15 @@
 import { toBytes, toText } from "../../bytes.ts";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { loopItemAround, type RoutineStatement } from "../../php/source/routines.ts";
-import { entriesIn, entryNamed } from "../../php/value.ts";
 import type { UntracedWrite } from "../answers/calls.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { type Body, bodyOf, isAssignment, lineOfEvent, spans } from "./body.ts";
-import { pathOfWrite } from "./operands.ts";
+import { pathOfWrite } from "./access-path.ts";
+import { extractedBy } from "./alias-writes.ts";
 import { leavesRow } from "./returns.ts";
 
 const MAX_FILES = 40;
 const MAX_TEMPLATES = 20;
-const EXTR_OVERWRITE = "0";
 
 interface ScopeStatement {
   readonly body: Body;
@@ -148,10 +147,7 @@ function extractedValue(
     !isAssignment(event) && trace.callee(event).name === "extract" &&
     spans(statement, trace.line(event))
   );
-  if (!call || (trace.tracedArguments(call)[1] ?? EXTR_OVERWRITE) !== EXTR_OVERWRITE) {
-    return undefined;
-  }
-  return entryNamed(entriesIn(trace.argument(call, 0)), toBytes(variable.slice(1)))?.value;
+  return call ? extractedBy(trace, call, toBytes(variable)) : undefined;
 }
 
 /** A loop whose turns would have left a row did not turn without one. */

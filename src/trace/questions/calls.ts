@@ -1,6 +1,7 @@
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
 import type { CallsAnswer, ListedCall } from "../answers/lists.ts";
+import { routineOf } from "../flow/body.ts";
 import { describeWithResult, UNTRACED } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
@@ -96,6 +97,8 @@ export async function calls(
     filtered,
     definedAt: definition && trace.place(definition.file, definition.line),
     mayBeUntraced: UNTRACED.test(wanted) && wanted !== "__construct",
+    isGenerator: last > 0 && trace.isProject(last) &&
+      (await routineOf(trace, last))?.isGenerator === true,
     similar: callees.length > 0 || definition ? [] : similarNames(trace, wanted),
   };
 }

@@ -58,7 +58,7 @@ export async function story(
   let [projectCalls, dropped, groups, kept, skipUntil] = [0, 0, 0, 0, 0];
   const isWanted = (callee: Callee): boolean =>
     autoloaders.has(callee) || trace.isProjectCallee(callee);
-  const writes = writesByCall(trace, known.settingReaders);
+  const writes = await writesByCall(trace, known.settingReaders);
   for (const call of Uint32Array.from([...trace.callsOf(isWanted), ...writes.keys()]).sort()) {
     const callee = trace.callee(call);
     if (autoloaders.has(callee)) skipUntil = Math.max(skipUntil, trace.after(call));

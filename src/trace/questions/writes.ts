@@ -5,6 +5,7 @@ import { rootVariable } from "../../php/source/expressions.ts";
 import type { UntracedWrite } from "../answers/calls.ts";
 import type { ListedWrite, WritesAnswer } from "../answers/lists.ts";
 import { routineOf, spans } from "../flow/body.ts";
+import { ownerNamed, writesOfOwner } from "../flow/static-owners.ts";
 import { untracedWriteAfter } from "../flow/untraced-writes.ts";
 import { describeWrite, leadingCall } from "../reader/describe.ts";
 import { parseTarget } from "../reader/rows.ts";
@@ -82,6 +83,7 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
     `${word}(?:'?\\])?(?:\\[|->|\\$this|\\+\\+|--|\\n| \\S{0,2}=[& ])`,
     "g",
   );
+  const owner = name.kind === "static" ? ownerNamed(trace, 0, given.trim()) : undefined;
   const kept: Assignment[] = [];
   const left = [MAX_KEPT, MAX_KEPT, MAX_KEPT];
   let [count, last]: [number, Assignment | undefined] = [0, undefined];
@@ -89,6 +91,7 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
     for (const { kind, offset, call } of matches) {
       const write = kind === "assignment" ? trace.assignment(offset, call) : undefined;
       if (!write || !isWriteTo(name, write) || isMagicCopy(trace, write, last)) continue;
+      if (owner && (await writesOfOwner(trace, [write], owner)).length === 0) continue;
       [count, last] = [count + 1, write];
       const area = trace.isProject(call) ? 0 : leadingCall(trace, call) ? 1 : 2;
       if ((left[area] = (left[area] ?? 0) - 1) >= 0) kept.push(write);

@@ -148,7 +148,8 @@ function calleeOf(fields: string): Callee {
 
 /** Xdebug 3.0 names a method after the object's class, which may have inherited it. */
 function definitionOf(name: string, { definitions, parents }: TraceFile): Definition | undefined {
-  const [className, method] = name.split("::");
+  // A property's hook is named `Class::$name::get`.
+  const [className, method] = name.split(/::(.*)/);
   if (method === undefined) return definitions.get(name);
   for (let owner = className; owner; owner = parents.get(owner)) {
     const definition = definitions.get(`${owner}::${method}`);

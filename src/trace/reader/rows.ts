@@ -75,11 +75,13 @@ export function parseAssignmentRow(row: Bytes): AssignmentRow {
   const text = row.slice(start);
   const [head = text, target = text.replace(/^(\+\+|--)|(\+\+|--)$/g, ""), operator] =
     ASSIGNMENT.exec(text) ?? [];
+  // For `$r = &$a['n']`, Xdebug joins both sides into the target.
+  const own = operator === "=&" ? /^\$\w+(?=\$)/.exec(target)?.[0] ?? target : target;
   return {
     file: toText(file),
     line: Number(line),
     // Xdebug writes `$a$this->b` for `$a->b++`, and `self::b` for any class's `$b`.
-    target: toText(target).replace(/(?<=[\w\]])\$this->/, "->").replace(/^(self::)+/, "self::$"),
+    target: toText(own).replace(/(?<=[\w\]])\$this->/, "->").replace(/^(self::)+/, "self::$"),
     operator: operator ?? (/^--|--$/.test(text) ? "--" : "++"),
     traced: operator && operator !== "=&" ? text.slice(head.length) : "",
   };

@@ -108,10 +108,13 @@ export class Trace extends TracedFiles implements Disposable {
   }
 
   /** The calls of the callees that `isWanted` accepts, in order. */
-  *callsOf(isWanted: (callee: Callee) => boolean): Generator<number> {
+  *callsOf(
+    isWanted: (callee: Callee) => boolean,
+    { from, to } = { from: 1, to: Infinity },
+  ): Generator<number> {
     const wanted = this.callees.map(isWanted);
     if (!wanted.includes(true)) return;
-    for (let call = 1; call <= this.count; call++) {
+    for (let call = from; call <= this.count && call < to; call++) {
       if (wanted[this.#index.calleeIds.get(call)]) yield call;
     }
   }

@@ -1,12 +1,16 @@
 /** The points of a run at which a symptom showed. Their weights say how much each tells. */
 
+import { rootVariable } from "../../php/source/expressions.ts";
+import { partsRead } from "../../php/source/routines.ts";
 import { textOf } from "../../php/value.ts";
 import { compiledPlace } from "../../project/place.ts";
 import type { TraceFindings } from "../answers/answer.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import type { StoryAnswer } from "../answers/story.ts";
 import { type OriginStep, stepsIn, type StoringCall, type TrackAnswer } from "../answers/track.ts";
+import { bodyOf } from "../flow/body.ts";
 import { leadingCall } from "../reader/describe.ts";
+import { parseTarget } from "../reader/rows.ts";
 import type { Trace } from "../reader/trace.ts";
 import { regexEscape } from "../track/needle.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
@@ -17,6 +21,7 @@ import { cluesOfUpdates } from "./update-clues.ts";
 const DATE =
   /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
 const DATE_CHANGES_WEIGHED = 3;
+const USERS_WEIGHED = 3;
 
 export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Clue[]> {
   switch (findings.kind) {
@@ -24,6 +29,7 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
       return [
         ...findings.sink ? await cluesOfSink(trace, findings.sink) : cluesOfTrack(trace, findings),
         ...cluesOfNews(trace, findings),
+        ...await cluesOfLastHolder(trace, findings),
       ];
     case "story":
       return [
@@ -119,6 +125,21 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...cluesOfMemos(trace, steps.map(({ call }) => call)),
     ...sharing(wasStored ? [] : holders, isTraced ? 0.5 : 2),
   ];
+}
+
+/** An operator or an `unset` drops a text and leaves no row. It then names the variable that last held the text. */
+async function cluesOfLastHolder(trace: Trace, { last }: TrackAnswer): Promise<Clue[]> {
+  const write = last?.kind === "write" && last.write.place.isProject ? last.write : undefined;
+  const body = write && await bodyOf(trace, write.call);
+  if (!write || !body) return [];
+  const { root } = parseTarget(write.target);
+  const users = body.routine.statements.filter((statement) =>
+    statement.line > compiledPlace(write.place).line &&
+    [...partsRead(statement), ...statement.targets].some((part) => rootVariable(part) === root)
+  );
+  const points = users.slice(0, USERS_WEIGHED)
+    .map((statement) => ({ call: body.frame, offset: body.before, statement }));
+  return root === "$this" ? [] : sharing(points, 2);
 }
 
 /** The project calls on the line of a read, whose results chose what was read, as a cache's key does. */

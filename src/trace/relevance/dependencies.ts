@@ -14,7 +14,8 @@ import {
   rewound,
   spans,
 } from "../flow/body.ts";
-import { keyText, Operands, pathOfWrite } from "../flow/operands.ts";
+import { keyText, pathOfWrite } from "../flow/access-path.ts";
+import { Operands } from "../flow/operands.ts";
 import { oddOneOut } from "../questions/odd-one.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";

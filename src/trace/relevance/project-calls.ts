@@ -4,7 +4,7 @@ import type { Bytes } from "../../bytes.ts";
 import { entriesIn } from "../../php/value.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import { calledName, isAssignment } from "../flow/body.ts";
-import { pathOfWrite } from "../flow/operands.ts";
+import { pathOfWrite } from "../flow/access-path.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";

@@ -5,8 +5,8 @@ import { writesIn } from "../../php/sql-writes.ts";
 import type { StoryNode } from "../answers/story.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Trace } from "../reader/trace.ts";
-import { describeCrossing, sentSql } from "../track/crossings.ts";
 import { leafText, Needle } from "../track/needle.ts";
+import { queryAt, sentSql } from "../track/queries.ts";
 import type { Clue } from "./rank.ts";
 
 /** Each value costs a search of the trace. */
@@ -18,7 +18,7 @@ export async function cluesOfUpdates(trace: Trace, roots: readonly StoryNode[]):
   const sent = savingCalls(roots).values().flatMap((saving) => sentSql(trace, saving))
     .flatMap(({ call, sql }) => {
       const { columns = [] } = writesIn(toText(sql))[0] ?? {};
-      const bound = describeCrossing(trace, call, "database").query?.bound ?? [];
+      const bound = queryAt(trace, call)?.bound ?? [];
       return bound.slice(0, columns.length).flatMap((value) => {
         const needle = Needle.ofValue(value);
         return needle ? { needle, before: trace.start(call) } : [];

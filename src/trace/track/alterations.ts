@@ -5,7 +5,7 @@ import { keyLiteral } from "../../php/literal.ts";
 import { entriesIn, type Entry, entryNamed, isCompound, type Value } from "../../php/value.ts";
 import type { Alteration } from "../answers/track.ts";
 import { bodyOf, isAssignment, routineOf, statementOf } from "../flow/body.ts";
-import { pathOfWrite } from "../flow/operands.ts";
+import { pathOfWrite } from "../flow/access-path.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { describePlace, leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";

@@ -1,8 +1,10 @@
 /** A call that leaves the text out of a copy has lost nothing while the text itself goes on. */
 
+import type { RunText } from "../answers/track.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Altered } from "./alterations.ts";
+import { channelWritten } from "./crossings.ts";
 import type { HeldRow } from "./leads.ts";
 import { isNearProject } from "./nearest.ts";
 import { leafText, type Needle } from "./needle.ts";
@@ -12,9 +14,11 @@ export function withoutCopies(
   needle: Needle,
   rows: readonly HeldRow[],
   losses: readonly Altered[],
+  outputs: readonly RunText[],
 ): Altered[] {
   const rest = losses.filter((loss) =>
-    !isVendorCopy(trace, needle, rows, loss) && !isWorkingCopy(trace, needle, loss)
+    !isVendorCopy(trace, needle, rows, loss) && !isWorkingCopy(trace, needle, loss) &&
+    !isUnusedCopy(trace, rows, loss, outputs)
   );
   const lastLoss = Math.max(...rest.map(({ offset }) => offset));
   const results = rows.filter(({ kind, call, offset }) =>
@@ -27,6 +31,23 @@ export function withoutCopies(
 function isWorkingCopy(trace: Trace, needle: Needle, { call, write, isKey }: Altered): boolean {
   return !write && !isKey && trace.callee(call).kind === "builtin" && trace.isFromProject(call) &&
     needle.findTraced(trace.tracedResult(trace.parent(call)))?.isInObject === false;
+}
+
+/** A built-in made something of the text, such as a slug, that went nowhere. The same function stored the text later. */
+function isUnusedCopy(
+  trace: Trace,
+  rows: readonly HeldRow[],
+  { call, write, offset, after }: Altered,
+  outputs: readonly RunText[],
+): boolean {
+  const made = after?.kind === "string" ? after.bytes : "";
+  if (write || !made || trace.callee(call).kind !== "builtin") return false;
+  const wentOn = rows.some((row) =>
+    row.kind === "assignment" && row.call === trace.parent(call) && row.offset > offset
+  );
+  return wentOn && !outputs.some(({ bytes }) => bytes.includes(made)) &&
+    !trace.callsOf((callee) => channelWritten(callee) !== undefined, { from: call, to: Infinity })
+      .some((sending) => trace.tracedArguments(sending).some((traced) => traced.includes(made)));
 }
 
 /** A list was split, as by two `array_filter` calls, and the text went on in the later part. */

@@ -1,25 +1,22 @@
 /** The built-ins by which a value enters or leaves the process. */
 
-import { type Bytes, toText } from "../../bytes.ts";
-import { MASK } from "../../host/masks.ts";
-import { maskSecretLiterals, mentionsSecret } from "../../php/sql.ts";
-import { entriesIn, type Entry, textOf, type Value } from "../../php/value.ts";
+import { textOf, type Value } from "../../php/value.ts";
 import { normalize } from "../../project/paths.ts";
-import type { Crossing, TracedQuery } from "../answers/track.ts";
+import type { Crossing } from "../answers/track.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue } from "../reader/values.ts";
+import {
+  BINDS,
+  BINDS_VARIABLE,
+  MAX_QUERIES_READ,
+  queryAt,
+  SENDS_SQL,
+  type StatementUse,
+} from "./queries.ts";
 
 type Channels = readonly (readonly [Crossing["channel"], RegExp])[];
-
-const SENDS_SQL =
-  /^(PDO::(query|exec|prepare)|mysqli(_|::)((real_|multi_|execute_)?query|prepare)|pg_(query(_params)?|prepare)|SQLite3::(query(Single)?|exec|prepare))$/;
-const BINDS =
-  /^(PDOStatement::(execute|bind(Value|Param))|mysqli_stmt(_|::)(bind_param|execute)|pg_execute|SQLite3Stmt::bind(Value|Param))$/;
-
-/** These bind a variable, which may hold another value by the time that the query runs. */
-const BINDS_VARIABLE = /^bind_?param$|_bind_param$/;
 
 const READS: Channels = [
   [
@@ -48,9 +45,6 @@ const WRITES: Channels = [
   ["log", /^(error_log|syslog)$/],
   ["system", /^(exec|shell_exec|system|passthru|proc_open|popen)$/],
 ];
-/** How many calls a fetch may come after its query. */
-const QUERY_REACH = 200_000;
-const MAX_QUERIES_READ = 10_000;
 
 function channelIn(channels: Channels, { kind, name }: Callee): Crossing["channel"] | undefined {
   return kind === "builtin" ? channels.find(([, names]) => names.test(name))?.[0] : undefined;
@@ -74,19 +68,6 @@ export function hasOnlyWholeQueries(trace: Trace): boolean {
     );
 }
 
-/** The statements that were sent or prepared, within the call `within` if one is given. */
-export function sentSql(
-  trace: Trace,
-  within?: number,
-): IteratorObject<{ call: number; sql: Bytes }> {
-  return trace.callsOf(({ kind, name }) => kind === "builtin" && SENDS_SQL.test(name))
-    .filter((call) => within === undefined || trace.contains(within, call))
-    .take(MAX_QUERIES_READ).flatMap((call) => {
-      const sql = trace.arguments(call).findLast(({ kind }) => kind === "string");
-      return sql?.kind === "string" ? [{ call, sql: sql.bytes }] : [];
-    });
-}
-
 export function readsOutputBuffer({ name }: Callee): boolean {
   return /^ob_get_(clean|contents|flush)$/.test(name);
 }
@@ -95,8 +76,9 @@ export function describeCrossing(
   trace: Trace,
   call: number,
   channel: Crossing["channel"],
+  use?: StatementUse,
 ): Crossing {
-  const query = channel === "database" ? queryAt(trace, call) : undefined;
+  const query = channel === "database" ? queryAt(trace, call, use) : undefined;
   const described = describeCall(trace, call);
   const path = channel === "file" ? pathOfFile(trace, call) : undefined;
   const file = path?.startsWith("/") ? trace.place(normalize(path), 0).shown : undefined;
@@ -119,59 +101,4 @@ function pathOfFile(trace: Trace, call: number): string | undefined {
     trace.tracedResult(other) === handle
   );
   return opened === undefined ? undefined : textOf(trace.argument(opened, 0));
-}
-
-/** A trace does not say which statement a method was called on, so this is the latest one. */
-function queryAt(trace: Trace, call: number): TracedQuery | undefined {
-  const isOne = (names: RegExp, other: number): boolean =>
-    trace.callee(other).kind === "builtin" && names.test(trace.callee(other).name);
-  let sent = call;
-  while (sent > Math.max(0, call - QUERY_REACH) && !isOne(SENDS_SQL, sent)) sent--;
-  const sql = trace.arguments(sent).findLast(({ kind }) => kind === "string");
-  if (!sql || !isOne(SENDS_SQL, sent)) return undefined;
-  let bound: Entry[] = [];
-  let areValuesEarly = false;
-  const isPrepared = /prepare$/.test(trace.callee(sent).name);
-  for (let next = sent + 1; isPrepared && next <= Math.min(trace.count, call + 2000); next++) {
-    if (isOne(SENDS_SQL, next)) break;
-    if (!isOne(BINDS, next)) continue;
-    const [{ shortName }, args] = [trace.callee(next), trace.arguments(next)];
-    const isRun = shortName.endsWith("execute");
-    areValuesEarly ||= BINDS_VARIABLE.test(shortName);
-    const named = (name: string | undefined) => (value: Value): Entry => ({
-      name: name ?? "",
-      value,
-    });
-    if (isRun) bound.push(...entriesIn(args.at(-1)));
-    else if (shortName.endsWith("bind_param")) {
-      bound.push(...args.slice(shortName === "bind_param" ? 1 : 2).map(named("")));
-    } else bound.push(...args.slice(1, 2).map(named(textOf(args[0]))));
-    if (isRun && (next >= call || !isOne(BINDS, call))) break;
-    // A prepared statement may run many times.
-    if (isRun) bound = [];
-  }
-  return { ...withoutSecrets(sql, bound), areValuesEarly };
-}
-
-function withoutSecrets(sql: Value, bound: readonly Entry[]): Omit<TracedQuery, "areValuesEarly"> {
-  const masked = maskSecretLiterals(sql.kind === "string" ? sql.bytes : "", MASK);
-  const secrets = [...masked.secrets];
-  const values = bound.map(({ name, value }, position): Value => {
-    const text = value.kind === "string" ? value.bytes : "";
-    const key = /^:?\D/.test(name) ? name.replace(/^:?/, ":") : position;
-    if (text === "" || !masked.placeholders.has(key)) return value;
-    secrets.push(text);
-    return { kind: "scalar", text: MASK };
-  });
-  return {
-    sql: sql.kind === "string" ? { ...sql, bytes: masked.text } : sql,
-    bound: values,
-    secrets: secrets.map(toText),
-  };
-}
-
-/** What the run's queries stored in, or compared with, columns such as `password`. */
-export function secretsOfQueries(trace: Trace): string[] {
-  return sentSql(trace).filter(({ sql }) => mentionsSecret(sql))
-    .flatMap(({ call }) => queryAt(trace, call)?.secrets ?? []).toArray();
 }

@@ -6,12 +6,14 @@ import type { Place } from "../../project/place.ts";
 import { isAssignment, latestEvents } from "../flow/body.ts";
 import { describeCall, describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { channelRead, describeCrossing, sentSql } from "./crossings.ts";
+import { channelRead, describeCrossing } from "./crossings.ts";
 import type { Explanation, FoundStep, Lead, Searches, Sought } from "./leads.ts";
 import { codeAt, literalsIn, projectFilesRun } from "./literals.ts";
 import { Needle } from "./needle.ts";
+import { isOneOf, SENDS_SQL, sentSql } from "./queries.ts";
 import { formFields } from "./request-fields.ts";
 import { mostAlike } from "./resemblance.ts";
+import { describeUse } from "./statement-handles.ts";
 
 /** From this share on, an input is taken to be what a text was made from. */
 const ALIKE = 0.4;
@@ -56,7 +58,7 @@ export async function explainRead(
   const { trace } = searches;
   const channel = channelRead(trace.callee(call));
   if (!channel) return undefined;
-  const crossing = describeCrossing(trace, call, channel);
+  const crossing = await describeUse(searches, call, channel);
   const { keys, leaf } = sought.needle?.find(crossing.call.result) ?? {};
   const event = { kind: "read", crossing, key: keys?.at(-1), value: leaf } as const;
   const { place, lead } = crossing.call;
@@ -73,11 +75,13 @@ export async function explainRead(
   };
 }
 
-/** A library gave project code nothing, after one query. That query says more than how it was built. */
-export function explainEmptyRead(trace: Trace, call: number): Explanation | undefined {
-  if (trace.isProject(call) || !trace.isFromProject(call) || trace.tracedResult(call) !== "[]") {
-    return undefined;
-  }
+/**
+ * A read with no fetch that has the value: a `foreach` over a query, or a library's empty result.
+ * The query says more than how it was built.
+ */
+export function explainUnfetchedRead(trace: Trace, call: number): Explanation | undefined {
+  const isUnfetched = isOneOf(trace, call, SENDS_SQL) || trace.tracedResult(call) === "[]";
+  if (!isUnfetched || trace.isProject(call) || !trace.isFromProject(call)) return undefined;
   const [query, another] = sentSql(trace, call);
   if (!query || another) return undefined;
   const crossing = describeCrossing(trace, query.call, "database");

@@ -2,7 +2,7 @@
 
 import { toBytes } from "../../bytes.ts";
 import { entriesIn, entryNamed } from "../../php/value.ts";
-import { pathOfWrite } from "../flow/operands.ts";
+import { pathOfWrite } from "../flow/access-path.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";

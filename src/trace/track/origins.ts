@@ -6,7 +6,7 @@ import { Operands, operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { explainByValue, explainEmptyRead, explainRead } from "./explain-by-value.ts";
+import { explainByValue, explainRead, explainUnfetchedRead } from "./explain-by-value.ts";
 import { explainStatement } from "./explain-statement.ts";
 import type { Explanation, FoundStep, Lead, Searches } from "./leads.ts";
 import { Needle } from "./needle.ts";
@@ -230,7 +230,7 @@ async function explainResult(
   const { trace } = searches;
   const { call } = lead;
   const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
-  const read = await explainRead(searches, call, sought) ?? explainEmptyRead(trace, call);
+  const read = await explainRead(searches, call, sought) ?? explainUnfetchedRead(trace, call);
   if (read) return read;
   const rounding = explainRounding(trace, call, sought);
   if (rounding) return rounding;

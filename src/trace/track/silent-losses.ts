@@ -1,7 +1,7 @@
 /** Ways of losing a text that change no traced value. */
 
 import type { SilentLoss } from "../answers/track.ts";
-import { pathOfWrite } from "../flow/operands.ts";
+import { pathOfWrite } from "../flow/access-path.ts";
 import { untracedWriteAfter } from "../flow/untraced-writes.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";

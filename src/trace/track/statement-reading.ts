@@ -17,6 +17,7 @@ import { channelRead } from "./crossings.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
 import { codeAt, declarationOf } from "./literals.ts";
 import { leafText, Needle } from "./needle.ts";
+import { SENDS_SQL } from "./queries.ts";
 import { shareIn } from "./resemblance.ts";
 import { isTable } from "./tables.ts";
 import { leadsOfColumn, leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
@@ -92,7 +93,7 @@ export class StatementReading {
     }
     const callee = call === undefined ? undefined : trace.callee(call);
     const isOperator = !callee || call === this.#callAsOperator ||
-      callee.kind === "builtin" && !channelRead(callee) &&
+      callee.kind === "builtin" && !channelRead(callee) && !SENDS_SQL.test(callee.name) &&
         trace.after(call ?? 0) === (call ?? 0) + 1;
     const isNew = part.kind === "call" && part.name === "__construct";
     if (part.kind === "operation" || (part.kind === "call" && (isOperator || isNew))) {

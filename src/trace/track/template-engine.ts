@@ -3,7 +3,8 @@
 import type { Expression } from "../../php/source/expressions.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
 import { isAssignment } from "../flow/body.ts";
-import { type Operands, pathOfWrite } from "../flow/operands.ts";
+import { pathOfWrite } from "../flow/access-path.ts";
+import { type Operands } from "../flow/operands.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import type { Lead, Sought } from "./leads.ts";
 import { Needle } from "./needle.ts";

@@ -1,8 +1,7 @@
-import { shapeOfSql } from "../../php/sql.ts";
 import type { Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { RunText, Sighting, TextWay } from "../answers/track.ts";
-import { describeCall, describeWrite, leadingCall } from "../reader/describe.ts";
+import { describeCall, describeWrite } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { alterationBy, overwritesOf } from "./alterations.ts";
 import { omissionsOf } from "./omissions.ts";
@@ -21,12 +20,11 @@ import { silentLossOf } from "./silent-losses.ts";
 import {
   channelRead,
   channelWritten,
-  describeCrossing,
   hasOnlyWholeQueries,
   readsOutputBuffer,
-  usesOwnStream,
 } from "./crossings.ts";
 import { literalLeads } from "./echoed.ts";
+import { exitsOf } from "./exits.ts";
 import { type HeldRow, holdingIn, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
 import { isNearProject, nearRows } from "./nearest.ts";
@@ -80,11 +78,15 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     ? printed
     : sightedRoots(trace, needle, rows, inputs.length > 0 ? [] : texts.outputs);
   const isEchoedInParts = whole.length === 0 && (isOutput || first !== undefined);
-  const roots = isEchoedInParts ? await partLeads(trace, text, first?.offset ?? Infinity) : whole;
+  const parts = isEchoedInParts ? await partLeads(trace, text, first?.offset ?? Infinity) : whole;
+  // A sum that is built with `+=` and then echoed is in no row, and the words beside it find its line.
+  const roots = parts.length === 0 && isOutput && !isPrintedNumber
+    ? await rootsByContext(trace, needle, rows, texts.outputs)
+    : parts;
 
   // A connection's own properties hold small numbers too.
-  const exits = exitsOf(
-    trace,
+  const exits = await exitsOf(
+    searches,
     rows.filter((row) =>
       !isPrintedNumber && channelWritten(trace.callee(row.call)) &&
       !holdingIn(trace, needle, row)?.isInObject
@@ -108,6 +110,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       needle,
       rows,
       altered.filter(({ keepsText, isComputed }) => !keepsText && !isComputed),
+      texts.outputs,
     ),
     rows,
     isOutput,
@@ -151,7 +154,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     isCommon: isCommon && !isInTemplate,
     outputs,
     inputs,
-    isEchoedInParts,
+    isEchoedInParts: isEchoedInParts && parts.length > 0,
     origins,
     changes: (await describeAll(trace, innermost(trace, changes))).filter(({ place }) =>
       !origins.some((origin) => isSamePlace(origin.place, place))
@@ -204,31 +207,6 @@ async function rowsHolding(
     }
   }
   return { rows, isCommon };
-}
-
-function exitsOf(trace: Trace, rows: readonly HeldRow[]): TextWay["exits"] {
-  const sent = rows.filter(({ kind, call }) =>
-    kind === "entry" &&
-    // A compiled template or a cache of code is no way out.
-    !trace.tracedArguments(call).some((traced) => traced.includes("<?php"))
-  );
-  const sites = Map.groupBy(
-    sent,
-    ({ call }) => `${trace.callee(call).name} ${trace.line(leadingCall(trace, call))}`,
-  );
-  return [...sites.values()].slice(0, 20).flatMap((same) => {
-    const crossings = same.slice(0, 20).flatMap(({ call }) => {
-      const channel = channelWritten(trace.callee(call));
-      return channel && !usesOwnStream(trace, call) ? describeCrossing(trace, call, channel) : [];
-    });
-    const byShape = Map.groupBy(
-      crossings,
-      ({ query }) => shapeOfSql(query && leafText(query.sql) || ""),
-    );
-    return [...byShape.values()].flatMap(([crossing, ...others]) =>
-      crossing ? { ...crossing, count: byShape.size === 1 ? same.length : others.length + 1 } : []
-    );
-  });
 }
 
 function sightingAt(

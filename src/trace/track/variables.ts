@@ -3,10 +3,13 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
-import { bodyOf, lineOfEvent, offsetOfEvent, rewound } from "../flow/body.ts";
-import { type AccessPath, Operands, pathOfWrite } from "../flow/operands.ts";
-import type { Assignment } from "../reader/trace.ts";
+import { type Body, bodyOf, lineOfEvent, offsetOfEvent, rewound } from "../flow/body.ts";
+import { type AccessPath, pathOfWrite } from "../flow/access-path.ts";
+import { Operands } from "../flow/operands.ts";
+import { writesOfOwner } from "../flow/static-owners.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
+import { withoutOtherObjects } from "./holders.ts";
 import { leadOfHydration } from "./hydration.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
 import { declarationOf } from "./literals.ts";
@@ -34,8 +37,10 @@ export async function trustedValue(
   if (asOf === undefined) return value;
   const name = sharedName(operands, part);
   const writes = name === undefined ? undefined : await searches.writesNamed(name);
-  const isStale = writes?.some(({ offset }) => asOf < offset && offset < operands.body.before);
-  return isStale === false ? value : undefined;
+  const later = writes?.filter(({ offset }) => asOf < offset && offset < operands.body.before);
+  const owner = operands.pathOf(part)?.owner;
+  const own = later && owner ? await writesOfOwner(searches.trace, later, owner) : later;
+  return own?.length === 0 ? value : undefined;
 }
 
 /** One lead for each line among the writes, which are given latest first. */
@@ -103,19 +108,40 @@ function withoutNamesakes(
   );
 }
 
+/** Of the writes to a name, those that the source does not rule out for the read of `path`. */
+async function writesThatReach(
+  trace: Trace,
+  writes: readonly Assignment[],
+  { frame, file, routine }: Body,
+  { root, keys, owner }: AccessPath,
+): Promise<readonly Assignment[]> {
+  if (owner !== undefined) return await writesOfOwner(trace, writes, owner);
+  const isProperty = writes.some(({ target }) => target.includes("->"));
+  if (isProperty && keys.length > 0) {
+    const isDirect = keys.length === 1 || root === "$this";
+    return isDirect ? await withoutOtherObjects(trace, writes, { frame, variable: root }) : writes;
+  }
+  // A closure has the value that the variable had where the closure was made.
+  const isCopy = routine.isClosure && !routine.captures.includes(toText(root));
+  const above = writes.filter((write) => write.file === file.path && write.line <= routine.line);
+  return isCopy && above.length > 0 ? above : writes;
+}
+
 /** For a property, a global or a variable that a template or closure was given. */
 async function leadsOfShared(
   searches: Searches,
   { body }: Operands,
   name: Bytes,
   sought: Sought,
+  path?: AccessPath,
 ): Promise<Lead[]> {
   const { trace } = searches;
   const isVariable = name.startsWith("$");
-  const earlier = (await searches.writesNamed(name) ?? []).filter((write) =>
+  const named = (await searches.writesNamed(name) ?? []).filter((write) =>
     write.offset < body.before && trace.place(write.file, 0).isProject &&
     (isVariable || write.target.includes(name.includes("::") ? "::" : `->${toText(name)}`))
   );
+  const earlier = path ? await writesThatReach(trace, named, body, path) : named;
   const writes = latestWrites(withoutNamesakes(earlier, body.file.path, sought), name, sought);
   const isAmbiguous = new Set(earlier.map(({ traced }) => traced)).size > 1 &&
     writes.length < earlier.length;
@@ -174,12 +200,12 @@ export async function leadsOfVariable(
   const shared = sharedName(operands, part);
   const written = shared === undefined
     ? []
-    : await leadsOfShared(searches, operands, shared, sought);
+    : await leadsOfShared(searches, operands, shared, sought, path);
   if (written.length > 0) return written;
   const local = await localLeads(searches, operands, path, sought);
   if (local) return local;
   const isOwn = path.root === "$this" || path.root.startsWith("self::");
-  const global = isOwn ? [] : await leadsOfShared(searches, operands, path.root, sought);
+  const global = isOwn ? [] : await leadsOfShared(searches, operands, path.root, sought, path);
   if (global.length > 0) return global;
   const declared = isOwn && shared !== undefined &&
     await declarationOf(searches.trace, `$${toText(shared).replace(/.*\$/, "")}`, body.file.path);
@@ -212,7 +238,9 @@ async function localLeads(
   const { body } = operands;
   const writes = operands.writesTo(path);
   const altering = operands.alteredBy(path.root, writes[0]);
-  if (altering && altering.kind !== "unset") {
+  const isRead = (target: Expression): boolean =>
+    JSON.stringify(operands.pathOf(target)) === JSON.stringify(path);
+  if (altering && (altering.kind !== "unset" || altering.targets.some(isRead))) {
     const isInside = (event: typeof body.events[number]): boolean =>
       lineOfEvent(trace, event) > altering.endLine;
     const next = body.events[body.events.findLastIndex((event) => !isInside(event)) + 1];

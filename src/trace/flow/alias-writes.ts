@@ -1,0 +1,162 @@
+/** The assignments that change a call's variable under another name, or from another call. */
+
+import { type Bytes, toBytes } from "../../bytes.ts";
+import { type Expression, rootVariable } from "../../php/source/expressions.ts";
+import {
+  callsIn,
+  loopItemAround,
+  type RoutineStatement,
+  type RoutineSummary,
+} from "../../php/source/routines.ts";
+import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
+import { type AccessPath, keyText, pathOfWrite, type SeenWrite } from "./access-path.ts";
+import { type Body, calledName, isAssignment, statementOf } from "./body.ts";
+
+const MAX_CALLS_READ = 2000;
+const EXTR_OVERWRITE = "0";
+
+/** A call that was given the variable, or a part of it, by reference. */
+interface Passing {
+  readonly call: number;
+  readonly statement: RoutineStatement;
+  readonly argument: Expression;
+  readonly callee: RoutineSummary;
+  readonly parameter: string;
+}
+
+const sharedWrites = new WeakMap<Body["sharers"], Map<string, Assignment[]>>();
+
+/** In no order. `root` is the variable's name. */
+export function aliasWrites(trace: Trace, body: Body, root: string): SeenWrite[] {
+  const passed = passingsOf(trace, body, root).flatMap(({ call, argument, parameter }) =>
+    assignmentsIn(trace, call, parameter)
+      .map((write) => seenAs(write, root, keysOf(argument), trace.line(call)))
+  );
+  return [...passed, ...referenceWrites(trace, body, root), ...writesOfSharers(trace, body, root)]
+    .filter(({ offset }) => offset < body.before);
+}
+
+/** The statements whose call changed the variable with no assignment: an `extract`, or a function that sorts it by reference. */
+export function alteringCalls(trace: Trace, body: Body, root: string): RoutineStatement[] {
+  const passings = passingsOf(trace, body, root).filter(({ callee, parameter }) =>
+    callee.statements.some(({ alters }) => alters.includes(parameter))
+  );
+  const extracts = body.events.filter((event) =>
+    !isAssignment(event) && trace.callee(event).name === "extract" &&
+    extractedBy(trace, event, root)
+  );
+  return [
+    ...passings.map(({ statement }) => statement),
+    ...extracts.flatMap((call) => statementOf(trace, body.routine, call) ?? []),
+  ];
+}
+
+/** The value that a call of `extract` gave to `variable`. */
+export function extractedBy(trace: Trace, call: number, variable: Bytes): Value | undefined {
+  if ((trace.tracedArguments(call)[1] ?? EXTR_OVERWRITE) !== EXTR_OVERWRITE) return undefined;
+  return entryNamed(entriesIn(trace.argument(call, 0)), variable.slice(1))?.value;
+}
+
+function passingsOf(trace: Trace, { events, routine, sharers }: Body, root: string): Passing[] {
+  return events.flatMap((call) => {
+    if (isAssignment(call)) return [];
+    const callee = sharers.get(trace.callee(call));
+    const statement = callee?.parameters.some(({ isReference }) => isReference) &&
+      statementOf(trace, routine, call);
+    if (!callee || !statement) return [];
+    const names = [calledName(trace, call), ""];
+    const given = callsIn(statement).filter(({ name }) => names.includes(toBytes(name)));
+    return given.flatMap(({ args }) =>
+      args.flatMap((argument, position) => {
+        const { name: parameter = "", isReference } = callee.parameters[position] ?? {};
+        return isReference && startsAt(argument, root)
+          ? [{ call, statement, argument, callee, parameter }]
+          : [];
+      })
+    );
+  });
+}
+
+/** After `$item = &$list[0]`, or inside `foreach ($list as &$item)`. */
+function referenceWrites(trace: Trace, { events, routine }: Body, root: string): SeenWrite[] {
+  const loops = routine.statements.filter(({ item, reads: [subject] }) =>
+    item?.isReference && startsAt(subject, root)
+  );
+  const bound = new Map<string, Expression | undefined>();
+  return events.filter(isAssignment).flatMap((write) => {
+    if (write.operator === "=&") {
+      bound.set(toBytes(write.target), statementOf(trace, routine, write)?.reads[0]);
+      return [];
+    }
+    if (bound.size + loops.length === 0) return [];
+    const alias = pathOfWrite(write).root;
+    const referent = bound.get(alias);
+    if (referent && startsAt(referent, root)) {
+      return seenAs(write, root, keysOf(referent), write.line);
+    }
+    const statement = loops.length > 0 ? statementOf(trace, routine, write) : undefined;
+    const item = statement && loopItemAround(statement, alias);
+    const subject = item && loops.find((loop) => loop.item === item)?.reads[0];
+    return subject ? seenAs(write, root, [...keysOf(subject), undefined], write.line) : [];
+  });
+}
+
+/** By functions below the call that declare the variable `global`, and by closures that took it by reference. */
+function writesOfSharers(trace: Trace, body: Body, root: string): SeenWrite[] {
+  const { frame, routine, sharers } = body;
+  const isGlobal = routine.globals.some((name) => toBytes(name) === root) ||
+    trace.stack(frame).every((call) => trace.callee(call).kind !== "function");
+  const isShared = (write: Assignment): boolean => {
+    const callee = trace.callee(write.frame);
+    const sharer = sharers.get(callee);
+    if (!sharer?.captures.some((name) => toBytes(name) === root)) return isGlobal;
+    return callee.definition?.file === body.file.path && routine.line <= sharer.line &&
+      sharer.endLine <= routine.endLine;
+  };
+  return writesInSharers(trace, sharers, root)
+    .filter((write) =>
+      write.frame !== frame && trace.contains(frame, write.frame) && isShared(write)
+    )
+    .map((write) => {
+      const own = trace.stack(write.frame).find((call) => trace.parent(call) === frame);
+      return seenAs(write, root, [], trace.line(own ?? write.frame));
+    });
+}
+
+function writesInSharers(trace: Trace, sharers: Body["sharers"], root: string): Assignment[] {
+  const byRoot = sharedWrites.get(sharers) ?? new Map<string, Assignment[]>();
+  const writes = byRoot.get(root) ?? trace.callsOf((callee) => {
+    const { globals = [], captures = [] } = sharers.get(callee) ?? {};
+    return [...globals, ...captures].some((name) => toBytes(name) === root);
+  }).take(MAX_CALLS_READ).flatMap((call) => assignmentsIn(trace, call, root)).toArray();
+  sharedWrites.set(sharers, byRoot.set(root, writes));
+  return writes;
+}
+
+function assignmentsIn(trace: Trace, call: number, variable: string): Assignment[] {
+  return trace.body(call).filter(isAssignment)
+    .filter((write) => pathOfWrite(write).root === toBytes(variable)).toArray();
+}
+
+function startsAt(expression: Expression | undefined, root: string): boolean {
+  return expression !== undefined && toBytes(rootVariable(expression) ?? "") === root;
+}
+
+function keysOf(expression: Expression): AccessPath["keys"] {
+  if (expression.kind !== "member") return [];
+  const { of, key } = expression;
+  return [...keysOf(of), key?.kind === "literal" ? keyText(key.value) : undefined];
+}
+
+function seenAs(
+  write: Assignment,
+  root: string,
+  keys: AccessPath["keys"],
+  line: number,
+): SeenWrite {
+  return {
+    ...write,
+    seenAs: { path: { root, keys: [...keys, ...pathOfWrite(write).keys] }, line },
+  };
+}

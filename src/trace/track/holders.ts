@@ -1,0 +1,62 @@
+/** A trace has no object ids, but the source often names the variable that a method was called on. */
+
+import { operandsAt } from "../flow/operands.ts";
+import { pathOfWrite } from "../flow/access-path.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
+
+const MAX_WRITES_EXAMINED = 60;
+const MAX_CALLERS = 4;
+
+/** A variable of one call that holds an object. */
+interface Holder {
+  readonly frame: number;
+  readonly variable: string;
+}
+
+/** Leaves out the writes to a property of the objects that other variables of the same call hold. */
+export async function withoutOtherObjects(
+  trace: Trace,
+  writes: readonly Assignment[],
+  read: Holder,
+): Promise<readonly Assignment[]> {
+  const wanted = writes.length > 1 && await holderOf(trace, read);
+  if (!wanted) return writes;
+  const holders = new Map<Assignment, Holder | undefined>();
+  for (const write of writes.slice(-MAX_WRITES_EXAMINED)) {
+    const { root, keys } = pathOfWrite(write);
+    const isDirect = keys.length === 1 || root === "$this";
+    holders.set(
+      write,
+      isDirect ? await holderOf(trace, { frame: write.frame, variable: root }) : undefined,
+    );
+  }
+  const isOwn = (write: Assignment): boolean | undefined => {
+    const holder = holders.get(write);
+    return holder?.frame === wanted.frame ? holder.variable === wanted.variable : undefined;
+  };
+  // With no write under its own name, the variable may be another name for one of the others.
+  if (!writes.some(isOwn)) return writes;
+  const constructs = ({ frame }: Assignment): boolean =>
+    trace.callee(frame).shortName === "__construct";
+  const wasConstructed = writes.some((write) => constructs(write) && isOwn(write));
+  return writes.filter((write) => isOwn(write) ?? !(wasConstructed && constructs(write)));
+}
+
+/** For `$this`, the variable of the nearest caller that is not the object's own. */
+async function holderOf(
+  trace: Trace,
+  holder: Holder,
+  callers = MAX_CALLERS,
+): Promise<Holder | undefined> {
+  const { frame, variable } = holder;
+  if (variable !== "$this") return holder;
+  const operands = callers > 0 && trace.isFromProject(frame) && await operandsAt(trace, frame);
+  const call = operands && operands.expressionOf(frame);
+  if (!call) return undefined;
+  const { reads, targets } = operands.statement;
+  const named = call.receiver ??
+    (call.name === "__construct" && reads[0] === call ? targets[0] : undefined);
+  return named?.kind === "variable"
+    ? await holderOf(trace, { frame: trace.parent(frame), variable: named.name }, callers - 1)
+    : undefined;
+}
