@@ -4,7 +4,10 @@ const LIST = /\?(?:\s*,\s*\?)+/g;
 const TOKEN =
   /'(?:[^'\\]|\\.|'')*(?:'|$)|"[^"]*"|`[^`]*`|--[^\n]*|\/\*.*?\*\/|::|[:$]?\w+|[<>!]?=|<>|\S/gs;
 const NUMBERED_COLUMNS = /\b(\w+)\.\w+ AS \w+_\d+(?:, \1\.\w+ AS \w+_\d+){2,}\b/g;
-const SECRET_WORD = "pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|private|secret)_?key";
+const VALUE = /^([?']|[:$]\w)/;
+const COMPARISON = /^([<>!]?=|<>|like)$/i;
+const SECRET_WORD =
+  "pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|activation|private|secret)_?key";
 const MENTIONS_SECRET = new RegExp(SECRET_WORD, "i");
 const SECRET_COLUMN = new RegExp(`(?:^|[\\W_])(?:${SECRET_WORD})(?:_hash)?\\W?$`, "i");
 
@@ -59,6 +62,11 @@ export function secretValuesIn(sql: string): SecretValues {
   const matches = [...sql.matchAll(TOKEN)].filter(([text]) => !/^(--|\/\*)/.test(text));
   const tokens = matches.map(([text]) => text);
   const inserted = insertedColumns(tokens);
+  const columnAt = (index: number): string => inserted.get(index) ?? comparedColumn(tokens, index);
+  // A table of settings names the secret in one column, and holds it in another.
+  const isSecretSetting = tokens.some((token, index) =>
+    /^'[\w.-]+'$/.test(token) && isSecretColumn(token) && /(name|key)\W?$/i.test(columnAt(index))
+  );
   let position = 0;
   for (const [index, { 0: token, index: start }] of matches.entries()) {
     const placeholder = token === "?"
@@ -66,9 +74,9 @@ export function secretValuesIn(sql: string): SecretValues {
       : /^\$\d+$/.test(token)
       ? Number(token.slice(1)) - 1
       : undefined;
-    const isCompared = /^([<>!]?=|<>|like)$/i.test(tokens[index - 1] ?? "");
-    const column = (isCompared ? tokens[index - 2] : inserted.get(index)) ?? "";
-    const isSecret = !column.startsWith("'") && isSecretColumn(column);
+    const column = VALUE.test(token) ? columnAt(index) : "";
+    const isSecret = !column.startsWith("'") &&
+      (isSecretColumn(column) || (isSecretSetting && /value\W?$/i.test(column)));
     if (/^:\w/.test(token) && (isSecret || isSecretColumn(token))) found.placeholders.add(token);
     if (!isSecret) continue;
     if (placeholder !== undefined) found.placeholders.add(placeholder);
@@ -77,6 +85,20 @@ export function secretValuesIn(sql: string): SecretValues {
     }
   }
   return found;
+}
+
+/** What the value at `index` is compared with, also in an `IN` list or as a function's first argument. */
+function comparedColumn(tokens: readonly string[], index: number): string {
+  let start = index;
+  while (tokens[start - 1] === "," && VALUE.test(tokens[start - 2] ?? "")) start -= 2;
+  const before = (count: number): string => tokens[start - count] ?? "";
+  if (before(1) === "(" && /^in$/i.test(before(2))) return before(/^not$/i.test(before(3)) ? 4 : 3);
+  if (start < index) return "";
+  if (COMPARISON.test(before(1))) return before(2);
+  if (before(1) === "(" && COMPARISON.test(before(3))) return before(4);
+  return COMPARISON.test(tokens[index + 1] ?? "")
+    ? tokens[index + (tokens[index + 3] === "." ? 4 : 2)] ?? ""
+    : "";
 }
 
 function isSecretColumn(name: string): boolean {

@@ -28,6 +28,11 @@ Deno.test("a value is secret by the column that it is compared with or stored in
     ],
     'update u set a = $1, "password_hash" = $2::text': [1],
     "select 1 from u where token like :t or f(:password) or n = :name": [":t", ":password"],
+    "select 1 from u where api_token not in (?, 'b', ?) and id in (?, ?)": ["'b'", 0, 1],
+    "select 1 from u where token = sha2(?, 256) or ? = u.password or ? = name": [0, 1],
+    "insert into o (option_name, option_value) values ('stripe_secret_key', 'sk')": ["'sk'"],
+    "update m set meta_value = 'tk' where user = 1 and meta_key = 'api_token'": ["'tk'"],
+    "update m set meta_value = 'token' where meta_key = 'token_count'": [],
     "select /* ? */ '?' from u where token = ?": [0],
     "select 1 from p where post_password = '' and meta_key = 'a' and token_id = ? and bypass = ?":
       [],

@@ -3,7 +3,7 @@ import { MASK } from "../../../host/masks.ts";
 import { maskSecretLiterals } from "../../../php/sql.ts";
 import type { Effect } from "../../api.ts";
 import type { SessionFiles } from "../../session/session-files.ts";
-import { withoutCredentials } from "./credentials.ts";
+import { credentialsIn, withoutCredentials } from "./credentials.ts";
 import type { CallReading } from "./reader.ts";
 
 /** SIGKILL, SIGSEGV and SIGTERM. */
@@ -22,9 +22,11 @@ export function subjectOf(reading: CallReading, files: SessionFiles): EffectSubj
     case "socketWrite":
       return undefined;
     case "file": {
-      const isUrl = text.includes("://");
-      const path = isUrl ? text : files.enginePaths.show(posix.resolve(folder, text));
-      return { kind, method, text: withoutCredentials(path) };
+      const shown = (path: string): string =>
+        withoutCredentials(
+          path.includes("://") ? path : files.enginePaths.show(posix.resolve(folder, path)),
+        );
+      return { kind, method, text: shown(text), subject: subject && shown(subject) };
     }
     case "header":
       return { kind, text: text.replace(/^(Set-Cookie:[^=]*=).*/is, "$1…") };
@@ -35,7 +37,13 @@ export function subjectOf(reading: CallReading, files: SessionFiles): EffectSubj
     case "misuse":
       return { kind, text: text.replace(/<\/?(code|strong|em|a)\b[^>]*>/g, "") };
     default:
-      return { kind, method, subject, text: withoutCredentials(text) };
+      return {
+        kind,
+        method,
+        subject,
+        text: withoutCredentials(text),
+        secrets: credentialsIn(text),
+      };
   }
 }
 

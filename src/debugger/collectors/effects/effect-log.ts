@@ -35,7 +35,7 @@ function didWork({ effects }: Round): boolean {
 /** What all sessions of one run have done. */
 export class EffectLog {
   ending: ScriptEnding | undefined;
-  /** Takes a secret of a failed query, which the error is likely to quote. */
+  /** Takes a secret of a failed query or HTTP call, which the error is likely to quote. */
   onQuotedSecret: ((secret: string) => void) | undefined;
   readonly lateClasses = new Set<string>();
   /** By session. */
@@ -87,7 +87,9 @@ export class EffectLog {
   amend(number: number, news: Partial<Effect>): void {
     const effect = this.#effects.get(number);
     if (effect) this.#effects.set(number, { ...effect, ...news });
-    if (news.error) effect?.secrets?.forEach((secret) => this.onQuotedSecret?.(secret));
+    if (news.error || (news.status ?? 0) >= 400) {
+      effect?.secrets?.forEach((secret) => this.onQuotedSecret?.(secret));
+    }
   }
 
   /** A worker has gone back to waiting for work, and gets its limits anew. */
