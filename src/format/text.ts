@@ -26,8 +26,9 @@ export function lines(
   return parts.flat().filter(Boolean).join("\n");
 }
 
-/** On one line, and no longer than `length`. */
-export function clip(text: string, length: number): string {
+/** On one line, and no longer than `room`. */
+export function clip(text: string, room: number): string {
+  const length = Math.floor(room);
   const cut = text.length > length + 12;
   const kept = (cut ? text.slice(0, length).toWellFormed() : text).replace(/\s*\n\s*/g, " ");
   return cut ? `${printable(kept)}… (+${text.length - length} chars)` : printable(kept);

@@ -118,3 +118,15 @@ Deno.test("short JSON, and JSON that a warning has broken, are shown as they are
   const broken = `${JSON.stringify(many(12, order))}\nWarning: Undefined variable $x`;
   for (const text of [short, broken]) assert.equal(json(text), text);
 });
+
+Deno.test("what a class hides is no message and no text, unless a wide screen shows it", () => {
+  const text = page(`<div class="alert alert-danger d-none">Payment failed</div>
+    <div class="hidden">Help</div><div class="hidden md:flex">Basket</div>${ARTICLE}`);
+  assert.match(text, /^text: Basket \| Mugs/m);
+  assert.doesNotMatch(text, /Payment|Help/);
+});
+
+Deno.test("a binary body is only its size", () => {
+  const bytes = Array.from({ length: 3000 }, (_, index) => String.fromCharCode(index * 7 % 128));
+  assert.equal(show(bytes.join(""), "application/pdf"), "(3 KB of binary data)");
+});

@@ -44,6 +44,7 @@ export function formatBody(body: StreamExcerpt, context: BodyContext): string {
   const isRedirect = status >= 300 && status < 400;
   if (total === 0) return isRedirect ? "" : "(empty body)";
   if (text.trim() === "") return `(empty body, but for ${sizeOf(total)} of white space)`;
+  if (total > SMALL_BODY && isBinary(text)) return `(${sizeOf(total)} of binary data)`;
   const page = isSummarised(body, contentType) ? digestPage(text) : undefined;
   // Symfony and Laravel repeat the Location header as a page.
   if (isRedirect && page?.title.startsWith("Redirecting to") && !page.stray && !page.dumps[0]) {
@@ -70,6 +71,12 @@ export function formatBody(body: StreamExcerpt, context: BodyContext): string {
     isBlank && status < 300 && !/<(input|img)\b/i.test(text) && blank,
     isComparable && describeChange(earlier.text, text),
   );
+}
+
+/** Text in another encoding than UTF-8 has some bytes that do not decode, and no control characters. */
+function isBinary(text: string): boolean {
+  const start = text.slice(0, 2000);
+  return start.replace(/[^\P{Cc}\s]/gu, "").length < 0.97 * start.length && !isHtml(text, "");
 }
 
 /** A very long body comes here without its middle. */

@@ -10,6 +10,9 @@ const MAX_NESTING = 512;
 const CHUNK = 2048;
 
 const UNSEEN = new Set(["script", "style", "svg", "template", "title", "noscript", "datalist"]);
+const HIDING_CLASSES = ["hidden", "d-none", "is-hidden"];
+/** Tailwind's and Bootstrap's way to show on a large screen what is hidden on a small one. */
+const SHOWN_WHEN_WIDE = /\b(d-)?(sm|md|lg|\w?xl)[:-](block|flex|grid|inline|table)/;
 const INLINE = new Set(
   "a abbr b bdi bdo cite code del dfn em font i ins kbd mark q s samp small span strong sub sup time u var wbr"
     .split(" "),
@@ -72,8 +75,10 @@ export function titleOf(nodes: HtmlNode[]): string {
   return title?.name === "title" ? squeeze(DomUtils.textContent(title)) : "";
 }
 
-function isUnseen({ name, attribs }: HtmlElement): boolean {
-  return UNSEEN.has(name) || "hidden" in attribs || /display:\s*none/.test(attribs.style ?? "");
+function isUnseen(element: HtmlElement): boolean {
+  const { name, attribs } = element;
+  return UNSEEN.has(name) || "hidden" in attribs || /display:\s*none/.test(attribs.style ?? "") ||
+    (hasClass(element, HIDING_CLASSES) && !SHOWN_WHEN_WIDE.test(attribs.class ?? ""));
 }
 
 export function squeeze(text: string): string {
