@@ -1,6 +1,7 @@
 import type { Framework } from "./framework.ts";
 
 const PROXY_PREFIX = /^.*\\__CG__\\/;
+const IDENTIFIERS = /^(id|u[ul]id|code|\w+(Id|_id))$/;
 const FILTERS = "Doctrine\\ORM\\Query\\FilterCollection";
 
 export const DOCTRINE: Framework = {
@@ -22,6 +23,7 @@ export const DOCTRINE: Framework = {
     classes: [],
     marks: ["__isInitialized__"],
     classPrefix: PROXY_PREFIX,
+    identifiers: IDENTIFIERS,
     restWithout: ["__isInitialized__", "__initializer__", "__cloner__"],
     states: [{ path: "__isInitialized__", is: ["false"], state: "not loaded" }],
   }, {
@@ -29,16 +31,23 @@ export const DOCTRINE: Framework = {
     classes: [],
     marks: ["lazyObjectState"],
     classPrefix: PROXY_PREFIX,
+    identifiers: IDENTIFIERS,
     restWithout: ["lazyObjectState"],
     states: [{ path: "lazyObjectState.status", is: ["1", "2"], state: "not loaded" }],
   }, {
     classes: ["Doctrine\\ORM\\QueryBuilder"],
     fields: {
+      where: ["dqlParts.where", "_dqlParts.where"],
       parts: ["dqlParts", "_dqlParts"],
       parameters: "parameters",
       firstResult: ["firstResult", "_firstResult"],
       maxResults: ["maxResults", "_maxResults"],
     },
+  }, {
+    classes: ["Base", "Select", "Andx", "Orx", "GroupBy"].map((name) =>
+      `Doctrine\\ORM\\Query\\Expr\\${name}`
+    ),
+    items: "parts",
   }, {
     classes: ["Doctrine\\ORM\\Query"],
     fields: {

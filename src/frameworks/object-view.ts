@@ -25,6 +25,8 @@ export interface ObjectView {
     readonly is: readonly string[];
     readonly state: string;
   }[];
+  /** In a state, only the properties with such a name and a value are data. The others hold their class's defaults. */
+  readonly identifiers?: RegExp;
   /** The first of `members` as it was last loaded or saved, and the types that it is cast to. */
   readonly saved?: { readonly original: PropertyPath; readonly casts: PropertyPath };
   /** The properties that the project's subclass adds are what matters in it, and are not quiet. */

@@ -114,7 +114,7 @@ function apply(data: ObjectView, object: Compound): Compound | undefined {
   const parts = [
     fieldsOf(data, object),
     ...membersOf(data, object, state),
-    restOf(data, object),
+    restOf(data, object, state),
     added,
   ];
   const listed = data.quietList ? entriesIn(valueAt(object, data.quietList)) : [];
@@ -177,8 +177,18 @@ function membersOf(
   });
 }
 
-function restOf({ restWithout, fields = {} }: ObjectView, object: Compound): ViewPart {
+function restOf(
+  { restWithout, fields = {}, identifiers }: ObjectView,
+  object: Compound,
+  state: string | undefined,
+): ViewPart {
   if (!restWithout) return { entries: [], size: 0 };
+  if (state && identifiers) {
+    const entries = object.entries.filter(({ name, value }) =>
+      identifiers.test(name) && !isEmpty(value)
+    );
+    return { entries, size: entries.length };
+  }
   const entries = object.entries.filter(({ name }) =>
     !restWithout.includes(name) && !Object.hasOwn(fields, name)
   );

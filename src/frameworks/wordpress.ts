@@ -139,6 +139,7 @@ export const WORDPRESS: Framework = {
     classes: ["WP_User"],
     fields: { roles: "roles" },
     members: ["data"],
+    states: [{ path: "ID", is: ["0"], state: "no user" }],
     quiet: ["user_pass", "user_activation_key"],
   }, {
     classes: ["WP_Query"],
@@ -167,6 +168,9 @@ export const WORDPRESS: Framework = {
       headers: "headers",
     },
     quiet: ["headers"],
+  }, {
+    classes: ["WP_HTTP_Requests_Response"],
+    fields: { status: "response.status_code", url: "response.url", body: "response.body" },
   }, {
     classes: ["WP_HTTP_Response", "WP_REST_Response"],
     fields: { status: "status", data: "data", headers: "headers" },

@@ -233,7 +233,7 @@ symfony(
     const variables = await call("context");
     has(
       variables,
-      "$customer = App\\Entity\\Customer (not loaded) {id: 1",
+      "$customer = App\\Entity\\Customer (not loaded) {id: 1}",
       /\$request = \S+ \{method: "GET", requestUri: "\/views\/7\?a=b", query: \["a" => "b"\], attributes: .*"id" => "7"/,
       /\$response = \S+ \{statusCode: 201, content: '\{"ok":true\}'/,
     );

@@ -11,7 +11,7 @@ class Customer
     private ?int $id = null;
 
     #[ORM\Column]
-    private string $name;
+    private string $name = '(nobody)';
 
     #[ORM\OneToMany(targetEntity: Order::class, mappedBy: 'customer')]
     private Collection $orders;
