@@ -136,7 +136,7 @@ function counts(effects: readonly Effect[]): string {
     of("file").filter((file) => !hasFailed(file)),
     ({ method }) => method === "open" ? "opened" : "changed",
   );
-  const files = new Set(changed.map(({ text }) => text));
+  const files = filesChangedBy(changed);
   const others = new Set(opened.map(({ text }) => text)).difference(files);
   return [
     queries.length > 0 &&
@@ -147,6 +147,16 @@ function counts(effects: readonly Effect[]): string {
     others.size > 0 && `${plural(others.size, "file")} opened for writing`,
     of("command").length > 0 && plural(of("command").length, "command"),
   ].filter(Boolean).join(", ");
+}
+
+/** A file that the run wrote and then renamed is one file, as in an atomic save. */
+function filesChangedBy(changes: readonly Effect[]): Set<string> {
+  const files = new Set<string>();
+  for (const { text, subject = "" } of changes) {
+    files.delete(subject);
+    files.add(text);
+  }
+  return files;
 }
 
 /** A framework tries its own files and commands, and expects some of that to fail. */

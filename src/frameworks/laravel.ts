@@ -79,6 +79,12 @@ export const LARAVEL: Framework = {
       "Illuminate\\Foundation\\AliasLoader::",
       "Monolog\\",
     ],
+    // These insert, and update the row if it is there already.
+    probes: [
+      "Illuminate\\Cache\\DatabaseStore::put",
+      "Illuminate\\Cache\\DatabaseStore::add",
+      "Illuminate\\Cache\\DatabaseLock::acquire",
+    ],
     settingReaders: ["Illuminate\\Cache\\", "Illuminate\\Session\\DatabaseSessionHandler::"],
     vendors: ["laravel", "illuminate"],
     exits: [

@@ -150,3 +150,26 @@ laravel("a response's status, validation errors and dd() name their lines", asyn
   lacks(model, "primaryKey");
   has(await call("request", { url: url("dump-text") }), /ended by dd/, at(REPORTS, "text"));
 }, ONCE);
+
+laravel("a response that early output kept from being sent is named", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("early") }),
+    `header status 302 failed: output had begun at ${at(REPORTS, "output")} ← ${
+      at(REPORTS, "unsent")
+    }`,
+  );
+  lacks(await call("request", { url: url("dashboard") }), "output had begun");
+}, ONCE);
+
+laravel(
+  "the cache's own failed insert is no news, and a refused call's key stays masked",
+  async (s) => {
+    const cached = await s.call("request", { url: s.url("cached") });
+    has(cached, "rate 2");
+    lacks(cached, "query failed");
+    const refused = await s.call("request", { url: s.url("refused") });
+    has(refused, /ClientException: .*api_key=\[masked\]/);
+    lacks(refused, "live9f8e");
+  },
+  ONCE,
+);

@@ -302,6 +302,16 @@ echo 'codes ', implode($codes);`,
   );
 });
 
+scenario("a save through a temporary file changes one file", async (stack) => {
+  const [outcome] = await run(
+    stack,
+    "saves.php",
+    `file_put_contents('draft.tmp', 'x');
+rename('draft.tmp', 'saved.txt');`,
+  );
+  has(outcome, "1 file changed");
+});
+
 scenario("a killed process is not said to have exited", async (stack) => {
   const [outcome, at] = await run(
     stack,

@@ -111,6 +111,18 @@ Route::get('/flaky', function () {
     retry(2, fn ($attempt) => $attempt > 1 ?: throw new RuntimeException('flaky'));
     return response()->json(['error' => 'upstream'], 503); // unavailable
 });
+Route::get('/early', function () {
+    echo str_repeat(' ', 5000), 'left over'; // output
+    flush();
+    return redirect('/login'); // unsent
+});
+Route::get('/cached', function () {
+    DB::statement('create temporary table cache (\`key\` varchar(99) primary key, value text, expiration int)');
+    $store = new Illuminate\\Cache\\DatabaseStore(DB::connection(), 'cache');
+    foreach ([1, 2] as $rate) $store->put('rate', $rate, 60);
+    return 'rate ' . $store->get('rate');
+});
+Route::get('/refused', fn () => (new GuzzleHttp\\Client())->get(url('nothing?api_key=') . strrev('a4b5c6d7e8f9evil')));
 Route::get('/dump', function () {
     dd(Order::count()); // dump
 });`,

@@ -45,6 +45,7 @@ export interface Effect {
   readonly areValuesEarly?: boolean;
   /** An HTTP method, or what was done to a file. */
   readonly method?: string;
+  /** A mail's subject, a log line's file, or the old name of a renamed file. */
   readonly subject?: string;
   readonly status?: number;
   readonly rows?: number;

@@ -69,7 +69,8 @@ final class XdbgStreams
         if (!$verb || strpos($path, 'php://') === 0 || strpos($path, '/dev/') === 0) {
             return [];
         }
-        return ['kind' => 'file', 'text' => $path, 'method' => $verb, 'folder' => (string) getcwd()];
+        return ['kind' => 'file', 'text' => $path, 'method' => $verb, 'folder' => (string) getcwd()]
+            + ($function === 'rename' ? ['subject' => XdbgEffects::text($arguments[0])] : []);
     }
 
     /** `$options` holds the caller's $http_response_header, whose last status line follows all redirects. */

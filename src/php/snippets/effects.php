@@ -143,6 +143,16 @@ final class XdbgEffects
         ];
     }
 
+    /** A framework sends no headers once output has begun, and says nothing. */
+    public static function lateResponse(): array
+    {
+        if (PHP_SAPI === 'cli' || !headers_sent($file, $line)) {
+            return [];
+        }
+        $objects = array_map([self::class, 'identity'], array_column(debug_backtrace(), 'object'));
+        return self::stackOnly() + ['objects' => $objects, 'error' => 'output had begun' . ($file ? " at $file:$line" : '')];
+    }
+
     /** A response gets its status. An exception among the callers' arguments is the one being handled. */
     public static function response(array $arguments, string $function, array $setter): array
     {

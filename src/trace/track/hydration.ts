@@ -11,7 +11,8 @@ const MAX_SETTINGS_READ = 3000;
  */
 export function leadOfHydration(trace: Trace, body: Body, sought: Sought): Lead | undefined {
   const [className] = trace.callee(body.frame).name.split("::");
-  const settings = trace.callsOf(({ name }) => name === "ReflectionProperty::setValue")
+  const earlier = { from: 1, to: trace.after(body.frame) };
+  const settings = trace.callsOf(({ name }) => name === "ReflectionProperty::setValue", earlier)
     .filter((call) => trace.start(call) < body.before).toArray().slice(-MAX_SETTINGS_READ);
   const own = settings.filter((call) =>
     trace.tracedArguments(call)[0]?.split(" ", 2)[1]?.endsWith(className ?? "")
@@ -20,8 +21,11 @@ export function leadOfHydration(trace: Trace, body: Body, sought: Sought): Lead 
     own.findLast((call) => sought.needle?.findTraced(trace.tracedArguments(call)[1])) ??
       own.at(-1);
   if (!setting) return undefined;
-  const fetch = trace.callsOf((callee) => channelRead(callee) === "database")
-    .filter((call) => call < setting).toArray()
+  const fetch = trace.callsOf((callee) => channelRead(callee) === "database", {
+    from: 1,
+    to: setting,
+  })
+    .toArray()
     .findLast((call) => trace.tracedResult(call)?.startsWith("["));
   return fetch ? { needle: sought.needle, kind: "result", call: fetch, isGuess: true } : undefined;
 }

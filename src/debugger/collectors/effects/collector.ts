@@ -34,6 +34,7 @@ const KNOWLEDGE = new WeakMap<Codebase, SharedKnowledge>();
 /** Notes what leaves PHP, what decides the HTTP status, and what ends the script. */
 export class EffectCollector implements Collector<EffectsReport> {
   readonly #isWatched: boolean;
+  readonly #isTraced: boolean;
   readonly #trigger: TriggerSpec;
   readonly #knowledge: SharedKnowledge;
   readonly #log = new EffectLog();
@@ -43,6 +44,7 @@ export class EffectCollector implements Collector<EffectsReport> {
 
   constructor({ launch, codebase }: CollectorSetup) {
     this.#isWatched = !launch.isUndisturbed && !launch.profile;
+    this.#isTraced = Boolean(launch.trace || launch.track);
     this.#trigger = launch.trigger;
     this.#knowledge = KNOWLEDGE.get(codebase) ?? {
       outline: new OutlineReader(codebase.paths, {
@@ -109,7 +111,7 @@ export class EffectCollector implements Collector<EffectsReport> {
   }
 
   finish(): void {
-    this.#queryFindings = findingsIn(this.#log.report());
+    this.#queryFindings = findingsIn(this.#log.report(), { isTraced: this.#isTraced });
     // Parsing would hold up each halt of a running script, so the rest is read between runs.
     this.#knowledge.outline.readOn();
   }

@@ -14,8 +14,10 @@ const TRANSACTION_START =
 const LATER_END = /;\s*(commit|end|rollback)\b|^\s*(create|alter|drop|truncate|rename|lock)\b/i;
 const SAVEPOINT = /^\s*(release|rollback\s+to)?\s*savepoint\s+(\S+)/i;
 
+/** Only `track` tells of the likely misses, so an untraced run is spared their ranking. */
 export function findingsIn(
   { effects, limits }: Pick<EffectsReport, "effects" | "limits">,
+  { isTraced }: { isTraced: boolean },
 ): QueryFindings {
   const succeeded = effects.filter(({ error }) => !error);
   const queries = succeeded.filter(({ kind }) => kind === "query");
@@ -25,7 +27,7 @@ export function findingsIn(
   return {
     openTransaction: isSeenWhole ? openTransactionIn(queries) : [],
     shiftedPage: shiftedPageIn(queries),
-    likelyMisses: likelyMissesIn(queries),
+    likelyMisses: isTraced ? likelyMissesIn(queries) : [],
   };
 }
 

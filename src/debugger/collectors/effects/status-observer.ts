@@ -13,6 +13,9 @@ const SENDERS = withRole("statusSenders");
 export const RESPONSE_CLASSES = SETTERS.flatMap(({ classes }) => classes);
 /** A test suite or a worker makes responses without end, and sends none. */
 const MAX_RESPONSES = 200;
+/** A response object asks this before it sends its status. */
+const SEND_CHECK = { type: "call", name: "headers_sent", isQuiet: true } as const;
+const MAX_SEND_CHECKS = 20;
 
 /** Follows one request's status, from the response object that carries it to PHP's header(). */
 export class StatusObserver implements SessionObserver {
@@ -28,6 +31,7 @@ export class StatusObserver implements SessionObserver {
   readonly #setters = new Map<string, StatusSetter>();
   #requests: BindingRequest[];
   #halts = 0;
+  #checks = 0;
   #status = 200;
   #redirect: Origin | undefined;
 
@@ -44,10 +48,13 @@ export class StatusObserver implements SessionObserver {
   }
 
   bindings(): readonly BindingRequest[] {
-    return this.#requests;
+    const isAwaitingSend = !this.#isCommand && this.#objects.size > 0 &&
+      this.#checks < MAX_SEND_CHECKS;
+    return isAwaitingSend ? [...this.#requests, SEND_CHECK] : this.#requests;
   }
 
   async onFunctionHit({ type, name }: FunctionHit): Promise<void> {
+    if (name === SEND_CHECK.name) return await this.#noteSendCheck();
     const setter = this.#setters.get(name);
     if (type !== "call" || !setter || this.#requests.length === 0) return;
     if (++this.#halts >= MAX_RESPONSES) {
@@ -129,6 +136,25 @@ export class StatusObserver implements SessionObserver {
     const replaced = earlier && { ...earlier, replaced: undefined };
     if (cause) log.statuses.set(session.id, { ...cause, replaced });
     else log.statuses.delete(session.id);
+  }
+
+  async #noteSendCheck(): Promise<void> {
+    const { log, reader, session: { files } } = this.#setup;
+    this.#checks++;
+    const { frames = [], objects = [], error } = await reader.read(
+      { snippet: CORE, method: "lateResponse" },
+      SEND_CHECK.name,
+    );
+    const unsent = objects.map((id) => this.#objects.get(id)).find(Boolean);
+    if (!unsent || !error || !isAmong(SENDERS, frames[1])) return;
+    log.add({
+      kind: "header",
+      text: `status ${unsent.status}`,
+      error: files.showPlacesIn(error),
+      origin: unsent.origin,
+      isRoutine: false,
+      isUnfinished: false,
+    }, "others");
   }
 
   #latestResponse(status: number): StatusCause | undefined {

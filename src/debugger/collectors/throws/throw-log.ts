@@ -1,4 +1,4 @@
-import { insideFramework, isExpected } from "../../../frameworks/stacks.ts";
+import { insideFramework, isExpected, isPassingOn } from "../../../frameworks/stacks.ts";
 import type { Thrown } from "../../../php/thrown.ts";
 import { type Frame, isSamePlace, type Place } from "../../../project/place.ts";
 import {
@@ -55,7 +55,9 @@ export class ThrowLog {
       order,
       projectPlace: place.isProject
         ? undefined
-        : insideFramework(callers).find(({ isProject }) => isProject),
+        : insideFramework(callers).find(({ isProject }, depth) =>
+          isProject && !isPassingOn(callers, depth)
+        ),
       frames: [],
       snapshots: new Map(),
       previous: [],
