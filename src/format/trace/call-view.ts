@@ -1,4 +1,5 @@
 import { hint } from "../../audience.ts";
+import type { Value } from "../../php/value.ts";
 import type { CallViewAnswer, LineValue, ViewedLine } from "../../trace/answers/call-view.ts";
 import { at, clip, keepEnds, lines } from "../text.ts";
 import {
@@ -102,7 +103,10 @@ function showLineValue(
   room: number,
   hasNamesake: boolean,
 ): string[] {
-  const texts = values.map((value) => showValue(value, room / Math.min(values.length, 3)));
+  const isAborted = (value: Value): boolean => kind === "call" && value.kind === "unset";
+  const texts = values.map((value) =>
+    isAborted(value) ? "(did not return)" : showValue(value, room / Math.min(values.length, 3))
+  );
   const isConstant = new Set(texts).size <= 1 && count <= values.length;
   const listed = isConstant
     ? `${texts[0] ?? ""}${times(count)}`
@@ -123,7 +127,9 @@ function showLineValue(
       args ? showArguments(args, room) : ""
     })`;
   return [
-    `${call === undefined ? "" : `#${call} `}${name}${values.length > 0 ? " = " : " "}${listed}`
+    `${call === undefined ? "" : `#${call} `}${name}${
+      values.every(isAborted) ? " " : " = "
+    }${listed}`
       .trim() + effects,
   ];
 }

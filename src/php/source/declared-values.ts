@@ -1,12 +1,18 @@
 import type { SourceText } from "./source-text.ts";
-import { children, type Node, startLine, text, walk } from "./syntax.ts";
+import { children, isClass, type Node, spans, startLine, text, walk } from "./syntax.ts";
 
-/** The line that gives a constant (`NAME`) or a property (`$name`) its first value. */
-export async function lineDeclaring(source: SourceText, name: string): Promise<number | undefined> {
+/** The lines that give a constant (`NAME`) or a property (`$name`) its first value, each with its class. */
+export async function linesDeclaring(
+  source: SourceText,
+  name: string,
+): Promise<{ line: number; owner: string }[]> {
   const kinds = name.startsWith("$") ? ["property"] : ["constant", "enumcase"];
   const isMeant = (node: Node): boolean =>
     kinds.includes(node.kind) && text(node) === name.replace("$", "") &&
     children(node, "value").length > 0;
-  const declaration = [...walk((await source.syntax()).statements)].find(isMeant);
-  return declaration && startLine(declaration);
+  const nodes = [...walk((await source.syntax()).statements)];
+  return nodes.filter(isMeant).map(startLine).map((line) => ({
+    line,
+    owner: text(nodes.findLast((node) => isClass(node) && spans(node, line))).toLowerCase(),
+  }));
 }

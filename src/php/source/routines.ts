@@ -1,5 +1,6 @@
 /** A function's body or a file's top level, as a flat list of what its statements read and write. */
 
+import { variablesAlteredBy } from "./by-reference.ts";
 import {
   type CallExpression,
   type Expression,
@@ -58,6 +59,14 @@ export interface RoutineSummary {
     readonly name: string;
     readonly isVariadic: boolean;
     readonly isReference: boolean;
+    /** Empty unless it declares one type. */
+    readonly type: string;
+  }[];
+  /** The `catch` blocks that name their exception. */
+  readonly catches: readonly {
+    readonly variable: string;
+    readonly line: number;
+    readonly endLine: number;
   }[];
   /** The variables that a closure takes by reference. */
   readonly captures: readonly string[];
@@ -68,13 +77,6 @@ export interface RoutineSummary {
   readonly statements: readonly RoutineStatement[];
 }
 
-/** The built-ins that take a variable by reference, with its position. */
-const BY_REFERENCE: readonly (readonly [RegExp, number])[] = [
-  [/^([ak]?r?sort|u[ak]?sort|nat(case)?sort|shuffle|settype)$/, 0],
-  [/^array_(shift|unshift|pop|push|splice|walk|walk_recursive|multisort)$/, 0],
-  [/^(parse_str|exec)$/, 1],
-  [/^preg_match(_all)?$/, 2],
-];
 const KINDS: Readonly<Record<string, RoutineStatement["kind"]>> = {
   return: "return",
   echo: "echo",
@@ -160,6 +162,7 @@ function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSu
     isClosure: false,
     isGenerator: false,
     parameters: [],
+    catches: catchesAmong([...walk(statements, (inner) => !isFunction(inner))]),
     captures: [],
   };
   return [
@@ -183,7 +186,9 @@ function routineOf(node: Node, source: string): RoutineSummary {
       name: `$${text(parameter)}`,
       isVariadic: parameter.variadic === true,
       isReference: parameter.byref === true,
+      type: text(child(parameter, "type")).toLowerCase(),
     })),
+    catches: catchesAmong(inBody),
     captures: children(node, "uses").filter(({ byref }) => byref).map((used) => `$${text(used)}`),
     globals: inBody.filter(({ kind }) => kind === "global")
       .flatMap((declaration) => children(declaration, "items").map((item) => `$${text(item)}`)),
@@ -193,6 +198,14 @@ function routineOf(node: Node, source: string): RoutineSummary {
       ? flatten([{ kind: "return", expr: body[0], loc: node.loc }], source)
       : flatten(body, source),
   };
+}
+
+function catchesAmong(nodes: readonly Node[]): RoutineSummary["catches"] {
+  return nodes.filter((node) => node.kind === "catch" && child(node, "variable")).map((node) => ({
+    variable: `$${text(child(node, "variable"))}`,
+    line: startLine(node),
+    endLine: endLine(node),
+  }));
 }
 
 function flatten(
@@ -255,7 +268,6 @@ function statementOf(
   const altered = [
     ...kind === "foreach" ? all("key", "value").flatMap(inOrderOfEvaluation) : [],
     ...kind === "unset" ? targets : [],
-    ...reads.flatMap(inOrderOfEvaluation).flatMap(passedByReference),
   ];
   return {
     kind,
@@ -267,14 +279,11 @@ function statementOf(
     item: kind === "foreach" && item?.kind === "variable"
       ? { name: `$${text(item)}`, isReference: item.byref === true }
       : undefined,
-    alters: altered.flatMap((expression) => rootVariable(expression) ?? []),
+    alters: [
+      ...altered.flatMap((expression) => rootVariable(expression) ?? []),
+      ...reads.flatMap(inOrderOfEvaluation).flatMap(variablesAlteredBy),
+    ],
   };
-}
-
-function passedByReference(expression: Expression): Expression[] {
-  if (expression.kind !== "call" || expression.receiver) return [];
-  const [, position] = BY_REFERENCE.find(([names]) => names.test(expression.name)) ?? [];
-  return position === undefined ? [] : expression.args.slice(position, position + 1);
 }
 
 /** Every part of what a statement reads, the keys of its targets included. */

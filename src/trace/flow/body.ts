@@ -133,7 +133,10 @@ export async function defineFromSource(trace: Trace): Promise<void> {
   }
 }
 
-export function spans({ line, endLine }: RoutineStatement, at: number): boolean {
+export function spans(
+  { line, endLine }: Pick<RoutineStatement, "line" | "endLine">,
+  at: number,
+): boolean {
   return line <= at && at <= endLine;
 }
 

@@ -21,6 +21,7 @@ import {
   spans,
   statementOf,
 } from "./body.ts";
+import { coerced } from "./coercion.ts";
 import { isWriteOf, ownerNamed } from "./static-owners.ts";
 
 /** A value, with the point at which the trace recorded it. */
@@ -59,9 +60,9 @@ export class Operands {
       if (part) this.#bind(part, pending);
     }
     let left = made.slice(-200);
-    for (const part of parts.reverse()) {
+    for (const [index, part] of [...parts.entries()].reverse()) {
       const at = left.findLastIndex((call) => this.#isCallOf(part, call));
-      if (at < 0) continue;
+      if (at < 0 || this.#yieldsToEarlier(part, parts.slice(0, index), left, at)) continue;
       this.#bind(part, left[at] ?? 0);
       left = left.slice(0, at);
     }
@@ -139,6 +140,15 @@ export class Operands {
     );
   }
 
+  /** The statement stands in a `catch` that gave `root` its value. */
+  holdsCaught(root: string): boolean {
+    const block = this.body.routine.catches.findLast((block) =>
+      toBytes(block.variable) === root && spans(block, this.statement.line)
+    );
+    return block !== undefined &&
+      !this.writesTo({ root, keys: [] }).some(({ line }) => spans(block, line));
+  }
+
   parameterPosition(root: string): number {
     return this.body.routine.parameters.findIndex(({ name }) => toBytes(name) === root);
   }
@@ -149,9 +159,8 @@ export class Operands {
 
   #valueAt(path: AccessPath): KnownValue | undefined {
     const [write] = this.writesTo(path);
-    if (this.alteredBy(path.root, write) || (write && !this.#isOfOwner(path, write))) {
-      return undefined;
-    }
+    if (this.alteredBy(path.root, write) || this.holdsCaught(path.root)) return undefined;
+    if (write && !this.#isOfOwner(path, write)) return undefined;
     const depth = write ? pathOfWrite(write).keys.length : 0;
     let value: Value | undefined;
     if (write) {
@@ -160,13 +169,17 @@ export class Operands {
       value = isWhole ? parseTracedValue(write.traced) : undefined;
     } else if (this.body.isWhole) {
       const position = this.parameterPosition(path.root);
-      const isPlain = this.body.routine.parameters[position]?.isVariadic === false;
-      value = isPlain ? this.#trace.argument(this.body.frame, position) : undefined;
+      const parameter = this.body.routine.parameters[position];
+      const given = parameter?.isVariadic === false &&
+        this.#trace.argument(this.body.frame, position);
+      value = given ? coerced(given, parameter.type) : undefined;
     }
     let asOf: number | undefined;
     const recordedAt = write?.offset ?? this.#trace.start(this.body.frame);
     // Any method that ran since may have written to `$this`.
     if (path.root === "$this" || path.root.startsWith("self::")) asOf = recordedAt;
+    // Any other name for an object may have written to its property.
+    if (write?.target.includes("->")) asOf = recordedAt;
     for (const key of path.keys.slice(depth)) {
       if (value?.kind === "object") asOf = recordedAt;
       value = key === undefined ? undefined : entryNamed(entriesIn(value), key)?.value;
@@ -179,9 +192,40 @@ export class Operands {
     let at = -1;
     for (const call of calls) {
       const fitting = parts.flatMap((part, index) => this.#isCallOf(part, call) ? index : []);
-      at = fitting.find((index) => index > at) ?? fitting[0] ?? -1;
+      const later = fitting.filter((index) => index > at);
+      // Of `$c ? f($a) : f($b)` only one part runs, and the values of its variables tell which.
+      const [next, ...others] = later.length > 0 ? later : fitting;
+      const agrees = (index = -1): boolean | undefined => this.#argumentsAgree(parts[index], call);
+      const isDoubted = others.length > 0 && call === calls.at(-1) && agrees(next) === false;
+      at = (isDoubted ? others.find((index) => agrees(index) !== false) : undefined) ?? next ?? -1;
     }
     return parts[at];
+  }
+
+  /** A part that did not run must leave the call to its namesake. */
+  #yieldsToEarlier(
+    part: Expression,
+    earlier: readonly Expression[],
+    calls: readonly number[],
+    at: number,
+  ): boolean {
+    const call = calls[at] ?? 0;
+    const rivals = earlier.filter((other) => other.kind === "call" && this.#isCallOf(other, call));
+    if (rivals.length === 0) return false;
+    const didAllRun = calls.filter((other) => this.#isCallOf(part, other)).length > rivals.length;
+    return !didAllRun && this.#argumentsAgree(part, call) === false &&
+      rivals.some((rival) => this.#argumentsAgree(rival, call) !== false);
+  }
+
+  /** `undefined` when no argument has a plain value that is known. */
+  #argumentsAgree(part: Expression | undefined, call: number): boolean | undefined {
+    if (part?.kind !== "call" || !part.isPositional) return undefined;
+    const verdicts = part.args.flatMap((argument, position) => {
+      const known = keyText(this.valueOf(argument)?.value);
+      const given = keyText(this.#trace.argument(call, position));
+      return known === undefined || given === undefined ? [] : known === given;
+    });
+    return verdicts.length === 0 ? undefined : !verdicts.includes(false);
   }
 
   #isCallOf(part: Expression, call: number): boolean {

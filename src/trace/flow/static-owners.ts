@@ -46,7 +46,7 @@ export async function writesOfOwner(
 }
 
 /** An heir shares its parent's static property. */
-function areRelated(trace: Trace, a: string, b: string): boolean {
+export function areRelated(trace: Trace, a: string, b: string): boolean {
   if (a === b) return true;
   const parents = trace.files.flatMap(({ parents }) => [...parents]);
   const lineOf = (heir: string): Set<string> => {

@@ -164,20 +164,13 @@ async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Prom
     const items = statement.kind === "foreach" && operands.length === 1
       ? operands[0]?.value
       : undefined;
-    const item = statement.alters.at(-1);
-    if (
-      item && items?.kind === "array" && statement.reads[0]?.code === operands[0]?.code &&
-      !items.isSizeUnknown
-    ) {
-      const start = { kind: "operand", label: `${item} takes` } as const;
+    const subject = statement.reads[0]?.code;
+    if (items?.kind === "array" && subject === operands[0]?.code && !items.isSizeUnknown) {
+      const isComplete = trace.result(body.frame)?.kind !== "unset" &&
+        !mayEndEarly(statement, statements);
+      const label = statement.item && isComplete ? `${statement.item.name} takes` : "its items are";
       for (const { value } of items.entries) {
-        note(
-          byLine,
-          statement.line,
-          () => start,
-          item,
-          () => value,
-        );
+        note(byLine, statement.line, () => ({ kind: "operand", label }), label, () => value);
       }
       continue;
     }
@@ -197,6 +190,15 @@ async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Prom
       );
     }
   }
+}
+
+function mayEndEarly(loop: RoutineStatement, statements: readonly RoutineStatement[]): boolean {
+  const isInLoop = ({ parent }: RoutineStatement): boolean =>
+    parent !== undefined && (parent === loop || isInLoop(parent));
+  return statements.some((inner) =>
+    (inner.construct === "break" || ["return", "throw", "exit"].includes(inner.kind)) &&
+    isInLoop(inner)
+  );
 }
 
 /** A template is shown as its author wrote it, with the results of the calls that each line made. */

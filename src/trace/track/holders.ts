@@ -1,5 +1,7 @@
 /** A trace has no object ids, but the source often names the variable that a method was called on. */
 
+import type { RoutineSummary } from "../../php/source/routines.ts";
+import { routineOf } from "../flow/body.ts";
 import { operandsAt } from "../flow/operands.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
@@ -21,14 +23,18 @@ export async function withoutOtherObjects(
 ): Promise<readonly Assignment[]> {
   const wanted = writes.length > 1 && await holderOf(trace, read);
   if (!wanted) return writes;
+  const routine = await routineOf(trace, wanted.frame);
   const holders = new Map<Assignment, Holder | undefined>();
   for (const write of writes.slice(-MAX_WRITES_EXAMINED)) {
     const { root, keys } = pathOfWrite(write);
     const isDirect = keys.length === 1 || root === "$this";
-    holders.set(
-      write,
-      isDirect ? await holderOf(trace, { frame: write.frame, variable: root }) : undefined,
-    );
+    const holder = isDirect
+      ? await holderOf(trace, { frame: write.frame, variable: root })
+      : undefined;
+    const isOther = holder?.frame === wanted.frame && holder.variable !== wanted.variable;
+    if (!isOther || !mayBeOne(routine, holder.variable, wanted.variable)) {
+      holders.set(write, holder);
+    }
   }
   const isOwn = (write: Assignment): boolean | undefined => {
     const holder = holders.get(write);
@@ -40,6 +46,16 @@ export async function withoutOtherObjects(
     trace.callee(frame).shortName === "__construct";
   const wasConstructed = writes.some((write) => constructs(write) && isOwn(write));
   return writes.filter((write) => isOwn(write) ?? !(wasConstructed && constructs(write)));
+}
+
+/** Either variable may name an object that was there before it, as a loop's item or a method's result does. */
+function mayBeOne(routine: RoutineSummary | undefined, ...variables: string[]): boolean {
+  return routine?.statements.some(({ item, targets: [target], reads: [value] }) => {
+    if (item) return variables.includes(item.name);
+    const isMade = value?.kind === "operation" || value?.kind === "literal" ||
+      value?.kind === "call" && !value.receiver;
+    return target?.kind === "variable" && variables.includes(target.name) && !isMade;
+  }) === true;
 }
 
 /** For `$this`, the variable of the nearest caller that is not the object's own. */

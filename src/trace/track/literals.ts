@@ -1,7 +1,6 @@
 /** Finds a value in the source of what ran, since a trace holds no literal that was not passed on. */
 
 import { toBytes } from "../../bytes.ts";
-import { lineDeclaring } from "../../php/source/declared-values.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import type { Place } from "../../project/place.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -11,7 +10,6 @@ import type { Needle } from "./needle.ts";
 const COMMENT_START = /^\s*(\*|\/\*|\/\/|#(?!\[))/;
 const SHORT_STATEMENT = 70;
 const SHOWN_BEFORE = 50;
-const MAX_FILES_PARSED = 5;
 
 /** A template stands in for its compiled file. */
 export function projectFilesRun(trace: Trace): string[] {
@@ -61,23 +59,4 @@ export async function literalsIn(
     }
   }
   return found;
-}
-
-/** Where project code declares a constant (`NAME`) or a property's default (`$name`). */
-export async function declarationOf(
-  trace: Trace,
-  name: string,
-  nearest: string,
-): Promise<FoundStep | undefined> {
-  const mentions = (path: string): boolean =>
-    trace.source(path)?.lines.some((line) => line.includes(name) && line.includes("=")) === true;
-  const paths = [...new Set([nearest, ...projectFilesRun(trace)])].filter(mentions);
-  for (const path of paths.slice(0, MAX_FILES_PARSED)) {
-    const source = trace.source(path);
-    const line = source && await lineDeclaring(source, name);
-    if (line === undefined) continue;
-    const place = trace.place(path, line);
-    return { place, call: 0, event: { kind: "literal", code: codeAt(trace, place) } };
-  }
-  return undefined;
 }

@@ -1,6 +1,7 @@
 /** Gathers the operands of one statement that made a value, and the leads back from them. */
 
 import { type Bytes, toText } from "../../bytes.ts";
+import { outputArguments } from "../../php/source/by-reference.ts";
 import {
   type Expression,
   inOrderOfEvaluation,
@@ -14,8 +15,9 @@ import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
 import { isCutValue } from "../reader/values.ts";
 import { channelRead } from "./crossings.ts";
+import { leadsOfDeclaration } from "./declarations.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
-import { codeAt, declarationOf } from "./literals.ts";
+import { codeAt } from "./literals.ts";
 import { leafText, Needle } from "./needle.ts";
 import { SENDS_SQL } from "./queries.ts";
 import { shareIn } from "./resemblance.ts";
@@ -74,7 +76,7 @@ export class StatementReading {
     const { trace } = this.#searches;
     const call = this.#operands.callOf(part);
     if (part.kind === "literal") return;
-    if (part.kind === "constant") return await this.#addConstant(part.name);
+    if (part.kind === "constant") return await this.#addConstant(part, sought);
     if (part.kind === "choice") return await this.#addChoice(part, sought);
     if (part.kind === "array") {
       const items = itemsIn(part);
@@ -104,7 +106,8 @@ export class StatementReading {
       const writes = column ? await leadsOfColumn(this.#searches, this.#operands, column) : [];
       this.leads.push(...writes);
       const isJoined = part.kind === "operation" && /^(\.|string|heredoc)$/.test(part.operator);
-      if (writes.length === 0) await this.#addInputs(partsOf(part), sought, isJoined);
+      const inputs = partsOf(part).filter((input) => !outputArguments(part).includes(input));
+      if (writes.length === 0) await this.#addInputs(inputs, sought, isJoined);
       return;
     }
 
@@ -207,7 +210,8 @@ export class StatementReading {
     for (const variable of meant ? [meant] : variables) await this.#add(variable, sought);
   }
 
-  async #addConstant(name: string): Promise<void> {
+  async #addConstant(part: Expression & { kind: "constant" }, { needle }: Sought): Promise<void> {
+    const { name } = part;
     const { trace } = this.#searches;
     this.isCopy = false;
     const definition = definitionOf(trace, name);
@@ -217,8 +221,7 @@ export class StatementReading {
       this.leads.push({ kind: "argument", call, position: 1, needle: Needle.ofValue(value) });
       return;
     }
-    const step = await declarationOf(trace, name, this.#operands.body.file.path);
-    if (step) this.leads.push({ kind: "found", step });
+    this.leads.push(...await leadsOfDeclaration(trace, this.#operands.body, part, needle));
   }
 
   /** The name by which a part asks for its value, as in `$row['qty']` and `config('shop.vat')`. */

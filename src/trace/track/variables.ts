@@ -9,10 +9,10 @@ import { Operands } from "../flow/operands.ts";
 import { writesOfOwner } from "../flow/static-owners.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
+import { leadsOfDeclaration } from "./declarations.ts";
 import { withoutOtherObjects } from "./holders.ts";
 import { leadOfHydration } from "./hydration.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
-import { declarationOf } from "./literals.ts";
 import { leavesOf, regexEscape } from "./needle.ts";
 import { leadOfContext } from "./template-engine.ts";
 
@@ -194,6 +194,7 @@ export async function leadsOfVariable(
 ): Promise<Lead[]> {
   const path = operands.pathOf(part);
   if (!path || SUPERGLOBAL.test(path.root)) return [];
+  if (path.keys.length === 0 && operands.holdsCaught(path.root)) return [];
   const { body } = operands;
   const given = leadOfContext(searches.trace, operands, part, sought);
   if (given) return [given];
@@ -207,16 +208,18 @@ export async function leadsOfVariable(
   const isOwn = path.root === "$this" || path.root.startsWith("self::");
   const global = isOwn ? [] : await leadsOfShared(searches, operands, path.root, sought, path);
   if (global.length > 0) return global;
-  const declared = isOwn && shared !== undefined &&
-    await declarationOf(searches.trace, `$${toText(shared).replace(/.*\$/, "")}`, body.file.path);
-  const hydration = path.root === "$this" && leadOfHydration(searches.trace, body, sought);
-  const last: Lead[] = hydration
-    ? [hydration]
-    : declared
-    ? [{ kind: "found", step: declared }]
+  const declared = isOwn && shared !== undefined
+    ? await leadsOfDeclaration(searches.trace, body, {
+      name: `$${toText(shared).replace(/.*\$/, "")}`,
+      code: part.code,
+    }, sought.needle)
     : [];
+  const hydration = path.root === "$this" && leadOfHydration(searches.trace, body, sought);
+  const last: Lead[] = hydration ? [hydration] : declared;
   const isCommon = hydration && !sought.needle?.isDistinctive;
-  if (!sought.needle || isCommon || declared && mayDeclare(declared.event, sought)) return last;
+  if (!sought.needle || isCommon || declared.some(({ step }) => mayDeclare(step.event, sought))) {
+    return last;
+  }
   const key = sought.key ?? path.root.slice(1);
   const first = await searches.firstHolder({ needle: sought.needle?.under(key), key }, body.before);
   return first ? [first] : last;

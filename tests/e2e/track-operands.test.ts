@@ -1,0 +1,130 @@
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
+
+const scenario = scenarios();
+
+/** The answer before its guesses. The source begins on line 2. */
+async function way({ write, call }, source, track) {
+  await write({ "a.php": `<?php\n${source}` });
+  const answer = await call("run_command", { command: "php a.php", track });
+  return answer.split("Code that may bear")[0];
+}
+
+scenario("of two branches that call one function, the one that ran is followed", async (s) => {
+  if (s.xdebug < 3.1) return;
+  for (const [isVip, text, line] of [[true, "Gold tier", 2], [false, "Silver tier", 3]]) {
+    const source = `$a = 'gold tier';
+$b = 'silver tier';
+$vip = ${isVip};
+$label = $vip ? ucfirst($a) : ucfirst($b);
+echo $label;`;
+    const answer = await way(s, source, text);
+    has(answer, `← :${line} `);
+    lacks(answer, `← :${5 - line} `);
+  }
+});
+
+/** Each changes `$box->n` from 5 to 42 on the marked line. */
+const THROUGH_ANOTHER_NAME = [
+  "function raise($it) {\n$it->n += 37; // here\n}\nraise($box);",
+  "foreach ([$box] as $item) {\n$item->n = 42; // here\n}",
+  "$same = $box;\n$same->n = 42; // here",
+  "$same = $box->itself();\n$same->n = 42; // here",
+];
+
+scenario("a property that was written under another name is not given as it was", async (s) => {
+  if (s.xdebug < 3.1) return;
+  for (const change of THROUGH_ANOTHER_NAME) {
+    const source = `class Box { public $n; function itself() { return $this; } }
+$box = new Box();
+$box->n = 5;
+${change}
+$text = 'Count ' . $box->n;
+echo $text;`;
+    const answer = await way(s, source, "Count 42");
+    const line = source.split("\n").findIndex((text) => text.endsWith("// here")) + 2;
+    has(answer, new RegExp(`^ *← (\\(a guess\\) )?:${line} `, "m"));
+    lacks(answer, "⇒ $box->n = 5");
+  }
+});
+
+scenario(
+  "a constant is its own class's, and an heir's is offered where it may apply",
+  async (s) => {
+    const source = `class Other { const RATE = 300; }
+class Model { const RATE = 700;
+static function late() { return 'Late ' . static::RATE; }
+static function own() { return 'Own ' . self::RATE; } }
+class User extends Model { const RATE = 1900; }
+echo User::late(), ' ', User::own();`;
+    const late = await way(s, source, "Late 1900");
+    has(late, "(a guess) :6 ");
+    lacks(late, "RATE = 300", /← :3 /);
+    const own = await s.call("trace", { track: "Own 700" });
+    has(own, "← :3 ");
+    lacks(own.split("Code that may bear")[0], "RATE = 300", "RATE = 1900");
+  },
+);
+
+/** Each has an earlier value, "stale", that PHP replaced with no assignment. */
+const REPLACED = [
+  `session_start();
+$_SESSION['flash'] = 'stale';
+session_unset();
+$text = 'It is ' . ($_SESSION['flash'] ?? 'fresh');`,
+  `$query = (new PDO('sqlite::memory:'))->query("SELECT 'fre' || 'sh'");
+$name = 'stale';
+$query->bindColumn(1, $name);
+$query->fetch(PDO::FETCH_BOUND);
+$text = 'It is ' . $name;`,
+  `$e = new Exception('stale');
+try {
+throw new LogicException('fresh');
+} catch (LogicException $e) {
+$text = 'It is ' . $e->getMessage();
+}`,
+  `$m = ['none', 'stale'];
+preg_match('/#(\\w+)/', 'ticket #fresh', $m);
+$text = 'It is ' . $m[1];`,
+];
+
+scenario("a value that PHP itself replaced is no origin", async (s) => {
+  if (s.xdebug < 3.1) return;
+  for (const source of REPLACED) {
+    const answer = await way(s, `${source}\necho $text;`, "It is fresh");
+    has(answer, /a\.php:\d+ +\$text = 'It is '/);
+    lacks(answer, "stale");
+  }
+});
+
+scenario("a parameter has the value that its type made of the argument", async (s) => {
+  if (s.xdebug < 3.1) return;
+  const source = `function flag(bool $on) {
+$text = 'Flag ' . ($on === true ? 'on' : 'off');
+return $text;
+}
+echo flag('false');`;
+  has(await way(s, source, "Flag on"), "⇒ $on = true");
+});
+
+scenario("a call's view claims no turn and no result that there was not", async (s) => {
+  await s.write({
+    "a.php": `<?php
+function save() { throw new RuntimeException('full'); }
+function find($ids, $rows) {
+  try {
+    $ok = save();
+  } catch (RuntimeException $e) {}
+  foreach ($rows as ['price' => $price]) $last = $price;
+  foreach ($ids as $id) $sum = $id;
+  foreach ($ids as $id) {
+    if ($id > 1) return $id;
+  }
+}
+echo find([1, 2, 3], [['price' => 5]]);`,
+  });
+  await s.call("run_command", { command: "php a.php", trace: true });
+  const view = await s.call("trace", { call: 2 });
+  has(view, /^8 .*\$id takes 1, 2, 3/m, /^9 .*its items are 1, 2, 3/m);
+  lacks(view, "(unset)", "$price takes");
+});
