@@ -273,13 +273,13 @@ echo 'alive';
 
 scenario("an assignment that is likely a slip is refused wherever code runs often", async (s) => {
   await s.write({ "paid.php": "<?php\n$paid = 0;\n$n = 1;\necho 'paid ', $paid;" });
-  const slips = ["!$paid = 1", "$n > 5 || $paid = 1", "$n ? $paid = 1 : 0", "abs($paid += 1)"];
+  const slips = ["!$paid = 1", "$n > 5 || $paid = 1", "$n ? $paid = 1 : 0"];
   await s.call("watch", { add: slips });
   const stop = await s.call("run_command", {
     command: "php paid.php",
     breakpoints: slips.map((slip) => `paid.php:4 if ${slip}`),
-    log: ["paid.php:3 {$paid = 1} {($n = 2) + 1}"],
+    log: ["paid.php:3 {$paid = 1} {($n = 2) + 1} {$n += 5}"],
   });
   assert.equal(stop.split("= assigns").length - 1, 2 * slips.length + 1, stop);
-  has(await s.call("run"), "stdout: paid 0", "in parentheses) 3");
+  has(await s.call("run"), "stdout: paid 0", /in parentheses\) 3 +7/);
 });

@@ -34,7 +34,7 @@ export interface CodeSurvey {
   readonly written: readonly string[];
   readonly hasSilence: boolean;
   readonly mayPrint: boolean;
-  /** It has an assignment that is not in parentheses. Outside `eval`, that is most likely meant as `==`. */
+  /** It has an `=` with no brackets around it. Outside `eval`, that is most likely meant as `==`. */
   readonly hasBareAssignment: boolean;
   /** It holds an `eval` or an `include`, whose operand `XdbgLoads` checks. */
   readonly loadsCode: boolean;
@@ -129,8 +129,8 @@ export async function surveyCode(
 
 function hasBareAssignment(expressions: readonly Node[]): boolean {
   const isBare = ({ parenthesizedExpression }: Node): boolean => !parenthesizedExpression;
-  return walk(expressions, (node) => isBare(node) && !isFunction(node) && !isClass(node))
-    .some((node) => isBare(node) && (node.kind === "assign" || node.kind === "assignref"));
+  return walk(expressions, (node) => isBare(node) && /^(bin|unary|retif)$/.test(node.kind))
+    .some((node) => isBare(node) && node.kind === "assign" && node.operator === "=");
 }
 
 function editOf(
