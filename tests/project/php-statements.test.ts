@@ -252,6 +252,11 @@ Deno.test("names that later became keywords still parse", async () => {
   assert.deepEqual(await linesOf("<?php\nfunction match() {\n\n  f();\n}"), [4, 4, 4, 4, 5]);
 });
 
+Deno.test("a named argument may follow an unpacked one", async () => {
+  assert.equal((await parse("<?php tax(...$all, extra: 3);")).isComplete, true);
+  assert.equal((await parse("<?php tax(...$all, extra: );")).isComplete, false);
+});
+
 Deno.test("a file that cannot be parsed keeps the line asked, and the entries found", async () => {
   const source = "<?php\nfunction f() {\n\n  g();\n}\n$a = 1 |> ;\n";
   assert.deepEqual(await linesOf(source), [1, 2, 3, 4, 5, 6, 7]);

@@ -47,6 +47,7 @@ async function attempt(
     // The lexer reserves these in every version, but PHP 7 takes them for plain names.
     for (const word of ["match", "readonly"]) Reflect.deleteProperty(engine.lexer.keywords, word);
   }
+  allowNamedAfterSpread(engine.parser);
   limitCalls(engine.lexer, "lex", source.length * 4 + 1000);
   limitCalls(engine.lexer, "input", source.length * 20 + 1000);
   limitCalls(engine.parser, "raiseError", 1000);
@@ -58,6 +59,19 @@ async function attempt(
     statements = undefined;
   }
   return { statements, line: Number(Reflect.get(engine.parser, "prev")?.[0]) || 1 };
+}
+
+/** The parser refuses `f(...$all, key: 1)`, which PHP takes from 8.1. */
+function allowNamedAfterSpread(parser: object): void {
+  const raise: (...values: unknown[]) => unknown = Reflect.get(parser, "raiseError");
+  Reflect.set(
+    parser,
+    "raiseError",
+    (...values: unknown[]): unknown =>
+      String(values[0]).endsWith("after a variadic argument")
+        ? undefined
+        : raise.apply(parser, values),
+  );
 }
 
 /** On some truncated sources the parser loops for ever, which would freeze the whole server. */
