@@ -74,7 +74,7 @@ for (const target of TARGETS) {
 
   Deno.test(`the process and its exceptions are described [${target}]`, async () => {
     const setUp = "$e = new RangeException('outer', 0, new class('inner') extends Error {});";
-    const [process, folderText, ancestry, [[variable, , chain]]] = await results(target, setUp, [
+    const [process, folderText, ancestry, [[variable, , , chain]]] = await results(target, setUp, [
       PROCESS.call("describe", ["/tmp/.", "/nowhere"], false),
       PROCESS.call("readFile", "/tmp"),
       THROWS.call("ancestry", "RangeException"),
