@@ -90,6 +90,12 @@ export function textOf(value: Value | undefined): string | undefined {
   return value?.kind === "string" ? toText(value.bytes) : undefined;
 }
 
+/** A string's bytes, or a scalar as PHP writes it. */
+export function leafText(value: Value | undefined): Bytes | undefined {
+  if (value?.kind === "string") return value.bytes;
+  return value?.kind === "scalar" ? value.text : undefined;
+}
+
 export function entriesIn(value: Value | undefined): readonly Entry[] {
   return value && isCompound(value) ? value.entries : [];
 }

@@ -1,5 +1,4 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
-import type { Value } from "../../php/value.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment } from "../reader/trace.ts";
 
@@ -15,11 +14,6 @@ export interface AccessPath {
 export interface SeenWrite extends Assignment {
   /** What it wrote to by the body's own names, and the body's line that led to it. */
   readonly seenAs?: { readonly path: AccessPath; readonly line: number };
-}
-
-export function keyText(value: Value | undefined): Bytes | undefined {
-  if (value?.kind === "string") return value.bytes;
-  return value?.kind === "scalar" ? value.text : undefined;
 }
 
 export function pathOfWrite({ target, seenAs }: SeenWrite): AccessPath {

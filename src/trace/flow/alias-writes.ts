@@ -8,9 +8,9 @@ import {
   type RoutineStatement,
   type RoutineSummary,
 } from "../../php/source/routines.ts";
-import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
+import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
-import { type AccessPath, keyText, pathOfWrite, type SeenWrite } from "./access-path.ts";
+import { type AccessPath, pathOfWrite, type SeenWrite } from "./access-path.ts";
 import { type Body, calledName, isAssignment, statementOf } from "./body.ts";
 
 const MAX_CALLS_READ = 2000;
@@ -146,7 +146,7 @@ function startsAt(expression: Expression | undefined, root: string): boolean {
 function keysOf(expression: Expression): AccessPath["keys"] {
   if (expression.kind !== "member") return [];
   const { of, key } = expression;
-  return [...keysOf(of), key?.kind === "literal" ? keyText(key.value) : undefined];
+  return [...keysOf(of), key?.kind === "literal" ? leafText(key.value) : undefined];
 }
 
 function seenAs(

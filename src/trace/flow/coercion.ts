@@ -1,19 +1,27 @@
-/** A trace records an argument as it was passed, before PHP fits it to the parameter's type. */
+/** What PHP makes of a traced value where it needs another type. */
 
 import { toBytes } from "../../bytes.ts";
-import type { Value } from "../../php/value.ts";
-import { keyText } from "./access-path.ts";
+import { leafText, type Value } from "../../php/value.ts";
 
-/** `undefined` where the result depends on how PHP rounds or writes a number. */
+export function isTruthy(value: Value | undefined): boolean | undefined {
+  if (value?.kind === "string") return value.bytes !== "" && value.bytes !== "0";
+  if (value?.kind === "array") {
+    return value.isSizeUnknown && value.entries.length === 0 ? undefined : value.size > 0;
+  }
+  if (value?.kind === "object") return value.className.startsWith("SimpleXML") ? undefined : true;
+  return value?.kind === "scalar" ? !/^(false|null|-?0)$/.test(value.text) : undefined;
+}
+
+/**
+ * A trace records an argument as it was passed, before PHP fits it to the parameter's type.
+ * `undefined` where the result depends on how PHP rounds or writes a number.
+ */
 export function coerced(given: Value, type: string): Value | undefined {
-  const text = keyText(given);
+  const text = leafText(given);
   const isString = given.kind === "string";
   // Null, an enum case and a mask stay as they are.
   if (text === undefined || !isString && !/^(true|false|-?\d.*)$/.test(text)) return given;
-  if (type === "bool") {
-    const falsy = isString ? ["", "0"] : ["false", "0", "0.0"];
-    return { kind: "scalar", text: String(!falsy.includes(text)) };
-  }
+  if (type === "bool") return { kind: "scalar", text: String(isTruthy(given)) };
   if (type === "string") {
     if (isString) return given;
     return /^-?\d+$/.test(text)

@@ -2,6 +2,7 @@
 
 import type { Expression } from "../../php/source/expressions.ts";
 import type { Value } from "../../php/value.ts";
+import { isTruthy } from "./coercion.ts";
 import type { Operands } from "./operands.ts";
 
 const ORDERS: Readonly<Record<string, (a: number, b: number) => boolean>> = {
@@ -18,15 +19,6 @@ function known(operands: Operands, expression: Expression | undefined): Value | 
 
 function numberIn(value: Value): number {
   return value.kind === "scalar" && /^-?[\d.]+$/.test(value.text) ? Number(value.text) : NaN;
-}
-
-function isTruthy(value: Value | undefined): boolean | undefined {
-  if (value?.kind === "string") return value.bytes !== "" && value.bytes !== "0";
-  if (value?.kind === "array") {
-    return value.isSizeUnknown && value.entries.length === 0 ? undefined : value.size > 0;
-  }
-  if (value?.kind === "object") return value.className.startsWith("SimpleXML") ? undefined : true;
-  return value?.kind === "scalar" ? !/^(false|null|-?0)$/.test(value.text) : undefined;
 }
 
 /** A trace rounds floats and writes `1.0` as `1`, so numbers that read alike may still differ. */

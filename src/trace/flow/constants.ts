@@ -1,7 +1,6 @@
 import { toBytes } from "../../bytes.ts";
-import type { Value } from "../../php/value.ts";
+import { leafText, type Value } from "../../php/value.ts";
 import type { Trace } from "../reader/trace.ts";
-import { keyText } from "./access-path.ts";
 
 /** The call of `define` that gave a constant its value. */
 export function definitionOf(
@@ -10,7 +9,7 @@ export function definitionOf(
 ): { call: number; value: Value } | undefined {
   for (const call of trace.callsOf((callee) => callee.name === "define")) {
     const [defined, value] = trace.arguments(call);
-    if (value && keyText(defined) === toBytes(name)) return { call, value };
+    if (value && leafText(defined) === toBytes(name)) return { call, value };
   }
   return undefined;
 }

@@ -7,10 +7,10 @@ import {
   rootVariable,
 } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
-import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
+import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, isWithheld, parseTracedValue } from "../reader/values.ts";
-import { type AccessPath, keyText, overlaps, pathOfWrite, type SeenWrite } from "./access-path.ts";
+import { type AccessPath, overlaps, pathOfWrite, type SeenWrite } from "./access-path.ts";
 import { aliasWrites, alteringCalls } from "./alias-writes.ts";
 import {
   type Body,
@@ -106,7 +106,7 @@ export class Operands {
   }
 
   keyOf({ key }: MemberExpression): Bytes | undefined {
-    return key && keyText(this.valueOf(key)?.value);
+    return key && leafText(this.valueOf(key)?.value);
   }
 
   /** The assignments that made the value at `path`, latest first, back to one that replaced it all. */
@@ -221,8 +221,8 @@ export class Operands {
   #argumentsAgree(part: Expression | undefined, call: number): boolean | undefined {
     if (part?.kind !== "call" || !part.isPositional) return undefined;
     const verdicts = part.args.flatMap((argument, position) => {
-      const known = keyText(this.valueOf(argument)?.value);
-      const given = keyText(this.#trace.argument(call, position));
+      const known = leafText(this.valueOf(argument)?.value);
+      const given = leafText(this.#trace.argument(call, position));
       return known === undefined || given === undefined ? [] : known === given;
     });
     return verdicts.length === 0 ? undefined : !verdicts.includes(false);
@@ -231,10 +231,10 @@ export class Operands {
   #isCallOf(part: Expression, call: number): boolean {
     const { name, shortName, kind } = this.#trace.callee(call);
     if (part.kind === "member") {
-      const key = part.key?.kind === "literal" ? keyText(part.key.value) : undefined;
+      const key = part.key?.kind === "literal" ? leafText(part.key.value) : undefined;
       if (part.isProperty && toBytes(name).endsWith(`::$${key}::get`)) return true;
       if (!READERS.has(shortName) || part.isProperty !== (shortName === "__get")) return false;
-      return key === undefined || key === keyText(this.#trace.argument(call, 0));
+      return key === undefined || key === leafText(this.#trace.argument(call, 0));
     }
     if (part.kind !== "call") return false;
     // PHP compiles `call_user_func` away where no namespace could redefine it.

@@ -2,13 +2,12 @@
 
 import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
-import type { Value } from "../../php/value.ts";
+import { leafText, type Value } from "../../php/value.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type Body, bodyOf, lineOfEvent, statementOf } from "./body.ts";
 import { truthOf } from "./conditions.ts";
-import { keyText } from "./access-path.ts";
 import { Operands } from "./operands.ts";
 
 const LOOPS = new Set(["for", "foreach", "while", "do"]);
@@ -49,7 +48,7 @@ export function isInLoop({ parent }: RoutineStatement): boolean {
 }
 
 function isSameScalar(a: Value, b: Value): boolean {
-  const [first, second] = [keyText(a), keyText(b)];
+  const [first, second] = [leafText(a), leafText(b)];
   if (first === undefined || second === undefined) return a.kind === b.kind;
   // A declared return type converts numbers and strings.
   return first === second || Number(first) === Number(second);

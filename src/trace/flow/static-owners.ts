@@ -1,5 +1,6 @@
 /** Xdebug writes `self::$name` for a static property of any class, so the source must tell whose it is. */
 
+import { shortName } from "../../php/source/declarations.ts";
 import { rootVariable } from "../../php/source/expressions.ts";
 import type { RoutineSummary } from "../../php/source/routines.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
@@ -62,5 +63,5 @@ export function areRelated(trace: Trace, a: string, b: string): boolean {
 }
 
 function shortClass(name: string): string {
-  return name.slice(name.lastIndexOf("\\") + 1).toLowerCase();
+  return shortName(name).toLowerCase();
 }

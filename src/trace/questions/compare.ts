@@ -1,7 +1,7 @@
 /** Walks the project code of two runs side by side. */
 
 import { valueChanges } from "../../php/changes.ts";
-import type { Value } from "../../php/value.ts";
+import { leafText, type Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { BranchSide, ComparisonAnswer, RunDifference } from "../answers/comparison.ts";
 import { bodyOf, isAssignment, lineOfEvent, offsetOfEvent } from "../flow/body.ts";
@@ -203,11 +203,7 @@ function classOf(value: Value): string {
 }
 
 function textOfValue(value: Value): string {
-  return value.kind === "string"
-    ? value.bytes
-    : value.kind === "scalar"
-    ? value.text
-    : JSON.stringify(value);
+  return leafText(value) ?? JSON.stringify(value);
 }
 
 function keyOf(trace: Trace, event: BodyEvent): string {

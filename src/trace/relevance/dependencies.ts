@@ -3,6 +3,7 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
 import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { partsRead, type RoutineStatement } from "../../php/source/routines.ts";
+import { leafText } from "../../php/value.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import {
@@ -14,7 +15,7 @@ import {
   rewound,
   spans,
 } from "../flow/body.ts";
-import { keyText, pathOfWrite } from "../flow/access-path.ts";
+import { pathOfWrite } from "../flow/access-path.ts";
 import { Operands } from "../flow/operands.ts";
 import { oddOneOut } from "../questions/odd-one.ts";
 import { leadingCall } from "../reader/describe.ts";
@@ -38,12 +39,12 @@ const LEAVES = /^(return|continue|break|throw)$/;
 /** An assignment also reads the key that it writes to. */
 function keyRead(part: Expression): Bytes | undefined {
   const key = part.kind === "member" ? part.key : undefined;
-  return key?.kind === "literal" ? keyText(key.value) : undefined;
+  return key?.kind === "literal" ? leafText(key.value) : undefined;
 }
 
 function nameRead(trace: Trace, call: number): Bytes | undefined {
   const isGetter = trace.callee(call).shortName === "__get";
-  return isGetter ? keyText(trace.argument(call, 0)) : calledName(trace, call);
+  return isGetter ? leafText(trace.argument(call, 0)) : calledName(trace, call);
 }
 
 /** Makes the weights add up to `total`, or to less if they add up to less than `least` now. */

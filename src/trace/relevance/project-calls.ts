@@ -1,7 +1,7 @@
 /** The project's own calls: who called whom, and where each rare value and each property came from. */
 
 import type { Bytes } from "../../bytes.ts";
-import { entriesIn } from "../../php/value.ts";
+import { entriesIn, leafText } from "../../php/value.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import { calledName, isAssignment } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
@@ -9,7 +9,7 @@ import { autoloadersOf } from "../reader/own-calls.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
-import { isDistinctive, leafText, leavesOf } from "../track/needle.ts";
+import { isDistinctive, leavesOf } from "../track/needle.ts";
 
 /** Of a longer run, the latest calls are read. */
 const MAX_CALLS = 3000;

@@ -3,6 +3,7 @@
 import { toBytes } from "../../bytes.ts";
 import { callsIn, type RoutineStatement } from "../../php/source/routines.ts";
 import { tokensOfSql } from "../../php/sql.ts";
+import { leafText } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { RunText } from "../answers/track.ts";
 import { type Body, bodyOf, statementOf } from "../flow/body.ts";
@@ -11,7 +12,7 @@ import type { RowMatch, Trace } from "../reader/trace.ts";
 import { channelWritten } from "../track/crossings.ts";
 import { holdingIn } from "../track/leads.ts";
 import { isNearProject } from "../track/nearest.ts";
-import { leafText, Needle } from "../track/needle.ts";
+import { Needle } from "../track/needle.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
 import type { Clue } from "./rank.ts";
 

@@ -1,11 +1,11 @@
 /** Project calls that nearly every run makes on the way to its fault, and that are seldom the fault. */
 
 import { partsRead } from "../../php/source/routines.ts";
-import { isCompound, type Value } from "../../php/value.ts";
+import { isCompound, leafText, type Value } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
-import { isDistinctive, leafText, leavesOf, Needle } from "../track/needle.ts";
+import { isDistinctive, leavesOf, Needle } from "../track/needle.ts";
 
 const PERMITS =
   /^(can|allows?|grants?|isgranted|authorize|voteonattribute|has_?(permission|role|access))$/;

@@ -2,10 +2,11 @@
 
 import { toText } from "../../bytes.ts";
 import { writesIn } from "../../php/sql-writes.ts";
+import { leafText } from "../../php/value.ts";
 import type { StoryNode } from "../answers/story.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Trace } from "../reader/trace.ts";
-import { leafText, Needle } from "../track/needle.ts";
+import { Needle } from "../track/needle.ts";
 import { queryAt, sentSql } from "../track/queries.ts";
 import type { Clue } from "./rank.ts";
 

@@ -2,7 +2,14 @@
 
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { keyLiteral } from "../../php/literal.ts";
-import { entriesIn, type Entry, entryNamed, isCompound, type Value } from "../../php/value.ts";
+import {
+  entriesIn,
+  type Entry,
+  entryNamed,
+  isCompound,
+  leafText,
+  type Value,
+} from "../../php/value.ts";
 import type { Alteration } from "../answers/track.ts";
 import { bodyOf, isAssignment, routineOf, statementOf } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
@@ -12,7 +19,7 @@ import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { type HeldRow, holdingIn, type Searches } from "./leads.ts";
 import { codeAt, lineToShow } from "./literals.ts";
-import { type Holding, leafText, type Needle } from "./needle.ts";
+import type { Holding, Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
 
 /** An alteration before it is ranked. */

@@ -1,5 +1,6 @@
 /** A call that leaves the text out of a copy has lost nothing while the text itself goes on. */
 
+import { leafText } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -7,7 +8,7 @@ import type { Altered } from "./alterations.ts";
 import { channelWritten } from "./crossings.ts";
 import type { HeldRow } from "./leads.ts";
 import { isNearProject } from "./nearest.ts";
-import { leafText, type Needle } from "./needle.ts";
+import type { Needle } from "./needle.ts";
 
 export function withoutCopies(
   trace: Trace,

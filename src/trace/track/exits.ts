@@ -1,11 +1,11 @@
 /** Where a text left the process. */
 
 import { shapeOfSql } from "../../php/sql.ts";
+import { leafText } from "../../php/value.ts";
 import type { Crossing, TextWay } from "../answers/track.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { channelWritten, usesOwnStream } from "./crossings.ts";
 import type { HeldRow, Searches } from "./leads.ts";
-import { leafText } from "./needle.ts";
 import { describeUse } from "./statement-handles.ts";
 
 const MAX_SITES = 20;

@@ -1,14 +1,14 @@
 /** Where an array keeps only the last of two values under one key. */
 
 import { toBytes } from "../../bytes.ts";
-import { entriesIn, entryNamed } from "../../php/value.ts";
+import { entriesIn, entryNamed, leafText } from "../../php/value.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Altered } from "./alterations.ts";
 import { type HeldRow, holdingIn } from "./leads.ts";
-import { leafText, type Needle, regexEscape } from "./needle.ts";
+import { type Needle, regexEscape } from "./needle.ts";
 
 /** The write by which a library's index, as in `keyBy`, replaced the entry in which the text was last seen. */
 export async function keyCollisionOf(

@@ -1,12 +1,12 @@
 /** For a text that no value holds: the values that are most like it, and those that are parts of it. */
 
 import { type Bytes, toBytes } from "../../bytes.ts";
-import type { Value } from "../../php/value.ts";
+import { leafText, type Value } from "../../php/value.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import type { RowMatch, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { HeldRow } from "./leads.ts";
-import { leafText, leavesOf, regexEscape } from "./needle.ts";
+import { leavesOf, regexEscape } from "./needle.ts";
 import { numbersIn, shareIn } from "./resemblance.ts";
 
 export interface NearRow {

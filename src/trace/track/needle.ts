@@ -1,5 +1,5 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
-import { isCompound, type Value } from "../../php/value.ts";
+import { isCompound, leafText, type Value } from "../../php/value.ts";
 import { escapeAsTraced, parseTracedValue } from "../reader/values.ts";
 
 /** Where in a value a text stands. */
@@ -23,10 +23,6 @@ const NO_BREAK_SPACES = ["\u00a0", "\u202f"];
 
 export function regexEscape(bytes: Bytes): string {
   return bytes.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-}
-
-export function leafText(value: Value): Bytes | undefined {
-  return value.kind === "string" ? value.bytes : value.kind === "scalar" ? value.text : undefined;
 }
 
 /** It is rare enough that meeting it again means something. */

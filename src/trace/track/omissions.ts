@@ -1,9 +1,9 @@
-import { entriesIn, entryNamed, isCompound } from "../../php/value.ts";
+import { entriesIn, entryNamed, isCompound, leafText } from "../../php/value.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Altered } from "./alterations.ts";
 import { type HeldRow, holdingIn } from "./leads.ts";
-import { leafText, type Needle } from "./needle.ts";
+import type { Needle } from "./needle.ts";
 import { recordAt } from "./selection.ts";
 
 const MAX_ROWS_READ = 300;

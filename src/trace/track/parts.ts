@@ -3,13 +3,14 @@
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import { spans as spansLine, text as textOf, walk } from "../../php/source/syntax.ts";
+import { leafText } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { isAssignment, offsetOfEvent, rewound, spans } from "../flow/body.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { type FoundStep, type Lead, leadAt } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
 import { nearRows } from "./nearest.ts";
-import { leafText, Needle } from "./needle.ts";
+import { Needle } from "./needle.ts";
 import { leadAtStatement, statementsRunAt } from "./statements-at.ts";
 
 const MAX_WORDS = 10;

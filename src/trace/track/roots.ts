@@ -1,5 +1,5 @@
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
-import { isCompound } from "../../php/value.ts";
+import { isCompound, leafText } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import { describeWrite } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -8,7 +8,7 @@ import { channelRead, readsOutputBuffer, usesOwnStream } from "./crossings.ts";
 import { type HeldRow, holdingIn, type Lead, leadAt } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
-import { leafText, type Needle } from "./needle.ts";
+import type { Needle } from "./needle.ts";
 import { labelledEchoes } from "./parts.ts";
 
 const MAX_ROOTS = 3;

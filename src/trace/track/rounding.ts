@@ -1,8 +1,8 @@
-import { textOf } from "../../php/value.ts";
+import { leafText, textOf } from "../../php/value.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Explanation, Sought } from "./leads.ts";
-import { leafText, Needle } from "./needle.ts";
+import { Needle } from "./needle.ts";
 
 const MAX_CALLS_BELOW = 300;
 

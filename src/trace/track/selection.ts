@@ -2,7 +2,14 @@
 
 import { inOrderOfEvaluation, rootVariable } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
-import { entriesIn, type Entry, entryNamed, isCompound, type Value } from "../../php/value.ts";
+import {
+  entriesIn,
+  type Entry,
+  entryNamed,
+  isCompound,
+  leafText,
+  type Value,
+} from "../../php/value.ts";
 import type { Selection } from "../answers/track.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
@@ -10,7 +17,7 @@ import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { type HeldRow, holdingIn } from "./leads.ts";
 import { codeAt } from "./literals.ts";
-import { leafText, leavesOf, type Needle } from "./needle.ts";
+import { leavesOf, type Needle } from "./needle.ts";
 
 const MAX_TESTS_READ = 500;
 const MAX_SHOWN = 2;

@@ -9,7 +9,7 @@ import {
   type MemberExpression,
   partsOf,
 } from "../../php/source/expressions.ts";
-import { entryNamed, isCompound, type Value } from "../../php/value.ts";
+import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
@@ -18,7 +18,7 @@ import { channelRead } from "./crossings.ts";
 import { leadsOfDeclaration } from "./declarations.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
 import { codeAt } from "./literals.ts";
-import { leafText, Needle } from "./needle.ts";
+import { Needle } from "./needle.ts";
 import { SENDS_SQL } from "./queries.ts";
 import { shareIn } from "./resemblance.ts";
 import { isTable } from "./tables.ts";

@@ -1,4 +1,4 @@
-import type { Value } from "../../php/value.ts";
+import { leafText, type Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { RunText, Sighting, TextWay } from "../answers/track.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
@@ -28,7 +28,7 @@ import { exitsOf } from "./exits.ts";
 import { type HeldRow, holdingIn, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
 import { isNearProject, nearRows } from "./nearest.ts";
-import { leafText, Needle } from "./needle.ts";
+import { Needle } from "./needle.ts";
 import { findOrigins } from "./origins.ts";
 import { partLeads } from "./parts.ts";
 import { namesField } from "./request-fields.ts";
