@@ -1,14 +1,8 @@
 import { has, lacks } from "../support/client.ts";
 import { scenarios } from "../support/stack.ts";
+import { way } from "../support/tracking.ts";
 
 const scenario = scenarios();
-
-/** The answer before its guesses. The source begins on line 2. */
-async function way({ write, call }, source, track) {
-  await write({ "a.php": `<?php\n${source}` });
-  const answer = await call("run_command", { command: "php a.php", track });
-  return answer.split("Code that may bear")[0];
-}
 
 /** Each script changes `$n` from 5 to 42 on the marked line, where no assignment of its own shows that. */
 const INDIRECT = {

@@ -1,0 +1,6 @@
+/** Tracks a text through a script, and gives the answer before its guesses. The source begins on line 2. */
+export async function way({ write, call }, source, track) {
+  await write({ "a.php": `<?php\n${source}` });
+  const answer = await call("run_command", { command: "php a.php", track });
+  return answer.split("Code that may bear")[0];
+}
