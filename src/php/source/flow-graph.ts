@@ -1,5 +1,5 @@
-import type { HaltPoint, Head } from "./halt-point.ts";
-import { hasMatchArmsBelow } from "./line-parts.ts";
+import { type HaltPoint, type Head, headOf } from "./halt-point.ts";
+import { hasMatchArmsBelow, pipeStages } from "./line-parts.ts";
 import { opcodeLine } from "./opcode-line.ts";
 import { child, children, endLine, isClass, type Node, startLine, text } from "./syntax.ts";
 import { type VariableUse, variableUse } from "./variable-use.ts";
@@ -76,18 +76,6 @@ function withoutDeclarations(statements: readonly Node[]): Node[] {
   });
 }
 
-function headOf(node: Node, code: readonly Node[], targets: readonly Node[] = []): Head {
-  const source = child(node, "source");
-  return {
-    statement: node,
-    subject: source?.kind === "variable" ? `$${text(source)}` : undefined,
-    line: startLine(node.kind === "do" ? code[0] ?? node : node),
-    use: variableUse(code, targets),
-    replaces: targets.length > 0,
-    hasKey: child(node, "key") !== undefined,
-  };
-}
-
 /** Builds backwards: each method is given what follows a statement, and gives where that begins. */
 class GraphBuilder {
   readonly exit: Vertex = { next: [] };
@@ -102,8 +90,26 @@ class GraphBuilder {
     node: Node,
     code: readonly Node[],
     next: Vertex[],
-    { onThrow }: Surroundings,
+    around: Surroundings,
     options: PointOptions = {},
+  ): Vertex {
+    return this.#point(node, code, this.#stages(node, code, next, around), around, options);
+  }
+
+  /** PHP halts again before each call of a pipe. Without one, this gives `next`. */
+  #stages(node: Node, code: readonly Node[], next: Vertex[], around: Surroundings): Vertex[] {
+    return pipeStages(code).reduceRight(
+      (after, stage) => [this.#point(node, code, after, around, stage)],
+      next,
+    );
+  }
+
+  #point(
+    node: Node,
+    code: readonly Node[],
+    next: Vertex[],
+    { onThrow }: Surroundings,
+    options: PointOptions,
   ): Vertex {
     const { line = opcodeLine(node), targets = [], isOptional, isOnBorrowedLine = false } = options;
     const isPart = options.line !== undefined;
@@ -206,10 +212,11 @@ class GraphBuilder {
     const after = isEndless ? [] : [next];
     if (node.kind !== "for") {
       const head = headOf(node, test);
-      again.next.push({ head, next: [{ beginsTurn: true, next: [body] }, ...after] });
+      const tested = { head, next: [{ beginsTurn: true, next: [body] }, ...after] };
+      again.next.push(...this.#stages(node, test, [tested], around));
       if (node.kind === "do") return body;
       const line = startLine(test[0] ?? node);
-      return this.halt(node, test, [again], around, { line });
+      return this.#point(node, test, [again], around, { line });
     }
     // A `for` also halts after each test, on the last line that PHP had compiled by then.
     const repeated = [...children(node, "increment"), ...test];
@@ -223,9 +230,11 @@ class GraphBuilder {
       headLine: isOnBorrowedLine ? startLine(node) : undefined,
     });
     const beginsTurn = !isOnBorrowedLine;
-    again.next.push({ head: headOf(node, repeated), beginsTurn, next: [tested] });
+    const testing = this.#stages(node, test, [tested], around);
+    const advancing = this.#stages(node, children(node, "increment"), testing, around);
+    again.next.push({ head: headOf(node, repeated), beginsTurn, next: advancing });
     const init = children(node, "init");
-    return this.halt(node, init, [{ beginsTurn, next: [tested] }], around, {
+    return this.halt(node, init, [{ beginsTurn, next: testing }], around, {
       line: startLine(init[0] ?? node),
     });
   }

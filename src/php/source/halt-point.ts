@@ -1,5 +1,5 @@
-import type { Node } from "./syntax.ts";
-import type { VariableUse } from "./variable-use.ts";
+import { child, type Node, startLine, text } from "./syntax.ts";
+import { type VariableUse, variableUse } from "./variable-use.ts";
 
 /** Code that sets variables with no halt before it: a loop's head, or that of a `catch`. */
 export interface Head {
@@ -12,6 +12,18 @@ export interface Head {
   readonly subject: string | undefined;
   /** A `foreach` with a key, which tells its turns apart even where the items are equal. */
   readonly hasKey: boolean;
+}
+
+export function headOf(node: Node, code: readonly Node[], targets: readonly Node[] = []): Head {
+  const source = child(node, "source");
+  return {
+    statement: node,
+    subject: source?.kind === "variable" ? `$${text(source)}` : undefined,
+    line: startLine(node.kind === "do" ? code[0] ?? node : node),
+    use: variableUse(code, targets),
+    replaces: targets.length > 0,
+    hasKey: child(node, "key") !== undefined,
+  };
 }
 
 /** Where Xdebug halts: before a statement, one item of an `echo`, or a function's closing brace. */

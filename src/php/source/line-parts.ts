@@ -1,3 +1,4 @@
+import { isConstant } from "./opcode-line.ts";
 import {
   child,
   children,
@@ -5,6 +6,7 @@ import {
   isClass,
   isFunction,
   type Node,
+  offsetOf,
   startLine,
   type Syntax,
   text,
@@ -60,6 +62,24 @@ function ownNodes(roots: readonly Node[]): Node[] {
   const bodies = new Set(roots.flatMap((root) => children(root, ...BODIES)));
   const isInner = (node: Node): boolean => bodies.has(node) || isFunction(node) || isClass(node);
   return [...walk(roots, (node) => !isInner(node))].filter((node) => !bodies.has(node));
+}
+
+/** A halt within a statement, before one call of a pipe. */
+export interface PipeStage {
+  readonly line: number;
+  /** PHP may leave the pipe out, or has nothing to do between the halt before and this one. */
+  readonly isOptional: boolean;
+}
+
+/** In the order in which they run. */
+export function pipeStages(code: readonly Node[]): PipeStage[] {
+  const nodes = ownNodes(code);
+  const pipes = nodes.filter(({ stageLine }) => stageLine !== undefined);
+  const optional = new Set(pipes.length > 0 ? walk(nodes.flatMap(optionalParts)) : []);
+  return pipes.sort((a, b) => offsetOf(a, "end") - offsetOf(b, "end")).map((pipe) => ({
+    line: Number(pipe.stageLine),
+    isOptional: optional.has(pipe) || children(pipe, "arguments").every(isConstant),
+  }));
 }
 
 /** Whether a later `line` of a statement holds something that may not run when the statement does. */

@@ -34,6 +34,10 @@ export function opcodeLine(statement: Node): number {
   return compile(statement, 0).line;
 }
 
+export function isConstant(expression: Node): boolean {
+  return compile(expression, 0).state === "constant";
+}
+
 function compile(node: Node, depth: number): SourcePosition {
   const here: SourcePosition = { line: startLine(node), state: "emitted" };
   if (depth > 500) return here;
@@ -55,8 +59,8 @@ function compile(node: Node, depth: number): SourcePosition {
     case "entry": {
       // A constant array takes the line of its first item, and any other starts to build there.
       const positions = compileAll(children(node, "items", "value", "key"));
-      const isConstant = positions.every(({ state }) => state === "constant");
-      return { line: (positions[0] ?? here).line, state: isConstant ? "constant" : "emitted" };
+      const isFixed = positions.every(({ state }) => state === "constant");
+      return { line: (positions[0] ?? here).line, state: isFixed ? "constant" : "emitted" };
     }
     case "bin": {
       const [left = here, right = here] = compileAll(children(node, "left", "right"));
@@ -84,8 +88,15 @@ function compile(node: Node, depth: number): SourcePosition {
       if (subject.state === "emitted") return subject;
       return !first || hasJumpTable(cases) ? here : { ...here, line: startLine(first) };
     }
-    case "call":
-      return emitAfter(children(node, "what"));
+    case "call": {
+      if (typeof node.stageLine !== "number") return emitAfter(children(node, "what"));
+      // A pipe copies even a plain variable before it halts for its call.
+      const [operand = here] = compileAll(children(node, "arguments"));
+      return {
+        line: operand.state === "constant" ? node.stageLine : operand.line,
+        state: "emitted",
+      };
+    }
     default:
       return emitAfter(children(node, ...OPERANDS[node.kind] ?? []));
   }

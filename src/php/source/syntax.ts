@@ -1,3 +1,5 @@
+import { fillGaps } from "./parser-gaps.ts";
+
 /** A node of php-parser's tree. Its own types leave out most fields, so we read them by name. */
 export interface Node {
   readonly kind: string;
@@ -17,13 +19,13 @@ const MAX_LINES_DROPPED = 3;
 
 /** Parses as much of `source` as it can, and never throws. */
 export async function parse(source: string): Promise<Syntax> {
-  for (const version of ["8.4", "7.4"]) {
+  for (const version of ["8.5", "7.4"]) {
     const { statements } = await attempt(source, { version, suppressErrors: false });
     if (statements) return { statements, isComplete: true };
   }
   const lines = source.split("\n");
   for (let dropped = 0; dropped <= MAX_LINES_DROPPED; dropped++) {
-    const tolerant = { version: "8.4", suppressErrors: true };
+    const tolerant = { version: "8.5", suppressErrors: true };
     const { statements, line } = await attempt(lines.join("\n"), tolerant);
     if (statements) return { statements, isComplete: false };
     // Even the tolerant parser throws on some errors. The braces keep the file's structure.
@@ -47,7 +49,7 @@ async function attempt(
     // The lexer reserves these in every version, but PHP 7 takes them for plain names.
     for (const word of ["match", "readonly"]) Reflect.deleteProperty(engine.lexer.keywords, word);
   }
-  allowNamedAfterSpread(engine.parser);
+  fillGaps(engine.parser);
   limitCalls(engine.lexer, "lex", source.length * 4 + 1000);
   limitCalls(engine.lexer, "input", source.length * 20 + 1000);
   limitCalls(engine.parser, "raiseError", 1000);
@@ -55,23 +57,28 @@ async function attempt(
   try {
     const program: unknown = engine.parseCode(source, "source");
     if (isNode(program)) statements = children(program, "children");
+    if (statements && source.includes("|>")) makeCallsOfPipes(statements);
   } catch {
     statements = undefined;
   }
   return { statements, line: Number(Reflect.get(engine.parser, "prev")?.[0]) || 1 };
 }
 
-/** The parser refuses `f(...$all, key: 1)`, which PHP takes from 8.1. */
-function allowNamedAfterSpread(parser: object): void {
-  const raise: (...values: unknown[]) => unknown = Reflect.get(parser, "raiseError");
-  Reflect.set(
-    parser,
-    "raiseError",
-    (...values: unknown[]): unknown =>
-      String(values[0]).endsWith("after a variadic argument")
-        ? undefined
-        : raise.apply(parser, values),
-  );
+/** PHP compiles `$a |> f(...)` as `f($a)`. `stageLine` is where it halts before that call. */
+function makeCallsOfPipes(statements: readonly Node[]): void {
+  const pipes = [...walk(statements)].filter(({ kind, type }) => kind === "bin" && type === "|>");
+  for (const pipe of pipes) {
+    const [operand, callable] = children(pipe, "left", "right");
+    if (!operand || !callable) continue;
+    const isNamed = child(callable, "arguments")?.kind === "variadicplaceholder";
+    for (const field of ["type", "left", "right"]) Reflect.deleteProperty(pipe, field);
+    Object.assign(pipe, {
+      kind: "call",
+      arguments: [operand],
+      what: isNamed ? callable.what : callable,
+      stageLine: startLine(callable),
+    });
+  }
 }
 
 /** On some truncated sources the parser loops for ever, which would freeze the whole server. */
