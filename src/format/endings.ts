@@ -71,13 +71,16 @@ function killedInPause({ result }: Outcome): string {
 }
 
 /** Under Xdebug each PHP call takes C stack. Before PHP 8.3, only `develop` mode or a memory limit guards that. */
-function possibleCause({ result, harmedAt }: Outcome): string {
+function possibleCause({ result, harmedAt, reports: { trace } }: Outcome): string {
   const isCommand = result?.kind === "command";
   const mayBeSegfault = isCommand
     ? result.exit?.code === SEGFAULT_CODE || result.exit?.signal === "SIGSEGV"
     : true;
   if (isCommand && result.exit?.code === 0) return " A pcntl_exec looks the same.";
   if (!mayBeSegfault || harmedAt) return "";
+  if (trace?.hasCrashed && !trace.followsCrash) {
+    return " Tracing may be the cause: Xdebug crashes at $object->$name = … if the name is no string. rerun will trace without assignments.";
+  }
   const how = isCommand
     ? "put XDEBUG_MODE=develop before the command"
     : "add develop to the server's xdebug.mode";

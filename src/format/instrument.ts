@@ -1,13 +1,23 @@
 import type { InstrumentReport, ServerDifference, TraceReport } from "../debugger/api.ts";
-import { clip } from "./text.ts";
+import { at, clip } from "./text.ts";
 
 /** How tracing went, if anything about it is worth knowing. */
 export function formatTracing(report: TraceReport): string[] {
-  const { failure, files } = report;
+  const { failure, files, untracedWrites } = report;
   const scope = files.length > 0 ? "One script was not traced" : "The run was not traced";
   return [
     ...formatInstrument(report),
     ...report.lacksAssignments ? ["Xdebug 3.0 traces calls and results, but no assignments."] : [],
+    ...report.followsCrash
+      ? ["This trace has no assignments, since PHP crashed in the last one that had them."]
+      : [],
+    ...untracedWrites.length > 0
+      ? [
+        `The trace lacks the assignments made in ${
+          untracedWrites.slice(0, 3).map(at).join(", ")
+        } where the property's name was no string.`,
+      ]
+      : [],
     ...failure ? [`${scope}: ${failure}`] : [],
   ];
 }

@@ -93,6 +93,10 @@ export class Probe {
     await this.engine.call(PROBE.call("note"));
   }
 
+  async traceAssignments(isOn: boolean): Promise<void> {
+    await this.engine.call(PROBE.call("traceAssignments", isOn));
+  }
+
   async stopTrace(): Promise<void> {
     await this.engine.call(PROBE.call("stop"));
   }

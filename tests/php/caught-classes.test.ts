@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { classesCaughtAt } from "../../src/php/source/caught-classes.ts";
-import { parse } from "../../src/php/source/syntax.ts";
+import { parse } from "../../src/php/source/parse.ts";
 
 Deno.test("a catch's names resolve as in PHP, and `namespace\\Name` ignores imports", async () => {
   const syntax = await parse(String.raw`<?php

@@ -1,7 +1,8 @@
 import assert from "node:assert/strict";
 import { expressionOf } from "../../src/php/source/expressions.ts";
 import { Flow } from "../../src/php/source/flow.ts";
-import { child, parse, walk } from "../../src/php/source/syntax.ts";
+import { parse } from "../../src/php/source/parse.ts";
+import { child, walk } from "../../src/php/source/syntax.ts";
 
 /** Each form, with the kinds of the nodes that must come of it, parents first. */
 const FORMS = {

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import * as fc from "fast-check";
 import { uriFromPath } from "../../src/project/paths.ts";
 import { Outline } from "../../src/php/source/statements.ts";
-import { parse } from "../../src/php/source/syntax.ts";
+import { parse } from "../../src/php/source/parse.ts";
 import { inProject, stopsOf } from "./php-engine.ts";
 
 const outline = async (source) => new Outline(source.split("\n"), await parse(source));

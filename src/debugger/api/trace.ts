@@ -1,3 +1,4 @@
+import type { Place } from "../../project/place.ts";
 import type { ServerDifference } from "../../trace/private-server.ts";
 import type { TracedCode } from "../../trace/reader/traced-files.ts";
 import type { TraceFile } from "../../trace/trace-file.ts";
@@ -26,4 +27,10 @@ export interface TraceReport extends InstrumentReport {
   /** One for each traced script, in the order they began. At a stop they reach up to that stop. */
   readonly files: readonly TraceFile[];
   readonly code: TracedCode;
+  /** The statements whose assignments were left out, since they would have crashed the tracer. */
+  readonly untracedWrites: readonly Place[];
+  /** A script died with its trace unfinished. */
+  readonly hasCrashed: boolean;
+  /** An earlier run of the same URL or command did, so this one leaves all assignments out. */
+  readonly followsCrash: boolean;
 }

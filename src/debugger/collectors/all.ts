@@ -16,7 +16,7 @@ import { RecursionCollector } from "./recursion.ts";
 import { StepCollector } from "./steps/collector.ts";
 import { ThrowCollector } from "./throws/collector.ts";
 import { TimeLimitCollector } from "./time-limit.ts";
-import { TraceCollector } from "./trace.ts";
+import { TraceCollector } from "./trace/collector.ts";
 import { WarningCollector } from "./warnings.ts";
 
 type CollectorsByName = { readonly [Name in keyof Reports]: Collector<Reports[Name]> };

@@ -30,6 +30,8 @@ export interface EngineSettings {
 export interface RunFacts {
   /** The run ended by itself, with a 5xx or an exit code other than 0. */
   readonly hasFailed: boolean;
+  /** PHP closed a connection while its script ran. */
+  readonly hasLostScript?: boolean;
   /** The status of a request that ended by itself. */
   readonly status?: number;
   /** The start and the end of what the run printed. */

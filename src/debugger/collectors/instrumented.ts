@@ -50,11 +50,11 @@ export class InstrumentedRun {
     return { modes: [mode], config, needsTrigger: true };
   }
 
-  observe({ engine, files }: SessionContext): SessionObserver {
+  /** `probe` gives the script's probe for as long as its trace runs. */
+  observe({ engine, files }: SessionContext): SessionObserver & { probe(): Probe | undefined } {
     const { instrument } = this;
     const { cookie, pid } = engine.info;
     const token = this.#setup.canSetEngine ? cookie : undefined;
-    /** It is there for as long as this script's trace runs. */
     let probe: Probe | undefined;
     this.#files = files;
     this.#paths = () => files.enginePaths;
@@ -64,6 +64,7 @@ export class InstrumentedRun {
       probe = undefined;
     };
     return {
+      probe: () => probe,
       start: async () => {
         const started = await instrument.attach(engine, token !== undefined);
         if (instrument.mode !== "trace" || !started) return;

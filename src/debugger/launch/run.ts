@@ -293,6 +293,7 @@ export class Run {
   }
 
   #facts(): RunFacts {
-    return factsOf(this.trigger, this.#ranItsCourse() && !this.#pauses.wasCutShort);
+    const facts = factsOf(this.trigger, this.#ranItsCourse() && !this.#pauses.wasCutShort);
+    return { ...facts, hasLostScript: this.sessions.lost.some(({ during }) => during === "run") };
   }
 }

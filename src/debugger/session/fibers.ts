@@ -1,5 +1,5 @@
 import type { Position, Routine } from "../../php/source/flow.ts";
-import { opensClosure } from "../../php/source/statements.ts";
+import { opensClosure } from "../../php/source/stops.ts";
 import type { Frame, Place } from "../../project/place.ts";
 import type { BindingRequest } from "./bindings.ts";
 

@@ -11,7 +11,7 @@ import { formatCalls, formatWrites } from "./lists.ts";
 import { formatStory } from "./story.ts";
 import { formatTrack } from "./track.ts";
 
-const NO_ASSIGNMENTS = "This trace has no assignments at all, as is always so with Xdebug 3.0.";
+const NO_ASSIGNMENTS = "This trace has no assignments at all, as with Xdebug 3.0 or after a crash.";
 
 /** A `scale` of 1 gives each answer its usual room, and `Infinity` leaves nothing out. */
 export function formatTraceAnswer(

@@ -61,7 +61,7 @@ export function formatStory(
     told > 0
       ? "The rows that were left out before, below their callers:"
       : rows.length === 0
-      ? `None of the ${plural(calls, "traced call")} was of a project function.`
+      ? `No project function is among the ${plural(calls, "traced call")}.`
       : `${projectCalls} of ${calls} calls were the project's. In order, each with where it is defined:`,
     rows.filter((row) => chosen.has(row)).map((row) => {
       const { call } = row.node;

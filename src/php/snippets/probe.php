@@ -90,6 +90,12 @@ final class XdbgProbe
         xdebug_set_filter(XDEBUG_FILTER_TRACING, XDEBUG_FILTER_NONE, []);
     }
 
+    /** This takes effect with the next `resume`. */
+    public static function traceAssignments(bool $isOn): void
+    {
+        self::$assignments = $isOn ? '1' : '0';
+    }
+
     /** Notes what has not been noted yet. */
     public static function note(): void
     {

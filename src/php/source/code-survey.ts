@@ -1,16 +1,7 @@
 import { toPhp } from "../snippet.ts";
 import { type Import, importsAmong } from "./names.ts";
-import {
-  child,
-  children,
-  isClass,
-  isFunction,
-  type Node,
-  offsetOf,
-  parse,
-  text,
-  walk,
-} from "./syntax.ts";
+import { parse } from "./parse.ts";
+import { child, children, isClass, isFunction, type Node, offsetOf, text, walk } from "./syntax.ts";
 import { variableUse } from "./variable-use.ts";
 
 /** What a piece of the agent's code names and does. */

@@ -1,15 +1,6 @@
 import { fullClassName, importsAmong, joinNames, type Names } from "./names.ts";
-import {
-  child,
-  children,
-  endLine,
-  isClass,
-  type Node,
-  parse,
-  startLine,
-  text,
-  walk,
-} from "./syntax.ts";
+import { parse } from "./parse.ts";
+import { child, children, endLine, isClass, type Node, startLine, text, walk } from "./syntax.ts";
 
 export interface Span {
   readonly hostFile: string;
@@ -120,7 +111,16 @@ function readClass(node: Node, scope: Names, hostFile: string): ClassDeclaration
           alias: text(rule, "as") || undefined,
         };
       }),
-    methods: members.filter(({ kind }) => kind === "method")
-      .map((method) => readFunction(method, text(method), hostFile)),
+    methods: members.flatMap((member) => [
+      ...member.kind === "method" ? [readFunction(member, text(member), hostFile)] : [],
+      ...children(member, "properties", "arguments").flatMap((each) => readHooks(each, hostFile)),
+    ]),
   };
+}
+
+/** Xdebug takes a property's hook for a method named `$total::get`. */
+function readHooks(property: Node, hostFile: string): FunctionDeclaration[] {
+  return children(property, "hooks").map((hook) =>
+    readFunction(hook, `$${text(property)}::${text(hook)}`, hostFile)
+  );
 }

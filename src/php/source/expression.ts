@@ -1,4 +1,5 @@
-import { child, type Node, parse, text, walk } from "./syntax.ts";
+import { parse } from "./parse.ts";
+import { child, type Node, text, walk } from "./syntax.ts";
 
 /** Kinds of node whose evaluation calls and changes nothing, as long as no object is involved. */
 const PURE = new Set([

@@ -9,6 +9,7 @@ import {
   rootVariable,
 } from "./expressions.ts";
 import type { SourceText } from "./source-text.ts";
+import { parse } from "./parse.ts";
 import {
   child,
   children,
@@ -17,7 +18,6 @@ import {
   isFunction,
   type Node,
   offsetOf,
-  parse,
   startLine,
   type Syntax,
   text,
@@ -198,6 +198,11 @@ function routineOf(node: Node, source: string): RoutineSummary {
       ? flatten([{ kind: "return", expr: body[0], loc: node.loc }], source)
       : flatten(body, source),
   };
+}
+
+/** As the declaration has them, so that a variadic one shows that it takes the remaining arguments. */
+export function parameterNames({ parameters }: RoutineSummary): string[] {
+  return parameters.map(({ name, isVariadic }) => isVariadic ? `...${name}` : name);
 }
 
 function catchesAmong(nodes: readonly Node[]): RoutineSummary["catches"] {

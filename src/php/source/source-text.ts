@@ -1,7 +1,8 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import { Flow } from "./flow.ts";
 import { Outline } from "./statements.ts";
-import { parse, type Syntax } from "./syntax.ts";
+import { parse } from "./parse.ts";
+import type { Syntax } from "./syntax.ts";
 
 export interface SourceLine {
   readonly number: number;

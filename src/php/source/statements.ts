@@ -1,6 +1,19 @@
 import { codeLines } from "./line-parts.ts";
 import { opcodeLine } from "./opcode-line.ts";
 import {
+  allStops,
+  BRANCHING,
+  entryOf,
+  exitOf,
+  firstStop,
+  type HaltingNode,
+  headOf,
+  isGenerator,
+  isStop,
+  opensClosure,
+  partsOf,
+} from "./stops.ts";
+import {
   child,
   children,
   endLine,
@@ -8,6 +21,7 @@ import {
   isClosure,
   isFunction,
   type Node,
+  spans,
   startLine,
   type Syntax,
   text,
@@ -39,16 +53,7 @@ export interface Anchor {
 
 /** How far down Xdebug looks for an opcode. After that it looks upwards, at other statements. */
 const ENGINE_REACH = 5;
-
-/** Statements that are never stopped at themselves, only at those inside them. */
-const WRAPPERS = new Set(["block", "namespace", "declare", "try", "do", "catch", "case"]);
-const INERT = new Set(["function", "usegroup", "noop", "label", "halt", "error"]);
-const BRANCHING = new Set(["if", "for", "foreach", "while", "switch"]);
-const BODY_FIELDS = ["children", "body", "alternate", "catches", "always"];
-const HEAD_FIELDS = ["init", "test", "increment", "source", "key", "value"];
-
-/** A statement, or a function standing for its closing brace. */
-type HaltingNode = Node | undefined;
+const CONSTANT_EXPRESSIONS = new Set(["constant", "property", "parameter", "attribute"]);
 
 /** Where a file's code runs. Its lines are for the engine, which moves each onto an opcode. */
 export class Outline {
@@ -129,8 +134,18 @@ export class Outline {
   }
 
   #slides(stop: Node): boolean {
-    return !this.#isBrace(stop) && opensClosure(stop) && opcodeLine(stop) === startLine(stop) &&
-      !this.#needsRunUp(stop);
+    return this.#isInConstantClosure(stop) ||
+      !this.#isBrace(stop) && opensClosure(stop) && opcodeLine(stop) === startLine(stop) &&
+        !this.#needsRunUp(stop);
+  }
+
+  /** The engine knows no lines of a closure in a constant, a default or an attribute. */
+  #isInConstantClosure(stop: Node): boolean {
+    const holds = (node: Node): boolean => spans(node, startLine(stop));
+    return walk(this.#syntax.statements, holds).some((node) =>
+      CONSTANT_EXPRESSIONS.has(node.kind) && holds(node) &&
+      walk(children(node, "value", "args")).some((inner) => inner === stop)
+    );
   }
 
   /** For a statement that slides: the first halt of the named function around it, or of the file. */
@@ -191,7 +206,9 @@ export class Outline {
 
   #inFunction(node: Node, line: number): HaltingNode {
     const body = child(node, "body");
-    if (!body) return undefined;
+    const inHead = line > startLine(node) &&
+      this.#inExpressions(children(node, "arguments", "attrGroups"), line);
+    if (inHead || !body) return inHead || undefined;
     if (body.kind === "block") return this.#among(partsOf(body), line, exitOf(node));
     return line > startLine(body) && this.#inExpressions([body], line) || body;
   }
@@ -203,7 +220,12 @@ export class Outline {
     });
     const member = members.find((each) => isFunction(each) && startLine(each) === line) ??
       members.find((candidate) => line <= endLine(candidate));
-    if (!member || !isFunction(member)) return undefined;
+    if (!member || !isFunction(member)) {
+      return this.#inExpressions(
+        [...children(node, "attrGroups"), ...member ? [member] : []],
+        line,
+      );
+    }
     const head = [node, ...children(node, "name", "extends", "implements")];
     const isInHead = line < startLine(member) && head.some((part) => line <= startLine(part));
     return isInHead ? undefined : this.#inFunction(member, line);
@@ -228,64 +250,4 @@ export class Outline {
     const between = this.#lines.slice(line - 1, startLine(declaration) - 1);
     return between.every((content) => content.trim() !== "");
   }
-}
-
-/** Whether a closure begins on the statement's first line, and has no code of its own there. */
-export function opensClosure(stop: Node): boolean {
-  const line = startLine(stop);
-  return walk(headOf(stop)).some((node) =>
-    isFunction(node) && startLine(node) === line && startLine(entryOf(node) ?? node) > line
-  );
-}
-
-function isStop(node: Node): boolean {
-  return !WRAPPERS.has(node.kind) && !INERT.has(node.kind) && !isClass(node);
-}
-
-function isCompound(node: Node): boolean {
-  return WRAPPERS.has(node.kind) || BRANCHING.has(node.kind);
-}
-
-/** The statements, branches or cases directly inside a statement. */
-function partsOf(statement: Node): Node[] {
-  if (!isCompound(statement)) return [];
-  const parts = children(statement, ...BODY_FIELDS);
-  if (statement.kind === "if" || statement.kind === "try") return parts;
-  return parts.flatMap((part) => part.kind === "block" ? partsOf(part) : [part]);
-}
-
-/** The expressions that a statement evaluates itself. */
-function headOf(statement: Node): Node[] {
-  return isCompound(statement) ? children(statement, ...HEAD_FIELDS) : [statement];
-}
-
-function firstStop(statements: readonly Node[]): HaltingNode {
-  for (const statement of statements) {
-    if (statement.kind === "catch") continue;
-    const stop = isStop(statement) ? statement : firstStop(partsOf(statement));
-    if (stop) return stop;
-  }
-  return undefined;
-}
-
-function allStops(statements: readonly Node[]): Node[] {
-  return statements.flatMap((node) => [...isStop(node) ? [node] : [], ...allStops(partsOf(node))]);
-}
-
-function entryOf(node: Node): HaltingNode {
-  const body = child(node, "body");
-  return body?.kind === "block" ? firstStop([body]) ?? node : body;
-}
-
-/** The closing brace is never reached after a final `return` or `throw`, so that stands in. */
-function exitOf(node: Node): HaltingNode {
-  const body = child(node, "body");
-  if (body?.kind !== "block") return body;
-  const last = partsOf(body).at(-1);
-  return last?.kind === "return" || last?.kind === "throw" ? last : node;
-}
-
-function isGenerator(node: Node): boolean {
-  return walk(children(node, "body"), (inner) => !isFunction(inner))
-    .some(({ kind }) => kind === "yield" || kind === "yieldfrom");
 }

@@ -28,11 +28,14 @@ export interface ExitSite extends ExitScope {
 export interface ProjectOutline {
   readonly subclasses: readonly Subclass[];
   readonly exits: readonly ExitSite[];
+  /** The files that may assign to `$object->$name`, as the container names them. */
+  readonly namedWriteFiles: readonly string[];
 }
 
 interface GrowingOutline {
   readonly subclasses: Subclass[];
   readonly exits: ExitSite[];
+  readonly namedWriteFiles: string[];
 }
 
 export interface OutlineQuestion {
@@ -105,7 +108,7 @@ export class OutlineReader {
 
   /** The tree remembers each file that it has parsed, so a reading goes on where the last one ended. */
   async #read(signal: AbortSignal, libraryMs: number): Promise<ProjectOutline> {
-    const outline: GrowingOutline = { subclasses: [], exits: [] };
+    const outline: GrowingOutline = { subclasses: [], exits: [], namedWriteFiles: [] };
     this.#kept = undefined;
     this.#versions.clear();
     this.#isUnfinished = await this.#fill(outline, signal, libraryMs).then(() => false, () => true);
@@ -116,7 +119,7 @@ export class OutlineReader {
   }
 
   async #fill(
-    { subclasses, exits }: GrowingOutline,
+    { subclasses, exits, namedWriteFiles }: GrowingOutline,
     signal: AbortSignal,
     libraryMs: number,
   ): Promise<void> {
@@ -126,13 +129,16 @@ export class OutlineReader {
         if (!isAnonymous) subclasses.push({ name, base });
       }
     }
-    for (const file of await search.filesMentioning("project", "exit", "exit")) {
+    for (const file of await search.filesMentioning("project", "construct", "namedWrite")) {
+      namedWriteFiles.push(this.#paths.toContainer(file) ?? file);
+    }
+    for (const file of await search.filesMentioning("project", "construct", "exit")) {
       exits.push(...await this.#exitsIn(file, { tree: this.#tree, search, signal }));
     }
     const tree = this.#libraryTree;
     const soon = AbortSignal.any([signal, AbortSignal.timeout(libraryMs)]);
     const files = this.#libraryFiles ??
-      await new SourceSearch(tree, soon).filesMentioning("project", "exit", "exit");
+      await new SourceSearch(tree, soon).filesMentioning("project", "construct", "exit");
     if (tree.size > MANY_FILES) this.#libraryFiles = files;
     await tree.refresh(files, soon);
     for (const file of files) {

@@ -1,11 +1,11 @@
 import { sleep } from "../../deadline.ts";
 import { type ExitScope, exitScopesIn } from "../../php/source/exits.ts";
-import { parse } from "../../php/source/syntax.ts";
+import { parse } from "../../php/source/parse.ts";
 import { normalize } from "../paths.ts";
 import { type Declarations, declarationsIn } from "../../php/source/declarations.ts";
 
 /** The roles in which a file mentions a short name. */
-export type Role = "class" | "function" | "method" | "parent" | "exit";
+export type Role = "class" | "function" | "method" | "parent" | "construct";
 
 /** For each role, the names in lower case. Found by pattern, so there may be too many. */
 type Mentions = Readonly<Record<Role, string>>;
@@ -24,6 +24,7 @@ const SKIPPED_IN_VENDOR = /polyfill|stubs$/i;
 const WORD = /[\w\u0080-\uffff]+/g;
 /** Nearly every file of a plugin has a guard like `defined('ABSPATH') || exit`, which is not worth parsing it for. */
 const UNGUARDED_EXIT = /\b(?:exit|die)\b(?=\s*[;(),])(?<!\bdefined\s?\([^;]{0,120})/i;
+const NAMED_WRITE = /->\s*\{?\s*\$[\w\u0080-\uffff]+[\s}?]*=(?![=>])/;
 const NOTHING: Declarations = { classes: [], functions: [] };
 /** A file this fresh can change again without its time changing. */
 const CLOCK_GRAIN_MS = 1000;
@@ -46,7 +47,10 @@ function mentionsIn(source: string): Mentions {
       ),
     ),
     method: spaced(words(source, /\bfunction\b([^(;]{1,200})/gi)),
-    exit: UNGUARDED_EXIT.test(source) ? " exit" : "",
+    construct: spaced([
+      UNGUARDED_EXIT.test(source) ? "exit" : "",
+      NAMED_WRITE.test(source) ? "namedWrite" : "",
+    ]),
     parent: spaced([
       ...words(source, /\b(?:extends|implements)\b([^{;]{1,2000})/gi),
       ...words(source, /\buse\s(?=[^;$]{1,2000}\sas\s)([^;]+)/gi),

@@ -1,60 +1,38 @@
-import type { Codebase } from "../../../project/codebase.ts";
-import {
-  OutlineReader,
-  type ProjectOutline,
-  type Subclass,
-} from "../../../project/functions/outline.ts";
+import type { ProjectOutline } from "../../../project/functions/outline.ts";
 import type { EffectsReport, QueryFindings, TriggerSpec } from "../../api.ts";
 import type { SessionContext } from "../../session/context.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import type { Collector, CollectorSetup, WorkerWait } from "../collector.ts";
-import { DATABASE_CLASSES } from "./builtins.ts";
 import { EffectLog } from "./effect-log.ts";
 import { EffectObserver } from "./effect-observer.ts";
 import { EndingObserver } from "./ending-observer.ts";
 import { ExitCodeObserver } from "./exit-code-observer.ts";
 import { ExitObserver } from "./exit-observer.ts";
-import { withRole } from "./origin.ts";
+import { knowledgeOf, outlineFor, type SharedKnowledge } from "./knowledge.ts";
 import { findingsIn } from "./query-findings.ts";
 import { CallReader } from "./reader.ts";
 import { RefusedEffectObserver } from "./refused-effect-observer.ts";
-import { RESPONSE_CLASSES, StatusObserver } from "./status-observer.ts";
-
-/** A script starts with part of the outline when a project takes longer than this to read. */
-const OUTLINE_WAIT_MS = 2000;
-
-/** What the runs of one codebase learn for each other. */
-interface SharedKnowledge {
-  readonly outline: OutlineReader;
-  readonly noticedClasses: Map<string, Subclass>;
-}
-
-const KNOWLEDGE = new WeakMap<Codebase, SharedKnowledge>();
+import { StatusObserver } from "./status-observer.ts";
 
 /** Notes what leaves PHP, what decides the HTTP status, and what ends the script. */
 export class EffectCollector implements Collector<EffectsReport> {
   readonly #isWatched: boolean;
   readonly #isTraced: boolean;
   readonly #trigger: TriggerSpec;
+  readonly #setup: CollectorSetup;
   readonly #knowledge: SharedKnowledge;
   readonly #log = new EffectLog();
-  #outline: ProjectOutline = { subclasses: [], exits: [] };
+  #outline: ProjectOutline = { subclasses: [], exits: [], namedWriteFiles: [] };
   #liveSessions = 0;
   #queryFindings: QueryFindings | undefined;
 
-  constructor({ launch, codebase }: CollectorSetup) {
+  constructor(setup: CollectorSetup) {
+    const { launch, codebase } = setup;
     this.#isWatched = !launch.isUndisturbed && !launch.profile;
     this.#isTraced = Boolean(launch.trace || launch.track);
     this.#trigger = launch.trigger;
-    this.#knowledge = KNOWLEDGE.get(codebase) ?? {
-      outline: new OutlineReader(codebase.paths, {
-        bases: [...DATABASE_CLASSES, ...RESPONSE_CLASSES],
-        closureOwners: withRole("closureOwners"),
-        knownVendors: withRole("vendors"),
-      }),
-      noticedClasses: new Map(),
-    };
-    KNOWLEDGE.set(codebase, this.#knowledge);
+    this.#setup = setup;
+    this.#knowledge = knowledgeOf(codebase);
   }
 
   get count(): number {
@@ -62,7 +40,7 @@ export class EffectCollector implements Collector<EffectsReport> {
   }
 
   async prepare(): Promise<void> {
-    if (this.#isWatched) this.#outline = await this.#knowledge.outline.read(OUTLINE_WAIT_MS);
+    if (this.#isWatched) this.#outline = await outlineFor(this.#setup);
   }
 
   observe(session: SessionContext): SessionObserver[] {

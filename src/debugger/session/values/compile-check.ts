@@ -5,7 +5,7 @@ import type { Container } from "../../../host/container.ts";
 import { COMPILER, PARENTS } from "../../../php/readers.ts";
 import COMPILE_PHP from "../../../php/scripts/compile.php" with { type: "text" };
 import { toPhp, withoutOpenTag } from "../../../php/snippet.ts";
-import { parse } from "../../../php/source/syntax.ts";
+import { parse } from "../../../php/source/parse.ts";
 import { unserialize } from "../../../php/unserialize.ts";
 
 const SCRIPT = withoutOpenTag(COMPILE_PHP);
