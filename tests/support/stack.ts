@@ -30,7 +30,7 @@ export async function output(argv, options = {}) {
   return decoder.decode(stdout).trim();
 }
 
-function serverFiles({ folder, root, webPort, dbgPort, clientHost, ini, pool, fastcgi }) {
+function serverFiles({ folder, root, webPort, dbgPort, clientHost, ini, phpIni, pool, fastcgi }) {
   const temporary = ["client_body", "fastcgi", "proxy", "uwsgi", "scgi"].map((name) =>
     `${name}_temp_path ${folder}/${name};`
   );
@@ -65,10 +65,14 @@ function serverFiles({ folder, root, webPort, dbgPort, clientHost, ini, pool, fa
     "ini/zz.ini":
       `xdebug.mode=off\nxdebug.client_host=${clientHost}\nxdebug.client_port=${dbgPort}\nxdebug.log_level=0\n` +
       `display_errors=0\nlog_errors=1\nexpose_php=1\nerror_reporting=E_ALL\nopcache.revalidate_freq=0\n${ini}\n`,
+    // FPM reads this one before all others.
+    ...phpIni && { "php.ini": phpIni },
     "start.sh": `PATH=$PATH:/usr/sbin:/usr/local/sbin
       version=$(php -n -r 'echo PHP_MAJOR_VERSION, ".", PHP_MINOR_VERSION;')
       rm -f ${folder}/fpm.sock
-      XDEBUG_MODE=$FPM_MODE "$(command -v php-fpm$version || command -v php-fpm)" -R -y ${folder}/fpm.conf & fpm=$!
+      XDEBUG_MODE=$FPM_MODE "$(command -v php-fpm$version || command -v php-fpm)" -R -y ${folder}/fpm.conf ${
+      phpIni && `-c ${folder}/php.ini`
+    } & fpm=$!
       nginx -e stderr -c ${folder}/nginx.conf 2>/dev/null || nginx -c ${folder}/nginx.conf & web=$!
       trap 'kill $fpm $web $(cat ${folder}/nginx.pid); wait' TERM
       wait`,
@@ -89,7 +93,7 @@ async function writeAll(folder, files) {
 
 export async function startStack(
   target,
-  { ini = "", pool = "", fastcgi = "", mode = "debug", mounts = [] } = {},
+  { ini = "", phpIni = "", pool = "", fastcgi = "", mode = "debug", mounts = [] } = {},
 ) {
   const isLocal = target === "local";
   const scratch = await Deno.realPath(await Deno.makeTempDir({ prefix: "xdbg-" }));
@@ -100,7 +104,7 @@ export async function startStack(
   const clientHost = isLocal ? "127.0.0.1" : "host.docker.internal";
   await writeAll(
     folder,
-    serverFiles({ folder, root: inside, webPort, dbgPort, clientHost, ini, pool, fastcgi }),
+    serverFiles({ folder, root: inside, webPort, dbgPort, clientHost, ini, phpIni, pool, fastcgi }),
   );
   const written = {};
   /** Adds files to the project. */

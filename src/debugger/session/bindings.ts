@@ -3,6 +3,7 @@ import type { EngineBreak } from "../../dbgp/packets.ts";
 import { languageOf } from "../../php/templates/line-map.ts";
 import { uriFromPath } from "../../project/paths.ts";
 import { compiledPlace, isSamePlace, type Place } from "../../project/place.ts";
+import type { CachedFiles } from "./cached-files.ts";
 import type { SessionFiles } from "./session-files.ts";
 
 export interface LineRequest {
@@ -38,6 +39,8 @@ export interface FunctionHit {
 
 type WantedBreakpoint = EngineBreakpoint & Pick<FunctionHit, "isQuiet">;
 
+type FileNames = Pick<SessionFiles, "enginePath" | "inTemplate" | "templates">;
+
 interface Binding {
   wanted: WantedBreakpoint;
   id: string | undefined;
@@ -54,7 +57,8 @@ export interface Skipped {
 /** Keeps one session's engine breakpoints in step with what is requested. */
 export class Bindings {
   readonly #engine: Engine;
-  readonly #files: Pick<SessionFiles, "enginePath" | "templates">;
+  readonly #files: FileNames;
+  readonly #cachedFiles: Pick<CachedFiles, "haltPlace">;
   /** The line breakpoints. */
   readonly #bound = new Map<string, Binding>();
   /** The breakpoints on functions and exceptions. They are many, and seldom change. */
@@ -66,7 +70,8 @@ export class Bindings {
   /** The files in which the engine has resolved a breakpoint. */
   readonly #loaded = new Set<string>();
 
-  constructor(engine: Engine, files: Pick<SessionFiles, "enginePath" | "templates">) {
+  constructor(engine: Engine, files: FileNames, cachedFiles: Pick<CachedFiles, "haltPlace">) {
+    this.#cachedFiles = cachedFiles;
     this.#files = files;
     this.#engine = engine;
   }
@@ -96,6 +101,13 @@ export class Bindings {
       const resolved = this.#resolved.get(id);
       return resolved !== undefined && isSamePlace(compiledPlace(resolved), here);
     });
+  }
+
+  /** The files in which the engine would get line breakpoints. */
+  filesOf(requests: readonly BindingRequest[]): string[] {
+    return requests.flatMap((request) =>
+      request.type === "line" ? this.#enginePlaces(request.place).map(({ path }) => path) : []
+    );
   }
 
   /** The commands leave at once, so that a resume can follow in the same write. */
@@ -175,7 +187,7 @@ export class Bindings {
   /** Collects the counts of the breakpoints that skip passes. They start afresh at the next `reconcile`. */
   async takeSkipped(places: readonly Place[]): Promise<Skipped[]> {
     const skipping = places.flatMap((place) => {
-      const binding = this.#bound.get(lineKey(place));
+      const binding = this.#bound.get(lineKey(this.#cachedFiles.haltPlace(place) ?? place));
       if (binding?.wanted.type !== "line" || !binding.wanted.fromPass || binding.isSpent) return [];
       binding.isSpent = true;
       return [{ place, id: binding.id ?? "", most: binding.wanted.fromPass - 1 }];
@@ -190,11 +202,13 @@ export class Bindings {
 
   /** A template's line stands for lines of its compiled file, once that is known. */
   #enginePlaces(place: Place): Place[] {
-    if (place.compiled) return [place.compiled];
-    return languageOf(place.path) ? this.#files.templates.startsOf(place) : [place];
+    const isTemplate = !place.compiled && languageOf(place.path);
+    const places = isTemplate ? this.#files.templates.startsOf(place) : [compiledPlace(place)];
+    return places.map((each) => this.#cachedFiles.haltPlace(each) ?? each);
   }
 
   #resolvedOf(place: Place): Place | undefined {
+    if (this.#cachedFiles.haltPlace(place)) return this.#files.inTemplate(place);
     const binding = this.#bound.get(lineKey(place));
     if (!isExact(binding?.wanted)) return this.#resolved.get(binding?.id ?? "");
     return this.#loaded.has(place.path) ? place : undefined;

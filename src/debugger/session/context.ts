@@ -2,6 +2,7 @@ import type { Engine } from "../../dbgp/engine.ts";
 import type { AppSecrets } from "../../host/app-secrets.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import { Bindings } from "./bindings.ts";
+import { CachedFiles } from "./cached-files.ts";
 import { CallStack } from "./call-stack.ts";
 import { ReturnValues } from "./return-values.ts";
 import { SessionFiles } from "./session-files.ts";
@@ -14,6 +15,7 @@ export interface SessionContext {
   readonly engine: Engine;
   readonly files: SessionFiles;
   readonly bindings: Bindings;
+  readonly cachedFiles: CachedFiles;
   readonly callStack: CallStack;
   readonly values: ValueReader;
   readonly returns: ReturnValues;
@@ -33,11 +35,13 @@ export function createContext(
 ): SessionContext {
   const { id, engine, interrupt, mayEvaluate, isRecording } = given;
   const files = new SessionFiles(codebase, engine);
+  const cachedFiles = new CachedFiles(engine, files);
   return {
     id,
     engine,
     files,
-    bindings: new Bindings(engine, files),
+    bindings: new Bindings(engine, files, cachedFiles),
+    cachedFiles,
     callStack: new CallStack(engine),
     values: new ValueReader(engine, (path, line) => files.placeOf(path, line)),
     returns: new ReturnValues(engine),

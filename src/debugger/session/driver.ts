@@ -6,6 +6,7 @@ import type { HitView, StopReason } from "../api.ts";
 import type { RunBreakpoints } from "../breakpoints/store.ts";
 import { areSame, type BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
+import { DelayedEntry } from "./delayed-entry.ts";
 import type { Goal } from "./goal.ts";
 import { Halt } from "./halt.ts";
 import { type BreakpointHit, Matcher } from "./matcher.ts";
@@ -35,6 +36,7 @@ export class Driver {
   readonly #matcher: Matcher;
   readonly #templateLoads: TemplateLoads;
   readonly #templateSteps: TemplateSteps;
+  readonly #delayedEntry = new DelayedEntry();
   #goal: Goal | undefined;
   /** What each party last asked for, unless a line was among it: the engine may yet move that. */
   #settledLists: readonly (readonly BindingRequest[])[] | undefined;
@@ -83,6 +85,7 @@ export class Driver {
       this.halt = halt;
       this.#wasForced = false;
       halt.isWithinTemplateLine = await this.#templateSteps.isWithinLine(halt, motion);
+      await this.#delayedEntry.onHalt(halt);
       await this.#templateLoads.onHalt(halt);
       if (echo && halt.kind === "statement" && !halt.hit && isSamePlace(echo, halt.place)) {
         continue;
@@ -180,6 +183,10 @@ export class Driver {
       requests.some((request) => request.type === "call" && !request.isQuiet));
     if (this.#announcesBreak && !this.#run.hasStepped) requests.push(XDEBUG_BREAK);
     const forTemplates = await this.#templateLoads.requestsFor(requests, this.halt);
+    const { bindings, cachedFiles } = this.#context;
+    if (cachedFiles.mayBeUnseen) {
+      await cachedFiles.examine(bindings.filesOf(requests), { mayEvaluate: !this.halt?.isDying });
+    }
     return this.#matcher.withEngineLogpoints(requests.concat(forTemplates));
   }
 
@@ -187,6 +194,7 @@ export class Driver {
     const { halt } = this;
     const wanted = [
       this.isPauseWanted && "step_into",
+      this.#delayedEntry.motion,
       halt && await this.#matcher.motion(halt),
       await goal.motion(halt),
     ];

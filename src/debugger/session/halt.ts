@@ -34,7 +34,7 @@ export type HaltKind =
 export class Halt {
   readonly thrown: Thrown | undefined;
   /** The engine's name for the function that is entered or left, if we asked to stop there. */
-  readonly hit: { type: string; name: string } | undefined;
+  hit: { type: string; name: string } | undefined;
   /** The exception that brought PHP to this statement, in a `catch` or a `finally`. */
   arrivedBy: Thrown | undefined;
   /** A queue has just given a job up. */

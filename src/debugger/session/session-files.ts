@@ -72,14 +72,14 @@ export class SessionFiles {
   place({ uri, line }: EnginePlace): Place {
     let file = this.#named.get(uri);
     if (!file) this.#named.set(uri, file = fileAt(this.commonPath(pathFromUri(uri)), this.#paths));
-    return this.#inTemplate({ ...file, line });
+    return this.inTemplate({ ...file, line });
   }
 
   /** For a path that PHP gave, as in a backtrace. */
   placeOf(path: string, line: number): Place {
     let file = this.#named.get(path);
     if (!file) this.#named.set(path, file = fileAt(this.commonPath(path), this.#paths));
-    return this.#inTemplate({ ...file, line });
+    return this.inTemplate({ ...file, line });
   }
 
   showPlacesIn(text: string): string {
@@ -139,7 +139,8 @@ export class SessionFiles {
     return this.#sources.onHost(sibling, this.#paths) !== undefined;
   }
 
-  #inTemplate(place: Place): Place {
+  /** A compiled template's line becomes the template's. */
+  inTemplate(place: Place): Place {
     const template = this.templates.of(place.path);
     return template ? placeIn(template, place, this.#paths) : place;
   }

@@ -12,6 +12,7 @@ final class XdbgFreshness
         if (!self::isOn('enable') || (PHP_SAPI === 'cli' && !self::isOn('enable_cli'))) {
             return $facts;
         }
+        $facts['hidesFiles'] = self::wrapsDebugger() || ini_get('opcache.preload');
         $validates = self::isOn('validate_timestamps');
         $delay = (int) ini_get('opcache.revalidate_freq');
         // Without this protection, two versions of a file may be cached under one timestamp.
@@ -62,6 +63,20 @@ final class XdbgFreshness
         return $facts;
     }
 
+    /** Has PHP compile each file anew where Xdebug would not see it otherwise. False where that cannot be. */
+    public static function exposeToDebugger(array $paths): array
+    {
+        $status = ini_get('opcache.preload') && function_exists('opcache_get_status') ? opcache_get_status(false) : [];
+        $isWrapped = self::wrapsDebugger();
+        $loaded = array_merge($status['preload_statistics']['scripts'] ?? [], $isWrapped ? get_included_files() : []);
+        $areSeen = [];
+        foreach ($paths as $path) {
+            $real = realpath((string) $path);
+            $areSeen[] = !$real || (!in_array($real, $loaded, true) && (!$isWrapped || self::bypassCache($real)));
+        }
+        return $areSeen;
+    }
+
     /** False for a file that is not there. */
     public static function digests(array $paths): array
     {
@@ -99,6 +114,18 @@ final class XdbgFreshness
             }
         }
         return $dropped;
+    }
+
+    private static function bypassCache(string $path): bool
+    {
+        return (function_exists('opcache_invalidate') && opcache_invalidate($path, true)) || self::set('enable', '0');
+    }
+
+    /** The extension that was loaded last is the first to be asked for a file. */
+    private static function wrapsDebugger(): bool
+    {
+        $order = array_flip(get_loaded_extensions(true));
+        return ($order['Zend OPcache'] ?? 0) > ($order['Xdebug'] ?? 0);
     }
 
     private static function isOn(string $setting): bool

@@ -260,6 +260,12 @@ export class Flow {
       inner?.pointsAt(line).some((point) => point.line === line) === true;
   }
 
+  haltsOn(line: number): boolean {
+    return this.around(line).some((routine) =>
+      routine.pointsAt(line).some((point) => point.line === line)
+    );
+  }
+
   /** Whether a pass can go on after a halt on `line`, there or on a borrowed line. */
   hasOnwardMoves(line: number): boolean {
     return this.around(line).some((routine) =>

@@ -7,6 +7,7 @@ import {
   isFunction,
   type Node,
   offsetOf,
+  spans,
   startLine,
   type Syntax,
   text,
@@ -97,10 +98,9 @@ export function hasMatchArmsBelow(statement: Node, code: readonly Node[]): boole
 
 /** For a closure that opens on `line`, part-way through a longer statement: where that begins. */
 export function statementAroundClosure({ statements }: Syntax, line: number): number | undefined {
-  const spans = (node: Node): boolean => startLine(node) <= line && line <= endLine(node);
-  const holder = [...walk(statements, spans)].findLast((node) =>
+  const holder = [...walk(statements, (node) => spans(node, line))].findLast((node) =>
     (node.kind === "expressionstatement" || node.kind === "return" || node.kind === "echo") &&
-    spans(node) && startLine(node) < line &&
+    spans(node, line) && startLine(node) < line &&
     ownNodes([node]).some((inner) => isFunction(inner) && startLine(inner) === line)
   );
   return holder && startLine(holder);
@@ -112,4 +112,12 @@ export function isLoopBegunOnce(statement: Node): boolean {
   const [body] = children(statement, "body");
   const [first] = body?.kind === "block" ? children(body, "children") : children(statement, "body");
   return !first || startLine(first) > startLine(statement);
+}
+
+/** Whether `line` lies between a function's start and the end of a parameter that has a default. */
+export function isInSignature({ statements }: Syntax, line: number): boolean {
+  return walk(statements, (node) => spans(node, line)).some((node) =>
+    isFunction(node) && startLine(node) <= line &&
+    children(node, "arguments").some((each) => child(each, "value") && line <= endLine(each))
+  );
 }

@@ -6,7 +6,7 @@ interface SourcePosition {
   readonly state: "constant" | "variable" | "emitted";
 }
 
-const LITERALS = new Set(["string", "number", "boolean", "nullkeyword", "nowdoc", "magic"]);
+const LITERALS = new Set(["string", "number", "boolean", "nullkeyword", "magic"]);
 
 /** For nodes that emit only after their operands: the fields of those, in the compiler's order. */
 const OPERANDS: Readonly<Record<string, readonly string[]>> = {
@@ -53,6 +53,14 @@ function compile(node: Node, depth: number): SourcePosition {
   switch (node.kind) {
     case "variable":
       return { ...here, state: "variable" };
+    case "nowdoc":
+      return { line: here.line + 1, state: "constant" };
+    case "encapsed": {
+      if (node.type !== "heredoc") return here;
+      const parts = children(node, "value").map((part) => child(part, "expression"));
+      const isText = parts.every((part) => part?.kind === "string");
+      return { line: here.line + 1, state: isText ? "constant" : "emitted" };
+    }
     case "staticlookup":
       return text(node, "offset") === "class" ? { ...here, state: "constant" } : here;
     case "array":

@@ -23,6 +23,8 @@ interface CacheFacts {
   readonly preloaded: readonly Bytes[];
   /** The entry's, where OPcache has no timestamp for it. */
   readonly digest?: string;
+  /** OPcache may hand PHP a file behind Xdebug's back. */
+  readonly hidesFiles?: boolean;
 }
 
 export interface FreshnessOptions {
@@ -65,6 +67,7 @@ export class Freshness {
 
   /** A session keeps the same observers, also when a worker's collectors are replaced. */
   observe(context: SessionContext): readonly SessionObserver[] {
+    context.cachedFiles.mayBeUnseen = this.#facts.get(context.engine)?.hidesFiles ?? false;
     const observers = this.#observers.get(context) ?? [
       this.#observeFiles(context),
       ...this.#options.mayHalt
