@@ -28,6 +28,7 @@ const SINCE_PHP = {
   /** `exit` is a function, at which the engine can halt. */
   callsExit: [8, 4],
   hasLazyObjects: [8, 4],
+  hasHooks: [8, 4],
   /** `PDO::connect()` gives an object of the driver's own class. */
   hasPdoDrivers: [8, 4],
   /** A function gives the headers of the last URL that was opened. */

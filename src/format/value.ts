@@ -26,6 +26,7 @@ export const OMITTED: Readonly<Record<Omission, string>> = {
   tooLarge: "items too many to copy: use eval",
   computed: "others by name",
   unready: "not constructed",
+  hooked: "get hooks not run",
 };
 
 export interface Style {

@@ -20,7 +20,14 @@ export type Value =
   | Compound;
 
 /** Why an object's entries are not all that it holds. */
-export const OMISSIONS = ["lazy", "simpleXml", "tooLarge", "computed", "unready"] as const;
+export const OMISSIONS = [
+  "lazy",
+  "simpleXml",
+  "tooLarge",
+  "computed",
+  "unready",
+  "hooked",
+] as const;
 export type Omission = typeof OMISSIONS[number];
 
 export interface Compound {

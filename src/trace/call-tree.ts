@@ -24,6 +24,8 @@ interface CallTreeBranch {
 
 interface TraceFrame {
   readonly level: number;
+  /** Xdebug's own number for the call. A fiber's calls repeat the levels of others. */
+  readonly number: string | undefined;
   /** Its own branch, or else that of the nearest caller that has one. */
   readonly branch: CallTreeBranch | undefined;
   readonly values?: Values;
@@ -62,7 +64,7 @@ export class CallTree {
       const fields = line.split("\t");
       const level = Number(fields[0]);
       if (fields[2] === "0") this.#enter(level, fields);
-      else if (fields[2] === "R") this.#return(level, fields[5]);
+      else if (fields[2] === "R") this.#return(fields);
       else if (line.startsWith("TRACE END")) isFinished = true;
     });
     return isFinished;
@@ -73,19 +75,21 @@ export class CallTree {
     return { kind: "calls", calls: this.#calls, dropped: this.#dropped, roots };
   }
 
-  #return(level: number, result: string | undefined): void {
-    while ((this.#stack.at(-1)?.level ?? 0) > level) this.#stack.pop();
-    const frame = this.#stack.at(-1);
-    if (frame?.level === level && frame.values) frame.values.result = result;
+  #return([, number, , , , result]: readonly string[]): void {
+    const depth = this.#stack.findLastIndex((frame) => frame.number === number);
+    if (depth >= 0) this.#stack.length = depth + 1;
+    const values = this.#stack[depth]?.values;
+    if (values) values.result = result;
   }
 
   #enter(level: number, fields: readonly string[]): void {
+    const number = fields[1];
     const [name = "", , included = "", file = "", line] = fields.slice(5, 10);
     while ((this.#stack.at(-1)?.level ?? -1) >= level) this.#stack.pop();
     const caller = this.#stack.at(-1);
     const parent = caller?.branch;
     if (caller?.isOurs || isOurs(file) || isOurs(name)) {
-      this.#stack.push({ level, branch: parent, isOurs: true });
+      this.#stack.push({ level, number, branch: parent, isOurs: true });
       return;
     }
     this.#calls++;
@@ -100,7 +104,7 @@ export class CallTree {
       (focus.isProject(file) || caller?.matches === true) && !isAutoloader;
     if (!matches && !(isNotable && (parent || !focus.isFiltered))) {
       if (parent) parent.folded++;
-      this.#stack.push({ level, branch: parent, isDropped: caller?.isDropped });
+      this.#stack.push({ level, number, branch: parent, isDropped: caller?.isDropped });
       return;
     }
 
@@ -113,7 +117,14 @@ export class CallTree {
       ? undefined
       : this.#branchFor(parent, name, site, home, values);
     if (!branch) this.#dropped++;
-    this.#stack.push({ level, branch: branch ?? parent, values, matches, isDropped: !branch });
+    this.#stack.push({
+      level,
+      number,
+      branch: branch ?? parent,
+      values,
+      matches,
+      isDropped: !branch,
+    });
   }
 
   #homeOf(name: string): string {

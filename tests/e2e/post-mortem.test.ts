@@ -433,6 +433,24 @@ shipAll(['pen', 'ink']);
   has(await outcomeOf("$all[0]"), s.xdebug >= 3.1 ? "> 10 |" : "ship.php:2 in shipAll");
 });
 
+scenario("a new exception is told from an equal one that its function has caught", async (s) => {
+  for (const failure of ["echo 1 % $zero;", "throw new RuntimeException('no rate');"]) {
+    await s.write({
+      "twice.php": `<?php
+$zero = 0;
+try { ${failure} } catch (Throwable $e) { $tries = 1; }
+$tries++;
+${failure}
+`,
+    });
+    has(
+      await s.call("run_command", { command: "php twice.php" }),
+      "\nat twice.php:5",
+      "$tries = 2",
+    );
+  }
+});
+
 scenario("an exception is told from a like one that a finally catches", async (s) => {
   const source = (handler) =>
     `<?php ${handler}

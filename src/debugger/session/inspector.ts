@@ -83,7 +83,15 @@ export class Inspector implements Inspectable {
     await this.#checkFrame(depth, "read it");
     const frame = await this.#halt.access(depth);
     const path = pathAt((await this.frames())[depth], parsePath(name));
-    return await this.#context.values.path(frame, path, view) ?? "not found";
+    const { values, engine } = this.#context;
+    const value = await values.path(frame, path, view);
+    if (value || path.keys.length === 0 || !engine.can.hasHooks) return value ?? "not found";
+    const ownerPath = { ...path, keys: path.keys.slice(0, -1) };
+    const owner = await values.path(frame, ownerPath, { depth: 1, page: 1 });
+    if (owner?.kind !== "object" || owner.omission !== "hooked") return "not found";
+    throw new Failure(
+      `Cannot read ${name.trim()}: nothing is stored under that name. A get hook may compute it, which takes eval.`,
+    );
   }
 
   async evaluate(code: string, depth: number, view: View): Promise<Evaluation> {

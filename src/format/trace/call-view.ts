@@ -19,9 +19,10 @@ export function formatCallView(answer: CallViewAnswer, budget: number): string {
   const isWhole = !Number.isFinite(budget);
   const room = answer.lines.length === 0 || isWhole ? 1200 : 300;
   const share = room / Math.max(1, call.args.filter(({ kind }) => kind !== "scalar").length);
+  const takesAny = parameters.at(-1)?.startsWith("...") ?? true;
   const args = call.args.slice(0, 12).map((value, position) =>
     `${parameters[position] ? `${parameters[position]} = ` : ""}${
-      showValue(value, position < parameters.length || parameters.length === 0 ? share : 0)
+      showValue(value, position < parameters.length || takesAny ? share : 0)
     }`
   );
   const inferred = call.isResultInferred ? " (by its source: the caller ignored it)" : "";

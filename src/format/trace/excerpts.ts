@@ -3,7 +3,7 @@ import { entriesIn, isCompound, type Value } from "../../php/value.ts";
 import type { Excerpt, LineValue, ViewedLine } from "../../trace/answers/call-view.ts";
 import type { TracedCall } from "../../trace/answers/calls.ts";
 import { at, clip, lines } from "../text.ts";
-import { shortName, showResult, showValue } from "./parts.ts";
+import { shortName, showArguments, showResult, showValue } from "./parts.ts";
 
 const TITLE = "Code that may bear on it (a guess):";
 const NO_CODE = /^\s*(\/\/|\/\*|\*|[\])};\s]*$)/;
@@ -79,6 +79,10 @@ function calledAt({ place, isFile }: TracedCall): string {
 
 function headOf(call: TracedCall, { parameters }: Excerpt): string {
   const args = parameters.flatMap((name, position) => {
+    if (name.startsWith("...")) {
+      const rest = call.args.slice(position);
+      return rest.some(tells) ? `${name} = ${showArguments(rest, VALUE_BUDGET)}` : [];
+    }
     const value = call.args[position];
     if (!value) return call.place.isProject ? [] : `${name} not given`;
     return tells(value) ? `${name} = ${showBriefly(value)}` : [];
@@ -89,7 +93,7 @@ function headOf(call: TracedCall, { parameters }: Excerpt): string {
     ? showResult(call, VALUE_BUDGET)
     : "";
   // The file beside it names the class.
-  const name = shortName(call.name).replace(/.*::/, "");
+  const name = shortName(call.name).replace(/.*?::/, "");
   return `${name}(${args.join(", ")})${result}`;
 }
 

@@ -63,9 +63,12 @@ export function showArguments(args: readonly Value[], budget: number): string {
   return [...texts, ...args.length > shown.length ? ["…"] : []].join(", ");
 }
 
-export function showResult({ result, isAborted, hasThrown }: TracedCall, budget: number): string {
-  if (isAborted) return hasThrown ? " threw" : " did not return";
-  return result ? ` = ${showValue(result, budget)}` : "";
+export function showResult(call: TracedCall, budget: number): string {
+  const { result, isAborted, hasThrown, isSuspended, isResumed } = call;
+  const start = isResumed ? " resumed" : "";
+  if (isSuspended) return `${start && `${start},`} suspended`;
+  if (isAborted) return `${start && `${start},`}${hasThrown ? " threw" : " did not return"}`;
+  return result ? `${start} = ${showValue(result, budget)}` : start;
 }
 
 /** `#812 Cart::total(3) = 12.5`. The arguments and the result each get `budget`. */

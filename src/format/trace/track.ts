@@ -121,7 +121,6 @@ function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): s
   const subject = JSON.stringify(clip(text, 80));
   const holders = outputs.filter(({ count }) => count > 0)
     .map(({ name, count }) => `${name} ${count === 1 ? "once" : `${count} times`}`);
-  const main = outputs[0]?.name;
   const came = inputs.length > 0 ? ` came in with ${inputs.join(" and ")}, and` : "";
   if (holders.length > 0) return `${subject}${came} is in ${holders.join(" and ")}.`;
   const listed = outputs.find(({ within }) => within);
@@ -130,6 +129,9 @@ function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): s
       clip(listed.within ?? "", 40)
     }, which may be one number.`;
   }
+  const word = outputs[0]?.inWord;
+  const main = outputs[0] &&
+    outputs[0].name + (word ? ` (but for ${clip(toText(word), 120)})` : "");
   if (sightings > 0) return `${subject}${came} is ${main ? `not in ${main}` : "in the trace"}.`;
   if (origins.length > 0) {
     return `${subject}${came} is in the source of what ran${main ? `, and not in ${main}` : ""}.`;

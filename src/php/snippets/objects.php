@@ -20,6 +20,9 @@ final class XdbgObjects
         'WeakReference' => 'weakReference',
         'WeakMap' => 'weakMap',
         'GMP' => 'gmp',
+        'BcMath\Number' => 'cast',
+        'Uri\Rfc3986\Uri' => 'uri',
+        'Uri\WhatWg\Url' => 'uri',
         'SplFixedArray' => 'fixedArray',
         'ArrayObject' => 'spl',
         'ArrayIterator' => 'spl',
@@ -40,13 +43,13 @@ final class XdbgObjects
     public static function open(object $object, bool $isAsked): array
     {
         [$kind, $builtIn] = self::$classes[get_class($object)] ??= self::classify($object);
-        if ($kind === 'plain') {
+        if ($kind === 'plain' || $kind === 'hooked') {
             // A cast runs no hook, and wakes no lazy object.
             $isLazy = PHP_VERSION_ID >= 80400
                 && (new ReflectionClass($object))->isUninitializedLazyObject($object);
             $properties = (array) $object;
             XdbgSensitive::tellProperties(get_class($object), $properties);
-            return [$properties, $isLazy ? 'lazy' : ''];
+            return [$properties, $isLazy ? 'lazy' : ($kind === 'hooked' ? $kind : '')];
         }
         if (!$object instanceof Throwable && XdbgFrames::isBeingBuilt($object)) {
             return [[], 'unready'];
@@ -98,7 +101,7 @@ final class XdbgObjects
             $builtIn = get_parent_class($builtIn);
         }
         if (!$builtIn || $builtIn === 'stdClass') {
-            return ['plain', ''];
+            return [self::hasGetHook(get_class($object)) ? 'hooked' : 'plain', ''];
         }
         foreach (self::KINDS as $class => $kind) {
             if ($object instanceof $class) {
@@ -108,6 +111,16 @@ final class XdbgObjects
         $extension = (new ReflectionClass($builtIn))->getExtensionName();
         $computes = in_array($extension, ['dom', 'mysqli', 'xmlreader'], true) && !$object instanceof Throwable;
         return [$computes ? 'extension' : 'stored', $builtIn];
+    }
+
+    private static function hasGetHook(string $class): bool
+    {
+        $hasOne = false;
+        $properties = PHP_VERSION_ID >= 80400 ? (new ReflectionClass($class))->getProperties() : [];
+        for (; $property = array_pop($properties); $property = null) {
+            $hasOne = $hasOne || isset($property->getHooks()['get']);
+        }
+        return $hasOne;
     }
 
     private static function isUserProperty(object $object, string $name): bool
@@ -208,6 +221,11 @@ final class XdbgObjects
     private static function gmp(object $number): array
     {
         return [['num' => gmp_strval($number)], ''];
+    }
+
+    private static function uri(object $uri): array
+    {
+        return [array_filter($uri->__debugInfo(), 'is_scalar'), ''];
     }
 
     private static function closure(Closure $closure): array

@@ -92,7 +92,7 @@ final class XdbgValues
                     } elseif (is_object($item) && !$item instanceof UnitEnum) {
                         [$properties, $omission] = XdbgObjects::open($item, $isAsked);
                         $class = get_class($item);
-                        $viewClass = $plan['isRaw'] || $omission ? '' : XdbgViews::classOf($item);
+                        $viewClass = $plan['isRaw'] || ($omission && $omission !== 'hooked') ? '' : XdbgViews::classOf($item);
                         if ($depth === 0 && !$viewClass) {
                             $properties += $statics;
                         }

@@ -80,6 +80,14 @@ export function isEmptyCatch(syntax: Syntax, line: number): boolean {
     !blocks.some((node) => node.kind !== "noop" && spans(node, line));
 }
 
+/** Whether `line` may throw an exception that exists already. PHP's own errors are always new. */
+export function mayThrowAgain(syntax: Syntax, line: number): boolean {
+  return isInFinally(syntax, line) ||
+    nodesAround(syntax, line).some((node) =>
+      node.kind === "throw" && child(node, "what")?.kind !== "new"
+    );
+}
+
 /** Given if `line` throws something stored, and nothing that it creates. A key or a property has no `variable`. */
 export function storedOperand(syntax: Syntax, line: number): { variable?: string } | undefined {
   const operand = nodesAround(syntax, line).filter(({ kind }) => kind === "throw")

@@ -32,9 +32,10 @@ export interface ResolvedFunction {
 }
 
 const WORD = String.raw`[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*`;
+const HOOK = String.raw`\$${WORD}::[gs]et`;
 const SPELLING = new RegExp(
   String
-    .raw`^\\?(${WORD}(?:\\${WORD})*)(?:\s*(?:::|->)\s*(${WORD}))?\s*(?:\(\s*(?:\.\.\.)?\s*\))?$`,
+    .raw`^\\?(${WORD}(?:\\${WORD})*)(?:\s*(?:::|->)\s*(${WORD}|${HOOK}))?\s*(?:\(\s*(?:\.\.\.)?\s*\))?$`,
 );
 const MAX_LISTED = 8;
 const SEARCH_WAIT: WaitOptions = { timeoutMs: 60_000 };
@@ -221,7 +222,8 @@ class FunctionLookup {
     let problem: string;
     if (classes[0]) {
       const { methods, unknown } = await this.#tables.of(classes[0]);
-      const meant = nearest(name, [...methods.values()].map((method) => method.name));
+      const names = [...methods.values()].map((method) => method.name);
+      const meant = names.find((each) => each.startsWith(`$${name}::`)) ?? nearest(name, names);
       const doubt = unknown.length > 0 ? `, unless it has it from ${listed(unknown, " or ")}` : "";
       problem = `${className} has no method ${name}${doubt}${suggesting(meant)}`;
     } else {

@@ -20,6 +20,10 @@ export interface TracedCall extends TracedPlace {
   readonly result?: Value;
   /** The result is not in the trace, but follows from the source and the call's other values. */
   readonly isResultInferred?: boolean;
+  /** Its fiber was suspended before it returned. */
+  readonly isSuspended?: boolean;
+  /** It is the rest of such a call. */
+  readonly isResumed?: boolean;
   /** It threw, or the script ended in it. */
   readonly isAborted?: boolean;
   /** It was aborted and a caller went on, which rules out `exit` and a fatal error. */

@@ -175,6 +175,8 @@ export interface TextWay {
     readonly count: number;
     /** Digits and commas around it, which may be one number or several. */
     readonly within?: string;
+    /** A longer word of which it is a part. */
+    readonly inWord?: string;
   }[];
   /** The inputs that hold it. */
   readonly inputs: readonly string[];

@@ -64,7 +64,7 @@ export async function bodyOf(
   const events = latestEvents(trace, frame, before);
   const sharers = knownSharers.get(trace) ?? findSharers(trace);
   knownSharers.set(trace, sharers);
-  const isWhole = events.length < MAX_EVENTS;
+  const isWhole = events.length < MAX_EVENTS && !trace.isResumed(frame);
   return { frame, file, routine, before, events, isWhole, sharers: await sharers };
 }
 

@@ -81,6 +81,7 @@ function isRuledOut(
 
 /** The `return` statements by which the call may have ended. */
 export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
+  if (trace.isSuspended(body.frame)) return [];
   const returns = body.routine.statements.filter(({ kind }) => kind === "return");
   const last = body.events.at(-1);
   const lastRun = last === undefined ? undefined : statementOf(trace, body.routine, last);

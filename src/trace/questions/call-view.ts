@@ -1,7 +1,7 @@
 /** One call as its source, with what each line was worth. */
 
 import { Failure } from "../../failure.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import { parameterNames, type RoutineStatement } from "../../php/source/routines.ts";
 import type { Value } from "../../php/value.ts";
 import type { CallViewAnswer, LineValue, ViewedLine } from "../answers/call-view.ts";
 import {
@@ -67,7 +67,7 @@ export async function viewCall(
   return {
     kind: "call",
     call: await describeWithResult(trace, number),
-    parameters: body?.routine.parameters.map(({ name }) => name) ?? [],
+    parameters: body ? parameterNames(body.routine) : [],
     ...sourceOf(trace, number, body, byLine),
     callers: made.slice(0, MAX_CALLERS).map((call) => ({
       ...describeCall(trace, trace.parent(call)),

@@ -2,12 +2,13 @@ import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { Failure } from "../../failure.ts";
 import { nearest } from "../../suggest.ts";
 import { rootVariable } from "../../php/source/expressions.ts";
+import { entryNamed } from "../../php/value.ts";
 import type { UntracedWrite } from "../answers/calls.ts";
 import type { ListedWrite, WritesAnswer } from "../answers/lists.ts";
 import { routineOf, spans } from "../flow/body.ts";
 import { ownerNamed, writesOfOwner } from "../flow/static-owners.ts";
 import { untracedWriteAfter } from "../flow/untraced-writes.ts";
-import { describeWrite, leadingCall } from "../reader/describe.ts";
+import { describePlace, describeWrite, leadingCall } from "../reader/describe.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { escapeAsTraced } from "../reader/values.ts";
@@ -98,14 +99,40 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
     }
   }
   if (last && kept.at(-1) !== last) kept.push(last);
+  const assigned = (await describeAll(trace, kept, name))
+    .map((write, index) => ({ write, offset: kept[index]?.offset ?? 0 }));
+  const cloned = writesOfClones(trace, name);
+  count += cloned.length;
   return {
     kind: "writes",
     name: given.trim(),
     count,
-    writes: await describeAll(trace, kept, name),
+    writes: [...assigned, ...cloned].sort((a, b) => a.offset - b.offset).map(({ write }) => write),
     untraced: await untracedAfter(trace, kept),
     similar: count > 0 ? [] : similarTargets(trace, toText(name.word)),
   };
+}
+
+/** `clone($order, ['total' => 1])` writes with no assignment. */
+function writesOfClones(
+  trace: Trace,
+  { kind, word }: WrittenName,
+): { write: ListedWrite; offset: number }[] {
+  if (kind !== "property" && kind !== "any") return [];
+  return trace.callsOf(({ name }) => name === "clone").flatMap((clone) => {
+    const changes = trace.argument(clone, 1);
+    const value = changes?.kind === "array" ? entryNamed(changes.entries, word)?.value : undefined;
+    if (!value) return [];
+    const call = trace.parent(clone);
+    const callee = trace.callee(call);
+    const write = {
+      ...describePlace(trace, trace.site(clone), call),
+      ...{ call, target: `(clone)->${toText(word)}`, operator: "=", value },
+      within: callee.kind === "function" ? callee.name : "",
+      isGlobal: false,
+    };
+    return [{ write, offset: trace.start(clone) }];
+  }).take(MAX_KEPT).toArray();
 }
 
 async function untracedAfter(trace: Trace, all: readonly Assignment[]): Promise<UntracedWrite[]> {

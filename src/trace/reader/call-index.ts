@@ -49,6 +49,10 @@ export class CallIndex {
   /** The stretches of rows that the debugger's own code caused. */
   readonly hiddenFrom = new Column();
   readonly hiddenTo = new Column();
+  /** The calls that a fiber left waiting. Each goes on as a new call when that is resumed. */
+  readonly suspended = new Set<number>();
+  /** For such a new call: the first of the series, whose entry row has the arguments. */
+  readonly resumed = new Map<number, number>();
   readonly callees: Callee[] = [];
   readonly files: string[] = [];
   /** The offset up to which the trace was read. */
@@ -79,6 +83,13 @@ export class CallIndex {
     this.fileIds.push(fileId);
     this.lines.push(line);
     return this.count;
+  }
+
+  addResumed(earlier: number, offset: number, parent: number): number {
+    const [calleeId, fileId] = [this.calleeIds.get(earlier), this.fileIds.get(earlier)];
+    const call = this.add(offset, parent, calleeId, fileId, this.lines.get(earlier));
+    this.resumed.set(call, this.resumed.get(earlier) ?? earlier);
+    return call;
   }
 
   close(call: number, offset: number): void {
@@ -130,7 +141,10 @@ function remember<T>(
 
 function calleeOf(fields: string): Callee {
   const [traced = "", isUser, file = ""] = fields.split("\t");
-  const name = traced.replace(/:\{.*\}$/, "").replace(/\{(closure|anonymous-class):.*\}/, "{$1}")
+  const name = traced.replace(/(?<!:):\{.*\}$/, "").replace(
+    /\{(closure|anonymous-class):.*\}/,
+    "{$1}",
+  )
     .replace("->", "::").replace(/^.*(?=\{closure\}$)/, "");
   const named = { name, shortName: name.replace(/.*[:\\]/, "").toLowerCase() };
   if (name === "{main}" || INCLUDE.test(name)) {

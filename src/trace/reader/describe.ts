@@ -79,6 +79,8 @@ export function describeCall(trace: Trace, call: number): TracedCall {
     ...describePlace(trace, trace.site(call), trace.parent(call)),
     home,
     args: shownArguments(trace, call),
+    isSuspended: trace.isSuspended(call),
+    isResumed: trace.isResumed(call),
     ...result?.kind === "unset"
       ? { isAborted: true, hasThrown: wasCaught(trace, call) }
       : { result },

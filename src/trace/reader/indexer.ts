@@ -104,6 +104,8 @@ class Indexer {
   readonly #index: CallIndex;
   readonly #file: TraceFile;
   readonly #stack: UnreturnedCall[] = [];
+  /** The stacks of the suspended fibers, by the engine's number of the innermost call. */
+  readonly #waiting = new Map<number, readonly UnreturnedCall[]>();
   readonly #isOwnFile: boolean[] = [];
   readonly #isOwnCallee: boolean[] = [];
   #lastClosed: UnreturnedCall | undefined;
@@ -139,8 +141,26 @@ class Indexer {
   }
 
   #exit(engineNumber: number, offset: number): void {
+    if (this.#waiting.size > 0) this.#resume(engineNumber, offset);
     const depth = this.#stack.findLastIndex((open) => open.engineNumber === engineNumber);
-    if (depth >= 0) this.closeDownTo(depth, offset);
+    if (depth < 0) return;
+    const top = this.#stack.at(-1);
+    if (top?.isInFiber && depth < this.#stack.length - 1) {
+      const waiting = this.#stack.slice(depth + 1);
+      this.#waiting.set(top.engineNumber, waiting);
+      for (const { call } of waiting) this.#index.suspended.add(call);
+    }
+    this.closeDownTo(depth, offset);
+  }
+
+  /** A fiber goes on with the exit row of its `Fiber::suspend`. */
+  #resume(engineNumber: number, offset: number): void {
+    for (const open of this.#waiting.get(engineNumber) ?? []) {
+      const parent = this.#stack.at(-1)?.call ?? 0;
+      const call = open.call && this.#index.addResumed(open.call, offset, parent);
+      this.#stack.push({ ...open, call });
+    }
+    this.#waiting.delete(engineNumber);
   }
 
   #addResult(engineNumber: number, offset: number): UnreturnedCall | undefined {

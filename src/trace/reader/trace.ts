@@ -153,7 +153,18 @@ export class Trace extends TracedFiles implements Disposable {
   }
 
   tracedArguments(call: number): Bytes[] {
-    return call > 0 ? argumentsInRow(this.#bytes.row(this.start(call))) : [];
+    const first = this.#index.resumed.get(call) ?? call;
+    return call > 0 ? argumentsInRow(this.#bytes.row(this.start(first))) : [];
+  }
+
+  /** Its fiber was suspended before it returned. */
+  isSuspended(call: number): boolean {
+    return this.#index.suspended.has(call);
+  }
+
+  /** It is the rest of a suspended call. */
+  isResumed(call: number): boolean {
+    return this.#index.resumed.has(call);
   }
 
   arguments(call: number): Value[] {

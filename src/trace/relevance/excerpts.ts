@@ -1,6 +1,6 @@
 /** The project's statements that bear most on a symptom, with their values. */
 
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import { parameterNames, type RoutineStatement } from "../../php/source/routines.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { Excerpt } from "../answers/call-view.ts";
@@ -52,7 +52,7 @@ export async function excerptsFor(
   const excerpts: Excerpt[] = [];
   for (const [ranked, ...others] of Map.groupBy(calls, ({ body }) => body.routine).values()) {
     if (!ranked || excerpts.length === MAX_EXCERPTS) break;
-    const { frame, routine: { statements, parameters } } = ranked.body;
+    const { frame, routine } = ranked.body;
     const call = await describeWithResult(trace, frame);
     const isFrame = !asksWhyItEnded && call.isAborted && !call.hasThrown &&
       clues.every((clue) => clue.call !== frame);
@@ -66,20 +66,20 @@ export async function excerptsFor(
       .filter(({ number }) => parts.some((part) => part.lines.includes(number)));
     excerpts.push({
       call,
-      parameters: parameters.map(({ name }) => name),
+      parameters: parameterNames(routine),
       twin: twin === undefined ? undefined : describeCall(trace, twin),
       addedBy: lacksArguments(trace, ranked.body)
         ? await registrationOf(trace, frame, dispatchers)
         : undefined,
       lines: lines.map((line) => {
-        const statement = statements.find((each) => each.line === line.number);
+        const statement = routine.statements.find((each) => each.line === line.number);
         const isSkipped = statement !== undefined && wasSkipped(trace, ranked.body, statement);
         const changesGivenDate = statement !== undefined &&
           changesGivenDateIn(trace, ranked.body, statement);
         const referenceLine = statement && referenceLoopBefore(ranked.body, statement)?.line;
         return { ...line, branch: statement?.branch, isSkipped, changesGivenDate, referenceLine };
       }),
-      lastLine: statements.at(-1)?.line ?? 0,
+      lastLine: routine.statements.at(-1)?.line ?? 0,
       parts,
     });
   }

@@ -104,6 +104,8 @@ function bounded(pattern: string, text: Bytes): string {
   ].join("");
 }
 
+const WORD_REACH = 16;
+
 /** A text or a number to look for, in the rows of a trace and in parsed values. */
 export class Needle {
   readonly text: Bytes;
@@ -199,6 +201,15 @@ export class Needle {
     if (!/^[\d.,]+$/.test(this.text)) return undefined;
     return bytes.matchAll(/\d[\d.]*(?:,\d+(?:\.\d+)?)+/g).map(([list]) => list)
       .find((list) => `,${list},`.includes(`,${this.text},`));
+  }
+
+  /** The first longer word in `bytes` of which a text that is no number is a part. */
+  wordAround(bytes: Bytes): Bytes | undefined {
+    const at = /[a-z]/i.test(this.text) ? bytes.indexOf(this.text) : -1;
+    if (at < 0) return undefined;
+    const end = at + this.text.length;
+    const before = /\w*$/.exec(bytes.slice(Math.max(0, at - WORD_REACH), at))?.[0];
+    return `${before}${this.text}${/^\w*/.exec(bytes.slice(end, end + WORD_REACH))?.[0]}`;
   }
 
   isIn(bytes: Bytes): boolean {

@@ -53,6 +53,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     name,
     count: needle.positionsIn(bytes).length,
     within: needle.listAround(bytes),
+    inWord: needle.wordAround(bytes),
   }));
   const isOutput = outputs.some(({ count }) => count > 0);
   const inputs = texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name);

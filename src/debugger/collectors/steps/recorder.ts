@@ -83,10 +83,15 @@ export class Recorder implements SessionObserver {
       : subject.resolved.engineNames.flatMap((name) => types.map((type) => ({ type, name })));
   }
 
-  /** A step does not survive a switch of fibers, so a call in another one is met by breakpoints. */
+  /**
+   * A step does not survive a switch of fibers, so a call in another one is met by breakpoints. The
+   * engine heeds those only in a call that was running as one was set, hence one at its first step.
+   */
   bindings(): BindingRequest[] {
     if (this.#recording.isFull) return [];
-    const waiting = this.#open.filter(({ fiber }) => fiber !== this.#fiber);
+    const waiting = this.#open.filter(({ fiber, call }) =>
+      fiber !== this.#fiber || (fiber !== "" && !call.last?.previous)
+    );
     if (waiting.length === 0) return this.#requests;
     return this.#requests.concat(
       waiting.flatMap(({ call: { last, routine, position } }) =>

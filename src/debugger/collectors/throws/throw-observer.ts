@@ -6,6 +6,7 @@ import { THROWS } from "../../../php/facts.ts";
 import {
   catchClause,
   isInFinally,
+  mayThrowAgain,
   returnsFromFinally,
   storedOperand,
 } from "../../../php/source/catch-blocks.ts";
@@ -13,6 +14,7 @@ import { FATAL_ERRORS, type Thrown } from "../../../php/thrown.ts";
 import { isSamePlace, type Place } from "../../../project/place.ts";
 import type { BindingRequest } from "../../session/bindings.ts";
 import type { SessionContext } from "../../session/context.ts";
+import { fiberOf } from "../../session/fibers.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import { readRefusal } from "../refusal.ts";
@@ -130,20 +132,29 @@ export class ThrowObserver implements SessionObserver {
   /** The exception that was just caught, or an earlier one like it, if this throws it on. */
   async #thrownAgain(thrown: Thrown, halt: Halt): Promise<OpenThrow | undefined> {
     const latest = this.#latest;
-    if (!latest?.caught || !isSameThrow(latest.thrown, thrown)) return undefined;
+    if (!latest || !isSameThrow(latest.thrown, thrown)) return undefined;
+    if (!latest.caught) return await this.#hasLeftFiber(latest, halt) ? latest : undefined;
     const { height, frame } = latest.caught;
     const frames = await halt.frames();
     if (frames.at(-height)?.name !== frame.name) return undefined;
     // Xdebug 3.0 names the exception's first place at each throw, and only the stack has this one.
     const source = await halt.source(frames[0]?.path);
-    const operand = source && storedOperand(await source.syntax(), frames[0]?.line ?? 0);
-    const isInCatcher = frames.length === height && !isSamePlace(halt.place, latest.place);
+    const [syntax, line] = [await source?.syntax(), frames[0]?.line ?? 0];
+    const operand = syntax && storedOperand(syntax, line);
+    const isInCatcher = frames.length === height && !isSamePlace(halt.place, latest.place) &&
+      (!syntax?.isComplete || mayThrowAgain(syntax, line));
     if (!operand && !isInCatcher) return undefined;
     const alike = this.#log.allLike(thrown);
     if (!operand || alike.length < 2) return latest;
     const held = (await chainsInScope(thrown.className, this.#context))
       .find(({ variable }) => variable === operand.variable);
     return held && alike.findLast((record) => this.#objectIds.get(record) === held.objectId);
+  }
+
+  /** PHP throws what a fiber did not catch once more, in the code that started or resumed it. */
+  async #hasLeftFiber(record: OpenThrow, halt: Halt): Promise<boolean> {
+    const fiber = this.#unwinding?.record === record ? fiberOf(record.frames) : "";
+    return fiber !== "" && fiber !== fiberOf(await halt.frames());
   }
 
   async #noteFatal(thrown: Thrown, halt: Halt): Promise<void> {
