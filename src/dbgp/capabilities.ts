@@ -35,7 +35,15 @@ const SINCE_PHP = {
   keepsResponseHeaders: [8, 4],
 } as const;
 
-export type Capabilities = Readonly<Record<keyof typeof SINCE | keyof typeof SINCE_PHP, boolean>>;
+/** The PHP versions that lack a capability, from the first up to the one that was mended. */
+const GAPS_IN_PHP = {
+  /** A backtrace can be taken from the frame that runs a generator which is in a `yield from`. */
+  tracesBelowDelegators: [["8.1.0", "8.2.25"], ["8.3.0", "8.3.13"]],
+} as const;
+
+export type Capabilities = Readonly<
+  Record<keyof typeof SINCE | keyof typeof SINCE_PHP | keyof typeof GAPS_IN_PHP, boolean>
+>;
 
 export function capabilitiesOf(xdebugVersion: string, phpVersion = ""): Capabilities {
   const versions = [[SINCE, xdebugVersion], [SINCE_PHP, phpVersion]] as const;
@@ -46,5 +54,11 @@ export function capabilitiesOf(xdebugVersion: string, phpVersion = ""): Capabili
       major > sinceMajor || (major === sinceMajor && minor >= sinceMinor),
     ]);
   });
-  return Object.fromEntries(rows);
+  const isBefore = (other: string): boolean =>
+    phpVersion.localeCompare(other, "en", { numeric: true }) < 0;
+  const gaps = Object.entries(GAPS_IN_PHP).map(([name, spans]) => [
+    name,
+    spans.every(([first, mended]) => isBefore(first) || !isBefore(mended)),
+  ]);
+  return Object.fromEntries([...rows, ...gaps]);
 }

@@ -235,7 +235,7 @@ scenario("a change that the agent made is put down to no line", async ({ write, 
   has(await call("run"), "stdout: 6");
   has(await call("history", { variable: "$a" }), /your eval or property_set\)\n +1 → 5/);
   has(await call("history", { variable: "$b" }), /edit.php:3 \$b = 1;\n +\(unset\) → 1/);
-}, { only: ["local"] });
+});
 
 scenario("the turn of a for (;;) is not shown as its last line", async ({ write, call }) => {
   await write({

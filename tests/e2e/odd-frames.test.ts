@@ -83,6 +83,37 @@ scenario("every frame can be read and evaluated in, wherever PHP is", async (s) 
   assert.equal(places.length, s.php >= 8.1 ? 21 : 18, places.join());
 });
 
+scenario("the frame that runs a delegating generator has its own $this", async (s) => {
+  await s.write({
+    "rows.php": `<?php
+class Rows {
+    function all() { yield from (function () { yield from $this->inner(); })(); }
+    function inner() {
+        yield 1; // row
+    }
+}
+class Report {
+    public $own = 'report';
+    function looped($title) { foreach ((new Rows)->all() as $row) echo $row; }
+    function listed($title) { echo count(iterator_to_array((new Rows)->all())); }
+}
+(new Report)->looped('a');
+(new Report)->listed('b');
+`,
+  });
+  const breakpoints = [s.at("rows.php", "row")];
+  let result = await s.call("run_command", { command: "php rows.php", breakpoints });
+  for (const [stackDepth, title] of [[1, '"a"'], [2, '"b"']]) {
+    has(await s.call("context", { stackDepth }), `$title = ${title}`, "$this = Report");
+    has(await s.call("property_get", { stackDepth, name: "$this->own" }), '"report"');
+    const expression = "[$this->own, $title]";
+    has(await s.call("eval", { stackDepth, expression }), `["report", ${title}]`);
+    has(await s.call("context"), "$this = Rows");
+    result = await s.call("run");
+  }
+  has(result, "exit code 0", "stdout: 11");
+});
+
 scenario("inside an output handler, eval and property_set work", async ({ write, call, fail }) => {
   await write({
     "handler.php":

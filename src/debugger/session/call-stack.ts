@@ -1,6 +1,8 @@
 import type { Engine } from "../../dbgp/engine.ts";
 import type { EngineFrame, EnginePlace } from "../../dbgp/packets.ts";
 import { FRAMES } from "../../php/readers.ts";
+import { countDelegators } from "./delegators.ts";
+import type { SessionFiles } from "./session-files.ts";
 
 /** How to evaluate PHP among one frame's variables. */
 export interface FrameAccess {
@@ -8,6 +10,17 @@ export interface FrameAccess {
   readonly depth: number;
   /** An `eval` within evaluated code is safe here, and has the frame's own `$this`. */
   readonly takesNestedEval: boolean;
+  /** The generators above it that wait in a `yield from`. */
+  readonly delegators?: number;
+  /** Why nothing may be evaluated in it. */
+  readonly obstacle?: string;
+}
+
+/** `code`, such that the questions that it asks about the stack are about the frame. */
+export function inFrame({ delegators }: FrameAccess, code: string): string {
+  return delegators
+    ? `[${FRAMES.bareCall("skip", delegators)},${code},${FRAMES.bareCall("skip", 0)}][1]`
+    : code;
 }
 
 export const TOP_FRAME: FrameAccess = { depth: 0, takesNestedEval: true };
@@ -23,11 +36,13 @@ export class CallStack {
   /** Set while the stack may be too deep to read whole. */
   mayBeHuge = false;
   readonly #engine: Engine;
+  readonly #files: SessionFiles;
   readonly #known = new Map<string, boolean>();
   /** The depth at which PHP or Xdebug has refused to call deeper. */
   #overflowDepth: number | undefined;
 
-  constructor(engine: Engine) {
+  constructor(engine: Engine, files: SessionFiles) {
+    this.#files = files;
     this.#engine = engine;
   }
 
@@ -74,9 +89,16 @@ export class CallStack {
       if (await this.hasCode(frames, entered - 1)) break;
       isBehindBuiltin = true;
     }
+    const engine = this.#engine;
+    const pair = { inner: entered - 1, outer: depth };
+    const delegators = await countDelegators(frames, pair, { engine, files: this.#files });
+    const obstacle = delegators > 0 && !engine.can.tracesBelowDelegators
+      ? "it runs a generator that is in a yield from, where this PHP would crash"
+      : undefined;
     // Before PHP 8.1, a frame that calls a handler or a magic method has an empty one above it.
-    const isFragile = entered > 0 && /^(7|8\.0)\./.test(this.#engine.info.phpVersion);
-    return { depth: entered, takesNestedEval: !isBehindBuiltin && !isFragile };
+    const isFragile = entered > 0 && /^(7|8\.0)\./.test(engine.info.phpVersion);
+    const takesNestedEval = !isBehindBuiltin && !isFragile && delegators === 0;
+    return { depth: entered, takesNestedEval, delegators, obstacle };
   }
 }
 

@@ -42,7 +42,7 @@ export function createContext(
     files,
     bindings: new Bindings(engine, files, cachedFiles),
     cachedFiles,
-    callStack: new CallStack(engine),
+    callStack: new CallStack(engine, files),
     values: new ValueReader(engine, (path, line) => files.placeOf(path, line)),
     returns: new ReturnValues(engine),
     code: new AgentCode(engine, files, codebase.container),

@@ -74,7 +74,8 @@ export class Driver {
     if (this.halt) await this.#beginStep(goal, this.halt);
     for (;;) {
       const echo = this.#echoes();
-      const motion = echo ? "step_into" : await this.#nextMotion(goal);
+      const wanted = await this.#nextMotion(goal);
+      const motion = echo ? "step_into" : wanted;
       this.#run.hasStepped ||= motion !== "run";
       const halt = await this.#advance(motion, ready);
       if (!halt) {

@@ -5,7 +5,7 @@ import { CODE } from "../../php/readers.ts";
 import { LOCALS, PhpCode, toPhp } from "../../php/snippet.ts";
 import { type Evaluation, UNSET } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { FrameAccess } from "./call-stack.ts";
+import { type FrameAccess, inFrame } from "./call-stack.ts";
 import type { SessionContext } from "./context.ts";
 import { preludeOf } from "./values/agent-code.ts";
 import { planFor } from "./values/plans.ts";
@@ -50,7 +50,7 @@ export async function evaluateOnce(
   const [, , reply] = await Promise.all([
     engine.evaluate(CODE.bareCall("begin", preludeOf(code) + code.body)),
     frame.depth > 0
-      ? engine.assign("\\XdbgGuard::$result", run, frame.depth)
+      ? engine.assign("\\XdbgGuard::$result", inFrame(frame, run), frame.depth)
       : engine.evaluate(run),
     engine.call<EvaluationReply>({ ...finish, code: `${HAS_RETURNED}?${finish.code}:${GIVE_UP}` }),
   ]);

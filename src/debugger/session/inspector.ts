@@ -15,6 +15,7 @@ import {
 } from "../../php/value.ts";
 import type { Frame } from "../../project/place.ts";
 import type { ScopeName } from "../api.ts";
+import type { FrameAccess } from "./call-stack.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
 import { pathAt } from "./template-variables.ts";
@@ -81,7 +82,7 @@ export class Inspector implements Inspectable {
 
   async read(name: string, depth: number, view: View): Promise<Lookup> {
     await this.#checkFrame(depth, "read it");
-    const frame = await this.#halt.access(depth);
+    const frame = await this.#access(depth);
     const path = pathAt((await this.frames())[depth], parsePath(name));
     const { values, engine } = this.#context;
     const value = await values.path(frame, path, view);
@@ -101,7 +102,7 @@ export class Inspector implements Inspectable {
         "Cannot evaluate: PHP has run out of memory. context and property_get still work.",
       );
     }
-    const frame = await this.#halt.access(depth);
+    const frame = await this.#access(depth);
     const place = (await this.frames())[depth] ?? this.#halt.place;
     this.#halt.forgetVariables();
     this.#hasEvaluated = true;
@@ -137,7 +138,9 @@ export class Inspector implements Inspectable {
   async #locals(depth: number): Promise<Entry[]> {
     const [variables, frames] = [await this.#halt.variables(depth), await this.frames()];
     const frame = frames[depth];
-    if (!frame || frame.compiled || await this.#halt.isBuiltin(frames, depth)) return variables;
+    if (!frame || await this.#halt.isBuiltin(frames, depth)) return variables;
+    if (variables.length === 0) await this.#access(depth);
+    if (frame.compiled) return variables;
     const around = (await (await this.source(frame.path))?.flow())?.around(frame.line) ?? [];
     const isClosure = frame.name.includes("{closure");
     const routine = isFileFrame(frame.name)
@@ -148,6 +151,14 @@ export class Inspector implements Inspectable {
       !entryNamed(variables, name) && isIdentifier(name.slice(1)) && !ALWAYS_THERE.test(name)
     );
     return [...variables, ...unset.sort().map((name) => ({ name, value: UNSET }))];
+  }
+
+  async #access(depth: number): Promise<FrameAccess> {
+    const access = await this.#halt.access(depth);
+    if (!access.obstacle) return access;
+    throw new Failure(
+      `Cannot look into frame ${depth}: ${access.obstacle}. Use step_out, or a breakpoint in it.`,
+    );
   }
 
   async #checkFrame(depth: number, action: string): Promise<void> {

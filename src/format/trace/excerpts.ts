@@ -114,6 +114,7 @@ function idOf(value: Value): Value | undefined {
 /** An object tells something in a few words only if it is a date, a record or very small. */
 function tells(value: Value | undefined): boolean {
   if (value?.kind !== "object") return value !== undefined && value.kind !== "unset";
+  if (value.className === "Closure") return false;
   const viewed = withViews(value);
   const view = viewed.kind === "object" && viewed.view || viewed;
   return !isCompound(view) || idOf(value) !== undefined ||

@@ -11,6 +11,27 @@ final class XdbgFrames
     private const MOST_FRAMES = 400;
 
     private static $builtIns = [];
+    private static $delegators = 0;
+
+    /** Has `current` pass over the generators that wait in a `yield from` above the wanted call. */
+    public static function skip(int $delegators): void
+    {
+        self::$delegators = $delegators;
+    }
+
+    /** The file and line at which each function stands, innermost first, to some way past $depth. */
+    public static function places(int $depth): array
+    {
+        $places = [];
+        $inner = [];
+        foreach (debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, $depth + self::MOST_FRAMES) as $call) {
+            if (isset($inner['file']) && self::isScripts($call)) {
+                $places[] = [$inner['file'], $inner['line']];
+            }
+            $inner = $call;
+        }
+        return $places;
+    }
 
     /**
      * Whether a call runs PHP code: the innermost call of this name, after $earlier others.
@@ -34,8 +55,9 @@ final class XdbgFrames
         // A condition asks at every pass, and the answer is nearly always among the first frames.
         foreach ([7, self::MOST_FRAMES] as $limit) {
             $trace = debug_backtrace($options, $limit);
+            $skipped = 0;
             foreach ($trace as $call) {
-                if (!self::isOurs($call) && self::isFunction($call) && !self::isBuiltIn($call)) {
+                if (self::isScripts($call) && $skipped++ === self::$delegators) {
                     return $call;
                 }
             }
@@ -127,6 +149,12 @@ final class XdbgFrames
             }
         }
         return false;
+    }
+
+    /** A call of one of the script's own functions. */
+    private static function isScripts(array $call): bool
+    {
+        return !self::isOurs($call) && self::isFunction($call) && !self::isBuiltIn($call);
     }
 
     private static function isOurs(array $call): bool

@@ -121,3 +121,8 @@ export function isInSignature({ statements }: Syntax, line: number): boolean {
     children(node, "arguments").some((each) => child(each, "value") && line <= endLine(each))
   );
 }
+
+export function delegatesAt({ statements }: Syntax, line: number): boolean {
+  return walk(statements, (node) => spans(node, line))
+    .some((node) => node.kind === "yieldfrom" && spans(node, line));
+}

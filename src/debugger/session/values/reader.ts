@@ -8,7 +8,7 @@ import { keyOf, nameOfVariable, type Path, variableNamed } from "../../../php/pa
 import { READER, VIEWS } from "../../../php/readers.ts";
 import { LOCALS, PhpCode, type SnippetCall } from "../../../php/snippet.ts";
 import type { Entry, Value } from "../../../php/value.ts";
-import type { FrameAccess } from "../call-stack.ts";
+import { type FrameAccess, inFrame, TOP_FRAME } from "../call-stack.ts";
 import { planFor, REQUEST_PLAN, SCOPE_PLAN, SNAPSHOT_PLAN, WIDENING } from "./plans.ts";
 
 const SUPERGLOBAL = /^\$(GLOBALS|_(SERVER|GET|POST|FILES|COOKIE|SESSION|REQUEST|ENV))$/;
@@ -46,7 +46,7 @@ export class ValueReader {
 
   /** `undefined` if PHP could not read them. A Twig template's are the items of its `$context`. */
   async frame(
-    { depth }: FrameAccess,
+    frame: FrameAccess,
     { wanted, isWorthWidening }: VariablesInUse,
     { isTwig = false } = {},
   ): Promise<Entry[] | undefined> {
@@ -60,7 +60,7 @@ export class ValueReader {
       if (this.#frameCalls.size >= CALLS_REMEMBERED) this.#frameCalls.clear();
       this.#frameCalls.set(key, call);
     }
-    const flat = await this.#call<Bytes[]>(call, depth);
+    const flat = await this.#call<Bytes[]>(call, frame);
     if (!Array.isArray(flat)) return undefined;
     const earlier = this.#latestFrame;
     const entries = mapPairs(flat, (name, encoded, at) => {
@@ -77,7 +77,7 @@ export class ValueReader {
   /** Names come without a `$`. */
   async scope(scope: "globals" | "constants" | "request"): Promise<Entry[]> {
     const plan = scope === "request" ? REQUEST_PLAN : SCOPE_PLAN;
-    const flat = await this.#call<Bytes[]>(READER.call(scope, plan), 0);
+    const flat = await this.#call<Bytes[]>(READER.call(scope, plan), TOP_FRAME);
     if (!Array.isArray(flat)) return [];
     return mapPairs(flat, (name, encoded) => ({ name, value: this.decode(encoded) }));
   }
@@ -94,7 +94,7 @@ export class ValueReader {
       keys.push(name);
     }
     const call = READER.call("path", new PhpCode(table), keys.map(PhpCode.ofBytes), planFor(view));
-    const encoded = await this.#call<Bytes | null>(call, frame.depth);
+    const encoded = await this.#call<Bytes | null>(call, frame);
     if (!encoded) return undefined;
     return view.isRaw ? decodeValue(encoded, this.#fileNamed) : this.decode(encoded);
   }
@@ -124,9 +124,10 @@ export class ValueReader {
     return value;
   }
 
-  #call<T>(call: SnippetCall, depth: number): Promise<T | undefined> {
+  #call<T>({ snippet, code }: SnippetCall, frame: FrameAccess): Promise<T | undefined> {
+    if (frame.obstacle) return Promise.resolve(undefined);
     this.prepare();
-    return this.#engine.call<T>(call, depth);
+    return this.#engine.call<T>({ snippet, code: inFrame(frame, code) }, frame.depth);
   }
 }
 
