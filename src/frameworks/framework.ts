@@ -1,5 +1,5 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
-import type { StateSwitch } from "../project/framework-calls.ts";
+import type { LastLookup, StateSwitch } from "../project/framework-calls.ts";
 import type { Layout } from "../project/layout.ts";
 import type { StagePatterns } from "../project/stages.ts";
 import type { CallRoles } from "./calls.ts";
@@ -13,11 +13,7 @@ export interface Framework {
   /** How it calls the callbacks of its hooks, events and middleware. */
   readonly dispatchers?: readonly HookDispatcher[];
   readonly stages?: StagePatterns;
-  /**
-   * The methods in which a record looks last for a field. If one gives null, and none of its own
-   * calls gave true or an array with that key, the record has no such field.
-   */
-  readonly lastLookups?: readonly string[];
+  readonly lastLookups?: readonly LastLookup[];
   readonly switches?: readonly StateSwitch[];
   /** The function, as a stack names it, that calls each middleware and that each calls in turn. */
   readonly middlewareRelay?: RegExp;

@@ -54,7 +54,11 @@ export const LARAVEL: Framework = {
     "Illuminate\\Foundation\\Http\\FormRequest::failedAuthorization": "formRequest",
     "Illuminate\\Foundation\\Http\\FormRequest::failedValidation": "formRules",
   },
-  lastLookups: ["getRelationValue", "getAttributeFromArray"],
+  lastLookups: [
+    { method: "getRelationValue" },
+    { method: "throwMissingAttributeExceptionIfApplicable" },
+    { method: "getAttributeFromArray", needsList: true },
+  ],
   calls: {
     wrappers: [
       "Illuminate\\Database\\",

@@ -5,7 +5,7 @@ import type { StagePatterns } from "./stages.ts";
 export interface FrameworkCalls {
   readonly dispatchers: readonly HookDispatcher[];
   readonly stages: readonly StagePatterns[];
-  readonly lastLookups: readonly string[];
+  readonly lastLookups: readonly LastLookup[];
   readonly settingReaders: readonly string[];
   readonly switches: readonly StateSwitch[];
 }
@@ -20,4 +20,14 @@ export interface StateSwitch {
   readonly mainReceiver?: string;
   /** Code often means to leave it switched, so only a function that names a restorer counts. */
   readonly mayStay?: boolean;
+}
+
+/**
+ * A method in which a record looks last for a field. If it gives null, and none of its own calls
+ * gave true or an array with that key, the record has no such field.
+ */
+export interface LastLookup {
+  readonly method: string;
+  /** It gives null for a field that is null too, so one of its calls must have listed the fields. */
+  readonly needsList?: boolean;
 }

@@ -96,6 +96,6 @@ scenario("a variadic parameter shows all its arguments, and a longer word is nam
 function tag($name, ...$classes) { $made = clone(new ArrayObject($classes)); return $name . count($made); }
 echo tag('Annual', 'big', 'red');
 `;
-  has(await runSource(s, source, { track: "Ann" }), "stdout (but for Annual2)");
+  has(await runSource(s, source, { track: "Ann" }), "stdout (only inside Annual2)");
   has(await s.call("trace", { call: 2 }), '...$classes = "big", "red"', "function tag(");
 });

@@ -451,6 +451,26 @@ ${failure}
   }
 });
 
+scenario("an exception that a catch throws on is not caught by its finally", async (s) => {
+  await s.write({
+    "again.php": `<?php
+function save() {
+    try {
+        throw new RuntimeException('disk full');
+    } catch (RuntimeException $e) {
+        throw $e;
+    } finally {
+        $isDone = true;
+    }
+}
+try { save(); } catch (Exception $e) {
+    echo 'sorry';
+}
+`,
+  });
+  has(await s.call("run_command", { command: "php again.php" }), "caught at again.php:11");
+});
+
 scenario("an exception is told from a like one that a finally catches", async (s) => {
   const source = (handler) =>
     `<?php ${handler}

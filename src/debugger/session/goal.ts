@@ -1,4 +1,5 @@
 import type { Motion } from "../../dbgp/engine.ts";
+import { languageOf } from "../../php/templates/line-map.ts";
 import type { Place } from "../../project/place.ts";
 import {
   MAX_STEPS,
@@ -11,6 +12,7 @@ import { testAt } from "./attempt.ts";
 import type { BindingRequest } from "./bindings.ts";
 import type { SessionContext } from "./context.ts";
 import type { Halt } from "./halt.ts";
+import { isDelegatedFrom } from "./template-steps.ts";
 
 /** A breakpoint on a recursive function's return halts at each inner call too, so it is given up. */
 const MAX_INNER_RETURNS = 500;
@@ -20,6 +22,13 @@ export type GoalOrder =
   | StepOrder
   /** Stop before the first statement. */
   | { readonly motion: "enter"; readonly as: "entry" | "started" };
+
+interface StepOrigin {
+  readonly depth: number;
+  readonly name: string | undefined;
+  readonly place: Place;
+  readonly isInTemplate: boolean;
+}
 
 /**
  * What the agent asked of a session. The next motion follows from the goal and the stack alone, never
@@ -32,7 +41,7 @@ export class Goal {
   untilProblem: string | undefined;
   readonly #context: SessionContext;
   /** The frame in which the current step began. */
-  #origin: { depth: number; name: string | undefined; isInTemplate: boolean } | undefined;
+  #origin: StepOrigin | undefined;
   /** Halts a `step_out` at the return, before the engine has opened the value. */
   #returnRequests: BindingRequest[] = [];
   #innerReturns = 0;
@@ -48,6 +57,10 @@ export class Goal {
     return this.order.motion !== "run" && this.order.motion !== "enter";
   }
 
+  get #isInTwig(): boolean {
+    return this.#origin?.isInTemplate === true && languageOf(this.#origin.place.path) === "twig";
+  }
+
   requests(): BindingRequest[] {
     return this.order.motion === "run" && this.order.to
       ? [{ type: "line", place: this.order.to }]
@@ -58,8 +71,13 @@ export class Goal {
     const [depth, frames] = await Promise.all([halt.depth(), halt.frames()]);
     // A frame that is returning, or a built-in's, is no place to step in.
     const inCaller = this.order.motion === "step_out" && depth > frames.length;
-    const isInTemplate = halt.place.compiled !== undefined && halt.place.isProject;
-    this.#origin = { depth: inCaller ? frames.length : depth, name: frames[0]?.name, isInTemplate };
+    const { place } = halt;
+    this.#origin = {
+      depth: inCaller ? frames.length : depth,
+      name: frames[0]?.name,
+      place,
+      isInTemplate: place.compiled !== undefined && place.isProject,
+    };
     const name = this.order.motion === "step_out" && this.#context.engine.can.separatesReturns &&
       await halt.breakpointName();
     this.#returnRequests = name ? [{ type: "return", name }] : [];
@@ -74,7 +92,11 @@ export class Goal {
     if (motion === "step_out" && halt.isWithinTemplateLine) {
       return await halt.depth() < this.#origin.depth ? "step_over" : motion;
     }
-    return motion === "step_over" && await halt.depth() > this.#origin.depth ? "step_out" : motion;
+    if (motion !== "step_over") return motion;
+    const depth = await halt.depth();
+    // From Twig 3.9 a template is a generator, which the code that prints its parts goes back into.
+    if (depth === this.#origin.depth - 1 && this.#isInTwig) return "step_into";
+    return depth > this.#origin.depth ? "step_out" : motion;
   }
 
   /** Whether the variables will be wanted at `halt`, so that they can travel with the stack. */
@@ -135,6 +157,9 @@ export class Goal {
     if (motion === "step_into" || !this.#origin) return true;
     const depth = await halt.depth();
     if (depth !== this.#origin.depth) return depth < this.#origin.depth;
+    if (this.#isInTwig && await isDelegatedFrom(this.#origin.place, halt, this.#context)) {
+      return false;
+    }
     // In `f() + g()`, stepping out of f lands in g with no stop in their caller.
     return motion === "step_over" || (await halt.frames())[0]?.name !== this.#origin.name;
   }

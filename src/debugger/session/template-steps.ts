@@ -1,6 +1,7 @@
 import type { Motion } from "../../dbgp/engine.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
 import type { SessionContext } from "./context.ts";
+import { placesOfCalls } from "./delegators.ts";
 import type { Halt } from "./halt.ts";
 
 /** Tells the halts that begin a template's line from the many that its compiled code has besides. */
@@ -29,4 +30,14 @@ export class TemplateSteps {
     const isRepeat = language === "blade" && latest !== undefined && isSamePlace(latest, compiled);
     return isRepeat || !map.stepLines.has(compiled.line);
   }
+}
+
+/** An included template or a block runs at the depth of the line whose `yield from` waits for it. */
+export async function isDelegatedFrom(
+  origin: Place,
+  halt: Halt,
+  context: SessionContext,
+): Promise<boolean> {
+  const [, ...outer] = await placesOfCalls(await halt.depth(), context);
+  return outer.some((place) => isSamePlace(place, origin));
 }

@@ -131,7 +131,7 @@ function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): s
   }
   const word = outputs[0]?.inWord;
   const main = outputs[0] &&
-    outputs[0].name + (word ? ` (but for ${clip(toText(word), 120)})` : "");
+    outputs[0].name + (word ? ` (only inside ${clip(toText(word), 120)})` : "");
   if (sightings > 0) return `${subject}${came} is ${main ? `not in ${main}` : "in the trace"}.`;
   if (origins.length > 0) {
     return `${subject}${came} is in the source of what ran${main ? `, and not in ${main}` : ""}.`;

@@ -33,7 +33,9 @@ final class XdbgTemplates
                 $node = $node->getNode('0');
             }
             $php = (new Twig\Compiler($twig))->compile($node->getNode('expr'))->getSource();
-            self::$expressions[$expression] = "return $php;";
+            // Twig's PHP relies on the imports of a compiled template.
+            self::$expressions[$expression] = 'use Twig\Error\RuntimeError, Twig\Markup, Twig\Template,'
+                . " Twig\\Extension\\CoreExtension, Twig\\Extension\\SandboxExtension; return $php;";
         }
         return self::$expressions[$expression];
     }

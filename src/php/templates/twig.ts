@@ -17,7 +17,9 @@ interface TwigStatement {
 }
 
 const STRING = "T_CONSTANT_ENCAPSED_STRING";
-const RENDERING_METHOD = /^(doDisplay|doGetParent|block_.*|macro_.*)$/;
+const RENDERING_METHOD = /^(doDisplay|doGetParent|block_.*|macro_.*|loadDeclaredMacros)$/;
+/** Newer versions declare each macro as a closure, whose head comes before its mark. */
+const MACRO_HEAD = /new\\Twig\\TwigMacro\(/;
 /** What a method does before its template's first line. */
 const PROLOGUE =
   /^(\$macros=|\$context=(\$this->env->mergeGlobals\()?\[|\$blocks=\[\]|ob_start\(|try\{|\$__internal_\w+(=\$this->extensions|->enter\()|return\(''===\$tmp=.*function)/;
@@ -89,6 +91,7 @@ function statementsOf(tokens: readonly Token[]): TwigStatement[] {
   const statements: TwigStatement[] = [];
   let [method, mark, opensRun] = ["", 0, false];
   let open: Token[] = [];
+  let macroLine: number | undefined;
   let lines = new Map<number, number>();
   for (const token of tokens) {
     const { kind, text, line } = token;
@@ -101,9 +104,14 @@ function statementsOf(tokens: readonly Token[]): TwigStatement[] {
       const marked = Number(/^\/\/ line (\d+)\s*$/.exec(text)?.[1]);
       if (!marked) continue;
       mark = marked;
-      if (open.length === 0) opensRun = true;
+      if (macroLine) {
+        const head = { method, code: "$macros=", literal: undefined, opensRun: true };
+        statements.push({ ...head, lines: new Map([[macroLine, mark]]) });
+      }
+      if (open.length === 0) opensRun = macroLine === undefined;
       // An `elseif` has no mark before it, only one within its condition.
       else if (open[1]?.kind === "T_ELSEIF" && lines.size === 1) lines.set(open[1].line, mark);
+      macroLine = undefined;
       continue;
     }
     open.push(token);
@@ -114,6 +122,7 @@ function statementsOf(tokens: readonly Token[]): TwigStatement[] {
     const code = open.map((each) => each.text).join("");
     const isMethod = second?.kind === "T_FUNCTION" && third?.kind === "T_STRING";
     if (isMethod) method = third.text;
+    else if (MACRO_HEAD.test(code)) macroLine = line;
     else if (RENDERING_METHOD.test(method) && mark > 0) {
       const isText = open.length === 3 && second?.kind === STRING && second.text[0] === '"' &&
         /^(echo|yield)$/.test(first?.text ?? "");

@@ -17,6 +17,8 @@ const MAX_EVENTS = 5000;
 export interface Body {
   readonly frame: number;
   /** For a template, the compiled file. */
+  /** The call that got the arguments. It is an earlier one than `frame` in a template that yields. */
+  readonly maker: number;
   readonly file: Omit<Place, "line">;
   readonly routine: RoutineSummary;
   /** The point, as an offset in the trace. */
@@ -61,11 +63,36 @@ export async function bodyOf(
   const file = home && compiledPlace(home);
   const routine = await routineOf(trace, frame);
   if (!file || !routine) return undefined;
-  const events = latestEvents(trace, frame, before);
+  const parts = home.compiled && routine.isGenerator
+    ? templateParts(trace, frame, routine)
+    : [frame];
+  const events = parts.slice(-MAX_EVENTS).flatMap((part) => latestEvents(trace, part, before))
+    .slice(-MAX_EVENTS);
   const sharers = knownSharers.get(trace) ?? findSharers(trace);
   knownSharers.set(trace, sharers);
   const isWhole = events.length < MAX_EVENTS && !trace.isResumed(frame);
-  return { frame, file, routine, before, events, isWhole, sharers: await sharers };
+  return {
+    frame,
+    maker: parts[0] ?? frame,
+    file,
+    routine,
+    before,
+    events,
+    isWhole,
+    sharers: await sharers,
+  };
+}
+
+/** A trace has a call for each time that a template goes on. These reach from its start to `frame`. */
+function templateParts(trace: Trace, frame: number, { statements }: RoutineSummary): number[] {
+  const callee = trace.callee(frame);
+  const calls = trace.callsOf((each) => each === callee, { from: 1, to: frame + 1 }).toArray();
+  // Twig begins each of its methods with an assignment.
+  const start = calls.findLastIndex((call) => {
+    const [first] = trace.body(call);
+    return typeof first === "object" && first.line === statements[0]?.line;
+  });
+  return start < 0 ? [frame] : calls.slice(start);
 }
 
 async function findSharers(trace: Trace): Promise<Body["sharers"]> {

@@ -1,6 +1,7 @@
 /** Reads of a field that the record does not have, since a query left its column out. */
 
 import { entryNamed, textOf } from "../../php/value.ts";
+import type { LastLookup } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -8,9 +9,12 @@ import { channelWritten } from "../track/crossings.ts";
 
 const MAX_EXAMINED = 5000;
 
-export function missingFields(trace: Trace, lastLookups: readonly string[]): SilentFailure[] {
-  const vain = trace.callsOf(({ name }) => lastLookups.includes(name.replace(/.*::/, "")))
-    .take(MAX_EXAMINED).flatMap((lookup) => vainReadOf(trace, lookup)).toArray();
+export function missingFields(trace: Trace, lastLookups: readonly LastLookup[]): SilentFailure[] {
+  const found = lastLookups.flatMap((kind) =>
+    trace.callsOf(({ name }) => name.endsWith(`::${kind.method}`))
+      .take(MAX_EXAMINED).flatMap((lookup) => vainReadOf(trace, lookup, kind)).toArray()
+  );
+  const vain = [...new Set(found)].sort((a, b) => a - b);
   // Without such a query, the record is new or the code only asks whether there is such a field.
   const narrow = vain.length > 0 ? narrowSelects(trace) : [];
   const reads = vain.filter((read) =>
@@ -42,7 +46,7 @@ function narrowSelects(trace: Trace): { call: number; columns: string[] }[] {
 }
 
 /** The project's call that asked for the field, if the look-up proves that there is none. */
-function vainReadOf(trace: Trace, lookup: number): number[] {
+function vainReadOf(trace: Trace, lookup: number, { needsList }: LastLookup): number[] {
   if (trace.tracedResult(lookup) !== "NULL") return [];
   const read = leadingCall(trace, lookup);
   const field = textOf(trace.argument(lookup, 0));
@@ -55,5 +59,7 @@ function vainReadOf(trace: Trace, lookup: number): number[] {
       ? result.isSizeUnknown || entryNamed(result.entries, field)
       : trace.tracedResult(child) === "TRUE";
   });
-  return mayHaveFound ? [] : [read];
+  const lacksList = needsList &&
+    !trace.children(lookup).some((child) => trace.result(child)?.kind === "array");
+  return mayHaveFound || lacksList ? [] : [read];
 }

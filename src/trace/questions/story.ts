@@ -5,6 +5,7 @@ import type { HookDispatcher } from "../../project/dispatcher.ts";
 import type { FrameworkCalls } from "../../project/framework-calls.ts";
 import type { StagePatterns } from "../../project/stages.ts";
 import type { StoryAnswer, StoryNode } from "../answers/story.ts";
+import { routineOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
@@ -134,8 +135,11 @@ async function nodesBelow(
   const nodes: StoryNode[] = [];
   for (const group of children.values()) {
     await trace.giveWay();
-    const { calls, count } = group;
-    const [first = 0] = calls;
+    const [first = 0] = group.calls;
+    // A trace has a call for each part that a template yields, and does not say which begins it.
+    const isYielding = trace.home(first)?.compiled &&
+      (await routineOf(trace, first))?.isGenerator;
+    const { calls, count } = isYielding ? { calls: [first], count: 1 } : group;
     let call = describeCall(trace, first);
     // A file that only declares things or returns its settings is no part of the story.
     const isCompiled = call.home?.compiled !== undefined;

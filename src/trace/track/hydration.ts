@@ -4,6 +4,7 @@ import { channelRead } from "./crossings.ts";
 import type { Lead, Sought } from "./leads.ts";
 
 const MAX_SETTINGS_READ = 3000;
+const SETS_PROPERTY = /^ReflectionProperty::set(Raw)?Value/;
 
 /**
  * An ORM fills an entity by reflection, which leaves no assignment. This is the fetch before the
@@ -12,7 +13,7 @@ const MAX_SETTINGS_READ = 3000;
 export function leadOfHydration(trace: Trace, body: Body, sought: Sought): Lead | undefined {
   const [className] = trace.callee(body.frame).name.split("::");
   const earlier = { from: 1, to: trace.after(body.frame) };
-  const settings = trace.callsOf(({ name }) => name === "ReflectionProperty::setValue", earlier)
+  const settings = trace.callsOf(({ name }) => SETS_PROPERTY.test(name), earlier)
     .filter((call) => trace.start(call) < body.before).toArray().slice(-MAX_SETTINGS_READ);
   const own = settings.filter((call) =>
     trace.tracedArguments(call)[0]?.split(" ", 2)[1]?.endsWith(className ?? "")

@@ -32,14 +32,14 @@ export function leadOfContext(
   part: Expression,
   sought: Sought,
 ): Lead | undefined {
-  const { frame, file, events } = operands.body;
+  const { maker, file, events } = operands.body;
   const path = operands.pathOf(part);
   if (path?.root !== "$context" || trace.templateOf(file.path) === undefined) return undefined;
   const key = path.keys[0] ?? sought.key;
   const position = operands.parameterPosition(path.root);
   const given = key === undefined
     ? undefined
-    : entryNamed(entriesIn(trace.argument(frame, position)), key);
+    : entryNamed(entriesIn(trace.argument(maker, position)), key);
   const maySet = (write: Assignment): boolean => {
     const [name] = pathOfWrite(write).keys;
     // The whole context is handed on to a block, and any of its variables may hold the value.
@@ -51,16 +51,16 @@ export function leadOfContext(
   const needle = sought.needle ??
     (path.keys.length === 1 ? Needle.ofValue(given?.value, key) : undefined);
   return sought.needle?.find(given?.value) || isNeverSet
-    ? { ...sought, needle, kind: "argument", call: frame, position }
+    ? { ...sought, needle, kind: "argument", call: maker, position }
     : undefined;
 }
 
 /** What the template was given under the name that a Twig `set` writes. */
 export function givenUnderTarget(trace: Trace, operands: Operands): Value | undefined {
-  const { body: { frame, file }, statement: { targets: [target] } } = operands;
+  const { body: { maker, file }, statement: { targets: [target] } } = operands;
   const path = target && operands.pathOf(target);
   const [name] = path?.root === "$context" ? path.keys : [];
   if (name === undefined || trace.templateOf(file.path) === undefined) return undefined;
-  const context = trace.argument(frame, operands.parameterPosition("$context"));
+  const context = trace.argument(maker, operands.parameterPosition("$context"));
   return entryNamed(entriesIn(context), name)?.value;
 }

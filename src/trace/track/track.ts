@@ -1,4 +1,4 @@
-import { leafText, type Value } from "../../php/value.ts";
+import { leafText, UNSET, type Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { RunText, Sighting, TextWay } from "../answers/track.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
@@ -204,7 +204,9 @@ async function rowsHolding(
       const holding = holdingIn(trace, needle, match);
       // A row that only seemed to hold it, as `17` in `170`, costs less.
       left[area] -= holding ? 1 : 0.1;
-      if (holding) rows.push({ ...match, position: holding.position });
+      // A framework reads the source of a file for its header or an error page, and not as data.
+      const isSource = leafText(holding?.leaf ?? UNSET)?.startsWith("<?php");
+      if (holding && !isSource) rows.push({ ...match, position: holding.position });
     }
   }
   return { rows, isCommon };

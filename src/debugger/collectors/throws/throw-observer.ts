@@ -39,6 +39,8 @@ const JOB_FAILURES = FRAMEWORKS.flatMap(({ throws }) => throws?.jobFailure ?? []
 interface Unwinding {
   readonly record: OpenThrow;
   steps: number;
+  /** A `catch` threw it on, and its variable still holds it in the `finally` that follows. */
+  readonly isThrownAgain?: boolean;
   /** The stack's height in the `finally` or the destructor that runs during the unwinding. */
   height?: number;
   /** An exception that this `finally` or destructor threw. */
@@ -113,7 +115,7 @@ export class ThrowObserver implements SessionObserver {
     if (earlier) {
       earlier.caught = undefined;
       this.#latest = earlier;
-      this.#unwinding = { record: earlier, steps: 0 };
+      this.#unwinding = { record: earlier, steps: 0, isThrownAgain: true };
       return;
     }
     const callers = this.#log.tellsCallersApart ? await halt.frames() : [];
@@ -199,11 +201,12 @@ export class ThrowObserver implements SessionObserver {
     const [record, chains] = isReplaced && unwinding.nested
       ? [unwinding.nested, nested]
       : [unwinding.record, ownChains];
-    const isHeld = withoutOthers(chains, record, this.#log.allLike(record.thrown)).length > 0;
+    const isFinally = source && isInFinally(await source.syntax(), halt.place.line);
+    const isHeld = !(isFinally && unwinding.isThrownAgain) &&
+      withoutOthers(chains, record, this.#log.allLike(record.thrown)).length > 0;
     halt.arrivedBy = record.thrown;
     const isCleaningUp = frames.length > (unwinding.height ?? Infinity) ||
-      frame?.name.endsWith("__destruct") ||
-      (source && isInFinally(await source.syntax(), halt.place.line));
+      frame?.name.endsWith("__destruct") || isFinally;
     const isDropped = !isHeld && frames.length <= (unwinding.height ?? Infinity) && source &&
       returnsFromFinally(await source.syntax(), halt.place.line);
     if (frame && isDropped) {
