@@ -10,6 +10,8 @@ const SECRET_WORD =
   "pass(?:word|wd|phrase)?|pwd|secret|token|(?:api|access|activation|private|secret)_?key";
 const MENTIONS_SECRET = new RegExp(SECRET_WORD, "i");
 const SECRET_COLUMN = new RegExp(`(?:^|[\\W_])(?:${SECRET_WORD})(?:_hash)?\\W?$`, "i");
+/** A member of serialized or JSON data, whose quotes SQL may have escaped. */
+const MEMBER = /(\\?")([\w.-]+)\1(;s:\d+:|: ?)\1((?:(?!\1)[^"])+)(?=\1)/g;
 
 /** SQL on one line, with `?` for each literal, so that the runs of one query read alike. */
 export function shapeOfSql(sql: string): string {
@@ -52,7 +54,23 @@ export function maskSecretLiterals(
     sql,
   );
   const secrets = literals.map(({ start, end }) => sql.slice(start + 1, end - 1));
-  return { text, secrets, placeholders };
+  const inner = maskSecretMembers(text, mask);
+  return { text: inner.text, secrets: [...secrets, ...inner.secrets], placeholders };
+}
+
+/** A column may hold a whole array of settings, with an `api_key` among them. */
+export function maskSecretMembers(data: string, mask: string): { text: string; secrets: string[] } {
+  const secrets: string[] = [];
+  if (!mentionsSecret(data)) return { text: data, secrets };
+  const text = data.replace(
+    MEMBER,
+    (member: string, _quote, name: string, _link, value: string) => {
+      if (!isSecretColumn(name) || value === mask) return member;
+      secrets.push(value);
+      return member.slice(0, -value.length) + mask;
+    },
+  );
+  return { text, secrets };
 }
 
 /** The values that a statement stores in, or compares with, a column such as `password`. */

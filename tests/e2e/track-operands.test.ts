@@ -122,3 +122,15 @@ echo find([1, 2, 3], [['price' => 5]]);`,
   has(view, /^8 .*\$id takes 1, 2, 3/m, /^9 .*its items are 1, 2, 3/m);
   lacks(view, "(unset)", "$price takes");
 });
+
+scenario("a later loop over nothing is no origin of its variable", async (s) => {
+  const source = `function label($rows, $extra) {
+    foreach ($rows as $name) echo '';
+    foreach ($extra as $name) echo '';
+    return strtoupper($name);
+}
+echo label([strrev('eno rehtona')], []);`;
+  const text = await way(s, source, "ANOTHER ONE");
+  has(text, "foreach ($rows as $name)");
+  lacks(text, "$extra");
+});

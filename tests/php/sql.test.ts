@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { secretValuesIn, shapeOfSql } from "../../src/php/sql.ts";
+import { maskSecretLiterals, secretValuesIn, shapeOfSql } from "../../src/php/sql.ts";
 
 function secretsOf(sql) {
   const { literals, placeholders } = secretValuesIn(sql);
@@ -39,5 +39,18 @@ Deno.test("a value is secret by the column that it is compared with or stored in
   };
   for (const [sql, secrets] of Object.entries(cases)) {
     assert.deepEqual(secretsOf(sql), secrets, sql);
+  }
+});
+
+Deno.test("a secret member of serialized or JSON data is masked, and no other", () => {
+  const cases = [
+    String.raw`update o set v = 'a:2:{s:7:\"api_key\";s:4:\"§\";s:4:\"mode\";s:4:\"live\";}'`,
+    `insert into s values ('a:1:{s:8:"password";s:4:"§";}', '{"token": "§","tokens":"3"}')`,
+    String.raw`update s set v = '{\"name\":\"token\",\"clientSecret\":\"§\",\"secret\":\"\"}'`,
+  ];
+  for (const sql of cases) {
+    const { text, secrets } = maskSecretLiterals(sql.replaceAll("§", "k/9x"), "§");
+    assert.equal(text, sql);
+    assert.deepEqual(new Set(secrets), new Set(["k/9x"]));
   }
 });

@@ -136,8 +136,17 @@ export class Operands {
         ...this.#trace.hasAssignments
           ? []
           : other.targets.flatMap((target) => rootVariable(target) ?? []),
-      ].some((name) => toBytes(name) === root))
+      ].some((name) => toBytes(name) === root)) && !this.#isLoopOverNothing(other)
     );
+  }
+
+  /** Its list is a variable that is empty now, and that nothing has written to since the loop. */
+  #isLoopOverNothing({ kind, reads: [list], line, parent }: RoutineStatement): boolean {
+    if (kind !== "foreach" || list?.kind !== "variable") return false;
+    if (this.body.routine.statements.some(({ alters }) => alters.includes(list.name))) return false;
+    const [write] = this.writesTo({ root: toBytes(list.name), keys: [] });
+    const known = write && (parent || write.line >= line) ? undefined : this.valueOf(list);
+    return known?.value.kind === "array" && known.value.size === 0 && known.asOf === undefined;
   }
 
   /** The statement stands in a `catch` that gave `root` its value. */

@@ -2,7 +2,7 @@
 
 import { type Bytes, toText } from "../../bytes.ts";
 import { MASK } from "../../host/masks.ts";
-import { maskSecretLiterals, mentionsSecret } from "../../php/sql.ts";
+import { maskSecretLiterals, maskSecretMembers, mentionsSecret } from "../../php/sql.ts";
 import { entriesIn, type Entry, textOf, type Value } from "../../php/value.ts";
 import type { TracedQuery } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -101,7 +101,11 @@ function withoutSecrets(sql: Value, bound: readonly Entry[]): Omit<TracedQuery, 
   const values = bound.map(({ name, value }, position): Value => {
     const text = value.kind === "string" ? value.bytes : "";
     const key = /^:?\D/.test(name) ? name.replace(/^:?/, ":") : position;
-    if (text === "" || !masked.placeholders.has(key)) return value;
+    if (text === "" || !masked.placeholders.has(key)) {
+      const data = maskSecretMembers(text, MASK);
+      secrets.push(...data.secrets);
+      return value.kind === "string" ? { ...value, bytes: data.text } : value;
+    }
     secrets.push(text);
     return { kind: "scalar", text: MASK };
   });

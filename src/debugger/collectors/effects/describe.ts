@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { MASK } from "../../../host/masks.ts";
-import { maskSecretLiterals } from "../../../php/sql.ts";
+import { maskSecretLiterals, maskSecretMembers } from "../../../php/sql.ts";
 import type { Effect } from "../../api.ts";
 import type { SessionFiles } from "../../session/session-files.ts";
 import { credentialsIn, withoutCredentials } from "./credentials.ts";
@@ -55,7 +55,9 @@ function queryOf(reading: CallReading): EffectSubject {
     // An empty or missing password is often the bug, and is no secret.
     const isSecret = placeholders.has(name ?? position) && !["''", "NULL"].includes(literal);
     if (isSecret) secrets.push(literal.replace(/^'|'$/g, ""));
-    return `${name ? `${name} = ` : ""}${isSecret ? MASK : literal}`;
+    const data = maskSecretMembers(literal, MASK);
+    secrets.push(...data.secrets);
+    return `${name ? `${name} = ` : ""}${isSecret ? MASK : data.text}`;
   });
   if (parameterCount > values.length) values.push("…");
   return { kind: "query", text, values, secrets, areValuesEarly };
