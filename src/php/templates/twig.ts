@@ -25,7 +25,7 @@ const PROLOGUE =
   /^(\$macros=|\$context=(\$this->env->mergeGlobals\()?\[|\$blocks=\[\]|ob_start\(|try\{|\$__internal_\w+(=\$this->extensions|->enter\()|return\(''===\$tmp=.*function)/;
 /** What ends a loop's turn, a loop or a method. It stands under the mark of whatever came last. */
 const EPILOGUE =
-  /^(\}(?!elseif)|(\+\+|--|if\(!?(isset\()?|unset\(|\$_parent=)\$context\['|\$context\['(loop|_iterated)'\]|\$context=(array_intersect_key|\$__internal_)|\$__internal_\w+->leave\(|return(;|\(''===)|yield'';|yieldfrom\[\]|ob_end_clean|else\{|finally\{)/;
+  /^(\}(?!elseif)|(\+\+|--|if\(!?(isset\()?|unset\(|\$_parent=)\$context\['|\$context\['(loop|_iterated)'\]|\$context=(array_intersect_key|\$__internal_)|\$__internal_\w+->leave\(|return(;|\(''===)|yield('')?;|\$context\+=\$_parent|yieldfrom\[\]|ob_end_clean|else\{|finally\{)/;
 
 /** Twig marks the template's lines with comments, and names the template in `getSourceContext`. */
 export function readTwig(tokens: readonly Token[]): CompiledTemplate | undefined {
