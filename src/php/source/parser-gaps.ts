@@ -1,6 +1,6 @@
 /** Valid PHP that php-parser refuses. One such form would cost a whole file its syntax tree. */
 
-type Token = number | string;
+type TokenKind = number | string;
 
 interface ParsedNode {
   readonly kind: string;
@@ -10,14 +10,14 @@ interface ParsedNode {
 
 /** The members of the library's parser that are used here. Its own types leave them out. */
 interface LibraryParser {
-  token: Token;
+  token: TokenKind;
   innerList: boolean;
   readonly version: number;
   readonly tok: Readonly<Record<`T_${string}`, number>>;
-  readonly lexer: { castKeywords: Record<string, Token> };
+  readonly lexer: { castKeywords: Record<string, TokenKind> };
   readonly ast: { constructor: { precedence: Record<string, number> } };
   next(): LibraryParser;
-  peek(): Token;
+  peek(): TokenKind;
   text(): string;
   node(kind: string): (...fields: unknown[]) => ParsedNode;
   raiseError(message: string, ...details: unknown[]): unknown;
