@@ -3,6 +3,7 @@ import {
   children,
   isFunction,
   type Node,
+  nodesSpanning,
   spans,
   startLine,
   type Syntax,
@@ -13,9 +14,8 @@ import {
 /** The engine does not say why PHP is where it is after a throw, so the source has to. */
 
 /** The nodes around `line` in its own function, outermost first. */
-function nodesAround({ statements }: Syntax, line: number): Node[] {
-  const around = [...walk(statements, (node) => spans(node, line))]
-    .filter((node) => spans(node, line));
+function nodesAround(syntax: Syntax, line: number): Node[] {
+  const around = nodesSpanning(syntax, line);
   return around.slice(
     Math.max(0, around.findLastIndex((node) => isFunction(node) && startLine(node) < line)),
   );

@@ -6,8 +6,8 @@ import {
   isClass,
   isFunction,
   type Node,
+  nodesSpanning,
   offsetOf,
-  spans,
   startLine,
   type Syntax,
   text,
@@ -97,10 +97,10 @@ export function hasMatchArmsBelow(statement: Node, code: readonly Node[]): boole
 }
 
 /** For a closure that opens on `line`, part-way through a longer statement: where that begins. */
-export function statementAroundClosure({ statements }: Syntax, line: number): number | undefined {
-  const holder = [...walk(statements, (node) => spans(node, line))].findLast((node) =>
+export function statementAroundClosure(syntax: Syntax, line: number): number | undefined {
+  const holder = nodesSpanning(syntax, line).findLast((node) =>
     (node.kind === "expressionstatement" || node.kind === "return" || node.kind === "echo") &&
-    spans(node, line) && startLine(node) < line &&
+    startLine(node) < line &&
     ownNodes([node]).some((inner) => isFunction(inner) && startLine(inner) === line)
   );
   return holder && startLine(holder);
@@ -115,14 +115,13 @@ export function isLoopBegunOnce(statement: Node): boolean {
 }
 
 /** Whether `line` lies between a function's start and the end of a parameter that has a default. */
-export function isInSignature({ statements }: Syntax, line: number): boolean {
-  return walk(statements, (node) => spans(node, line)).some((node) =>
-    isFunction(node) && startLine(node) <= line &&
+export function isInSignature(syntax: Syntax, line: number): boolean {
+  return nodesSpanning(syntax, line).some((node) =>
+    isFunction(node) &&
     children(node, "arguments").some((each) => child(each, "value") && line <= endLine(each))
   );
 }
 
-export function delegatesAt({ statements }: Syntax, line: number): boolean {
-  return walk(statements, (node) => spans(node, line))
-    .some((node) => node.kind === "yieldfrom" && spans(node, line));
+export function delegatesAt(syntax: Syntax, line: number): boolean {
+  return nodesSpanning(syntax, line).some(({ kind }) => kind === "yieldfrom");
 }

@@ -21,7 +21,7 @@ import {
   isClosure,
   isFunction,
   type Node,
-  spans,
+  nodesSpanning,
   startLine,
   type Syntax,
   text,
@@ -141,9 +141,8 @@ export class Outline {
 
   /** The engine knows no lines of a closure in a constant, a default or an attribute. */
   #isInConstantClosure(stop: Node): boolean {
-    const holds = (node: Node): boolean => spans(node, startLine(stop));
-    return walk(this.#syntax.statements, holds).some((node) =>
-      CONSTANT_EXPRESSIONS.has(node.kind) && holds(node) &&
+    return nodesSpanning(this.#syntax, startLine(stop)).some((node) =>
+      CONSTANT_EXPRESSIONS.has(node.kind) &&
       walk(children(node, "value", "args")).some((inner) => inner === stop)
     );
   }

@@ -75,6 +75,12 @@ export function spans(node: Node, line: number): boolean {
   return startLine(node) <= line && line <= endLine(node);
 }
 
+/** The nodes that span `line`, outermost first. */
+export function nodesSpanning({ statements }: Syntax, line: number): Node[] {
+  const holds = (node: Node): boolean => spans(node, line);
+  return walk(statements, holds).filter(holds).toArray();
+}
+
 export function offsetOf(node: Node, edge: "start" | "end"): number {
   return Number(Object(Object(node.loc)[edge]).offset) || 0;
 }
