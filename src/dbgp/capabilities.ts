@@ -38,7 +38,7 @@ const SINCE_PHP = {
 /** The PHP versions that lack a capability, from the first up to the one that was mended. */
 const GAPS_IN_PHP = {
   /** A backtrace can be taken from the frame that runs a generator which is in a `yield from`. */
-  tracesBelowDelegators: [["8.1.0", "8.2.25"], ["8.3.0", "8.3.13"]],
+  tracesBelowDelegators: [[[8, 1], [8, 2, 25]], [[8, 3], [8, 3, 13]]],
 } as const;
 
 export type Capabilities = Readonly<
@@ -47,18 +47,20 @@ export type Capabilities = Readonly<
 
 export function capabilitiesOf(xdebugVersion: string, phpVersion = ""): Capabilities {
   const versions = [[SINCE, xdebugVersion], [SINCE_PHP, phpVersion]] as const;
-  const rows = versions.flatMap(([table, version]) => {
-    const [major = 0, minor = 0] = version.split(".").map(Number);
-    return Object.entries(table).map(([name, [sinceMajor, sinceMinor]]) => [
-      name,
-      major > sinceMajor || (major === sinceMajor && minor >= sinceMinor),
-    ]);
-  });
-  const isBefore = (other: string): boolean =>
-    phpVersion.localeCompare(other, "en", { numeric: true }) < 0;
+  const rows = versions.flatMap(([table, version]) =>
+    Object.entries(table).map(([name, since]) => [name, isAtLeast(version, since)])
+  );
   const gaps = Object.entries(GAPS_IN_PHP).map(([name, spans]) => [
     name,
-    spans.every(([first, mended]) => isBefore(first) || !isBefore(mended)),
+    spans.every(([first, mended]) =>
+      !isAtLeast(phpVersion, first) || isAtLeast(phpVersion, mended)
+    ),
   ]);
   return Object.fromEntries([...rows, ...gaps]);
+}
+
+function isAtLeast(version: string, least: readonly number[]): boolean {
+  const parts = version.split(".").map((part) => Number.parseInt(part) || 0);
+  const differences = least.map((part, index) => (parts[index] ?? 0) - part);
+  return (differences.find((difference) => difference !== 0) ?? 0) >= 0;
 }
