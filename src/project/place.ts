@@ -43,3 +43,8 @@ export function showPlacesIn(
     },
   );
 }
+
+/** A frame's or a breakpoint's function, without its class. */
+export function functionOf({ name }: { readonly name: string }): string {
+  return name.replace(/.*(::|->)/s, "");
+}

@@ -1,5 +1,6 @@
 import type { Motion } from "../../dbgp/engine.ts";
 import { isInSignature } from "../../php/source/line-parts.ts";
+import { functionOf } from "../../project/place.ts";
 import type { Halt } from "./halt.ts";
 
 /**
@@ -23,7 +24,8 @@ export class DelayedEntry {
       this.#pending = undefined;
     } else if (!pending && hit?.type === "call") {
       const frames = await halt.frames();
-      const index = frames.findIndex(({ name }) => ownName(name) === ownName(hit.name));
+      // The engine names a breakpoint after the object's class, and a frame after the method's.
+      const index = frames.map(functionOf).indexOf(functionOf(hit));
       const frame = index > 0 ? frames[index] : undefined;
       const syntax = frame && await (await halt.source(frame.path))?.syntax();
       if (syntax && isInSignature(syntax, frame.line)) {
@@ -31,9 +33,4 @@ export class DelayedEntry {
       }
     }
   }
-}
-
-/** The engine names a breakpoint after the object's class, and a frame after the method's. */
-function ownName(name: string): string {
-  return name.replace(/.*(::|->)/s, "");
 }

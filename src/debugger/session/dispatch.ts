@@ -3,16 +3,12 @@ import type { Engine } from "../../dbgp/engine.ts";
 import { DISPATCHERS } from "../../frameworks/all.ts";
 import { DISPATCH } from "../../php/facts.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
-import type { Frame } from "../../project/place.ts";
+import { type Frame, functionOf } from "../../project/place.ts";
 
 function dispatcherOf({ name, isProject }: Frame): HookDispatcher | undefined {
   if (isProject) return undefined;
   const method = name.replace("->", "::");
   return DISPATCHERS.find(({ fires, nameAt }) => nameAt.length > 0 && fires.test(method));
-}
-
-function functionOf({ name }: Frame): string {
-  return name.replace(/.*(::|->)/, "");
 }
 
 /** Gives each frame that fires a hook or an event its `dispatch`. Other stacks cost nothing. */
