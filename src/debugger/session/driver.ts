@@ -74,6 +74,7 @@ export class Driver {
     if (this.halt) await this.#beginStep(goal, this.halt);
     for (;;) {
       const echo = this.#echoes();
+      // The recorder notes the agent's edits when it is asked for a motion, so an echo asks too.
       const wanted = await this.#nextMotion(goal);
       const motion = echo ? "step_into" : wanted;
       this.#run.hasStepped ||= motion !== "run";

@@ -139,6 +139,7 @@ export class Inspector implements Inspectable {
     const [variables, frames] = [await this.#halt.variables(depth), await this.frames()];
     const frame = frames[depth];
     if (!frame || await this.#halt.isBuiltin(frames, depth)) return variables;
+    // A frame that cannot be read gives no variables, and `#access` then throws the reason.
     if (variables.length === 0) await this.#access(depth);
     if (frame.compiled) return variables;
     const around = (await (await this.source(frame.path))?.flow())?.around(frame.line) ?? [];

@@ -16,9 +16,9 @@ const MAX_EVENTS = 5000;
 /** One call up to some point: its source, and what its own statements had done by then. */
 export interface Body {
   readonly frame: number;
-  /** For a template, the compiled file. */
   /** The call that got the arguments. It is an earlier one than `frame` in a template that yields. */
   readonly maker: number;
+  /** For a template, the compiled file. */
   readonly file: Omit<Place, "line">;
   readonly routine: RoutineSummary;
   /** The point, as an offset in the trace. */

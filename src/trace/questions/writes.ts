@@ -127,7 +127,10 @@ function writesOfClones(
     const callee = trace.callee(call);
     const write = {
       ...describePlace(trace, trace.site(clone), call),
-      ...{ call, target: `(clone)->${toText(word)}`, operator: "=", value },
+      call,
+      target: `(clone)->${toText(word)}`,
+      operator: "=",
+      value,
       within: callee.kind === "function" ? callee.name : "",
       isGlobal: false,
     };

@@ -1,4 +1,4 @@
-import { leafText, UNSET, type Value } from "../../php/value.ts";
+import { leafText, type Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { RunText, Sighting, TextWay } from "../answers/track.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
@@ -205,7 +205,7 @@ async function rowsHolding(
       // A row that only seemed to hold it, as `17` in `170`, costs less.
       left[area] -= holding ? 1 : 0.1;
       // A framework reads the source of a file for its header or an error page, and not as data.
-      const isSource = leafText(holding?.leaf ?? UNSET)?.startsWith("<?php");
+      const isSource = leafText(holding?.leaf)?.startsWith("<?php");
       if (holding && !isSource) rows.push({ ...match, position: holding.position });
     }
   }
