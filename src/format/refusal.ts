@@ -1,4 +1,4 @@
-import type { AccessRefusal } from "../debugger/api.ts";
+import type { AccessRefusal, AskedFunction } from "../debugger/api.ts";
 import { formatSource, isTelling } from "./frame.ts";
 import { at, clip, firstRows } from "./text.ts";
 
@@ -7,18 +7,26 @@ const LINES_SHOWN = 6;
 /** Whom a framework asked before it refused access, with that callback's source. */
 export function refusalRows(refusal: AccessRefusal | undefined): string[] {
   if (!refusal) return [];
-  const { callback, subject, isForGuest, mayBeOverruled } = refusal;
+  const { guarded } = refusal;
+  return [...guarded ? [`#[IsGranted] guards ${nameOf(guarded)}`] : [], ...answerRows(refusal)];
+}
+
+function nameOf({ name, place }: AskedFunction): string {
+  return `${clip(name.replace(/.*\\/, ""), 100)}${place.isProject ? ` at ${at(place)}` : ""}`;
+}
+
+function answerRows(refusal: AccessRefusal): string[] {
+  const { callback, subject, isForGuest, mayBeOverruled, hasNoVote } = refusal;
+  if (!callback && !subject) return [];
   const refused = subject ? `"${clip(subject, 80)}" was refused` : "refused";
   const caveat = mayBeOverruled ? ", unless a before callback answered first" : "";
+  if (hasNoVote) return [`${refused}: no voter voted on it`];
   if (!callback) return [`${refused}: no gate or policy method of that name was found${caveat}`];
-  const { name, place, source } = callback;
-  const asked = `${clip(name.replace(/.*\\/, ""), 100)}${
-    place.isProject ? ` at ${at(place)}` : ""
-  }`;
+  const asked = nameOf(callback);
   if (isForGuest) {
     return [`${refused}: nobody is logged in, and ${asked} takes no guest${caveat}`];
   }
-  const rows = formatSource(source.filter(({ text }) => isTelling(text)), undefined);
+  const rows = formatSource(callback.source.filter(({ text }) => isTelling(text)), undefined);
   return [
     `${refused} by ${asked}${caveat}`,
     ...firstRows(rows, LINES_SHOWN, (more) => `  (${more} more lines)`),

@@ -1,5 +1,5 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
-import type { LastLookup, StateSwitch } from "../project/framework-calls.ts";
+import type { LastLookup, StateSwitch, Veto } from "../project/framework-calls.ts";
 import type { Layout } from "../project/layout.ts";
 import type { StagePatterns } from "../project/stages.ts";
 import type { CallRoles } from "./calls.ts";
@@ -15,13 +15,17 @@ export interface Framework {
   readonly stages?: StagePatterns;
   readonly lastLookups?: readonly LastLookup[];
   readonly switches?: readonly StateSwitch[];
+  readonly vetoes?: readonly Veto[];
   /** The function, as a stack names it, that calls each middleware and that each calls in turn. */
   readonly middlewareRelay?: RegExp;
   readonly calls?: CallRoles;
   readonly throws?: ThrowHabits;
   /** For each function that refuses access or input, the method of `snippets/refusals.php` that says who was asked. */
   readonly refusals?: Readonly<
-    Record<string, "gate" | "formRequest" | "formRules" | "permissionCallback" | "voter">
+    Record<
+      string,
+      "gate" | "formRequest" | "formRules" | "permissionCallback" | "voter" | "isGranted"
+    >
   >;
   /** How its objects read. A subclass's view comes before its parent's. */
   readonly views?: readonly ObjectView[];

@@ -46,7 +46,7 @@ export const SYMFONY: Framework = {
     "Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController::denyAccessUnlessGranted":
       "voter",
     "Symfony\\Component\\Security\\Http\\EventListener\\IsGrantedAttributeListener::onKernelControllerArguments":
-      "voter",
+      "isGranted",
     "Symfony\\Component\\Security\\Http\\Firewall\\AccessListener::authenticate": "voter",
   },
   calls: {

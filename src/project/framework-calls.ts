@@ -8,6 +8,13 @@ export interface FrameworkCalls {
   readonly lastLookups: readonly LastLookup[];
   readonly settingReaders: readonly string[];
   readonly switches: readonly StateSwitch[];
+  readonly vetoes: readonly Veto[];
+}
+
+/** A framework's own check, whose `false` makes it drop what the project asked of it. */
+export interface Veto {
+  readonly check: string;
+  readonly meaning: string;
 }
 
 /** Functions that change some global state for a while, and those that put it back, the usual one first. */

@@ -75,3 +75,55 @@ exit(1);
 `;
   has(await runSource(s, source), "FAILED CartTest::testTotal at a.php:4", "$total = 6");
 }, { only: ["local"] });
+
+scenario("a policy that the model names by an attribute is found", async (s) => {
+  await s.write({
+    "vendor/gate.php": String.raw`<?php
+namespace Illuminate\Auth\Access;
+class Response {
+    function authorize() { throw new \Exception('This action is unauthorized.'); }
+}
+class Gate {
+    public $policies = [], $userResolver;
+    function authorize($ability, $model) {
+        $user = 'ann';
+        $this->userResolver = function () use ($user) {};
+        (new Response)->authorize();
+    }
+}`,
+  });
+  const source = (model) =>
+    String.raw`<?php
+require 'vendor/gate.php';
+class Rules { function view($user, $sale) { return false; } }
+#[Illuminate\Database\Eloquent\Attributes\UsePolicy(Rules::class)]
+class Sale {}
+class Refund extends Sale {}
+(new Illuminate\Auth\Access\Gate)->authorize('view', new ${model});
+`;
+  for (const model of ["Sale", "Refund"]) {
+    has(await runSource(s, source(model)), '"view" was refused by Rules::view at a.php:3');
+  }
+}, { only: ["local"] });
+
+scenario("an IsGranted attribute's refusal names the controller", async (s) => {
+  await s.write({
+    "vendor/security.php": String.raw`<?php
+namespace Symfony\Component\Security\Http\EventListener;
+class IsGrantedAttributeListener {
+    function onKernelControllerArguments($event) { throw new \Exception('Access Denied.'); }
+}`,
+  });
+  const source = (controller) =>
+    String.raw`<?php
+require 'vendor/security.php';
+class Orders {
+    function edit() {}
+    function __invoke() {}
+}
+(new Symfony\Component\Security\Http\EventListener\IsGrantedAttributeListener)
+    ->onKernelControllerArguments((object) ['controllerEvent' => (object) ['controller' => ${controller}]]);
+`;
+  has(await runSource(s, source("[new Orders, 'edit']")), "guards Orders::edit at a.php:4");
+  has(await runSource(s, source("new Orders")), "guards Orders::__invoke at a.php:5");
+}, { only: ["local"] });

@@ -16,16 +16,22 @@ export interface PreviousThrow extends Thrown {
   readonly detail?: string;
 }
 
+export interface AskedFunction {
+  readonly name: string;
+  readonly place: Place;
+  readonly source: readonly SourceLine[];
+}
+
 /** Whom a framework asked before it refused access. */
 export interface AccessRefusal {
   /** The ability or attribute that was asked for. */
   readonly subject?: string;
   /** Missing when the framework has nobody to ask. */
-  readonly callback?: {
-    readonly name: string;
-    readonly place: Place;
-    readonly source: readonly SourceLine[];
-  };
+  readonly callback?: AskedFunction;
+  /** The controller whose attribute demanded the check. */
+  readonly guarded?: AskedFunction;
+  /** Every voter abstained. */
+  readonly hasNoVote?: boolean;
   /** The callback needs a user, and was not called since there is none. */
   readonly isForGuest?: boolean;
   /** Another callback comes first, and may have answered in its place. */

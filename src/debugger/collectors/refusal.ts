@@ -2,14 +2,22 @@ import { type Bytes, toText } from "../../bytes.ts";
 import { FRAMEWORKS } from "../../frameworks/all.ts";
 import { Snippet } from "../../php/snippet.ts";
 import REFUSALS_PHP from "../../php/snippets/refusals.php" with { type: "text" };
-import type { AccessRefusal } from "../api.ts";
+import type { AccessRefusal, AskedFunction } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 
 const REFUSALS = new Snippet("XdbgRefusals", REFUSALS_PHP);
 const READERS = new Map(FRAMEWORKS.flatMap(({ refusals = {} }) => Object.entries(refusals)));
 
-interface RefusalReading extends Omit<AccessRefusal, "callback"> {
-  readonly callback?: { name: Bytes; file: Bytes; line: number; endLine: number };
+interface FunctionReading {
+  readonly name: Bytes;
+  readonly file: Bytes;
+  readonly line: number;
+  readonly endLine: number;
+}
+
+interface RefusalReading extends Omit<AccessRefusal, "callback" | "guarded"> {
+  readonly callback?: FunctionReading;
+  readonly guarded?: FunctionReading;
 }
 
 /** If the running function is one in which a framework refuses access, says whom it had asked. */
@@ -19,18 +27,24 @@ export async function readRefusal(
 ): Promise<AccessRefusal | undefined> {
   const reader = READERS.get(running.replace("->", "::"));
   const reading = reader && await engine.call<RefusalReading>(REFUSALS.call(reader));
-  if (!reading || !(reading.callback || reading.subject)) return undefined;
-  const refusal = { ...reading, subject: toText(reading.subject ?? ""), callback: undefined };
-  if (!reading.callback) return refusal;
-  const { name, file, line, endLine } = reading.callback;
+  if (!reading || !(reading.callback || reading.subject || reading.guarded)) return undefined;
+  return {
+    ...reading,
+    subject: toText(reading.subject ?? ""),
+    callback: reading.callback && await functionOf(reading.callback, files),
+    guarded: reading.guarded && await functionOf(reading.guarded, files),
+  };
+}
+
+async function functionOf(
+  { name, file, line, endLine }: FunctionReading,
+  files: SessionContext["files"],
+): Promise<AskedFunction> {
   const place = files.placeOf(toText(file), line);
   const source = place.isProject && await files.source(place.path);
   return {
-    ...refusal,
-    callback: {
-      name: toText(name).replace(/.*\{closure.*/s, "{closure}").replace(/\0.*(?=::)/s, ""),
-      place,
-      source: source ? source.range(line, endLine) : [],
-    },
+    name: toText(name).replace(/.*\{closure.*/s, "{closure}").replace(/\0.*(?=::)/s, ""),
+    place,
+    source: source ? source.range(line, endLine) : [],
   };
 }

@@ -58,15 +58,30 @@ final class XdbgRefusals
         $kernel = self::callOf('Symfony\Component\HttpKernel\Kernel', 'handle');
         foreach (self::at($kernel, 'object', 'container', 'privates') ?? [] as $service) {
             $decision = array_slice(self::at($service, 'decisionLog') ?? [], -1)[0] ?? [];
-            foreach (empty($decision['result']) ? $decision['voterDetails'] ?? [] : [] as $detail) {
+            if (!isset($decision['voterDetails']) || !empty($decision['result'])) {
+                continue;
+            }
+            $subject = ['subject' => implode(', ', array_filter($decision['attributes'], 'is_string'))];
+            foreach ($decision['voterDetails'] as $detail) {
                 if ($detail['vote'] === -1) {
                     $method = method_exists($detail['voter'], 'voteOnAttribute') ? 'voteOnAttribute' : 'vote';
-                    return self::describe(new ReflectionMethod($detail['voter'], $method))
-                        + ['subject' => implode(', ', array_filter($decision['attributes'], 'is_string'))];
+                    return self::describe(new ReflectionMethod($detail['voter'], $method)) + $subject;
                 }
+            }
+            if (!array_filter(array_column($decision['voterDetails'], 'vote'))) {
+                return $subject + ['hasNoVote' => true];
             }
         }
         return null;
+    }
+
+    /** The attribute is checked before its controller runs, so no project line is on the stack. */
+    public static function isGranted(): ?array
+    {
+        $listener = 'Symfony\Component\Security\Http\EventListener\IsGrantedAttributeListener';
+        $call = self::callOf($listener, 'onKernelControllerArguments');
+        $controller = self::reflect(self::at($call, 'args', 0, 'controllerEvent', 'controller'));
+        return (self::voter() ?? []) + self::describe($controller, 'guarded');
     }
 
     /** The gate has loaded the policy by now, also one that it found by its name. */
@@ -80,8 +95,20 @@ final class XdbgRefusals
         $name = preg_quote(substr(strrchr("\\$class", '\\'), 1));
         $byName = preg_grep("/\\\\{$name}Policy$/", get_declared_classes());
         $inherited = array_intersect_key($policies, class_parents($class, false) + class_implements($class, false));
-        $policy = $policies[$class] ?? array_pop($byName) ?? array_shift($inherited);
+        $policy = $policies[$class] ?? self::policyNamedBy([$class]) ?? array_pop($byName)
+            ?? array_shift($inherited) ?? self::policyNamedBy(class_parents($class, false));
         return $policy && class_exists($policy, false) ? $policy : null;
+    }
+
+    private static function policyNamedBy(array $classes): ?string
+    {
+        foreach (PHP_VERSION_ID >= 80000 ? $classes : [] as $class) {
+            $attributes = (new ReflectionClass($class))->getAttributes('Illuminate\Database\Eloquent\Attributes\UsePolicy');
+            if ($attributes) {
+                return current($attributes[0]->getArguments());
+            }
+        }
+        return null;
     }
 
     private static function isGuest(object $gate): bool
@@ -122,7 +149,8 @@ final class XdbgRefusals
 
     private static function reflect($callback): ?ReflectionFunctionAbstract
     {
-        $parts = is_string($callback) ? explode('::', $callback) : $callback;
+        $isInvoked = is_object($callback) && !$callback instanceof Closure;
+        $parts = is_string($callback) ? explode('::', $callback) : ($isInvoked ? [$callback, '__invoke'] : $callback);
         if ($callback instanceof Closure || (is_string($callback) && function_exists($callback))) {
             return new ReflectionFunction($callback);
         }
@@ -130,9 +158,9 @@ final class XdbgRefusals
         return $isLoaded && method_exists(...$parts) ? new ReflectionMethod(...$parts) : null;
     }
 
-    private static function describe(?ReflectionFunctionAbstract $asked): array
+    private static function describe(?ReflectionFunctionAbstract $asked, string $role = 'callback'): array
     {
-        return $asked ? ['callback' => [
+        return $asked ? [$role => [
             'name' => $asked instanceof ReflectionMethod ? "$asked->class::$asked->name" : $asked->name,
             'file' => (string) $asked->getFileName(),
             'line' => (int) $asked->getStartLine(),
