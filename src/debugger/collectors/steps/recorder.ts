@@ -18,6 +18,7 @@ import {
   statementAt,
   type StepLogWriter,
 } from "./step-log.ts";
+import { TemplateCalls } from "./template-calls.ts";
 
 const MAX_SUSPENDED = 50;
 
@@ -62,6 +63,7 @@ export class Recorder implements SessionObserver {
   readonly #recording: StepLogWriter;
   readonly #context: SessionContext;
   readonly #requests: BindingRequest[];
+  readonly #templateCalls: TemplateCalls;
   /** Outermost first within each fiber. */
   #open: RunningCall[] = [];
   #fiber = "";
@@ -75,6 +77,7 @@ export class Recorder implements SessionObserver {
     this.#subject = subject;
     this.#recording = recording;
     this.#context = context;
+    this.#templateCalls = new TemplateCalls(context);
     const types = context.engine.can.separatesReturns
       ? ["call", "return"] as const
       : ["call"] as const;
@@ -145,7 +148,10 @@ export class Recorder implements SessionObserver {
     const variables = await halt.variables();
     let call = isOver ? undefined : known?.call;
     if (!call) {
-      call = this.#resumed(statement, variables) ?? this.#recording.openCall(statement);
+      const open = (): OpenCall => this.#recording.openCall(statement);
+      call = languageOf(statement.place.path) === "twig"
+        ? await this.#templateCalls.callAt(statement, halt, open)
+        : this.#resumed(statement, variables) ?? open();
       this.#open.push({ call, fiber, height });
     }
     this.#recording.add(call, statement, variables);
