@@ -20,7 +20,7 @@ function cellsOf(log: readonly LogLine[], budget: number): string[][] {
     }
     return cells.map((cell, column) => {
       const key = "error" in cell && `${breakpointId} ${column} ${cell.error}`;
-      if (key && told.has(key)) return "(error)";
+      if (key && told.has(key)) return "(same error)";
       if (key) told.add(key);
       return inlineAttempt(cell, budget);
     });

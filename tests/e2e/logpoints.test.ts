@@ -65,7 +65,7 @@ scenario("an expression that throws is reported once, in place", async (s) => {
   const outcome = await run(s, 3, "rows.php:5 i={$i} bad={intdiv(1, 0)}");
   has(
     outcome,
-    "i=1 bad=(DivisionByZeroError: Division by zero)\nrows.php:5 i=2 bad=(error)",
+    "i=1 bad=(DivisionByZeroError: Division by zero)\nrows.php:5 i=2 bad=(same error)",
     "stdout: 36",
   );
   lacks(outcome, /Division by zero.*Division by zero/s);

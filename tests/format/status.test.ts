@@ -30,7 +30,7 @@ Deno.test("a short log is sentences, with repeats folded and an error spelled ou
     `
 src/Cart.php:12 sum=3 sku="mug" (×2)
 src/Cart.php:12 sum=7 sku=(Undefined variable $sku)
-src/Cart.php:12 sum=9 sku=(error)`,
+src/Cart.php:12 sum=9 sku=(same error)`,
   );
 });
 
