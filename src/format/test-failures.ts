@@ -42,6 +42,12 @@ function throwBehind(
   return isInTest ? earlier : undefined;
 }
 
+/** A library may wrap what a project line threw, as Laravel does for a template. */
+function placeOfCause(record: ThrowRecord): string {
+  const wrapped = !record.place.isProject && record.previous.find(({ place }) => place?.isProject);
+  return wrapped ? wrapped.at : placeOfThrow(record);
+}
+
 /** Collision cuts a name at the terminal's edge. The stack has it whole, unless the test is a closure. */
 function nameOf({ name }: TestFailure, record: ThrowRecord | undefined): string {
   const test = record?.frames.findLast(({ isProject, name }) => isProject && name.includes("->"));
@@ -81,7 +87,7 @@ export function formatTestFailures(
       `  ${clip(failure.message, room)}`,
       behind &&
         `  during it, throw ${behind.order}: ${describeThrown(behind.thrown, room)} at ${
-          placeOfThrow(behind)
+          placeOfCause(behind)
         }`,
     );
   });
