@@ -36,4 +36,5 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   lastLookups: FRAMEWORKS.flatMap(({ lastLookups }) => lastLookups ?? []),
   settingReaders: FRAMEWORKS.flatMap(({ calls }) => calls?.settingReaders ?? []),
   switches: FRAMEWORKS.flatMap(({ switches }) => switches ?? []),
+  vetoes: FRAMEWORKS.flatMap(({ vetoes }) => vetoes ?? []),
 };

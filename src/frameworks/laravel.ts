@@ -59,6 +59,13 @@ export const LARAVEL: Framework = {
     { method: "throwMissingAttributeExceptionIfApplicable" },
     { method: "getAttributeFromArray", needsList: true },
   ],
+  vetoes: [{
+    check: "Illuminate\\Foundation\\Bus\\PendingDispatch::shouldDispatch",
+    meaning: "the job was not queued, as it does not get its unique lock",
+  }, {
+    check: "Illuminate\\Notifications\\NotificationSender::shouldSendNotification",
+    meaning: "the notification was not sent, as its shouldSend or a listener said no",
+  }],
   calls: {
     wrappers: [
       "Illuminate\\Database\\",

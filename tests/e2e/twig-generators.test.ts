@@ -11,6 +11,8 @@ const LIST = `<h1>Sum</h1>
 <p>Total: {{ total }}</p>
 `;
 
+const PAGE = "<?php\nrequire 'vendor/twig/render.php';\nrender(['extra' => 1134]);\necho 'end';\n";
+
 /** From 3.9 Twig compiles a template to a generator. Debian's is older, so these have that shape. */
 function compiled(name, root, body) {
   return `<?php
@@ -59,6 +61,8 @@ const files = (root) => ({
   ),
   "vendor/twig/render.php": `<?php
 foreach (glob('var/cache/twig/*/*.php') as $file) require $file;
+require 'vendor/twig/ExtensionSet.php';
+(new Twig\\ExtensionSet)->initRuntime();
 function escape($value) { return htmlspecialchars($value); }
 function render($context) {
     foreach ((new __TwigTemplate_list)->doDisplay($context) as $part) {
@@ -66,7 +70,9 @@ function render($context) {
     }
 }
 `,
-  "page.php": "<?php\nrequire 'vendor/twig/render.php';\nrender(['extra' => 1134]);\necho 'end';\n",
+  "vendor/twig/ExtensionSet.php":
+    "<?php\nnamespace Twig;\nclass ExtensionSet {\nfunction initRuntime() {\nreturn true;\n}\n}",
+  "page.php": PAGE,
 });
 
 scenario("steps go by the lines of a template that yields, and over an include", async (s) => {
@@ -79,6 +85,55 @@ scenario("steps go by the lines of a template that yields, and over an include",
   }
   const lines = [2, 3, 4, 5].map((line) => `templates/list.twig:${line}`);
   assert.deepEqual(places, [...lines, "page.php:4"]);
+});
+
+scenario("a recording takes the parts that a template yields for one call", async (s) => {
+  await s.write({ ...files(s.inside), "page.php": `${PAGE}render(['extra' => 1]);\n` });
+  const record = "templates/list.twig";
+  has(await s.call("run_command", { command: "php page.php", record }), "10 steps in 2 calls");
+  const history = await s.call("history", { variable: "$total" });
+  has(history, "100 → 1234", "100 → 101");
+  lacks(history, "begins");
+});
+
+scenario("a template's closing statements are no pass through its last branch", async (s) => {
+  await s.write({
+    ...files(s.inside),
+    "templates/row.twig": "{% if extra < 0 %}\n{{ extra }}{% endif %}",
+    [`var/cache/twig/bb/${"b".repeat(32)}.php`]: compiled(
+      "row",
+      s.inside,
+      `        // line 1
+        if ($context["extra"] < 0) {
+            // line 2
+            yield escape($context["extra"]);
+        }`,
+    ).replace("return; yield;", "yield;"),
+  });
+  const record = "templates/row.twig";
+  has(await s.call("run_command", { command: "php page.php", record }), "recorded 1 step ");
+});
+
+scenario("a macro that is compiled to a closure goes by its name", async (s) => {
+  await s.write({
+    ...files(s.inside),
+    "templates/row.twig": "{% macro half(n) %}{{ n / 2 }}{% endmacro %}\n{{ _self.half(extra) }}",
+    "vendor/twig/macro.php":
+      "<?php namespace Twig; class TwigMacro { function __construct(public $name, public $body) {} }",
+    "page.php": PAGE.replace("<?php", "<?php require 'vendor/twig/macro.php';"),
+    [`var/cache/twig/bb/${"b".repeat(32)}.php`]: compiled(
+      "row",
+      s.inside,
+      `        $half = new \\Twig\\TwigMacro("half", function ($n) {
+            // line 1
+            return escape($n / 2);
+        });
+        // line 2
+        yield ($half->body)($context["extra"]);`,
+    ),
+  });
+  has(await s.call("run_command", { command: "php page.php", trace: true }), "macro half(1134)");
+  has(await s.call("trace", { calls: "half" }), "1 call of macro half", '(1134) = "567"');
 });
 
 scenario("a trace takes the parts that a template yields for one rendering", async (s) => {

@@ -1,14 +1,20 @@
+import type { TracedPlace } from "../../trace/answers/calls.ts";
 import type { SilentFailure } from "../../trace/answers/story.ts";
 import { clip, firstRows } from "../text.ts";
 import { fullPlace, shortName, showArguments, showCall, times } from "./parts.ts";
 
 export function formatFailures(failures: readonly SilentFailure[], most: number): string[] {
   const rows = failures.map((failure) =>
-    `${describeFailure(failure)}${times(failure.count)}  ${fullPlace(failure.call)}`
+    `${describeFailure(failure)}${times(failure.count)}  ${fullPlace(placeOf(failure))}`
   );
   return rows.length > 0
     ? ["Failed without a word:", ...firstRows(rows, most, (missing) => `(${missing} more)`)]
     : [];
+}
+
+/** Where in the framework its check stands tells nothing. */
+function placeOf({ call, fault }: SilentFailure): TracedPlace {
+  return fault.kind === "veto" ? { place: call.lead ?? call.place } : call;
 }
 
 function describeFailure({ call, fault }: SilentFailure): string {
@@ -19,6 +25,8 @@ function describeFailure({ call, fault }: SilentFailure): string {
       const keys = clip(fault.keys.join(", "), 60);
       return `#${call.number} ${shortName(call.name)}() renumbered the keys ${keys}`;
     }
+    case "veto":
+      return `#${call.number} ${fault.meaning}`;
     case "missingField": {
       const field = showArguments(call.args.slice(0, 1), 60);
       return `#${call.number} read ${field}, which the record has not loaded`;

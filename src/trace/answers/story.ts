@@ -44,6 +44,8 @@ export interface SilentFailure {
 export type SilentFault =
   /** `error` is the error object that the call made, for a result that its caller ignored. */
   | { readonly kind: "result"; readonly error: TracedCall | undefined }
+  /** The call is a framework's own check, which said no. */
+  | { readonly kind: "veto"; readonly meaning: string }
   /** The call read a field, by its first argument, that the record does not have. */
   | { readonly kind: "missingField" }
   /** The call switched some global state, and its caller ended without putting it back. */

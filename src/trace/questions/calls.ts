@@ -4,7 +4,7 @@ import type { CallsAnswer, ListedCall } from "../answers/lists.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeWithResult, UNTRACED } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
-import { describeCall, leadingCall } from "../reader/describe.ts";
+import { describeCall, leadingCall, macroName } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
 import { hookThatCalled, signatureOf } from "./hook-names.ts";
@@ -44,6 +44,10 @@ function calleesNamed(trace: Trace, wanted: string): { callees: Callee[]; inheri
     const callees = matching(isMeant);
     if (callees.length > 0) return { callees };
   }
+  const macros = trace.callees.filter((callee) =>
+    macroName(trace, callee)?.toLowerCase() === wanted.replace(/^macro /, "")
+  );
+  if (macros.length > 0) return { callees: macros };
   for (const ancestor of method ? ancestorsOf(trace, className) : []) {
     const callees = matching((name) => name === `${ancestor.toLowerCase()}::${method}`);
     if (callees.length > 0) return { callees, inheritedFrom: ancestor };

@@ -11,6 +11,7 @@ import type { Trace } from "../reader/trace.ts";
 import { missingFields } from "./missing-fields.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
+import { vetoedCalls } from "./vetoes.ts";
 
 /** The built-ins for which `false` is a failure, and not an answer. */
 const FAILS_WITH_FALSE = new RegExp(
@@ -95,7 +96,7 @@ function isGrave(trace: Trace, call: number): boolean {
 
 export async function silentFailures(
   trace: Trace,
-  { lastLookups, switches }: FrameworkCalls,
+  { lastLookups, switches, vetoes }: FrameworkCalls,
 ): Promise<SilentFailure[]> {
   const candidates = trace.callsOf((callee) =>
     callee.kind === "builtin"
@@ -132,6 +133,7 @@ export async function silentFailures(
   }
   return [
     ...bySite.values(),
+    ...vetoedCalls(trace, vetoes),
     ...await unrestoredSwitches(trace, switches),
     ...missingFields(trace, lastLookups),
     ...renumberedKeys(trace),

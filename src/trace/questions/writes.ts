@@ -101,8 +101,11 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
   if (last && kept.at(-1) !== last) kept.push(last);
   const assigned = (await describeAll(trace, kept, name))
     .map((write, index) => ({ write, offset: kept[index]?.offset ?? 0 }));
-  const cloned = writesOfClones(trace, name);
-  count += cloned.length;
+  const cloned: { write: ListedWrite; offset: number }[] = [];
+  for (const write of writesOfClones(trace, name)) {
+    count++;
+    if (cloned.length < MAX_KEPT) cloned.push(write);
+  }
   return {
     kind: "writes",
     name: given.trim(),
@@ -117,7 +120,7 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
 function writesOfClones(
   trace: Trace,
   { kind, word }: WrittenName,
-): { write: ListedWrite; offset: number }[] {
+): Iterable<{ write: ListedWrite; offset: number }> {
   if (kind !== "property" && kind !== "any") return [];
   return trace.callsOf(({ name }) => name === "clone").flatMap((clone) => {
     const changes = trace.argument(clone, 1);
@@ -135,7 +138,7 @@ function writesOfClones(
       isGlobal: false,
     };
     return [{ write, offset: trace.start(clone) }];
-  }).take(MAX_KEPT).toArray();
+  });
 }
 
 async function untracedAfter(trace: Trace, all: readonly Assignment[]): Promise<UntracedWrite[]> {

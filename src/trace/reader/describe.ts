@@ -4,7 +4,7 @@ import { MASK } from "../../host/masks.ts";
 import type { Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "../answers/calls.ts";
-import { takesSecretAt } from "./call-index.ts";
+import { type Callee, takesSecretAt } from "./call-index.ts";
 import type { Assignment, Trace } from "./trace.ts";
 import { isWithheld, parseTracedValue } from "./values.ts";
 
@@ -41,6 +41,13 @@ function fileNameOf(trace: Trace, call: number, home: Place): string {
   return template ? [trace.place(template, 0).shown, ...block].join(" ") : home.shown;
 }
 
+/** A Twig macro is a method, and in newer versions a closure that stands on the line of its declaration. */
+export function macroName(trace: Trace, { name, definition }: Callee): string | undefined {
+  if (!definition || trace.templateOf(definition.file) === undefined) return undefined;
+  const head = name === "{closure}" ? trace.source(definition.file)?.line(definition.line) : name;
+  return /(?:::macro_|TwigMacro\(")(\w+)/.exec(head ?? "")?.[1];
+}
+
 export function shownArguments(trace: Trace, call: number): Value[] {
   return trace.arguments(call).map((value, position) =>
     takesSecretAt(trace.callee(call), position) || isWithheld(value)
@@ -69,12 +76,13 @@ export function describeCall(trace: Trace, call: number): TracedCall {
   const home = trace.home(call);
   const isTemplate = home?.compiled !== undefined && name !== "{closure}";
   const isFile = kind === "include" || kind === "script" || isTemplate;
+  const macro = macroName(trace, trace.callee(call));
   const traced = trace.result(call);
   // Xdebug gives a built-in constructor the result null.
   const result = name.endsWith("::__construct") && traced?.kind !== "unset" ? undefined : traced;
   return {
     number: call,
-    name: isFile && home ? fileNameOf(trace, call, home) : name,
+    name: isFile && home ? fileNameOf(trace, call, home) : macro ? `macro ${macro}` : name,
     isFile,
     ...describePlace(trace, trace.site(call), trace.parent(call)),
     home,

@@ -188,7 +188,7 @@ class Indexer {
     const fileField = skipFields(text, nameField, 3);
     const lineField = skipFields(text, fileField, 1);
     const file = text.slice(fileField, lineField - 1);
-    const line = numberAt(text, lineField);
+    let line = numberAt(text, lineField);
     let fields = text.slice(nameField, fileField - 1);
     const caller = this.#stack.at(-1);
     // Our prepended file requires the user's own `auto_prepend_file`, which is the application's.
@@ -205,7 +205,14 @@ class Indexer {
     isOwn ||= this.#isOwnCallee[calleeId] ??= OWN_CLASS.test(callee?.name ?? "") ||
       this.#isOwnPath(callee?.definition?.file ?? "");
     const parent = caller?.call ?? 0;
-    const fileId = index.fileId(file);
+    let fileId = index.fileId(file);
+    // Newer versions of Xdebug destroy a function's variables after its exit row, but at its last line.
+    const ended = callee?.shortName === "__destruct" ? this.#lastClosed?.call : undefined;
+    if (
+      ended && parent && index.parents.get(ended) === parent && index.fileIds.get(ended) !== fileId
+    ) {
+      [fileId, line] = [index.fileIds.get(ended), index.lines.get(ended)];
+    }
     const call = isOwn ? 0 : index.add(offset, parent, calleeId, fileId, line);
     const above = index.callees[index.calleeIds.get(parent)];
     // Xdebug 3.2 gives a magic call a row of its own, and places `__call` at that row's caller.
