@@ -6,7 +6,13 @@ export type Value =
    * `null`, a boolean, a number, an enum case or a resource, as PHP writes it. A mask is one too,
    * and keeps the `sensitive` value for whoever asks for it by name.
    */
-  | { readonly kind: "scalar"; readonly text: string; readonly sensitive?: Value }
+  | {
+    readonly kind: "scalar";
+    readonly text: string;
+    readonly sensitive?: Value;
+    /** In a trace: the string that an enum's case stands for. */
+    readonly backing?: Bytes;
+  }
   | { readonly kind: "unset" }
   | {
     readonly kind: "string";

@@ -81,6 +81,17 @@ Route::get('/uncommitted', function () {
     if (request('commit')) DB::commit();
 });
 Route::get('/signup', fn () => DB::table('users')->insert(['password' => strrev('emases-nepo')]));
+class Sync implements Illuminate\\Contracts\\Queue\\ShouldQueue, Illuminate\\Contracts\\Queue\\ShouldBeUnique {
+    use Illuminate\\Foundation\\Bus\\Dispatchable;
+    function handle() {}
+}
+Route::get('/unique', function () {
+    config(['cache.default' => 'array', 'cache.stores.array.driver' => 'array']);
+    Illuminate\\Support\\Facades\\Queue::fake();
+    Sync::dispatch();
+    Sync::dispatch(); // unique
+});
+Route::get('/card', fn () => view('card', ['id' => 7]));
 Route::get('/view', fn () => view('order', ['order' => null]));
 Route::get('/dd', fn () => Order::limit(1)->get()->dd()); // collection
 Route::get('/dd/query', fn () => Order::limit(1)->dd());
@@ -90,6 +101,16 @@ Route::get('/late', function () {
     throw new DomainException('no stock');
 });
 `,
+    "resources/views/components/box.blade.php":
+      "@props(['heading' => 'Untitled'])\n{{ $heading }} {{ $slot }}",
+    "resources/views/components/price.blade.php": "@props(['cents'])\n{{ $cents }}",
+    "resources/views/card.blade.php":
+      `<x-box title="Sale {{ $id }}">\n<x-price :cents="150" />\n{{ 12 / request('by', 1) }}\n</x-box>`,
+    "tests/CardTest.php": `<?php
+require_once __DIR__ . '/TestCase.php';
+class CardTest extends Tests\\TestCase {
+    function testCard() { $this->get('/card?by=0')->assertOk(); }
+}`,
   },
 });
 
@@ -124,6 +145,26 @@ laravel("a 403 names the policy, gate or request that refused", async ({ call, u
     isCheap(outcome);
   }
   lacks(await call("request", { url: url("closed") }), "refused");
+});
+
+laravel("a unique job that was not queued is told of", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("unique"), trace: true }),
+    `the job was not queued, as it does not get its unique lock  ${at(ROUTES, "unique")}`,
+  );
+});
+
+laravel("a later component does not lose an earlier one's attribute", async ({ call, url }) => {
+  const way = await call("request", { url: url("card"), track: "Sale 7" });
+  has(way, "resources/views/card.blade.php:1");
+  lacks(way, "was dropped");
+});
+
+laravel("a view's error behind a failing test has the view's line", async ({ call }) => {
+  has(
+    await call("run_command", { command: "phpunit tests/CardTest.php" }),
+    /during it, .*Division by zero.* at resources\/views\/card.blade.php:3/,
+  );
 });
 
 laravel("a form request that refuses the input names its rules", async ({ call, url, at }) => {
@@ -290,6 +331,8 @@ use Symfony\\Component\\Routing\\Annotation\\Route;
 class RefundController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController {
     #[Route('/refund')]
     function refund() { $this->denyAccessUnlessGranted('REFUND', 500); }
+    #[Route('/unvoted')]
+    function unvoted() { $this->denyAccessUnlessGranted('REFUDN'); }
     #[Route('/forgetful')]
     function forgetful() {} // forgetful
 }
@@ -345,6 +388,7 @@ symfony("a refusal names the voter", async ({ call, url, at }) => {
     await call("request", { url: url("refund") }),
     `"REFUND" was refused by RefundVoter::voteOnAttribute at ${at("src/RefundVoter.php", "vote")}`,
   );
+  has(await call("request", { url: url("unvoted") }), '"REFUDN" was refused: no voter voted on it');
 });
 
 symfony("a controller that returns nothing is named", async ({ call, url, at }) => {

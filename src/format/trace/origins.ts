@@ -61,6 +61,7 @@ function describeEvent(event: OriginEvent): string {
       const guardValues = guard && showOperands(guard, 40);
       const notes = [
         showOperands(statement, 50),
+        statement.skippedCallbackOf && `${statement.skippedCallbackOf}() did not call its closure`,
         event.writesCopy && "into a copy, as the loop has no &",
         event.replaced && `over the ${showValue(event.replaced, 40)} that the template was given`,
         rightSides && `each time: ${listValues(rightSides)}`,
@@ -85,6 +86,7 @@ function describeEvent(event: OriginEvent): string {
         event.key === undefined ? "" : `${clip(toText(event.key), 60)} = `
       }${showValue(event.value, 60)}`;
     case "literal":
+      if (event.isUncalled) return `${showCode(event.code)}  ⇒ in a function with no traced call`;
       return showCode(event.code) + (event.isInElse ? "  ⇒ in the else" : "") +
         (event.condition ? `  ⇒ under if (${showCode(event.condition, 100)})` : "");
     case "end":

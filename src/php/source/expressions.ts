@@ -19,7 +19,7 @@ export type MemberExpression = Expression & { readonly kind: "member" };
 
 type ExpressionForm =
   /** A closure is a literal without a value. */
-  | { readonly kind: "literal"; readonly value?: Value }
+  | { readonly kind: "literal"; readonly value?: Value; readonly isClosure?: boolean }
   /** `$total`, or `self::$total` for a static property of any class. */
   | { readonly kind: "variable"; readonly name: string }
   | { readonly kind: "constant"; readonly name: string }
@@ -120,7 +120,7 @@ function string(text: string): ExpressionForm {
 function formOf(node: Node, source: string): ExpressionForm {
   const all = (...fields: string[]): Expression[] =>
     children(node, ...fields).map((part) => expressionOf(part, source));
-  if (isFunction(node) || isClass(node)) return { kind: "literal" };
+  if (isFunction(node) || isClass(node)) return { kind: "literal", isClosure: isFunction(node) };
   switch (node.kind) {
     case "string":
     case "nowdoc":

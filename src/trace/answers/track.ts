@@ -43,6 +43,8 @@ export interface StatementValues {
   readonly line: number;
   readonly code: string;
   readonly operands: readonly { readonly code: string; readonly value: Value }[];
+  /** The vendor function in it that was given a closure, and gave its result without calling that. */
+  readonly skippedCallbackOf?: string;
 }
 
 export type OriginEvent =
@@ -74,6 +76,8 @@ export type OriginEvent =
     readonly code: string;
     readonly condition?: string;
     readonly isInElse?: boolean;
+    /** The trace has no call of the function around it. */
+    readonly isUncalled?: boolean;
   }
   | { readonly kind: "end"; readonly name: string }
   /** The trace shows nothing earlier that it was made from. */

@@ -1,6 +1,6 @@
 /** A trace has no row for `return`. The source and the call's last events often settle it. */
 
-import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
+import { type Expression, partsOf } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import type { TracedCall } from "../answers/calls.ts";
@@ -18,13 +18,27 @@ export const UNTRACED =
 /** These evaluate all their operands. */
 const EAGER = /^([-+*\/%.!<>]|[=!]==?|[<>]=)$/;
 
+/** These evaluate their first operand, and perhaps no other. */
+const SHORT_CIRCUIT = /^(&&|\|\||and|or)$/;
+
 export function surelyCalls(expression: Expression): boolean {
-  const parts = inOrderOfEvaluation(expression);
-  const mayBeSkipped = expression.code.includes("?->") ||
-    parts.some((part) =>
-      part.kind === "choice" || part.kind === "operation" && !EAGER.test(part.operator)
-    );
-  return !mayBeSkipped && parts.some((part) => part.kind === "call" && !UNTRACED.test(part.name));
+  if (expression.code.includes("?->")) return false;
+  const parts = partsOf(expression);
+  const [first] = parts;
+  switch (expression.kind) {
+    case "call":
+      // PHP may be set to compile no assertions.
+      return expression.name !== "assert" &&
+        (!UNTRACED.test(expression.name) || parts.some(surelyCalls));
+    case "choice":
+      return first !== undefined && surelyCalls(first);
+    case "operation":
+      return SHORT_CIRCUIT.test(expression.operator)
+        ? first !== undefined && surelyCalls(first)
+        : EAGER.test(expression.operator) && parts.some(surelyCalls);
+    default:
+      return parts.some(surelyCalls);
+  }
 }
 
 export function leavesRow(trace: Trace, { kind, reads, targets }: RoutineStatement): boolean {

@@ -17,7 +17,7 @@ const UNESCAPED = new Map(Object.entries(ESCAPED).map(([byte, letter]) => [lette
 
 const STRING = /'([^'\\]*(?:\\.[^'\\]*)*)'/sy;
 const CLASS = /class ([^ ]*) \{ /y;
-const ENUM = /enum ([^ :]+::[\w\x80-\xff]+)(?:\((?:-?\d+|'[^'\\]*(?:\\.[^'\\]*)*')\))?/y;
+const ENUM = /enum ([^ :]+::[\w\x80-\xff]+)(?:\((?:-?\d+|'([^'\\]*(?:\\.[^'\\]*)*)')\))?/y;
 const RESOURCE = /resource\((\d+)\) of type \(([^)]*)\)/y;
 const SCALAR = /NULL|TRUE|FALSE|-?(?:INF|NAN|\d+(?:[.,]\d+)?(?:E[+-]\d+)?)/y;
 const INTEGER_KEY = /-?\d+/y;
@@ -88,8 +88,14 @@ class TracedValueParser {
     }
     const className = this.#match(CLASS)?.[1];
     if (className !== undefined) return this.#object(toText(className));
-    const enumCase = this.#match(ENUM)?.[1];
-    if (enumCase) return { kind: "scalar", text: toText(enumCase) };
+    const [, enumCase, backing] = this.#match(ENUM) ?? [];
+    if (enumCase) {
+      return {
+        kind: "scalar",
+        text: toText(enumCase),
+        ...backing && { backing: unescaped(backing) },
+      };
+    }
     const resource = this.#match(RESOURCE);
     if (resource) return { kind: "scalar", text: `resource(${resource[2]}) #${resource[1]}` };
     if (this.#take("*uninitialized*")) return UNSET;

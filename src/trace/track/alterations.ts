@@ -21,6 +21,7 @@ import { type HeldRow, holdingIn, type Searches } from "./leads.ts";
 import { codeAt, lineToShow } from "./literals.ts";
 import type { Holding, Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
+import { isEngineWrite } from "./template-engine.ts";
 
 /** An alteration before it is ranked. */
 export interface Altered {
@@ -41,6 +42,8 @@ const SETS = /^(__set|offsetset|set|(force)?fill|update|merge|put)/;
 /** An empty result of these is what they left of their argument. */
 const THINS = /fillable|^(only|except|array_(filter|intersect|diff))/;
 const ROUNDS = /^(round|floor|ceil|intval|floatval|abs|absint|min|max|intdiv|number_format)$/;
+/** These make a number of any text, which is their last argument. */
+const MAKES_NUMBER = /^(sanitize_option|absint|intval|floatval)$/;
 /** These give one part of their argument, or a key for it, and so lose nothing. */
 const PICKS =
   /^(array_(keys|column|flip|key_\w+|search|count_values|pop|shift)|pluck|func_get_args|compact|dirname|basename|pathinfo|parse_url|explode|preg_(match(_all)?|split|grep|quote)|str_split|strtok|str(r?chr|i?str))$/;
@@ -87,6 +90,8 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
     const isCallback = trace.isProject(call) && !trace.isFromProject(call);
     // A filter that forgets its `return` gives null.
     const isLost = isVariant(before, result, ROUNDS.test(shortName) || trace.isProject(call)) ||
+      (MAKES_NUMBER.test(shortName) && /^-?\d/.test(leafText(result) ?? "") &&
+        position === trace.tracedArguments(call).length - 1) ||
       (isCallback && position === 0 && !isCompound(result) && !isCutValue(result) &&
         !/^(true|false)$/.test(leafText(result) ?? ""));
     const [from, to] = [Number(leafText(before)), Number(leafText(result))];
@@ -161,7 +166,7 @@ export async function overwritesOf(
     const isOwn = row.kind !== "result" && trace.isProject(row.call);
     const isKept = row.kind === "assignment" && (isOwn || leadingCall(trace, row.call) > 0);
     const holding = isOwn || isKept ? holdingIn(trace, needle, row) : undefined;
-    if (!holding) continue;
+    if (!holding || isEngineWrite(trace, row)) continue;
     const write = row.kind === "assignment"
       ? pathOfWrite(trace.assignment(row.offset, row.call))
       : undefined;

@@ -4,7 +4,8 @@ import { toBytes, toText } from "../../bytes.ts";
 import { conditionAround } from "../../php/source/condition.ts";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
-import { type Body, bodyOf, statementOf } from "../flow/body.ts";
+import { decidingTests, testsAround } from "./enclosing-tests.ts";
+import { isInUncalledFunction } from "./uncalled.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { FoundStep, Lead } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
@@ -26,7 +27,7 @@ export async function literalLeads(
   const steps = found.slice(0, MAX_LITERALS);
   const leads = await Promise.all(steps.map(async (step) => [
     ...isOutput ? await choicesOf(trace, step, needle) : [],
-    await withCondition(trace, step, needle),
+    await withCondition(trace, step, needle, { isOutput }),
   ]));
   return leads.flatMap((each) => each.slice(0, 1));
 }
@@ -45,33 +46,28 @@ async function choicesOf(trace: Trace, { place }: FoundStep, needle: Needle): Pr
 }
 
 /** The `if` around a text most often says why it came out, or why it did not. */
-async function withCondition(trace: Trace, step: FoundStep, needle: Needle): Promise<Lead> {
+async function withCondition(
+  trace: Trace,
+  step: FoundStep,
+  needle: Needle,
+  { isOutput }: { isOutput: boolean },
+): Promise<Lead> {
   const { place, event } = step;
+  if (event.kind === "literal" && !isOutput && await isInUncalledFunction(trace, place, needle)) {
+    return { kind: "found", step: { ...step, event: { ...event, isUncalled: true } } };
+  }
   const holdsText = ({ kind, code }: RoutineStatement): boolean =>
     kind !== "condition" && needle.isIn(toBytes(code));
   const [holder] = place.isProject ? await statementsRunAt(trace, place, holdsText) : [];
-  const test = holder && await testAround(trace, holder.body, holder.statement);
+  const around = holder ? await testsAround(trace, holder.body, holder.statement) : [];
+  const tests = isOutput ? around.slice(0, 1) : decidingTests(trace, around);
   const source = trace.source(place.path);
   if (!source || event.kind !== "literal") return { kind: "found", step };
-  if (test) {
-    const { lead, isInElse } = test;
-    return { kind: "found", step: { ...step, event: { ...event, isInElse } }, leads: [lead] };
+  if (tests[0]) {
+    const leads = tests.map(({ body, head }) => leadAtStatement(trace, body, head));
+    const { isInElse } = tests[0];
+    return { kind: "found", step: { ...step, event: { ...event, isInElse } }, leads };
   }
   const condition = await conditionAround(source, place.line);
   return { kind: "found", step: { ...step, event: { ...event, condition } } };
-}
-
-/** The `if` around a statement, or around the `include` of its file. */
-async function testAround(
-  trace: Trace,
-  body: Body,
-  { parent, isInElse }: RoutineStatement,
-): Promise<{ lead: Lead; isInElse: boolean } | undefined> {
-  if (parent?.construct === "if") return { lead: leadAtStatement(trace, body, parent), isInElse };
-  if (parent) return undefined;
-  const { frame } = body;
-  const includer = trace.callee(frame).kind === "include" && trace.isFromProject(frame) &&
-    await bodyOf(trace, trace.parent(frame), trace.start(frame));
-  const statement = includer && statementOf(trace, includer.routine, frame);
-  return includer && statement ? await testAround(trace, includer, statement) : undefined;
 }

@@ -1,5 +1,12 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
-import { isCompound, leafText, type Value } from "../../php/value.ts";
+import {
+  type Compound,
+  type Entry,
+  entryNamed,
+  isCompound,
+  leafText,
+  type Value,
+} from "../../php/value.ts";
 import { escapeAsTraced, parseTracedValue } from "../reader/values.ts";
 
 /** Where in a value a text stands. */
@@ -40,7 +47,16 @@ export function* leavesOf(
 ): Generator<Holding> {
   if (!isCompound(value)) return yield { keys, leaf: value, isInObject };
   const isInner = isInObject || (value.kind === "object" && value.className !== "stdClass");
-  for (const entry of value.entries) yield* leavesOf(entry.value, [...keys, entry.name], isInner);
+  for (const entry of value.entries) {
+    if (tellsPlaceInCode(value, entry)) continue;
+    yield* leavesOf(entry.value, [...keys, entry.name], isInner);
+  }
+}
+
+/** A closure, an exception and a stack's frame hold their line, which is none of the run's data. */
+function tellsPlaceInCode({ className, entries }: Compound, { name }: Entry): boolean {
+  if (className === "Closure") return name === "name" || name === "line";
+  return name === "line" && leafText(entryNamed(entries, "file")?.value)?.endsWith(".php") === true;
 }
 
 /** One character as it is, and as HTML, JSON, URLs and SQL escape it. */
@@ -226,13 +242,20 @@ export class Needle {
     let found: Holding | undefined;
     for (const holding of leavesOf(value)) {
       const text = leafText(holding.leaf);
-      if (text === undefined || !this.#inLeaf.test(text)) continue;
+      if (text === undefined || !this.#inLeaf.test(text) && !this.#isBacking(holding.leaf)) {
+        continue;
+      }
       if (holding.keys.length === 0 || holding.keys.at(-1) === this.#key) return holding;
       if (this.#isAnywhere) found ??= holding;
     }
     const mayBeKey = this.#isFieldName ||
       this.#isAnywhere && this.isDistinctive && /\d/.test(this.text);
     return found ?? (mayBeKey ? this.#findKey(value, []) : undefined);
+  }
+
+  /** A column, a form and JSON hold an enum's case by its value. */
+  #isBacking(leaf: Value): boolean {
+    return leaf.kind === "scalar" && !!leaf.backing && this.isAllOf(leaf.backing);
   }
 
   /** Ids and codes are often an array's keys. Most names are left alone, as every record repeats them. */

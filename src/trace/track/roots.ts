@@ -12,6 +12,7 @@ import type { Needle } from "./needle.ts";
 import { labelledEchoes } from "./parts.ts";
 
 const MAX_ROOTS = 3;
+const CHANCE_INTEGER = /^\d{1,4}$/;
 
 function isSmallNumber({ isDistinctive, text }: Needle): boolean {
   return !isDistinctive && /^[-\d.]+$/.test(text);
@@ -110,12 +111,27 @@ export function sightedRoots(
   return isOneOfMany ? roots.map((root) => ({ ...root, isGuess: true })) : roots;
 }
 
+/** Vendor code meets most integers of a few digits by chance, as a length, a line or an id of its own. */
+function fromFirstOfNote(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+): readonly HeldRow[] {
+  if (!CHANCE_INTEGER.test(needle.text)) return rows;
+  const first = rows.findIndex((row) =>
+    isNearProject(trace, row) || channelRead(trace.callee(row.call)) === "database"
+  );
+  return rows.slice(Math.max(0, first));
+}
+
 /** The first row, and the later ones at which the text was read or computed anew. */
 function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
   const own = rows.filter((row) => isNearProject(trace, row));
   // A short text is all over vendor code by chance.
   const isCommon = !needle.isDistinctive && own.length > 0;
-  const candidates = isCommon ? withoutChanceHolders(trace, needle, own) : rows;
+  const candidates = isCommon
+    ? withoutChanceHolders(trace, needle, own)
+    : fromFirstOfNote(trace, needle, rows);
   const [first] = candidates;
   const isGuess = first &&
     (isSmallNumber(needle) && !standsAlone(trace, needle, first) || hasTwin(trace, first, rows));

@@ -11,6 +11,7 @@ import {
 } from "../../php/source/expressions.ts";
 import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
+import { calledName } from "../flow/body.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
 import { isCutValue } from "../reader/values.ts";
@@ -19,9 +20,11 @@ import { leadsOfDeclaration } from "./declarations.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
+import { skipsCallback } from "./uncalled.ts";
 import { SENDS_SQL } from "./queries.ts";
 import { shareIn } from "./resemblance.ts";
 import { isTable } from "./tables.ts";
+import { isEngineOperand } from "./template-engine.ts";
 import { leadsOfColumn, leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
 
 const MAX_OPERANDS = 6;
@@ -38,6 +41,7 @@ export class StatementReading {
   readonly #searches: Searches;
   readonly #operands: Operands;
   readonly #callAsOperator: number | undefined;
+  #skippedCallbackOf: string | undefined;
 
   constructor(searches: Searches, operands: Operands, callAsOperator?: number) {
     this.#searches = searches;
@@ -53,7 +57,12 @@ export class StatementReading {
     // What a template's compiler added means nothing to the template's author.
     const operands = [...this.shown].filter(([part]) => !place.compiled || code.includes(part))
       .map(([code, value]) => ({ code, value }));
-    return { line: place.line, code, operands: operands.slice(0, MAX_OPERANDS) };
+    return {
+      line: place.line,
+      code,
+      operands: operands.slice(0, MAX_OPERANDS),
+      skippedCallbackOf: this.#skippedCallbackOf,
+    };
   }
 
   /** Notes the values of a condition's operands, and follows none of them. */
@@ -122,6 +131,9 @@ export class StatementReading {
     const next: Sought = { needle: needle?.under(key) ?? Needle.ofValue(value, key), key };
     if (call !== undefined) {
       this.isCopy &&= trace.isProject(call);
+      if (holding && !holding.isInObject && skipsCallback(trace, part, call)) {
+        this.#skippedCallbackOf = calledName(trace, call);
+      }
       this.leads.push({ ...next, kind: "result", call });
     } else if (part.kind === "member" && !this.#operands.pathOf(part)) {
       await this.#add(part.of, next);
@@ -154,7 +166,7 @@ export class StatementReading {
   async #addInputs(parts: readonly Expression[], sought: Sought, isJoined = false): Promise<void> {
     const inputs = parts.flatMap(function flat(part): Expression[] {
       return part.kind === "operation" ? part.operands.flatMap(flat) : [part];
-    });
+    }).filter((input) => !isEngineOperand(this.#searches.trace, this.#operands, input));
     const holders = inputs.filter((input) => this.#holds(input, sought));
     if (holders.length > 0 && (sought.needle?.isDistinctive || isJoined)) {
       for (const holder of holders) await this.#add(holder, sought);

@@ -1,16 +1,25 @@
 /** What a template's compiler adds for its own ends, which the template's author never wrote. */
 
+import { toText } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
 import { isAssignment } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import { type Operands } from "../flow/operands.ts";
-import type { Assignment, Trace } from "../reader/trace.ts";
+import type { Assignment, RowMatch, Trace } from "../reader/trace.ts";
 import type { Lead, Sought } from "./leads.ts";
+import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
 
 /** Twig keeps a template's variables in `$context`, and saves and restores it around each loop. */
 const BOOKKEEPING = /^\$(context|_parent|context\[['"]_parent['"]\]|__data|__path)$/;
+
+/** Twig passes these to its filters and tests. */
+const ENGINE_OPERAND = /^\$this->(env(->getCharset\(\))?|source)$/;
+
+export function isEngineOperand(trace: Trace, { body }: Operands, { code }: Expression): boolean {
+  return ENGINE_OPERAND.test(code) && trace.templateOf(body.file.path) !== undefined;
+}
 
 /** `parts` are the expressions of the statement that gave the value. */
 export function isEngineStatement(
@@ -23,6 +32,16 @@ export function isEngineStatement(
   const hasNoTemplateLine = trace.place(path, statement.line).path === path;
   return hasNoTemplateLine ||
     [...statement.targets, ...parts].some(({ code }) => BOOKKEEPING.test(code));
+}
+
+/** The compiled file assigns to a variable that the template's line does not name, as Blade's `$component`. */
+export function isEngineWrite(trace: Trace, { kind, offset, call }: RowMatch): boolean {
+  if (kind !== "assignment") return false;
+  const write = trace.assignment(offset, call);
+  const place = trace.place(write.file, write.line);
+  const { root, keys: [key] } = pathOfWrite(write);
+  const name = toText(root === "$context" ? key ?? root : root);
+  return place.compiled !== undefined && !codeAt(trace, place).includes(name);
 }
 
 /** A Twig variable that still has the value that the template was given leads straight there. */

@@ -205,7 +205,8 @@ async function rowsHolding(
       // A row that only seemed to hold it, as `17` in `170`, costs less.
       left[area] -= holding ? 1 : 0.1;
       // A framework reads the source of a file for its header or an error page, and not as data.
-      const isSource = leafText(holding?.leaf)?.startsWith("<?php");
+      const isSource = !trace.isProject(match.call) && !channelWritten(trace.callee(match.call)) &&
+        leafText(holding?.leaf)?.startsWith("<?php");
       if (holding && !isSource) rows.push({ ...match, position: holding.position });
     }
   }

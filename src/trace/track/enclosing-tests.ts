@@ -1,0 +1,54 @@
+/** The `if` statements that decide whether a statement runs. */
+
+import type { RoutineStatement } from "../../php/source/routines.ts";
+import { type Body, bodyOf, lineOfEvent, rewoundTo, spans, statementOf } from "../flow/body.ts";
+import { truthOf } from "../flow/conditions.ts";
+import { Operands } from "../flow/operands.ts";
+import { isInLoop, leavesRow } from "../flow/returns.ts";
+import type { Trace } from "../reader/trace.ts";
+
+const MAX_TESTS = 2;
+
+export interface EnclosingTest {
+  readonly body: Body;
+  readonly head: RoutineStatement;
+  /** The statement runs if the test is false. */
+  readonly isInElse: boolean;
+}
+
+/** Innermost first, and on to those around the `include` of its file. A loop or a `switch` ends the list. */
+export async function testsAround(
+  trace: Trace,
+  body: Body,
+  { parent, isInElse }: RoutineStatement,
+): Promise<EnclosingTest[]> {
+  if (parent?.construct === "if") {
+    return [{ body, head: parent, isInElse }, ...await testsAround(trace, body, parent)];
+  }
+  if (parent) return [];
+  const { frame } = body;
+  const includer = trace.callee(frame).kind === "include" && trace.isFromProject(frame) &&
+    await bodyOf(trace, trace.parent(frame), trace.start(frame));
+  const statement = includer && statementOf(trace, includer.routine, frame);
+  return includer && statement ? await testsAround(trace, includer, statement) : [];
+}
+
+/**
+ * Of the tests around a statement that did not run, those that may have kept it from running. A test
+ * that went the other way hides those in it, and one that was reached clears those around it.
+ */
+export function decidingTests(trace: Trace, tests: readonly EnclosingTest[]): EnclosingTest[] {
+  const open: EnclosingTest[] = [];
+  for (const test of tests.toReversed()) {
+    const { body, head, isInElse } = test;
+    const wasReached = body.events.some((event) => spans(head, lineOfEvent(trace, event)));
+    if (wasReached || body !== open[0]?.body) open.length = 0;
+    else if (body.isWhole && leavesRow(trace, head)) break;
+    const truth = isInLoop(head)
+      ? undefined
+      : truthOf(new Operands(trace, rewoundTo(trace, body, head), head), head.reads[0]);
+    if (truth === isInElse) return [test];
+    if (truth === undefined || test === tests[0]) open.unshift(test);
+  }
+  return open.slice(0, MAX_TESTS);
+}

@@ -1,0 +1,43 @@
+/** Project functions that did not run where a reader would take it that they did. */
+
+import { toBytes } from "../../bytes.ts";
+import type { Expression } from "../../php/source/expressions.ts";
+import { routinesIn, type RoutineStatement } from "../../php/source/routines.ts";
+import type { Place } from "../../project/place.ts";
+import { spans } from "../flow/body.ts";
+import type { Trace } from "../reader/trace.ts";
+import type { Needle } from "./needle.ts";
+
+/** A vendor call was given a closure in its own brackets, and ran none of that file's. A cache does so. */
+export function skipsCallback(trace: Trace, part: Expression, call: number): boolean {
+  if (part.kind !== "call" || trace.isProject(call)) return false;
+  const hasClosure = part.args.some((argument) =>
+    argument.kind === "literal" && argument.isClosure
+  );
+  if (!hasClosure || trace.site(call).compiled) return false;
+  const { path } = trace.site(call);
+  return trace.callsOf(
+    ({ shortName, definition }) => shortName === "{closure}" && definition?.file === path,
+    { from: call + 1, to: trace.after(call) },
+  ).next().done === true;
+}
+
+/** The text stands on this line in a function of which the trace has no call. */
+export async function isInUncalledFunction(
+  trace: Trace,
+  { path, line }: Place,
+  needle: Needle,
+): Promise<boolean> {
+  const source = trace.filesRun.includes(path) && trace.source(path);
+  const routine = source && (await routinesIn(source)).slice(1).findLast((one) => spans(one, line));
+  // A line that a function begins or ends on also holds code from around it.
+  const holdsText = (statement: RoutineStatement): boolean =>
+    spans(statement, line) && statement.reads.some(({ code }) => needle.isIn(toBytes(code)));
+  if (!routine || !routine.statements.some(holdsText)) return false;
+  return !trace.callees.some(({ kind, shortName, definition }) =>
+    kind === "function" &&
+    (definition
+      ? definition.file === path && definition.line >= routine.line && definition.line <= line
+      : shortName === routine.name.toLowerCase())
+  );
+}
