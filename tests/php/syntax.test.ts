@@ -39,6 +39,11 @@ Deno.test("newer declarations, and older offsets and lists, leave a file whole",
       "class A { function __construct(final public int $a, public final int $b) {} }",
       "class A { public ?int $a = null { get => 1; } public B $b = B::C { set => $value; } }",
       "foreach ($a as list($b, list($c, $d))) {} list($e) = $f;",
+      "class A { public (B&C)|null $a; var int $b; var $c; static (B&C)|D $d; }",
+      "interface A { public ?int $a { get; } public array $b { get; set; } public $c { get; } }",
+      "interface A { public \\B\\C $a { get; } const D = 1; public function e(); }",
+      "class A { public private(set) int $a; function __construct(public (B&C)|D $b, private(set) E $e) {} }",
+      "enum A: int { case B = 1; public const C = 2; static function d() {} }",
       "echo $text{0};",
     ]
   ) assert.ok((await parse(`<?php ${code}`)).isComplete, code);

@@ -12,9 +12,13 @@ interface ParsedNode {
 interface LibraryParser {
   token: TokenKind;
   innerList: boolean;
-  readonly version: number;
+  version: number;
   readonly tok: Readonly<Record<`T_${string}`, number>>;
-  readonly lexer: { castKeywords: Record<string, TokenKind> };
+  readonly lexer: {
+    castKeywords: Record<string, TokenKind>;
+    readonly offset: number;
+    readonly _input: string;
+  };
   readonly ast: { constructor: { precedence: Record<string, number> } };
   next(): LibraryParser;
   peek(): TokenKind;
@@ -30,8 +34,10 @@ interface LibraryParser {
   read_expr_item(): ParsedNode;
   read_foreach_variable(): ParsedNode;
   read_match_arm_conds(): ParsedNode[] | null;
+  read_member_flags(isInInterface: boolean): unknown;
   read_promoted(): unknown;
   read_static_getter(owner: null): { readonly offset: ParsedNode };
+  read_variable_list(...details: unknown[]): unknown;
   read_what(isStatic?: boolean): ParsedNode;
 }
 
@@ -46,6 +52,7 @@ export function fillGaps(library: object): void {
   allowNamedArguments(parser);
   allowAnyClassMember(parser);
   allowNestedLists(parser);
+  allowAnyPropertyType(parser);
   if (parser.version < 800) return;
   allowPhp8Expressions(parser);
   allowPhp8Properties(parser);
@@ -108,6 +115,40 @@ function allowNestedLists(parser: LibraryParser): void {
   };
 }
 
+/** `var int $a` and `(A&B)|null $a`. In an interface, the parser takes only a type that is a plain name. */
+function allowAnyPropertyType(parser: LibraryParser): void {
+  const { T_CASE, T_CONST, T_FUNCTION, T_PUBLIC = 0, T_STRING = 0, T_VAR } = parser.tok;
+  const readFlags = parser.read_member_flags.bind(parser);
+  const readList = parser.read_variable_list.bind(parser);
+  let first: TokenKind | undefined;
+  parser.read_member_flags = (isInInterface): unknown => {
+    if (parser.token === T_VAR) parser.token = T_PUBLIC;
+    const before = parser.lexer.offset;
+    const flags = withModifiers(parser, () => readFlags(isInInterface));
+    const isProperty = parser.lexer.offset > before &&
+      ![T_CASE, T_CONST, T_FUNCTION].some((token) => token === parser.token);
+    // Any class body takes a plain name for the start of a property.
+    if (isProperty) [first, parser.token] = [parser.token, T_STRING];
+    return flags;
+  };
+  parser.read_variable_list = (...details): unknown => {
+    [parser.token, first] = [first ?? parser.token, undefined];
+    return readList(...details);
+  };
+}
+
+/** From version 8.4 on, the parser takes any bracket after `public` for the start of `(set)`. */
+function withModifiers(parser: LibraryParser, read: () => unknown): unknown {
+  const { version, lexer } = parser;
+  const isAsymmetric = /^[\sa-z]*\(set\)/i.test(
+    lexer._input.slice(lexer.offset, lexer.offset + 80),
+  );
+  if (!isAsymmetric) parser.version = Math.min(version, 803);
+  const flags = read();
+  parser.version = version;
+  return flags;
+}
+
 /** `(void)`, the rank of `|>`, `instanceof ($name)`, and a comma after a `match`'s `default`. */
 function allowPhp8Expressions(parser: LibraryParser): void {
   parser.lexer.castKeywords.void = parser.tok.T_UNSET_CAST ?? "";
@@ -131,7 +172,7 @@ function allowPhp8Properties(parser: LibraryParser): void {
   const skipFinal = (): unknown => parser.token === parser.tok.T_FINAL && parser.next();
   parser.read_promoted = (): unknown => {
     skipFinal();
-    const flags = readPromoted();
+    const flags = withModifiers(parser, readPromoted);
     skipFinal();
     return flags;
   };
