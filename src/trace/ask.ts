@@ -6,6 +6,7 @@ import type { FrameworkCalls } from "../project/framework-calls.ts";
 import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer.ts";
 import type { Excerpt } from "./answers/call-view.ts";
 import { defineFromSource } from "./flow/body.ts";
+import { separateClosures } from "./flow/line-closures.ts";
 import { markSensitive } from "./flow/sensitive.ts";
 import { viewCall } from "./questions/call-view.ts";
 import { calls } from "./questions/calls.ts";
@@ -166,6 +167,7 @@ export class TraceReader {
       const indexed = await (ahead ?? new IndexBuilder()).finish(files, signal);
       using trace = new Trace(indexed, files, code, signal);
       await defineFromSource(trace);
+      await separateClosures(trace);
       kept = { ...indexed, secrets: [...await markSensitive(trace), ...secretsOfQueries(trace)] };
     }
     this.#indexes.set(key, kept);

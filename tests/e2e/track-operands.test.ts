@@ -134,3 +134,21 @@ echo label([strrev('eno rehtona')], []);`;
   has(text, "foreach ($rows as $name)");
   lacks(text, "$extra");
 });
+
+scenario("closures that share a line are told apart", async (s) => {
+  await s.write({
+    "vendor/items.php": `<?php
+class Items {
+    public $all;
+    function __construct($all) { $this->all = $all; }
+    function map($f) { return new Items(array_map($f, $this->all)); }
+    function filter($f) { return new Items(array_filter($this->all, $f)); }
+}
+function handle($route) { echo json_encode($route()->all); }`,
+  });
+  const source = `require 'vendor/items.php';
+handle(fn () => (new Items([3, 4]))->map(fn ($n) => $n * 111)->filter(fn ($n) => $n > 400)->map(fn ($m) => $m + 1000));`;
+  has(await way(s, source, "1444"), "fn ($m) => $m + 1000  ⇒ $m = 444", "fn ($n) => $n * 111");
+  const story = await s.call("trace", { page: 1 });
+  has(story, "{closure}(3) = 333", "{closure}(333) = false", "{closure}(444) = 1444");
+});

@@ -18,8 +18,8 @@ export type CallExpression = Expression & { readonly kind: "call" };
 export type MemberExpression = Expression & { readonly kind: "member" };
 
 type ExpressionForm =
-  /** A closure is a literal without a value. */
-  | { readonly kind: "literal"; readonly value?: Value; readonly isClosure?: boolean }
+  /** A closure is a literal without a value, and has its start in the source instead. */
+  | { readonly kind: "literal"; readonly value?: Value; readonly closureOffset?: number }
   /** `$total`, or `self::$total` for a static property of any class. */
   | { readonly kind: "variable"; readonly name: string }
   | { readonly kind: "constant"; readonly name: string }
@@ -120,7 +120,8 @@ function string(text: string): ExpressionForm {
 function formOf(node: Node, source: string): ExpressionForm {
   const all = (...fields: string[]): Expression[] =>
     children(node, ...fields).map((part) => expressionOf(part, source));
-  if (isFunction(node) || isClass(node)) return { kind: "literal", isClosure: isFunction(node) };
+  if (isFunction(node)) return { kind: "literal", closureOffset: offsetOf(node, "start") };
+  if (isClass(node)) return { kind: "literal" };
   switch (node.kind) {
     case "string":
     case "nowdoc":

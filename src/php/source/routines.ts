@@ -53,6 +53,8 @@ export interface RoutineSummary {
   readonly name: string;
   readonly line: number;
   readonly endLine: number;
+  /** Where in the source it begins. */
+  readonly startOffset: number;
   readonly isClosure: boolean;
   readonly isGenerator: boolean;
   readonly parameters: readonly {
@@ -159,6 +161,7 @@ function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSu
     name: "",
     line: 1,
     endLine: Infinity,
+    startOffset: 0,
     isClosure: false,
     isGenerator: false,
     parameters: [],
@@ -180,6 +183,7 @@ function routineOf(node: Node, source: string): RoutineSummary {
     name: text(node),
     line: startLine(node),
     endLine: endLine(node),
+    startOffset: offsetOf(node, "start"),
     isClosure: isArrow || node.kind === "closure",
     isGenerator: inBody.some(({ kind }) => kind.startsWith("yield")),
     parameters: children(node, "arguments").map((parameter) => ({

@@ -9,6 +9,7 @@ import {
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { Callee } from "../reader/call-index.ts";
 import type { Assignment, BodyEvent, Trace } from "../reader/trace.ts";
+import type { Definition } from "../trace-file.ts";
 
 /** Of a longer body, the latest events are kept. */
 const MAX_EVENTS = 5000;
@@ -138,14 +139,22 @@ async function routineOfCallee(trace: Trace, callee: Callee): Promise<RoutineSum
     routine.isClosure === isClosure
   );
   if (definition && isClosure) {
-    const fitting = functions.filter(({ line, endLine }) =>
-      line === definition.line && endLine >= definition.endLine
-    );
+    const fitting = closuresFitting(functions, definition)
+      .filter(({ startOffset }) => startOffset === (callee.startOffset ?? startOffset));
     // Two closures on one line have the same name.
     return fitting.length === 1 ? fitting[0] : undefined;
   }
   const line = seenAt?.line ?? 0;
   return functions.findLast((routine) => routine.line <= line && line <= routine.endLine);
+}
+
+export function closuresFitting(
+  routines: readonly RoutineSummary[],
+  definition: Definition,
+): RoutineSummary[] {
+  return routines.filter(({ isClosure, line, endLine }) =>
+    isClosure && line === definition.line && endLine >= definition.endLine
+  );
 }
 
 /** PHP notes where functions are declared only at a stop or its end, which a worker never reaches. */

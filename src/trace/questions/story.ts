@@ -69,7 +69,7 @@ export async function story(
     const parent = open.length > 0 ? open.at(-1)?.group : top;
     const line = trace.isFromProject(call) ? trace.line(call) : 0;
     const { file, line: from, endLine } = callee.definition ?? {};
-    const key = `${callee.name} ${from}-${endLine} ${file} ${line}`;
+    const key = `${callee.name} ${from}-${endLine} ${callee.startOffset} ${file} ${line}`;
     let group = parent?.children.get(key) ?? recursionOf(parent, callee);
     if (!group && parent && parent.depth < MAX_DEPTH && groups++ < MAX_GROUPS) {
       parent.children.set(key, group = newGroup(callee, parent));

@@ -13,6 +13,8 @@ export interface Callee {
   definition: Definition | undefined;
   /** A line in its body, from the first call that it made. It stands in for a missing definition. */
   seenAt?: { readonly file: string; readonly line: number };
+  /** For one of several closures on a line: where in the source it begins. */
+  readonly startOffset?: number;
   /** The positions of the arguments that are passwords or keys. */
   sensitivePositions?: readonly SensitivePositions[];
 }

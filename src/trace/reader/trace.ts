@@ -77,6 +77,12 @@ export class Trace extends TracedFiles implements Disposable {
     return this.callees[this.#index.calleeIds.get(call)] ?? UNKNOWN;
   }
 
+  setCallee(call: number, callee: Callee): void {
+    const { callees, calleeIds } = this.#index;
+    const known = callees.lastIndexOf(callee);
+    calleeIds.set(call, known < 0 ? callees.push(callee) - 1 : known);
+  }
+
   parent(call: number): number {
     return this.#index.parents.get(call);
   }

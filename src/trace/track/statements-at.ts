@@ -18,8 +18,9 @@ export async function statementsRunAt(
     place.line <= trace.place(path, statement.endLine).line && isWanted(statement);
   const routine = source &&
     (await routinesIn(source)).findLast(({ statements }) => statements.some(isMeant));
-  const calls = trace.callsOf(({ definition }) =>
-    definition?.file === path && definition.endLine === routine?.endLine
+  const calls = trace.callsOf(({ definition, startOffset = routine?.startOffset }) =>
+    definition?.file === path && definition.endLine === routine?.endLine &&
+    startOffset === routine.startOffset
   );
   const frame = [...calls].at(-1);
   const body = frame && await bodyOf(trace, frame);

@@ -12,7 +12,7 @@ import type { Needle } from "./needle.ts";
 export function skipsCallback(trace: Trace, part: Expression, call: number): boolean {
   if (part.kind !== "call" || trace.isProject(call)) return false;
   const hasClosure = part.args.some((argument) =>
-    argument.kind === "literal" && argument.isClosure
+    argument.kind === "literal" && argument.closureOffset !== undefined
   );
   if (!hasClosure || trace.site(call).compiled) return false;
   const { path } = trace.site(call);
