@@ -7,8 +7,8 @@ const LINES_SHOWN = 6;
 /** Whom a framework asked before it refused access, with that callback's source. */
 export function refusalRows(refusal: AccessRefusal | undefined): string[] {
   if (!refusal) return [];
-  const { guarded } = refusal;
-  return [...guarded ? [`#[IsGranted] guards ${nameOf(guarded)}`] : [], ...answerRows(refusal)];
+  const { action, link = "" } = refusal;
+  return [...action ? [`${clip(link, 200)} ${nameOf(action)}`] : [], ...answerRows(refusal)];
 }
 
 function nameOf({ name, place }: AskedFunction): string {

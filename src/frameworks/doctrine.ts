@@ -6,6 +6,20 @@ const FILTERS = "Doctrine\\ORM\\Query\\FilterCollection";
 
 export const DOCTRINE: Framework = {
   name: "Doctrine",
+  dispatchers: [{
+    kind: "event",
+    fires: /^Doctrine\\ORM\\Event\\ListenersInvoker::invoke$/,
+    nameAt: [1],
+    relays: /ListenersInvoker::invoke$/,
+    helpers: /::(dispatchEvent|resolve)$/,
+  }, {
+    kind: "event",
+    fires:
+      /^(Doctrine\\Common\\|Symfony\\Bridge\\Doctrine\\ContainerAware)EventManager::dispatchEvent$/,
+    nameAt: [0],
+    relays: /EventManager::dispatchEvent$/,
+    helpers: /EventManager::|EventArgs::getEmptyInstance$/,
+  }],
   switches: [{
     switchers: [`${FILTERS}::disable`, `${FILTERS}::suspend`],
     restorers: [`${FILTERS}::enable`, `${FILTERS}::restore`],

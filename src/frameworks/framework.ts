@@ -24,7 +24,13 @@ export interface Framework {
   readonly refusals?: Readonly<
     Record<
       string,
-      "gate" | "formRequest" | "formRules" | "permissionCallback" | "voter" | "isGranted"
+      | "gate"
+      | "formRequest"
+      | "formRules"
+      | "permissionCallback"
+      | "voter"
+      | "isGranted"
+      | "routeBinding"
     >
   >;
   /** How its objects read. A subclass's view comes before its parent's. */

@@ -50,6 +50,7 @@ export const LARAVEL: Framework = {
     jobFailure: { method: "fail", receiver: "Illuminate\\Queue\\Events\\JobFailed::__construct" },
   },
   refusals: {
+    "Illuminate\\Routing\\ImplicitRouteBinding::resolveForRoute": "routeBinding",
     "Illuminate\\Auth\\Access\\Response::authorize": "gate",
     "Illuminate\\Foundation\\Http\\FormRequest::failedAuthorization": "formRequest",
     "Illuminate\\Foundation\\Http\\FormRequest::failedValidation": "formRules",

@@ -112,3 +112,12 @@ scenario("data that begins like a PHP file is followed in project code", async (
 echo clean(base64_decode('${btoa("<?php echo 'Hello snippet'; ?>")}'));`;
   has(await way(s, source, "Hello snippet"), "Lost or replaced:", "strip_tags");
 });
+
+scenario("a piece that a library's parser takes of a text is no loss", async (s) => {
+  await s.write({
+    "vendor/query.php": `<?php
+function names($query) { $found = []; $found[substr($query, 0, 3)] = true; return count($found); }`,
+  });
+  const source = "require 'vendor/query.php';\necho names('min=300');";
+  lacks(await way(s, source, "min=300"), "substr");
+});

@@ -28,8 +28,9 @@ export interface AccessRefusal {
   readonly subject?: string;
   /** Missing when the framework has nobody to ask. */
   readonly callback?: AskedFunction;
-  /** The controller whose attribute demanded the check. */
-  readonly guarded?: AskedFunction;
+  /** The controller or closure that the request did not reach, and the words that lead up to its name. */
+  readonly action?: AskedFunction;
+  readonly link?: string;
   /** Every voter abstained. */
   readonly hasNoVote?: boolean;
   /** The callback needs a user, and was not called since there is none. */

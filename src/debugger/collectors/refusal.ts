@@ -15,9 +15,9 @@ interface FunctionReading {
   readonly endLine: number;
 }
 
-interface RefusalReading extends Omit<AccessRefusal, "callback" | "guarded"> {
+interface RefusalReading extends Omit<AccessRefusal, "callback" | "action"> {
   readonly callback?: FunctionReading;
-  readonly guarded?: FunctionReading;
+  readonly action?: FunctionReading;
 }
 
 /** If the running function is one in which a framework refuses access, says whom it had asked. */
@@ -27,12 +27,13 @@ export async function readRefusal(
 ): Promise<AccessRefusal | undefined> {
   const reader = READERS.get(running.replace("->", "::"));
   const reading = reader && await engine.call<RefusalReading>(REFUSALS.call(reader));
-  if (!reading || !(reading.callback || reading.subject || reading.guarded)) return undefined;
+  if (!reading || !(reading.callback || reading.subject || reading.action)) return undefined;
   return {
     ...reading,
     subject: toText(reading.subject ?? ""),
+    link: toText(reading.link ?? ""),
     callback: reading.callback && await functionOf(reading.callback, files),
-    guarded: reading.guarded && await functionOf(reading.guarded, files),
+    action: reading.action && await functionOf(reading.action, files),
   };
 }
 

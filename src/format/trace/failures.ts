@@ -25,6 +25,14 @@ function describeFailure({ call, fault }: SilentFailure): string {
       const keys = clip(fault.keys.join(", "), 60);
       return `#${call.number} ${shortName(call.name)}() renumbered the keys ${keys}`;
     }
+    case "restartedKeys":
+      return `#${call.number} iterator_to_array() kept the keys, which each yield from begins anew, so items may be overwritten`;
+    case "cutOrder":
+      return `#${call.number} ${call.name}() took its callback's ${fault.order} for 0, as equal`;
+    case "unusedResult":
+      return `${
+        showCall({ ...call, result: undefined }, 60)
+      } changes nothing, and its result was not used`;
     case "veto":
       return `#${call.number} ${fault.meaning}`;
     case "missingField": {

@@ -2,7 +2,7 @@
 
 import { toText } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
-import type { Crossing, OriginEvent, OriginStep } from "../../trace/answers/track.ts";
+import type { Crossing, OriginEvent, OriginStep, Pitfall } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { clip } from "../text.ts";
 import { shortenedSql } from "../queries.ts";
@@ -13,6 +13,7 @@ export function withoutCopies(step: OriginStep): OriginStep {
   const from = step.from.map(withoutCopies).flatMap((earlier) => {
     const { event, from, isGuess } = earlier;
     const isCopy = event.kind === "statement" && !event.guard && !event.rightSides &&
+      !event.pitfall &&
       !earlier.place.compiled &&
       (event.isCopy || event.statement.operands.length === 0);
     return isCopy && from.length > 0
@@ -62,7 +63,7 @@ function describeEvent(event: OriginEvent): string {
       const notes = [
         showOperands(statement, 50),
         statement.skippedCallbackOf && `${statement.skippedCallbackOf}() did not call its closure`,
-        event.writesCopy && "into a copy, as the loop has no &",
+        event.pitfall && describePitfall(event.pitfall),
         event.replaced && `over the ${showValue(event.replaced, 40)} that the template was given`,
         rightSides && `each time: ${listValues(rightSides)}`,
         guard &&
@@ -93,6 +94,19 @@ function describeEvent(event: OriginEvent): string {
       return `${shortName(event.name)} ended here without a return, and so gave null`;
     case "first":
       return `first seen at ${showCode(event.code)}`;
+  }
+}
+
+function describePitfall(pitfall: Pitfall): string {
+  switch (pitfall.kind) {
+    case "copy":
+      return `into a copy, as the ${pitfall.of} has no &`;
+    case "reference":
+      return `writes through the reference that line ${pitfall.line} left`;
+    case "fallThrough":
+      return `fell through from ${showCode(pitfall.from, 60)}`;
+    case "finallyReturn":
+      return "in a finally, so it replaces any other return or throw";
   }
 }
 

@@ -81,7 +81,16 @@ final class XdbgRefusals
         $listener = 'Symfony\Component\Security\Http\EventListener\IsGrantedAttributeListener';
         $call = self::callOf($listener, 'onKernelControllerArguments');
         $controller = self::reflect(self::at($call, 'args', 0, 'controllerEvent', 'controller'));
-        return (self::voter() ?? []) + self::describe($controller, 'guarded');
+        return (self::voter() ?? []) + self::describe($controller, 'action') + ['link' => '#[IsGranted] guards'];
+    }
+
+    /** A record that a route's parameter names is looked up before the route's action runs. */
+    public static function routeBinding(): ?array
+    {
+        $route = self::at(self::callOf('Illuminate\Routing\Router', 'substituteImplicitBindings'), 'args', 0);
+        $uses = self::at($route, 'action', 'uses');
+        $action = self::reflect(is_string($uses) ? explode('@', $uses) : $uses);
+        return $action ? self::describe($action, 'action') + ['link' => 'the URL matched ' . self::at($route, 'uri') . ', the route of'] : null;
     }
 
     /** The gate has loaded the policy by now, also one that it found by its name. */

@@ -57,6 +57,8 @@ export interface RoutineSummary {
   readonly startOffset: number;
   readonly isClosure: boolean;
   readonly isGenerator: boolean;
+  /** It assigns to or counts up something other than a plain variable, in any expression. */
+  readonly writesMembers: boolean;
   readonly parameters: readonly {
     readonly name: string;
     readonly isVariadic: boolean;
@@ -72,6 +74,8 @@ export interface RoutineSummary {
   }[];
   /** The variables that a closure takes by reference. */
   readonly captures: readonly string[];
+  /** The variables that a closure's `use` takes by value. */
+  readonly copies: readonly string[];
   /** The variables that it declares `global`. */
   readonly globals: readonly string[];
   /** The lines of its `global` and `static` declarations. */
@@ -93,6 +97,7 @@ const KINDS: Readonly<Record<string, RoutineStatement["kind"]>> = {
   throw: "throw",
   exit: "exit",
 };
+const WRITES = new Set(["assign", "assignref", "pre", "post"]);
 const HEAD_FIELDS = ["init", "test", "increment", "source", "key", "value"];
 const CONTAINERS = new Set(["block", "namespace", "declare", "try", "catch", "case"]);
 const DECLARATIONS = new Set(["usegroup", "noop", "label", "global", "static"]);
@@ -128,22 +133,6 @@ export async function routineBetween(
     (await routinesIn(source)).find(isMeant);
 }
 
-/** As `$line['price'] = 1` does in `foreach ($lines as $line)`, unless the item is an object. */
-export function writesIntoLoopCopy(statement: RoutineStatement): boolean {
-  return statement.targets.some((target) =>
-    target.kind === "member" && !target.isProperty && target.of.kind === "variable" &&
-    loopItemAround(statement, target.of.name)?.isReference === false
-  );
-}
-
-/** The item of the nearest `foreach` around a statement that has `variable` as its item. */
-export function loopItemAround(
-  { parent }: RoutineStatement,
-  variable: string,
-): RoutineStatement["item"] {
-  return parent?.item?.name === variable ? parent.item : parent && loopItemAround(parent, variable);
-}
-
 function remembered(
   source: SourceText,
   key: string,
@@ -164,9 +153,11 @@ function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSu
     startOffset: 0,
     isClosure: false,
     isGenerator: false,
+    writesMembers: true,
     parameters: [],
     catches: catchesAmong([...walk(statements, (inner) => !isFunction(inner))]),
     captures: [],
+    copies: [],
   };
   return [
     { ...top, globals: [], declarationLines: [], statements: flatten(statements, code) },
@@ -186,6 +177,9 @@ function routineOf(node: Node, source: string): RoutineSummary {
     startOffset: offsetOf(node, "start"),
     isClosure: isArrow || node.kind === "closure",
     isGenerator: inBody.some(({ kind }) => kind.startsWith("yield")),
+    writesMembers: inBody.some((inner) =>
+      WRITES.has(inner.kind) && children(inner, "left", "what")[0]?.kind !== "variable"
+    ),
     parameters: children(node, "arguments").map((parameter) => ({
       name: `$${text(parameter)}`,
       isVariadic: parameter.variadic === true,
@@ -194,6 +188,7 @@ function routineOf(node: Node, source: string): RoutineSummary {
     })),
     catches: catchesAmong(inBody),
     captures: children(node, "uses").filter(({ byref }) => byref).map((used) => `$${text(used)}`),
+    copies: children(node, "uses").filter(({ byref }) => !byref).map((used) => `$${text(used)}`),
     globals: inBody.filter(({ kind }) => kind === "global")
       .flatMap((declaration) => children(declaration, "items").map((item) => `$${text(item)}`)),
     declarationLines: inBody.filter(({ kind }) => kind === "global" || kind === "static")

@@ -25,6 +25,8 @@ export interface StoryNode {
   readonly isRoutine: boolean;
   /** It ran while the framework loaded settings, providers and routes. */
   readonly isStartUp: boolean;
+  /** It is a controller, a route or a command, or lies below one. */
+  readonly isWork: boolean;
   readonly children: readonly StoryNode[];
 }
 
@@ -46,6 +48,12 @@ export type SilentFault =
   | { readonly kind: "result"; readonly error: TracedCall | undefined }
   /** The call is a framework's own check, which said no. */
   | { readonly kind: "veto"; readonly meaning: string }
+  /** `iterator_to_array` kept the keys of a generator that delegates. */
+  | { readonly kind: "restartedKeys" }
+  /** A sort's callback gave this fraction, which PHP cuts to 0. */
+  | { readonly kind: "cutOrder"; readonly order: string }
+  /** The call does nothing but give a result, and its caller ignored that. */
+  | { readonly kind: "unusedResult" }
   /** The call read a field, by its first argument, that the record does not have. */
   | { readonly kind: "missingField" }
   /** The call switched some global state, and its caller ended without putting it back. */

@@ -47,6 +47,15 @@ export interface StatementValues {
   readonly skippedCallbackOf?: string;
 }
 
+/** Something that PHP does at a statement, and that its text does not show. */
+export type Pitfall =
+  /** It writes into the variable of a loop or a closure that has no `&`. */
+  | { readonly kind: "copy"; readonly of: "loop" | "closure" }
+  /** It is a loop that writes through the reference which an earlier one left. */
+  | { readonly kind: "reference"; readonly line: number }
+  | { readonly kind: "fallThrough"; readonly from: string }
+  | { readonly kind: "finallyReturn" };
+
 export type OriginEvent =
   | {
     readonly kind: "statement";
@@ -55,8 +64,9 @@ export type OriginEvent =
     readonly guard?: StatementValues & { readonly isElse: boolean };
     /** For an assignment that ran several times: its right sides. */
     readonly rightSides?: readonly Value[];
-    /** It writes into the variable of a `foreach` that has no `&`. */
-    readonly writesCopy?: boolean;
+    readonly pitfall?: Pitfall;
+    /** It changed a value with an operator such as `+=`, so each of its runs counts. */
+    readonly isUpdate?: boolean;
     /** What a template was given under the name that this sets. */
     readonly replaced?: Value;
     /** It only passed the value on. */

@@ -41,9 +41,16 @@ export function surelyCalls(expression: Expression): boolean {
   }
 }
 
-export function leavesRow(trace: Trace, { kind, reads, targets }: RoutineStatement): boolean {
-  return (trace.hasAssignments && kind === "other" && targets.length > 0) ||
-    reads.some(surelyCalls);
+/** Every exception has a constructor, which other classes may lack. */
+export function makesCall({ kind, reads }: RoutineStatement): boolean {
+  return reads.some((read) =>
+    surelyCalls(read) || kind === "throw" && read.kind === "call" && read.name === "__construct"
+  );
+}
+
+export function leavesRow(trace: Trace, statement: RoutineStatement): boolean {
+  const { kind, targets } = statement;
+  return (trace.hasAssignments && kind === "other" && targets.length > 0) || makesCall(statement);
 }
 
 /** The statements that must have run if `statement` did, as far as they stand before it. */

@@ -8,6 +8,7 @@ import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { misusedCalls } from "./misused-calls.ts";
 import { missingFields } from "./missing-fields.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
@@ -137,5 +138,6 @@ export async function silentFailures(
     ...await unrestoredSwitches(trace, switches),
     ...missingFields(trace, lastLookups),
     ...renumberedKeys(trace),
+    ...await misusedCalls(trace),
   ];
 }

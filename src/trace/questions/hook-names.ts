@@ -37,7 +37,7 @@ export function isHookNamed(name: string, wanted: string): boolean {
     wanted.toLowerCase().replace(/\\+/g, "\\").replace(/^\\/, ""),
   ];
   return whole === part || whole.endsWith(`\\${part}`) && !whole.includes(": ") ||
-    whole.startsWith(`${part}: `);
+    whole.startsWith(`${part}: `) || whole.includes(`.${part}: `);
 }
 
 /** `Class::method`, a function, `::method` for a lazy service, or `{closure}`. */

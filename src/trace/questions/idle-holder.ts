@@ -1,25 +1,37 @@
-import { routinesIn } from "../../php/source/routines.ts";
+import { routinesIn, type RoutineSummary } from "../../php/source/routines.ts";
 import { textOf } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
 import type { IdleOnHook } from "../answers/hook.ts";
+import { spans } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
 import { hook } from "./hook.ts";
 import { callsMatching, nameOfCallback } from "./hook-names.ts";
 import { authorOf, closureAt } from "./hook-registrations.ts";
 
-/** If the function around `place` was added to a hook and never ran, says why. */
+/** If a function around `place` was added to a hook and never ran, says why. */
 export async function idleCallbackAround(
   trace: Trace,
   { path, line }: Place,
   dispatchers: readonly HookDispatcher[],
 ): Promise<IdleOnHook | undefined> {
   const source = trace.source(path);
-  const routine = source &&
-    (await routinesIn(source)).slice(1).findLast((each) =>
-      each.line <= line && line <= each.endLine
-    );
-  if (!routine) return undefined;
+  const around = (source ? await routinesIn(source) : []).slice(1).filter((each) =>
+    spans(each, line)
+  );
+  for (const routine of around.toReversed()) {
+    const idle = await asIdleCallback(trace, path, routine, dispatchers);
+    if (idle) return idle;
+  }
+  return undefined;
+}
+
+async function asIdleCallback(
+  trace: Trace,
+  path: string,
+  routine: RoutineSummary,
+  dispatchers: readonly HookDispatcher[],
+): Promise<IdleOnHook | undefined> {
   for (const registrar of new Set(dispatchers.flatMap(({ adds }) => adds ?? []))) {
     for (const call of callsMatching(trace, registrar.function)) {
       const author = authorOf(trace, call);

@@ -120,6 +120,23 @@ function recursionOf(parent: CallGroup | undefined, callee: Callee): CallGroup |
   return parent?.callee === callee ? parent : undefined;
 }
 
+/** A trace has a call each time that a generator goes on. Only other arguments show that another began. */
+async function withoutResumptions(
+  trace: Trace,
+  group: CallGroup,
+): Promise<Pick<CallGroup, "calls" | "count">> {
+  const [first = 0] = group.calls;
+  const { file = "", line = 1, endLine = 0 } = trace.callee(first).definition ?? {};
+  const mayYield = group.count > 1 && trace.isProject(first) &&
+    trace.source(file)?.lines.slice(line - 1, endLine).some((text) => text.includes("yield"));
+  if (!mayYield || !(await routineOf(trace, first))?.isGenerator) return group;
+  const identity = (call: number): string =>
+    trace.home(call)?.compiled ? "" : trace.tracedArguments(call).join();
+  const calls = Map.groupBy(group.calls, identity).values().flatMap((same) => same.slice(0, 1))
+    .toArray();
+  return { calls, count: calls.length };
+}
+
 async function nodesBelow(
   trace: Trace,
   { children }: CallGroup,
@@ -136,10 +153,7 @@ async function nodesBelow(
   for (const group of children.values()) {
     await trace.giveWay();
     const [first = 0] = group.calls;
-    // A trace has a call for each part that a template yields, and does not say which begins it.
-    const isYielding = trace.home(first)?.compiled &&
-      (await routineOf(trace, first))?.isGenerator;
-    const { calls, count } = isYielding ? { calls: [first], count: 1 } : group;
+    const { calls, count } = await withoutResumptions(trace, group);
     let call = describeCall(trace, first);
     // A file that only declares things or returns its settings is no part of the story.
     const isCompiled = call.home?.compiled !== undefined;
@@ -179,6 +193,7 @@ async function nodesBelow(
       hasOtherArguments: differInArguments(trace, calls),
       odd,
       weight,
+      isWork: stage.kind === "work",
       isStartUp: stage.kind === "startUp" && !call.isAborted,
       isRoutine: isRoutine(call, stage) && writes.length === 0 &&
         below.every((node) => node.isRoutine),

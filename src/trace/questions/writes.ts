@@ -127,14 +127,13 @@ function writesOfClones(
     const value = changes?.kind === "array" ? entryNamed(changes.entries, word)?.value : undefined;
     if (!value) return [];
     const call = trace.parent(clone);
-    const callee = trace.callee(call);
     const write = {
       ...describePlace(trace, trace.site(clone), call),
       call,
       target: `(clone)->${toText(word)}`,
       operator: "=",
       value,
-      within: callee.kind === "function" ? callee.name : "",
+      within: functionAround(trace, call),
       isGlobal: false,
     };
     return [{ write, offset: trace.start(clone) }];
@@ -172,10 +171,16 @@ async function describeAll(
           spans(statement, write.line) &&
           statement.targets.some((target) => rootVariable(target) === "$GLOBALS")
         );
-    const within = callee.kind === "function" ? callee.name : "";
+    const within = functionAround(trace, write.frame);
     listed.push({ ...describeWrite(trace, write), within, isGlobal: isGlobal === true });
   }
   return listed;
+}
+
+/** A compiled template's class and method mean nothing to its author. */
+function functionAround(trace: Trace, frame: number): string {
+  const { kind, name } = trace.callee(frame);
+  return kind === "function" && !trace.home(frame)?.compiled ? name : "";
 }
 
 function similarTargets(trace: Trace, word: string): string[] {

@@ -1,8 +1,9 @@
 /** The points of a run at which a symptom showed. Their weights say how much each tells. */
 
+import { toText } from "../../bytes.ts";
 import { rootVariable } from "../../php/source/expressions.ts";
-import { partsRead } from "../../php/source/routines.ts";
-import { textOf } from "../../php/value.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routines.ts";
+import { leafText, textOf } from "../../php/value.ts";
 import { compiledPlace } from "../../project/place.ts";
 import type { TraceFindings } from "../answers/answer.ts";
 import type { CallPoint } from "../answers/calls.ts";
@@ -12,7 +13,9 @@ import { bodyOf } from "../flow/body.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Trace } from "../reader/trace.ts";
-import { regexEscape } from "../track/needle.ts";
+import { literalsIn, projectFilesRun } from "../track/literals.ts";
+import { Needle, regexEscape } from "../track/needle.ts";
+import { statementsRunAt } from "../track/statements-at.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
 import { changesDate } from "./suspicion.ts";
@@ -30,19 +33,29 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
         ...findings.sink ? await cluesOfSink(trace, findings.sink) : cluesOfTrack(trace, findings),
         ...cluesOfNews(trace, findings),
         ...await cluesOfLastHolder(trace, findings),
+        ...await cluesOfUnreadField(trace, findings),
       ];
-    case "story":
-      return [
+    case "story": {
+      const clues = [
         ...atEnds(trace, findings.diverters, 3).map((clue) => ({ ...clue, isAboutCourse: true })),
         ...cluesOfNews(trace, findings),
         ...await cluesOfUpdates(trace, findings.roots),
       ];
+      return clues.length > 0 ? clues : cluesOfShortStory(trace, findings);
+    }
     case "call":
       return atEnds(trace, [findings.call.number].filter((call) => trace.isProject(call)), 1)
         .map((clue) => ({ ...clue, isFromAbove: true }));
     default:
       return [];
   }
+}
+
+/** Where the project made hardly any calls of its own, its one function that did the work is the story. */
+function cluesOfShortStory(trace: Trace, { roots }: StoryAnswer): Clue[] {
+  const [work, other] = roots.filter(({ isRoutine, isWork }) => isWork && !isRoutine);
+  if (!work || other || work.children.some(({ call }) => trace.isProject(call.number))) return [];
+  return atEnds(trace, [work.call.number], 1).map((clue) => ({ ...clue, isFromAbove: true }));
 }
 
 function sharing(points: readonly Omit<Clue, "weight">[], weight: number): Clue[] {
@@ -140,6 +153,33 @@ async function cluesOfLastHolder(trace: Trace, { last }: TrackAnswer): Promise<C
   const points = users.slice(0, USERS_WEIGHED)
     .map((statement) => ({ call: body.frame, offset: body.before, statement }));
   return root === "$this" ? [] : sharing(points, 2);
+}
+
+/** A request's field that no project code got: the statements that name it, which a guard may have kept from running. */
+async function cluesOfUnreadField(
+  trace: Trace,
+  { origins, holders, isUnsaved }: TrackAnswer,
+): Promise<Clue[]> {
+  const [field] = stepsIn(origins).flatMap(({ event }) =>
+    event.kind === "input" && event.key || []
+  );
+  if (!field || !isUnsaved || holders.length > 0) return [];
+  const names = (statement: RoutineStatement): boolean =>
+    partsRead(statement).some((part) => part.kind === "literal" && leafText(part.value) === field);
+  const lines = await literalsIn(
+    trace,
+    projectFilesRun(trace),
+    await Needle.spelled(toText(field)),
+  );
+  const found = await Promise.all(lines.map(({ place }) => statementsRunAt(trace, place, names)));
+  const points = found.flat().slice(0, USERS_WEIGHED)
+    .map(({ body, statement }) => ({
+      call: body.frame,
+      offset: body.before,
+      statement,
+      isTelling: true,
+    }));
+  return sharing(points, 4);
 }
 
 /** The project calls on the line of a read, whose results chose what was read, as a cache's key does. */

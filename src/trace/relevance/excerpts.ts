@@ -1,12 +1,13 @@
 /** The project's statements that bear most on a symptom, with their values. */
 
+import { referenceLoopBefore } from "../../php/source/loop-items.ts";
 import { parameterNames, type RoutineStatement } from "../../php/source/routines.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { Excerpt } from "../answers/call-view.ts";
 import type { RunText } from "../answers/track.ts";
 import { type Body, lineOfEvent, spans, statementOf } from "../flow/body.ts";
-import { describeWithResult, isInLoop, mayHaveAborted, surelyCalls } from "../flow/returns.ts";
+import { describeWithResult, isInLoop, makesCall, mayHaveAborted } from "../flow/returns.ts";
 import { recordedLines } from "../questions/call-view.ts";
 import { registrationOf } from "../questions/hook-registrations.ts";
 import { describeCall } from "../reader/describe.ts";
@@ -14,12 +15,7 @@ import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { isRepeatedResult } from "./memo-clues.ts";
 import { type Clue, rankCalls, type RankedCall } from "./rank.ts";
 import { isRoutineCall } from "./routine-calls.ts";
-import {
-  changesGivenDateIn,
-  LONG_STATEMENT,
-  referenceLoopBefore,
-  suspicionOf,
-} from "./suspicion.ts";
+import { changesGivenDateIn, LONG_STATEMENT, suspicionOf } from "./suspicion.ts";
 
 const MAX_EXCERPTS = 40;
 /** A function with no more is shown whole. */
@@ -76,7 +72,7 @@ export async function excerptsFor(
         const isSkipped = statement !== undefined && wasSkipped(trace, ranked.body, statement);
         const changesGivenDate = statement !== undefined &&
           changesGivenDateIn(trace, ranked.body, statement);
-        const referenceLine = statement && referenceLoopBefore(ranked.body, statement)?.line;
+        const referenceLine = statement && referenceLoopBefore(routine, statement)?.line;
         return { ...line, branch: statement?.branch, isSkipped, changesGivenDate, referenceLine };
       }),
       lastLine: routine.statements.at(-1)?.line ?? 0,
@@ -111,10 +107,10 @@ function onlyStartsFramework(trace: Trace, call: number): boolean {
 
 /** A call leaves a row, so without one it was not made. A throw may have cut in after the last row. */
 function wasSkipped(trace: Trace, body: Body, statement: RoutineStatement): boolean {
-  const { kind, reads, line } = statement;
+  const { kind, line } = statement;
   const lines = body.events.map((event) => lineOfEvent(trace, event));
   const hasReturned = (trace.result(body.frame)?.kind ?? "unset") !== "unset";
-  return kind !== "condition" && reads.some(surelyCalls) && body.isWhole &&
+  return kind !== "condition" && makesCall(statement) && body.isWhole &&
     !lines.some((each) => spans(statement, each)) &&
     (hasReturned || (lines.at(-1) ?? 0) > line);
 }

@@ -1,6 +1,7 @@
 /** What makes a statement likely to be wrong, whatever the symptom. */
 
 import type { Expression } from "../../php/source/expressions.ts";
+import { referenceLoopBefore } from "../../php/source/loop-items.ts";
 import { partsRead, type RoutineStatement } from "../../php/source/routines.ts";
 import { type Body, isAssignment, spans } from "../flow/body.ts";
 import { isInLoop, UNTRACED } from "../flow/returns.ts";
@@ -22,7 +23,9 @@ export function suspicionOf(trace: Trace, body: Body, statement: RoutineStatemen
   );
   const isPlainList = calls.length === 0 && statement.endLine - statement.line >= LONG_STATEMENT;
   if (isPlainList || calls.some((call) => !leadingCall(trace, call))) return 0;
-  if (changesGivenDateIn(trace, body, statement) || referenceLoopBefore(body, statement)) return 20;
+  if (changesGivenDateIn(trace, body, statement) || referenceLoopBefore(body.routine, statement)) {
+    return 20;
+  }
   const isUnion = body.events.some((event) =>
     isAssignment(event) && spans(statement, event.line) && event.operator === "+=" &&
     event.traced.startsWith("[")
@@ -67,18 +70,4 @@ function isPitfall(part: Expression): boolean {
   if (part.kind === "operation") return PITFALL_OPERATOR.test(part.operator);
   return part.kind === "call" &&
     (PITFALL_CALL.test(part.name) || part.name === "in_array" && part.args.length < 3);
-}
-
-/** For a `foreach`: the earlier one that left its variable a reference, through which this one writes. */
-export function referenceLoopBefore(
-  { routine: { statements } }: Body,
-  loop: RoutineStatement,
-): RoutineStatement | undefined {
-  const { item } = loop;
-  if (!item || item.isReference) return undefined;
-  const last = statements.slice(0, statements.indexOf(loop)).findLast((other) =>
-    other.item?.name === item.name && other.item.isReference ||
-    other.kind === "unset" && other.targets.some(({ code }) => code === item.name)
-  );
-  return last?.item && last;
 }

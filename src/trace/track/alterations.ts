@@ -21,7 +21,7 @@ import { type HeldRow, holdingIn, type Searches } from "./leads.ts";
 import { codeAt, lineToShow } from "./literals.ts";
 import type { Holding, Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
-import { isEngineWrite } from "./template-engine.ts";
+import { isEngineWrite, isTurnOfTemplateLoop } from "./template-engine.ts";
 
 /** An alteration before it is ranked. */
 export interface Altered {
@@ -186,6 +186,7 @@ export async function overwritesOf(
       if (other !== root || !keys.every((key, index) => key !== undefined && key === held[index])) {
         continue;
       }
+      if (await isTurnOfTemplateLoop(trace, event)) break;
       const value = parseTracedValue(event.traced);
       const after = at(value, held.slice(keys.length).flatMap((key) => key ?? []));
       const kept = needle.find(value)?.leaf;

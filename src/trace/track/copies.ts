@@ -72,6 +72,8 @@ function isVendorCopy(
   { call, write, offset, before }: Altered,
 ): boolean {
   if (write || trace.isProject(call) || trace.isFromProject(call)) return false;
+  // A parser takes pieces of a text. Where a library cuts one short, its function's result shows that.
+  if (/^(mb_)?substr$/.test(trace.callee(call).name)) return true;
   const leading = leadingCall(trace, call);
   if (leading && needle.findTraced(trace.tracedResult(leading))) return true;
   // A caller keeps its own copy of what it passed, so seeing that again proves nothing.

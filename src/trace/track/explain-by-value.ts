@@ -8,7 +8,7 @@ import { describeCall, describePlace, leadingCall } from "../reader/describe.ts"
 import type { Trace } from "../reader/trace.ts";
 import { channelRead, describeCrossing } from "./crossings.ts";
 import type { Explanation, FoundStep, Lead, Searches, Sought } from "./leads.ts";
-import { codeAt, literalsIn, projectFilesRun } from "./literals.ts";
+import { codeAt, literalPartOf, literalsIn, projectFilesRun } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { isOneOf, SENDS_SQL, sentSql } from "./queries.ts";
 import { formFields } from "./request-fields.ts";
@@ -128,12 +128,23 @@ export async function explainByValue(
     const isInObject = given?.kind === "argument" &&
       sought.needle.find(trace.argument(given.call, given.position))?.isInObject;
     const lead = (point.place || isInObject ? undefined : given) ??
-      producerIn(trace, point, sought) ?? given ??
-      await searches.firstHolder(sought, point.before);
+      producerIn(trace, point, sought) ?? given;
     if (lead) return { leads: [lead] };
+    // A line that spells the value out did not get it from an earlier sighting.
+    const first = !isSpelledAt(trace, point, sought.needle) &&
+      await searches.firstHolder(sought, point.before);
+    if (first) return { leads: [first] };
     if (!sought.needle.isDistinctive) return undefined;
   }
   return await explainBirth(searches, point, sought, sought.needle);
+}
+
+/** For a call's result, the lines that count are those that passed the value on. */
+function isSpelledAt(trace: Trace, { frame, place }: ValuePoint, needle: Needle): boolean {
+  if (!needle.isDistinctive) return false;
+  const places = place ? [place] : trace.children(frame).take(MAX_CALLS_COMPARED)
+    .filter((call) => argumentHolding(trace, call, { needle })).map((call) => trace.site(call));
+  return places.some((each) => needle.isIn(literalPartOf(codeAt(trace, each))));
 }
 
 /** No earlier row holds the value, so it came from outside, from the source, or from other values. */

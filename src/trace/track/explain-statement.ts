@@ -1,13 +1,14 @@
 /** Explains a value by the project's source: which operands of a statement it was made from. */
 
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
-import { type RoutineStatement, writesIntoLoopCopy } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routines.ts";
 import type { Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { rewoundTo, spans } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import type { Explanation, Searches, Sought } from "./leads.ts";
 import { lineToShow } from "./literals.ts";
+import { pitfallOf } from "./pitfalls.ts";
 import { givenUnderTarget, isEngineStatement } from "./template-engine.ts";
 import { StatementReading } from "./statement-reading.ts";
 
@@ -16,7 +17,11 @@ export async function explainStatement(
   searches: Searches,
   operands: Operands,
   parts: readonly Expression[],
-  sought: Sought & { readonly rightSides?: readonly Value[]; readonly callAsOperator?: number },
+  sought: Sought & {
+    readonly rightSides?: readonly Value[];
+    readonly callAsOperator?: number;
+    readonly isUpdate?: boolean;
+  },
 ): Promise<Explanation> {
   const { body, statement } = operands;
   const reading = new StatementReading(searches, operands, sought.callAsOperator);
@@ -31,22 +36,24 @@ export async function explainStatement(
     statement,
     reading.item?.line ?? (parts.length === 1 ? only?.line : undefined),
   );
+  const pitfall = pitfallOf(searches.trace, body, statement);
   const event = {
     kind: "statement",
     statement: reading.values(line),
     guard: isConstant ? await guardOf(searches, operands) : undefined,
     rightSides: sought.rightSides,
-    writesCopy: writesIntoLoopCopy(statement),
+    pitfall,
+    isUpdate: sought.isUpdate,
     replaced: givenUnderTarget(searches.trace, operands),
     isCopy: reading.isCopy && !isConstant && statement.kind !== "condition" && !sought.rightSides &&
-      !writesElsewhere,
+      !writesElsewhere && !pitfall,
   } as const;
   const step = {
     place: searches.trace.place(body.file.path, line),
     call: body.frame,
     event,
   };
-  const isHidden = isPlainReturn && !isConstant ||
+  const isHidden = isPlainReturn && !isConstant && !pitfall ||
     isEngineStatement(searches.trace, operands, parts);
   return {
     step: isHidden ? undefined : step,

@@ -1,8 +1,9 @@
 /** A trace has no object ids, but the source often names the variable that a method was called on. */
 
+import { toBytes } from "../../bytes.ts";
 import type { RoutineSummary } from "../../php/source/routines.ts";
-import { routineOf } from "../flow/body.ts";
-import { operandsAt } from "../flow/operands.ts";
+import { bodyOf, routineOf } from "../flow/body.ts";
+import { Operands, operandsAt } from "../flow/operands.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 
@@ -18,11 +19,16 @@ interface Holder {
 /** Leaves out the writes to a property of the objects that other variables of the same call hold. */
 export async function withoutOtherObjects(
   trace: Trace,
-  writes: readonly Assignment[],
-  read: Holder,
+  all: readonly Assignment[],
+  read: Holder & { readonly before: number },
 ): Promise<readonly Assignment[]> {
-  const wanted = writes.length > 1 && await holderOf(trace, read);
-  if (!wanted) return writes;
+  const wanted = all.length > 1 && await holderOf(trace, read);
+  if (!wanted) return all;
+  const constructs = ({ frame }: Assignment): boolean =>
+    trace.callee(frame).shortName === "__construct";
+  const heldSince = await offsetOfBinding(trace, wanted, read.before);
+  // An object that was made after the variable got its own is another one.
+  const writes = all.filter((write) => !constructs(write) || write.offset < heldSince);
   const routine = await routineOf(trace, wanted.frame);
   const holders = new Map<Assignment, Holder | undefined>();
   for (const write of writes.slice(-MAX_WRITES_EXAMINED)) {
@@ -42,10 +48,28 @@ export async function withoutOtherObjects(
   };
   // With no write under its own name, the variable may be another name for one of the others.
   if (!writes.some(isOwn)) return writes;
-  const constructs = ({ frame }: Assignment): boolean =>
-    trace.callee(frame).shortName === "__construct";
   const wasConstructed = writes.some((write) => constructs(write) && isOwn(write));
   return writes.filter((write) => isOwn(write) ?? !(wasConstructed && constructs(write)));
+}
+
+/** Where the variable was last assigned. Infinite if anything else may have changed it. */
+async function offsetOfBinding(
+  trace: Trace,
+  { frame, variable }: Holder,
+  before: number,
+): Promise<number> {
+  const body = await bodyOf(trace, frame, before);
+  const [statement] = body?.routine.statements ?? [];
+  if (
+    !body || !statement || body.routine.statements.some(({ alters }) => alters.includes(variable))
+  ) {
+    return Infinity;
+  }
+  const writes = new Operands(trace, body, statement).writesTo({
+    root: toBytes(variable),
+    keys: [],
+  });
+  return writes.find(({ target }) => target === variable)?.offset ?? Infinity;
 }
 
 /** Either variable may name an object that was there before it, as a loop's item or a method's result does. */

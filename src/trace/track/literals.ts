@@ -1,6 +1,6 @@
 /** Finds a value in the source of what ran, since a trace holds no literal that was not passed on. */
 
-import { toBytes } from "../../bytes.ts";
+import { type Bytes, toBytes } from "../../bytes.ts";
 import type { RoutineStatement } from "../../php/source/routines.ts";
 import type { Place } from "../../project/place.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -29,6 +29,11 @@ export function lineToShow({ line, code }: RoutineStatement, focus: number | und
 
 export function codeAt(trace: Trace, { path, line }: Place): string {
   return trace.source(path)?.line(line).trim() ?? "";
+}
+
+/** A line without the names of its variables and members, which may read like the text. */
+export function literalPartOf(code: string): Bytes {
+  return toBytes(code.replace(/\$\w+|->\w+/g, ""));
 }
 
 /** The lines of these files that hold the text, but for those that start like a comment. */

@@ -6,10 +6,13 @@ import { Operands, operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
+import { channelRead } from "./crossings.ts";
 import { explainByValue, explainRead, explainUnfetchedRead } from "./explain-by-value.ts";
 import { explainStatement } from "./explain-statement.ts";
-import type { Explanation, FoundStep, Lead, Searches } from "./leads.ts";
+import type { Explanation, FoundStep, Lead, Searches, Sought } from "./leads.ts";
 import { Needle } from "./needle.ts";
+import { turnWithBadNumber } from "./odd-turn.ts";
 import { explainRounding } from "./rounding.ts";
 import { leadOfTable } from "./tables.ts";
 
@@ -127,11 +130,12 @@ function identityOf(lead: Lead): string {
 }
 
 /** A statement is shown once for each set of values, however many calls ran it. */
-function identityOfStep({ place, event }: FoundStep): string {
+function identityOfStep({ place, event, call }: FoundStep): string {
   if (event.kind === "input") return JSON.stringify(event);
   const values = event.kind === "statement"
     ? event.statement.operands
     : event.kind === "read" && event.value;
+  if (event.kind === "statement" && event.isUpdate) return `${place.path}:${place.line} #${call}`;
   const isPlain = event.kind === "statement" && event.isCopy;
   return `${place.path}:${place.line} ${event.kind} ${isPlain ? "" : JSON.stringify(values)}`;
 }
@@ -161,13 +165,19 @@ async function explainAssignment(
   lead: Lead & { kind: "assignment" },
 ): Promise<Explanation> {
   const { trace } = searches;
-  const { assignment } = lead;
-  const { frame, offset, file, line } = assignment;
+  const assignment = await turnWithBadNumber(trace, lead.turns ?? []) ?? lead.assignment;
+  const { frame, offset, file, line, operator, traced } = assignment;
   const body = trace.isProject(frame) ? await bodyOf(trace, frame, offset) : undefined;
   const statement = body && statementOf(trace, body.routine, assignment);
   if (body && statement) {
     const operands = new Operands(trace, body, statement);
-    return await explainStatement(searches, operands, statement.reads, lead);
+    const isUpdate = !operator.startsWith("=");
+    // The row of `$sum += $line['price']` has the value of its right side.
+    const added = isUpdate && traced !== "" && statement.reads[0]?.kind === "member"
+      ? Needle.ofValue(parseTracedValue(traced))
+      : undefined;
+    const sought = { ...lead, needle: lead.needle ?? added, isUpdate };
+    return await explainStatement(searches, operands, statement.reads, sought);
   }
   // A promoted property is written on the constructor's first line, by no statement.
   const position =
@@ -232,6 +242,8 @@ async function explainResult(
   const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
   const read = await explainRead(searches, call, sought) ?? explainUnfetchedRead(trace, call);
   if (read) return read;
+  const fetch = fetchWithin(trace, call, sought);
+  if (fetch) return { leads: [{ ...sought, kind: "result", call: fetch }] };
   const rounding = explainRounding(trace, call, sought);
   if (rounding) return rounding;
   const table = trace.callee(call).kind === "builtin"
@@ -277,6 +289,19 @@ async function explainResult(
       { kind: "operator", call: leading, key: lead.key },
     ],
   };
+}
+
+/** The last read from the database, in a project's call of a library, that gave the value. */
+function fetchWithin(trace: Trace, call: number, { needle }: Sought): number | undefined {
+  if (!needle || trace.isProject(call) || !trace.isFromProject(call)) return undefined;
+  const within = { from: call + 1, to: trace.after(call) };
+  const fetch = [...trace.callsOf((callee) => channelRead(callee) === "database", within)]
+    .findLast((each) => needle.findTraced(trace.tracedResult(each)));
+  // A project's callback in it, such as an accessor, may have made the value anew.
+  const wasRemade = projectCallsBelow(trace, call).some((below) =>
+    needle.findTraced(trace.tracedResult(below))?.isInObject === false
+  );
+  return wasRemade ? undefined : fetch;
 }
 
 function projectCallsBelow(trace: Trace, call: number): number[] {

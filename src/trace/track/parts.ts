@@ -1,12 +1,22 @@
 /** The origins of a text that no value holds, since it was echoed in parts. */
 
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routines.ts";
 import { spans as spansLine, text as textOf, walk } from "../../php/source/syntax.ts";
 import { leafText } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
-import { isAssignment, offsetOfEvent, rewound, spans } from "../flow/body.ts";
-import type { BodyEvent, Trace } from "../reader/trace.ts";
+import {
+  type Body,
+  isAssignment,
+  lineOfEvent,
+  offsetOfEvent,
+  rewound,
+  rewoundTo,
+  spans,
+} from "../flow/body.ts";
+import { Operands } from "../flow/operands.ts";
+import { isInLoop } from "../flow/returns.ts";
+import type { Trace } from "../reader/trace.ts";
 import { type FoundStep, type Lead, leadAt } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
 import { nearRows } from "./nearest.ts";
@@ -14,6 +24,7 @@ import { Needle } from "./needle.ts";
 import { leadAtStatement, statementsRunAt } from "./statements-at.ts";
 
 const MAX_WORDS = 10;
+const MAX_TURNS_EXAMINED = 20;
 const TEXT_NODES = new Set(["string", "inline", "nowdoc"]);
 
 /** Words of the text that stand in the source. */
@@ -116,19 +127,49 @@ async function textsAt(trace: Trace, { place }: FoundStep, needle: Needle): Prom
 async function echoesAt(trace: Trace, { place }: FoundStep, needle?: Needle): Promise<Lead[]> {
   const mayEcho = ({ kind, reads }: RoutineStatement): boolean =>
     /^(echo|exit|other)$/.test(kind) && reads.some(({ kind }) => kind !== "literal");
-  const found = await statementsRunAt(trace, place, mayEcho);
+  const found = await statementsRunAt(trace, place, mayEcho, needle);
   return found.map(({ body, statement }): Lead => {
-    const holds = (event: BodyEvent): boolean =>
-      !isAssignment(event) && spans(statement, trace.line(event)) &&
-      [trace.tracedResult(event), ...trace.tracedArguments(event)]
-        .some((traced) => needle?.findTraced(traced)?.keys.length === 0);
-    const holder = body.events.findLastIndex(holds);
-    const next = holder < 0 ? undefined : body.events[holder + 1];
-    return next === undefined ? { ...leadAtStatement(trace, body, statement), needle } : {
-      kind: "statement",
-      body: rewound(trace, body, offsetOfEvent(trace, next)),
-      statement,
-      needle,
-    };
+    const turn = needle && turnWith(trace, body, statement, needle);
+    if (turn) return { kind: "statement", body: turn, statement, needle };
+    // The last turn's values need not be those of the turn that printed the text.
+    const operands = new Operands(trace, rewoundTo(trace, body, statement), statement);
+    const isGuess = needle !== undefined && isInLoop(statement) &&
+      partsRead(statement).some((part) => part.kind !== "literal" && operands.valueOf(part));
+    return { ...leadAtStatement(trace, body, statement), needle, isGuess };
   });
+}
+
+/** The call at the end of the latest turn in which the statement was given the value. */
+function turnWith(
+  trace: Trace,
+  body: Body,
+  statement: RoutineStatement,
+  needle: Needle,
+): Body | undefined {
+  const { events } = body;
+  const upTo = (index: number): Body => {
+    const next = events[index + 1];
+    return next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
+  };
+  const ownCall = events.findLastIndex((event) =>
+    !isAssignment(event) && spans(statement, trace.line(event)) &&
+    [trace.tracedResult(event), ...trace.tracedArguments(event)]
+      .some((traced) => needle.findTraced(traced)?.keys.length === 0)
+  );
+  if (ownCall >= 0) return upTo(ownCall);
+  const lines = events.map((event) => lineOfEvent(trace, event));
+  const writes = events.flatMap((event, index) =>
+    isAssignment(event) && needle.findTraced(event.traced) ? index : []
+  );
+  for (let index of writes.slice(-MAX_TURNS_EXAMINED).toReversed()) {
+    const goesOn = (from = 0, to = Infinity): boolean => from < to && to <= statement.endLine;
+    while (goesOn(lines[index], lines[index + 1])) index++;
+    const turn = upTo(index);
+    const operands = new Operands(trace, turn, statement);
+    const isGiven = partsRead(statement).some((part) =>
+      needle.find(operands.valueOf(part)?.value)?.keys.length === 0
+    );
+    if (isGiven) return turn;
+  }
+  return undefined;
 }

@@ -1,12 +1,12 @@
-import { type Bytes, toBytes, toText } from "../../bytes.ts";
+import { type Bytes, toText } from "../../bytes.ts";
 import { isCompound, leafText } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
-import { describeWrite } from "../reader/describe.ts";
+import { describeWrite, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue } from "../reader/values.ts";
-import { channelRead, readsOutputBuffer, usesOwnStream } from "./crossings.ts";
+import { channelRead, channelWritten, readsOutputBuffer, usesOwnStream } from "./crossings.ts";
 import { type HeldRow, holdingIn, type Lead, leadAt } from "./leads.ts";
-import { codeAt } from "./literals.ts";
+import { codeAt, literalPartOf } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
 import type { Needle } from "./needle.ts";
 import { labelledEchoes } from "./parts.ts";
@@ -127,6 +127,10 @@ function fromFirstOfNote(
 /** The first row, and the later ones at which the text was read or computed anew. */
 function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
   const own = rows.filter((row) => isNearProject(trace, row));
+  const sent = own.length === 0 && !channelRead(trace.callee(rows[0]?.call ?? 0)) &&
+    rows.findLast(({ call, kind }) => kind === "entry" && channelWritten(trace.callee(call)));
+  // A framework has its own words in many places, so only the way back from the exit tells which went out.
+  if (sent && leadingCall(trace, sent.call)) return [leadAt(trace, sent, { needle })];
   // A short text is all over vendor code by chance.
   const isCommon = !needle.isDistinctive && own.length > 0;
   const candidates = isCommon
@@ -149,11 +153,8 @@ function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[]
     const isLiteral = row.kind === "assignment" && trace.isProject(row.call) &&
       needle.isDistinctive &&
       needle.isIn(
-        toBytes(
-          codeAt(trace, describeWrite(trace, trace.assignment(row.offset, row.call)).place).replace(
-            /\$\w+|->\w+/g,
-            "",
-          ),
+        literalPartOf(
+          codeAt(trace, describeWrite(trace, trace.assignment(row.offset, row.call)).place),
         ),
       );
     if (row !== first && !isMade && !isLiteral) continue;

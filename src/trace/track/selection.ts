@@ -95,7 +95,9 @@ export async function selectionsAfter(
       construct === "continue" || construct === "break"
     );
     const fields = test.parent?.kind === "foreach" ? fieldsTested(test, record) : [];
-    if (!skip && (fields.length === 0 || branches.some(({ isInElse }) => isInElse))) return [];
+    // A loop that returns at a record is a search, which leaves nothing out.
+    const isNoFilter = branches.some(({ isInElse, kind }) => isInElse || kind === "return");
+    if (!skip && (fields.length === 0 || isNoFilter)) return [];
     const place = trace.place(file, test.line);
     const code = place.compiled ? codeAt(trace, place) : `${test.code} ${skip?.code ?? ""}`;
     return { kind: "skip", place, code, fields: skip ? [] : fields, call: frame } as const;

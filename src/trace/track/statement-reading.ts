@@ -53,7 +53,10 @@ export class StatementReading {
     const { statement, body } = this.#operands;
     const { trace } = this.#searches;
     const place = trace.place(body.file.path, line);
-    const code = place.compiled || line !== statement.line ? codeAt(trace, place) : statement.code;
+    const isInHtml = statement.code.startsWith("<?=");
+    const code = place.compiled || isInHtml || line !== statement.line
+      ? codeAt(trace, place)
+      : statement.code;
     // What a template's compiler added means nothing to the template's author.
     const operands = [...this.shown].filter(([part]) => !place.compiled || code.includes(part))
       .map(([code, value]) => ({ code, value }));
@@ -112,7 +115,13 @@ export class StatementReading {
       const column = part.kind === "call" && AGGREGATES.test(part.name)
         ? this.#keyOf(part)
         : undefined;
-      const writes = column ? await leadsOfColumn(this.#searches, this.#operands, column) : [];
+      // These give the field's values as they are, so a write of another value is not it.
+      const needle = part.kind === "call" && /pluck|column/.test(part.name)
+        ? sought.needle
+        : undefined;
+      const writes = column
+        ? await leadsOfColumn(this.#searches, this.#operands, column, needle)
+        : [];
       this.leads.push(...writes);
       const isJoined = part.kind === "operation" && /^(\.|string|heredoc)$/.test(part.operator);
       const inputs = partsOf(part).filter((input) => !outputArguments(part).includes(input));
@@ -129,7 +138,10 @@ export class StatementReading {
     const key = (value && !isCompound(value) ? undefined : sought.key) ?? this.#keyOf(part);
     const needle = holding || !value || isCompound(value) ? sought.needle : undefined;
     const next: Sought = { needle: needle?.under(key) ?? Needle.ofValue(value, key), key };
-    if (call !== undefined) {
+    if (call !== undefined && part.kind === "member" && this.#wasLoadedWith(part, call, next)) {
+      this.isCopy = false;
+      await this.#add(part.of, next);
+    } else if (call !== undefined) {
       this.isCopy &&= trace.isProject(call);
       if (holding && !holding.isInObject && skipsCallback(trace, part, call)) {
         this.#skippedCallbackOf = calledName(trace, call);
@@ -148,6 +160,20 @@ export class StatementReading {
           : await leadsOfVariable(this.#searches, this.#operands, part, next),
       );
     }
+  }
+
+  /** A library's `__get` gave a field that the variable's record already had, so that record is its source. */
+  #wasLoadedWith({ of }: MemberExpression, call: number, { needle, key }: Sought): boolean {
+    const { trace } = this.#searches;
+    const holding = of.kind === "variable"
+      ? needle?.find(this.#operands.valueOf(of)?.value)
+      : undefined;
+    return holding !== undefined && holding.keys.at(-1) === key &&
+      trace.callsOf((callee) => trace.isProjectCallee(callee), {
+        from: call,
+        to: trace.after(call),
+      })
+        .every((own) => own !== call && !needle?.findTraced(trace.tracedResult(own)));
   }
 
   /** Notes the key of a lookup, and why it found nothing. A key that is missing is followed too. */

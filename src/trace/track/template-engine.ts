@@ -3,7 +3,7 @@
 import { toText } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
-import { isAssignment } from "../flow/body.ts";
+import { isAssignment, routineOf, spans } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import { type Operands } from "../flow/operands.ts";
 import type { Assignment, RowMatch, Trace } from "../reader/trace.ts";
@@ -42,6 +42,15 @@ export function isEngineWrite(trace: Trace, { kind, offset, call }: RowMatch): b
   const { root, keys: [key] } = pathOfWrite(write);
   const name = toText(root === "$context" ? key ?? root : root);
   return place.compiled !== undefined && !codeAt(trace, place).includes(name);
+}
+
+/** Twig's loops keep their item in `$context`, so each turn leaves an assignment. */
+export async function isTurnOfTemplateLoop(
+  trace: Trace,
+  { file, line, frame }: Assignment,
+): Promise<boolean> {
+  const routine = trace.templateOf(file) === undefined ? undefined : await routineOf(trace, frame);
+  return routine?.statements.some((each) => each.kind === "foreach" && spans(each, line)) === true;
 }
 
 /** A Twig variable that still has the value that the template was given leads straight there. */

@@ -1,7 +1,8 @@
 import { leafText, type Value } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { RunText, Sighting, TextWay } from "../answers/track.ts";
-import { describeCall, describeWrite } from "../reader/describe.ts";
+import { describeWithResult } from "../flow/returns.ts";
+import { describeWrite } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { alterationBy, overwritesOf } from "./alterations.ts";
 import { omissionsOf } from "./omissions.ts";
@@ -25,9 +26,10 @@ import {
 } from "./crossings.ts";
 import { literalLeads } from "./echoed.ts";
 import { exitsOf } from "./exits.ts";
+import { originsOfLastUse } from "./last-use.ts";
 import { type HeldRow, holdingIn, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
-import { isNearProject, nearRows } from "./nearest.ts";
+import { isNearProject, type NearRow, nearRows } from "./nearest.ts";
 import { Needle } from "./needle.ts";
 import { findOrigins } from "./origins.ts";
 import { partLeads } from "./parts.ts";
@@ -142,7 +144,10 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const last = !sink && (receivers.length === 0 || isLaterWrite) ? held : undefined;
   const near = allRows.length > 0 || isOutput ? [] : (await nearRows(trace, text, Infinity))
     .filter(({ row, leaf }) => leaf.kind === "string" || isNearProject(trace, row)).slice(0, 20);
-  let origins = await findOrigins(searches, roots);
+  const isPrintedOnce = outputs.reduce((sum, { count }) => sum + count, 0) === 1;
+  const mayBeOfOther = isPrintedOnce && inputs.length === 0 && !wasEchoed && !isPrintedNumber;
+  let origins = mayBeOfOther ? await originsOfLastUse(searches, needle, rows) : [];
+  if (origins.length === 0) origins = await findOrigins(searches, roots);
   if (origins.length === 0) {
     origins = await findOrigins(searches, firstInProject(trace, needle, rows));
   }
@@ -168,11 +173,9 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     exits,
     sink,
     receivers,
-    last: last && sightingAt(trace, last, holdingIn(trace, needle, last)?.leaf),
+    last: last && await sightingAt(trace, last, holdingIn(trace, needle, last)?.leaf),
     selections: held && !isOutput && !sink ? await selectionsAfter(trace, needle, held) : [],
-    nearest: near.filter(({ row }, index) =>
-      near.findIndex((other) => other.row.call === row.call) === index
-    ).slice(0, MAX_NEAREST).flatMap(({ row, leaf }) => sightingAt(trace, row, leaf) ?? []),
+    nearest: await nearestSightings(trace, near),
     // What holds an echoed text is the whole page.
     holders: wasEchoed || printed.length > 0
       ? []
@@ -213,13 +216,25 @@ async function rowsHolding(
   return { rows, isCommon };
 }
 
-function sightingAt(
+async function nearestSightings(trace: Trace, near: readonly NearRow[]): Promise<Sighting[]> {
+  const rows = near.filter(({ row }, index) =>
+    near.findIndex((other) => other.row.call === row.call) === index
+  ).slice(0, MAX_NEAREST);
+  const sightings = await Promise.all(rows.map(({ row, leaf }) => sightingAt(trace, row, leaf)));
+  return sightings.flatMap((sighting) => sighting ?? []);
+}
+
+async function sightingAt(
   trace: Trace,
   { kind, call, offset }: HeldRow,
   value: Value | undefined,
-): Sighting | undefined {
+): Promise<Sighting | undefined> {
   if (!value) return undefined;
   return kind === "assignment"
     ? { kind: "write", write: describeWrite(trace, trace.assignment(offset, call)), value }
-    : { kind: kind === "entry" ? "argument" : "result", call: describeCall(trace, call), value };
+    : {
+      kind: kind === "entry" ? "argument" : "result",
+      call: await describeWithResult(trace, call),
+      value,
+    };
 }

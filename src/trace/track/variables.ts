@@ -1,9 +1,10 @@
 /** Where a variable, an element or a property got its value. */
 
 import { type Bytes, toText } from "../../bytes.ts";
-import type { Expression } from "../../php/source/expressions.ts";
+import { type Expression, rootVariable } from "../../php/source/expressions.ts";
+import { routinesIn } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
-import { type Body, bodyOf, lineOfEvent, offsetOfEvent, rewound } from "../flow/body.ts";
+import { type Body, bodyOf, lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
 import { type AccessPath, pathOfWrite } from "../flow/access-path.ts";
 import { Operands } from "../flow/operands.ts";
 import { writesOfOwner } from "../flow/static-owners.ts";
@@ -13,7 +14,7 @@ import { leadsOfDeclaration } from "./declarations.ts";
 import { withoutOtherObjects } from "./holders.ts";
 import { leadOfHydration } from "./hydration.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
-import { leavesOf, regexEscape } from "./needle.ts";
+import { leavesOf, type Needle, regexEscape } from "./needle.ts";
 import { leadOfContext } from "./template-engine.ts";
 
 const MAX_SITES = 3;
@@ -67,7 +68,8 @@ function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
       : undefined;
     const isWhole = assignment.operator === "=" || holder !== undefined;
     const kept = isWhole ? sought : { isGuess: sought.isGuess };
-    return { ...kept, kind: "assignment", assignment, rightSides };
+    const turns = rightSides && !holder ? runs : undefined;
+    return { ...kept, kind: "assignment", assignment, rightSides, turns };
   });
 }
 
@@ -112,14 +114,16 @@ function withoutNamesakes(
 async function writesThatReach(
   trace: Trace,
   writes: readonly Assignment[],
-  { frame, file, routine }: Body,
+  { frame, file, routine, before }: Body,
   { root, keys, owner }: AccessPath,
 ): Promise<readonly Assignment[]> {
   if (owner !== undefined) return await writesOfOwner(trace, writes, owner);
   const isProperty = writes.some(({ target }) => target.includes("->"));
   if (isProperty && keys.length > 0) {
     const isDirect = keys.length === 1 || root === "$this";
-    return isDirect ? await withoutOtherObjects(trace, writes, { frame, variable: root }) : writes;
+    return isDirect
+      ? await withoutOtherObjects(trace, writes, { frame, variable: root, before })
+      : writes;
   }
   // A closure has the value that the variable had where the closure was made.
   const isCopy = routine.isClosure && !routine.captures.includes(toText(root));
@@ -163,11 +167,14 @@ export async function leadsOfColumn(
   searches: Searches,
   { body }: Operands,
   name: Bytes,
+  needle?: Needle,
 ): Promise<Lead[]> {
   const { trace } = searches;
+  const mayHold = (traced: Bytes | undefined): boolean => !needle || !!needle.findTraced(traced);
   const writes = (await searches.writesNamed(name) ?? [])
     .filter(({ offset, frame, traced }) =>
-      offset < body.before && trace.isProject(frame) && !traced.startsWith("class ")
+      offset < body.before && trace.isProject(frame) && !traced.startsWith("class ") &&
+      mayHold(traced)
     );
   if (writes.length > 0) return leadsOfWrites(writes.reverse(), { isGuess: true });
   // A function that gives a record as one array leaves no write to its field.
@@ -176,7 +183,8 @@ export async function leadsOfColumn(
   for await (const matches of searches.rowsMatching(pattern, body.before)) {
     makers.push(
       ...matches.flatMap(({ kind, call }) =>
-        kind === "result" && trace.isProject(call) &&
+        kind === "result" && trace.isProject(call) && trace.callee(call).kind === "function" &&
+          mayHold(trace.tracedResult(call)) &&
           entryNamed(entriesIn(trace.result(call)), name)
           ? call
           : []
@@ -204,7 +212,7 @@ export async function leadsOfVariable(
     : await leadsOfShared(searches, operands, shared, sought, path);
   if (written.length > 0) return written;
   const local = await localLeads(searches, operands, path, sought);
-  if (local) return local;
+  if (local) return [...local, ...await leadsOfCopies(searches, body, path.root)];
   const isOwn = path.root === "$this" || path.root.startsWith("self::");
   const global = isOwn ? [] : await leadsOfShared(searches, operands, path.root, sought, path);
   if (global.length > 0) return global;
@@ -223,6 +231,25 @@ export async function leadsOfVariable(
   const key = sought.key ?? path.root.slice(1);
   const first = await searches.firstHolder({ needle: sought.needle?.under(key), key }, body.before);
   return first ? [first] : last;
+}
+
+/** The writes that the call's own closures made to their copy of a variable, and so not to the variable. */
+async function leadsOfCopies(searches: Searches, body: Body, root: Bytes): Promise<Lead[]> {
+  const { trace } = searches;
+  const { file, routine, frame, before } = body;
+  const source = trace.source(file.path);
+  const variable = toText(root);
+  const closures = (source && !file.compiled ? await routinesIn(source) : []).filter((closure) =>
+    closure.copies.includes(variable) && spans(routine, closure.line) && closure !== routine &&
+    closure.statements.some(({ targets }) => targets.some((one) => rootVariable(one) === variable))
+  );
+  const writes = closures.length === 0 ? [] : await searches.writesNamed(root) ?? [];
+  const lost = writes.filter((write) =>
+    write.offset < before && write.frame !== frame && trace.contains(frame, write.frame) &&
+    write.file === file.path && !write.target.includes("->") &&
+    closures.some((closure) => spans(closure, write.line))
+  );
+  return leadsOfWrites(lost.toReversed(), {}).slice(0, 1);
 }
 
 /** Reflection and references write a property and leave no row, so a default may not be the value. */

@@ -1,0 +1,34 @@
+/** Of the turns of a loop that added up a value, the one whose text PHP had to cut to a number. */
+
+import { partsRead } from "../../php/source/routines.ts";
+import { textOf } from "../../php/value.ts";
+import { bodyOf, statementOf } from "../flow/body.ts";
+import { Operands } from "../flow/operands.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
+
+const MAX_TURNS = 50;
+const NUMERIC = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
+
+/** An operand that is a numeric string in most turns, and in this one another string. */
+export async function turnWithBadNumber(
+  trace: Trace,
+  turns: readonly Assignment[],
+): Promise<Assignment | undefined> {
+  const readings: { turn: Assignment; code: string; isNumeric: boolean }[] = [];
+  for (const turn of turns.slice(0, MAX_TURNS)) {
+    const body = await bodyOf(trace, turn.frame, turn.offset);
+    const statement = body && statementOf(trace, body.routine, turn);
+    if (!body || !statement) return undefined;
+    const operands = new Operands(trace, body, statement);
+    for (const part of partsRead(statement)) {
+      const text = textOf(operands.valueOf(part)?.value);
+      if (text !== undefined) {
+        readings.push({ turn, code: part.code, isNumeric: NUMERIC.test(text) });
+      }
+    }
+  }
+  return Map.groupBy(readings, ({ code }) => code).values().flatMap((same) => {
+    const odd = same.filter(({ isNumeric }) => !isNumeric);
+    return 2 * odd.length <= same.length ? odd : [];
+  }).next().value?.turn;
+}
