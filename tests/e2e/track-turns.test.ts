@@ -140,6 +140,14 @@ usort($sorted, fn ($a, $b) => $a <=> $b);
 $few = iterator_to_array(pages());
 $all = iterator_to_array(pages(), false);
 $kept = $t->times(2);
+function need($all) { return $all['id'] ?? print('none'); }
+need(['id' => 1]);
+class Ticket {
+    static $made = 0;
+    function __construct() { self::$made++; }
+    static function open() { return new self(); }
+}
+Ticket::open();
 `;
   const story = await runSource(s, source, { trace: true });
   const [calls, rest] = story.split("Failed without a word:\n");
@@ -151,7 +159,7 @@ $kept = $t->times(2);
     /usort\(\) took its callback's -?0\.5 for 0, as equal {2}a\.php:18/,
     /iterator_to_array\(\) kept the keys.* {2}a\.php:20/,
   );
-  lacks(failures, "raise", "times", ":19", ":21");
+  lacks(failures, "raise", "times", "need", "open", ":19", ":21");
   lacks(calls, "pages() ×");
 });
 

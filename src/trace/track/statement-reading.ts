@@ -15,6 +15,7 @@ import { calledName } from "../flow/body.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
 import { isCutValue } from "../reader/values.ts";
+import { leadsOfColumn } from "./columns.ts";
 import { channelRead } from "./crossings.ts";
 import { leadsOfDeclaration } from "./declarations.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
@@ -25,7 +26,7 @@ import { SENDS_SQL } from "./queries.ts";
 import { shareIn } from "./resemblance.ts";
 import { isTable } from "./tables.ts";
 import { isEngineOperand } from "./template-engine.ts";
-import { leadsOfColumn, leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
+import { leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
 
 const MAX_OPERANDS = 6;
 /** These take the name of the field that they gather from many records. */

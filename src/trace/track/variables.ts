@@ -3,7 +3,7 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
 import { routinesIn } from "../../php/source/routines.ts";
-import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
+import type { Value } from "../../php/value.ts";
 import { type Body, bodyOf, lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
 import { type AccessPath, pathOfWrite } from "../flow/access-path.ts";
 import { Operands } from "../flow/operands.ts";
@@ -14,11 +14,10 @@ import { leadsOfDeclaration } from "./declarations.ts";
 import { withoutOtherObjects } from "./holders.ts";
 import { leadOfHydration } from "./hydration.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
-import { leavesOf, type Needle, regexEscape } from "./needle.ts";
+import { leavesOf } from "./needle.ts";
 import { leadOfContext } from "./template-engine.ts";
+import { leadsOfWrites } from "./write-leads.ts";
 
-const MAX_SITES = 3;
-const MAX_RIGHT_SIDES = 200;
 const SUPERGLOBAL = /^\$_(GET|POST|REQUEST|COOKIE|FILES|SERVER|ENV)$/;
 
 /** The name under which code elsewhere could write to `part`. */
@@ -42,35 +41,6 @@ export async function trustedValue(
   const owner = operands.pathOf(part)?.owner;
   const own = later && owner ? await writesOfOwner(searches.trace, later, owner) : later;
   return own?.length === 0 ? value : undefined;
-}
-
-/** One lead for each line among the writes, which are given latest first. */
-function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
-  // Of the records that a loop appends, only the one that has the value matters.
-  const records = writes.filter(({ target, traced }) =>
-    target.endsWith("[]") && sought.needle?.findTraced(traced)?.keys.length
-  );
-  const sites = Map.groupBy(
-    records.length === 1 ? records : writes,
-    ({ file, line, operator }) => `${line} ${operator} ${file}`,
-  ).values();
-  return [...sites].slice(0, MAX_SITES).flatMap((runs) => {
-    const holder = runs.find(({ traced }) => sought.needle?.findTraced(traced));
-    // Of many turns, one that gave nothing is the likeliest fault, unless most of them did.
-    const gaveNothing = ({ traced }: Assignment): boolean => /^(0|NULL|-.*)$/.test(traced);
-    const isUsual = 2 * runs.filter(gaveNothing).length > runs.length;
-    const assignment = holder ?? runs.find((run) => gaveNothing(run) !== isUsual) ?? runs[0];
-    if (!assignment) return [];
-    // `$n++` has no right side.
-    const rightSides = runs.length > 1 && runs.every(({ traced }) => traced !== "") &&
-        !(holder && sought.needle?.isDistinctive)
-      ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))
-      : undefined;
-    const isWhole = assignment.operator === "=" || holder !== undefined;
-    const kept = isWhole ? sought : { isGuess: sought.isGuess };
-    const turns = rightSides && !holder ? runs : undefined;
-    return { ...kept, kind: "assignment", assignment, rightSides, turns };
-  });
 }
 
 /** The latest writes that can have left the value, back to one that replaced it all. */
@@ -160,38 +130,6 @@ export function leadsOfProperty(
   { needle }: Sought,
 ): Promise<Lead[]> {
   return leadsOfShared(searches, operands, name, { needle: needle?.under(name) });
-}
-
-/** The project's writes to a field of that name, in whatever records. */
-export async function leadsOfColumn(
-  searches: Searches,
-  { body }: Operands,
-  name: Bytes,
-  needle?: Needle,
-): Promise<Lead[]> {
-  const { trace } = searches;
-  const mayHold = (traced: Bytes | undefined): boolean => !needle || !!needle.findTraced(traced);
-  const writes = (await searches.writesNamed(name) ?? [])
-    .filter(({ offset, frame, traced }) =>
-      offset < body.before && trace.isProject(frame) && !traced.startsWith("class ") &&
-      mayHold(traced)
-    );
-  if (writes.length > 0) return leadsOfWrites(writes.reverse(), { isGuess: true });
-  // A function that gives a record as one array leaves no write to its field.
-  const makers: number[] = [];
-  const pattern = new RegExp(`'${regexEscape(name)}' => `, "g");
-  for await (const matches of searches.rowsMatching(pattern, body.before)) {
-    makers.push(
-      ...matches.flatMap(({ kind, call }) =>
-        kind === "result" && trace.isProject(call) && trace.callee(call).kind === "function" &&
-          mayHold(trace.tracedResult(call)) &&
-          entryNamed(entriesIn(trace.result(call)), name)
-          ? call
-          : []
-      ),
-    );
-  }
-  return makers.slice(-1).map((call) => ({ kind: "result", call, key: name, isGuess: true }));
 }
 
 export async function leadsOfVariable(

@@ -1,0 +1,35 @@
+import type { Assignment } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
+import type { Lead, Sought } from "./leads.ts";
+
+const MAX_SITES = 3;
+const MAX_RIGHT_SIDES = 200;
+
+/** One lead for each line among the writes, which are given latest first. */
+export function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Lead[] {
+  // Of the records that a loop appends, only the one that has the value matters.
+  const records = writes.filter(({ target, traced }) =>
+    target.endsWith("[]") && sought.needle?.findTraced(traced)?.keys.length
+  );
+  const sites = Map.groupBy(
+    records.length === 1 ? records : writes,
+    ({ file, line, operator }) => `${line} ${operator} ${file}`,
+  ).values();
+  return [...sites].slice(0, MAX_SITES).flatMap((runs) => {
+    const holder = runs.find(({ traced }) => sought.needle?.findTraced(traced));
+    // Of many turns, one that gave nothing is the likeliest fault, unless most of them did.
+    const gaveNothing = ({ traced }: Assignment): boolean => /^(0|NULL|-.*)$/.test(traced);
+    const isUsual = 2 * runs.filter(gaveNothing).length > runs.length;
+    const assignment = holder ?? runs.find((run) => gaveNothing(run) !== isUsual) ?? runs[0];
+    if (!assignment) return [];
+    // `$n++` has no right side.
+    const rightSides = runs.length > 1 && runs.every(({ traced }) => traced !== "") &&
+        !(holder && sought.needle?.isDistinctive)
+      ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))
+      : undefined;
+    const isWhole = assignment.operator === "=" || holder !== undefined;
+    const kept = isWhole ? sought : { isGuess: sought.isGuess };
+    const turns = rightSides && !holder ? runs : undefined;
+    return { ...kept, kind: "assignment", assignment, rightSides, turns };
+  });
+}
