@@ -214,3 +214,86 @@ function safe_redirect($to) {
   has(answer, "vendor/site.php:6");
   lacks(answer, "_init");
 });
+
+scenario("a loop's new item is not given the value of the turn before", async (s) => {
+  if (s.xdebug < 3.1) return;
+  for (const [list, item] of [["10, 20, 30", "$price"], ["[10], [20], [30]", "$price[0]"]]) {
+    const source = `foreach ([${list}] as $price) {
+    ${item} = ${item} * 1.2;
+    echo "Gross {${item}}\\n";
+}`;
+    const answer = await way(s, source, "Gross 36");
+    has(answer, "* 1.2;", "foreach (");
+    lacks(answer, "= 24", "a copy");
+  }
+});
+
+scenario("a printed number leads to the turn that appended it", async (s) => {
+  if (s.xdebug < 3.1) return;
+  const source = `foreach ([2, 5, 8] as $n) {
+    $price = $n * 7;
+    $out[] = $price;
+}
+echo "First price {$out[0]}";`;
+  has(await way(s, source, "First price 14"), "⇒ $price = 14");
+});
+
+scenario("of two branches on one line, the one that ran is quoted", async (s) => {
+  if (s.xdebug < 3.1) return;
+  const source = (value) =>
+    `$isExpress = false;
+if ($isExpress) { $cost = 5 * 3; } else { $cost = ${value}; }
+echo "Cost $cost";`;
+  has(await way(s, source("7"), "Cost 7"), "← :3  $cost = 7;");
+  const unsettled = await way(s, source("3 + 4"), "Cost 7");
+  has(unsettled, "else { $cost = 3 + 4; }");
+  lacks(unsettled, "under if");
+});
+
+scenario("a property that changed without a row is not shown as it was", async (s) => {
+  if (s.xdebug < 3.1) return;
+  const changes = [
+    "rsort($this->all);",
+    "unset($this->all[0]);",
+    "$all = &$this->all;\n$all[0] = 9;",
+    "foreach ($this->all as &$n)\n$n = 9;",
+  ];
+  for (const change of changes) {
+    const source = `class Scores {
+    public $all = [3, 9];
+    function change() {
+${change}
+    }
+}
+$scores = new Scores;
+$scores->change();
+echo 'Best score ', $scores->all[0] ?? 9;`;
+    const answer = await way(s, source, "Best score 9");
+    has(answer, "(a guess) :5 ");
+    lacks(answer, "⇒ $scores->all[0] = 3");
+  }
+});
+
+scenario("an ignored result is not made up of objects as they were", async (s) => {
+  const source = `<?php
+function raise($items) {
+    foreach ($items as $item) $item->price += 5;
+    return $items;
+}
+raise([(object) ['price' => 10]]);`;
+  if (s.xdebug < 3.1) return;
+  lacks(await runSource(s, source, { trace: true }), ") = [stdClass");
+});
+
+scenario("a filter's call that said no is no origin, and an object is no copy", async (s) => {
+  if (s.xdebug < 3.1) return;
+  const filtered = `$kept = array_filter([['Ann', true], ['Bob', false]], fn ($user) => $user[1]);
+echo 'Names ', implode(',', array_column($kept, 0)), '!';`;
+  lacks(await way(s, filtered, "Names Ann!"), "$user[1] = false");
+  const shared = `$seen = new ArrayObject;
+array_map(function ($n) use ($seen) {
+    $seen[] = $n;
+}, [4, 5]);
+echo 'Seen in all ', count($seen);`;
+  has(await way(s, shared, "Seen in all 2"), "into a copy unless it is an object");
+});

@@ -31,6 +31,29 @@ if ($isOpen) {
   lacks(outer, "if ($isLarge)");
 });
 
+scenario("an early exit or another case is why a later text is missing", async (s) => {
+  const early = `function greet($user) {
+    if (!$user['active']) return 'Inactive';
+    if ($user['visits'] > 1) {
+        return 'Welcome back';
+    }
+}
+echo greet(['active' => false, 'visits' => 5]);`;
+  const answer = await way(s, early, "Welcome back");
+  has(answer, "if (!$user['active'])  ⇒ $user['active'] = false");
+  lacks(answer, "if ($user['visits']", "in the else");
+  const switched = `function ship($kind, $isOut) {
+    switch ($kind) {
+        case 'physical':
+            if ($isOut) echo 'Cannot ship';
+    }
+}
+ship('digital', true);`;
+  const other = await way(s, switched, "Cannot ship");
+  has(other, 'switch ($kind)  ⇒ $kind = "digital"');
+  lacks(other, "if ($isOut)  ⇒");
+});
+
 scenario("a text in a function that never ran is said to be so", async (s) => {
   const source = `function banner() {
     echo 'Free shipping';

@@ -100,7 +100,9 @@ function describeEvent(event: OriginEvent): string {
 function describePitfall(pitfall: Pitfall): string {
   switch (pitfall.kind) {
     case "copy":
-      return `into a copy, as the ${pitfall.of} has no &`;
+      return `into a copy${
+        pitfall.mayBeObject ? " unless it is an object" : ""
+      }, as the ${pitfall.of} has no &`;
     case "reference":
       return `writes through the reference that line ${pitfall.line} left`;
     case "fallThrough":

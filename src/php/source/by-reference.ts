@@ -15,7 +15,11 @@ const REPLACES_SESSION = /^session_(unset|reset|decode)$/;
 
 export function variablesAlteredBy(expression: Expression): string[] {
   if (expression.kind === "call" && REPLACES_SESSION.test(expression.name)) return ["$_SESSION"];
-  return passedByReference(expression, false).flatMap((argument) => rootVariable(argument) ?? []);
+  return alteredArguments(expression).flatMap((argument) => rootVariable(argument) ?? []);
+}
+
+export function alteredArguments(expression: Expression): readonly Expression[] {
+  return passedByReference(expression, false);
 }
 
 /** The arguments whose earlier values a call does not read. */

@@ -1,6 +1,7 @@
 /** What the variable of a `foreach` is to the statements in and after it. */
 
-import type { RoutineStatement, RoutineSummary } from "./routines.ts";
+import type { RoutineStatement } from "./routine-statements.ts";
+import type { RoutineSummary } from "./routines.ts";
 
 /** As `$line['price'] = 1` does in `foreach ($lines as $line)`, unless the item is an object. */
 export function writesIntoLoopCopy(statement: RoutineStatement): boolean {

@@ -1,20 +1,12 @@
-/** A function's body or a file's top level, as a flat list of what its statements read and write. */
+/** The functions of a file and its top level, each with its parameters and its statements. */
 
-import { variablesAlteredBy } from "./by-reference.ts";
-import {
-  type CallExpression,
-  type Expression,
-  expressionOf,
-  inOrderOfEvaluation,
-  rootVariable,
-} from "./expressions.ts";
 import type { SourceText } from "./source-text.ts";
 import { parse } from "./parse.ts";
+import { flatten, type RoutineStatement } from "./routine-statements.ts";
 import {
   child,
   children,
   endLine,
-  isClass,
   isFunction,
   type Node,
   offsetOf,
@@ -23,30 +15,6 @@ import {
   text,
   walk,
 } from "./syntax.ts";
-
-/** A simple statement, or the head of one that has a body. */
-export interface RoutineStatement {
-  readonly kind: "return" | "echo" | "condition" | "foreach" | "unset" | "throw" | "exit" | "other";
-  /** The parser's name for it, such as `if`, `switch` or `break`. */
-  readonly construct: string;
-  readonly line: number;
-  readonly endLine: number;
-  readonly code: string;
-  /** What it evaluates: an assignment's right side, a loop's subject, a condition. */
-  readonly reads: readonly Expression[];
-  /** An assignment's left side, or what is unset. */
-  readonly targets: readonly Expression[];
-  /** The variables that it changes with no assignment in a trace. */
-  readonly alters: readonly string[];
-  /** For a `foreach`: the variable that gets each item. */
-  readonly item?: { readonly name: string; readonly isReference: boolean };
-  /** The head of the innermost `if`, `switch` or loop around it. */
-  readonly parent?: RoutineStatement;
-  /** It stands in the `else` of its parent. */
-  readonly isInElse: boolean;
-  /** The `else`, `case`, `catch` or `finally` that it stands in, below its parent. */
-  readonly branch?: string;
-}
 
 export interface RoutineSummary {
   /** Empty for a closure or a file. */
@@ -83,24 +51,7 @@ export interface RoutineSummary {
   readonly statements: readonly RoutineStatement[];
 }
 
-const KINDS: Readonly<Record<string, RoutineStatement["kind"]>> = {
-  return: "return",
-  echo: "echo",
-  inline: "echo",
-  if: "condition",
-  while: "condition",
-  do: "condition",
-  for: "condition",
-  switch: "condition",
-  foreach: "foreach",
-  unset: "unset",
-  throw: "throw",
-  exit: "exit",
-};
 const WRITES = new Set(["assign", "assignref", "pre", "post"]);
-const HEAD_FIELDS = ["init", "test", "increment", "source", "key", "value"];
-const CONTAINERS = new Set(["block", "namespace", "declare", "try", "catch", "case"]);
-const DECLARATIONS = new Set(["usegroup", "noop", "label", "global", "static"]);
 /** A longer file is slow to parse, so one function of it is parsed alone where that works. */
 const LONG_FILE_LINES = 300;
 
@@ -210,94 +161,4 @@ function catchesAmong(nodes: readonly Node[]): RoutineSummary["catches"] {
     line: startLine(node),
     endLine: endLine(node),
   }));
-}
-
-function flatten(
-  nodes: readonly Node[],
-  source: string,
-  parent?: RoutineStatement,
-  isInElse = false,
-  branch = isInElse ? "else" : undefined,
-): RoutineStatement[] {
-  return nodes.flatMap((node) => {
-    if (isFunction(node) || isClass(node) || DECLARATIONS.has(node.kind)) return [];
-    if (CONTAINERS.has(node.kind)) {
-      const inner = children(node, "children", "body", "catches");
-      return [
-        ...flatten(inner, source, parent, isInElse, branchOf(node, source) ?? branch),
-        ...flatten(children(node, "always"), source, parent, isInElse, "finally"),
-      ];
-    }
-    const statement = {
-      ...statementOf(node, source),
-      construct: node.kind,
-      parent,
-      isInElse,
-      branch,
-    };
-    if (statement.kind !== "condition" && statement.kind !== "foreach") return statement;
-    return [
-      statement,
-      ...flatten(children(node, "body"), source, statement),
-      ...flatten(children(node, "alternate"), source, statement, true),
-    ];
-  });
-}
-
-function branchOf(node: Node, source: string): string | undefined {
-  if (node.kind !== "case") return node.kind === "catch" ? "catch" : undefined;
-  const test = child(node, "test");
-  return test ? `case ${expressionOf(test, source).code}` : "default";
-}
-
-function statementOf(
-  node: Node,
-  source: string,
-): Omit<RoutineStatement, "construct" | "parent" | "isInElse"> {
-  const inner = node.kind === "expressionstatement" ? child(node, "expression") ?? node : node;
-  const kind = KINDS[inner.kind] ?? "other";
-  const all = (...fields: string[]): Expression[] =>
-    children(inner, ...fields).map((part) => expressionOf(part, source));
-  const head = kind === "condition" || kind === "foreach" ? children(node, ...HEAD_FIELDS) : [];
-  const first = (node.kind === "do" && head[0]) || node;
-  const last = head.at(-1) ?? node;
-  const code = source.slice(offsetOf(first, "start"), offsetOf(last, "end"));
-
-  let reads: Expression[];
-  if (head.length > 0) reads = all("init", "test", "source");
-  else if (inner.kind === "yield") reads = all("value", "key");
-  else if (inner !== node || node.kind === "inline") reads = [expressionOf(inner, source)];
-  else reads = all("expr", "expressions", "what");
-  const targets = inner.kind.startsWith("assign") ? all("left") : all("variables");
-  const item = child(inner, "value");
-  const altered = [
-    ...kind === "foreach" ? all("key", "value").flatMap(inOrderOfEvaluation) : [],
-    ...kind === "unset" ? targets : [],
-  ];
-  return {
-    kind,
-    line: startLine(first),
-    endLine: endLine(last),
-    code: first === node && last !== node ? `${code})` : code,
-    reads,
-    targets,
-    item: kind === "foreach" && item?.kind === "variable"
-      ? { name: `$${text(item)}`, isReference: item.byref === true }
-      : undefined,
-    alters: [
-      ...altered.flatMap((expression) => rootVariable(expression) ?? []),
-      ...reads.flatMap(inOrderOfEvaluation).flatMap(variablesAlteredBy),
-    ],
-  };
-}
-
-/** Every part of what a statement reads, the keys of its targets included. */
-export function partsRead({ reads, targets }: RoutineStatement): Expression[] {
-  const keys = targets.flatMap(inOrderOfEvaluation)
-    .flatMap((part) => part.kind === "member" && part.key || []);
-  return [...reads, ...keys].flatMap(inOrderOfEvaluation);
-}
-
-export function callsIn(statement: RoutineStatement): CallExpression[] {
-  return partsRead(statement).filter((part) => part.kind === "call");
 }

@@ -50,7 +50,7 @@ export interface StatementValues {
 /** Something that PHP does at a statement, and that its text does not show. */
 export type Pitfall =
   /** It writes into the variable of a loop or a closure that has no `&`. */
-  | { readonly kind: "copy"; readonly of: "loop" | "closure" }
+  | { readonly kind: "copy"; readonly of: "loop" | "closure"; readonly mayBeObject?: boolean }
   /** It is a loop that writes through the reference which an earlier one left. */
   | { readonly kind: "reference"; readonly line: number }
   | { readonly kind: "fallThrough"; readonly from: string }

@@ -3,7 +3,8 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
 import { loopItemAround } from "../../php/source/loop-items.ts";
-import { callsIn, type RoutineStatement, type RoutineSummary } from "../../php/source/routines.ts";
+import { callsIn, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import type { RoutineSummary } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { type AccessPath, pathOfWrite, type SeenWrite } from "./access-path.ts";

@@ -1,14 +1,12 @@
-import { toBytes } from "../../bytes.ts";
+import { type Bytes, toBytes } from "../../bytes.ts";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
-import {
-  routineBetween,
-  routinesIn,
-  type RoutineStatement,
-  type RoutineSummary,
-} from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { routineBetween, routinesIn, type RoutineSummary } from "../../php/source/routines.ts";
+import { leafText } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { Callee } from "../reader/call-index.ts";
 import type { Assignment, BodyEvent, Trace } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
 import type { Definition } from "../trace-file.ts";
 
 /** Of a longer body, the latest events are kept. */
@@ -193,8 +191,26 @@ export function statementOf(
       );
   // A `foreach` leaves no assignment, and `$n++` beside it has no target.
   const others = isAssignment(event) ? onLine.filter(({ kind }) => kind !== "foreach") : onLine;
-  return onLine.find(isNamed) ??
+  const named = onLine.filter(isNamed);
+  if (isAssignment(event) && named.length > 1) return statementThatWrote(named, event);
+  return named[0] ??
     others.find(({ reads }) => reads.some(({ kind }) => kind !== "literal"));
+}
+
+/** Of those that write one variable on one line. Undefined if they lie in branches that its value does not tell apart. */
+function statementThatWrote(
+  statements: readonly RoutineStatement[],
+  { traced }: Assignment,
+): RoutineStatement | undefined {
+  const written = leafText(parseTracedValue(traced));
+  const literalOf = ({ reads: [read] }: RoutineStatement): Bytes | undefined =>
+    read?.kind === "literal" ? leafText(read.value) : undefined;
+  const exact = statements.find((each) => written !== undefined && literalOf(each) === written);
+  const [first, ...others] = statements.filter((each) => literalOf(each) === undefined);
+  const isInOneBranch = others.every(({ parent, isInElse, branch }) =>
+    parent === first?.parent && isInElse === first?.isInElse && branch === first.branch
+  );
+  return exact ?? (isInOneBranch ? first : undefined);
 }
 
 /** The name that the source uses for a call, which for `__call` is its first argument. */

@@ -1,6 +1,7 @@
 /** A trace names a closure by its lines, so those that share a line read as one. The source tells them apart. */
 
-import { callsIn, routinesIn, type RoutineSummary } from "../../php/source/routines.ts";
+import { callsIn } from "../../php/source/routine-statements.ts";
+import { routinesIn, type RoutineSummary } from "../../php/source/routines.ts";
 import type { Callee } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
 import { calledName, closuresFitting, routineOf } from "./body.ts";

@@ -6,7 +6,7 @@ import {
   type MemberExpression,
   rootVariable,
 } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, isWithheld, parseTracedValue } from "../reader/values.ts";
@@ -22,6 +22,7 @@ import {
   statementOf,
 } from "./body.ts";
 import { coerced } from "./coercion.ts";
+import { loopTurnedSince } from "./loop-turns.ts";
 import { isWriteOf, ownerNamed } from "./static-owners.ts";
 
 /** A value, with the point at which the trace recorded it. */
@@ -128,6 +129,7 @@ export class Operands {
   /** The `foreach`, `unset`, `extract` or call by reference that may have changed a variable after `write`. */
   alteredBy(root: string, write: SeenWrite | undefined): RoutineStatement | undefined {
     const unseen = alteringCalls(this.#trace, this.body, root);
+    const loop = write && loopTurnedSince(this.#trace, this.body, this.statement, root, write);
     return this.body.routine.statements.findLast((other) =>
       other !== this.statement && other.line <= this.statement.line &&
       other.line > ((write?.seenAs ?? write)?.line ?? 0) &&
@@ -137,7 +139,7 @@ export class Operands {
           ? []
           : other.targets.flatMap((target) => rootVariable(target) ?? []),
       ].some((name) => toBytes(name) === root)) && !this.#isLoopOverNothing(other)
-    );
+    ) ?? loop;
   }
 
   /** Its list is a variable that is empty now, and that nothing has written to since the loop. */

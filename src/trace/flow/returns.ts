@@ -1,12 +1,12 @@
 /** A trace has no row for `return`. The source and the call's last events often settle it. */
 
 import { type Expression, partsOf } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { type Body, bodyOf, lineOfEvent, statementOf } from "./body.ts";
+import { type Body, bodyOf, isAssignment, lineOfEvent, statementOf } from "./body.ts";
 import { truthOf } from "./conditions.ts";
 import { Operands } from "./operands.ts";
 
@@ -135,10 +135,18 @@ async function inferResult(trace: Trace, call: number): Promise<Value | undefine
     statementOf(trace, body.routine, lastEvent)?.kind === "return";
   // Without a final `return`, the call may also have run off its end.
   if (!isSettled && (last?.kind !== "return" || last.parent)) return undefined;
+  // An object is recorded as it was then, and any later write or call may have changed it.
+  const mayBeStale = (value: Value | undefined): boolean =>
+    value?.kind === "array"
+      ? value.entries.some((entry) => mayBeStale(entry.value))
+      : value?.kind === "object" &&
+        body.events.some((event) =>
+          isAssignment(event) ? event.target.includes("->") : trace.isProject(event)
+        );
   const values = returns.map((statement) => {
     const [read] = statement.reads;
     const known = read && new Operands(trace, body, statement).valueOf(read);
-    return known?.asOf === undefined ? known?.value : undefined;
+    return known?.asOf === undefined && !mayBeStale(known?.value) ? known?.value : undefined;
   });
   const [first] = values;
   const isAgreed = first && first.kind !== "unset" &&

@@ -3,7 +3,7 @@
 import { toBytes, toText } from "../../bytes.ts";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { loopItemAround } from "../../php/source/loop-items.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { UntracedWrite } from "../answers/calls.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { type Body, bodyOf, isAssignment, lineOfEvent, spans } from "./body.ts";

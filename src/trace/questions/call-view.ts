@@ -1,7 +1,8 @@
 /** One call as its source, with what each line was worth. */
 
 import { Failure } from "../../failure.ts";
-import { parameterNames, type RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { parameterNames } from "../../php/source/routines.ts";
 import type { Value } from "../../php/value.ts";
 import type { CallViewAnswer, LineValue, ViewedLine } from "../answers/call-view.ts";
 import {

@@ -1,6 +1,6 @@
 /** Project code that switched a framework's global state, and ended without switching it back. */
 
-import { callsIn } from "../../php/source/routines.ts";
+import { callsIn } from "../../php/source/routine-statements.ts";
 import type { StateSwitch } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { routineOf, statementOf } from "../flow/body.ts";

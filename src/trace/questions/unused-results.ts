@@ -1,10 +1,7 @@
 /** A call whose only use is its result, made as a statement of its own. */
 
-import {
-  partsRead,
-  type RoutineStatement,
-  type RoutineSummary,
-} from "../../php/source/routines.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import type { RoutineSummary } from "../../php/source/routines.ts";
 import { isAssignment, routineOf, statementOf } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
 

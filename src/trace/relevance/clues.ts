@@ -2,7 +2,7 @@
 
 import { toText } from "../../bytes.ts";
 import { rootVariable } from "../../php/source/expressions.ts";
-import { partsRead, type RoutineStatement } from "../../php/source/routines.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { leafText, textOf } from "../../php/value.ts";
 import { compiledPlace } from "../../project/place.ts";
 import type { TraceFindings } from "../answers/answer.ts";

@@ -2,7 +2,7 @@
 
 import { type Bytes, toBytes } from "../../bytes.ts";
 import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
-import { partsRead, type RoutineStatement } from "../../php/source/routines.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { leafText } from "../../php/value.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { CallPoint } from "../answers/calls.ts";

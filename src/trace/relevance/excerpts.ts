@@ -1,7 +1,8 @@
 /** The project's statements that bear most on a symptom, with their values. */
 
 import { referenceLoopBefore } from "../../php/source/loop-items.ts";
-import { parameterNames, type RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { parameterNames } from "../../php/source/routines.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { Excerpt } from "../answers/call-view.ts";

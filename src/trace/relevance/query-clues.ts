@@ -1,7 +1,7 @@
 /** Leads from a doubtful query to the code that made it. */
 
 import { toBytes } from "../../bytes.ts";
-import { callsIn, type RoutineStatement } from "../../php/source/routines.ts";
+import { callsIn, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { tokensOfSql } from "../../php/sql.ts";
 import { leafText } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";

@@ -3,7 +3,7 @@
  * symptom showed, and each statement passes it on to what it depended on.
  */
 
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import { type Body, bodyOf, offsetOfEvent, spans, statementOf } from "../flow/body.ts";
 import { possibleReturns } from "../flow/returns.ts";

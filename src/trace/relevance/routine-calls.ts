@@ -1,6 +1,6 @@
 /** Project calls that nearly every run makes on the way to its fault, and that are seldom the fault. */
 
-import { partsRead } from "../../php/source/routines.ts";
+import { partsRead } from "../../php/source/routine-statements.ts";
 import { isCompound, leafText, type Value } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";

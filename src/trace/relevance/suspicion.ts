@@ -2,7 +2,7 @@
 
 import type { Expression } from "../../php/source/expressions.ts";
 import { referenceLoopBefore } from "../../php/source/loop-items.ts";
-import { partsRead, type RoutineStatement } from "../../php/source/routines.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { type Body, isAssignment, spans } from "../flow/body.ts";
 import { isInLoop, UNTRACED } from "../flow/returns.ts";
 import { leadingCall } from "../reader/describe.ts";

@@ -3,7 +3,7 @@
 import { toBytes, toText } from "../../bytes.ts";
 import { conditionAround } from "../../php/source/condition.ts";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { decidingTests, testsAround } from "./enclosing-tests.ts";
 import { isInUncalledFunction } from "./uncalled.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -60,14 +60,19 @@ async function withCondition(
     kind !== "condition" && needle.isIn(toBytes(code));
   const [holder] = place.isProject ? await statementsRunAt(trace, place, holdsText) : [];
   const around = holder ? await testsAround(trace, holder.body, holder.statement) : [];
-  const tests = isOutput ? around.slice(0, 1) : decidingTests(trace, around);
+  const tests = isOutput
+    ? around.filter(({ isExit, head }) => !isExit && head.construct === "if").slice(0, 1)
+    : decidingTests(trace, around);
   const source = trace.source(place.path);
   if (!source || event.kind !== "literal") return { kind: "found", step };
   if (tests[0]) {
     const leads = tests.map(({ body, head }) => leadAtStatement(trace, body, head));
-    const { isInElse } = tests[0];
+    const isInElse = tests[0].isInElse && !tests[0].isExit;
     return { kind: "found", step: { ...step, event: { ...event, isInElse } }, leads };
   }
-  const condition = await conditionAround(source, place.line);
+  // The tests around it were passed, or else the trace has nothing on them.
+  const condition = around.length > 0 && !isOutput
+    ? undefined
+    : await conditionAround(source, place.line);
   return { kind: "found", step: { ...step, event: { ...event, condition } } };
 }

@@ -10,6 +10,7 @@ import { channelRead } from "./crossings.ts";
 import { explainByValue, explainRead, explainUnfetchedRead } from "./explain-by-value.ts";
 import { explainStatement } from "./explain-statement.ts";
 import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
+import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { turnWithBadNumber } from "./odd-turn.ts";
 import { explainRounding } from "./rounding.ts";
@@ -65,7 +66,11 @@ async function explainAssignment(
     return { leads: [{ ...lead, kind: "argument", call: frame, position }] };
   }
   const point = { frame, before: offset, place: trace.place(file, line) };
-  return await explainByValue(searches, point, lead) ?? NOTHING;
+  const explained = await explainByValue(searches, point, lead);
+  if (explained || !body || point.place.compiled) return explained ?? NOTHING;
+  // Which of the line's statements it was is not known, so the line is given whole.
+  const event = { kind: "literal", code: codeAt(trace, point.place) } as const;
+  return { step: { place: point.place, call: frame, event }, leads: [] };
 }
 
 async function explainArgument(
@@ -159,7 +164,9 @@ async function explainResult(
   // Vendor code made it in a way that values do not show, from callbacks' results or arguments.
   const leading = trace.isProject(call) ? 0 : leadingCall(trace, call);
   if (!leading) return NOTHING;
-  const callbacks = projectCallsBelow(trace, leading).filter((below) => trace.tracedResult(below));
+  const callbacks = projectCallsBelow(trace, leading)
+    // A filter's callback that said no gave nothing to the result.
+    .filter((below) => (trace.tracedResult(below) ?? "FALSE") !== "FALSE");
   return {
     leads: [
       ...callbacks.slice(-2).map((below): Lead => ({ kind: "result", call: below })),

@@ -1,7 +1,7 @@
 /** Explains a value by the project's source: which operands of a statement it was made from. */
 
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { rewoundTo, spans } from "../flow/body.ts";

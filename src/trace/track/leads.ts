@@ -1,5 +1,5 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Value } from "../../php/value.ts";
 import type { OriginStep, RunText } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";

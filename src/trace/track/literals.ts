@@ -1,7 +1,7 @@
 /** Finds a value in the source of what ran, since a trace holds no literal that was not passed on. */
 
 import { type Bytes, toBytes } from "../../bytes.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Place } from "../../project/place.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { FoundStep } from "./leads.ts";

@@ -1,6 +1,6 @@
 /** Of the turns of a loop that added up a value, the one whose text PHP had to cut to a number. */
 
-import { partsRead } from "../../php/source/routines.ts";
+import { partsRead } from "../../php/source/routine-statements.ts";
 import { textOf } from "../../php/value.ts";
 import { bodyOf, statementOf } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";

@@ -1,8 +1,12 @@
 import { rootVariable } from "../../php/source/expressions.ts";
-import { referenceLoopBefore, writesIntoLoopCopy } from "../../php/source/loop-items.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import {
+  loopItemAround,
+  referenceLoopBefore,
+  writesIntoLoopCopy,
+} from "../../php/source/loop-items.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Pitfall } from "../answers/track.ts";
-import { type Body, lineOfEvent, spans } from "../flow/body.ts";
+import { type Body, isAssignment, lineOfEvent, spans } from "../flow/body.ts";
 import { isInLoop } from "../flow/returns.ts";
 import type { Trace } from "../reader/trace.ts";
 
@@ -12,17 +16,36 @@ export function pitfallOf(
   statement: RoutineStatement,
 ): Pitfall | undefined {
   const { kind, branch, targets } = statement;
-  if (writesIntoLoopCopy(statement)) return { kind: "copy", of: "loop" };
-  const writesCopy = targets.some((target) =>
-    !(target.kind === "member" && target.code.includes("->")) &&
-    body.routine.copies.includes(rootVariable(target) ?? "")
+  // An object that takes `[]` is shared. Only a built-in one does so without a call.
+  const writesObject = body.events.some((event) =>
+    !isAssignment(event) && spans(statement, trace.line(event)) &&
+    trace.callee(event).shortName === "offsetset"
   );
-  if (writesCopy) return { kind: "copy", of: "closure" };
+  if (!writesObject && writesIntoLoopCopy(statement) && !isReadInSameTurn(body, statement)) {
+    return { kind: "copy", of: "loop" };
+  }
+  const copy = writesObject
+    ? undefined
+    : targets.find((target) =>
+      !(target.kind === "member" && target.code.includes("->")) &&
+      body.routine.copies.includes(rootVariable(target) ?? "")
+    );
+  if (copy) return { kind: "copy", of: "closure", mayBeObject: copy.kind === "member" };
   if (kind === "return" && branch === "finally") return { kind: "finallyReturn" };
   const loop = referenceLoopBefore(body.routine, statement);
   if (loop) return { kind: "reference", line: trace.place(body.file.path, loop.line).line };
   const from = caseRunBefore(trace, body, statement);
   return from === undefined ? undefined : { kind: "fallThrough", from };
+}
+
+/** A loop that goes on to use its changed item meant to change only that. */
+function isReadInSameTurn({ routine: { statements } }: Body, write: RoutineStatement): boolean {
+  const variable = write.targets[0] && rootVariable(write.targets[0]) || "";
+  const item = loopItemAround(write, variable);
+  return statements.slice(statements.indexOf(write) + 1).some((later) =>
+    loopItemAround(later, variable) === item && later.kind === "echo" &&
+    partsRead(later).some(({ code }) => code === write.targets[0]?.code)
+  );
 }
 
 /** Another case of the statement's `switch` that left a row, where that `switch` ran only once. */

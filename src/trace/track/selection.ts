@@ -1,7 +1,7 @@
 /** A record that no call visibly lost was most often left out by a test on one of its other fields. */
 
 import { inOrderOfEvaluation, rootVariable } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import {
   entriesIn,
   type Entry,

@@ -200,6 +200,14 @@ export class StatementReading {
       return;
     }
     const wanted = sought.needle?.text ?? "";
+    const [only, other] = inputs.filter(({ kind }) => kind !== "literal");
+    // A number that was printed beside words is the one part that is no literal.
+    if (
+      isJoined && only && !other && /^-?[\d.]+$/.test(wanted) && !this.#operands.valueOf(only) &&
+      inputs.every((input) => input === only || !/\d/.test(input.code))
+    ) {
+      return await this.#add(only, sought);
+    }
     const isPart = (input: Expression): boolean | undefined => {
       const value = this.#operands.valueOf(input)?.value;
       if (input.kind === "literal" || value?.kind !== "string") return undefined;

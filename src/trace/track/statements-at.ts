@@ -1,5 +1,6 @@
 import type { Bytes } from "../../bytes.ts";
-import { routinesIn, type RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { routinesIn } from "../../php/source/routines.ts";
 import type { Place } from "../../project/place.ts";
 import { type Body, bodyOf, isAssignment, rewoundTo } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";

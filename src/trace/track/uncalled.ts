@@ -2,7 +2,8 @@
 
 import { toBytes } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
-import { routinesIn, type RoutineStatement } from "../../php/source/routines.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { routinesIn } from "../../php/source/routines.ts";
 import type { Place } from "../../project/place.ts";
 import { spans } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";

@@ -7,6 +7,7 @@ import type { Value } from "../../php/value.ts";
 import { type Body, bodyOf, lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
 import { type AccessPath, pathOfWrite } from "../flow/access-path.ts";
 import { Operands } from "../flow/operands.ts";
+import { type PropertyChange, untracedChanges } from "../flow/property-changes.ts";
 import { writesOfOwner } from "../flow/static-owners.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
@@ -18,6 +19,7 @@ import { leavesOf } from "./needle.ts";
 import { leadOfContext } from "./template-engine.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
+const MAX_CHANGES = 2;
 const SUPERGLOBAL = /^\$_(GET|POST|REQUEST|COOKIE|FILES|SERVER|ENV)$/;
 
 /** The name under which code elsewhere could write to `part`. */
@@ -40,7 +42,22 @@ export async function trustedValue(
   const later = writes?.filter(({ offset }) => asOf < offset && offset < operands.body.before);
   const owner = operands.pathOf(part)?.owner;
   const own = later && owner ? await writesOfOwner(searches.trace, later, owner) : later;
-  return own?.length === 0 ? value : undefined;
+  const isCurrent = own?.length === 0 &&
+    (await changesOf(searches.trace, operands, part)).length === 0;
+  return isCurrent ? value : undefined;
+}
+
+/** What may have changed a property without a row, since the trace recorded its value. */
+async function changesOf(
+  trace: Trace,
+  operands: Operands,
+  part: Expression,
+): Promise<PropertyChange[]> {
+  if (part.kind === "member" && !part.isProperty) return await changesOf(trace, operands, part.of);
+  const [name, since] = [sharedName(operands, part), operands.valueOf(part)?.asOf];
+  return name === undefined || since === undefined
+    ? []
+    : await untracedChanges(trace, operands.body, name, since);
 }
 
 /** The latest writes that can have left the value, back to one that replaced it all. */
@@ -133,6 +150,23 @@ export function leadsOfProperty(
 }
 
 export async function leadsOfVariable(
+  searches: Searches,
+  operands: Operands,
+  part: Expression,
+  sought: Sought,
+): Promise<Lead[]> {
+  const changes = await changesOf(searches.trace, operands, part);
+  return [
+    ...changes.slice(0, MAX_CHANGES).map((change): Lead => ({
+      ...change,
+      kind: "statement",
+      isGuess: true,
+    })),
+    ...await leadsOfTracedWrites(searches, operands, part, sought),
+  ];
+}
+
+async function leadsOfTracedWrites(
   searches: Searches,
   operands: Operands,
   part: Expression,
