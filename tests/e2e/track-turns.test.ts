@@ -154,7 +154,8 @@ Ticket::open();
   const failures = rest.split("Code that may bear")[0];
   has(
     failures,
-    "Money::plus(495) changes nothing, and its result was not used",
+    // Without assignments, a trace does not show what a constructor changed.
+    ...s.xdebug < 3.1 ? [] : ["Money::plus(495) changes nothing, and its result was not used"],
     'trim(" Ann ") changes nothing',
     /usort\(\) took its callback's -?0\.5 for 0, as equal {2}a\.php:18/,
     /iterator_to_array\(\) kept the keys.* {2}a\.php:20/,

@@ -41,7 +41,7 @@ function ranNothingElse(trace: Trace, call: number): boolean {
     (other) => other !== callee && !HAS_NO_EFFECT.test(other.name),
     { from: call + 1, to: trace.after(call) },
   ).every((below) =>
-    trace.callee(below).name === constructor &&
+    trace.callee(below).name === constructor && trace.hasAssignments &&
     trace.body(below).every((event) => !isAssignment(event) || event.target.startsWith("$this->"))
   );
 }
