@@ -152,3 +152,75 @@ handle(fn () => (new Items([3, 4]))->map(fn ($n) => $n * 111)->filter(fn ($n) =>
   const story = await s.call("trace", { page: 1 });
   has(story, "{closure}(3) = 333", "{closure}(333) = false", "{closure}(444) = 1444");
 });
+
+scenario("a write to a method's other object, or to the item before, is no origin", async (s) => {
+  if (s.xdebug < 3.1) return;
+  for (const change of ["$to->deposit(300);", "$copy = clone $this; $copy->balance = 300;"]) {
+    const source = `class Account {
+    public $balance = 40;
+    function deposit($sum) { $this->balance += $sum; }
+    function pay($to) {
+        $this->balance = 700;
+        ${change}
+        return $this->balance + 5;
+    }
+}
+echo (new Account)->pay(new Account);`;
+    const answer = await way(s, source, "705");
+    has(answer, "← :6  $this->balance = 700;");
+    lacks(answer, "300");
+  }
+  const looped = `$total = 0;
+foreach ([(object) ['due' => 110], (object) ['due' => 203]] as $line) {
+    $total += $line->due * 2;
+    $line->due = 0;
+}
+echo number_format($total);`;
+  lacks(await way(s, looped, "626"), "$line->due = 0");
+});
+
+scenario("a value that PHP changed as it stored it is not shown as it was given", async (s) => {
+  const typed = `class Line { public int $qty; public $note; }
+function triple($line) {
+    $line->qty = '041';
+    $line->note = '2';
+    return $line->qty * 3 + $line->note;
+}
+echo triple(new Line);`;
+  const answer = await way(s, typed, "125");
+  has(answer, "return $line->qty * 3");
+  lacks(answer, '$line->qty = "041"');
+  for (const call of ["preg_replace('/a/', 'b', 'aaaaa', -1, $n)", "sscanf('5', '%d', $n)"]) {
+    const counted = await way(
+      s,
+      `function f() {\n$n = 0;\n${call};\nreturn $n * 23;\n}\necho f();`,
+      "115",
+    );
+    has(counted, call);
+    lacks(counted, "⇒ $n = 0");
+  }
+  if (s.xdebug < 3.1) return;
+  const swapped = `$a = 55;\n$b = 89;\n[$a, $b] = [$b, $a + $b];\necho number_format($b);`;
+  lacks(await way(s, swapped, "144"), "$a = 89");
+});
+
+scenario("a static property that an heir declares anew may be the heir's", async (s) => {
+  if (s.xdebug < 3.1) return;
+  const source = `class Tax {
+    static $rate = 19;
+    static function on($net) { return static::$rate * $net; }
+}
+class Food extends Tax { static $rate = 7; }
+Tax::$rate = 9;
+echo Food::on(15);`;
+  has(await way(s, source, "105"), "(a guess) :6  class Food", "(a guess) :7  Tax::$rate = 9");
+});
+
+scenario("a comparison does not take what was added for the sum", async (s) => {
+  if (s.xdebug < 3.1) return;
+  await s.write({ "a.php": "<?php\n$sum = 10;\n$sum += $_SERVER['argc'];\necho $sum;" });
+  for (const more of ["", " b"]) {
+    await s.call("run_command", { command: `php a.php${more}`, trace: true });
+  }
+  has(await s.call("trace", { compare: true }), "$sum +=: 1 → 2");
+});

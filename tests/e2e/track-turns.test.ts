@@ -27,7 +27,7 @@ foreach (['19.90', '1,250.00', '5.50'] as $cell) {
     $total += 2 * (float) $price;
 }
 echo number_format($total, 2);`;
-  has(await way(s, source, "52.80"), '⇒ $price = "1,250.00"; each time: 39.8, 2, 11');
+  has(await way(s, source, "52.80"), '⇒ $price = "1,250.00" in turn 2; each time: 39.8, 2, 11');
 });
 
 scenario("a sum leads to the record that was added, and to each change of it", async (s) => {

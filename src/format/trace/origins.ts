@@ -60,8 +60,9 @@ function describeEvent(event: OriginEvent): string {
     case "statement": {
       const { statement, guard, rightSides } = event;
       const guardValues = guard && showOperands(guard, 40);
+      const values = showOperands(statement, 50);
       const notes = [
-        showOperands(statement, 50),
+        values && (rightSides && event.turn ? `${values} in turn ${event.turn}` : values),
         statement.skippedCallbackOf && `${statement.skippedCallbackOf}() did not call its closure`,
         event.pitfall && describePitfall(event.pitfall),
         event.replaced && `over the ${showValue(event.replaced, 40)} that the template was given`,

@@ -5,8 +5,17 @@ import { type Expression, rootVariable } from "./expressions.ts";
 /** An output is only written. A rule without a position is for all arguments. */
 const BY_REFERENCE: readonly { names: RegExp; position?: number; isOutput?: boolean }[] = [
   { names: /^([ak]?r?sort|u[ak]?sort|nat(case)?sort|shuffle|settype)$/, position: 0 },
-  { names: /^array_(shift|unshift|pop|push|splice|walk|walk_recursive|multisort)$/, position: 0 },
+  { names: /^array_(shift|unshift|pop|push|splice|walk|walk_recursive)$/, position: 0 },
+  { names: /^array_multisort$/ },
   { names: /^exec$/, position: 1 },
+  {
+    names: /^(system|passthru|getimagesize|curl_multi_exec|openssl_sign)$/,
+    position: 1,
+    isOutput: true,
+  },
+  { names: /^(exec|similar_text|sscanf|fscanf|fsockopen)$/, position: 2, isOutput: true },
+  { names: /^(str_i?replace|sscanf|fscanf|fsockopen)$/, position: 3, isOutput: true },
+  { names: /^(preg_replace(_callback)?|sscanf|fscanf)$/, position: 4, isOutput: true },
   { names: /^(parse_str|->bindcolumn)$/, position: 1, isOutput: true },
   { names: /^preg_match(_all)?$/, position: 2, isOutput: true },
   { names: /^(->|mysqli_stmt_)bind_result$/, isOutput: true },
@@ -30,9 +39,10 @@ export function outputArguments(expression: Expression): readonly Expression[] {
 function passedByReference(call: Expression, onlyOutputs: boolean): readonly Expression[] {
   if (call.kind !== "call") return [];
   const name = call.receiver ? `->${call.name}` : call.name;
-  const rule = BY_REFERENCE.find(({ names }) => names.test(name));
-  if (!rule || onlyOutputs && !rule.isOutput) return [];
-  return rule.position === undefined
-    ? call.args
-    : call.args.slice(rule.position, rule.position + 1);
+  return BY_REFERENCE.filter(({ names, isOutput }) =>
+    names.test(name) && (isOutput || !onlyOutputs)
+  )
+    .flatMap(({ position }) =>
+      position === undefined ? call.args : call.args.slice(position, position + 1)
+    );
 }

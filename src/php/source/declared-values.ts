@@ -1,5 +1,5 @@
 import type { SourceText } from "./source-text.ts";
-import { children, isClass, type Node, spans, startLine, text, walk } from "./syntax.ts";
+import { child, children, isClass, type Node, spans, startLine, text, walk } from "./syntax.ts";
 
 /** The lines that give a constant (`NAME`) or a property (`$name`) its first value, each with its class. */
 export async function linesDeclaring(
@@ -15,4 +15,12 @@ export async function linesDeclaring(
     line,
     owner: text(nodes.findLast((node) => isClass(node) && spans(node, line))).toLowerCase(),
   }));
+}
+
+/** The types that the file's classes declare for a property of that name, promoted ones included. */
+export async function typesOfProperty(source: SourceText, name: string): Promise<string[]> {
+  return walk((await source.syntax()).statements)
+    .filter((node) => node.kind === "property" || node.kind === "parameter" && Boolean(node.flags))
+    .filter((node) => text(node) === name)
+    .map((node) => text(child(node, "type")).toLowerCase()).toArray();
 }

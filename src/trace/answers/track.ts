@@ -64,6 +64,8 @@ export type OriginEvent =
     readonly guard?: StatementValues & { readonly isElse: boolean };
     /** For an assignment that ran several times: its right sides. */
     readonly rightSides?: readonly Value[];
+    /** The run among them, from 1, whose operands `statement` has. */
+    readonly turn?: number;
     readonly pitfall?: Pitfall;
     /** It changed a value with an operator such as `+=`, so each of its runs counts. */
     readonly isUpdate?: boolean;

@@ -108,7 +108,9 @@ class Walk {
     const [{ trace: a }, { trace: b }] = this.#runs;
     if (isAssignment(first) && isAssignment(second)) {
       const place = b.place(second.file, second.line);
-      return this.#values(place, second.target, frames, [first.traced, second.traced]);
+      // A row of `+=` has what was added, and not the sum.
+      const name = second.operator === "=" ? second.target : `${second.target} ${second.operator}`;
+      return this.#values(place, name, frames, [first.traced, second.traced]);
     }
     if (isAssignment(first) || isAssignment(second)) return;
     const callee = b.callee(second);

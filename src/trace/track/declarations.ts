@@ -1,7 +1,10 @@
 /** Where project code declares a constant or a property's default, which a trace has no row for. */
 
-import { linesDeclaring } from "../../php/source/declared-values.ts";
+import { type Bytes, toText } from "../../bytes.ts";
+import { linesDeclaring, typesOfProperty } from "../../php/source/declared-values.ts";
+import type { Value } from "../../php/value.ts";
 import type { Body } from "../flow/body.ts";
+import { coerced } from "../flow/coercion.ts";
 import { areRelated, ownerNamed } from "../flow/static-owners.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Lead } from "./leads.ts";
@@ -10,6 +13,7 @@ import type { Needle } from "./needle.ts";
 
 const MAX_FILES_PARSED = 12;
 const MAX_SHOWN = 3;
+const SCALAR_TYPES = ["int", "float", "bool", "string"];
 
 /** `code` reads `name`, which is `NAME` or `$name`. Where the class is not known, each lead is a guess. */
 export async function leadsOfDeclaration(
@@ -45,4 +49,33 @@ export async function leadsOfDeclaration(
     isGuess: shown.length > 1,
     step: { place, call: 0, event: { kind: "literal", code } },
   }));
+}
+
+/** The declarations of a static property, if more than one class in a family has one. */
+export async function leadsOfRedeclarations(
+  trace: Trace,
+  body: Body,
+  shared: Bytes,
+  code: string,
+): Promise<Lead[]> {
+  const name = toText(shared).replace(/.*::/, "");
+  const leads = await leadsOfDeclaration(trace, body, { name, code }, undefined);
+  return leads.length > 1 ? leads : [];
+}
+
+/** A trace records what was assigned, before PHP fits it to the type of a property of that name. */
+export async function mayBeCoerced(trace: Trace, property: Bytes, value: Value): Promise<boolean> {
+  const name = toText(property);
+  const changing = SCALAR_TYPES.filter((type) =>
+    JSON.stringify(coerced(value, type)) !== JSON.stringify(value)
+  );
+  // Most files declare no such thing, and need no parsing.
+  const mayDeclare = (line: string): boolean =>
+    changing.some((type) => line.includes(`${type} $${name}`));
+  const sources = projectFilesRun(trace).flatMap((path) => trace.source(path) ?? [])
+    .filter(({ lines }) => changing.length > 0 && lines.some(mayDeclare));
+  for (const source of sources.slice(0, MAX_FILES_PARSED)) {
+    if ((await typesOfProperty(source, name)).some((type) => changing.includes(type))) return true;
+  }
+  return false;
 }

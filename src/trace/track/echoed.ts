@@ -62,7 +62,9 @@ async function withCondition(
   const around = holder ? await testsAround(trace, holder.body, holder.statement) : [];
   const tests = isOutput
     ? around.filter(({ isExit, head }) => !isExit && head.construct === "if").slice(0, 1)
-    : decidingTests(trace, around);
+    : holder
+    ? decidingTests(trace, holder.body, around)
+    : [];
   const source = trace.source(place.path);
   if (!source || event.kind !== "literal") return { kind: "found", step };
   if (tests[0]) {

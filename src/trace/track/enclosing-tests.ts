@@ -58,12 +58,17 @@ function leaves({ kind, construct }: RoutineStatement): boolean {
  * Of the tests around a statement that did not run, those that may have kept it from running. A test
  * that went the other way hides those in it, and one that was reached clears those around it.
  */
-export function decidingTests(trace: Trace, tests: readonly EnclosingTest[]): EnclosingTest[] {
+export function decidingTests(
+  trace: Trace,
+  body: Body,
+  tests: readonly EnclosingTest[],
+): EnclosingTest[] {
   const open: EnclosingTest[] = [];
-  for (const test of tests.toReversed()) {
-    const { body, head, isInElse } = test;
+  // Its file ran, so the tests around the `include` were passed.
+  for (const test of tests.filter((each) => each.body === body).toReversed()) {
+    const { head, isInElse } = test;
     const wasReached = body.events.some((event) => spans(head, lineOfEvent(trace, event)));
-    if (wasReached || body !== open[0]?.body) open.length = 0;
+    if (wasReached) open.length = 0;
     else if (body.isWhole && leavesRow(trace, head)) break;
     const truth = isInLoop(head) || head.construct !== "if"
       ? undefined

@@ -1,10 +1,11 @@
 /** One step back from a place that had a value. */
 
-import { bodyOf, statementOf } from "../flow/body.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { type Body, bodyOf, isAssignment, rewound, statementOf } from "../flow/body.ts";
 import { Operands, operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { leadingCall } from "../reader/describe.ts";
-import type { Trace } from "../reader/trace.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { channelRead } from "./crossings.ts";
 import { explainByValue, explainRead, explainUnfetchedRead } from "./explain-by-value.ts";
@@ -43,18 +44,28 @@ async function explainAssignment(
   lead: Lead & { kind: "assignment" },
 ): Promise<Explanation> {
   const { trace } = searches;
-  const assignment = await turnWithBadNumber(trace, lead.turns ?? []) ?? lead.assignment;
+  const { turns = [], isTurnOpen } = lead;
+  const assignment = await turnWithBadNumber(trace, isTurnOpen ? turns : []) ?? lead.assignment;
   const { frame, offset, file, line, operator, traced } = assignment;
   const body = trace.isProject(frame) ? await bodyOf(trace, frame, offset) : undefined;
   const statement = body && statementOf(trace, body.routine, assignment);
   if (body && statement) {
-    const operands = new Operands(trace, body, statement);
+    const operands = new Operands(
+      trace,
+      beforeDestructuring(trace, body, statement, assignment),
+      statement,
+    );
     const isUpdate = !operator.startsWith("=");
     // The row of `$sum += $line['price']` has the value of its right side.
     const added = isUpdate && traced !== "" && statement.reads[0]?.kind === "member"
       ? Needle.ofValue(parseTracedValue(traced))
       : undefined;
-    const sought = { ...lead, needle: lead.needle ?? added, isUpdate };
+    const sought = {
+      ...lead,
+      needle: lead.needle ?? added,
+      isUpdate,
+      turn: turns.toReversed().indexOf(assignment) + 1,
+    };
     return await explainStatement(searches, operands, statement.reads, sought);
   }
   // A promoted property is written on the constructor's first line, by no statement.
@@ -71,6 +82,20 @@ async function explainAssignment(
   // Which of the line's statements it was is not known, so the line is given whole.
   const event = { kind: "literal", code: codeAt(trace, point.place) } as const;
   return { step: { place: point.place, call: frame, event }, leads: [] };
+}
+
+/** `[$a, $b] = …` leaves a row for each variable, and has read its right side before the first. */
+function beforeDestructuring(
+  trace: Trace,
+  body: Body,
+  { targets: [list] }: RoutineStatement,
+  { target }: Assignment,
+): Body {
+  const earlier = list?.kind === "array"
+    ? list.items.findIndex(({ value }) => value.code === target)
+    : 0;
+  const first = earlier > 0 ? body.events.at(-earlier) : undefined;
+  return first !== undefined && isAssignment(first) ? rewound(trace, body, first.offset) : body;
 }
 
 async function explainArgument(

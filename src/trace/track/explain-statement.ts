@@ -21,6 +21,7 @@ export async function explainStatement(
     readonly rightSides?: readonly Value[];
     readonly callAsOperator?: number;
     readonly isUpdate?: boolean;
+    readonly turn?: number;
   },
 ): Promise<Explanation> {
   const { body, statement } = operands;
@@ -42,6 +43,7 @@ export async function explainStatement(
     statement: reading.values(line),
     guard: isConstant ? await guardOf(searches, operands) : undefined,
     rightSides: sought.rightSides,
+    turn: sought.turn,
     pitfall,
     isUpdate: sought.isUpdate,
     replaced: givenUnderTarget(searches.trace, operands),

@@ -19,9 +19,12 @@ interface Holder {
 /** Leaves out the writes to a property of the objects that other variables of the same call hold. */
 export async function withoutOtherObjects(
   trace: Trace,
-  all: readonly Assignment[],
+  given: readonly Assignment[],
   read: Holder & { readonly before: number },
 ): Promise<readonly Assignment[]> {
+  const all = read.variable === "$this"
+    ? await withoutLocalObjects(trace, given, read.frame)
+    : given;
   const wanted = all.length > 1 && await holderOf(trace, read);
   if (!wanted) return all;
   const constructs = ({ frame }: Assignment): boolean =>
@@ -50,6 +53,24 @@ export async function withoutOtherObjects(
   if (!writes.some(isOwn)) return writes;
   const wasConstructed = writes.some((write) => constructs(write) && isOwn(write));
   return writes.filter((write) => isOwn(write) ?? !(wasConstructed && constructs(write)));
+}
+
+/** In a method, a write to an object that one of its variables holds is none to `$this`. */
+async function withoutLocalObjects(
+  trace: Trace,
+  writes: readonly Assignment[],
+  frame: number,
+): Promise<readonly Assignment[]> {
+  const routine = await routineOf(trace, frame);
+  const others = new Set<Assignment>();
+  for (const write of writes.slice(-MAX_WRITES_EXAMINED)) {
+    const holder = trace.contains(frame, write.frame) &&
+      await holderOf(trace, { frame: write.frame, variable: pathOfWrite(write).root });
+    const isOther = holder && holder.frame === frame && holder.variable !== "$this" &&
+      !mayBeOne(routine, holder.variable);
+    if (isOther) others.add(write);
+  }
+  return writes.filter((write) => !others.has(write));
 }
 
 /** Where the variable was last assigned. Infinite if anything else may have changed it. */

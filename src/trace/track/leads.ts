@@ -32,8 +32,10 @@ export type Lead =
       readonly assignment: Assignment;
       /** The right sides of all its runs, if there were several. */
       readonly rightSides?: readonly Value[];
-      /** Those runs, if nothing has settled which of them to explain. */
+      /** Those runs, the latest first. */
       readonly turns?: readonly Assignment[];
+      /** Nothing has settled which of them to explain. */
+      readonly isTurnOpen?: boolean;
     }
     | { readonly kind: "statement"; readonly body: Body; readonly statement: RoutineStatement }
     | { readonly kind: "found"; readonly step: FoundStep; readonly leads?: readonly Lead[] }

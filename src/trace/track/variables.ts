@@ -6,12 +6,13 @@ import { routinesIn } from "../../php/source/routines.ts";
 import type { Value } from "../../php/value.ts";
 import { type Body, bodyOf, lineOfEvent, offsetOfEvent, rewound, spans } from "../flow/body.ts";
 import { type AccessPath, pathOfWrite } from "../flow/access-path.ts";
+import { loopTurnedSince } from "../flow/loop-turns.ts";
 import { Operands } from "../flow/operands.ts";
 import { type PropertyChange, untracedChanges } from "../flow/property-changes.ts";
 import { writesOfOwner } from "../flow/static-owners.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
-import { leadsOfDeclaration } from "./declarations.ts";
+import { leadsOfDeclaration, leadsOfRedeclarations, mayBeCoerced } from "./declarations.ts";
 import { withoutOtherObjects } from "./holders.ts";
 import { leadOfHydration } from "./hydration.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
@@ -44,7 +45,9 @@ export async function trustedValue(
   const own = later && owner ? await writesOfOwner(searches.trace, later, owner) : later;
   const isCurrent = own?.length === 0 &&
     (await changesOf(searches.trace, operands, part)).length === 0;
-  return isCurrent ? value : undefined;
+  const isCoerced = isCurrent && value && part.kind === "member" && part.isProperty &&
+    name !== undefined && await mayBeCoerced(searches.trace, name, value);
+  return isCurrent && !isCoerced ? value : undefined;
 }
 
 /** What may have changed a property without a row, since the trace recorded its value. */
@@ -121,16 +124,20 @@ async function writesThatReach(
 /** For a property, a global or a variable that a template or closure was given. */
 async function leadsOfShared(
   searches: Searches,
-  { body }: Operands,
+  { body, statement }: Operands,
   name: Bytes,
   sought: Sought,
   path?: AccessPath,
 ): Promise<Lead[]> {
   const { trace } = searches;
   const isVariable = name.startsWith("$");
+  const isToEarlierItem = (write: Assignment): boolean =>
+    write.frame === body.frame && pathOfWrite(write).root === path?.root &&
+    loopTurnedSince(trace, body, statement, path.root, write) !== undefined;
   const named = (await searches.writesNamed(name) ?? []).filter((write) =>
     write.offset < body.before && trace.place(write.file, 0).isProject &&
-    (isVariable || write.target.includes(name.includes("::") ? "::" : `->${toText(name)}`))
+    (isVariable || write.target.includes(name.includes("::") ? "::" : `->${toText(name)}`)) &&
+    !isToEarlierItem(write)
   );
   const earlier = path ? await writesThatReach(trace, named, body, path) : named;
   const writes = latestWrites(withoutNamesakes(earlier, body.file.path, sought), name, sought);
@@ -182,6 +189,13 @@ async function leadsOfTracedWrites(
   const written = shared === undefined
     ? []
     : await leadsOfShared(searches, operands, shared, sought, path);
+  // An heir may have declared the property anew, and then has a value of its own.
+  const redeclared = part.code.startsWith("static::") && written.length > 0 && shared !== undefined
+    ? await leadsOfRedeclarations(searches.trace, body, shared, part.code)
+    : [];
+  if (redeclared.length > 0) {
+    return [...written, ...redeclared].map((lead) => ({ ...lead, isGuess: true }));
+  }
   if (written.length > 0) return written;
   const local = await localLeads(searches, operands, path, sought);
   if (local) return [...local, ...await leadsOfCopies(searches, body, path.root)];

@@ -29,7 +29,7 @@ export function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Le
       : undefined;
     const isWhole = assignment.operator === "=" || holder !== undefined;
     const kept = isWhole ? sought : { isGuess: sought.isGuess };
-    const turns = rightSides && !holder ? runs : undefined;
-    return { ...kept, kind: "assignment", assignment, rightSides, turns };
+    const turns = rightSides && runs;
+    return { ...kept, kind: "assignment", assignment, rightSides, turns, isTurnOpen: !holder };
   });
 }
