@@ -18,7 +18,7 @@ export async function checkTracing(
     ? { kind: "request", request }
     : { kind: "command", command: commandLineFor("return;") };
   const event = await own.launch({ trigger, trace: true, stopOnEntry: Boolean(request) }, wait);
-  const { files = [], server, failure } = event.run.reports.trace ?? {};
+  const { files = [], server, failure } = own.currentRun()?.reports.trace ?? {};
   if (event.kind !== "outcome") await own.control.leave("stop", wait);
   const subject = `A ${trigger.kind}`;
   if (files.length === 0) {

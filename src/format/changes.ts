@@ -36,16 +36,19 @@ export function formatChanges(
 
 /** A change in an object that several variables or properties share is told once. */
 function rowsOf(changes: readonly Change[], budget: number, subject?: string): string[] {
-  const rows = changes.slice(0, MAX_CHANGES_COMPARED).map(({ path, before, after }) => {
-    const text = formatGrowth(before, after, budget) ??
-      focusOnDifference(before, after, budget).join(" → ");
-    return {
-      path,
-      text,
-      key: `${/^.*->.*(->\w+->.*)$/.exec(path.slice(0, 200))?.[1] ?? path} ${text}`,
-    };
-  });
-  const distinct = [...Map.groupBy(rows, ({ key }) => key).values()].flatMap(([first, ...same]) => {
+  const rows = changes.slice(0, MAX_CHANGES_COMPARED).map(({ path, before, after }) => ({
+    path,
+    text: formatGrowth(before, after, budget) ??
+      focusOnDifference(before, after, budget).join(" → "),
+  }));
+  if (rows.length < 2) {
+    return rows.map(({ path, text }) => path === subject ? text : `${clip(path, 200)}: ${text}`);
+  }
+  const byOwner = Map.groupBy(
+    rows,
+    ({ path, text }) => `${/^.*->.*(->\w+->.*)$/.exec(path.slice(0, 200))?.[1] ?? path} ${text}`,
+  );
+  const distinct = [...byOwner.values()].flatMap(([first, ...same]) => {
     const others = same.length > 0 ? ` (and by ${plural(same.length, "other path")})` : "";
     return first ? [{ path: first.path, text: first.text + others }] : [];
   });

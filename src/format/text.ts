@@ -23,7 +23,12 @@ export function plural(count: number, noun: string): string {
 export function lines(
   ...parts: readonly (string | false | undefined | readonly string[])[]
 ): string {
-  return parts.flat().filter(Boolean).join("\n");
+  let text = "";
+  for (const part of parts) {
+    const more = typeof part === "object" ? part.filter(Boolean).join("\n") : part;
+    if (more) text += text ? `\n${more}` : more;
+  }
+  return text;
 }
 
 /** On one line, and no longer than `room`. */

@@ -78,11 +78,11 @@ async function traced(run: RunView, notes: string[], context: ToolContext): Prom
   if (problem) throw new Failure(problem);
   const launch = { trigger: run.launch.trigger, trace: true, isUndisturbed: true };
   const event = await context.debugger.launch(launch, context.wait);
-  const { result, reports: { trace }, number } = event.run;
   if (event.kind !== "outcome" || !hasTrace(event.run)) {
     const state = await resultOfEvent(event, context);
     throw new Failure(`Run ${run.number} had no trace, and its repeat has none to read:\n${state}`);
   }
+  const { result, reports: { trace }, number } = event.run;
   notes.push(
     `Run ${run.number} had no trace, so its request was repeated as run ${number}: ${
       result && formatStatus(result)

@@ -2,12 +2,13 @@ import type { ListenAddress } from "../../host/address.ts";
 import type { PortHolder } from "../../host/port-holder.ts";
 import type { Place } from "../../project/place.ts";
 import type { TriggerSpec } from "./launch.ts";
-import type { Outcome, RunOutput, RunView, SessionView } from "./run.ts";
+import type { StopReports } from "./reports.ts";
+import type { Outcome, RunOutput, RunSummary, RunView, SessionView } from "./run.ts";
 import type { Stop } from "./stop.ts";
 
 export interface StopEvent {
   readonly kind: "stop";
-  readonly run: RunView;
+  readonly run: RunSummary & { readonly reports: StopReports };
   readonly session: number;
   readonly stop: Stop;
   /** The client has seen this stop before. */

@@ -24,3 +24,6 @@ export interface Reports {
   readonly profile: ProfileReport | undefined;
   readonly trace: TraceReport | undefined;
 }
+
+/** What a stop shows of its run. The other reports take longer to make with each query and throw. */
+export type StopReports = Pick<Reports, "log" | "steps">;

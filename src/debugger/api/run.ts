@@ -64,7 +64,7 @@ export interface SessionView {
   readonly sapi: string | undefined;
 }
 
-export interface RunView {
+export interface RunSummary {
   readonly number: number;
   readonly launch: Launch;
   /** A `listen` has no result. */
@@ -91,6 +91,9 @@ export interface RunView {
   readonly endedDuringPause: Place | undefined;
   /** Where evaluated code called exit or raised a fatal error. */
   readonly harmedAt: Place | undefined;
+}
+
+export interface RunView extends RunSummary {
   readonly reports: Reports;
 }
 

@@ -1,5 +1,5 @@
 import type { Instrument } from "../../trace/instrument.ts";
-import type { Reports } from "../api.ts";
+import type { Reports, StopReports } from "../api.ts";
 import type { SessionContext } from "../session/context.ts";
 import type { SessionObserver } from "../session/observer.ts";
 import type {
@@ -78,6 +78,11 @@ export class Collectors {
   report(facts: RunFacts): Reports {
     const reports = Object.entries(this.#byName).map(([name, each]) => [name, each.report(facts)]);
     return Object.fromEntries(reports);
+  }
+
+  reportAtStop(facts: RunFacts): StopReports {
+    const { log, steps } = this.#byName;
+    return { log: log.report(facts), steps: steps.report(facts) };
   }
 
   async finish(facts: RunFacts, signal: AbortSignal): Promise<void> {

@@ -87,18 +87,16 @@ export class EventReader {
   /** The stop at which a session is paused, if it is. */
   stopOf(run: Run, session: Session, { isSeen = true, isRepeat = false }): StopEvent | undefined {
     if (session.state.kind !== "paused") return undefined;
-    const view = this.view(run);
+    const reports = run.collectors.reportAtStop(factsOf(run.trigger, false));
     return {
       kind: "stop",
-      run: view,
+      run: { ...run.summary(this.#registry.session), reports },
       session: session.id,
       stop: session.state.stop,
       isRepeat,
       isOneOfSeveral: this.#registry.live.length > 1 || run.sessions.first !== session,
       alsoPaused: this.unseenStops(run),
-      newLogLines: isSeen
-        ? this.#events.seeUpTo(run.number, "logLines", view.reports.log.total)
-        : 0,
+      newLogLines: isSeen ? this.#events.seeUpTo(run.number, "logLines", reports.log.total) : 0,
     };
   }
 
@@ -115,7 +113,7 @@ export class EventReader {
   }
 
   #unseenLog(run: Run): LogReport {
-    const { log } = run.collectors.report(factsOf(run.trigger, false));
+    const { log } = run.collectors.reportAtStop(factsOf(run.trigger, false));
     const total = this.#events.seeUpTo(run.number, "logLines", log.total);
     return { ...log, total, lines: total > 0 ? log.lines.slice(-total) : [] };
   }

@@ -2,7 +2,7 @@ import type { Engine } from "../../dbgp/engine.ts";
 import type { Codebase } from "../../project/codebase.ts";
 import type { OtherService } from "../../project/services.ts";
 import type { Settings } from "../../project/settings.ts";
-import type { Dismissal, Launch, Miss, RunView } from "../api.ts";
+import type { Dismissal, Launch, Miss, RunSummary, RunView } from "../api.ts";
 import { type BreakpointStore, RunBreakpoints } from "../breakpoints/store.ts";
 import type { Collectors } from "../collectors/all.ts";
 import type { RunFacts } from "../collectors/collector.ts";
@@ -246,6 +246,10 @@ export class Run {
   }
 
   view(current: Session | undefined): RunView {
+    return { ...this.summary(current), reports: this.#reports.current(this.#facts()) };
+  }
+
+  summary(current: Session | undefined): RunSummary {
     return {
       number: this.number,
       launch: this.launch,
@@ -262,7 +266,6 @@ export class Run {
       proxyGaveUp: this.#pauses.proxyGaveUp,
       harmedAt: this.sessions.kept.find(({ harmedAt }) => harmedAt)?.harmedAt,
       endedDuringPause: this.#pauses.endedDuringPause,
-      reports: this.#reports.current(this.#facts()),
     };
   }
 

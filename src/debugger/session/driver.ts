@@ -97,9 +97,12 @@ export class Driver {
       ) {
         return { kind: "started" };
       }
-      // The stack and the variables cost one round trip together. The disk is asked while PHP reads.
+      // The stack and the variables cost one round trip together. The halt is reviewed while PHP reads.
       if (goal.expects(halt)) {
-        await Promise.all([halt.frames().then(() => halt.isSourceEdited()), halt.variables()]);
+        const frames = halt.frames();
+        halt.variables().catch(() => {});
+        await frames;
+        halt.isSourceEdited();
       }
       const reason = await this.#review(halt, this.#announcesBreak) ?? await goal.review(halt);
       if (reason === "nextStep") await this.#beginStep(goal, halt);
