@@ -29,7 +29,7 @@ Deno.test("all collectors work in one run beside a breakpoint, and report plain 
       record: "half",
       profile: { kind: "coverage" },
     }, WAIT);
-    const early = first.run.reports;
+    const early = xdbg.currentRun().reports;
     assert.equal(first.stop.place.line, 9);
     assert.deepEqual(early.log.lines.map(({ cells }) => cells[0].value.text), ["4", "1"]);
     assert.deepEqual(early.steps.recording.steps.map(({ place }) => place.line), [3, 4, 3, 4]);
@@ -41,7 +41,7 @@ Deno.test("all collectors work in one run beside a breakpoint, and report plain 
     assert.equal(last.run.reports.profile.profile.files.length, 1);
     assert.equal(early.throws.records.length, 1);
     // A function, a promise or a socket anywhere in an event would make this throw.
-    for (const event of [first, last]) assert.equal(structuredClone(event).kind, event.kind);
+    for (const data of [first, early, last]) assert.ok(structuredClone(data));
   } finally {
     await xdbg.close();
   }
