@@ -133,11 +133,14 @@ const reacting = new WeakMap<Value, boolean>();
 /** Whether a value holds an object that Xdebug would change by opening it. */
 export function holdsReactingObject(value: Value): boolean {
   if (!isCompound(value)) return false;
-  const holds = reacting.get(value) ??
-    (value.omission === "lazy" || value.omission === "simpleXml" ||
-      value.entries.some((entry) => holdsReactingObject(entry.value)));
+  const holds = reacting.get(value) ?? reactsWithin(value);
   reacting.set(value, holds);
   return holds;
+}
+
+function reactsWithin(value: Value): boolean {
+  return isCompound(value) && (value.omission === "lazy" || value.omission === "simpleXml" ||
+    value.entries.some((entry) => reactsWithin(entry.value)));
 }
 
 /** A variable's value after an assignment, with what PHP warned of on the way. */

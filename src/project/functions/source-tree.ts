@@ -91,6 +91,8 @@ export class SourceTree {
 
   /** The project's own files, and the `vendor` folders that were left out. */
   listProject(signal: AbortSignal): Promise<{ files: string[]; vendors: string[] }> {
+    // Each search begins here, and a small project is through before its first turn ends.
+    this.#turnEnds = performance.now() + TURN_MS;
     return this.#list(this.#folders, false, signal);
   }
 

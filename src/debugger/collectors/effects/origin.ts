@@ -30,12 +30,15 @@ const HOUSEKEEPING = withRole("housekeeping");
 
 function nameOf(entry: BacktraceEntry | undefined): string {
   if (!entry) return "{main}";
-  const name = entry.function.replace(/.*\{closure.*/s, "{closure}");
+  const name = entry.function.includes("{closure") ? "{closure}" : entry.function;
   return entry.class ? `${entry.class.replace(/\0.*/s, "")}::${name}` : name;
 }
 
 export function isAmong(prefixes: readonly string[], entry: BacktraceEntry | undefined): boolean {
-  const name = nameOf(entry);
+  return startsWithAny(prefixes, nameOf(entry));
+}
+
+function startsWithAny(prefixes: readonly string[], name: string): boolean {
   return prefixes.some((prefix) => name.startsWith(prefix));
 }
 
@@ -51,20 +54,21 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
   let first: Omit<Origin, "leads"> | undefined;
   let unwrapped: typeof first;
   let [isHousekeeping, isProbe] = [false, false];
+  const names = trace.map(nameOf);
   for (const [index, entry] of trace.entries()) {
-    if (leads.length === MAX_LEADS || isAmong(HANDOVERS, entry)) break;
-    isHousekeeping ||= leads.length === 0 && isAmong(HOUSEKEEPING, entry);
-    isProbe ||= leads.length === 0 && isAmong(PROBES, entry);
+    const [name = "", holder = "{main}"] = [names[index], names[index + 1]];
+    if (leads.length === MAX_LEADS || startsWithAny(HANDOVERS, name)) break;
+    isHousekeeping ||= leads.length === 0 && startsWithAny(HOUSEKEEPING, name);
+    isProbe ||= leads.length === 0 && startsWithAny(PROBES, name);
     if (entry.file === undefined) continue;
     const place = files.placeOf(entry.file, entry.line ?? 0);
-    const holder = trace[index + 1];
-    const here = { place, name: nameOf(holder) };
+    const here = { place, name: holder };
     first ??= here;
-    if (place.isProject || !isAmong(WRAPPERS, holder)) unwrapped ??= here;
+    if (place.isProject || !startsWithAny(WRAPPERS, holder)) unwrapped ??= here;
     const isLead = place.isProject && !LOADS_FILE.test(entry.function);
     if (isLead && leads.every(({ path }) => path !== place.path)) leads.push(place);
   }
-  const isForSetting = trace.some((entry) => isAmong(SETTING_READERS, entry));
+  const isForSetting = names.some((name) => startsWithAny(SETTING_READERS, name));
   const found = unwrapped ?? first ??
     { place: files.place({ uri: "(PHP itself)", line: 0 }), name: nameOf(trace[0]) };
   return {
