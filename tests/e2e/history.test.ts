@@ -210,6 +210,34 @@ f(true);`,
   );
 }, { only: ["local"] });
 
+scenario("a write by reference in a loop's head is not put down to its body", async (s) => {
+  await s.write({
+    "take.php": `<?php
+function take(&$row) { return ++$row < 3; }
+function show($row) { echo $row; }
+function add(&$list) { $list[] = 1; }
+function f($row, $list) {
+    while (take($row)) {
+        show($row);
+    }
+    while (count($list) < 2) {
+        add($list);
+    }
+    return 1;
+}
+f(0, []);`,
+  });
+  await s.call("run_command", { command: "php take.php", record: "f" });
+  const rows = await s.call("history", { variable: "$row" });
+  has(
+    rows,
+    "show($row);\n  1 → (not seen, perhaps unchanged)",
+    "line 6: (not seen, perhaps unchanged) → 2",
+  );
+  lacks(rows, "1 → 2");
+  lacks(await s.call("history", { variable: "$list" }), "not seen");
+}, { only: ["local"] });
+
 scenario("compare sees each call's return value, and names what it could not read", async (s) => {
   await s.write({
     "twice.php": `<?php

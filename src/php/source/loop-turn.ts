@@ -122,6 +122,14 @@ export function headsRun(
       if (head.use.written.has(name) && written.has(name)) {
         return { ...entry, value: unseenValue(surelyWritten.has(name) && !isThrow) };
       }
+      // Both give it to a function, and only that function's declaration says which of them wrote it.
+      if (head.maybeByReference.has(name) && passed.has(name) && !written.has(name)) {
+        const old = entryNamed(before, entry.name)?.value ?? UNSET;
+        const isObject = old.kind === "object" && entry.value.kind === "object";
+        if (!isObject && !head.use.written.has(name) && valueChanges("", old, entry.value)[0]) {
+          return { ...entry, value: unseenValue(false) };
+        }
+      }
       const isHeads = head.use.written.has(name) || subject.includes(name) ||
         (head.use.passed.has(name) && !written.has(name) && !passed.has(name) && name !== "$this");
       return isHeads ? entryNamed(before, entry.name) ?? { ...entry, value: UNSET } : entry;

@@ -34,6 +34,10 @@ const CHANGED_ARGUMENT: ReadonlyMap<string, number> = new Map([
   ["preg_match_all", 2],
 ]);
 
+/** Built-ins that loops test with, and that change no argument. */
+const ONLY_READS =
+  /^(count|sizeof|in_array|array_(key_\w+|keys|values|sum|filter)|key|current|is_\w+|(mb_)?(strlen|str\w*pos|substr)|str_(contains|\w+_with)|preg_match|trim|min|max|abs)$/;
+
 /** The fields in which a node holds what it assigns to. */
 const TARGET_FIELDS: Readonly<Record<string, readonly string[]>> = {
   assign: ["left"],
@@ -79,18 +83,33 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
     const reassigned = reassignedBy(node);
     if (reassigned) use.reassigned.add(reassigned);
     if (node.kind !== "call" && node.kind !== "new") continue;
-    for (const part of children(node, "what", "arguments")) {
-      const name = rootOf(child(part, part.kind === "namedargument" ? "value" : "") ?? part);
-      if (name !== undefined) use.passed.add(name);
-    }
-    const callee = child(node, "what");
-    if (node.kind !== "call" || callee?.kind !== "name") continue;
-    const called = text(callee).split("\\").at(-1)?.toLowerCase() ?? "";
+    for (const name of rootsOf(children(node, "what", "arguments"))) use.passed.add(name);
+    const called = functionCalledBy(node);
+    if (called === undefined) continue;
     use.calls.add(called);
     const changed = children(node, "arguments")[CHANGED_ARGUMENT.get(called) ?? -1];
     if (changed) write(changed);
   }
   return use;
+}
+
+/** The variables that `code` gives as arguments to a function that may change them. */
+export function maybeByReference(code: readonly Node[]): Set<string> {
+  const calls = walk(code, (node) => !isFunction(node) && !isClass(node))
+    .filter((node) => node.kind === "call" && !ONLY_READS.test(functionCalledBy(node) ?? ""));
+  return new Set(calls.flatMap((call) => rootsOf(children(call, "arguments"))));
+}
+
+/** In lower case, and without its namespace. A method's call has none. */
+function functionCalledBy(node: Node): string | undefined {
+  const callee = node.kind === "call" ? child(node, "what") : undefined;
+  return callee?.kind === "name" ? text(callee).split("\\").at(-1)?.toLowerCase() : undefined;
+}
+
+function rootsOf(parts: readonly Node[]): string[] {
+  return parts.flatMap((part) =>
+    rootOf(child(part, part.kind === "namedargument" ? "value" : "") ?? part) ?? []
+  );
 }
 
 /** For a halt that may be at any of several statements. */
