@@ -34,12 +34,17 @@ export function formatChanges(
   ];
 }
 
+function describeChange({ before, after, otherLine }: Change, budget: number): string {
+  const text = formatGrowth(before, after, budget) ??
+    focusOnDifference(before, after, budget).join(" → ");
+  return otherLine ? `${text} (or by line ${otherLine})` : text;
+}
+
 /** A change in an object that several variables or properties share is told once. */
 function rowsOf(changes: readonly Change[], budget: number, subject?: string): string[] {
-  const rows = changes.slice(0, MAX_CHANGES_COMPARED).map(({ path, before, after }) => ({
-    path,
-    text: formatGrowth(before, after, budget) ??
-      focusOnDifference(before, after, budget).join(" → "),
+  const rows = changes.slice(0, MAX_CHANGES_COMPARED).map((change) => ({
+    path: change.path,
+    text: describeChange(change, budget),
   }));
   if (rows.length < 2) {
     return rows.map(({ path, text }) => path === subject ? text : `${clip(path, 200)}: ${text}`);

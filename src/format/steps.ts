@@ -67,14 +67,14 @@ export function effectsOfStep(ran: RanStep): string[] {
 /** Each statement that ran, with what it changed. A line names the function whenever that changes. */
 export function seriesRows(series: readonly RanStep[]): string[] {
   return series.map((ran, index) => {
-    const { step: { call, place, text, previous, variables }, isResumed } = ran;
+    const { step: { call, place, text, previous }, isResumed } = ran;
     const before = series[index - 1]?.step ?? ran.step;
     const isEntry = call.isSeenFromStart && !previous && !isResumed;
     const isElsewhere = isEntry || before.call.name !== call.name ||
       before.place.path !== place.path;
     return lines(
       isElsewhere &&
-        `in ${call.name}${isEntry ? `(${formatArguments(variables)})` : ""} ${place.shown}`,
+        `in ${call.name}${isEntry ? `(${formatArguments(ran.step)})` : ""} ${place.shown}`,
       `${place.line} | ${isResumed ? "(goes on) " : ""}${clip(text, 100)}`,
       effectsOfStep(ran).map((row) => `  ${row}`),
     );
@@ -91,10 +91,13 @@ export function formatSeries(series: readonly RanStep[], budget: number): string
   );
 }
 
-function formatArguments(variables: readonly Entry[]): string {
+/** In the order of the declaration. A closure's captured variables come last. */
+function formatArguments({ variables, call: { parameters = [] } }: LoggedStep): string {
+  const rankOf = ({ name }: Entry): number =>
+    parameters.includes(toText(name)) ? parameters.indexOf(toText(name)) : parameters.length;
   const given = variables.filter(({ name, value }) =>
     value.kind !== "unset" && name.startsWith("$") && name !== "$this"
-  );
+  ).sort((a, b) => rankOf(a) - rankOf(b));
   const rows = given.map(({ name, value }) => `${toText(name)} = ${inline(value, 60)}`);
   return firstRows(rows, 5, (more) => `…${more} more`).join(", ");
 }
@@ -114,7 +117,7 @@ export function recordingRows({ steps }: Recording): string[] {
     const { returned, withheldFor } = step.call;
     return lines(
       !step.previous
-        ? `${callLabel(step)}(${formatArguments(step.variables)}) ${step.place.shown}`
+        ? `${callLabel(step)}(${formatArguments(step)}) ${step.place.shown}`
         : step.call !== steps[index - 1]?.call && `back in ${callLabel(step)}`,
       `#${step.number} ${step.place.line} | ${clip(step.text, 100)}`,
       changeRows(changes).map((row) => `  ${row}`),

@@ -8,6 +8,8 @@ export interface Change {
   readonly after: Value;
   /** It lies in a vendor object's own properties, such as a counter or a cache. */
   readonly isIncidental?: boolean;
+  /** The line of a loop's head that ran before the next halt too, and may have made it instead. */
+  readonly otherLine?: number;
 }
 
 /** When more of a value's own entries change than this, that is told as one change of the value. */

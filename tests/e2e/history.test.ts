@@ -210,32 +210,73 @@ f(true);`,
   );
 }, { only: ["local"] });
 
-scenario("a write by reference in a loop's head is not put down to its body", async (s) => {
+scenario("what a loop's head changes through a call is not put down to its body", async (s) => {
   await s.write({
-    "take.php": `<?php
+    "heads.php": `<?php
 function take(&$row) { return ++$row < 3; }
 function show($row) { echo $row; }
 function add(&$list) { $list[] = 1; }
-function f($row, $list) {
-    while (take($row)) {
-        show($row);
+function the_post() { global $post; return ++$post < 3; }
+class Pager {
+    public $page = 0;
+    function pages() { while ($this->page < 2) yield ++$this->page; }
+    function walk($row, $list) {
+        global $post;
+        while (take($row)) {
+            show($row);
+        }
+        while (count($list) < 2) {
+            add($list);
+        }
+        $sum = 0;
+        $alias = &$sum;
+        while (the_post()) {
+            $sum += 10 * $post;
+        }
+        foreach ($this->pages() as $number) {
+            echo $number;
+        }
+        return 1;
     }
-    while (count($list) < 2) {
-        add($list);
-    }
-    return 1;
 }
-f(0, []);`,
+$post = 0;
+(new Pager)->walk(0, []);`,
   });
-  await s.call("run_command", { command: "php take.php", record: "f" });
-  const rows = await s.call("history", { variable: "$row" });
-  has(
-    rows,
-    "show($row);\n  1 → (not seen, perhaps unchanged)",
-    "line 6: (not seen, perhaps unchanged) → 2",
-  );
-  lacks(rows, "1 → 2");
-  lacks(await s.call("history", { variable: "$list" }), "not seen");
+  await s.call("run_command", { command: "php heads.php", record: "Pager::walk" });
+  const of = (variable) => s.call("history", { variable });
+  has(await of("$row"), "show($row);\n  1 → 2 (or by line 11)");
+  lacks(await of("$list"), "or by");
+  has(await of("$post"), "line 19: 1 → 2", "line 19: 2 → 3");
+  has(await of("$alias"), "line 20: 10 → 30");
+  has(await of("$this->page"), "line 22: 1 → 2");
+  has(await s.call("history"), "walk($row = 0, $list = [])", "$row: 1 → 2 (or by line 11)");
+}, { only: ["local"] });
+
+scenario("a write by a call's last statement is told, and blamed for no throw", async (s) => {
+  await s.write({
+    "job.php": `<?php
+class Job {
+    public $busy = false, $runs = 0;
+    function run() {
+        $this->busy = true;
+        try {
+            throw new Exception('x');
+        } finally {
+            $this->busy = false;
+        }
+    }
+}
+try { (new Job)->run(); } catch (Exception $e) {
+    echo 'caught';
+}`,
+  });
+  await s.call("run_command", { command: "php job.php", record: "Job::run" });
+  has(await s.call("history", { variable: "$this->busy" }), "false → true", "true → (not seen)");
+  has(await s.call("history", { variable: "$this->runs" }), "0 changes");
+  await s.call("rerun", { record: "", breakpoints: ["job.php:5"] });
+  const steps = await s.call("step_over", { count: 5 });
+  has(steps, "line 7 threw Exception: x");
+  lacks(steps, "line 9 threw");
 }, { only: ["local"] });
 
 scenario("compare sees each call's return value, and names what it could not read", async (s) => {

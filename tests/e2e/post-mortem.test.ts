@@ -408,6 +408,20 @@ throw new DomainException('nobody catches this');
   );
 });
 
+scenario("an exception that leaves a fiber is caught where the top level catches it", async (s) => {
+  if (s.php < 8.1) return;
+  await s.write({
+    "fiber.php": `<?php
+$fiber = new Fiber(function () { throw new Exception('x'); });
+try {
+    $fiber->start();
+} catch (Exception $e) {
+    echo 'caught';
+}`,
+  });
+  has(await s.call("run_command", { command: "php fiber.php" }), "caught at fiber.php:5");
+});
+
 scenario("of two equal exceptions, the one that is thrown again is explained", async (s) => {
   const source = (rethrow) =>
     `<?php

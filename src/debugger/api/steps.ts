@@ -1,4 +1,5 @@
 import type { Change } from "../../php/changes.ts";
+import type { Doubt } from "../../php/source/loop-turn.ts";
 import type { VariableUse } from "../../php/source/variable-use.ts";
 import type { Thrown } from "../../php/thrown.ts";
 import type { Entry, Value } from "../../php/value.ts";
@@ -10,6 +11,8 @@ export const MAX_RECORDED_STEPS = 100_000;
 export interface SteppedCall {
   readonly number: number;
   readonly name: string;
+  /** With their `$`, where the function's source is to be had. */
+  readonly parameters?: readonly string[];
   /** False when the call began before its first step was seen. */
   readonly isSeenFromStart: boolean;
   readonly returned: Value | undefined;
@@ -37,6 +40,8 @@ export interface LoggedStep {
   readonly use: VariableUse;
   /** The variables into which a `foreach` or a `catch` puts another value. */
   readonly replaced: ReadonlySet<string> | undefined;
+  /** The changes that a loop's head, which ran before the next halt, may have made in its place. */
+  readonly doubt?: Doubt;
   /** The step before this one in the same call. */
   readonly previous: LoggedStep | undefined;
   /** An exception that came out of the statement or, for a step out, of a later `line` of its call. */

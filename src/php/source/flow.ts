@@ -53,6 +53,12 @@ export class Routine {
     return isClosure(this.node);
   }
 
+  get parameters(): string[] {
+    return children(this.node, "arguments").map((parameter) =>
+      `$${text(child(parameter, "name"))}`
+    );
+  }
+
   get points(): HaltPoint[] {
     return [...this.#graph.vertices.keys()];
   }

@@ -1,13 +1,11 @@
 import { child, type Node, startLine, text } from "./syntax.ts";
-import { maybeByReference, type VariableUse, variableUse } from "./variable-use.ts";
+import { type VariableUse, variableUse } from "./variable-use.ts";
 
 /** Code that sets variables with no halt before it: a loop's head, or that of a `catch`. */
 export interface Head {
   readonly statement: Node;
   readonly line: number;
   readonly use: VariableUse;
-  /** The variables that it gives to a function which may take them by reference. */
-  readonly maybeByReference: ReadonlySet<string>;
   /** A `foreach` or a `catch` puts another value into its variable, and leaves the old one as it was. */
   readonly replaces: boolean;
   /** The variable that a `foreach` runs over, into which its own variable may be a reference. */
@@ -23,7 +21,6 @@ export function headOf(node: Node, code: readonly Node[], targets: readonly Node
     subject: source?.kind === "variable" ? `$${text(source)}` : undefined,
     line: startLine(node.kind === "do" ? code[0] ?? node : node),
     use: variableUse(code, targets),
-    maybeByReference: maybeByReference(code),
     replaces: targets.length > 0,
     hasKey: child(node, "key") !== undefined,
   };

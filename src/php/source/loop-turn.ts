@@ -1,6 +1,6 @@
 import { toBytes, toText } from "../../bytes.ts";
 import { type Change, changesBetween, valueChanges } from "../changes.ts";
-import { type Entry, entryNamed, UNSET, type Value } from "../value.ts";
+import { type Entry, entryNamed, isCompound, UNSET, type Value } from "../value.ts";
 import type { HaltPoint, Head } from "./halt-point.ts";
 import type { Move } from "./flow.ts";
 import { unionOfUses, type VariableUse } from "./variable-use.ts";
@@ -17,6 +17,12 @@ export function unseenValue(isSurelyWritten: boolean): Value {
 export interface HeadRun {
   readonly head: Head;
   readonly variables: readonly Entry[];
+}
+
+/** Variables that either a statement or the loop's head on `line` has changed. */
+export interface Doubt {
+  readonly line: number;
+  readonly names: ReadonlySet<string>;
 }
 
 /** The variables that differ, by name. */
@@ -103,7 +109,7 @@ export function likelyOrigins(
  * The second argument is what that statement may have done.
  */
 export function headsRun(
-  { from, heads, isThrow }: Move,
+  move: Move,
   done: VariableUse,
   before: readonly Entry[],
   after: readonly Entry[],
@@ -111,24 +117,14 @@ export function headsRun(
   const { written, surelyWritten, passed } = done;
   const runs: HeadRun[] = [];
   let later = after;
-  for (const head of heads.toReversed()) {
-    // A loop's first turn belongs to the halt at its own head.
-    if (head.statement === from.node && from.node.kind !== "for") continue;
-    const subject = subjectWrittenBy(head, done);
+  for (const head of headsAfter(move).reverse()) {
+    const subject = [...subjectWrittenBy(head, done), ...changedByCalls(head, done, before, later)];
     const touched = new Set([...head.use.written, ...head.use.passed, ...subject].map(toBytes));
     const variables = later.map((entry) => {
       if (!touched.has(entry.name)) return entry;
       const name = toText(entry.name);
       if (head.use.written.has(name) && written.has(name)) {
-        return { ...entry, value: unseenValue(surelyWritten.has(name) && !isThrow) };
-      }
-      // Both give it to a function, and only that function's declaration says which of them wrote it.
-      if (head.maybeByReference.has(name) && passed.has(name) && !written.has(name)) {
-        const old = entryNamed(before, entry.name)?.value ?? UNSET;
-        const isObject = old.kind === "object" && entry.value.kind === "object";
-        if (!isObject && !head.use.written.has(name) && valueChanges("", old, entry.value)[0]) {
-          return { ...entry, value: unseenValue(false) };
-        }
+        return { ...entry, value: unseenValue(surelyWritten.has(name) && !move.isThrow) };
       }
       const isHeads = head.use.written.has(name) || subject.includes(name) ||
         (head.use.passed.has(name) && !written.has(name) && !passed.has(name) && name !== "$this");
@@ -139,6 +135,67 @@ export function headsRun(
     later = variables;
   }
   return runs;
+}
+
+/** A loop's first turn belongs to the halt at its own head. */
+function headsAfter({ from, heads }: Move): Head[] {
+  return heads.filter(({ statement }) => statement !== from.node || from.node.kind === "for");
+}
+
+/** What the head's calls or its generator have changed, since the statement cannot have. */
+function changedByCalls(
+  head: Head,
+  done: VariableUse,
+  before: readonly Entry[],
+  after: readonly Entry[],
+): string[] {
+  const isIterator = head.statement.kind === "foreach" && subjectOf(head, after)?.kind !== "array";
+  if (!(head.use.runsCode || isIterator) || done.runsCode) return [];
+  // An object runs code of its own when it is read, printed or freed.
+  if (before.some(({ name, value }) => done.named.has(toText(name)) && holdsObject(value))) {
+    return [];
+  }
+  const written = after.filter(({ name }) => done.written.has(toText(name)));
+  const mayBeReference = ({ after }: Change): boolean =>
+    written.some(({ value }) => valueChanges("", after, value).length === 0);
+  return earlierValues(before, after).filter(([old, { name, value }]) =>
+    !done.written.has(toText(name)) && !(isCompound(value) && done.writtenInto.size > 0) &&
+    !valueChanges("", old, value).some(mayBeReference)
+  ).map(([, { name }]) => toText(name));
+}
+
+function subjectOf({ subject }: Head, variables: readonly Entry[]): Value | undefined {
+  return subject === undefined ? undefined : entryNamed(variables, toBytes(subject))?.value;
+}
+
+function holdsObject(value: Value): boolean {
+  return value.kind === "object" ||
+    (value.kind === "array" && value.entries.some((entry) => holdsObject(entry.value)));
+}
+
+/** Of the changes that are put down to a statement, those that a head's calls may have made. */
+export function doubtAbout(
+  move: Move,
+  done: VariableUse,
+  before: readonly Entry[],
+  after: readonly Entry[],
+): Doubt | undefined {
+  const head = headsAfter(move).find((each) => {
+    const subject = subjectOf(each, after);
+    return each.use.runsCode || (subject?.kind === "object" && subject.className === "Generator");
+  });
+  if (!head) return undefined;
+  const names = earlierValues(before, after).map(([, { name }]) => toText(name)).filter((name) =>
+    !done.written.has(name) && (!done.passed.has(name) || head.use.passed.has(name))
+  );
+  return names.length > 0 ? { line: head.line, names: new Set(names) } : undefined;
+}
+
+/** `changes` are those of the variable `name`. */
+export function withDoubt(changes: Change[], name: string, doubt: Doubt | undefined): Change[] {
+  return doubt?.names.has(name)
+    ? changes.map((change) => ({ ...change, otherLine: doubt.line }))
+    : changes;
 }
 
 /**
@@ -156,17 +213,18 @@ function subjectWrittenBy({ subject, use }: Head, done: VariableUse): string[] {
  * value, which changed no old one.
  */
 export function changesOfStep(
-  { variables: before, replaced, use }: {
+  { variables: before, replaced, doubt, use }: {
     variables: readonly Entry[];
     replaced?: ReadonlySet<string>;
+    doubt?: Doubt;
     use: VariableUse;
   },
   after: readonly Entry[],
 ): Change[] {
-  if (!replaced && use.reassigned.size === 0) return changesBetween(before, after);
+  if (!replaced && !doubt && use.reassigned.size === 0) return changesBetween(before, after);
   return earlierValues(before, after).flatMap(([old, { name, value }]) => {
     const path = toText(name);
-    const changes = valueChanges(path, old, value);
+    const changes = withDoubt(valueChanges(path, old, value), path, doubt);
     const isAnother = replaced?.has(path) || (old.kind === "object" && use.reassigned.has(path));
     return changes.length > 0 && isAnother ? [{ path, before: old, after: value }] : changes;
   });

@@ -18,7 +18,11 @@ export interface VariableUse {
   readonly passed: ReadonlySet<string>;
   /** The functions that it calls by name, in lower case and without their namespace. */
   readonly calls: ReadonlySet<string>;
+  /** What it assigns to, each as its variable and the keys that are written out, joined by NUL. */
+  readonly targets: ReadonlySet<string>;
   readonly yields: boolean;
+  /** It calls or loads code that may change variables which it does not name. */
+  readonly runsCode: boolean;
 }
 
 const LOOKUPS = new Set(["offsetlookup", "propertylookup", "nullsafepropertylookup"]);
@@ -34,9 +38,10 @@ const CHANGED_ARGUMENT: ReadonlyMap<string, number> = new Map([
   ["preg_match_all", 2],
 ]);
 
-/** Built-ins that loops test with, and that change no argument. */
+const RUNS_CODE = new Set(["call", "new", "clone", "include", "eval", "yield", "yieldfrom"]);
+/** Built-ins that loops test with, and that change nothing. */
 const ONLY_READS =
-  /^(count|sizeof|in_array|array_(key_\w+|keys|values|sum|filter)|key|current|is_\w+|(mb_)?(strlen|str\w*pos|substr)|str_(contains|\w+_with)|preg_match|trim|min|max|abs)$/;
+  /^(count|sizeof|in_array|array_(key_\w+|keys|values|sum)|key|current|is_\w+|(mb_)?(strlen|str\w*pos|substr)|str_(contains|\w+_with)|preg_match|trim|min|max|abs|feof|time|microtime)$/;
 
 /** The fields in which a node holds what it assigns to. */
 const TARGET_FIELDS: Readonly<Record<string, readonly string[]>> = {
@@ -59,7 +64,9 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
     writtenByKey: new Set<string>(),
     passed: new Set<string>(),
     calls: new Set<string>(),
+    targets: new Set<string>(),
     yields: false,
+    runsCode: false,
   };
   const optional = new Set<Node>();
   const write = (target: Node): void => {
@@ -70,6 +77,7 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
     const name = rootOf(target);
     if (name === undefined) return;
     use.written.add(name);
+    use.targets.add([name, ...writtenKeys(target)].join("\0"));
     if (!optional.has(target)) use.surelyWritten.add(name);
     if (LOOKUPS.has(target.kind)) use.writtenInto.add(name);
     if (hasKey(target)) use.writtenByKey.add(name);
@@ -82,9 +90,13 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
     children(node, ...TARGET_FIELDS[node.kind] ?? []).forEach(write);
     const reassigned = reassignedBy(node);
     if (reassigned) use.reassigned.add(reassigned);
-    if (node.kind !== "call" && node.kind !== "new") continue;
-    for (const name of rootsOf(children(node, "what", "arguments"))) use.passed.add(name);
     const called = functionCalledBy(node);
+    use.runsCode ||= RUNS_CODE.has(node.kind) && !ONLY_READS.test(called ?? "");
+    if (node.kind !== "call" && node.kind !== "new") continue;
+    for (const part of children(node, "what", "arguments")) {
+      const name = rootOf(child(part, part.kind === "namedargument" ? "value" : "") ?? part);
+      if (name !== undefined) use.passed.add(name);
+    }
     if (called === undefined) continue;
     use.calls.add(called);
     const changed = children(node, "arguments")[CHANGED_ARGUMENT.get(called) ?? -1];
@@ -93,29 +105,10 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
   return use;
 }
 
-/** The variables that `code` gives as arguments to a function that may change them. */
-export function maybeByReference(code: readonly Node[]): Set<string> {
-  const calls = walk(code, (node) => !isFunction(node) && !isClass(node))
-    .filter((node) => node.kind === "call" && !ONLY_READS.test(functionCalledBy(node) ?? ""));
-  return new Set(calls.flatMap((call) => rootsOf(children(call, "arguments"))));
-}
-
-/** In lower case, and without its namespace. A method's call has none. */
-function functionCalledBy(node: Node): string | undefined {
-  const callee = node.kind === "call" ? child(node, "what") : undefined;
-  return callee?.kind === "name" ? text(callee).split("\\").at(-1)?.toLowerCase() : undefined;
-}
-
-function rootsOf(parts: readonly Node[]): string[] {
-  return parts.flatMap((part) =>
-    rootOf(child(part, part.kind === "namedargument" ? "value" : "") ?? part) ?? []
-  );
-}
-
 /** For a halt that may be at any of several statements. */
 export function unionOfUses(uses: readonly VariableUse[]): VariableUse {
   if (uses.length === 1 && uses[0]) return uses[0];
-  const all = (field: Exclude<keyof VariableUse, "yields">): Set<string> =>
+  const all = (field: Exclude<keyof VariableUse, "yields" | "runsCode">): Set<string> =>
     new Set(uses.flatMap((use) => [...use[field]]));
   return {
     named: all("named"),
@@ -128,8 +121,29 @@ export function unionOfUses(uses: readonly VariableUse[]): VariableUse {
     writtenByKey: all("writtenByKey"),
     passed: all("passed"),
     calls: all("calls"),
+    targets: all("targets"),
     yields: uses.some(({ yields }) => yields),
+    runsCode: uses.some(({ runsCode }) => runsCode),
   };
+}
+
+/** In lower case, and without its namespace. A method's call has none. */
+function functionCalledBy(node: Node): string | undefined {
+  const callee = node.kind === "call" ? child(node, "what") : undefined;
+  return callee?.kind === "name" ? text(callee).split("\\").at(-1)?.toLowerCase() : undefined;
+}
+
+/** The keys and properties of a chain, up to the first that is computed. */
+function writtenKeys(target: Node): string[] {
+  let keys: string[] = [];
+  let node: Node | undefined = target;
+  for (; node && LOOKUPS.has(node.kind); node = child(node, "what")) {
+    const key = child(node, "offset");
+    const isLiteral = key?.kind === "string" || key?.kind === "number";
+    if (isLiteral) keys.unshift(text(key, "value"));
+    else keys = key?.kind === "identifier" ? [text(key), ...keys] : [];
+  }
+  return keys;
 }
 
 function reassignedBy(node: Node): string | undefined {

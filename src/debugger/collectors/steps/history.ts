@@ -1,7 +1,7 @@
 import { toText } from "../../../bytes.ts";
 import { type Change, changesBetween, valueChanges } from "../../../php/changes.ts";
 import { isPartlyRead, lookUp, parsePath, type Path } from "../../../php/path.ts";
-import { unseenValue } from "../../../php/source/loop-turn.ts";
+import { unseenValue, withDoubt } from "../../../php/source/loop-turn.ts";
 import { UNSET, type Value } from "../../../php/value.ts";
 import type {
   Comparison,
@@ -28,7 +28,8 @@ export function historyOf({ steps }: Recording, given: string): VariableHistory 
     const before = step.previous && valueAt(step.previous);
     if (!now) return;
     if (step.previous && before) {
-      const changes = valueChanges(given.trim(), before, now);
+      const found = valueChanges(given.trim(), before, now);
+      const changes = withDoubt(found, toText(path.root), step.previous.doubt);
       // The variables of a step are read before it runs, so the one before made the change.
       if (changes.length > 0) events.push({ kind: "change", step: step.previous, changes });
     } else if (now.kind !== "unset" && valueChanges("", latest, now).length > 0) {
@@ -40,8 +41,9 @@ export function historyOf({ steps }: Recording, given: string): VariableHistory 
   for (const step of steps) {
     noteArrival(step);
     const isLast = step.call.hasReturned && lastOfCall.get(step.call) === step;
-    if (isLast && isAssignedBy(step, path)) {
-      const after = unseenValue(step.use.surelyWritten.has(toText(path.root)));
+    const target = isLast ? targetOf(step, path) : undefined;
+    if (target) {
+      const after = unseenValue(target === "same" && step.use.surelyWritten.has(toText(path.root)));
       const change = { path: given.trim(), before: valueAt(step) ?? UNSET, after };
       events.push({ kind: "change", step, changes: [change] });
     }
@@ -49,9 +51,14 @@ export function historyOf({ steps }: Recording, given: string): VariableHistory 
   return { events, hasGaps };
 }
 
-function isAssignedBy({ use }: LoggedStep, { root, keys }: Path): boolean {
-  const name = toText(root);
-  return keys.length === 0 && use.written.has(name) && !use.writtenInto.has(name);
+/** Whether a statement assigns to the path itself, or to something that holds it or lies in it. */
+function targetOf({ use }: LoggedStep, { root, keys }: Path): "same" | "overlapping" | undefined {
+  const known = keys.every((key) => typeof key === "string") ? keys : [];
+  const wanted = toText([root, ...known].join("\0"));
+  if (use.targets.has(wanted)) return "same";
+  const overlaps = (target: string): boolean =>
+    target.startsWith(`${wanted}\0`) || wanted.startsWith(`${target}\0`);
+  return use.targets.values().some(overlaps) ? "overlapping" : undefined;
 }
 
 /** The names of the variables that were ever set. */

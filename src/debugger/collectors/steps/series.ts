@@ -24,6 +24,8 @@ export class SeriesObserver implements SessionObserver {
   #latest = NO_STEP;
   /** Where that step's call stood at the latest throw, if that was past its statement. */
   #throwingLine: number | undefined;
+  /** Otherwise an exception that arrives is an earlier step's, which a `finally` has held up. */
+  #hasThrown = false;
   #endsAtStop = false;
 
   constructor(session: number, all: Map<number, () => StepSeries>) {
@@ -44,11 +46,12 @@ export class SeriesObserver implements SessionObserver {
     if (!this.#writer) return;
     const { height, depth, position } = this.#latest;
     if (halt.kind === "throw") {
+      this.#hasThrown = true;
       const line = (await halt.frames()).at(-height)?.line ?? 0;
       const isElsewhere = line > 0 && position.length > 0 &&
         position.every(({ firstLine, lastLine }) => line < firstLine || lastLine < line);
       this.#throwingLine = isElsewhere ? line : undefined;
-    } else if (halt.arrivedBy && await halt.depth() <= depth) {
+    } else if (halt.arrivedBy && this.#hasThrown && await halt.depth() <= depth) {
       this.#writer.noteThrow(halt.arrivedBy, this.#throwingLine);
     }
   }
@@ -88,6 +91,7 @@ export class SeriesObserver implements SessionObserver {
     open.push(call);
     writer.add(call, statement, variables, { isStop });
     this.#latest = { height, depth, position: call.position };
+    this.#hasThrown = halt.kind === "throw";
     return true;
   }
 }

@@ -1,6 +1,6 @@
 import { changesBetween, type Meter, shareWith } from "../../../php/changes.ts";
 import { type Move, type Position, positionAfter, type Routine } from "../../../php/source/flow.ts";
-import { headsRun, likelyMoves, likelyOrigins } from "../../../php/source/loop-turn.ts";
+import { doubtAbout, headsRun, likelyMoves, likelyOrigins } from "../../../php/source/loop-turn.ts";
 import type { SourceText } from "../../../php/source/source-text.ts";
 import { unionOfUses } from "../../../php/source/variable-use.ts";
 import type { Thrown } from "../../../php/thrown.ts";
@@ -101,6 +101,7 @@ export class StepLogWriter {
     return {
       number,
       name,
+      parameters: routine?.parameters,
       isSeenFromStart,
       routine,
       position: [],
@@ -157,6 +158,8 @@ export class StepLogWriter {
     const move = moves.reduce((a, b) => b.heads.length < a.heads.length ? b : a);
     const done = unionOfUses(moves.map(({ from }) => from.use));
     const heads = headsRun(move, done, last.variables, variables);
+    const between = heads[0]?.variables ?? variables;
+    Object.assign(last, { doubt: doubtAbout(move, done, last.variables, between) });
     for (const { head: { line, use, replaces }, variables } of heads) {
       const replaced = replaces ? use.written : undefined;
       this.#append(call, { place: { ...place, line }, source, variables, use, replaced });

@@ -14,7 +14,8 @@ const AFTER_RESPONSE = KNOWN.flatMap(({ afterResponse = [] }) => afterResponse);
 export function reachedLastHandler(
   { caught, frames }: Pick<ThrowRecord, "caught" | "frames">,
 ): boolean {
-  return caught?.height === 1 && caught.frame.name !== frames.at(-1)?.name;
+  // What leaves a fiber may be caught at the top level, which is not on the fiber's stack.
+  return caught?.height === 1 && ![frames.at(-1)?.name, "{main}"].includes(caught.frame.name);
 }
 
 /** The frames that it ended, innermost first. */
