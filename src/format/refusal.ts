@@ -3,6 +3,7 @@ import { formatSource, isTelling } from "./frame.ts";
 import { at, clip, firstRows } from "./text.ts";
 
 const LINES_SHOWN = 6;
+const VOTERS_SHOWN = 3;
 
 /** Whom a framework asked before it refused access, with that callback's source. */
 export function refusalRows(refusal: AccessRefusal | undefined): string[] {
@@ -16,7 +17,7 @@ function nameOf({ name, place }: AskedFunction): string {
 }
 
 function answerRows(refusal: AccessRefusal): string[] {
-  const { callback, subject, isForGuest, mayBeOverruled, hasNoVote } = refusal;
+  const { callback, others = [], subject, isForGuest, mayBeOverruled, hasNoVote } = refusal;
   if (!callback && !subject) return [];
   const refused = subject ? `"${clip(subject, 80)}" was refused` : "refused";
   const caveat = mayBeOverruled ? ", unless a before callback answered first" : "";
@@ -25,6 +26,11 @@ function answerRows(refusal: AccessRefusal): string[] {
   const asked = nameOf(callback);
   if (isForGuest) {
     return [`${refused}: nobody is logged in, and ${asked} takes no guest${caveat}`];
+  }
+  // Any of them may be the one that should have granted it, so none is quoted.
+  if (others.length > 0) {
+    const names = firstRows([asked, ...others.map(nameOf)], VOTERS_SHOWN, (more) => `${more} more`);
+    return [`${refused} by ${names.join(", and by ")}`];
   }
   const rows = formatSource(callback.source.filter(({ text }) => isTelling(text)), undefined);
   return [

@@ -93,13 +93,14 @@ function valueAt(object: Compound, path: PropertyPath): Value | undefined {
 }
 
 function apply(data: ObjectView, object: Compound): Compound | undefined {
-  const className = data.classPrefix
-    ? object.className.replace(data.classPrefix, "")
-    : object.className;
   const state = data.states?.find(({ path, is }) => {
     const value = valueAt(object, path);
     return value?.kind === "scalar" && is.includes(value.text);
   })?.state;
+  // `$object::class` gives a proxy's own class, which code that looks the class up does not expect.
+  const className = data.classPrefix?.test(object.className)
+    ? object.className.replace(data.classPrefix, "") + (state ? "" : " (proxy)")
+    : object.className;
   const sources = pathsOf(data).map((path) => path.split(".")[0] ?? "");
   if (data.items) {
     const items = valueAt(object, data.items);

@@ -331,6 +331,8 @@ use Symfony\\Component\\Routing\\Annotation\\Route;
 class RefundController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController {
     #[Route('/refund')]
     function refund() { $this->denyAccessUnlessGranted('REFUND', 500); }
+    #[Route('/write-off')]
+    function writeOff() { $this->denyAccessUnlessGranted('REFUND', 5000); }
     #[Route('/unvoted')]
     function unvoted() { $this->denyAccessUnlessGranted('REFUDN'); }
     #[Route('/forgetful')]
@@ -342,6 +344,13 @@ namespace App;
 class RefundVoter extends \\Symfony\\Component\\Security\\Core\\Authorization\\Voter\\Voter {
     function supports($attribute, $subject): bool { return $attribute === 'REFUND'; }
     function voteOnAttribute($attribute, $subject, $token): bool { return $subject < 100; } // vote
+}
+`,
+    "src/WriteOffVoter.php": `<?php
+namespace App;
+class WriteOffVoter extends \\Symfony\\Component\\Security\\Core\\Authorization\\Voter\\Voter {
+    function supports($attribute, $subject): bool { return $attribute === 'REFUND' && $subject > 1000; }
+    function voteOnAttribute($attribute, $subject, $token): bool { return false; }
 }
 `,
     "bin/sync": `<?php
@@ -387,6 +396,10 @@ symfony("a refusal names the voter", async ({ call, url, at }) => {
   has(
     await call("request", { url: url("refund") }),
     `"REFUND" was refused by RefundVoter::voteOnAttribute at ${at("src/RefundVoter.php", "vote")}`,
+  );
+  has(
+    await call("request", { url: url("write-off") }),
+    ", and by WriteOffVoter::voteOnAttribute at src/WriteOffVoter.php:5",
   );
   has(await call("request", { url: url("unvoted") }), '"REFUDN" was refused: no voter voted on it');
 });

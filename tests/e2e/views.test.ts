@@ -248,6 +248,7 @@ symfony(
     has(await call("step_over"), "$count: (unset) → 15");
     has(
       await call("context"),
+      "$customer = App\\Entity\\Customer (proxy) {id: 1",
       /\$orders = \S+PersistentCollection array\(15\) \[App\\Entity\\Order \{id: 1/,
     );
     has(await call("property_get", { name: "$orders[3]->status" }), '= "new"');

@@ -28,6 +28,8 @@ export interface AccessRefusal {
   readonly subject?: string;
   /** Missing when the framework has nobody to ask. */
   readonly callback?: AskedFunction;
+  /** The other voters that refused too. */
+  readonly others?: readonly AskedFunction[];
   /** The controller or closure that the request did not reach, and the words that lead up to its name. */
   readonly action?: AskedFunction;
   readonly link?: string;

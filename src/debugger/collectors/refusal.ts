@@ -15,8 +15,9 @@ interface FunctionReading {
   readonly endLine: number;
 }
 
-interface RefusalReading extends Omit<AccessRefusal, "callback" | "action"> {
+interface RefusalReading extends Omit<AccessRefusal, "callback" | "others" | "action"> {
   readonly callback?: FunctionReading;
+  readonly others?: readonly FunctionReading[];
   readonly action?: FunctionReading;
 }
 
@@ -33,6 +34,7 @@ export async function readRefusal(
     subject: toText(reading.subject ?? ""),
     link: toText(reading.link ?? ""),
     callback: reading.callback && await functionOf(reading.callback, files),
+    others: await Promise.all((reading.others ?? []).map((other) => functionOf(other, files))),
     action: reading.action && await functionOf(reading.action, files),
   };
 }

@@ -62,11 +62,15 @@ final class XdbgRefusals
                 continue;
             }
             $subject = ['subject' => implode(', ', array_filter($decision['attributes'], 'is_string'))];
+            $deniers = [];
             foreach ($decision['voterDetails'] as $detail) {
                 if ($detail['vote'] === -1) {
                     $method = method_exists($detail['voter'], 'voteOnAttribute') ? 'voteOnAttribute' : 'vote';
-                    return self::describe(new ReflectionMethod($detail['voter'], $method)) + $subject;
+                    $deniers[] = self::describe(new ReflectionMethod($detail['voter'], $method))['callback'];
                 }
+            }
+            if ($deniers) {
+                return ['callback' => array_shift($deniers), 'others' => $deniers] + $subject;
             }
             if (!array_filter(array_column($decision['voterDetails'], 'vote'))) {
                 return $subject + ['hasNoVote' => true];
