@@ -1,6 +1,7 @@
 /** What single queries say about a status, a tracked text or a lost write. */
 
 import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
+import { overwriteOf } from "../php/sql-overwrites.ts";
 import { nameOfWrite, writesIn } from "../php/sql-writes.ts";
 import { effectRow, formatOrigin, grouped } from "./effects.ts";
 import { clip, plural } from "./text.ts";
@@ -20,6 +21,15 @@ export function formatIdleUpdates({ effects }: EffectsReport, tracked: string): 
     [text, ...values].some((part) => part.includes(tracked))
   );
   return grouped(idle).slice(0, 2).map((group) => `changed no row: ${effectRow(group, 160)}`);
+}
+
+/** A tracked value that went into an UPDATE reads as saved, also when a later one took it out again. */
+export function formatOverwrite({ effects }: EffectsReport, tracked: string): string | undefined {
+  const update = overwriteOf(effects, tracked);
+  return update &&
+    `A later UPDATE of the same rows overwrote it: ${
+      effectRow({ first: update, all: [update] }, 240)
+    }`;
 }
 
 /** A trace lacks the value of a variable that is bound by reference, which the run's effects have. */

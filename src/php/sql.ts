@@ -32,6 +32,16 @@ export function tokensOfSql(sql: string): string[] {
   return sql.match(TOKEN)?.filter((token) => !/^(--|\/\*)/.test(token)) ?? [];
 }
 
+/** With each bound value in its placeholder's place. A named one is given as `:name = literal`. */
+export function tokensWithValues(sql: string, values: readonly string[]): string[] {
+  let position = 0;
+  return tokensOfSql(sql).map((token) => {
+    if (token === "?") return values[position++] ?? token;
+    return values.find((value) => value.startsWith(`${token} = `))?.slice(`${token} = `.length) ??
+      token;
+  });
+}
+
 export interface SecretValues {
   /** Where the string literals lie, quotes included. */
   readonly literals: { readonly start: number; readonly end: number }[];

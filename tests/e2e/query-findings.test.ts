@@ -92,7 +92,8 @@ laravel("paging by offset stands out once rows leave the result", async ({ call,
 
 laravel("a column that was not selected is told from a null one", async ({ call, url, at }) => {
   const story = await call("request", { url: url("columns"), trace: true });
-  has(story, `read "status", which the record has not loaded  ${at(ROUTES, "read")}`);
+  has(story, `read "status", which the record has not loaded: the query at ${ROUTES}:`);
+  has(story, `left it out  ${at(ROUTES, "read")}`);
   lacks(story, 'read "remember_token"');
 });
 

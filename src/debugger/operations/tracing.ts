@@ -1,6 +1,7 @@
 import { Buffer } from "node:buffer";
 import { toBytes } from "../../bytes.ts";
 import { Failure } from "../../failure.ts";
+import { overwriteOf } from "../../php/sql-overwrites.ts";
 import { FRAMEWORK_CALLS } from "../../frameworks/all.ts";
 import type { TraceAnswer, TraceQuestion } from "../../trace/answers/answer.ts";
 import type { RunText } from "../../trace/answers/track.ts";
@@ -29,7 +30,8 @@ export class Tracing {
 
   ask(run: number, question: TraceQuestion, signal?: AbortSignal): Promise<TraceAnswer> {
     const earlier = question.kind === "compare" ? this.#traced(question.earlierRun) : undefined;
-    return this.#reader.answer(question, { run: this.#traced(run), earlier }, signal);
+    const tracked = question.kind === "track" ? question.subject : undefined;
+    return this.#reader.answer(question, { run: this.#traced(run, tracked), earlier }, signal);
   }
 
   /** Reads the trace of a run that has one while `work` waits for that run. */
@@ -44,7 +46,7 @@ export class Tracing {
     return result;
   }
 
-  #traced(number: number): TracedRun {
+  #traced(number: number, tracked?: string): TracedRun {
     const run = this.#registry.find(number);
     const view = run && this.#events.view(run);
     const report = view?.reports.trace;
@@ -65,7 +67,7 @@ export class Tracing {
       files: report.files,
       code: report.code,
       texts: { inputs: inputsOf(trigger), outputs: [...streams, ...headers] },
-      queries: doubtfulQueriesIn(view.reports.effects),
+      queries: doubtfulQueriesIn(view.reports.effects, tracked),
       hasServedPage: head !== undefined && head.status < 300 &&
         (streams[0]?.bytes.length ?? 0) >= PAGE_BYTES,
       isFormRedirect: trigger.kind === "request" && trigger.request.body !== undefined &&
@@ -74,12 +76,21 @@ export class Tracing {
   }
 }
 
-function doubtfulQueriesIn({ queryFindings, statuses }: EffectsReport): TracedRun["queries"] {
+function doubtfulQueriesIn(
+  { effects, queryFindings, statuses }: EffectsReport,
+  tracked: string | undefined,
+): TracedRun["queries"] {
   const { openTransaction = [], shiftedPage, likelyMisses = [] } = queryFindings ?? {};
   const doubted = (doubt: DoubtfulQuery["doubt"]) => (query: Effect | undefined): DoubtfulQuery[] =>
     query ? [{ doubt, text: query.text, values: query.values, lead: query.origin.leads[0] }] : [];
+  const overwrite = tracked === undefined ? undefined : overwriteOf(effects, tracked);
   return {
     faulty: [
+      // The nearest line most often saves any row, and the one before it chose what to save.
+      ...doubted("overwrite")(overwrite).map((query) => ({
+        ...query,
+        lead: overwrite?.origin.leads.at(-1),
+      })),
       ...openTransaction.toReversed().flatMap(doubted("unended")),
       ...doubted("page")(shiftedPage?.page),
       ...doubted("miss")(statuses.at(-1)?.emptyQuery),

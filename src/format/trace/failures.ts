@@ -1,7 +1,7 @@
 import type { TracedPlace } from "../../trace/answers/calls.ts";
 import type { SilentFailure } from "../../trace/answers/story.ts";
-import { clip, firstRows } from "../text.ts";
-import { fullPlace, shortName, showArguments, showCall, times } from "./parts.ts";
+import { at, clip, firstRows } from "../text.ts";
+import { fullPlace, shortName, showArguments, showCall, showValue, times } from "./parts.ts";
 
 export function formatFailures(failures: readonly SilentFailure[], most: number): string[] {
   const rows = failures.map((failure) =>
@@ -37,7 +37,12 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} ${fault.meaning}`;
     case "missingField": {
       const field = showArguments(call.args.slice(0, 1), 60);
-      return `#${call.number} read ${field}, which the record has not loaded`;
+      const query = fault.loadedBy && `: the query at ${at(fault.loadedBy.place)} left it out`;
+      return `#${call.number} read ${field}, which the record has not loaded${query ?? ""}`;
+    }
+    case "changedDate": {
+      const date = call.result ? `, to ${showValue(call.result, 60)}` : "";
+      return `#${call.number} changed ${clip(fault.date, 60)} in place${date}`;
     }
     case "result": {
       const { error } = fault;

@@ -4,7 +4,7 @@ import { toText } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import type { Crossing, OriginEvent, OriginStep, Pitfall } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
-import { clip } from "../text.ts";
+import { at, clip } from "../text.ts";
 import { shortenedSql } from "../queries.ts";
 import { PlaceNames, shortName, showCall, showCode, showOperands, showValue } from "./parts.ts";
 
@@ -108,6 +108,10 @@ function describePitfall(pitfall: Pitfall): string {
       return `writes through the reference that line ${pitfall.line} left`;
     case "fallThrough":
       return `fell through from ${showCode(pitfall.from, 60)}`;
+    case "shallowClone":
+      return `${showCode(pitfall.code, 60)} at ${at(pitfall.place)} shares each ${
+        shortName(pitfall.className)
+      } with its original`;
     case "finallyReturn":
       return "in a finally, so it replaces any other return or throw";
   }

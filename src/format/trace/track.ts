@@ -14,7 +14,7 @@ import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
-import { formatBoundUses, formatLikelyMisses } from "../queries.ts";
+import { formatBoundUses, formatLikelyMisses, formatOverwrite } from "../queries.ts";
 import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
 import { formatFailures } from "./failures.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
@@ -96,6 +96,7 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
       "Went out:",
       firstRows([...exits.map(exitRow), ...bound], mostExits, (more) => `(${more} more)`),
     ),
+    formatOverwrite(effects, answer.text),
     exits.some(({ query }) => query?.areValuesEarly) &&
       `A bound variable is read as the query runs. For what it held then, see ${seeStream("sql")}.`,
     last && !answer.silentLoss && bound.length === 0 && `Last held: ${sightingRow(last)}`,

@@ -54,8 +54,10 @@ export type SilentFault =
   | { readonly kind: "cutOrder"; readonly order: string }
   /** The call does nothing but give a result, and its caller ignored that. */
   | { readonly kind: "unusedResult" }
-  /** The call read a field, by its first argument, that the record does not have. */
-  | { readonly kind: "missingField" }
+  /** The call read a field, by its first argument, that the query of the call `loadedBy` left out. */
+  | { readonly kind: "missingField"; readonly loadedBy: TracedCall | undefined }
+  /** The call changed a date that other code uses too. `date` is the code that names it. */
+  | { readonly kind: "changedDate"; readonly date: string }
   /** The call switched some global state, and its caller ended without putting it back. */
   | { readonly kind: "unrestored"; readonly restorer: string }
   /** The call merged arrays, and these integer keys of them are gone. */

@@ -54,7 +54,14 @@ export type Pitfall =
   /** It is a loop that writes through the reference which an earlier one left. */
   | { readonly kind: "reference"; readonly line: number }
   | { readonly kind: "fallThrough"; readonly from: string }
-  | { readonly kind: "finallyReturn" };
+  | { readonly kind: "finallyReturn" }
+  /** It writes to an object of a class that the clone `code` holds, and has not copied. */
+  | {
+    readonly kind: "shallowClone";
+    readonly code: string;
+    readonly place: Place;
+    readonly className: string;
+  };
 
 export type OriginEvent =
   | {

@@ -1,5 +1,6 @@
 /** Calls from project code that failed, and said so only by their result. */
 
+import { partsRead } from "../../php/source/routine-statements.ts";
 import { isCompound, textOf, type Value } from "../../php/value.ts";
 import type { FrameworkCalls } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
@@ -8,9 +9,11 @@ import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { changedDates } from "./changed-dates.ts";
 import { misusedCalls } from "./misused-calls.ts";
 import { missingFields } from "./missing-fields.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
+import { unpairedCalls } from "./unpaired-calls.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
 import { vetoedCalls } from "./vetoes.ts";
 
@@ -68,6 +71,18 @@ async function isAsked(trace: Trace, call: number): Promise<boolean> {
   return caller !== undefined && statementOf(trace, caller, call)?.kind === "condition";
 }
 
+/** `json_decode($text) ?? $text` only tries whether the text is JSON. */
+async function fallsBackToArgument(trace: Trace, call: number): Promise<boolean> {
+  const { kind, shortName } = trace.callee(call);
+  const caller = kind === "builtin" && await routineOf(trace, trace.parent(call));
+  const statement = caller && statementOf(trace, caller, call);
+  return (statement ? partsRead(statement) : []).some((part) => {
+    const [first, second] = part.kind === "choice" && part.tests.length === 0 ? part.options : [];
+    return first?.kind === "call" && first.name === shortName &&
+      first.args[0]?.code === second?.code;
+  });
+}
+
 function isFailure(trace: Trace, call: number, result: Value | undefined): boolean {
   const { kind, name, shortName } = trace.callee(call);
   if (result && isCompound(result)) return ERROR_CLASS.test(result.className);
@@ -118,7 +133,7 @@ export async function silentFailures(
       : describeCall(trace, number);
     const made = isCommand && !call.result ? errorMadeLast(trace, number) : undefined;
     if (!made && !isFailure(trace, number, call.result)) continue;
-    if (await isAsked(trace, number)) continue;
+    if (await isAsked(trace, number) || await fallsBackToArgument(trace, number)) continue;
     const site = `${call.name} ${call.place.line} ${call.place.path}`;
     const known = bySite.get(site) ??
       {
@@ -132,10 +147,17 @@ export async function silentFailures(
       };
     bySite.set(site, { ...known, count: known.count + 1 });
   }
+  const unpaired = await unpairedCalls(trace);
+  const unrestored = await unrestoredSwitches(trace, switches);
   return [
     ...bySite.values(),
     ...vetoedCalls(trace, vetoes),
-    ...await unrestoredSwitches(trace, switches),
+    ...unpaired,
+    // The outer call is the one whose caller has the fault.
+    ...unrestored.filter((inner) =>
+      !unpaired.some(({ call }) => trace.contains(call.number, inner.call.number))
+    ),
+    ...await changedDates(trace),
     ...missingFields(trace, lastLookups),
     ...renumberedKeys(trace),
     ...await misusedCalls(trace),

@@ -1,13 +1,20 @@
 /** Reads of a field that the record does not have, since a query left its column out. */
 
-import { entryNamed, textOf } from "../../php/value.ts";
+import { entriesIn, entryNamed, textOf } from "../../php/value.ts";
 import type { LastLookup } from "../../project/framework-calls.ts";
+import type { TracedCall } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { channelWritten } from "../track/crossings.ts";
 
 const MAX_EXAMINED = 5000;
+const MAX_CALLS_BELOW = 200;
+
+interface NarrowSelect {
+  readonly call: number;
+  readonly columns: readonly string[];
+}
 
 export function missingFields(trace: Trace, lastLookups: readonly LastLookup[]): SilentFailure[] {
   const found = lastLookups.flatMap((kind) =>
@@ -30,12 +37,30 @@ export function missingFields(trace: Trace, lastLookups: readonly LastLookup[]):
     call: describeCall(trace, first),
     count: others.length + 1,
     isGrave: false,
-    fault: { kind: "missingField" },
+    fault: { kind: "missingField", loadedBy: loaderOf(trace, first, narrow) },
   }));
 }
 
+/** The project's call whose query selected just the fields that `read` found in its record. */
+function loaderOf(
+  trace: Trace,
+  read: number,
+  selects: readonly NarrowSelect[],
+): TracedCall | undefined {
+  const records = trace.callsOf(() => true, { from: read, to: trace.after(read) }).take(
+    MAX_CALLS_BELOW,
+  )
+    .map((call) => entriesIn(trace.result(call)).map(({ name }) => name))
+    .filter((names) => names.includes("id")).toArray();
+  const select = selects.findLast(({ call, columns }) =>
+    call < read && records.some((names) => names.every((name) => columns.includes(name)))
+  );
+  const loader = select && leadingCall(trace, select.call);
+  return loader ? describeCall(trace, loader) : undefined;
+}
+
 /** The queries that fetch records, by their id, with only some of their columns. */
-function narrowSelects(trace: Trace): { call: number; columns: string[] }[] {
+function narrowSelects(trace: Trace): NarrowSelect[] {
   return trace.callsOf((callee) => channelWritten(callee) === "database").take(MAX_EXAMINED)
     .flatMap((call) => {
       const [, list = "*"] =

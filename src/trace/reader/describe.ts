@@ -97,9 +97,11 @@ export function describeCall(trace: Trace, call: number): TracedCall {
 
 export function describeWrite(trace: Trace, assignment: Assignment): TracedWrite {
   const { file, line, frame, target, operator, traced } = assignment;
-  // A setter only stores what its caller chose.
-  const isSetter = trace.isFromProject(frame) && target.startsWith("$this->") &&
-    trace.tracedArguments(frame).includes(traced);
+  // A setter only stores what its caller chose, and so does a method such as `enable()`.
+  const given = trace.isFromProject(frame) && target.startsWith("$this->") &&
+    trace.tracedArguments(frame);
+  const isSetter = given &&
+    (given.includes(traced) || given.length === 0 && trace.after(frame) === frame + 1);
   return {
     ...describePlace(trace, trace.place(file, line), frame),
     ...isSetter ? { lead: trace.site(frame) } : {},

@@ -10,6 +10,7 @@ import type { CallPoint } from "../answers/calls.ts";
 import type { StoryAnswer } from "../answers/story.ts";
 import { type OriginStep, stepsIn, type StoringCall, type TrackAnswer } from "../answers/track.ts";
 import { bodyOf } from "../flow/body.ts";
+import { changesDate, DATE_METHOD } from "../questions/changed-dates.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -18,8 +19,7 @@ import { Needle, regexEscape } from "../track/needle.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
-import { changesDate } from "./suspicion.ts";
-import { cluesOfUpdates } from "./update-clues.ts";
+import { cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
 
 const DATE =
   /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
@@ -76,6 +76,9 @@ function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | Tr
   );
   const droppers = failures.filter(({ hadText, isGrave }) => hadText && isGrave).slice(0, 1)
     .map(({ call }) => call.number);
+  const loaders = failures.flatMap(({ fault }) =>
+    fault.kind === "missingField" && fault.loadedBy?.number || []
+  );
   // The harm is done where the function that had the failure hands in its result.
   const uses = failed.map((call) => trace.parent(call))
     .filter((frame) => trace.isFromProject(frame) && trace.tracedResult(frame) !== undefined)
@@ -83,7 +86,10 @@ function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | Tr
   return [
     ...atEnds(trace, stoppers, 4),
     ...atEnds(trace, failed, 2),
-    ...atEnds(trace, [...leavers, ...droppers], 3).map((clue) => ({ ...clue, isTelling: true })),
+    ...atEnds(trace, [...leavers, ...droppers, ...loaders], 3).map((clue) => ({
+      ...clue,
+      isTelling: true,
+    })),
     ...sharing(uses, 1),
   ];
 }
@@ -123,6 +129,9 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
   const isTraced = steps.length > 2 || !isOutput && losses.length > 0;
   // What only handed a request's field on to its query has done its part.
   const wasStored = answer.inputs.length > 0 && answer.exits.length > 0;
+  // So has what came before a function that got the field whole.
+  const isOnward = ({ offset }: CallPoint): boolean =>
+    !answer.isUnsaved || offset >= trace.start(receivers[0] ?? 0);
   return [
     ...sharing((open.length > 0 ? open : ends).map(pointOfStep), isOutput ? 2 : 0.5),
     ...sharing(computing, Math.min(2, computing.length / 2)),
@@ -136,7 +145,10 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...atEnds(trace, steps.flatMap((step) => keyMakersOf(trace, step)), 2)
       .map((clue) => ({ ...clue, isTelling: true })),
     ...cluesOfMemos(trace, steps.map(({ call }) => call)),
-    ...sharing(wasStored ? [] : holders, isTraced ? 0.5 : 2),
+    ...sharing(wasStored ? [] : holders.filter(isOnward), isTraced ? 0.5 : 2),
+    ...answer.isUnsaved && receivers.length > 0
+      ? cluesOfSavingCallbacks(trace, receivers[0] ?? 0)
+      : [],
   ];
 }
 
@@ -210,7 +222,7 @@ function dateChanges(trace: Trace, text: string): Omit<Clue, "weight">[] {
   const parsesInZone = (call: number): boolean =>
     trace.tracedArguments(call).some((traced) => traced.startsWith("class DateTimeZone ")) &&
     trace.arguments(call).some((value) => textOf(value)?.includes(text));
-  const calls = trace.callsOf(({ name }) => /^(DateTime(Immutable)?|\S*Carbon\S*)::/.test(name))
+  const calls = trace.callsOf(({ name }) => DATE_METHOD.test(name))
     .filter((call) =>
       trace.isFromProject(call) && (changesDate(trace, call) || parsesInZone(call))
     );

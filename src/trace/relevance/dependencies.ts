@@ -30,6 +30,8 @@ export interface WeightedPoint extends CallPoint {
   readonly isFromAbove?: boolean;
   /** The question is why it ran at all, more than what its values were. */
   readonly isAboutCourse?: boolean;
+  /** It turned a flag that a later test went by, or called what did. */
+  readonly isSwitch?: boolean;
   /** Of all that the statement reads, only this argument of one of its calls matters. */
   readonly argument?: { readonly call: number; readonly position: number };
 }
@@ -102,12 +104,20 @@ export class Dependencies {
       ...this.#variables(),
       ...this.#conditions(),
       ...scaled(this.#properties(), 1, 1),
+      ...this.#switches(),
       ...scaled(this.#origins(), 2, 1),
     ];
   }
 
   #here(statement: RoutineStatement, weight: number): WeightedPoint {
-    return { ...this.#at, statement, weight, isAboutCourse: false, argument: undefined };
+    return {
+      ...this.#at,
+      statement,
+      weight,
+      isAboutCourse: false,
+      isSwitch: false,
+      argument: undefined,
+    };
   }
 
   /** Of the calls of one function, the odd one or else the last. */
@@ -232,6 +242,31 @@ export class Dependencies {
       if (!write) return [];
       const isFromAbove = write.frame === this.#at.call && this.#at.isFromAbove;
       return { call: write.frame, offset: write.offset, weight: 1, isFromAbove };
+    });
+  }
+
+  /** A flag of the object that it tests, and that an earlier call has turned: why did that call run? */
+  #switches(): WeightedPoint[] {
+    const trace = this.#trace;
+    const tests = this.#statement.kind === "condition"
+      ? this.parts
+      : this.parts.flatMap((part) =>
+        part.kind === "choice" ? part.tests.flatMap(inOrderOfEvaluation) : []
+      );
+    return tests.flatMap((part) => {
+      const name = part.kind === "member" && part.of.code === "$this" ? keyRead(part) : undefined;
+      const write = (this.#graph.writes.get(name ?? "") ?? [])
+        .filter(({ offset, file }) => offset < this.#at.offset && file === this.#body.file.path)
+        .sort((a, b) => b.offset - a.offset)[0];
+      const isTurned = write && /^(TRUE|FALSE)$/.test(write.traced) &&
+        write.frame !== this.#at.call && trace.isFromProject(write.frame) &&
+        trace.callee(write.frame).shortName !== "__construct";
+      if (!isTurned) return [];
+      const { frame, offset } = write;
+      return [
+        { call: frame, offset, weight: 2, isSwitch: true },
+        { call: trace.parent(frame), offset: trace.start(frame), weight: 2, isSwitch: true },
+      ];
     });
   }
 

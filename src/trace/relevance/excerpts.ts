@@ -25,6 +25,7 @@ const FEW_STATEMENTS = 4;
 const LEAST_WORTH = 0.15;
 const LEAST_SHARE = 0.08;
 const TELLING = 8;
+const SWITCH = 3;
 /** The share of its function's best weight that any statement has, as it gives the context. */
 const CONTEXT = 0.1;
 
@@ -127,7 +128,7 @@ function most({ weights }: RankedCall): number {
 }
 
 function partsOfCall(trace: Trace, ranked: RankedCall, isRoutine: boolean): Excerpt["parts"] {
-  const { body, weights, telling } = ranked;
+  const { body, weights, telling, switches } = ranked;
   const { statements, declarationLines, isClosure } = body.routine;
   const isFunction = trace.callee(body.frame).kind === "function";
   const lastEvent = body.events.at(-1);
@@ -145,6 +146,8 @@ function partsOfCall(trace: Trace, ranked: RankedCall, isRoutine: boolean): Exce
     const weight = weights.get(statement) ?? (givesContext ? CONTEXT * most(ranked) : 0);
     const suspicion = lacksArguments(trace, body) || telling.has(statement)
       ? TELLING
+      : switches.has(statement)
+      ? SWITCH
       : weight && suspicionOf(trace, body, statement) * (isRoutine ? 0.1 : 1);
     // A closure's line is often shown with the function around it.
     const worth = Math.sqrt(weight) * suspicion * (isClosure ? 0.6 : 1);

@@ -18,7 +18,13 @@ export function cluesOfMemos(trace: Trace, calls: readonly number[]): Clue[] {
     if (hit === undefined) continue;
     const keyMakers = [...trace.children(hit)].filter((call) => trace.isProject(call)).flatMap(
       (call) => {
-        const earlier = trace.children(first).find((other) => areTwins(trace, other, call));
+        // A method makes its key from its object, and then has no arguments to differ in.
+        const isKey = trace.tracedResult(call)?.startsWith("'") && !trace.tracedArguments(call)[0];
+        const earlier = trace.children(first).find((other) =>
+          areTwins(trace, other, call) ||
+          isKey && trace.callee(other) === trace.callee(call) &&
+            isRepeatedResult(trace, other, call)
+        );
         return earlier === undefined ? [] : [earlier, call];
       },
     );

@@ -14,6 +14,7 @@ import { holdingIn } from "../track/leads.ts";
 import { isNearProject } from "../track/nearest.ts";
 import { Needle } from "../track/needle.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
+import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
 
 /** Each string costs a search of the trace. */
@@ -22,11 +23,13 @@ const MAX_STRINGS = 4;
 const MAX_LINES = 6;
 const MAX_CALLERS = 4;
 const WEIGHT = 10;
+/** A cache that answered in the query's place outweighs the query. */
+const MEMO_FACTOR = 5;
 
 /** A query that the run's effects put in doubt. Its bound values are literals. */
 export interface DoubtfulQuery {
-  /** It began a transaction that never ended, is a page that skips rows, or may have missed a row. */
-  readonly doubt: "unended" | "page" | "miss";
+  /** It began a transaction that never ended, skips rows as a page, undid a write, or may have missed a row. */
+  readonly doubt: "unended" | "page" | "overwrite" | "miss";
   readonly text: string;
   readonly values?: readonly string[];
   /** The nearest project line that led to it. */
@@ -43,6 +46,11 @@ export async function cluesOfQueries(
     const [sender] = lead ? await statementsRunAt(trace, lead, () => true) : [];
     if (!sender) continue;
     const { body, statement } = sender;
+    if (doubt === "miss" && index === 0) {
+      const calls = trace.callsOf((callee) => callee === trace.callee(body.frame));
+      const memos = cluesOfMemos(trace, [...calls.take(MAX_CALLERS)]);
+      clues.push(...memos.map((clue) => ({ ...clue, weight: clue.weight * MEMO_FACTOR })));
+    }
     const found = doubt === "page"
       ? await loopAround(trace, body, statement)
       : { body, statements: [statement, ...doubt === "unended" ? waysOut(trace, body) : []] };

@@ -22,6 +22,8 @@ export interface RankedCall {
   readonly body: Body;
   readonly weights: Map<RoutineStatement, number>;
   readonly telling: Set<RoutineStatement>;
+  /** The statements that turned a flag, or had it turned. */
+  readonly switches: Set<RoutineStatement>;
 }
 
 const PASSED_ON = 0.95;
@@ -45,14 +47,18 @@ export async function rankCalls(trace: Trace, clues: readonly Clue[]): Promise<R
     const { isTelling, ...point } = clue;
     if (!ranked.has(point.call)) {
       const body = await bodyOf(trace, point.call);
-      ranked.set(point.call, body && { body, weights: new Map(), telling: new Set() });
+      ranked.set(
+        point.call,
+        body && { body, weights: new Map(), telling: new Set(), switches: new Set() },
+      );
     }
-    const { body, weights, telling } = ranked.get(point.call) ?? {};
+    const { body, weights, telling, switches } = ranked.get(point.call) ?? {};
     if (!body || !weights) continue;
     const statements = statementsAt(trace, body, point);
     const weight = point.weight / Math.max(1, statements.length);
     const next = statements.flatMap((statement) => {
       if (isTelling) telling?.add(statement);
+      if (point.isSwitch) switches?.add(statement);
       const dependencies = new Dependencies(trace, graph, body, point, statement);
       const onlyPasses = point.argument &&
         dependencies.parts.every(({ kind }) => kind === "variable");

@@ -5,6 +5,7 @@ import { referenceLoopBefore } from "../../php/source/loop-items.ts";
 import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { type Body, isAssignment, spans } from "../flow/body.ts";
 import { isInLoop, UNTRACED } from "../flow/returns.ts";
+import { changesDate } from "../questions/changed-dates.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 
@@ -13,7 +14,6 @@ export const LONG_STATEMENT = 5;
 const PITFALL_OPERATOR = /^(==|!=|<>|<=>|empty|bool|float)$/;
 const PITFALL_CALL =
   /^(array_(merge|replace|filter|unique|search|diff|slice|combine|flip)(_recursive)?|iterator_to_array|unique|sync|[uak]*r?sort|strtotime|preg_(match|replace|split)\w*|explode|sprintf|substr|str(i?pos)|[lr]?trim|round|intdiv|floor|stoppropagation)$/;
-const CHANGES_DATE = /^(modify|add|sub|set|(start|end|first|last|nth)of|next|previous)/;
 
 /** How likely a statement is to be wrong. One that only hands values on seldom is. */
 export function suspicionOf(trace: Trace, body: Body, statement: RoutineStatement): number {
@@ -21,7 +21,9 @@ export function suspicionOf(trace: Trace, body: Body, statement: RoutineStatemen
   const calls = body.events.flatMap((event) =>
     isAssignment(event) || !spans(statement, trace.line(event)) ? [] : event
   );
-  const isPlainList = calls.length === 0 && statement.endLine - statement.line >= LONG_STATEMENT;
+  // An excerpt would show only its first line.
+  const isPlainList = statement.endLine - statement.line >= LONG_STATEMENT &&
+    calls.every((call) => trace.callee(call).shortName === "__construct");
   if (isPlainList || calls.some((call) => !leadingCall(trace, call))) return 0;
   if (changesGivenDateIn(trace, body, statement) || referenceLoopBefore(body.routine, statement)) {
     return 20;
@@ -52,11 +54,6 @@ export function changesGivenDateIn(
     events.some((event) =>
       !isAssignment(event) && spans(statement, trace.line(event)) && changesDate(trace, event)
     );
-}
-
-export function changesDate(trace: Trace, call: number): boolean {
-  return CHANGES_DATE.test(trace.callee(call).shortName.replace(/^__call$/, "add")) &&
-    /^class (\S+\\)?(DateTime|Carbon) /.test(trace.tracedResult(call) ?? "");
 }
 
 function makesDate(part: Expression): boolean {

@@ -4,6 +4,8 @@ import { toText } from "../../bytes.ts";
 import { writesIn } from "../../php/sql-writes.ts";
 import { leafText } from "../../php/value.ts";
 import type { StoryNode } from "../answers/story.ts";
+import { leadingCall } from "../reader/describe.ts";
+import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
@@ -13,6 +15,8 @@ import type { Clue } from "./rank.ts";
 /** Each value costs a search of the trace. */
 const MAX_VALUES = 2;
 const WEIGHT = 2;
+const MAX_LISTENERS = 4;
+const LISTENERS_WEIGHT = 6;
 
 /** The project's last writes to a property of the values that such a call sent in an UPDATE. */
 export async function cluesOfUpdates(trace: Trace, roots: readonly StoryNode[]): Promise<Clue[]> {
@@ -39,6 +43,28 @@ export async function cluesOfUpdates(trace: Trace, roots: readonly StoryNode[]):
     if (last) clues.push(last);
   }
   return clues;
+}
+
+/** The project's listeners that ran within a library's call that sent an UPDATE after the call `since`. */
+export function cluesOfSavingCallbacks(trace: Trace, since: number): Clue[] {
+  const update = sentSql(trace).find(({ call, sql }) =>
+    call > since && writesIn(toText(sql))[0]?.verb === "UPDATE"
+  );
+  const saving = update ? leadingCall(trace, update.call) : 0;
+  const listeners = [...saving ? projectCallsBelow(trace, saving, autoloadersOf(trace)) : []]
+    .filter((call) => call < (update?.call ?? 0) && trace.after(call) > call + 1)
+    .filter((call) => !trace.isFromProject(call) && trace.callee(call).kind === "function")
+    .slice(-MAX_LISTENERS);
+  return listeners.map((call) => {
+    const last = [...trace.children(call)].at(-1) ?? call;
+    // One that ends by handing an object back to the library may have changed what is saved.
+    const isTelling = !trace.isProject(last) && trace.callee(last).kind === "function" &&
+      trace.tracedResult(last) === undefined &&
+      trace.tracedArguments(last).some((traced) => traced.startsWith("class "));
+    const weight = LISTENERS_WEIGHT / listeners.length;
+    const line = isTelling ? trace.line(last) : undefined;
+    return { call, offset: trace.end(call), line, weight, isTelling, isFromAbove: true };
+  });
 }
 
 /** A call with arguments shows by itself what it wrote. */

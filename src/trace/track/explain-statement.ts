@@ -9,6 +9,7 @@ import { Operands } from "../flow/operands.ts";
 import type { Explanation, Searches, Sought } from "./leads.ts";
 import { lineToShow } from "./literals.ts";
 import { pitfallOf } from "./pitfalls.ts";
+import { shallowCloneAbove } from "./shallow-clone.ts";
 import { givenUnderTarget, isEngineStatement } from "./template-engine.ts";
 import { StatementReading } from "./statement-reading.ts";
 
@@ -37,7 +38,8 @@ export async function explainStatement(
     statement,
     reading.item?.line ?? (parts.length === 1 ? only?.line : undefined),
   );
-  const pitfall = pitfallOf(searches.trace, body, statement);
+  const pitfall = pitfallOf(searches.trace, body, statement) ??
+    await shallowCloneAbove(searches.trace, body, statement);
   const event = {
     kind: "statement",
     statement: reading.values(line),

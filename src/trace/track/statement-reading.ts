@@ -18,6 +18,7 @@ import { isCutValue } from "../reader/values.ts";
 import { leadsOfColumn } from "./columns.ts";
 import { channelRead } from "./crossings.ts";
 import { leadsOfDeclaration } from "./declarations.ts";
+import { impliedNumber } from "./implied-number.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
@@ -177,13 +178,13 @@ export class StatementReading {
         .every((own) => own !== call && !needle?.findTraced(trace.tracedResult(own)));
   }
 
-  /** Notes the key of a lookup, and why it found nothing. A key that is missing is followed too. */
+  /** Notes the key of a lookup, and why it found nothing. A key that is missing, or picks from a constant, is followed too. */
   async #addLookup(part: MemberExpression, value: Value | undefined): Promise<void> {
     const [key, name] = [part.key, this.#operands.keyOf(part)];
     const holder = value ? undefined : await trustedValue(this.#searches, this.#operands, part.of);
     const isMissing = holder?.kind === "array" && !holder.isSizeUnknown && name !== undefined &&
       !entryNamed(holder.entries, name);
-    if (key && isMissing) await this.#add(key, {});
+    if (key && (isMissing || part.of.kind === "constant")) await this.#add(key, {});
     else if (key) await this.addValues([key]);
     if (holder && (isMissing || holder.kind === "scalar")) this.shown.set(part.of.code, holder);
     if (isMissing) this.shown.set(part.code, { kind: "scalar", text: "(no such key)" });
@@ -219,7 +220,9 @@ export class StatementReading {
       const isContainer = sought.key !== undefined && (!value || isCompound(value));
       // An object that a method is called on is seldom what the result is made of.
       if (value?.kind === "object" && !isContainer && inputs.length > 1) continue;
-      await this.#add(input, isContainer ? { ...sought, isFirst: false } : {});
+      const implied = value ? undefined : impliedNumber(input, parts, this.#operands);
+      const plain = implied ? { needle: Needle.ofValue(implied) } : {};
+      await this.#add(input, isContainer ? { ...sought, isFirst: false } : plain);
     }
   }
 
@@ -243,7 +246,18 @@ export class StatementReading {
     // Before a default, the option that was missing is what matters.
     const passed = holder && tests.length === 0 ? options.slice(0, options.indexOf(holder)) : [];
     for (const option of passed) await this.#add(option, {});
-    for (const option of holder ? [holder] : options.filter(mayBe)) await this.#add(option, sought);
+    const taken = holder ? [holder] : options.filter(mayBe);
+    // Of a `match`, the arm tells more than the head.
+    if (tests.length > 1 && taken.length === 1) {
+      this.item = taken[0];
+      const others = tests.filter(({ line }) =>
+        line !== this.item?.line && line > this.#operands.statement.line
+      );
+      for (const { code } of others.flatMap(inOrderOfEvaluation)) {
+        if (!this.item?.code.includes(code)) this.shown.delete(code);
+      }
+    }
+    for (const option of taken) await this.#add(option, sought);
   }
 
   async #addCompact({ args, line }: Expression & { kind: "call" }, sought: Sought): Promise<void> {

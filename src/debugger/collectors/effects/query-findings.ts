@@ -1,6 +1,6 @@
 /** What a run's queries say together, which none of them says alone. */
 
-import { tokensOfSql } from "../../../php/sql.ts";
+import { tokensWithValues } from "../../../php/sql.ts";
 import type { Effect, EffectsReport, QueryFindings, ShiftedPage } from "../../api.ts";
 
 const MAX_MISSES = 3;
@@ -119,11 +119,7 @@ function likelyMissesIn(queries: readonly Effect[]): Effect[] {
 
 /** Its tokens, with names bare and in lower case, and each bound value in its placeholder's place. */
 function wordsOf({ text, values = [] }: Effect): string[] {
-  let position = 0;
-  return tokensOfSql(text).map((token) => {
-    if (token === "?") return values[position++] ?? token;
-    const named = values.find((value) => value.startsWith(`${token} = `));
-    if (named) return named.slice(`${token} = `.length);
-    return token.startsWith("'") ? token : token.replace(/^["`]|["`]$/g, "").toLowerCase();
-  });
+  return tokensWithValues(text, values).map((token) =>
+    token.startsWith("'") ? token : token.replace(/^["`]|["`]$/g, "").toLowerCase()
+  );
 }

@@ -1,0 +1,67 @@
+/** Project code that took a date's method for one that gives a new date, while it changes the date itself. */
+
+import { type Expression, rootVariable } from "../../php/source/expressions.ts";
+import { partsRead } from "../../php/source/routine-statements.ts";
+import type { SilentFailure } from "../answers/story.ts";
+import { type Operands, operandsAt } from "../flow/operands.ts";
+import { isInLoop } from "../flow/returns.ts";
+import { describeCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+
+export const DATE_METHOD = /^(DateTime(Immutable)?|\S*Carbon\S*)::/;
+const CHANGES_DATE = /^(modify|add|sub|set|(start|end|first|last|nth)of|next|previous)/;
+const MAX_SITES = 30;
+const MAX_CALLERS = 4;
+
+export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
+  const calls = trace.callsOf(({ name }) => DATE_METHOD.test(name))
+    .filter((call) => trace.isFromProject(call) && changesDate(trace, call));
+  const sites = Map.groupBy(calls, (call) => `${trace.line(call)} ${trace.site(call).path}`);
+  const found: SilentFailure[] = [];
+  for (const [call = 0] of sites.values().take(MAX_SITES)) {
+    const operands = await operandsAt(trace, call);
+    const date = operands?.expressionOf(call)?.receiver;
+    if (!operands || !date || !isTakenForNew(operands, date)) continue;
+    if (!await isShared(trace, operands, date, MAX_CALLERS)) continue;
+    const fault = { kind: "changedDate", date: date.code } as const;
+    found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
+  }
+  return found;
+}
+
+export function changesDate(trace: Trace, call: number): boolean {
+  return CHANGES_DATE.test(trace.callee(call).shortName.replace(/^__call$/, "add")) &&
+    /^class (\S+\\)?(DateTime|Carbon) /.test(trace.tracedResult(call) ?? "");
+}
+
+/** The result is used, and not put back. A loop that moves a date along means to change it. */
+function isTakenForNew({ statement }: Operands, date: Expression): boolean {
+  const { kind, construct, targets } = statement;
+  if (isInLoop(statement) || /^(while|for|do)$/.test(construct)) return false;
+  return targets.length > 0 ? targets.every(({ code }) => code !== date.code) : kind !== "other";
+}
+
+/** Other code goes on to use the date: it is a property, or a variable that is read again or was given. */
+async function isShared(
+  trace: Trace,
+  operands: Operands,
+  date: Expression,
+  callersLeft: number,
+): Promise<boolean> {
+  const { body: { routine, frame }, statement } = operands;
+  // A model's `__get` makes its date anew each time.
+  if (date.kind === "member") return operands.callOf(date) === undefined;
+  if (date.kind !== "variable") return false;
+  const isReadAgain = routine.statements.some((later) =>
+    later.line > statement.endLine &&
+    partsRead(later).some((part) => rootVariable(part) === date.name)
+  );
+  if (isReadAgain && statement.kind !== "return") return true;
+  const position = operands.parameterPosition(date.name);
+  const isGiven = position >= 0 && operands.writesTo({ root: date.name, keys: [] }).length === 0;
+  const caller = isGiven && callersLeft > 0 && trace.isFromProject(frame) &&
+    await operandsAt(trace, frame);
+  const given = caller && caller.expressionOf(frame);
+  const argument = given && given.isPositional && given.args[position];
+  return caller && argument ? await isShared(trace, caller, argument, callersLeft - 1) : false;
+}

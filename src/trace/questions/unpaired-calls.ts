@@ -1,0 +1,92 @@
+/** Project functions that left early, between a call that switches something and the one that undoes it. */
+
+import type { CallExpression } from "../../php/source/expressions.ts";
+import { callsIn, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import type { SilentFailure } from "../answers/story.ts";
+import { bodyOf, isAssignment, statementOf } from "../flow/body.ts";
+import { describeCall } from "../reader/describe.ts";
+import type { Callee } from "../reader/call-index.ts";
+import type { Trace } from "../reader/trace.ts";
+
+const MAX_EXAMINED = 200;
+/** For the start of a name, those of the names that undo its call. */
+const UNDOERS: Readonly<Record<string, readonly string[]>> = {
+  suspend: ["resume", "restore"],
+  pause: ["resume"],
+  disable: ["enable"],
+  lock: ["unlock"],
+  acquire: ["release"],
+  mute: ["unmute"],
+  unguard: ["reguard"],
+  enter: ["leave", "exit"],
+  remove_filter: ["add_filter"],
+  remove_action: ["add_action"],
+  add_filter: ["remove_filter"],
+  add_action: ["remove_action"],
+};
+
+function undoersOf({ shortName }: Callee): string[] {
+  return Object.entries(UNDOERS).flatMap(([start, undoers]) =>
+    shortName.startsWith(start) ? undoers.map((name) => name + shortName.slice(start.length)) : []
+  );
+}
+
+export async function unpairedCalls(trace: Trace): Promise<SilentFailure[]> {
+  const bySite = new Map<string, SilentFailure>();
+  const calls = trace.callsOf((callee) => undoersOf(callee).length > 0)
+    .filter((call) => trace.isFromProject(call) && mayUndo(trace, call));
+  for (const call of calls.take(MAX_EXAMINED)) {
+    const restorer = await skippedUndoer(trace, call);
+    if (!restorer) continue;
+    const site = `${trace.line(call)} ${trace.site(call).path}`;
+    const known = bySite.get(site) ??
+      {
+        call: describeCall(trace, call),
+        count: 0,
+        isGrave: true,
+        fault: { kind: "unrestored", restorer },
+      };
+    bySite.set(site, { ...known, count: known.count + 1 });
+  }
+  return [...bySite.values()];
+}
+
+/** Most such calls add a hook for good, and their caller's text shows that without being parsed. */
+function mayUndo(trace: Trace, call: number): boolean {
+  const { file = "", endLine = 0 } = trace.callee(trace.parent(call)).definition ?? {};
+  const rest = trace.source(file)?.lines.slice(trace.line(call), endLine).join().toLowerCase();
+  return undoersOf(trace.callee(call)).some((name) => rest?.includes(name));
+}
+
+/** The name of the call that stands after `call` in the same block, and was not made. */
+async function skippedUndoer(trace: Trace, call: number): Promise<string | undefined> {
+  const frame = trace.parent(call);
+  const body = await bodyOf(trace, frame);
+  const statement = body && statementOf(trace, body.routine, call);
+  const { isAborted, hasThrown } = describeCall(trace, frame);
+  // An `exit` ends all that the state could matter to, and so does the end of the trace.
+  const goesOn = isAborted ? hasThrown : trace.after(frame) <= trace.count;
+  if (!body?.isWhole || !statement || !goesOn || body.routine.isGenerator) return undefined;
+  const names = undoersOf(trace.callee(call));
+  const wasUndone = body.events.some((event) =>
+    !isAssignment(event) && event > call && names.includes(trace.callee(event).shortName)
+  );
+  const own = callsIn(statement).find(({ name }) => name === trace.callee(call).shortName);
+  // A call whose result is used may have declined, as a lock that is taken does.
+  if (wasUndone || !own || own !== statement.reads[0] || statement.kind !== "other") {
+    return undefined;
+  }
+  if (statement.targets.length > 0) return undefined;
+  const undoer = body.routine.statements.filter((later) => followsInBlock(later, statement))
+    .flatMap(callsIn).find((other) => names.includes(other.name) && isOnSame(own, other));
+  return undoer && (new RegExp(undoer.name, "i").exec(undoer.code)?.[0] ?? undoer.name);
+}
+
+function followsInBlock(later: RoutineStatement, first: RoutineStatement): boolean {
+  return later.line > first.line && later.parent === first.parent && later.branch === first.branch;
+}
+
+function isOnSame(a: CallExpression, b: CallExpression): boolean {
+  return a.receiver?.code === b.receiver?.code &&
+    (b.args.length === 0 || a.args[0]?.code === b.args[0]?.code);
+}

@@ -1,0 +1,192 @@
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
+import { way } from "../support/tracking.ts";
+
+const scenario = scenarios({}, ["local"]);
+
+async function whole({ write, call }, source, launch) {
+  await write({ "a.php": `<?php\n${source}` });
+  return await call("run_command", { command: "php a.php", ...launch });
+}
+
+scenario("an UPDATE that takes a stored text out again is named", async (s) => {
+  const source = (second) =>
+    `$db = new PDO('sqlite::memory:');
+$db->exec("create table users (id integer, note, seen); insert into users values (1, '', 0), (2, '', 0)");
+$db->prepare('update users set note = :note where id = :id')->execute(['note' => 'No nuts', 'id' => 1]);
+$db->prepare("update users set ${second}")->execute([1]);`;
+  has(
+    await way(s, source("seen = 1, note = 'Old' where id = ?"), "No nuts"),
+    /^A later UPDATE of the same rows overwrote it: .*'Old'.* ← a\.php:5$/m,
+  );
+  for (
+    const harmless of [
+      "seen = 1 where id = ?",
+      "note = 'Old' where id = ? + 1",
+      "note = note || '!' where id = ?",
+      "note = 'No nuts at all' where id = ?",
+    ]
+  ) lacks(await way(s, source(harmless), "No nuts"), "overwrote");
+});
+
+scenario("a return between a call and the one that undoes it is listed", async (s) => {
+  const source = (exit, end = "$scope->resumeChecks();") =>
+    `class Scope { public $off = 0; function suspendChecks() { $this->off++; } function resumeChecks() { $this->off--; } }
+function look($scope, $id) {
+    $scope->suspendChecks();
+    if ($id > 1) { ${exit} }
+    ${end}
+}
+$scope = new Scope;
+look($scope, 1);
+try { look($scope, 2); } catch (Exception $e) {}
+echo strlen(str_repeat('x', $scope->off));`;
+  const listed = "Scope::suspendChecks(), and its caller ended without resumeChecks()  a.php:4";
+  has(await whole(s, source("return null;"), { trace: true }), listed);
+  has(await whole(s, source("throw new Exception;"), { trace: true }), listed);
+  for (
+    const fine of [
+      source("$scope->resumeChecks(); return;"),
+      source("exit;"),
+      source("return;", "if ($id) $scope->resumeChecks();"),
+    ]
+  ) lacks(await whole(s, fine, { trace: true }), "ended without");
+});
+
+scenario("a date that a function changed for its caller is listed", async (s) => {
+  const source = (given, change = "$date") =>
+    `function week($date) { return ${change}->modify('monday this week')->format('md'); }
+$start = new DateTime('2027-06-10');
+$key = week(${given});
+$days = $start->diff(new DateTime('2027-06-11'))->days + 1;
+echo 7000 * $days, ' pence';`;
+  has(
+    await whole(s, source("$start"), { track: "35000" }),
+    /changed \$date in place, to DateTime\(2027-06-07.*a\.php:2$/m,
+  );
+  for (const fine of [source("clone $start"), source("$start", "(clone $date)")]) {
+    lacks(await whole(s, fine, { trace: true }), "in place");
+  }
+});
+
+const QUOTE = (copier = "") =>
+  `class Line { public $unit = 8500;
+    function reduce($percent) { $this->unit = intdiv($this->unit * (100 - $percent), 100); } }
+class Quote { public $lines = []; ${copier} }
+const TIERS = ['silver' => 8, 'gold' => 12];
+function preview($quote, $tier) { foreach ($quote->lines as $line) $line->reduce(TIERS[$tier]); return $quote; }
+$quote = new Quote;
+$quote->lines[] = new Line;
+$chosen = strtolower('SILVER');
+$copy = preview(clone $quote, $chosen);
+echo number_format($copy->lines[0]->unit / 100, 2);`;
+
+scenario("a write through a shallow clone says what the clone shares", async (s) => {
+  const answer = await way(s, QUOTE(), "78.20");
+  has(
+    answer,
+    "clone $quote at a.php:10 shares each Line with its original",
+    "strtolower('SILVER')",
+  );
+  const copier = "function __clone() { $this->lines = [clone $this->lines[0]]; }";
+  lacks(await way(s, QUOTE(copier), "78.20"), "shares");
+});
+
+scenario("a quotient tells which object's number was divided", async (s) => {
+  const answer = await way(
+    s,
+    `class Money { public $pence;
+    function __construct($pence) { $this->pence = $pence; }
+    function text() { return number_format($this->pence / 100, 2); } }
+$rent = new Money(7000 * $argc * 5);
+$deposit = new Money(21000 * $argc);
+echo $rent->text();`,
+    "350.00",
+  );
+  has(answer, "← :5  $rent = new Money");
+  lacks(answer, "$deposit");
+});
+
+scenario("a flag that an earlier call turned leads to that call", async (s) => {
+  const answer = await whole(
+    s,
+    `class Prices {
+    private $withVat = true;
+    function net() {
+        $this->withVat = false;
+        return $this;
+    }
+    function amount($net) {
+        return $this->withVat ? $net * 1.2 : $net;
+    }
+    function text($net) {
+        return number_format($this->amount($net), 2);
+    }
+}
+function banner($prices) {
+    return $prices->net()->text(90);
+}
+$prices = new Prices;
+echo banner($prices), ' ', $prices->text(25);`,
+    { track: "25.00" },
+  );
+  has(answer, /^16 return \$prices->net\(\)/m, /^5 \$this->withVat = false;/m);
+  has(await s.call("trace", { writes: "->withVat" }), "a.php:5 ← :16");
+});
+
+scenario("a match is told by the arm that gave the value", async (s) => {
+  const answer = await way(
+    s,
+    `function typed($value) {
+    return match (true) {
+        in_array($value, ['true', 'on'], true) => true,
+        in_array($value, ['false', 'off'], true) => false,
+        is_numeric($value) => $value + 0,
+        default => $value,
+    };
+}
+echo typed('58120E37');`,
+    "5.812E+41",
+  );
+  has(answer, "a.php:6  is_numeric($value) => $value + 0,");
+  lacks(answer, "in_array");
+});
+
+scenario("text that is only tried as JSON is no failure", async (s) => {
+  const source = (fallback) =>
+    `function decode($stored) { return json_decode($stored, true) ?? ${fallback}; }\ndecode('a b');`;
+  lacks(await whole(s, source("$stored"), { trace: true }), "Failed without a word");
+  has(await whole(s, source("[]"), { trace: true }), "Failed without a word");
+});
+
+scenario("a cache that answered for a query shows how its key was made", async (s) => {
+  const answer = await whole(
+    s,
+    `class Criteria {
+    function __construct(public $tutor, public $limit) {}
+    function signature() {
+        return md5('courses of ' . $this->tutor);
+    }
+}
+function load($db, $criteria) {
+    return $db->query("select name from courses where tutor = $criteria->tutor and name > '' order by name limit $criteria->limit")->fetchAll(PDO::FETCH_COLUMN);
+}
+function search($db, $limit) {
+    static $known = [];
+    $criteria = new Criteria(11, $limit);
+    $key = $criteria->signature();
+    if (!isset($known[$key])) $known[$key] = array_map('trim', array_map('strval', load($db, $criteria)));
+    return $known[$key];
+}
+$db = new PDO('sqlite:' . __DIR__ . '/courses.db');
+if ($argc > 1) exit($db->exec("create table courses (name, tutor); insert into courses values ('Bread', 11), ('Pasta', 11), ($argv[1], 11)") > 0 ? 0 : 1);
+$top = search($db, 2);
+echo implode(', ', search($db, 100));`,
+    { command: `php a.php "'Sicilian Feast'"` },
+  );
+  has(answer, "exit code 0");
+  has(
+    await s.call("run_command", { command: "php a.php", track: "Sicilian Feast" }),
+    "return md5('courses of ' . $this->tutor);",
+  );
+});
