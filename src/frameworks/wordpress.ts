@@ -1,12 +1,13 @@
 import type { Framework } from "./framework.ts";
 
 /** Filters and actions differ only in what fires them. */
+const PRIORITY = { at: 2, usual: 10 };
 const HOOKS = {
   nameAt: [0],
   relays: /^(WP_Hook::(apply_filters|do_action)|call_user_func(_array)?)$/,
   helpers: /^(array_(keys|slice|pop|unshift)|current|next|count|func_get_args|_wp_call_all_hook)$/,
-  adds: { function: /^add_filter$/, callbackAt: 1 },
-  removes: { function: /^remove_(filter|all_filters)$/, callbackAt: 1 },
+  adds: { function: /^add_filter$/, callbackAt: 1, priority: PRIORITY },
+  removes: { function: /^remove_(filter|all_filters)$/, callbackAt: 1, priority: PRIORITY },
 };
 
 export const WORDPRESS: Framework = {

@@ -4,6 +4,7 @@ export type HookKind = "filter" | "action" | "event" | "middleware";
 export interface HookRegistrar {
   readonly function: RegExp;
   readonly callbackAt: number;
+  readonly priority?: { readonly at: number; readonly usual: number };
 }
 
 /**

@@ -41,7 +41,8 @@ $scope = new Scope;
 look($scope, 1);
 try { look($scope, 2); } catch (Exception $e) {}
 echo strlen(str_repeat('x', $scope->off));`;
-  const listed = "Scope::suspendChecks(), and its caller ended without resumeChecks()  a.php:4";
+  const listed =
+    "Scope::suspendChecks(), and its caller ended without resumeChecks() of line 6  a.php:4";
   has(await whole(s, source("return null;"), { trace: true }), listed);
   has(await whole(s, source("throw new Exception;"), { trace: true }), listed);
   for (
@@ -189,4 +190,83 @@ echo implode(', ', search($db, 100));`,
     await s.call("run_command", { command: "php a.php", track: "Sicilian Feast" }),
     "return md5('courses of ' . $this->tutor);",
   );
+});
+
+scenario(
+  "a time zone that was not set back is listed for a time, and not for a word",
+  async (s) => {
+    const source = `function status($isOpen) {
+    $before = date_default_timezone_get();
+    date_default_timezone_set('Asia/Tokyo');
+    if ($isOpen) return 'open';
+    date_default_timezone_set($before);
+}
+status(true);
+require __DIR__ . '/page.php';`;
+    await s.write({
+      "page.php": "<?php\n$time = date('H:i', 0);\necho ucfirst('starts'), \" $time\";",
+    });
+    const listed = "ended without date_default_timezone_set() of line 6";
+    has(await whole(s, source, { track: "09:00" }), listed);
+    lacks(await whole(s, source, { track: "Starts" }), listed);
+  },
+);
+
+scenario("a merge of small ids is listed, and one of a filtered list is not", async (s) => {
+  const source = (made) => `${made}\necho count(array_merge([], $rules));`;
+  const byId = "$rules = [];\nforeach ([8, 9] as $id) $rules[$id] = 'silver';";
+  has(await whole(s, source(byId), { trace: true }), "renumbered the keys 8, 9");
+  const filtered = "$rules = ['a', 'b', 'c'];\nunset($rules[0]);";
+  lacks(await whole(s, source(filtered), { trace: true }), "renumbered");
+});
+
+scenario("a constant's way goes on into the call that its test made", async (s) => {
+  const answer = await way(
+    s,
+    `function field($own, $parent) { return $own ?: $parent; }
+function audience() {
+    if (field('0', strval(time() > 0))) {
+        return 'Adults only';
+    }
+}
+echo audience();`,
+    "Adults only",
+  );
+  has(answer, "← :2  return $own ?: $parent;");
+});
+
+scenario("a field of a JSON body is not said to have changed", async ({ write, call, url }) => {
+  await write({
+    "vendor/input.php":
+      "<?php function field($body, $name) { return json_decode($body, true)[$name]; }",
+    "note.php": `<?php
+require __DIR__ . '/vendor/input.php';
+echo field(file_get_contents('php://input'), 'note');`,
+  });
+  const body = '{"note":"No nuts please"}';
+  const answer = await call("request", {
+    url: url("note.php"),
+    method: "POST",
+    body,
+    track: "No nuts please",
+  });
+  has(answer, "from the request's body");
+  lacks(answer, "Changed around it");
+});
+
+scenario("a built-in object's format leads to what was set on it elsewhere", async (s) => {
+  const answer = await whole(
+    s,
+    `function local($clock) {
+    $clock->setTimezone(new DateTimeZone('Asia/Tokyo'));
+}
+function hour($clock) {
+    return $clock->format('\\h\\o\\u\\r H');
+}
+$clock = new DateTime('@0');
+local($clock);
+echo hour($clock);`,
+    { track: "hour 09" },
+  );
+  has(answer, /^3 \$clock->setTimezone/m);
 });

@@ -20,7 +20,13 @@ function placeOf({ call, fault }: SilentFailure): TracedPlace {
 function describeFailure({ call, fault }: SilentFailure): string {
   switch (fault.kind) {
     case "unrestored":
-      return `${showCall(call, 60)}, and its caller ended without ${fault.restorer}()`;
+      return `${showCall(call, 60)}, and its caller ended without ${fault.restorer}()${
+        fault.line ? ` of line ${fault.line}` : ""
+      }`;
+    case "parentListeners":
+      return `#${call.number} ${shortName(fault.event)} did not reach the listeners of its parent ${
+        shortName(fault.parent)
+      }: ${clip(fault.listeners.map(shortName).join(", "), 160)}`;
     case "renumbered": {
       const keys = clip(fault.keys.join(", "), 60);
       return `#${call.number} ${shortName(call.name)}() renumbered the keys ${keys}`;

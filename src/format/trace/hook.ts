@@ -154,6 +154,10 @@ export function formatIdleHolder(callback: IdleOnHook): string {
 function idleRow(callback: IdleCallback): string {
   const why = {
     removed: callback.removedAt && `, and removed at ${fullPlace(callback.removedAt)}`,
+    overrun: callback.removedAt &&
+      `: the hook skips a priority after a callback that removes itself, as at ${
+        fullPlace(callback.removedAt)
+      }`,
     late: ", after the hook last fired",
     unfired: "",
     unknown: "",

@@ -37,7 +37,8 @@ export interface HookFiring {
 /** A callback that was added to the hook and never ran. */
 export interface IdleCallback extends TracedPlace {
   readonly name: string;
-  readonly reason: "removed" | "late" | "unfired" | "unknown";
+  /** "overrun": the callback before it removed itself at `removedAt`, and the hook lost its place. */
+  readonly reason: "removed" | "overrun" | "late" | "unfired" | "unknown";
   readonly removedAt?: TracedPlace;
 }
 

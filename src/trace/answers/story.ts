@@ -58,8 +58,15 @@ export type SilentFault =
   | { readonly kind: "missingField"; readonly loadedBy: TracedCall | undefined }
   /** The call changed a date that other code uses too. `date` is the code that names it. */
   | { readonly kind: "changedDate"; readonly date: string }
-  /** The call switched some global state, and its caller ended without putting it back. */
-  | { readonly kind: "unrestored"; readonly restorer: string }
+  /** The call switched some global state, and its caller ended without putting it back, as its `line` would have. */
+  | { readonly kind: "unrestored"; readonly restorer: string; readonly line?: number }
+  /** The call dispatched an event, which these listeners of its parent class did not get. */
+  | {
+    readonly kind: "parentListeners";
+    readonly event: string;
+    readonly parent: string;
+    readonly listeners: readonly string[];
+  }
   /** The call merged arrays, and these integer keys of them are gone. */
   | { readonly kind: "renumbered"; readonly keys: readonly string[] };
 

@@ -12,6 +12,7 @@ import type { Trace } from "../reader/trace.ts";
 import { changedDates } from "./changed-dates.ts";
 import { misusedCalls } from "./misused-calls.ts";
 import { missingFields } from "./missing-fields.ts";
+import { unreachedParentListeners } from "./parent-listeners.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
@@ -112,7 +113,7 @@ function isGrave(trace: Trace, call: number): boolean {
 
 export async function silentFailures(
   trace: Trace,
-  { lastLookups, switches, vetoes }: FrameworkCalls,
+  { dispatchers, lastLookups, switches, vetoes }: FrameworkCalls,
 ): Promise<SilentFailure[]> {
   const candidates = trace.callsOf((callee) =>
     callee.kind === "builtin"
@@ -152,6 +153,7 @@ export async function silentFailures(
   return [
     ...bySite.values(),
     ...vetoedCalls(trace, vetoes),
+    ...await unreachedParentListeners(trace, dispatchers),
     ...unpaired,
     // The outer call is the one whose caller has the fault.
     ...unrestored.filter((inner) =>

@@ -3,7 +3,7 @@
 import { distance } from "fastest-levenshtein";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { routinesIn } from "../../php/source/routines.ts";
-import { textOf } from "../../php/value.ts";
+import { leafText, textOf } from "../../php/value.ts";
 import type { HookDispatcher, HookRegistrar } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
 import type { Excerpt } from "../answers/call-view.ts";
@@ -29,6 +29,7 @@ const MAX_TYPOS = 2;
 /** A call that added a callback to the hook, or removed one. A removal without a name is of all. */
 export interface CallbackRegistration extends AddedCallback {
   readonly call: number;
+  readonly priority?: number;
 }
 
 export async function registrations(
@@ -53,7 +54,9 @@ export async function registrations(
       const callback = nameOfCallback(trace.argument(call, registrar.callbackAt));
       const service = callback?.startsWith("::") ? await lazyService(trace, call) : "";
       const closure = callback === "{closure}" ? await closureAt(trace, call) : undefined;
-      found.push({ call, name: callback && service + callback, closure });
+      const given = registrar.priority && leafText(trace.argument(call, registrar.priority.at));
+      const priority = given === undefined ? registrar.priority?.usual : Number(given);
+      found.push({ call, name: callback && service + callback, closure, priority });
     }
   }
   return found;
@@ -109,10 +112,29 @@ async function lazyService(trace: Trace, registration: number): Promise<string> 
   return id;
 }
 
+/** The removal by which the only callback of the priority before `idle`'s took itself off as it ran. */
+export function selfRemovalBefore(
+  trace: Trace,
+  { priority }: CallbackRegistration,
+  { added, removed }: Record<"added" | "removed", readonly CallbackRegistration[]>,
+): CallbackRegistration | undefined {
+  if (priority === undefined) return undefined;
+  const before = Math.max(
+    ...added.map((each) => each.priority ?? NaN).filter((at) => at < priority),
+  );
+  if (added.filter((each) => each.priority === before).length !== 1) return undefined;
+  return removed.find((removal) =>
+    removal.priority === before &&
+    trace.stack(trace.parent(removal.call))
+      .some((frame) => mayBeCallback(trace, removal, trace.callee(frame)))
+  );
+}
+
+/** `overrun` is the other callback's removal of itself that made the hook pass this one by. */
 export function describeIdle(
   trace: Trace,
   { call, name = "" }: CallbackRegistration,
-  removal: CallbackRegistration | undefined,
+  { removal, overrun }: Partial<Record<"removal" | "overrun", CallbackRegistration>>,
   firings: readonly Firing[],
 ): IdleCallback {
   const at = (made: number): TracedPlace =>
@@ -124,8 +146,11 @@ export function describeIdle(
     ? "unfired"
     : last < call
     ? "late"
+    : overrun
+    ? "overrun"
     : "unknown";
-  return { ...at(call), name, reason, removedAt: removal && at(removal.call) };
+  const cause = removal ?? overrun;
+  return { ...at(call), name, reason, removedAt: cause && at(cause.call) };
 }
 
 /** The callbacks of a hook that never fired and whose name is near `wanted`, as after a typo. */
@@ -144,5 +169,5 @@ export async function misspeltHook(
   const name = nearest(wanted, names.filter((each) => each !== wanted && !hasFired(each)));
   if (!name || distance(name.toLowerCase(), wanted.toLowerCase()) > MAX_TYPOS) return undefined;
   const [added] = await registrations(trace, [name], dispatchers.map(({ adds }) => adds), []);
-  return added && { ...describeIdle(trace, added, undefined, []), hook: name };
+  return added && { ...describeIdle(trace, added, {}, []), hook: name };
 }

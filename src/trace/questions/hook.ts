@@ -20,6 +20,7 @@ import {
   describeIdle,
   misspeltHook,
   registrations,
+  selfRemovalBefore,
 } from "./hook-registrations.ts";
 
 const MAX_FIRINGS_READ = 2000;
@@ -116,7 +117,10 @@ export async function hook(
   }
   const isComplete = firings.length <= MAX_FIRINGS_READ;
   const idle = added.filter((each) => isComplete && !skippedOnce.has(each) && !isAmong(each, ran))
-    .map((each) => describeIdle(trace, each, removalOf(each), firings));
+    .map((each) => {
+      const overrun = selfRemovalBefore(trace, each, { added, removed });
+      return describeIdle(trace, each, { removal: removalOf(each), overrun }, firings);
+    });
   return {
     kind: "hook",
     name: wanted,

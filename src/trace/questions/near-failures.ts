@@ -1,4 +1,5 @@
 import type { FrameworkCalls } from "../../project/framework-calls.ts";
+import type { SilentFailure } from "../answers/story.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
@@ -28,7 +29,10 @@ export async function withNearFailures(
   }
   const places = [...stepsIn(origins), ...changes, ...losses, ...exits.map(({ call }) => call)];
   const files = new Set(places.map(({ place, lead }) => (lead ?? place).path));
-  const [all, needle] = [await silentFailures(trace, known), await Needle.spelled(text)];
+  const needle = await Needle.spelled(text);
+  const all = (await silentFailures(trace, known)).filter((failure) =>
+    !isAboutDates(failure) || /\d/.test(text) || origins.length === 0
+  );
   const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
   const failures = all.flatMap((failure) => {
     const { call, isGrave, fault } = failure;
@@ -46,4 +50,8 @@ export async function withNearFailures(
     idleHolder,
     stoppedEvents: await stoppedEvents(trace, dispatchers),
   };
+}
+
+function isAboutDates({ call, fault }: SilentFailure): boolean {
+  return fault.kind === "changedDate" || call.name === "date_default_timezone_set";
 }

@@ -2,6 +2,7 @@
 
 import { entriesIn } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
+import { isAssignment } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
@@ -17,7 +18,9 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
   const found = trace.callsOf(({ name }) => RENUMBERS.test(name))
     .filter((call) => trace.isFromProject(call) || trace.isFromProject(trace.parent(call)))
     .take(MAX_EXAMINED).flatMap((call) => {
-      if (!trace.tracedArguments(call).some((traced) => /[[ ]\d{2,} => /.test(traced))) return [];
+      if (
+        !trace.tracedArguments(call).some((traced) => /\[[1-9]\d* => | \d{2,} => /.test(traced))
+      ) return [];
       const made = leadingCall(trace, call);
       const kept = entriesIn(trace.result(made)).map(({ name }) => name);
       // A library's own arrays are its own business.
@@ -29,7 +32,7 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
     same.slice(0, 1).map(({ made, lost }) => ({
       call: describeCall(trace, made),
       count: same.length,
-      isGrave: true,
+      isGrave: lost.every((key) => Number(key) >= FIRST_ID),
       fault: { kind: "renumbered", keys: [...new Set(lost)] },
     }))
   );
@@ -43,6 +46,15 @@ function idsGiven(trace: Trace, call: number): string[] {
   const given = trace.tracedArguments(call).filter((traced) => !filtered.includes(traced));
   return given.map(parseTracedValue).flatMap((value) => {
     const keys = entriesIn(value).map(({ name }) => name).filter((name) => /^\d+$/.test(name));
-    return keys.every((key) => Number(key) >= FIRST_ID) ? keys : [];
+    return keys.every((key) => Number(key) >= FIRST_ID) || wereSetByKey(trace, call, keys)
+      ? keys
+      : [];
   });
+}
+
+/** The caller filled the array under these keys, which no list begins with. */
+function wereSetByKey(trace: Trace, call: number, [first]: readonly string[]): boolean {
+  return first !== undefined && first !== "0" &&
+    trace.body(trace.parent(call), trace.start(call)).take(MAX_EXAMINED)
+      .some((event) => isAssignment(event) && event.target.endsWith(`[${first}]`));
 }

@@ -2,7 +2,7 @@
 
 import type { CallExpression } from "../../php/source/expressions.ts";
 import { callsIn, type RoutineStatement } from "../../php/source/routine-statements.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure, SilentFault } from "../answers/story.ts";
 import { bodyOf, isAssignment, statementOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Callee } from "../reader/call-index.ts";
@@ -24,8 +24,11 @@ const UNDOERS: Readonly<Record<string, readonly string[]>> = {
   add_filter: ["remove_filter"],
   add_action: ["remove_action"],
 };
+/** These are undone by another call of themselves, with the earlier setting. */
+const SETS_BACK = /^(date_default_timezone_set|set_?locale|ini_set|chdir|bcscale|error_reporting)$/;
 
 function undoersOf({ shortName }: Callee): string[] {
+  if (SETS_BACK.test(shortName)) return [shortName];
   return Object.entries(UNDOERS).flatMap(([start, undoers]) =>
     shortName.startsWith(start) ? undoers.map((name) => name + shortName.slice(start.length)) : []
   );
@@ -36,16 +39,11 @@ export async function unpairedCalls(trace: Trace): Promise<SilentFailure[]> {
   const calls = trace.callsOf((callee) => undoersOf(callee).length > 0)
     .filter((call) => trace.isFromProject(call) && mayUndo(trace, call));
   for (const call of calls.take(MAX_EXAMINED)) {
-    const restorer = await skippedUndoer(trace, call);
-    if (!restorer) continue;
+    const fault = await skippedUndoer(trace, call);
+    if (!fault) continue;
     const site = `${trace.line(call)} ${trace.site(call).path}`;
     const known = bySite.get(site) ??
-      {
-        call: describeCall(trace, call),
-        count: 0,
-        isGrave: true,
-        fault: { kind: "unrestored", restorer },
-      };
+      { call: describeCall(trace, call), count: 0, isGrave: true, fault };
     bySite.set(site, { ...known, count: known.count + 1 });
   }
   return [...bySite.values()];
@@ -58,8 +56,8 @@ function mayUndo(trace: Trace, call: number): boolean {
   return undoersOf(trace.callee(call)).some((name) => rest?.includes(name));
 }
 
-/** The name of the call that stands after `call` in the same block, and was not made. */
-async function skippedUndoer(trace: Trace, call: number): Promise<string | undefined> {
+/** The call that stands after `call` in the same block, and was not made. */
+async function skippedUndoer(trace: Trace, call: number): Promise<SilentFault | undefined> {
   const frame = trace.parent(call);
   const body = await bodyOf(trace, frame);
   const statement = body && statementOf(trace, body.routine, call);
@@ -79,7 +77,11 @@ async function skippedUndoer(trace: Trace, call: number): Promise<string | undef
   if (statement.targets.length > 0) return undefined;
   const undoer = body.routine.statements.filter((later) => followsInBlock(later, statement))
     .flatMap(callsIn).find((other) => names.includes(other.name) && isOnSame(own, other));
-  return undoer && (new RegExp(undoer.name, "i").exec(undoer.code)?.[0] ?? undoer.name);
+  if (!undoer) return undefined;
+  // An expression has the name in lower case, and its code has it as it was written.
+  const start = undoer.code.toLowerCase().lastIndexOf(`${undoer.name}(`);
+  const restorer = undoer.code.slice(start, start + undoer.name.length) || undoer.name;
+  return { kind: "unrestored", restorer, line: trace.place(body.file.path, undoer.line).line };
 }
 
 function followsInBlock(later: RoutineStatement, first: RoutineStatement): boolean {
@@ -88,5 +90,6 @@ function followsInBlock(later: RoutineStatement, first: RoutineStatement): boole
 
 function isOnSame(a: CallExpression, b: CallExpression): boolean {
   return a.receiver?.code === b.receiver?.code &&
-    (b.args.length === 0 || a.args[0]?.code === b.args[0]?.code);
+    (b.args.length === 0 || a.args[0]?.code === b.args[0]?.code ||
+      a.name === b.name && b.args.length === 1);
 }

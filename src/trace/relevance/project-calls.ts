@@ -45,6 +45,8 @@ export class ProjectCalls {
   readonly #origins = new Map<Bytes, CallPoint>();
   /** The calls of vendor setters, each with its first text, which is a key or the value. */
   readonly #settings: (CallPoint & { readonly text: Bytes })[] = [];
+  /** The calls of built-in setters, each with its class. */
+  readonly #builtinSetters: (CallPoint & { readonly owner: string })[] = [];
   readonly #parsed = new Map<Bytes, RareValue[]>();
   #bytesLeft = MAX_BYTES_PARSED;
 
@@ -99,6 +101,12 @@ export class ProjectCalls {
   /** The latest call of a vendor setter whose text turns up again in the vendor call `call`. */
   settingUsedBy(call: number): CallPoint | undefined {
     const trace = this.#trace;
+    const [owner, method = ""] = trace.callee(call).name.split("::");
+    // A built-in object that formats goes by all that was set on it, and leaves no row of that.
+    const setter = trace.callee(call).kind === "builtin" && method.startsWith("format") &&
+      this.#builtinSetters.filter((each) => each.owner === owner && each.offset < trace.start(call))
+        .sort((a, b) => b.offset - a.offset)[0];
+    if (setter) return setter;
     const earlier = this.#settings.filter(({ offset }) => offset < trace.start(call));
     if (earlier.length === 0) return undefined;
     const length = Math.min(trace.after(call) - call, MAX_CALLS_BELOW);
@@ -129,6 +137,9 @@ export class ProjectCalls {
         note(trace.tracedResult(event), offset);
         const texts = SETS.test(calledName(trace, event)) ? textsGiven(trace, event) : [];
         if (texts[0]) this.#settings.push({ call, offset, text: texts[0] });
+        const { kind, name } = trace.callee(event);
+        const [owner = "", method] = kind === "builtin" ? name.split("::") : [];
+        if (method?.startsWith("set")) this.#builtinSetters.push({ call, offset, owner });
       }
     }
     note(trace.tracedResult(call), trace.end(call) - 1);

@@ -6,7 +6,7 @@ import type { Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { rewoundTo, spans } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
-import type { Explanation, Searches, Sought } from "./leads.ts";
+import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
 import { lineToShow } from "./literals.ts";
 import { pitfallOf } from "./pitfalls.ts";
 import { shallowCloneAbove } from "./shallow-clone.ts";
@@ -40,10 +40,11 @@ export async function explainStatement(
   );
   const pitfall = pitfallOf(searches.trace, body, statement) ??
     await shallowCloneAbove(searches.trace, body, statement);
+  const guard = isConstant ? await guardOf(searches, operands) : undefined;
   const event = {
     kind: "statement",
     statement: reading.values(line),
-    guard: isConstant ? await guardOf(searches, operands) : undefined,
+    guard,
     rightSides: sought.rightSides,
     turn: sought.turn,
     pitfall,
@@ -61,7 +62,7 @@ export async function explainStatement(
     isEngineStatement(searches.trace, operands, parts);
   return {
     step: isHidden ? undefined : step,
-    leads: reading.leads,
+    leads: guard && !isHidden ? leadsOfGuard(searches, operands) : reading.leads,
     isLoop: statement.kind === "foreach",
   };
 }
@@ -77,6 +78,20 @@ export async function valuesOfStatement(
   const reading = new StatementReading(searches, new Operands(trace, then, statement));
   await reading.addValues(statement.reads);
   return reading.values();
+}
+
+/** A constant is wrong by the test that chose it, so the way goes on from the value that one call gave it. */
+function leadsOfGuard(
+  { trace }: Searches,
+  { body, statement: { parent } }: Operands,
+): Lead[] {
+  const [test] = parent?.reads ?? [];
+  const call = test?.kind === "operation" && test.operator === "!" ? test.operands[0] : test;
+  if (!parent || call?.kind !== "call") return [];
+  const made = new Operands(trace, rewoundTo(trace, body, parent), parent).callOf(call);
+  // A yes or no has no way of its own, and the excerpts tell how it was decided.
+  const gaveValue = made && !/^(TRUE|FALSE)$/.test(trace.tracedResult(made) ?? "");
+  return gaveValue && trace.isProject(made) ? [{ kind: "result", call: made }] : [];
 }
 
 async function guardOf(

@@ -1,8 +1,8 @@
 /** Where several reads or literals held a printed text, the way back from its last use tells which one went out. */
 
-import { toBytes } from "../../bytes.ts";
+import { type Bytes, toBytes } from "../../bytes.ts";
 import { leafText } from "../../php/value.ts";
-import { type OriginStep, stepsIn } from "../answers/track.ts";
+import { type OriginStep, type RunText, stepsIn } from "../answers/track.ts";
 import { channelRead, readsOutputBuffer } from "./crossings.ts";
 import { type HeldRow, holdingIn, leadAt, type Searches } from "./leads.ts";
 import { isNearProject } from "./nearest.ts";
@@ -19,14 +19,22 @@ export async function originsOfLastUse(
   searches: Searches,
   needle: Needle,
   rows: readonly HeldRow[],
+  outputs: readonly RunText[],
 ): Promise<OriginStep[]> {
   const { trace } = searches;
   if (!hasSeveralSources(trace, needle, rows)) return [];
-  const use = rows.findLast((row) => {
+  const uses = rows.flatMap((row) => {
     const holding = isNearProject(trace, row) && holdingIn(trace, needle, row);
-    return holding && !holding.isInObject && !readsOutputBuffer(trace.callee(row.call)) &&
-      (leafText(holding.leaf) ?? "").length <= needle.text.length + MAX_AROUND;
+    const isUse = holding && !holding.isInObject && !readsOutputBuffer(trace.callee(row.call));
+    const text = isUse ? leafText(holding.leaf) ?? "" : undefined;
+    return text !== undefined && text.length <= needle.text.length + MAX_AROUND
+      ? { row, text }
+      : [];
   });
+  // `2027-06-12 08:30:00` holds `08:30` too, and was not what came out.
+  const cameOut = ({ text }: { text: Bytes }): boolean =>
+    outputs.some(({ bytes }) => bytes.includes(text));
+  const use = (uses.findLast(cameOut) ?? uses.at(-1))?.row;
   if (!use) return [];
   const key = holdingIn(trace, needle, use)?.keys.at(-1);
   const origins = await findOrigins(searches, [leadAt(trace, use, { needle, key })]);

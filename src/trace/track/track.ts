@@ -122,6 +122,8 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const computations = await describeAll(trace, innermost(trace, computed));
   const changes = altered.filter(({ keepsText, call, write, before, after }) =>
     keepsText && !isMerelyExtended(needle, before, after) &&
+    // A field that is taken out of the request's body is not changed.
+    !texts.inputs.some(({ bytes }) => bytes === leafText(before)) &&
     (write || trace.isProject(call) && !trace.isFromProject(call) ||
       trace.isFromProject(call) && !trace.isProject(call))
   );
@@ -146,7 +148,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     .filter(({ row, leaf }) => leaf.kind === "string" || isNearProject(trace, row)).slice(0, 20);
   const isPrintedOnce = outputs.reduce((sum, { count }) => sum + count, 0) === 1;
   const mayBeOfOther = isPrintedOnce && inputs.length === 0 && !wasEchoed && !isPrintedNumber;
-  let origins = mayBeOfOther ? await originsOfLastUse(searches, needle, rows) : [];
+  let origins = mayBeOfOther ? await originsOfLastUse(searches, needle, rows, texts.outputs) : [];
   if (origins.length === 0) origins = await findOrigins(searches, roots);
   if (origins.length === 0) {
     origins = await findOrigins(searches, firstInProject(trace, needle, rows));

@@ -1,0 +1,63 @@
+import { has, lacks } from "../support/client.ts";
+import { realScenarios } from "../support/real-apps.ts";
+
+const servers = ["nginx"];
+const NOTES = "wp-content/plugins/notes/notes.php";
+
+const wordpress = realScenarios("wordpress", {
+  servers,
+  files: {
+    [NOTES]: `<?php
+function notes_once($text) {
+    remove_filter('notes_text', 'notes_once', 13); // remove
+    return $text;
+}
+function notes_allergens($text) { return $text . 'Contains nuts'; }
+function notes_other($text) { return $text; }
+add_filter('notes_text', 'notes_other');
+add_filter('notes_text', 'notes_once', 13);
+add_filter('notes_text', 'notes_allergens', 15);
+add_action('wp', fn () => print(apply_filters('notes_text', '')));`,
+  },
+});
+
+wordpress("a callback that removed itself is why the next never ran", async ({ call, url, at }) => {
+  has(
+    await call("request", { url: url("blue-mug/"), track: "Contains nuts" }),
+    "Never ran: notes_allergens",
+    `a callback that removes itself, as at ${at(NOTES, "remove")}`,
+  );
+});
+
+const symfony = realScenarios("symfony", {
+  servers,
+  files: {
+    "src/Fault.php": "<?php\nnamespace App;\nclass Fault {}",
+    "src/Hazard.php": "<?php\nnamespace App;\nclass Hazard extends Fault {}",
+    "src/Workshop.php": `<?php
+namespace App;
+class Workshop implements \\Symfony\\Component\\EventDispatcher\\EventSubscriberInterface {
+    static function getSubscribedEvents(): array { return [Fault::class => 'repair']; }
+    function repair(Fault $fault) {}
+}`,
+    "src/Controller/FaultController.php": `<?php
+namespace App\\Controller;
+use Symfony\\Component\\{HttpFoundation\\Response, Routing\\Annotation\\Route};
+class FaultController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\AbstractController {
+    #[Route('/report/{how}')]
+    function report(string $how, \\Psr\\EventDispatcher\\EventDispatcherInterface $events) {
+        $events->dispatch(new \\App\\Hazard(), $how === 'named' ? \\App\\Fault::class : null);
+        return new Response('noted');
+    }
+}`,
+  },
+});
+
+symfony("an event that missed its parent's listeners is listed", async ({ call, url }) => {
+  const story = (how) => call("request", { url: url(`report/${how}`), trace: true });
+  has(
+    await story("plain"),
+    "Hazard did not reach the listeners of its parent Fault: Workshop::repair",
+  );
+  lacks(await story("named"), "did not reach");
+});
