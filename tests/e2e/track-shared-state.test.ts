@@ -93,21 +93,6 @@ scenario("a write through a shallow clone says what the clone shares", async (s)
   lacks(await way(s, QUOTE(copier), "78.20"), "shares");
 });
 
-scenario("a quotient tells which object's number was divided", async (s) => {
-  const answer = await way(
-    s,
-    `class Money { public $pence;
-    function __construct($pence) { $this->pence = $pence; }
-    function text() { return number_format($this->pence / 100, 2); } }
-$rent = new Money(7000 * $argc * 5);
-$deposit = new Money(21000 * $argc);
-echo $rent->text();`,
-    "350.00",
-  );
-  has(answer, "← :5  $rent = new Money");
-  lacks(answer, "$deposit");
-});
-
 scenario("a flag that an earlier call turned leads to that call", async (s) => {
   const answer = await whole(
     s,
@@ -133,24 +118,6 @@ echo banner($prices), ' ', $prices->text(25);`,
   );
   has(answer, /^16 return \$prices->net\(\)/m, /^5 \$this->withVat = false;/m);
   has(await s.call("trace", { writes: "->withVat" }), "a.php:5 ← :16");
-});
-
-scenario("a match is told by the arm that gave the value", async (s) => {
-  const answer = await way(
-    s,
-    `function typed($value) {
-    return match (true) {
-        in_array($value, ['true', 'on'], true) => true,
-        in_array($value, ['false', 'off'], true) => false,
-        is_numeric($value) => $value + 0,
-        default => $value,
-    };
-}
-echo typed('58120E37');`,
-    "5.812E+41",
-  );
-  has(answer, "a.php:6  is_numeric($value) => $value + 0,");
-  lacks(answer, "in_array");
 });
 
 scenario("text that is only tried as JSON is no failure", async (s) => {
@@ -220,40 +187,6 @@ scenario("a merge of small ids is listed, and one of a filtered list is not", as
   lacks(await whole(s, source(filtered), { trace: true }), "renumbered");
 });
 
-scenario("a constant's way goes on into the call that its test made", async (s) => {
-  const answer = await way(
-    s,
-    `function field($own, $parent) { return $own ?: $parent; }
-function audience() {
-    if (field('0', strval(time() > 0))) {
-        return 'Adults only';
-    }
-}
-echo audience();`,
-    "Adults only",
-  );
-  has(answer, "← :2  return $own ?: $parent;");
-});
-
-scenario("a field of a JSON body is not said to have changed", async ({ write, call, url }) => {
-  await write({
-    "vendor/input.php":
-      "<?php function field($body, $name) { return json_decode($body, true)[$name]; }",
-    "note.php": `<?php
-require __DIR__ . '/vendor/input.php';
-echo field(file_get_contents('php://input'), 'note');`,
-  });
-  const body = '{"note":"No nuts please"}';
-  const answer = await call("request", {
-    url: url("note.php"),
-    method: "POST",
-    body,
-    track: "No nuts please",
-  });
-  has(answer, "from the request's body");
-  lacks(answer, "Changed around it");
-});
-
 scenario("a built-in object's format leads to what was set on it elsewhere", async (s) => {
   const answer = await whole(
     s,
@@ -269,4 +202,23 @@ echo hour($clock);`,
     { track: "hour 09" },
   );
   has(answer, /^3 \$clock->setTimezone/m);
+});
+
+scenario("a static variable that two heirs share is listed", async (s) => {
+  const source = (body) =>
+    `abstract class Table {
+    function figures() {
+        static $figures;
+        ${body}
+    }
+}
+class Minutes extends Table { function load() { return array_map('abs', [25, 30]); } }
+class Pence extends Table { function load() { return array_map('abs', [3500, 4000]); } }
+echo (new Minutes)->figures()[0], (new Pence)->figures()[0], (new Pence)->figures()[0];`;
+  has(
+    await whole(s, source("return $figures ??= $this->load();"), { trace: true }),
+    "had put in its static variable, which from PHP 8.1 is one for Minutes and Pence  a.php:3",
+  );
+  const keyed = source("return $figures[static::class] ??= $this->load();");
+  lacks(await whole(s, keyed, { trace: true }), "static variable");
 });

@@ -12,6 +12,7 @@ import {
   times,
 } from "./parts.ts";
 
+const SHORT_VALUE = 12;
 const COMMENT_OR_BLANK = /^\s*(\/\/|\/\*|\*|$)/;
 
 export function formatCallView(answer: CallViewAnswer, budget: number): string {
@@ -98,6 +99,15 @@ function methodOf(name: string): string {
   return name.replace(/.*(::|\\)(?!__construct)/, "");
 }
 
+/** A long value that several turns in a row had is given once. */
+function withoutRepeats(texts: readonly string[]): string[] {
+  return texts.flatMap((text, index) => {
+    if (text.length <= SHORT_VALUE) return text;
+    const end = texts.findIndex((other, at) => at > index && other !== text);
+    return texts[index - 1] === text ? [] : text + times((end < 0 ? texts.length : end) - index);
+  });
+}
+
 /** A method keeps its class where the line called that method of several classes. */
 function showLineValue(
   { label, kind, count, values, call, args, writes = [] }: LineValue,
@@ -113,10 +123,15 @@ function showLineValue(
     ? `${texts[0] ?? ""}${times(count)}`
     : count > texts.length && texts.length > 0
     ? `${[...texts.slice(0, -1), "…", texts.at(-1)].join(", ")} (${count} times)`
-    : texts.join(", ") || times(count).trim();
+    : withoutRepeats(texts).join(", ") || times(count).trim();
   if (kind === "write") return [`${clip(label, 80)} ${listed}`.trim()];
   if (kind === "operand") return [`${clip(label, 60)} ${listed}`];
   if (call === undefined && values.length === 0 && !args) return [];
+  // A builder gives itself back from each call of a chain.
+  const [result] = values;
+  const isChained = count === 1 && result?.kind === "object" && writes.length === 0 &&
+    label.startsWith(`${result.className}::`) && result.className.endsWith("Builder");
+  if (isChained) return [];
   const effects = writes.length > 0
     ? `${count > 1 ? ", the first" : ""} wrote ${
       writes.map((write) => showWrite(write, room / 2)).join(", ")

@@ -14,6 +14,7 @@ export function formatFailures(failures: readonly SilentFailure[], most: number)
 
 /** Where in the framework its check stands tells nothing. */
 function placeOf({ call, fault }: SilentFailure): TracedPlace {
+  if (fault.kind === "sharedStatic") return { place: call.home ?? call.place };
   return fault.kind === "veto" ? { place: call.lead ?? call.place } : call;
 }
 
@@ -22,6 +23,12 @@ function describeFailure({ call, fault }: SilentFailure): string {
     case "unrestored":
       return `${showCall(call, 60)}, and its caller ended without ${fault.restorer}()${
         fault.line ? ` of line ${fault.line}` : ""
+      }`;
+    case "sharedStatic":
+      return `#${call.number} ${
+        shortName(call.name)
+      }() gave what #${fault.filledBy} had put in its static variable, which from PHP 8.1 is one for ${
+        clip(fault.heirs.map(shortName).join(" and "), 100)
       }`;
     case "parentListeners":
       return `#${call.number} ${shortName(fault.event)} did not reach the listeners of its parent ${

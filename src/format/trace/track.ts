@@ -1,6 +1,8 @@
+import { Buffer, isUtf8 } from "node:buffer";
 import { hint, seeStream } from "../../audience.ts";
 import { toText } from "../../bytes.ts";
 import type { EffectsReport } from "../../debugger/api.ts";
+import type { Value } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
 import type {
   Alteration,
@@ -153,12 +155,23 @@ function alterationRow(alteration: Alteration): string {
     : before.kind === "object"
     ? `${showValue(before, 60)} → ${showValue(after, 60)}`
     : focusOnDifference(before, after, 100).join(" → ");
+  // PHP's escaping functions give nothing for a text that is not UTF-8.
+  const encoding = isBroken(before) === isBroken(after)
+    ? ""
+    : isBroken(before)
+    ? " (it was not valid UTF-8)"
+    : " (no longer valid UTF-8)";
   const what = code ? showCode(code) : `${shortName(name ?? "")}()`;
   return `${fullPlace(alteration)}  ${what}  ⇒ ${
     isKey ? "the key " : key === undefined ? "" : `${clip(toText(key), 60)}: `
-  }${change}${isInVendor ? ` by ${shortName(name ?? "")}` : ""}${times(count)}${
+  }${change}${encoding}${isInVendor ? ` by ${shortName(name ?? "")}` : ""}${times(count)}${
     isGuess ? " (perhaps of another object)" : ""
   }  #${call}`;
+}
+
+function isBroken(value: Value | undefined): boolean {
+  return value?.kind === "string" && value.bytes.length === value.size && !value.isSizeUnknown &&
+    !isUtf8(Buffer.from(value.bytes, "latin1"));
 }
 
 function receiverRow({ call, thinning }: Receiver): string {

@@ -67,6 +67,8 @@ export type SilentFault =
     readonly parent: string;
     readonly listeners: readonly string[];
   }
+  /** The call gave what the call `filledBy` had put in a static variable of a method that `heirs` inherit. */
+  | { readonly kind: "sharedStatic"; readonly filledBy: number; readonly heirs: readonly string[] }
   /** The call merged arrays, and these integer keys of them are gone. */
   | { readonly kind: "renumbered"; readonly keys: readonly string[] };
 

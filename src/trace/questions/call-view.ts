@@ -161,7 +161,9 @@ async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Prom
       isAssignment(event) && statementOf(trace, body.routine, event) === statement
     );
     const then = own === undefined ? body : rewound(trace, body, offsetOfEvent(trace, own));
-    const { operands } = await valuesOfStatement(searches, { body: then }, statement);
+    const { operands } = await valuesOfStatement(searches, { body: then }, statement, {
+      withSettings: true,
+    });
     const items = statement.kind === "foreach" && operands.length === 1
       ? operands[0]?.value
       : undefined;

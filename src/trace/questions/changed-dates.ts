@@ -8,6 +8,8 @@ import { isInLoop } from "../flow/returns.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 
+export const DATE_TEXT =
+  /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
 export const DATE_METHOD = /^(DateTime(Immutable)?|\S*Carbon\S*)::/;
 const CHANGES_DATE = /^(modify|add|sub|set|(start|end|first|last|nth)of|next|previous)/;
 const MAX_SITES = 30;

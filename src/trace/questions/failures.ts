@@ -14,6 +14,7 @@ import { misusedCalls } from "./misused-calls.ts";
 import { missingFields } from "./missing-fields.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
+import { sharedStatics } from "./shared-statics.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
 import { vetoedCalls } from "./vetoes.ts";
@@ -160,6 +161,7 @@ export async function silentFailures(
       !unpaired.some(({ call }) => trace.contains(call.number, inner.call.number))
     ),
     ...await changedDates(trace),
+    ...await sharedStatics(trace),
     ...missingFields(trace, lastLookups),
     ...renumberedKeys(trace),
     ...await misusedCalls(trace),

@@ -3,6 +3,7 @@ import type { SilentFailure } from "../answers/story.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
+import { DATE_TEXT } from "./changed-dates.ts";
 import { silentFailures } from "./failures.ts";
 import { idleCallbackAround } from "./idle-holder.ts";
 import { stoppedEvents } from "./stopped-events.ts";
@@ -31,7 +32,7 @@ export async function withNearFailures(
   const files = new Set(places.map(({ place, lead }) => (lead ?? place).path));
   const needle = await Needle.spelled(text);
   const all = (await silentFailures(trace, known)).filter((failure) =>
-    !isAboutDates(failure) || /\d/.test(text) || origins.length === 0
+    mayBearOn(text, failure) || origins.length === 0
   );
   const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
   const failures = all.flatMap((failure) => {
@@ -52,6 +53,8 @@ export async function withNearFailures(
   };
 }
 
-function isAboutDates({ call, fault }: SilentFailure): boolean {
-  return fault.kind === "changedDate" || call.name === "date_default_timezone_set";
+/** A time zone shows only in a date or a time. A changed date may also change a sum. */
+function mayBearOn(text: string, { call, fault }: SilentFailure): boolean {
+  if (call.name === "date_default_timezone_set") return DATE_TEXT.test(text);
+  return fault.kind !== "changedDate" || /\d/.test(text);
 }

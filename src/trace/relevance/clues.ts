@@ -10,7 +10,7 @@ import type { CallPoint } from "../answers/calls.ts";
 import type { StoryAnswer } from "../answers/story.ts";
 import { type OriginStep, stepsIn, type StoringCall, type TrackAnswer } from "../answers/track.ts";
 import { bodyOf } from "../flow/body.ts";
-import { changesDate, DATE_METHOD } from "../questions/changed-dates.ts";
+import { changesDate, DATE_METHOD, DATE_TEXT } from "../questions/changed-dates.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -21,8 +21,6 @@ import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
 import { cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
 
-const DATE =
-  /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
 const DATE_CHANGES_WEIGHED = 3;
 const USERS_WEIGHED = 3;
 
@@ -139,7 +137,7 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...sharing(changes.map(pointOf), 0.5),
     ...atEnds(trace, receivers, 1),
     ...atEnds(trace, receivers.slice(-1), 2),
-    ...DATE.test(answer.text)
+    ...DATE_TEXT.test(answer.text)
       ? [...sharing(dateChanges(trace, answer.text), 2), ...sharing(zoneChange(trace), 2)]
       : [],
     ...atEnds(trace, steps.flatMap((step) => keyMakersOf(trace, step)), 2)

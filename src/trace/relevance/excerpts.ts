@@ -112,9 +112,14 @@ function wasSkipped(trace: Trace, body: Body, statement: RoutineStatement): bool
   const { kind, line } = statement;
   const lines = body.events.map((event) => lineOfEvent(trace, event));
   const hasReturned = (trace.result(body.frame)?.kind ?? "unset") !== "unset";
+  // The function went on below it, and no `finally` explains that.
+  const last = lines.at(-1) ?? 0;
+  const isPassed = kind === "return" && !isInLoop(statement) && last > statement.endLine &&
+    !body.routine.statements.some(({ branch }) => branch === "finally");
+  if (isPassed && body.isWhole) return true;
   return kind !== "condition" && makesCall(statement) && body.isWhole &&
     !lines.some((each) => spans(statement, each)) &&
-    (hasReturned || (lines.at(-1) ?? 0) > line);
+    (hasReturned || last > line);
 }
 
 /** A hook gives a callback only as many arguments as it was registered for. */

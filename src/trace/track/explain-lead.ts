@@ -1,6 +1,7 @@
 /** One step back from a place that had a value. */
 
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { entriesIn } from "../../php/value.ts";
 import { type Body, bodyOf, isAssignment, rewound, statementOf } from "../flow/body.ts";
 import { Operands, operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
@@ -120,7 +121,21 @@ async function explainArgument(
       needle,
     });
   }
-  const point = { frame: trace.parent(call), before: trace.start(call), place: trace.site(call) };
+  const mapper = trace.parent(call);
+  // A built-in such as `array_map` took it from an array that project code gave it.
+  const lists = trace.callee(mapper).kind === "builtin" && trace.isFromProject(mapper)
+    ? trace.arguments(mapper).map((value) =>
+      entriesIn(value).find((item) => needle?.find(item.value)?.keys.length === 0)?.name
+    )
+    : [];
+  const list = lists.findIndex((key) => key !== undefined);
+  if (list >= 0) {
+    const key = lists[list];
+    return {
+      leads: [{ kind: "argument", call: mapper, position: list, needle: needle?.under(key), key }],
+    };
+  }
+  const point = { frame: mapper, before: trace.start(call), place: trace.site(call) };
   return await explainByValue(searches, point, { ...lead, needle }) ?? NOTHING;
 }
 

@@ -1,7 +1,7 @@
 /** Explains a value by the project's source: which operands of a statement it was made from. */
 
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { rewoundTo, spans } from "../flow/body.ts";
@@ -72,11 +72,18 @@ export async function valuesOfStatement(
   searches: Searches,
   { body }: Pick<Operands, "body">,
   statement: RoutineStatement,
+  { withSettings = false } = {},
 ): Promise<StatementValues> {
   const { trace } = searches;
   const then = rewoundTo(trace, body, statement);
   const reading = new StatementReading(searches, new Operands(trace, then, statement));
   await reading.addValues(statement.reads);
+  // A call's result hides its arguments, and an object's own setting among them shows nowhere else.
+  await reading.addValues(
+    partsRead(statement).filter((part) =>
+      withSettings && part.kind === "member" && part.of.code === "$this"
+    ),
+  );
   return reading.values();
 }
 

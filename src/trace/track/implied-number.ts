@@ -1,16 +1,16 @@
-import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
+import type { Expression } from "../../php/source/expressions.ts";
+import { partsRead } from "../../php/source/routine-statements.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import type { Operands } from "../flow/operands.ts";
 
-/** The integer that `input` must have been, where one of `parts` divides it by a literal and the quotient is known. */
+/** The integer that `input` must have been, where its statement divides it by a literal and the quotient is known. */
 export function impliedNumber(
   input: Expression,
-  parts: readonly Expression[],
   operands: Operands,
 ): Value | undefined {
   const numberOf = (part: Expression): number =>
     Number(leafText(operands.valueOf(part)?.value) ?? NaN);
-  for (const part of parts.flatMap(inOrderOfEvaluation)) {
+  for (const part of partsRead(operands.statement)) {
     const [dividend, divisor] = part.kind === "operation" && part.operator === "/"
       ? part.operands
       : [];

@@ -128,9 +128,13 @@ async function echoesAt(trace: Trace, { place }: FoundStep, needle?: Needle): Pr
   const mayEcho = ({ kind, reads }: RoutineStatement): boolean =>
     /^(echo|exit|other)$/.test(kind) && reads.some(({ kind }) => kind !== "literal");
   const found = await statementsRunAt(trace, place, mayEcho, needle);
-  return found.map(({ body, statement }): Lead => {
+  // A template's line may print several values, of which only one is the text's.
+  const holders = found.flatMap(({ body, statement }): Lead[] => {
     const turn = needle && turnWith(trace, body, statement, needle);
-    if (turn) return { kind: "statement", body: turn, statement, needle };
+    return turn ? [{ kind: "statement", body: turn, statement, needle }] : [];
+  });
+  if (holders.length > 0) return holders;
+  return found.map(({ body, statement }): Lead => {
     // The last turn's values need not be those of the turn that printed the text.
     const operands = new Operands(trace, rewoundTo(trace, body, statement), statement);
     const isGuess = needle !== undefined && isInLoop(statement) &&

@@ -5,6 +5,7 @@ import { describeWrite, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue } from "../reader/values.ts";
 import { channelRead, channelWritten, readsOutputBuffer, usesOwnStream } from "./crossings.ts";
+import { rootByJsonKey } from "./json-keys.ts";
 import { type HeldRow, holdingIn, type Lead, leadAt } from "./leads.ts";
 import { codeAt, literalPartOf } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
@@ -86,7 +87,7 @@ export async function rootsByContext(
     const echoes = await labelledEchoes(trace, toText(context));
     if (echoes.length > 0) return echoes;
   }
-  return [];
+  return await rootByJsonKey(trace, needle, outputs);
 }
 
 /** Another call of the function gave the text too, and may be the one whose result went on. */

@@ -178,13 +178,14 @@ export class StatementReading {
         .every((own) => own !== call && !needle?.findTraced(trace.tracedResult(own)));
   }
 
-  /** Notes the key of a lookup, and why it found nothing. A key that is missing, or picks from a constant, is followed too. */
+  /** Notes the key of a lookup, and why it found nothing. A key that is missing, or picks from a table, is followed too. */
   async #addLookup(part: MemberExpression, value: Value | undefined): Promise<void> {
     const [key, name] = [part.key, this.#operands.keyOf(part)];
     const holder = value ? undefined : await trustedValue(this.#searches, this.#operands, part.of);
     const isMissing = holder?.kind === "array" && !holder.isSizeUnknown && name !== undefined &&
       !entryNamed(holder.entries, name);
-    if (key && (isMissing || part.of.kind === "constant")) await this.#add(key, {});
+    const isPicked = part.of.kind === "constant" || isTable(this.#operands.valueOf(part.of)?.value);
+    if (key && (isMissing || isPicked)) await this.#add(key, {});
     else if (key) await this.addValues([key]);
     if (holder && (isMissing || holder.kind === "scalar")) this.shown.set(part.of.code, holder);
     if (isMissing) this.shown.set(part.code, { kind: "scalar", text: "(no such key)" });
@@ -220,9 +221,9 @@ export class StatementReading {
       const isContainer = sought.key !== undefined && (!value || isCompound(value));
       // An object that a method is called on is seldom what the result is made of.
       if (value?.kind === "object" && !isContainer && inputs.length > 1) continue;
-      const implied = value ? undefined : impliedNumber(input, parts, this.#operands);
-      const plain = implied ? { needle: Needle.ofValue(implied) } : {};
-      await this.#add(input, isContainer ? { ...sought, isFirst: false } : plain);
+      const implied = value ? undefined : impliedNumber(input, this.#operands);
+      if (implied) await this.#add(input, { needle: Needle.ofValue(implied) });
+      else await this.#add(input, isContainer ? { ...sought, isFirst: false } : {});
     }
   }
 

@@ -12,6 +12,7 @@ import { type PropertyChange, untracedChanges } from "../flow/property-changes.t
 import { writesOfOwner } from "../flow/static-owners.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
+import { constructedValue } from "./constructed-value.ts";
 import { leadsOfDeclaration, leadsOfRedeclarations, mayBeCoerced } from "./declarations.ts";
 import { withoutOtherObjects } from "./holders.ts";
 import { leadOfHydration } from "./hydration.ts";
@@ -37,6 +38,7 @@ export async function trustedValue(
   part: Expression,
 ): Promise<Value | undefined> {
   const { value, asOf } = operands.valueOf(part) ?? {};
+  if (!value) return await fittingValue(searches, operands, part);
   if (asOf === undefined) return value;
   const name = sharedName(operands, part);
   const writes = name === undefined ? undefined : await searches.writesNamed(name);
@@ -48,6 +50,16 @@ export async function trustedValue(
   const isCoerced = isCurrent && value && part.kind === "member" && part.isProperty &&
     name !== undefined && await mayBeCoerced(searches.trace, name, value);
   return isCurrent && !isCoerced ? value : undefined;
+}
+
+async function fittingValue(
+  searches: Searches,
+  operands: Operands,
+  part: Expression,
+): Promise<Value | undefined> {
+  const value = await constructedValue(searches, operands, part);
+  const name = value && sharedName(operands, part);
+  return value && name && !await mayBeCoerced(searches.trace, name, value) ? value : undefined;
 }
 
 /** What may have changed a property without a row, since the trace recorded its value. */
