@@ -365,3 +365,48 @@ label(1);
   );
   has(await s.call("history", { variable: "$size" }), "size.php:3 $size = match (true) {");
 });
+
+scenario(
+  "a loop's end, and an object's own code in its head, are not put down to its body",
+  async (s) => {
+    await s.write({
+      "ends.php": `<?php
+function items(&$count) { yield 1; $count = 99; }
+class Rows { public $read = 0; function __get($name) { return ++$this->read < 3; } }
+function walk($count, $rows) {
+    foreach (items($count) as $item) {
+        $last = $item;
+    }
+    while ($rows->more) {
+        $seen = $rows->read . '.';
+    }
+    return 1;
+}
+walk(0, new Rows);`,
+    });
+    await s.call("run_command", { command: "php ends.php", record: "walk" });
+    has(await s.call("history", { variable: "$count" }), "as $item) {\n  0 → 99");
+    has(await s.call("history", { variable: "$rows->read" }), "2 → 3 (or by line 8)");
+  },
+  { only: ["local"] },
+);
+
+scenario("a throw inside a finally is not taken for the one that is held up", async (s) => {
+  await s.write({
+    "held.php": `<?php
+function work() {
+    try {
+        throw new Exception('outer');
+    } finally {
+        try {
+            throw new LogicException('inner');
+        } catch (LogicException $e) {
+            $isLogged = true;
+        }
+    }
+}
+try { work(); } catch (Exception $e) {}`,
+  });
+  await s.call("run_command", { command: "php held.php", breakpoints: ["held.php:4"] });
+  has(await s.call("step_over", { count: 4 }), "line 7 threw LogicException: inner");
+}, { only: ["local"] });

@@ -505,3 +505,24 @@ save();
     has(outcome, '$sql = "INSERT"', "#1 save alike.php:6");
   }
 });
+
+scenario(
+  "an exception whose fiber is suspended in a finally is not caught meanwhile",
+  async (s) => {
+    if (s.php < 8.1) return;
+    await s.write({
+      "pending.php": `<?php
+function work() {
+    try { throw new Exception('pending'); }
+    finally { Fiber::suspend(); }
+}
+$fiber = new Fiber('work'); $fiber->start();
+try { throw new LogicException('main'); }
+catch (LogicException $e) { echo 'c'; }
+$fiber->resume();`,
+    });
+    const outcome = await s.call("run_command", { command: "php pending.php" });
+    has(outcome, "exit code 255", /pending\.php:3 in work/);
+    lacks(outcome, "caught at pending.php:7");
+  },
+);

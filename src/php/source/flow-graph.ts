@@ -10,6 +10,8 @@ export interface Vertex {
   /** Some versions of PHP do not halt at this point. */
   readonly isOptional?: boolean;
   readonly head?: Head;
+  /** A `foreach` that finds no further item, and so sets no variable of its own. */
+  readonly endedHead?: Head;
   readonly beginsTurn?: boolean;
   /** After an `if`, the first is taken when its test is true. */
   readonly next: Vertex[];
@@ -203,7 +205,8 @@ class GraphBuilder {
     const body = this.sequence(children(node, "body"), again, { ...around, enclosures });
     if (node.kind === "foreach") {
       const head = headOf(node, [], children(node, "key", "value"));
-      again.next.push({ head, beginsTurn: true, next: [body] }, next);
+      const ended = { endedHead: headOf(node, []), next: [next] };
+      again.next.push({ head, beginsTurn: true, next: [body] }, ended);
       return this.halt(node, children(node, "source"), [again], around, {
         replaced: head.use.written,
       });

@@ -19,6 +19,8 @@ export interface Move {
   readonly to: HaltPoint;
   /** The heads that run on the way, in order. */
   readonly heads: readonly Head[];
+  /** The heads of the `foreach` loops that end on the way. */
+  readonly endedHeads: readonly Head[];
   /** It stays on its line, with no turn of a loop on the way. */
   readonly isSamePass: boolean;
   readonly isThrow: boolean;
@@ -126,9 +128,10 @@ export class Routine {
   #findMoves(from: HaltPoint): Move[] {
     const { next = [], onThrow = [] } = this.#graph.vertices.get(from) ?? {};
     const moves = (starts: readonly Vertex[], isThrow: boolean, when?: boolean): Move[] =>
-      reach(starts).map(({ to, heads, turns }) => {
+      reach(starts).map(({ turns, ...way }) => {
+        const { to } = way;
         const isOnward = to.line === from.line && !turns;
-        return { from, to, heads, isSamePass: isOnward || to.isOnBorrowedLine, isThrow, when };
+        return { ...way, from, isSamePass: isOnward || to.isOnBorrowedLine, isThrow, when };
       });
     const ordinary = from.node.kind === "if"
       ? next.flatMap((branch, index) => moves([branch], false, index === 0))
@@ -137,9 +140,7 @@ export class Routine {
   }
 }
 
-interface Way {
-  readonly to: HaltPoint;
-  readonly heads: readonly Head[];
+interface Way extends Pick<Move, "to" | "heads" | "endedHeads"> {
   readonly turns: boolean;
 }
 
@@ -147,15 +148,19 @@ interface Way {
 function reach(starts: readonly Vertex[]): Way[] {
   const ways: Way[] = [];
   const seen = new Set<Vertex>();
-  const pending = starts.map((vertex) => ({ vertex, heads: [] as Head[], turns: false }));
+  const none: readonly Head[] = [];
+  const pending = starts.map((vertex) => ({ vertex, heads: none, endedHeads: none, turns: false }));
   for (const { vertex, ...before } of pending) {
     if (seen.has(vertex)) continue;
     seen.add(vertex);
     const heads = vertex.head ? [...before.heads, vertex.head] : before.heads;
+    const endedHeads = vertex.endedHead
+      ? [...before.endedHeads, vertex.endedHead]
+      : before.endedHeads;
     const turns = before.turns || vertex.beginsTurn === true;
-    if (vertex.point) ways.push({ to: vertex.point, heads, turns });
+    if (vertex.point) ways.push({ to: vertex.point, heads, endedHeads, turns });
     if (vertex.point && !vertex.isOptional) continue;
-    for (const next of vertex.next) pending.push({ vertex: next, heads, turns });
+    for (const next of vertex.next) pending.push({ vertex: next, heads, endedHeads, turns });
   }
   return ways;
 }

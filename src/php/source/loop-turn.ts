@@ -138,8 +138,10 @@ export function headsRun(
 }
 
 /** A loop's first turn belongs to the halt at its own head. */
-function headsAfter({ from, heads }: Move): Head[] {
-  return heads.filter(({ statement }) => statement !== from.node || from.node.kind === "for");
+function headsAfter({ from, heads, endedHeads }: Move): Head[] {
+  return [...endedHeads, ...heads].filter(({ statement }) =>
+    statement !== from.node || from.node.kind === "for"
+  );
 }
 
 /** What the head's calls or its generator have changed, since the statement cannot have. */
@@ -150,11 +152,22 @@ function changedByCalls(
   after: readonly Entry[],
 ): string[] {
   const isIterator = head.statement.kind === "foreach" && subjectOf(head, after)?.kind !== "array";
-  if (!(head.use.runsCode || isIterator) || done.runsCode) return [];
-  // An object runs code of its own when it is read, printed or freed.
-  if (before.some(({ name, value }) => done.named.has(toText(name)) && holdsObject(value))) {
-    return [];
-  }
+  const runsCode = head.use.runsCode || isIterator || usesObject(head.use, before);
+  return runsCode && !done.runsCode && !usesObject(done, before)
+    ? unwritten(done, before, after)
+    : [];
+}
+
+/** An object runs code of its own when it is read, printed or freed. */
+function usesObject({ named, written }: VariableUse, variables: readonly Entry[]): boolean {
+  return variables.some(({ name, value }) =>
+    isCompound(value) && (named.has(toText(name)) || written.has(toText(name))) &&
+    holdsObject(value)
+  );
+}
+
+/** The changed variables that a statement's own assignments do not explain, even through a reference. */
+function unwritten(done: VariableUse, before: readonly Entry[], after: readonly Entry[]): string[] {
   const written = after.filter(({ name }) => done.written.has(toText(name)));
   const mayBeReference = ({ after }: Change): boolean =>
     written.some(({ value }) => valueChanges("", after, value).length === 0);
@@ -180,15 +193,29 @@ export function doubtAbout(
   before: readonly Entry[],
   after: readonly Entry[],
 ): Doubt | undefined {
-  const head = headsAfter(move).find((each) => {
+  const heads = headsAfter(move);
+  const head = heads.find((each) => {
     const subject = subjectOf(each, after);
     return each.use.runsCode || (subject?.kind === "object" && subject.className === "Generator");
   });
-  if (!head) return undefined;
+  if (!head) return done.runsCode ? undefined : doubtAboutObjects(heads, done, before, after);
   const names = earlierValues(before, after).map(([, { name }]) => toText(name)).filter((name) =>
     !done.written.has(name) && (!done.passed.has(name) || head.use.passed.has(name))
   );
   return names.length > 0 ? { line: head.line, names: new Set(names) } : undefined;
+}
+
+/** Where neither calls anything, an object's own code has run in the statement or in a head. */
+function doubtAboutObjects(
+  heads: readonly Head[],
+  done: VariableUse,
+  before: readonly Entry[],
+  after: readonly Entry[],
+): Doubt | undefined {
+  const head = heads.find((each) =>
+    subjectOf(each, after)?.kind === "object" || usesObject(each.use, before)
+  );
+  return head && { line: head.line, names: new Set(unwritten(done, before, after)) };
 }
 
 /** `changes` are those of the variable `name`. */

@@ -1,4 +1,5 @@
 import type { Position } from "../../../php/source/flow.ts";
+import type { Thrown } from "../../../php/thrown.ts";
 import type { StepSeries } from "../../api.ts";
 import { fiberOf } from "../../session/fibers.ts";
 import type { Halt } from "../../session/halt.ts";
@@ -24,8 +25,10 @@ export class SeriesObserver implements SessionObserver {
   #latest = NO_STEP;
   /** Where that step's call stood at the latest throw, if that was past its statement. */
   #throwingLine: number | undefined;
-  /** Otherwise an exception that arrives is an earlier step's, which a `finally` has held up. */
-  #hasThrown = false;
+  /** The latest throw since that step began. Without one, a `finally` has held up what arrives. */
+  #thrown: Thrown | undefined;
+  /** That throw was the step's own, and so outranks one that a `finally` has held up. */
+  #isOwnThrow = false;
   #endsAtStop = false;
 
   constructor(session: number, all: Map<number, () => StepSeries>) {
@@ -46,13 +49,15 @@ export class SeriesObserver implements SessionObserver {
     if (!this.#writer) return;
     const { height, depth, position } = this.#latest;
     if (halt.kind === "throw") {
-      this.#hasThrown = true;
-      const line = (await halt.frames()).at(-height)?.line ?? 0;
+      const frames = await halt.frames();
+      this.#thrown = halt.thrown;
+      this.#isOwnThrow = frames.length === height;
+      const line = frames.at(-height)?.line ?? 0;
       const isElsewhere = line > 0 && position.length > 0 &&
         position.every(({ firstLine, lastLine }) => line < firstLine || lastLine < line);
       this.#throwingLine = isElsewhere ? line : undefined;
-    } else if (halt.arrivedBy && this.#hasThrown && await halt.depth() <= depth) {
-      this.#writer.noteThrow(halt.arrivedBy, this.#throwingLine);
+    } else if (halt.arrivedBy && this.#thrown && await halt.depth() <= depth) {
+      this.#writer.noteThrow(this.#isOwnThrow ? this.#thrown : halt.arrivedBy, this.#throwingLine);
     }
   }
 
@@ -91,7 +96,8 @@ export class SeriesObserver implements SessionObserver {
     open.push(call);
     writer.add(call, statement, variables, { isStop });
     this.#latest = { height, depth, position: call.position };
-    this.#hasThrown = halt.kind === "throw";
+    this.#thrown = halt.kind === "throw" ? halt.thrown : undefined;
+    this.#isOwnThrow = false;
     return true;
   }
 }

@@ -43,6 +43,8 @@ interface Unwinding {
   readonly isThrownAgain?: boolean;
   /** The stack's height in the `finally` or the destructor that runs during the unwinding. */
   height?: number;
+  /** The fiber in which that runs. */
+  fiber?: string;
   /** An exception that this `finally` or destructor threw. */
   nested?: OpenThrow;
 }
@@ -58,6 +60,8 @@ export class ThrowObserver implements SessionObserver {
   readonly #objectIds = new WeakMap<OpenThrow, number>();
   #latest: OpenThrow | undefined;
   #unwinding: Unwinding | undefined;
+  /** The latest exception whose fiber was suspended while it unwound. */
+  #suspended: OpenThrow | undefined;
 
   constructor(log: ThrowLog, context: SessionContext) {
     this.#log = log;
@@ -133,7 +137,11 @@ export class ThrowObserver implements SessionObserver {
 
   /** The exception that was just caught, or an earlier one like it, if this throws it on. */
   async #thrownAgain(thrown: Thrown, halt: Halt): Promise<OpenThrow | undefined> {
-    const latest = this.#latest;
+    const [latest, suspended] = [this.#latest, this.#suspended];
+    if (suspended && isSameThrow(suspended.thrown, thrown)) {
+      this.#suspended = undefined;
+      if (fiberOf(await halt.frames()) !== fiberOf(suspended.frames)) return suspended;
+    }
     if (!latest || !isSameThrow(latest.thrown, thrown)) return undefined;
     if (!latest.caught) return await this.#hasLeftFiber(latest, halt) ? latest : undefined;
     const { height, frame } = latest.caught;
@@ -193,6 +201,10 @@ export class ThrowObserver implements SessionObserver {
       chainsLike(unwinding.record.thrown, this.#context),
     ]);
     const [frame] = frames;
+    if (unwinding.fiber && unwinding.fiber !== fiberOf(frames) && ownChains.length === 0) {
+      [this.#suspended, this.#unwinding] = [unwinding.record, undefined];
+      return;
+    }
     // One that escapes a `finally` takes the place of the first, which becomes its previous.
     const nested = unwinding.nested ? await chainsLike(unwinding.nested.thrown, this.#context) : [];
     const isReplaced = nested[0]?.links.slice(1).some((cause) =>
@@ -216,6 +228,7 @@ export class ThrowObserver implements SessionObserver {
     }
     if (!isHeld && isCleaningUp) {
       unwinding.height = Math.min(frames.length, unwinding.height ?? Infinity);
+      unwinding.fiber ??= fiberOf(frames);
       if (++unwinding.steps >= MAX_STEPS_TO_CATCH) this.#unwinding = undefined;
       return;
     }
