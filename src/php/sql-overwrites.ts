@@ -4,6 +4,11 @@ import { writesIn } from "./sql-writes.ts";
 /** How the reader of effects ends a text or a value that it has cut. */
 const CUT = /…'? \(\d+ bytes\)$/;
 
+const BEGINS = /^\s*(begin|start\s+transaction|savepoint)\b/i;
+const ROLLS_BACK = /^\s*rollback\b/i;
+/** With these, the same clause may pick other rows each time. */
+const PICKS_ROWS = /^(select|limit)$/i;
+
 /** An effect that may be a query. Its bound values are literals. */
 interface SentQuery {
   readonly kind: string;
@@ -25,8 +30,13 @@ export function overwriteOf<Query extends SentQuery>(
   queries: readonly Query[],
   stored: string,
 ): Query | undefined {
-  const holders = new Map<string, Query | undefined>();
+  // A query does not say which connection it went to.
+  if (queries.filter(({ kind }) => kind === "connection").length > 1) return undefined;
+  let holders = new Map<string, Query | undefined>();
+  let kept = new Map(holders);
   for (const query of queries) {
+    if (BEGINS.test(query.text)) kept = new Map(holders);
+    else if (ROLLS_BACK.test(query.text)) holders = new Map(kept);
     const { rows, settings = [] } = updateIn(query) ?? {};
     for (const [column, value] of settings) {
       const cell = `${column} ${rows}`;
@@ -49,7 +59,8 @@ function updateIn({ kind, text, values = [], rows, error }: SentQuery): RowUpdat
     return undefined;
   }
   const assigned = splitAtCommas(words.slice(set + 1, where));
-  if (assigned.length !== write.columns.length) return undefined;
+  const picksRows = words.slice(where).some((word) => PICKS_ROWS.test(word));
+  if (assigned.length !== write.columns.length || picksRows) return undefined;
   return {
     rows: [...write.tables, ...words.slice(where)].join(" "),
     settings: new Map(write.columns.map((column, at) => {

@@ -222,3 +222,53 @@ echo (new Minutes)->figures()[0], (new Pence)->figures()[0], (new Pence)->figure
   const keyed = source("return $figures[static::class] ??= $this->load();");
   lacks(await whole(s, keyed, { trace: true }), "static variable");
 });
+
+scenario("an UPDATE that was rolled back, or picked other rows, overwrote nothing", async (s) => {
+  const start = `$db = new PDO('sqlite::memory:');
+$db->exec("create table jobs (id integer, owner); insert into jobs values (1, null), (2, null)");
+`;
+  const sources = [
+    `$db->exec("update jobs set owner = 'alice' where id = 1");
+$db->beginTransaction();
+$db->exec("update jobs set owner = 'bob' where id = 1");
+$db->rollBack();`,
+    `$claim = $db->prepare('update jobs set owner = ? where id = (select min(id) from jobs where owner is null)');
+$claim->execute(['alice']);
+$claim->execute(['bob']);`,
+  ];
+  for (const source of sources) lacks(await way(s, start + source, "alice"), "overwrote");
+});
+
+scenario("code that only looks like a slip is not listed as one", async (s) => {
+  const story = await whole(
+    s,
+    `class Door { public $n = 0; function lock() { $this->n++; } function unlock() { $this->n--; } }
+function bail($door) { $door->unlock(); }
+function visit($door, $id) {
+    $door->lock();
+    if ($id < 1) { return bail($door); }
+    $door->unlock();
+}
+function zone($chosen) {
+    date_default_timezone_set('UTC');
+    if ($chosen === null) { return; }
+    date_default_timezone_set($chosen);
+}
+function nextDay($date) { return $date->modify('+1 day'); }
+function move($date) {
+    if ($date->modify('+1 day') === false) { throw new Exception; }
+    echo $date->format('md');
+}
+visit(new Door, 0);
+zone(null);
+$date = new DateTime('2027-06-10');
+$date = nextDay($date);
+move($date);
+$names = array_values(array_merge([101 => 'a', 102 => 'b'], [103 => 'c']));
+$list = array_merge([25 => 'a']);
+echo $date->format('md');`,
+    { trace: true },
+  );
+  has(story, "visit(");
+  lacks(story, "ended without", "in place", "renumbered");
+});

@@ -142,3 +142,92 @@ echo 'days: ', $late->count(7);`;
     "$this->grace = 45",
   );
 });
+
+scenario(
+  "of two arms with one text, only the one that is known to have run is named",
+  async (s) => {
+    const source = (subject, [first, second, third], given) =>
+      `enum State { case A; case B; case C; }
+function label($state) {
+    return match (${subject}) {
+        ${first} => 'Closed',
+        ${second} => 'Open',
+        ${third} => 'Closed',
+    };
+}
+$label = label(${given});
+echo $label;`;
+    for (
+      const known of [
+        source("$state", ["'a'", "'b'", "'c'"], "'c'"),
+        source("true", ["$state > 9", "$state > 5", "default"], "1"),
+      ]
+    ) {
+      has(await way(s, known, "Closed"), "a.php:7 ");
+    }
+    const cases = ["State::A", "State::B", "State::C"];
+    lacks(await way(s, source("$state", cases, "State::C"), "Closed"), "a.php:5 ");
+  },
+);
+
+scenario("a return is found behind its finally", async (s) => {
+  const answer = await way(
+    s,
+    `function answer($given) {
+    if ($given === 'a') {
+        return 'Nope';
+    }
+    try {
+        if ($given === 'b') {
+            return 'Nope';
+        }
+    } finally {
+        trim($given);
+    }
+}
+$answer = answer('b');
+echo $answer;`,
+    "Nope",
+  );
+  has(answer, "a.php:8 ");
+  lacks(answer, "a.php:4 ");
+});
+
+scenario("a number's namesake under the same key is not taken for what was encoded", async (s) => {
+  const answer = await way(
+    s,
+    `function settings() { return ['total' => 3]; }
+function page($items) { return ['total' => count($items)]; }
+$settings = settings();
+$page = page(['a', 'b', 'c']);
+echo json_encode($page);`,
+    "3",
+  );
+  has(answer, "count($items)");
+  lacks(answer, "['total' => 3]");
+});
+
+scenario("a setting that was changed with no assignment is not shown as it was made", async (s) => {
+  const source = (change) =>
+    `function raise(&$rate) { $rate = 44; }
+class Bill {
+    private $rate;
+    function __construct() { $this->rate = 3; }
+    function change() { ${change}; }
+    function total($hours) {
+        $total = $hours * $this->rate;
+        return $total;
+    }
+}
+$bill = new Bill;
+$bill->change();
+echo $bill->total(100);`;
+  has(await way(s, source(""), "300"), "100, $this->rate = 3");
+  for (
+    const change of [
+      "raise($this->rate)",
+      "(new ReflectionProperty($this, 'rate'))->setValue($this, 44)",
+      "str_replace('a', 'b', str_repeat('a', 44), $this->rate)",
+    ]
+  ) lacks(await way(s, source(change), "4400"), "100, $this->rate = 3");
+});

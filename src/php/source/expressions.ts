@@ -47,6 +47,8 @@ type ExpressionForm =
     readonly kind: "choice";
     readonly tests: readonly Expression[];
     readonly options: readonly Expression[];
+    /** For a `match`: the conditions of each option. The default has none. */
+    readonly arms?: readonly (readonly Expression[])[];
   }
   | {
     readonly kind: "operation"; /** Such as `&&`, `!` or `empty`. */
@@ -171,9 +173,10 @@ function formOf(node: Node, source: string): ExpressionForm {
     case "match": {
       const bodies = children(node, "arms").flatMap((arm) => children(arm, "body"));
       const options = bodies.map((body) => expressionOf(body, source));
-      const arms = children(node, "arms").flatMap((arm) => children(arm, "conds"));
-      const tests = [...all("test"), ...arms.map((arm) => expressionOf(arm, source))];
-      return { kind: "choice", tests, options };
+      const arms = children(node, "arms").map((arm) =>
+        children(arm, "conds").map((condition) => expressionOf(condition, source))
+      );
+      return { kind: "choice", tests: [...all("cond"), ...arms.flat()], options, arms };
     }
   }
   const operands = all(...Object.keys(node));

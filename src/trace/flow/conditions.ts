@@ -69,3 +69,27 @@ export function truthOf(
     ? undefined
     : ORDERS[operator]?.(first, second);
 }
+
+/** The options of a choice, less the arms of a `match` that the trace's values rule out. */
+export function possibleOptions(
+  operands: Operands,
+  { tests: [test], options, arms }: Expression & { kind: "choice" },
+): readonly Expression[] {
+  const subject = known(operands, test);
+  if (!arms || !subject) return options;
+  const fits = (condition: Expression): boolean | undefined => {
+    if (test?.code === "true" && condition.kind === "operation") {
+      return truthOf(operands, condition);
+    }
+    const value = known(operands, condition);
+    return value && isIdentical(subject, value);
+  };
+  const verdicts = arms.map((conditions) => conditions.map(fits));
+  const sure = verdicts.findIndex((arm) => arm.includes(true));
+  return options.filter((_, index) => {
+    const arm = verdicts[index] ?? [];
+    return sure < 0
+      ? arm.length === 0 || arm.includes(undefined)
+      : index === sure || index < sure && arm.includes(undefined);
+  });
+}

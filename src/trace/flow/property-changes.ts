@@ -13,16 +13,16 @@ export interface PropertyChange {
   readonly statement: RoutineStatement;
 }
 
-/** The statements that may have done so, in the project's functions that ran below `body` after `since`. */
+/** The statements that may have done so, in the project's functions that ran below `frame` after `since`. */
 export async function untracedChanges(
   trace: Trace,
-  { frame, before }: Body,
+  { frame, before }: Pick<Body, "frame" | "before">,
   name: Bytes,
   since: number,
 ): Promise<PropertyChange[]> {
   const calls = trace.callsOf(
     (callee) => callee.kind === "function" && trace.isProjectCallee(callee),
-    { from: frame + 1, to: trace.after(frame) },
+    { from: frame + 1, to: frame ? trace.after(frame) : trace.count + 1 },
   ).filter((call) => since < trace.end(call) && trace.start(call) < before);
   const changes: PropertyChange[] = [];
   for (const [callee, call] of new Map(calls.map((each) => [trace.callee(each), each]))) {

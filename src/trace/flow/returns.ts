@@ -6,7 +6,15 @@ import { leafText, type Value } from "../../php/value.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { type Body, bodyOf, isAssignment, lineOfEvent, statementOf } from "./body.ts";
+import {
+  type Body,
+  bodyOf,
+  isAssignment,
+  lineOfEvent,
+  offsetOfEvent,
+  rewound,
+  statementOf,
+} from "./body.ts";
 import { truthOf } from "./conditions.ts";
 import { Operands } from "./operands.ts";
 
@@ -107,9 +115,16 @@ export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
   const last = body.events.at(-1);
   const lastRun = last === undefined ? undefined : statementOf(trace, body.routine, last);
   if (lastRun?.kind === "return") return [lastRun];
+  // A `finally` runs after the `return` in its `try`.
+  const held = last !== undefined && lastRun?.branch === "finally"
+    ? possibleReturns(trace, rewound(trace, body, offsetOfEvent(trace, last))).filter(({ line }) =>
+      line < lastRun.line
+    )
+    : [];
   const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
   const result = trace.result(body.frame);
   return returns.filter((statement) => {
+    if (held.includes(statement)) return true;
     if (statement.line < lastLine && !isInLoop(statement) || leavesRow(trace, statement)) {
       return false;
     }

@@ -23,7 +23,7 @@ export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
   for (const [call = 0] of sites.values().take(MAX_SITES)) {
     const operands = await operandsAt(trace, call);
     const date = operands?.expressionOf(call)?.receiver;
-    if (!operands || !date || !isTakenForNew(operands, date)) continue;
+    if (!operands || !date || !isTakenForNew(operands)) continue;
     if (!await isShared(trace, operands, date, MAX_CALLERS)) continue;
     const fault = { kind: "changedDate", date: date.code } as const;
     found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
@@ -36,14 +36,19 @@ export function changesDate(trace: Trace, call: number): boolean {
     /^class (\S+\\)?(DateTime|Carbon) /.test(trace.tracedResult(call) ?? "");
 }
 
-/** The result is used, and not put back. A loop that moves a date along means to change it. */
-function isTakenForNew({ statement }: Operands, date: Expression): boolean {
+/** The result is used. A loop that moves a date along means to change it. */
+function isTakenForNew({ statement }: Operands): boolean {
   const { kind, construct, targets } = statement;
   if (isInLoop(statement) || /^(while|for|do)$/.test(construct)) return false;
-  return targets.length > 0 ? targets.every(({ code }) => code !== date.code) : kind !== "other";
+  // `modify` tells of a bad text by giving false.
+  const isChecked = kind === "condition" &&
+    partsRead(statement).some((part) =>
+      part.code === "false" || part.kind === "operation" && part.operator === "!"
+    );
+  return !isChecked && (targets.length > 0 || kind !== "other");
 }
 
-/** Other code goes on to use the date: it is a property, or a variable that is read again or was given. */
+/** Other code goes on to use the date: it is not put back, and is a property, or a variable that is read again or was given. */
 async function isShared(
   trace: Trace,
   operands: Operands,
@@ -51,6 +56,7 @@ async function isShared(
   callersLeft: number,
 ): Promise<boolean> {
   const { body: { routine, frame }, statement } = operands;
+  if (statement.targets.some(({ code }) => code === date.code)) return false;
   // A model's `__get` makes its date anew each time.
   if (date.kind === "member") return operands.callOf(date) === undefined;
   if (date.kind !== "variable") return false;

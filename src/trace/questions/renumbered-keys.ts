@@ -10,6 +10,7 @@ import { parseTracedValue } from "../reader/values.ts";
 const RENUMBERS = /^array_merge(_recursive)?$/;
 /** These leave gaps in a list, which are no ids. */
 const FILTERS = /^array_(filter|unique|diff|intersect)/;
+const TAKES_VALUES = /^(array_(values|sum)|implode|join|max|min|in_array)$/;
 const MAX_EXAMINED = 2000;
 /** A list that was filtered has gaps too, but it seldom starts this late. */
 const FIRST_ID = 20;
@@ -22,6 +23,7 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
         !trace.tracedArguments(call).some((traced) => /\[[1-9]\d* => | \d{2,} => /.test(traced))
       ) return [];
       const made = leadingCall(trace, call);
+      if (dropsKeysAnyway(trace, call, made)) return [];
       const kept = entriesIn(trace.result(made)).map(({ name }) => name);
       // A library's own arrays are its own business.
       const given = idsGiven(trace, made);
@@ -36,6 +38,14 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
       fault: { kind: "renumbered", keys: [...new Set(lost)] },
     }))
   );
+}
+
+/** A merge of one array is meant to renumber it, and so is one whose next call takes only the values. */
+function dropsKeysAnyway(trace: Trace, call: number, made: number): boolean {
+  const next = trace.after(made);
+  return trace.tracedArguments(call).length < 2 ||
+    next <= trace.count && TAKES_VALUES.test(trace.callee(next).name) &&
+      trace.tracedArguments(next).includes(trace.tracedResult(made) ?? "");
 }
 
 function idsGiven(trace: Trace, call: number): string[] {

@@ -70,6 +70,7 @@ async function skippedUndoer(trace: Trace, call: number): Promise<SilentFault | 
     !isAssignment(event) && event > call && names.includes(trace.callee(event).shortName)
   );
   const own = callsIn(statement).find(({ name }) => name === trace.callee(call).shortName);
+  if (isUndoneElsewhere(trace, call, names)) return undefined;
   // A call whose result is used may have declined, as a lock that is taken does.
   if (wasUndone || !own || own !== statement.reads[0] || statement.kind !== "other") {
     return undefined;
@@ -77,11 +78,35 @@ async function skippedUndoer(trace: Trace, call: number): Promise<SilentFault | 
   if (statement.targets.length > 0) return undefined;
   const undoer = body.routine.statements.filter((later) => followsInBlock(later, statement))
     .flatMap(callsIn).find((other) => names.includes(other.name) && isOnSame(own, other));
-  if (!undoer) return undefined;
+  if (!undoer || undoer.name === own.name && !setsBack(own, undoer, body.routine.statements)) {
+    return undefined;
+  }
   // An expression has the name in lower case, and its code has it as it was written.
   const start = undoer.code.toLowerCase().lastIndexOf(`${undoer.name}(`);
   const restorer = undoer.code.slice(start, start + undoer.name.length) || undoer.name;
   return { kind: "unrestored", restorer, line: trace.place(body.file.path, undoer.line).line };
+}
+
+/** A helper or an outer `finally` undid it, before anything switched it again. */
+function isUndoneElsewhere(trace: Trace, call: number, names: readonly string[]): boolean {
+  const own = trace.callee(call);
+  const [subject] = trace.tracedArguments(call);
+  const [next] = trace.callsOf(
+    (callee) => callee === own || names.includes(callee.shortName),
+    { from: trace.after(call), to: trace.count + 1 },
+  ).filter((other) => [undefined, subject].includes(trace.tracedArguments(other)[0]));
+  return next !== undefined && trace.callee(next) !== own;
+}
+
+/** A literal that a given value follows is a default and its override. */
+function setsBack(
+  first: CallExpression,
+  second: CallExpression,
+  statements: readonly RoutineStatement[],
+): boolean {
+  const setting = second.args.at(-1)?.code;
+  return first.args.at(-1)?.kind !== "literal" ||
+    statements.some(({ line, targets }) => line <= first.line && targets[0]?.code === setting);
 }
 
 function followsInBlock(later: RoutineStatement, first: RoutineStatement): boolean {

@@ -1,10 +1,13 @@
 import type { Expression } from "../../php/source/expressions.ts";
 import { isCompound, type Value } from "../../php/value.ts";
-import type { Operands } from "../flow/operands.ts";
+import { type Operands, operandsAt } from "../flow/operands.ts";
 import { untracedChanges } from "../flow/property-changes.ts";
+import type { Callee } from "../reader/call-index.ts";
+import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Searches } from "./leads.ts";
 
+const MAX_TAKERS = 200;
 /** These make an object without its constructor. */
 const MAKES_BARE_OBJECT = /^(unserialize|ReflectionClass::newInstanceWithoutConstructor)$|::fetch/;
 
@@ -36,6 +39,30 @@ export async function constructedValue(
       ? call !== write.frame
       : trace.tracedResult(call)?.includes(start)
   );
-  const changes = hasOthers ? [] : await untracedChanges(trace, operands.body, name, write.offset);
-  return hasOthers || changes.length > 0 ? undefined : value;
+  if (hasOthers || await mayBeSetUnseen(trace, part, before)) return undefined;
+  const changes = await untracedChanges(trace, { frame: 0, before }, name, write.offset);
+  return changes.length > 0 ? undefined : value;
+}
+
+/** Reflection sets a property with no row, and so does a function that takes it by reference. */
+async function mayBeSetUnseen(trace: Trace, part: Expression, before: number): Promise<boolean> {
+  const isEarlier = (call: number): boolean => trace.start(call) < before;
+  const isReflected = trace.callsOf(({ name }) => name === "ReflectionProperty::setValue")
+    .some((call) => isEarlier(call) && trace.isFromProject(call));
+  const takers = trace.callsOf((callee) =>
+    trace.isProjectCallee(callee) && hasAmpersand(trace, callee)
+  );
+  if (isReflected) return true;
+  for (const call of takers.filter(isEarlier).take(MAX_TAKERS)) {
+    const given = (await operandsAt(trace, call))?.expressionOf(call)?.args;
+    if (given?.some(({ code }) => code === part.code)) return true;
+  }
+  return false;
+}
+
+/** Most functions take nothing by reference, and their callers need no parsing. */
+function hasAmpersand(trace: Trace, { definition }: Callee): boolean {
+  const { file = "", line = 1, endLine = 0 } = definition ?? {};
+  return trace.source(file)?.lines.slice(line - 1, endLine).some((text) => text.includes("&$")) ===
+    true;
 }

@@ -7,7 +7,7 @@ import type { Needle } from "./needle.ts";
 
 const KEY_REACH = 60;
 
-/** For a small number that came out once in JSON: where project code first had it under that key. */
+/** For a small number that came out once in JSON: where project code encoded it, or else first had it under that key. */
 export async function rootByJsonKey(
   trace: Trace,
   needle: Needle,
@@ -16,14 +16,19 @@ export async function rootByJsonKey(
   const [key, other] = new Set(outputs.flatMap(({ bytes }) => keysIn(bytes, needle)));
   if (key === undefined || other !== undefined) return [];
   const keyed = needle.under(key);
+  let first: Lead | undefined;
   for await (const matches of trace.search(needle.inRowsUnder(key))) {
     for (const match of matches.filter((row) => isNearProject(trace, row))) {
       const holding = holdingIn(trace, keyed, match);
       if (holding?.keys.at(-1) !== key) continue;
-      return [leadAt(trace, { ...match, position: holding.position }, { needle: keyed, key })];
+      const lead = leadAt(trace, { ...match, position: holding.position }, { needle: keyed, key });
+      if (trace.callee(match.call).name === "json_encode" && trace.isFromProject(match.call)) {
+        return [lead];
+      }
+      first ??= { ...lead, isGuess: true };
     }
   }
-  return [];
+  return first ? [first] : [];
 }
 
 /** `undefined` for each place at which it is no member's value. */

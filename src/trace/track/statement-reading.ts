@@ -12,6 +12,7 @@ import {
 import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { calledName } from "../flow/body.ts";
+import { possibleOptions } from "../flow/conditions.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
 import { isCutValue } from "../reader/values.ts";
@@ -227,13 +228,11 @@ export class StatementReading {
     }
   }
 
-  async #addChoice(
-    { tests, options }: Expression & { kind: "choice" },
-    sought: Sought,
-  ): Promise<void> {
+  async #addChoice(choice: Expression & { kind: "choice" }, sought: Sought): Promise<void> {
+    const [{ tests }, options] = [choice, possibleOptions(this.#operands, choice)];
     this.isCopy = false;
     await this.addValues(tests);
-    const holder = options.find((option) => this.#holds(option, sought));
+    const [holder, twin] = options.filter((option) => this.#holds(option, sought));
     const mayBe = (option: Expression): boolean => {
       const wasSkipped = option.kind === "call" && !this.#operands.callOf(option);
       const value = this.#operands.valueOf(option)?.value;
@@ -249,7 +248,7 @@ export class StatementReading {
     for (const option of passed) await this.#add(option, {});
     const taken = holder ? [holder] : options.filter(mayBe);
     // Of a `match`, the arm tells more than the head.
-    if (tests.length > 1 && taken.length === 1) {
+    if (tests.length > 1 && taken.length === 1 && !twin) {
       this.item = taken[0];
       const others = tests.filter(({ line }) =>
         line !== this.item?.line && line > this.#operands.statement.line
