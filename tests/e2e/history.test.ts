@@ -410,3 +410,80 @@ try { work(); } catch (Exception $e) {}`,
   await s.call("run_command", { command: "php held.php", breakpoints: ["held.php:4"] });
   has(await s.call("step_over", { count: 4 }), "line 7 threw LogicException: inner");
 }, { only: ["local"] });
+
+/** Statements that change something other than a variable that they name. */
+const INDIRECT_WRITES = [
+  "$item += 5;",
+  "$item++;",
+  "$item = 'v' . $item;",
+  "$row->raise();",
+  "$row->count++;",
+  "self::$total++;",
+  "static::$total += 2;",
+  "$GLOBALS['shared']++;",
+  "$$name += 1;",
+  "$alias += 1;",
+  "$pair[0]++;",
+  "$shelf = [$key, 9];",
+  "$shelf[] = 3;",
+  "[$alias, $plain] = [$alias + 1, $plain + 3];",
+  "unset($stock[$key]);",
+];
+const QUIET_HEADS = [
+  "foreach ($list as $key => &$item) {",
+  "foreach (self::$numbers as $key => &$item) {",
+  "foreach ($holder->numbers as $key => &$item) {",
+  "foreach ($rows as $key => $row) {",
+  "foreach (array_slice($rows, 0) as $key => $row) {",
+  "foreach (new ArrayIterator($rows) as $key => $row) {",
+  "foreach ($items as $key => $row) {",
+  "for ($key = 0; isBelow($key); $key++) {",
+];
+
+scenario(
+  "what a loop's last statement changes indirectly is never put down to its head",
+  async (s) => {
+    const loops = QUIET_HEADS.flatMap((head) => INDIRECT_WRITES.map((body) => [head, body]));
+    const methods = loops.map(([head, body], index) =>
+      `static function loop${index}() {
+    global $shared;
+    $rows = [new Row, new Row]; $row = $rows[0]; $items = each_of($rows); $holder = new Row;
+    $list = $stock = [1, 2]; $item = $sum = $plain = $other = 0; $alias = &$sum; $shelf = &$stock; $pair = [&$other]; $name = 'sum';
+    ${head}
+        ${body}
+    }
+    return 1;
+}`
+    );
+    await s.write({
+      "loops.php": `<?php
+class Row { public $count = 0, $numbers = [1, 2]; function raise() { $this->count++; } }
+function each_of($rows) { yield from $rows; }
+function isBelow($key) { return $key < 2; }
+class Loops { static $total = 0, $numbers = [1, 2];
+${methods.join("\n")}
+}
+$shared = 0;
+Loops::{"loop$argv[1]"}();`,
+    });
+    const blamed = [];
+    for (const [index, [head, body]] of loops.entries()) {
+      await s.call("run_command", {
+        command: `php loops.php ${index}`,
+        record: `Loops::loop${index}`,
+      });
+      const steps = (await s.call("history")).split(/^(?=#\d)/m).filter((step) =>
+        step.includes(head)
+      );
+      assert.ok(steps.length > 0, head);
+      const rows = steps.flatMap((step) => step.trim().split("\n").slice(1));
+      blamed.push(
+        ...rows.filter((row) => !/^ +\$(key|item|row): /.test(row)).map((row) =>
+          `${head} ${body} ${row}`
+        ),
+      );
+    }
+    assert.deepEqual(blamed, []);
+  },
+  { only: ["local"] },
+);

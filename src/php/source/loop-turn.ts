@@ -153,9 +153,18 @@ function changedByCalls(
 ): string[] {
   const isIterator = head.statement.kind === "foreach" && subjectOf(head, after)?.kind !== "array";
   const runsCode = head.use.runsCode || isIterator || usesObject(head.use, before);
-  return runsCode && !done.runsCode && !usesObject(done, before)
-    ? unwritten(done, before, after)
-    : [];
+  const isStatements = reachesOthers(done) || usesObject(done, before) || writesItem(head, done);
+  return runsCode && !isStatements ? unwritten(done, before, after) : [];
+}
+
+/** An array's element may be a reference to any variable. */
+function reachesOthers({ runsCode, writesElsewhere, writtenByKey }: VariableUse): boolean {
+  return runsCode || writesElsewhere || writtenByKey.size > 0;
+}
+
+/** The loop's variable may have been a reference, which the head has since moved on. */
+function writesItem({ use }: Head, done: VariableUse): boolean {
+  return !use.written.isDisjointFrom(done.written);
 }
 
 /** An object runs code of its own when it is read, printed or freed. */
@@ -169,10 +178,11 @@ function usesObject({ named, written }: VariableUse, variables: readonly Entry[]
 /** The changed variables that a statement's own assignments do not explain, even through a reference. */
 function unwritten(done: VariableUse, before: readonly Entry[], after: readonly Entry[]): string[] {
   const written = after.filter(({ name }) => done.written.has(toText(name)));
+  const writesCompound = written.some(({ value }) => isCompound(value));
   const mayBeReference = ({ after }: Change): boolean =>
     written.some(({ value }) => valueChanges("", after, value).length === 0);
   return earlierValues(before, after).filter(([old, { name, value }]) =>
-    !done.written.has(toText(name)) && !(isCompound(value) && done.writtenInto.size > 0) &&
+    !done.written.has(toText(name)) && !(isCompound(value) && writesCompound) &&
     !valueChanges("", old, value).some(mayBeReference)
   ).map(([, { name }]) => toText(name));
 }
@@ -198,7 +208,7 @@ export function doubtAbout(
     const subject = subjectOf(each, after);
     return each.use.runsCode || (subject?.kind === "object" && subject.className === "Generator");
   });
-  if (!head) return done.runsCode ? undefined : doubtAboutObjects(heads, done, before, after);
+  if (!head) return reachesOthers(done) ? undefined : doubtAboutObjects(heads, done, before, after);
   const names = earlierValues(before, after).map(([, { name }]) => toText(name)).filter((name) =>
     !done.written.has(name) && (!done.passed.has(name) || head.use.passed.has(name))
   );
@@ -213,7 +223,8 @@ function doubtAboutObjects(
   after: readonly Entry[],
 ): Doubt | undefined {
   const head = heads.find((each) =>
-    subjectOf(each, after)?.kind === "object" || usesObject(each.use, before)
+    !writesItem(each, done) &&
+    (subjectOf(each, after)?.kind === "object" || usesObject(each.use, before))
   );
   return head && { line: head.line, names: new Set(unwritten(done, before, after)) };
 }
@@ -229,8 +240,8 @@ export function withDoubt(changes: Change[], name: string, doubt: Doubt | undefi
  * A reference that an earlier loop left behind makes each turn write into the array. That is the
  * head's doing if the statement before it cannot have reached the array.
  */
-function subjectWrittenBy({ subject, use }: Head, done: VariableUse): string[] {
-  if (subject === undefined || done.calls.size + done.writtenInto.size > 0) return [];
+function subjectWrittenBy({ subject, use, replaces }: Head, done: VariableUse): string[] {
+  if (subject === undefined || !replaces || done.calls.size + done.writtenInto.size > 0) return [];
   const isTouched = (name: string): boolean => done.written.has(name) || done.passed.has(name);
   return [subject, ...use.written].some(isTouched) ? [] : [subject];
 }

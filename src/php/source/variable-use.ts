@@ -23,6 +23,8 @@ export interface VariableUse {
   readonly yields: boolean;
   /** It calls or loads code that may change variables which it does not name. */
   readonly runsCode: boolean;
+  /** It assigns to a static property, a global or a variable whose name is computed. */
+  readonly writesElsewhere: boolean;
 }
 
 const LOOKUPS = new Set(["offsetlookup", "propertylookup", "nullsafepropertylookup"]);
@@ -67,6 +69,7 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
     targets: new Set<string>(),
     yields: false,
     runsCode: false,
+    writesElsewhere: false,
   };
   const optional = new Set<Node>();
   const write = (target: Node): void => {
@@ -75,6 +78,7 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
       return;
     }
     const name = rootOf(target);
+    use.writesElsewhere ||= name === "$GLOBALS" || name === undefined && target.kind !== "noop";
     if (name === undefined) return;
     use.written.add(name);
     use.targets.add([name, ...writtenKeys(target)].join("\0"));
@@ -108,8 +112,9 @@ export function variableUse(code: readonly Node[], targets: readonly Node[] = []
 /** For a halt that may be at any of several statements. */
 export function unionOfUses(uses: readonly VariableUse[]): VariableUse {
   if (uses.length === 1 && uses[0]) return uses[0];
-  const all = (field: Exclude<keyof VariableUse, "yields" | "runsCode">): Set<string> =>
-    new Set(uses.flatMap((use) => [...use[field]]));
+  const all = (
+    field: Exclude<keyof VariableUse, "yields" | "runsCode" | "writesElsewhere">,
+  ): Set<string> => new Set(uses.flatMap((use) => [...use[field]]));
   return {
     named: all("named"),
     written: all("written"),
@@ -124,6 +129,7 @@ export function unionOfUses(uses: readonly VariableUse[]): VariableUse {
     targets: all("targets"),
     yields: uses.some(({ yields }) => yields),
     runsCode: uses.some(({ runsCode }) => runsCode),
+    writesElsewhere: uses.some(({ writesElsewhere }) => writesElsewhere),
   };
 }
 
