@@ -97,11 +97,8 @@ function templateParts(trace: Trace, frame: number, { statements }: RoutineSumma
 async function findSharers(trace: Trace): Promise<Body["sharers"]> {
   const sharers = new Map<Callee, RoutineSummary>();
   for (const callee of trace.callees) {
-    const { file = "", line = 1, endLine = 0 } = callee.definition ?? {};
     if (callee.kind !== "function" || !trace.isProjectCallee(callee)) continue;
-    // Most functions have neither word, and need no parsing.
-    const mayShare = trace.source(file)?.lines.slice(line - 1, endLine)
-      .some((text) => /(?<!&)&\s*\$|global/.test(text));
+    const mayShare = trace.mentions(callee, /(?<!&)&\s*\$|global/);
     const routine = mayShare && await routineOfCallee(trace, callee);
     if (routine) sharers.set(callee, routine);
   }

@@ -22,15 +22,11 @@ export async function untracedChanges(
 ): Promise<PropertyChange[]> {
   const calls = trace.callsOf(
     (callee) => callee.kind === "function" && trace.isProjectCallee(callee),
-    { from: frame + 1, to: frame ? trace.after(frame) : trace.count + 1 },
+    { from: frame + 1, to: trace.after(frame) },
   ).filter((call) => since < trace.end(call) && trace.start(call) < before);
   const changes: PropertyChange[] = [];
   for (const [callee, call] of new Map(calls.map((each) => [trace.callee(each), each]))) {
-    const { file = "", line = 1, endLine = 0 } = callee.definition ?? {};
-    // Most functions do not name the property, and need no parsing.
-    const isNamed = trace.source(file)?.lines.slice(line - 1, endLine)
-      .some((text) => text.includes(toText(name)));
-    const statement = isNamed &&
+    const statement = trace.mentions(callee, toText(name)) &&
       (await routineOf(trace, call))?.statements.findLast((each) => mayChange(each, name));
     const body = statement && await bodyOf(trace, call);
     if (statement && body) changes.push({ body, statement });

@@ -16,7 +16,7 @@ export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
   for (const callee of trace.callees) {
     if (!trace.isProjectCallee(callee) || heirsOf(callee).length < 2) continue;
-    if (!mentionsStatic(trace, callee)) continue;
+    if (!trace.mentions(callee, "static $")) continue;
     const [first = 0, ...later] = trace.callsOf((other) => other === callee).take(
       MAX_CALLS_COMPARED,
     );
@@ -30,14 +30,6 @@ export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
     found.push({ call: describeCall(trace, reuse), count: 1, isGrave: true, fault });
   }
   return found;
-}
-
-/** Most methods declare nothing static, and need no parsing. */
-function mentionsStatic(trace: Trace, { definition }: Callee): boolean {
-  const { file = "", line = 0, endLine = 0 } = definition ?? {};
-  return trace.source(file)?.lines.slice(line, endLine).some((text) =>
-    text.includes("static $")
-  ) === true;
 }
 
 /** What it keeps depends on the class, through `static::` or a method of `$this`, and is kept under no key. */

@@ -126,9 +126,8 @@ async function withoutResumptions(
   group: CallGroup,
 ): Promise<Pick<CallGroup, "calls" | "count">> {
   const [first = 0] = group.calls;
-  const { file = "", line = 1, endLine = 0 } = trace.callee(first).definition ?? {};
   const mayYield = group.count > 1 && trace.isProject(first) &&
-    trace.source(file)?.lines.slice(line - 1, endLine).some((text) => text.includes("yield"));
+    trace.mentions(trace.callee(first), "yield");
   if (!mayYield || !(await routineOf(trace, first))?.isGenerator) return group;
   const identity = (call: number): string =>
     trace.home(call)?.compiled ? "" : trace.tracedArguments(call).join();

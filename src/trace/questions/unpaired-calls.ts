@@ -66,21 +66,20 @@ async function skippedUndoer(trace: Trace, call: number): Promise<SilentFault | 
   const goesOn = isAborted ? hasThrown : trace.after(frame) <= trace.count;
   if (!body?.isWhole || !statement || !goesOn || body.routine.isGenerator) return undefined;
   const names = undoersOf(trace.callee(call));
+  const own = callsIn(statement).find(({ name }) => name === trace.callee(call).shortName);
+  // A call whose result is used may have declined, as a lock that is taken does.
+  const isUsed = statement.kind !== "other" || statement.targets.length > 0;
+  if (!own || own !== statement.reads[0] || isUsed) return undefined;
   const wasUndone = body.events.some((event) =>
     !isAssignment(event) && event > call && names.includes(trace.callee(event).shortName)
   );
-  const own = callsIn(statement).find(({ name }) => name === trace.callee(call).shortName);
-  if (isUndoneElsewhere(trace, call, names)) return undefined;
-  // A call whose result is used may have declined, as a lock that is taken does.
-  if (wasUndone || !own || own !== statement.reads[0] || statement.kind !== "other") {
-    return undefined;
-  }
-  if (statement.targets.length > 0) return undefined;
+  if (wasUndone) return undefined;
   const undoer = body.routine.statements.filter((later) => followsInBlock(later, statement))
     .flatMap(callsIn).find((other) => names.includes(other.name) && isOnSame(own, other));
   if (!undoer || undoer.name === own.name && !setsBack(own, undoer, body.routine.statements)) {
     return undefined;
   }
+  if (isUndoneElsewhere(trace, call, names)) return undefined;
   // An expression has the name in lower case, and its code has it as it was written.
   const start = undoer.code.toLowerCase().lastIndexOf(`${undoer.name}(`);
   const restorer = undoer.code.slice(start, start + undoer.name.length) || undoer.name;
@@ -93,7 +92,7 @@ function isUndoneElsewhere(trace: Trace, call: number, names: readonly string[])
   const [subject] = trace.tracedArguments(call);
   const [next] = trace.callsOf(
     (callee) => callee === own || names.includes(callee.shortName),
-    { from: trace.after(call), to: trace.count + 1 },
+    { from: trace.after(call), to: Infinity },
   ).filter((other) => [undefined, subject].includes(trace.tracedArguments(other)[0]));
   return next !== undefined && trace.callee(next) !== own;
 }

@@ -159,11 +159,9 @@ async function describeAll(
   for (const write of all) {
     const callee = trace.callee(write.frame);
     const mayBeGlobal = (kind === "variable" || kind === "any") && callee.kind === "function";
-    if (mayBeGlobal && !globals.has(callee) && globals.size < MAX_FUNCTIONS_PARSED) {
-      const { file = "", line = 1, endLine = 0 } = callee.definition ?? {};
-      const mentionsGlobal = trace.source(file)?.lines.slice(line - 1, endLine)
-        .some((text) => text.includes("global"));
-      if (mentionsGlobal) globals.set(callee, (await routineOf(trace, write.frame))?.globals ?? []);
+    const mayParse = mayBeGlobal && !globals.has(callee) && globals.size < MAX_FUNCTIONS_PARSED;
+    if (mayParse && trace.mentions(callee, "global")) {
+      globals.set(callee, (await routineOf(trace, write.frame))?.globals ?? []);
     }
     const isGlobal = globals.get(callee)?.includes(`$${toText(word)}`) ||
       write.isIndirect &&

@@ -125,6 +125,13 @@ export class Trace extends TracedFiles implements Disposable {
     }
   }
 
+  /** Whether a line of a function's source has `text`. Most have not, and then need no parsing. */
+  mentions({ definition }: Callee, text: string | RegExp): boolean {
+    const { file = "", line = 1, endLine = 0 } = definition ?? {};
+    const lines = this.source(file)?.lines.slice(line - 1, endLine) ?? [];
+    return lines.some((each) => typeof text === "string" ? each.includes(text) : text.test(each));
+  }
+
   /** The line that made the call. */
   site(call: number): Place {
     return this.place(this.#siteFile(call), this.line(call));

@@ -2,7 +2,6 @@ import type { Expression } from "../../php/source/expressions.ts";
 import { isCompound, type Value } from "../../php/value.ts";
 import { type Operands, operandsAt } from "../flow/operands.ts";
 import { untracedChanges } from "../flow/property-changes.ts";
-import type { Callee } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Searches } from "./leads.ts";
@@ -49,20 +48,13 @@ async function mayBeSetUnseen(trace: Trace, part: Expression, before: number): P
   const isEarlier = (call: number): boolean => trace.start(call) < before;
   const isReflected = trace.callsOf(({ name }) => name === "ReflectionProperty::setValue")
     .some((call) => isEarlier(call) && trace.isFromProject(call));
-  const takers = trace.callsOf((callee) =>
-    trace.isProjectCallee(callee) && hasAmpersand(trace, callee)
-  );
   if (isReflected) return true;
+  const takers = trace.callsOf((callee) =>
+    trace.isProjectCallee(callee) && trace.mentions(callee, "&$")
+  );
   for (const call of takers.filter(isEarlier).take(MAX_TAKERS)) {
     const given = (await operandsAt(trace, call))?.expressionOf(call)?.args;
     if (given?.some(({ code }) => code === part.code)) return true;
   }
   return false;
-}
-
-/** Most functions take nothing by reference, and their callers need no parsing. */
-function hasAmpersand(trace: Trace, { definition }: Callee): boolean {
-  const { file = "", line = 1, endLine = 0 } = definition ?? {};
-  return trace.source(file)?.lines.slice(line - 1, endLine).some((text) => text.includes("&$")) ===
-    true;
 }
