@@ -26,8 +26,12 @@ export function formatOrigin({ place, name, leads }: Origin): string {
   return `${at(place)} in ${clip(name.replace(/.*\\/, ""), 100)}`;
 }
 
-/** The counts, and a line for each thing that stands out. */
-export function formatEffects(report: EffectsReport, scale: number): string[] {
+/** The counts, and a line for each thing that stands out. `earlier` are the effects of the run before. */
+export function formatEffects(
+  report: EffectsReport,
+  scale: number,
+  earlier: readonly Effect[] = [],
+): string[] {
   const { effects } = report;
   const length = 160 * scale;
   const groups = grouped(effects.filter(({ isRoutine }) => !isRoutine));
@@ -37,7 +41,12 @@ export function formatEffects(report: EffectsReport, scale: number): string[] {
       most,
       (more) => `(${more} more: ${seeStream("effects")})`,
     );
+  const told = grouped(earlier.filter(({ origin }) => origin.isPublished));
+  const wasTold = ({ first, all }: EffectGroup): boolean =>
+    first.origin.isPublished === true &&
+    told.some((group) => group.all.length === all.length && keyOf(group.first) === keyOf(first));
   const failed = grouped(effects.filter(hasFailed));
+  const failedAgain = failed.filter(wasTold).length;
   const fine = groups.filter(({ first }) => !hasFailed(first));
   const repeated = fine.filter(isRepeated).sort((a, b) => b.all.length - a.all.length);
   const slow = fine.filter((group) => !repeated.includes(group) && group.all.some(isSlow));
@@ -45,9 +54,16 @@ export function formatEffects(report: EffectsReport, scale: number): string[] {
     failed.some(({ first: { error } }) => error && text.includes(error));
   return [
     ...[counts(effects)].filter(Boolean),
-    ...rows(failed, FAILURES_SHOWN),
+    ...rows(failed.filter((group) => !wasTold(group)), FAILURES_SHOWN),
+    ...failedAgain > 0
+      ? [
+        `${plural(failedAgain, "failure")} in published plugins, as in the last run: ${
+          seeStream("effects")
+        }`,
+      ]
+      : [],
     ...rows(fine.filter(({ first }) => first.kind === "misuse"), MISUSES_SHOWN),
-    ...rows(repeated, 2),
+    ...rows(repeated.filter((group) => !wasTold(group)), 2),
     ...rows(slow.sort((a, b) => totalMs(b.all) - totalMs(a.all)), 2),
     ...rows(fine.filter(({ first }) => first.kind === "log" && !quotesFailure(first)), 3),
     ...formatOpenCall(report),

@@ -53,7 +53,7 @@ export function formatOutcome(run: Outcome): string {
           run.reports.effects.ending ? { ...postMortem, unexplained: 0 } : postMortem,
         ),
       ),
-      formatEffects(run.reports.effects, scale),
+      formatEffects(run.reports.effects, scale, run.earlierEffects),
       run.reports.trace && formatWrittenTables(run.reports.effects),
       run.launch.track && formatIdleUpdates(run.reports.effects, run.launch.track),
       !run.dismissal && formatQueryFindings(run.reports.effects),

@@ -1,6 +1,7 @@
 /** What single queries say about a status, a tracked text or a lost write. */
 
 import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
+import { outerKeywordAt } from "../php/sql.ts";
 import { overwriteOf } from "../php/sql-overwrites.ts";
 import { nameOfWrite, writesIn } from "../php/sql-writes.ts";
 import { effectRow, formatOrigin, grouped } from "./effects.ts";
@@ -9,6 +10,8 @@ import { clip, plural } from "./text.ts";
 const SAVEPOINTS_SHOWN = 2;
 /** An UPDATE of more columns most likely saves a whole row. */
 const COLUMNS_SHOWN = 4;
+/** A SELECT's columns are left out if they reach beyond this many characters. */
+const LONG_COLUMNS = 67;
 
 export function formatEmptyQuery(query: Effect): string {
   return `the query before it found no row: ${effectRow({ first: query, all: [query] }, 240)}`;
@@ -75,14 +78,21 @@ function selectRow({ text, values = [], rows, origin }: Effect, length: number):
 
 /** What a query chooses by says more than its list of columns. */
 function briefSelect(sql: string): string {
-  return sql.replace(/\s+/g, " ").trim().replace(/^(select) .{60,}? (from) /i, "$1 … $2 ");
+  const flat = sql.replace(/\s+/g, " ").trim();
+  const from = /^select /i.test(flat) ? outerKeywordAt(flat, "from") : -1;
+  return from > LONG_COLUMNS ? `${flat.slice(0, "select".length)} … ${flat.slice(from)}` : flat;
 }
 
 /** As `briefSelect`, within `length`. Its joins go first, and then the middle of its conditions. */
 export function shortenedSql(sql: string, length: number): string {
   const brief = briefSelect(sql);
   if (brief.length <= length) return brief;
-  const short = brief.replace(/ (?:(?:inner|left|right|outer) )*join .*? (where) /i, " … $1 ");
+  const [join, where] = [outerKeywordAt(brief, "join"), outerKeywordAt(brief, "where")];
+  const short = join < 0 || where < join
+    ? brief
+    : `${brief.slice(0, join).replace(/( (inner|left|right|outer))* $/i, "")} … ${
+      brief.slice(where)
+    }`;
   return short.length <= length
     ? short
     : `${short.slice(0, 0.6 * length)}…${short.slice(-0.4 * length)}`;

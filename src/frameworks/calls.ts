@@ -15,6 +15,8 @@ export interface CallRoles {
   readonly probeQueries?: RegExp;
   /** These look a setting up or keep a cache, and their queries are no news. */
   readonly settingReaders?: readonly string[];
+  /** These fetch the records that the URL asks for. */
+  readonly mainQueries?: readonly string[];
   /** These end the script. Each is a whole name. */
   readonly exits?: readonly string[];
   /** These hold an `exit`, and are meant for project code to call. Each is a whole name. */
@@ -25,6 +27,8 @@ export interface CallRoles {
   readonly closureOwners?: readonly string[];
   /** These send the status that a response object holds. */
   readonly statusSenders?: readonly string[];
+  /** The method by which a function gets the status that it is about to send, which tells the object. */
+  readonly statusGetters?: readonly { readonly method: string; readonly caller: string }[];
   readonly statusSetters?: readonly StatusSetter[];
   readonly refusedEffects?: readonly RefusedEffect[];
 }

@@ -10,6 +10,9 @@ const HOOKS = {
   removes: { function: /^remove_(filter|all_filters)$/, callbackAt: 1, priority: PRIORITY },
 };
 
+/** A scaffold's readme has a note in brackets where the directory's user names go. */
+const PUBLISHED = { file: "readme.txt", text: /^Contributors: *\w/im };
+
 export const WORDPRESS: Framework = {
   name: "WordPress",
   dispatchers: [
@@ -27,11 +30,13 @@ export const WORDPRESS: Framework = {
       "wp-content/cache",
     ],
     extensions: ["wp-content/plugins", "wp-content/mu-plugins", "wp-content/themes"],
+    publishedMark: PUBLISHED,
   }, {
     // Bedrock keeps the core in web/wp, which the layout above covers, and the content in web/app.
     marker: "wp/wp-includes/version.php",
     vendor: ["index.php", "app/cache", "app/mu-plugins/bedrock-autoloader.php"],
     extensions: ["app/plugins", "app/mu-plugins", "app/themes"],
+    publishedMark: PUBLISHED,
   }],
   switches: [
     {
@@ -69,6 +74,7 @@ export const WORDPRESS: Framework = {
       "WP_HTTP_Response::",
     ],
     probeQueries: /^describe\s/i,
+    mainQueries: ["WP::query_posts"],
     settingReaders: ["get_option", "get_network_option", "update_meta_cache", "set_transient"],
     refusedEffects: [{
       kind: "query",
@@ -105,6 +111,10 @@ export const WORDPRESS: Framework = {
       "WP_Ajax_Response::send",
     ],
     statusSenders: ["WP_REST_Server::set_status"],
+    statusGetters: [{
+      method: "WP_REST_Response::get_status",
+      caller: "WP_REST_Server::serve_request",
+    }],
     statusSetters: [{ classes: ["WP_REST_Response"], method: "set_status", statusAt: [0] }, {
       classes: ["WP_Error"],
       method: "__construct",

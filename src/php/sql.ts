@@ -32,6 +32,16 @@ export function tokensOfSql(sql: string): string[] {
   return sql.match(TOKEN)?.filter((token) => !/^(--|\/\*)/.test(token)) ?? [];
 }
 
+/** Where a keyword first stands outside all brackets, and so not in a subquery. Otherwise -1. */
+export function outerKeywordAt(sql: string, keyword: string): number {
+  let depth = 0;
+  for (const { 0: token, index } of sql.matchAll(TOKEN)) {
+    depth += token === "(" ? 1 : token === ")" ? -1 : 0;
+    if (depth === 0 && token.toLowerCase() === keyword) return index;
+  }
+  return -1;
+}
+
 /** With each bound value in its placeholder's place. A named one is given as `:name = literal`. */
 export function tokensWithValues(sql: string, values: readonly string[]): string[] {
   let position = 0;

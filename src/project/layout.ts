@@ -6,4 +6,6 @@ export interface Layout {
   readonly vendor: readonly string[];
   /** Folders of plugins and themes. A symbolic link in one of them leads to project code. */
   readonly extensions?: readonly string[];
+  /** A file that each plugin or theme from the framework's public directory has, and what it says. */
+  readonly publishedMark?: { readonly file: string; readonly text: RegExp };
 }

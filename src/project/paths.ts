@@ -42,12 +42,19 @@ export function below(folder: string, path: string): string | undefined {
 /** Says of a host path whether it is vendor code, or nothing where it has no opinion. */
 export type VendorRule = (hostPath: string) => boolean | undefined;
 
+/** What is known of who wrote the file at a host path. */
+export interface Authorship {
+  readonly isVendor: VendorRule;
+  /** The folder of the published plugin or theme that holds the file. */
+  publishedFolderOf(hostPath: string): string | undefined;
+}
+
 /** Translates between the host's and the container's paths. The longest match wins. */
 export class PathMap {
   readonly root: string;
   readonly mappings: readonly Mapping[];
   readonly #showRelative: boolean;
-  readonly #isVendor: VendorRule | undefined;
+  readonly #authorship: Authorship | undefined;
   #latest: { readonly container: string; readonly host: string | undefined } | undefined;
 
   /** Among equal matches the earlier mapping wins, so a later one can serve as an alias. */
@@ -56,7 +63,7 @@ export class PathMap {
       root: string;
       mappings: readonly Mapping[];
       showRelative: boolean;
-      isVendor?: VendorRule;
+      authorship?: Authorship;
     },
   ) {
     this.root = normalize(options.root);
@@ -65,18 +72,18 @@ export class PathMap {
       container: normalize(container),
     }));
     this.#showRelative = options.showRelative;
-    this.#isVendor = options.isVendor;
+    this.#authorship = options.authorship;
   }
 
-  with(aliases: readonly Mapping[], isVendor = this.#isVendor): PathMap {
+  with(aliases: readonly Mapping[], authorship = this.#authorship): PathMap {
     const mappings = [...this.mappings, ...aliases];
-    return new PathMap({ root: this.root, mappings, showRelative: this.#showRelative, isVendor });
+    return new PathMap({ root: this.root, mappings, showRelative: this.#showRelative, authorship });
   }
 
   /** The same project as another container sees it. */
   replacing(mappings: readonly Mapping[]): PathMap {
-    const [showRelative, isVendor] = [this.#showRelative, this.#isVendor];
-    return new PathMap({ root: this.root, mappings, showRelative, isVendor });
+    const [showRelative, authorship] = [this.#showRelative, this.#authorship];
+    return new PathMap({ root: this.root, mappings, showRelative, authorship });
   }
 
   toHost(containerPath: string): string | undefined {
@@ -115,11 +122,18 @@ export class PathMap {
   isProjectCode(containerPath: string): boolean {
     const host = this.toHost(containerPath);
     if (host === undefined) return false;
-    const isVendor = this.#isVendor?.(host);
+    const isVendor = this.#authorship?.isVendor(host);
     if (isVendor !== undefined) return !isVendor;
     const folders = [this.root, ...this.mappings.map((mapping) => mapping.host)];
     const inside = folders.map((folder) => below(folder, host)).find((rest) => rest !== undefined);
     return !/(^|\/)(vendor|var\/cache|bootstrap\/cache)\//.test(inside ?? "");
+  }
+
+  /** How results name the folder of the published plugin or theme that holds a file. */
+  publishedFolderOf(containerPath: string): string | undefined {
+    const host = this.toHost(containerPath);
+    const folder = host && this.#authorship?.publishedFolderOf(host);
+    return folder && ((this.#showRelative && below(this.root, folder)) || folder);
   }
 
   #translate(path: string, from: keyof Mapping, to: keyof Mapping): string | undefined {

@@ -2,7 +2,7 @@
 import picomatch from "picomatch";
 import { posix } from "node:path";
 import { realPath } from "../host/files.ts";
-import { entriesOf, has } from "./detect/markers.ts";
+import { entriesOf, has, readOrEmpty } from "./detect/markers.ts";
 import type { Layout } from "./layout.ts";
 import {
   below,
@@ -41,12 +41,32 @@ export function withProjectCode(
     ),
   ].reverse();
   const links = installations.flatMap((installation) => linkedExtensions(installation, paths));
-  return paths.with(links, (hostPath) => {
+  const isVendor: VendorRule = (hostPath) => {
     for (const rule of rules) {
       const isVendor = rule(hostPath);
       if (isVendor !== undefined) return isVendor;
     }
     return undefined;
+  };
+  const published = installations.flatMap(publishedExtensions)
+    .filter((folder) => isVendor(folder) === undefined);
+  return paths.with(links, {
+    isVendor,
+    publishedFolderOf: (hostPath) => published.find((folder) => below(folder, hostPath)),
+  });
+}
+
+/** A link or a repository of its own marks a plugin that is being worked on. */
+function publishedExtensions({ folder, layout }: Installation): string[] {
+  const { extensions = [], publishedMark } = layout;
+  return (publishedMark ? extensions : []).flatMap((holder) =>
+    entriesOf(`${folder}/${holder}`).filter(({ isDirectory }) => isDirectory)
+      .map(({ name }) => `${folder}/${holder}/${name}`)
+  ).filter((extension) => {
+    const names = entriesOf(extension).map(({ name }) => name);
+    const mark = names.find((name) => name.toLowerCase() === publishedMark?.file);
+    return mark && !names.includes(".git") &&
+      publishedMark?.text.test(readOrEmpty(`${extension}/${mark}`));
   });
 }
 

@@ -29,6 +29,10 @@ route('two', function () {
     $unsent = new WP_REST_Response(['banned'], 400); // second
     return $sent;
 });
+route('inner', function () {
+    rest_do_request('/c/v1/added');
+    return new WP_Error('closed', 'Closed', ['status' => 400]); // outer
+});
 add_action('wp_ajax_nopriv_reset', function () {
     status_header(403); // forbid
     wp_die('no'); // reset
@@ -56,7 +60,8 @@ wordpress("a REST error is put down to the object that was returned", async ({ c
   const get = (name) => call("request", { url: url(`?rest_route=/c/v1/${name}`) });
   has(await get("added"), `HTTP 400 Bad Request, set at ${at(PLUGIN, "added")}\n`);
   has(await get("bare"), `Internal Server Error, set at ${at(PLUGIN, "bare")}\n`);
-  has(await get("two"), `set at ${at(PLUGIN, "first")} or ${at(PLUGIN, "second")}\n`);
+  has(await get("two"), `set at ${at(PLUGIN, "first")}\n`);
+  has(await get("inner"), `HTTP 400 Bad Request, set at ${at(PLUGIN, "outer")}\n`);
 });
 
 wordpress("what WordPress undoes or refuses is told, and its probes are not", async (s) => {

@@ -1,10 +1,21 @@
 import assert from "node:assert/strict";
-import { maskSecretLiterals, secretValuesIn, shapeOfSql } from "../../src/php/sql.ts";
+import {
+  maskSecretLiterals,
+  outerKeywordAt,
+  secretValuesIn,
+  shapeOfSql,
+} from "../../src/php/sql.ts";
 
 function secretsOf(sql) {
   const { literals, placeholders } = secretValuesIn(sql);
   return [...literals.map(({ start, end }) => sql.slice(start, end)), ...placeholders];
 }
+
+Deno.test("a keyword in a subquery or a string is not the query's own", () => {
+  const sql = "SELECT (SELECT a FROM b), 'from (' FROM c WHERE d IN (SELECT e FROM f JOIN g)";
+  assert.equal(outerKeywordAt(sql, "from"), sql.indexOf("FROM c"));
+  assert.equal(outerKeywordAt(sql, "join"), -1);
+});
 
 Deno.test("the runs of one query have one shape", () => {
   assert.equal(

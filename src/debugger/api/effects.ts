@@ -13,6 +13,10 @@ export interface Origin {
   readonly isProbe?: boolean;
   /** A framework was looking one of its settings up. */
   readonly isForSetting?: boolean;
+  /** A framework was fetching the records that the URL asks for. */
+  readonly isMainQuery?: boolean;
+  /** Its project lines all lie in published plugins or themes. */
+  readonly isPublished?: boolean;
 }
 
 export type EffectKind =

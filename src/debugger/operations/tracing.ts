@@ -82,7 +82,15 @@ function doubtfulQueriesIn(
 ): TracedRun["queries"] {
   const { openTransaction = [], shiftedPage, likelyMisses = [] } = queryFindings ?? {};
   const doubted = (doubt: DoubtfulQuery["doubt"]) => (query: Effect | undefined): DoubtfulQuery[] =>
-    query ? [{ doubt, text: query.text, values: query.values, lead: query.origin.leads[0] }] : [];
+    query
+      ? [{
+        doubt,
+        text: query.text,
+        values: query.values,
+        lead: query.origin.leads[0],
+        sender: query.origin.name,
+      }]
+      : [];
   const overwrite = tracked === undefined ? undefined : overwriteOf(effects, tracked);
   return {
     faulty: [

@@ -74,8 +74,18 @@ export function formatStory(
         hint(": trace gives the next, and with page 1 all", "")
       })`,
     told === 0 && dropped > 0 && `(${plural(dropped, "call")} did not fit the tree)`,
+    told === 0 && describeFolded(answer),
     told === 0 ? [...news, ...code] : [],
   );
+}
+
+function describeFolded({ folded }: StoryAnswer): string | undefined {
+  const plugins = [...folded].map(([folder, count]) => `${folder} (${count} calls)`);
+  return plugins.length === 0
+    ? undefined
+    : `(left out as published code: ${clip(plugins.join(", "), 240)}${
+      hint("; track, hook and calls see into it", "")
+    })`;
 }
 
 /** A row that was given before, and now only shows where its children belong. */

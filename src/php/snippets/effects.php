@@ -187,6 +187,11 @@ final class XdbgEffects
         ]];
     }
 
+    public static function receiver(array $arguments): array
+    {
+        return self::stackOnly() + ['objects' => [self::identity($arguments[0])]];
+    }
+
     /** A freed object's id goes to the next one, which is seldom of the same class. */
     private static function identity(object $object): string
     {

@@ -78,6 +78,8 @@ export interface StoryAnswer {
   readonly projectCalls: number;
   /** Project calls for which there was no more room in the tree. */
   readonly dropped: number;
+  /** The published plugins and themes that are left out as vendor code is, with their numbers of calls. */
+  readonly folded: ReadonlyMap<string, number>;
   readonly roots: readonly StoryNode[];
   readonly stoppedEvents: readonly HookFiring[];
   readonly failures: readonly SilentFailure[];

@@ -31,13 +31,17 @@ export async function withNearFailures(
   const places = [...stepsIn(origins), ...changes, ...losses, ...exits.map(({ call }) => call)];
   const files = new Set(places.map(({ place, lead }) => (lead ?? place).path));
   const needle = await Needle.spelled(text);
+  const hasText = ({ call }: SilentFailure): boolean =>
+    call.args.some((value) => needle.find(value));
   const all = (await silentFailures(trace, known)).filter((failure) =>
-    mayBearOn(text, failure) || origins.length === 0
+    (mayBearOn(text, failure) || origins.length === 0) &&
+    // A published plugin fails in many ways by routine.
+    (hasText(failure) || trace.publishedFolderOf(failure.call.place.path) === undefined)
   );
   const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
   const failures = all.flatMap((failure) => {
     const { call, isGrave, fault } = failure;
-    const hadText = call.args.some((value) => needle.find(value));
+    const hadText = hasText(failure);
     if (hadText || files.has(call.place.path)) return { ...failure, hadText };
     const isAside = fault.kind === "renumbered" && origins.length > 0;
     return isGrave && isFew ? { ...failure, isAside } : [];

@@ -11,6 +11,7 @@ import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
+import { busyPlugins, publishedFolderOf } from "./busy-plugins.ts";
 import { silentFailures } from "./failures.ts";
 import { hookThatCalled, signatureOf } from "./hook-names.ts";
 import { oddOneOut } from "./odd-one.ts";
@@ -20,6 +21,7 @@ import { stoppedEvents } from "./stopped-events.ts";
 import {
   FIRST_STAGE,
   isRoutine,
+  PUBLISHED_SHARE,
   stageOf,
   statusCalls,
   type StoryStage,
@@ -57,8 +59,10 @@ export async function story(
   const top = newGroup(undefined, undefined);
   const open: { after: number; group: CallGroup | undefined }[] = [];
   let [projectCalls, dropped, groups, kept, skipUntil] = [0, 0, 0, 0, 0];
+  const folded = busyPlugins(trace);
   const isWanted = (callee: Callee): boolean =>
-    autoloaders.has(callee) || trace.isProjectCallee(callee);
+    autoloaders.has(callee) ||
+    trace.isProjectCallee(callee) && !folded.has(publishedFolderOf(trace, callee) ?? "");
   const writes = await writesByCall(trace, known.settingReaders);
   for (const call of Uint32Array.from([...trace.callsOf(isWanted), ...writes.keys()]).sort()) {
     const callee = trace.callee(call);
@@ -94,9 +98,12 @@ export async function story(
     calls: trace.count,
     projectCalls,
     dropped,
+    folded,
     roots,
     stoppedEvents: await stoppedEvents(trace, dispatchers),
-    failures: await silentFailures(trace, known),
+    failures: (await silentFailures(trace, known)).filter(({ call }) =>
+      !folded.has(trace.publishedFolderOf(call.place.path) ?? "")
+    ),
     diverters: aborted.length > 0 ? aborted : telling.statusSetters.slice(0, 1),
     isFormRedirect,
   };
@@ -181,7 +188,9 @@ async function nodesBelow(
       ? WEIGHT_OF_WRITE
       : weightOf(call, stage) + (odd && !isRoutine(call, stage) ? 3 : 0);
     const weights = below.map(({ weight }) => weight);
-    const weight = Math.max(own, ...weights) + Math.log2(1 + weights.length) / 2;
+    const isPublished = publishedFolderOf(trace, trace.callee(first)) !== undefined;
+    const share = isPublished && stage.kind !== "work" ? PUBLISHED_SHARE : 1;
+    const weight = Math.max(own * share, ...weights) + share * Math.log2(1 + weights.length) / 2;
     nodes.push({
       call,
       count,

@@ -21,6 +21,7 @@ export class TracedFiles {
   readonly #writtenAt: number;
   readonly #code: TracedCode;
   readonly #named = new Map<string, Omit<Place, "line">>();
+  readonly #published = new Map<string, string | undefined>();
   readonly #templatePlaces = new Map<string, Place>();
   readonly #sources = new Map<string, SourceText | undefined>();
 
@@ -53,6 +54,14 @@ export class TracedFiles {
       this.#sources.set(path, isEdited ? undefined : source);
     }
     return this.#sources.get(path);
+  }
+
+  /** How results name the folder of the published plugin or theme that holds a file. */
+  publishedFolderOf(path: string): string | undefined {
+    if (!this.#published.has(path)) {
+      this.#published.set(path, this.#code.paths.publishedFolderOf(path));
+    }
+    return this.#published.get(path);
   }
 
   file(path: string): Omit<Place, "line"> {

@@ -15,6 +15,7 @@ import { isNearProject } from "../track/nearest.ts";
 import { Needle } from "../track/needle.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
+import { cluesOfQueryCallbacks } from "./query-callbacks.ts";
 import type { Clue } from "./rank.ts";
 
 /** Each string costs a search of the trace. */
@@ -34,6 +35,8 @@ export interface DoubtfulQuery {
   readonly values?: readonly string[];
   /** The nearest project line that led to it. */
   readonly lead: Place | undefined;
+  /** The function that gave it to the database's wrapper. */
+  readonly sender: string;
 }
 
 export async function cluesOfQueries(
@@ -42,7 +45,9 @@ export async function cluesOfQueries(
   inputs: readonly RunText[],
 ): Promise<Clue[]> {
   const clues: Clue[] = [];
-  for (const [index, { doubt, lead }] of queries.entries()) {
+  for (const [index, query] of queries.entries()) {
+    const { doubt, lead } = query;
+    if (doubt === "miss" && index === 0) clues.push(...cluesOfQueryCallbacks(trace, query));
     const [sender] = lead ? await statementsRunAt(trace, lead, () => true) : [];
     if (!sender) continue;
     const { body, statement } = sender;

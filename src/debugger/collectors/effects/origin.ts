@@ -17,7 +17,10 @@ export interface BacktraceEntry {
 
 /** The functions or classes that have a role in any framework. */
 export function withRole(
-  role: Exclude<keyof CallRoles, "statusSetters" | "refusedEffects" | "probeQueries">,
+  role: Exclude<
+    keyof CallRoles,
+    "statusSetters" | "statusGetters" | "refusedEffects" | "probeQueries"
+  >,
 ): string[] {
   return FRAMEWORKS.flatMap(({ calls }) => calls?.[role] ?? []);
 }
@@ -26,6 +29,7 @@ const WRAPPERS = withRole("wrappers");
 const HANDOVERS = withRole("handovers");
 const PROBES = withRole("probes");
 const SETTING_READERS = withRole("settingReaders");
+const MAIN_QUERIES = withRole("mainQueries");
 const HOUSEKEEPING = withRole("housekeeping");
 
 function nameOf(entry: BacktraceEntry | undefined): string {
@@ -69,10 +73,13 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
     if (isLead && leads.every(({ path }) => path !== place.path)) leads.push(place);
   }
   const isForSetting = names.some((name) => startsWithAny(SETTING_READERS, name));
+  const isMainQuery = leads.length === 0 && names.some((name) => MAIN_QUERIES.includes(name));
+  const isPublished = leads.length > 0 &&
+    leads.every(({ path }) => files.paths.publishedFolderOf(path) !== undefined);
   const found = unwrapped ?? first ??
     { place: files.place({ uri: "(PHP itself)", line: 0 }), name: nameOf(trace[0]) };
   return {
-    origin: { ...found, leads, isProbe, isForSetting },
+    origin: { ...found, leads, isProbe, isForSetting, isMainQuery, isPublished },
     isHousekeeping: isHousekeeping || leads.length === 0,
   };
 }

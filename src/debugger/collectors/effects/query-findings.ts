@@ -4,8 +4,10 @@ import { tokensWithValues } from "../../../php/sql.ts";
 import type { Effect, EffectsReport, QueryFindings, ShiftedPage } from "../../api.ts";
 
 const MAX_MISSES = 3;
-/** How many conditions an empty result, and a project line behind a query, count for. */
-const BONUS = { isEmpty: 4, isOwn: 2 };
+/** How many conditions an empty result, a project line behind a query, and the page's own query count for. */
+const BONUS = { isEmpty: 4, isOwn: 2, isMain: 6 };
+/** A published plugin makes many queries for its own upkeep. */
+const PUBLISHED_SHARE = 0.5;
 const TRANSACTION_EDGE =
   /^\s*(begin|start\s+transaction|set\s[\w\s@.]*autocommit|commit|end|rollback(?!\s+to))\b/i;
 const TRANSACTION_START =
@@ -95,8 +97,9 @@ function shiftOf(
 
 /** Each condition or join may leave a row out. A look-up that found its one row has missed none. */
 function likelyMissesIn(queries: readonly Effect[]): Effect[] {
-  const reads = queries.filter(({ text, rows, origin }) =>
-    /^\s*select\b/i.test(text) && rows !== 1 && !origin.isForSetting
+  const reads = queries.filter((query) =>
+    /^\s*select\b/i.test(query.text) && (query.rows !== 1 || asksForList(query)) &&
+    !query.origin.isForSetting
   );
   const sites = Map.groupBy(
     reads,
@@ -107,14 +110,25 @@ function likelyMissesIn(queries: readonly Effect[]): Effect[] {
     const query = same.find(({ rows }) => rows === 0) ?? same[0];
     if (!query) return [];
     const conditions = wordsOf(query).filter((word) => /^(where|and|join|having)$/.test(word));
-    const bonus = (query.rows === 0 ? BONUS.isEmpty : 0) +
-      (query.origin.leads.length > 0 ? BONUS.isOwn : 0);
-    return { query, score: conditions.length + bonus };
+    const { leads, isMainQuery, isPublished } = query.origin;
+    // The main query is followed by others, for its terms and its count.
+    const isMain = isMainQuery && conditions.length > 2;
+    const score = conditions.length + (query.rows === 0 ? BONUS.isEmpty : 0) +
+      (leads.length > 0 ? BONUS.isOwn : isMain ? BONUS.isMain : 0);
+    return { query, score: isPublished ? score * PUBLISHED_SHARE : score };
   }).sort((a, b) => b.score - a.score);
   const least = Math.max(2, (scored[0]?.score ?? 0) * 0.4);
   return scored.filter(({ score }) => score >= least).slice(0, MAX_MISSES).map(({ query }) =>
     query
   );
+}
+
+/** It sorts its rows or takes a page of them, and not just the first. */
+function asksForList(query: Effect): boolean {
+  const words = wordsOf(query);
+  const limit = words.lastIndexOf("limit");
+  if (limit < 0) return words.includes("order");
+  return Number(words[words[limit + 2] === "," ? limit + 3 : limit + 1]?.replaceAll("'", "")) > 1;
 }
 
 /** Its tokens, with names bare and in lower case, and each bound value in its placeholder's place. */

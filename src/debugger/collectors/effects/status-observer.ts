@@ -9,6 +9,8 @@ import { type CallReading, CORE } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
 
 const SETTERS = FRAMEWORKS.flatMap(({ calls }) => calls?.statusSetters ?? []);
+const GETTERS = FRAMEWORKS.flatMap(({ calls }) => calls?.statusGetters ?? []);
+const GETTER_CALLS = GETTERS.map(({ method }): BindingRequest => ({ type: "call", name: method }));
 const SENDERS = withRole("statusSenders");
 export const RESPONSE_CLASSES = SETTERS.flatMap(({ classes }) => classes);
 /** A test suite or a worker makes responses without end, and sends none. */
@@ -30,6 +32,8 @@ export class StatusObserver implements SessionObserver {
   /** By the engine's name for the method. */
   readonly #setters = new Map<string, StatusSetter>();
   #requests: BindingRequest[];
+  /** The object whose status is about to be sent, where the sender is not given it. */
+  #beingSent: readonly string[] = [];
   #halts = 0;
   #checks = 0;
   #status = 200;
@@ -50,13 +54,15 @@ export class StatusObserver implements SessionObserver {
   bindings(): readonly BindingRequest[] {
     const isAwaitingSend = !this.#isCommand && this.#objects.size > 0 &&
       this.#checks < MAX_SEND_CHECKS;
-    return isAwaitingSend ? [...this.#requests, SEND_CHECK] : this.#requests;
+    if (!isAwaitingSend) return this.#requests;
+    return [...this.#requests, SEND_CHECK, ...this.#objects.size > 1 ? GETTER_CALLS : []];
   }
 
   async onFunctionHit({ type, name }: FunctionHit): Promise<void> {
     if (name === SEND_CHECK.name) return await this.#noteSendCheck();
     const setter = this.#setters.get(name);
-    if (type !== "call" || !setter || this.#requests.length === 0) return;
+    const getter = GETTERS.find(({ method }) => method === name);
+    if (type !== "call" || !(setter || getter) || this.#requests.length === 0) return;
     if (++this.#halts >= MAX_RESPONSES) {
       this.#requests = [];
       this.#objects.clear();
@@ -64,6 +70,14 @@ export class StatusObserver implements SessionObserver {
       return this.#responses.clear();
     }
     const { log, reader, session: { files, id } } = this.#setup;
+    if (!setter) {
+      const { frames, objects = [] } = await reader.read(
+        { snippet: CORE, method: "receiver" },
+        name,
+      );
+      if (getter && isAmong([getter.caller], frames?.[1])) this.#beingSent = objects;
+      return;
+    }
     const { statusAt, defaultStatus } = setter;
     const options = { statusAt, defaultStatus, carriers: RESPONSE_CLASSES };
     const { status, frames, thrown, objects: [own, ...given] = [] } = await reader.read(
@@ -130,7 +144,8 @@ export class StatusObserver implements SessionObserver {
       .some((frame) => isAmong(SENDERS, frame));
     const replacedRedirect = status === 200 ? this.#redirect : undefined;
     const cause = isSentByResponse
-      ? this.#causeAmong(objects, status) ?? this.#latestResponse(status) ??
+      ? this.#causeAmong([...this.#beingSent, ...objects], status) ??
+        this.#latestResponse(status) ??
         (status < 300 && earlier ? { status, origin } : undefined)
       : { status, origin, emptyQuery: this.#emptyQueryBefore(status), replacedRedirect };
     const replaced = earlier && { ...earlier, replaced: undefined };

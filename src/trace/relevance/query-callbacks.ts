@@ -1,0 +1,42 @@
+/** A framework lets the project's callbacks change a query that it builds, far from the line that asked. */
+
+import { toBytes } from "../../bytes.ts";
+import { publishedFolderOf } from "../questions/busy-plugins.ts";
+import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
+import type { Trace } from "../reader/trace.ts";
+import { sentSql } from "../track/queries.ts";
+import type { Clue } from "./rank.ts";
+
+const MAX_CALLBACKS = 3;
+const WEIGHT = 10;
+
+/** The callbacks that ran within the function `sender` before it sent the query, and changed something. */
+export function cluesOfQueryCallbacks(
+  trace: Trace,
+  { text, sender }: { readonly text: string; readonly sender: string },
+): Clue[] {
+  const wanted = toBytes(text).trim();
+  const sent = sentSql(trace).find(({ sql }) => sql.trim() === wanted)?.call ?? 0;
+  const builder = trace.stack(sent).find((frame) => trace.callee(frame).name === sender);
+  if (builder === undefined || trace.isProject(builder)) return [];
+  const changes = [...projectCallsBelow(trace, builder, autoloadersOf(trace))]
+    .filter((call) => call < sent && publishedFolderOf(trace, trace.callee(call)) === undefined)
+    .flatMap((call) => changeBy(trace, call) ?? []).slice(-MAX_CALLBACKS);
+  return changes.map((point) => ({ ...point, weight: WEIGHT / changes.length, isTelling: true }));
+}
+
+/** A filter gives back another value. An action tells the query's object, and ignores the result. */
+function changeBy(trace: Trace, call: number): Omit<Clue, "weight"> | undefined {
+  const [given = ""] = trace.tracedArguments(call);
+  const result = trace.tracedResult(call) ?? "NULL";
+  if (!given.startsWith("class ")) {
+    return result === "NULL" || result === given ? undefined : { call, offset: trace.end(call) };
+  }
+  const setter = [...trace.children(call)].findLast((child) =>
+    !trace.isProject(child) && trace.callee(child).name.includes("::") &&
+    trace.callee(child).shortName !== "__construct" && trace.tracedResult(child) === undefined
+  );
+  return setter === undefined
+    ? undefined
+    : { call, offset: trace.end(setter), line: trace.line(setter) };
+}
