@@ -130,3 +130,27 @@ Deno.test("a binary body is only its size", () => {
   const bytes = Array.from({ length: 3000 }, (_, index) => String.fromCharCode(index * 7 % 128));
   assert.equal(show(bytes.join(""), "application/pdf"), "(3 KB of binary data)");
 });
+
+Deno.test("a Livewire answer reads as its component, its news and its text", () => {
+  const snapshot = JSON.stringify({
+    data: {
+      qty: 0,
+      cart: [{ 7: [{ price: 2.5 }, { s: "arr" }] }, { s: "arr" }],
+      user: [null, { class: "App\\Models\\User", key: 3, s: "mdl" }],
+    },
+    memo: { id: "x1", name: "shop", errors: { qty: ["Too few."] } },
+    checksum: "0f",
+  });
+  const effects = { returns: [null], redirect: "/login", html: "<div><p>Total: 0</p></div>" };
+  reads(
+    json(JSON.stringify({ components: [{ snapshot, effects }], assets: [] })),
+    `
+Livewire component shop (397 bytes of JSON: output)
+errors: {"qty":["Too few."]}
+redirect: "/login"
+data: {"qty":0,"cart":{"7":{"price":2.5}},"user":"User 3"}
+text: Total: 0`,
+  );
+  const other = '{"components":[{"snapshot":"of another program"}]}';
+  assert.equal(json(other), other);
+});

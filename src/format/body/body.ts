@@ -6,6 +6,7 @@ import { clip, lines } from "../text.ts";
 import { BLOCK_SEPARATOR, isHtml, parseHtml, textBlocks } from "./html.ts";
 import { withoutTraces } from "./json-error.ts";
 import { jsonShape } from "./json-shape.ts";
+import { formatLivewire } from "./livewire.ts";
 import { digestPage, formatPage } from "./page.ts";
 
 /** A body up to this size is shown as it is, since a summary would save nothing. */
@@ -55,7 +56,10 @@ export function formatBody(body: StreamExcerpt, context: BodyContext): string {
       sizeOf(total)
     }: ${hint("output", "--show body")})`;
   }
-  if (!page) return formatText(body, context);
+  if (!page) {
+    const size = `${sizeOf(total)} of JSON: ${hint("output", "--show body")}`;
+    return formatLivewire(text, size, budget) ?? formatText(body, context);
+  }
   const summary = formatPage(page, {
     label: status >= 400 && page.dumps.length === 0 ? "error page" : "page",
     size: `${sizeOf(total)} of HTML: ${hint("output", "--show body")}`,
