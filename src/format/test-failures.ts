@@ -1,5 +1,6 @@
 import { addressesShell, seeStream } from "../audience.ts";
 import type { Outcome, ThrowRecord } from "../debugger/api.ts";
+import { compiledPlace, type Frame } from "../project/place.ts";
 import { formatExcerpt } from "./excerpt.ts";
 import { formatVariables } from "./frame.ts";
 import { describeThrown, placeOfThrow } from "./post-mortem.ts";
@@ -27,7 +28,14 @@ function isThrowOf(failure: TestFailure, { thrown, frames, test }: ThrowRecord):
   const places = projectTrace(failure);
   return (places.length > 0 || test !== undefined) &&
     squeeze(failure.message).includes(squeeze(firstLine)) &&
-    places.every((place) => frames.some((frame) => at(frame).endsWith(place)));
+    places.every((place) => frameAt(frames, place));
+}
+
+/** A runner names a template by its compiled file. */
+function frameAt(frames: readonly Frame[], place: string): Frame | undefined {
+  return frames.find((frame) =>
+    [frame, compiledPlace(frame)].some((each) => at(each).endsWith(place))
+  );
 }
 
 /** What the application's own handler caught during the failing test, as behind a 500 that it did not expect. */
@@ -37,8 +45,10 @@ function throwBehind(
 ): ThrowRecord | undefined {
   const earlier = handled.findLast(({ order }) => order < failed.order);
   const height = failed.frames.length - failed.frames.findIndex(({ isProject }) => isProject);
+  const [its, own] = [earlier, failed].map((record) => record?.frames.at(-height));
+  // Pest's tests are closures, which only their last lines tell apart.
   const isInTest = earlier?.caught && earlier.caught.height > height &&
-    earlier.frames.at(-height)?.name === failed.frames.at(-height)?.name;
+    its?.name === own?.name && its?.path === own?.path && its?.closureEnd === own?.closureEnd;
   return isInTest ? earlier : undefined;
 }
 
@@ -66,15 +76,25 @@ export function formatTestFailures(
   const { failures, summary, printed } = report;
   const { handled } = reports.throws;
   const unclaimed = new Set(handled.filter(({ snapshots }) => snapshots.size > 0));
+  // The exception that wraps a template's takes its place and its message.
+  const wrapped = new Set(
+    reports.throws.records.filter(({ place, projectPlace = place, snapshots }) =>
+      projectPlace.compiled && snapshots.size > 0
+    ),
+  );
   const records = failures.map((failure) => {
-    const record = unclaimed.values().find((each) => isThrowOf(failure, each));
-    if (record) unclaimed.delete(record);
+    const record = unclaimed.values().find((each) => isThrowOf(failure, each)) ??
+      wrapped.values().find((each) => isThrowOf(failure, each));
+    if (record) [unclaimed, wrapped].forEach((records) => records.delete(record));
     return record;
   });
   const share = LIST_BUDGET * scale / failures.length;
   const rows = failures.map((failure, index) => {
     const record = records[index];
-    const places = record?.test ? [at(record.test)] : projectTrace(failure);
+    const places = record?.test ? [at(record.test)] : projectTrace(failure).map((place) => {
+      const frame = frameAt(record?.frames ?? [], place);
+      return frame?.compiled ? at(frame) : place;
+    });
     const where = [...new Set([places[0], places.at(-1)])].filter(Boolean).join(" ← ");
     const head = `FAILED ${clip(nameOf(failure, record), 160)}${where && ` at ${where}`}${
       record && !record.test ? ` (throw ${record.order})` : ""

@@ -127,3 +127,37 @@ class Orders {
   has(await runSource(s, source("[new Orders, 'edit']")), "guards Orders::edit at a.php:4");
   has(await runSource(s, source("new Orders")), "guards Orders::__invoke at a.php:5");
 }, { only: ["local"] });
+
+scenario("a test that is a closure is not blamed for the throw of the one before", async (s) => {
+  await s.write({
+    "vendor/pest.php": String.raw`<?php
+namespace Illuminate\Routing {
+    class Route { function run($action) { try { $action(); } catch (\Exception $e) { return 403; } } }
+}
+namespace PHPUnit\Framework {
+    class TestCase {
+        function runBare($test) {
+            try { $test(); } catch (\Throwable $e) {
+                $place = basename($e->getFile()) . ':' . $e->getLine();
+                echo "There was 1 failure:\n\n1) CartTest::counts\n{$e->getMessage()}\n\n$place\n\nFAILURES!\nTests: 2, Assertions: 2, Failures: 1.\n";
+            }
+        }
+    }
+}`,
+  });
+  const source = (forbids) =>
+    String.raw`<?php
+require 'vendor/pest.php';
+function forbid() { (new Illuminate\Routing\Route)->run(function () { throw new DomainException('Forbidden'); }); }
+(new PHPUnit\Framework\TestCase)->runBare(function () {
+    forbid();
+});
+(new PHPUnit\Framework\TestCase)->runBare(function () {
+    ${forbids ? "forbid();" : ""}
+    throw new Exception('Failed asserting that 1 is 2.');
+});
+exit(1);
+`;
+  has(await runSource(s, source(true)), "FAILED CartTest::counts at a.php:9", "during it, throw 2");
+  lacks(await runSource(s, source(false)), "during it");
+}, { only: ["local"] });
