@@ -19,6 +19,13 @@ export interface EffectGroup {
   readonly all: Effect[];
 }
 
+export interface EffectsContext {
+  /** The effects of the run before. */
+  readonly earlier?: readonly Effect[];
+  /** The script ran on without the debugger. */
+  readonly wasLeft?: boolean;
+}
+
 /** The project lines that led to a call, or else its place in vendor code. */
 export function formatOrigin({ place, name, leads }: Origin): string {
   if (leads.length > 0) return leads.map(at).join(" ← ");
@@ -26,11 +33,11 @@ export function formatOrigin({ place, name, leads }: Origin): string {
   return `${at(place)} in ${clip(name.replace(/.*\\/, ""), 100)}`;
 }
 
-/** The counts, and a line for each thing that stands out. `earlier` are the effects of the run before. */
+/** The counts, and a line for each thing that stands out. */
 export function formatEffects(
   report: EffectsReport,
   scale: number,
-  earlier: readonly Effect[] = [],
+  { earlier = [], wasLeft }: EffectsContext = {},
 ): string[] {
   const { effects } = report;
   const length = 160 * scale;
@@ -53,7 +60,7 @@ export function formatEffects(
   const quotesFailure = ({ text }: Effect): boolean =>
     failed.some(({ first: { error } }) => error && text.includes(error));
   return [
-    ...[counts(effects)].filter(Boolean),
+    ...[counts(effects)].filter(Boolean).map((text) => wasLeft ? `${text} until the detach` : text),
     ...rows(failed.filter((group) => !wasTold(group)), FAILURES_SHOWN),
     ...failedAgain > 0
       ? [

@@ -53,7 +53,10 @@ export function formatOutcome(run: Outcome): string {
           run.reports.effects.ending ? { ...postMortem, unexplained: 0 } : postMortem,
         ),
       ),
-      formatEffects(run.reports.effects, scale, run.earlierEffects),
+      formatEffects(run.reports.effects, scale, {
+        earlier: run.earlierEffects,
+        wasLeft: run.dismissal === "detached",
+      }),
       run.reports.trace && formatWrittenTables(run.reports.effects),
       run.launch.track && formatIdleUpdates(run.reports.effects, run.launch.track),
       !run.dismissal && formatQueryFindings(run.reports.effects),

@@ -100,8 +100,16 @@ export function shortenedSql(sql: string, length: number): string {
 
 /** What loses writes or rows without a word. */
 export function formatQueryFindings({ queryFindings }: EffectsReport): string[] {
-  const { openTransaction: [begin, ...savepoints] = [], shiftedPage } = queryFindings ?? {};
+  const { openTransaction: [begin, ...savepoints] = [], shiftedPage, undone } = queryFindings ?? {};
+  const lost = new Set(undone?.writes.flatMap(({ text }) => writesIn(text).map(nameOfWrite)));
   return [
+    ...undone
+      ? [
+        `a ROLLBACK undid ${clip([...lost].join(", "), 160)} ← ${
+          formatOrigin(undone.rollback.origin)
+        }`,
+      ]
+      : [],
     ...begin
       ? [
         `a transaction wrote, and no COMMIT followed: ${

@@ -2,6 +2,7 @@ import * as z from "zod";
 import type { RunView } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
 import { formatTracing } from "../format/instrument.ts";
+import { formatWrittenTables } from "../format/queries.ts";
 import { formatStatus } from "../format/response.ts";
 import { lines, shrinkToFit } from "../format/text.ts";
 import { formatTraceAnswer } from "../format/trace/answer.ts";
@@ -83,10 +84,12 @@ async function traced(run: RunView, notes: string[], context: ToolContext): Prom
     throw new Failure(`Run ${run.number} had no trace, and its repeat has none to read:\n${state}`);
   }
   const { result, reports: { trace }, number } = event.run;
+  const written = formatWrittenTables(run.reports.effects);
   notes.push(
     `Run ${run.number} had no trace, so its request was repeated as run ${number}: ${
       result && formatStatus(result)
     }.`,
+    ...written ? [`The repeat may have written again what run ${run.number} ${written}`] : [],
     ...trace ? formatTracing(trace) : [],
   );
   return event.run;

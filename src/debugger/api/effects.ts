@@ -115,6 +115,8 @@ export interface ShiftedPage {
 export interface QueryFindings {
   /** The start of a transaction that wrote and never ended, and then its savepoints that still stand. */
   readonly openTransaction: readonly Effect[];
+  /** The last ROLLBACK that a project line led to, and the writes that it undid. */
+  readonly undone: { readonly rollback: Effect; readonly writes: readonly Effect[] } | undefined;
   readonly shiftedPage: ShiftedPage | undefined;
   /** The reads that are the likeliest to have left a row out. */
   readonly likelyMisses: readonly Effect[];

@@ -1,6 +1,7 @@
 /** What a run's queries say together, which none of them says alone. */
 
 import { tokensWithValues } from "../../../php/sql.ts";
+import type { Place } from "../../../project/place.ts";
 import type { Effect, EffectsReport, QueryFindings, ShiftedPage } from "../../api.ts";
 
 const MAX_MISSES = 3;
@@ -14,6 +15,7 @@ const TRANSACTION_START =
   /^\s*((begin|start)[\w\s]*|set\s[\w\s@.]*autocommit\s*=\s*(0|off)\s*);?\s*$/i;
 /** One call may send several statements, and MySQL commits before it changes a table. */
 const LATER_END = /;\s*(commit|end|rollback)\b|^\s*(create|alter|drop|truncate|rename|lock)\b/i;
+const WRITE = /^\s*(insert|update|delete|replace)\b/i;
 const SAVEPOINT = /^\s*(release|rollback\s+to)?\s*savepoint\s+(\S+)/i;
 
 /** Only `track` tells of the likely misses, so an untraced run is spared their ranking. */
@@ -28,6 +30,7 @@ export function findingsIn(
     succeeded.filter(({ kind }) => kind === "connection").length < 2;
   return {
     openTransaction: isSeenWhole ? openTransactionIn(queries) : [],
+    undone: isSeenWhole ? undoneIn(queries) : undefined,
     shiftedPage: shiftedPageIn(queries),
     likelyMisses: isTraced ? likelyMissesIn(queries) : [],
   };
@@ -36,7 +39,7 @@ export function findingsIn(
 function openTransactionIn(queries: readonly Effect[]): Effect[] {
   const last = queries.findLastIndex(({ text }) => TRANSACTION_EDGE.test(text));
   const [edge, ...later] = last < 0 ? [] : queries.slice(last);
-  const hasWritten = later.some(({ text }) => /^\s*(insert|update|delete|replace)\b/i.test(text));
+  const hasWritten = later.some(({ text }) => WRITE.test(text));
   if (!edge || !TRANSACTION_START.test(edge.text) || !hasWritten) return [];
   if (later.some(({ text }) => LATER_END.test(text))) return [];
   const savepoints = new Map<string, Effect>();
@@ -46,6 +49,22 @@ function openTransactionIn(queries: readonly Effect[]): Effect[] {
     else if (name) savepoints.set(name, query);
   }
   return [edge, ...savepoints.values()];
+}
+
+function undoneIn(queries: readonly Effect[]): QueryFindings["undone"] {
+  const end = queries.findLastIndex(({ text, origin }) =>
+    /^\s*rollback\s*;?\s*$/i.test(text) && origin.leads.length > 0
+  );
+  const rollback = queries[end];
+  const writes = rollback ? writesOfOpenTransaction(queries.slice(0, end)) : [];
+  return rollback && writes.length > 0 ? { rollback, writes } : undefined;
+}
+
+function writesOfOpenTransaction(queries: readonly Effect[]): Effect[] {
+  const [begin] = openTransactionIn(queries);
+  return (begin ? queries.slice(queries.indexOf(begin)) : []).filter(({ text, rows }) =>
+    WRITE.test(text) && rows !== 0
+  );
 }
 
 /** Rows that leave a result move the later ones up, so the next OFFSET passes some over. */
@@ -103,8 +122,7 @@ function likelyMissesIn(queries: readonly Effect[]): Effect[] {
   );
   const sites = Map.groupBy(
     reads,
-    ({ origin: { place, leads } }) =>
-      [place, ...leads].map(({ path, line }) => `${path}:${line}`).join(),
+    ({ origin: { place, leads } }) => keyOfPlaces([place, ...leads]),
   );
   const scored = [...sites.values()].flatMap((same) => {
     const query = same.find(({ rows }) => rows === 0) ?? same[0];
@@ -118,16 +136,23 @@ function likelyMissesIn(queries: readonly Effect[]): Effect[] {
     return { query, score: isPublished ? score * PUBLISHED_SHARE : score };
   }).sort((a, b) => b.score - a.score);
   const least = Math.max(2, (scored[0]?.score ?? 0) * 0.4);
-  return scored.filter(({ score }) => score >= least).slice(0, MAX_MISSES).map(({ query }) =>
-    query
+  // The queries that follow a better one from the same line only fetch what belongs to its rows.
+  const lines = Map.groupBy(
+    scored.filter(({ score }) => score >= least),
+    ({ query }) => query.origin.leads.length === 0 ? query : keyOfPlaces(query.origin.leads),
   );
+  return lines.values().flatMap(([best]) => best ? [best.query] : []).take(MAX_MISSES).toArray();
 }
 
-/** It sorts its rows or takes a page of them, and not just the first. */
+function keyOfPlaces(places: readonly Place[]): string {
+  return places.map(({ path, line }) => `${path}:${line}`).join();
+}
+
+/** It joins or sorts its rows, or takes a page of them, and not just the first. */
 function asksForList(query: Effect): boolean {
   const words = wordsOf(query);
   const limit = words.lastIndexOf("limit");
-  if (limit < 0) return words.includes("order");
+  if (limit < 0) return words.includes("order") || words.includes("join");
   return Number(words[words[limit + 2] === "," ? limit + 3 : limit + 1]?.replaceAll("'", "")) > 1;
 }
 
