@@ -8,7 +8,7 @@ import {
   type ThrowRecord,
   THROWS_WATCHED,
 } from "../debugger/api.ts";
-import { insideFramework } from "../frameworks/stacks.ts";
+import { insideFramework, isSelfExplaining } from "../frameworks/stacks.ts";
 import type { Frame } from "../project/place.ts";
 import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
 import { formatCycle } from "./recursion.ts";
@@ -56,6 +56,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
   const others = [...snapshots].filter(([other, { variables }]) =>
     other !== depth && variables.some(({ value }) => value.kind !== "unset")
   ).map(([other]) => other).sort((a, b) => a - b);
+  const isPlain = frames[depth] !== undefined && isSelfExplaining(frames[depth]);
   const cycle = formatCycle(frames);
   const chain = previous.map(({ className, message, at }) => {
     const news = thrown.message.slice(0, 600 * scale).includes(message) ? "" : message;
@@ -76,7 +77,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
     statement && `> ${clip(statement, 140)}`,
     snapshot && depth > 0 && `#${depth} ${snapshot.name} ${at(snapshot.place)}`,
     // Beside a broken line of the project, the library's `require` of its file says nothing.
-    cause.originText && thrown.className === "ParseError" ? undefined : snapshot
+    cause.originText && thrown.className === "ParseError" || isPlain ? undefined : snapshot
       ? [
         ...sourceAround(snapshot),
         ...formatVariables(
@@ -89,7 +90,7 @@ export function formatPostMortem({ cause, wrapper, isGuess }: PostMortem, scale:
         `(its variables were not captured: ${
           hint("rerun with stopOnException", "--stop-on-exception")
         })`,
-    others.length > 0 && !addressesShell() &&
+    others.length > 0 && !isPlain && !addressesShell() &&
       `(also captured: context with stackDepth ${others.join(", ")})`,
     wrapper && `wrapped in ${describeThrown(wrapper.thrown, 200 * scale)}`,
     firstRows(chain, 4, (more) => `(${more} more previous: ${seeStream("errors")})`),

@@ -19,7 +19,9 @@ function nameOf({ name, place }: AskedFunction): string {
 function answerRows(refusal: AccessRefusal): string[] {
   const { callback, others = [], subject, isForGuest, mayBeOverruled, hasNoVote } = refusal;
   if (!callback && !subject) return [];
-  const refused = subject ? `"${clip(subject, 80)}" was refused` : "refused";
+  const refused = `${refusal.isEarlier ? "before it, " : ""}${
+    subject ? `"${clip(subject, 80)}" was refused` : "refused"
+  }`;
   const caveat = mayBeOverruled ? ", unless a before callback answered first" : "";
   if (hasNoVote) return [`${refused}: no voter voted on it`];
   if (!callback) return [`${refused}: no gate or policy method of that name was found${caveat}`];

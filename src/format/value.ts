@@ -97,11 +97,15 @@ export function headOf({ className, state }: Compound, style: Style): string {
 }
 
 /** An entry's value, with what it was when it was loaded or saved. */
-export function renderEntry({ value, original }: Entry, budget: number, style: Style): Rendered {
+export function renderEntry(entry: Entry, budget: number, style: Style): Rendered {
+  const { value, original } = entry;
   const { text, isCut } = render(value, budget, style);
-  if (!original) return { text, isCut };
-  const was = original.kind === "unset" ? "" : `, was ${inline(original, budget / 2)}`;
-  return { text: `${text} (dirty${was})`, isCut };
+  const was = original && original.kind !== "unset" ? `, was ${inline(original, budget / 2)}` : "";
+  return { text: text + castNote(entry) + (original ? ` (dirty${was})` : ""), isCut };
+}
+
+export function castNote({ castTo }: Entry): string {
+  return castTo ? ` (read as ${castTo})` : "";
 }
 
 export function inline(value: Value, budget: number, style: Style = {}): string {

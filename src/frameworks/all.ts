@@ -7,6 +7,7 @@ import type { Framework } from "./framework.ts";
 import { GUZZLE } from "./guzzle.ts";
 import { JOOMLA } from "./joomla.ts";
 import { LARAVEL } from "./laravel.ts";
+import { LIVEWIRE } from "./livewire.ts";
 import { MEDIAWIKI } from "./mediawiki.ts";
 import { PHPUNIT } from "./phpunit.ts";
 import { SYMFONY } from "./symfony.ts";
@@ -15,6 +16,7 @@ import { WORDPRESS } from "./wordpress.ts";
 export const FRAMEWORKS: readonly Framework[] = [
   WORDPRESS,
   LARAVEL,
+  LIVEWIRE,
   SYMFONY,
   DRUPAL,
   JOOMLA,
@@ -36,5 +38,8 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   lastLookups: FRAMEWORKS.flatMap(({ lastLookups }) => lastLookups ?? []),
   settingReaders: FRAMEWORKS.flatMap(({ calls }) => calls?.settingReaders ?? []),
   switches: FRAMEWORKS.flatMap(({ switches }) => switches ?? []),
+  copiers: FRAMEWORKS.flatMap(({ copiers }) => copiers ?? []),
+  redirects: FRAMEWORKS.flatMap(({ redirects }) => redirects ?? []),
+  translators: FRAMEWORKS.flatMap(({ translators }) => translators ?? []),
   vetoes: FRAMEWORKS.flatMap(({ vetoes }) => vetoes ?? []),
 };

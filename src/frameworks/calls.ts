@@ -25,6 +25,8 @@ export interface CallRoles {
   readonly vendors?: readonly string[];
   /** The classes that `$this` has in the closures of a file that the framework includes. */
   readonly closureOwners?: readonly string[];
+  /** These answer a check of access with no, and throw nothing. Each has an entry in `refusals`. */
+  readonly denials?: readonly string[];
   /** These send the status that a response object holds. */
   readonly statusSenders?: readonly string[];
   /** The method by which a function gets the status that it is about to send, which tells the object. */

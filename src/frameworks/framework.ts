@@ -16,6 +16,12 @@ export interface Framework {
   readonly lastLookups?: readonly LastLookup[];
   readonly switches?: readonly StateSwitch[];
   readonly vetoes?: readonly Veto[];
+  /** These ask for a redirect that the response carries in its own way. */
+  readonly redirects?: readonly string[];
+  /** The methods that give a changed copy, and leave their object as it is. */
+  readonly copiers?: RegExp;
+  /** These give a key back when they have no text for it. */
+  readonly translators?: readonly string[];
   /** The function, as a stack names it, that calls each middleware and that each calls in turn. */
   readonly middlewareRelay?: RegExp;
   readonly calls?: CallRoles;
@@ -48,6 +54,10 @@ export interface ThrowHabits {
   readonly afterResponse?: readonly string[];
   /** Functions whose variables say more about a throw below them than the frame that throws. */
   readonly telling?: readonly string[];
+  /** These throw for their caller, whose source says why. */
+  readonly helpers?: readonly string[];
+  /** The source and the variables of these add nothing to the message and the refusal. */
+  readonly selfExplaining?: readonly string[];
   /** By class, the properties that lead to an array of texts that the message leaves out. */
   readonly details?: Readonly<Record<string, readonly string[]>>;
   readonly jobFailure?: JobFailure;

@@ -2,6 +2,7 @@ import type { Framework } from "./framework.ts";
 
 export const GUZZLE: Framework = {
   name: "Guzzle",
+  copiers: /^GuzzleHttp\\Psr7\\(Request|ServerRequest|Response|Uri)::with(?!\w*QueryValue)\w+$/,
   views: [{
     classes: ["GuzzleHttp\\Psr7\\Response"],
     fields: { statusCode: "statusCode", headers: "headers", stream: "stream" },

@@ -7,7 +7,7 @@ export const LARAVEL: Framework = {
     startsWork:
       /(Controller::callAction|(Controller|Callable)Dispatcher::dispatch|Route::runCallable)$/,
     isWork: /(Command|Job)::(handle|__invoke)$/,
-    loads: /::bootstrapWith$/,
+    loads: /::bootstrapWith$|^\{closure\} .*Configuration\/ApplicationBuilder\.php$/,
   },
   dispatchers: [{
     kind: "event",
@@ -44,6 +44,12 @@ export const LARAVEL: Framework = {
     }],
     afterResponse: ["Illuminate\\Foundation\\Http\\Kernel->terminate"],
     telling: ["Illuminate\\Auth\\Access\\Gate->authorize"],
+    helpers: ["abort", "abort_if", "abort_unless", "Illuminate\\Foundation\\Application->abort"],
+    selfExplaining: [
+      "Illuminate\\Routing\\ImplicitRouteBinding::resolveForRoute",
+      "Illuminate\\Routing\\AbstractRouteCollection->requestMethodNotAllowed",
+      "Illuminate\\Foundation\\Http\\FormRequest->failedValidation",
+    ],
     details: {
       "Illuminate\\Validation\\ValidationException": ["validator", "messages", "messages"],
     },
@@ -52,6 +58,7 @@ export const LARAVEL: Framework = {
   refusals: {
     "Illuminate\\Routing\\ImplicitRouteBinding::resolveForRoute": "routeBinding",
     "Illuminate\\Auth\\Access\\Response::authorize": "gate",
+    "Illuminate\\Auth\\Access\\Response::deny": "gate",
     "Illuminate\\Foundation\\Http\\FormRequest::failedAuthorization": "formRequest",
     "Illuminate\\Foundation\\Http\\FormRequest::failedValidation": "formRules",
   },
@@ -67,6 +74,9 @@ export const LARAVEL: Framework = {
     check: "Illuminate\\Notifications\\NotificationSender::shouldSendNotification",
     meaning: "the notification was not sent, as its shouldSend or a listener said no",
   }],
+  copiers:
+    /^Illuminate\\(Support|Database\\Eloquent)\\Collection::(merge|concat|filter|reject|where\w*|sort\w*|unique|values|reverse|except|only|take|slice)$/,
+  translators: ["Illuminate\\Translation\\Translator::get"],
   calls: {
     wrappers: [
       "Illuminate\\Database\\",
@@ -107,6 +117,7 @@ export const LARAVEL: Framework = {
       "Illuminate\\Http\\Request::dd",
       "Illuminate\\Testing\\TestResponse::dd",
     ],
+    denials: ["Illuminate\\Auth\\Access\\Response::deny"],
     closureOwners: ["Illuminate\\Routing\\RouteFileRegistrar"],
     statusSetters: [{
       classes: [
@@ -135,6 +146,12 @@ export const LARAVEL: Framework = {
       "Illuminate\\Pagination\\LengthAwarePaginator",
     ],
     fields: { currentPage: "currentPage", perPage: "perPage", total: "total", items: "items" },
+    indexed: "items.items",
+  }, {
+    classes: ["Illuminate\\Http\\Resources\\Json\\JsonResource"],
+    fields: { resource: "resource" },
+    indexed: "resource.attributes",
+    showsAdded: true,
   }, {
     classes: ["Illuminate\\Http\\Request"],
     marks: ["convertedFiles", "routeResolver"],

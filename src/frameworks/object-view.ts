@@ -13,6 +13,8 @@ export interface ObjectView {
   readonly fields?: Readonly<Record<string, PropertyPath | readonly PropertyPath[]>>;
   /** Arrays or objects whose entries read as the object's own properties. */
   readonly members?: readonly PropertyPath[];
+  /** An array whose entries a path reaches through the object, although they are shown elsewhere. */
+  readonly indexed?: PropertyPath;
   /** With this, the object's other properties follow, apart from those listed. */
   readonly restWithout?: readonly string[];
   /** Entries that are long or confidential, and are shown only when asked for or in use. */

@@ -3,12 +3,18 @@ import type { Frame } from "../project/place.ts";
 import { FRAMEWORKS } from "./all.ts";
 
 const ROUTINE = FRAMEWORKS.flatMap(({ throws }) => throws?.routine ?? []);
+const SELF_EXPLAINING = FRAMEWORKS.flatMap(({ throws }) => throws?.selfExplaining ?? []);
 const HANDLERS = FRAMEWORKS.flatMap(({ throws }) => throws?.handlers ?? []);
 const RELAYS = FRAMEWORKS.flatMap(({ middlewareRelay }) => middlewareRelay ?? []);
 
 /** A name that ends in `->` stands for every method and closure of its class. */
 export function isFunction({ name }: Frame, wanted: string): boolean {
   return wanted.endsWith("->") ? name.startsWith(wanted) : name === wanted;
+}
+
+/** Its source and variables add nothing to what it throws. */
+export function isSelfExplaining(frame: Frame): boolean {
+  return SELF_EXPLAINING.some((name) => isFunction(frame, name));
 }
 
 export function isHandler(frame: Frame): boolean {

@@ -29,9 +29,11 @@ export const SYMFONY: Framework = {
       /::(dispatch|callListeners)$|WrappedListener::__invoke$|^\{closure\} .*Dispatcher\w*\.php$|^(call_user_func|Closure::__invoke)/,
     helpers: /::(getListenersForEvent|(before|after)Dispatch|p(re|ost)Process)$/,
     passesEvent: true,
+    stoppedByRoutine: ["kernel.exception", "kernel.view"],
     adds: { function: /Dispatcher::addListener$/, callbackAt: 1 },
     removes: { function: /Dispatcher::removeListener$/, callbackAt: 1 },
   }],
+  translators: ["Symfony\\Component\\Translation\\Translator::trans"],
   layouts: [{ marker: "bin/console", vendor: ["var/cache"] }],
   throws: {
     handlers: [

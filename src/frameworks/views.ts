@@ -12,6 +12,7 @@ import {
   type Value,
 } from "../php/value.ts";
 import { FRAMEWORKS } from "./all.ts";
+import { tellingCast } from "./casts.ts";
 import { isAsSaved } from "./dirty.ts";
 import type { ObjectView, PropertyPath } from "./object-view.ts";
 
@@ -41,13 +42,13 @@ function pathsOf(view: ObjectView): PropertyPath[] {
 export function viewsForPhp(): PhpArgument {
   return Object.fromEntries(
     VIEWS.filter(({ restWithout }) => !restWithout).flatMap((view) => {
-      const { classes, items, members = [], fields = {} } = view;
+      const { classes, items, indexed = [], members = [], fields = {} } = view;
       return classes.slice(0, 1).map((name) => [name, {
         paths: [...new Set(pathsOf(view))],
         fields: Object.fromEntries(
           Object.entries(fields).map(([name, paths]) => [name, [paths].flat()]),
         ),
-        spread: items ? [items] : members,
+        spread: items ? [items] : members.concat(indexed),
         isList: items !== undefined,
         loadsByMethod: view.loadsByMethod ?? false,
       }]);
@@ -164,7 +165,7 @@ function membersOf(
   return members.map((path, index) => {
     const holder = valueAt(object, path);
     if (!holder || !isCompound(holder)) return { entries: [], size: holder ? 0 : 1 };
-    if (index > 0 || !saved || state) return holder;
+    if (index > 0 || !saved) return holder;
     const entries = holder.entries.map((entry) => {
       const [original, cast] = [saved.original, saved.casts].map((list) => {
         const array = valueAt(object, list);
@@ -172,7 +173,11 @@ function membersOf(
         return found ??
           (array?.kind === "array" && array.entries.length === array.size ? UNSET : undefined);
       });
-      return !original || isAsSaved(entry.value, original, cast) ? entry : { ...entry, original };
+      const castTo = tellingCast(entry.value, cast);
+      const shown = castTo ? { ...entry, castTo } : entry;
+      return state || !original || isAsSaved(entry.value, original, cast)
+        ? shown
+        : { ...shown, original };
     });
     return { entries, size: holder.size };
   });

@@ -75,7 +75,13 @@ export const WORDPRESS: Framework = {
     ],
     probeQueries: /^describe\s/i,
     mainQueries: ["WP::query_posts"],
-    settingReaders: ["get_option", "get_network_option", "update_meta_cache", "set_transient"],
+    settingReaders: [
+      "get_option",
+      "get_network_option",
+      "update_meta_cache",
+      "get_transient",
+      "set_transient",
+    ],
     refusedEffects: [{
       kind: "query",
       refuser: "wpdb::process_fields",

@@ -76,6 +76,8 @@ export interface Entry {
   readonly isQuiet?: boolean;
   /** In a view: what a changed attribute was when it was loaded or saved. */
   readonly original?: Value;
+  /** In a view: the type that code gets when it reads this attribute, if that is not what is stored. */
+  readonly castTo?: string;
 }
 
 export const UNSET: Value = { kind: "unset" };

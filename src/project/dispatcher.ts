@@ -25,6 +25,8 @@ export interface HookDispatcher {
   readonly passesEvent?: boolean;
   /** A callback that returns `false` keeps the later ones from running. */
   readonly stopsOnFalse?: boolean;
+  /** The events whose listeners are meant to stop them. */
+  readonly stoppedByRoutine?: readonly string[];
   /** These take the hook's name first. */
   readonly adds?: HookRegistrar;
   readonly removes?: HookRegistrar;

@@ -8,6 +8,9 @@ export interface FrameworkCalls {
   readonly lastLookups: readonly LastLookup[];
   readonly settingReaders: readonly string[];
   readonly switches: readonly StateSwitch[];
+  readonly copiers: readonly RegExp[];
+  readonly redirects: readonly string[];
+  readonly translators: readonly string[];
   readonly vetoes: readonly Veto[];
 }
 

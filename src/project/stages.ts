@@ -1,4 +1,4 @@
-/** How a framework's run divides into start-up and work. Functions are named as in a trace. */
+/** How a framework's run divides into start-up and work. Functions are named as for a `HookDispatcher`. */
 export interface StagePatterns {
   /** The framework's functions that call a controller, a route's closure or a command. */
   readonly startsWork: RegExp;

@@ -5,6 +5,8 @@ import { formatJobFailed, formatPending, formatSessionEnded } from "../format/st
 import { formatStop } from "../format/stop.ts";
 import { lines, shrinkToFit } from "../format/text.ts";
 import { formatTraceAnswer } from "../format/trace/answer.ts";
+import type { Excerpt } from "../trace/answers/call-view.ts";
+import type { TrackAnswer } from "../trace/answers/track.ts";
 import { noConnectionFailure } from "./no-connection.ts";
 import type { ToolContext } from "./tool.ts";
 import { askTrace } from "./trace-answer.ts";
@@ -33,6 +35,13 @@ export async function resultOfEvent(event: DebugEvent, context: ToolContext): Pr
   return await withTraceAnswer(event.run, context);
 }
 
+/** The text has no origin, or only came with the request and met no project code. */
+function leadsNowhere(way: TrackAnswer, excerpts: readonly Excerpt[]): boolean {
+  if (way.origins.length === 0) return !way.hasLikelyMisses;
+  return way.isUnsaved && way.origins.every(({ event }) => event.kind === "input") &&
+    excerpts.length + way.losses.length === 0;
+}
+
 /** A shell asks its questions afterwards, each by a flag of its own. */
 async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<string> {
   const outcome = formatOutcome(run);
@@ -41,7 +50,7 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
   const tracked = subject && await askTrace(run.number, { kind: "track", subject }, context);
   // A text that led nowhere is followed by the story.
   const way = tracked && tracked.findings.kind === "track" ? tracked.findings : undefined;
-  const story = !way?.origins.length && !way?.hasLikelyMisses &&
+  const story = (!way || leadsNowhere(way, tracked ? tracked.excerpts : [])) &&
     await askTrace(run.number, { kind: "story" }, context);
   if (!tracked) context.memory.story = { run: run.number, told: 1 };
   // The outcome and a tracked text share about 600 tokens.

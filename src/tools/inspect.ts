@@ -1,14 +1,15 @@
 import * as z from "zod";
-import { type Inspected, MAX_SNAPSHOT_DEPTH } from "../debugger/api.ts";
+import { toBytes } from "../bytes.ts";
+import { type FrameChoice, type Inspected, MAX_SNAPSHOT_DEPTH } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
 import { foldFrames, frameLabel, variableRows } from "../format/frame.ts";
 import { at, clip, lines } from "../format/text.ts";
-import { inline } from "../format/value.ts";
+import { castNote, inline } from "../format/value.ts";
 import { tryParsePath } from "../php/path.ts";
-import { entriesIn, isCompound, type Value } from "../php/value.ts";
+import { entriesIn, entryNamed, isCompound, type Value, viewOf } from "../php/value.ts";
 import { page, positive, stackDepth, text, timeoutMs } from "./fields.ts";
 import { pageOfText, pageOfValue } from "./paging.ts";
-import { defineTool } from "./tool.ts";
+import { defineTool, type ToolContext } from "./tool.ts";
 
 const DEFAULT_DEPTH = 3;
 const TREE_BUDGET = 2000;
@@ -69,6 +70,22 @@ function isAtEdge(value: Value): boolean {
   return closed.length > 0 && closed.every(({ entries }) => entries.length === 0);
 }
 
+/** Only the model knows that code reads one of its attributes as another type. */
+async function castNoteOf(name: string, frame: FrameChoice, context: ToolContext): Promise<string> {
+  const arrow = name.lastIndexOf("->");
+  if (arrow < 0 || !tryParsePath(name.slice(0, arrow))) return "";
+  const view = { depth: DEFAULT_DEPTH, page: 1 };
+  const { found } = await context.debugger.inspection.read(
+    name.slice(0, arrow),
+    frame,
+    view,
+    context.wait,
+  );
+  const entries = typeof found === "string" ? [] : entriesIn(viewOf(found));
+  const entry = entryNamed(entries, toBytes(name.slice(arrow + 2).trim()));
+  return entry ? castNote(entry) : "";
+}
+
 const propertyGet = defineTool({
   name: "property_get",
   showsSecrets: true,
@@ -94,9 +111,11 @@ const propertyGet = defineTool({
     const hint = postMortem && isAtEdge(found)
       ? "not captured; rerun with stopOnException pauses at the throw"
       : "property_get with the longer path";
+    const note = isRaw || isCompound(found) ? "" : await castNoteOf(name, frame, context);
     return withOrigin(
       inspected,
-      pageOfValue(found, { label: `${clip(name.trim(), 200)} = `, page, budget, hint, isRaw }),
+      pageOfValue(found, { label: `${clip(name.trim(), 200)} = `, page, budget, hint, isRaw }) +
+        note,
     );
   },
 });

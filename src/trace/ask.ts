@@ -111,7 +111,8 @@ export class TraceReader {
       ...await cluesOfQueries(trace, queriesInDoubt(findings, run), inputs),
     ];
     const asksWhyItEnded = findings.kind === "story" && findings.diverters.length > 0;
-    return await excerptsFor(trace, clues, { ...this.#known, inputs, asksWhyItEnded });
+    const tracked = findings.kind === "track" ? findings.text : undefined;
+    return await excerptsFor(trace, clues, { ...this.#known, inputs, asksWhyItEnded, tracked });
   }
 
   async #find(

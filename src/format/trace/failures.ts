@@ -40,12 +40,18 @@ function describeFailure({ call, fault }: SilentFailure): string {
     }
     case "restartedKeys":
       return `#${call.number} iterator_to_array() kept the keys, which each yield from begins anew, so items may be overwritten`;
+    case "repeatedKeys":
+      return `#${call.number} ${
+        shortName(call.name)
+      }() kept ${fault.kept} of ${fault.given} items, as their keys repeat`;
     case "cutOrder":
       return `#${call.number} ${call.name}() took its callback's ${fault.order} for 0, as equal`;
     case "unusedResult":
       return `${
         showCall({ ...call, result: undefined }, 60)
       } changes nothing, and its result was not used`;
+    case "untranslated":
+      return `#${call.number} found no translation of ${call.result && showValue(call.result, 80)}`;
     case "veto":
       return `#${call.number} ${fault.meaning}`;
     case "missingField": {

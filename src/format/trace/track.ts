@@ -164,9 +164,9 @@ function alterationRow(alteration: Alteration): string {
   const what = code ? showCode(code) : `${shortName(name ?? "")}()`;
   return `${fullPlace(alteration)}  ${what}  ⇒ ${
     isKey ? "the key " : key === undefined ? "" : `${clip(toText(key), 60)}: `
-  }${change}${encoding}${isInVendor ? ` by ${shortName(name ?? "")}` : ""}${times(count)}${
-    isGuess ? " (perhaps of another object)" : ""
-  }  #${call}`;
+  }${change}${encoding}${isInVendor ? ` by ${shortName(name ?? "")}` : ""}${
+    alteration.list ? ` (see the model's ${alteration.list})` : ""
+  }${times(count)}${isGuess ? " (perhaps of another object)" : ""}  #${call}`;
 }
 
 function isBroken(value: Value | undefined): boolean {

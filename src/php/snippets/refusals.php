@@ -8,7 +8,8 @@ final class XdbgRefusals
     /** Laravel's gate asks the model's policy if that has the method, and else the ability's callback. */
     public static function gate(): ?array
     {
-        $call = self::callOf('Illuminate\Auth\Access\Gate', 'authorize');
+        $call = self::callOf('Illuminate\Auth\Access\Gate', 'authorize')
+            ?? self::callOf('Illuminate\Auth\Access\Gate', 'inspect');
         if (!$call) {
             return self::formRequest();
         }

@@ -48,8 +48,12 @@ export type SilentFault =
   | { readonly kind: "result"; readonly error: TracedCall | undefined }
   /** The call is a framework's own check, which said no. */
   | { readonly kind: "veto"; readonly meaning: string }
+  /** The call gave back the key that it was to translate. */
+  | { readonly kind: "untranslated" }
   /** `iterator_to_array` kept the keys of a generator that delegates. */
   | { readonly kind: "restartedKeys" }
+  /** The call put `given` items under keys of which only `kept` differ. */
+  | { readonly kind: "repeatedKeys"; readonly given: number; readonly kept: number }
   /** A sort's callback gave this fraction, which PHP cuts to 0. */
   | { readonly kind: "cutOrder"; readonly order: string }
   /** The call does nothing but give a result, and its caller ignored that. */

@@ -126,6 +126,8 @@ export interface Alteration extends TracedPlace {
   readonly code?: string;
   /** That function is vendor code, and the place is the project line that led to it. */
   readonly isInVendor?: boolean;
+  /** The model's list by which that function drops fields. */
+  readonly list?: string;
   /** The key under which an array held it. */
   readonly key?: Bytes;
   /** The text was the key itself, and `after` is the entry's new one. */

@@ -190,8 +190,35 @@ export function statementOf(
   const others = isAssignment(event) ? onLine.filter(({ kind }) => kind !== "foreach") : onLine;
   const named = onLine.filter(isNamed);
   if (isAssignment(event) && named.length > 1) return statementThatWrote(named, event);
+  if (!isAssignment(event) && named.length > 1) return statementThatCalled(trace, named, event);
   return named[0] ??
     others.find(({ reads }) => reads.some(({ kind }) => kind !== "literal"));
+}
+
+/** Of those on one line that call one function, as a template's do. Undefined if a branch hides their order. */
+function statementThatCalled(
+  trace: Trace,
+  statements: readonly RoutineStatement[],
+  call: number,
+): RoutineStatement | undefined {
+  const [name, line] = [calledName(trace, call), trace.line(call)];
+  const callers = statements.flatMap((statement) =>
+    statement.reads.flatMap(inOrderOfEvaluation)
+      .filter((part) => part.kind === "call" && toBytes(part.name) === name).map(() => statement)
+  );
+  let earlier = 0;
+  for (const sibling of trace.children(trace.parent(call))) {
+    if (sibling === call) break;
+    if (trace.line(sibling) !== line) earlier = 0;
+    else if (calledName(trace, sibling) === name) earlier++;
+  }
+  const runsBefore = (a: RoutineStatement, b: RoutineStatement | undefined): boolean =>
+    b !== undefined &&
+    (a.parent === b.parent && a.isInElse === b.isInElse && a.branch === b.branch ||
+      runsBefore(a, b.parent));
+  const [caller, last] = [callers[earlier % callers.length], callers.at(-1)];
+  const sure = earlier < callers.length ? callers.slice(0, earlier + 1) : callers;
+  return sure.every((each) => runsBefore(each, last)) ? caller : undefined;
 }
 
 /** Of those that write one variable on one line. Undefined if they lie in branches that its value does not tell apart. */

@@ -8,6 +8,7 @@ import {
 } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
+import { autoloadersOf } from "../reader/own-calls.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, isWithheld, parseTracedValue } from "../reader/values.ts";
 import { type AccessPath, overlaps, pathOfWrite, type SeenWrite } from "./access-path.ts";
@@ -50,7 +51,9 @@ export class Operands {
     this.body = body;
     this.statement = statement;
     const from = body.events.findLastIndex((event) => !spans(statement, lineOfEvent(trace, event)));
-    const made = body.events.slice(from + 1).filter((event) => typeof event === "number");
+    const autoloaders = autoloadersOf(trace);
+    const made = body.events.slice(from + 1).filter((event) => typeof event === "number")
+      .filter((call) => !autoloaders.has(trace.callee(call)));
     let parts = statement.reads.flatMap(inOrderOfEvaluation);
     this.#named = new Set(parts.flatMap((part) => part.kind === "call" ? toBytes(part.name) : []));
     if (pending !== undefined) {

@@ -45,7 +45,7 @@ export async function viewCall(
   }
   const autoloaders = autoloadersOf(trace);
   const body = await bodyOf(trace, number);
-  const byLine = await recordedValues(trace, number, autoloaders, body !== undefined);
+  const byLine = await recordedValues(trace, number, body !== undefined);
   if (body) await addOperands(trace, body, byLine);
   const own = [...trace.stack(number)].filter((call) => trace.isFromProject(call));
   const made = (trace.isProject(number) && own.length > 0 ? own : [...new Set([number, ...own])])
@@ -96,15 +96,15 @@ function note(
 
 /** A body's source with the values that its own rows hold, which takes no search of the trace. */
 export async function recordedLines(trace: Trace, body: Body): Promise<ViewedLine[]> {
-  return linesOf(trace, body, await recordedValues(trace, body.frame, new Set(), true));
+  return linesOf(trace, body, await recordedValues(trace, body.frame, true));
 }
 
 async function recordedValues(
   trace: Trace,
   frame: number,
-  autoloaders: ReadonlySet<Callee>,
   hasSource: boolean,
 ): Promise<ValuesByLine> {
+  const autoloaders = autoloadersOf(trace);
   const byLine: ValuesByLine = new Map();
   let count = 0;
   for (const event of trace.body(frame)) {

@@ -33,7 +33,19 @@ export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
 
 export function changesDate(trace: Trace, call: number): boolean {
   return CHANGES_DATE.test(trace.callee(call).shortName.replace(/^__call$/, "add")) &&
-    /^class (\S+\\)?(DateTime|Carbon) /.test(trace.tracedResult(call) ?? "");
+    givesMutableDate(trace, call) && !isOnNewAttribute(trace, call);
+}
+
+function givesMutableDate(trace: Trace, call: number): boolean {
+  return /^class (\S+\\)?(DateTime|Carbon) /.test(trace.tracedResult(call) ?? "");
+}
+
+/** A model's `__get` makes its date anew each time, so nobody else sees the change. */
+function isOnNewAttribute(trace: Trace, call: number): boolean {
+  const parent = trace.parent(call);
+  const previous = trace.stack(call - 1).find((frame) => trace.parent(frame) === parent);
+  return previous !== undefined && trace.line(previous) === trace.line(call) &&
+    trace.callee(previous).name.endsWith("Model::__get") && givesMutableDate(trace, previous);
 }
 
 /** The result is used. A loop that moves a date along means to change it. */

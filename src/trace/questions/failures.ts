@@ -17,6 +17,7 @@ import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
+import { untranslatedKeys } from "./untranslated.ts";
 import { vetoedCalls } from "./vetoes.ts";
 
 /** The built-ins for which `false` is a failure, and not an answer. */
@@ -114,7 +115,7 @@ function isGrave(trace: Trace, call: number): boolean {
 
 export async function silentFailures(
   trace: Trace,
-  { dispatchers, lastLookups, switches, vetoes }: FrameworkCalls,
+  { copiers, dispatchers, lastLookups, switches, translators, vetoes }: FrameworkCalls,
 ): Promise<SilentFailure[]> {
   const candidates = trace.callsOf((callee) =>
     callee.kind === "builtin"
@@ -163,7 +164,8 @@ export async function silentFailures(
     ...await changedDates(trace),
     ...await sharedStatics(trace),
     ...missingFields(trace, lastLookups),
+    ...untranslatedKeys(trace, translators),
     ...renumberedKeys(trace),
-    ...await misusedCalls(trace),
+    ...await misusedCalls(trace, copiers),
   ];
 }

@@ -1,6 +1,6 @@
 /** Calls from project code that ran without an error, and cannot have done what their author meant. */
 
-import { entriesIn } from "../../php/value.ts";
+import { entriesIn, entryNamed } from "../../php/value.ts";
 import type { SilentFailure, SilentFault } from "../answers/story.ts";
 import { routineOf } from "../flow/body.ts";
 import { isInLoop } from "../flow/returns.ts";
@@ -10,26 +10,32 @@ import type { Trace } from "../reader/trace.ts";
 import { HAS_NO_EFFECT, isUnusedResult } from "./unused-results.ts";
 
 const MAX_EXAMINED = 300;
+const MAKES_KEYS = /^(array_combine|Illuminate\\Support\\Collection::keyBy)$/;
 const SORTS_BY_CALLBACK = /^u[ak]?sort$/;
 
-export async function misusedCalls(trace: Trace): Promise<SilentFailure[]> {
+export async function misusedCalls(
+  trace: Trace,
+  copiers: readonly RegExp[],
+): Promise<SilentFailure[]> {
   const mayBeMisused = (callee: Callee): boolean =>
     callee.kind === "builtin"
       ? HAS_NO_EFFECT.test(callee.name) || SORTS_BY_CALLBACK.test(callee.name) ||
-        callee.name === "iterator_to_array"
+        callee.name === "iterator_to_array" || MAKES_KEYS.test(callee.name)
       : callee.kind === "function" && !callee.shortName.startsWith("__") &&
-        trace.isProjectCallee(callee);
+        (trace.isProjectCallee(callee) ||
+          [...copiers, MAKES_KEYS].some((names) => names.test(callee.name)));
   const bySite = new Map<string, SilentFailure>();
   const examined = new Set<string>();
   for (const call of trace.callsOf(mayBeMisused)) {
     const { kind, name } = trace.callee(call);
-    if (!trace.isFromProject(call) || kind !== "builtin" && trace.tracedResult(call)) continue;
+    const goesByValues = SORTS_BY_CALLBACK.test(name) || MAKES_KEYS.test(name);
+    const isUsed = kind !== "builtin" && trace.tracedResult(call) !== undefined;
+    if (!trace.isFromProject(call) || isUsed && !goesByValues) continue;
     const site = `${name} ${trace.line(call)} ${trace.site(call).path}`;
-    // A sort's fault depends on its values, and the others on the source alone.
-    if (bySite.has(site) || examined.has(site) && !SORTS_BY_CALLBACK.test(name)) continue;
+    if (bySite.has(site) || examined.has(site) && !goesByValues) continue;
     if (examined.add(site).size > MAX_EXAMINED) break;
     await trace.giveWay();
-    const fault = await faultOf(trace, call);
+    const fault = await faultOf(trace, call, copiers);
     if (fault) {
       bySite.set(site, { call: describeCall(trace, call), count: 1, isGrave: false, fault });
     }
@@ -37,17 +43,36 @@ export async function misusedCalls(trace: Trace): Promise<SilentFailure[]> {
   return [...bySite.values()];
 }
 
-async function faultOf(trace: Trace, call: number): Promise<SilentFault | undefined> {
+async function faultOf(
+  trace: Trace,
+  call: number,
+  copiers: readonly RegExp[],
+): Promise<SilentFault | undefined> {
   const { name } = trace.callee(call);
   if (SORTS_BY_CALLBACK.test(name)) {
     const order = trace.children(call).map((child) => trace.tracedResult(child) ?? "")
       .find((result) => /^-?0\.\d/.test(result));
     return order === undefined ? undefined : { kind: "cutOrder", order };
   }
+  if (MAKES_KEYS.test(name)) return repeatedKeysIn(trace, call);
   if (name === "iterator_to_array") {
     return await restartsKeys(trace, call) ? { kind: "restartedKeys" } : undefined;
   }
-  return await isUnusedResult(trace, call) ? { kind: "unusedResult" } : undefined;
+  return await isUnusedResult(trace, call, copiers) ? { kind: "unusedResult" } : undefined;
+}
+
+/** Each later item took the place of an earlier one with its key. */
+function repeatedKeysIn(trace: Trace, call: number): SilentFault | undefined {
+  const [result, list] = [trace.result(call), trace.argument(call, 0)];
+  const made = result?.kind === "object" ? entryNamed(result.entries, "items")?.value : result;
+  // A method's own object is in no row, but it asks a closure for the key of each item.
+  const given = trace.callee(call).kind === "builtin"
+    ? list?.kind === "array" ? list.size : 0
+    : trace.children(call).filter((child) => trace.callee(child).shortName === "{closure}")
+      .toArray().length;
+  return made?.kind === "array" && !made.isSizeUnknown && made.size > 0 && made.size < given
+    ? { kind: "repeatedKeys", given, kept: made.size }
+    : undefined;
 }
 
 async function restartsKeys(trace: Trace, call: number): Promise<boolean> {

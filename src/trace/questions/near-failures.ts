@@ -1,3 +1,4 @@
+import { textOf } from "../../php/value.ts";
 import type { FrameworkCalls } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
@@ -57,8 +58,9 @@ export async function withNearFailures(
   };
 }
 
-/** A time zone shows only in a date or a time. A changed date may also change a sum. */
+/** A time zone shows only in a date or a time. A changed date may also change a sum. A key shows only as itself. */
 function mayBearOn(text: string, { call, fault }: SilentFailure): boolean {
+  if (fault.kind === "untranslated") return textOf(call.result)?.includes(text) === true;
   if (call.name === "date_default_timezone_set") return DATE_TEXT.test(text);
   return fault.kind !== "changedDate" || /\d/.test(text);
 }

@@ -15,7 +15,9 @@ export async function stoppedEvents(
   dispatchers: readonly HookDispatcher[],
 ): Promise<HookFiring[]> {
   const stopped: HookFiring[] = [];
-  for (const name of [...suspectedEvents(trace, dispatchers)].slice(0, MAX_EVENTS)) {
+  const routine = new Set(dispatchers.flatMap(({ stoppedByRoutine = [] }) => stoppedByRoutine));
+  const suspected = suspectedEvents(trace, dispatchers).difference(routine);
+  for (const name of suspected.values().take(MAX_EVENTS)) {
     const { firings } = await hook(trace, { name }, dispatchers);
     stopped.push(...firings.filter(({ callbacks }) => {
       const last = callbacks.at(-1);

@@ -3,7 +3,9 @@
 import { textOf, type Value } from "../../php/value.ts";
 import type { StagePatterns } from "../../project/stages.ts";
 import type { TracedCall } from "../answers/calls.ts";
+import { declaresAttributes } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
+import { signatureOf } from "./hook-names.ts";
 
 /** The part of the run in which a call was made, and how many project calls deep it is in that. */
 export interface StoryStage {
@@ -26,9 +28,13 @@ const SETS_STATUS = /^(header|http_response_code|setstatuscode)$/;
 const MAX_STATUS_CALLS = 200;
 
 /** The calls that redirect, or that give the response a status of 300 or more. */
-export function statusCalls(trace: Trace): number[] {
-  return [...trace.callsOf(({ shortName }) => SETS_STATUS.test(shortName)).take(MAX_STATUS_CALLS)]
+export function statusCalls(trace: Trace, redirects: readonly string[]): number[] {
+  const calls = trace.callsOf(({ name, shortName }) =>
+    SETS_STATUS.test(shortName) || redirects.includes(name)
+  );
+  return [...calls.take(MAX_STATUS_CALLS)]
     .filter((call) => {
+      if (redirects.includes(trace.callee(call).name)) return true;
       const value = trace.argument(call, 0);
       const text = value?.kind === "scalar" ? value.text : textOf(value);
       return /^(location:|(HTTP\S+ )?[345]\d\d\b)/i.test(text ?? "");
@@ -43,11 +49,11 @@ export function stageOf(
 ): StoryStage {
   const { number, isFile } = call;
   const is = (role: keyof StagePatterns, frame: number): boolean =>
-    stages.some((patterns) => patterns[role].test(trace.callee(frame).name));
+    stages.some((patterns) => patterns[role].test(signatureOf(trace.callee(frame))));
   const deeper = { kind: above.kind, depth: above.depth + 1 };
   const isLoading = above.kind === "other" && !call.isAborted &&
     trace.stack(number).some((frame) => is("loads", frame));
-  if (isLoading) return { kind: "startUp", depth: 0 };
+  if (isLoading || declaresAttributes(trace, number)) return { kind: "startUp", depth: 0 };
   if (isFile && above.kind !== "startUp") {
     return above.kind === "template" ? deeper : { kind: "template", depth: 0 };
   }

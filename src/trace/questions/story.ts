@@ -8,7 +8,7 @@ import type { StoryAnswer, StoryNode } from "../answers/story.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
-import { describeCall } from "../reader/describe.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { busyPlugins, publishedFolderOf } from "./busy-plugins.ts";
@@ -36,6 +36,7 @@ const MAX_DEPTH = 60;
 /** Only so many calls are read in the search for odd ones. */
 const MAX_COMPARED = 50_000;
 const MAX_RESULTS = 6;
+const CALLS_BEFORE_STATUS = 10;
 /** Inferring a result parses a file. */
 const MAX_INFERRED = 60;
 
@@ -86,7 +87,7 @@ export async function story(
     dispatchers,
     stages,
     writes,
-    statusSetters: statusCalls(trace),
+    statusSetters: statusCalls(trace, known.redirects),
     inferencesLeft: MAX_INFERRED,
   };
   const roots = await nodesBelow(trace, top, FIRST_STAGE, telling);
@@ -104,9 +105,20 @@ export async function story(
     failures: (await silentFailures(trace, known)).filter(({ call }) =>
       !folded.has(trace.publishedFolderOf(call.place.path) ?? "")
     ),
-    diverters: aborted.length > 0 ? aborted : telling.statusSetters.slice(0, 1),
+    diverters: aborted.length > 0
+      ? aborted
+      : telling.statusSetters.slice(0, 1).map((setter) => refusalBefore(trace, setter) ?? setter),
     isFormRedirect,
   };
+}
+
+/** Where no project line set the status, the framework may have just asked a project function that said no. */
+function refusalBefore(trace: Trace, setter: number): number | undefined {
+  if (leadingCall(trace, setter)) return undefined;
+  const own = trace.callsOf((callee) => trace.isProjectCallee(callee), { from: 1, to: setter });
+  return [...own].slice(-CALLS_BEFORE_STATUS).findLast((call) =>
+    trace.tracedResult(call) === "FALSE" && !trace.isFromProject(call)
+  );
 }
 
 /** The innermost calls that threw or did not return. */

@@ -20,6 +20,9 @@ export function leadingCall(trace: Trace, call: number): number {
   for (const frame of trace.stack(call)) {
     if (!trace.isFromProject(frame)) continue;
     const { kind, name } = trace.callee(frame);
+    const isNext = name.endsWith("{closure}") && !trace.isProject(frame) &&
+      trace.callee(trace.parent(frame)).shortName === "handle";
+    if (isNext) return 0;
     const size = trace.after(frame) - frame;
     const isBroad = kind === "include" || name.endsWith("{closure}") || size > trace.count / 3 ||
       trace.callee(trace.parent(frame)).kind === "script";

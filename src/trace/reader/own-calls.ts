@@ -4,8 +4,16 @@ import { entriesIn, textOf } from "../../php/value.ts";
 import type { Callee } from "./call-index.ts";
 import type { Trace } from "./trace.ts";
 
+const knownAutoloaders = new WeakMap<Trace, ReadonlySet<Callee>>();
+
 /** An autoloader runs whenever PHP meets a new class, which says nothing of the application. */
-export function autoloadersOf(trace: Trace): Set<Callee> {
+export function autoloadersOf(trace: Trace): ReadonlySet<Callee> {
+  const autoloaders = knownAutoloaders.get(trace) ?? findAutoloaders(trace);
+  knownAutoloaders.set(trace, autoloaders);
+  return autoloaders;
+}
+
+function findAutoloaders(trace: Trace): Set<Callee> {
   const registrations = [...trace.callsOf(({ name }) => name === "spl_autoload_register")];
   const sites = registrations.map((call) => trace.site(call));
   const names = registrations.map((call) => {
@@ -25,6 +33,12 @@ export function autoloadersOf(trace: Trace): Set<Callee> {
         names.includes(callee.name))
     ),
   );
+}
+
+/** A model's list of casts, or an accessor's method, which only hands over the closures that do its work. */
+export function declaresAttributes(trace: Trace, call: number): boolean {
+  return !trace.isFromProject(call) && (trace.callee(call).shortName === "casts" ||
+    /^class \S+\\Casts\\Attribute /.test(trace.tracedResult(call) ?? ""));
 }
 
 /** The outermost calls of project functions and files below `call`. */

@@ -10,18 +10,18 @@ import type { CallPoint } from "../answers/calls.ts";
 import type { StoryAnswer } from "../answers/story.ts";
 import { type OriginStep, stepsIn, type StoringCall, type TrackAnswer } from "../answers/track.ts";
 import { bodyOf } from "../flow/body.ts";
-import { changesDate, DATE_METHOD, DATE_TEXT } from "../questions/changed-dates.ts";
+import { DATE_TEXT } from "../questions/changed-dates.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Trace } from "../reader/trace.ts";
 import { literalsIn, projectFilesRun } from "../track/literals.ts";
 import { Needle, regexEscape } from "../track/needle.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
+import { dateChanges, localeChange, zoneChange } from "./date-clues.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
 import { cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
 
-const DATE_CHANGES_WEIGHED = 3;
 const USERS_WEIGHED = 3;
 
 export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Clue[]> {
@@ -140,6 +140,7 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...DATE_TEXT.test(answer.text)
       ? [...sharing(dateChanges(trace, answer.text), 2), ...sharing(zoneChange(trace), 2)]
       : [],
+    ...sharing(localeChange(trace, steps.map(({ call }) => call)), 4),
     ...atEnds(trace, steps.flatMap((step) => keyMakersOf(trace, step)), 2)
       .map((clue) => ({ ...clue, isTelling: true })),
     ...cluesOfMemos(trace, steps.map(({ call }) => call)),
@@ -203,30 +204,4 @@ function keyMakersOf(trace: Trace, { event, call }: OriginStep): number[] {
     const key = isBeside && trace.isProject(other) && textOf(trace.result(other));
     return key && asked.some((text) => text?.includes(key));
   });
-}
-
-/** The project overrode the zone that a library had set, which every later date goes by. */
-function zoneChange(trace: Trace): Omit<Clue, "weight">[] {
-  const calls = [...trace.callsOf(({ name }) => name === "date_default_timezone_set")];
-  const [first, call] = [calls[0], calls.at(-1)];
-  if (!first || !call || !trace.isFromProject(call)) return [];
-  if (trace.tracedArguments(first)[0] === trace.tracedArguments(call)[0]) return [];
-  const [offset, line] = [trace.end(call), trace.line(call)];
-  return [{ call: trace.parent(call), offset, line, isTelling: true }];
-}
-
-/** A date that is changed in place gets no assignment, and one that is parsed in a zone keeps its text. */
-function dateChanges(trace: Trace, text: string): Omit<Clue, "weight">[] {
-  const parsesInZone = (call: number): boolean =>
-    trace.tracedArguments(call).some((traced) => traced.startsWith("class DateTimeZone ")) &&
-    trace.arguments(call).some((value) => textOf(value)?.includes(text));
-  const calls = trace.callsOf(({ name }) => DATE_METHOD.test(name))
-    .filter((call) =>
-      trace.isFromProject(call) && (changesDate(trace, call) || parsesInZone(call))
-    );
-  return [...calls].slice(-DATE_CHANGES_WEIGHED).map((call) => ({
-    call: trace.parent(call),
-    offset: trace.end(call),
-    line: trace.line(call),
-  }));
 }

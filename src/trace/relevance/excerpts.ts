@@ -12,6 +12,7 @@ import { describeWithResult, isInLoop, makesCall, mayHaveAborted } from "../flow
 import { recordedLines } from "../questions/call-view.ts";
 import { registrationOf } from "../questions/hook-registrations.ts";
 import { describeCall } from "../reader/describe.ts";
+import { declaresAttributes } from "../reader/own-calls.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { isRepeatedResult } from "./memo-clues.ts";
 import { type Clue, rankCalls, type RankedCall } from "./rank.ts";
@@ -34,17 +35,18 @@ export interface ExcerptContext {
   readonly inputs: readonly RunText[];
   /** Otherwise a function that the script's end cut off, as a router's, is only its frame. */
   readonly asksWhyItEnded: boolean;
+  readonly tracked: string | undefined;
 }
 
 /** For each function its weightiest call. */
 export async function excerptsFor(
   trace: Trace,
   clues: readonly Clue[],
-  { dispatchers, inputs, asksWhyItEnded }: ExcerptContext,
+  { dispatchers, inputs, asksWhyItEnded, tracked }: ExcerptContext,
 ): Promise<Excerpt[]> {
   const calls = (await rankCalls(trace, clues)).sort((a, b) => most(b) - most(a))
     .filter(({ body }) =>
-      !mayBeCompiled(body.file.path) &&
+      !mayBeCompiled(body.file.path) && !declaresAttributes(trace, body.frame) &&
       (clues.some(({ call }) => call === body.frame) || !onlyStartsFramework(trace, body.frame))
     );
   const excerpts: Excerpt[] = [];
@@ -54,7 +56,11 @@ export async function excerptsFor(
     const call = await describeWithResult(trace, frame);
     const isFrame = !asksWhyItEnded && call.isAborted && !call.hasThrown &&
       clues.every((clue) => clue.call !== frame);
-    const parts = partsOfCall(trace, ranked, isFrame || isRoutineCall(trace, ranked.body, inputs));
+    const isRoutine = isFrame || isRoutineCall(trace, ranked.body, inputs);
+    const naming = (trace.source(ranked.body.file.path)?.range(routine.line, routine.endLine) ?? [])
+      .filter(({ text }) => tracked && text.includes(`'${tracked}'`)).map(({ number }) => number);
+    const focus = [...naming, ...clues.flatMap(({ call, line }) => call === frame && line || [])];
+    const parts = partsOfCall(trace, ranked, { isRoutine, focus });
     if (parts.length === 0) continue;
     const twin = others.map(({ body }) => body.frame).find((other) =>
       isRepeatedResult(trace, frame, other) &&
@@ -132,7 +138,11 @@ function most({ weights }: RankedCall): number {
   return Math.max(...weights.values());
 }
 
-function partsOfCall(trace: Trace, ranked: RankedCall, isRoutine: boolean): Excerpt["parts"] {
+function partsOfCall(
+  trace: Trace,
+  ranked: RankedCall,
+  { isRoutine, focus }: { isRoutine: boolean; focus: readonly number[] },
+): Excerpt["parts"] {
   const { body, weights, telling, switches } = ranked;
   const { statements, declarationLines, isClosure } = body.routine;
   const isFunction = trace.callee(body.frame).kind === "function";
@@ -144,7 +154,10 @@ function partsOfCall(trace: Trace, ranked: RankedCall, isRoutine: boolean): Exce
     : Infinity;
   const linesOf = (statement: RoutineStatement | undefined): number[] =>
     statement
-      ? [...linesOf(statement.parent), ...ownLines(trace, body, statement, telling.has(statement))]
+      ? [
+        ...linesOf(statement.parent),
+        ...ownLines(trace, body, statement, { isTelling: telling.has(statement), focus }),
+      ]
       : [];
   return statements.flatMap((statement) => {
     const givesContext = isFunction && earliestLineOf(statement) <= reachedLine;
@@ -185,18 +198,19 @@ function endedBefore(trace: Trace, { routine }: Body, lastEvent: BodyEvent): boo
   return next?.kind === "exit" && next.parent === last?.parent && next.isInElse === last?.isInElse;
 }
 
-/** Of a long statement, the first line and those that did something. */
+/** Of a long statement, the first line and those in `focus`, or else those that did something. */
 function ownLines(
   trace: Trace,
   { events }: Body,
   statement: RoutineStatement,
-  isTelling: boolean,
+  { isTelling, focus }: { isTelling: boolean; focus: readonly number[] },
 ): number[] {
   const { line, endLine } = statement;
   if (endLine - line < (isTelling ? 2 : 1) * LONG_STATEMENT) {
     return Array.from({ length: endLine - line + 1 }, (_, at) => line + at);
   }
+  const focused = focus.filter((at) => at > line && at <= endLine);
   const active = events.map((event) => lineOfEvent(trace, event))
     .filter((at) => spans(statement, at));
-  return [...new Set([line, ...active])].slice(0, LONG_STATEMENT);
+  return [...new Set([line, ...focused.length > 0 ? focused : active])].slice(0, LONG_STATEMENT);
 }

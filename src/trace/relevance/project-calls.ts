@@ -17,7 +17,7 @@ const MAX_EVENTS = 200;
 const MAX_BYTES_PARSED = 3_000_000;
 const MAX_CALLS_BELOW = 100;
 /** Vendor functions that store something for later, as `setLocale` and `Cache::put` do. */
-const SETS = /^(set|put|update|switch|forever|\w+_set($|_))/;
+const SETS = /^(set(?!parameter)|put|update|switch|forever|\w+_set($|_))/;
 
 /** A value that is rare enough to be followed, alone or with its key. */
 interface RareValue {

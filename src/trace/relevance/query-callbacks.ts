@@ -8,7 +8,7 @@ import { sentSql } from "../track/queries.ts";
 import type { Clue } from "./rank.ts";
 
 const MAX_CALLBACKS = 3;
-const WEIGHT = 10;
+const WEIGHT = 20;
 
 /** The callbacks that ran within the function `sender` before it sent the query, and changed something. */
 export function cluesOfQueryCallbacks(

@@ -5,6 +5,7 @@ import type { Alteration } from "../answers/track.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type Altered, describeAlteration } from "./alterations.ts";
+import { listGuardedBy } from "./field-guards.ts";
 import { type HeldRow, holdingIn } from "./leads.ts";
 import { Needle } from "./needle.ts";
 
@@ -43,7 +44,8 @@ export async function rank(
 ): Promise<Alteration[]> {
   const lastUse = rows.findLast((row) => !holdingIn(trace, needle, row)?.isInObject)?.offset ?? 0;
   const scoreOf = ({ call, write, key, offset }: Altered): number =>
-    (write || trace.isProject(call) || trace.isFromProject(call)
+    (write || trace.isProject(call) || trace.isFromProject(call) ||
+        listGuardedBy(trace, call)
       ? 4
       : leadingCall(trace, call)
       ? 1

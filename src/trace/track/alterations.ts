@@ -17,6 +17,7 @@ import { possibleReturns } from "../flow/returns.ts";
 import { describePlace, leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
+import { listGuardedBy } from "./field-guards.ts";
 import { type HeldRow, holdingIn, type Searches } from "./leads.ts";
 import { codeAt, lineToShow } from "./literals.ts";
 import type { Holding, Needle } from "./needle.ts";
@@ -87,13 +88,15 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
     return isLost ? { ...found, key: undefined, isKey: true, keepsText: false, after } : undefined;
   }
   if (keys.length === 0) {
+    // A function that is given a field's name does nothing to the field by it.
+    if (needle.isFieldName) return undefined;
     const isCallback = trace.isProject(call) && !trace.isFromProject(call);
     // A filter that forgets its `return` gives null.
     const isLost = isVariant(before, result, ROUNDS.test(shortName) || trace.isProject(call)) ||
       (MAKES_NUMBER.test(shortName) && /^-?\d/.test(leafText(result) ?? "") &&
         position === trace.tracedArguments(call).length - 1) ||
       (isCallback && position === 0 && !isCompound(result) && !isCutValue(result) &&
-        !/^(true|false)$/.test(leafText(result) ?? ""));
+        !/^(true|false)$/.test(leafText(result) ?? "") && !handsOn(trace, needle, call));
     const [from, to] = [Number(leafText(before)), Number(leafText(result))];
     const isComputed = trace.isProject(call) && !isCallback && to !== 0 && Math.abs(from - to) >= 1;
     return isLost ? { ...found, keepsText: false, isComputed, after: result } : undefined;
@@ -112,6 +115,17 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
       after: /^\d+$/.test(keys[0] ?? "") ? undefined : at(result, keys),
     }
     : undefined;
+}
+
+/** An action has no result, and stores its argument or passes it on. */
+function handsOn(trace: Trace, needle: Needle, call: number): boolean {
+  return trace.tracedResult(call) === "NULL" &&
+    trace.body(call).some((event) =>
+      isAssignment(event)
+        ? event.target.includes("->") && needle.findTraced(event.traced)
+        : trace.callee(event).kind === "function" && trace.tracedResult(event) === undefined &&
+          trace.tracedArguments(event).some((traced) => needle.findTraced(traced))
+    );
 }
 
 /** `result` is `given` with some entries taken out or changed, and the trace has all of it. */
@@ -245,7 +259,8 @@ export async function describeAlteration(
   { call, offset, key, isKey, before, after, write }: Altered,
   count: number,
 ): Promise<Alteration> {
-  const values = { call, offset, key, isKey, before, after, count };
+  const list = write ? undefined : listGuardedBy(trace, call);
+  const values = { call, offset, key, isKey, before, after, count, list };
   if (write) {
     const where = describePlace(trace, trace.place(write.file, write.line), call);
     const place = where.lead ?? where.place;

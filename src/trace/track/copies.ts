@@ -1,14 +1,18 @@
 /** A call that leaves the text out of a copy has lost nothing while the text itself goes on. */
 
-import { leafText } from "../../php/value.ts";
+import { toText } from "../../bytes.ts";
+import { writesIn } from "../../php/sql-writes.ts";
+import { leafText, textOf } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Altered } from "./alterations.ts";
 import { channelWritten } from "./crossings.ts";
+import { listGuardedBy } from "./field-guards.ts";
 import type { HeldRow } from "./leads.ts";
 import { isNearProject } from "./nearest.ts";
 import type { Needle } from "./needle.ts";
+import { queryAt } from "./queries.ts";
 
 export function withoutCopies(
   trace: Trace,
@@ -74,6 +78,12 @@ function isVendorCopy(
   if (write || trace.isProject(call) || trace.isFromProject(call)) return false;
   // A parser takes pieces of a text. Where a library cuts one short, its function's result shows that.
   if (/^(mb_)?substr$/.test(trace.callee(call).name)) return true;
+  const wasStored = rows.some((row) =>
+    row.offset < offset && channelWritten(trace.callee(row.call)) === "database" &&
+    writesIn(toText(textOf(queryAt(trace, row.call)?.sql) ?? "")).length > 0
+  );
+  if (wasStored) return true;
+  if (listGuardedBy(trace, call)) return false;
   const leading = leadingCall(trace, call);
   if (leading && needle.findTraced(trace.tracedResult(leading))) return true;
   // A caller keeps its own copy of what it passed, so seeing that again proves nothing.

@@ -2,7 +2,7 @@
 
 import { toBytes, toText } from "../../bytes.ts";
 import { conditionAround } from "../../php/source/condition.ts";
-import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
+import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { decidingTests, testsAround } from "./enclosing-tests.ts";
 import { isInUncalledFunction } from "./uncalled.ts";
@@ -34,14 +34,16 @@ export async function literalLeads(
 
 /** The statements in which the text is one option of a `??`, a `?:` or a `match`. */
 async function choicesOf(trace: Trace, { place }: FoundStep, needle: Needle): Promise<Lead[]> {
-  const chooses = ({ reads }: RoutineStatement): boolean =>
-    reads.flatMap(inOrderOfEvaluation).some((part) =>
+  const choiceIn = ({ reads }: RoutineStatement): Expression | undefined =>
+    reads.flatMap(inOrderOfEvaluation).findLast((part) =>
       part.kind === "choice" && needle.isIn(toBytes(part.code))
     );
+  const chooses = (statement: RoutineStatement): boolean => choiceIn(statement) !== undefined;
   const found = place.isProject ? await statementsRunAt(trace, place, chooses) : [];
   return found.map(({ body, statement }) => ({
     ...leadAtStatement(trace, body, statement),
     needle,
+    parts: [choiceIn(statement) ?? []].flat(),
   }));
 }
 

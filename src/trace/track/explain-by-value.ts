@@ -14,6 +14,7 @@ import { isOneOf, SENDS_SQL, sentSql } from "./queries.ts";
 import { formFields } from "./request-fields.ts";
 import { mostAlike } from "./resemblance.ts";
 import { describeUse } from "./statement-handles.ts";
+import { isInUncalledFunction } from "./uncalled.ts";
 
 /** From this share on, an input is taken to be what a text was made from. */
 const ALIKE = 0.4;
@@ -175,8 +176,11 @@ async function explainBirth(
   const transformed = transformation(trace, frame, needle);
   if (transformed) return transformed;
   const files = [...needle.isDistinctive ? projectFilesRun(trace) : [], place.path];
-  const [elsewhere] = await literalsIn(trace, files, needle);
-  if (elsewhere) return { leads: [{ kind: "found", step: elsewhere, isGuess: true }] };
+  for (const step of await literalsIn(trace, files, needle)) {
+    const mayHaveRun = needle.isIn(literalPartOf(codeAt(trace, step.place))) &&
+      !await isInUncalledFunction(trace, step.place, needle);
+    if (mayHaveRun) return { leads: [{ kind: "found", step, isGuess: true }] };
+  }
   const leads = alikeEvents(trace, point, needle);
   const event = kind === "builtin" || !point.place
     ? { kind: "call", call: describeCall(trace, frame) } as const
@@ -193,7 +197,10 @@ function transformation(trace: Trace, frame: number, needle: Needle): Explanatio
   for (const call of trace.stack(frame)) {
     if (trace.isProject(call) || !needle.findTraced(trace.tracedResult(call))) break;
     const leads = trace.arguments(call).flatMap((value, position) => {
-      const alike = mostAlike(needle.text, value);
+      // The text itself may lie in the part of a list that the trace has cut.
+      const alike = value.kind === "array" && value.isSizeUnknown
+        ? undefined
+        : mostAlike(needle.text, value);
       if (!alike || alike.share < ALIKE || alike.isInObject) return [];
       const key = alike.keys.at(-1);
       const lead: Lead = {

@@ -1,7 +1,7 @@
 /** One step back from a place that had a value. */
 
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
-import { entriesIn } from "../../php/value.ts";
+import { entriesIn, leafText } from "../../php/value.ts";
 import { type Body, bodyOf, isAssignment, rewound, statementOf } from "../flow/body.ts";
 import { Operands, operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
@@ -13,9 +13,10 @@ import { explainByValue, explainRead, explainUnfetchedRead } from "./explain-by-
 import { explainStatement } from "./explain-statement.ts";
 import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
 import { codeAt } from "./literals.ts";
-import { Needle } from "./needle.ts";
+import { leavesOf, Needle } from "./needle.ts";
 import { turnWithBadNumber } from "./odd-turn.ts";
 import { explainRounding } from "./rounding.ts";
+import { leadOfComputedProperty, leadOfStoredValue } from "./stored-values.ts";
 import { leadOfTable } from "./tables.ts";
 
 const NOTHING: Explanation = { leads: [] };
@@ -27,7 +28,8 @@ export async function explainLead(searches: Searches, lead: Lead): Promise<Expla
       return { step: lead.step, leads: lead.leads ?? [] };
     case "statement": {
       const operands = new Operands(trace, lead.body, lead.statement);
-      return await explainStatement(searches, operands, lead.statement.reads, lead);
+      const { parts = lead.statement.reads, ...sought } = lead;
+      return await explainStatement(searches, operands, parts, sought);
     }
     case "assignment":
       return await explainAssignment(searches, lead);
@@ -164,8 +166,9 @@ async function explainResult(
   const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
   const read = await explainRead(searches, call, sought) ?? explainUnfetchedRead(trace, call);
   if (read) return read;
-  const fetch = fetchWithin(trace, call, sought);
-  if (fetch) return { leads: [{ ...sought, kind: "result", call: fetch }] };
+  const fetch = fetchWithin(trace, call, sought) ?? leadOfStoredValue(trace, call, sought) ??
+    leadOfComputedProperty(trace, call, sought);
+  if (fetch) return { leads: [fetch] };
   const rounding = explainRounding(trace, call, sought);
   if (rounding) return rounding;
   const table = trace.callee(call).kind === "builtin"
@@ -206,7 +209,8 @@ async function explainResult(
   if (!leading) return NOTHING;
   const callbacks = projectCallsBelow(trace, leading)
     // A filter's callback that said no gave nothing to the result.
-    .filter((below) => (trace.tracedResult(below) ?? "FALSE") !== "FALSE");
+    .filter((below) => (trace.tracedResult(below) ?? "FALSE") !== "FALSE")
+    .filter((below) => !onlyDeclares(trace, below));
   return {
     leads: [
       ...callbacks.slice(-2).map((below): Lead => ({ kind: "result", call: below })),
@@ -216,16 +220,31 @@ async function explainResult(
 }
 
 /** The last read from the database, in a project's call of a library, that gave the value. */
-function fetchWithin(trace: Trace, call: number, { needle }: Sought): number | undefined {
+function fetchWithin(trace: Trace, call: number, sought: Sought): Lead | undefined {
+  const { needle } = sought;
   if (!needle || trace.isProject(call) || !trace.isFromProject(call)) return undefined;
   const within = { from: call + 1, to: trace.after(call) };
-  const fetch = [...trace.callsOf((callee) => channelRead(callee) === "database", within)]
-    .findLast((each) => needle.findTraced(trace.tracedResult(each)));
+  const fetches = [...trace.callsOf((callee) => channelRead(callee) === "database", within)];
+  const fetch = fetches.findLast((each) => needle.findTraced(trace.tracedResult(each)));
   // A project's callback in it, such as an accessor, may have made the value anew.
   const wasRemade = projectCallsBelow(trace, call).some((below) =>
     needle.findTraced(trace.tracedResult(below))?.isInObject === false
   );
-  return wasRemade ? undefined : fetch;
+  if (wasRemade) return undefined;
+  if (fetch) return { ...sought, kind: "result", call: fetch };
+  // The one value of a sum or a count comes under a name that the library chose.
+  const last = fetches.at(-1);
+  const fetched = last && trace.result(last);
+  const [only, other] = fetched ? leavesOf(fetched) : [];
+  if (!last || !only || other || leafText(only.leaf) !== needle.text) return undefined;
+  const key = only.keys.at(-1);
+  return { needle: needle.under(key), key, kind: "result", call: last };
+}
+
+/** A library asks for settings, such as a model's casts, by a callback that gets nothing. */
+function onlyDeclares(trace: Trace, call: number): boolean {
+  return trace.tracedArguments(call).length === 0 && trace.after(call) === call + 1 &&
+    trace.result(call)?.kind === "array";
 }
 
 function projectCallsBelow(trace: Trace, call: number): number[] {

@@ -1,4 +1,5 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
+import type { Expression } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Value } from "../../php/value.ts";
 import type { OriginStep, RunText } from "../answers/track.ts";
@@ -37,7 +38,13 @@ export type Lead =
       /** Nothing has settled which of them to explain. */
       readonly isTurnOpen?: boolean;
     }
-    | { readonly kind: "statement"; readonly body: Body; readonly statement: RoutineStatement }
+    | {
+      readonly kind: "statement";
+      readonly body: Body;
+      readonly statement: RoutineStatement;
+      /** The parts of it that gave the value, if not all that it reads. */
+      readonly parts?: readonly Expression[];
+    }
     | { readonly kind: "found"; readonly step: FoundStep; readonly leads?: readonly Lead[] }
   );
 
@@ -113,7 +120,7 @@ export class Searches {
       for await (const matches of this.trace.search(pattern, 0, before)) {
         for (const match of matches) {
           const holding = holdingIn(this.trace, needle, match);
-          if (!holding) continue;
+          if (!holding || needle.isByChanceIn(holding)) continue;
           const isGuess = isKeyed ? !needle.isDistinctive : /^\D{0,7}$/.test(needle.text);
           const sought = { needle, key: holding.keys.at(-1) ?? key, isFirst: true, isGuess };
           return leadAt(this.trace, { ...match, position: holding.position }, sought);

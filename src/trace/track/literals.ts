@@ -31,9 +31,9 @@ export function codeAt(trace: Trace, { path, line }: Place): string {
   return trace.source(path)?.line(line).trim() ?? "";
 }
 
-/** A line without the names of its variables and members, which may read like the text. */
+/** A line without the names of its variables, members and functions, which may read like the text. */
 export function literalPartOf(code: string): Bytes {
-  return toBytes(code.replace(/\$\w+|->\w+/g, ""));
+  return toBytes(code.replace(/\$\w+|->\w+|\bfunction \w+\(/g, ""));
 }
 
 /** The lines of these files that hold the text, but for those that start like a comment. */

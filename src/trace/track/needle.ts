@@ -108,7 +108,7 @@ function commaAfter(text: Bytes): string {
 function bounded(pattern: string, text: Bytes): string {
   const isShort = text.length < WORD_LENGTH || NUMBER.test(text);
   const edge = isShort ? "[A-Za-z\\d]" : "\\d";
-  const afterEscape = String.raw`(?<=\\[nrt]|%[0-3][\dA-F])`;
+  const afterEscape = String.raw`(?<=\\[nrt]|\\u[\da-fA-F]{4}|%[0-389AB][\dA-F])`;
   const start = /^\d/.test(text)
     ? `(?<!${edge}|\\d\\.${commaBefore(text)})`
     : isShort && `(?<!${edge})`;
@@ -121,11 +121,14 @@ function bounded(pattern: string, text: Bytes): string {
 }
 
 const WORD_REACH = 16;
+const LONG_TEXT = 100;
 
 /** A text or a number to look for, in the rows of a trace and in parsed values. */
 export class Needle {
   readonly text: Bytes;
   readonly isDistinctive: boolean;
+  /** The text is the name of a field of the request. */
+  readonly isFieldName: boolean;
   /** Finds the rows that may hold it. */
   readonly inRows: RegExp;
   readonly #inBytes: RegExp;
@@ -134,7 +137,6 @@ export class Needle {
   /** A common value counts only on its own, or under this key. */
   readonly #key: Bytes | undefined;
   readonly #isAnywhere: boolean;
-  readonly #isFieldName: boolean;
 
   private constructor(
     text: Bytes,
@@ -148,7 +150,7 @@ export class Needle {
     this.#inLeaf = new RegExp(patterns.inLeaf ?? patterns.inBytes);
     this.#key = scope.key;
     this.#isAnywhere = scope.isGiven || this.isDistinctive;
-    this.#isFieldName = scope.isFieldName ?? false;
+    this.isFieldName = scope.isFieldName ?? false;
   }
 
   /** The user's text, in any escaping. The name of a request's field is also found as a key. */
@@ -232,6 +234,12 @@ export class Needle {
     return bytes.search(this.#inBytes) >= 0;
   }
 
+  /** An integer of a few digits stands in many a long text, as a length or an id. */
+  isByChanceIn({ leaf }: Holding): boolean {
+    const text = leafText(leaf) ?? "";
+    return /^\d{1,4}$/.test(this.text) && text.length > LONG_TEXT;
+  }
+
   /** `bytes` are the text in some escaping, and nothing more. */
   isAllOf(bytes: Bytes): boolean {
     return bytes.replace(this.#inBytes, "") === "";
@@ -248,7 +256,7 @@ export class Needle {
       if (holding.keys.length === 0 || holding.keys.at(-1) === this.#key) return holding;
       if (this.#isAnywhere) found ??= holding;
     }
-    const mayBeKey = this.#isFieldName ||
+    const mayBeKey = this.isFieldName ||
       this.#isAnywhere && this.isDistinctive && /\d/.test(this.text);
     return found ?? (mayBeKey ? this.#findKey(value, []) : undefined);
   }

@@ -84,13 +84,18 @@ export async function findOrigins(
       });
     }
   }
-  const telling = top.filter(({ step, branches }) => !isSourceless(step) || branches.length > 0);
+  const telling = top.filter(({ step, branches }) => !isLibraryWord(step) || branches.length > 0);
   return finished(telling.length > 0 ? telling : top);
 }
 
 /** A line of a library whose source is not at hand tells nothing. */
 function isSourceless({ event }: FoundStep): boolean {
   return event.kind === "first" && event.code === "";
+}
+
+/** A library has many words of its own, such as the names of months, that no project line asked for. */
+function isLibraryWord(step: FoundStep): boolean {
+  return isSourceless(step) || step.event.kind === "first" && !step.place.isProject && !step.lead;
 }
 
 function finished(branches: readonly OriginBranch[]): OriginStep[] {

@@ -24,9 +24,9 @@ export async function lastReceivers(
   needle: Needle,
   rows: readonly HeldRow[],
 ): Promise<Receiver[]> {
-  const entries = rows.filter(({ kind, call }) =>
-    kind === "entry" && trace.isProject(call) && !trace.home(call)?.compiled &&
-    !isPartOfTemplate(trace, call)
+  const entries = rows.filter((row) =>
+    row.kind === "entry" && trace.isProject(row.call) && !trace.home(row.call)?.compiled &&
+    !isPartOfTemplate(trace, row.call) && !isPassedThrough(trace, row)
   ).slice(-MAX_ROWS_READ);
   // Calls before the one that left its record out only passed it on.
   const last = entries.at(-1)?.call;
@@ -65,7 +65,8 @@ export function sinkOf(
 
 /** The last point at which each project function had the text itself, or else a record with it. */
 export function lastHolders(trace: Trace, needle: Needle, rows: readonly HeldRow[]): CallPoint[] {
-  const near = rows.filter((row) => isNearProject(trace, row)).slice(-MAX_ROWS_READ)
+  const near = rows.filter((row) => isNearProject(trace, row) && !isPassedThrough(trace, row))
+    .slice(-MAX_ROWS_READ)
     .map((row) => ({ ...row, ...holdingIn(trace, needle, row) }))
     // A whole page is made of much else.
     .filter(({ leaf }) => leaf?.kind !== "string" || leaf.size < needle.text.length + MAX_AROUND);
@@ -76,6 +77,15 @@ export function lastHolders(trace: Trace, needle: Needle, rows: readonly HeldRow
       call,
       offset: kind === "assignment" ? offset : trace.end(call),
     }));
+}
+
+/** Every middleware has the whole request and the whole response, whatever it does with them. */
+function isPassedThrough(trace: Trace, { kind, call, position }: HeldRow): boolean {
+  const middleware = trace.isProject(call) ? call : trace.parent(call);
+  const held = kind === "entry" ? trace.argument(call, position) : trace.result(call);
+  return kind !== "assignment" && held?.kind === "object" &&
+    /(Request|Response)$/.test(held.className) &&
+    trace.tracedArguments(middleware)[1]?.startsWith("class Closure ") === true;
 }
 
 function isPartOfTemplate(trace: Trace, call: number): boolean {

@@ -119,9 +119,12 @@ function fromFirstOfNote(
   rows: readonly HeldRow[],
 ): readonly HeldRow[] {
   if (!CHANCE_INTEGER.test(needle.text)) return rows;
-  const first = rows.findIndex((row) =>
-    isNearProject(trace, row) || channelRead(trace.callee(row.call)) === "database"
-  );
+  const first = rows.findIndex((row) => {
+    const isOfNote = isNearProject(trace, row) ||
+      row.kind === "result" && channelRead(trace.callee(row.call)) === "database";
+    const holding = isOfNote && holdingIn(trace, needle, row);
+    return holding && !needle.isByChanceIn(holding);
+  });
   return rows.slice(Math.max(0, first));
 }
 

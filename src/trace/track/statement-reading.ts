@@ -9,9 +9,9 @@ import {
   type MemberExpression,
   partsOf,
 } from "../../php/source/expressions.ts";
-import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
+import { entryNamed, isCompound, isEmpty, leafText, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
-import { calledName } from "../flow/body.ts";
+import { calledName, spans } from "../flow/body.ts";
 import { possibleOptions } from "../flow/conditions.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
@@ -33,6 +33,11 @@ import { leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
 const MAX_OPERANDS = 6;
 /** These take the name of the field that they gather from many records. */
 const AGGREGATES = /^(sum|avg|average|min|max|pluck|array_column|wp_list_pluck)$/;
+
+/** A date is one value, as a number is. Any other object says little in a row. */
+function isOpaque(value: Value | undefined): boolean {
+  return value?.kind === "object" && !/^DateTime(Immutable)?$/.test(value.className);
+}
 
 export class StatementReading {
   readonly shown = new Map<string, Value>();
@@ -75,7 +80,7 @@ export class StatementReading {
   async addValues(parts: readonly Expression[]): Promise<void> {
     for (const part of parts.filter(({ kind }) => kind !== "literal")) {
       const value = await trustedValue(this.#searches, this.#operands, part);
-      if (value && value.kind !== "object") this.shown.set(part.code, value);
+      if (value && !isOpaque(value)) this.shown.set(part.code, value);
       else if (part.kind !== "member") await this.addValues(partsOf(part));
     }
   }
@@ -135,7 +140,7 @@ export class StatementReading {
     const value = await trustedValue(this.#searches, this.#operands, part);
     const holding = sought.needle?.find(value);
     if (part.kind === "member" && call === undefined) await this.#addLookup(part, value);
-    if (value && ((holding?.keys.length ?? 0) === 0 && value.kind !== "object" || isTable(value))) {
+    if (value && ((holding?.keys.length ?? 0) === 0 && !isOpaque(value) || isTable(value))) {
       this.shown.set(part.code, value);
     }
     const key = (value && !isCompound(value) ? undefined : sought.key) ?? this.#keyOf(part);
@@ -148,6 +153,10 @@ export class StatementReading {
       this.isCopy &&= trace.isProject(call);
       if (holding && !holding.isInObject && skipsCallback(trace, part, call)) {
         this.#skippedCallbackOf = calledName(trace, call);
+      }
+      // A library that found nothing under a key that was put together leaves the question what the key was.
+      if (part.kind === "call" && !trace.isProject(call) && value && isEmpty(value)) {
+        await this.addValues(part.args.filter(({ kind }) => kind === "operation"));
       }
       this.leads.push({ ...next, kind: "result", call });
     } else if (part.kind === "member" && !this.#operands.pathOf(part)) {
@@ -190,6 +199,19 @@ export class StatementReading {
     else if (key) await this.addValues([key]);
     if (holder && (isMissing || holder.kind === "scalar")) this.shown.set(part.of.code, holder);
     if (isMissing) this.shown.set(part.code, { kind: "scalar", text: "(no such key)" });
+    else if (!value && name !== undefined && this.#wasFoundUnset(name)) {
+      this.shown.set(part.code, { kind: "scalar", text: "(not set)" });
+    }
+  }
+
+  /** Before `??` PHP asks a model whether it has the attribute. */
+  #wasFoundUnset(name: Bytes): boolean {
+    const [{ trace }, { body, statement }] = [this.#searches, this.#operands];
+    const asked = body.events.findLast((event) =>
+      typeof event === "number" && spans(statement, trace.line(event)) &&
+      trace.callee(event).shortName === "__isset" && leafText(trace.argument(event, 0)) === name
+    );
+    return typeof asked === "number" && trace.tracedResult(asked) === "FALSE";
   }
 
   /** The operands of an operator or a built-in. Only those that the value is in, if any. */
@@ -221,7 +243,7 @@ export class StatementReading {
       const value = this.#operands.valueOf(input)?.value;
       const isContainer = sought.key !== undefined && (!value || isCompound(value));
       // An object that a method is called on is seldom what the result is made of.
-      if (value?.kind === "object" && !isContainer && inputs.length > 1) continue;
+      if (isOpaque(value) && !isContainer && inputs.length > 1) continue;
       const implied = value ? undefined : impliedNumber(input, this.#operands);
       if (implied) await this.#add(input, { needle: Needle.ofValue(implied) });
       else await this.#add(input, isContainer ? { ...sought, isFirst: false } : {});

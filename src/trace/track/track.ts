@@ -26,6 +26,7 @@ import {
 } from "./crossings.ts";
 import { literalLeads } from "./echoed.ts";
 import { exitsOf } from "./exits.ts";
+import { withGivenOption } from "./given-options.ts";
 import { originsOfLastUse } from "./last-use.ts";
 import { type HeldRow, holdingIn, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
@@ -137,7 +138,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     ? undefined
     : rows.findLast((row) =>
       isNearProject(trace, row) && !holdingIn(trace, needle, row)?.isInObject
-    ) ?? rows.at(-1);
+    ) ?? (isOutput ? undefined : rows.at(-1));
   const isStranded = losses.length === 0 && (isUnsaved || held !== undefined);
   const sink = isStranded && isUnsaved ? sinkOf(trace, needle, rows) : undefined;
   const receivers = isStranded && !sink ? await lastReceivers(trace, needle, rows) : [];
@@ -153,6 +154,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   if (origins.length === 0) {
     origins = await findOrigins(searches, firstInProject(trace, needle, rows));
   }
+  origins = await withGivenOption(searches, origins);
   const isUnexplained = !isOutput && exits.length + losses.length === 0;
   const isEchoed = !first && origins.length > 0;
   return {

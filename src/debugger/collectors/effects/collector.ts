@@ -3,6 +3,7 @@ import type { EffectsReport, QueryFindings, TriggerSpec } from "../../api.ts";
 import type { SessionContext } from "../../session/context.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import type { Collector, CollectorSetup, WorkerWait } from "../collector.ts";
+import { DenialObserver } from "./denial-observer.ts";
 import { EffectLog } from "./effect-log.ts";
 import { EffectObserver } from "./effect-observer.ts";
 import { EndingObserver } from "./ending-observer.ts";
@@ -62,10 +63,12 @@ export class EffectCollector implements Collector<EffectsReport> {
       isChild: trigger.kind === "command" && this.#liveSessions > 1,
       noticedClasses: this.#knowledge.noticedClasses,
     };
-    const status = new StatusObserver(setup, { isCommand: trigger.kind === "command" });
+    const denials = new DenialObserver(setup);
+    const status = new StatusObserver(setup, { isCommand: trigger.kind === "command", denials });
     return [
       new EffectObserver(setup, status),
       status,
+      denials,
       ...session.engine.can.separatesReturns ? [new ExitCodeObserver(setup)] : [],
       new RefusedEffectObserver(setup),
       new EndingObserver(setup),

@@ -4,6 +4,7 @@ import type { Effect, Origin, StatusCause } from "../../api.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import { readRefusal } from "../refusal.ts";
+import type { DenialObserver } from "./denial-observer.ts";
 import { attribute, isAmong, withRole } from "./origin.ts";
 import { type CallReading, CORE } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
@@ -23,6 +24,7 @@ const MAX_SEND_CHECKS = 20;
 export class StatusObserver implements SessionObserver {
   readonly #setup: EffectSetup;
   readonly #isCommand: boolean;
+  readonly #denials: DenialObserver;
   /** For each status, what last gave it to a response object. */
   readonly #responses = new Map<number, StatusCause>();
   /** The same by the object's id, since a script may make two responses and send the first. */
@@ -39,7 +41,11 @@ export class StatusObserver implements SessionObserver {
   #status = 200;
   #redirect: Origin | undefined;
 
-  constructor(setup: EffectSetup, { isCommand }: { isCommand: boolean }) {
+  constructor(
+    setup: EffectSetup,
+    { isCommand, denials }: { isCommand: boolean; denials: DenialObserver },
+  ) {
+    this.#denials = denials;
     this.#setup = setup;
     this.#isCommand = isCommand;
     for (const setter of SETTERS) {
@@ -103,7 +109,7 @@ export class StatusObserver implements SessionObserver {
       origin,
       emptyQuery: this.#emptyQueryBefore(status),
       refusal: status === 401 || status === 403
-        ? await readRefusal(origin.name, this.#setup.session)
+        ? await readRefusal(origin.name, this.#setup.session) ?? this.#denials.latest
         : undefined,
       thrown: thrown && {
         className: thrown.className,

@@ -7,6 +7,7 @@ import type { ThrowRecord } from "../../api.ts";
 
 const KNOWN = FRAMEWORKS.flatMap(({ throws }) => throws ?? []);
 const TELLING = KNOWN.flatMap(({ telling = [] }) => telling);
+const HELPERS = KNOWN.flatMap(({ helpers = [] }) => helpers);
 const SWALLOWERS = KNOWN.flatMap(({ swallowers = [] }) => swallowers);
 const AFTER_RESPONSE = KNOWN.flatMap(({ afterResponse = [] }) => afterResponse);
 
@@ -66,7 +67,9 @@ export function isLate({ frames }: ThrowRecord): boolean {
 
 /** The depth of the vendor frame whose variables say most about a throw. */
 export function tellingDepth(frames: readonly Frame[]): number {
-  return Math.max(0, frames.findIndex((frame) => TELLING.some((name) => isFunction(frame, name))));
+  const telling = frames.findIndex((frame) => TELLING.some((name) => isFunction(frame, name)));
+  const asking = frames.findIndex((frame) => !HELPERS.some((name) => isFunction(frame, name)));
+  return Math.max(0, telling < 0 ? asking : telling);
 }
 
 /** A middleware that only passed the request on is no part of a throw that never reached it. */

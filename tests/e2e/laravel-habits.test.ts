@@ -1,0 +1,143 @@
+import { has, lacks } from "../support/client.ts";
+import { realScenarios } from "../support/real-apps.ts";
+
+const ROUTES = "routes/web/habits.php";
+
+const laravel = realScenarios("laravel", {
+  servers: ["nginx"],
+  files: {
+    "app/Models/Item.php": String.raw`<?php
+namespace App\Models;
+class Label implements \Illuminate\Contracts\Database\Eloquent\CastsAttributes {
+    public function get($model, $key, $value, $attributes) { return strtoupper($value); }
+    public function set($model, $key, $value, $attributes) { return $value; }
+}
+class Item extends \Illuminate\Database\Eloquent\Model {
+    protected $table = 'products';
+    public $timestamps = false;
+    protected $casts = ['name' => Label::class, 'price' => 'integer', 'sold_on' => 'date'];
+}`,
+    "app/Models/Secretive.php": String.raw`<?php
+namespace App\Models;
+class Secretive extends Product { protected $table = 'products'; protected $hidden = ['name']; }`,
+    "resources/lang/en/shop.php": "<?php return ['pay' => 'Pay now'];",
+    "resources/views/row.blade.php":
+      "<p>{{ $product->id }} {{ $product->name }} {{ $product->colour ?? 'no colour' }}</p>",
+    [ROUTES]: String.raw`<?php
+use App\Models\{Item, Product, Secretive};
+Gate::define('export', fn (?App\Models\User $user) => $user !== null); // gate
+Route::get('/bare', function () {
+    abort_unless(Gate::allows('export'), 403);
+});
+Route::get('/later', function () {
+    Gate::allows('export');
+    abort_if(Product::count() > 0, 403);
+});
+Route::get('/casts', function () {
+    $items = Item::paginate(2);
+    $item = $items[0];
+    return $item->id; // casts
+});
+Route::get('/undone', function () {
+    DB::beginTransaction();
+    Product::whereKey(1)->increment('price');
+    DB::rollBack(); // undone
+    return 'saved';
+});
+Route::get('/count', fn () => 'Units: ' . Product::where('id', '<', 5)->count() * 1001);
+Route::get('/row', fn () => view('row', ['product' => Product::find(1)]));
+Route::get('/hidden', fn () => Secretive::find(12));
+Route::get('/keys', fn () => __('shop.pay') . __('shop.check_out') . __('Go on.') . app('translator')->has('shop.no'));
+Route::get('/lists', function () {
+    $rows = collect([['sku' => 'a'], ['sku' => 'a'], ['sku' => 'b']]);
+    $rows->merge([['sku' => 'c']]); // merge
+    $rows->filter(fn ($row) => print(''));
+    $rows->values()->keyBy(fn ($row, $index) => $index);
+    return $rows->keyBy('sku'); // keys
+});
+Route::get('/dates', function () {
+    $item = new Item;
+    $item->sold_on = '2027-01-10';
+    return $item->sold_on->addDays(3)->format('j F Y');
+});
+Route::get('/bump', fn () => Product::whereKey(2)->increment('price'));
+Route::get('/plan', function () {
+    $plan = 'gold-8.5';
+    return 'Rate ' . (count(config("app.plans.$plan", [])) + 1234) * 3;
+});
+`,
+  },
+});
+
+const get = ({ call, url }, path, more = {}) => call("request", { url: url(path), ...more });
+
+laravel("a bare 403 names the check that had just said no", async (s) => {
+  has(
+    await get(s, "bare"),
+    `before it, "export" was refused by {closure} at ${s.at(ROUTES, "gate")}`,
+  );
+  lacks(await get(s, "later"), "was refused");
+});
+
+laravel("an attribute that code reads as another type says so", async (s) => {
+  const stop = await get(s, "casts", { breakpoints: [s.at(ROUTES, "casts")] });
+  has(stop, /name: "Product 1" \(read as Label\), price: \d+[,}]/);
+  const read = (name) => s.call("property_get", { name });
+  has(await read("$items[1]->name"), '= "Product 2" (read as Label)');
+  lacks(await read("$item->price"), "read as");
+});
+
+laravel("a rollback names the writes that it undid", async (s) => {
+  has(await get(s, "undone"), `a ROLLBACK undid UPDATE products ← ${s.at(ROUTES, "undone")}`);
+});
+
+laravel("a count leads to its query", async (s) => {
+  has(
+    await get(s, "count", { track: "4004" }),
+    /aggregate = 4 read from the database: select count/,
+  );
+});
+
+laravel("a default in a template says which attribute was not set", async (s) => {
+  const way = await get(s, "row", { track: "no colour" });
+  has(way, "⇒ $product->colour = (not set)");
+  lacks(way, /id = "no colour"/);
+});
+
+laravel("an attribute that JSON leaves out leads to the model's list", async (s) => {
+  has(await get(s, "hidden", { track: "Product 12" }), "was dropped (see the model's $hidden");
+});
+
+laravel("a key without a translation is listed, and a sentence is not", async (s) => {
+  const story = await get(s, "keys", { trace: true });
+  has(story, 'found no translation of "shop.check_out"');
+  for (const fine of ["shop.pay", "Go on.", "shop.no"]) lacks(story, `translation of "${fine}"`);
+});
+
+laravel("a collection's unused copy and its repeated keys are listed", async (s) => {
+  const failures = (await get(s, "lists", { trace: true })).split("Code that may bear")[0];
+  has(
+    failures,
+    `changes nothing, and its result was not used  ${s.at(ROUTES, "merge")}`,
+    `Collection::keyBy() kept 2 of 3 items, as their keys repeat  ${s.at(ROUTES, "keys")}`,
+  );
+  lacks(failures, "Collection::filter", "of 3 items, as their keys repeat ×");
+});
+
+laravel("a model's date is made anew, so changing it in place is harmless", async (s) => {
+  lacks(await get(s, "dates", { track: "13 January 2027" }), "in place");
+});
+
+laravel("the repeat of a GET that wrote says so", async (s) => {
+  await get(s, "bump");
+  has(await s.call("trace"), /may have written again what run \d+ sent: UPDATE products/);
+});
+
+laravel("a setting that was not found shows the key that was put together", async (s) => {
+  has(await get(s, "plan", { track: "3702" }), '"app.plans.gold-8.5"');
+});
+
+laravel("the effects of a script that was let go are counted until then", async (s) => {
+  await get(s, "casts", { breakpoints: [s.at(ROUTES, "casts")] });
+  has(await s.call("detach"), /queries in [\d.]+ ms until the detach/);
+});
