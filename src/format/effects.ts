@@ -196,7 +196,7 @@ function isSlow({ kind, ms = 0 }: Effect): boolean {
 /** What a framework repeats with no project line behind it is not the user's to mend. */
 function isRepeated({ first: { kind, text, origin }, all }: EffectGroup): boolean {
   return (kind === "query" || kind === "http") && all.length >= REPEATS &&
-    origin.leads.length > 0 && !TRANSACTION.test(text);
+    origin.leads.length > 0 && !origin.isProbe && !TRANSACTION.test(text);
 }
 
 function keyOf({ kind, text, origin, error, status, method, subject }: Effect): string {

@@ -19,10 +19,20 @@ export const DRUPAL: Framework = {
     ],
     extensions: ["sites/all/modules", "sites/all/modules/custom", "sites/all/themes"],
   }],
+  // These are Drupal 7's.
+  dispatchers: [{
+    kind: "action",
+    fires: /^(drupal_alter|module_invoke_all)$/,
+    nameAt: [0],
+    relays: /^call_user_func/,
+    helpers:
+      /^(drupal_static|module_(implements|list)|func(tion_exists|_get_args)|array_\w+|implode|is_\w+)$/,
+  }],
   calls: {
-    wrappers: ["Drupal\\Core\\Database\\"],
+    wrappers: ["Drupal\\Core\\Database\\", "drupal_add_http_header", "drupal_send_headers"],
     housekeeping: ["Drupal\\Component\\PhpStorage\\"],
     probes: [
+      "DrupalDatabaseCache::",
       "Drupal\\Core\\Cache\\Database",
       "Drupal\\Core\\Config\\DatabaseStorage::",
       "Drupal\\Core\\Flood\\",

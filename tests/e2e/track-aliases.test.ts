@@ -153,3 +153,26 @@ foreach (rows() as $row) echo $argv[1] === 'vip' ? 'Gold' : 'Plain';`,
   has(await call("trace", { compare: true }), "show no difference", "Yet stdout differs");
   has(await call("trace", { calls: "rows" }), "each time that this generator went on");
 });
+
+scenario("a reference is followed through the functions that pass it on", async (s) => {
+  await s.write({
+    "vendor/hooks.php": `<?php
+function alter($hook, &$data) { foreach (["first", "second"] as $module) { $name = $module . "_" . $hook; $name($data); } }
+function set_price(&$data) { $data['price'] = 4170; }
+function reset_price(&$data) { set_price($data); }`,
+  });
+  const source = (call) =>
+    `require 'vendor/hooks.php';
+function first_rows(&$rows) { $rows['note'] = 'sale'; }
+function second_rows(&$rows) { $rows['price'] *= 3; }
+function relay(&$all) { second_rows($all); }
+$rows = ['price' => 1250];
+${call};
+echo 'Price ' . ($rows['price'] + 1);`;
+  for (const call of ["alter('rows', $rows)", "relay($rows)"]) {
+    const answer = await way(s, source(call), "3751");
+    has(answer, /← :4 +\$rows\['price'\] \*= 3;/);
+    lacks(answer.split("← :4")[0], "= 1250");
+  }
+  lacks(await way(s, source("reset_price($rows)"), "4171"), "= 1250");
+});

@@ -8,9 +8,10 @@ import type { RoutineSummary } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { type AccessPath, pathOfWrite, type SeenWrite } from "./access-path.ts";
-import { type Body, calledName, isAssignment, statementOf } from "./body.ts";
+import { type Body, calledName, isAssignment, latestEvents, statementOf } from "./body.ts";
 
 const MAX_CALLS_READ = 2000;
+const MAX_DEPTH = 4;
 const EXTR_OVERWRITE = "0";
 
 /** A call that was given the variable, or a part of it, by reference. */
@@ -18,26 +19,26 @@ interface Passing {
   readonly call: number;
   readonly statement: RoutineStatement;
   readonly argument: Expression;
+  readonly position: number;
   readonly callee: RoutineSummary;
   readonly parameter: string;
 }
+
+type Caller = Pick<Body, "events" | "routine" | "sharers">;
 
 const sharedWrites = new WeakMap<Body["sharers"], Map<string, Assignment[]>>();
 
 /** In no order. `root` is the variable's name. */
 export function aliasWrites(trace: Trace, body: Body, root: string): SeenWrite[] {
-  const passed = passingsOf(trace, body, root).flatMap(({ call, argument, parameter }) =>
-    assignmentsIn(trace, call, parameter)
-      .map((write) => seenAs(write, root, keysOf(argument), trace.line(call)))
-  );
+  const passed = passedWrites(trace, body, root, MAX_DEPTH);
   return [...passed, ...referenceWrites(trace, body, root), ...writesOfSharers(trace, body, root)]
     .filter(({ offset }) => offset < body.before);
 }
 
-/** The statements whose call changed the variable with no assignment: an `extract`, or a function that sorts it by reference. */
+/** The statements whose call may have changed the variable unseen: an `extract`, or a library or a sort that got it by reference. */
 export function alteringCalls(trace: Trace, body: Body, root: string): RoutineStatement[] {
-  const passings = passingsOf(trace, body, root).filter(({ callee, parameter }) =>
-    callee.statements.some(({ alters }) => alters.includes(parameter))
+  const passings = passingsOf(trace, body, root).filter(({ call, callee, parameter }) =>
+    !trace.isProject(call) || callee.statements.some(({ alters }) => alters.includes(parameter))
   );
   const extracts = body.events.filter((event) =>
     !isAssignment(event) && trace.callee(event).name === "extract" &&
@@ -55,7 +56,46 @@ export function extractedBy(trace: Trace, call: number, variable: Bytes): Value 
   return entryNamed(entriesIn(trace.argument(call, 0)), variable.slice(1))?.value;
 }
 
-function passingsOf(trace: Trace, { events, routine, sharers }: Body, root: string): Passing[] {
+/** By the functions that got the variable by reference, and by those that they passed it on to. */
+function passedWrites(trace: Trace, body: Caller, root: string, depth: number): SeenWrite[] {
+  const { sharers } = body;
+  return passingsOf(trace, body, root).flatMap((passing) => {
+    const { call, argument, callee: routine, parameter } = passing;
+    const below = !trace.isProject(call)
+      ? callbackWrites(trace, sharers, passing)
+      : depth > 0
+      ? passedWrites(
+        trace,
+        { events: latestEvents(trace, call, Infinity), routine, sharers },
+        toBytes(parameter),
+        depth - 1,
+      )
+      : [];
+    return [...assignmentsIn(trace, call, parameter), ...below]
+      .map((write) => seenAs(write, root, keysOf(argument), trace.line(call)));
+  });
+}
+
+/** A library hands the variable to each callback at one position, and the first gets it as it was given. */
+function callbackWrites(
+  trace: Trace,
+  sharers: Body["sharers"],
+  { call, position: given }: Passing,
+): Assignment[] {
+  const callbacks = trace.callsOf(
+    (callee) => sharers.has(callee) && trace.isProjectCallee(callee),
+    { from: call + 1, to: trace.after(call) },
+  ).filter((below) => !trace.isFromProject(below))
+    .take(MAX_CALLS_READ).toArray();
+  const [first = 0] = callbacks;
+  const position = trace.tracedArguments(first).indexOf(trace.tracedArguments(call)[given] ?? "");
+  return callbacks.filter((each) => trace.parent(each) === trace.parent(first)).flatMap((each) => {
+    const parameter = sharers.get(trace.callee(each))?.parameters[position];
+    return parameter?.isReference ? assignmentsIn(trace, each, parameter.name) : [];
+  });
+}
+
+function passingsOf(trace: Trace, { events, routine, sharers }: Caller, root: string): Passing[] {
   return events.flatMap((call) => {
     if (isAssignment(call)) return [];
     const callee = sharers.get(trace.callee(call));
@@ -68,7 +108,7 @@ function passingsOf(trace: Trace, { events, routine, sharers }: Body, root: stri
       args.flatMap((argument, position) => {
         const { name: parameter = "", isReference } = callee.parameters[position] ?? {};
         return isReference && startsAt(argument, root)
-          ? [{ call, statement, argument, callee, parameter }]
+          ? [{ call, statement, argument, position, callee, parameter }]
           : [];
       })
     );

@@ -25,7 +25,7 @@ export interface Body {
   readonly events: readonly BodyEvent[];
   /** False when the earliest events were dropped. */
   readonly isWhole: boolean;
-  /** The run's project functions that may write to a variable of another call. */
+  /** The run's project functions, and the libraries' that they call, that may write to a variable of another call. */
   readonly sharers: ReadonlyMap<Callee, RoutineSummary>;
 }
 
@@ -96,9 +96,17 @@ function templateParts(trace: Trace, frame: number, { statements }: RoutineSumma
 
 async function findSharers(trace: Trace): Promise<Body["sharers"]> {
   const sharers = new Map<Callee, RoutineSummary>();
-  for (const callee of trace.callees) {
-    if (callee.kind !== "function" || !trace.isProjectCallee(callee)) continue;
-    const mayShare = trace.mentions(callee, /(?<!&)&\s*\$|global/);
+  const used = new Set<Callee>();
+  for (let call = 1; call <= trace.count; call++) {
+    if (trace.isFromProject(call)) used.add(trace.callee(call));
+  }
+  for (const callee of trace.callees.filter(({ kind }) => kind === "function")) {
+    const { definition } = callee;
+    // Of a library's function only the parameters count, and its file is seldom worth parsing.
+    const head = definition && { ...definition, endLine: definition.line };
+    const mayShare = trace.isProjectCallee(callee)
+      ? trace.mentions(callee, /(?<!&)&\s*\$|global/)
+      : used.has(callee) && trace.mentions({ ...callee, definition: head }, /&\s*\$/);
     const routine = mayShare && await routineOfCallee(trace, callee);
     if (routine) sharers.set(callee, routine);
   }
