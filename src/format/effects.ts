@@ -1,43 +1,41 @@
 import { seeStream } from "../audience.ts";
-import type { Effect, EffectKind, EffectsReport, Origin, PhpWarning } from "../debugger/api.ts";
+import type { Effect, EffectKind, EffectsReport, PhpWarning } from "../debugger/api.ts";
 import { FRAMEWORKS } from "../frameworks/all.ts";
-import { shapeOfSql, withoutNumberedAliases } from "../php/sql.ts";
 import { isSamePlace } from "../project/place.ts";
-import { at, clip, firstRows, plural } from "./text.ts";
+import {
+  describeEffect,
+  type EffectGroup,
+  effectRow,
+  formatMs,
+  formatOrigin,
+  grouped,
+  isSlow,
+  keyOf,
+  totalMs,
+  variantsOf,
+} from "./effect-rows.ts";
+import { firstRows, plural } from "./text.ts";
 
 /** One line of code that runs a query this often most likely does so in a loop. */
 const REPEATS = 5;
-const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
 const FAILURES_SHOWN = 4;
 const MISUSES_SHOWN = 2;
+const VIOLATIONS_SHOWN = 5;
 const PROBE_QUERIES = FRAMEWORKS.flatMap(({ calls }) => calls?.probeQueries ?? []);
 const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
 
-/** Effects that read alike and come from the same line. */
-export interface EffectGroup {
-  readonly first: Effect;
-  readonly all: Effect[];
-}
-
 export interface EffectsContext {
-  /** The effects of the run before. */
-  readonly earlier?: readonly Effect[];
+  /** The `publishedFailures` of earlier runs. */
+  readonly told?: readonly string[];
   /** The script ran on without the debugger. */
   readonly wasLeft?: boolean;
-}
-
-/** The project lines that led to a call, or else its place in vendor code. */
-export function formatOrigin({ place, name, leads }: Origin): string {
-  if (leads.length > 0) return leads.map(at).join(" ← ");
-  if (/^(\{main\}|(require|include)(_once)?)$/.test(name)) return at(place);
-  return `${at(place)} in ${clip(name.replace(/.*\\/, ""), 100)}`;
 }
 
 /** The counts, and a line for each thing that stands out. */
 export function formatEffects(
   report: EffectsReport,
   scale: number,
-  { earlier = [], wasLeft }: EffectsContext = {},
+  { told = [], wasLeft }: EffectsContext = {},
 ): string[] {
   const { effects } = report;
   const length = 160 * scale;
@@ -48,10 +46,7 @@ export function formatEffects(
       most,
       (more) => `(${more} more: ${seeStream("effects")})`,
     );
-  const told = grouped(earlier.filter(({ origin }) => origin.isPublished));
-  const wasTold = ({ first, all }: EffectGroup): boolean =>
-    first.origin.isPublished === true &&
-    told.some((group) => group.all.length === all.length && keyOf(group.first) === keyOf(first));
+  const wasTold = ({ first }: EffectGroup): boolean => told.includes(keyOf(first));
   const failed = grouped(effects.filter(hasFailed));
   const failedAgain = failed.filter(wasTold).length;
   const fine = groups.filter(({ first }) => !hasFailed(first));
@@ -64,18 +59,35 @@ export function formatEffects(
     ...rows(failed.filter((group) => !wasTold(group)), FAILURES_SHOWN),
     ...failedAgain > 0
       ? [
-        `${plural(failedAgain, "failure")} in published plugins, as in the last run: ${
+        `${plural(failedAgain, "failure")} in published plugins, as in an earlier run: ${
           seeStream("effects")
         }`,
       ]
       : [],
     ...rows(fine.filter(({ first }) => first.kind === "misuse"), MISUSES_SHOWN),
-    ...rows(repeated.filter((group) => !wasTold(group)), 2),
+    ...violationRows(fine.filter(({ first }) => first.kind === "violation"), length),
+    ...rows(repeated, 2),
     ...rows(slow.sort((a, b) => totalMs(b.all) - totalMs(a.all)), 2),
     ...rows(fine.filter(({ first }) => first.kind === "log" && !quotesFailure(first)), 3),
     ...formatOpenCall(report),
     ...caveats(report),
   ];
+}
+
+/** A published plugin often fails in the same way on every page. */
+export function publishedFailures({ effects }: EffectsReport): string[] {
+  return effects.filter((effect) => effect.origin.isPublished && hasFailed(effect)).map(keyOf);
+}
+
+/** A form finds all its errors on one line of the project, which is named once. */
+function violationRows(groups: readonly EffectGroup[], length: number): string[] {
+  const rows = groups.map((group, index) => {
+    const [origin, earlier] = [group, groups[index - 1]].map((each) =>
+      each && formatOrigin(each.first.origin)
+    );
+    return origin === earlier ? describeEffect(group, length, false) : effectRow(group, length);
+  });
+  return firstRows(rows, VIOLATIONS_SHOWN, (more) => `(${more} more: ${seeStream("effects")})`);
 }
 
 /** The warnings, without those that say again what a failure among `formatEffects` says. */
@@ -163,7 +175,9 @@ function counts(effects: readonly Effect[]): string {
   const others = new Set(opened.map(({ text }) => text)).difference(files);
   return [
     queries.length > 0 &&
-    `${queries.length} ${queries.length === 1 ? "query" : "queries"} in ${time(totalMs(queries))}`,
+    `${queries.length} ${queries.length === 1 ? "query" : "queries"} in ${
+      formatMs(totalMs(queries))
+    }`,
     of("http").length > 0 && plural(of("http").length, "HTTP call"),
     of("mail").length > 0 && plural(of("mail").length, "mail"),
     files.size > 0 && `${plural(files.size, "file")} changed`,
@@ -189,101 +203,8 @@ function hasFailed({ text, error, status = 0, isRoutine, origin }: Effect): bool
   return !isRoutine && !isProbe && (error !== undefined || status >= 400);
 }
 
-function isSlow({ kind, ms = 0 }: Effect): boolean {
-  return ms >= (SLOW_MS[kind] ?? Infinity);
-}
-
-/** What a framework repeats with no project line behind it is not the user's to mend. */
+/** What a framework or a published plugin repeats by itself is not the user's to mend. */
 function isRepeated({ first: { kind, text, origin }, all }: EffectGroup): boolean {
   return (kind === "query" || kind === "http") && all.length >= REPEATS &&
-    origin.leads.length > 0 && !origin.isProbe && !TRANSACTION.test(text);
-}
-
-function keyOf({ kind, text, origin, error, status, method, subject }: Effect): string {
-  const shape = kind === "query" ? shapeOfSql(text) : text;
-  return [kind, shape, formatOrigin(origin), error, status, method, subject].join("\0");
-}
-
-export function grouped(effects: readonly Effect[]): EffectGroup[] {
-  return [...Map.groupBy(effects, keyOf).values()].flatMap((all) =>
-    all[0] ? [{ first: all[0], all }] : []
-  );
-}
-
-function totalMs(effects: readonly Effect[]): number {
-  return effects.reduce((sum, { ms = 0 }) => sum + ms, 0);
-}
-
-function time(ms: number): string {
-  if (ms >= 1000) return `${(ms / 1000).toFixed(1)} s`;
-  return `${ms < 1 ? ms.toFixed(1) : Math.round(ms)} ms`;
-}
-
-function valuesOf({ values = [], areValuesEarly }: Effect, length: number): string {
-  const caveat = areValuesEarly ? "when bound: " : "";
-  return values.length > 0 ? ` [${caveat}${clip(values.join(", "), length)}]` : "";
-}
-
-/** What differs between the runs of a folded query: the bound values, or else the literals. */
-function variantsOf({ first, all }: EffectGroup): string[] {
-  const isBound = all.every(({ text }) => text === first.text);
-  const variants = new Set(
-    all.map((each) => (isBound ? "" : `${clip(each.text, 300)}`) + valuesOf(each, 300)),
-  );
-  if (variants.size === 1) return [];
-  const rows = firstRows([...variants], isBound ? 30 : 3, (more) => ` (${more} more)`);
-  return isBound ? [` ${rows.join("")}`] : rows.map((text) => `  ${text.trim()}`);
-}
-
-export function effectRow(group: EffectGroup, length: number, { isVerbatim = false } = {}): string {
-  const { first, all } = group;
-  const { kind, error, rows, isUnfinished } = first;
-  const isTimed = first.ms !== undefined && kind in SLOW_MS &&
-    (length >= 1000 || all.some(isSlow));
-  const notes = [
-    isUnfinished && "no result seen",
-    all.length === 1 && rows !== undefined && length >= 1000 && plural(rows, "row"),
-    isTimed && time(totalMs(all)),
-  ].filter(Boolean).join(", ");
-  const subject = describe(group, length, isVerbatim);
-  const failure = error && clip(error, Math.min(2 * length, 1000));
-  const text = !failure
-    ? subject
-    : kind === "query"
-    ? `query failed: ${failure} in ${subject}`
-    : `${subject} failed: ${failure}`;
-  return `${all.length > 1 ? `×${all.length} ` : ""}${text}${notes && ` (${notes})`} ← ${
-    formatOrigin(first.origin)
-  }`;
-}
-
-function describe({ first, all }: EffectGroup, length: number, isVerbatim: boolean): string {
-  const { kind, method, status, subject } = first;
-  const text = clip(first.text.trim(), length);
-  switch (kind) {
-    case "query": {
-      const isSame = all.every((each) =>
-        each.text === first.text && each.values?.join() === first.values?.join()
-      );
-      const sql = isSame ? first.text.trim() : shapeOfSql(first.text);
-      return clip(isVerbatim ? sql : withoutNumberedAliases(sql), length) +
-        (isSame ? valuesOf(first, length) : "");
-    }
-    case "http":
-      return `${method ?? "request"} ${text}${status ? ` → ${status}` : ""}`;
-    case "mail":
-      return `mail to ${text}${subject === undefined ? "" : `: "${clip(subject, length)}"`}`;
-    case "file":
-      return `${method} ${text}`;
-    case "connection":
-      return `connect to ${text}`;
-    case "command":
-      return `run ${text}`;
-    case "header":
-      return `header ${text}`;
-    case "misuse":
-      return clip(first.text, 1.5 * length);
-    case "log":
-      return `error_log${subject && first.error ? ` to ${clip(subject, length)}` : ""}: ${text}`;
-  }
+    origin.leads.length > 0 && !origin.isProbe && !origin.isPublished && !TRANSACTION.test(text);
 }

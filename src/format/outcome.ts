@@ -21,7 +21,8 @@ const SIDE_OUTPUT_BUDGET = 360;
 const SHORT_RECORDING = 4;
 const LOG_BUDGET = 5400;
 
-export function formatOutcome(run: Outcome): string {
+/** `told` are the failures of published plugins that the agent has seen. */
+export function formatOutcome(run: Outcome, told: readonly string[] = []): string {
   const { result, reports: { throws: { postMortem }, log, steps, warnings, profile } } = run;
   const hasFindings = postMortem.cause || log.total > 50 || run.launch.track;
   const outputBudget = hasFindings
@@ -54,10 +55,10 @@ export function formatOutcome(run: Outcome): string {
         ),
       ),
       formatEffects(run.reports.effects, scale, {
-        earlier: run.earlierEffects,
+        told,
         wasLeft: run.dismissal === "detached",
       }),
-      run.reports.trace && formatWrittenTables(run.reports.effects),
+      !tests && formatWrittenTables(run.reports.effects),
       run.launch.track && formatIdleUpdates(run.reports.effects, run.launch.track),
       !run.dismissal && formatQueryFindings(run.reports.effects),
       formatLog(log, LOG_BUDGET * scale / (postMortem.cause ? 2 : 1)),

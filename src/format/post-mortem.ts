@@ -8,7 +8,7 @@ import {
   type ThrowRecord,
   THROWS_WATCHED,
 } from "../debugger/api.ts";
-import { insideFramework, isSelfExplaining } from "../frameworks/stacks.ts";
+import { insideFramework, isExpected, isSelfExplaining } from "../frameworks/stacks.ts";
 import type { Frame } from "../project/place.ts";
 import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
 import { formatCycle } from "./recursion.ts";
@@ -129,7 +129,7 @@ export function formatOtherThrows(postMortem: PostMortem): string {
       "(variables: context with throw)",
     unexplained > 0 &&
       `(${plural(unexplained, "throw")} stayed in vendor code: ${seeStream("errors")})`,
-    isCapped && (rows.length > 0 || cause !== undefined) &&
+    isCapped && (rows.length > 0 || cause?.snapshots.size === 0) &&
       `(${total} throws: snapshots are capped at ${SNAPSHOTS_PER_PLACE} a place and ${SNAPSHOTS_PER_RUN} a run${unwatched})`,
   );
 }
@@ -151,7 +151,7 @@ function warningRows(warnings: readonly PhpWarning[], length: number): string[] 
 /** A library that is older than its PHP is deprecated throughout, and none of that is news. */
 export function formatWarnings(warnings: readonly PhpWarning[]): string[] {
   const news = warnings.filter(({ place, thrown, isSilenced }) =>
-    !isSilenced && (place.isProject || thrown.className !== "Deprecated")
+    !isSilenced && (place.isProject && !place.isPublished || thrown.className !== "Deprecated")
   );
   const own = news.filter(({ place, lead, thrown }) =>
     place.isProject || lead || thrown.className === "Warning"
@@ -162,16 +162,34 @@ export function formatWarnings(warnings: readonly PhpWarning[]): string[] {
     : rows;
 }
 
-/** Everything that a run threw or warned of, uncut. */
+/** Everything that a run threw or warned of, uncut. Of what a framework throws by routine, one of each class. */
 export function errorRows({ throws, warnings }: Reports): string[] {
-  const thrown = throws.records.flatMap((record) => [
-    `throw ${record.order}: ${describeThrown(record.thrown, 2000)} at ${placeOfThrow(record)}${
-      fateOf(record)
-    }`,
-    ...record.detail ? [`  ${clip(record.detail, 2000)}`] : [],
-    ...record.previous.map((earlier) =>
-      `  previous: ${describeThrown(earlier, 2000)} at ${earlier.at}`
-    ),
-  ]);
-  return [...thrown, ...warningRows(warnings, 2000)];
+  const { routine = [], others = [] } = Object.groupBy(
+    throws.records,
+    ({ thrown, frames, endedTheScript }) =>
+      !endedTheScript && isExpected(thrown, frames) ? "routine" : "others",
+  );
+  const describe = (record: ThrowRecord): string =>
+    `${describeThrown(record.thrown, 2000)} at ${placeOfThrow(record)}${fateOf(record)}`;
+  // Each of the project's own throws keeps its number, since their variables differ.
+  const alike = Map.groupBy(
+    others,
+    (record) =>
+      record.place.isProject || record.caught?.frame.isProject ? record : describe(record),
+  );
+  const thrown = alike.values().toArray().flatMap(([record, ...more]) =>
+    !record ? [] : [
+      `throw ${record.order}${more.length > 0 ? ` (×${more.length + 1})` : ""}: ${
+        describe(record)
+      }`,
+      ...record.detail ? [`  ${clip(record.detail, 2000)}`] : [],
+      ...record.previous.map((earlier) =>
+        `  previous: ${describeThrown(earlier, 2000)} at ${earlier.at}`
+      ),
+    ]
+  );
+  const usual = Map.groupBy(routine, ({ thrown }) => thrown.className).values().flatMap((
+    [record],
+  ) => record ? [`by routine, throw ${record.order}: ${describeThrown(record.thrown, 160)}`] : []);
+  return [...thrown, ...warningRows(warnings, 2000), ...usual];
 }

@@ -4,7 +4,7 @@ import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
 import { outerKeywordAt } from "../php/sql.ts";
 import { overwriteOf } from "../php/sql-overwrites.ts";
 import { nameOfWrite, writesIn } from "../php/sql-writes.ts";
-import { effectRow, formatOrigin, grouped } from "./effects.ts";
+import { effectRow, formatOrigin, grouped } from "./effect-rows.ts";
 import { clip, plural } from "./text.ts";
 
 const SAVEPOINTS_SHOWN = 2;
@@ -46,7 +46,7 @@ export function formatBoundUses({ effects }: EffectsReport, tracked: string): st
 /** Each kind of write to each table, in order. One that nobody expected is often the fault. */
 export function formatWrittenTables({ effects }: EffectsReport): string | undefined {
   const writes = effects.flatMap(({ kind, text, rows, error, origin }) => {
-    const isOwn = !error && origin.leads.length > 0 && !origin.isForSetting;
+    const isOwn = !error && origin.leads.length > 0 && !origin.isForSetting && !origin.isPublished;
     const sent = kind === "query" ? writesIn(text) : [];
     // The count of rows is that of one statement.
     const mayHaveWritten = isOwn && (rows !== 0 || sent.length > 1);

@@ -1,6 +1,6 @@
 import type { HandledThrow, Outcome, StatusCause } from "../debugger/api.ts";
 import { isSamePlace } from "../project/place.ts";
-import { formatOrigin } from "./effects.ts";
+import { formatOrigin } from "./effect-rows.ts";
 import { describeThrown } from "./post-mortem.ts";
 import { formatEmptyQuery } from "./queries.ts";
 import { refusalRows } from "./refusal.ts";
@@ -101,6 +101,7 @@ function replacedStatusRows({ result, reports: { effects } }: Outcome): string[]
   ];
 }
 
-function thrownRow({ origin, ...thrown }: HandledThrow): string {
-  return `because of ${describeThrown(thrown, 300)} at ${formatOrigin(origin)}`;
+function thrownRow({ origin, previous, ...thrown }: HandledThrow): string {
+  const wrapped = previous ? `, which wraps ${previous.replace(/.*\\/, "")}` : "";
+  return `because of ${describeThrown(thrown, 300)} at ${formatOrigin(origin)}${wrapped}`;
 }

@@ -10,6 +10,7 @@ import { at, clip, lines } from "./text.ts";
 const LIST_BUDGET = 6000;
 const LONGEST_MESSAGE = 700;
 const SHORTEST_MESSAGE = 60;
+const END_SHARE = 0.4;
 const VARIABLES_BUDGET = 800;
 const PRINTED_BUDGET = 800;
 /** So much of a message tells one throw from another at the same line. */
@@ -66,6 +67,16 @@ function nameOf({ name }: TestFailure, record: ThrowRecord | undefined): string 
     : name;
 }
 
+/** An assertion prints its subject first, and what it expected of it last. */
+function clipMiddle(message: string, room: number): string {
+  const end = Math.floor(room * END_SHARE);
+  return message.startsWith("Failed asserting that") && message.length > 2 * room
+    ? `${clip(message.slice(0, -end).toWellFormed(), room - end)} ${
+      clip(message.slice(-end).toWellFormed(), end)
+    }`
+    : clip(message, room);
+}
+
 /** Takes the place of the output and the post-mortem when a test runner names failures. */
 export function formatTestFailures(
   { output, reports }: Outcome,
@@ -104,7 +115,7 @@ export function formatTestFailures(
     const behind = record && !/ with (data|\()/.test(failure.name) && throwBehind(record, handled);
     return lines(
       head,
-      `  ${clip(failure.message, room)}`,
+      `  ${clipMiddle(failure.message, room)}`,
       behind &&
         `  during it, throw ${behind.order}: ${describeThrown(behind.thrown, room)} at ${
           placeOfCause(behind)

@@ -11,10 +11,12 @@ import { LIVEWIRE } from "./livewire.ts";
 import { MEDIAWIKI } from "./mediawiki.ts";
 import { PHPUNIT } from "./phpunit.ts";
 import { SYMFONY } from "./symfony.ts";
+import { WOOCOMMERCE } from "./woocommerce.ts";
 import { WORDPRESS } from "./wordpress.ts";
 
 export const FRAMEWORKS: readonly Framework[] = [
   WORDPRESS,
+  WOOCOMMERCE,
   LARAVEL,
   LIVEWIRE,
   SYMFONY,
@@ -39,6 +41,7 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   settingReaders: FRAMEWORKS.flatMap(({ calls }) => calls?.settingReaders ?? []),
   switches: FRAMEWORKS.flatMap(({ switches }) => switches ?? []),
   copiers: FRAMEWORKS.flatMap(({ copiers }) => copiers ?? []),
+  modelMakers: FRAMEWORKS.flatMap(({ modelMakers }) => modelMakers ?? []),
   redirects: FRAMEWORKS.flatMap(({ redirects }) => redirects ?? []),
   translators: FRAMEWORKS.flatMap(({ translators }) => translators ?? []),
   vetoes: FRAMEWORKS.flatMap(({ vetoes }) => vetoes ?? []),

@@ -35,9 +35,9 @@ export interface CallRoles {
   readonly refusedEffects?: readonly RefusedEffect[];
 }
 
-/** A place where a framework gives up on a query or an HTTP call, or objects to a call, in silence. */
+/** A place where a framework gives up on a query or an HTTP call, or objects to a call or a value, in silence. */
 export interface RefusedEffect {
-  readonly kind: "query" | "http" | "misuse";
+  readonly kind: "query" | "http" | "misuse" | "violation";
   /** The function that gives up, unless any may. */
   readonly refuser?: string;
   /** A function that it calls only then. */
@@ -50,6 +50,8 @@ export interface RefusedEffect {
    */
   readonly text: string;
   readonly error?: string;
+  /** The same for the field of a violation. */
+  readonly subject?: string;
 }
 
 /** A method that gives an HTTP status to a response, or to an error that becomes one. */

@@ -20,6 +20,8 @@ export interface Framework {
   readonly redirects?: readonly string[];
   /** The methods that give a changed copy, and leave their object as it is. */
   readonly copiers?: RegExp;
+  /** These make models of a query's rows, by the names of its columns. */
+  readonly modelMakers?: readonly string[];
   /** These give a key back when they have no text for it. */
   readonly translators?: readonly string[];
   /** The function, as a stack names it, that calls each middleware and that each calls in turn. */
@@ -37,6 +39,7 @@ export interface Framework {
       | "voter"
       | "isGranted"
       | "routeBinding"
+      | "controllerArguments"
     >
   >;
   /** How its objects read. A subclass's view comes before its parent's. */

@@ -17,6 +17,7 @@ export const LARAVEL: Framework = {
       /\\Dispatcher::invokeListeners$|^\{closure\} .*Events\/Dispatcher\.php$|^call_user_func/,
     helpers: /^Illuminate\\Events\\Dispatcher::/,
     stopsOnFalse: true,
+    addsByClass: true,
     adds: { function: /^Illuminate\\Events\\Dispatcher::listen$/, callbackAt: 1 },
     removes: { function: /^Illuminate\\Events\\Dispatcher::forget$/, callbackAt: 1 },
   }, {
@@ -76,6 +77,7 @@ export const LARAVEL: Framework = {
   }],
   copiers:
     /^Illuminate\\(Support|Database\\Eloquent)\\Collection::(merge|concat|filter|reject|where\w*|sort\w*|unique|values|reverse|except|only|take|slice)$/,
+  modelMakers: ["Illuminate\\Database\\Eloquent\\Builder::getModels"],
   translators: ["Illuminate\\Translation\\Translator::get"],
   calls: {
     wrappers: [

@@ -2,6 +2,10 @@ import type { Framework } from "./framework.ts";
 
 const inHttpFoundation = (name: string): string => `Symfony\\Component\\HttpFoundation\\${name}`;
 
+const RESOLVERS = "Symfony\\Component\\HttpKernel\\Controller\\ArgumentResolver\\";
+const PAYLOAD_RESOLVER = `${RESOLVERS}RequestPayloadValueResolver::onKernelControllerArguments`;
+const ENTITY_RESOLVER = "Symfony\\Bridge\\Doctrine\\ArgumentResolver\\EntityValueResolver::resolve";
+
 /** Laravel's request extends Symfony's. Both fill `method` and `requestUri` only on first use. */
 export const REQUEST_FIELDS = {
   method: ["method", "server.parameters.REQUEST_METHOD"],
@@ -41,7 +45,20 @@ export const SYMFONY: Framework = {
       "Symfony\\Component\\Console\\Application->run",
     ],
     // The console first binds the arguments before it knows the command, which fails for most.
-    routine: [{ caughtIn: "Symfony\\Component\\Console\\Application->doRun" }],
+    routine: [
+      { caughtIn: "Symfony\\Component\\Console\\Application->doRun" },
+      // Forms and the serializer try each name that a getter or a setter might have.
+      ...["Reflection", "PhpDoc", "PhpStan"].map((kind) => ({
+        className: "ReflectionException",
+        caughtIn: `Symfony\\Component\\PropertyInfo\\Extractor\\${kind}Extractor->`,
+      })),
+    ],
+    selfExplaining: [
+      "Symfony\\Component\\HttpKernel\\EventListener\\RouterListener->onKernelRequest",
+      "Symfony\\Component\\Security\\Http\\Firewall\\AccessListener->authenticate",
+      ENTITY_RESOLVER.replace("::", "->"),
+      PAYLOAD_RESOLVER.replace("::", "->"),
+    ],
     afterResponse: ["Symfony\\Component\\HttpKernel\\HttpKernel->terminate"],
   },
   refusals: {
@@ -50,11 +67,15 @@ export const SYMFONY: Framework = {
     "Symfony\\Component\\Security\\Http\\EventListener\\IsGrantedAttributeListener::onKernelControllerArguments":
       "isGranted",
     "Symfony\\Component\\Security\\Http\\Firewall\\AccessListener::authenticate": "voter",
+    [ENTITY_RESOLVER]: "controllerArguments",
+    [PAYLOAD_RESOLVER]: "controllerArguments",
+    [`${RESOLVERS}QueryParameterValueResolver::resolve`]: "controllerArguments",
   },
   calls: {
     wrappers: [
       "Doctrine\\DBAL\\",
       "Doctrine\\ORM\\",
+      "Symfony\\Bridge\\Doctrine\\Middleware\\",
       "Symfony\\Component\\HttpFoundation\\",
       "Symfony\\Component\\Filesystem\\",
       "Symfony\\Component\\HttpClient\\",
@@ -75,6 +96,17 @@ export const SYMFONY: Framework = {
     ],
     vendors: ["symfony", "doctrine", "twig", "composer"],
     exits: ["dd"],
+    refusedEffects: [{
+      kind: "violation",
+      signal: "Symfony\\Component\\Validator\\ConstraintViolation::__construct",
+      text: "$message",
+      subject: "$propertyPath",
+    }, {
+      kind: "violation",
+      refuser: "Symfony\\Component\\Form\\Extension\\Csrf\\",
+      signal: "Symfony\\Component\\Form\\FormError::__construct",
+      text: "$message",
+    }],
     statusSenders: ["Symfony\\Component\\HttpFoundation\\Response::sendHeaders"],
     statusSetters: [{
       classes: [
@@ -122,6 +154,28 @@ export const SYMFONY: Framework = {
     fields: { flashes: "data._symfony_flashes" },
     members: ["data._sf2_attributes"],
     states: [{ path: "storage.started", is: ["false"], state: "not open" }],
+  }, {
+    classes: ["Symfony\\Component\\Form\\Form"],
+    fields: {
+      name: ["name", "config.name"],
+      submitted: "submitted",
+      errors: "errors",
+      extraData: "extraData",
+      data: "modelData",
+      children: "children.elements",
+    },
+    indexed: "children.elements",
+  }, {
+    classes: ["Symfony\\Component\\Form\\FormError"],
+    fields: { message: "message", cause: "cause" },
+    quiet: ["cause"],
+  }, {
+    classes: ["Symfony\\Component\\Validator\\ConstraintViolationList"],
+    items: "violations",
+  }, {
+    classes: ["Symfony\\Component\\Validator\\ConstraintViolation"],
+    fields: { propertyPath: "propertyPath", message: "message", invalidValue: "invalidValue" },
+    quiet: ["invalidValue"],
   }, {
     // These hang on every controller, event and command, and are never the point.
     classes: [

@@ -44,6 +44,7 @@ export const WORDPRESS: Framework = {
       restorers: ["wp_reset_postdata", "WP_Query::reset_postdata", "wp_reset_query"],
       readers: /^(the_|get_the_|get_(post|permalink)$)/,
       mainReceiver: "$wp_query",
+      global: { variable: "$post", includer: "load_template" },
     },
     { switchers: ["switch_to_blog"], restorers: ["restore_current_blog"] },
     {

@@ -25,6 +25,8 @@ export interface HookDispatcher {
   readonly passesEvent?: boolean;
   /** A callback that returns `false` keeps the later ones from running. */
   readonly stopsOnFalse?: boolean;
+  /** A listener is added by its class, so two calls of it are not those of two objects. */
+  readonly addsByClass?: boolean;
   /** The events whose listeners are meant to stop them. */
   readonly stoppedByRoutine?: readonly string[];
   /** These take the hook's name first. */

@@ -9,6 +9,7 @@ export interface FrameworkCalls {
   readonly settingReaders: readonly string[];
   readonly switches: readonly StateSwitch[];
   readonly copiers: readonly RegExp[];
+  readonly modelMakers: readonly string[];
   readonly redirects: readonly string[];
   readonly translators: readonly string[];
   readonly vetoes: readonly Veto[];
@@ -28,6 +29,8 @@ export interface StateSwitch {
   readonly readers?: RegExp;
   /** A switcher that is called on this variable gives the usual state, which needs no restoring. */
   readonly mainReceiver?: string;
+  /** The global that holds the state, and the function whose included files see it as their own variable. */
+  readonly global?: { readonly variable: string; readonly includer: string };
   /** Code often means to leave it switched, so only a function that names a restorer counts. */
   readonly mayStay?: boolean;
 }

@@ -129,11 +129,10 @@ export class PathMap {
     return !/(^|\/)(vendor|var\/cache|bootstrap\/cache)\//.test(inside ?? "");
   }
 
-  /** How results name the folder of the published plugin or theme that holds a file. */
+  /** The host's folder of the published plugin or theme that holds a file. */
   publishedFolderOf(containerPath: string): string | undefined {
     const host = this.toHost(containerPath);
-    const folder = host && this.#authorship?.publishedFolderOf(host);
-    return folder && ((this.#showRelative && below(this.root, folder)) || folder);
+    return host && this.#authorship?.publishedFolderOf(host);
   }
 
   #translate(path: string, from: keyof Mapping, to: keyof Mapping): string | undefined {

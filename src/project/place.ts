@@ -6,6 +6,8 @@ export interface Place {
   /** As results name it. */
   readonly shown: string;
   readonly isProject: boolean;
+  /** It is project code of a published plugin or theme. */
+  readonly isPublished?: boolean;
   readonly line: number;
   /** In a template: the line of the compiled file that PHP runs for it. */
   readonly compiled?: Place;

@@ -75,7 +75,8 @@ export function templateOf(
 }
 
 export function fileAt(path: string, paths: PathMap): Omit<Place, "line"> {
-  return { path, shown: paths.show(path), isProject: paths.isProjectCode(path) };
+  const file = { path, shown: paths.show(path), isProject: paths.isProjectCode(path) };
+  return file.isProject && paths.publishedFolderOf(path) ? { ...file, isPublished: true } : file;
 }
 
 /** The template's place for a line of its compiled file. With no such place, it says so. */

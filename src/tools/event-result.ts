@@ -1,5 +1,6 @@
 import type { DebugEvent, Outcome } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
+import { publishedFailures } from "../format/effects.ts";
 import { formatOutcome } from "../format/outcome.ts";
 import { formatJobFailed, formatPending, formatSessionEnded } from "../format/status.ts";
 import { formatStop } from "../format/stop.ts";
@@ -10,6 +11,8 @@ import type { TrackAnswer } from "../trace/answers/track.ts";
 import { noConnectionFailure } from "./no-connection.ts";
 import type { ToolContext } from "./tool.ts";
 import { askTrace } from "./trace-answer.ts";
+
+const FAILURES_REMEMBERED = 100;
 
 /** The result of any call that waited. A run to which nothing connected is a failure. */
 export async function resultOfEvent(event: DebugEvent, context: ToolContext): Promise<string> {
@@ -44,7 +47,12 @@ function leadsNowhere(way: TrackAnswer, excerpts: readonly Excerpt[]): boolean {
 
 /** A shell asks its questions afterwards, each by a flag of its own. */
 async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<string> {
-  const outcome = formatOutcome(run);
+  const { toldFailures = [] } = context.memory;
+  const outcome = formatOutcome(run, toldFailures);
+  context.memory.toldFailures = [
+    ...new Set([...toldFailures, ...publishedFailures(run.reports.effects)]),
+  ]
+    .slice(-FAILURES_REMEMBERED);
   if (!run.reports.trace?.files.length || context.isUnpaged) return outcome;
   const { track: subject } = run.launch;
   const tracked = subject && await askTrace(run.number, { kind: "track", subject }, context);

@@ -16,6 +16,7 @@ import { withNearFailures } from "./questions/near-failures.ts";
 import { story } from "./questions/story.ts";
 import { writes } from "./questions/writes.ts";
 import { IndexBuilder, type IndexedTrace, statOfTrace } from "./reader/indexer.ts";
+import { buryingFolders } from "./reader/published-code.ts";
 import { Trace } from "./reader/trace.ts";
 import type { TracedCode } from "./reader/traced-files.ts";
 import { cluesIn } from "./relevance/clues.ts";
@@ -44,7 +45,7 @@ export interface TracedRun {
   readonly queries: Readonly<Record<"faulty" | "likelyMisses", readonly DoubtfulQuery[]>>;
 }
 
-type KeptIndex = IndexedTrace & { readonly secrets: readonly string[] };
+type KeptIndex = IndexedTrace & Record<"secrets" | "foldedFolders", readonly string[]>;
 
 export class TraceReader {
   readonly #known: FrameworkCalls;
@@ -84,9 +85,9 @@ export class TraceReader {
     signal?: AbortSignal,
   ): Promise<TraceAnswer> {
     const indexed = await this.#index(run, signal);
-    using trace = new Trace(indexed, run.files, run.code, signal);
+    using trace = openTrace(indexed, run, signal);
     const before = earlier && await this.#index(earlier, signal);
-    using other = before && new Trace(before, earlier.files, earlier.code, signal);
+    using other = before && openTrace(before, earlier, signal);
     const findings = await this.#find(question, trace, {
       trace: other ?? trace,
       run: earlier ?? run,
@@ -169,11 +170,16 @@ export class TraceReader {
       using trace = new Trace(indexed, files, code, signal);
       await defineFromSource(trace);
       await separateClosures(trace);
-      kept = { ...indexed, secrets: [...await markSensitive(trace), ...secretsOfQueries(trace)] };
+      const secrets = [...await markSensitive(trace), ...secretsOfQueries(trace)];
+      kept = { ...indexed, secrets, foldedFolders: buryingFolders(trace) };
     }
     this.#indexes.set(key, kept);
     return kept;
   }
+}
+
+function openTrace(index: KeptIndex, { files, code }: TracedRun, signal?: AbortSignal): Trace {
+  return new Trace(index, files, { ...code, foldedFolders: index.foldedFolders }, signal);
 }
 
 function queriesInDoubt(findings: TraceFindings, { queries }: TracedRun): readonly DoubtfulQuery[] {

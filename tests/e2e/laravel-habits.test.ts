@@ -60,6 +60,17 @@ Route::get('/dates', function () {
     $item->sold_on = '2027-01-10';
     return $item->sold_on->addDays(3)->format('j F Y');
 });
+Route::get('/joined', function () {
+    $query = App\Models\Order::join('products', 'products.id', '=', 'orders.product_id');
+    return $query->limit(1)->get(request('columns', '*')); // joined
+});
+class Uplift { function handle($event) { $event->rent *= 2; } } // uplift
+Route::get('/twice', function () {
+    foreach (range(1, request('times')) as $_) Event::listen('review', Uplift::class);
+    event('review', $review = (object) ['rent' => 1234]);
+    event('review', $review);
+    return $review->rent;
+});
 Route::get('/bump', fn () => Product::whereKey(2)->increment('price'));
 Route::get('/plan', function () {
     $plan = 'gold-8.5';
@@ -126,6 +137,22 @@ laravel("a collection's unused copy and its repeated keys are listed", async (s)
 
 laravel("a model's date is made anew, so changing it in place is harmless", async (s) => {
   lacks(await get(s, "dates", { track: "13 January 2027" }), "in place");
+});
+
+laravel("a model that gets the id of a joined table is listed", async (s) => {
+  const told = `each model got the id of products  ${s.at(ROUTES, "joined")}`;
+  has(await get(s, "joined", { trace: true }), told);
+  lacks(await get(s, "joined?columns=orders.*", { trace: true }), told);
+});
+
+laravel("a listener that runs twice for one event is listed", async (s) => {
+  has(await get(s, "twice?times=2", { trace: true }), "Uplift::handle ran twice for one event");
+  lacks(await get(s, "twice?times=1", { trace: true }), "ran twice");
+});
+
+laravel("a plain launch names the tables that it wrote to", async (s) => {
+  has(await get(s, "bump"), "sent: UPDATE products (price)");
+  has(await s.call("output", { stream: "errors" }), /^by routine, throw 1: .*DecryptException/);
 });
 
 laravel("the repeat of a GET that wrote says so", async (s) => {

@@ -161,3 +161,51 @@ exit(1);
   has(await runSource(s, source(true)), "FAILED CartTest::counts at a.php:9", "during it, throw 2");
   lacks(await runSource(s, source(false)), "during it");
 }, { only: ["local"] });
+
+scenario("an argument that Symfony cannot make names the route's controller", async (s) => {
+  await s.write({
+    "vendor/kernel.php": String.raw`<?php
+namespace Symfony\Bridge\Doctrine\ArgumentResolver {
+    class EntityValueResolver { function resolve($options) { throw new \Exception('Post not found'); } }
+}
+namespace Symfony\Component\HttpKernel {
+    class HttpKernel {
+        function handle($request) {
+            try { $this->handleRaw($request); } catch (\Exception $e) { http_response_code(404); }
+        }
+        function handleRaw($request) { (new \Symfony\Bridge\Doctrine\ArgumentResolver\EntityValueResolver)->resolve(7); }
+    }
+}`,
+    "posts.php": String.raw`<?php
+require 'vendor/kernel.php';
+class Posts { function show() {} }
+$parameters = ['_controller' => 'Posts::show', '_route_params' => ['id' => 'latest']];
+(new Symfony\Component\HttpKernel\HttpKernel)->handle(['attributes' => ['parameters' => $parameters]]);`,
+  });
+  const outcome = await s.call("request", { url: s.url("posts.php") });
+  has(outcome, 'the URL matched, with id = "latest", the route of Posts::show at posts.php:3');
+  lacks(outcome, "$options");
+}, { only: ["local"] });
+
+scenario("a WooCommerce record reads as its data and what is not saved", async (s) => {
+  await s.write({
+    "vendor/shop.php": `<?php
+class WC_Data {
+    protected $id = 7, $data = ['status' => 'pending'], $changes = ['total' => '9'], $cache_group = 'orders';
+}
+class WC_Order extends WC_Data {}`,
+  });
+  const source = "<?php\nrequire 'vendor/shop.php';\n$order = new WC_Order;\necho 1;";
+  has(
+    await runSource(s, source, { breakpoints: ["a.php:4"] }),
+    '$order = WC_Order {id: 7, changes: ["total" => "9"], status: "pending"}',
+  );
+}, { only: ["local"] });
+
+scenario("a long assertion keeps its end, which says what was expected", async (s) => {
+  const source = `<?php
+echo "There was 1 failure:\\n\\n1) PageTest::testForm\\nFailed asserting that ", str_repeat('header ', 400),
+    "is redirected.\\n\\na.php:2\\n\\nFAILURES!\\nTests: 1, Assertions: 1, Failures: 1.\\n";
+exit(1);`;
+  has(await runSource(s, source), /Failed asserting that header .*chars\).* is redirected\./);
+}, { only: ["local"] });

@@ -155,6 +155,7 @@ foreach (rows() as $row) echo $argv[1] === 'vip' ? 'Gold' : 'Plain';`,
 });
 
 scenario("a reference is followed through the functions that pass it on", async (s) => {
+  if (s.xdebug < 3.1) return;
   await s.write({
     "vendor/hooks.php": `<?php
 function alter($hook, &$data) { foreach (["first", "second"] as $module) { $name = $module . "_" . $hook; $name($data); } }

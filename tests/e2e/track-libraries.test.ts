@@ -140,3 +140,34 @@ scenario("a component shows its own properties", async (s) => {
   has(stop, 'label: "Inbox"');
   lacks(stop, "__id", "listeners");
 });
+
+scenario("a day that took the clock's time is listed where it is handed on", async (s) => {
+  const run = (format, use = "") =>
+    runSource(
+      s,
+      `<?php
+function day($text) { return DateTimeImmutable::createFromFormat('${format}', $text)${use}; }
+$day = day('2026-12-01');`,
+      { trace: true },
+    );
+  has(await run("Y-m-d"), "has the clock's time");
+  lacks(await run("!Y-m-d"), "clock");
+  lacks(await run("Y-m-d", "->setTime(0, 0)"), "clock");
+  lacks(await run("Y-m-d", "->format('j F')"), "clock");
+});
+
+scenario("thresholds that a merge renumbered are listed, also from 1 on", async (s) => {
+  const source = "<?php $scale = array_merge([1 => 40, 100 => 32, 500 => 22], []);";
+  has(await runSource(s, source, { trace: true }), "renumbered the keys 100, 500");
+});
+
+scenario("a text that a test of a record chose leads to what set the record", async (s) => {
+  const source = `function is_free($hour) { return $hour > 12; }
+$slots = [];
+foreach ([14, 15] as $hour) $slots[] = ['free' => is_free($hour)];
+foreach ($slots as $slot) echo $slot['free'] ? 'Available' : 'Booked';`;
+  const answer = await way(s, source, "Available");
+  has(answer, "return $hour > 12;");
+  lacks(answer, "$slots = [];", "each time");
+  lacks(await s.call("trace", { calls: "is_free" }), "built-in");
+});

@@ -164,7 +164,7 @@ class ShopKernel extends Kernel
 
     protected function configureContainer(Symfony\\Component\\DependencyInjection\\Loader\\Configurator\\ContainerConfigurator $container): void
     {
-        $container->extension('framework', ['secret' => 'test', 'router' => ['utf8' => true], 'php_errors' => ['log' => true, 'throw' => true]]);
+        $container->extension('framework', ['secret' => 'test', 'form' => false, 'validation' => false, 'router' => ['utf8' => true], 'php_errors' => ['log' => true, 'throw' => true]]);
         $container->services()->set(App\\OrderController::class)->autowire()->autoconfigure();
     }
 

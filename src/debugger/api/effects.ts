@@ -29,7 +29,9 @@ export type EffectKind =
   | "header"
   | "log"
   /** A framework objected to a call, which it says only in its debug mode. */
-  | "misuse";
+  | "misuse"
+  /** A validator found a value invalid. */
+  | "violation";
 
 /** One thing that left the PHP process. */
 export interface Effect {
@@ -49,7 +51,7 @@ export interface Effect {
   readonly areValuesEarly?: boolean;
   /** An HTTP method, or what was done to a file. */
   readonly method?: string;
-  /** A mail's subject, a log line's file, or the old name of a renamed file. */
+  /** A mail's subject, a log line's file, a violation's field, or the old name of a renamed file. */
   readonly subject?: string;
   readonly status?: number;
   readonly rows?: number;
@@ -61,6 +63,8 @@ export interface Effect {
 export interface HandledThrow {
   readonly className: string;
   readonly message: string;
+  /** The class of the exception that it wraps, as a failed login hides its reason. */
+  readonly previous?: string;
   readonly origin: Origin;
 }
 

@@ -4,7 +4,6 @@ import type { ResponseHead } from "../../host/http.ts";
 import type { Exit } from "../../host/process-tree.ts";
 import type { Place } from "../../project/place.ts";
 import type { Miss } from "./breakpoint.ts";
-import type { Effect } from "./effects.ts";
 import type { Launch } from "./launch.ts";
 import type { Reports } from "./reports.ts";
 
@@ -101,8 +100,6 @@ export interface RunView extends RunSummary {
 /** All that is known once a run is over. */
 export interface Outcome extends RunView {
   readonly output: RunOutput;
-  /** What the run before this one did, as far as it is still kept. */
-  readonly earlierEffects?: readonly Effect[];
   readonly misses: readonly Miss[];
   readonly lost: readonly LostConnection[];
 }

@@ -49,7 +49,7 @@ export interface ThrowRecord {
   readonly place: Place;
   /** Its position among the run's throws, from 1. Results name it by this number. */
   readonly order: number;
-  /** The nearest project frame, when vendor code threw it. */
+  /** The nearest project frame, when vendor code threw it, or the user's own when a published plugin did. */
   readonly projectPlace?: Place;
   /** The frames and snapshots are empty when a cap kept us from taking them. */
   readonly frames: readonly Frame[];

@@ -67,15 +67,11 @@ export class EventReader {
     if (log) return { kind: "jobFailed", run: withLog(this.view(owner), log) };
     if (event?.kind === "outcome") {
       const { misses, sessions: { lost } } = owner;
-      const previous = this.#registry.find(owner.number - 1);
       return {
         kind: "outcome",
         run: {
           ...this.view(owner),
-          output: this.#outputOf(owner, previous),
-          earlierEffects: previous?.isFinished
-            ? this.view(previous).reports.effects.effects
-            : undefined,
+          output: this.#outputOf(owner, this.#registry.find(owner.number - 1)),
           misses,
           lost,
         },

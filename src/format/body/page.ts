@@ -35,6 +35,7 @@ const DUMP_CLASSES = ["sf-dump", "xdebug-var-dump"];
 const ERROR_CLASSES = ["exception-message", "exc-message", "wp-die-message"];
 const ALERT_CLASSES = ["alert-danger", "invalid-feedback", "notice-error", "woocommerce-error"];
 const NAVIGATION_CLASSES = ["skip-link", "screen-reader-text", "sr-only", "visually-hidden"];
+const NAVIGATION_IDS = ["wpadminbar", "screen-meta", "screen-meta-links"];
 const DUMPS_SHOWN = 8;
 /** With no more main text than this beside it, a form is the point of its page. */
 const LITTLE_TEXT = 120;
@@ -48,7 +49,7 @@ function isAlert(element: HtmlElement): boolean {
 
 function isNavigation(element: HtmlElement): boolean {
   const { name, attribs: { role, id } } = element;
-  return name === "nav" || role === "navigation" || id === "wpadminbar" ||
+  return name === "nav" || role === "navigation" || NAVIGATION_IDS.includes(id ?? "") ||
     hasClass(element, NAVIGATION_CLASSES);
 }
 

@@ -14,7 +14,10 @@ export function formatFailures(failures: readonly SilentFailure[], most: number)
 
 /** Where in the framework its check stands tells nothing. */
 function placeOf({ call, fault }: SilentFailure): TracedPlace {
-  if (fault.kind === "sharedStatic") return { place: call.home ?? call.place };
+  if (fault.kind === "overwrittenGlobal") return fault;
+  if (fault.kind === "sharedStatic" || fault.kind === "doubled") {
+    return { place: call.home ?? call.place };
+  }
   return fault.kind === "veto" ? { place: call.lead ?? call.place } : call;
 }
 
@@ -44,6 +47,18 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} ${
         shortName(call.name)
       }() kept ${fault.kept} of ${fault.given} items, as their keys repeat`;
+    case "overwrittenGlobal":
+      return `#${call.number} a loop overwrote the global ${fault.variable}, and later code went by it`;
+    case "doubled":
+      return `#${call.number} ${
+        shortName(call.name)
+      } ran twice for one event, as if it was added twice`;
+    case "joinedId":
+      return `#${call.number} selected * over a join, so each model got the id of ${
+        clip(fault.table, 60)
+      }`;
+    case "timeOfDay":
+      return `${showCall(call, 60)} has the clock's time, as its format lacks a !`;
     case "cutOrder":
       return `#${call.number} ${call.name}() took its callback's ${fault.order} for 0, as equal`;
     case "unusedResult":

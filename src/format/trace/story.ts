@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { hint } from "../../audience.ts";
 import { isCompound } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
@@ -27,7 +28,7 @@ export function formatStory(
   budget: number,
   told = 0,
 ): string {
-  const { calls, projectCalls, dropped, roots, failures, stoppedEvents } = answer;
+  const { calls, projectCalls, dropped, roots, failures, stoppedEvents, foldedFolders } = answer;
   const news = [
     ...stoppedEvents.flatMap(formatStoppedEvent),
     ...formatFailures(failures, Number.isFinite(budget) ? MAX_FAILURES : Infinity),
@@ -74,18 +75,12 @@ export function formatStory(
         hint(": trace gives the next, and with page 1 all", "")
       })`,
     told === 0 && dropped > 0 && `(${plural(dropped, "call")} did not fit the tree)`,
-    told === 0 && describeFolded(answer),
+    told === 0 && foldedFolders.length > 0 &&
+      `(published, and so read as vendor code here: ${
+        clip(foldedFolders.map((folder) => posix.basename(folder)).join(", "), 240)
+      })`,
     told === 0 ? [...news, ...code] : [],
   );
-}
-
-function describeFolded({ folded }: StoryAnswer): string | undefined {
-  const plugins = [...folded].map(([folder, count]) => `${folder} (${count} calls)`);
-  return plugins.length === 0
-    ? undefined
-    : `(left out as published code: ${clip(plugins.join(", "), 240)}${
-      hint("; track, hook and calls see into it", "")
-    })`;
 }
 
 /** A row that was given before, and now only shows where its children belong. */

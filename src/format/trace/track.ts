@@ -161,12 +161,16 @@ function alterationRow(alteration: Alteration): string {
     : isBroken(before)
     ? " (it was not valid UTF-8)"
     : " (no longer valid UTF-8)";
+  const { addedBy } = alteration;
+  const added = addedBy
+    ? `\n← added to the hook at ${at(addedBy.place)}  ${showCode(addedBy.code)}`
+    : "";
   const what = code ? showCode(code) : `${shortName(name ?? "")}()`;
   return `${fullPlace(alteration)}  ${what}  ⇒ ${
     isKey ? "the key " : key === undefined ? "" : `${clip(toText(key), 60)}: `
   }${change}${encoding}${isInVendor ? ` by ${shortName(name ?? "")}` : ""}${
     alteration.list ? ` (see the model's ${alteration.list})` : ""
-  }${times(count)}${isGuess ? " (perhaps of another object)" : ""}  #${call}`;
+  }${times(count)}${isGuess ? " (perhaps of another object)" : ""}  #${call}${added}`;
 }
 
 function isBroken(value: Value | undefined): boolean {

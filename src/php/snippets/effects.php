@@ -184,6 +184,7 @@ final class XdbgEffects
             'className' => explode("\0", get_class($thrown))[0],
             'message' => self::text($thrown->getMessage()),
             'frames' => $frames,
+            'previous' => $thrown->getPrevious() ? explode("\0", get_class($thrown->getPrevious()))[0] : null,
         ]];
     }
 

@@ -98,6 +98,19 @@ final class XdbgRefusals
         return $action ? self::describe($action, 'action') + ['link' => 'the URL matched ' . self::at($route, 'uri') . ', the route of'] : null;
     }
 
+    /** Symfony makes a controller's arguments before it runs, so no project line is on the stack. */
+    public static function controllerArguments(): ?array
+    {
+        $attributes = self::at(self::callOf('Symfony\Component\HttpKernel\HttpKernel', 'handleRaw'), 'args', 0, 'attributes', 'parameters');
+        $controller = self::reflect(self::at($attributes, '_controller'));
+        $given = [];
+        foreach (array_filter(self::at($attributes, '_route_params') ?? [], 'is_scalar') as $name => $value) {
+            $given[] = "$name = \"$value\"";
+        }
+        $link = 'the URL matched' . ($given ? ', with ' . implode(', ', $given) . ',' : '') . ' the route of';
+        return $controller ? self::describe($controller, 'action') + ['link' => $link] : null;
+    }
+
     /** The gate has loaded the policy by now, also one that it found by its name. */
     private static function policyOf(object $gate, $model): ?string
     {

@@ -1,4 +1,5 @@
 import type { Value } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
 import type { TracedCall } from "./calls.ts";
 import type { HookFiring } from "./hook.ts";
 
@@ -54,6 +55,14 @@ export type SilentFault =
   | { readonly kind: "restartedKeys" }
   /** The call put `given` items under keys of which only `kept` differ. */
   | { readonly kind: "repeatedKeys"; readonly given: number; readonly kept: number }
+  /** The call is a template, whose loop at `place` left another value in a framework's global. */
+  | { readonly kind: "overwrittenGlobal"; readonly variable: string; readonly place: Place }
+  /** The call is a listener's second for one event. */
+  | { readonly kind: "doubled" }
+  /** The call made models of a `select *` over a join with this table. */
+  | { readonly kind: "joinedId"; readonly table: string }
+  /** The call parsed a day, and gave it the clock's time. */
+  | { readonly kind: "timeOfDay" }
   /** A sort's callback gave this fraction, which PHP cuts to 0. */
   | { readonly kind: "cutOrder"; readonly order: string }
   /** The call does nothing but give a result, and its caller ignored that. */
@@ -82,8 +91,8 @@ export interface StoryAnswer {
   readonly projectCalls: number;
   /** Project calls for which there was no more room in the tree. */
   readonly dropped: number;
-  /** The published plugins and themes that are left out as vendor code is, with their numbers of calls. */
-  readonly folded: ReadonlyMap<string, number>;
+  /** The published plugins and themes that are left out as vendor code is. */
+  readonly foldedFolders: readonly string[];
   readonly roots: readonly StoryNode[];
   readonly stoppedEvents: readonly HookFiring[];
   readonly failures: readonly SilentFailure[];

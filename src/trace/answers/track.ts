@@ -126,6 +126,8 @@ export interface Alteration extends TracedPlace {
   readonly code?: string;
   /** That function is vendor code, and the place is the project line that led to it. */
   readonly isInVendor?: boolean;
+  /** That function is a library's, and this project line added it to the hook that called it. */
+  readonly addedBy?: { readonly place: Place; readonly code: string };
   /** The model's list by which that function drops fields. */
   readonly list?: string;
   /** The key under which an array held it. */

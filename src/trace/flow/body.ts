@@ -11,6 +11,8 @@ import type { Definition } from "../trace-file.ts";
 
 /** Of a longer body, the latest events are kept. */
 const MAX_EVENTS = 5000;
+/** A loop on one line can make any number of calls, and each would count all before it. */
+const MAX_CALLS_ON_LINE = 500;
 
 /** One call up to some point: its source, and what its own statements had done by then. */
 export interface Body {
@@ -214,11 +216,11 @@ function statementThatCalled(
     statement.reads.flatMap(inOrderOfEvaluation)
       .filter((part) => part.kind === "call" && toBytes(part.name) === name).map(() => statement)
   );
-  let earlier = 0;
-  for (const sibling of trace.children(trace.parent(call))) {
-    if (sibling === call) break;
-    if (trace.line(sibling) !== line) earlier = 0;
-    else if (calledName(trace, sibling) === name) earlier++;
+  let [earlier, seen] = [0, 0];
+  for (const sibling of trace.earlierSiblings(call)) {
+    if (trace.line(sibling) !== line) break;
+    if (++seen > MAX_CALLS_ON_LINE) return undefined;
+    if (calledName(trace, sibling) === name) earlier++;
   }
   const runsBefore = (a: RoutineStatement, b: RoutineStatement | undefined): boolean =>
     b !== undefined &&

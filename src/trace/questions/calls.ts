@@ -100,7 +100,8 @@ export async function calls(
     inheritedFrom,
     filtered,
     definedAt: definition && trace.place(definition.file, definition.line),
-    mayBeUntraced: UNTRACED.test(wanted) && wanted !== "__construct",
+    mayBeUntraced: UNTRACED.test(wanted) && callees.every(({ kind }) => kind === "builtin") &&
+      wanted !== "__construct",
     isGenerator: last > 0 && trace.isProject(last) &&
       (await routineOf(trace, last))?.isGenerator === true,
     similar: callees.length > 0 || definition ? [] : similarNames(trace, wanted),

@@ -10,8 +10,11 @@ import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { changedDates } from "./changed-dates.ts";
+import { doubledListeners } from "./doubled-listeners.ts";
+import { joinedIds } from "./joined-ids.ts";
 import { misusedCalls } from "./misused-calls.ts";
 import { missingFields } from "./missing-fields.ts";
+import { overwrittenGlobals } from "./overwritten-globals.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
@@ -115,7 +118,7 @@ function isGrave(trace: Trace, call: number): boolean {
 
 export async function silentFailures(
   trace: Trace,
-  { copiers, dispatchers, lastLookups, switches, translators, vetoes }: FrameworkCalls,
+  { copiers, dispatchers, lastLookups, modelMakers, switches, translators, vetoes }: FrameworkCalls,
 ): Promise<SilentFailure[]> {
   const candidates = trace.callsOf((callee) =>
     callee.kind === "builtin"
@@ -165,6 +168,9 @@ export async function silentFailures(
     ...await sharedStatics(trace),
     ...missingFields(trace, lastLookups),
     ...untranslatedKeys(trace, translators),
+    ...await overwrittenGlobals(trace, switches),
+    ...doubledListeners(trace, dispatchers),
+    ...joinedIds(trace, modelMakers),
     ...renumberedKeys(trace),
     ...await misusedCalls(trace, copiers),
   ];

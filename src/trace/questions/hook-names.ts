@@ -87,10 +87,19 @@ export function hookThatCalled(
   call: number,
   dispatchers: readonly HookDispatcher[],
 ): string | undefined {
+  const firing = firingThatCalled(trace, call, dispatchers);
+  return firing && namesOfFiring(trace, firing.call, firing.dispatcher)[0];
+}
+
+export function firingThatCalled(
+  trace: Trace,
+  call: number,
+  dispatchers: readonly HookDispatcher[],
+): { call: number; dispatcher: HookDispatcher } | undefined {
   for (const frame of trace.stack(trace.parent(call))) {
     const signature = signatureOf(trace.callee(frame));
     const dispatcher = dispatchers.find(({ fires }) => fires.test(signature));
-    if (dispatcher) return namesOfFiring(trace, frame, dispatcher)[0];
+    if (dispatcher) return { call: frame, dispatcher };
     if (!dispatchers.some(({ relays, kind }) => kind !== "middleware" && relays.test(signature))) {
       break;
     }

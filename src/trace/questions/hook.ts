@@ -68,7 +68,9 @@ export async function hook(
       known.byValues.set(key, firing.call);
     }
   }
-  const names = [wanted, ...new Set(firings.map(({ name }) => name))];
+  // Two events may have one short name, and only the one that fired has these callbacks.
+  const isShortened = firings.some(({ name }) => name.includes("\\") && !name.includes(": "));
+  const names = [...isShortened ? [] : [wanted], ...new Set(firings.map(({ name }) => name))];
   const added = await registrations(trace, names, dispatchers.map(({ adds }) => adds), firings);
   const removals = await registrations(
     trace,

@@ -1,6 +1,6 @@
 /** Calls from project code that ran without an error, and cannot have done what their author meant. */
 
-import { entriesIn, entryNamed } from "../../php/value.ts";
+import { entriesIn, entryNamed, textOf } from "../../php/value.ts";
 import type { SilentFailure, SilentFault } from "../answers/story.ts";
 import { routineOf } from "../flow/body.ts";
 import { isInLoop } from "../flow/returns.ts";
@@ -11,6 +11,8 @@ import { HAS_NO_EFFECT, isUnusedResult } from "./unused-results.ts";
 
 const MAX_EXAMINED = 300;
 const MAKES_KEYS = /^(array_combine|Illuminate\\Support\\Collection::keyBy)$/;
+const PARSES_DATE = /^DateTime(Immutable)?::createFromFormat$/;
+const CALLS_TO_RESET = 10;
 const SORTS_BY_CALLBACK = /^u[ak]?sort$/;
 
 export async function misusedCalls(
@@ -20,7 +22,8 @@ export async function misusedCalls(
   const mayBeMisused = (callee: Callee): boolean =>
     callee.kind === "builtin"
       ? HAS_NO_EFFECT.test(callee.name) || SORTS_BY_CALLBACK.test(callee.name) ||
-        callee.name === "iterator_to_array" || MAKES_KEYS.test(callee.name)
+        callee.name === "iterator_to_array" || MAKES_KEYS.test(callee.name) ||
+        PARSES_DATE.test(callee.name)
       : callee.kind === "function" && !callee.shortName.startsWith("__") &&
         (trace.isProjectCallee(callee) ||
           [...copiers, MAKES_KEYS].some((names) => names.test(callee.name)));
@@ -37,7 +40,12 @@ export async function misusedCalls(
     await trace.giveWay();
     const fault = await faultOf(trace, call, copiers);
     if (fault) {
-      bySite.set(site, { call: describeCall(trace, call), count: 1, isGrave: false, fault });
+      bySite.set(site, {
+        call: describeCall(trace, call),
+        count: 1,
+        isGrave: fault.kind === "timeOfDay",
+        fault,
+      });
     }
   }
   return [...bySite.values()];
@@ -54,11 +62,31 @@ async function faultOf(
       .find((result) => /^-?0\.\d/.test(result));
     return order === undefined ? undefined : { kind: "cutOrder", order };
   }
+  if (PARSES_DATE.test(name)) {
+    return keepsTimeOfDay(trace, call) ? { kind: "timeOfDay" } : undefined;
+  }
   if (MAKES_KEYS.test(name)) return repeatedKeysIn(trace, call);
   if (name === "iterator_to_array") {
     return await restartsKeys(trace, call) ? { kind: "restartedKeys" } : undefined;
   }
   return await isUnusedResult(trace, call, copiers) ? { kind: "unusedResult" } : undefined;
+}
+
+/** A format without a time and without `!` or `|` takes the time from the clock. */
+function keepsTimeOfDay(trace: Trace, call: number): boolean {
+  const format = textOf(trace.argument(call, 0)) ?? "!";
+  const isReset = trace.callsOf(
+    ({ name }) => /^DateTime(Immutable)?::setTime$/.test(name),
+    { from: call + 1, to: call + CALLS_TO_RESET },
+  ).some((next) => trace.parent(next) === trace.parent(call));
+  // A function that only checks or respells the day does not hand the date on.
+  const isHandedOn = /^class DateTime/.test(trace.tracedResult(trace.parent(call)) ?? "") ||
+    trace.callsOf((callee) => trace.isProjectCallee(callee), {
+      from: call + 1,
+      to: call + CALLS_TO_RESET,
+    })
+      .some((next) => trace.tracedArguments(next).includes(trace.tracedResult(call) ?? ""));
+  return /^[YymndjMF ,./-]+$/.test(format) && isHandedOn && !isReset;
 }
 
 /** Each later item took the place of an earlier one with its key. */

@@ -6,6 +6,7 @@ import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
 import { DATE_TEXT } from "./changed-dates.ts";
 import { silentFailures } from "./failures.ts";
+import { registrationOf } from "./hook-registrations.ts";
 import { idleCallbackAround } from "./idle-holder.ts";
 import { stoppedEvents } from "./stopped-events.ts";
 
@@ -51,6 +52,10 @@ export async function withNearFailures(
   const idleHolder = source && await idleCallbackAround(trace, source.place, dispatchers);
   return {
     ...way,
+    losses: await Promise.all(losses.map(async (loss) => ({
+      ...loss,
+      addedBy: loss.isInVendor ? await registrationOf(trace, loss.call, dispatchers) : undefined,
+    }))),
     hasLikelyMisses,
     failures,
     idleHolder,

@@ -56,7 +56,9 @@ function idsGiven(trace: Trace, call: number): string[] {
   const given = trace.tracedArguments(call).filter((traced) => !filtered.includes(traced));
   return given.map(parseTracedValue).flatMap((value) => {
     const keys = entriesIn(value).map(({ name }) => name).filter((name) => /^\d+$/.test(name));
-    return keys.every((key) => Number(key) >= FIRST_ID) || wereSetByKey(trace, call, keys)
+    const areFarApart = keys[0] !== "0" && Math.max(...keys.map(Number)) >= FIRST_ID * keys.length;
+    return keys.every((key) => Number(key) >= FIRST_ID) || areFarApart ||
+        wereSetByKey(trace, call, keys)
       ? keys
       : [];
   });

@@ -53,7 +53,10 @@ export function stageOf(
   const deeper = { kind: above.kind, depth: above.depth + 1 };
   const isLoading = above.kind === "other" && !call.isAborted &&
     trace.stack(number).some((frame) => is("loads", frame));
-  if (isLoading || declaresAttributes(trace, number)) return { kind: "startUp", depth: 0 };
+  const makesKernel = call.result?.kind === "object" && call.result.className.endsWith("\\Kernel");
+  if (isLoading || makesKernel || declaresAttributes(trace, number)) {
+    return { kind: "startUp", depth: 0 };
+  }
   if (isFile && above.kind !== "startUp") {
     return above.kind === "template" ? deeper : { kind: "template", depth: 0 };
   }

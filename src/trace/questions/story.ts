@@ -9,9 +9,9 @@ import { routineOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
+import { publishedFolderOf } from "../reader/published-code.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
-import { busyPlugins, publishedFolderOf } from "./busy-plugins.ts";
 import { silentFailures } from "./failures.ts";
 import { hookThatCalled, signatureOf } from "./hook-names.ts";
 import { oddOneOut } from "./odd-one.ts";
@@ -60,10 +60,8 @@ export async function story(
   const top = newGroup(undefined, undefined);
   const open: { after: number; group: CallGroup | undefined }[] = [];
   let [projectCalls, dropped, groups, kept, skipUntil] = [0, 0, 0, 0, 0];
-  const folded = busyPlugins(trace);
   const isWanted = (callee: Callee): boolean =>
-    autoloaders.has(callee) ||
-    trace.isProjectCallee(callee) && !folded.has(publishedFolderOf(trace, callee) ?? "");
+    autoloaders.has(callee) || trace.isProjectCallee(callee);
   const writes = await writesByCall(trace, known.settingReaders);
   for (const call of Uint32Array.from([...trace.callsOf(isWanted), ...writes.keys()]).sort()) {
     const callee = trace.callee(call);
@@ -99,12 +97,10 @@ export async function story(
     calls: trace.count,
     projectCalls,
     dropped,
-    folded,
+    foldedFolders: trace.foldedFolders,
     roots,
     stoppedEvents: await stoppedEvents(trace, dispatchers),
-    failures: (await silentFailures(trace, known)).filter(({ call }) =>
-      !folded.has(trace.publishedFolderOf(call.place.path) ?? "")
-    ),
+    failures: await silentFailures(trace, known),
     diverters: aborted.length > 0
       ? aborted
       : telling.statusSetters.slice(0, 1).map((setter) => refusalBefore(trace, setter) ?? setter),
@@ -117,7 +113,10 @@ function refusalBefore(trace: Trace, setter: number): number | undefined {
   if (leadingCall(trace, setter)) return undefined;
   const own = trace.callsOf((callee) => trace.isProjectCallee(callee), { from: 1, to: setter });
   return [...own].slice(-CALLS_BEFORE_STATUS).findLast((call) =>
-    trace.tracedResult(call) === "FALSE" && !trace.isFromProject(call)
+    trace.tracedResult(call) === "FALSE" && !trace.isFromProject(call) &&
+    !trace.callee(call).shortName.startsWith("supports") &&
+    // A function that is given the exception comes after the refusal.
+    !trace.tracedArguments(call).some((traced) => /^class \S*Exception /.test(traced))
   );
 }
 

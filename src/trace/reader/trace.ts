@@ -108,6 +108,15 @@ export class Trace extends TracedFiles implements Disposable {
     for (let child = call + 1; child < this.after(call); child = this.after(child)) yield child;
   }
 
+  /** The calls that the caller of `call` made before it, the latest first. */
+  *earlierSiblings(call: number): Generator<number> {
+    const parent = this.parent(call);
+    for (let sibling = call - 1; sibling > parent; sibling--) {
+      while (this.parent(sibling) > parent) sibling = this.parent(sibling);
+      yield sibling;
+    }
+  }
+
   /** `call`, its caller, and so on. */
   *stack(call: number): Generator<number> {
     for (let frame = call; frame > 0; frame = this.parent(frame)) yield frame;

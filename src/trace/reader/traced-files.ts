@@ -10,6 +10,8 @@ export interface TracedCode {
   readonly sources: SourceFiles;
   /** Gives the template's line for a line of a compiled template. */
   placeOf(path: string, line: number): Place;
+  /** The folders of published code that counts as vendor code in this trace. */
+  readonly foldedFolders?: readonly string[];
   /** The text of a compiled template that only the container had. */
   compiledSource?(path: string): SourceText | undefined;
 }
@@ -28,6 +30,10 @@ export class TracedFiles {
   constructor(code: TracedCode, writtenAt: number) {
     this.#code = code;
     this.#writtenAt = writtenAt;
+  }
+
+  get foldedFolders(): readonly string[] {
+    return this.#code.foldedFolders ?? [];
   }
 
   /** In a compiled template it is the template's line, with `compiled` set. */
@@ -56,7 +62,7 @@ export class TracedFiles {
     return this.#sources.get(path);
   }
 
-  /** How results name the folder of the published plugin or theme that holds a file. */
+  /** The host's folder of the published plugin or theme that holds a file. */
   publishedFolderOf(path: string): string | undefined {
     if (!this.#published.has(path)) {
       this.#published.set(path, this.#code.paths.publishedFolderOf(path));
@@ -70,7 +76,8 @@ export class TracedFiles {
       const { paths } = this.#code;
       const isProject = mayBeCompiled(path)
         ? this.place(path, 0).isProject
-        : paths.isProjectCode(path);
+        : paths.isProjectCode(path) &&
+          !this.foldedFolders.includes(this.publishedFolderOf(path) ?? "");
       named = { path, shown: paths.show(path), isProject };
       this.#named.set(path, named);
     }

@@ -12,6 +12,7 @@ import { type OriginStep, stepsIn, type StoringCall, type TrackAnswer } from "..
 import { bodyOf } from "../flow/body.ts";
 import { DATE_TEXT } from "../questions/changed-dates.ts";
 import { leadingCall } from "../reader/describe.ts";
+import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Trace } from "../reader/trace.ts";
 import { literalsIn, projectFilesRun } from "../track/literals.ts";
@@ -132,6 +133,9 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     !answer.isUnsaved || offset >= trace.start(receivers[0] ?? 0);
   return [
     ...sharing((open.length > 0 ? open : ends).map(pointOfStep), isOutput ? 2 : 0.5),
+    // A bare yes or no was decided by all that its function did before.
+    ...atEnds(trace, open.filter(isBareAnswer).map(({ call }) => call), 4)
+      .map((clue) => ({ ...clue, isFromAbove: true })),
     ...sharing(computing, Math.min(2, computing.length / 2)),
     ...sharing(losses.map(pointOf), isOutput ? 0.5 : 6),
     ...sharing(changes.map(pointOf), 0.5),
@@ -143,12 +147,18 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...sharing(localeChange(trace, steps.map(({ call }) => call)), 4),
     ...atEnds(trace, steps.flatMap((step) => keyMakersOf(trace, step)), 2)
       .map((clue) => ({ ...clue, isTelling: true })),
+    ...atEnds(trace, steps.flatMap((step) => callbackBefore(trace, step)), 2),
     ...cluesOfMemos(trace, steps.map(({ call }) => call)),
     ...sharing(wasStored ? [] : holders.filter(isOnward), isTraced ? 0.5 : 2),
     ...answer.isUnsaved && receivers.length > 0
       ? cluesOfSavingCallbacks(trace, receivers[0] ?? 0)
       : [],
   ];
+}
+
+function isBareAnswer({ event }: OriginStep): boolean {
+  return event.kind === "statement" && !event.guard &&
+    /^return (true|false);$/.test(event.statement.code);
 }
 
 /** An operator or an `unset` drops a text and leaves no row. It then names the variable that last held the text. */
@@ -191,6 +201,12 @@ async function cluesOfUnreadField(
       isTelling: true,
     }));
   return sharing(points, 4);
+}
+
+/** Where a library has the text in its source, the project's last callback in that function may have decided for it. */
+function callbackBefore(trace: Trace, { place, lead, call, event }: OriginStep): number[] {
+  const isLibrarys = !place.isProject && !lead && event.kind === "literal";
+  return isLibrarys ? [...projectCallsBelow(trace, call, autoloadersOf(trace))].slice(-1) : [];
 }
 
 /** The project calls on the line of a read, whose results chose what was read, as a cache's key does. */

@@ -1,8 +1,8 @@
 /** A framework lets the project's callbacks change a query that it builds, far from the line that asked. */
 
 import { toBytes } from "../../bytes.ts";
-import { publishedFolderOf } from "../questions/busy-plugins.ts";
 import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
+import { publishedFolderOf } from "../reader/published-code.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
 import type { Clue } from "./rank.ts";

@@ -32,6 +32,12 @@ export function withoutCopies(
   return rest.filter((loss) => !isOtherPart(trace, results, loss));
 }
 
+/** A library took some fields of a record, such as its id, and no project line asked for that. */
+export function isLibrarysOwnChoice(trace: Trace, { call, write, after }: Altered): boolean {
+  return !write && !after && !trace.isProject(call) && !leadingCall(trace, call) &&
+    !listGuardedBy(trace, call);
+}
+
 /** A built-in made something of the text, in a function that gave the text itself back. */
 function isWorkingCopy(trace: Trace, needle: Needle, { call, write, isKey }: Altered): boolean {
   return !write && !isKey && trace.callee(call).kind === "builtin" && trace.isFromProject(call) &&

@@ -31,7 +31,10 @@ export async function exitsOf(
     const crossings: Crossing[] = [];
     for (const { call } of same.slice(0, MAX_CALLS_READ)) {
       const channel = channelWritten(trace.callee(call));
-      if (channel && !usesOwnStream(trace, call)) {
+      // A framework logs each request by itself.
+      const isOwnLog = (channel === "file" || channel === "log") && !leadingCall(trace, call) &&
+        trace.stack(call).some((frame) => trace.callee(frame).name.includes("Logger::"));
+      if (channel && !isOwnLog && !usesOwnStream(trace, call)) {
         crossings.push(await describeUse(searches, call, channel));
       }
     }

@@ -90,6 +90,11 @@ export function leadAt(trace: Trace, row: HeldRow, sought: Sought): Lead {
   return { ...found, kind, assignment: trace.assignment(offset, call) };
 }
 
+/** A library's own tables have many numbers as keys, such as the HTTP statuses. */
+function isLibrarysKey(trace: Trace, { call }: RowMatch, { isKey }: Holding): boolean {
+  return isKey === true && !trace.isProject(call) && !trace.isFromProject(call);
+}
+
 /** The searches of the whole trace that one `track` makes. */
 export class Searches {
   readonly trace: Trace;
@@ -120,7 +125,9 @@ export class Searches {
       for await (const matches of this.trace.search(pattern, 0, before)) {
         for (const match of matches) {
           const holding = holdingIn(this.trace, needle, match);
-          if (!holding || needle.isByChanceIn(holding)) continue;
+          if (
+            !holding || needle.isByChanceIn(holding) || isLibrarysKey(this.trace, match, holding)
+          ) continue;
           const isGuess = isKeyed ? !needle.isDistinctive : /^\D{0,7}$/.test(needle.text);
           const sought = { needle, key: holding.keys.at(-1) ?? key, isFirst: true, isGuess };
           return leadAt(this.trace, { ...match, position: holding.position }, sought);

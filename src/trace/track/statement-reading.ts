@@ -265,6 +265,9 @@ export class StatementReading {
     for (const part of deciders) {
       if (part.kind === "variable" && this.shown.has(part.code)) await this.#add(part, {});
     }
+    const [test, otherTest] = tests;
+    const isLookedUp = test && !otherTest && (test.kind === "member" || test.kind === "call");
+    if (isLookedUp && holder?.kind === "literal") await this.#add(test, {});
     // Before a default, the option that was missing is what matters.
     const passed = holder && tests.length === 0 ? options.slice(0, options.indexOf(holder)) : [];
     for (const option of passed) await this.#add(option, {});

@@ -3,10 +3,12 @@ import { isSamePlace } from "../../project/place.ts";
 import type { RunText, Sighting, TextWay } from "../answers/track.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import { describeWrite } from "../reader/describe.ts";
+import { autoloadersOf } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { alterationBy, overwritesOf } from "./alterations.ts";
+import { overwritesOfLoaded } from "./loaded-properties.ts";
 import { omissionsOf } from "./omissions.ts";
-import { withoutCopies } from "./copies.ts";
+import { isLibrarysOwnChoice, withoutCopies } from "./copies.ts";
 import { displacementsBy, keyCollisionOf } from "./key-collision.ts";
 import { lastHolders, lastReceivers, sinkOf } from "./receivers.ts";
 import {
@@ -46,6 +48,7 @@ export interface RunTexts {
 /** Beyond so many rows of each, vendor code and then project code are no longer examined. */
 const MAX_ROWS = 2500;
 const MAX_NEAREST = 3;
+const INLINE_TAG = /<\/?(span|bdi|b|i|em|strong|small|sup|sub|a|mark|abbr)\b[^<>]*>/g;
 
 export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TextWay> {
   const isFieldName = namesField(texts.inputs, text);
@@ -54,7 +57,9 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const { rows: allRows, isCommon } = await rowsHolding(trace, needle);
   const outputs = texts.outputs.map(({ name, bytes }) => ({
     name,
-    count: needle.positionsIn(bytes).length,
+    // A price is often split, as in `<span>£</span>127.00`.
+    count: needle.positionsIn(bytes).length ||
+      needle.positionsIn(bytes.replace(INLINE_TAG, "")).length,
     within: needle.listAround(bytes),
     inWord: needle.wordAround(bytes),
   }));
@@ -104,6 +109,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const altered = [
     ...Map.groupBy(byCalls, ({ call }) => call).values().flatMap((same) => same.slice(0, 1)),
     ...isIntact ? [] : await overwritesOf(searches, needle, rows),
+    ...isOutput ? [] : await overwritesOfLoaded(searches, needle, rows),
     ...isOutput ? [] : await keyCollisionOf(trace, needle, rows),
   ];
   const losses = await rank(
@@ -113,7 +119,10 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       trace,
       needle,
       rows,
-      altered.filter(({ keepsText, isComputed }) => !keepsText && !isComputed),
+      altered.filter((loss) =>
+        !loss.keepsText && !loss.isComputed &&
+        (inputs.length > 0 || !isLibrarysOwnChoice(trace, loss))
+      ),
       texts.outputs,
     ),
     rows,
@@ -190,7 +199,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
 /** A page grows around the text many times on its way out. */
 function isMerelyExtended({ text }: Needle, before: Value, after: Value | undefined): boolean {
   const [from, to] = [leafText(before) ?? "", after && leafText(after) || ""];
-  if (to.length > 2 * from.length + 30) return true;
+  if (to.length > 2 * from.length + 30 || to.includes(`>${from}<`)) return true;
   return from.length > text.length + 8 &&
     (to.includes(from.trim()) || from.length > text.length + 200);
 }
@@ -201,6 +210,7 @@ async function rowsHolding(
 ): Promise<{ rows: HeldRow[]; isCommon: boolean }> {
   const rows: HeldRow[] = [];
   const left = { project: 4 * MAX_ROWS, vendor: MAX_ROWS };
+  const autoloaders = autoloadersOf(trace);
   let isCommon = false;
   for await (const matches of trace.search(needle.inRows)) {
     for (const match of matches) {
@@ -214,7 +224,10 @@ async function rowsHolding(
       // A framework reads the source of a file for its header or an error page, and not as data.
       const isSource = !trace.isProject(match.call) && !channelWritten(trace.callee(match.call)) &&
         leafText(holding?.leaf)?.startsWith("<?php");
-      if (holding && !isSource) rows.push({ ...match, position: holding.position });
+      const isChance = holding && !matters &&
+        (needle.isByChanceIn(holding) ||
+          trace.stack(match.call).some((frame) => autoloaders.has(trace.callee(frame))));
+      if (holding && !isSource && !isChance) rows.push({ ...match, position: holding.position });
     }
   }
   return { rows, isCommon };

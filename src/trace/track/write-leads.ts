@@ -11,8 +11,10 @@ export function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Le
   const records = writes.filter(({ target, traced }) =>
     target.endsWith("[]") && sought.needle?.findTraced(traced)?.keys.length
   );
+  // The empty array that a loop starts from gave nothing to the list.
+  const filling = writes.filter(({ traced }, index) => traced !== "[]" || index === 0);
   const sites = Map.groupBy(
-    records.length === 1 ? records : writes,
+    records.length === 1 ? records : filling,
     ({ file, line, operator }) => `${line} ${operator} ${file}`,
   ).values();
   return [...sites].slice(0, MAX_SITES).flatMap((runs) => {
@@ -24,6 +26,7 @@ export function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Le
     if (!assignment) return [];
     // `$n++` has no right side.
     const rightSides = runs.length > 1 && runs.every(({ traced }) => traced !== "") &&
+        !runs.every(({ traced, target }) => traced.startsWith("[") && target.endsWith("[]")) &&
         !(holder && sought.needle?.isDistinctive)
       ? runs.toReversed().slice(0, MAX_RIGHT_SIDES).map(({ traced }) => parseTracedValue(traced))
       : undefined;

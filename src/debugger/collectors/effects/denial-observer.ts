@@ -27,6 +27,11 @@ export class DenialObserver implements SessionObserver {
     return refusal && isFresh ? { ...refusal, isEarlier: true } : undefined;
   }
 
+  /** A server's next request has nothing to do with the checks of one that succeeded. */
+  forget(): void {
+    this.#last = undefined;
+  }
+
   bindings(): readonly BindingRequest[] {
     return this.#count < MAX_DENIALS ? REQUESTS : [];
   }

@@ -36,6 +36,16 @@ export function subjectOf(reading: CallReading, files: SessionFiles): EffectSubj
       return { kind, text: files.showPlacesIn(text), subject: subject || undefined };
     case "misuse":
       return { kind, text: text.replace(/<\/?(code|strong|em|a)\b[^>]*>/g, "") };
+    case "violation":
+      // A form's path reads `children[address].children[zip].data`, and its data's `data.address.zip`.
+      return {
+        kind,
+        text,
+        subject: subject?.replace(/children\[(.*?)\]/g, "$1").replace(
+          /^data(\.|$)|\.data$|^\?$/g,
+          "",
+        ),
+      };
     default:
       return {
         kind,

@@ -61,7 +61,8 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
   const names = trace.map(nameOf);
   for (const [index, entry] of trace.entries()) {
     const [name = "", holder = "{main}"] = [names[index], names[index + 1]];
-    if (leads.length === MAX_LEADS || startsWithAny(HANDOVERS, name)) break;
+    const isFull = leads.length === MAX_LEADS && !leads.every((lead) => lead.isPublished);
+    if (isFull || startsWithAny(HANDOVERS, name)) break;
     isHousekeeping ||= leads.length === 0 && startsWithAny(HOUSEKEEPING, name);
     isProbe ||= leads.length === 0 && startsWithAny(PROBES, name);
     if (entry.file === undefined) continue;
@@ -70,12 +71,14 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
     first ??= here;
     if (place.isProject || !startsWithAny(WRAPPERS, holder)) unwrapped ??= here;
     const isLead = place.isProject && !LOADS_FILE.test(entry.function);
-    if (isLead && leads.every(({ path }) => path !== place.path)) leads.push(place);
+    if (!isLead || leads.some(({ path }) => path === place.path)) continue;
+    // The user's own line, however far up, takes the place of a published plugin's second.
+    if (leads.length < MAX_LEADS) leads.push(place);
+    else if (!place.isPublished) leads[MAX_LEADS - 1] = place;
   }
   const isForSetting = names.some((name) => startsWithAny(SETTING_READERS, name));
   const isMainQuery = leads.length === 0 && names.some((name) => MAIN_QUERIES.includes(name));
-  const isPublished = leads.length > 0 &&
-    leads.every(({ path }) => files.paths.publishedFolderOf(path) !== undefined);
+  const isPublished = leads.length > 0 && leads.every((lead) => lead.isPublished);
   const found = unwrapped ?? first ??
     { place: files.place({ uri: "(PHP itself)", line: 0 }), name: nameOf(trace[0]) };
   return {

@@ -139,7 +139,8 @@ function likelyMissesIn(queries: readonly Effect[]): Effect[] {
   // The queries that follow a better one from the same line only fetch what belongs to its rows.
   const lines = Map.groupBy(
     scored.filter(({ score }) => score >= least),
-    ({ query }) => query.origin.leads.length === 0 ? query : keyOfPlaces(query.origin.leads),
+    ({ query: { origin } }) =>
+      origin.leads.length === 0 && !origin.isMainQuery ? origin : keyOfPlaces(origin.leads),
   );
   return lines.values().flatMap(([best]) => best ? [best.query] : []).take(MAX_MISSES).toArray();
 }

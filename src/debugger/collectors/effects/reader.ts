@@ -47,6 +47,7 @@ export interface CallReading
   readonly thrown?: {
     readonly className: string;
     readonly message: string;
+    readonly previous: string | null;
     readonly frames: readonly BacktraceEntry[];
   };
 }

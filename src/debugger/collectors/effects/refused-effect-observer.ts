@@ -44,7 +44,11 @@ export class RefusedEffectObserver implements SessionObserver {
         /\$\w+(\|\$\w+)*/g,
         (used) => textOf(variables.find(({ name }) => used.split("|").includes(name))?.value),
       );
-    const subject = subjectOf({ kind: refusal.kind, text: filled(refusal.text) }, files);
+    const subject = subjectOf({
+      kind: refusal.kind,
+      text: filled(refusal.text),
+      subject: refusal.subject && filled(refusal.subject),
+    }, files);
     if (!subject) return;
     const { origin } = attribute(frames, files);
     const error = refusal.error && filled(refusal.error);

@@ -91,7 +91,7 @@ export class StatusObserver implements SessionObserver {
       name,
       { options },
     );
-    if (!status || !frames) return;
+    if (!status || !frames) return this.#denials.forget();
     const { origin } = attribute(frames, files);
     // A framework copies a status from one object to the next, which decides nothing.
     const mayBeCopy = origin.leads.length === 0 && !thrown && !setter.isError;
@@ -114,6 +114,7 @@ export class StatusObserver implements SessionObserver {
       thrown: thrown && {
         className: thrown.className,
         message: files.showPlacesIn(thrown.message),
+        previous: thrown.previous ?? undefined,
         origin: attribute(thrown.frames, files).origin,
       },
     };

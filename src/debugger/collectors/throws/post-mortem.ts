@@ -37,7 +37,11 @@ export function postMortemOf(log: ThrowLog, run: RunFacts): PostMortem {
   for (const record of records) {
     const isTold = previous.some((thrown) => isSameThrow(thrown, record.thrown)) ||
       causes.some((cause) => isSameOrPassedOn(record, cause));
-    if (isTold || stayedInVendorCode(record) || others.has(siteKey(record))) continue;
+    const isPluginsOwn = record.place.isPublished && record.caught?.frame.isPublished &&
+      !record.projectPlace;
+    if (isTold || isPluginsOwn || stayedInVendorCode(record) || others.has(siteKey(record))) {
+      continue;
+    }
     others.set(siteKey(record), record);
   }
   return {

@@ -1,4 +1,4 @@
-import { insideFramework, isExpected, isPassingOn } from "../../../frameworks/stacks.ts";
+import { insideFramework, isExpected, isPassingOn, leadOf } from "../../../frameworks/stacks.ts";
 import type { Thrown } from "../../../php/thrown.ts";
 import { type Frame, isSamePlace, type Place } from "../../../project/place.ts";
 import {
@@ -53,7 +53,9 @@ export class ThrowLog {
       thrown,
       place,
       order,
-      projectPlace: place.isProject
+      projectPlace: place.isPublished
+        ? leadOf(callers.map((frame) => frame.isPublished ? { ...frame, isProject: false } : frame))
+        : place.isProject
         ? undefined
         : insideFramework(callers).find(({ isProject }, depth) =>
           isProject && !isPassingOn(callers, depth)

@@ -1,0 +1,117 @@
+import type { Effect, EffectKind, Origin } from "../debugger/api.ts";
+import { shapeOfSql, withoutNumberedAliases } from "../php/sql.ts";
+import { at, clip, firstRows, plural } from "./text.ts";
+
+const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
+
+/** Effects that read alike and come from the same line. */
+export interface EffectGroup {
+  readonly first: Effect;
+  readonly all: Effect[];
+}
+
+/** The project lines that led to a call, or else its place in vendor code. */
+export function formatOrigin({ place, name, leads }: Origin): string {
+  if (leads.length > 0) return leads.map(at).join(" ← ");
+  if (/^(\{main\}|(require|include)(_once)?)$/.test(name)) return at(place);
+  return `${at(place)} in ${clip(name.replace(/.*\\/, ""), 100)}`;
+}
+
+export function isSlow({ kind, ms = 0 }: Effect): boolean {
+  return ms >= (SLOW_MS[kind] ?? Infinity);
+}
+
+export function keyOf({ kind, text, origin, error, status, method, subject }: Effect): string {
+  const shape = kind === "query" ? shapeOfSql(text) : text;
+  return [kind, shape, formatOrigin(origin), error, status, method, subject].join("\0");
+}
+
+export function grouped(effects: readonly Effect[]): EffectGroup[] {
+  return [...Map.groupBy(effects, keyOf).values()].flatMap((all) =>
+    all[0] ? [{ first: all[0], all }] : []
+  );
+}
+
+export function totalMs(effects: readonly Effect[]): number {
+  return effects.reduce((sum, { ms = 0 }) => sum + ms, 0);
+}
+
+export function formatMs(ms: number): string {
+  if (ms >= 1000) return `${(ms / 1000).toFixed(1)} s`;
+  return `${ms < 1 ? ms.toFixed(1) : Math.round(ms)} ms`;
+}
+
+function valuesOf({ values = [], areValuesEarly }: Effect, length: number): string {
+  const caveat = areValuesEarly ? "when bound: " : "";
+  return values.length > 0 ? ` [${caveat}${clip(values.join(", "), length)}]` : "";
+}
+
+/** What differs between the runs of a folded query: the bound values, or else the literals. */
+export function variantsOf({ first, all }: EffectGroup): string[] {
+  const isBound = all.every(({ text }) => text === first.text);
+  const variants = new Set(
+    all.map((each) => (isBound ? "" : `${clip(each.text, 300)}`) + valuesOf(each, 300)),
+  );
+  if (variants.size === 1) return [];
+  const rows = firstRows([...variants], isBound ? 30 : 3, (more) => ` (${more} more)`);
+  return isBound ? [` ${rows.join("")}`] : rows.map((text) => `  ${text.trim()}`);
+}
+
+export function effectRow(group: EffectGroup, length: number, { isVerbatim = false } = {}): string {
+  const { first, all } = group;
+  const { kind, error, rows, isUnfinished } = first;
+  const isTimed = first.ms !== undefined && kind in SLOW_MS &&
+    (length >= 1000 || all.some(isSlow));
+  const notes = [
+    isUnfinished && "no result seen",
+    all.length === 1 && rows !== undefined && length >= 1000 && plural(rows, "row"),
+    isTimed && formatMs(totalMs(all)),
+  ].filter(Boolean).join(", ");
+  const subject = describeEffect(group, length, isVerbatim);
+  const failure = error && clip(error, Math.min(2 * length, 1000));
+  const text = !failure
+    ? subject
+    : kind === "query"
+    ? `query failed: ${failure} in ${subject}`
+    : `${subject} failed: ${failure}`;
+  return `${all.length > 1 ? `×${all.length} ` : ""}${text}${notes && ` (${notes})`} ← ${
+    formatOrigin(first.origin)
+  }`;
+}
+
+export function describeEffect(
+  { first, all }: EffectGroup,
+  length: number,
+  isVerbatim: boolean,
+): string {
+  const { kind, method, status, subject } = first;
+  const text = clip(first.text.trim(), length);
+  switch (kind) {
+    case "query": {
+      const isSame = all.every((each) =>
+        each.text === first.text && each.values?.join() === first.values?.join()
+      );
+      const sql = isSame ? first.text.trim() : shapeOfSql(first.text);
+      return clip(isVerbatim ? sql : withoutNumberedAliases(sql), length) +
+        (isSame ? valuesOf(first, length) : "");
+    }
+    case "http":
+      return `${method ?? "request"} ${text}${status ? ` → ${status}` : ""}`;
+    case "mail":
+      return `mail to ${text}${subject === undefined ? "" : `: "${clip(subject, length)}"`}`;
+    case "file":
+      return `${method} ${text}`;
+    case "connection":
+      return `connect to ${text}`;
+    case "command":
+      return `run ${text}`;
+    case "header":
+      return `header ${text}`;
+    case "violation":
+      return `invalid${subject ? ` ${clip(subject, 80)}` : ""}: ${text}`;
+    case "misuse":
+      return clip(first.text, 1.5 * length);
+    case "log":
+      return `error_log${subject && first.error ? ` to ${clip(subject, length)}` : ""}: ${text}`;
+  }
+}

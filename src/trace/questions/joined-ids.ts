@@ -1,0 +1,29 @@
+/** A model that is made from all columns of a join gets the id of the joined table. */
+
+import { toText } from "../../bytes.ts";
+import { outerKeywordAt } from "../../php/sql.ts";
+import type { SilentFailure } from "../answers/story.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { sentSql } from "../track/queries.ts";
+
+/** `makers` are the functions that make models of a query's rows. */
+export function joinedIds(trace: Trace, makers: readonly string[]): SilentFailure[] {
+  const found = sentSql(trace).flatMap(({ call, sql }) => {
+    const text = toText(sql).replace(/[`"]/g, "");
+    const join = /^select \* from /i.test(text) ? outerKeywordAt(text, "join") : -1;
+    const [, table] = join < 0 ? [] : /^join (\w+) on /i.exec(text.slice(join)) ?? [];
+    const asked = table && `${text} `.includes(` ${table}.id `) &&
+      trace.stack(call).some((frame) => makers.includes(trace.callee(frame).name)) &&
+      leadingCall(trace, call);
+    return asked ? [{ asked, table }] : [];
+  });
+  return [...Map.groupBy(found, ({ asked }) => trace.line(asked)).values()].flatMap((same) =>
+    same.slice(0, 1).map(({ asked, table }) => ({
+      call: describeCall(trace, asked),
+      count: same.length,
+      isGrave: true,
+      fault: { kind: "joinedId", table },
+    }))
+  );
+}
