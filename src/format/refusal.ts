@@ -8,8 +8,12 @@ const VOTERS_SHOWN = 3;
 /** Whom a framework asked before it refused access, with that callback's source. */
 export function refusalRows(refusal: AccessRefusal | undefined): string[] {
   if (!refusal) return [];
-  const { action, link = "" } = refusal;
-  return [...action ? [`${clip(link, 200)} ${nameOf(action)}`] : [], ...answerRows(refusal)];
+  const { action, link = "", rule } = refusal;
+  return [
+    ...action ? [`${clip(link, 200)} ${nameOf(action)}`] : [],
+    ...rule ? [`the first access_control rule that matches has the path ${clip(rule, 120)}`] : [],
+    ...answerRows(refusal),
+  ];
 }
 
 function nameOf({ name, place }: AskedFunction): string {

@@ -37,6 +37,7 @@ export interface Framework {
       | "formRules"
       | "permissionCallback"
       | "voter"
+      | "accessControl"
       | "isGranted"
       | "routeBinding"
       | "controllerArguments"

@@ -66,7 +66,7 @@ export const SYMFONY: Framework = {
       "voter",
     "Symfony\\Component\\Security\\Http\\EventListener\\IsGrantedAttributeListener::onKernelControllerArguments":
       "isGranted",
-    "Symfony\\Component\\Security\\Http\\Firewall\\AccessListener::authenticate": "voter",
+    "Symfony\\Component\\Security\\Http\\Firewall\\AccessListener::authenticate": "accessControl",
     [ENTITY_RESOLVER]: "controllerArguments",
     [PAYLOAD_RESOLVER]: "controllerArguments",
     [`${RESOLVERS}QueryParameterValueResolver::resolve`]: "controllerArguments",

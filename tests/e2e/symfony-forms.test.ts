@@ -28,6 +28,8 @@ class SignupController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstra
         $form->submit($request->request->all()); // submit
         return new Response($form->isValid() ? 'Welcome' : 'Try again'); // answer
     }
+    #[Route('/labels'), Route('/lab/results')]
+    function labels() { return new Response('public'); }
     #[Route('/check')]
     function check() {
         $violations = Validation::createValidator()->validate('nope', new Constraints\Url); // validate
@@ -105,3 +107,14 @@ symfony("a URL without a route is told without the router's variables", async (s
   has(outcome, "HTTP 404", "No route found");
   lacks(outcome, "$event", "also captured");
 });
+
+symfony(
+  "a refusal names the access_control rule, if the path alone chose it",
+  async ({ call, url }) => {
+    const labels = await call("request", { url: url("labels") });
+    has(labels, "HTTP 401", /rule that matches has the path \^\/lab$/m, '"ROLE_ADMIN" was refused');
+    const results = await call("request", { url: url("lab/results") });
+    has(results, '"ROLE_ADMIN" was refused');
+    lacks(results, "access_control");
+  },
+);

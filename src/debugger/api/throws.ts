@@ -33,6 +33,8 @@ export interface AccessRefusal {
   /** The controller or closure that the request did not reach, and the words that lead up to its name. */
   readonly action?: AskedFunction;
   readonly link?: string;
+  /** The path pattern of the `access_control` rule that applied. */
+  readonly rule?: string;
   /** It threw nothing, and is only the last that came before the status. */
   readonly isEarlier?: boolean;
   /** Every voter abstained. */

@@ -28,10 +28,13 @@ export async function readRefusal(
 ): Promise<AccessRefusal | undefined> {
   const reader = READERS.get(running.replace("->", "::"));
   const reading = reader && await engine.call<RefusalReading>(REFUSALS.call(reader));
-  if (!reading || !(reading.callback || reading.subject || reading.action)) return undefined;
+  if (!reading || !(reading.callback || reading.subject || reading.action || reading.rule)) {
+    return undefined;
+  }
   return {
     ...reading,
     subject: toText(reading.subject ?? ""),
+    rule: toText(reading.rule ?? ""),
     link: toText(reading.link ?? ""),
     callback: reading.callback && await functionOf(reading.callback, files),
     others: await Promise.all((reading.others ?? []).map((other) => functionOf(other, files))),

@@ -80,6 +80,36 @@ final class XdbgRefusals
         return null;
     }
 
+    /** The first rule whose path matches has applied, unless it has another condition, which only the framework can test. */
+    public static function accessControl(): ?array
+    {
+        $listener = self::callOf('Symfony\Component\Security\Http\Firewall\AccessListener', 'authenticate');
+        $path = self::at(self::callOf('Symfony\Component\HttpKernel\HttpKernel', 'handleRaw'), 'args', 0, 'pathInfo');
+        foreach ($path === null ? [] : self::at($listener, 'object', 'map', 'map') ?? [] as [$matcher]) {
+            [$pattern, $conditions] = self::conditionsOf($matcher);
+            if ($pattern !== null && !preg_match('{' . $pattern . '}s', rawurldecode($path))) {
+                continue;
+            }
+            return (self::voter() ?? []) + ($pattern !== null && $conditions === 1 ? ['rule' => $pattern] : []);
+        }
+        return self::voter();
+    }
+
+    /** A rule's pattern of the path, and the number of its conditions. Since Symfony 6.2 each is an object. */
+    private static function conditionsOf(?object $matcher): array
+    {
+        $parts = self::at($matcher, 'matchers');
+        if (!is_array($parts)) {
+            return [self::at($matcher, 'path'), count(array_filter($matcher ? get_mangled_object_vars($matcher) : []))];
+        }
+        foreach ($parts as $part) {
+            if (is_a($part, 'Symfony\Component\HttpFoundation\RequestMatcher\PathRequestMatcher')) {
+                return [self::at($part, 'regexp'), count($parts)];
+            }
+        }
+        return [null, count($parts)];
+    }
+
     /** The attribute is checked before its controller runs, so no project line is on the stack. */
     public static function isGranted(): ?array
     {

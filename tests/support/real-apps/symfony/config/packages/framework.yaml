@@ -23,3 +23,6 @@ security:
           ann: { password: ann-pass, roles: [ROLE_USER] }
   firewalls:
     main: { lazy: true, http_basic: ~ }
+  access_control:
+    - { path: ^/lab/results, methods: [POST], roles: ROLE_USER }
+    - { path: ^/lab, roles: ROLE_ADMIN }
