@@ -86,3 +86,27 @@ scenario(
     lacks(outcome, "at views/list.twig:5", "row.twig");
   },
 );
+
+scenario("a date in a Twig loop is followed to the code that gave the list", async (s) => {
+  if (s.xdebug < 3.1) return;
+  const track = async (page) => {
+    await s.write({
+      "render.php": FILES["render.php"].replace(/echo \$twig.*/, () =>
+        `function lines($months) {
+    return [['due' => (new DateTimeImmutable('2026-08-17'))->modify("+$months months")]];
+}
+echo $twig->render('page.twig', ['lines' => lines(1), 'checks' => lines(12)]);`),
+      "views/base.twig": "<p>{% block body %}{% endblock %}</p>\n",
+      "views/rows.twig": "{% for line in lines %}\n{{ line.due|date('j F Y') }}\n{% endfor %}\n",
+      "views/page.twig": `{% extends 'base.twig' %}\n{% block body %}\n${page}\n{% endblock %}\n`,
+    });
+    return await s.call("run_command", { command: "php render.php", track: "17 August 2027" });
+  };
+  has(
+    await track("{% for line in checks %}\n{{ line.due|date('j F Y') }}\n{% endfor %}"),
+    /← .*modify\("\+\$months months"\).*\$months = 12/,
+  );
+  const renamed = await track("{% include 'rows.twig' with {lines: checks} %}");
+  has(renamed, "views/rows.twig:2");
+  lacks(renamed.split("Code that")[0], /\$months = 1\b/);
+});

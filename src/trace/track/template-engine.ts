@@ -1,8 +1,9 @@
 /** What a template's compiler adds for its own ends, which the template's author never wrote. */
 
-import { toText } from "../../bytes.ts";
+import { type Bytes, toText } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
+import { compiledPlace } from "../../project/place.ts";
 import { isAssignment, routineOf, spans } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import { type Operands } from "../flow/operands.ts";
@@ -78,9 +79,33 @@ export function leadOfContext(
     !events.filter(isAssignment).some(maySet);
   const needle = sought.needle ??
     (path.keys.length === 1 ? Needle.ofValue(given?.value, key) : undefined);
+  const rendering = !needle && isNeverSet ? leadOfRendering(trace, maker, key) : undefined;
+  if (rendering) return { ...sought, ...rendering };
   return sought.needle?.find(given?.value) || isNeverSet
     ? { ...sought, needle, kind: "argument", call: maker, position }
     : undefined;
+}
+
+/** An array or object has no text to follow through Twig, so this finds the project's call that named it. */
+function leadOfRendering(trace: Trace, template: number, key: Bytes): Lead | undefined {
+  for (const call of trace.stack(template)) {
+    if (!trace.isFromProject(call)) continue;
+    const site = trace.site(call);
+    const isInTemplate = trace.templateOf(compiledPlace(site).path) !== undefined;
+    // Another template may have set the variable, or passed its own under that name.
+    if (isInTemplate && setsInContext(trace, call, key)) return undefined;
+    if (isInTemplate) continue;
+    const position = trace.arguments(call).findIndex((value) => entryNamed(entriesIn(value), key));
+    return position < 0 ? undefined : { kind: "argument", call, position, key };
+  }
+  return undefined;
+}
+
+function setsInContext(trace: Trace, call: number, key: Bytes): boolean {
+  return codeAt(trace, trace.site(call)).includes(toText(key)) ||
+    trace.body(trace.parent(call)).some((event) =>
+      isAssignment(event) && pathOfWrite(event).keys[0] === key
+    );
 }
 
 /** What the template was given under the name that a Twig `set` writes. */
