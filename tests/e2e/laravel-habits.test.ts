@@ -20,6 +20,12 @@ class Item extends \Illuminate\Database\Eloquent\Model {
     "app/Models/Secretive.php": String.raw`<?php
 namespace App\Models;
 class Secretive extends Product { protected $table = 'products'; protected $hidden = ['name']; }`,
+    "app/Models/Twinned.php": String.raw`<?php
+namespace App\Models;
+class Twinned extends Product {
+    protected $table = 'products';
+    public function twin() { return $this->hasOne(Product::class, 'id')->where('price', -1); } // twin
+}`,
     "resources/lang/en/shop.php": "<?php return ['pay' => 'Pay now'];",
     "resources/views/row.blade.php":
       "<p>{{ $product->id }} {{ $product->name }} {{ $product->colour ?? 'no colour' }}</p>",
@@ -46,6 +52,13 @@ Route::get('/undone', function () {
 });
 Route::get('/count', fn () => 'Units: ' . Product::where('id', '<', 5)->count() * 1001);
 Route::get('/row', fn () => view('row', ['product' => Product::find(1)]));
+Route::get('/twin', function () {
+    $twin = App\Models\Twinned::with('twin')->find(1)->twin;
+    return match (true) {
+        $twin === null => 'No twin found',
+        default => $twin->name,
+    };
+});
 Route::get('/hidden', fn () => Secretive::find(12));
 Route::get('/keys', fn () => __('shop.pay') . __('shop.check_out') . __('Go on.') . app('translator')->has('shop.no'));
 Route::get('/lists', function () {
@@ -167,4 +180,10 @@ laravel("a setting that was not found shows the key that was put together", asyn
 laravel("the effects of a script that was let go are counted until then", async (s) => {
   await get(s, "casts", { breakpoints: [s.at(ROUTES, "casts")] });
   has(await s.call("detach"), /queries in [\d.]+ ms until the detach/);
+});
+
+laravel("a relation that is null leads to its method", async (s) => {
+  const [way] = (await get(s, "twin", { track: "No twin found" })).split("Code that");
+  has(way, `← (a guess) ${s.at("app/Models/Twinned.php", "twin")}`);
+  lacks(way, "Illuminate/");
 });

@@ -16,9 +16,14 @@ export function leadOfComputedProperty(
     (callee) => callee.shortName === name && trace.isProjectCallee(callee),
     { from: 1, to: trace.after(call) },
   ).toArray().at(-1);
-  const isIt = method && !trace.isFromProject(method) &&
-    trace.tracedResult(method) === trace.tracedResult(call);
-  return isIt ? { ...sought, kind: "result", call: method } : undefined;
+  if (!method || trace.isFromProject(method)) return undefined;
+  if (trace.tracedResult(method) === trace.tracedResult(call)) {
+    return { ...sought, kind: "result", call: method };
+  }
+  // A relation that found no row is null, and its method says what was looked for.
+  const isEmptyRelation = trace.tracedResult(call) === "NULL" &&
+    trace.result(method)?.kind === "object";
+  return isEmptyRelation ? { kind: "result", call: method, isGuess: true } : undefined;
 }
 
 /** The argument of the project's last `…set($key, $value)` that a `…get($key)` gave back. */
