@@ -53,11 +53,14 @@ Route::get('/undone', function () {
 Route::get('/count', fn () => 'Units: ' . Product::where('id', '<', 5)->count() * 1001);
 Route::get('/row', fn () => view('row', ['product' => Product::find(1)]));
 Route::get('/twin', function () {
-    $twin = App\Models\Twinned::with('twin')->find(1)->twin;
-    return match (true) {
-        $twin === null => 'No twin found',
-        default => $twin->name,
+    $describe = function ($product) {
+        $twin = $product->twin;
+        return match (true) {
+            $twin === null => 'No twin found',
+            default => $twin->name,
+        };
     };
+    return $describe(App\Models\Twinned::with('twin')->find(1));
 });
 Route::get('/hidden', fn () => Secretive::find(12));
 Route::get('/keys', fn () => __('shop.pay') . __('shop.check_out') . __('Go on.') . app('translator')->has('shop.no'));

@@ -177,3 +177,16 @@ echo 'Price ' . ($rows['price'] + 1);`;
   }
   lacks(await way(s, source("reset_price($rows)"), "4171"), "= 1250");
 });
+
+scenario("the project's function that chose a key is on the way", async (s) => {
+  const source = `function zone($area) { return $area === 'BT' ? 'outlying' : 'mainland'; }
+class Carriage {
+  private $rates;
+  function load() { $this->rates = json_decode('{"mainland": 950, "outlying": 1800}', true); }
+  function price($area) { return $this->rates[zone($area)] + 7; }
+}
+$carriage = new Carriage;
+$carriage->load();
+echo 'Price ' . $carriage->price('ZE');`;
+  has(await way(s, source, "957"), /← .*\$area === 'BT'/);
+});

@@ -110,3 +110,24 @@ echo $twig->render('page.twig', ['lines' => lines(1), 'checks' => lines(12)]);`)
   has(renamed, "views/rows.twig:2");
   lacks(renamed.split("Code that")[0], /\$months = 1\b/);
 });
+
+scenario("a number in a template is followed into the array that was merged in", async (s) => {
+  if (s.xdebug < 3.1) return;
+  await s.write({
+    "render.php": FILES["render.php"].replace(
+      /echo \$twig.*/,
+      () =>
+        `function quote($kilos) { return ['price' => 190 * $kilos]; }
+$twig->addFilter(new Twig\\TwigFilter('money', fn ($pence) => number_format($pence / 100, 2)));
+$twig->enableStrictVariables();
+$bottles = 3 + 3;
+echo $twig->render('page.twig', compact('bottles') + quote(5));`,
+    ),
+    "views/base.twig": "<p>{% block body %}{% endblock %}</p>\n",
+    "views/page.twig":
+      "{% extends 'base.twig' %}\n{% block body %}\n{{ bottles }}: {{ price|money }}\n{% endblock %}\n",
+  });
+  const answer = await s.call("run_command", { command: "php render.php", track: "9.50" });
+  has(answer, /← .*190 \* \$kilos/);
+  lacks(answer, /← .*\$bottles = 3/);
+});

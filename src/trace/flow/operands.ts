@@ -251,6 +251,9 @@ export class Operands {
       return key === undefined || key === leafText(this.#trace.argument(call, 0));
     }
     if (part.kind !== "call") return false;
+    // Strict Twig puts a call of a closure that throws beside each variable, and it takes nothing.
+    const passesNothing = part.name === "" && part.args.length === 0;
+    if (passesNothing && this.#trace.tracedArguments(call).length > 0) return false;
     // PHP compiles `call_user_func` away where no namespace could redefine it.
     const isDynamic = (part.name === "" || part.name.startsWith("call_user_func")) &&
       !this.#named.has(toBytes(shortName));

@@ -27,6 +27,7 @@ import { skipsCallback } from "./uncalled.ts";
 import { SENDS_SQL } from "./queries.ts";
 import { shareIn } from "./resemblance.ts";
 import { isTable } from "./tables.ts";
+import { leadOfComputedProperty } from "./stored-values.ts";
 import { isEngineOperand } from "./template-engine.ts";
 import { leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
 
@@ -181,6 +182,7 @@ export class StatementReading {
       ? needle?.find(this.#operands.valueOf(of)?.value)
       : undefined;
     return holding !== undefined && holding.keys.at(-1) === key &&
+      !leadOfComputedProperty(trace, call, {}) &&
       trace.callsOf((callee) => trace.isProjectCallee(callee), {
         from: call,
         to: trace.after(call),
@@ -194,7 +196,10 @@ export class StatementReading {
     const holder = value ? undefined : await trustedValue(this.#searches, this.#operands, part.of);
     const isMissing = holder?.kind === "array" && !holder.isSizeUnknown && name !== undefined &&
       !entryNamed(holder.entries, name);
-    const isPicked = part.of.kind === "constant" || isTable(this.#operands.valueOf(part.of)?.value);
+    const chooser = key?.kind === "call" ? this.#operands.callOf(key) : undefined;
+    const isPicked = part.of.kind === "constant" ||
+      isTable(this.#operands.valueOf(part.of)?.value) ||
+      chooser !== undefined && this.#searches.trace.isProject(chooser);
     if (key && (isMissing || isPicked)) await this.#add(key, {});
     else if (key) await this.addValues([key]);
     if (holder && (isMissing || holder.kind === "scalar")) this.shown.set(part.of.code, holder);
@@ -220,7 +225,15 @@ export class StatementReading {
       return part.kind === "operation" ? part.operands.flatMap(flat) : [part];
     }).filter((input) => !isEngineOperand(this.#searches.trace, this.#operands, input));
     const holders = inputs.filter((input) => this.#holds(input, sought));
-    if (holders.length > 0 && (sought.needle?.isDistinctive || isJoined)) {
+    // Of arrays that were merged, the one that has the value under its key is sure too.
+    const isUnderKey = (holder: Expression): boolean => {
+      const value = this.#operands.valueOf(holder)?.value;
+      return value?.kind === "array" && sought.key !== undefined &&
+        sought.needle?.find(entryNamed(value.entries, sought.key)?.value)?.keys.length === 0;
+    };
+    if (
+      holders.length > 0 && (sought.needle?.isDistinctive || isJoined || holders.every(isUnderKey))
+    ) {
       for (const holder of holders) await this.#add(holder, sought);
       return;
     }

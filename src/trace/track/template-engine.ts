@@ -79,14 +79,14 @@ export function leadOfContext(
     !events.filter(isAssignment).some(maySet);
   const needle = sought.needle ??
     (path.keys.length === 1 ? Needle.ofValue(given?.value, key) : undefined);
-  const rendering = !needle && isNeverSet ? leadOfRendering(trace, maker, key) : undefined;
-  if (rendering) return { ...sought, ...rendering };
+  const rendering = isNeverSet ? leadOfRendering(trace, maker, key) : undefined;
+  if (rendering) return { ...sought, needle, ...rendering };
   return sought.needle?.find(given?.value) || isNeverSet
     ? { ...sought, needle, kind: "argument", call: maker, position }
     : undefined;
 }
 
-/** An array or object has no text to follow through Twig, so this finds the project's call that named it. */
+/** The project's call that named a variable. A list or a common number cannot be followed through Twig by its value. */
 function leadOfRendering(trace: Trace, template: number, key: Bytes): Lead | undefined {
   for (const call of trace.stack(template)) {
     if (!trace.isFromProject(call)) continue;
