@@ -118,7 +118,8 @@ scenario("a number in a template is followed into the array that was merged in",
       /echo \$twig.*/,
       () =>
         `function quote($kilos) { return ['price' => 190 * $kilos]; }
-$twig->addFilter(new Twig\\TwigFilter('money', fn ($pence) => number_format($pence / 100, 2)));
+class Money { function __invoke($pence) { return number_format($pence / 100, 2); } }
+$twig->addFilter(new Twig\\TwigFilter('money', new Money));
 $twig->enableStrictVariables();
 $bottles = 3 + 3;
 echo $twig->render('page.twig', compact('bottles') + quote(5));`,
