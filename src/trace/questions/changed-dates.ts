@@ -42,8 +42,7 @@ function givesMutableDate(trace: Trace, call: number): boolean {
 
 /** A model's `__get` makes its date anew each time, so nobody else sees the change. */
 function isOnNewAttribute(trace: Trace, call: number): boolean {
-  const parent = trace.parent(call);
-  const previous = trace.stack(call - 1).find((frame) => trace.parent(frame) === parent);
+  const [previous] = trace.earlierSiblings(call);
   return previous !== undefined && trace.line(previous) === trace.line(call) &&
     trace.callee(previous).name.endsWith("Model::__get") && givesMutableDate(trace, previous);
 }
