@@ -43,7 +43,6 @@ export async function viewCall(
   if (number > trace.count) {
     throw new Failure(`There is no call ${number}: this trace has ${trace.count} calls.`);
   }
-  const autoloaders = autoloadersOf(trace);
   const body = await bodyOf(trace, number);
   const byLine = await recordedValues(trace, number, body !== undefined);
   if (body) await addOperands(trace, body, byLine);
@@ -53,7 +52,7 @@ export async function viewCall(
       trace.parent(call) > 0 &&
       (call === number || trace.callee(trace.parent(call)).kind !== "script")
     );
-  const callbacks = projectCallsBelow(trace, number, autoloaders)
+  const callbacks = projectCallsBelow(trace, number)
     .filter((call) =>
       trace.parent(call) !== number && trace.callee(call).kind === "function" &&
       // A container builds its services wherever they are first needed.

@@ -58,7 +58,7 @@ function stepsOf({ trace, autoloaders }: ComparedRun, frame: number): BodyEvent[
     ? trace.body(frame).filter((event) =>
       isAssignment(event) || !autoloaders.has(trace.callee(event))
     )
-    : projectCallsBelow(trace, frame, autoloaders);
+    : projectCallsBelow(trace, frame);
   return [...events.take(MAX_STEPS)];
 }
 

@@ -42,11 +42,8 @@ export function declaresAttributes(trace: Trace, call: number): boolean {
 }
 
 /** The outermost calls of project functions and files below `call`. */
-export function* projectCallsBelow(
-  trace: Trace,
-  call: number,
-  autoloaders: ReadonlySet<Callee>,
-): Generator<number> {
+export function* projectCallsBelow(trace: Trace, call: number): Generator<number> {
+  const autoloaders = autoloadersOf(trace);
   for (let below = call + 1; below < trace.after(call);) {
     const isSkipped = autoloaders.has(trace.callee(below));
     const isOwn = !isSkipped && trace.isProject(below);

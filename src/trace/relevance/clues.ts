@@ -12,7 +12,7 @@ import { type OriginStep, stepsIn, type StoringCall, type TrackAnswer } from "..
 import { bodyOf } from "../flow/body.ts";
 import { DATE_TEXT } from "../questions/changed-dates.ts";
 import { leadingCall } from "../reader/describe.ts";
-import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
+import { projectCallsBelow } from "../reader/own-calls.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Trace } from "../reader/trace.ts";
 import { literalsIn, projectFilesRun } from "../track/literals.ts";
@@ -206,7 +206,7 @@ async function cluesOfUnreadField(
 /** Where a library has the text in its source, the project's last callback in that function may have decided for it. */
 function callbackBefore(trace: Trace, { place, lead, call, event }: OriginStep): number[] {
   const isLibrarys = !place.isProject && !lead && event.kind === "literal";
-  return isLibrarys ? [...projectCallsBelow(trace, call, autoloadersOf(trace))].slice(-1) : [];
+  return isLibrarys ? [...projectCallsBelow(trace, call)].slice(-1) : [];
 }
 
 /** The project calls on the line of a read, whose results chose what was read, as a cache's key does. */

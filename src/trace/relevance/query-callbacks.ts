@@ -1,7 +1,7 @@
 /** A framework lets the project's callbacks change a query that it builds, far from the line that asked. */
 
 import { toBytes } from "../../bytes.ts";
-import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
+import { projectCallsBelow } from "../reader/own-calls.ts";
 import { publishedFolderOf } from "../reader/published-code.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
@@ -19,7 +19,7 @@ export function cluesOfQueryCallbacks(
   const sent = sentSql(trace).find(({ sql }) => sql.trim() === wanted)?.call ?? 0;
   const builder = trace.stack(sent).find((frame) => trace.callee(frame).name === sender);
   if (builder === undefined || trace.isProject(builder)) return [];
-  const changes = [...projectCallsBelow(trace, builder, autoloadersOf(trace))]
+  const changes = [...projectCallsBelow(trace, builder)]
     .filter((call) => call < sent && publishedFolderOf(trace, trace.callee(call)) === undefined)
     .flatMap((call) => changeBy(trace, call) ?? []).slice(-MAX_CALLBACKS);
   return changes.map((point) => ({ ...point, weight: WEIGHT / changes.length, isTelling: true }));

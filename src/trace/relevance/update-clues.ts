@@ -5,7 +5,7 @@ import { writesIn } from "../../php/sql-writes.ts";
 import { leafText } from "../../php/value.ts";
 import type { StoryNode } from "../answers/story.ts";
 import { leadingCall } from "../reader/describe.ts";
-import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
+import { projectCallsBelow } from "../reader/own-calls.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
@@ -51,7 +51,7 @@ export function cluesOfSavingCallbacks(trace: Trace, since: number): Clue[] {
     call > since && writesIn(toText(sql))[0]?.verb === "UPDATE"
   );
   const saving = update ? leadingCall(trace, update.call) : 0;
-  const listeners = [...saving ? projectCallsBelow(trace, saving, autoloadersOf(trace)) : []]
+  const listeners = [...saving ? projectCallsBelow(trace, saving) : []]
     .filter((call) => call < (update?.call ?? 0) && trace.after(call) > call + 1)
     .filter((call) => !trace.isFromProject(call) && trace.callee(call).kind === "function")
     .slice(-MAX_LISTENERS);
