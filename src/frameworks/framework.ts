@@ -1,5 +1,11 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
-import type { LastLookup, StateSwitch, Veto } from "../project/framework-calls.ts";
+import type {
+  AttributeDeclarer,
+  FieldGuard,
+  LastLookup,
+  StateSwitch,
+  Veto,
+} from "../project/framework-calls.ts";
 import type { Layout } from "../project/layout.ts";
 import type { StagePatterns } from "../project/stages.ts";
 import type { CallRoles } from "./calls.ts";
@@ -22,6 +28,10 @@ export interface Framework {
   readonly copiers?: RegExp;
   /** These make models of a query's rows, by the names of its columns. */
   readonly modelMakers?: readonly string[];
+  /** These key a list by a field of its items, and keep only the last item of each key. */
+  readonly keyMakers?: readonly string[];
+  readonly fieldGuards?: readonly FieldGuard[];
+  readonly attributeDeclarers?: readonly AttributeDeclarer[];
   /** These give a key back when they have no text for it. */
   readonly translators?: readonly string[];
   /** The function, as a stack names it, that calls each middleware and that each calls in turn. */

@@ -78,6 +78,14 @@ export const LARAVEL: Framework = {
   copiers:
     /^Illuminate\\(Support|Database\\Eloquent)\\Collection::(merge|concat|filter|reject|where\w*|sort\w*|unique|values|reverse|except|only|take|slice)$/,
   modelMakers: ["Illuminate\\Database\\Eloquent\\Builder::getModels"],
+  keyMakers: ["Illuminate\\Support\\Collection::keyBy"],
+  fieldGuards: [
+    { method: "fillablefromarray", list: "$fillable" },
+    { method: "getarrayableitems", list: "$hidden or $visible" },
+  ],
+  attributeDeclarers: [
+    { method: "casts", resultClass: "Illuminate\\Database\\Eloquent\\Casts\\Attribute" },
+  ],
   translators: ["Illuminate\\Translation\\Translator::get"],
   calls: {
     wrappers: [

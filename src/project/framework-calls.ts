@@ -10,9 +10,24 @@ export interface FrameworkCalls {
   readonly switches: readonly StateSwitch[];
   readonly copiers: readonly RegExp[];
   readonly modelMakers: readonly string[];
+  readonly keyMakers: readonly string[];
+  readonly fieldGuards: readonly FieldGuard[];
+  readonly attributeDeclarers: readonly AttributeDeclarer[];
   readonly redirects: readonly string[];
   readonly translators: readonly string[];
   readonly vetoes: readonly Veto[];
+}
+
+/** A model's method, in lower case, that drops the fields which one of its lists rules out. */
+export interface FieldGuard {
+  readonly method: string;
+  readonly list: string;
+}
+
+/** How a model says what its attributes are: by a method of this name, or by any that gives this class. */
+export interface AttributeDeclarer {
+  readonly method: string;
+  readonly resultClass: string;
 }
 
 /** A framework's own check, whose `false` makes it drop what the project asked of it. */

@@ -2,7 +2,6 @@
 
 import { sleep } from "../deadline.ts";
 import { Failure } from "../failure.ts";
-import type { FrameworkCalls } from "../project/framework-calls.ts";
 import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer.ts";
 import type { Excerpt } from "./answers/call-view.ts";
 import { defineFromSource } from "./flow/body.ts";
@@ -48,15 +47,10 @@ export interface TracedRun {
 type KeptIndex = IndexedTrace & Record<"secrets" | "foldedFolders", readonly string[]>;
 
 export class TraceReader {
-  readonly #known: FrameworkCalls;
   /** By the files' paths and sizes, the one last used at the end. */
   readonly #indexes = new Map<string, KeptIndex>();
   /** The index that was begun while the latest traced run was under way. */
   #ahead: { readonly path: string; readonly builder: IndexBuilder } | undefined;
-
-  constructor(known: FrameworkCalls) {
-    this.#known = known;
-  }
 
   /** Indexes a run's first file as it grows, until `signal` ends that. */
   async readAhead(
@@ -113,7 +107,7 @@ export class TraceReader {
     ];
     const asksWhyItEnded = findings.kind === "story" && findings.diverters.length > 0;
     const tracked = findings.kind === "track" ? findings.text : undefined;
-    return await excerptsFor(trace, clues, { ...this.#known, inputs, asksWhyItEnded, tracked });
+    return await excerptsFor(trace, clues, { inputs, asksWhyItEnded, tracked });
   }
 
   async #find(
@@ -124,24 +118,19 @@ export class TraceReader {
   ): Promise<TraceFindings> {
     switch (question.kind) {
       case "story":
-        return story(trace, this.#known, run);
+        return story(trace, run);
       case "track":
         return withNearFailures(
           trace,
           await track(trace, question.subject, run.texts),
-          this.#known,
           run.queries.likelyMisses.length > 0,
         );
       case "writes":
         return writes(trace, question.subject);
       case "calls":
-        return calls(trace, question.subject, this.#known.dispatchers);
+        return calls(trace, question.subject);
       case "hook":
-        return hook(
-          trace,
-          { name: question.subject, tracked: question.tracked },
-          this.#known.dispatchers,
-        );
+        return hook(trace, { name: question.subject, tracked: question.tracked });
       case "call":
         return viewCall(trace, question.number);
       case "compare":

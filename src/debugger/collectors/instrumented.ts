@@ -1,3 +1,4 @@
+import { FRAMEWORK_CALLS } from "../../frameworks/all.ts";
 import type { PathMap } from "../../project/paths.ts";
 import type { Instrument, ScriptOutput } from "../../trace/instrument.ts";
 import type { Probe } from "../../trace/probe.ts";
@@ -30,6 +31,7 @@ export class InstrumentedRun {
     return {
       paths: this.paths,
       sources: codebase.sources,
+      frameworks: FRAMEWORK_CALLS,
       placeOf: (path, line) => (this.#files ?? codebase).placeOf(path, line),
       compiledSource: (path) =>
         this.#files?.templates.of(this.#files.commonPath(path))?.compiledSource,

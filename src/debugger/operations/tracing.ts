@@ -2,7 +2,6 @@ import { Buffer } from "node:buffer";
 import { toBytes } from "../../bytes.ts";
 import { Failure } from "../../failure.ts";
 import { overwriteOf } from "../../php/sql-overwrites.ts";
-import { FRAMEWORK_CALLS } from "../../frameworks/all.ts";
 import type { TraceAnswer, TraceQuestion } from "../../trace/answers/answer.ts";
 import type { RunText } from "../../trace/answers/track.ts";
 import { type TracedRun, TraceReader } from "../../trace/ask.ts";
@@ -21,7 +20,7 @@ const PAGE_BYTES = 500;
 export class Tracing {
   readonly #registry: RunRegistry;
   readonly #events: EventReader;
-  readonly #reader = new TraceReader(FRAMEWORK_CALLS);
+  readonly #reader = new TraceReader();
 
   constructor(registry: RunRegistry, events: EventReader) {
     this.#registry = registry;

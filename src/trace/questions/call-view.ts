@@ -36,10 +36,7 @@ const MAX_STATEMENTS_READ = 40;
 type GrowingValue = Omit<LineValue, "count" | "values"> & { count: number; values: Value[] };
 type ValuesByLine = Map<number, Map<string, GrowingValue>>;
 
-export async function viewCall(
-  trace: Trace,
-  number: number,
-): Promise<CallViewAnswer> {
+export async function viewCall(trace: Trace, number: number): Promise<CallViewAnswer> {
   if (number > trace.count) {
     throw new Failure(`There is no call ${number}: this trace has ${trace.count} calls.`);
   }

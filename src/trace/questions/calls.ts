@@ -1,13 +1,12 @@
-import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
 import type { CallsAnswer, ListedCall } from "../answers/lists.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeWithResult, UNTRACED } from "../flow/returns.ts";
-import type { Callee } from "../reader/call-index.ts";
+import { type Callee, signatureOf } from "../reader/call-index.ts";
 import { describeCall, leadingCall, macroName } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
-import { hookThatCalled, signatureOf } from "./hook-names.ts";
+import { hookThatCalled } from "./hook-names.ts";
 
 /** Of the calls from project code, those that it led to, and the rest, so many each are kept. */
 const MAX_KEPT = 1000;
@@ -56,11 +55,7 @@ function calleesNamed(trace: Trace, wanted: string): { callees: Callee[]; inheri
 }
 
 /** `given` is a name, which may be followed by a text in parentheses that an argument must hold. */
-export async function calls(
-  trace: Trace,
-  given: string,
-  dispatchers: readonly HookDispatcher[],
-): Promise<CallsAnswer> {
+export async function calls(trace: Trace, given: string): Promise<CallsAnswer> {
   const [, name = "", text = ""] = /^([^(]*)(?:\(\s*['"]?(.*?)['"]?\s*\)?)?$/s.exec(given.trim()) ??
     [];
   const wanted = name.trim().toLowerCase().replace(/^\$\w+(?=->)/, "").replace(/->|@/, "::")
@@ -86,7 +81,7 @@ export async function calls(
     await trace.giveWay();
     described.push({
       ...index < MAX_INFERRED ? await describeWithResult(trace, call) : describeCall(trace, call),
-      hook: trace.isFromProject(call) ? undefined : callingHook(trace, call, dispatchers),
+      hook: trace.isFromProject(call) ? undefined : callingHook(trace, call),
     });
   }
   const [, definition] = callees.length > 0 ? [] : trace.files
@@ -109,16 +104,12 @@ export async function calls(
 }
 
 /** A dispatcher also makes calls for its own ends, which are no callbacks. */
-function callingHook(
-  trace: Trace,
-  call: number,
-  dispatchers: readonly HookDispatcher[],
-): string | undefined {
+function callingHook(trace: Trace, call: number): string | undefined {
   const signature = signatureOf(trace.callee(call));
   return hookThatCalled(
     trace,
     call,
-    dispatchers.filter(({ helpers, relays }) =>
+    trace.frameworks.dispatchers.filter(({ helpers, relays }) =>
       !helpers.test(signature) && !relays.test(signature)
     ),
   );

@@ -1,6 +1,5 @@
 /** A listener that was added twice, as by hand and by discovery, does its work twice. */
 
-import type { HookDispatcher } from "../../project/dispatcher.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -8,11 +7,8 @@ import { firingThatCalled } from "./hook-names.ts";
 
 const MAX_LISTENERS_READ = 5000;
 
-export function doubledListeners(
-  trace: Trace,
-  dispatchers: readonly HookDispatcher[],
-): SilentFailure[] {
-  const byClass = dispatchers.filter(({ addsByClass }) => addsByClass);
+export function doubledListeners(trace: Trace): SilentFailure[] {
+  const byClass = trace.frameworks.dispatchers.filter(({ addsByClass }) => addsByClass);
   const listeners = trace.callsOf((callee) =>
     /::(handle|__invoke)$/.test(callee.name) && trace.isProjectCallee(callee)
   ).filter((call) => !trace.isFromProject(call)).take(MAX_LISTENERS_READ);

@@ -2,7 +2,6 @@
 
 import { partsRead } from "../../php/source/routine-statements.ts";
 import { isCompound, textOf, type Value } from "../../php/value.ts";
-import type { FrameworkCalls } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
@@ -116,10 +115,7 @@ function isGrave(trace: Trace, call: number): boolean {
     : !/^(remove|delete|unschedule)_|_(delete|remove)/.test(shortName);
 }
 
-export async function silentFailures(
-  trace: Trace,
-  { copiers, dispatchers, lastLookups, modelMakers, switches, translators, vetoes }: FrameworkCalls,
-): Promise<SilentFailure[]> {
+export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
   const candidates = trace.callsOf((callee) =>
     callee.kind === "builtin"
       ? FAILS_WITH_FALSE.test(callee.name) || FAILS_WITH_NULL.test(callee.name)
@@ -154,11 +150,11 @@ export async function silentFailures(
     bySite.set(site, { ...known, count: known.count + 1 });
   }
   const unpaired = await unpairedCalls(trace);
-  const unrestored = await unrestoredSwitches(trace, switches);
+  const unrestored = await unrestoredSwitches(trace);
   return [
     ...bySite.values(),
-    ...vetoedCalls(trace, vetoes),
-    ...await unreachedParentListeners(trace, dispatchers),
+    ...vetoedCalls(trace),
+    ...await unreachedParentListeners(trace),
     ...unpaired,
     // The outer call is the one whose caller has the fault.
     ...unrestored.filter((inner) =>
@@ -166,12 +162,12 @@ export async function silentFailures(
     ),
     ...await changedDates(trace),
     ...await sharedStatics(trace),
-    ...missingFields(trace, lastLookups),
-    ...untranslatedKeys(trace, translators),
-    ...await overwrittenGlobals(trace, switches),
-    ...doubledListeners(trace, dispatchers),
-    ...joinedIds(trace, modelMakers),
+    ...missingFields(trace),
+    ...untranslatedKeys(trace),
+    ...await overwrittenGlobals(trace),
+    ...doubledListeners(trace),
+    ...joinedIds(trace),
     ...renumberedKeys(trace),
-    ...await misusedCalls(trace, copiers),
+    ...await misusedCalls(trace),
   ];
 }

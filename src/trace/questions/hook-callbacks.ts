@@ -6,10 +6,10 @@ import type { TracedWrite } from "../answers/calls.ts";
 import type { HookCallback } from "../answers/hook.ts";
 import { isAssignment } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
+import { signatureOf } from "../reader/call-index.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue } from "../reader/values.ts";
-import { signatureOf } from "./hook-names.ts";
 
 const MAX_WRITES = 3;
 const MAX_CALLS_READ = 300;

@@ -2,13 +2,8 @@
 
 import { entriesIn, textOf, type Value } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
-import type { Callee } from "../reader/call-index.ts";
+import { type Callee, signatureOf } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
-
-/** The text on which a dispatcher's patterns are tried. */
-export function signatureOf({ name, definition }: Callee): string {
-  return name.endsWith("{closure}") ? `{closure} ${definition?.file}` : name;
-}
 
 export function callsMatching(trace: Trace, pattern: RegExp | undefined): Generator<number> {
   return trace.callsOf((callee) => pattern?.test(signatureOf(callee)) === true);
@@ -85,22 +80,22 @@ export function mayBeCallback(
 export function hookThatCalled(
   trace: Trace,
   call: number,
-  dispatchers: readonly HookDispatcher[],
+  among?: readonly HookDispatcher[],
 ): string | undefined {
-  const firing = firingThatCalled(trace, call, dispatchers);
+  const firing = firingThatCalled(trace, call, among);
   return firing && namesOfFiring(trace, firing.call, firing.dispatcher)[0];
 }
 
 export function firingThatCalled(
   trace: Trace,
   call: number,
-  dispatchers: readonly HookDispatcher[],
+  among: readonly HookDispatcher[] = trace.frameworks.dispatchers,
 ): { call: number; dispatcher: HookDispatcher } | undefined {
   for (const frame of trace.stack(trace.parent(call))) {
     const signature = signatureOf(trace.callee(frame));
-    const dispatcher = dispatchers.find(({ fires }) => fires.test(signature));
+    const dispatcher = among.find(({ fires }) => fires.test(signature));
     if (dispatcher) return { call: frame, dispatcher };
-    if (!dispatchers.some(({ relays, kind }) => kind !== "middleware" && relays.test(signature))) {
+    if (!among.some(({ relays, kind }) => kind !== "middleware" && relays.test(signature))) {
       break;
     }
   }

@@ -4,12 +4,13 @@ import { distance } from "fastest-levenshtein";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { routinesIn } from "../../php/source/routines.ts";
 import { leafText, textOf } from "../../php/value.ts";
-import type { HookDispatcher, HookRegistrar } from "../../project/dispatcher.ts";
+import type { HookRegistrar } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
 import type { Excerpt } from "../answers/call-view.ts";
 import type { TracedPlace } from "../answers/calls.ts";
 import type { IdleCallback, IdleOnHook } from "../answers/hook.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
+import { signatureOf } from "../reader/call-index.ts";
 import { describePlace } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { codeAt } from "../track/literals.ts";
@@ -21,7 +22,6 @@ import {
   isHookNamed,
   mayBeCallback,
   nameOfCallback,
-  signatureOf,
 } from "./hook-names.ts";
 
 const MAX_TYPOS = 2;
@@ -63,14 +63,10 @@ export async function registrations(
 }
 
 /** The project line that last added the function of `call` to the hook that made the call. */
-export async function registrationOf(
-  trace: Trace,
-  call: number,
-  dispatchers: readonly HookDispatcher[],
-): Promise<Excerpt["addedBy"]> {
-  const hook = hookThatCalled(trace, call, dispatchers);
+export async function registrationOf(trace: Trace, call: number): Promise<Excerpt["addedBy"]> {
+  const hook = hookThatCalled(trace, call);
   const all = hook
-    ? await registrations(trace, [hook], dispatchers.map(({ adds }) => adds), [])
+    ? await registrations(trace, [hook], trace.frameworks.dispatchers.map(({ adds }) => adds), [])
     : [];
   const added = all.findLast((each) =>
     each.call < call && mayBeCallback(trace, each, trace.callee(call))
@@ -157,17 +153,21 @@ export function describeIdle(
 export async function misspeltHook(
   trace: Trace,
   wanted: string,
-  dispatchers: readonly HookDispatcher[],
   hasFired: (name: string) => boolean,
 ): Promise<IdleOnHook | undefined> {
   // A compiled container adds the project's listeners, so for events any caller counts.
-  const names = dispatchers.flatMap(({ adds, passesEvent }) =>
+  const names = trace.frameworks.dispatchers.flatMap(({ adds, passesEvent }) =>
     [...callsMatching(trace, adds?.function)]
       .filter((call) => passesEvent || trace.isFromProject(authorOf(trace, call)))
       .flatMap((call) => textOf(trace.argument(call, 0)) ?? [])
   );
   const name = nearest(wanted, names.filter((each) => each !== wanted && !hasFired(each)));
   if (!name || distance(name.toLowerCase(), wanted.toLowerCase()) > MAX_TYPOS) return undefined;
-  const [added] = await registrations(trace, [name], dispatchers.map(({ adds }) => adds), []);
+  const [added] = await registrations(
+    trace,
+    [name],
+    trace.frameworks.dispatchers.map(({ adds }) => adds),
+    [],
+  );
   return added && { ...describeIdle(trace, added, {}, []), hook: name };
 }

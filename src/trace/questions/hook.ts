@@ -1,20 +1,13 @@
 import { entriesIn } from "../../php/value.ts";
-import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { nearest } from "../../suggest.ts";
 import type { HookAnswer, HookFiring } from "../answers/hook.ts";
 import { describeWithResult } from "../flow/returns.ts";
-import type { Callee } from "../reader/call-index.ts";
+import { type Callee, signatureOf } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
 import { callbacksOf, courseOf, describeCallbacks, type Firing } from "./hook-callbacks.ts";
-import {
-  isHookNamed,
-  mayBeCallback,
-  nameOfCallback,
-  namesOfFiring,
-  signatureOf,
-} from "./hook-names.ts";
+import { isHookNamed, mayBeCallback, nameOfCallback, namesOfFiring } from "./hook-names.ts";
 import {
   type CallbackRegistration,
   describeIdle,
@@ -41,10 +34,9 @@ interface LikeFirings {
 export async function hook(
   trace: Trace,
   { name: given, tracked }: { readonly name: string; readonly tracked?: string },
-  dispatchers: readonly HookDispatcher[],
 ): Promise<HookAnswer> {
   const wanted = given.trim();
-  const { firings, others } = await findFirings(trace, wanted, dispatchers);
+  const { firings, others } = await findFirings(trace, wanted);
   const courses = new Map<string, LikeFirings>();
   const needle = tracked?.trim() ? await Needle.spelled(tracked) : undefined;
   const ran = new Set<Callee>();
@@ -71,11 +63,16 @@ export async function hook(
   // Two events may have one short name, and only the one that fired has these callbacks.
   const isShortened = firings.some(({ name }) => name.includes("\\") && !name.includes(": "));
   const names = [...isShortened ? [] : [wanted], ...new Set(firings.map(({ name }) => name))];
-  const added = await registrations(trace, names, dispatchers.map(({ adds }) => adds), firings);
+  const added = await registrations(
+    trace,
+    names,
+    trace.frameworks.dispatchers.map(({ adds }) => adds),
+    firings,
+  );
   const removals = await registrations(
     trace,
     names,
-    dispatchers.map(({ removes }) => removes),
+    trace.frameworks.dispatchers.map(({ removes }) => removes),
     firings,
   );
   const removed: CallbackRegistration[] = [];
@@ -132,7 +129,6 @@ export async function hook(
     misspelt: await misspeltHook(
       trace,
       wanted,
-      dispatchers,
       (name) => others.has(name) || names.includes(name),
     ),
     similar: firings.length > 0 ? [] : similarHooks(trace, wanted, others),
@@ -142,11 +138,10 @@ export async function hook(
 async function findFirings(
   trace: Trace,
   wanted: string,
-  dispatchers: readonly HookDispatcher[],
 ): Promise<{ firings: Firing[]; others: Map<string, Firing> }> {
   const dispatcherOf = new Map(trace.callees.map((callee) => [
     callee,
-    dispatchers.find(({ fires }) => fires.test(signatureOf(callee))),
+    trace.frameworks.dispatchers.find(({ fires }) => fires.test(signatureOf(callee))),
   ]));
   const firings: Firing[] = [];
   const others = new Map<string, Firing>();

@@ -1,6 +1,5 @@
 import { routinesIn, type RoutineSummary } from "../../php/source/routines.ts";
 import { textOf } from "../../php/value.ts";
-import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
 import type { IdleOnHook } from "../answers/hook.ts";
 import { spans } from "../flow/body.ts";
@@ -13,14 +12,13 @@ import { authorOf, closureAt } from "./hook-registrations.ts";
 export async function idleCallbackAround(
   trace: Trace,
   { path, line }: Place,
-  dispatchers: readonly HookDispatcher[],
 ): Promise<IdleOnHook | undefined> {
   const source = trace.source(path);
   const around = (source ? await routinesIn(source) : []).slice(1).filter((each) =>
     spans(each, line)
   );
   for (const routine of around.toReversed()) {
-    const idle = await asIdleCallback(trace, path, routine, dispatchers);
+    const idle = await asIdleCallback(trace, path, routine);
     if (idle) return idle;
   }
   return undefined;
@@ -30,9 +28,8 @@ async function asIdleCallback(
   trace: Trace,
   path: string,
   routine: RoutineSummary,
-  dispatchers: readonly HookDispatcher[],
 ): Promise<IdleOnHook | undefined> {
-  for (const registrar of new Set(dispatchers.flatMap(({ adds }) => adds ?? []))) {
+  for (const registrar of new Set(trace.frameworks.dispatchers.flatMap(({ adds }) => adds ?? []))) {
     for (const call of callsMatching(trace, registrar.function)) {
       const author = authorOf(trace, call);
       if (!trace.isFromProject(author)) continue;
@@ -43,7 +40,7 @@ async function asIdleCallback(
         : callback?.split(/::|\\/).at(-1) === routine.name;
       const name = isIt && textOf(trace.argument(call, 0));
       if (!name) continue;
-      const { idle } = await hook(trace, { name }, dispatchers);
+      const { idle } = await hook(trace, { name });
       const own = idle.find(({ place }) => isSamePlace(place, trace.site(author)));
       return own && { ...own, hook: name };
     }

@@ -7,14 +7,15 @@ import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
 
-/** `makers` are the functions that make models of a query's rows. */
-export function joinedIds(trace: Trace, makers: readonly string[]): SilentFailure[] {
+export function joinedIds(trace: Trace): SilentFailure[] {
   const found = sentSql(trace).flatMap(({ call, sql }) => {
     const text = toText(sql).replace(/[`"]/g, "");
     const join = /^select \* from /i.test(text) ? outerKeywordAt(text, "join") : -1;
     const [, table] = join < 0 ? [] : /^join (\w+) on /i.exec(text.slice(join)) ?? [];
     const asked = table && `${text} `.includes(` ${table}.id `) &&
-      trace.stack(call).some((frame) => makers.includes(trace.callee(frame).name)) &&
+      trace.stack(call).some((frame) =>
+        trace.frameworks.modelMakers.includes(trace.callee(frame).name)
+      ) &&
       leadingCall(trace, call);
     return asked ? [{ asked, table }] : [];
   });

@@ -16,8 +16,8 @@ interface NarrowSelect {
   readonly columns: readonly string[];
 }
 
-export function missingFields(trace: Trace, lastLookups: readonly LastLookup[]): SilentFailure[] {
-  const found = lastLookups.flatMap((kind) =>
+export function missingFields(trace: Trace): SilentFailure[] {
+  const found = trace.frameworks.lastLookups.flatMap((kind) =>
     trace.callsOf(({ name }) => name.endsWith(`::${kind.method}`))
       .take(MAX_EXAMINED).flatMap((lookup) => vainReadOf(trace, lookup, kind)).toArray()
   );

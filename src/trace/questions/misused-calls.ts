@@ -10,35 +10,33 @@ import type { Trace } from "../reader/trace.ts";
 import { HAS_NO_EFFECT, isUnusedResult } from "./unused-results.ts";
 
 const MAX_EXAMINED = 300;
-const MAKES_KEYS = /^(array_combine|Illuminate\\Support\\Collection::keyBy)$/;
 const PARSES_DATE = /^DateTime(Immutable)?::createFromFormat$/;
 const CALLS_TO_RESET = 10;
 const SORTS_BY_CALLBACK = /^u[ak]?sort$/;
 
-export async function misusedCalls(
-  trace: Trace,
-  copiers: readonly RegExp[],
-): Promise<SilentFailure[]> {
+export async function misusedCalls(trace: Trace): Promise<SilentFailure[]> {
   const mayBeMisused = (callee: Callee): boolean =>
     callee.kind === "builtin"
       ? HAS_NO_EFFECT.test(callee.name) || SORTS_BY_CALLBACK.test(callee.name) ||
-        callee.name === "iterator_to_array" || MAKES_KEYS.test(callee.name) ||
+        callee.name === "iterator_to_array" || makesKeys(trace, callee.name) ||
         PARSES_DATE.test(callee.name)
       : callee.kind === "function" && !callee.shortName.startsWith("__") &&
         (trace.isProjectCallee(callee) ||
-          [...copiers, MAKES_KEYS].some((names) => names.test(callee.name)));
+          makesKeys(trace, callee.name) || trace.frameworks.copiers.some((names) =>
+            names.test(callee.name)
+          ));
   const bySite = new Map<string, SilentFailure>();
   const examined = new Set<string>();
   for (const call of trace.callsOf(mayBeMisused)) {
     const { kind, name } = trace.callee(call);
-    const goesByValues = SORTS_BY_CALLBACK.test(name) || MAKES_KEYS.test(name);
+    const goesByValues = SORTS_BY_CALLBACK.test(name) || makesKeys(trace, name);
     const isUsed = kind !== "builtin" && trace.tracedResult(call) !== undefined;
     if (!trace.isFromProject(call) || isUsed && !goesByValues) continue;
     const site = `${name} ${trace.line(call)} ${trace.site(call).path}`;
     if (bySite.has(site) || examined.has(site) && !goesByValues) continue;
     if (examined.add(site).size > MAX_EXAMINED) break;
     await trace.giveWay();
-    const fault = await faultOf(trace, call, copiers);
+    const fault = await faultOf(trace, call);
     if (fault) {
       bySite.set(site, {
         call: describeCall(trace, call),
@@ -51,11 +49,7 @@ export async function misusedCalls(
   return [...bySite.values()];
 }
 
-async function faultOf(
-  trace: Trace,
-  call: number,
-  copiers: readonly RegExp[],
-): Promise<SilentFault | undefined> {
+async function faultOf(trace: Trace, call: number): Promise<SilentFault | undefined> {
   const { name } = trace.callee(call);
   if (SORTS_BY_CALLBACK.test(name)) {
     const order = trace.children(call).map((child) => trace.tracedResult(child) ?? "")
@@ -65,11 +59,15 @@ async function faultOf(
   if (PARSES_DATE.test(name)) {
     return keepsTimeOfDay(trace, call) ? { kind: "timeOfDay" } : undefined;
   }
-  if (MAKES_KEYS.test(name)) return repeatedKeysIn(trace, call);
+  if (makesKeys(trace, name)) return repeatedKeysIn(trace, call);
   if (name === "iterator_to_array") {
     return await restartsKeys(trace, call) ? { kind: "restartedKeys" } : undefined;
   }
-  return await isUnusedResult(trace, call, copiers) ? { kind: "unusedResult" } : undefined;
+  return await isUnusedResult(trace, call) ? { kind: "unusedResult" } : undefined;
+}
+
+function makesKeys(trace: Trace, name: string): boolean {
+  return name === "array_combine" || trace.frameworks.keyMakers.includes(name);
 }
 
 /** A format without a time and without `!` or `|` takes the time from the clock. */

@@ -1,5 +1,4 @@
 import { textOf } from "../../php/value.ts";
-import type { FrameworkCalls } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -20,10 +19,8 @@ const FEW = 2;
 export async function withNearFailures(
   trace: Trace,
   way: TextWay,
-  known: FrameworkCalls,
   hasSelects: boolean,
 ): Promise<TrackAnswer> {
-  const { dispatchers } = known;
   const { text, origins, changes, losses, exits } = way;
   const isOnlyInSource = way.sightings === 0 && way.outputs.every(({ count }) => count === 0);
   const hasLikelyMisses = hasSelects && isOnlyInSource && origins.length === 0;
@@ -35,7 +32,7 @@ export async function withNearFailures(
   const needle = await Needle.spelled(text);
   const hasText = ({ call }: SilentFailure): boolean =>
     call.args.some((value) => needle.find(value));
-  const all = (await silentFailures(trace, known)).filter((failure) =>
+  const all = (await silentFailures(trace)).filter((failure) =>
     (mayBearOn(text, failure) || origins.length === 0) &&
     // A published plugin fails in many ways by routine.
     (hasText(failure) || trace.publishedFolderOf(failure.call.place.path) === undefined)
@@ -49,17 +46,17 @@ export async function withNearFailures(
     return isGrave && isFew ? { ...failure, isAside } : [];
   });
   const [source] = isOnlyInSource ? origins : [];
-  const idleHolder = source && await idleCallbackAround(trace, source.place, dispatchers);
+  const idleHolder = source && await idleCallbackAround(trace, source.place);
   return {
     ...way,
     losses: await Promise.all(losses.map(async (loss) => ({
       ...loss,
-      addedBy: loss.isInVendor ? await registrationOf(trace, loss.call, dispatchers) : undefined,
+      addedBy: loss.isInVendor ? await registrationOf(trace, loss.call) : undefined,
     }))),
     hasLikelyMisses,
     failures,
     idleHolder,
-    stoppedEvents: await stoppedEvents(trace, dispatchers),
+    stoppedEvents: await stoppedEvents(trace),
   };
 }
 

@@ -8,12 +8,9 @@ import type { Trace } from "../reader/trace.ts";
 
 const MAX_TEMPLATES = 200;
 
-export async function overwrittenGlobals(
-  trace: Trace,
-  switches: readonly StateSwitch[],
-): Promise<SilentFailure[]> {
+export async function overwrittenGlobals(trace: Trace): Promise<SilentFailure[]> {
   const found = new Map<string, SilentFailure>();
-  for (const rule of switches) {
+  for (const rule of trace.frameworks.switches) {
     if (!rule.global) continue;
     const { variable, includer } = rule.global;
     const templates = trace.callsOf((callee) =>

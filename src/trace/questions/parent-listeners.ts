@@ -1,6 +1,5 @@
 /** Symfony finds listeners by an event's exact class, so those of its parent do not get it. */
 
-import type { HookDispatcher } from "../../project/dispatcher.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -10,12 +9,9 @@ import { registrations } from "./hook-registrations.ts";
 
 const MAX_EXAMINED = 200;
 
-export async function unreachedParentListeners(
-  trace: Trace,
-  dispatchers: readonly HookDispatcher[],
-): Promise<SilentFailure[]> {
+export async function unreachedParentListeners(trace: Trace): Promise<SilentFailure[]> {
   const found = new Map<string, SilentFailure | undefined>();
-  for (const dispatcher of dispatchers.filter(({ passesEvent }) => passesEvent)) {
+  for (const dispatcher of trace.frameworks.dispatchers.filter(({ passesEvent }) => passesEvent)) {
     const calls = callsMatching(trace, dispatcher.fires).filter((call) =>
       trace.isFromProject(call)
     );

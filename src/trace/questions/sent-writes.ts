@@ -11,13 +11,10 @@ import { sendingCallOf } from "../track/statement-handles.ts";
 const MAX_WRITES = 300;
 const MAX_EXECUTIONS = 100;
 
-/** For each such call, its writes as in `INSERT orders`. `settingReaders` keep a cache, which is no news. */
-export async function writesByCall(
-  trace: Trace,
-  settingReaders: readonly string[],
-): Promise<Map<number, string[]>> {
+/** For each such call, its writes as in `INSERT orders`. A framework's readers of settings keep a cache, which is no news. */
+export async function writesByCall(trace: Trace): Promise<Map<number, string[]>> {
   const isForSetting = (frame: number): boolean =>
-    settingReaders.some((prefix) => trace.callee(frame).name.startsWith(prefix));
+    trace.frameworks.settingReaders.some((prefix) => trace.callee(frame).name.startsWith(prefix));
   const namesBySender = new Map(
     sentSql(trace).flatMap(({ call, sql }) => {
       const names = writesIn(toText(sql)).filter(({ tables }) => tables.length > 0).map(

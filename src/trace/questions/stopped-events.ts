@@ -1,6 +1,5 @@
 /** The events that a project listener kept from reaching the later ones. */
 
-import type { HookDispatcher } from "../../project/dispatcher.ts";
 import type { HookFiring } from "../answers/hook.ts";
 import type { Trace } from "../reader/trace.ts";
 import { hookThatCalled } from "./hook-names.ts";
@@ -10,15 +9,14 @@ import { hook } from "./hook.ts";
 const MAX_EVENTS = 3;
 const MAX_LISTENERS_READ = 5000;
 
-export async function stoppedEvents(
-  trace: Trace,
-  dispatchers: readonly HookDispatcher[],
-): Promise<HookFiring[]> {
+export async function stoppedEvents(trace: Trace): Promise<HookFiring[]> {
   const stopped: HookFiring[] = [];
-  const routine = new Set(dispatchers.flatMap(({ stoppedByRoutine = [] }) => stoppedByRoutine));
-  const suspected = suspectedEvents(trace, dispatchers).difference(routine);
+  const routine = new Set(
+    trace.frameworks.dispatchers.flatMap(({ stoppedByRoutine = [] }) => stoppedByRoutine),
+  );
+  const suspected = suspectedEvents(trace).difference(routine);
   for (const name of suspected.values().take(MAX_EVENTS)) {
-    const { firings } = await hook(trace, { name }, dispatchers);
+    const { firings } = await hook(trace, { name });
     stopped.push(...firings.filter(({ callbacks }) => {
       const last = callbacks.at(-1);
       return last?.call.home?.isProject &&
@@ -28,8 +26,8 @@ export async function stoppedEvents(
   return stopped.sort((a, b) => a.call.number - b.call.number);
 }
 
-function suspectedEvents(trace: Trace, dispatchers: readonly HookDispatcher[]): Set<string> {
-  const stoppedByFalse = dispatchers.filter(({ stopsOnFalse }) => stopsOnFalse);
+function suspectedEvents(trace: Trace): Set<string> {
+  const stoppedByFalse = trace.frameworks.dispatchers.filter(({ stopsOnFalse }) => stopsOnFalse);
   const names = new Set<string>();
   const calledBack = trace.callsOf((callee) => trace.isProjectCallee(callee))
     .filter((call) => !trace.isFromProject(call)).take(MAX_LISTENERS_READ);
@@ -41,7 +39,7 @@ function suspectedEvents(trace: Trace, dispatchers: readonly HookDispatcher[]): 
   const stops = trace.callsOf(({ shortName }) => shortName === "stoppropagation");
   for (const stop of stops.take(MAX_LISTENERS_READ)) {
     for (const frame of trace.stack(trace.parent(stop))) {
-      const name = hookThatCalled(trace, frame, dispatchers);
+      const name = hookThatCalled(trace, frame);
       if (name && trace.isProject(frame)) names.add(name);
       if (name) break;
     }

@@ -3,9 +3,9 @@
 import { textOf, type Value } from "../../php/value.ts";
 import type { StagePatterns } from "../../project/stages.ts";
 import type { TracedCall } from "../answers/calls.ts";
+import { signatureOf } from "../reader/call-index.ts";
 import { declaresAttributes } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
-import { signatureOf } from "./hook-names.ts";
 
 /** The part of the run in which a call was made, and how many project calls deep it is in that. */
 export interface StoryStage {
@@ -28,13 +28,13 @@ const SETS_STATUS = /^(header|http_response_code|setstatuscode)$/;
 const MAX_STATUS_CALLS = 200;
 
 /** The calls that redirect, or that give the response a status of 300 or more. */
-export function statusCalls(trace: Trace, redirects: readonly string[]): number[] {
+export function statusCalls(trace: Trace): number[] {
   const calls = trace.callsOf(({ name, shortName }) =>
-    SETS_STATUS.test(shortName) || redirects.includes(name)
+    SETS_STATUS.test(shortName) || trace.frameworks.redirects.includes(name)
   );
   return [...calls.take(MAX_STATUS_CALLS)]
     .filter((call) => {
-      if (redirects.includes(trace.callee(call).name)) return true;
+      if (trace.frameworks.redirects.includes(trace.callee(call).name)) return true;
       const value = trace.argument(call, 0);
       const text = value?.kind === "scalar" ? value.text : textOf(value);
       return /^(location:|(HTTP\S+ )?[345]\d\d\b)/i.test(text ?? "");
@@ -45,11 +45,13 @@ export function stageOf(
   trace: Trace,
   { call, hook }: { call: TracedCall; hook: string | undefined },
   above: StoryStage,
-  { statusSetters, stages }: { statusSetters: readonly number[]; stages: readonly StagePatterns[] },
+  statusSetters: readonly number[],
 ): StoryStage {
   const { number, isFile } = call;
   const is = (role: keyof StagePatterns, frame: number): boolean =>
-    stages.some((patterns) => patterns[role].test(signatureOf(trace.callee(frame))));
+    trace.frameworks.stages.some((patterns) =>
+      patterns[role].test(signatureOf(trace.callee(frame)))
+    );
   const deeper = { kind: above.kind, depth: above.depth + 1 };
   const isLoading = above.kind === "other" && !call.isAborted &&
     trace.stack(number).some((frame) => is("loads", frame));

@@ -1,19 +1,16 @@
 /** The project's own calls as a tree, in which repeats are one node. */
 
 import type { Value } from "../../php/value.ts";
-import type { HookDispatcher } from "../../project/dispatcher.ts";
-import type { FrameworkCalls } from "../../project/framework-calls.ts";
-import type { StagePatterns } from "../../project/stages.ts";
 import type { StoryAnswer, StoryNode } from "../answers/story.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
-import type { Callee } from "../reader/call-index.ts";
+import { type Callee, signatureOf } from "../reader/call-index.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import { publishedFolderOf } from "../reader/published-code.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { silentFailures } from "./failures.ts";
-import { hookThatCalled, signatureOf } from "./hook-names.ts";
+import { hookThatCalled } from "./hook-names.ts";
 import { oddOneOut } from "./odd-one.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import { writesByCall } from "./sent-writes.ts";
@@ -52,17 +49,15 @@ interface CallGroup {
 
 export async function story(
   trace: Trace,
-  known: FrameworkCalls,
   { isFormRedirect, hasServedPage }: { isFormRedirect: boolean; hasServedPage: boolean },
 ): Promise<StoryAnswer> {
-  const { dispatchers, stages } = known;
   const autoloaders = autoloadersOf(trace);
   const top = newGroup(undefined, undefined);
   const open: { after: number; group: CallGroup | undefined }[] = [];
   let [projectCalls, dropped, groups, kept, skipUntil] = [0, 0, 0, 0, 0];
   const isWanted = (callee: Callee): boolean =>
     autoloaders.has(callee) || trace.isProjectCallee(callee);
-  const writes = await writesByCall(trace, known.settingReaders);
+  const writes = await writesByCall(trace);
   for (const call of Uint32Array.from([...trace.callsOf(isWanted), ...writes.keys()]).sort()) {
     const callee = trace.callee(call);
     if (autoloaders.has(callee)) skipUntil = Math.max(skipUntil, trace.after(call));
@@ -82,10 +77,8 @@ export async function story(
     else if (++group.count <= MAX_RESULTS || kept++ < MAX_COMPARED) group.calls.push(call);
   }
   const telling = {
-    dispatchers,
-    stages,
     writes,
-    statusSetters: statusCalls(trace, known.redirects),
+    statusSetters: statusCalls(trace),
     inferencesLeft: MAX_INFERRED,
   };
   const roots = await nodesBelow(trace, top, FIRST_STAGE, telling);
@@ -99,8 +92,8 @@ export async function story(
     dropped,
     foldedFolders: trace.foldedFolders,
     roots,
-    stoppedEvents: await stoppedEvents(trace, dispatchers),
-    failures: await silentFailures(trace, known),
+    stoppedEvents: await stoppedEvents(trace),
+    failures: await silentFailures(trace),
     diverters: aborted.length > 0
       ? aborted
       : telling.statusSetters.slice(0, 1).map((setter) => refusalBefore(trace, setter) ?? setter),
@@ -159,8 +152,6 @@ async function nodesBelow(
   { children }: CallGroup,
   above: StoryStage,
   telling: {
-    readonly dispatchers: readonly HookDispatcher[];
-    readonly stages: readonly StagePatterns[];
     readonly writes: ReadonlyMap<number, readonly string[]>;
     readonly statusSetters: readonly number[];
     inferencesLeft: number;
@@ -177,9 +168,11 @@ async function nodesBelow(
     const isShownFile = isCompiled
       ? TEMPLATE_BODY.test(trace.callee(first).shortName)
       : isTemplate(trace, first);
-    const hook = hookThatCalled(trace, first, telling.dispatchers);
+    const hook = hookThatCalled(trace, first);
     const isPassedOver = call.isFile && !isShownFile;
-    const stage = isPassedOver ? above : stageOf(trace, { call, hook }, above, telling);
+    const stage = isPassedOver
+      ? above
+      : stageOf(trace, { call, hook }, above, telling.statusSetters);
     const below = (await nodesBelow(trace, group, stage, telling))
       .map((node) => onlyHandsUp(trace, node, first) ? { ...node, weight: node.weight / 2 } : node);
     if (isPassedOver || call.isFile && !isCompiled && below.length === 0) {
@@ -207,7 +200,7 @@ async function nodesBelow(
       count,
       writes,
       hook,
-      isRepeatedInFiring: hook !== undefined && areInOneFiring(trace, calls, telling.dispatchers),
+      isRepeatedInFiring: hook !== undefined && areInOneFiring(trace, calls),
       results: resultsOf(trace, calls),
       hasOtherArguments: differInArguments(trace, calls),
       odd,
@@ -229,11 +222,7 @@ function onlyHandsUp(trace: Trace, { call, children, odd }: StoryNode, caller: n
 }
 
 /** A callback that was added twice runs twice for one event. */
-function areInOneFiring(
-  trace: Trace,
-  calls: readonly number[],
-  dispatchers: readonly HookDispatcher[],
-): boolean {
+function areInOneFiring(trace: Trace, calls: readonly number[]): boolean {
   const pair = calls.slice(0, 2);
   // Closures of one line, and filters of two objects, are not one callback.
   if (trace.callee(pair[0] ?? 0).shortName === "{closure}" || differInArguments(trace, pair)) {
@@ -241,7 +230,7 @@ function areInOneFiring(
   }
   const [first, second] = pair.map((call) =>
     trace.stack(trace.parent(call)).find((frame) =>
-      dispatchers.some(({ fires, kind }) =>
+      trace.frameworks.dispatchers.some(({ fires, kind }) =>
         kind !== "middleware" && fires.test(signatureOf(trace.callee(frame)))
       )
     )

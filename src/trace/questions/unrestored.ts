@@ -9,12 +9,9 @@ import type { Trace } from "../reader/trace.ts";
 
 const MAX_EXAMINED = 2000;
 
-export async function unrestoredSwitches(
-  trace: Trace,
-  switches: readonly StateSwitch[],
-): Promise<SilentFailure[]> {
+export async function unrestoredSwitches(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
-  for (const rule of switches) {
+  for (const rule of trace.frameworks.switches) {
     const names = [...rule.switchers, ...rule.restorers];
     const turns = [...trace.callsOf(({ name }) => names.includes(name)).take(MAX_EXAMINED)];
     const left = turns.length < MAX_EXAMINED

@@ -19,16 +19,12 @@ export const HAS_NO_EFFECT: RegExp = new RegExp(
 const ACTING_OPERATOR = /^(throw|print|exit|eval|shell)$/;
 const MAX_CALLS_BELOW = 100;
 
-export async function isUnusedResult(
-  trace: Trace,
-  call: number,
-  copiers: readonly RegExp[],
-): Promise<boolean> {
+export async function isUnusedResult(trace: Trace, call: number): Promise<boolean> {
   const { kind, name, shortName } = trace.callee(call);
   // `str_replace` counts into its fourth argument, and a callback may do anything.
   const hasNoEffect = kind === "builtin"
     ? HAS_NO_EFFECT.test(name) && trace.tracedArguments(call).length < 4
-    : copiers.some((copier) => copier.test(name))
+    : trace.frameworks.copiers.some((copier) => copier.test(name))
     ? !trace.tracedArguments(call).some((traced) => traced.startsWith("class Closure "))
     : ranNothingElse(trace, call) && onlyComputes(await routineOf(trace, call), shortName);
   const caller = hasNoEffect ? await routineOf(trace, trace.parent(call)) : undefined;

@@ -1,12 +1,11 @@
 /** Work that the project asked of a framework, and that a check of the framework's own dropped. */
 
-import type { Veto } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 
-export function vetoedCalls(trace: Trace, vetoes: readonly Veto[]): SilentFailure[] {
-  return vetoes.flatMap(({ check, meaning }) => {
+export function vetoedCalls(trace: Trace): SilentFailure[] {
+  return trace.frameworks.vetoes.flatMap(({ check, meaning }) => {
     const refused = trace.callsOf(({ name }) => name === check)
       .filter((call) => trace.tracedResult(call) === "FALSE");
     const sites = Map.groupBy(refused, (call) => trace.line(leadingCall(trace, call)));

@@ -173,3 +173,8 @@ function definitionOf(name: string, { definitions, parents }: TraceFile): Defini
   }
   return undefined;
 }
+
+/** The text on which the frameworks' patterns are tried. */
+export function signatureOf({ name, definition }: Callee): string {
+  return name.endsWith("{closure}") ? `{closure} ${definition?.file}` : name;
+}

@@ -4,7 +4,7 @@ import { MASK } from "../../host/masks.ts";
 import type { Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "../answers/calls.ts";
-import { type Callee, takesSecretAt } from "./call-index.ts";
+import { type Callee, signatureOf, takesSecretAt } from "./call-index.ts";
 import type { Assignment, Trace } from "./trace.ts";
 import { isWithheld, parseTracedValue } from "./values.ts";
 
@@ -20,15 +20,20 @@ export function leadingCall(trace: Trace, call: number): number {
   for (const frame of trace.stack(call)) {
     if (!trace.isFromProject(frame)) continue;
     const { kind, name } = trace.callee(frame);
-    const isNext = name.endsWith("{closure}") && !trace.isProject(frame) &&
-      trace.callee(trace.parent(frame)).shortName === "handle";
-    if (isNext) return 0;
+    if (name.endsWith("{closure}") && relaysMiddleware(trace, frame)) return 0;
     const size = trace.after(frame) - frame;
     const isBroad = kind === "include" || name.endsWith("{closure}") || size > trace.count / 3 ||
       trace.callee(trace.parent(frame)).kind === "script";
     return isBroad && size > SMALL_CALL ? 0 : frame;
   }
   return 0;
+}
+
+function relaysMiddleware(trace: Trace, call: number): boolean {
+  const signature = signatureOf(trace.callee(call));
+  return trace.frameworks.dispatchers.some(({ kind, relays }) =>
+    kind === "middleware" && relays.test(signature)
+  );
 }
 
 /** A place in the body of `frame`. */

@@ -37,8 +37,11 @@ function findAutoloaders(trace: Trace): Set<Callee> {
 
 /** A model's list of casts, or an accessor's method, which only hands over the closures that do its work. */
 export function declaresAttributes(trace: Trace, call: number): boolean {
-  return !trace.isFromProject(call) && (trace.callee(call).shortName === "casts" ||
-    /^class \S+\\Casts\\Attribute /.test(trace.tracedResult(call) ?? ""));
+  return !trace.isFromProject(call) &&
+    trace.frameworks.attributeDeclarers.some(({ method, resultClass }) =>
+      trace.callee(call).shortName === method ||
+      trace.tracedResult(call)?.startsWith(`class ${resultClass} `)
+    );
 }
 
 /** The outermost calls of project functions and files below `call`. */

@@ -1,4 +1,5 @@
 import type { SourceText } from "../../php/source/source-text.ts";
+import type { FrameworkCalls } from "../../project/framework-calls.ts";
 import type { PathMap } from "../../project/paths.ts";
 import type { SourceFiles } from "../../project/source.ts";
 import { mayBeCompiled, readCompiled } from "../../project/templates.ts";
@@ -8,6 +9,7 @@ import type { Place } from "../../project/place.ts";
 export interface TracedCode {
   readonly paths: PathMap;
   readonly sources: SourceFiles;
+  readonly frameworks: FrameworkCalls;
   /** Gives the template's line for a line of a compiled template. */
   placeOf(path: string, line: number): Place;
   /** The folders of published code that counts as vendor code in this trace. */
@@ -30,6 +32,10 @@ export class TracedFiles {
   constructor(code: TracedCode, writtenAt: number) {
     this.#code = code;
     this.#writtenAt = writtenAt;
+  }
+
+  get frameworks(): FrameworkCalls {
+    return this.#code.frameworks;
   }
 
   get foldedFolders(): readonly string[] {

@@ -3,7 +3,6 @@
 import { referenceLoopBefore } from "../../php/source/loop-items.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { parameterNames } from "../../php/source/routines.ts";
-import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { Excerpt } from "../answers/call-view.ts";
 import type { RunText } from "../answers/track.ts";
@@ -31,7 +30,6 @@ const SWITCH = 3;
 const CONTEXT = 0.1;
 
 export interface ExcerptContext {
-  readonly dispatchers: readonly HookDispatcher[];
   readonly inputs: readonly RunText[];
   /** Otherwise a function that the script's end cut off, as a router's, is only its frame. */
   readonly asksWhyItEnded: boolean;
@@ -42,7 +40,7 @@ export interface ExcerptContext {
 export async function excerptsFor(
   trace: Trace,
   clues: readonly Clue[],
-  { dispatchers, inputs, asksWhyItEnded, tracked }: ExcerptContext,
+  { inputs, asksWhyItEnded, tracked }: ExcerptContext,
 ): Promise<Excerpt[]> {
   const calls = (await rankCalls(trace, clues)).sort((a, b) => most(b) - most(a))
     .filter(({ body }) =>
@@ -72,9 +70,7 @@ export async function excerptsFor(
       call,
       parameters: parameterNames(routine),
       twin: twin === undefined ? undefined : describeCall(trace, twin),
-      addedBy: lacksArguments(trace, ranked.body)
-        ? await registrationOf(trace, frame, dispatchers)
-        : undefined,
+      addedBy: lacksArguments(trace, ranked.body) ? await registrationOf(trace, frame) : undefined,
       lines: lines.map((line) => {
         const statement = routine.statements.find((each) => each.line === line.number);
         const isSkipped = statement !== undefined && wasSkipped(trace, ranked.body, statement);
