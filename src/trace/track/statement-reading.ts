@@ -1,11 +1,10 @@
 /** Gathers the operands of one statement that made a value, and the leads back from them. */
 
-import { type Bytes, toText } from "../../bytes.ts";
+import type { Bytes } from "../../bytes.ts";
 import { outputArguments } from "../../php/source/by-reference.ts";
 import {
   type Expression,
   inOrderOfEvaluation,
-  itemsIn,
   type MemberExpression,
   partsOf,
 } from "../../php/source/expressions.ts";
@@ -19,13 +18,21 @@ import { isCutValue } from "../reader/values.ts";
 import { leadsOfColumn } from "./columns.ts";
 import { channelRead } from "./crossings.ts";
 import { leadsOfDeclaration } from "./declarations.ts";
-import { impliedNumber } from "./implied-number.ts";
+import {
+  askedName,
+  compactedToFollow,
+  type FollowedOperand,
+  holds,
+  inputsIn,
+  inputsToFollow,
+  isOpaque,
+  itemsToFollow,
+} from "./followed-operands.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { skipsCallback } from "./uncalled.ts";
 import { SENDS_SQL } from "./queries.ts";
-import { shareIn } from "./resemblance.ts";
 import { isTable } from "./tables.ts";
 import { leadOfComputedProperty } from "./stored-values.ts";
 import { isEngineOperand } from "./template-engine.ts";
@@ -34,11 +41,6 @@ import { leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
 const MAX_OPERANDS = 6;
 /** These take the name of the field that they gather from many records. */
 const AGGREGATES = /^(sum|avg|average|min|max|pluck|array_column|wp_list_pluck)$/;
-
-/** A date is one value, as a number is. Any other object says little in a row. */
-function isOpaque(value: Value | undefined): boolean {
-  return value?.kind === "object" && !/^DateTime(Immutable)?$/.test(value.className);
-}
 
 export class StatementReading {
   readonly shown = new Map<string, Value>();
@@ -93,6 +95,17 @@ export class StatementReading {
     await this.#addInputs(parts, sought);
   }
 
+  async #addInputs(parts: readonly Expression[], sought: Sought, isJoined = false): Promise<void> {
+    const inputs = inputsIn(parts).filter((input) =>
+      !isEngineOperand(this.#searches.trace, this.#operands, input)
+    );
+    await this.#addEach(inputsToFollow(this.#operands, inputs, sought, { isJoined }));
+  }
+
+  async #addEach(followed: readonly FollowedOperand[]): Promise<void> {
+    for (const { part, sought } of followed) await this.#add(part, sought);
+  }
+
   async #add(part: Expression, sought: Sought): Promise<void> {
     const { trace } = this.#searches;
     const call = this.#operands.callOf(part);
@@ -100,19 +113,12 @@ export class StatementReading {
     if (part.kind === "constant") return await this.#addConstant(part, sought);
     if (part.kind === "choice") return await this.#addChoice(part, sought);
     if (part.kind === "array") {
-      const items = itemsIn(part);
-      const named = items.filter(({ key }) => key && this.#textOf(key) === sought.key);
-      const item = named.find(({ value }) => this.#holds(value, sought)) ?? named[0];
-      const values = part.items.map(({ value }) => value);
-      const holders = items.map(({ value }) => value).filter((value) => this.#holds(value, sought));
-      this.item = item?.value ?? holders[0];
-      if (item) return await this.#add(item.value, { ...sought, key: undefined });
-      // The key may be that of a property or an element of one of the items.
-      for (const value of holders.length > 0 ? holders : values) await this.#add(value, sought);
-      return;
+      const { item, followed } = itemsToFollow(this.#operands, part, sought);
+      this.item = item;
+      return await this.#addEach(followed);
     }
     if (part.kind === "call" && part.name === "compact") {
-      return await this.#addCompact(part, sought);
+      return await this.#addEach(compactedToFollow(this.#operands, part, sought));
     }
     const callee = call === undefined ? undefined : trace.callee(call);
     const isOperator = !callee || call === this.#callAsOperator ||
@@ -122,7 +128,7 @@ export class StatementReading {
     if (part.kind === "operation" || (part.kind === "call" && (isOperator || isNew))) {
       this.isCopy = false;
       const column = part.kind === "call" && AGGREGATES.test(part.name)
-        ? this.#keyOf(part)
+        ? askedName(this.#operands, part)
         : undefined;
       // These give the field's values as they are, so a write of another value is not it.
       const needle = part.kind === "call" && /pluck|column/.test(part.name)
@@ -144,7 +150,8 @@ export class StatementReading {
     if (value && ((holding?.keys.length ?? 0) === 0 && !isOpaque(value) || isTable(value))) {
       this.shown.set(part.code, value);
     }
-    const key = (value && !isCompound(value) ? undefined : sought.key) ?? this.#keyOf(part);
+    const key = (value && !isCompound(value) ? undefined : sought.key) ??
+      askedName(this.#operands, part);
     const needle = holding || !value || isCompound(value) ? sought.needle : undefined;
     const next: Sought = { needle: needle?.under(key) ?? Needle.ofValue(value, key), key };
     if (call !== undefined && part.kind === "member" && this.#wasLoadedWith(part, call, next)) {
@@ -219,55 +226,11 @@ export class StatementReading {
     return typeof asked === "number" && trace.tracedResult(asked) === "FALSE";
   }
 
-  /** The operands of an operator or a built-in. Only those that the value is in, if any. */
-  async #addInputs(parts: readonly Expression[], sought: Sought, isJoined = false): Promise<void> {
-    const inputs = parts.flatMap(function flat(part): Expression[] {
-      return part.kind === "operation" ? part.operands.flatMap(flat) : [part];
-    }).filter((input) => !isEngineOperand(this.#searches.trace, this.#operands, input));
-    const holders = inputs.filter((input) => this.#holds(input, sought));
-    // Of arrays that were merged, the one that has the value under its key is sure too.
-    const isUnderKey = (holder: Expression): boolean => {
-      const value = this.#operands.valueOf(holder)?.value;
-      return value?.kind === "array" && sought.key !== undefined &&
-        sought.needle?.find(entryNamed(value.entries, sought.key)?.value)?.keys.length === 0;
-    };
-    if (
-      holders.length > 0 && (sought.needle?.isDistinctive || isJoined || holders.every(isUnderKey))
-    ) {
-      for (const holder of holders) await this.#add(holder, sought);
-      return;
-    }
-    const wanted = sought.needle?.text ?? "";
-    const [only, other] = inputs.filter(({ kind }) => kind !== "literal");
-    // A number that was printed beside words is the one part that is no literal.
-    if (
-      isJoined && only && !other && /^-?[\d.]+$/.test(wanted) && !this.#operands.valueOf(only) &&
-      inputs.every((input) => input === only || !/\d/.test(input.code))
-    ) {
-      return await this.#add(only, sought);
-    }
-    const isPart = (input: Expression): boolean | undefined => {
-      const value = this.#operands.valueOf(input)?.value;
-      if (input.kind === "literal" || value?.kind !== "string") return undefined;
-      return wanted.includes(value.bytes) || shareIn(wanted, value.bytes) > 0.4;
-    };
-    const hasParts = inputs.some(isPart);
-    for (const input of inputs.filter((each) => !hasParts || isPart(each) !== false)) {
-      const value = this.#operands.valueOf(input)?.value;
-      const isContainer = sought.key !== undefined && (!value || isCompound(value));
-      // An object that a method is called on is seldom what the result is made of.
-      if (isOpaque(value) && !isContainer && inputs.length > 1) continue;
-      const implied = value ? undefined : impliedNumber(input, this.#operands);
-      if (implied) await this.#add(input, { needle: Needle.ofValue(implied) });
-      else await this.#add(input, isContainer ? { ...sought, isFirst: false } : {});
-    }
-  }
-
   async #addChoice(choice: Expression & { kind: "choice" }, sought: Sought): Promise<void> {
     const [{ tests }, options] = [choice, possibleOptions(this.#operands, choice)];
     this.isCopy = false;
     await this.addValues(tests);
-    const [holder, twin] = options.filter((option) => this.#holds(option, sought));
+    const [holder, twin] = options.filter((option) => holds(this.#operands, option, sought));
     const mayBe = (option: Expression): boolean => {
       const wasSkipped = option.kind === "call" && !this.#operands.callOf(option);
       const value = this.#operands.valueOf(option)?.value;
@@ -298,17 +261,6 @@ export class StatementReading {
     for (const option of taken) await this.#add(option, sought);
   }
 
-  async #addCompact({ args, line }: Expression & { kind: "call" }, sought: Sought): Promise<void> {
-    const names = args.flatMap((argument) => this.#textOf(argument) ?? []);
-    const variables = names.map((name): Expression => {
-      const code = `$${toText(name)}`;
-      return { kind: "variable", name: code, code, line };
-    });
-    const meant = variables[names.indexOf(sought.key ?? "")] ??
-      variables.find((variable) => this.#holds(variable, sought));
-    for (const variable of meant ? [meant] : variables) await this.#add(variable, sought);
-  }
-
   async #addConstant(part: Expression & { kind: "constant" }, { needle }: Sought): Promise<void> {
     const { name } = part;
     const { trace } = this.#searches;
@@ -321,22 +273,5 @@ export class StatementReading {
       return;
     }
     this.leads.push(...await leadsOfDeclaration(trace, this.#operands.body, part, needle));
-  }
-
-  /** The name by which a part asks for its value, as in `$row['qty']` and `config('shop.vat')`. */
-  #keyOf(part: Expression): Bytes | undefined {
-    if (part.kind === "member") return this.#operands.keyOf(part);
-    const named = part.kind === "call" &&
-      part.args.find((argument) => this.#operands.valueOf(argument)?.value.kind === "string");
-    return named ? /(?:^|\.)([\w-]+)$/.exec(this.#textOf(named) ?? "")?.[1] : undefined;
-  }
-
-  #textOf(part: Expression): Bytes | undefined {
-    const value = this.#operands.valueOf(part)?.value;
-    return value && leafText(value);
-  }
-
-  #holds(part: Expression, { needle }: Sought): boolean {
-    return needle?.find(this.#operands.valueOf(part)?.value) !== undefined;
   }
 }

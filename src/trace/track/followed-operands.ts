@@ -1,0 +1,117 @@
+/** Chooses the operands of an expression through which a sought value may have come. */
+
+import { type Bytes, toText } from "../../bytes.ts";
+import { type Expression, itemsIn } from "../../php/source/expressions.ts";
+import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
+import type { Operands } from "../flow/operands.ts";
+import { impliedNumber } from "./implied-number.ts";
+import type { Sought } from "./leads.ts";
+import { Needle } from "./needle.ts";
+import { shareIn } from "./resemblance.ts";
+
+/** An operand, and what to look for in it. */
+export interface FollowedOperand {
+  readonly part: Expression;
+  readonly sought: Sought;
+}
+
+/** A date is one value, as a number is. Any other object says little in a row. */
+export function isOpaque(value: Value | undefined): boolean {
+  return value?.kind === "object" && !/^DateTime(Immutable)?$/.test(value.className);
+}
+
+export function holds(operands: Operands, part: Expression, { needle }: Sought): boolean {
+  return needle?.find(operands.valueOf(part)?.value) !== undefined;
+}
+
+/** The name by which a part asks for its value, as in `$row['qty']` and `config('shop.vat')`. */
+export function askedName(operands: Operands, part: Expression): Bytes | undefined {
+  if (part.kind === "member") return operands.keyOf(part);
+  const named = part.kind === "call" &&
+    part.args.find((argument) => operands.valueOf(argument)?.value.kind === "string");
+  return named ? /(?:^|\.)([\w-]+)$/.exec(textOf(operands, named) ?? "")?.[1] : undefined;
+}
+
+/** The parts, each operation among them replaced by its operands. */
+export function inputsIn(parts: readonly Expression[]): Expression[] {
+  return parts.flatMap((part) => part.kind === "operation" ? inputsIn(part.operands) : [part]);
+}
+
+/** Of an array literal, the item with the sought key, or else those that have the value. */
+export function itemsToFollow(
+  operands: Operands,
+  array: Expression & { kind: "array" },
+  sought: Sought,
+): { item: Expression | undefined; followed: FollowedOperand[] } {
+  const items = itemsIn(array);
+  const named = items.filter(({ key }) => key && textOf(operands, key) === sought.key);
+  const item = (named.find(({ value }) => holds(operands, value, sought)) ?? named[0])?.value;
+  if (item) return { item, followed: [{ part: item, sought: { ...sought, key: undefined } }] };
+  const holders = items.map(({ value }) => value).filter((value) => holds(operands, value, sought));
+  // The key may be that of a property or an element of one of the items.
+  const parts = holders.length > 0 ? holders : array.items.map(({ value }) => value);
+  return { item: holders[0], followed: parts.map((part) => ({ part, sought })) };
+}
+
+/** The variables that a call of `compact` names. */
+export function compactedToFollow(
+  operands: Operands,
+  { args, line }: Expression & { kind: "call" },
+  sought: Sought,
+): FollowedOperand[] {
+  const names = args.flatMap((argument) => textOf(operands, argument) ?? []);
+  const variables = names.map((name): Expression => {
+    const code = `$${toText(name)}`;
+    return { kind: "variable", name: code, code, line };
+  });
+  const meant = variables[names.indexOf(sought.key ?? "")] ??
+    variables.find((variable) => holds(operands, variable, sought));
+  return (meant ? [meant] : variables).map((part) => ({ part, sought }));
+}
+
+/** The inputs of an operator or a built-in. Only those that the value is in, if any. */
+export function inputsToFollow(
+  operands: Operands,
+  inputs: readonly Expression[],
+  sought: Sought,
+  { isJoined }: { isJoined: boolean },
+): FollowedOperand[] {
+  const holders = inputs.filter((input) => holds(operands, input, sought));
+  // Of arrays that were merged, the one that has the value under its key is sure too.
+  const isUnderKey = (holder: Expression): boolean => {
+    const value = operands.valueOf(holder)?.value;
+    return value?.kind === "array" && sought.key !== undefined &&
+      sought.needle?.find(entryNamed(value.entries, sought.key)?.value)?.keys.length === 0;
+  };
+  const areSure = sought.needle?.isDistinctive || isJoined || holders.every(isUnderKey);
+  if (holders.length > 0 && areSure) return holders.map((part) => ({ part, sought }));
+  const wanted = sought.needle?.text ?? "";
+  const [only, other] = inputs.filter(({ kind }) => kind !== "literal");
+  // A number that was printed beside words is the one part that is no literal.
+  if (
+    isJoined && only && !other && /^-?[\d.]+$/.test(wanted) && !operands.valueOf(only) &&
+    inputs.every((input) => input === only || !/\d/.test(input.code))
+  ) {
+    return [{ part: only, sought }];
+  }
+  const isPart = (input: Expression): boolean | undefined => {
+    const value = operands.valueOf(input)?.value;
+    if (input.kind === "literal" || value?.kind !== "string") return undefined;
+    return wanted.includes(value.bytes) || shareIn(wanted, value.bytes) > 0.4;
+  };
+  const hasParts = inputs.some(isPart);
+  return inputs.filter((each) => !hasParts || isPart(each) !== false).flatMap((part) => {
+    const value = operands.valueOf(part)?.value;
+    const isContainer = sought.key !== undefined && (!value || isCompound(value));
+    // An object that a method is called on is seldom what the result is made of.
+    if (isOpaque(value) && !isContainer && inputs.length > 1) return [];
+    const implied = value ? undefined : impliedNumber(part, operands);
+    if (implied) return { part, sought: { needle: Needle.ofValue(implied) } };
+    return { part, sought: isContainer ? { ...sought, isFirst: false } : {} };
+  });
+}
+
+function textOf(operands: Operands, part: Expression): Bytes | undefined {
+  const value = operands.valueOf(part)?.value;
+  return value && leafText(value);
+}
