@@ -6,6 +6,7 @@ import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer
 import type { Excerpt } from "./answers/call-view.ts";
 import { defineFromSource } from "./flow/body.ts";
 import { separateClosures } from "./flow/line-closures.ts";
+import { markRefusedWrites } from "./flow/refused-writes.ts";
 import { markSensitive } from "./flow/sensitive.ts";
 import { viewCall } from "./questions/call-view.ts";
 import { calls } from "./questions/calls.ts";
@@ -159,6 +160,7 @@ export class TraceReader {
       using trace = new Trace(indexed, files, code, signal);
       await defineFromSource(trace);
       await separateClosures(trace);
+      markRefusedWrites(trace);
       const secrets = [...await markSensitive(trace), ...secretsOfQueries(trace)];
       kept = { ...indexed, secrets, foldedFolders: buryingFolders(trace) };
     }

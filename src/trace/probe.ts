@@ -93,6 +93,10 @@ export class Probe {
     await this.engine.call(PROBE.call("note"));
   }
 
+  async notePropertyError(line: number, property: string): Promise<void> {
+    await this.engine.call(PROBE.call("notePropertyError", line, property));
+  }
+
   async traceAssignments(isOn: boolean): Promise<void> {
     await this.engine.call(PROBE.call("traceAssignments", isOn));
   }

@@ -5,6 +5,14 @@ export interface Definition {
   readonly endLine: number;
 }
 
+/** PHP threw an error that names a property, as it does when it refuses to assign to one. */
+export interface PropertyError {
+  /** How much of the trace had been written by then. */
+  readonly offset: number;
+  readonly line: number;
+  readonly property: string;
+}
+
 /** The trace of one script, on the host. */
 export interface TraceFile {
   /** A plain file that only its owner can read. */
@@ -17,5 +25,6 @@ export interface TraceFile {
   readonly definitions: ReadonlyMap<string, Definition>;
   /** Each class's parent. */
   readonly parents: ReadonlyMap<string, string>;
+  readonly propertyErrors: readonly PropertyError[];
   readonly ending: "complete" | "capped" | "unfinished";
 }

@@ -190,3 +190,28 @@ $carriage->load();
 echo 'Price ' . $carriage->price('ZE');`;
   has(await way(s, source, "957"), /← .*\$area === 'BT'/);
 });
+
+const REFUSED = `class Order { public int $qty = 1; private $ref = 'A'; }
+class Bag { function __set($name, $value) { throw new RangeException('no'); } }
+function fill($order, array $input) {
+  try { $order->qty = $input['qty']; } catch (Throwable $error) {}
+}
+$order = new Order();
+fill($order, ['qty' => 2]);
+fill($order, ['qty' => 'plenty']);
+fill($order, ['qty' => '3']);
+fill(new Bag(), ['qty' => -4]);
+fill(null, ['qty' => 5]);
+try { $order->ref = 'B'; } catch (Error $error) {}
+try { $order->qty = 6; echo $order->ref; } catch (Error $error) {}`;
+
+scenario("an assignment that threw is no write", async (s) => {
+  if (s.xdebug < 3.1) return;
+  const answer = await way(s, REFUSED, "plenty");
+  has(answer, 'Lost at a.php:5, where $order->qty = "plenty" threw.');
+  lacks(answer, "Lost or replaced");
+  const [made, refused] = (await s.call("trace", { writes: "->qty" })).split("threw instead:");
+  has(made, "3 writes", "qty = 2 ", 'qty = "3" ', "qty = 6 ");
+  has(refused, 'qty = "plenty" ', "qty = -4 ", "qty = 5 ");
+  has(await s.call("trace", { writes: "->ref" }), "0 writes", "1 assignment threw instead:");
+});

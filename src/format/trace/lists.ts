@@ -102,11 +102,11 @@ function didYouMean(similar: readonly string[]): string {
 }
 
 export function formatWrites(
-  { name, count, writes, untraced, similar }: WritesAnswer,
+  { name, count, writes, refused, untraced, similar }: WritesAnswer,
   budget: number,
 ): string {
   const shown = clip(name, 80);
-  if (count === 0) {
+  if (count + refused.length === 0) {
     return `The trace has no assignment to ${shown}.${
       didYouMean(similar)
     } ${UNSEEN_WRITES} track follows the value itself.`;
@@ -131,6 +131,8 @@ export function formatWrites(
   return lines(
     `${plural(count, "write")} to ${shown}${isMember ? ", of any object or array" : ""}:`,
     listRows(writes, count, style, budget),
+    refused.length > 0 && `${plural(refused.length, "assignment")} threw instead:`,
+    listRows(refused, refused.length, style, budget / 3),
     untraced.map((write) => `then probably: ${untracedWriteRow(write)}`),
     /^\$\w+$/.test(name) && "(not counted: foreach, extract and writes by reference)",
   );

@@ -1,12 +1,16 @@
 import type { UntracedWrite } from "../../trace/answers/calls.ts";
 import type { SilentLoss } from "../../trace/answers/track.ts";
 import { at } from "../text.ts";
-import { showCode, showValue } from "./parts.ts";
+import { showCode, showValue, showWrite } from "./parts.ts";
 
 export function formatSilentLoss(loss: SilentLoss): string {
   switch (loss.kind) {
     case "overwrite":
       return `Probably replaced: ${untracedWriteRow(loss.overwrite)}`;
+    case "refused":
+      return `Lost at ${at(loss.write.lead ?? loss.write.place)}, where ${
+        showWrite(loss.write, 60)
+      } threw.`;
     case "discard":
       return `If it was echoed, ${loss.call.name}() at ${
         at(loss.call.place)

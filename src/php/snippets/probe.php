@@ -10,6 +10,8 @@ final class XdbgProbe
     private static array $lastObjects = [];
     /** @var resource|false */
     private static $notes = false;
+    /** @var resource|false The sidecar takes the trace's name away, so it is opened at once. */
+    private static $traceFile = false;
     private static array $noted = [];
     private static string $mode = '';
     private static string $trace = '';
@@ -57,7 +59,9 @@ final class XdbgProbe
         // Appending lets the sidecar empty the file at the cap, and is never compressed.
         $options = XDEBUG_TRACE_COMPUTERIZED | XDEBUG_TRACE_APPEND | XDEBUG_TRACE_NAKED_FILENAME;
         self::$trace = (string) xdebug_start_trace("$stem.xt", $options);
-        return self::$trace === '' ? [] : ["$stem.notes", self::$trace];
+        if (self::$trace === '') return [];
+        self::$traceFile = fopen(self::$trace, 'rbe');
+        return ["$stem.notes", self::$trace];
     }
 
     /** Our trigger also starts the other modes that the server has. Their files are of no use. */
@@ -94,6 +98,14 @@ final class XdbgProbe
     public static function traceAssignments(bool $isOn): void
     {
         self::$assignments = $isOn ? '1' : '0';
+    }
+
+    /** Xdebug flushes each row, so the file's size marks this moment. */
+    public static function notePropertyError(int $line, string $property): void
+    {
+        if (!self::$notes || self::pid() !== self::$pid) return;
+        $size = fstat(self::$traceFile)['size'];
+        fwrite(self::$notes, "propertyError\t$size\t$line\t$property\n");
     }
 
     /** Notes what has not been noted yet. */

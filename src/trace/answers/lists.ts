@@ -14,6 +14,8 @@ export interface WritesAnswer {
   readonly count: number;
   /** In order. Where there are too many, those near project code are kept. */
   readonly writes: readonly ListedWrite[];
+  /** The assignments that threw, and so are not among them. */
+  readonly refused: readonly ListedWrite[];
   /** Those that may have followed the last few of them. */
   readonly untraced: readonly UntracedWrite[];
   /** For a name that was never written: similar ones that project code did write. */

@@ -145,6 +145,8 @@ export interface Alteration extends TracedPlace {
 /** How a text may have been lost with no trace of that in any value. */
 export type SilentLoss =
   | { readonly kind: "overwrite"; readonly overwrite: UntracedWrite }
+  /** The assignment that was to keep it threw. */
+  | { readonly kind: "refused"; readonly write: TracedWrite }
   /** A call that emptied an output buffer. */
   | { readonly kind: "discard"; readonly call: TracedCall }
   /** It was put into `$_SESSION` while no session was open. */

@@ -106,13 +106,15 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
     count++;
     if (cloned.length < MAX_KEPT) cloned.push(write);
   }
+  const refused = trace.refusedWrites.filter((write) => isWriteTo(name, write));
   return {
     kind: "writes",
     name: given.trim(),
     count,
     writes: [...assigned, ...cloned].sort((a, b) => a.offset - b.offset).map(({ write }) => write),
+    refused: await describeAll(trace, refused, name),
     untraced: await untracedAfter(trace, kept),
-    similar: count > 0 ? [] : similarTargets(trace, toText(name.word)),
+    similar: count + refused.length > 0 ? [] : similarTargets(trace, toText(name.word)),
   };
 }
 

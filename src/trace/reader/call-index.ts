@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { type Bytes, toText } from "../../bytes.ts";
-import type { Definition, TraceFile } from "../trace-file.ts";
+import type { Definition, PropertyError, TraceFile } from "../trace-file.ts";
 import { Column } from "./column.ts";
 
 /** What is called: a function, a method, a built-in, or a file that is run or included. */
@@ -55,6 +55,10 @@ export class CallIndex {
   readonly suspended = new Set<number>();
   /** For such a new call: the first of the series, whose entry row has the arguments. */
   readonly resumed = new Map<number, number>();
+  /** With offsets into the whole run's trace. */
+  readonly propertyErrors: PropertyError[] = [];
+  /** The assignments that threw: the call in whose body each stands, by its offset. */
+  readonly refused = new Map<number, number>();
   readonly callees: Callee[] = [];
   readonly files: string[] = [];
   /** The offset up to which the trace was read. */
@@ -107,6 +111,7 @@ export class CallIndex {
   }
 
   isHidden(offset: number): boolean {
+    if (this.refused.has(offset)) return true;
     const stretch = this.hiddenFrom.lastAtMost(offset);
     return stretch >= 0 && offset < this.hiddenTo.get(stretch);
   }

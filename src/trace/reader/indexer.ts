@@ -66,6 +66,9 @@ export class IndexBuilder {
       this.#indexer?.closeDownTo(0, index.size);
       this.#indexer = undefined;
       index.define(file);
+      for (const error of file.propertyErrors) {
+        index.propertyErrors.push({ ...error, offset: from + error.offset });
+      }
     }
     index.close(0, index.size);
     return { parts, index, writtenAt };

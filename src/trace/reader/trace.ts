@@ -1,7 +1,7 @@
 import type { Bytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { TraceFile } from "../trace-file.ts";
+import type { PropertyError, TraceFile } from "../trace-file.ts";
 import type { Callee, CallIndex } from "./call-index.ts";
 import { type IndexedTrace, isDebuggerFile } from "./indexer.ts";
 import {
@@ -71,6 +71,25 @@ export class Trace extends TracedFiles implements Disposable {
   get filesRun(): string[] {
     const run = this.callees.filter(({ kind }) => kind === "include" || kind === "script");
     return [...new Set(run.flatMap(({ definition }) => definition?.file ?? []))];
+  }
+
+  get propertyErrors(): readonly PropertyError[] {
+    return this.#index.propertyErrors;
+  }
+
+  /** No other method gives these. */
+  get refusedWrites(): Assignment[] {
+    return [...this.#index.refused].map(([offset, frame]) => this.assignment(offset, frame));
+  }
+
+  refuse({ offset, frame }: Assignment): void {
+    this.#index.refused.set(offset, frame);
+  }
+
+  /** The innermost call that was under way at `offset`. */
+  callAt(offset: number): number {
+    const latest = this.#index.starts.lastAtMost(offset - 1);
+    return this.stack(latest).find((call) => offset <= this.end(call)) ?? 0;
   }
 
   callee(call: number): Callee {

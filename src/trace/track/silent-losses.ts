@@ -6,6 +6,7 @@ import { untracedWriteAfter } from "../flow/untraced-writes.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import type { HeldRow } from "./leads.ts";
+import type { Needle } from "./needle.ts";
 
 const WRITES_EXAMINED = 3;
 const OPENS_SESSION = "session_start";
@@ -15,9 +16,12 @@ const DISCARDS_OUTPUT = /^ob_(end_)?clean$/;
 /** `rows` hold a text that came out nowhere. `isEchoed`: the source has it as a literal in no value. */
 export async function silentLossOf(
   trace: Trace,
+  needle: Needle,
   rows: readonly HeldRow[],
   { isEchoed }: { isEchoed: boolean },
 ): Promise<SilentLoss | undefined> {
+  const refused = trace.refusedWrites.findLast(({ traced }) => needle.findTraced(traced));
+  if (refused) return { kind: "refused", write: describeWrite(trace, refused) };
   const writes = rows.filter(({ kind, call }) => kind === "assignment" && trace.isProject(call))
     .slice(-WRITES_EXAMINED).reverse().map(({ offset, call }) => trace.assignment(offset, call));
   for (const write of writes) {

@@ -179,7 +179,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       !origins.some((origin) => isSamePlace(origin.place, place))
     ),
     losses,
-    silentLoss: isUnexplained ? await silentLossOf(trace, rows, { isEchoed }) : undefined,
+    silentLoss: isUnexplained ? await silentLossOf(trace, needle, rows, { isEchoed }) : undefined,
     displaced: isOutput ? await describeAll(trace, displacementsBy(trace, needle, rows)) : [],
     computations,
     isUnsaved,

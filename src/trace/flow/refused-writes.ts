@@ -1,0 +1,31 @@
+/** Xdebug writes an assignment's row before PHP makes it, so a trace also has those that threw. */
+
+import { parseTarget } from "../reader/rows.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
+
+const MAX_EXAMINED = 200;
+const SETTERS = /^(__set|offsetset|set)$/;
+
+/** Takes the refused assignments out of all that the trace gives, but for `refusedWrites`. */
+export function markRefusedWrites(trace: Trace): void {
+  for (const { offset, line, property } of trace.propertyErrors.slice(0, MAX_EXAMINED)) {
+    const write = assignmentJustBefore(trace, trace.callAt(offset), offset);
+    const keys = write?.line === line ? parseTarget(write.target) : undefined;
+    const isNamed = keys?.root === `self::$${property}` ||
+      keys?.keys.some(({ name }) => name === property);
+    if (write && isNamed) trace.refuse(write);
+  }
+  const aborted = trace.callsOf(({ name, shortName }) =>
+    SETTERS.test(shortName) && (shortName !== "set" || name.includes("::$"))
+  ).filter((setter) => trace.result(setter)?.kind === "unset");
+  for (const setter of aborted.take(MAX_EXAMINED)) {
+    const write = assignmentJustBefore(trace, trace.parent(setter), trace.start(setter));
+    const isItsValue = write?.traced === trace.tracedArguments(setter).at(-1);
+    if (write?.line === trace.line(setter) && isItsValue) trace.refuse(write);
+  }
+}
+
+function assignmentJustBefore(trace: Trace, frame: number, offset: number): Assignment | undefined {
+  const last = trace.body(frame, offset).reduce((_, event) => event, 0);
+  return typeof last === "number" ? undefined : last;
+}
