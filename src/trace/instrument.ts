@@ -43,6 +43,8 @@ interface Arrival {
   readonly probe: Probe;
   readonly address: CallbackAddress;
   readonly server: PrivateServer | undefined;
+  /** The file of ours that a private server runs first, if the script is about to enter it. */
+  readonly prepend: string | undefined;
 }
 
 /**
@@ -110,7 +112,11 @@ export class Instrument {
     return await this.#attempt(probe, async (facts) => {
       if (this.#canWrite(facts)) {
         const server = this.#servers.find((each) => each.claims(facts));
-        this.#arrivals.set(engine, { probe, address, server });
+        const first = pathFromUri(engine.info.fileUri);
+        const prepend = first === `${toText(facts.privateFolder)}/prepend.php` ? first : undefined;
+        // The session looks for exits and settings by the script's name, before it has run.
+        if (prepend) engine.renameScript(uriFromPath(toText(facts.script)));
+        this.#arrivals.set(engine, { probe, address, server, prepend });
         return false;
       }
       if (!facts.isRequest || facts.privateFolder !== "") {
@@ -142,20 +148,18 @@ export class Instrument {
   async attach(engine: Engine, isOurCommand: boolean): Promise<Probe | undefined> {
     const arrival = this.#arrivals.get(engine);
     return arrival && await this.#attempt(arrival.probe, async (facts) => {
-      const { probe, address, server } = arrival;
+      const { probe, address, server, prepend } = arrival;
       const { mode, settings } = this.#options;
       const folder = server ? toText(facts.privateFolder) : await probe.makeFolder(this.name);
       const sidecar = server?.sidecar ?? await this.#watcherOf(folder, probe, address);
       const stem = `script-${++this.#count}`;
       const stopsOnSignal = isOurCommand && facts.hasSignals;
-      const prepend = `${folder}/prepend.php`;
-      const isInPrepend = pathFromUri(engine.info.fileUri) === prepend;
-      if (isInPrepend) engine.renameScript(uriFromPath(toText(facts.script)));
+      const isInPrepend = prepend !== undefined;
       const order = { mode, stem: `${folder}/${stem}`, settings, stopsOnSignal, isInPrepend };
       const paths = await probe.start(order);
       const script: ScriptOutput = {
         script: pathFromUri(engine.info.fileUri),
-        ownFiles: isInPrepend ? [prepend] : [],
+        ownFiles: prepend ? [prepend] : [],
         facts,
         notes: new Notes(),
         tracesAssignments: engine.can.tracesAssignments,

@@ -5,6 +5,18 @@ import { TARGETS } from "../support/stack.ts";
 import { assertGone, connectTracing, startSite } from "./sites.ts";
 
 const FILES = {
+  "own/.env": "API_SECRET=s3cr3t-of-the-shop\n",
+  "own/refuse.php": `<?php
+echo 'key ', strrev('pohs-eht-fo-t3rc3s');
+foreach ([1, 2] as $turn) {
+    if ($turn === 2)
+        die(' refused');
+}
+if ($turn === 3) exit(3);
+if ($turn === 4) exit(4);
+if ($turn === 5) exit(5);
+if ($turn === 6) exit(6);
+echo 'saved';`,
   "mirror.php": String.raw`<?php
 file_put_contents(__DIR__ . '/runs', 'x', FILE_APPEND);
 $files = $_FILES;
@@ -142,6 +154,10 @@ for (const server of [...TARGETS, "apache", "php -S"]) {
         async () => (await site.log()).split("logged by the shop").length === 5,
         "each request has logged its line once",
       );
+    });
+
+    await t.step("the entry script's exit is found, and its secrets are masked", async () => {
+      has(await trace("own/refuse.php"), "ended by exit at own/refuse.php:5", "key [masked]");
     });
 
     await t.step("a session goes on", async () => {
