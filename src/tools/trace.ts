@@ -19,8 +19,12 @@ function hasTrace({ reports }: RunView): boolean {
   return Boolean(reports.trace?.files.length);
 }
 
-function isRepeatable({ launch: { trigger }, hasEnded }: RunView): boolean {
-  return hasEnded && trigger.kind === "request" && /^(GET|HEAD)$/.test(trigger.request.method);
+function isRepeatable(run: RunView): boolean {
+  return run.hasEnded && isGet(run);
+}
+
+function isGet({ launch: { trigger } }: RunView): boolean {
+  return trigger.kind === "request" && /^(GET|HEAD)$/.test(trigger.request.method);
 }
 
 /** A repeat shares the very request of the run that it repeats. */
@@ -47,8 +51,11 @@ function runNumbered(number: number | undefined, context: ToolContext): RunView 
 function runBefore(run: RunView, context: ToolContext): RunView {
   const runs = context.debugger.runs();
   const first = runs.find((each) => isSameRequest(each, run)) ?? run;
+  // A GET from before a POST or a command would meet another state, and might undo a login.
+  const latestChange = runs.findLast((each) => !isGet(each))?.number ?? 0;
   const earlier = runs.findLast((each) =>
-    each.number < first.number && (hasTrace(each) || isRepeatable(each))
+    each.number < first.number &&
+    (hasTrace(each) || isRepeatable(each) && each.number > latestChange)
   );
   if (earlier) return earlier;
   throw new Failure(

@@ -118,6 +118,9 @@ scenario("a GET is repeated, and nothing else is", async ({ write, call, fail, u
   await call("request", { url: url("checkout.php"), method: "POST" });
   has(await fail("trace"), "Call rerun with trace: true, which runs its POST again");
   has(await call("rerun", { track: "7.49" }), at("cart.php", "label"));
+  await call("request", { url: url("checkout.php?last=6") });
+  await call("request", { url: url("checkout.php"), method: "POST", trace: true });
+  lacks(await call("trace", { compare: true }), "repeated");
   await call("run_command", { command: "php checkout.php" });
   has(await fail("trace"), "which runs its command again");
 });
