@@ -78,6 +78,9 @@ export async function startApache({ folder, documentRoot, port, env, log, module
     StartServers 4
     MinSpareServers 1
     DocumentRoot "${documentRoot}"
+    <Directory />
+      AllowOverride None
+    </Directory>
     <FilesMatch "\\.php$">
       SetHandler application/x-httpd-php
     </FilesMatch>
