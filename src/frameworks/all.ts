@@ -10,6 +10,7 @@ import { LARAVEL } from "./laravel.ts";
 import { LIVEWIRE } from "./livewire.ts";
 import { MEDIAWIKI } from "./mediawiki.ts";
 import { PHPUNIT } from "./phpunit.ts";
+import { SLIM } from "./slim.ts";
 import { SYMFONY } from "./symfony.ts";
 import { WOOCOMMERCE } from "./woocommerce.ts";
 import { WORDPRESS } from "./wordpress.ts";
@@ -23,6 +24,7 @@ export const FRAMEWORKS: readonly Framework[] = [
   DRUPAL,
   JOOMLA,
   MEDIAWIKI,
+  SLIM,
   PHPUNIT,
   DOCTRINE,
   GUZZLE,
