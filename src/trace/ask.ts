@@ -6,14 +6,14 @@ import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer
 import type { Excerpt } from "./answers/call-view.ts";
 import { defineFromSource } from "./flow/body.ts";
 import { separateClosures } from "./flow/line-closures.ts";
-import { markRefusedWrites } from "./flow/refused-writes.ts";
+import { applyThrows } from "./flow/throws.ts";
 import { markSensitive } from "./flow/sensitive.ts";
 import { viewCall } from "./questions/call-view.ts";
 import { calls } from "./questions/calls.ts";
 import { compare } from "./questions/compare.ts";
 import { hook } from "./questions/hook.ts";
 import { withNearFailures } from "./questions/near-failures.ts";
-import { story } from "./questions/story.ts";
+import { type RunEnding, story } from "./questions/story.ts";
 import { writes } from "./questions/writes.ts";
 import { IndexBuilder, type IndexedTrace, statOfTrace } from "./reader/indexer.ts";
 import { buryingFolders } from "./reader/published-code.ts";
@@ -32,15 +32,11 @@ const INDEXES_KEPT = 2;
 const READ_AHEAD_MS = 30;
 
 /** All that a question needs of a run. */
-export interface TracedRun {
+export interface TracedRun extends RunEnding {
   readonly number: number;
   readonly files: readonly TraceFile[];
   readonly code: TracedCode;
   readonly texts: RunTexts;
-  /** A request with a body got a redirect, as it does when all went well. */
-  readonly isFormRedirect: boolean;
-  /** A request got a whole page with a status of success, whatever ended its script. */
-  readonly hasServedPage: boolean;
   /** Those that lost writes or rows, or found none for a 404, and those that may have missed a text. */
   readonly queries: Readonly<Record<"faulty" | "likelyMisses", readonly DoubtfulQuery[]>>;
 }
@@ -106,7 +102,8 @@ export class TraceReader {
       ...await cluesIn(trace, findings),
       ...await cluesOfQueries(trace, queriesInDoubt(findings, run), inputs),
     ];
-    const asksWhyItEnded = findings.kind === "story" && findings.diverters.length > 0;
+    const asksWhyItEnded = findings.kind === "story" &&
+      (findings.diverters.length > 0 || findings.exit !== undefined);
     const tracked = findings.kind === "track" ? findings.text : undefined;
     return await excerptsFor(trace, clues, { inputs, asksWhyItEnded, tracked });
   }
@@ -160,7 +157,7 @@ export class TraceReader {
       using trace = new Trace(indexed, files, code, signal);
       await defineFromSource(trace);
       await separateClosures(trace);
-      markRefusedWrites(trace);
+      applyThrows(trace);
       const secrets = [...await markSensitive(trace), ...secretsOfQueries(trace)];
       kept = { ...indexed, secrets, foldedFolders: buryingFolders(trace) };
     }

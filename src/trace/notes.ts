@@ -1,5 +1,5 @@
 import { Buffer } from "node:buffer";
-import type { Definition, PropertyError } from "./trace-file.ts";
+import type { Definition, ThrowMark } from "./trace-file.ts";
 
 /** What the probe in one script writes down. `probe.php` has the format. */
 export class Notes {
@@ -10,7 +10,7 @@ export class Notes {
   readonly debugInfoFiles = new Map<string, string>();
   /** For each file, whether each of its lines with code ran. */
   readonly hits = new Map<string, Map<number, boolean>>();
-  readonly propertyErrors: PropertyError[] = [];
+  readonly throwMarks: ThrowMark[] = [];
   /** The script got as far as its shutdown functions. */
   hasEnded = false;
   diedInDebugInfo = false;
@@ -33,8 +33,8 @@ export class Notes {
     } else if (topic === "class") {
       this.classFiles.set(first, file);
       if (second !== "") this.parents.set(first, second);
-    } else if (topic === "propertyError") {
-      this.propertyErrors.push({ offset: Number(first), line: Number(second), property: file });
+    } else if (topic === "throw") {
+      this.throwMarks.push({ offset: Number(first), line: Number(second), property: file });
     } else if (topic === "debugInfo") this.debugInfoFiles.set(first, file);
     else if (topic === "covered") this.#cover(file, first);
     else if (topic === "debugInfoFailed") this.diedInDebugInfo = true;

@@ -93,8 +93,8 @@ export class Probe {
     await this.engine.call(PROBE.call("note"));
   }
 
-  async notePropertyError(line: number, property: string): Promise<void> {
-    await this.engine.call(PROBE.call("notePropertyError", line, property));
+  async markThrow(line: number, property: string): Promise<void> {
+    await this.engine.call(PROBE.call("markThrow", line, property));
   }
 
   async traceAssignments(isOn: boolean): Promise<void> {

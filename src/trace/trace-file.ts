@@ -5,11 +5,12 @@ export interface Definition {
   readonly endLine: number;
 }
 
-/** PHP threw an error that names a property, as it does when it refuses to assign to one. */
-export interface PropertyError {
+/** The point of a trace at which something was thrown. */
+export interface ThrowMark {
   /** How much of the trace had been written by then. */
   readonly offset: number;
   readonly line: number;
+  /** The property that an error of PHP itself names, as when it refuses an assignment. */
   readonly property: string;
 }
 
@@ -25,6 +26,6 @@ export interface TraceFile {
   readonly definitions: ReadonlyMap<string, Definition>;
   /** Each class's parent. */
   readonly parents: ReadonlyMap<string, string>;
-  readonly propertyErrors: readonly PropertyError[];
+  readonly throwMarks: readonly ThrowMark[];
   readonly ending: "complete" | "capped" | "unfinished";
 }

@@ -194,3 +194,41 @@ gate($_GET['code']);
   has(text, fault, "16 if (is_blocked($code))");
   has(await call("trace", { call: Number(/#(\d+) is_blocked/.exec(text)[1]) }), fault);
 });
+
+scenario("what follows an early return is marked as not run", async (stack) => {
+  const text = await run(
+    stack,
+    `function vetoed() { return true; }
+function save($text, $type) {
+    global $log;
+    $data = ['text' => trim($text), 'type' => $type];
+    if (vetoed()) return;
+    $count = 1;
+    if ($data['type'] == 'D') echo $data['text'];
+    echo strrev($data['text']);
+}
+save('555-0199', 'E');`,
+    { track: "555-0199" },
+  );
+  has(text, /^7 if \(vetoed\(\)\) return; .*returned here$/m);
+  lacks(text, /^(8|9|10) (?!.*not run$)/m, "global $log");
+});
+
+scenario("a statement that a throw cut short, or that ??= skipped, did run", async (stack) => {
+  const text = await run(
+    stack,
+    `function rate($net, $parts) {
+    $unit = 'EUR';
+    $unit ??= strtoupper('usd');
+    $share = 0;
+    try {
+        $share = $net / $parts;
+    } catch (Error $error) {}
+    return $share . ' ' . $unit;
+}
+echo rate(250, 0);`,
+    { track: "0 EUR" },
+  );
+  has(text, /^8 +\$share = /m);
+  lacks(text, "not run");
+});

@@ -174,3 +174,68 @@ for ($turn = 0; $turn < 600; $turn++) usleep(100000);
   has(story, 'tidy("job") = "boj"  loop.php:2');
   await call("stop");
 });
+
+scenario("an application's own hook is found by its name", async ({ write, call }) => {
+  await write({
+    "a.php": `<?php
+function on($name, $callback) { $GLOBALS['hooks'][$name][] = $callback; }
+function tidy($text) { return trim($text); }
+function fire($name, $text) {
+    $text = tidy($text);
+    foreach ($GLOBALS['hooks'][$name] as $callback) $text = $callback($text);
+    return $text;
+}
+function rebrand($text) { return str_replace('Acme', 'Globex', $text); }
+function hook_audit_save_link($link) { return true; }
+on('SHOW_PAGE', 'rebrand');
+echo fire('SHOW_PAGE', 'Ask Acme'), hook_audit_save_link('a');`,
+  });
+  await call("run_command", { command: "php a.php", trace: true });
+  const fired = await call("trace", { hook: "show_page" });
+  has(fired, /^#\d+ fire\("SHOW_PAGE".*\n #\d+ rebrand\("Ask Acme"\) = "Ask Globex" {2}a.php:9$/m);
+  lacks(fired, "no firing", "tidy");
+  has(await call("trace", { hook: "save_link" }), 'hook_audit_save_link("a") = true');
+  has(await call("trace", { hook: "other" }), "No dispatcher that xdbg knows fired other, and no");
+});
+
+scenario("a long start-up does not hide the check that refused", async ({ write, call }) => {
+  const labels = Array.from({ length: 4000 }, (_, at) => `$labels[] = translate('label ${at}');`);
+  await write({
+    "labels.php": `<?php\n${labels.join("\n")}`,
+    "a.php": `<?php
+function look_up($key) { return $key; }
+function translate($key) { return look_up($key); }
+function validate_csrf($given) { return $given === 'stored'; }
+require 'labels.php';
+$isFresh = @filemtime('missing.cache') > 0;
+if (validate_csrf('given')) echo 'saved';`,
+  });
+  const story = await call("run_command", { command: "php a.php", trace: true });
+  has(story, 'validate_csrf("given") = false', "then 3993 more", /^4 function validate_csrf/m);
+  lacks(story, "did not fit", "Failed without a word");
+});
+
+scenario("the test before an exit or a project's own throw is quoted", async ({ write, call }) => {
+  await write({
+    "guard.php":
+      "<?php\n$level = strlen('ab');\nif ($level < 5) {\n  die('Invalid token');\n}\necho 1;",
+    "a.php": "<?php\nrequire 'guard.php';\necho 'saved';",
+    "b.php": `<?php
+function enter($level) {
+    if ($level < 5) throw new DomainException('denied');
+}
+try { enter(2); } catch (DomainException $denied) { echo 'Sorry'; }`,
+  });
+  has(await call("run_command", { command: "php a.php", trace: true }), /^3 if \(\$level < 5\)/m);
+  has(await call("run_command", { command: "php b.php", trace: true }), /^3 if \(\$level < 5\)/m);
+});
+
+scenario("a built-in that threw has no result", async ({ write, call }) => {
+  await write({
+    "a.php": `<?php
+$db = new PDO('sqlite::memory:');
+try { $query = $db->prepare('SELECT nothing'); } catch (PDOException $error) {}`,
+  });
+  lacks(await call("run_command", { command: "php a.php", trace: true }), "= false");
+  has(await call("trace", { calls: "PDO::prepare" }), /"SELECT nothing"\) (threw|did not return)/);
+});

@@ -58,6 +58,7 @@ export class Tracing {
       const text = run.trigger.streams[name]?.text();
       return text === undefined ? [] : { name: STREAM_NAMES[name], bytes: toBytes(text) };
     });
+    const { ending } = view.reports.effects;
     const headers = head
       ? [{ name: "the response's headers", bytes: headerBytes(head.headers) }]
       : [];
@@ -69,6 +70,7 @@ export class Tracing {
       queries: doubtfulQueriesIn(view.reports.effects, tracked),
       hasServedPage: head !== undefined && head.status < 300 &&
         (streams[0]?.bytes.length ?? 0) >= PAGE_BYTES,
+      exitedAt: ending?.by === "exit" && !ending.isOfChild ? ending.origin.leads[0] : undefined,
       isFormRedirect: trigger.kind === "request" && trigger.request.body !== undefined &&
         head !== undefined && head.status >= 300 && head.status < 400,
     };

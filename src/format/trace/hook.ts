@@ -15,6 +15,7 @@ import {
   rowsWithin,
   shortName,
   showArguments,
+  showCall,
   showResult,
   showValue,
   showWrite,
@@ -26,7 +27,6 @@ const OTHERS_BUDGET = 420;
 
 export function formatHook(answer: HookAnswer, budget: number): string {
   const { count, firings, idle, misspelt, similar } = answer;
-  const name = clip(answer.name, 120);
   const isWhole = !Number.isFinite(budget);
   const blocks = firings.map((firing) => ({ firing, text: formatFiring(firing, isWhole) }));
   const ranked = blocks.toSorted((a, b) => interest(b.firing) - interest(a.firing));
@@ -36,7 +36,7 @@ export function formatHook(answer: HookAnswer, budget: number): string {
     isWhole || place.isProject || lead || removedAt?.place.isProject || count > 0 && !removedAt
   );
   return lines(
-    count === 0 && `The trace has no firing of ${name}.`,
+    count === 0 && formatUnfired(answer, budget),
     similar.length > 0 && `These did fire: ${clip(similar.join(", "), 500)}.`,
     blocks.filter((block) => chosen.includes(block)).map(({ text }) => text),
     missing > 0 && `(${plural(missing, "more firing")}${isWhole ? "" : hint(": add page 1", "")})`,
@@ -46,6 +46,31 @@ export function formatHook(answer: HookAnswer, budget: number): string {
       (more) => `(${more} more never ran)`,
     ),
     misspelt && `${idleRow(misspelt)} to ${clip(misspelt.hook, 120)}, which never fired`,
+  );
+}
+
+/** An application may have a hook system of its own, of whose firings xdbg knows nothing. */
+function formatUnfired({ name, namesakes, hasKnownHooks }: HookAnswer, budget: number): string {
+  const shown = clip(name, 120);
+  const unknown = `No dispatcher that xdbg knows fired ${shown}`;
+  if (namesakes.length === 0) {
+    return hasKnownHooks
+      ? `The trace has no firing of ${shown}.`
+      : `${unknown}, and no call in project code got that name or bears it.`;
+  }
+  const blocks = namesakes.map(({ call, callbacks }) => ({
+    callbacks,
+    text: lines(
+      `${showCall(call, 90)}  ${fullPlace(call)}`,
+      callbacks.map((each) => ` ${showCall(each, 90)}${each.home ? `  ${at(each.home)}` : ""}`),
+    ),
+  }));
+  const ranked = blocks.toSorted((a, b) => b.callbacks.length - a.callbacks.length);
+  const chosen = rowsWithin(ranked, budget, ({ text }) => text.length);
+  return lines(
+    `${unknown}. These calls got that name or bear it, each with what it called by a variable:`,
+    blocks.filter((block) => chosen.includes(block)).map(({ text }) => text),
+    chosen.length < blocks.length && `(there are more${hint(": add page 1", "")})`,
   );
 }
 

@@ -134,7 +134,7 @@ export function formatWrites(
     refused.length > 0 && `${plural(refused.length, "assignment")} threw instead:`,
     listRows(refused, refused.length, style, budget / 3),
     untraced.map((write) => `then probably: ${untracedWriteRow(write)}`),
-    /^\$\w+$/.test(name) && "(not counted: foreach, extract and writes by reference)",
+    /^\$\w+$/.test(name) && "(not counted: foreach, extract, unset and writes by reference)",
   );
 }
 

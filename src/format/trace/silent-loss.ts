@@ -11,6 +11,12 @@ export function formatSilentLoss(loss: SilentLoss): string {
       return `Lost at ${at(loss.write.lead ?? loss.write.place)}, where ${
         showWrite(loss.write, 60)
       } threw.`;
+    case "copy":
+      return `Probably lost: ${at(loss.place)}  ${
+        showCode(loss.code)
+      }  ⇒ into a copy, as the loop has no &`;
+    case "unset":
+      return `Perhaps lost: ${at(loss.place)}  ${showCode(loss.code)}`;
     case "discard":
       return `If it was echoed, ${loss.call.name}() at ${
         at(loss.call.place)

@@ -34,7 +34,7 @@ export function formatStory(
     ...formatFailures(failures, Number.isFinite(budget) ? MAX_FAILURES : Infinity),
   ];
   // What ended the run early or made a doubtful query is the question, and the story only its background.
-  const wasDiverted = answer.diverters.length > 0 && !answer.isFormRedirect ||
+  const wasDiverted = (answer.diverters.length > 0 || answer.exit) && !answer.isFormRedirect ||
     hasTellingPart(excerpts);
   const code = formatExcerpts(
     excerpts,

@@ -101,11 +101,11 @@ final class XdbgProbe
     }
 
     /** Xdebug flushes each row, so the file's size marks this moment. */
-    public static function notePropertyError(int $line, string $property): void
+    public static function markThrow(int $line, string $property): void
     {
         if (!self::$notes || self::pid() !== self::$pid) return;
         $size = fstat(self::$traceFile)['size'];
-        fwrite(self::$notes, "propertyError\t$size\t$line\t$property\n");
+        fwrite(self::$notes, "throw\t$size\t$line\t$property\n");
     }
 
     /** Notes what has not been noted yet. */

@@ -44,7 +44,13 @@ export interface RoutineStatement {
   readonly isInElse: boolean;
   /** The `else`, `case`, `catch` or `finally` that it stands in, below its parent. */
   readonly branch?: string;
+  /** The line of the innermost `try` in whose block it stands. */
+  readonly tryLine?: number;
+  /** It is a `??=`, which may neither evaluate its right side nor assign. */
+  readonly isOptional: boolean;
 }
+
+type Surroundings = Pick<RoutineStatement, "parent" | "isInElse" | "branch" | "tryLine">;
 
 const KINDS: Readonly<Record<string, RoutineStatement["kind"]>> = {
   return: "return",
@@ -67,31 +73,30 @@ const DECLARATIONS = new Set(["usegroup", "noop", "label", "global", "static"]);
 export function flatten(
   nodes: readonly Node[],
   source: string,
-  parent?: RoutineStatement,
-  isInElse = false,
-  branch = isInElse ? "else" : undefined,
+  around: Surroundings = { isInElse: false },
 ): RoutineStatement[] {
   return nodes.flatMap((node) => {
     if (isFunction(node) || isClass(node) || DECLARATIONS.has(node.kind)) return [];
     if (CONTAINERS.has(node.kind)) {
-      const inner = children(node, "children", "body", "catches");
+      const branch = branchOf(node, source) ?? around.branch;
+      const tryLine = node.kind === "try" ? startLine(node) : around.tryLine;
       return [
-        ...flatten(inner, source, parent, isInElse, branchOf(node, source) ?? branch),
-        ...flatten(children(node, "always"), source, parent, isInElse, "finally"),
+        ...flatten(children(node, "children", "body"), source, { ...around, branch, tryLine }),
+        ...flatten(children(node, "catches"), source, around),
+        ...flatten(children(node, "always"), source, { ...around, branch: "finally" }),
       ];
     }
-    const statement = {
-      ...statementOf(node, source),
-      construct: node.kind,
-      parent,
-      isInElse,
-      branch,
-    };
+    const statement = { ...statementOf(node, source), construct: node.kind, ...around };
     if (statement.kind !== "condition" && statement.kind !== "foreach") return statement;
+    const within = { parent: statement, isInElse: false, tryLine: around.tryLine };
     return [
       statement,
-      ...flatten(children(node, "body"), source, statement),
-      ...flatten(children(node, "alternate"), source, statement, true),
+      ...flatten(children(node, "body"), source, within),
+      ...flatten(children(node, "alternate"), source, {
+        ...within,
+        isInElse: true,
+        branch: "else",
+      }),
     ];
   });
 }
@@ -134,6 +139,7 @@ function statementOf(
     reads,
     targets,
     isReference: inner.kind === "assignref",
+    isOptional: inner.operator === "??=",
     item: kind === "foreach" && item?.kind === "variable"
       ? { name: `$${text(item)}`, isReference: item.byref === true }
       : undefined,

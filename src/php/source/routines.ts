@@ -46,8 +46,8 @@ export interface RoutineSummary {
   readonly copies: readonly string[];
   /** The variables that it declares `global`. */
   readonly globals: readonly string[];
-  /** The lines of its `global` and `static` declarations. */
-  readonly declarationLines: readonly number[];
+  /** The variables of its `global` and `static` declarations. */
+  readonly declared: readonly { readonly name: string; readonly line: number }[];
   readonly statements: readonly RoutineStatement[];
 }
 
@@ -111,7 +111,7 @@ function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSu
     copies: [],
   };
   return [
-    { ...top, globals: [], declarationLines: [], statements: flatten(statements, code) },
+    { ...top, globals: [], declared: [], statements: flatten(statements, code) },
     ...[...walk(statements)].filter(isFunction).map((node) => routineOf(node, code)),
   ];
 }
@@ -142,8 +142,12 @@ function routineOf(node: Node, source: string): RoutineSummary {
     copies: children(node, "uses").filter(({ byref }) => !byref).map((used) => `$${text(used)}`),
     globals: inBody.filter(({ kind }) => kind === "global")
       .flatMap((declaration) => children(declaration, "items").map((item) => `$${text(item)}`)),
-    declarationLines: inBody.filter(({ kind }) => kind === "global" || kind === "static")
-      .map(startLine),
+    declared: inBody.filter(({ kind }) => kind === "global" || kind === "static")
+      .flatMap((declaration) => children(declaration, "items", "variables"))
+      .map((item) => ({
+        name: `$${text(child(item, "variable") ?? item)}`,
+        line: startLine(item),
+      })),
     statements: isExpression
       ? flatten([{ kind: "return", expr: body[0], loc: node.loc }], source)
       : flatten(body, source),

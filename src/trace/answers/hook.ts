@@ -46,6 +46,12 @@ export interface IdleOnHook extends IdleCallback {
   readonly hook: string;
 }
 
+/** A call that got a hook's name or is named after it, with the functions that it called by a variable. */
+export interface NamesakeCall {
+  readonly call: TracedCall;
+  readonly callbacks: readonly TracedCall[];
+}
+
 export interface HookAnswer {
   readonly kind: "hook";
   readonly name: string;
@@ -55,5 +61,9 @@ export interface HookAnswer {
   /** A callback of a hook with nearly this name, which never fired. */
   readonly misspelt: IdleOnHook | undefined;
   /** For a hook that never fired: similar ones that did, or else those with project callbacks. */
+  /** For a name that no known dispatcher fired or was given a callback for. */
+  readonly namesakes: readonly NamesakeCall[];
+  /** Some known dispatcher fired some hook. */
+  readonly hasKnownHooks: boolean;
   readonly similar: readonly string[];
 }

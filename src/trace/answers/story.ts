@@ -98,6 +98,10 @@ export interface StoryAnswer {
   readonly failures: readonly SilentFailure[];
   /** The innermost calls that threw or exited, or else the first that set a status from 300 on. */
   readonly diverters: readonly number[];
+  /** The first checks that refused, and then the calls that made the project's first exceptions. */
+  readonly refusers: readonly number[];
+  /** The `exit` that ended the script, and the call in whose body it stands. */
+  readonly exit?: { readonly call: number; readonly line: number };
   /** That was the redirect with which a request with a body usually ends. */
   readonly isFormRedirect: boolean;
 }

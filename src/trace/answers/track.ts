@@ -147,6 +147,8 @@ export type SilentLoss =
   | { readonly kind: "overwrite"; readonly overwrite: UntracedWrite }
   /** The assignment that was to keep it threw. */
   | { readonly kind: "refused"; readonly write: TracedWrite }
+  /** It was written into a loop's copy of an item, or an `unset` may have taken its field. */
+  | { readonly kind: "copy" | "unset"; readonly place: Place; readonly code: string }
   /** A call that emptied an output buffer. */
   | { readonly kind: "discard"; readonly call: TracedCall }
   /** It was put into `$_SESSION` while no session was open. */

@@ -50,25 +50,31 @@ export function surelyCalls(expression: Expression): boolean {
 }
 
 /** Every exception has a constructor, which other classes may lack. */
-export function makesCall({ kind, reads }: RoutineStatement): boolean {
-  return reads.some((read) =>
-    surelyCalls(read) || kind === "throw" && read.kind === "call" && read.name === "__construct"
-  );
+export function makesCall({ kind, reads, isOptional }: RoutineStatement): boolean {
+  return !isOptional &&
+    reads.some((read) =>
+      surelyCalls(read) || kind === "throw" && read.kind === "call" && read.name === "__construct"
+    );
 }
 
 export function leavesRow(trace: Trace, statement: RoutineStatement): boolean {
-  const { kind, targets } = statement;
-  return (trace.hasAssignments && kind === "other" && targets.length > 0) || makesCall(statement);
+  const { kind, targets, isOptional } = statement;
+  const assigns = kind === "other" && targets.length > 0 && !isOptional;
+  return (trace.hasAssignments && assigns) || makesCall(statement);
 }
 
 /** The statements that must have run if `statement` did, as far as they stand before it. */
 function before(body: Body, statement: RoutineStatement): RoutineStatement[] {
   const { statements } = body.routine;
-  const { parent, isInElse } = statement;
+  const { parent, isInElse, tryLine, branch } = statement;
   // The cases of a switch share its head, and do not run one after the other.
   const siblings = parent?.construct === "switch" ? [] : statements
     .slice(0, statements.indexOf(statement))
-    .filter((other) => other.parent === parent && other.isInElse === isInElse);
+    .filter((other) => other.parent === parent && other.isInElse === isInElse)
+    // A throw may cut a `try` short, and a `catch` runs only then.
+    .filter((other) =>
+      (other.tryLine ?? tryLine) === tryLine && (other.branch !== "catch" || branch === "catch")
+    );
   return parent ? [...before(body, parent), parent, ...siblings] : siblings;
 }
 
@@ -137,6 +143,30 @@ export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
     if (read.kind === "array") return result.kind === "array";
     return !known || known.asOf !== undefined || isSameScalar(known.value, result);
   });
+}
+
+/** The `return` by which the call ended, if no other and no other end is possible. */
+export function sureReturn(trace: Trace, body: Body): RoutineStatement | undefined {
+  const [exit, other] = possibleReturns(trace, body);
+  const result = trace.result(body.frame);
+  if (!exit || other || result?.kind === "unset") return undefined;
+  if (result) return exit;
+  // Where the caller ignores the result, the call may also have thrown, or run off its end.
+  const { statements } = body.routine;
+  const last = body.events.at(-1);
+  const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
+  if (typeof last === "number" && (trace.result(last)?.kind ?? "unset") === "unset") {
+    return undefined;
+  }
+  const rest = statements.filter(({ line }) => line >= lastLine);
+  const wall = rest.findIndex((each) =>
+    !each.parent && !each.branch && each.tryLine === undefined && each.line > lastLine &&
+    leavesRow(trace, each)
+  );
+  const mayAbort = rest.slice(0, wall).some((each) =>
+    (each.kind === "throw" || each.kind === "exit") && !leavesRow(trace, each)
+  );
+  return wall > rest.indexOf(exit) && !mayAbort ? exit : undefined;
 }
 
 /** The result of a call whose caller ignored it, if only one is possible. */

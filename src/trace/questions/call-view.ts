@@ -14,7 +14,7 @@ import {
   rewound,
   statementOf,
 } from "../flow/body.ts";
-import { describeWithResult, possibleReturns } from "../flow/returns.ts";
+import { describeWithResult, possibleReturns, sureReturn } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall, shownArguments } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -232,18 +232,16 @@ function sourceOf(
 
 function linesOf(trace: Trace, body: Body | undefined, byLine: ValuesByLine): ViewedLine[] {
   const source = body && trace.source(body.file.path);
-  const returns = body ? possibleReturns(trace, body) : [];
+  const exit = body && sureReturn(trace, body);
   const numbers = body && source
     ? source.range(body.routine.line, body.routine.endLine).map(({ number }) => number)
     : [...byLine.keys()].sort((a, b) => a - b);
-  const isAborted = body && trace.result(body.frame)?.kind === "unset";
-  const hasResult = body && trace.result(body.frame) !== undefined;
   return numbers.filter((number, index) => index < MAX_LINES || byLine.has(number)).map((
     number,
   ) => ({
     number,
     code: source?.line(number),
     values: [...byLine.get(number)?.values() ?? []],
-    isExit: hasResult === true && !isAborted && returns.length === 1 && returns[0]?.line === number,
+    isExit: exit?.line === number,
   }));
 }

@@ -2,6 +2,7 @@
 
 import { partsRead } from "../../php/source/routine-statements.ts";
 import { isCompound, textOf, type Value } from "../../php/value.ts";
+import { compiledPlace } from "../../project/place.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
@@ -76,6 +77,14 @@ async function isAsked(trace: Trace, call: number): Promise<boolean> {
   return caller !== undefined && statementOf(trace, caller, call)?.kind === "condition";
 }
 
+/** `@filemtime($path)` is how PHP code asks whether a file is there. */
+function onlyLooksForFile(trace: Trace, call: number): boolean {
+  const { name } = trace.callee(call);
+  const { path, line } = compiledPlace(trace.site(call));
+  return /^file(mtime|size)$/.test(name) &&
+    trace.source(path)?.line(line).includes(`@${name}`) === true;
+}
+
 /** `json_decode($text) ?? $text` only tries whether the text is JSON. */
 async function fallsBackToArgument(trace: Trace, call: number): Promise<boolean> {
   const { kind, shortName } = trace.callee(call);
@@ -135,6 +144,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
       : describeCall(trace, number);
     const made = isCommand && !call.result ? errorMadeLast(trace, number) : undefined;
     if (!made && !isFailure(trace, number, call.result)) continue;
+    if (onlyLooksForFile(trace, number)) continue;
     if (await isAsked(trace, number) || await fallsBackToArgument(trace, number)) continue;
     const site = `${call.name} ${call.place.line} ${call.place.path}`;
     const known = bySite.get(site) ??

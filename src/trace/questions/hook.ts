@@ -15,6 +15,7 @@ import {
   registrations,
   selfRemovalBefore,
 } from "./hook-registrations.ts";
+import { namesakeCalls } from "./unknown-hook.ts";
 
 const MAX_FIRINGS_READ = 2000;
 const MAX_COURSES = 20;
@@ -131,6 +132,8 @@ export async function hook(
       wanted,
       (name) => others.has(name) || names.includes(name),
     ),
+    namesakes: firings.length + added.length > 0 ? [] : await namesakeCalls(trace, wanted),
+    hasKnownHooks: firings.length + others.size + added.length > 0,
     similar: firings.length > 0 ? [] : similarHooks(trace, wanted, others),
   };
 }

@@ -34,13 +34,13 @@ export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
 
 /** What it keeps depends on the class, through `static::` or a method of `$this`, and is kept under no key. */
 async function isFilledByHeir(trace: Trace, call: number): Promise<boolean> {
-  const { statements = [], declarationLines = [], globals = [] } = await routineOf(trace, call) ??
+  const { statements = [], declared = [], globals = [] } = await routineOf(trace, call) ??
     {};
   const parts = statements.flatMap(partsRead);
   const isKeyed =
     statements.some(({ kind, reads }) => kind === "return" && reads[0]?.kind === "member") ||
     statements.some(({ targets }) => targets[0]?.kind === "member");
-  return declarationLines.length > 0 && globals.length === 0 && !isKeyed &&
+  return declared.length > 0 && globals.length === 0 && !isKeyed &&
     parts.some((part) =>
       part.code.startsWith("static::") || part.kind === "call" && part.receiver?.code === "$this"
     );

@@ -19,12 +19,15 @@ export const FIRST_STAGE: StoryStage = { kind: "other", depth: 0 };
 /** A write to the database tells about as much as a controller's own call with plain values. */
 export const WEIGHT_OF_WRITE = 8;
 
+/** A check that refused tells as much as a call that threw. */
+export const WEIGHT_OF_REFUSAL = 12;
+
 /** What a published plugin or theme does tells less than what the user's own code does. */
 export const PUBLISHED_SHARE = 0.2;
 
 /** A constructor, a voter or a resolver that is asked whether it applies, and an extension's lists. */
 const WIRING = /::(supports\w*|__construct|get(Filters|Functions|SubscribedEvents))$/;
-const SETS_STATUS = /^(header|http_response_code|setstatuscode)$/;
+const SETS_STATUS = /^(header|http_response_code|setstatuscode|withstatus)$/;
 const MAX_STATUS_CALLS = 200;
 
 /** The calls that redirect, or that give the response a status of 300 or more. */

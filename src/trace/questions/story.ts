@@ -1,8 +1,9 @@
 /** The project's own calls as a tree, in which repeats are one node. */
 
 import type { Value } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
 import type { StoryAnswer, StoryNode } from "../answers/story.ts";
-import { routineOf } from "../flow/body.ts";
+import { routineOf, spans } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import { type Callee, signatureOf } from "../reader/call-index.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
@@ -13,6 +14,7 @@ import { silentFailures } from "./failures.ts";
 import { hookThatCalled } from "./hook-names.ts";
 import { oddOneOut } from "./odd-one.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
+import { exceptionsMade, isRefusal, refusingCalls } from "./refusals.ts";
 import { writesByCall } from "./sent-writes.ts";
 import { stoppedEvents } from "./stopped-events.ts";
 import {
@@ -22,6 +24,7 @@ import {
   stageOf,
   statusCalls,
   type StoryStage,
+  WEIGHT_OF_REFUSAL,
   WEIGHT_OF_WRITE,
   weightOf,
 } from "./story-weights.ts";
@@ -29,6 +32,10 @@ import {
 /** Blade requires a compiled view, and Twig calls these methods of it. */
 const TEMPLATE_BODY = /^(require|include|dodisplay|(block|macro)_.*)$/;
 const MAX_GROUPS = 3000;
+/** Calls this near the top have as many again, so that a long start-up cannot hide the run's end. */
+const OUTER_DEPTH = 4;
+/** Of the lines from which one call calls a function, the later ones share a row. */
+const MAX_SITES = 6;
 const MAX_DEPTH = 60;
 /** Only so many calls are read in the search for odd ones. */
 const MAX_COMPARED = 50_000;
@@ -37,19 +44,31 @@ const CALLS_BEFORE_STATUS = 10;
 /** Inferring a result parses a file. */
 const MAX_INFERRED = 60;
 
+/** How a run ended, as far as its trace does not tell. */
+export interface RunEnding {
+  /** A request with a body got a redirect, as it does when all went well. */
+  readonly isFormRedirect: boolean;
+  /** A request got a whole page with a status of success, whatever ended its script. */
+  readonly hasServedPage: boolean;
+  /** The project's `exit` that ended the script. */
+  readonly exitedAt: Place | undefined;
+}
+
 /** The calls behind one node. */
 interface CallGroup {
   readonly callee: Callee | undefined;
   readonly parent: CallGroup | undefined;
   readonly depth: number;
   readonly children: Map<string, CallGroup>;
+  /** By function, the lines whose calls of it have a group of their own. */
+  readonly sites: Map<string, Set<number>>;
   readonly calls: number[];
   count: number;
 }
 
 export async function story(
   trace: Trace,
-  { isFormRedirect, hasServedPage }: { isFormRedirect: boolean; hasServedPage: boolean },
+  { isFormRedirect, hasServedPage, exitedAt }: RunEnding,
 ): Promise<StoryAnswer> {
   const autoloaders = autoloadersOf(trace);
   const top = newGroup(undefined, undefined);
@@ -67,9 +86,14 @@ export async function story(
     const parent = open.length > 0 ? open.at(-1)?.group : top;
     const line = trace.isFromProject(call) ? trace.line(call) : 0;
     const { file, line: from, endLine } = callee.definition ?? {};
-    const key = `${callee.name} ${from}-${endLine} ${callee.startOffset} ${file} ${line}`;
+    const name = `${callee.name} ${from}-${endLine} ${callee.startOffset} ${file}`;
+    const sites = parent?.sites.get(name) ?? new Set();
+    parent?.sites.set(name, sites.size < MAX_SITES ? sites.add(line) : sites);
+    const key = `${name} ${sites.has(line) ? line : "later"}`;
     let group = parent?.children.get(key) ?? recursionOf(parent, callee);
-    if (!group && parent && parent.depth < MAX_DEPTH && groups++ < MAX_GROUPS) {
+    const room = parent && parent.depth < OUTER_DEPTH ? 2 * MAX_GROUPS : MAX_GROUPS;
+    if (!group && parent && parent.depth < MAX_DEPTH && groups < room) {
+      groups++;
       parent.children.set(key, group = newGroup(callee, parent));
     }
     open.push({ after: trace.after(call), group });
@@ -97,8 +121,25 @@ export async function story(
     diverters: aborted.length > 0
       ? aborted
       : telling.statusSetters.slice(0, 1).map((setter) => refusalBefore(trace, setter) ?? setter),
+    refusers: [...refusingCalls(trace), ...exceptionsMade(trace)],
+    exit: exitedAt && await exitAt(trace, exitedAt, { hasServedPage }),
     isFormRedirect,
   };
+}
+
+/** After a whole page, only an `exit` in a branch of a file's top level has kept something from running. */
+async function exitAt(
+  trace: Trace,
+  { path, line }: Place,
+  { hasServedPage }: Pick<RunEnding, "hasServedPage">,
+): Promise<StoryAnswer["exit"]> {
+  const call = trace.callsOf(({ definition }) =>
+    definition?.file === path && spans(definition, line)
+  ).reduce((_, each) => each, 0);
+  const statement = call &&
+    (await routineOf(trace, call))?.statements.findLast((each) => spans(each, line));
+  const isEarly = statement && statement.parent && trace.callee(call).kind !== "function";
+  return statement && (isEarly || !hasServedPage) ? { call, line } : undefined;
 }
 
 /** Where no project line set the status, the framework may have just asked a project function that said no. */
@@ -123,7 +164,7 @@ function abortedIn(nodes: readonly StoryNode[]): number[] {
 
 function newGroup(callee: Callee | undefined, parent: CallGroup | undefined): CallGroup {
   const depth = (parent?.depth ?? 0) + 1;
-  return { callee, parent, depth, children: new Map(), calls: [], count: 0 };
+  return { callee, parent, depth, children: new Map(), sites: new Map(), calls: [], count: 0 };
 }
 
 /** A function that calls itself stays one node. */
@@ -190,6 +231,8 @@ async function nodesBelow(
     const writes = [...new Set(calls.flatMap((each) => telling.writes.get(each) ?? []))];
     const own = writes.length > 0
       ? WEIGHT_OF_WRITE
+      : isRefusal(trace, first)
+      ? WEIGHT_OF_REFUSAL
       : weightOf(call, stage) + (odd && !isRoutine(call, stage) ? 3 : 0);
     const weights = below.map(({ weight }) => weight);
     const isPublished = publishedFolderOf(trace, trace.callee(first)) !== undefined;

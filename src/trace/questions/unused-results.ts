@@ -51,8 +51,8 @@ function ranNothingElse(trace: Trace, call: number): boolean {
 /** On each of its ways it writes only to its own variables, and it has a result that is worth taking. */
 function onlyComputes(routine: RoutineSummary | undefined, ownName: string): boolean {
   if (!routine || routine.isGenerator || routine.writesMembers) return false;
-  const { statements, declarationLines, captures, parameters } = routine;
-  const sharesVariables = declarationLines.length + captures.length > 0 ||
+  const { statements, declared, captures, parameters } = routine;
+  const sharesVariables = declared.length + captures.length > 0 ||
     parameters.some(({ isReference }) => isReference);
   const isHarmless = (statement: RoutineStatement): boolean =>
     /^(return|condition|foreach|other)$/.test(statement.kind) &&

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
 import { type Bytes, toText } from "../../bytes.ts";
-import type { Definition, PropertyError, TraceFile } from "../trace-file.ts";
+import type { Definition, ThrowMark, TraceFile } from "../trace-file.ts";
 import { Column } from "./column.ts";
 
 /** What is called: a function, a method, a built-in, or a file that is run or included. */
@@ -56,9 +56,11 @@ export class CallIndex {
   /** For such a new call: the first of the series, whose entry row has the arguments. */
   readonly resumed = new Map<number, number>();
   /** With offsets into the whole run's trace. */
-  readonly propertyErrors: PropertyError[] = [];
+  readonly throwMarks: ThrowMark[] = [];
   /** The assignments that threw: the call in whose body each stands, by its offset. */
   readonly refused = new Map<number, number>();
+  /** The calls of built-ins that threw. */
+  readonly thrown = new Set<number>();
   readonly callees: Callee[] = [];
   readonly files: string[] = [];
   /** The offset up to which the trace was read. */

@@ -66,8 +66,8 @@ export class IndexBuilder {
       this.#indexer?.closeDownTo(0, index.size);
       this.#indexer = undefined;
       index.define(file);
-      for (const error of file.propertyErrors) {
-        index.propertyErrors.push({ ...error, offset: from + error.offset });
+      for (const error of file.throwMarks) {
+        index.throwMarks.push({ ...error, offset: from + error.offset });
       }
     }
     index.close(0, index.size);

@@ -1,7 +1,7 @@
 import type { Bytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { PropertyError, TraceFile } from "../trace-file.ts";
+import type { ThrowMark, TraceFile } from "../trace-file.ts";
 import type { Callee, CallIndex } from "./call-index.ts";
 import { type IndexedTrace, isDebuggerFile } from "./indexer.ts";
 import {
@@ -33,6 +33,8 @@ export interface RowMatch {
   readonly call: number;
 }
 
+/** As Xdebug writes it for a function that threw. */
+const NO_RESULT = "*uninitialized*";
 const UNKNOWN: Callee = { kind: "builtin", name: "", shortName: "", definition: undefined };
 
 /** An indexed trace, open for one question. Offsets into it also serve as points in time. */
@@ -73,8 +75,8 @@ export class Trace extends TracedFiles implements Disposable {
     return [...new Set(run.flatMap(({ definition }) => definition?.file ?? []))];
   }
 
-  get propertyErrors(): readonly PropertyError[] {
-    return this.#index.propertyErrors;
+  get throwMarks(): readonly ThrowMark[] {
+    return this.#index.throwMarks;
   }
 
   /** No other method gives these. */
@@ -84,6 +86,10 @@ export class Trace extends TracedFiles implements Disposable {
 
   refuse({ offset, frame }: Assignment): void {
     this.#index.refused.set(offset, frame);
+  }
+
+  markThrown(builtin: number): void {
+    this.#index.thrown.add(builtin);
   }
 
   /** The innermost call that was under way at `offset`. */
@@ -134,6 +140,12 @@ export class Trace extends TracedFiles implements Disposable {
       while (this.parent(sibling) > parent) sibling = this.parent(sibling);
       yield sibling;
     }
+  }
+
+  /** The latest call that the body of `frame` made before `offset`. */
+  childBefore(frame: number, offset: number): number | undefined {
+    const latest = this.#index.starts.lastAtMost(offset);
+    return this.stack(latest).find((call) => this.parent(call) === frame);
   }
 
   /** `call`, its caller, and so on. */
@@ -219,6 +231,7 @@ export class Trace extends TracedFiles implements Disposable {
 
   tracedResult(call: number): Bytes | undefined {
     const offset = this.#index.results.get(call);
+    if (this.#index.thrown.has(call)) return NO_RESULT;
     if (offset === 0) return undefined;
     const row = this.#bytes.row(offset);
     return row.slice(valuesStart(row, 0, "result"));

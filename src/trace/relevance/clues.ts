@@ -35,8 +35,13 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
         ...await cluesOfUnreadField(trace, findings),
       ];
     case "story": {
+      const { diverters, refusers, exit } = findings;
       const clues = [
-        ...atEnds(trace, findings.diverters, 3).map((clue) => ({ ...clue, isAboutCourse: true })),
+        ...[
+          ...atEnds(trace, diverters, 3),
+          ...atEnds(trace, refusers, 3),
+          ...exit ? [{ ...exit, offset: trace.end(exit.call), weight: 4, isTelling: true }] : [],
+        ].map((clue) => ({ ...clue, isAboutCourse: true })),
         ...cluesOfNews(trace, findings),
         ...await cluesOfUpdates(trace, findings.roots),
       ];
@@ -67,9 +72,11 @@ function atEnds(trace: Trace, calls: readonly number[], weight: number): Clue[] 
 
 function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | TrackAnswer): Clue[] {
   const stoppers = stoppedEvents.flatMap(({ callbacks }) => callbacks.at(-1)?.call.number ?? []);
-  const failed = failures.filter(({ isAside }) => !isAside).slice(0, 3).map(({ call }) =>
-    call.number
-  );
+  // Start-up code tries its settings whatever the request is, and goes on if they fail.
+  const failed = failures.filter(({ isAside, call }) => !isAside && call.name !== "ini_set").slice(
+    0,
+    3,
+  ).map(({ call }) => call.number);
   const leavers = failures.filter(({ fault }) => fault.kind === "unrestored").map(({ call }) =>
     trace.parent(call.number)
   );

@@ -1,13 +1,15 @@
 /** The project's statements that bear most on a symptom, with their values. */
 
+import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { referenceLoopBefore } from "../../php/source/loop-items.ts";
-import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { parameterNames } from "../../php/source/routines.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { Excerpt } from "../answers/call-view.ts";
 import type { RunText } from "../answers/track.ts";
 import { type Body, lineOfEvent, spans, statementOf } from "../flow/body.ts";
-import { describeWithResult, isInLoop, makesCall, mayHaveAborted } from "../flow/returns.ts";
+import { describeWithResult, isInLoop, mayHaveAborted, sureReturn } from "../flow/returns.ts";
+import { unrunStatements } from "../flow/unrun.ts";
 import { recordedLines } from "../questions/call-view.ts";
 import { registrationOf } from "../questions/hook-registrations.ts";
 import { describeCall } from "../reader/describe.ts";
@@ -58,7 +60,8 @@ export async function excerptsFor(
     const naming = (trace.source(ranked.body.file.path)?.range(routine.line, routine.endLine) ?? [])
       .filter(({ text }) => tracked && text.includes(`'${tracked}'`)).map(({ number }) => number);
     const focus = [...naming, ...clues.flatMap(({ call, line }) => call === frame && line || [])];
-    const parts = partsOfCall(trace, ranked, { isRoutine, focus });
+    const unrun = unrunStatements(trace, ranked.body);
+    const parts = partsOfCall(trace, ranked, { isRoutine, focus, unrun });
     if (parts.length === 0) continue;
     const twin = others.map(({ body }) => body.frame).find((other) =>
       isRepeatedResult(trace, frame, other) &&
@@ -73,7 +76,7 @@ export async function excerptsFor(
       addedBy: lacksArguments(trace, ranked.body) ? await registrationOf(trace, frame) : undefined,
       lines: lines.map((line) => {
         const statement = routine.statements.find((each) => each.line === line.number);
-        const isSkipped = statement !== undefined && wasSkipped(trace, ranked.body, statement);
+        const isSkipped = statement !== undefined && unrun.has(statement);
         const changesGivenDate = statement !== undefined &&
           changesGivenDateIn(trace, ranked.body, statement);
         const referenceLine = statement && referenceLoopBefore(routine, statement)?.line;
@@ -109,21 +112,6 @@ function onlyStartsFramework(trace: Trace, call: number): boolean {
     );
 }
 
-/** A call leaves a row, so without one it was not made. A throw may have cut in after the last row. */
-function wasSkipped(trace: Trace, body: Body, statement: RoutineStatement): boolean {
-  const { kind, line } = statement;
-  const lines = body.events.map((event) => lineOfEvent(trace, event));
-  const hasReturned = (trace.result(body.frame)?.kind ?? "unset") !== "unset";
-  // The function went on below it, and no `finally` explains that.
-  const last = lines.at(-1) ?? 0;
-  const isPassed = kind === "return" && !isInLoop(statement) && last > statement.endLine &&
-    !body.routine.statements.some(({ branch }) => branch === "finally");
-  if (isPassed && body.isWhole) return true;
-  return kind !== "condition" && makesCall(statement) && body.isWhole &&
-    !lines.some((each) => spans(statement, each)) &&
-    (hasReturned || last > line);
-}
-
 /** A hook gives a callback only as many arguments as it was registered for. */
 function lacksArguments(trace: Trace, { frame, routine }: Body): boolean {
   return !trace.isFromProject(frame) &&
@@ -137,10 +125,14 @@ function most({ weights }: RankedCall): number {
 function partsOfCall(
   trace: Trace,
   ranked: RankedCall,
-  { isRoutine, focus }: { isRoutine: boolean; focus: readonly number[] },
+  { isRoutine, focus, unrun }: {
+    isRoutine: boolean;
+    focus: readonly number[];
+    unrun: ReadonlySet<RoutineStatement>;
+  },
 ): Excerpt["parts"] {
   const { body, weights, telling, switches } = ranked;
-  const { statements, declarationLines, isClosure } = body.routine;
+  const { statements, declared, isClosure } = body.routine;
   const isFunction = trace.callee(body.frame).kind === "function";
   const lastEvent = body.events.at(-1);
   const result = trace.result(body.frame);
@@ -148,6 +140,7 @@ function partsOfCall(
   const reachedLine = lastEvent !== undefined && (isAborted || endedBefore(trace, body, lastEvent))
     ? lineOfEvent(trace, lastEvent)
     : Infinity;
+  const exit = sureReturn(trace, body);
   const linesOf = (statement: RoutineStatement | undefined): number[] =>
     statement
       ? [
@@ -155,8 +148,10 @@ function partsOfCall(
         ...ownLines(trace, body, statement, { isTelling: telling.has(statement), focus }),
       ]
       : [];
-  return statements.flatMap((statement) => {
-    const givesContext = isFunction && earliestLineOf(statement) <= reachedLine;
+  return statements.flatMap((statement, index) => {
+    // One statement is enough to show that a stretch did not run.
+    const isMoreUnrun = unrun.has(statement) && unrun.has(statements[index - 1] ?? statement);
+    const givesContext = isFunction && earliestLineOf(statement) <= reachedLine && !isMoreUnrun;
     const weight = weights.get(statement) ?? (givesContext ? CONTEXT * most(ranked) : 0);
     const suspicion = lacksArguments(trace, body) || telling.has(statement)
       ? TELLING
@@ -170,7 +165,15 @@ function partsOfCall(
     const shown = isFunction && statements.length <= FEW_STATEMENTS
       ? statements.filter((each) => each === statement || !isAborted || each.line <= reachedLine)
       : [statement, ...inner.length === 1 ? inner : []];
-    const lines = [...declarationLines, ...shown.flatMap(linesOf)];
+    // What follows an early return is read wrongly without it.
+    const way = exit && exit.line < statement.line && unrun.has(statement)
+      ? [exit, ...shown]
+      : shown;
+    const named = new Set(way.flatMap(variablesAround));
+    const lines = [
+      ...declared.filter(({ name }) => named.has(name)).map(({ line }) => line),
+      ...way.flatMap(linesOf),
+    ];
     return {
       line: statement.line,
       lines,
@@ -178,6 +181,16 @@ function partsOfCall(
       isTelling: telling.has(statement) || suspicion > TELLING,
     };
   });
+}
+
+/** The variables that a statement and the heads around it name. */
+function variablesAround(statement: RoutineStatement): string[] {
+  const { targets, parent } = statement;
+  const parts = [...partsRead(statement), ...targets.flatMap(inOrderOfEvaluation)];
+  return [
+    ...parts.flatMap((part) => part.kind === "variable" ? part.name : []),
+    ...parent ? variablesAround(parent) : [],
+  ];
 }
 
 /** A statement in a loop may have run in an earlier turn, before any line of that loop. */

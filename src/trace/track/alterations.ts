@@ -1,6 +1,6 @@
-/** Finds where a value that held the text became another, with or without the text. */
+/** Finds the calls that made another value of one that held the text, with or without the text. */
 
-import { type Bytes, toBytes, toText } from "../../bytes.ts";
+import type { Bytes } from "../../bytes.ts";
 import { keyLiteral } from "../../php/literal.ts";
 import {
   entriesIn,
@@ -12,17 +12,15 @@ import {
 } from "../../php/value.ts";
 import type { Alteration } from "../answers/track.ts";
 import { bodyOf, isAssignment, routineOf, statementOf } from "../flow/body.ts";
-import { pathOfWrite } from "../flow/access-path.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { describePlace, leadingCall } from "../reader/describe.ts";
-import type { Assignment, Trace } from "../reader/trace.ts";
-import { isCutValue, parseTracedValue } from "../reader/values.ts";
+import type { Trace } from "../reader/trace.ts";
+import { isCutValue } from "../reader/values.ts";
 import { listGuardedBy } from "./field-guards.ts";
-import { type HeldRow, holdingIn, type Searches } from "./leads.ts";
+import type { HeldRow } from "./leads.ts";
 import { codeAt, lineToShow } from "./literals.ts";
 import type { Holding, Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
-import { isEngineWrite, isTurnOfTemplateLoop } from "./template-engine.ts";
 
 /** An alteration before it is ranked. */
 export interface Altered {
@@ -39,7 +37,6 @@ export interface Altered {
   readonly write?: { readonly file: string; readonly line: number; readonly isGuess: boolean };
 }
 
-const SETS = /^(__set|offsetset|set|(force)?fill|update|merge|put)/;
 /** An empty result of these is what they left of their argument. */
 const THINS = /fillable|^(only|except|array_(filter|intersect|diff))/;
 const ROUNDS = /^(round|floor|ceil|intval|floatval|abs|absint|min|max|intdiv|number_format)$/;
@@ -49,7 +46,7 @@ const MAKES_NUMBER = /^(sanitize_option|absint|intval|floatval)$/;
 const PICKS =
   /^(array_(keys|column|flip|key_\w+|search|count_values|pop|shift)|pluck|func_get_args|compact|dirname|basename|pathinfo|parse_url|explode|preg_(match(_all)?|split|grep|quote)|str_split|strtok|str(r?chr|i?str))$/;
 
-function at(value: Value | undefined, keys: readonly Bytes[]): Value | undefined {
+export function valueAt(value: Value | undefined, keys: readonly Bytes[]): Value | undefined {
   return keys.reduce((above, key) => entryNamed(entriesIn(above), key)?.value, value);
 }
 
@@ -80,7 +77,7 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
     return isSame ? undefined : { ...found, keepsText: true, after: kept.leaf };
   }
   if (holding.isKey) {
-    const entry = JSON.stringify(at(given, keys));
+    const entry = JSON.stringify(valueAt(given, keys));
     const moved = entriesIn(result).find(({ value }) => JSON.stringify(value) === entry);
     const after = moved && { kind: "scalar", text: keyLiteral(moved.name) } as const;
     const isLost = keys.length === 1 && result.kind === "array" && !result.isSizeUnknown &&
@@ -112,7 +109,7 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
     ? {
       ...found,
       keepsText: false,
-      after: /^\d+$/.test(keys[0] ?? "") ? undefined : at(result, keys),
+      after: /^\d+$/.test(keys[0] ?? "") ? undefined : valueAt(result, keys),
     }
     : undefined;
 }
@@ -133,7 +130,7 @@ function isThinned(given: Value, result: Value, { keys, leaf }: Holding): boolea
   if (!isCompound(given) || !isCompound(result) || result.isSizeUnknown) return false;
   // A record that is cut elsewhere still shows that this field of it is another.
   const mayHide = ({ value }: Entry): boolean => {
-    const field = keys.length > 1 ? at(value, keys.slice(1)) : undefined;
+    const field = keys.length > 1 ? valueAt(value, keys.slice(1)) : undefined;
     return isCutValue(field ?? value);
   };
   if (result.entries.some(mayHide)) return false;
@@ -145,112 +142,10 @@ function isThinned(given: Value, result: Value, { keys, leaf }: Holding): boolea
   const known = new Set(others.map(identity));
   const shared = result.entries.filter((entry) => known.has(identity(entry))).length;
   if (shared > 0 && shared >= result.entries.length / 2) return true;
-  const changed = at(result, keys);
+  const changed = valueAt(result, keys);
   const hasSameKeys = result.entries.length > 0 &&
     result.entries.every(({ name }) => entryNamed(given.entries, name));
   return hasSameKeys && !isList && changed !== undefined && isVariant(leaf, changed, false);
-}
-
-/** Two variables may name one object, but two arrays with a key in common are still two. */
-function mayBeSameHolder(first: Assignment, later: Assignment): boolean {
-  const isShared = ({ target }: Assignment): boolean => /->|::/.test(target);
-  const isProperty = /->\w+$/.test(later.target);
-  return isProperty || first.target === later.target || isShared(first) && isShared(later);
-}
-
-/** A vendor call was told to set this field, which is none of those that it keeps for itself. */
-function sets(trace: Trace, call: number, field: Bytes): boolean {
-  const { shortName } = trace.callee(call);
-  return SETS.test(shortName) &&
-    (shortName.endsWith(field.replaceAll("_", "").toLowerCase()) ||
-      trace.tracedArguments(call).some((traced) => traced.includes(`'${field}'`)));
-}
-
-/** Later assignments that replaced what a project's variable, key or property held. */
-export async function overwritesOf(
-  searches: Searches,
-  needle: Needle,
-  rows: readonly HeldRow[],
-): Promise<Altered[]> {
-  const { trace } = searches;
-  const found: Altered[] = [];
-  const names = new Map<Bytes, { row: HeldRow; before: Value }>();
-  const frames = new Set<number>();
-  for (const row of rows) {
-    const isOwn = row.kind !== "result" && trace.isProject(row.call);
-    const isKept = row.kind === "assignment" && (isOwn || leadingCall(trace, row.call) > 0);
-    const holding = isOwn || isKept ? holdingIn(trace, needle, row) : undefined;
-    if (!holding || isEngineWrite(trace, row)) continue;
-    const write = row.kind === "assignment"
-      ? pathOfWrite(trace.assignment(row.offset, row.call))
-      : undefined;
-    const name = holding.keys.length === 0 ? write?.keys.at(-1) : undefined;
-    if (name && /^[a-z_]\w*$/i.test(name) && !names.has(name)) {
-      names.set(name, { row, before: holding.leaf });
-    }
-    if (!isOwn || frames.size > 30 || frames.has(row.offset)) continue;
-    frames.add(row.offset);
-    const root = write?.root ??
-      toBytes((await bodyOf(trace, row.call, 0))?.routine.parameters[row.position]?.name ?? "");
-    const held = [...write?.keys ?? [], ...holding.keys];
-    const firstLine = write ? trace.assignment(row.offset, row.call).line : 0;
-    for (const event of trace.body(row.call)) {
-      if (!isAssignment(event) || event.offset <= row.offset || event.operator !== "=") continue;
-      const { root: other, keys } = pathOfWrite(event);
-      if (other !== root || !keys.every((key, index) => key !== undefined && key === held[index])) {
-        continue;
-      }
-      if (await isTurnOfTemplateLoop(trace, event)) break;
-      const value = parseTracedValue(event.traced);
-      const after = at(value, held.slice(keys.length).flatMap((key) => key ?? []));
-      const kept = needle.find(value)?.leaf;
-      const isSame = kept && leafText(kept) === leafText(holding.leaf);
-      // The same line is the next turn of a loop.
-      // Unless it computes its key, and has come to the same one again.
-      const isCollision = event.line === firstLine && keys.length > 0 &&
-        trace.source(event.file)?.line(event.line).includes(toText(keys.at(-1) ?? "")) === false;
-      if (!isSame && (event.line > firstLine || isCollision) && (kept || !isCutValue(value))) {
-        const { file, line, offset } = event;
-        const write = { file, line, isGuess: false };
-        found.push({
-          call: row.call,
-          offset,
-          keepsText: !!kept,
-          key: isCollision ? toBytes(event.target) : held.at(-1),
-          before: holding.leaf,
-          after: kept ?? after,
-          write,
-        });
-      }
-      break;
-    }
-  }
-  for (const [name, { row, before }] of [...names].slice(0, 2)) {
-    const first = trace.assignment(row.offset, row.call);
-    const origin = (frame: number, line: number): number =>
-      trace.isProject(frame) ? line : trace.line(leadingCall(trace, frame));
-    const later = (await searches.writesNamed(name))?.find((write) =>
-      write.offset > row.offset && write.operator === "=" &&
-      pathOfWrite(write).keys.at(-1) === name &&
-      ![0, origin(row.call, first.line)].includes(origin(write.frame, write.line)) &&
-      (trace.isProject(write.frame)
-        ? mayBeSameHolder(first, write)
-        : write.target === first.target && sets(trace, leadingCall(trace, write.frame), name)) &&
-      !needle.findTraced(write.traced)
-    );
-    if (!later || found.some(({ offset }) => offset === later.offset)) continue;
-    const { frame: call, offset, file, line, traced } = later;
-    found.push({
-      call,
-      offset,
-      keepsText: false,
-      key: name,
-      before,
-      after: parseTracedValue(traced),
-      write: { file, line, isGuess: true },
-    });
-  }
-  return found;
 }
 
 /** Places it at the project's statement, where there is one. */

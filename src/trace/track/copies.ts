@@ -29,7 +29,23 @@ export function withoutCopies(
   const results = rows.filter(({ kind, call, offset }) =>
     kind === "result" && offset < lastLoss && trace.isFromProject(call)
   );
-  return rest.filter((loss) => !isOtherPart(trace, results, loss));
+  return rest.filter((loss) =>
+    !isOtherPart(trace, results, loss) && !isSideResult(trace, rows, loss, lastLoss)
+  );
+}
+
+/** A function picked some fields of a record, and its caller went on with the text, to lose it later. */
+function isSideResult(
+  trace: Trace,
+  rows: readonly HeldRow[],
+  { call, write, after, offset }: Altered,
+  lastLoss: number,
+): boolean {
+  return !write && !after && trace.isProject(call) && offset < lastLoss &&
+    rows.some((row) =>
+      row.kind === "entry" && row.offset > offset && row.offset < lastLoss &&
+      trace.parent(row.call) === trace.parent(call) && trace.callee(row.call) !== trace.callee(call)
+    );
 }
 
 /** A library took some fields of a record, such as its id, and no project line asked for that. */

@@ -38,13 +38,15 @@ export function pitfallOf(
   return from === undefined ? undefined : { kind: "fallThrough", from };
 }
 
-/** A loop that goes on to use its changed item meant to change only that. */
+/** A loop that goes on to print or keep its changed item meant to change only that. */
 function isReadInSameTurn({ routine: { statements } }: Body, write: RoutineStatement): boolean {
   const variable = write.targets[0] && rootVariable(write.targets[0]) || "";
   const item = loopItemAround(write, variable);
   return statements.slice(statements.indexOf(write) + 1).some((later) =>
-    loopItemAround(later, variable) === item && later.kind === "echo" &&
-    partsRead(later).some(({ code }) => code === write.targets[0]?.code)
+    loopItemAround(later, variable) === item &&
+    (later.kind === "echo"
+      ? partsRead(later).some(({ code }) => code === write.targets[0]?.code)
+      : later.kind !== "condition" && later.reads[0]?.code === variable)
   );
 }
 

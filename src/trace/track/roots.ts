@@ -165,7 +165,9 @@ function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[]
     const path = [...trace.stack(row.call)].filter((call) => trace.isFromProject(call)).slice(0, 3);
     const lines = path.map((call) => trace.line(call));
     if (isLiteral) lines.push(trace.assignment(row.offset, row.call).line);
-    const identity = channelRead(callee) ?? lines.join();
+    // A page's cache and its source are two files, and either may be the one that went out.
+    const channel = channelRead(callee);
+    const identity = channel === undefined || channel === "file" ? lines.join() : channel;
     const key = holdingIn(trace, needle, row)?.keys.at(-1);
     if (!roots.has(identity)) {
       roots.set(identity, leadAt(trace, row, { needle, key, isGuess, isFirst: row === rows[0] }));

@@ -1,12 +1,19 @@
 /** Ways of losing a text that change no traced value. */
 
+import type { Expression } from "../../php/source/expressions.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { leafText } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
 import type { SilentLoss } from "../answers/track.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
+import { bodyOf, statementOf } from "../flow/body.ts";
+import { unrunStatements } from "../flow/unrun.ts";
 import { untracedWriteAfter } from "../flow/untraced-writes.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import type { HeldRow } from "./leads.ts";
 import type { Needle } from "./needle.ts";
+import { pitfallOf } from "./pitfalls.ts";
 
 const WRITES_EXAMINED = 3;
 const OPENS_SESSION = "session_start";
@@ -25,7 +32,7 @@ export async function silentLossOf(
   const writes = rows.filter(({ kind, call }) => kind === "assignment" && trace.isProject(call))
     .slice(-WRITES_EXAMINED).reverse().map(({ offset, call }) => trace.assignment(offset, call));
   for (const write of writes) {
-    const loss = unsavedSession(trace, write);
+    const loss = unsavedSession(trace, write) ?? await lossInSameCall(trace, needle, write);
     if (loss) return loss;
     const overwrite = await untracedWriteAfter(trace, write);
     if (overwrite?.isReadLater || overwrite?.isReference) return { kind: "overwrite", overwrite };
@@ -35,6 +42,35 @@ export async function silentLossOf(
       trace.isFromProject(call)
     );
   return discard ? { kind: "discard", call: describeCall(trace, discard) } : undefined;
+}
+
+async function lossInSameCall(
+  trace: Trace,
+  needle: Needle,
+  write: Assignment,
+): Promise<SilentLoss | undefined> {
+  const body = await bodyOf(trace, write.frame);
+  const statement = body && statementOf(trace, body.routine, write);
+  if (!body || !statement || trace.home(write.frame)?.compiled) return undefined;
+  const describe = ({ line, code }: RoutineStatement): { place: Place; code: string } => ({
+    place: trace.place(body.file.path, line),
+    code,
+  });
+  const pitfall = pitfallOf(trace, body, statement);
+  if (pitfall?.kind === "copy" && pitfall.of === "loop") {
+    return { kind: "copy", ...describe(statement) };
+  }
+  const [field] = needle.findTraced(write.traced)?.keys ?? [];
+  const unrun = unrunStatements(trace, body);
+  const takesField = (target: Expression): boolean =>
+    target.kind === "member" && target.of.code === statement.targets[0]?.code &&
+    (target.key?.kind !== "literal" || leafText(target.key.value) === field);
+  const unset = field !== undefined &&
+    body.routine.statements.find((later) =>
+      later.kind === "unset" && later.line > statement.line && !unrun.has(later) &&
+      later.targets.some(takesField)
+    );
+  return unset ? { kind: "unset", ...describe(unset) } : undefined;
 }
 
 function unsavedSession(trace: Trace, write: Assignment): SilentLoss | undefined {

@@ -11,7 +11,7 @@ import { Operands } from "../flow/operands.ts";
 import { type PropertyChange, untracedChanges } from "../flow/property-changes.ts";
 import { writesOfOwner } from "../flow/static-owners.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
-import { parseTracedValue } from "../reader/values.ts";
+import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { constructedValue } from "./constructed-value.ts";
 import { leadsOfDeclaration, leadsOfRedeclarations, mayBeCoerced } from "./declarations.ts";
 import { withoutOtherObjects } from "./holders.ts";
@@ -133,6 +133,27 @@ async function writesThatReach(
   return isCopy && above.length > 0 ? above : writes;
 }
 
+function keysBelow(name: Bytes, { root, keys }: AccessPath): AccessPath["keys"] {
+  return root === name ? keys : keys.slice(keys.lastIndexOf(name) + 1);
+}
+
+/** A write to one field of a record says nothing of another, whether the read names it or a later one does. */
+function isToOtherKey(
+  written: AccessPath["keys"],
+  read: AccessPath["keys"] = [],
+  { traced }: Assignment,
+  { key, needle, isFirst }: Sought,
+): boolean {
+  if (written.some((each, at) => each !== undefined && (read[at] ?? each) !== each)) return true;
+  const below = written.slice(read.length);
+  // An operator's input has the key of its result, and any of its fields may have gone into that.
+  if (key === undefined || isFirst === false || read.includes(key)) return false;
+  const isField = below.length > 0 &&
+    below.every((each) => each !== undefined && each !== key && /^\D/.test(each));
+  const value = parseTracedValue(traced);
+  return isField && !isCutValue(value) && !traced.includes(key) && !needle?.findTraced(traced);
+}
+
 /** For a property, a global or a variable that a template or closure was given. */
 async function leadsOfShared(
   searches: Searches,
@@ -151,7 +172,10 @@ async function leadsOfShared(
     (isVariable || write.target.includes(name.includes("::") ? "::" : `->${toText(name)}`)) &&
     !isToEarlierItem(write)
   );
-  const earlier = path ? await writesThatReach(trace, named, body, path) : named;
+  const fitting = named.filter((write) =>
+    !isToOtherKey(keysBelow(name, pathOfWrite(write)), path && keysBelow(name, path), write, sought)
+  );
+  const earlier = path ? await writesThatReach(trace, fitting, body, path) : fitting;
   const writes = latestWrites(withoutNamesakes(earlier, body.file.path, sought), name, sought);
   const isAmbiguous = new Set(earlier.map(({ traced }) => traced)).size > 1 &&
     writes.length < earlier.length;
@@ -264,7 +288,9 @@ async function localLeads(
 ): Promise<Lead[] | undefined> {
   const { trace } = searches;
   const { body } = operands;
-  const writes = operands.writesTo(path);
+  const writes = operands.writesTo(path).filter((write) =>
+    !isToOtherKey(pathOfWrite(write).keys, path.keys, write, sought)
+  );
   const altering = operands.alteredBy(path.root, writes[0]);
   const isRead = (target: Expression): boolean =>
     JSON.stringify(operands.pathOf(target)) === JSON.stringify(path);

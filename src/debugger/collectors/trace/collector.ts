@@ -10,7 +10,7 @@ import type { SessionObserver } from "../../session/observer.ts";
 import type { Collector, CollectorSetup, EngineSettings, RunFacts } from "../collector.ts";
 import { outlineFor } from "../effects/knowledge.ts";
 import { InstrumentedRun } from "../instrumented.ts";
-import { PropertyErrorObserver } from "./property-errors.ts";
+import { ThrowMarker } from "./throw-marks.ts";
 import { type GuardedLine, guardedLines, WriteGuard } from "./write-guard.ts";
 
 const POLL_MS = 10;
@@ -69,7 +69,7 @@ export class TraceCollector implements Collector<TraceReport | undefined> {
   observe(session: SessionContext): SessionObserver[] {
     if (!this.#run) return [];
     const observer = this.#run.observe(session);
-    const observers = [observer, new PropertyErrorObserver(observer.probe)];
+    const observers = [observer, new ThrowMarker(observer.probe)];
     const lines = this.#guardedLines;
     if (lines.length === 0) return observers;
     const onSkip = (place: Place): unknown =>
@@ -133,9 +133,9 @@ function isComplete({ file }: ScriptOutput): boolean {
 }
 
 function fileOf(output: ScriptOutput, isCapped: boolean): TraceFile[] {
-  const { file, script, ownFiles, notes: { definitions, parents, propertyErrors } } = output;
+  const { file, script, ownFiles, notes: { definitions, parents, throwMarks } } = output;
   const ending = isComplete(output) ? "complete" : isCapped ? "capped" : "unfinished";
   return file
-    ? [{ path: file.path, script, ownFiles, definitions, parents, propertyErrors, ending }]
+    ? [{ path: file.path, script, ownFiles, definitions, parents, throwMarks, ending }]
     : [];
 }

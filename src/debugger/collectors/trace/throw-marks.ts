@@ -3,12 +3,14 @@ import type { Probe } from "../../../trace/probe.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 
+const MAX_MARKS = 200;
 /** PHP words it as `property Order::$qty` or as `property "qty"`. */
 const NAMED_PROPERTY = /\bproperty (?:.*?::\$|")([^\s"]+)/s;
 
-/** Notes in the trace where PHP may have refused an assignment, which has a row all the same. */
-export class PropertyErrorObserver implements SessionObserver {
+/** Notes where the trace stands at each throw, since a throw leaves no row. */
+export class ThrowMarker implements SessionObserver {
   readonly #probe: () => Probe | undefined;
+  #marks = 0;
 
   /** `probe` gives nothing while the script is not traced. */
   constructor(probe: () => Probe | undefined) {
@@ -16,8 +18,9 @@ export class PropertyErrorObserver implements SessionObserver {
   }
 
   async onHalt({ kind, thrown, place }: Halt): Promise<void> {
-    const isEngineError = kind === "throw" && /^(Type)?Error$/.test(thrown?.className ?? "");
-    const property = isEngineError && NAMED_PROPERTY.exec(thrown?.message ?? "")?.[1];
-    if (property) await this.#probe()?.notePropertyError(compiledPlace(place).line, property);
+    if (kind !== "throw" || !thrown || this.#marks++ >= MAX_MARKS) return;
+    const property = /^(Type)?Error$/.test(thrown.className) &&
+      NAMED_PROPERTY.exec(thrown.message)?.[1];
+    await this.#probe()?.markThrow(compiledPlace(place).line, property || "");
   }
 }

@@ -1,4 +1,4 @@
-/** Xdebug writes an assignment's row before PHP makes it, so a trace also has those that threw. */
+/** A trace has a row for an assignment that PHP then refused, and a result for a built-in that threw. */
 
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
@@ -6,10 +6,12 @@ import type { Assignment, Trace } from "../reader/trace.ts";
 const MAX_EXAMINED = 200;
 const SETTERS = /^(__set|offsetset|set)$/;
 
-/** Takes the refused assignments out of all that the trace gives, but for `refusedWrites`. */
-export function markRefusedWrites(trace: Trace): void {
-  for (const { offset, line, property } of trace.propertyErrors.slice(0, MAX_EXAMINED)) {
-    const write = assignmentJustBefore(trace, trace.callAt(offset), offset);
+/** Takes such results and assignments out of all that the trace gives, but for `refusedWrites`. */
+export function applyThrows(trace: Trace): void {
+  for (const { offset, line, property } of trace.throwMarks) {
+    const call = trace.callAt(offset);
+    if (call && trace.callee(call).kind === "builtin") trace.markThrown(call);
+    const write = property ? assignmentJustBefore(trace, call, offset) : undefined;
     const keys = write?.line === line ? parseTarget(write.target) : undefined;
     const isNamed = keys?.root === `self::$${property}` ||
       keys?.keys.some(({ name }) => name === property);

@@ -1,0 +1,84 @@
+/** A trace has no row for a branch. A statement that would have left a row, and left none, tells. */
+
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import type { Trace } from "../reader/trace.ts";
+import { type Body, lineOfEvent, spans } from "./body.ts";
+import { isInLoop, leavesRow, makesCall, possibleReturns, sureReturn } from "./returns.ts";
+
+/** These cannot keep the next statement from running, but by a throw. */
+const GOES_ON = /^(expressionstatement|echo|inline|unset)$/;
+
+/** The statements that surely did not run in a call. */
+export function unrunStatements(trace: Trace, body: Body): Set<RoutineStatement> {
+  const { statements, isGenerator } = body.routine;
+  const unrun = new Set<RoutineStatement>();
+  if (!body.isWhole || isGenerator || statements.some(({ construct }) => construct === "goto")) {
+    return unrun;
+  }
+  const lines = [...new Set(body.events.map((event) => lineOfEvent(trace, event)))];
+  const withRows = new Set(statements.filter((each) => lines.some((line) => spans(each, line))));
+  const isCertainlyMissing = missingRowTest(trace, body);
+  const exit = sureReturn(trace, body);
+  const hasFinally = statements.some(({ branch }) => branch === "finally");
+  const takenBranches = branchesTaken(withRows);
+  /** These did not run to their end, so neither did the rest of their block. */
+  const unfinished: RoutineStatement[] = [];
+  for (const [index, statement] of statements.entries()) {
+    if (withRows.has(statement) || statement === exit) continue;
+    const { parent, isInElse } = statement;
+    const isAfterExit = exit && !hasFinally && !isInLoop(exit) && index > statements.indexOf(exit);
+    const isInOtherBranch = parent?.construct === "if" && !isInLoop(parent) &&
+      takenBranches.get(parent) === !isInElse;
+    const isCutOff = isAfterExit || isInOtherBranch || parent && unrun.has(parent) ||
+      unfinished.some((earlier) => leadsTo(earlier, statement));
+    if (isCutOff || isCertainlyMissing(statement)) unrun.add(statement);
+    if (!isCutOff && leavesRow(trace, statement)) unfinished.push(statement);
+  }
+  for (const [index, statement] of [...statements.entries()].reverse()) {
+    const next = statements[index + 1];
+    const goesOn = statement.kind !== "throw" && statement.kind !== "exit" &&
+      GOES_ON.test(statement.construct) && statement.tryLine === undefined;
+    const isBeforeUnrun = next && goesOn && unrun.has(next) && leadsTo(statement, next);
+    if (isBeforeUnrun && !withRows.has(statement) && isCertainlyMissing(next)) unrun.add(statement);
+  }
+  return unrun;
+}
+
+/** For a statement without a row: whether it never began, and was not merely cut off by a throw. */
+function missingRowTest(trace: Trace, body: Body): (statement: RoutineStatement) => boolean {
+  const hasReturned = (trace.result(body.frame)?.kind ?? "unset") !== "unset";
+  const last = body.events.at(-1);
+  const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
+  const returns = possibleReturns(trace, body);
+  const hasFinally = body.routine.statements.some(({ branch }) => branch === "finally");
+  return (statement) => {
+    const isPassed = lastLine > statement.endLine;
+    if (statement.kind === "return" && isPassed) return !isInLoop(statement) && !hasFinally;
+    const needsRow = statement.tryLine === undefined
+      ? leavesRow(trace, statement)
+      : makesCall(statement);
+    return needsRow &&
+      (hasReturned || isPassed || returns.some(({ line }) => line < statement.line));
+  };
+}
+
+/** For each `if` with rows in one of its branches alone: whether that is the `else`. */
+function branchesTaken(ran: Iterable<RoutineStatement>): Map<RoutineStatement, boolean | "both"> {
+  const taken = new Map<RoutineStatement, boolean | "both">();
+  for (const statement of ran) {
+    for (let inner = statement; inner.parent; inner = inner.parent) {
+      // A row on the line of the head may be the head's.
+      if (inner.line <= inner.parent.endLine) continue;
+      const known = taken.get(inner.parent) ?? inner.isInElse;
+      taken.set(inner.parent, known === inner.isInElse ? known : "both");
+    }
+  }
+  return taken;
+}
+
+/** Whether `later` can be reached only through `earlier`. */
+function leadsTo(earlier: RoutineStatement, later: RoutineStatement): boolean {
+  return earlier.parent === later.parent && earlier.isInElse === later.isInElse &&
+    earlier.branch === later.branch && !/^(catch|finally)$/.test(later.branch ?? "") &&
+    (earlier.tryLine === undefined || earlier.tryLine === later.tryLine);
+}
