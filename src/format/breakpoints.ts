@@ -54,7 +54,7 @@ const DOUBTS: Readonly<Record<HitDoubt, string>> = {
   sharedVariable: "some hits may be the rest of a pass: this line also assigns its loop's variable",
   forHead:
     "PHP halts on a for's head as it begins, tests and counts. For one hit a turn, use its body",
-  closure: "the hits include each call of the closure on this line",
+  closure: "the hits include each call of the function that is declared on this line",
 };
 
 function caveatsOf({ site, doubt }: BreakpointView): string[] {
@@ -109,6 +109,8 @@ function explain(cause: MissCause): string {
       return "Xdebug cannot stop under php -r. Put the code in a file";
     case "notReached":
       return "the file was loaded, but this line was not reached";
+    case "otherTemplate":
+      return "PHP did not load this file as code. Of templates, only Blade's and Twig's lines can be used: choose a line of the compiled file";
     case "notLoaded":
       return "no debugged process loaded this file";
     case "outdatedTemplate":

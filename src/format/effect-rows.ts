@@ -69,6 +69,7 @@ export function effectRow(group: EffectGroup, length: number, { isVerbatim = fal
   ].filter(Boolean).join(", ");
   const subject = describeEffect(group, length, isVerbatim);
   const failure = error && clip(error, Math.min(2 * length, 1000));
+  const outer = failure && kind === "query" ? first.origin.outerLeads ?? [] : [];
   const text = !failure
     ? subject
     : kind === "query"
@@ -76,7 +77,7 @@ export function effectRow(group: EffectGroup, length: number, { isVerbatim = fal
     : `${subject} failed: ${failure}`;
   return `${all.length > 1 ? `×${all.length} ` : ""}${text}${notes && ` (${notes})`} ← ${
     formatOrigin(first.origin)
-  }`;
+  }${outer.map((lead) => ` ← ${at(lead)}`).join("")}`;
 }
 
 export function describeEffect(

@@ -5,7 +5,7 @@ import { formatEffects, withoutToldWarnings } from "./effects.ts";
 import { explainEnding, headline } from "./endings.ts";
 import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
-import { formatOtherThrows, formatPostMortem, formatWarnings } from "./post-mortem.ts";
+import { formatOtherThrows, formatPostMortem } from "./post-mortem.ts";
 import { formatProfile } from "./profile.ts";
 import { formatIdleUpdates, formatQueryFindings, formatWrittenTables } from "./queries.ts";
 import { formatOutput, formatStatus } from "./response.ts";
@@ -14,6 +14,7 @@ import { describeStrangers } from "./status.ts";
 import { formatSeries, ranSteps, recordingRows } from "./steps.ts";
 import { formatTestFailures } from "./test-failures.ts";
 import { clip, lines, plural, shrinkToFit } from "./text.ts";
+import { formatWarnings } from "./warnings.ts";
 
 const OUTPUT_BUDGET = 2000;
 /** Beside a post-mortem, a long log or a tracked text, the output is mostly the same story told worse. */
@@ -21,7 +22,7 @@ const SIDE_OUTPUT_BUDGET = 360;
 const SHORT_RECORDING = 4;
 const LOG_BUDGET = 5400;
 
-/** `told` are the failures of published plugins that the agent has seen. */
+/** `told` are the deprecations, and the failures of published plugins, that the agent has seen. */
 export function formatOutcome(run: Outcome, told: readonly string[] = []): string {
   const { result, reports: { throws: { postMortem }, log, steps, warnings, profile } } = run;
   const hasFindings = postMortem.cause || log.total > 50 || run.launch.track;
@@ -67,7 +68,7 @@ export function formatOutcome(run: Outcome, told: readonly string[] = []): strin
         ("profile" in profile ? formatProfile(profile.profile) : profile.failure),
       profile && "instrument" in profile && formatInstrument(profile.instrument),
       run.reports.trace && formatTracing(run.reports.trace),
-      !profile && formatWarnings(withoutToldWarnings(warnings, run.reports.effects)),
+      !profile && formatWarnings(withoutToldWarnings(warnings, run.reports.effects), told),
       formatMisses(run.misses),
       describeStrangers(run),
       run.isBackground && !run.dismissal && "Still listening.",

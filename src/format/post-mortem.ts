@@ -1,6 +1,5 @@
 import { addressesShell, hint, seeStream } from "../audience.ts";
 import {
-  type PhpWarning,
   type PostMortem,
   type Reports,
   SNAPSHOTS_PER_PLACE,
@@ -12,18 +11,12 @@ import { insideFramework, isExpected, isSelfExplaining } from "../frameworks/sta
 import type { Frame } from "../project/place.ts";
 import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
 import { formatCycle } from "./recursion.ts";
-import { at, clip, firstRows, ledBy, lines, plural } from "./text.ts";
+import { at, clip, describeThrown, firstRows, ledBy, lines, plural } from "./text.ts";
+import { warningRows } from "./warnings.ts";
 
 const VARIABLES_BUDGET = 800;
 /** A vendor frame's variables are mostly its own services. */
 const VENDOR_VARIABLES_BUDGET = 300;
-
-export function describeThrown(
-  { className, message }: ThrowRecord["thrown"],
-  length: number,
-): string {
-  return `${className}${message && `: ${clip(message, length)}`}`;
-}
 
 function fateOf({ caught, failedJob }: ThrowRecord): string {
   const failedJobAt = failedJob?.by;
@@ -132,34 +125,6 @@ export function formatOtherThrows(postMortem: PostMortem): string {
     isCapped && (rows.length > 0 || cause?.snapshots.size === 0) &&
       `(${total} throws: snapshots are capped at ${SNAPSHOTS_PER_PLACE} a place and ${SNAPSHOTS_PER_RUN} a run${unwatched})`,
   );
-}
-
-function nearness({ place, lead }: PhpWarning): number {
-  return place.isProject ? 2 : Number(lead !== undefined);
-}
-
-function warningRows(warnings: readonly PhpWarning[], length: number): string[] {
-  return warnings.toSorted((a, b) => nearness(b) - nearness(a)).map((
-    { thrown, place, lead, count, isSilenced },
-  ) =>
-    `PHP ${describeThrown(thrown, length)} at ${at(place)}${ledBy(lead)}${
-      count > 1 ? ` (×${count})` : ""
-    }${isSilenced ? " (silenced by @)" : ""}`
-  );
-}
-
-/** A library that is older than its PHP is deprecated throughout, and none of that is news. */
-export function formatWarnings(warnings: readonly PhpWarning[]): string[] {
-  const news = warnings.filter(({ place, thrown, isSilenced }) =>
-    !isSilenced && (place.isProject && !place.isPublished || thrown.className !== "Deprecated")
-  );
-  const own = news.filter(({ place, lead, thrown }) =>
-    place.isProject || lead || thrown.className === "Warning"
-  );
-  const rows = warningRows(own, 160).slice(0, 5);
-  return news.length > rows.length
-    ? [...rows, `(${news.length - rows.length} more PHP notices: ${seeStream("errors")})`]
-    : rows;
 }
 
 /** Everything that a run threw or warned of, uncut. Of what a framework throws by routine, one of each class. */

@@ -1,10 +1,9 @@
 import type { HandledThrow, Outcome, StatusCause } from "../debugger/api.ts";
 import { isSamePlace } from "../project/place.ts";
 import { formatOrigin } from "./effect-rows.ts";
-import { describeThrown } from "./post-mortem.ts";
 import { formatEmptyQuery } from "./queries.ts";
 import { refusalRows } from "./refusal.ts";
-import { at, clip, firstRows } from "./text.ts";
+import { at, clip, describeThrown, firstRows } from "./text.ts";
 
 /** What decided the response's status, if that is no success. */
 function causeOf({ result, reports: { effects, throws } }: Outcome): StatusCause | undefined {

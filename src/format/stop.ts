@@ -3,10 +3,9 @@ import { valueChanges } from "../php/changes.ts";
 import { explainPart } from "./breakpoints.ts";
 import { formatCallers, formatSource, formatVariables, frameLabel, sourceAround } from "./frame.ts";
 import { formatRecentLog } from "./log.ts";
-import { describeThrown } from "./post-mortem.ts";
 import { formatHops } from "./request-chain.ts";
 import { effectsOfStep, formatSeries, formatWithheld, ranSteps, throwOfStep } from "./steps.ts";
-import { at, clip, firstRows, ledBy, lines, plural, shrinkToFit } from "./text.ts";
+import { at, clip, describeThrown, firstRows, ledBy, lines, plural, shrinkToFit } from "./text.ts";
 import { inline, inlineAttempt } from "./value.ts";
 
 const VARIABLES_BUDGET = 1200;

@@ -3,9 +3,9 @@ import type { Outcome, ThrowRecord } from "../debugger/api.ts";
 import { compiledPlace, type Frame } from "../project/place.ts";
 import { formatExcerpt } from "./excerpt.ts";
 import { formatVariables } from "./frame.ts";
-import { describeThrown, placeOfThrow } from "./post-mortem.ts";
+import { placeOfThrow } from "./post-mortem.ts";
 import { readTestReport, type TestFailure } from "./test-report.ts";
-import { at, clip, lines } from "./text.ts";
+import { at, clip, describeThrown, lines } from "./text.ts";
 
 const LIST_BUDGET = 6000;
 const LONGEST_MESSAGE = 700;

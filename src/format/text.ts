@@ -1,5 +1,6 @@
 import { Buffer } from "node:buffer";
 import { hexEscape } from "../bytes.ts";
+import type { Thrown } from "../php/thrown.ts";
 import type { Place } from "../project/place.ts";
 
 export const MAX_RESULT_BYTES = 8000;
@@ -109,4 +110,8 @@ export function firstFitting(rows: readonly string[]): string[] {
   let left = BODY_BYTES - 200;
   const tooMany = rows.findIndex((row) => (left -= Buffer.byteLength(row) + 1) < 0);
   return rows.slice(0, tooMany < 0 ? rows.length : Math.max(1, tooMany));
+}
+
+export function describeThrown({ className, message }: Thrown, length: number): string {
+  return `${className}${message && `: ${clip(message, length)}`}`;
 }

@@ -6,13 +6,14 @@ import { formatJobFailed, formatPending, formatSessionEnded } from "../format/st
 import { formatStop } from "../format/stop.ts";
 import { lines, shrinkToFit } from "../format/text.ts";
 import { formatTraceAnswer } from "../format/trace/answer.ts";
+import { deprecationKeys } from "../format/warnings.ts";
 import type { Excerpt } from "../trace/answers/call-view.ts";
 import type { TrackAnswer } from "../trace/answers/track.ts";
 import { noConnectionFailure } from "./no-connection.ts";
 import type { ToolContext } from "./tool.ts";
 import { askTrace } from "./trace-answer.ts";
 
-const FAILURES_REMEMBERED = 100;
+const FINDINGS_REMEMBERED = 100;
 
 /** The result of any call that waited. A run to which nothing connected is a failure. */
 export async function resultOfEvent(event: DebugEvent, context: ToolContext): Promise<string> {
@@ -47,12 +48,15 @@ function leadsNowhere(way: TrackAnswer, excerpts: readonly Excerpt[]): boolean {
 
 /** A shell asks its questions afterwards, each by a flag of its own. */
 async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<string> {
-  const { toldFailures = [] } = context.memory;
-  const outcome = formatOutcome(run, toldFailures);
-  context.memory.toldFailures = [
-    ...new Set([...toldFailures, ...publishedFailures(run.reports.effects)]),
-  ]
-    .slice(-FAILURES_REMEMBERED);
+  const { toldFindings = [] } = context.memory;
+  const outcome = formatOutcome(run, toldFindings);
+  context.memory.toldFindings = [
+    ...new Set([
+      ...toldFindings,
+      ...publishedFailures(run.reports.effects),
+      ...deprecationKeys(run.reports.warnings),
+    ]),
+  ].slice(-FINDINGS_REMEMBERED);
   if (!run.reports.trace?.files.length || context.isUnpaged) return outcome;
   const { track: subject } = run.launch;
   const tracked = subject && await askTrace(run.number, { kind: "track", subject }, context);

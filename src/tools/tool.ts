@@ -20,8 +20,8 @@ export interface ToolContext {
   readonly jars: Jars;
   readonly memory: {
     lastLaunch?: LastLaunch;
-    /** The failures of published plugins that an outcome has spelled out. */
-    toldFailures?: readonly string[];
+    /** The deprecations, and the failures of published plugins, that an outcome has had. */
+    toldFindings?: readonly string[];
     /** How often the story of that run was given, so that the next time gives other rows. */
     story?: { readonly run: number; readonly told: number };
   };

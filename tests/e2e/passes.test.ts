@@ -363,7 +363,7 @@ scenario("a log says where its hits are not simply the line's passes", async (s)
   has(
     outcome,
     "a.php:2: PHP halts on a for's head as it begins, tests and counts",
-    "a.php:3: the hits include each call of the closure on this line",
+    "a.php:3: the hits include each call of the function that is declared on this line",
     "a.php:6: nothing runs on that line, so it stands on line 8",
   );
   lacks(await run(s, SURPRISES, { log: ["a.php:8 end"] }), "(logpoint");

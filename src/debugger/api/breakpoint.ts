@@ -104,6 +104,7 @@ export type MissCause =
       | "loopHead"
       | "notReached"
       | "notLoaded"
+      | "otherTemplate"
       | "notCalled"
       | "notThrown"
       | "outdatedTemplate"

@@ -9,6 +9,8 @@ export interface Origin {
   readonly name: string;
   /** The project lines that led to the call, nearest first, each in another file. */
   readonly leads: readonly Place[];
+  /** The next two such lines, since the nearest may lie in helpers of the project itself. */
+  readonly outerLeads?: readonly Place[];
   /** A framework was only trying, and a failure is no fault. */
   readonly isProbe?: boolean;
   /** A framework was looking one of its settings up. */

@@ -3,6 +3,9 @@ import type { Miss, MissCause } from "../api.ts";
 import type { Breakpoint, HitStats } from "./breakpoint.ts";
 import type { RunBreakpoints } from "./store.ts";
 
+/** Smarty's, Latte's and the like, whose compiled files xdbg cannot map. */
+const OTHER_TEMPLATE = /\.(tpl|latte|volt|mustache|html?)$/;
+
 export interface MissEvidence {
   /** An entry script that PHP ran and that does not map to a file on the host. */
   readonly unmappedScript: string | undefined;
@@ -46,7 +49,9 @@ function causeOf(
   if (resolved) return { kind: "notReached" };
   const dockerRoot = script && codebase.containerRootFor(script);
   if (script && dockerRoot) return { kind: "wrongMapping", script, dockerRoot };
-  if (site.kind === "line") return { kind: "notLoaded" };
+  if (site.kind === "line") {
+    return { kind: OTHER_TEMPLATE.test(site.place.path) ? "otherTemplate" : "notLoaded" };
+  }
   if (site.resolved.problem) return { kind: "unknownFunction", detail: site.resolved.problem };
   const hasTwin = all.some(({ site: other }) =>
     other.kind === "function" && other.resolved.display === site.resolved.display &&

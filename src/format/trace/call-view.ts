@@ -124,6 +124,8 @@ function showLineValue(
     : count > texts.length && texts.length > 0
     ? `${[...texts.slice(0, -1), "…", texts.at(-1)].join(", ")} (${count} times)`
     : withoutRepeats(texts).join(", ") || times(count).trim();
+  // A reference has no value, and its line shows what it refers to.
+  if (kind === "write" && label.endsWith("=&")) return [];
   if (kind === "write") return [`${clip(label, 80)} ${listed}`.trim()];
   if (kind === "operand") return [`${clip(label, 60)} ${listed}`];
   if (call === undefined && values.length === 0 && !args) return [];

@@ -60,9 +60,9 @@ final class XdbgStreams
         if (in_array($function, ['copy', 'rename', 'move_uploaded_file'], true)) {
             [$path, $verb] = [XdbgEffects::text($arguments[1]), 'write'];
         } elseif ($function === 'fopen') {
-            // The modes r+ and c leave a file as it is, and often serve only to lock it.
+            // The modes a, c and r+ leave a file as it is, and often serve only to lock it or to try it.
             $mode = XdbgEffects::text($arguments[1]);
-            $verb = strpbrk($mode, 'wax') ? 'write' : (strpbrk($mode, 'c+') ? 'open' : null);
+            $verb = strpbrk($mode, 'wx') ? 'write' : (strpbrk($mode, 'ac+') ? 'open' : null);
         } else {
             $verb = $verbs[$function] ?? null;
         }

@@ -50,7 +50,7 @@ export interface RoutineStatement {
   readonly isOptional: boolean;
 }
 
-type Surroundings = Pick<RoutineStatement, "parent" | "isInElse" | "branch" | "tryLine">;
+type Nesting = Pick<RoutineStatement, "parent" | "isInElse" | "branch" | "tryLine">;
 
 const KINDS: Readonly<Record<string, RoutineStatement["kind"]>> = {
   return: "return",
@@ -73,7 +73,7 @@ const DECLARATIONS = new Set(["usegroup", "noop", "label", "global", "static"]);
 export function flatten(
   nodes: readonly Node[],
   source: string,
-  around: Surroundings = { isInElse: false },
+  around: Nesting = { isInElse: false },
 ): RoutineStatement[] {
   return nodes.flatMap((node) => {
     if (isFunction(node) || isClass(node) || DECLARATIONS.has(node.kind)) return [];

@@ -55,6 +55,7 @@ export interface Attribution {
 /** Says on whose behalf the first function of a backtrace was called. */
 export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles): Attribution {
   const leads: Place[] = [];
+  const outerLeads: Place[] = [];
   let first: Omit<Origin, "leads"> | undefined;
   let unwrapped: typeof first;
   let [isHousekeeping, isProbe] = [false, false];
@@ -62,7 +63,7 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
   for (const [index, entry] of trace.entries()) {
     const [name = "", holder = "{main}"] = [names[index], names[index + 1]];
     const isFull = leads.length === MAX_LEADS && !leads.every((lead) => lead.isPublished);
-    if (isFull || startsWithAny(HANDOVERS, name)) break;
+    if (outerLeads.length === MAX_LEADS || startsWithAny(HANDOVERS, name)) break;
     isHousekeeping ||= leads.length === 0 && startsWithAny(HOUSEKEEPING, name);
     isProbe ||= leads.length === 0 && startsWithAny(PROBES, name);
     if (entry.file === undefined) continue;
@@ -71,9 +72,10 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
     first ??= here;
     if (place.isProject || !startsWithAny(WRAPPERS, holder)) unwrapped ??= here;
     const isLead = place.isProject && !LOADS_FILE.test(entry.function);
-    if (!isLead || leads.some(({ path }) => path === place.path)) continue;
+    if (!isLead || [...leads, ...outerLeads].some(({ path }) => path === place.path)) continue;
     // The user's own line, however far up, takes the place of a published plugin's second.
-    if (leads.length < MAX_LEADS) leads.push(place);
+    if (isFull) outerLeads.push(place);
+    else if (leads.length < MAX_LEADS) leads.push(place);
     else if (!place.isPublished) leads[MAX_LEADS - 1] = place;
   }
   const isForSetting = names.some((name) => startsWithAny(SETTING_READERS, name));
@@ -82,7 +84,7 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
   const found = unwrapped ?? first ??
     { place: files.place({ uri: "(PHP itself)", line: 0 }), name: nameOf(trace[0]) };
   return {
-    origin: { ...found, leads, isProbe, isForSetting, isMainQuery, isPublished },
+    origin: { ...found, leads, outerLeads, isProbe, isForSetting, isMainQuery, isPublished },
     isHousekeeping: isHousekeeping || leads.length === 0,
   };
 }
