@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { parseJson } from "../json.ts";
 import { valueChanges } from "../php/changes.ts";
 import { textOf, type Value } from "../php/value.ts";
 
@@ -24,9 +25,6 @@ function isTruthy(text: string): boolean {
 }
 
 function isSameJson(a: string, b: string): boolean {
-  try {
-    return isDeepStrictEqual(JSON.parse(a), JSON.parse(b));
-  } catch {
-    return false;
-  }
+  const parsed = parseJson(a);
+  return parsed !== undefined && isDeepStrictEqual(parsed, parseJson(b));
 }

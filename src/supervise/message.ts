@@ -1,4 +1,5 @@
 import { applyEdits, modify, parseTree } from "jsonc-parser";
+import { parseJson } from "../json.ts";
 
 export type Id = string | number;
 
@@ -44,14 +45,6 @@ export function parseLine(line: string): Message | Message[] | undefined {
   return parseTree(line)?.children?.flatMap(({ offset, length }, index) =>
     classify(value[index], line.slice(offset, offset + length)) ?? []
   );
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function classify(value: unknown, text: string): Message | undefined {

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Failure } from "../failure.ts";
+import { parseJson } from "../json.ts";
 import { nearest } from "../suggest.ts";
 import type { Tool } from "./tool.ts";
 
@@ -129,9 +130,5 @@ function coerce(value: unknown, property: Property): unknown {
   if (types.includes("integer") && /^\s*-?\d+\s*$/.test(value)) return Number(value);
   if (types.includes("boolean") && /^(true|false)$/.test(value)) return value === "true";
   if (!types.includes("array")) return value;
-  try {
-    return /^\s*[[{]/.test(value) ? JSON.parse(value) : [value];
-  } catch {
-    return [value];
-  }
+  return /^\s*[[{]/.test(value) && parseJson(value) || [value];
 }

@@ -1,18 +1,11 @@
 /** The answer to a Livewire action, whose state and HTML are escaped within its JSON. */
 
 import * as z from "zod";
+import { parseJson } from "../../json.ts";
 import { clip, firstRows, lines } from "../text.ts";
 import { BLOCK_SEPARATOR, parseHtml, textBlocks } from "./html.ts";
 
 const COMPONENTS_SHOWN = 3;
-
-function parseAs<Shape extends z.ZodType>(shape: Shape, text: string): z.output<Shape> | undefined {
-  try {
-    return shape.safeParse(JSON.parse(text)).data;
-  } catch {
-    return undefined;
-  }
-}
 
 /** Undefined if `text` is no such answer. `size` says how to see all of it. */
 export function formatLivewire(text: string, size: string, budget: number): string | undefined {
@@ -23,10 +16,10 @@ export function formatLivewire(text: string, size: string, budget: number): stri
     data: z.unknown(),
     memo: z.object({ name: z.string(), errors: z.unknown() }),
   });
-  const components = parseAs(answer, text)?.components ?? [];
+  const components = answer.safeParse(parseJson(text)).data?.components ?? [];
   const room = budget / Math.min(components.length, COMPONENTS_SHOWN) / 3;
   const parts = components.flatMap(({ snapshot, effects }, index) => {
-    const { data, memo } = parseAs(state, snapshot) ?? {};
+    const { data, memo } = state.safeParse(parseJson(snapshot)).data ?? {};
     const { html, ...others } = Array.isArray(effects) ? { html: undefined } : effects;
     const told = Object.entries({ errors: memo?.errors, ...others })
       .filter(([, value]) => !/^\[(null,?)*\]$/.test(JSON.stringify(value ?? [])));
