@@ -239,3 +239,18 @@ try { $query = $db->prepare('SELECT nothing'); } catch (PDOException $error) {}`
   lacks(await call("run_command", { command: "php a.php", trace: true }), "= false");
   has(await call("trace", { calls: "PDO::prepare" }), /"SELECT nothing"\) (threw|did not return)/);
 });
+
+scenario("an exit after thousands of calls is explained by its file's test", async (s) => {
+  await s.write({
+    "guard.php": `<?php
+function label($key) { return $key; }
+$level = strlen('ab');
+if ($level < 5) {
+    for ($at = 0; $at < 7000; $at++) label($at);
+    exit;
+}
+echo 1;`,
+    "a.php": "<?php\nrequire 'guard.php';\necho 'saved';",
+  });
+  has(await s.call("run_command", { command: "php a.php", trace: true }), /^4 if \(\$level < 5\)/m);
+});

@@ -21,6 +21,7 @@ import { statementsRunAt } from "../track/statements-at.ts";
 import { dateChanges, localeChange, zoneChange } from "./date-clues.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
+import { LONG_STATEMENT } from "./suspicion.ts";
 import { cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
 
 const USERS_WEIGHED = 3;
@@ -186,12 +187,13 @@ async function cluesOfLastHolder(trace: Trace, { last }: TrackAnswer): Promise<C
 /** A request's field that no project code got: the statements that name it, which a guard may have kept from running. */
 async function cluesOfUnreadField(
   trace: Trace,
-  { origins, holders, isUnsaved }: TrackAnswer,
+  { origins, holders, isUnsaved, exits, outputs }: TrackAnswer,
 ): Promise<Clue[]> {
   const [field] = stepsIn(origins).flatMap(({ event }) =>
     event.kind === "input" && event.key || []
   );
-  if (!field || !isUnsaved || holders.length > 0) return [];
+  const wentNowhere = exits.length === 0 && outputs.every(({ count }) => count === 0);
+  if (!field || !(isUnsaved || wentNowhere) || holders.length > 0) return [];
   const names = (statement: RoutineStatement): boolean =>
     partsRead(statement).some((part) => part.kind === "literal" && leafText(part.value) === field);
   const lines = await literalsIn(
@@ -200,7 +202,11 @@ async function cluesOfUnreadField(
     await Needle.spelled(toText(field)),
   );
   const found = await Promise.all(lines.map(({ place }) => statementsRunAt(trace, place, names)));
-  const points = found.flat().slice(0, USERS_WEIGHED)
+  // A long statement that names the field most often defines the whole form.
+  const short = found.flat().filter(({ statement: { line, endLine } }) =>
+    endLine - line < 2 * LONG_STATEMENT
+  );
+  const points = (short.length > 0 ? short : found.flat()).slice(0, USERS_WEIGHED)
     .map(({ body, statement }) => ({
       call: body.frame,
       offset: body.before,

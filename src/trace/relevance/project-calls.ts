@@ -54,9 +54,10 @@ export class ProjectCalls {
     this.#trace = trace;
   }
 
-  /** Reads the calls that began before the offset `before`. */
-  static async read(trace: Trace, before: number): Promise<ProjectCalls> {
+  /** Reads the calls that began before the last of `points`, and in any case those around each. */
+  static async read(trace: Trace, points: readonly CallPoint[]): Promise<ProjectCalls> {
     const graph = new ProjectCalls(trace);
+    const before = Math.max(...points.map(({ offset }) => offset));
     const autoloaders = autoloadersOf(trace);
     let calls: number[] = [];
     let skipUntil = 0;
@@ -66,6 +67,11 @@ export class ProjectCalls {
       if (call >= skipUntil && calls.push(call) === 2 * MAX_CALLS) calls = calls.slice(MAX_CALLS);
     }
     calls = calls.slice(-MAX_CALLS);
+    const [first = 0] = calls;
+    const earlier = [first, ...points.map(({ call }) => call)]
+      .flatMap((call) => [...trace.stack(call)])
+      .filter((call) => call < first && trace.isProject(call));
+    calls = [...new Set(earlier)].sort((a, b) => a - b).concat(calls);
     for (const call of calls) {
       graph.#children.get(graph.#around(call) ?? 0)?.push(call);
       graph.#children.set(call, []);

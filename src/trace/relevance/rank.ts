@@ -32,7 +32,7 @@ const MAX_STEPS = 1500;
 
 export async function rankCalls(trace: Trace, clues: readonly Clue[]): Promise<RankedCall[]> {
   if (clues.length === 0) return [];
-  const graph = await ProjectCalls.read(trace, Math.max(...clues.map(({ offset }) => offset)));
+  const graph = await ProjectCalls.read(trace, clues);
   const ranked = new Map<number, RankedCall | undefined>();
   const pending: Clue[] = scaled(
     clues.flatMap((clue) => {
