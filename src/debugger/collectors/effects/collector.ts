@@ -11,6 +11,7 @@ import { ExitCodeObserver } from "./exit-code-observer.ts";
 import { ExitObserver } from "./exit-observer.ts";
 import { knowledgeOf, outlineFor, type SharedKnowledge } from "./knowledge.ts";
 import { findingsIn } from "./query-findings.ts";
+import { withoutQueryHelpers } from "./query-helpers.ts";
 import { CallReader } from "./reader.ts";
 import { RefusedEffectObserver } from "./refused-effect-observer.ts";
 import { StatusObserver } from "./status-observer.ts";
@@ -84,15 +85,17 @@ export class EffectCollector implements Collector<EffectsReport> {
   }
 
   report(): EffectsReport {
+    const report = this.#log.report();
     return {
-      ...this.#log.report(),
+      ...report,
+      effects: withoutQueryHelpers(report.effects),
       isWatched: this.#isWatched,
       queryFindings: this.#queryFindings,
     };
   }
 
   finish(): void {
-    this.#queryFindings = findingsIn(this.#log.report(), { isTraced: this.#isTraced });
+    this.#queryFindings = findingsIn(this.report(), { isTraced: this.#isTraced });
     // Parsing would hold up each halt of a running script, so the rest is read between runs.
     this.#knowledge.outline.readOn();
   }
