@@ -47,3 +47,70 @@ scenario("a reference in a viewed call has no row of its own", async (s) => {
   await runSource(s, source, { trace: true });
   lacks(await s.call("trace", { call: 2 }), "⇒ $id =&");
 });
+
+const DATABASE = `<?php
+class Rows {
+    function __construct(private $result) {}
+    function next() { return $this->result->fetchArray(SQLITE3_ASSOC); }
+}
+function query($sql) {
+    static $db;
+    $db ??= new SQLite3(':memory:');
+    return new Rows($db->query($sql));
+}`;
+
+scenario("the project's own query helper gives way to its callers", async (s) => {
+  await s.write({ "db.php": DATABASE });
+  const queries = ["1 AS a", "1 AS b", "1 AS c", "1 AS d"].map((part) =>
+    `query('SELECT ${part}');`
+  );
+  await runSource(s, `<?php\nrequire 'db.php';\n${queries.join("\n")}`);
+  const sql = await s.call("output", { stream: "sql" });
+  has(sql, /AS a .*← a.php:3$/m, /AS d .*← a.php:6$/m);
+  lacks(sql, "db.php");
+});
+
+scenario("a row is not given to a later query that ended or has other columns", async (s) => {
+  await s.write({ "db.php": DATABASE });
+  const source = `<?php
+require 'db.php';
+$items = query("SELECT 'Walnut ' || 'desk' AS name");
+$drained = query("SELECT 'Oak' AS name");
+while ($drained->next());
+query('SELECT 7 AS total')->next();
+echo $items->next()['name'];`;
+  const answer = await runSource(s, source, { track: "Walnut desk" });
+  has(answer, "read from the database: probably SELECT 'Walnut '");
+});
+
+scenario("failures of one line with other arguments are not multiplied", async (s) => {
+  const source = "<?php\nforeach (['a.ini', 'b.ini'] as $name) $file = @fopen($name, 'r');";
+  const story = await runSource(s, source, { trace: true });
+  has(story, 'fopen("a.ini", "r") = false, then 1 more with other arguments');
+});
+
+scenario("a call whose result nobody takes is seen to have thrown", async (s) => {
+  const source = `<?php
+function demand($name) { if (!$name) throw new LengthException('empty'); }
+function check($name) {
+    demand($name);
+    demand(trim($name));
+}
+function guarded($name) { try { demand($name); } catch (Exception $error) {} }
+guarded('');
+try { check(''); } catch (Exception $error) {}`;
+  const story = await runSource(s, source, { trace: true });
+  has(story, "(×2, not all alike)", 'check("") threw', /guarded\(""\) {2}/);
+  lacks(story, /^5 +demand(?!.*not run$)/m);
+});
+
+scenario("an alert that its page hides is no message", async (s) => {
+  await s.write({
+    "login.php": `<!doctype html><title>Login</title>
+<div class="hide"><div role="alert">HTTPS mismatch</div></div>
+<div role="alert">Cannot log in</div><p><?= str_repeat('Welcome. ', 300) ?></p>`,
+  });
+  const page = await s.call("request", { url: s.url("login.php") });
+  has(page, "message: Cannot log in");
+  lacks(page, "mismatch");
+});

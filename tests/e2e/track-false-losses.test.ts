@@ -95,3 +95,30 @@ register("of two files that hold a text, neither is given as sure", async (s) =>
 echo file_get_contents('page.html');`;
   has(await way(s, source, "640×480"), /a guess.*meta.json/, /a guess.*page.html/);
 });
+
+scenario(
+  "a namesake in a new or unrelated object, or in the next item, replaces nothing",
+  async (s) => {
+    const source = `class Cell { public $name; function fill($name) { $this->name = $name; } }
+class Node { public $name; function rename($name) { $this->name = $name; } }
+class Leaf extends Cell { function __construct() { $this->name = strrev('faeL'); } }
+(new Cell())->fill(strrev('ksed tunlaW'));
+(new Node())->rename('root');
+new Leaf();
+foreach ([[strrev('ksed tunlaW')], ['other']] as $arguments) {
+    foreach ($arguments as $at => $argument) {
+        $arguments[$at] = json_encode($argument);
+    }
+}`;
+    lacks(await way(s, source, "Walnut desk"), '"root"', '"Leaf"', /→ .*other/);
+  },
+);
+
+register("a longer name is no origin of a word that stands by itself", async (s) => {
+  const source = `function setting($name) { return strlen($name); }
+setting('sql_auto_increment');
+setting(strrev('tnemercni_otua'));`;
+  const answer = await way(s, source, "auto_increment");
+  has(answer, "strrev");
+  lacks(answer, "sql_auto");
+});

@@ -10,7 +10,7 @@ const MAX_NESTING = 512;
 const CHUNK = 2048;
 
 const UNSEEN = new Set(["script", "style", "svg", "template", "title", "noscript", "datalist"]);
-const HIDING_CLASSES = ["hidden", "d-none", "is-hidden"];
+const HIDING_CLASSES = ["hidden", "hide", "d-none", "is-hidden"];
 /** Tailwind's and Bootstrap's way to show on a large screen what is hidden on a small one. */
 const SHOWN_WHEN_WIDE = /\b(d-)?(sm|md|lg|\w?xl)[:-](block|flex|grid|inline|table)/;
 const INLINE = new Set(

@@ -5,7 +5,7 @@ import { fullPlace, shortName, showArguments, showCall, showValue, times } from 
 
 export function formatFailures(failures: readonly SilentFailure[], most: number): string[] {
   const rows = failures.map((failure) =>
-    `${describeFailure(failure)}${times(failure.count)}  ${fullPlace(placeOf(failure))}`
+    `${describeFailure(failure)}${repeatsOf(failure)}  ${fullPlace(placeOf(failure))}`
   );
   return rows.length > 0
     ? ["Failed without a word:", ...firstRows(rows, most, (missing) => `(${missing} more)`)]
@@ -86,4 +86,8 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return showCall(call, call.result?.kind === "object" ? 160 : 90) + made;
     }
   }
+}
+
+function repeatsOf({ count, hasOtherArguments }: SilentFailure): string {
+  return hasOtherArguments ? `, then ${count - 1} more with other arguments` : times(count);
 }

@@ -131,7 +131,7 @@ export function describeCrossing({ call, query, file }: Crossing): string {
   }
   // The row above names the column that matters.
   const brief = shortenedSql(toText(query.sql.bytes), 200);
-  return `${clip(brief, 220)}${
+  return `${query.isGuess ? "probably " : ""}${clip(brief, 220)}${
     query.bound.length > 0
       ? ` [${query.areValuesEarly ? "when bound: " : ""}${listValues(query.bound)}]`
       : ""

@@ -80,7 +80,7 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
     section("It replaced another value:", answer.displaced.map(alterationRow)),
     section("Changed around it:", changes.map(alterationRow)),
     section(
-      isOutput ? "One copy was lost or replaced:" : "Lost or replaced:",
+      isOutput || exits.length > 0 ? "One copy was lost or replaced:" : "Lost or replaced:",
       losses.map(alterationRow),
     ),
     answer.silentLoss && formatSilentLoss(answer.silentLoss),

@@ -35,6 +35,8 @@ export interface StoryNode {
 export interface SilentFailure {
   readonly call: TracedCall;
   readonly count: number;
+  /** The later calls from its line were given other things. */
+  readonly hasOtherArguments?: boolean;
   /** Something was not stored or sent, which matters wherever it happened. */
   readonly isGrave: boolean;
   /** Nothing ties it to the tracked text, so it is listed and its code is not shown. */

@@ -34,6 +34,8 @@ export interface TracedQuery {
   readonly bound: readonly Value[];
   /** Variables were bound, and the query got what they held as it ran. */
   readonly areValuesEarly: boolean;
+  /** The row cannot be the latest query's, and this is only the one before that fits. */
+  readonly isGuess: boolean;
   /** What is masked in the two. Never shown. */
   readonly secrets: readonly string[];
 }

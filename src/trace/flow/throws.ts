@@ -1,4 +1,4 @@
-/** A trace has a row for an assignment that PHP then refused, and a result for a built-in that threw. */
+/** A trace has a row for an assignment that PHP then refused, and does not show most calls that threw. */
 
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
@@ -10,7 +10,7 @@ const SETTERS = /^(__set|offsetset|set)$/;
 export function applyThrows(trace: Trace): void {
   for (const { offset, line, property } of trace.throwMarks) {
     const call = trace.callAt(offset);
-    if (call && trace.callee(call).kind === "builtin") trace.markThrown(call);
+    markUnwound(trace, call, offset);
     const write = property ? assignmentJustBefore(trace, call, offset) : undefined;
     const keys = write?.line === line ? parseTarget(write.target) : undefined;
     const isNamed = keys?.root === `self::$${property}` ||
@@ -24,6 +24,21 @@ export function applyThrows(trace: Trace): void {
     const write = assignmentJustBefore(trace, trace.parent(setter), trace.start(setter));
     const isItsValue = write?.traced === trace.tracedArguments(setter).at(-1);
     if (write?.line === trace.line(setter) && isItsValue) trace.refuse(write);
+  }
+}
+
+/** A call that did nothing after the throw, and has no `catch`, was ended by it. */
+function markUnwound(trace: Trace, innermost: number, offset: number): void {
+  for (const call of trace.stack(innermost)) {
+    const callee = trace.callee(call);
+    const mayCatch = callee.kind !== "builtin" &&
+      (!trace.source(callee.definition?.file ?? "") || trace.mentions(callee, /catch|finally/i));
+    const wentOn = trace.childBefore(call, trace.end(call) - 1);
+    const hasReturned = callee.kind !== "builtin" &&
+      (trace.result(call)?.kind ?? "unset") !== "unset";
+    if (mayCatch || hasReturned || callee.kind === "script") return;
+    if (wentOn && trace.start(wentOn) >= offset) return;
+    trace.markThrown(call);
   }
 }
 

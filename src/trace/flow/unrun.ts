@@ -49,6 +49,8 @@ function missingRowTest(trace: Trace, body: Body): (statement: RoutineStatement)
   const hasReturned = (trace.result(body.frame)?.kind ?? "unset") !== "unset";
   const last = body.events.at(-1);
   const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
+  const wasCutOff = typeof last === "number" && trace.hasSurelyThrown(last) &&
+    trace.hasSurelyThrown(body.frame);
   const returns = possibleReturns(trace, body);
   const hasFinally = body.routine.statements.some(({ branch }) => branch === "finally");
   return (statement) => {
@@ -58,7 +60,7 @@ function missingRowTest(trace: Trace, body: Body): (statement: RoutineStatement)
       ? leavesRow(trace, statement)
       : makesCall(statement);
     return needsRow &&
-      (hasReturned || isPassed || returns.some(({ line }) => line < statement.line));
+      (hasReturned || isPassed || wasCutOff || returns.some(({ line }) => line < statement.line));
   };
 }
 

@@ -157,7 +157,9 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
           error: made === undefined ? undefined : describeCall(trace, made),
         },
       };
-    bySite.set(site, { ...known, count: known.count + 1 });
+    const hasOtherArguments = known.hasOtherArguments ||
+      trace.tracedArguments(known.call.number).join() !== trace.tracedArguments(number).join();
+    bySite.set(site, { ...known, count: known.count + 1, hasOtherArguments });
   }
   const unpaired = await unpairedCalls(trace);
   const unrestored = await unrestoredSwitches(trace);

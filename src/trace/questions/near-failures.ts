@@ -22,7 +22,8 @@ export async function withNearFailures(
   hasSelects: boolean,
 ): Promise<TrackAnswer> {
   const { text, origins, changes, losses, exits } = way;
-  const isOnlyInSource = way.sightings === 0 && way.outputs.every(({ count }) => count === 0);
+  const isOutput = way.outputs.some(({ count }) => count > 0);
+  const isOnlyInSource = way.sightings === 0 && !isOutput;
   const hasLikelyMisses = hasSelects && isOnlyInSource && origins.length === 0;
   if (origins.length === 0 && !hasLikelyMisses) {
     return { ...way, hasLikelyMisses, stoppedEvents: [], failures: [] };
@@ -42,7 +43,8 @@ export async function withNearFailures(
     const { call, isGrave, fault } = failure;
     const hadText = hasText(failure);
     if (hadText || files.has(call.place.path)) return { ...failure, hadText };
-    const isAside = fault.kind === "renumbered" && origins.length > 0;
+    const isAside = origins.length > 0 &&
+      (fault.kind === "renumbered" || isOutput && fault.kind === "result");
     return isGrave && isFew ? { ...failure, isAside } : [];
   });
   const [source] = isOnlyInSource ? origins : [];

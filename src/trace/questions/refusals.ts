@@ -3,10 +3,11 @@
 import type { Callee } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
 
-const GUARDED = "csrf|token|nonce|acl|access|auth|login|password|credential|permi|privilege";
+const GUARDED =
+  "csrf|token|nonce|request|acl|access|auth|login|password|credential|permi|privilege";
 /** Such as `checkSecurityToken`, `validate_csrf`, `auth_aclcheck`, `authenticate` and `is_allowed`. */
 const CHECK = new RegExp(
-  `^(?=.*(check|verif|valid))(?=.*(${GUARDED}))|^(is_?)?(allowed|permitted|authori[sz]ed?)$|^(authenticate|login)$`,
+  `^(?![gs]et)(?=.*(check|verif|valid))(?=.*(${GUARDED}))|^(is_?)?(allowed|permitted|authori[sz]ed?)$|^(authenticate|login)$`,
 );
 const MAKES_EXCEPTION = /(Exception|Error)::__construct$/;
 const MAX_EXAMINED = 500;

@@ -59,7 +59,7 @@ export class CallIndex {
   readonly throwMarks: ThrowMark[] = [];
   /** The assignments that threw: the call in whose body each stands, by its offset. */
   readonly refused = new Map<number, number>();
-  /** The calls of built-ins that threw. */
+  /** The calls that a throw is known to have ended. */
   readonly thrown = new Set<number>();
   readonly callees: Callee[] = [];
   readonly files: string[] = [];

@@ -98,7 +98,7 @@ export function describeCall(trace: Trace, call: number): TracedCall {
     isSuspended: trace.isSuspended(call),
     isResumed: trace.isResumed(call),
     ...result?.kind === "unset"
-      ? { isAborted: true, hasThrown: wasCaught(trace, call) }
+      ? { isAborted: true, hasThrown: trace.hasSurelyThrown(call) || wasCaught(trace, call) }
       : { result },
   };
 }

@@ -88,8 +88,13 @@ export class Trace extends TracedFiles implements Disposable {
     this.#index.refused.set(offset, frame);
   }
 
-  markThrown(builtin: number): void {
-    this.#index.thrown.add(builtin);
+  markThrown(call: number): void {
+    this.#index.thrown.add(call);
+  }
+
+  /** A call that has no result may have thrown all the same. */
+  hasSurelyThrown(call: number): boolean {
+    return this.#index.thrown.has(call);
   }
 
   /** The innermost call that was under way at `offset`. */

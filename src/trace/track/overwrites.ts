@@ -2,6 +2,7 @@
 
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { rootVariable } from "../../php/source/expressions.ts";
+import { loopItemAround } from "../../php/source/loop-items.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import { type AccessPath, pathOfWrite } from "../flow/access-path.ts";
 import { bodyOf, isAssignment, routineOf, statementOf } from "../flow/body.ts";
@@ -17,10 +18,29 @@ import { isEngineWrite, isTurnOfTemplateLoop } from "./template-engine.ts";
 const SETS = /^(__set|offsetset|set|(force)?fill|update|merge|put)/;
 
 /** Two variables may name one object, but two arrays with a key in common are still two. */
-function mayBeSameHolder(first: Assignment, later: Assignment): boolean {
+function mayBeSameHolder(trace: Trace, first: Assignment, later: Assignment): boolean {
+  if (later.target.startsWith("$this->") && isOtherObject(trace, first, later)) return false;
   const isShared = ({ target }: Assignment): boolean => /->|::/.test(target);
   const isProperty = /->\w+$/.test(later.target);
   return isProperty || first.target === later.target || isShared(first) && isShared(later);
+}
+
+/** `later` writes to `$this` in a new object's constructor, or in a class that is unrelated to that of `first`. */
+function isOtherObject(trace: Trace, first: Assignment, later: Assignment): boolean {
+  const isMaking = trace.callee(later.frame).shortName === "__construct";
+  if (
+    isMaking && !trace.contains(later.frame, first.frame) &&
+    !trace.contains(first.frame, later.frame)
+  ) return true;
+  const parents = trace.files[0]?.parents;
+  const lineageOf = ({ frame }: Assignment): string[] => {
+    const names = trace.callee(frame).name.split("::").slice(0, -1);
+    for (let parent; (parent = parents?.get(names.at(-1) ?? ""));) names.push(parent);
+    return names;
+  };
+  const [own, other] = [lineageOf(first), lineageOf(later)];
+  return first.target.startsWith("$this->") && own.length > 0 && other.length > 0 &&
+    !own.includes(other[0] ?? "") && !other.includes(own[0] ?? "");
 }
 
 /** A vendor call was told to set this field, which is none of those that it keeps for itself. */
@@ -57,6 +77,13 @@ async function onlyMovesOn(trace: Trace, write: Assignment): Promise<boolean> {
   }
   return read?.kind === "member" && rootVariable(read) === target.name &&
     statement !== undefined && isInLoop(statement);
+}
+
+/** Each turn of the loop has another item under that name. */
+async function writesIntoLoopItem(trace: Trace, write: Assignment): Promise<boolean> {
+  const routine = await routineOf(trace, write.frame);
+  const statement = routine && statementOf(trace, routine, write);
+  return Boolean(statement && loopItemAround(statement, toText(pathOfWrite(write).root)));
 }
 
 /** The call that gave an assignment its value had been given the text. */
@@ -111,6 +138,7 @@ export async function overwritesOf(
       // The same line is the next turn of a loop.
       // Unless it computes its key, and has come to the same one again.
       const isCollision = event.line === firstLine && keys.length > 0 &&
+        !await writesIntoLoopItem(trace, event) &&
         trace.source(event.file)?.line(event.line).includes(toText(keys.at(-1) ?? "")) === false;
       if (!isSame && (event.line > firstLine || isCollision) && (kept || !isCutValue(value))) {
         const { file, line, offset } = event;
@@ -137,7 +165,7 @@ export async function overwritesOf(
       pathOfWrite(write).keys.at(-1) === name &&
       ![0, origin(row.call, first.line)].includes(origin(write.frame, write.line)) &&
       (trace.isProject(write.frame)
-        ? mayBeSameHolder(first, write) || isMadeOfText(trace, needle, write)
+        ? mayBeSameHolder(trace, first, write) || isMadeOfText(trace, needle, write)
         : write.target === first.target && sets(trace, leadingCall(trace, write.frame), name)) &&
       !needle.findTraced(write.traced)
     );

@@ -12,6 +12,9 @@ export const SENDS_SQL =
 export const BINDS =
   /^(PDOStatement::(execute|bind(Value|Param))|mysqli_stmt(_|::)(bind_param|execute)|pg_execute|SQLite3Stmt::bind(Value|Param))$/;
 
+const FETCHES =
+  /^(PDOStatement::fetch|mysqli_(result::)?fetch(?!_field)|pg_fetch|SQLite3Result::fetch)/;
+
 /** These bind a variable, which may hold another value by the time that the query runs. */
 export const BINDS_VARIABLE = /^bind_?param$|_bind_param$/;
 
@@ -56,15 +59,49 @@ function sqlOf(trace: Trace, call: number): Value | undefined {
 
 /** A trace does not say which statement a method was called on. Without `use`, it is the latest one. */
 export function queryAt(trace: Trace, call: number, use?: StatementUse): TracedQuery | undefined {
-  let sent = use?.sent ?? call;
-  while (sent > Math.max(0, call - QUERY_REACH) && !isOneOf(trace, sent, SENDS_SQL)) sent--;
+  const latest = use?.sent ?? sentBefore(trace, call);
+  const sent = !use && isOneOf(trace, call, FETCHES)
+    ? unfinishedQuery(trace, call) ?? latest
+    : latest;
   const sql = sqlOf(trace, sent);
   if (!sql || !isOneOf(trace, sent, SENDS_SQL)) return undefined;
   const binds = trace.callee(sent).name.endsWith("prepare") ? bindsOf(trace, call, sent, use) : [];
   return {
     ...withoutSecrets(sql, binds.flatMap((bind) => valuesBoundBy(trace, bind))),
     areValuesEarly: binds.some((bind) => BINDS_VARIABLE.test(trace.callee(bind).shortName)),
+    isGuess: sent !== latest,
   };
+}
+
+function sentBefore(trace: Trace, call: number): number {
+  let sent = call;
+  while (sent > Math.max(0, call - QUERY_REACH) && !isOneOf(trace, sent, SENDS_SQL)) sent--;
+  return sent;
+}
+
+/** The latest query before `fetch` that still had rows, and whose first row had the same columns. */
+function unfinishedQuery(trace: Trace, fetch: number): number | undefined {
+  const columnsOf = (call: number): string =>
+    entriesIn(trace.result(call)).map(({ name }) => name).join();
+  let [hasEnded, firstFetch] = [false, fetch];
+  for (let call = fetch - 1; call > Math.max(0, fetch - QUERY_REACH); call--) {
+    const { kind, shortName } = trace.callee(call);
+    if (kind !== "builtin") continue;
+    if (isOneOf(trace, call, FETCHES)) {
+      const isLast = /^(NULL|FALSE)$/.test(trace.tracedResult(call) ?? "");
+      hasEnded ||= isLast || /fetch_?all/.test(shortName);
+      firstFetch = call;
+      continue;
+    }
+    // A write or a failed query has no rows.
+    const hasRows = isOneOf(trace, call, SENDS_SQL) &&
+      (!/^(TRUE|FALSE|\d+)$/.test(trace.tracedResult(call) ?? "") ||
+        /(real|multi)_query/.test(shortName));
+    if (!hasRows && !isExecution(trace, call)) continue;
+    if (!hasEnded && columnsOf(firstFetch) === columnsOf(fetch)) return sentBefore(trace, call);
+    if (hasRows) [hasEnded, firstFetch] = [false, fetch];
+  }
+  return undefined;
 }
 
 /** A prepared statement may run many times. These are the calls that gave values to the run that `call` is part of. */
@@ -95,7 +132,10 @@ function valuesBoundBy(trace: Trace, call: number): readonly Entry[] {
     : args.slice(1, 2).map((value) => ({ name: textOf(args[0]) ?? "", value }));
 }
 
-function withoutSecrets(sql: Value, bound: readonly Entry[]): Omit<TracedQuery, "areValuesEarly"> {
+function withoutSecrets(
+  sql: Value,
+  bound: readonly Entry[],
+): Pick<TracedQuery, "sql" | "bound" | "secrets"> {
   const masked = maskSecretLiterals(sql.kind === "string" ? sql.bytes : "", MASK);
   const secrets = [...masked.secrets];
   const values = bound.map(({ name, value }, position): Value => {

@@ -37,6 +37,24 @@ export function withoutChanceHolders(
   return alone.length > 0 ? alone : rows;
 }
 
+/** `sql_auto_increment` is not where "auto_increment" comes from, if any row has that by itself. */
+export function withoutLongerNames(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+): readonly HeldRow[] {
+  if (!/^[a-z]\w*$/i.test(needle.text)) return rows;
+  const kept = rows.filter((row) => {
+    const holding = holdingIn(trace, needle, row);
+    const text = !holding?.isKey && holding && leafText(holding.leaf);
+    return !text ||
+      needle.positionsIn(text).some((start) =>
+        text[start - 1] !== "_" && text[start + needle.text.length] !== "_"
+      );
+  });
+  return kept.length > 0 ? kept : rows;
+}
+
 /** The text with the word before it, and with the word after it, wherever `bytes` has it. */
 function phrasesIn(bytes: Bytes, needle: Needle): Bytes[] {
   return needle.positionsIn(bytes).slice(0, MAX_ROOTS).flatMap((start) => {

@@ -17,6 +17,7 @@ import {
   rootsByContext,
   sightedRoots,
   withoutChanceHolders,
+  withoutLongerNames,
 } from "./roots.ts";
 import { selectionsAfter } from "./selection.ts";
 import { silentLossOf } from "./silent-losses.ts";
@@ -75,7 +76,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       row.kind !== "entry" && trace.isProject(row.call) && !trace.home(row.call)?.compiled &&
       !holdingIn(trace, needle, row)?.isInObject
     );
-  const rows = isInTemplate && !isOutput ? [] : allRows;
+  const rows = isInTemplate && !isOutput ? [] : withoutLongerNames(trace, needle, allRows);
   const [first] = rows;
   const wasEchoed = !first || isInTemplate || readsOutputBuffer(trace.callee(first.call));
   // The other rows that hold such a number are mostly about something else.
@@ -122,6 +123,8 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       rows,
       altered.filter((loss) =>
         !loss.keepsText && !loss.isComputed &&
+        // A text that came out was most likely not in the object that got another.
+        !(isOutput && inputs.length === 0 && loss.write?.isGuess) &&
         (inputs.length > 0 || !isLibrarysOwnChoice(trace, loss))
       ),
       texts.outputs,

@@ -52,7 +52,9 @@ export function postMortemOf(log: ThrowLog, run: RunFacts): PostMortem {
     others: [...others.values()].map((record) => ({
       record,
       isOwn: isOwn(record),
-      isVaried: (bySite.get(siteKey(record)) ?? []).some((other) => !isAlike(other, record)),
+      isVaried: (bySite.get(siteKey(record)) ?? []).some((other) =>
+        !isAlike(other, record) || other.caught?.frame.line !== record.caught?.frame.line
+      ),
       count: log.countOf(record) -
         causes.filter((cause) => siteKey(cause) === siteKey(record)).length,
     })),
