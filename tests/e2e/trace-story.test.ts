@@ -254,3 +254,33 @@ echo 1;`,
   });
   has(await s.call("run_command", { command: "php a.php", trace: true }), /^4 if \(\$level < 5\)/m);
 });
+
+scenario(
+  "a firing that was stopped is kept apart, and a reference's change is shown",
+  async (s) => {
+    await s.write({
+      "vendor/hooks.php": `<?php
+namespace MediaWiki;
+class HookContainer {
+    function __construct(private $handlers) {}
+    function run($name, $args) { return $this->handlers[$name](...$args) !== false; }
+}`,
+      "a.php": `<?php
+require 'vendor/hooks.php';
+function guard($action) { return $action !== 'edit'; }
+function rewrite(&$text) { $own = 1; $text = strtoupper($text); }
+$hooks = new MediaWiki\\HookContainer(['Guard' => 'guard', 'Rewrite' => 'rewrite']);
+foreach (['read', 'edit', 'move'] as $action) $hooks->run('Guard', [$action]);
+$text = 'page';
+$hooks->run('Rewrite', [&$text]);`,
+    });
+    await s.call("run_command", { command: "php a.php", trace: true });
+    has(
+      await s.call("trace", { hook: "Guard" }),
+      /\["edit"\].*\n.*STOPPED the rest: returned false/,
+    );
+    const rewritten = await s.call("trace", { hook: "Rewrite" });
+    has(rewritten, /\$text = "PAGE"/);
+    lacks(rewritten, "$own");
+  },
+);

@@ -1,14 +1,16 @@
 /** The callbacks of one firing of a hook, and what each did. */
 
+import { toBytes } from "../../bytes.ts";
 import { valueChanges } from "../../php/changes.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import type { TracedWrite } from "../answers/calls.ts";
 import type { HookCallback } from "../answers/hook.ts";
-import { isAssignment } from "../flow/body.ts";
+import { pathOfWrite } from "../flow/access-path.ts";
+import { isAssignment, routineOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import { signatureOf } from "../reader/call-index.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
-import type { Trace } from "../reader/trace.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue } from "../reader/values.ts";
 
 const MAX_WRITES = 3;
@@ -56,11 +58,13 @@ function nextRelay(trace: Trace, middleware: number, relays: RegExp): number | u
   return undefined;
 }
 
-/** A cheap summary of what a callback did to a filter's value, by which like firings are folded. */
+/** A cheap summary of what a callback did to a filter's value or to the rest, by which like firings are folded. */
 export function courseOf(trace: Trace, { dispatcher }: Firing, callback: number): string {
   const isChanged = dispatcher.kind === "filter" &&
     trace.tracedArguments(callback)[0] !== trace.tracedResult(callback);
-  return `${signatureOf(trace.callee(callback))} ${isChanged}`;
+  const stops = dispatcher.stopsOnFalse && trace.tracedResult(callback) === "FALSE" ||
+    trace.result(callback)?.kind === "unset";
+  return `${signatureOf(trace.callee(callback))} ${isChanged} ${stops}`;
 }
 
 export async function describeCallbacks(
@@ -88,7 +92,7 @@ export async function describeCallbacks(
       given,
       effect: isChanged ? "changed" : isKnown ? "same" : "unknown",
       writes: trace.isProject(number) && !isChanged
-        ? sharedWrites(trace, number, kind === "middleware" ? next : undefined)
+        ? await sharedWrites(trace, number, kind === "middleware" ? next : undefined)
         : [],
       stop: next !== undefined
         ? undefined
@@ -116,19 +120,24 @@ function stopsPropagation(trace: Trace, callback: number): boolean {
   return false;
 }
 
-/** Writes to properties, by the callback itself or by the setters that it calls. */
-function sharedWrites(
+/** Writes to properties, by the callback itself or by the setters that it calls, and to its references. */
+async function sharedWrites(
   trace: Trace,
   callback: number,
   until = trace.after(callback),
-): TracedWrite[] {
+): Promise<TracedWrite[]> {
+  const references = (await routineOf(trace, callback))?.parameters
+    .flatMap(({ name, isReference }) => isReference ? toBytes(name) : []) ?? [];
+  const isShared = (write: Assignment): boolean =>
+    write.isIndirect || /->|::/.test(write.target) ||
+    write.frame === callback && references.includes(pathOfWrite(write).root);
   const found = [];
   for (let call = callback; call < Math.min(until, callback + MAX_CALLS_READ); call++) {
     const { shortName } = trace.callee(call);
     const isSetter = /^(set|add)/.test(shortName) && trace.isFromProject(call);
     if (shortName === "__construct" || !trace.isProject(call) && !isSetter) continue;
     const writes = [...trace.body(call).take(MAX_CALLS_READ)].filter(isAssignment);
-    found.push(...writes.filter(({ target, isIndirect }) => isIndirect || /->|::/.test(target)));
+    found.push(...writes.filter(isShared));
   }
   return found.sort((a, b) => a.offset - b.offset).slice(-MAX_WRITES).map((write) =>
     describeWrite(trace, write)
