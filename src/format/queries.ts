@@ -43,14 +43,24 @@ export function formatBoundUses({ effects }: EffectsReport, tracked: string): st
   return grouped(uses).slice(0, 2).map((group) => `database: ${effectRow(group, 160)}`);
 }
 
+/** What was written before a transaction begins is committed too. */
+const ENDS_WRITES = /^\s*(commit|begin|start\s+transaction)\b/i;
+
 /** Each kind of write to each table, in order. One that nobody expected is often the fault. */
 export function formatWrittenTables({ effects }: EffectsReport): string | undefined {
+  let isAllCommitted = true;
   const writes = effects.flatMap(({ kind, text, rows, error, origin }) => {
+    isAllCommitted ||= kind === "query" && !error && ENDS_WRITES.test(text);
     const isOwn = !error && origin.leads.length > 0 && !origin.isForSetting && !origin.isPublished;
     const sent = kind === "query" ? writesIn(text) : [];
     // The count of rows is that of one statement.
     const mayHaveWritten = isOwn && (rows !== 0 || sent.length > 1);
-    return sent.filter(({ verb }) => mayHaveWritten || verb === "ROLLBACK");
+    return sent.filter(({ verb }) => {
+      // A rollback that undid none of these writes would read as if it had.
+      if (verb === "ROLLBACK") return !isAllCommitted;
+      isAllCommitted &&= !mayHaveWritten;
+      return mayHaveWritten;
+    });
   });
   const counted = [...Map.groupBy(writes, nameOfWrite)].map(([name, same]) => {
     const columns = [...new Set(same.flatMap(({ columns = [] }) => columns))];

@@ -114,3 +114,12 @@ scenario("an alert that its page hides is no message", async (s) => {
   has(page, "message: Cannot log in");
   lacks(page, "mismatch");
 });
+
+scenario("a rollback is listed only where it undid a listed write", async (s) => {
+  const source = (...statements) =>
+    `<?php $db = new PDO('sqlite::memory:'); $db->exec('CREATE TABLE t (a)');
+${statements.map((sql) => `$db->exec('${sql}');`).join("\n")}`;
+  const insert = ["BEGIN", "INSERT INTO t VALUES (1)"];
+  has(await runSource(s, source(...insert, "COMMIT", "BEGIN", "ROLLBACK")), /^sent: INSERT t$/m);
+  has(await runSource(s, source(...insert, "ROLLBACK")), "sent: INSERT t, ROLLBACK");
+});
