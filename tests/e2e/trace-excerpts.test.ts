@@ -232,3 +232,38 @@ echo rate(250, 0);`,
   has(text, /^8 +\$share = /m);
   lacks(text, "not run");
 });
+
+scenario("a statement that may leave no row does not make the rest seem not run", async (stack) => {
+  const text = await run(
+    stack,
+    `require_once __DIR__ . '/vendor/library.php';
+$tidy = trim(...);
+function deny() { echo 'denied'; }
+if ($argc) {
+    deny();
+    require_once __DIR__ . '/vendor/library.php';
+    exit(1);
+}
+echo 1;`,
+    { trace: true },
+  );
+  has(text, /^6 if \(\$argc\)$/m, /^9 +exit\(1\);$/m);
+});
+
+scenario("the cases of a switch that did not run are marked", async (stack) => {
+  const text = await run(
+    stack,
+    `function is_id($value) { return ctype_digit($value); }
+function check($type, $value) {
+    switch ($type) {
+        case 'id':
+            return is_id($value);
+        case 'text':
+            return true;
+    }
+}
+$isFine = check('text', strrev('1ads-elpmas'));`,
+    { track: "sample-sda1" },
+  );
+  has(text, /^7 .*is_id\(\$value\); {2}⇒ not run$/m, /^9 .*return true;/m);
+});

@@ -33,6 +33,7 @@ type ExpressionForm =
     readonly kind: "call";
     /** In lower case and without class or namespace. Empty when a variable names the callee. */
     readonly name: string;
+    readonly isMethod?: boolean;
     readonly receiver?: Expression;
     readonly args: readonly Expression[];
     /** False with named or unpacked arguments, which a trace shows in other positions. */
@@ -199,8 +200,11 @@ function callOf(node: Node, source: string): ExpressionForm {
   const name = isNamed ? text(named).replace(/.*\\/, "").toLowerCase() : "";
   const object = isMethod && callee?.kind !== "staticlookup" ? child(callee, "what") : undefined;
   const args = children(node, "arguments");
+  // `trim(...)` only makes a closure.
+  if (args[0]?.kind === "variadicplaceholder") return { kind: "literal" };
   return {
     kind: "call",
+    isMethod,
     name: node.kind === "new" ? "__construct" : name,
     receiver: object && expressionOf(object, source),
     args: args.map((argument) => expressionOf(argument, source)),

@@ -21,7 +21,10 @@ import { Operands } from "./operands.ts";
 const LOOPS = new Set(["for", "foreach", "while", "do"]);
 /** PHP compiles these to opcodes, so they may run and leave no row. */
 export const UNTRACED =
-  /^(is_\w+|count|sizeof|strlen|in_array|array_key_exists|array_slice|defined|get_class|get_called_class|gettype|func_\w+|(int|float|str|bool)val|chr|ord|sprintf|__construct)$/;
+  /^(is_(null|bool|long|int|integer|float|double|string|array|object|resource|scalar|numeric)|count|sizeof|strlen|in_array|array_key_exists|array_slice|defined|get_class|get_called_class|gettype|func_\w+|(int|float|double|str|bool)val|chr|ord|sprintf|__construct)$/;
+
+/** These leave no row for a file that is loaded already. */
+const LOADS_ONCE = /^(include|require)_once$/;
 
 /** These evaluate all their operands. */
 const EAGER = /^([-+*\/%.!<>]|[=!]==?|[<>]=)$/;
@@ -36,8 +39,9 @@ export function surelyCalls(expression: Expression): boolean {
   switch (expression.kind) {
     case "call":
       // PHP may be set to compile no assertions.
-      return expression.name !== "assert" &&
-        (!UNTRACED.test(expression.name) || parts.some(surelyCalls));
+      if (expression.name === "assert" && !expression.isMethod) return false;
+      return expression.isMethod || parts.some(surelyCalls) ||
+        !UNTRACED.test(expression.name) && !LOADS_ONCE.test(expression.name);
     case "choice":
       return first !== undefined && surelyCalls(first);
     case "operation":

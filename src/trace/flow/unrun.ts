@@ -17,6 +17,7 @@ export function unrunStatements(trace: Trace, body: Body): Set<RoutineStatement>
   }
   const lines = [...new Set(body.events.map((event) => lineOfEvent(trace, event)))];
   const withRows = new Set(statements.filter((each) => lines.some((line) => spans(each, line))));
+  const reached = reachedBy(withRows, statements);
   const isCertainlyMissing = missingRowTest(trace, body);
   const exit = sureReturn(trace, body);
   const hasFinally = statements.some(({ branch }) => branch === "finally");
@@ -24,7 +25,7 @@ export function unrunStatements(trace: Trace, body: Body): Set<RoutineStatement>
   /** These did not run to their end, so neither did the rest of their block. */
   const unfinished: RoutineStatement[] = [];
   for (const [index, statement] of statements.entries()) {
-    if (withRows.has(statement) || statement === exit) continue;
+    if (reached.has(statement) || statement === exit) continue;
     const { parent, isInElse } = statement;
     const isAfterExit = exit && !hasFinally && !isInLoop(exit) && index > statements.indexOf(exit);
     const isInOtherBranch = parent?.construct === "if" && !isInLoop(parent) &&
@@ -39,9 +40,27 @@ export function unrunStatements(trace: Trace, body: Body): Set<RoutineStatement>
     const goesOn = statement.kind !== "throw" && statement.kind !== "exit" &&
       GOES_ON.test(statement.construct) && statement.tryLine === undefined;
     const isBeforeUnrun = next && goesOn && unrun.has(next) && leadsTo(statement, next);
-    if (isBeforeUnrun && !withRows.has(statement) && isCertainlyMissing(next)) unrun.add(statement);
+    if (isBeforeUnrun && !reached.has(statement) && isCertainlyMissing(next)) unrun.add(statement);
   }
   return unrun;
+}
+
+/** The statements that have rows, and those through which alone they can be reached. */
+function reachedBy(
+  withRows: ReadonlySet<RoutineStatement>,
+  statements: readonly RoutineStatement[],
+): Set<RoutineStatement> {
+  const reached = new Set(withRows);
+  /** For each block, its earliest statement so far that was reached. */
+  const firsts: RoutineStatement[] = [];
+  for (const statement of statements.toReversed()) {
+    const next = firsts.findIndex((later) => leadsTo(statement, later));
+    if (next >= 0) reached.add(statement);
+    if (!reached.has(statement)) continue;
+    firsts[next < 0 ? firsts.length : next] = statement;
+    if (statement.parent) reached.add(statement.parent);
+  }
+  return reached;
 }
 
 /** For a statement without a row: whether it never began, and was not merely cut off by a throw. */

@@ -4,7 +4,7 @@ import type { Callee } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
 
 const GUARDED =
-  "csrf|token|nonce|request|acl|access|auth|login|password|credential|permi|privilege";
+  "csrf|sid$|token|nonce|request|acl|access|auth|login|password|credential|permi|privilege";
 /** Such as `checkSecurityToken`, `validate_csrf`, `auth_aclcheck`, `authenticate` and `is_allowed`. */
 const CHECK = new RegExp(
   `^(?![gs]et)(?=.*(check|verif|valid))(?=.*(${GUARDED}))|^(is_?)?(allowed|permitted|authori[sz]ed?)$|^(authenticate|login)$`,

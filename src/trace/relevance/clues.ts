@@ -25,6 +25,8 @@ import { LONG_STATEMENT } from "./suspicion.ts";
 import { cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
 
 const USERS_WEIGHED = 3;
+/** Start-up code tries these whatever the request is. Their own lines say all about a failure. */
+const SETS_UP = /^(ini_set|setlocale|realpath)$/;
 
 export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Clue[]> {
   switch (findings.kind) {
@@ -73,8 +75,7 @@ function atEnds(trace: Trace, calls: readonly number[], weight: number): Clue[] 
 
 function cluesOfNews(trace: Trace, { stoppedEvents, failures }: StoryAnswer | TrackAnswer): Clue[] {
   const stoppers = stoppedEvents.flatMap(({ callbacks }) => callbacks.at(-1)?.call.number ?? []);
-  // Start-up code tries its settings whatever the request is, and goes on if they fail.
-  const failed = failures.filter(({ isAside, call }) => !isAside && call.name !== "ini_set").slice(
+  const failed = failures.filter(({ isAside, call }) => !isAside && !SETS_UP.test(call.name)).slice(
     0,
     3,
   ).map(({ call }) => call.number);

@@ -165,10 +165,8 @@ function partsOfCall(
     const shown = isFunction && statements.length <= FEW_STATEMENTS
       ? statements.filter((each) => each === statement || !isAborted || each.line <= reachedLine)
       : [statement, ...inner.length === 1 ? inner : []];
-    // What follows an early return is read wrongly without it.
-    const way = exit && exit.line < statement.line && unrun.has(statement)
-      ? [exit, ...shown]
-      : shown;
+    // What did not run is read wrongly without the return that was taken.
+    const way = exit && unrun.has(statement) ? [exit, ...shown] : shown;
     const named = new Set(way.flatMap(variablesAround));
     const lines = [
       ...declared.filter(({ name }) => named.has(name)).map(({ line }) => line),

@@ -43,13 +43,13 @@ export function withoutLongerNames(
   needle: Needle,
   rows: readonly HeldRow[],
 ): readonly HeldRow[] {
-  if (!/^[a-z]\w*$/i.test(needle.text)) return rows;
+  if (!/^[a-z][\w.-]*$/i.test(needle.text)) return rows;
   const kept = rows.filter((row) => {
     const holding = holdingIn(trace, needle, row);
     const text = !holding?.isKey && holding && leafText(holding.leaf);
     return !text ||
       needle.positionsIn(text).some((start) =>
-        text[start - 1] !== "_" && text[start + needle.text.length] !== "_"
+        !/\w/.test(`${text[start - 1] ?? ""}${text[start + needle.text.length] ?? ""}`)
       );
   });
   return kept.length > 0 ? kept : rows;
