@@ -61,3 +61,17 @@ scenario("after the tracer has crashed in vendor code, a rerun traces the rest",
   has(await s.call("rerun"), JSON_TEXT, "This trace has no assignments");
   has(await s.call("trace", { calls: "label" }), '"<B>"');
 });
+
+scenario(
+  "a trace that read a SimpleXML list says what that may do",
+  async ({ write, call, php }) => {
+    await write({
+      "list.php": `<?php
+function size($items) { return count($items); }
+echo size(simplexml_load_string('<a><b>1</b><b>2</b></a>')->b);`,
+    });
+    const text = await call("run_command", { command: "php list.php", trace: true });
+    (php < 8.4 ? has : lacks)(text, "Tracing read a SimpleXML list");
+  },
+  { only: ["local"] },
+);

@@ -16,6 +16,7 @@ const XML_LIST = "class SimpleXMLElement { public $0 = ";
 export class InstrumentedRun {
   readonly instrument: Instrument;
   readonly #setup: CollectorSetup;
+  readonly #returns: SessionContext["returns"][] = [];
   #paths: () => PathMap;
   #files: SessionFiles | undefined;
 
@@ -53,12 +54,15 @@ export class InstrumentedRun {
   }
 
   /** `probe` gives the script's probe for as long as its trace runs. */
-  observe({ engine, files }: SessionContext): SessionObserver & { probe(): Probe | undefined } {
+  observe(
+    { engine, files, returns }: SessionContext,
+  ): SessionObserver & { probe(): Probe | undefined } {
     const { instrument } = this;
     const { cookie, pid } = engine.info;
     const token = this.#setup.canSetEngine ? cookie : undefined;
     let probe: Probe | undefined;
     this.#files = files;
+    this.#returns.push(returns);
     this.#paths = () => files.enginePaths;
     const stopAtCap = async (): Promise<void> => {
       if (!instrument.cap) return;
@@ -95,7 +99,9 @@ export class InstrumentedRun {
       cap,
       debugInfoClasses: [...new Set(traced.flatMap((script) => this.#debugInfoClasses(script)))],
       diedInDebugInfo: traced.some(({ notes }) => notes.diedInDebugInfo),
-      readXmlList: traced.some(({ facts, file }) => facts.rewindsXml && file?.holds(XML_LIST)),
+      // The search of a large trace takes a tenth of a second.
+      readXmlList: this.#returns.some(({ mayHaveXml }) => mayHaveXml) &&
+        traced.some(({ facts, file }) => facts.rewindsXml && file?.holds(XML_LIST)),
       lacksAssignments: traced.some(({ tracesAssignments }) => !tracesAssignments),
       failure,
     };

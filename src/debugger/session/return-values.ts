@@ -46,6 +46,11 @@ export class ReturnValues {
       .map((name) => ({ type: "call", name, isQuiet: true }));
   }
 
+  /** Before Xdebug 3.2 their making is not watched. */
+  get mayHaveXml(): boolean {
+    return this.#reacting !== undefined || !this.#engine.can.separatesReturns;
+  }
+
   bindings(): readonly BindingRequest[] {
     return this.#makers;
   }

@@ -196,7 +196,8 @@ class Indexer {
     const caller = this.#stack.at(-1);
     // Our prepended file requires the user's own `auto_prepend_file`, which is the application's.
     const isPrepended = !caller && fields.startsWith("require\t") && !file.includes(EVALUATED);
-    let isOwn = caller?.call === 0 || !isPrepended && this.#isOwn(index.fileId(file));
+    let fileId = index.fileId(file);
+    let isOwn = caller?.call === 0 || !isPrepended && this.#isOwn(fileId);
     if (caller && !isOwn) {
       isOwn = evaluations.has(text, at, offset - at, index.starts.get(caller.call));
     }
@@ -208,7 +209,6 @@ class Indexer {
     isOwn ||= this.#isOwnCallee[calleeId] ??= OWN_CLASS.test(callee?.name ?? "") ||
       this.#isOwnPath(callee?.definition?.file ?? "");
     const parent = caller?.call ?? 0;
-    let fileId = index.fileId(file);
     // Newer versions of Xdebug destroy a function's variables after its exit row, but at its last line.
     const ended = callee?.shortName === "__destruct" ? this.#lastClosed?.call : undefined;
     if (
