@@ -25,6 +25,11 @@ export const MEDIAWIKI: Framework = {
       "{api,autoload,img_auth,index,load,opensearch_desc,rest,thumb,thumb_handler}.php",
     ],
     extensions: ["extensions", "skins"],
+    // An extension of one's own often keeps such a URL from the template that it began as.
+    publishedMark: {
+      file: "skin.json",
+      text: /"url":\s*"https:\/\/www\.mediawiki\.org\/wiki\/Skin:/,
+    },
   }],
   throws: { handlers: ["MediaWiki->run", "MediaWiki\\MediaWikiEntryPoint->run"] },
   calls: {

@@ -83,3 +83,17 @@ Deno.test("a plugin that is linked in from outside the root is project code", as
   assert.ok(paths.isProjectCode(layout.path("../sale/sale.php")));
   assert.equal(paths.show(layout.path("../sale/sale.php")), "wp-content/plugins/sale/sale.php");
 });
+
+Deno.test("MediaWiki's bundled skins count as published, and no extension does", async () => {
+  const manifest = (page) => JSON.stringify({ url: `https://www.mediawiki.org/wiki/${page}` });
+  using layout = new Layout({
+    "includes/WebStart.php": "",
+    "skins/Vector/skin.json": manifest("Skin:Vector"),
+    "skins/Ours/skin.json": "{}",
+    "extensions/Shop/extension.json": manifest("Extension:BoilerPlate"),
+  });
+  const paths = await pathsOf(layout);
+  const published = ["skins/Vector", "skins/Ours", "extensions/Shop"]
+    .filter((folder) => paths.publishedFolderOf(paths.resolve(`${folder}/a.php`)));
+  assert.deepEqual(published, ["skins/Vector"]);
+});
