@@ -6,7 +6,7 @@ import type { Assignment, Trace } from "../reader/trace.ts";
 const MAX_EXAMINED = 200;
 const SETTERS = /^(__set|offsetset|set)$/;
 
-/** Takes such results and assignments out of all that the trace gives, but for `refusedWrites`. */
+/** Marks those calls, and takes those assignments out of all that the trace gives but `refusedWrites`. */
 export function applyThrows(trace: Trace): void {
   for (const { offset, line, property } of trace.throwMarks) {
     const call = trace.callAt(offset);

@@ -1,12 +1,11 @@
 /** The project's own calls as a tree, in which repeats are one node. */
 
 import type { Value } from "../../php/value.ts";
-import type { Place } from "../../project/place.ts";
 import type { StoryAnswer, StoryNode } from "../answers/story.ts";
-import { routineOf, spans } from "../flow/body.ts";
+import { routineOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import { type Callee, signatureOf } from "../reader/call-index.ts";
-import { describeCall, leadingCall } from "../reader/describe.ts";
+import { describeCall } from "../reader/describe.ts";
 import { publishedFolderOf } from "../reader/published-code.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
@@ -14,9 +13,10 @@ import { silentFailures } from "./failures.ts";
 import { hookThatCalled } from "./hook-names.ts";
 import { oddOneOut } from "./odd-one.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
-import { exceptionsMade, isRefusal, refusingCalls } from "./refusals.ts";
+import { isRefusal } from "./refusals.ts";
 import { writesByCall } from "./sent-writes.ts";
 import { stoppedEvents } from "./stopped-events.ts";
+import { type RunEnding, whatEnded } from "./story-ending.ts";
 import {
   FIRST_STAGE,
   isRoutine,
@@ -40,19 +40,8 @@ const MAX_DEPTH = 60;
 /** Only so many calls are read in the search for odd ones. */
 const MAX_COMPARED = 50_000;
 const MAX_RESULTS = 6;
-const CALLS_BEFORE_STATUS = 10;
 /** Inferring a result parses a file. */
 const MAX_INFERRED = 60;
-
-/** How a run ended, as far as its trace does not tell. */
-export interface RunEnding {
-  /** A request with a body got a redirect, as it does when all went well. */
-  readonly isFormRedirect: boolean;
-  /** A request got a whole page with a status of success, whatever ended its script. */
-  readonly hasServedPage: boolean;
-  /** The project's `exit` that ended the script. */
-  readonly exitedAt: Place | undefined;
-}
 
 /** The calls behind one node. */
 interface CallGroup {
@@ -66,10 +55,7 @@ interface CallGroup {
   count: number;
 }
 
-export async function story(
-  trace: Trace,
-  { isFormRedirect, hasServedPage, exitedAt }: RunEnding,
-): Promise<StoryAnswer> {
+export async function story(trace: Trace, ending: RunEnding): Promise<StoryAnswer> {
   const autoloaders = autoloadersOf(trace);
   const top = newGroup(undefined, undefined);
   const open: { after: number; group: CallGroup | undefined }[] = [];
@@ -106,9 +92,6 @@ export async function story(
     inferencesLeft: MAX_INFERRED,
   };
   const roots = await nodesBelow(trace, top, FIRST_STAGE, telling);
-  const aborted = abortedIn(roots).filter((call) =>
-    !hasServedPage || describeCall(trace, call).hasThrown
-  );
   return {
     kind: "story",
     calls: trace.count,
@@ -118,48 +101,8 @@ export async function story(
     roots,
     stoppedEvents: await stoppedEvents(trace),
     failures: await silentFailures(trace),
-    diverters: aborted.length > 0
-      ? aborted
-      : telling.statusSetters.slice(0, 1).map((setter) => refusalBefore(trace, setter) ?? setter),
-    refusers: [...refusingCalls(trace), ...exceptionsMade(trace)],
-    exit: exitedAt && await exitAt(trace, exitedAt, { hasServedPage }),
-    isFormRedirect,
+    ...await whatEnded(trace, roots, telling.statusSetters, ending),
   };
-}
-
-/** After a whole page, only an `exit` in a branch of a file's top level has kept something from running. */
-async function exitAt(
-  trace: Trace,
-  { path, line }: Place,
-  { hasServedPage }: Pick<RunEnding, "hasServedPage">,
-): Promise<StoryAnswer["exit"]> {
-  const call = trace.callsOf(({ definition }) =>
-    definition?.file === path && spans(definition, line)
-  ).reduce((_, each) => each, 0);
-  const statement = call &&
-    (await routineOf(trace, call))?.statements.findLast((each) => spans(each, line));
-  const isEarly = statement && statement.parent && trace.callee(call).kind !== "function";
-  return statement && (isEarly || !hasServedPage) ? { call, line } : undefined;
-}
-
-/** Where no project line set the status, the framework may have just asked a project function that said no. */
-function refusalBefore(trace: Trace, setter: number): number | undefined {
-  if (leadingCall(trace, setter)) return undefined;
-  const own = trace.callsOf((callee) => trace.isProjectCallee(callee), { from: 1, to: setter });
-  return [...own].slice(-CALLS_BEFORE_STATUS).findLast((call) =>
-    trace.tracedResult(call) === "FALSE" && !trace.isFromProject(call) &&
-    !trace.callee(call).shortName.startsWith("supports") &&
-    // A function that is given the exception comes after the refusal.
-    !trace.tracedArguments(call).some((traced) => /^class \S*Exception /.test(traced))
-  );
-}
-
-/** The innermost calls that threw or did not return. */
-function abortedIn(nodes: readonly StoryNode[]): number[] {
-  return nodes.flatMap(({ call, children }) => {
-    const below = abortedIn(children);
-    return below.length === 0 && call.isAborted ? call.number : below;
-  });
 }
 
 function newGroup(callee: Callee | undefined, parent: CallGroup | undefined): CallGroup {

@@ -11,13 +11,17 @@ import { Operands } from "../flow/operands.ts";
 import { type PropertyChange, untracedChanges } from "../flow/property-changes.ts";
 import { writesOfOwner } from "../flow/static-owners.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
-import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { constructedValue } from "./constructed-value.ts";
 import { leadsOfDeclaration, leadsOfRedeclarations, mayBeCoerced } from "./declarations.ts";
-import { withoutOtherObjects } from "./holders.ts";
 import { leadOfHydration } from "./hydration.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
-import { leavesOf } from "./needle.ts";
+import {
+  isToOtherKey,
+  keysBelow,
+  latestWrites,
+  withoutNamesakes,
+  writesThatReach,
+} from "./reaching-writes.ts";
 import { leadOfContext } from "./template-engine.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
@@ -73,85 +77,6 @@ async function changesOf(
   return name === undefined || since === undefined
     ? []
     : await untracedChanges(trace, operands.body, name, since);
-}
-
-/** The latest writes that can have left the value, back to one that replaced it all. */
-function latestWrites(
-  all: readonly Assignment[],
-  name: Bytes,
-  { needle }: Sought,
-): Assignment[] {
-  const writes: Assignment[] = [];
-  for (const write of all.toReversed()) {
-    const { root, keys } = pathOfWrite(write);
-    const isWhole = write.operator === "=" && (keys.length > 0 ? keys.at(-1) : root) === name;
-    const value = parseTracedValue(write.traced);
-    const isOther = needle && write.operator === "=" && !needle.find(value) &&
-      value.kind !== "array" && value.kind !== "object";
-    // A write with another value was to another object, unless `+=` came after it.
-    if (isOther && writes.length === 0) continue;
-    writes.push(write);
-    if (isWhole) break;
-  }
-  return writes;
-}
-
-/** Another class's `$this->name` is another property, unless it has the value, as a subclass's may. */
-function withoutNamesakes(
-  writes: readonly Assignment[],
-  file: string,
-  { needle }: Sought,
-): readonly Assignment[] {
-  const isOfThis = ({ target }: Assignment): boolean => target.startsWith("$this->");
-  if (!needle || !writes.some((write) => isOfThis(write) && write.file === file)) return writes;
-  return writes.filter((write) =>
-    !isOfThis(write) || write.file === file || write.operator !== "=" ||
-    leavesOf(parseTracedValue(write.traced)).some(({ leaf, isInObject }) =>
-      !isInObject && needle.find(leaf)
-    )
-  );
-}
-
-/** Of the writes to a name, those that the source does not rule out for the read of `path`. */
-async function writesThatReach(
-  trace: Trace,
-  writes: readonly Assignment[],
-  { frame, file, routine, before }: Body,
-  { root, keys, owner }: AccessPath,
-): Promise<readonly Assignment[]> {
-  if (owner !== undefined) return await writesOfOwner(trace, writes, owner);
-  const isProperty = writes.some(({ target }) => target.includes("->"));
-  if (isProperty && keys.length > 0) {
-    const isDirect = keys.length === 1 || root === "$this";
-    return isDirect
-      ? await withoutOtherObjects(trace, writes, { frame, variable: root, before })
-      : writes;
-  }
-  // A closure has the value that the variable had where the closure was made.
-  const isCopy = routine.isClosure && !routine.captures.includes(toText(root));
-  const above = writes.filter((write) => write.file === file.path && write.line <= routine.line);
-  return isCopy && above.length > 0 ? above : writes;
-}
-
-function keysBelow(name: Bytes, { root, keys }: AccessPath): AccessPath["keys"] {
-  return root === name ? keys : keys.slice(keys.lastIndexOf(name) + 1);
-}
-
-/** A write to one field of a record says nothing of another, whether the read names it or a later one does. */
-function isToOtherKey(
-  written: AccessPath["keys"],
-  read: AccessPath["keys"] = [],
-  { traced }: Assignment,
-  { key, needle, isFirst }: Sought,
-): boolean {
-  if (written.some((each, at) => each !== undefined && (read[at] ?? each) !== each)) return true;
-  const below = written.slice(read.length);
-  // An operator's input has the key of its result, and any of its fields may have gone into that.
-  if (key === undefined || isFirst === false || read.includes(key)) return false;
-  const isField = below.length > 0 &&
-    below.every((each) => each !== undefined && each !== key && /^\D/.test(each));
-  const value = parseTracedValue(traced);
-  return isField && !isCutValue(value) && !traced.includes(key) && !needle?.findTraced(traced);
 }
 
 /** For a property, a global or a variable that a template or closure was given. */
