@@ -83,7 +83,12 @@ export function formatLikelyMisses({ queryFindings }: EffectsReport): string[] {
 function selectRow({ text, values = [], rows, origin }: Effect, length: number): string {
   const bound = values.length > 0 ? ` [${clip(values.join(", "), length)}]` : "";
   const count = rows === undefined ? "" : ` (${plural(rows, "row")})`;
-  return `${clip(briefSelect(text), length)}${bound}${count} ← ${formatOrigin(origin)}`;
+  // A join may be what narrows it, and goes only where it would leave no room for the conditions.
+  const brief = briefSelect(text);
+  const hasRoom = outerKeywordAt(brief, "where") < 0.6 * length;
+  return `${hasRoom ? clip(brief, length) : shortenedSql(text, length)}${bound}${count} ← ${
+    formatOrigin(origin)
+  }`;
 }
 
 /** What a query chooses by says more than its list of columns. */

@@ -122,3 +122,20 @@ setting(strrev('tnemercni_otua'));`;
   has(answer, "strrev");
   lacks(answer, "sql_auto");
 });
+
+scenario(
+  "a test in a loop has the values of the turn in which it let a statement run",
+  async (s) => {
+    const source = `$place = 0;
+$text = '';
+foreach (['ab', 'cd', 'ef'] as $item) {
+    if ($place > 0) {
+        $text .= ',';
+    }
+    $text .= strrev($item);
+    $place = $place + 1;
+}
+echo trim($text);`;
+    has(await way(s, source, "ba,dc,fe"), "under if ($place > 0) with $place = 2");
+  },
+);

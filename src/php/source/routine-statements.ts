@@ -68,6 +68,7 @@ const KINDS: Readonly<Record<string, RoutineStatement["kind"]>> = {
 };
 const HEAD_FIELDS = ["init", "test", "increment", "source", "key", "value"];
 const CONTAINERS = new Set(["block", "namespace", "declare", "try", "catch", "case"]);
+const LOOPS = new Set(["for", "foreach", "while", "do"]);
 const DECLARATIONS = new Set(["usegroup", "noop", "label", "global", "static"]);
 
 export function flatten(
@@ -148,6 +149,10 @@ function statementOf(
       ...reads.flatMap(inOrderOfEvaluation).flatMap(variablesAlteredBy),
     ],
   };
+}
+
+export function isInLoop({ parent }: RoutineStatement): boolean {
+  return parent !== undefined && (LOOPS.has(parent.construct) || isInLoop(parent));
 }
 
 /** Every part of what a statement reads, the keys of its targets included. */

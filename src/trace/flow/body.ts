@@ -1,6 +1,6 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { routineBetween, routinesIn, type RoutineSummary } from "../../php/source/routines.ts";
 import { leafText } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
@@ -121,9 +121,23 @@ export function rewound(trace: Trace, body: Body, before: number): Body {
   return { ...body, before, events };
 }
 
-/** The same call as it was when `statement` had last run. */
-export function rewoundTo(trace: Trace, body: Body, { endLine }: RoutineStatement): Body {
-  const last = body.events.findLastIndex((event) => lineOfEvent(trace, event) <= endLine);
+/** The same call as it was when `statement` had last run. `reached` is the line at the body's point. */
+export function rewoundTo(
+  trace: Trace,
+  body: Body,
+  statement: RoutineStatement,
+  reached = Infinity,
+): Body {
+  let later = reached;
+  const last = body.events.findLastIndex((event) => {
+    const line = lineOfEvent(trace, event);
+    if (line <= statement.endLine) return true;
+    // An event that stands below a later one is of an earlier turn.
+    const start = isInLoop(statement) ? statementOf(trace, body.routine, event)?.line ?? line : 0;
+    const isEarlierTurn = start > later;
+    later = start;
+    return isEarlierTurn;
+  });
   const next = body.events[last + 1];
   return next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
 }

@@ -1,7 +1,7 @@
 /** A trace has no row for `return`. The source and the call's last events often settle it. */
 
 import { type Expression, partsOf } from "../../php/source/expressions.ts";
-import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import { describeCall } from "../reader/describe.ts";
@@ -18,7 +18,6 @@ import {
 import { truthOf } from "./conditions.ts";
 import { Operands } from "./operands.ts";
 
-const LOOPS = new Set(["for", "foreach", "while", "do"]);
 /** PHP compiles these to opcodes, so they may run and leave no row. */
 export const UNTRACED =
   /^(is_(null|bool|long|int|integer|float|double|string|array|object|resource|scalar|numeric)|count|sizeof|strlen|in_array|array_key_exists|array_slice|defined|get_class|get_called_class|gettype|func_\w+|(int|float|double|str|bool)val|chr|ord|sprintf|__construct)$/;
@@ -80,10 +79,6 @@ function before(body: Body, statement: RoutineStatement): RoutineStatement[] {
       (other.tryLine ?? tryLine) === tryLine && (other.branch !== "catch" || branch === "catch")
     );
   return parent ? [...before(body, parent), parent, ...siblings] : siblings;
-}
-
-export function isInLoop({ parent }: RoutineStatement): boolean {
-  return parent !== undefined && (LOOPS.has(parent.construct) || isInLoop(parent));
 }
 
 function isSameScalar(a: Value, b: Value): boolean {

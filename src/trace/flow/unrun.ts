@@ -1,9 +1,9 @@
 /** A trace has no row for a branch. A statement that would have left a row, and left none, tells. */
 
-import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type Body, lineOfEvent, spans } from "./body.ts";
-import { isInLoop, leavesRow, makesCall, possibleReturns, sureReturn } from "./returns.ts";
+import { leavesRow, makesCall, possibleReturns, sureReturn } from "./returns.ts";
 
 /** These cannot keep the next statement from running, but by a throw. */
 const GOES_ON = /^(expressionstatement|echo|inline|unset)$/;

@@ -1,10 +1,9 @@
 /** Project code that took a date's method for one that gives a new date, while it changes the date itself. */
 
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
-import { partsRead } from "../../php/source/routine-statements.ts";
+import { isInLoop, partsRead } from "../../php/source/routine-statements.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { type Operands, operandsAt } from "../flow/operands.ts";
-import { isInLoop } from "../flow/returns.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 

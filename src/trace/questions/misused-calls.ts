@@ -1,9 +1,9 @@
 /** Calls from project code that ran without an error, and cannot have done what their author meant. */
 
+import { isInLoop } from "../../php/source/routine-statements.ts";
 import { entriesIn, entryNamed, textOf } from "../../php/value.ts";
 import type { SilentFailure, SilentFault } from "../answers/story.ts";
 import { routineOf } from "../flow/body.ts";
-import { isInLoop } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";

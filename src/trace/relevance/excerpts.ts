@@ -2,13 +2,13 @@
 
 import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { referenceLoopBefore } from "../../php/source/loop-items.ts";
-import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { parameterNames } from "../../php/source/routines.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import type { Excerpt } from "../answers/call-view.ts";
 import type { RunText } from "../answers/track.ts";
 import { type Body, lineOfEvent, spans, statementOf } from "../flow/body.ts";
-import { describeWithResult, isInLoop, mayHaveAborted, sureReturn } from "../flow/returns.ts";
+import { describeWithResult, mayHaveAborted, sureReturn } from "../flow/returns.ts";
 import { unrunStatements } from "../flow/unrun.ts";
 import { recordedLines } from "../questions/call-view.ts";
 import { registrationOf } from "../questions/hook-registrations.ts";

@@ -1,13 +1,13 @@
 /** Leads from a doubtful query to the code that made it. */
 
 import { toBytes } from "../../bytes.ts";
-import { callsIn, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { callsIn, isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { tokensOfSql } from "../../php/sql.ts";
 import { leafText } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { RunText } from "../answers/track.ts";
 import { type Body, bodyOf, statementOf } from "../flow/body.ts";
-import { isInLoop, possibleReturns } from "../flow/returns.ts";
+import { possibleReturns } from "../flow/returns.ts";
 import type { RowMatch, Trace } from "../reader/trace.ts";
 import { channelWritten } from "../track/crossings.ts";
 import { holdingIn } from "../track/leads.ts";

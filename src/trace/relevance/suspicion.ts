@@ -2,9 +2,9 @@
 
 import type { Expression } from "../../php/source/expressions.ts";
 import { referenceLoopBefore } from "../../php/source/loop-items.ts";
-import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { type Body, isAssignment, spans } from "../flow/body.ts";
-import { isInLoop, UNTRACED } from "../flow/returns.ts";
+import { UNTRACED } from "../flow/returns.ts";
 import { changesDate } from "../questions/changed-dates.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";

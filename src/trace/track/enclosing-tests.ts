@@ -1,10 +1,10 @@
 /** The `if` and `switch` statements that decide whether a statement runs. */
 
-import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { type Body, bodyOf, lineOfEvent, rewoundTo, spans, statementOf } from "../flow/body.ts";
 import { truthOf } from "../flow/conditions.ts";
 import { Operands } from "../flow/operands.ts";
-import { isInLoop, leavesRow } from "../flow/returns.ts";
+import { leavesRow } from "../flow/returns.ts";
 import type { Trace } from "../reader/trace.ts";
 
 const MAX_TESTS = 2;

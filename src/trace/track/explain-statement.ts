@@ -70,12 +70,12 @@ export async function explainStatement(
 /** What the parts of a statement were worth, when it last ran before the body's point. */
 export async function valuesOfStatement(
   searches: Searches,
-  { body }: Pick<Operands, "body">,
+  { body, statement: reached }: Pick<Operands, "body"> & Partial<Pick<Operands, "statement">>,
   statement: RoutineStatement,
   { withSettings = false } = {},
 ): Promise<StatementValues> {
   const { trace } = searches;
-  const then = rewoundTo(trace, body, statement);
+  const then = rewoundTo(trace, body, statement, reached?.line);
   const reading = new StatementReading(searches, new Operands(trace, then, statement));
   await reading.addValues(statement.reads);
   // A call's result hides its arguments, and an object's own setting among them shows nowhere else.
@@ -90,12 +90,12 @@ export async function valuesOfStatement(
 /** A constant is wrong by the test that chose it, so the way goes on from the value that one call gave it. */
 function leadsOfGuard(
   { trace }: Searches,
-  { body, statement: { parent } }: Operands,
+  { body, statement: { parent, line } }: Operands,
 ): Lead[] {
   const [test] = parent?.reads ?? [];
   const call = test?.kind === "operation" && test.operator === "!" ? test.operands[0] : test;
   if (!parent || call?.kind !== "call") return [];
-  const made = new Operands(trace, rewoundTo(trace, body, parent), parent).callOf(call);
+  const made = new Operands(trace, rewoundTo(trace, body, parent, line), parent).callOf(call);
   // A yes or no has no way of its own, and the excerpts tell how it was decided.
   const gaveValue = made && !/^(TRUE|FALSE)$/.test(trace.tracedResult(made) ?? "");
   return gaveValue && trace.isProject(made) ? [{ kind: "result", call: made }] : [];

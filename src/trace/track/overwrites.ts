@@ -3,10 +3,10 @@
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { rootVariable } from "../../php/source/expressions.ts";
 import { loopItemAround } from "../../php/source/loop-items.ts";
+import { isInLoop } from "../../php/source/routine-statements.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import { type AccessPath, pathOfWrite } from "../flow/access-path.ts";
 import { bodyOf, isAssignment, routineOf, statementOf } from "../flow/body.ts";
-import { isInLoop } from "../flow/returns.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";

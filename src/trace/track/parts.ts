@@ -1,7 +1,7 @@
 /** The origins of a text that no value holds, since it was echoed in parts. */
 
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
-import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { spans as spansLine, text as textOf, walk } from "../../php/source/syntax.ts";
 import { leafText } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
@@ -15,7 +15,6 @@ import {
   spans,
 } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
-import { isInLoop } from "../flow/returns.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type FoundStep, type Lead, leadAt } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";

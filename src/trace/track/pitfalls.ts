@@ -4,10 +4,9 @@ import {
   referenceLoopBefore,
   writesIntoLoopCopy,
 } from "../../php/source/loop-items.ts";
-import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Pitfall } from "../answers/track.ts";
 import { type Body, isAssignment, lineOfEvent, spans } from "../flow/body.ts";
-import { isInLoop } from "../flow/returns.ts";
 import type { Trace } from "../reader/trace.ts";
 
 export function pitfallOf(
