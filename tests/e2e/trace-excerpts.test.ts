@@ -267,3 +267,19 @@ $isFine = check('text', strrev('1ads-elpmas'));`,
   );
   has(text, /^7 .*is_id\(\$value\); {2}⇒ not run$/m, /^9 .*return true;/m);
 });
+
+scenario("a branch that only prints is marked where its test is known", async (stack) => {
+  const text = await run(
+    stack,
+    `function field($type, $value) {
+    if ($type == 'password') {
+        print "<input type=hidden value=$value>";
+    }
+    print trim($value);
+}
+$zoom = strrev('moozmooz');
+field('text', $zoom);`,
+    { track: "zoomzoom" },
+  );
+  has(text, /^5 +print .*⇒ not run$/m);
+});

@@ -38,6 +38,12 @@ function isIdentical(a: Value, b: Value): boolean | undefined {
     : false;
 }
 
+/** Only for two strings of which one is no number, since PHP's versions convert all others differently. */
+function isLooselyEqual(a: Value, b: Value): boolean | undefined {
+  if (a.kind !== "string" || b.kind !== "string") return undefined;
+  return /\d/.test(a.bytes) && /\d/.test(b.bytes) ? undefined : isIdentical(a, b);
+}
+
 function not(truth: boolean | undefined): boolean | undefined {
   return truth === undefined ? undefined : !truth;
 }
@@ -63,6 +69,8 @@ export function truthOf(
   if (!a || !b) return undefined;
   if (operator === "===") return isIdentical(a, b);
   if (operator === "!==") return not(isIdentical(a, b));
+  if (operator === "==") return isLooselyEqual(a, b);
+  if (operator === "!=") return not(isLooselyEqual(a, b));
   const [first, second] = [numberIn(a), numberIn(b)];
   const mayBeRounded = first === second && !Number.isInteger(first);
   return Number.isNaN(first + second) || mayBeRounded

@@ -2,7 +2,9 @@
 
 import { isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Trace } from "../reader/trace.ts";
-import { type Body, lineOfEvent, spans } from "./body.ts";
+import { type Body, lineOfEvent, rewoundTo, spans } from "./body.ts";
+import { truthOf } from "./conditions.ts";
+import { Operands } from "./operands.ts";
 import { leavesRow, makesCall, possibleReturns, sureReturn } from "./returns.ts";
 
 /** These cannot keep the next statement from running, but by a throw. */
@@ -29,7 +31,7 @@ export function unrunStatements(trace: Trace, body: Body): Set<RoutineStatement>
     const { parent, isInElse } = statement;
     const isAfterExit = exit && !hasFinally && !isInLoop(exit) && index > statements.indexOf(exit);
     const isInOtherBranch = parent?.construct === "if" && !isInLoop(parent) &&
-      takenBranches.get(parent) === !isInElse;
+      (takenBranches.get(parent) ?? branchByValues(trace, body, parent)) === !isInElse;
     const isCutOff = isAfterExit || isInOtherBranch || parent && unrun.has(parent) ||
       unfinished.some((earlier) => leadsTo(earlier, statement));
     if (isCutOff || isCertainlyMissing(statement)) unrun.add(statement);
@@ -95,6 +97,17 @@ function branchesTaken(ran: Iterable<RoutineStatement>): Map<RoutineStatement, b
     }
   }
   return taken;
+}
+
+/** Whether the values that the trace holds send an `if` to its `else`. */
+function branchByValues(trace: Trace, body: Body, head: RoutineStatement): boolean | undefined {
+  // Any call may have changed a variable that is shared, or that belongs to a file's top level.
+  const { declared, captures, parameters } = body.routine;
+  const sharesVariables = trace.callee(body.frame).kind !== "function" ||
+    declared.length + captures.length > 0 || parameters.some(({ isReference }) => isReference);
+  if (sharesVariables || !trace.hasAssignments) return undefined;
+  const truth = truthOf(new Operands(trace, rewoundTo(trace, body, head), head), head.reads[0]);
+  return truth === undefined ? undefined : !truth;
 }
 
 /** Whether `later` can be reached only through `earlier`. */
