@@ -3,7 +3,7 @@
 import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
 import { outerKeywordAt } from "../php/sql.ts";
 import { overwriteOf } from "../php/sql-overwrites.ts";
-import { nameOfWrite, writesIn } from "../php/sql-writes.ts";
+import { nameOfWrite, type SqlWrite, writesIn } from "../php/sql-writes.ts";
 import { effectRow, formatOrigin, grouped } from "./effect-rows.ts";
 import { clip, plural } from "./text.ts";
 
@@ -62,14 +62,25 @@ export function formatWrittenTables({ effects }: EffectsReport): string | undefi
       return mayHaveWritten;
     });
   });
-  const counted = [...Map.groupBy(writes, nameOfWrite)].map(([name, same]) => {
+  // The last rollback parts the writes that it may have undone from those that came after it.
+  const after = writes.findLastIndex(({ verb }) => verb === "ROLLBACK") + 1;
+  const before = writes.slice(0, after);
+  const counted = [
+    before.filter(({ verb }) => verb !== "ROLLBACK"),
+    before.filter(({ verb }) => verb === "ROLLBACK"),
+    writes.slice(after),
+  ].flatMap(countedWrites);
+  return counted.length > 0 ? `sent: ${clip(counted.join(", "), 240)}` : undefined;
+}
+
+function countedWrites(writes: readonly SqlWrite[]): string[] {
+  return [...Map.groupBy(writes, nameOfWrite)].map(([name, same]) => {
     const columns = [...new Set(same.flatMap(({ columns = [] }) => columns))];
     const isTelling = columns.length > 0 && columns.length <= COLUMNS_SHOWN;
     return `${name}${isTelling ? ` (${columns.join(", ")})` : ""}${
       same.length > 1 ? ` ×${same.length}` : ""
     }`;
   });
-  return counted.length > 0 ? `sent: ${clip(counted.join(", "), 240)}` : undefined;
 }
 
 /** For a text that some query should have fetched. */

@@ -11,6 +11,8 @@ export interface SqlWrite {
   readonly verb: "INSERT" | "REPLACE" | "UPDATE" | "DELETE" | "ROLLBACK";
   /** For an UPDATE of several tables that does not say whose columns it sets, all that it names. */
   readonly tables: readonly string[];
+  /** A ROLLBACK goes back only to a savepoint. */
+  readonly isPartial?: boolean;
   /** What an UPDATE sets, without the tables' names. */
   readonly columns?: readonly string[];
 }
@@ -29,7 +31,7 @@ export function writesIn(sql: string): SqlWrite[] {
       case "DELETE":
         return [{ verb, tables: deletedTables(rest) }];
       case "ROLLBACK":
-        return [{ verb, tables: [] }];
+        return [{ verb, tables: [], isPartial: words.some((word) => /^to$/i.test(word)) }];
       default:
         return [];
     }
@@ -37,7 +39,8 @@ export function writesIn(sql: string): SqlWrite[] {
 }
 
 /** As in `UPDATE orders`. */
-export function nameOfWrite({ verb, tables }: SqlWrite): string {
+export function nameOfWrite({ verb, tables, isPartial }: SqlWrite): string {
+  if (isPartial) return "ROLLBACK to a savepoint";
   return `${verb} ${tables.join("/")}`.trim();
 }
 

@@ -122,4 +122,15 @@ ${statements.map((sql) => `$db->exec('${sql}');`).join("\n")}`;
   const insert = ["BEGIN", "INSERT INTO t VALUES (1)"];
   has(await runSource(s, source(...insert, "COMMIT", "BEGIN", "ROLLBACK")), /^sent: INSERT t$/m);
   has(await runSource(s, source(...insert, "ROLLBACK")), "sent: INSERT t, ROLLBACK");
+  has(
+    await runSource(s, source(...insert, "ROLLBACK", ...insert, "COMMIT")),
+    /^sent: INSERT t, ROLLBACK, INSERT t$/m,
+  );
+  has(
+    await runSource(
+      s,
+      source(...insert, "SAVEPOINT a", "DELETE FROM t", "ROLLBACK TO a", "COMMIT"),
+    ),
+    /^sent: INSERT t, DELETE t, ROLLBACK to a savepoint$/m,
+  );
 });
