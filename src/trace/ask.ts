@@ -37,6 +37,8 @@ export interface TracedRun extends RunEnding {
   readonly number: number;
   readonly files: readonly TraceFile[];
   readonly code: TracedCode;
+  /** Xdebug wrote a row for each assignment, so a trace without any means that there was none. */
+  readonly tracesAssignments: boolean;
   readonly texts: RunTexts;
   /** Those that lost writes or rows, or found none for a 404, and those that may have missed a text. */
   readonly queries: Readonly<Record<"faulty" | "likelyMisses", readonly DoubtfulQuery[]>>;
@@ -142,7 +144,8 @@ export class TraceReader {
   }
 
   /** The trace of a paused script grows, and is then indexed anew. */
-  async #index({ files, code }: TracedRun, signal: AbortSignal | undefined): Promise<KeptIndex> {
+  async #index(run: TracedRun, signal: AbortSignal | undefined): Promise<KeptIndex> {
+    const { files, code } = run;
     const key = files.map((file) =>
       `${file.path} ${statOfTrace(file).size} ${file.definitions.size}`
     ).join("\n");
@@ -155,10 +158,11 @@ export class TraceReader {
       const ahead = this.#ahead?.path === files[0]?.path ? this.#ahead?.builder : undefined;
       if (ahead) this.#ahead = undefined;
       const indexed = await (ahead ?? new IndexBuilder()).finish(files, signal);
+      indexed.index.hasAssignments ||= run.tracesAssignments;
       using trace = new Trace(indexed, files, code, signal);
       await defineFromSource(trace);
       await separateClosures(trace);
-      applyThrows(trace);
+      await applyThrows(trace);
       const secrets = [...await markSensitive(trace), ...secretsOfQueries(trace)];
       kept = { ...indexed, secrets, foldedFolders: buryingFolders(trace) };
     }

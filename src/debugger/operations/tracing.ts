@@ -66,6 +66,7 @@ export class Tracing {
       number,
       files: report.files,
       code: report.code,
+      tracesAssignments: !report.lacksAssignments && !report.followsCrash,
       texts: { inputs: inputsOf(trigger), outputs: [...streams, ...headers] },
       queries: doubtfulQueriesIn(view.reports.effects, tracked),
       hasServedPage: head !== undefined && head.status < 300 &&

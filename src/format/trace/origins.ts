@@ -135,5 +135,5 @@ export function describeCrossing({ call, query, file }: Crossing): string {
     query.bound.length > 0
       ? ` [${query.areValuesEarly ? "when bound: " : ""}${listValues(query.bound)}]`
       : ""
-  }  #${call.number}`;
+  }${query.hasFailed ? ", which failed" : ""}  #${call.number}`;
 }

@@ -129,7 +129,9 @@ function describe(node: StoryNode): string {
 function describeLaterCalls({ count, results, hasOtherArguments }: StoryNode): string {
   if (results.length === 0 && !hasOtherArguments) return times(count);
   const [first, ...later] = results.map((value) =>
-    showValue(value, isCompound(value) ? VALUE_BUDGET : 0)
+    value.kind === "unset"
+      ? "(did not return)"
+      : showValue(value, isCompound(value) ? VALUE_BUDGET : 0)
   );
   const isNews = later.some((text) => text !== first);
   const listed = isNews ? rowsWithin(later, 50, ({ length }) => length) : [];

@@ -34,8 +34,10 @@ export interface TracedQuery {
   readonly bound: readonly Value[];
   /** Variables were bound, and the query got what they held as it ran. */
   readonly areValuesEarly: boolean;
-  /** The row cannot be the latest query's, and this is only the one before that fits. */
+  /** Other queries were open too, and the trace does not say which one a row is of. */
   readonly isGuess: boolean;
+  /** It threw, or gave `false`. */
+  readonly hasFailed: boolean;
   /** What is masked in the two. Never shown. */
   readonly secrets: readonly string[];
 }

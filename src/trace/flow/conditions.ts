@@ -1,6 +1,6 @@
 /** A trace has no row for a condition. Where its operands are known, simple ones are worked out. */
 
-import type { Expression } from "../../php/source/expressions.ts";
+import type { CallExpression, Expression } from "../../php/source/expressions.ts";
 import type { Value } from "../../php/value.ts";
 import { isTruthy } from "./coercion.ts";
 import type { Operands } from "./operands.ts";
@@ -14,7 +14,20 @@ const ORDERS: Readonly<Record<string, (a: number, b: number) => boolean>> = {
 
 function known(operands: Operands, expression: Expression | undefined): Value | undefined {
   const { value, asOf } = expression && operands.valueOf(expression) || {};
+  if (!value && expression?.kind === "call" && !expression.isMethod) {
+    return sizeBy(operands, expression);
+  }
   return asOf === undefined ? value : undefined;
+}
+
+/** PHP compiles `strlen` and `count` to opcodes, which leave no row. */
+function sizeBy(operands: Operands, { name, args }: CallExpression): Value | undefined {
+  const kind = name === "strlen" ? "string" : name === "count" ? "array" : undefined;
+  const given = kind && args.length === 1 ? known(operands, args[0]) : undefined;
+  const isMeasured = (given?.kind === "string" || given?.kind === "array") && given.kind === kind;
+  return isMeasured && !given.isSizeUnknown
+    ? { kind: "scalar", text: String(given.size) }
+    : undefined;
 }
 
 function numberIn(value: Value): number {
@@ -78,11 +91,13 @@ export function truthOf(
     : ORDERS[operator]?.(first, second);
 }
 
-/** The options of a choice, less the arms of a `match` that the trace's values rule out. */
+/** The options of a choice, less those that the trace's values rule out. */
 export function possibleOptions(
   operands: Operands,
   { tests: [test], options, arms }: Expression & { kind: "choice" },
 ): readonly Expression[] {
+  const truth = arms ? undefined : truthOf(operands, test);
+  if (truth !== undefined) return truth ? options.slice(0, 1) : options.slice(1);
   const subject = known(operands, test);
   if (!arms || !subject) return options;
   const fits = (condition: Expression): boolean | undefined => {

@@ -13,6 +13,7 @@ import {
   lineOfEvent,
   offsetOfEvent,
   rewound,
+  spans,
   statementOf,
 } from "./body.ts";
 import { truthOf } from "./conditions.ts";
@@ -69,15 +70,13 @@ export function leavesRow(trace: Trace, statement: RoutineStatement): boolean {
 /** The statements that must have run if `statement` did, as far as they stand before it. */
 function before(body: Body, statement: RoutineStatement): RoutineStatement[] {
   const { statements } = body.routine;
-  const { parent, isInElse, tryLine, branch } = statement;
+  const { parent, isInElse, tryLine } = statement;
   // The cases of a switch share its head, and do not run one after the other.
   const siblings = parent?.construct === "switch" ? [] : statements
     .slice(0, statements.indexOf(statement))
     .filter((other) => other.parent === parent && other.isInElse === isInElse)
     // A throw may cut a `try` short, and a `catch` runs only then.
-    .filter((other) =>
-      (other.tryLine ?? tryLine) === tryLine && (other.branch !== "catch" || branch === "catch")
-    );
+    .filter((other) => (other.tryLine ?? tryLine) === tryLine && other.branch !== "catch");
   return parent ? [...before(body, parent), parent, ...siblings] : siblings;
 }
 
@@ -113,13 +112,28 @@ function isRuledOut(
   );
 }
 
+/** The statement's last call did not return, or PHP threw in the statement itself. */
+function threwSinceLastEvent(trace: Trace, body: Body, statement: RoutineStatement): boolean {
+  const last = body.events.at(-1);
+  const isOwnCall = typeof last === "number" && spans(statement, trace.line(last));
+  const since = last === undefined ? trace.start(body.frame) : offsetOfEvent(trace, last);
+  const hasThrown = isOwnCall && trace.result(last)?.kind === "unset" ||
+    trace.throwMarks.some(({ offset, line }) =>
+      offset > since && spans(statement, line) && trace.callAt(offset) === body.frame
+    );
+  // A later turn may have come to the same statement, and left no row.
+  return hasThrown && (!isInLoop(statement) || leavesRow(trace, statement));
+}
+
 /** The `return` statements by which the call may have ended. */
 export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
   if (trace.isSuspended(body.frame)) return [];
   const returns = body.routine.statements.filter(({ kind }) => kind === "return");
   const last = body.events.at(-1);
   const lastRun = last === undefined ? undefined : statementOf(trace, body.routine, last);
-  if (lastRun?.kind === "return") return [lastRun];
+  const hasThrown = (statement: RoutineStatement): boolean =>
+    statement.tryLine !== undefined && threwSinceLastEvent(trace, body, statement);
+  if (lastRun?.kind === "return" && !hasThrown(lastRun)) return [lastRun];
   // A `finally` runs after the `return` in its `try`.
   const held = last !== undefined && lastRun?.branch === "finally"
     ? possibleReturns(trace, rewound(trace, body, offsetOfEvent(trace, last))).filter(({ line }) =>
@@ -130,6 +144,7 @@ export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
   const result = trace.result(body.frame);
   return returns.filter((statement) => {
     if (held.includes(statement)) return true;
+    if (hasThrown(statement)) return false;
     if (statement.line < lastLine && !isInLoop(statement) || leavesRow(trace, statement)) {
       return false;
     }

@@ -1,16 +1,20 @@
 /** A trace has a row for an assignment that PHP then refused, and does not show most calls that threw. */
 
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
+import type { ThrowMark } from "../trace-file.ts";
+import { routineOf, spans } from "./body.ts";
 
 const MAX_EXAMINED = 200;
 const SETTERS = /^(__set|offsetset|set)$/;
 
 /** Marks those calls, and takes those assignments out of all that the trace gives but `refusedWrites`. */
-export function applyThrows(trace: Trace): void {
-  for (const { offset, line, property } of trace.throwMarks) {
+export async function applyThrows(trace: Trace): Promise<void> {
+  for (const mark of trace.throwMarks) {
+    const { offset, line, property } = mark;
     const call = trace.callAt(offset);
-    markUnwound(trace, call, offset);
+    await markUnwound(trace, call, mark);
     const write = property ? assignmentJustBefore(trace, call, offset) : undefined;
     const keys = write?.line === line ? parseTarget(write.target) : undefined;
     const isNamed = keys?.root === `self::$${property}` ||
@@ -27,19 +31,35 @@ export function applyThrows(trace: Trace): void {
   }
 }
 
-/** A call that did nothing after the throw, and has no `catch`, was ended by it. */
-function markUnwound(trace: Trace, innermost: number, offset: number): void {
+/** Marks the calls that a throw ended, from the innermost on, until one may have caught it. */
+async function markUnwound(trace: Trace, innermost: number, mark: ThrowMark): Promise<void> {
+  let { line } = mark;
   for (const call of trace.stack(innermost)) {
     const callee = trace.callee(call);
-    const mayCatch = callee.kind !== "builtin" &&
-      (!trace.source(callee.definition?.file ?? "") || trace.mentions(callee, /catch|finally/i));
-    const wentOn = trace.childBefore(call, trace.end(call) - 1);
-    const hasReturned = callee.kind !== "builtin" &&
-      (trace.result(call)?.kind ?? "unset") !== "unset";
-    if (mayCatch || hasReturned || callee.kind === "script") return;
-    if (wentOn && trace.start(wentOn) >= offset) return;
+    const isBuiltin = callee.kind === "builtin";
+    const hasReturned = !isBuiltin && (trace.result(call)?.kind ?? "unset") !== "unset";
+    if (hasReturned || callee.kind === "script") return;
+    if (!isBuiltin && await mayCatch(trace, call, line)) return;
+    const last = trace.childBefore(call, trace.end(call) - 1);
+    const wentOn = last !== undefined && trace.start(last) >= mark.offset;
+    if (wentOn && !trace.mentions(callee, /finally/i)) return;
     trace.markThrown(call);
+    line = trace.line(call);
   }
+}
+
+async function mayCatch(trace: Trace, call: number, line: number): Promise<boolean> {
+  const callee = trace.callee(call);
+  if (!trace.source(callee.definition?.file ?? "")) return true;
+  // Most functions have no `try`, and need no parsing.
+  if (!trace.mentions(callee, /catch|finally/i)) return false;
+  const statements = (await routineOf(trace, call))?.statements ?? [];
+  const here = statements.filter((statement) => spans(statement, line));
+  const isInFinally = ({ branch, parent }: RoutineStatement): boolean =>
+    branch === "finally" || parent !== undefined && isInFinally(parent);
+  return here.length === 0 ||
+    here.some(({ tryLine }) => tryLine !== undefined) && trace.mentions(callee, /catch/i) ||
+    statements.some((statement) => statement.kind === "return" && isInFinally(statement));
 }
 
 function assignmentJustBefore(trace: Trace, frame: number, offset: number): Assignment | undefined {

@@ -108,6 +108,8 @@ async function recordedValues(
     const line = lineOfEvent(trace, event);
     if (isAssignment(event)) {
       const { target, operator, traced } = event;
+      // Xdebug has no name for what `$GLOBALS['a']++` changes.
+      if (target === "(null)") continue;
       const label = `${target} ${operator}`;
       // A loop that fills an array writes to another key in each turn.
       const isCrowded = (byLine.get(line)?.size ?? 0) > MAX_VALUES && !byLine.get(line)?.has(label);
@@ -166,7 +168,7 @@ async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Prom
     const subject = statement.reads[0]?.code;
     if (items?.kind === "array" && subject === operands[0]?.code && !items.isSizeUnknown) {
       const isComplete = trace.result(body.frame)?.kind !== "unset" &&
-        !mayEndEarly(statement, statements);
+        !body.routine.isGenerator && !mayEndEarly(statement, statements);
       const label = statement.item && isComplete ? `${statement.item.name} takes` : "its items are";
       for (const { value } of items.entries) {
         note(byLine, statement.line, () => ({ kind: "operand", label }), label, () => value);

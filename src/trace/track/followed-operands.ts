@@ -47,6 +47,12 @@ export function itemsToFollow(
   const named = items.filter(({ key }) => key && textOf(operands, key) === sought.key);
   const item = (named.find(({ value }) => holds(operands, value, sought)) ?? named[0])?.value;
   if (item) return { item, followed: [{ part: item, sought: { ...sought, key: undefined } }] };
+  // An item whose value is computed has no row, and is known by its position in a list.
+  const isList = array.items.every(({ key, value }) => !key && !value.code.startsWith("..."));
+  const placed = isList && /^\d+$/.test(sought.key ?? "") && array.items[Number(sought.key)]?.value;
+  if (placed && placed.kind === "operation") {
+    return { item: placed, followed: [{ part: placed, sought: { ...sought, key: undefined } }] };
+  }
   const holders = items.map(({ value }) => value).filter((value) => holds(operands, value, sought));
   // The key may be that of a property or an element of one of the items.
   const parts = holders.length > 0 ? holders : array.items.map(({ value }) => value);

@@ -221,8 +221,13 @@ export class Needle {
       .find((list) => `,${list},`.includes(`,${this.text},`));
   }
 
-  /** The first longer word in `bytes` of which a text that is no number is a part. */
+  /** The first longer word in `bytes` of which the text is a part. A number needs letters beside it, as in `750g`. */
   wordAround(bytes: Bytes): Bytes | undefined {
+    if (NUMBER.test(this.text)) {
+      const [number, letters] = [regexEscape(this.text), `[a-z]{1,${WORD_REACH}}`];
+      return new RegExp(`(?<![\\w.])(?:${letters}${number}|${number}${letters})(?!\\w|\\.\\d)`, "i")
+        .exec(bytes)?.[0];
+    }
     const at = /[a-z]/i.test(this.text) ? bytes.indexOf(this.text) : -1;
     if (at < 0) return undefined;
     const end = at + this.text.length;

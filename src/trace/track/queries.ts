@@ -60,16 +60,21 @@ function sqlOf(trace: Trace, call: number): Value | undefined {
 /** A trace does not say which statement a method was called on. Without `use`, it is the latest one. */
 export function queryAt(trace: Trace, call: number, use?: StatementUse): TracedQuery | undefined {
   const latest = use?.sent ?? sentBefore(trace, call);
-  const sent = !use && isOneOf(trace, call, FETCHES)
-    ? unfinishedQuery(trace, call) ?? latest
-    : latest;
+  const isUnsure = !use && isOneOf(trace, call, FETCHES);
+  const sent = isUnsure ? unfinishedQuery(trace, call) ?? latest : latest;
   const sql = sqlOf(trace, sent);
   if (!sql || !isOneOf(trace, sent, SENDS_SQL)) return undefined;
   const binds = trace.callee(sent).name.endsWith("prepare") ? bindsOf(trace, call, sent, use) : [];
   return {
     ...withoutSecrets(sql, binds.flatMap((bind) => valuesBoundBy(trace, bind))),
     areValuesEarly: binds.some((bind) => BINDS_VARIABLE.test(trace.callee(bind).shortName)),
-    isGuess: sent !== latest,
+    isGuess: sent !== latest ||
+      (isUnsure || isOneOf(trace, call, FETCHES) && repeatsQueryBefore(trace, sent)) &&
+        followsUnreadSelect(trace, sent),
+    hasFailed: [sent, ...binds.filter((bind) => isExecution(trace, bind))].some((each) =>
+      trace.tracedResult(each) === "FALSE" && !trace.callee(each).shortName.endsWith("single") ||
+      trace.hasSurelyThrown(each)
+    ),
   };
 }
 
@@ -77,6 +82,23 @@ function sentBefore(trace: Trace, call: number): number {
   let sent = call;
   while (sent > Math.max(0, call - QUERY_REACH) && !isOneOf(trace, sent, SENDS_SQL)) sent--;
   return sent;
+}
+
+/** The source tells statements apart by their text, and so cannot tell two of the same. */
+function repeatsQueryBefore(trace: Trace, sent: number): boolean {
+  return textOf(sqlOf(trace, sentBefore(trace, sent - 1))) === textOf(sqlOf(trace, sent));
+}
+
+/** The query before `sent` was a SELECT of which no row had been fetched by then. */
+function followsUnreadSelect(trace: Trace, sent: number): boolean {
+  const earlier = sentBefore(trace, sent - 1);
+  const isSelect = isOneOf(trace, earlier, SENDS_SQL) &&
+    !/single$/i.test(trace.callee(earlier).name) &&
+    /^\s*select\b/i.test(textOf(sqlOf(trace, earlier)) ?? "") &&
+    /^(class|resource)/.test(trace.tracedResult(earlier) ?? "");
+  return isSelect &&
+    trace.callsOf(({ name }) => FETCHES.test(name), { from: earlier, to: sent }).next().done ===
+      true;
 }
 
 /** The latest query before `fetch` that still had rows, and whose first row had the same columns. */
