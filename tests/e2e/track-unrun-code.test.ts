@@ -155,3 +155,15 @@ scenario("an increment through $GLOBALS shows no nameless target", async (s) => 
   has(view, "$GLOBALS['hits']++;");
   lacks(view, "(null)");
 });
+
+scenario("a comparison says that a call did not return", async (s) => {
+  await s.write({
+    "a.php": `<?php
+function share($parts) { return 12 / $parts; }
+try { echo share((int) $argv[1]); } catch (Error $error) {}`,
+  });
+  for (const parts of [4, 0]) {
+    await s.call("run_command", { command: `php a.php ${parts}`, trace: true });
+  }
+  has(await s.call("trace", { compare: true }), "share(): 3 → (did not return)");
+});

@@ -32,11 +32,10 @@ export function formatComparison(answer: ComparisonAnswer): string {
 function rowsOf(difference: RunDifference, runs: RunNumbers): string[] {
   if (difference.kind === "value") {
     const { place, label, values, calls } = difference;
-    return [
-      `${at(place)}  ${clip(label, 100)}: ${focusOnDifference(...values, 120).join(" → ")}  (#${
-        calls[1]
-      })`,
-    ];
+    const shown = focusOnDifference(...values, 120).map((text, side) =>
+      label.endsWith("()") && values[side]?.kind === "unset" ? "(did not return)" : text
+    );
+    return [`${at(place)}  ${clip(label, 100)}: ${shown.join(" → ")}  (#${calls[1]})`];
   }
   const { within, home, sides } = difference;
   const condition = sides[1].condition ?? sides[0].condition;
