@@ -57,6 +57,11 @@ const LONG_FILE_LINES = 300;
 
 const parsed = new WeakMap<SourceText, Map<string, Promise<RoutineSummary[]>>>();
 
+/** Some of its variables are global, static, captured or passed by reference. */
+export function sharesVariables({ declared, captures, parameters }: RoutineSummary): boolean {
+  return declared.length + captures.length > 0 || parameters.some(({ isReference }) => isReference);
+}
+
 /** The file's top level first, then its functions. Empty for a file that does not parse. */
 export function routinesIn(source: SourceText): Promise<RoutineSummary[]> {
   return remembered(

@@ -60,10 +60,10 @@ export interface HookAnswer {
   readonly idle: readonly IdleCallback[];
   /** A callback of a hook with nearly this name, which never fired. */
   readonly misspelt: IdleOnHook | undefined;
-  /** For a hook that never fired: similar ones that did, or else those with project callbacks. */
   /** For a name that no known dispatcher fired or was given a callback for. */
   readonly namesakes: readonly NamesakeCall[];
   /** Some known dispatcher fired some hook. */
   readonly hasKnownHooks: boolean;
+  /** For a hook that never fired: similar ones that did, or else those with project callbacks. */
   readonly similar: readonly string[];
 }

@@ -169,9 +169,7 @@ export function sureReturn(trace: Trace, body: Body): RoutineStatement | undefin
   const { statements } = body.routine;
   const last = body.events.at(-1);
   const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
-  if (typeof last === "number" && (trace.result(last)?.kind ?? "unset") === "unset") {
-    return undefined;
-  }
+  if (typeof last === "number" && !trace.hasSurelyReturned(last)) return undefined;
   const rest = statements.filter(({ line }) => line >= lastLine);
   const wall = rest.findIndex((each) =>
     !each.parent && !each.branch && each.tryLine === undefined && each.line > lastLine &&

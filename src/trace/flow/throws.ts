@@ -37,7 +37,7 @@ async function markUnwound(trace: Trace, innermost: number, mark: ThrowMark): Pr
   for (const call of trace.stack(innermost)) {
     const callee = trace.callee(call);
     const isBuiltin = callee.kind === "builtin";
-    const hasReturned = !isBuiltin && (trace.result(call)?.kind ?? "unset") !== "unset";
+    const hasReturned = !isBuiltin && trace.hasSurelyReturned(call);
     if (hasReturned || callee.kind === "script") return;
     if (!isBuiltin && await mayCatch(trace, call, line)) return;
     const last = trace.childBefore(call, trace.end(call) - 1);

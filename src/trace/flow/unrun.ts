@@ -1,6 +1,7 @@
 /** A trace has no row for a branch. A statement that would have left a row, and left none, tells. */
 
 import { isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { sharesVariables } from "../../php/source/routines.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type Body, lineOfEvent, rewoundTo, spans } from "./body.ts";
 import { truthOf } from "./conditions.ts";
@@ -67,7 +68,7 @@ function reachedBy(
 
 /** For a statement without a row: whether it never began, and was not merely cut off by a throw. */
 function missingRowTest(trace: Trace, body: Body): (statement: RoutineStatement) => boolean {
-  const hasReturned = (trace.result(body.frame)?.kind ?? "unset") !== "unset";
+  const hasReturned = trace.hasSurelyReturned(body.frame);
   const last = body.events.at(-1);
   const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
   const wasCutOff = typeof last === "number" && trace.hasSurelyThrown(last) &&
@@ -102,10 +103,8 @@ function branchesTaken(ran: Iterable<RoutineStatement>): Map<RoutineStatement, b
 /** Whether the values that the trace holds send an `if` to its `else`. */
 function branchByValues(trace: Trace, body: Body, head: RoutineStatement): boolean | undefined {
   // Any call may have changed a variable that is shared, or that belongs to a file's top level.
-  const { declared, captures, parameters } = body.routine;
-  const sharesVariables = trace.callee(body.frame).kind !== "function" ||
-    declared.length + captures.length > 0 || parameters.some(({ isReference }) => isReference);
-  if (sharesVariables || !trace.hasAssignments) return undefined;
+  const isShared = trace.callee(body.frame).kind !== "function" || sharesVariables(body.routine);
+  if (isShared || !trace.hasAssignments) return undefined;
   const truth = truthOf(new Operands(trace, rewoundTo(trace, body, head), head), head.reads[0]);
   return truth === undefined ? undefined : !truth;
 }

@@ -1,7 +1,7 @@
 /** A call whose only use is its result, made as a statement of its own. */
 
 import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
-import type { RoutineSummary } from "../../php/source/routines.ts";
+import { type RoutineSummary, sharesVariables } from "../../php/source/routines.ts";
 import { isAssignment, routineOf, statementOf } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
 
@@ -51,9 +51,7 @@ function ranNothingElse(trace: Trace, call: number): boolean {
 /** On each of its ways it writes only to its own variables, and it has a result that is worth taking. */
 function onlyComputes(routine: RoutineSummary | undefined, ownName: string): boolean {
   if (!routine || routine.isGenerator || routine.writesMembers) return false;
-  const { statements, declared, captures, parameters } = routine;
-  const sharesVariables = declared.length + captures.length > 0 ||
-    parameters.some(({ isReference }) => isReference);
+  const { statements } = routine;
   const isHarmless = (statement: RoutineStatement): boolean =>
     /^(return|condition|foreach|other)$/.test(statement.kind) &&
     partsRead(statement).every((part) =>
@@ -61,7 +59,7 @@ function onlyComputes(routine: RoutineSummary | undefined, ownName: string): boo
         ? [ownName, "__construct"].includes(part.name) || HAS_NO_EFFECT.test(part.name)
         : part.kind !== "operation" || !ACTING_OPERATOR.test(part.operator)
     );
-  return !sharesVariables && statements.every(isHarmless) &&
+  return !sharesVariables(routine) && statements.every(isHarmless) &&
     statements.some(({ kind, reads: [read] }) =>
       kind === "return" && read && read.kind !== "literal" && read.code !== "$this"
     );

@@ -109,6 +109,11 @@ export class Trace extends TracedCalls implements Disposable {
     return traced === undefined ? undefined : parseTracedValue(traced);
   }
 
+  /** A call whose result the caller ignored may have returned all the same. */
+  hasSurelyReturned(call: number): boolean {
+    return (this.result(call)?.kind ?? "unset") !== "unset";
+  }
+
   assignment(offset: number, frame: number, row = this.#bytes.row(offset)): Assignment {
     const parsed = parseAssignmentRow(row);
     // Xdebug writes `$aa` for `$GLOBALS['a']`, and for `$$name` when the name is "a".
