@@ -14,6 +14,8 @@ const INDIRECT = {
   "extract": "$n = 5;\nextract(['n' => 42]); // here",
   "a sort by reference":
     "function order(&$all) { rsort($all); }\n$all = [5, 42];\norder($all); // here\n$n = $all[0];",
+  "a loop by reference in a function":
+    "function raise(&$all) {\nforeach ($all as &$one) {\n$one['n'] = 42; // here\n}\n}\n$all = [['n' => 5]];\nraise($all);\n$n = $all[0]['n'];",
   "a reference to an item":
     "$all = ['n' => 5];\n$item = &$all['n'];\n$item = 42; // here\n$n = $all['n'];",
 };

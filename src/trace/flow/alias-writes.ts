@@ -61,16 +61,15 @@ function passedWrites(trace: Trace, body: Caller, root: string, depth: number): 
   const { sharers } = body;
   return passingsOf(trace, body, root).flatMap((passing) => {
     const { call, argument, callee: routine, parameter } = passing;
-    const below = !trace.isProject(call)
-      ? callbackWrites(trace, sharers, passing)
-      : depth > 0
-      ? passedWrites(
-        trace,
-        { events: latestEvents(trace, call, Infinity), routine, sharers },
-        toBytes(parameter),
-        depth - 1,
-      )
-      : [];
+    const name = toBytes(parameter);
+    const inner = trace.isProject(call) &&
+      { events: latestEvents(trace, call, Infinity), routine, sharers };
+    const below = inner
+      ? [
+        ...referenceWrites(trace, inner, name),
+        ...depth > 0 ? passedWrites(trace, inner, name, depth - 1) : [],
+      ]
+      : callbackWrites(trace, sharers, passing);
     return [...assignmentsIn(trace, call, parameter), ...below]
       .map((write) => seenAs(write, root, keysOf(argument), trace.line(call)));
   });
@@ -116,7 +115,7 @@ function passingsOf(trace: Trace, { events, routine, sharers }: Caller, root: st
 }
 
 /** After `$item = &$list[0]`, or inside `foreach ($list as &$item)`. */
-function referenceWrites(trace: Trace, { events, routine }: Body, root: string): SeenWrite[] {
+function referenceWrites(trace: Trace, { events, routine }: Caller, root: string): SeenWrite[] {
   const loops = routine.statements.filter(({ item, reads: [subject] }) =>
     item?.isReference && startsAt(subject, root)
   );
