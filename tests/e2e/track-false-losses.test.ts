@@ -139,3 +139,26 @@ echo trim($text);`;
     has(await way(s, source, "ba,dc,fe"), "under if ($place > 0) with $place = 2");
   },
 );
+
+scenario("a loop that skips a record is told beside a filter that drops it", async (s) => {
+  const source = `function names(array $rows) {
+    $names = [];
+    foreach ($rows as $row) {
+        if (!$row['on']) continue;
+        $names[] = $row['name'];
+    }
+    return $names;
+}
+$rows = [['name' => 'Widget', 'on' => true, 'sale' => true], ['name' => 'Gadget', 'on' => false, 'sale' => false]];
+$list = names($rows);
+$sale = array_filter($rows, fn($row) => $row['sale']);
+echo implode(',', $list), count($sale);`;
+  has(await way(s, source, "Gadget"), "if (!$row['on']) continue;  ⇒ its on = false");
+});
+
+scenario("a literal is a guess where a join made the same text", async (s) => {
+  const source = `$unused = 'Pending';
+$status = 'Pen' . strtolower('DING');
+echo $status;`;
+  has(await way(s, source, "Pending"), /^\(a guess\) \S+:2 /m, /^\(a guess\) :3 /m);
+});

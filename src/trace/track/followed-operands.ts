@@ -32,6 +32,11 @@ export function askedName(operands: Operands, part: Expression): Bytes | undefin
   return named ? /(?:^|\.)([\w-]+)$/.exec(textOf(operands, named) ?? "")?.[1] : undefined;
 }
 
+/** It makes one string of its operands. */
+export function isJoin(part: Expression): boolean {
+  return part.kind === "operation" && /^(\.|string|heredoc)$/.test(part.operator);
+}
+
 /** The parts, each operation among them replaced by its operands. */
 export function inputsIn(parts: readonly Expression[]): Expression[] {
   return parts.flatMap((part) => part.kind === "operation" ? inputsIn(part.operands) : [part]);

@@ -1,10 +1,12 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import { isCompound, leafText } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
+import { routineOf, statementOf } from "../flow/body.ts";
 import { describeWrite, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { isCutValue } from "../reader/values.ts";
+import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { channelRead, channelWritten, readsOutputBuffer, usesOwnStream } from "./crossings.ts";
+import { inputsIn, isJoin } from "./followed-operands.ts";
 import { rootByJsonKey } from "./json-keys.ts";
 import { type HeldRow, holdingIn, type Lead, leadAt } from "./leads.ts";
 import { codeAt, literalPartOf } from "./literals.ts";
@@ -118,13 +120,13 @@ function hasTwin(trace: Trace, { kind, call }: HeldRow, rows: readonly HeldRow[]
 }
 
 /** The trace does not show which of several equal values came out in `outputs`, so each is then a guess. */
-export function sightedRoots(
+export async function sightedRoots(
   trace: Trace,
   needle: Needle,
   rows: readonly HeldRow[],
   outputs: readonly RunText[],
-): Lead[] {
-  const roots = rootsOf(trace, needle, withoutOtherPhrases(trace, needle, rows, outputs));
+): Promise<Lead[]> {
+  const roots = await rootsOf(trace, needle, withoutOtherPhrases(trace, needle, rows, outputs));
   const printed = outputs.flatMap(({ bytes }) => needle.positionsIn(bytes)).length;
   const isOneOfMany = printed > 0 && (roots.length > printed || isShortInteger(needle));
   return isOneOfMany ? roots.map((root) => ({ ...root, isGuess: true })) : roots;
@@ -147,7 +149,7 @@ function fromFirstOfNote(
 }
 
 /** The first row, and the later ones at which the text was read or computed anew. */
-function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[] {
+async function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Promise<Lead[]> {
   const own = rows.filter((row) => isNearProject(trace, row));
   const sent = own.length === 0 && !channelRead(trace.callee(rows[0]?.call ?? 0)) &&
     rows.findLast(({ call, kind }) => kind === "entry" && channelWritten(trace.callee(call)));
@@ -172,17 +174,11 @@ function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[]
           !trace.arguments(row.call).some((value) =>
             needle.find(value) || isCompound(value) || isCutValue(value)
           ));
-    const isLiteral = row.kind === "assignment" && trace.isProject(row.call) &&
-      needle.isDistinctive &&
-      needle.isIn(
-        literalPartOf(
-          codeAt(trace, describeWrite(trace, trace.assignment(row.offset, row.call)).place),
-        ),
-      );
-    if (row !== first && !isMade && !isLiteral) continue;
+    const isWritten = await isWrittenAnew(trace, needle, row);
+    if (row !== first && !isMade && !isWritten) continue;
     const path = [...trace.stack(row.call)].filter((call) => trace.isFromProject(call)).slice(0, 3);
     const lines = path.map((call) => trace.line(call));
-    if (isLiteral) lines.push(trace.assignment(row.offset, row.call).line);
+    if (isWritten) lines.push(trace.assignment(row.offset, row.call).line);
     // A page's cache and its source are two files, and either may be the one that went out.
     const channel = channelRead(callee);
     const identity = channel === undefined || channel === "file" ? lines.join() : channel;
@@ -193,6 +189,23 @@ function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Lead[]
     if (roots.size === MAX_ROOTS) break;
   }
   return [...roots.values()];
+}
+
+/** A project's assignment has the text in its source, or joins all of it from parts. */
+async function isWrittenAnew(trace: Trace, needle: Needle, row: HeldRow): Promise<boolean> {
+  if (row.kind !== "assignment" || !trace.isProject(row.call) || !needle.isDistinctive) {
+    return false;
+  }
+  const write = trace.assignment(row.offset, row.call);
+  if (needle.isIn(literalPartOf(codeAt(trace, describeWrite(trace, write).place)))) return true;
+  if (write.operator !== "=" || !needle.isAllOf(leafText(parseTracedValue(write.traced)) ?? "")) {
+    return false;
+  }
+  const routine = await routineOf(trace, row.call);
+  const [read] = (routine && statementOf(trace, routine, write))?.reads ?? [];
+  // Beside a literal that is not empty, no other part can be all of the text.
+  return read !== undefined && isJoin(read) &&
+    inputsIn([read]).some((part) => part.kind === "literal" && leafText(part.value));
 }
 
 /** For a text whose way ends within a library, as a date's does: the project line that first got it. */

@@ -10,7 +10,7 @@ import {
   leafText,
   type Value,
 } from "../../php/value.ts";
-import type { Selection } from "../answers/track.ts";
+import type { Alteration, Selection } from "../answers/track.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -20,6 +20,7 @@ import { codeAt } from "./literals.ts";
 import { leavesOf, type Needle } from "./needle.ts";
 
 const MAX_TESTS_READ = 500;
+const MAX_TAKERS_READ = 20;
 const MAX_SHOWN = 2;
 
 /** The array or object of which the text is one entry. */
@@ -87,9 +88,45 @@ export async function selectionsAfter(
   const innermost = chosen.filter((outer) =>
     !chosen.some((inner) => inner !== outer && trace.contains(outer, inner))
   );
+  return [
+    ...(await skipsIn(trace, frame, record)).slice(0, MAX_SHOWN),
+    ...innermost.slice(0, MAX_SHOWN).map((
+      call,
+    ) => ({ kind: "test", call: describeCall(trace, call) } as const)),
+  ];
+}
+
+/** A call that dropped a record made only a copy. A loop elsewhere may have left the record out of another. */
+export async function skipsBeside(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+  losses: readonly Alteration[],
+): Promise<Selection[]> {
+  if (losses.length === 0 || losses.some(({ after }) => after)) return [];
+  const takers = rows.filter(({ kind, call }) =>
+    kind === "entry" && trace.isProject(call) && trace.hasSurelyReturned(call) &&
+    !needle.findTraced(trace.tracedResult(call)) &&
+    !losses.some((loss) => loss.call === call || trace.contains(call, loss.call))
+  );
+  const latest = Map.groupBy(takers, ({ call }) => trace.callee(call)).values()
+    .flatMap((same) => same.slice(-1)).take(MAX_TAKERS_READ);
+  const skips = await Promise.all(latest.map(async (row) => {
+    const record = recordAt(trace, needle, row);
+    return record ? await skipsIn(trace, row.call, record) : [];
+  }));
+  return skips.flat().filter(({ fields }) => fields.length > 0).slice(0, MAX_SHOWN);
+}
+
+/** The `if`s in a call's loops that skip a record, or that take one by its fields. */
+async function skipsIn(
+  trace: Trace,
+  frame: number,
+  record: Value,
+): Promise<(Selection & { kind: "skip" })[]> {
   const file = trace.callee(frame).definition?.file ?? "";
   const statements = (await routineOf(trace, frame))?.statements ?? [];
-  const skips = statements.filter(({ construct }) => construct === "if").flatMap((test) => {
+  return statements.filter(({ construct }) => construct === "if").flatMap((test) => {
     const branches = statements.filter(({ parent }) => parent === test);
     const skip = branches.find(({ construct }) =>
       construct === "continue" || construct === "break"
@@ -100,12 +137,6 @@ export async function selectionsAfter(
     if (!skip && (fields.length === 0 || isNoFilter)) return [];
     const place = trace.place(file, test.line);
     const code = place.compiled ? codeAt(trace, place) : `${test.code} ${skip?.code ?? ""}`;
-    return { kind: "skip", place, code, fields: skip ? [] : fields, call: frame } as const;
+    return { kind: "skip", place, code, fields, call: frame } as const;
   });
-  return [
-    ...skips.slice(0, MAX_SHOWN),
-    ...innermost.slice(0, MAX_SHOWN).map((
-      call,
-    ) => ({ kind: "test", call: describeCall(trace, call) } as const)),
-  ];
 }

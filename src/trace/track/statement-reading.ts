@@ -25,6 +25,7 @@ import {
   holds,
   inputsIn,
   inputsToFollow,
+  isJoin,
   isOpaque,
   itemsToFollow,
 } from "./followed-operands.ts";
@@ -138,9 +139,8 @@ export class StatementReading {
         ? await leadsOfColumn(this.#searches, this.#operands, column, needle)
         : [];
       this.leads.push(...writes);
-      const isJoined = part.kind === "operation" && /^(\.|string|heredoc)$/.test(part.operator);
       const inputs = partsOf(part).filter((input) => !outputArguments(part).includes(input));
-      if (writes.length === 0) await this.#addInputs(inputs, sought, isJoined);
+      if (writes.length === 0) await this.#addInputs(inputs, sought, isJoin(part));
       return;
     }
 

@@ -19,7 +19,7 @@ import {
   withoutChanceHolders,
   withoutLongerNames,
 } from "./roots.ts";
-import { selectionsAfter } from "./selection.ts";
+import { selectionsAfter, skipsBeside } from "./selection.ts";
 import { silentLossOf } from "./silent-losses.ts";
 import {
   channelRead,
@@ -87,7 +87,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     ? await literalLeads(trace, needle, { isOutput })
     : printed.length > 0
     ? printed
-    : sightedRoots(trace, needle, rows, inputs.length > 0 ? [] : texts.outputs);
+    : await sightedRoots(trace, needle, rows, inputs.length > 0 ? [] : texts.outputs);
   const isEchoedInParts = whole.length === 0 && (isOutput || first !== undefined);
   const parts = isEchoedInParts ? await partLeads(trace, text, first?.offset ?? Infinity) : whole;
   // A sum that is built with `+=` and then echoed is in no row, and the words beside it find its line.
@@ -191,7 +191,11 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     sink,
     receivers,
     last: last && await sightingAt(trace, last, holdingIn(trace, needle, last)?.leaf),
-    selections: held && !isOutput && !sink ? await selectionsAfter(trace, needle, held) : [],
+    selections: isOutput || sink
+      ? []
+      : held
+      ? await selectionsAfter(trace, needle, held)
+      : await skipsBeside(trace, needle, rows, losses),
     nearest: await nearestSightings(trace, near),
     // What holds an echoed text is the whole page.
     holders: wasEchoed || printed.length > 0
