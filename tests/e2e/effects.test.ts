@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { has, lacks } from "../support/client.ts";
+import { line, NOTES, run } from "../support/effects.ts";
 import { eventually, freePort } from "../support/network.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { createDatabase } from "../support/real-apps/mariadb.ts";
@@ -17,18 +18,7 @@ Deno.test.beforeAll(async () => {
 Deno.test.afterAll(() => Promise.all([mariadb.close(), postgres.close()]));
 const scenario = scenarios({ mounts, ini: "sendmail_path=/bin/false" });
 
-/** Runs a script, and gives the outcome and a function for the place of each mark. */
-async function run({ write, call, at }, name, code, options = {}) {
-  await write({ [name]: `<?php\n${code}\n` });
-  const outcome = await call("run_command", { command: `php ${name}`, ...options });
-  return [outcome, (mark) => at(name, mark)];
-}
-
 const LOCAL = { only: ["local"] };
-const NOTES = /( \([^()]*\))?/.source;
-/** A whole line, with whatever rows and time it has before its place. */
-const line = (start, place) =>
-  new RegExp(`^${RegExp.escape(start)}${NOTES} ← ${RegExp.escape(place)}$`, "m");
 
 scenario(
   "PDO: a failed prepare is listed once, whatever each connection's error mode",

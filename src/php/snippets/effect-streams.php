@@ -2,19 +2,28 @@
 /** Describes the calls that reach the network or a file, for XdbgEffects::read. */
 final class XdbgStreams
 {
-    /** The curl handles that a multi handle runs, by their id. */
-    private static $handles = [];
+    /** The transfers that multi handles run, by the id of their curl handle. */
+    private static $transfers = [];
 
     public static function curl(array $arguments, string $function): array
     {
         $handle = end($arguments);
         $reading = ['kind' => 'http', 'text' => XdbgEffects::text(curl_getinfo($handle, CURLINFO_EFFECTIVE_URL))];
         if ($function === 'curl_exec') {
+            unset(self::$transfers[self::idOf($handle)]);
             return $reading;
         }
-        $id = is_object($handle) ? spl_object_id($handle) : (int) $handle;
-        self::$handles[$id] = is_object($handle) ? WeakReference::create($handle) : $handle;
-        return $reading + ['handle' => $id];
+        self::$transfers[self::idOf($handle)] = [
+            'multi' => self::idOf($arguments[0]),
+            'object' => is_object($handle) ? WeakReference::create($handle) : null,
+            'earlierErrno' => curl_getinfo($handle, CURLINFO_OS_ERRNO),
+        ];
+        return $reading + ['handle' => self::idOf($handle)];
+    }
+
+    private static function idOf($handle): int
+    {
+        return is_object($handle) ? spl_object_id($handle) : (int) $handle;
     }
 
     public static function curlEnded(array $arguments): array
@@ -28,21 +37,47 @@ final class XdbgStreams
         ];
     }
 
-    /** The state of the transfers that a multi handle gives back. */
+    /** The results of the transfers that a call on a multi handle, or on one of its handles, shows to be over. */
     public static function transfers(array $arguments, string $function): array
     {
-        $transfers = [];
-        foreach (self::$handles as $id => $kept) {
-            $handle = is_object($kept) ? $kept->get() : $kept;
-            if ($function !== 'curl_multi_close' && $handle !== end($arguments)) {
+        $isPoll = $function === 'curl_multi_exec';
+        if ($isPoll && $arguments[1] !== 0) {
+            return [];
+        }
+        $isOfOne = $function === 'curl_multi_getcontent' || $function === 'curl_multi_remove_handle';
+        $isLast = $function === 'curl_multi_close' || $function === 'curl_multi_remove_handle';
+        $subject = self::idOf($isOfOne ? end($arguments) : $arguments[0]);
+        $results = [];
+        foreach (self::$transfers as $id => $transfer) {
+            if (($isOfOne ? $id : $transfer['multi']) !== $subject || ($isPoll && isset($transfer['isOver']))) {
                 continue;
             }
-            unset(self::$handles[$id]);
-            if (is_object($handle) || is_resource($handle)) {
-                $transfers[] = ['handle' => $id] + self::curlEnded([$handle]);
+            $handle = $transfer['object'] ? $transfer['object']->get() : get_resources('curl')[$id] ?? null;
+            $isFinal = !$handle || $isLast || curl_errno($handle) !== 0;
+            if ($handle && ($isFinal || $isPoll || ($isOfOne && curl_getinfo($handle, CURLINFO_HTTP_CODE)))) {
+                $results[] = ['handle' => $id, 'isFinal' => $isFinal] + self::transferEnded($handle, $transfer['earlierErrno']);
+                self::$transfers[$id]['isOver'] = $isPoll ?: null;
+            }
+            if ($isFinal) {
+                unset(self::$transfers[$id]);
             }
         }
-        return ['transfers' => $transfers];
+        return ['transfers' => $results];
+    }
+
+    /** A handle gets its error only from curl_multi_info_read(), which would take the message from the application. */
+    private static function transferEnded($handle, int $earlierErrno): array
+    {
+        $ended = self::curlEnded([$handle]);
+        // The system's error may be that of an earlier transfer, or of an address that curl tried first.
+        $errno = curl_getinfo($handle, CURLINFO_OS_ERRNO);
+        $isCause = $errno && $errno !== $earlierErrno && !curl_getinfo($handle, CURLINFO_CONNECT_TIME);
+        $isHttp = stripos(curl_getinfo($handle, CURLINFO_EFFECTIVE_URL), 'http') === 0;
+        if ($ended['error'] || $ended['status'] || !($isHttp || $isCause)) {
+            return $ended;
+        }
+        $cause = $isCause && function_exists('posix_strerror') ? ': ' . posix_strerror($errno) : '';
+        return ['error' => "no response$cause"] + $ended;
     }
 
     /** A call that takes a path or a URL is an effect if it reaches the web, or changes a file. */

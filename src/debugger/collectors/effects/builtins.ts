@@ -17,6 +17,8 @@ export interface BuiltinWatch {
     | "opensSocket"
     | "opensPath"
     | "writesSocket"
+    | "startsTransfer"
+    | "pollsTransfers"
     | "setsErrorMode"
     | "failsByErrorMode";
   /** The result `false` may be all that tells of a failure. */
@@ -66,6 +68,7 @@ const MYSQLI_CONNECT = { ...CONNECT, onReturn: queries("mysqliConnected") };
 const POSTGRES_CONNECT = { ...CONNECT, failsWithFalse: true };
 const CURL = { group: "network", onCall: streams("curl"), hasOwnErrors: true } as const;
 const TRANSFERS = { group: "network", onCall: streams("transfers") } as const;
+const POLL = { group: "network", onReturn: streams("transfers"), role: "pollsTransfers" } as const;
 const SOCKET = {
   group: "network",
   onCall: streams("socket"),
@@ -158,7 +161,9 @@ export const FAMILIES: readonly BuiltinFamily[] = [{
   },
 }, {
   functions: {
-    curl_multi_add_handle: { ...CURL, isEntry: true },
+    curl_multi_add_handle: { ...CURL, isEntry: true, role: "startsTransfer" },
+    curl_multi_exec: POLL,
+    curl_multi_info_read: POLL,
     curl_multi_getcontent: TRANSFERS,
     curl_multi_remove_handle: TRANSFERS,
     curl_multi_close: TRANSFERS,

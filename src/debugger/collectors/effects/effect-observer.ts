@@ -85,7 +85,8 @@ export class EffectObserver implements SessionObserver {
     const isDeferred = !isFirst && !(type === "call" && changesBindings);
     const hit = { name, watch, engineBreak, isDeferred };
     this.#work = type === "call" ? this.#enter(hit) : this.#leave(hit);
-    this.#setup.log.noteHalt(watch.group);
+    // Polls have a limit of their own, so that a busy loop does not end the watch of its group.
+    if (watch.role !== "pollsTransfers") this.#setup.log.noteHalt(watch.group);
     if (!isDeferred) await this.#work;
   }
 
@@ -177,7 +178,7 @@ export class EffectObserver implements SessionObserver {
     for (const transfer of reading.transfers ?? []) {
       const outcome = { ...outcomeOf(transfer), isUnfinished: false };
       log.amend(this.#transfers.get(transfer.handle) ?? -1, outcome);
-      this.#transfers.delete(transfer.handle);
+      if (transfer.isFinal) this.#transfers.delete(transfer.handle);
     }
     const { frames: trace, handle } = reading;
     const subject = reading.kind === "socketWrite"

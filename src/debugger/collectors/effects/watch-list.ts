@@ -11,6 +11,8 @@ import type { EffectSetup } from "./setup.ts";
 
 /** A query keeps no more values than this, and a bulk insert may bind thousands. */
 const MAX_BINDS = 50;
+/** A script may poll its transfers without a pause. Each new transfer allows this many halts. */
+const MAX_POLLS = 1000;
 
 export interface WatchedFunction extends BuiltinWatch {
   readonly family?: BuiltinFamily;
@@ -48,6 +50,7 @@ export class WatchList {
   /** The functions that have been hit. */
   readonly #seen = new Set<string>();
   #binds = 0;
+  #pollsLeft = 0;
   #latest: { version: string; requests: BindingRequest[] } | undefined;
 
   constructor(setup: EffectSetup) {
@@ -85,7 +88,9 @@ export class WatchList {
   /** True for the function's first hit. */
   noteHit(name: string, { family, role, onReturn }: WatchedFunction): boolean {
     this.#usedFamilies.add(family);
-    if (role === "bindsValue") this.#binds++;
+    if (role === "startsTransfer") this.#pollsLeft = MAX_POLLS;
+    else if (role === "pollsTransfers") this.#pollsLeft--;
+    else if (role === "bindsValue") this.#binds++;
     else if (family && onReturn) this.#binds = 0;
     return this.#seen.size < this.#seen.add(name).size;
   }
@@ -106,7 +111,7 @@ export class WatchList {
   /** Writes are watched only while a socket may be speaking SMTP or HTTP. */
   requests({ hasSocket }: { hasSocket: boolean }): readonly BindingRequest[] {
     const sizes = `${this.#watches.size} ${this.#seen.size} ${this.#usedFamilies.size}`;
-    const switches = `${hasSocket} ${this.#skipsBinds} ${this.hasSilentPdo}`;
+    const switches = `${hasSocket} ${this.#skipsBinds} ${this.hasSilentPdo} ${this.#pollsLeft > 0}`;
     const version = `${sizes} ${this.#setup.log.limitCount} ${switches}`;
     if (this.#latest?.version !== version) {
       const watched = [...this.#watches].filter(([, watch]) => this.#isWatched(watch, hasSocket));
@@ -123,6 +128,7 @@ export class WatchList {
     const { group, family, isEntry, role } = watch;
     if (this.isWatchedByThrow(watch)) return false;
     if (role === "writesSocket" && !hasSocket) return false;
+    if (role === "pollsTransfers" && this.#pollsLeft <= 0) return false;
     if (role === "bindsValue" && this.#skipsBinds) return false;
     return this.#setup.log.isWatching(group) && (isEntry || this.#usedFamilies.has(family));
   }
