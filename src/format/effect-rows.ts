@@ -21,9 +21,10 @@ export function isSlow({ kind, ms = 0 }: Effect): boolean {
   return ms >= (SLOW_MS[kind] ?? Infinity);
 }
 
-export function keyOf({ kind, text, origin, error, status, method, subject }: Effect): string {
+export function keyOf(effect: Effect): string {
+  const { kind, text, origin, error, status, method, subject, unseen } = effect;
   const shape = kind === "query" ? shapeOfSql(text) : text;
-  return [kind, shape, formatOrigin(origin), error, status, method, subject].join("\0");
+  return [kind, shape, formatOrigin(origin), error, status, method, subject, unseen].join("\0");
 }
 
 export function grouped(effects: readonly Effect[]): EffectGroup[] {
@@ -59,11 +60,12 @@ export function variantsOf({ first, all }: EffectGroup): string[] {
 
 export function effectRow(group: EffectGroup, length: number, { isVerbatim = false } = {}): string {
   const { first, all } = group;
-  const { kind, error, rows, isUnfinished } = first;
+  const { kind, error, rows, isUnfinished, unseen } = first;
   const isTimed = first.ms !== undefined && kind in SLOW_MS &&
     (length >= 1000 || all.some(isSlow));
   const notes = [
     isUnfinished && "no result seen",
+    unseen && !error && `${unseen} not seen`,
     all.length === 1 && rows !== undefined && length >= 1000 && plural(rows, "row"),
     isTimed && formatMs(totalMs(all)),
   ].filter(Boolean).join(", ");

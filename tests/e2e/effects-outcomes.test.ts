@@ -57,3 +57,28 @@ curl_exec(curl_init('${s.url("status.php?is=500")}'));`,
   has(outcome, "→ 502", "→ 500");
   lacks(outcome, "stopped watching");
 });
+
+scenario("a command whose exit code PHP never learns does not read as a success", async (s) => {
+  const [outcome, at] = await run(
+    s,
+    "codes.php",
+    `system('exit 3');
+passthru('exit 4');
+exec('exit 5');
+shell_exec('exit 6');
+popen('exit 7', 'r');
+system('exit 8', $code); // system
+passthru('exit 10', $code); // passthru
+system('true', $code); // good
+pclose(popen('true', 'r')); // closed`,
+  );
+  has(
+    outcome,
+    line("run exit 8 failed: exit code 8", at("system")),
+    line("run exit 10 failed: exit code 10", at("passthru")),
+  );
+  const all = await s.call("output", { stream: "effects" });
+  for (const code of [3, 4, 5, 6, 7]) has(all, `run exit ${code} (exit code not seen`);
+  has(all, new RegExp(`^run true \\([\\d.]+ m?s\\) ← ${at("good")}$`, "m"));
+  if (s.xdebug >= 3.2) has(all, `run true ← ${at("closed")}`);
+});

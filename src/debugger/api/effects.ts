@@ -45,6 +45,8 @@ export interface Effect {
   readonly isRoutine: boolean;
   /** The call has not returned. */
   readonly isUnfinished: boolean;
+  /** What PHP has not learned of a call that has returned, and what may hide a failure. */
+  readonly unseen?: "exit code";
   /** A query's bound values, as literals. */
   readonly values?: readonly string[];
   /** What is masked in its text and values. Never shown. */

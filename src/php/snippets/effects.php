@@ -110,8 +110,8 @@ final class XdbgEffects
     /** The exit code is known only when the caller asks for it. */
     public static function commandEnded(array $arguments, string $function): array
     {
-        $code = $arguments[$function === 'exec' ? 2 : 1] ?? 0;
-        return ['exitCode' => is_int($code) ? $code : 0];
+        $code = $arguments[$function === 'exec' ? 2 : 1] ?? null;
+        return is_int($code) && $code >= 0 ? ['exitCode' => $code] : ['unseen' => 'exit code'];
     }
 
     /** A closed resource keeps its id. */

@@ -190,7 +190,7 @@ export const FUNCTIONS: WatchTable = {
   exec: COMMAND_WITH_CODE,
   system: COMMAND_WITH_CODE,
   passthru: COMMAND_WITH_CODE,
-  shell_exec: { ...COMMAND, onReturn: ENDED },
+  shell_exec: COMMAND_WITH_CODE,
   popen: COMMAND,
   proc_open: COMMAND,
   error_log: { group: "others", onCall: core("log"), onReturn: ENDED, failsWithFalse: true },

@@ -81,12 +81,13 @@ export function errorOfExit(code: number): string | undefined {
 
 /** PHP says "none" with an empty text, a status of 0 and a row count of -1. */
 export function outcomeOf(reading: CallReading): Partial<Effect> {
-  const { error, exitCode = 0, status, rows = -1, ms, method } = reading;
+  const { error, exitCode = 0, status, rows = -1, ms, method, unseen } = reading;
   return {
     error: error ? withoutCredentials(error.trim()) : errorOfExit(exitCode),
     status: status || undefined,
     rows: rows >= 0 && !error ? rows : undefined,
     ms,
+    unseen,
     ...method && { method },
   };
 }

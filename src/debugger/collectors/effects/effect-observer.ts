@@ -193,6 +193,7 @@ export class EffectObserver implements SessionObserver {
     const effect = log.add({
       ...subject,
       error: reading.error ? files.showPlacesIn(reading.error.trim()) : undefined,
+      unseen: kind === "command" && !isUnfinished ? "exit code" : undefined,
       origin,
       isRoutine: isHousekeeping && (kind === "file" || kind === "log" || kind === "command"),
       // A line of the log never waits, and its return tells only of a failure.

@@ -56,7 +56,10 @@ export class ExitCodeObserver implements SessionObserver {
       : code > 0
       ? `exit code ${code}`
       : errorOfExit(Number(scalarOf(value)));
-    if (error) this.#setup.log.amend(this.#running.get(handle) ?? -1, { error });
+    const isKnown = error !== undefined || (field("exitcode") || scalarOf(value)) === "0";
+    if (isKnown) {
+      this.#setup.log.amend(this.#running.get(handle) ?? -1, { error, unseen: undefined });
+    }
     this.#running.delete(handle);
   }
 
