@@ -1,5 +1,6 @@
+import assert from "node:assert/strict";
 import { has, lacks } from "../support/client.ts";
-import { run } from "../support/effects.ts";
+import { line, NOTES, run } from "../support/effects.ts";
 import { freePort } from "../support/network.ts";
 import { scenarios } from "../support/stack.ts";
 
@@ -81,4 +82,60 @@ pclose(popen('true', 'r')); // closed`,
   for (const code of [3, 4, 5, 6, 7]) has(all, `run exit ${code} (exit code not seen`);
   has(all, new RegExp(`^run true \\([\\d.]+ m?s\\) ← ${at("good")}$`, "m"));
   if (s.xdebug >= 3.2) has(all, `run true ← ${at("closed")}`);
+});
+
+scenario("files and URLs are watched through SPL, zlib, XML and image functions", async (s) => {
+  const url = s.url("status.php?is=");
+  await s.write({
+    "more.php": `<?php
+$folder = getenv('SCRATCH');
+new SplFileObject("$folder/a.csv", 'w'); // spl
+new SplFileObject(__FILE__);
+try { new SplFileObject('missing/b.csv', 'w'); } catch (RuntimeException $e) {} // denied
+gzopen("$folder/c.gz", 'w9'); // gz
+stream_context_set_default(['http' => ['method' => 'HEAD']]);
+get_headers('${url}403'); // head
+stream_context_set_default(['http' => ['method' => 'GET']]);
+@getimagesize('${url}404'); // image
+if (!class_exists('DOMDocument') || !class_exists('SimpleXMLElement')) return;
+$page = new DOMDocument();
+@$page->loadHTMLFile('${url}202'); // html
+$page->saveHTMLFile("$folder/d.html"); // page
+$page->load('${url}200'); // load
+@$page->save('missing/e.xml'); // unsaved
+$page->saveXML();
+@simplexml_load_file('${url}500'); // feed
+foreach (simplexml_load_file('${url}201')->b as $item) {
+    echo $item->asXML("$folder/f.xml") ? 'item ' : '', $item->asXML(); // item
+}
+class Feed extends SimpleXMLElement { function __debugInfo() { echo 'RAN'; return []; } }
+simplexml_load_file('${url}200', 'Feed');
+set_error_handler(function () {});
+simplexml_load_file('http://127.0.0.1:${freePort()}/'); // down`,
+    "status.php": "<?php http_response_code((int) $_GET['is']); echo '<nav><b/><b/><odd/></nav>';",
+  });
+  const at = (mark) => s.at("more.php", mark);
+  const outcome = await s.call("request", { url: s.url("more.php") });
+  const all = await s.call("output", { stream: "effects" });
+  const row = (start, mark) => new RegExp(`^${start}${NOTES} ← ${at(mark)}$`, "m");
+  has(
+    all,
+    row("write \\S+/a.csv", "spl"),
+    row("write missing/b.csv failed: .*No such file.*", "denied"),
+    row("write \\S+/c.gz", "gz"),
+    line(`HEAD ${url}403 → 403`, at("head")),
+    line(`GET ${url}404 → 404`, at("image")),
+  );
+  if (!outcome.includes("item")) return assert.ok(s.container, "only an image may lack XML");
+  assert.equal(await s.call("output"), await (await fetch(s.url("more.php"))).text());
+  has(
+    all,
+    line(`request ${url}202 → 202`, at("html")),
+    row("write \\S+/d.html", "page"),
+    line(`request ${url}200 → 200`, at("load")),
+    row("write missing/e.xml failed: .*No such file.*", "unsaved"),
+    line(`request ${url}500 → 500`, at("feed")),
+    row("×2 write \\S+/f.xml", "item"),
+  );
+  if (s.xdebug >= 3.2) has(all, row("request \\S+ failed: it returned false", "down"));
 });

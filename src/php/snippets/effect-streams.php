@@ -2,6 +2,9 @@
 /** Describes the calls that reach the network or a file, for XdbgEffects::read. */
 final class XdbgStreams
 {
+    private const WRITERS = ['file_put_contents', 'save', 'saveHTMLFile', 'asXML', 'saveXML'];
+    private const XML_LOADERS = ['simplexml_load_file', 'load', 'loadHTMLFile'];
+
     /** The transfers that multi handles run, by the id of their curl handle. */
     private static $transfers = [];
 
@@ -85,18 +88,16 @@ final class XdbgStreams
     {
         $path = XdbgEffects::text($arguments[0]);
         if (stripos($path, 'http://') === 0 || stripos($path, 'https://') === 0) {
-            $method = 'GET';
-            foreach (array_filter($arguments, 'is_resource') as $context) {
-                $method = XdbgEffects::text(stream_context_get_options($context)['http']['method'] ?? $method);
-            }
-            return ['kind' => 'http', 'text' => $path, 'method' => $method];
+            // Xdebug opens the result, which would run the __debugInfo() of the application's class.
+            $isOwnClass = $function === 'simplexml_load_file' && ($arguments[1] ?? 'SimpleXMLElement') !== 'SimpleXMLElement';
+            return $isOwnClass ? [] : ['kind' => 'http', 'text' => $path] + self::httpMethod($arguments, $function);
         }
-        $verbs = ['file_put_contents' => 'write', 'unlink' => 'delete'];
+        $verbs = ['unlink' => 'delete'] + array_fill_keys(self::WRITERS, 'write');
         if (in_array($function, ['copy', 'rename', 'move_uploaded_file'], true)) {
             [$path, $verb] = [XdbgEffects::text($arguments[1]), 'write'];
-        } elseif ($function === 'fopen') {
+        } elseif (in_array($function, ['fopen', 'gzopen', '__construct'], true)) {
             // The modes a, c and r+ leave a file as it is, and often serve only to lock it or to try it.
-            $mode = XdbgEffects::text($arguments[1]);
+            $mode = XdbgEffects::text($arguments[1] ?? 'r');
             $verb = strpbrk($mode, 'wx') ? 'write' : (strpbrk($mode, 'ac+') ? 'open' : null);
         } else {
             $verb = $verbs[$function] ?? null;
@@ -106,6 +107,25 @@ final class XdbgStreams
         }
         return ['kind' => 'file', 'text' => $path, 'method' => $verb, 'folder' => (string) getcwd()]
             + ($function === 'rename' ? ['subject' => XdbgEffects::text($arguments[0])] : []);
+    }
+
+    public static function methodPath(array $arguments, string $function): array
+    {
+        return is_string($arguments[1] ?? null) ? self::path(array_slice($arguments, 1), $function) : [];
+    }
+
+    private static function httpMethod(array $arguments, string $function): array
+    {
+        // The context that libxml has been given cannot be read.
+        if (in_array($function, self::XML_LOADERS, true)) {
+            return [];
+        }
+        if ($function === 'getimagesize') {
+            return ['method' => 'GET'];
+        }
+        // The call is about to make the default context itself, if there is none yet.
+        $context = current(array_filter($arguments, 'is_resource')) ?: stream_context_get_default();
+        return ['method' => XdbgEffects::text(stream_context_get_options($context)['http']['method'] ?? 'GET')];
     }
 
     /** `$options` holds the caller's $http_response_header, whose last status line follows all redirects. */

@@ -12,6 +12,7 @@ export interface BuiltinWatch {
   /** Every use of the extension begins with such a call, so its others need no breakpoint before. */
   readonly isEntry?: boolean;
   readonly role?:
+    | "beginsFamily"
     | "bindsValue"
     | "bindsVariables"
     | "opensSocket"
@@ -25,6 +26,8 @@ export interface BuiltinWatch {
   readonly failsWithFalse?: boolean;
   /** The extension says itself whether the call failed, and a warning may be a callback's. */
   readonly hasOwnErrors?: boolean;
+  /** It parses what it has read, and may warn of that and yet succeed. */
+  readonly warnsOfContent?: boolean;
 }
 
 export type WatchTable = Readonly<Record<string, BuiltinWatch>>;
@@ -88,6 +91,10 @@ const PATH = {
   role: "opensPath",
   failsWithFalse: true,
 } as const;
+const METHOD_PATH = { ...PATH, onCall: streams("methodPath") };
+const PARSED_PATH = { ...PATH, warnsOfContent: true };
+const XML_LOAD = { ...METHOD_PATH, warnsOfContent: true };
+const XML_MAKER = { group: "files", isEntry: true, role: "beginsFamily" } as const;
 const COMMAND = { group: "others", onCall: core("command") } as const;
 const COMMAND_WITH_CODE = { ...COMMAND, onReturn: core("commandEnded") };
 const HEADER = { group: "others", onReturn: core("header") } as const;
@@ -168,6 +175,20 @@ export const FAMILIES: readonly BuiltinFamily[] = [{
     curl_multi_remove_handle: TRANSFERS,
     curl_multi_close: TRANSFERS,
   },
+}, {
+  // These methods stand among the functions, because their subclasses are not looked for.
+  functions: {
+    "DOMDocument::__construct": XML_MAKER,
+    "SimpleXMLElement::__construct": XML_MAKER,
+    simplexml_load_string: XML_MAKER,
+    simplexml_load_file: { ...PARSED_PATH, isEntry: true },
+    "DOMDocument::load": XML_LOAD,
+    "DOMDocument::loadHTMLFile": XML_LOAD,
+    "DOMDocument::save": METHOD_PATH,
+    "DOMDocument::saveHTMLFile": METHOD_PATH,
+    "SimpleXMLElement::asXML": METHOD_PATH,
+    "SimpleXMLElement::saveXML": METHOD_PATH,
+  },
 }];
 
 /** The functions that belong to no family, and are watched from the start. */
@@ -182,6 +203,10 @@ export const FUNCTIONS: WatchTable = {
   fopen: PATH,
   file: PATH,
   readfile: PATH,
+  gzopen: PATH,
+  "SplFileObject::__construct": METHOD_PATH,
+  get_headers: PATH,
+  getimagesize: PARSED_PATH,
   copy: PATH,
   rename: PATH,
   unlink: PATH,

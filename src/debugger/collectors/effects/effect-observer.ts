@@ -99,6 +99,7 @@ export class EffectObserver implements SessionObserver {
   onError({ className, message }: Thrown): void {
     const call = this.#open.at(-1);
     if (!call || call.watch.hasOwnErrors || /^(Deprecated|Notice)$/.test(className)) return;
+    if (call.watch.warnsOfContent && !/failed to open stream/i.test(message)) return;
     call.error ??= message.replace(/^[\w:]+\(.*?\): /s, "");
   }
 

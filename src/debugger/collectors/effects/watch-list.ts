@@ -127,6 +127,7 @@ export class WatchList {
   #isWatched(watch: WatchedFunction, hasSocket: boolean): boolean {
     const { group, family, isEntry, role } = watch;
     if (this.isWatchedByThrow(watch)) return false;
+    if (role === "beginsFamily" && this.#usedFamilies.has(family)) return false;
     if (role === "writesSocket" && !hasSocket) return false;
     if (role === "pollsTransfers" && this.#pollsLeft <= 0) return false;
     if (role === "bindsValue" && this.#skipsBinds) return false;
@@ -135,7 +136,7 @@ export class WatchList {
 
   #requestsOf(name: string, watch: WatchedFunction): BindingRequest[] {
     const atReturn = { type: "return", name, isQuiet: true } as const;
-    if (!watch.onCall) return [atReturn];
+    if (!watch.onCall && watch.onReturn) return [atReturn];
     const atCall = { type: "call", name, isQuiet: !watch.mayBeOverridden } as const;
     return this.keepsReturn(name) ? [atCall, atReturn] : [atCall];
   }
