@@ -22,7 +22,7 @@ const FAILURES_SHOWN = 4;
 const MISUSES_SHOWN = 2;
 const VIOLATIONS_SHOWN = 5;
 const PROBE_QUERIES = FRAMEWORKS.flatMap(({ calls }) => calls?.probeQueries ?? []);
-const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK)$/;
+const TRANSACTION = /^(BEGIN|COMMIT|ROLLBACK|SET autocommit=[01])$/;
 
 export interface EffectsContext {
   /** The `publishedFailures` of earlier runs. */

@@ -138,6 +138,73 @@ $add->bindValue(1, null);
   lacks(all, "db-pass");
 });
 
+const connectMysqli = () =>
+  `$db = new mysqli('localhost', 'shop', 'db-pass-4711', '${mariadb.env.DB_DATABASE}', 0, '${mariadb.env.DB_SOCKET}');`;
+
+scenario("mysqli: a multi_query fails with any of its statements", async (stack) => {
+  const [outcome, at] = await run(
+    stack,
+    "statements.php",
+    `mysqli_report(MYSQLI_REPORT_OFF);
+${connectMysqli()}
+function drain($db) {
+    do { $db->store_result(); } while ($db->more_results() && $db->next_result());
+    echo $db->errno, ' ';
+}
+$db->multi_query('select 1; select nope; select 3'); // later
+drain($db);
+$db->multi_query('do 1; select (select 1 union select seq) from seq_1_to_3'); // rows
+drain($db);
+$db->multi_query('select 4; select 5');
+drain($db);
+$db->query('select other');
+drain($db);
+mysqli_report(MYSQLI_REPORT_ERROR | MYSQLI_REPORT_STRICT);
+mysqli_multi_query($db, 'do 6; do thrown'); // thrown
+try { mysqli_next_result($db); } catch (mysqli_sql_exception $e) {}
+$db->multi_query('select 7; select unread');`,
+  );
+  has(
+    outcome,
+    "stdout: 1054 1242 0 1054",
+    new RegExp(`^query failed: Unknown column 'nope' .*; select 3 ← ${at("later")}$`, "m"),
+    new RegExp(`^query failed: Subquery returns .* ← ${at("rows")}$`, "m"),
+    new RegExp(`^query failed: Unknown column 'thrown' .* ← ${at("thrown")}$`, "m"),
+  );
+  has(
+    await stack.call("output", { stream: "sql" }),
+    /^select 4; select 5 \([\d.]+ m?s\)/m,
+    "select 7; select unread (later results not seen",
+  );
+});
+
+scenario("mysqli: a write without autocommit needs its COMMIT", async (stack) => {
+  const outcomeOf = (code) =>
+    run(
+      stack,
+      "autocommit.php",
+      `mysqli_report(MYSQLI_REPORT_OFF);
+${connectMysqli()}
+$db->query('create temporary table t (n int)');
+$db->autocommit(false); // off
+$db->query('insert into t values (1)');
+${code}`,
+    );
+  for (const code of ["", "$db->commit(); $db->query('insert into t values (2)');"]) {
+    const [outcome, at] = await outcomeOf(code);
+    has(outcome, `no COMMIT followed: SET autocommit=0 ← ${at("off")}`);
+  }
+  for (
+    const code of [
+      "$db->commit();",
+      "mysqli_autocommit($db, true); $db->commit(); $db->query('insert into t values (2)');",
+      "$db->multi_query('commit; do nope'); $db->next_result();",
+    ]
+  ) lacks((await outcomeOf(code))[0], "no COMMIT");
+  const [undone] = await outcomeOf("$db->commit(); $db->query('delete from t'); $db->rollback();");
+  has(undone, "a ROLLBACK undid DELETE t ←");
+});
+
 scenario("pgsql: queries, parameters and errors, without the password", async (stack) => {
   const [outcome, at] = await run(
     stack,

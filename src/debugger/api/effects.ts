@@ -46,7 +46,7 @@ export interface Effect {
   /** The call has not returned. */
   readonly isUnfinished: boolean;
   /** What PHP has not learned of a call that has returned, and what may hide a failure. */
-  readonly unseen?: "exit code";
+  readonly unseen?: "exit code" | "later results";
   /** A query's bound values, as literals. */
   readonly values?: readonly string[];
   /** What is masked in its text and values. Never shown. */

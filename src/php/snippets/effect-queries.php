@@ -14,6 +14,8 @@ final class XdbgQueries
     private static $hasSqlitePdo = false;
     /** Whether every PDO connection counts the rows of a SELECT, so that 0 means none. */
     private static $countsRows;
+    /** The id of the connection of the latest multi_query(), until that fails or another query follows on it. */
+    private static $multiQueryLink;
 
     private static function queryOf($sql, $values = [], array $literals = []): array
     {
@@ -41,6 +43,29 @@ final class XdbgQueries
     {
         $verb = stripos($function, 'begin') === false ? str_replace('mysqli_', '', $function) : 'begin';
         return self::queryOf(strtoupper($verb));
+    }
+
+    public static function autocommit(array $arguments): array
+    {
+        return self::queryOf('SET autocommit=' . ($arguments[1] ? 1 : 0));
+    }
+
+    /** multi_query() returns after its first statement. The others tell of a failure as their results are fetched. */
+    public static function multiQueryEnded(array $arguments): array
+    {
+        $ended = self::queryEnded($arguments);
+        self::$multiQueryLink = $ended['error'] ? null : spl_object_id($arguments[0]);
+        return mysqli_more_results($arguments[0]) ? ['rows' => -1, 'unseen' => 'later results'] + $ended : $ended;
+    }
+
+    public static function laterResult(array $arguments): array
+    {
+        if (self::$multiQueryLink !== spl_object_id($arguments[0])) {
+            return [];
+        }
+        $error = mysqli_error($arguments[0]);
+        self::$multiQueryLink = $error ? null : self::$multiQueryLink;
+        return ['laterResult' => ['error' => $error] + (mysqli_more_results($arguments[0]) ? ['unseen' => 'later results'] : [])];
     }
 
     /** A new statement's id is the one that PHP will hand out next, which a probe object reveals. */
@@ -170,6 +195,7 @@ final class XdbgQueries
             return ['error' => $isFine ? '' : self::own('SQLite3', 'lastErrorMsg', $subject)];
         }
         if ($subject instanceof mysqli) {
+            self::$multiQueryLink = self::$multiQueryLink === spl_object_id($subject) ? null : self::$multiQueryLink;
             return ['error' => mysqli_error($subject), 'rows' => (int) mysqli_affected_rows($subject)];
         }
         if ($subject instanceof mysqli_stmt) {

@@ -20,6 +20,8 @@ export interface BuiltinWatch {
     | "writesSocket"
     | "startsTransfer"
     | "pollsTransfers"
+    | "sendsStatements"
+    | "readsLaterResult"
     | "setsErrorMode"
     | "failsByErrorMode";
   /** The result `false` may be all that tells of a failure. */
@@ -58,6 +60,9 @@ const BIND_VALUE = { ...query("bind"), role: "bindsValue" } as const;
 const BIND_VARIABLES = { ...query("bindVariables"), role: "bindsVariables" } as const;
 const STATEMENT = { bindValue: BIND_VALUE, bindParam: BIND_VARIABLES, execute: EXECUTE };
 const TRANSACTION = query("transaction");
+const AUTOCOMMIT = query("autocommit");
+const MULTI_QUERY = { ...query("query", "multiQueryEnded"), role: "sendsStatements" } as const;
+const LATER_RESULT = { ...query(undefined, "laterResult"), role: "readsLaterResult" } as const;
 const POSTGRES = query("postgres", "postgresEnded");
 const ENDED = core("ended");
 const CONNECT = {
@@ -121,13 +126,16 @@ export const FAMILIES: readonly BuiltinFamily[] = [{
     mysqli_real_connect: MYSQLI_CONNECT,
     mysqli_query: QUERY,
     mysqli_real_query: QUERY,
-    mysqli_multi_query: QUERY,
+    mysqli_multi_query: MULTI_QUERY,
+    mysqli_next_result: LATER_RESULT,
+    mysqli_store_result: LATER_RESULT,
     mysqli_execute_query: QUERY,
     mysqli_prepare: PREPARE,
     mysqli_stmt_prepare: PREPARE,
     mysqli_stmt_bind_param: BIND_VARIABLES,
     mysqli_stmt_execute: EXECUTE,
     mysqli_begin_transaction: TRANSACTION,
+    mysqli_autocommit: AUTOCOMMIT,
     mysqli_commit: TRANSACTION,
     mysqli_rollback: TRANSACTION,
   },
@@ -137,10 +145,13 @@ export const FAMILIES: readonly BuiltinFamily[] = [{
       real_connect: MYSQLI_CONNECT,
       query: QUERY,
       real_query: QUERY,
-      multi_query: QUERY,
+      multi_query: MULTI_QUERY,
+      next_result: LATER_RESULT,
+      store_result: LATER_RESULT,
       execute_query: QUERY,
       prepare: PREPARE,
       begin_transaction: TRANSACTION,
+      autocommit: AUTOCOMMIT,
       commit: TRANSACTION,
       rollback: TRANSACTION,
     },

@@ -50,6 +50,8 @@ export class EffectObserver implements SessionObserver {
   readonly #attributions = new WeakMap<Backtrace, Attribution>();
   /** The effect of each curl handle that a multi handle runs. */
   readonly #transfers = new Map<number | undefined, number>();
+  /** The effect of the latest `multi_query`. */
+  #multiQuery = -1;
   readonly #passedVariables = new Map<string, string[]>();
   #socket: SocketReader | undefined;
   /** The reading of the previous hit, whose answer may come after the resume. */
@@ -181,6 +183,10 @@ export class EffectObserver implements SessionObserver {
       log.amend(this.#transfers.get(transfer.handle) ?? -1, outcome);
       if (transfer.isFinal) this.#transfers.delete(transfer.handle);
     }
+    if (reading.laterResult) {
+      const { error, unseen } = outcomeOf(reading.laterResult);
+      log.amend(this.#multiQuery, { error, unseen });
+    }
     const { frames: trace, handle } = reading;
     const subject = reading.kind === "socketWrite"
       ? this.#readSocket(reading)
@@ -201,6 +207,7 @@ export class EffectObserver implements SessionObserver {
       isUnfinished: (isUnfinished && kind !== "log") || handle !== undefined,
     }, watch.group);
     if (handle !== undefined) this.#transfers.set(handle, effect);
+    if (watch.role === "sendsStatements") this.#multiQuery = effect;
     if (!known) this.#newStack = { trace, effect };
     return effect;
   }

@@ -13,6 +13,8 @@ const TRANSACTION_EDGE =
   /^\s*(begin|start\s+transaction|set\s[\w\s@.]*autocommit|commit|end|rollback(?!\s+to))\b/i;
 const TRANSACTION_START =
   /^\s*((begin|start)[\w\s]*|set\s[\w\s@.]*autocommit\s*=\s*(0|off)\s*);?\s*$/i;
+const PLAIN_END = /^\s*(commit|rollback)\s*;?\s*$/i;
+const SETS_AUTOCOMMIT = /(^|;)\s*set\s[^;]*autocommit/i;
 /** One call may send several statements, and MySQL commits before it changes a table. */
 const LATER_END = /;\s*(commit|end|rollback)\b|^\s*(create|alter|drop|truncate|rename|lock)\b/i;
 const WRITE = /^\s*(insert|update|delete|replace)\b/i;
@@ -25,8 +27,12 @@ export function findingsIn(
 ): QueryFindings {
   const succeeded = effects.filter(({ error }) => !error);
   const queries = succeeded.filter(({ kind }) => kind === "query");
+  // A call of several statements may have committed before one of them failed.
+  const mayHaveCommitted = effects.some(({ kind, text, error }) =>
+    kind === "query" && error && /;\s*\S/.test(text) && /\b(auto)?commit\b/i.test(text)
+  );
   // A query does not say which connection it went to.
-  const isSeenWhole = limits.length === 0 &&
+  const isSeenWhole = limits.length === 0 && !mayHaveCommitted &&
     succeeded.filter(({ kind }) => kind === "connection").length < 2;
   return {
     openTransaction: isSeenWhole ? openTransactionIn(queries) : [],
@@ -36,19 +42,28 @@ export function findingsIn(
   };
 }
 
-function openTransactionIn(queries: readonly Effect[]): Effect[] {
+/** What began the transaction that is still open, and the queries within it. */
+function lastTransactionIn(queries: readonly Effect[]): Effect[] {
   const last = queries.findLastIndex(({ text }) => TRANSACTION_EDGE.test(text));
   const [edge, ...later] = last < 0 ? [] : queries.slice(last);
-  const hasWritten = later.some(({ text }) => WRITE.test(text));
-  if (!edge || !TRANSACTION_START.test(edge.text) || !hasWritten) return [];
-  if (later.some(({ text }) => LATER_END.test(text))) return [];
+  if (!edge || later.some(({ text }) => LATER_END.test(text))) return [];
+  // While autocommit is off, the end of one transaction begins the next.
+  const begin = PLAIN_END.test(edge.text)
+    ? queries.findLast(({ text }) => SETS_AUTOCOMMIT.test(text))
+    : edge;
+  return begin && TRANSACTION_START.test(begin.text) ? [begin, ...later] : [];
+}
+
+function openTransactionIn(queries: readonly Effect[]): Effect[] {
+  const [begin, ...later] = lastTransactionIn(queries);
+  if (!begin || !later.some(({ text }) => WRITE.test(text))) return [];
   const savepoints = new Map<string, Effect>();
   for (const query of later) {
     const [, ending, name] = SAVEPOINT.exec(query.text) ?? [];
     if (name && ending) savepoints.delete(name);
     else if (name) savepoints.set(name, query);
   }
-  return [edge, ...savepoints.values()];
+  return [begin, ...savepoints.values()];
 }
 
 function undoneIn(queries: readonly Effect[]): QueryFindings["undone"] {
@@ -61,10 +76,7 @@ function undoneIn(queries: readonly Effect[]): QueryFindings["undone"] {
 }
 
 function writesOfOpenTransaction(queries: readonly Effect[]): Effect[] {
-  const [begin] = openTransactionIn(queries);
-  return (begin ? queries.slice(queries.indexOf(begin)) : []).filter(({ text, rows }) =>
-    WRITE.test(text) && rows !== 0
-  );
+  return lastTransactionIn(queries).filter(({ text, rows }) => WRITE.test(text) && rows !== 0);
 }
 
 /** Rows that leave a result move the later ones up, so the next OFFSET passes some over. */

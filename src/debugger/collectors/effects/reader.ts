@@ -42,6 +42,8 @@ export interface CallReading
   /** The id of a curl handle that a multi handle runs, or of a process's resource. */
   readonly handle?: number;
   readonly transfers?: readonly CallReading[];
+  /** What has become of the statements that the latest `multi_query` sent. */
+  readonly laterResult?: CallReading;
   /** No later reading tells more of this transfer. */
   readonly isFinal?: boolean;
   /** The ids of a response and then of those among its callers' arguments, or of the objects that are sending a status. */

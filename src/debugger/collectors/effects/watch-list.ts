@@ -51,6 +51,7 @@ export class WatchList {
   readonly #seen = new Set<string>();
   #binds = 0;
   #pollsLeft = 0;
+  #hasSentStatements = false;
   #latest: { version: string; requests: BindingRequest[] } | undefined;
 
   constructor(setup: EffectSetup) {
@@ -88,6 +89,7 @@ export class WatchList {
   /** True for the function's first hit. */
   noteHit(name: string, { family, role, onReturn }: WatchedFunction): boolean {
     this.#usedFamilies.add(family);
+    this.#hasSentStatements ||= role === "sendsStatements";
     if (role === "startsTransfer") this.#pollsLeft = MAX_POLLS;
     else if (role === "pollsTransfers") this.#pollsLeft--;
     else if (role === "bindsValue") this.#binds++;
@@ -128,6 +130,7 @@ export class WatchList {
     const { group, family, isEntry, role } = watch;
     if (this.isWatchedByThrow(watch)) return false;
     if (role === "beginsFamily" && this.#usedFamilies.has(family)) return false;
+    if (role === "readsLaterResult" && !this.#hasSentStatements) return false;
     if (role === "writesSocket" && !hasSocket) return false;
     if (role === "pollsTransfers" && this.#pollsLeft <= 0) return false;
     if (role === "bindsValue" && this.#skipsBinds) return false;
