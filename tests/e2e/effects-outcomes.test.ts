@@ -139,3 +139,55 @@ simplexml_load_file('http://127.0.0.1:${freePort()}/'); // down`,
   );
   if (s.xdebug >= 3.2) has(all, row("request \\S+ failed: it returned false", "down"));
 });
+
+scenario("bindParam shows the value that was sent, or none", async (s) => {
+  const [, at] = await run(
+    s,
+    "binds.php",
+    `$db = new PDO('sqlite::memory:');
+function send($statement) { $statement->execute(); echo json_encode($statement->fetch(PDO::FETCH_NUM)); } // helper
+class User {
+    private $email;
+    private $extra = [];
+    function &__get($name) { echo 'get '; return $this->extra[$name]; }
+    function save($db) {
+        $save = $db->prepare('select :own');
+        $save->bindParam(':own', $this->email);
+        $this->email = 'own';
+        $save->execute(); // own
+    }
+}
+($user = new User())->save($db);
+$one = $db->prepare('select :a, :b');
+$one->bindParam(':a', $a); $one->bindParam(':b', $b);
+[$a, $b] = ['x', 'y'];
+$one->execute(); // line
+foreach (['a', 'b'] as $key) $one->bindParam($key, $row['in'][$key]);
+$row['in']['a'] = 'first';
+$one->execute(); // element
+$box = new stdClass();
+$one->bindParam('a', $box->list['1']); $one->bindParam('b', $user->magic);
+$box->list[1] = 'boxed';
+$one->execute(); // property
+$box->list = [1 => 'unbound'];
+$one->execute(); // replaced
+$other = $db->prepare('select ?');
+$early = ['early'];
+$other->bindParam(1, $early[0]);
+send($other);
+unset($one, $other);
+$copy = $row;
+$copy['in']['a'] = 'copy';
+echo $row['in']['a'], spl_object_id(new stdClass());`,
+  );
+  assert.equal((await s.call("output")).trim(), await s.shell("php binds.php"));
+  has(
+    await s.call("output", { stream: "effects" }),
+    line("select :own [:own = 'own']", at("own")),
+    line("select ? [when bound: 'early']", at("helper")),
+    line("select :a, :b [:a = 'x', :b = 'y']", at("line")),
+    line("select :a, :b [:a = 'first', :b = NULL]", at("element")),
+    line("select :a, :b [:a = 'boxed', :b = (not seen)]", at("property")),
+    line("select :a, :b [:a = (not seen), :b = (not seen)]", at("replaced")),
+  );
+});

@@ -101,8 +101,8 @@ mysqli_query($db, 'select 1 from dual where 0'); // empty
 $db->query('select nope'); // nope
 [$first, $second] = [$db->prepare('do ? + 1'), mysqli_prepare($db, 'do concat(?, ?)')];
 $first->bind_param('i', $n);
-mysqli_stmt_bind_param($second, 'ss', $a, $b);
-[$n, $a, $b] = [41, 'x', 'y'];
+mysqli_stmt_bind_param($second, 'ss', $a, $row['b']);
+[$n, $a, $row['b']] = [41, 'x', 'y'];
 mysqli_stmt_execute($second); // second
 $first->execute(); // first
 $lite = new SQLite3(':memory:');

@@ -4,6 +4,7 @@ final class XdbgQueries
 {
     private const MAX_VALUE_BYTES = 200;
     private const MAX_VALUES = 50;
+    private const UNSEEN = '(not seen)';
     /** PDO::MYSQL_ATTR_USE_BUFFERED_QUERY, which exists only with that driver. */
     private const MYSQL_BUFFERS = 1000;
 
@@ -105,26 +106,25 @@ final class XdbgQueries
         return [];
     }
 
-    /**
-     * A bound variable is read when the statement runs. A backtrace has only copies, so the
-     * references come from the caller's variables, by the names that its source gives.
-     */
+    /** A bound variable is read when the statement runs. `$options` has the caller's variables, and its line's calls. */
     public static function bindVariables(array $arguments, string $function, array $options): array
     {
         $known = &self::statement($arguments[0]);
         $positions = $function === 'bindParam'
             ? [self::keyOf($arguments[1]) => 2]
             : array_slice(array_keys($arguments), 2);
-        $shift = $function === 'mysqli_stmt_bind_param' ? 0 : 1;
+        $scope = XdbgOperands::scope($options['variables'], $function);
+        $operands = XdbgOperands::ofCall($options['calls'], $arguments, $scope);
         foreach ($positions as $key => $position) {
-            $name = $options['names'][$position - $shift] ?? '';
+            $found = XdbgOperands::find($operands[$position] ?? null, $scope);
             unset($known['variables'][$key], $known['copies'][$key]);
             $known['boundAnew'][$key] = true;
-            if (array_key_exists($name, $options['variables'])) {
-                $known['variables'][$key] = &$options['variables'][$name];
+            if (isset($found['id']) && !$found['operand']['steps']) {
+                $known['variables'][$key] = &$scope[$found['operand']['variable']];
             } else {
-                $known['literals'][$key] = self::literal($arguments[$position]);
-                $known['copies'][$key] = true;
+                // Binding makes a missing element NULL, and the script sets it afterwards.
+                $known['literals'][$key] = $arguments[$position] === null ? self::UNSEEN : self::literal($arguments[$position]);
+                $known['copies'][$key] = isset($found['id']) ? ['id' => $found['id'], 'operand' => $found['operand']] : [];
             }
         }
         return [];
@@ -135,7 +135,7 @@ final class XdbgQueries
         return is_string($parameter) ? ltrim($parameter, ':') : $parameter;
     }
 
-    public static function execute(array $arguments): array
+    public static function execute(array $arguments, string $function, array $variables): array
     {
         $known = &self::statement($arguments[0]);
         $isPdo = $arguments[0] instanceof PDOStatement;
@@ -154,8 +154,17 @@ final class XdbgQueries
             self::dropOthersValues($known, $arguments[0]);
         }
         $known['boundAnew'] = [];
-        $query = self::queryOf($known['sql'], $known['variables'] ?? [], $known['literals'] ?? []);
-        return $query + ['areValuesEarly' => !empty($known['copies'])];
+        [$literals, $areValuesEarly] = [$known['literals'] ?? [], false];
+        $scope = empty($known['copies']) ? [] : XdbgOperands::scope($variables, $function);
+        foreach ($known['copies'] ?? [] as $key => $bound) {
+            $found = XdbgOperands::find($bound['operand'] ?? null, $scope);
+            if ($found && $found['id'] === $bound['id']) {
+                $literals[$key] = self::literal($found['value']);
+            } else {
+                $areValuesEarly = $areValuesEarly || $literals[$key] !== self::UNSEEN;
+            }
+        }
+        return self::queryOf($known['sql'], $known['variables'] ?? [], $literals) + ['areValuesEarly' => $areValuesEarly];
     }
 
     /** A new statement may have the id and the SQL of a freed one. Then it has fewer values than are known. */

@@ -28,6 +28,8 @@ export interface BuiltinWatch {
   readonly failsWithFalse?: boolean;
   /** The extension says itself whether the call failed, and a warning may be a callback's. */
   readonly hasOwnErrors?: boolean;
+  /** It sends the present values of the variables that were bound. */
+  readonly readsBoundVariables?: boolean;
   /** It parses what it has read, and may warn of that and yet succeed. */
   readonly warnsOfContent?: boolean;
 }
@@ -54,7 +56,7 @@ function query(onCall: string | undefined, onReturn?: string): BuiltinWatch {
 }
 
 const QUERY = query("query", "queryEnded");
-const EXECUTE = query("execute", "queryEnded");
+const EXECUTE = { ...query("execute", "queryEnded"), readsBoundVariables: true };
 const PREPARE = query("prepare", "prepared");
 const BIND_VALUE = { ...query("bind"), role: "bindsValue" } as const;
 const BIND_VARIABLES = { ...query("bindVariables"), role: "bindsVariables" } as const;

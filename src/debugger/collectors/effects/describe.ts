@@ -8,6 +8,8 @@ import type { CallReading } from "./reader.ts";
 
 /** SIGKILL, SIGSEGV and SIGTERM. */
 const COMMON_SIGNALS = [9, 11, 15];
+/** An empty or missing password is often the bug, and is no secret. */
+const NO_VALUES = ["''", "NULL", "(not seen)"];
 
 /** What an effect is, apart from where it came from and how it went. */
 export type EffectSubject = Omit<Effect, "origin" | "isRoutine" | "isUnfinished">;
@@ -62,8 +64,7 @@ function queryOf(reading: CallReading): EffectSubject {
   const { text, secrets, placeholders } = maskSecretLiterals(sql, MASK);
   const values = parameters.map(([key, literal], position) => {
     const name = typeof key === "string" ? `:${key.replace(/^:/, "")}` : undefined;
-    // An empty or missing password is often the bug, and is no secret.
-    const isSecret = placeholders.has(name ?? position) && !["''", "NULL"].includes(literal);
+    const isSecret = placeholders.has(name ?? position) && !NO_VALUES.includes(literal);
     if (isSecret) secrets.push(literal.replace(/^'|'$/g, ""));
     const data = maskSecretMembers(literal, MASK);
     secrets.push(...data.secrets);

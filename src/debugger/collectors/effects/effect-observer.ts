@@ -1,12 +1,12 @@
 import type { EngineBreak } from "../../../dbgp/packets.ts";
-import { LOCALS, PhpCode } from "../../../php/snippet.ts";
-import { variablesPassedTo } from "../../../php/source/call-arguments.ts";
+import { PhpCode } from "../../../php/snippet.ts";
 import type { Thrown } from "../../../php/thrown.ts";
 import { mayBeCompiled } from "../../../project/templates.ts";
 import type { Effect } from "../../api.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
+import { BoundVariables } from "./bound-variables.ts";
 import { withoutCredentials } from "./credentials.ts";
 import { type EffectSubject, outcomeOf, subjectOf } from "./describe.ts";
 import { attribute, type Attribution, type BacktraceEntry } from "./origin.ts";
@@ -52,7 +52,7 @@ export class EffectObserver implements SessionObserver {
   readonly #transfers = new Map<number | undefined, number>();
   /** The effect of the latest `multi_query`. */
   #multiQuery = -1;
-  readonly #passedVariables = new Map<string, string[]>();
+  readonly #boundVariables: BoundVariables;
   #socket: SocketReader | undefined;
   /** The reading of the previous hit, whose answer may come after the resume. */
   #work: Promise<void> | undefined;
@@ -62,6 +62,7 @@ export class EffectObserver implements SessionObserver {
     this.#setup = setup;
     this.#status = status;
     this.#watches = new WatchList(setup);
+    this.#boundVariables = new BoundVariables(setup.session);
   }
 
   bindings(): readonly BindingRequest[] {
@@ -113,7 +114,9 @@ export class EffectObserver implements SessionObserver {
     const isCertain = watch.role !== "opensPath" && !watch.mayBeOverridden;
     if (watch.onReturn && isCertain) this.#open.push(call);
     const options = watch.role === "bindsVariables"
-      ? { names: await this.#argumentNames(name, engineBreak), variables: LOCALS }
+      ? await this.#boundVariables.optionsOfBind(name, engineBreak)
+      : watch.readsBoundVariables
+      ? this.#boundVariables.optionsOfExecute
       : undefined;
     const reading = await reader.read(watch.onCall, name, { options, isDeferred });
     call.effect = this.#note(reading, watch, { isUnfinished: watch.onReturn !== undefined });
@@ -128,19 +131,6 @@ export class EffectObserver implements SessionObserver {
     if (!watch?.onReturn || !this.#watches.isWatchedByThrow(watch)) return;
     if (!log.isWatching(watch.group)) return;
     this.#note(await reader.read(watch.onReturn, name), watch, { isUnfinished: false });
-  }
-
-  async #argumentNames(name: string, engineBreak: EngineBreak): Promise<string[]> {
-    const key = `${name} ${engineBreak.line} ${engineBreak.uri}`;
-    const { files } = this.#setup.session;
-    let names = this.#passedVariables.get(key);
-    if (!names) {
-      const { path, line } = files.place(engineBreak);
-      const syntax = await (await files.source(path))?.syntax();
-      names = syntax ? variablesPassedTo(syntax, name.replace(/.*::/s, ""), line) : [];
-      this.#passedVariables.set(key, names);
-    }
-    return names;
   }
 
   async #leave({ name, watch, engineBreak: { returned }, isDeferred }: WatchedHit): Promise<void> {
