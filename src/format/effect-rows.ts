@@ -1,4 +1,4 @@
-import type { Effect, EffectKind, Origin } from "../debugger/api.ts";
+import type { Effect, EffectKind, EffectsReport, Origin } from "../debugger/api.ts";
 import { shapeOfSql, withoutNumberedAliases } from "../php/sql.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
 
@@ -8,6 +8,12 @@ const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, c
 export interface EffectGroup {
   readonly first: Effect;
   readonly all: Effect[];
+  /** More of them may have come after their kind was no longer watched. */
+  readonly isCut?: boolean;
+}
+
+export function isCut(kind: EffectKind, limits: EffectsReport["limits"]): boolean {
+  return limits.some(({ kinds }) => kinds.includes(kind));
 }
 
 /** The project lines that led to a call, or else its place in vendor code. */
@@ -27,9 +33,12 @@ export function keyOf(effect: Effect): string {
   return [kind, shape, formatOrigin(origin), error, status, method, subject, unseen].join("\0");
 }
 
-export function grouped(effects: readonly Effect[]): EffectGroup[] {
+export function grouped(
+  effects: readonly Effect[],
+  limits: EffectsReport["limits"] = [],
+): EffectGroup[] {
   return [...Map.groupBy(effects, keyOf).values()].flatMap((all) =>
-    all[0] ? [{ first: all[0], all }] : []
+    all[0] ? [{ first: all[0], all, isCut: isCut(all[0].kind, limits) }] : []
   );
 }
 
@@ -77,9 +86,10 @@ export function effectRow(group: EffectGroup, length: number, { isVerbatim = fal
     : kind === "query"
     ? `query failed: ${failure} in ${subject}`
     : `${subject} failed: ${failure}`;
-  return `${all.length > 1 ? `×${all.length} ` : ""}${text}${notes && ` (${notes})`} ← ${
-    formatOrigin(first.origin)
-  }${outer.map((lead) => ` ← ${at(lead)}`).join("")}`;
+  const times = all.length > 1 ? `×${all.length}${group.isCut ? "+" : ""} ` : "";
+  return `${times}${text}${notes && ` (${notes})`} ← ${formatOrigin(first.origin)}${
+    outer.map((lead) => ` ← ${at(lead)}`).join("")
+  }`;
 }
 
 export function describeEffect(

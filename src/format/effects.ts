@@ -9,6 +9,7 @@ import {
   formatMs,
   formatOrigin,
   grouped,
+  isCut,
   isSlow,
   keyOf,
   totalMs,
@@ -37,9 +38,9 @@ export function formatEffects(
   scale: number,
   { told = [], wasLeft }: EffectsContext = {},
 ): string[] {
-  const { effects } = report;
+  const { effects, limits } = report;
   const length = 160 * scale;
-  const groups = grouped(effects.filter(({ isRoutine }) => !isRoutine));
+  const groups = grouped(effects.filter(({ isRoutine }) => !isRoutine), limits);
   const rows = (found: readonly EffectGroup[], most: number): string[] =>
     firstRows(
       found.map((group) => effectRow(group, length)),
@@ -47,7 +48,7 @@ export function formatEffects(
       (more) => `(${more} more: ${seeStream("effects")})`,
     );
   const wasTold = ({ first }: EffectGroup): boolean => told.includes(keyOf(first));
-  const failed = grouped(effects.filter(hasFailed));
+  const failed = grouped(effects.filter(hasFailed), limits);
   const failedAgain = failed.filter(wasTold).length;
   const fine = groups.filter(({ first }) => !hasFailed(first));
   const repeated = fine.filter(isRepeated).sort((a, b) => b.all.length - a.all.length);
@@ -55,7 +56,7 @@ export function formatEffects(
   const quotesFailure = ({ text }: Effect): boolean =>
     failed.some(({ first: { error } }) => error && text.includes(error));
   return [
-    ...[counts(effects)].filter(Boolean).map((text) => wasLeft ? `${text} until the detach` : text),
+    ...[counts(report)].filter(Boolean).map((text) => wasLeft ? `${text} until the detach` : text),
     ...rows(failed.filter((group) => !wasTold(group)), FAILURES_SHOWN),
     ...failedAgain > 0
       ? [
@@ -120,13 +121,14 @@ export function formatOpenCall({ effects }: EffectsReport): string[] {
 export function sqlRows(report: EffectsReport): string[] {
   const queries = report.effects.filter(({ kind }) => kind === "query");
   const rowsOf = (isOwn: boolean): string[] =>
-    grouped(queries.filter(({ origin }) => origin.leads.length > 0 === isOwn)).flatMap((group) => [
-      effectRow(group, Infinity),
-      ...group.all.length > 1 ? variantsOf(group) : [],
-    ]);
+    grouped(queries.filter(({ origin }) => origin.leads.length > 0 === isOwn), report.limits)
+      .flatMap((group) => [
+        effectRow(group, Infinity),
+        ...group.all.length > 1 ? variantsOf(group) : [],
+      ]);
   const [own, others] = [rowsOf(true), rowsOf(false)];
   return [
-    ...queries.length > 0 ? [counts(queries)] : [],
+    ...queries.length > 0 ? [counts({ ...report, effects: queries })] : [],
     ...caveats(report),
     ...own,
     ...own.length > 0 && others.length > 0 ? ["with no project line behind them:"] : [],
@@ -142,11 +144,18 @@ export function effectRows(report: EffectsReport): string[] {
     if (last && keyOf(last.first) === keyOf(effect)) last.all.push(effect);
     else runs.push({ first: effect, all: [effect] });
   }
+  const cut = report.limits.flatMap(({ kinds }) => kinds).map((kind) =>
+    runs.findLast(({ first }) => first.kind === kind)
+  );
   const lengthOf = ({ kind, origin }: Effect): number =>
     kind === "query" && origin.leads.length === 0 ? 120 : 1000;
   return [
     ...caveats(report),
-    ...runs.map((group) => effectRow(group, lengthOf(group.first), { isVerbatim: true })),
+    ...runs.map((group) =>
+      effectRow({ ...group, isCut: cut.includes(group) }, lengthOf(group.first), {
+        isVerbatim: true,
+      })
+    ),
   ];
 }
 
@@ -163,7 +172,7 @@ function caveats({ limits, lateClasses }: EffectsReport): string[] {
   ];
 }
 
-function counts(effects: readonly Effect[]): string {
+function counts({ effects, limits }: EffectsReport): string {
   const of = (wanted: EffectKind): Effect[] =>
     effects.filter(({ kind, isRoutine }) => kind === wanted && !isRoutine);
   const queries = of("query");
@@ -173,16 +182,18 @@ function counts(effects: readonly Effect[]): string {
   );
   const files = filesChangedBy(changed);
   const others = new Set(opened.map(({ text }) => text)).difference(files);
+  const counted = (kind: EffectKind, count: number, text: string): string | false =>
+    count > 0 && `${isCut(kind, limits) ? "at least " : ""}${text}`;
+  const calls = (kind: EffectKind, noun: string): string | false =>
+    counted(kind, of(kind).length, plural(of(kind).length, noun));
+  const queryCount = `${queries.length} ${queries.length === 1 ? "query" : "queries"}`;
   return [
-    queries.length > 0 &&
-    `${queries.length} ${queries.length === 1 ? "query" : "queries"} in ${
-      formatMs(totalMs(queries))
-    }`,
-    of("http").length > 0 && plural(of("http").length, "HTTP call"),
-    of("mail").length > 0 && plural(of("mail").length, "mail"),
-    files.size > 0 && `${plural(files.size, "file")} changed`,
-    others.size > 0 && `${plural(others.size, "file")} opened for writing`,
-    of("command").length > 0 && plural(of("command").length, "command"),
+    counted("query", queries.length, `${queryCount} in ${formatMs(totalMs(queries))}`),
+    calls("http", "HTTP call"),
+    calls("mail", "mail"),
+    counted("file", files.size, `${plural(files.size, "file")} changed`),
+    counted("file", others.size, `${plural(others.size, "file")} opened for writing`),
+    calls("command", "command"),
   ].filter(Boolean).join(", ");
 }
 

@@ -4,7 +4,7 @@ import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
 import { outerKeywordAt } from "../php/sql.ts";
 import { overwriteOf } from "../php/sql-overwrites.ts";
 import { nameOfWrite, type SqlWrite, writesIn } from "../php/sql-writes.ts";
-import { effectRow, formatOrigin, grouped } from "./effect-rows.ts";
+import { effectRow, formatOrigin, grouped, isCut } from "./effect-rows.ts";
 import { clip, plural } from "./text.ts";
 
 const SAVEPOINTS_SHOWN = 2;
@@ -47,7 +47,7 @@ export function formatBoundUses({ effects }: EffectsReport, tracked: string): st
 const ENDS_WRITES = /^\s*(commit|begin|start\s+transaction)\b/i;
 
 /** Each kind of write to each table, in order. One that nobody expected is often the fault. */
-export function formatWrittenTables({ effects }: EffectsReport): string | undefined {
+export function formatWrittenTables({ effects, limits }: EffectsReport): string | undefined {
   let isAllCommitted = true;
   const writes = effects.flatMap(({ kind, text, rows, error, origin }) => {
     isAllCommitted ||= kind === "query" && !error && ENDS_WRITES.test(text);
@@ -70,7 +70,8 @@ export function formatWrittenTables({ effects }: EffectsReport): string | undefi
     before.filter(({ verb }) => verb === "ROLLBACK"),
     writes.slice(after),
   ].flatMap(countedWrites);
-  return counted.length > 0 ? `sent: ${clip(counted.join(", "), 240)}` : undefined;
+  const label = isCut("query", limits) ? "sent at least" : "sent";
+  return counted.length > 0 ? `${label}: ${clip(counted.join(", "), 240)}` : undefined;
 }
 
 function countedWrites(writes: readonly SqlWrite[]): string[] {

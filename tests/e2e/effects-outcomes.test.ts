@@ -191,3 +191,18 @@ echo $row['in']['a'], spl_object_id(new stdClass());`,
     line("select :a, :b [:a = (not seen), :b = (not seen)]", at("replaced")),
   );
 });
+
+scenario("counts read as lower bounds once their kind is no longer watched", async (s) => {
+  const [outcome] = await run(
+    s,
+    "capped.php",
+    `$db = new PDO('sqlite::memory:');
+$db->exec('create table u (n)');
+for ($i = 0; $i < 2100; $i++) $db->exec('insert into u values (1)');
+exec('true');`,
+    { timeoutMs: 60_000 },
+  );
+  has(outcome, /^at least 2000 queries in .*s, 1 command$/m, "sent at least: INSERT u ×1999");
+  has(await s.call("output", { stream: "sql" }), /^at least 2000 queries/, "×1999+ insert");
+  has(await s.call("output", { stream: "effects" }), "×1999+ insert");
+}, { only: ["local"] });

@@ -586,7 +586,7 @@ echo memory_get_peak_usage() < 3e6 ? 'small' : 'large';`,
   has(
     outcome,
     "stdout: small",
-    "×2000 select ?",
+    "×2000+ select ?",
     `(stopped watching queries after 2000, the last at ${at("query")})`,
     "error_log: done",
   );

@@ -105,6 +105,8 @@ export interface ScriptEnding {
 /** A kind of call that was no longer watched, from some point on. */
 export interface WatchLimit {
   readonly what: string;
+  /** The counts of these are lower bounds. */
+  readonly kinds: readonly EffectKind[];
   readonly count: number;
   readonly after: Origin | undefined;
 }

@@ -1,5 +1,6 @@
 import type {
   Effect,
+  EffectKind,
   EffectsReport,
   Origin,
   ScriptEnding,
@@ -15,6 +16,13 @@ const LIMITS: Readonly<Record<WatchGroup, { what: string; effects: number; halts
   files: { what: "files and stream URLs", effects: 1000, halts: 3000 },
   network: { what: "connections and curl transfers", effects: 1000, halts: 5000 },
   others: { what: "headers, mail, commands and error_log lines", effects: 1000, halts: 2000 },
+};
+
+const KINDS: Readonly<Record<WatchGroup, readonly EffectKind[]>> = {
+  queries: ["query"],
+  files: ["file", "http"],
+  network: ["connection", "http", "mail"],
+  others: ["header", "mail", "command", "log"],
 };
 
 interface GroupUse {
@@ -136,6 +144,11 @@ export class EffectLog {
 
   #stopWatching(group: WatchGroup): void {
     const { effects, last } = this.#useOf(group);
-    this.#limits.set(group, { what: LIMITS[group].what, count: effects, after: last });
+    this.#limits.set(group, {
+      what: LIMITS[group].what,
+      kinds: KINDS[group],
+      count: effects,
+      after: last,
+    });
   }
 }
