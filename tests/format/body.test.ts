@@ -25,6 +25,14 @@ text: Free delivery | Log in`,
   );
 });
 
+Deno.test("a page's text keeps repeated and empty cells", () => {
+  const table = "<table><tr><td>Pen<td>5<td>5<tr><td>Ink<td> <td><img></table>";
+  assert.match(
+    page(`${table}<ul>${"<li>Shipping fee".repeat(2)}</ul>`),
+    /^text: Pen \| 5 \| 5 \| Ink \| \(empty\) \| Shipping fee \(×2\)$/m,
+  );
+});
+
 Deno.test("a page with little but a form names its largest", () => {
   const fields = many(12, (n) => `<input name=f${n}>`).join("");
   reads(

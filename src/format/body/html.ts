@@ -107,6 +107,10 @@ export function textBlocks(
       ? [options.find(({ attribs }) => "selected" in attribs) ?? options[0] ?? []].flat()
       : node.children;
     shown.forEach(visit);
+    // Without an empty cell, the next ones would read as of other columns.
+    if (node.name === "td" && shown.every((each) => each.type === "text") && !current.trim()) {
+      current = "(empty)";
+    }
     if (isBlock) endBlock();
   };
   nodes.forEach(visit);

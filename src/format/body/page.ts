@@ -117,10 +117,18 @@ export function digestPage(html: string): PageDigest {
     dumps: outermost(errors.length > 0 ? before : nodes, isDump).map(textOfDump).filter(Boolean),
     stray: textBlocks(before, isDump).join(" "),
     messages: [...new Set(messages)].filter((message) => !title.includes(message)),
-    text: blocks.filter((block, index) => block !== title && block !== blocks[index - 1]).join(
-      BLOCK_SEPARATOR,
-    ),
+    text: withRepeatsCounted(blocks.filter((block) => block !== title)).join(BLOCK_SEPARATOR),
   };
+}
+
+/** A row that stands twice is often the bug, so a run of equal blocks keeps its length. */
+function withRepeatsCounted(blocks: readonly string[]): string[] {
+  const starts = blocks.flatMap((block, index) => block === blocks[index - 1] ? [] : index);
+  return starts.flatMap((start, index) => {
+    const run = blocks.slice(start, starts[index + 1]);
+    const counted = `${run[0]} (×${run.length})`;
+    return counted.length < run.join(BLOCK_SEPARATOR).length ? counted : run;
+  });
 }
 
 function opening(text: string, length: number): string {
