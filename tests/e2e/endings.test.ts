@@ -118,3 +118,14 @@ scenario("an or die that did not run is no ending, and the last Location counts"
   lacks(await s.call("run_command", { command: "php last.php" }), "ended by");
   has(await s.call("request", { url: s.url("twice.php") }), "302 Found, set at twice.php:3");
 });
+
+scenario("an exit that did not run is not named, also on a script's last line", async (s) => {
+  await s.write({
+    "last.php": "<?php\necho 'start';\nif ($argc > 1) exit;\n",
+    "shared.php": "<?php\necho 'start';\nif ($argc > 1) exit; echo 'end';\n",
+  });
+  const outcome = (script) => s.call("run_command", { command: `php ${script}` });
+  lacks(await outcome("last.php"), "ended by");
+  lacks(await outcome("shared.php"), "ended by");
+  has(await outcome("last.php now"), "\nended by exit at last.php:3");
+});

@@ -16,9 +16,13 @@ export interface ExitStatement {
   readonly exitLine: number;
   /** If the script ends right after this statement, then the `exit` ended it. */
   readonly isConclusive: boolean;
+  /** The `exit` is a statement of its own, within one that starts on its line, as in `if ($x) exit;`. */
+  readonly isNested: boolean;
+  /** The next statement starts on its line too, so a second halt there may be at either. */
+  readonly sharesLine: boolean;
   /** It is the last statement of the file, where an entry script only passes on its exit code. */
   readonly isClosing: boolean;
-  /** It is the last statement of the file, which ends there whether or not its `or die` runs. */
+  /** The file ends on its line, and halts there as often whether or not the `exit` runs. */
   readonly isUndecidable: boolean;
 }
 
@@ -52,7 +56,7 @@ export function exitScopesIn({ statements: parsed }: Syntax): ExitScope[] {
       const inner = Object.values(node).map((field) => children({ kind: "", field }, "field"));
       if (isFunction(node)) {
         const own: ExitStatement[] = [];
-        visit(children(node, "body"), own, { node, isFollowed: false });
+        visit(children(node, "body"), own, { node });
         const name = child(node, "name");
         const line = startLine(name ?? node);
         const namespace = text(namespaces.findLast((each) => startLine(each) <= line));
@@ -64,8 +68,10 @@ export function exitScopesIn({ statements: parsed }: Syntax): ExitScope[] {
       // The engine cannot tell the statements of one line apart, so the outermost stands for all.
       const isNew = STATEMENTS.has(node.kind) &&
         (!holder || isFunction(holder.node) || startLine(holder.node) !== startLine(node));
-      const next = isNew ? { node, isFollowed: index < nodes.length - 1 } : holder;
-      for (const group of inner) visit(group, exits, next);
+      const around = isNew
+        ? { node, next: nodes[index + 1] }
+        : holder && { ...holder, isNested: holder.isNested || STATEMENTS.has(node.kind) };
+      for (const group of inner) visit(group, exits, around);
     }
   };
   const exits: ExitStatement[] = [];
@@ -83,16 +89,24 @@ const RUNS = new Set([...STATEMENTS, "for", "foreach"]);
 
 interface HoldingStatement {
   readonly node: Node;
-  /** Another statement comes next in the same block. */
-  readonly isFollowed: boolean;
+  /** The statement after it in the same block. */
+  readonly next?: Node;
+  readonly isNested?: boolean;
 }
 
-function exitOf(exit: Node, { node, isFollowed }: HoldingStatement, closing?: Node): ExitStatement {
+function exitOf(exit: Node, holder: HoldingStatement, closing?: Node): ExitStatement {
+  const { node, next, isNested = false } = holder;
+  const line = startLine(node);
+  const isSure = child(node, "expression") === exit;
+  const sharesLine = !isSure && next !== undefined && startLine(next) === line;
   return {
-    line: startLine(node),
+    line,
     exitLine: startLine(exit),
-    isConclusive: isFollowed || child(node, "expression") === exit,
-    isClosing: node === closing && child(node, "expression") === exit,
-    isUndecidable: node === closing && node.kind === "expressionstatement",
+    isConclusive: isSure || next !== undefined && !sharesLine,
+    isNested,
+    sharesLine,
+    isClosing: node === closing && isSure,
+    isUndecidable: node === closing && node.kind === "expressionstatement" ||
+      sharesLine && next === closing,
   };
 }

@@ -156,7 +156,9 @@ export class ExitObserver implements SessionObserver {
     if (!place.isProject && (this.#setup.log.ending?.by ?? "exit") !== "exit") return;
     const origin: Origin = { place, name: frames[0]?.name ?? "", leads };
     this.#begun = { exit, depth: await halt.depth() };
-    const isGuess = !exit.isConclusive && !isSecondHalt;
+    // A nested exit that runs gets a halt of its own.
+    if (exit.isNested && !exit.isConclusive && !isSecondHalt) return;
+    const isGuess = !exit.isConclusive && (!isSecondHalt || exit.sharesLine);
     this.#setup.log.ending = { by: "exit", origin, isGuess, isOfChild: this.#setup.isChild };
   }
 
