@@ -101,7 +101,7 @@ function* namedRanges(spelling: string, text: string): Generator<TextRange> {
     const end = start + spelling.length;
     const [before, next] = [text.slice(Math.max(0, start - 80), start), text[end] ?? "\n"];
     if (next === "@" && USER_BEFORE.test(before)) yield [start, end];
-    const isWhole = before.endsWith("=") ? /[\s&;"']/.test(next) : /["'\\]/.test(next);
+    const isWhole = before.endsWith("=") ? /[\s&;"')]/.test(next) : /["'\\]/.test(next);
     const name = isWhole ? NAME_BEFORE.exec(before)?.[1] ?? "" : "";
     // A bare `$key` is most often an array's key.
     if (name.toLowerCase() !== "key" && isSecretName(name)) yield [start, end];

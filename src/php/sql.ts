@@ -112,17 +112,24 @@ export function secretValuesIn(sql: string): SecretValues {
       : /^\$\d+$/.test(token)
       ? Number(token.slice(1)) - 1
       : undefined;
-    const column = VALUE.test(token) ? columnAt(index) : "";
+    const isQuotedText = token.startsWith('"') && tokens[index + 1] !== "." &&
+      (inserted.has(index) || isComparedWithBareName(tokens, index));
+    const column = VALUE.test(token) || isQuotedText ? columnAt(index) : "";
     const isSecret = !column.startsWith("'") &&
       (isSecretColumn(column) || (isSecretSetting && /value\W?$/i.test(column)));
     if (/^:\w/.test(token) && (isSecret || isSecretColumn(token))) found.placeholders.add(token);
     if (!isSecret) continue;
     if (placeholder !== undefined) found.placeholders.add(placeholder);
-    if (/^'.+/s.test(token) && token !== "''") {
+    if (/^['"].+/s.test(token) && !/^(''|"")$/.test(token)) {
       found.literals.push({ start, end: start + token.length });
     }
   }
   return found;
+}
+
+/** MySQL and SQLite take `"…"` for a text. A statement that means a name by it quotes the other name too. */
+function isComparedWithBareName(tokens: readonly string[], index: number): boolean {
+  return COMPARISON.test(tokens[index - 1] ?? "") && /^[\w`]/.test(tokens[index - 2] ?? "");
 }
 
 /** What the value at `index` is compared with, also in an `IN` list or as a function's first argument. */

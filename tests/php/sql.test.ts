@@ -28,6 +28,9 @@ Deno.test("the runs of one query have one shape", () => {
 
 Deno.test("a value is secret by the column that it is compared with or stored in", () => {
   const cases = {
+    'select * from u where password="a" and name="b"': ['"a"'],
+    'insert into u (name, password) values ("a", "b")': ['"b"'],
+    'update "u" set "password" = "old", token = "excluded"."token"': [],
     "select * from u where a = ? and `u`.`password` = ? and b = ?": [1],
     "update u set user_pass = 'a''b', name = 'password', apiToken='c' where id = 1": [
       "'a''b'",

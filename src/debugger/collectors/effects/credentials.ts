@@ -6,7 +6,7 @@ const VALUE = String.raw`(?<value>'(?:\\.|[^'\\])*'|"[^"]*"|[^\s&;'"]+)`;
 const FORMS = [
   String.raw`://[^\s/:@]*:(?<value>[^\s/]+)@`,
   String.raw`\b[Aa]uthorization: \w+ (?<value>[^\s'"]+)`,
-  String.raw`(?<![\w.-])(?=(?<name>[\w.-]+)\s?=\s?${VALUE})`,
+  String.raw`(?<![\w.-])(?=(?<name>[\w.-]+)(?:\]|%5[Dd])?\s?=\s?${VALUE})`,
   String.raw`(?<=\s)--(?<name>[\w-]+) +(?!-)${VALUE}`,
   String.raw`['"](?![Aa]uthorization)(?<name>[\w-]+): (?<value>[^\s'"]+)['"]`,
   String.raw`\bcurl\b[^|;&]*? (?:-u|--user) *['"]?[^\s:]+:(?<value>[^\s'"]+)`,
@@ -26,7 +26,8 @@ export function credentialsIn(text: string): string[] {
 
 function rangesOfCredentials(text: string): [start: number, end: number][] {
   return FORMS.flatMap((form) => [...text.matchAll(form)]).flatMap(({ groups, indices }) => {
-    const [name, range] = [groups?.name, indices?.groups?.value];
+    // In `user%5Bpassword%5D=`, the name starts within the escape of its bracket.
+    const [name, range] = [groups?.name?.replace(/^5B/i, ""), indices?.groups?.value];
     const isSecret = name === undefined || isSecretName(name) || /(^pwd|sig(nature)?)$/i.test(name);
     return isSecret && range ? [range] : [];
   });
