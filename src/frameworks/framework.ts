@@ -49,7 +49,7 @@ export interface Framework {
       | "voter"
       | "accessControl"
       | "isGranted"
-      | "routeBinding"
+      | "matchedRoute"
       | "controllerArguments"
     >
   >;

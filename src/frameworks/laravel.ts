@@ -48,6 +48,7 @@ export const LARAVEL: Framework = {
     helpers: ["abort", "abort_if", "abort_unless", "Illuminate\\Foundation\\Application->abort"],
     selfExplaining: [
       "Illuminate\\Routing\\ImplicitRouteBinding::resolveForRoute",
+      "Illuminate\\Auth\\Middleware\\Authenticate->unauthenticated",
       "Illuminate\\Routing\\AbstractRouteCollection->requestMethodNotAllowed",
       "Illuminate\\Foundation\\Http\\FormRequest->failedValidation",
     ],
@@ -57,7 +58,10 @@ export const LARAVEL: Framework = {
     jobFailure: { method: "fail", receiver: "Illuminate\\Queue\\Events\\JobFailed::__construct" },
   },
   refusals: {
-    "Illuminate\\Routing\\ImplicitRouteBinding::resolveForRoute": "routeBinding",
+    "Illuminate\\Routing\\ImplicitRouteBinding::resolveForRoute": "matchedRoute",
+    "Illuminate\\Auth\\Middleware\\Authenticate::unauthenticated": "matchedRoute",
+    "Illuminate\\Routing\\Middleware\\ValidateSignature::handle": "matchedRoute",
+    "Illuminate\\Routing\\Middleware\\ThrottleRequests::handleRequest": "matchedRoute",
     "Illuminate\\Auth\\Access\\Response::authorize": "gate",
     "Illuminate\\Auth\\Access\\Response::deny": "gate",
     "Illuminate\\Foundation\\Http\\FormRequest::failedAuthorization": "formRequest",

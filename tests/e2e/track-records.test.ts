@@ -32,6 +32,9 @@ Route::get('/stale', function () {
     return optional($order->status === 'paid' ? $order : null)->id; // stale
 });
 Route::get('/wares/{product}', fn (Product $product) => $product); // ware
+Route::get('/members', fn () => 'in')->middleware('auth'); // members
+Route::get('/download', fn () => 'file')->middleware(Illuminate\\Routing\\Middleware\\ValidateSignature::class); // signed
+Route::get('/busy', fn () => 'ok')->middleware(Illuminate\\Routing\\Middleware\\ThrottleRequests::class . ':1'); // busy
 Route::get('/wares/export', fn () => 'csv');
 `,
     "config/buttons.php":
@@ -70,6 +73,17 @@ laravel("a record that a route's parameter lacks names the route", async ({ call
     await call("request", { url: url("wares/export") }),
     `the URL matched wares/{product}, the route of {closure} at ${at(ROUTES, "ware")}`,
   );
+});
+
+laravel("a middleware of the framework that refuses names the route", async ({ call, url, at }) => {
+  const headers = { Accept: "application/json" };
+  for (const [path, mark] of [["members", "members"], ["download", "signed"], ["busy", "busy"]]) {
+    await call("request", { url: url(path), headers });
+    has(
+      await call("request", { url: url(path), headers }),
+      `the URL matched ${path}, the route of {closure} at ${at(ROUTES, mark)}`,
+    );
+  }
 });
 
 const symfony = realScenarios("symfony", {

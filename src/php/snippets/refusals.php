@@ -119,10 +119,12 @@ final class XdbgRefusals
         return (self::voter() ?? []) + self::describe($controller, 'action') + ['link' => '#[IsGranted] guards'];
     }
 
-    /** A record that a route's parameter names is looked up before the route's action runs. */
-    public static function routeBinding(): ?array
+    /** A route's middleware runs, and its records are looked up, before the route's action runs. */
+    public static function matchedRoute(): ?array
     {
-        $route = self::at(self::callOf('Illuminate\Routing\Router', 'substituteImplicitBindings'), 'args', 0);
+        $call = self::callOf('Illuminate\Routing\Router', 'substituteImplicitBindings')
+            ?? self::callOf('Illuminate\Routing\Router', 'runRouteWithinStack');
+        $route = self::at($call, 'args', 0);
         $uses = self::at($route, 'action', 'uses');
         $action = self::reflect(is_string($uses) ? explode('@', $uses) : $uses);
         return $action ? self::describe($action, 'action') + ['link' => 'the URL matched ' . self::at($route, 'uri') . ', the route of'] : null;
