@@ -115,3 +115,9 @@ export function firstFitting(rows: readonly string[]): string[] {
 export function describeThrown({ className, message }: Thrown, length: number): string {
   return `${className}${message && `: ${clip(message, length)}`}`;
 }
+
+/** The texts in order, with equal neighbours in one run. */
+export function runsOf(texts: readonly string[]): string[][] {
+  const starts = texts.flatMap((text, index) => text === texts[index - 1] ? [] : index);
+  return starts.map((start, index) => texts.slice(start, starts[index + 1]));
+}

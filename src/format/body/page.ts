@@ -1,4 +1,4 @@
-import { clip, firstRows, lines } from "../text.ts";
+import { clip, firstRows, lines, runsOf } from "../text.ts";
 import { textOfDump } from "./dump.ts";
 import { formsIn, isEntryField, isPasswordField, nameForm, type PageForm } from "./forms.ts";
 import {
@@ -123,9 +123,7 @@ export function digestPage(html: string): PageDigest {
 
 /** A row that stands twice is often the bug, so a run of equal blocks keeps its length. */
 function withRepeatsCounted(blocks: readonly string[]): string[] {
-  const starts = blocks.flatMap((block, index) => block === blocks[index - 1] ? [] : index);
-  return starts.flatMap((start, index) => {
-    const run = blocks.slice(start, starts[index + 1]);
+  return runsOf(blocks).flatMap((run) => {
     const counted = `${run[0]} (×${run.length})`;
     return counted.length < run.join(BLOCK_SEPARATOR).length ? counted : run;
   });

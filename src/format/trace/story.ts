@@ -126,8 +126,8 @@ function describe(node: StoryNode): string {
 }
 
 /** Only calls that look alike are multiplied, since `×` would give all the first one's values. */
-function describeLaterCalls({ count, results, hasOtherArguments }: StoryNode): string {
-  if (results.length === 0 && !hasOtherArguments) return times(count);
+function describeLaterCalls({ count, results, hasOtherArguments, odd }: StoryNode): string {
+  if (results.length === 0 && !hasOtherArguments && !odd) return times(count);
   const [first, ...later] = results.map((value) =>
     value.kind === "unset"
       ? "(did not return)"

@@ -11,7 +11,7 @@ import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { silentFailures } from "./failures.ts";
 import { hookThatCalled } from "./hook-names.ts";
-import { oddOneOut } from "./odd-one.ts";
+import { oddOneOut } from "../flow/odd-one.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import { isRefusal } from "./refusals.ts";
 import { writesByCall } from "./sent-writes.ts";

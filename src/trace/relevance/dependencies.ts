@@ -17,7 +17,7 @@ import {
 } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import { Operands } from "../flow/operands.ts";
-import { oddOneOut } from "../questions/odd-one.ts";
+import { oddOneOut } from "../flow/odd-one.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
 import type { ProjectCalls } from "./project-calls.ts";
@@ -124,12 +124,15 @@ export class Dependencies {
   #callees(): WeightedPoint[] {
     const trace = this.#trace;
     const { offset, isAboutCourse } = this.#at;
+    const children = this.#graph.childrenOf(this.#at.call);
     // A call that was still under way gave nothing yet, unless it is the one that ended the run.
+    // The callbacks before one that it was about to run did not decide that.
+    const mayHaveEnded = isAboutCourse && !children.some((call) => trace.start(call) === offset);
     const made = this.#own.filter((event) => typeof event === "number").filter((call) =>
-      (trace.end(call) <= offset + 1 || isAboutCourse) && leadingCall(trace, call)
+      (trace.end(call) <= offset + 1 || mayHaveEnded) && leadingCall(trace, call)
     );
     const result = this.#statement.kind === "return" && trace.tracedResult(this.#at.call);
-    const calls = this.#graph.childrenOf(this.#at.call).filter((call) =>
+    const calls = children.filter((call) =>
       trace.end(call) <= offset && made.some((event) => trace.contains(event, call))
     );
     const groups = [...Map.groupBy(calls, (call) => trace.callee(call)).values()];

@@ -2,9 +2,17 @@
 
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { entriesIn, leafText } from "../../php/value.ts";
-import { type Body, bodyOf, isAssignment, rewound, statementOf } from "../flow/body.ts";
+import {
+  type Body,
+  bodyOf,
+  isAssignment,
+  latestEvents,
+  rewound,
+  statementOf,
+} from "../flow/body.ts";
 import { Operands, operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
+import { oddOneOut } from "../flow/odd-one.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
@@ -14,12 +22,14 @@ import { explainStatement } from "./explain-statement.ts";
 import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { leavesOf, Needle } from "./needle.ts";
-import { turnWithBadNumber } from "./odd-turn.ts";
+import { turnWithBadNumber, twinOf } from "./odd-turn.ts";
 import { explainRounding } from "./rounding.ts";
 import { leadOfComputedProperty, leadOfStoredValue } from "./stored-values.ts";
 import { leadOfTable } from "./tables.ts";
+import { leadsOfWrites } from "./write-leads.ts";
 
 const NOTHING: Explanation = { leads: [] };
+const MAX_WALKED = 200;
 
 export async function explainLead(searches: Searches, lead: Lead): Promise<Explanation> {
   const { trace } = searches;
@@ -69,7 +79,11 @@ async function explainAssignment(
       isUpdate,
       turn: turns.toReversed().indexOf(assignment) + 1,
     };
-    return await explainStatement(searches, operands, statement.reads, sought);
+    const explained = await explainStatement(searches, operands, statement.reads, sought);
+    const twin = isUpdate ? twinOf(trace, assignment, turns) : undefined;
+    return twin
+      ? { ...explained, leads: [...explained.leads, { kind: "assignment", assignment: twin }] }
+      : explained;
   }
   // A promoted property is written on the constructor's first line, by no statement.
   const position =
@@ -207,15 +221,30 @@ async function explainResult(
   // Vendor code made it in a way that values do not show, from callbacks' results or arguments.
   const leading = trace.isProject(call) ? 0 : leadingCall(trace, call);
   if (!leading) return NOTHING;
+  if (/^array_walk/.test(trace.callee(leading).name)) return explainWalk(trace, leading, sought);
   const callbacks = projectCallsBelow(trace, leading)
     // A filter's callback that said no gave nothing to the result.
     .filter((below) => (trace.tracedResult(below) ?? "FALSE") !== "FALSE")
     .filter((below) => !onlyDeclares(trace, below));
+  const isOneFunction = new Set(callbacks.map((below) => trace.callee(below))).size === 1;
+  const odd = isOneFunction ? oddOneOut(trace, callbacks) : undefined;
   return {
     leads: [
-      ...callbacks.slice(-2).map((below): Lead => ({ kind: "result", call: below })),
+      ...(odd ? [odd] : callbacks.slice(-2)).map((below): Lead => ({
+        kind: "result",
+        call: below,
+      })),
       { kind: "operator", call: leading, key: lead.key },
     ],
+  };
+}
+
+/** The callback of `array_walk` writes through its reference, and its result counts for nothing. */
+function explainWalk(trace: Trace, walk: number, sought: Sought): Explanation {
+  const writes = projectCallsBelow(trace, walk).slice(-MAX_WALKED)
+    .flatMap((callback) => latestEvents(trace, callback, Infinity).filter(isAssignment).slice(-1));
+  return {
+    leads: [...leadsOfWrites(writes.toReversed(), sought), { kind: "operator", call: walk }],
   };
 }
 

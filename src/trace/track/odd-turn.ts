@@ -1,12 +1,14 @@
-/** Of the turns of a loop that added up a value, the one whose text PHP had to cut to a number. */
+/** Of the turns that added up a value, those that are worth following. */
 
 import { partsRead } from "../../php/source/routine-statements.ts";
 import { textOf } from "../../php/value.ts";
+import { isSamePlace } from "../../project/place.ts";
 import { bodyOf, statementOf } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 
 const MAX_TURNS = 50;
+const FEW_TURNS = 4;
 const NUMERIC = /^\s*[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?\s*$/i;
 
 /** An operand that is a numeric string in most turns, and in this one another string. */
@@ -31,4 +33,17 @@ export async function turnWithBadNumber(
     const odd = same.filter(({ isNumeric }) => !isNumeric);
     return 2 * odd.length <= same.length ? odd : [];
   }).next().value?.turn;
+}
+
+/** Of a few turns, another that made the same change for another caller, as when a discount is taken twice. */
+export function twinOf(
+  trace: Trace,
+  turn: Assignment,
+  turns: readonly Assignment[],
+): Assignment | undefined {
+  return turns.length > FEW_TURNS
+    ? undefined
+    : turns.find(({ traced, frame }) =>
+      traced === turn.traced && !isSamePlace(trace.site(frame), trace.site(turn.frame))
+    );
 }

@@ -21,6 +21,7 @@ import {
 } from "./roots.ts";
 import { selectionsAfter, skipsBeside } from "./selection.ts";
 import { silentLossOf } from "./silent-losses.ts";
+import { leadsOfSum } from "./sums.ts";
 import {
   channelRead,
   channelWritten,
@@ -91,9 +92,10 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   const isEchoedInParts = whole.length === 0 && (isOutput || first !== undefined);
   const parts = isEchoedInParts ? await partLeads(trace, text, first?.offset ?? Infinity) : whole;
   // A sum that is built with `+=` and then echoed is in no row, and the words beside it find its line.
-  const roots = parts.length === 0 && isOutput && !isPrintedNumber
+  const labelled = parts.length === 0 && isOutput && !isPrintedNumber
     ? await rootsByContext(trace, needle, rows, texts.outputs)
     : parts;
+  const roots = labelled.length === 0 && isOutput ? await leadsOfSum(trace, needle) : labelled;
 
   // A connection's own properties hold small numbers too.
   const exits = await exitsOf(

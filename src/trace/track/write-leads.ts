@@ -1,3 +1,4 @@
+import { oddByNumber } from "../flow/odd-one.ts";
 import type { Assignment } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Lead, Sought } from "./leads.ts";
@@ -22,7 +23,9 @@ export function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Le
     // Of many turns, one that gave nothing is the likeliest fault, unless most of them did.
     const gaveNothing = ({ traced }: Assignment): boolean => /^(0|NULL|-.*)$/.test(traced);
     const isUsual = 2 * runs.filter(gaveNothing).length > runs.length;
-    const assignment = holder ?? runs.find((run) => gaveNothing(run) !== isUsual) ?? runs[0];
+    const assignment = holder ?? runs.find((run) => gaveNothing(run) !== isUsual) ??
+      (runs[0]?.operator === "=" ? undefined : oddByNumber(runs, ({ traced }) => traced)) ??
+      runs[0];
     if (!assignment) return [];
     // `$n++` has no right side.
     const rightSides = runs.length > 1 && runs.every(({ traced }) => traced !== "") &&
