@@ -41,7 +41,7 @@ export async function resultOfEvent(event: DebugEvent, context: ToolContext): Pr
 
 /** The text has no origin, or only came with the request and met no project code. */
 function leadsNowhere(way: TrackAnswer, excerpts: readonly Excerpt[]): boolean {
-  if (way.origins.length === 0) return !way.hasLikelyMisses;
+  if (way.origins.length === 0) return !way.hasLikelyMisses && way.losses.length === 0;
   return way.isUnsaved && way.origins.every(({ event }) => event.kind === "input") &&
     excerpts.length + way.losses.length === 0;
 }

@@ -64,7 +64,7 @@ function footer($isShown) {
 $later = fn () => print('Sent later');
 echo strrev('x'), ' Same line'[0]; $never = fn () => 1;
 footer(false);`;
-  const NOTE = "in a function with no traced call";
+  const NOTE = "(), which has no traced call";
   has(await way(s, source, "Free shipping"), NOTE);
   has(await s.call("trace", { track: "Sent later" }), NOTE);
   lacks(await s.call("trace", { track: "Small print" }), NOTE);

@@ -135,13 +135,17 @@ function otherRows({ call, others, kind }: HookFiring, budget: number): string[]
     : shown;
 }
 
+const NONE_SKIPPED = "; no later listener was seen to be added";
+
 /** One line for an event whose later listeners were kept from running. */
 export function formatStoppedEvent({ name, callbacks, skipped, count }: HookFiring): string[] {
   return callbacks.slice(-1).map(({ call, stop }) =>
     `Event ${name.includes(": ") ? clip(name, 120) : shortName(name)} was stopped${
       times(count)
     }: #${call.number} ${shortName(call.name)} ${stop}${call.home ? `  ${at(call.home)}` : ""}${
-      skipped.length > 0 ? `; skipped: ${clip(skipped.map(shortName).join(", "), 200)}` : ""
+      skipped.length > 0
+        ? `; skipped: ${clip(skipped.map(shortName).join(", "), 200)}`
+        : NONE_SKIPPED
     }`
   );
 }

@@ -1,12 +1,22 @@
 /** The steps back from a tracked text, a row each. */
 
 import { toText } from "../../bytes.ts";
-import type { Value } from "../../php/value.ts";
+import { isCompound, type Value } from "../../php/value.ts";
 import type { Crossing, OriginEvent, OriginStep, Pitfall } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
-import { at, clip } from "../text.ts";
+import { at, clip, runsOf } from "../text.ts";
 import { shortenedSql } from "../queries.ts";
-import { PlaceNames, shortName, showCall, showCode, showOperands, showValue } from "./parts.ts";
+import {
+  PlaceNames,
+  shortName,
+  showCall,
+  showCode,
+  showOperands,
+  showValue,
+  times,
+} from "./parts.ts";
+
+const MAX_LISTED = 8;
 
 /** Leaves out the steps that only handed the value on. A template's line stays, as it is where the value shows. */
 export function withoutCopies(step: OriginStep): OriginStep {
@@ -88,7 +98,9 @@ function describeEvent(event: OriginEvent): string {
         event.key === undefined ? "" : `${clip(toText(event.key), 60)} = `
       }${showValue(event.value, 60)}`;
     case "literal":
-      if (event.isUncalled) return `${showCode(event.code)}  ⇒ in a function with no traced call`;
+      if (event.uncalled) {
+        return `${showCode(event.code)}  ⇒ in ${event.uncalled}(), which has no traced call`;
+      }
       return showCode(event.code) + (event.isInElse ? "  ⇒ in the else" : "") +
         (event.condition ? `  ⇒ under if (${showCode(event.condition, 100)})` : "");
     case "end":
@@ -119,8 +131,11 @@ function describePitfall(pitfall: Pitfall): string {
 
 function listValues(values: readonly Value[]): string {
   const texts = values.map((value) => showValue(value, 24));
-  return texts.length <= 8
-    ? texts.join(", ")
+  if (texts.length <= MAX_LISTED) return texts.join(", ");
+  // Values that only read alike are not counted as equal.
+  const runs = values.some(isCompound) ? [] : runsOf(texts);
+  return runs.length > 0 && runs.length <= MAX_LISTED
+    ? runs.map((run) => `${run[0]}${times(run.length)}`).join(", ")
     : `${texts.slice(0, 6).join(", ")}, …, ${texts.at(-1)} (${texts.length} in all)`;
 }
 

@@ -99,8 +99,8 @@ export type OriginEvent =
     readonly code: string;
     readonly condition?: string;
     readonly isInElse?: boolean;
-    /** The trace has no call of the function around it. */
-    readonly isUncalled?: boolean;
+    /** The function around it, if the trace has no call of that. */
+    readonly uncalled?: string;
   }
   | { readonly kind: "end"; readonly name: string }
   /** The trace shows nothing earlier that it was made from. */

@@ -11,7 +11,7 @@ import type { TracedPlace } from "../answers/calls.ts";
 import type { IdleCallback, IdleOnHook } from "../answers/hook.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
 import { signatureOf } from "../reader/call-index.ts";
-import { describePlace } from "../reader/describe.ts";
+import { describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { codeAt } from "../track/literals.ts";
 import type { Firing } from "./hook-callbacks.ts";
@@ -71,7 +71,12 @@ export async function registrationOf(trace: Trace, call: number): Promise<Excerp
   const added = all.findLast((each) =>
     each.call < call && mayBeCallback(trace, each, trace.callee(call))
   );
-  const place = added && trace.site(authorOf(trace, added.call));
+  // A function such as `register_post_meta` adds the callback that it is given, some calls further down.
+  const isGiven = (author: number): boolean =>
+    trace.tracedArguments(author).some((traced) => traced.includes(`'${trace.callee(call).name}'`));
+  const leading = added && leadingCall(trace, added.call);
+  const place = added &&
+    trace.site(leading && isGiven(leading) ? leading : authorOf(trace, added.call));
   return place?.isProject ? { place, code: codeAt(trace, place) } : undefined;
 }
 

@@ -25,7 +25,7 @@ export async function withNearFailures(
   const isOutput = way.outputs.some(({ count }) => count > 0);
   const isOnlyInSource = way.sightings === 0 && !isOutput;
   const hasLikelyMisses = hasSelects && isOnlyInSource && origins.length === 0;
-  if (origins.length === 0 && !hasLikelyMisses) {
+  if (origins.length + losses.length === 0 && !hasLikelyMisses) {
     return { ...way, hasLikelyMisses, stoppedEvents: [], failures: [] };
   }
   const places = [...stepsIn(origins), ...changes, ...losses, ...exits.map(({ call }) => call)];

@@ -70,6 +70,7 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
   const { keys, leaf: before } = holding;
   const found = { call, offset: trace.end(call), before, key: keys.at(-1) };
   const kept = needle.find(result);
+  if (!kept && keys.length > 0 && givesOtherArgument(trace, call)) return undefined;
   if (kept) {
     const [from, to] = [before, kept.leaf].map((value) => leafText(value)?.replaceAll("\\", ""));
     const isSame = from === to || [from, to].every((text = "") => needle.isAllOf(text)) ||
@@ -112,6 +113,13 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
       after: /^\d+$/.test(keys[0] ?? "") ? undefined : valueAt(result, keys),
     }
     : undefined;
+}
+
+/** A filter that gives its value back did nothing to the record that it got beside it. */
+function givesOtherArgument(trace: Trace, call: number): boolean {
+  const result = trace.tracedResult(call) ?? "[]";
+  return trace.callee(call).kind !== "builtin" && result !== "[]" &&
+    trace.tracedArguments(call).includes(result);
 }
 
 /** An action has no result, and stores its argument or passes it on. */

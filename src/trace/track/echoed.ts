@@ -5,7 +5,7 @@ import { conditionAround } from "../../php/source/condition.ts";
 import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { decidingTests, testsAround } from "./enclosing-tests.ts";
-import { isInUncalledFunction } from "./uncalled.ts";
+import { uncalledFunctionAt } from "./uncalled.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { FoundStep, Lead } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
@@ -55,8 +55,9 @@ async function withCondition(
   { isOutput }: { isOutput: boolean },
 ): Promise<Lead> {
   const { place, event } = step;
-  if (event.kind === "literal" && !isOutput && await isInUncalledFunction(trace, place, needle)) {
-    return { kind: "found", step: { ...step, event: { ...event, isUncalled: true } } };
+  const uncalled = isOutput ? undefined : await uncalledFunctionAt(trace, place, needle);
+  if (event.kind === "literal" && uncalled) {
+    return { kind: "found", step: { ...step, event: { ...event, uncalled } } };
   }
   const holdsText = ({ kind, code }: RoutineStatement): boolean =>
     kind !== "condition" && needle.isIn(toBytes(code));

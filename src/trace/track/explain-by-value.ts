@@ -14,7 +14,7 @@ import { isOneOf, SENDS_SQL, sentSql } from "./queries.ts";
 import { formFields } from "./request-fields.ts";
 import { mostAlike } from "./resemblance.ts";
 import { describeUse } from "./statement-handles.ts";
-import { isInUncalledFunction } from "./uncalled.ts";
+import { uncalledFunctionAt } from "./uncalled.ts";
 
 /** From this share on, an input is taken to be what a text was made from. */
 const ALIKE = 0.4;
@@ -178,7 +178,7 @@ async function explainBirth(
   const files = [...needle.isDistinctive ? projectFilesRun(trace) : [], place.path];
   for (const step of await literalsIn(trace, files, needle)) {
     const mayHaveRun = needle.isIn(literalPartOf(codeAt(trace, step.place))) &&
-      !await isInUncalledFunction(trace, step.place, needle);
+      !await uncalledFunctionAt(trace, step.place, needle);
     if (mayHaveRun) return { leads: [{ kind: "found", step, isGuess: true }] };
   }
   const leads = alikeEvents(trace, point, needle);

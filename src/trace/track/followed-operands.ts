@@ -17,7 +17,7 @@ export interface FollowedOperand {
 
 /** A date is one value, as a number is. Any other object says little in a row. */
 export function isOpaque(value: Value | undefined): boolean {
-  return value?.kind === "object" && !/^DateTime(Immutable)?$/.test(value.className);
+  return value?.kind === "object" && !/(^DateTime|\\Carbon)(Immutable)?$/.test(value.className);
 }
 
 export function holds(operands: Operands, part: Expression, { needle }: Sought): boolean {

@@ -54,15 +54,16 @@ export async function labelledEchoes(trace: Trace, text: string): Promise<Lead[]
   return label && value ? await echoesAt(trace, label.step, value) : [];
 }
 
-/** The rest of the text, if that is one value with no more of the label's line in it. */
+/** The rest of the text, if that is one value once the words of the label's line are taken off. */
 async function valueBeside(trace: Trace, text: string, label: Label): Promise<Needle | undefined> {
   const [value, other] = text.split(label.words).map((piece) =>
     piece.replace(/^[\s#:(]+|[\s:)]+$/g, "")
   ).filter(Boolean);
-  const more = value && await longestLiteral(trace, value);
-  return value && !other && !(more && isSamePlace(more.step.place, label.step.place))
-    ? await Needle.spelled(value)
-    : undefined;
+  if (!value || other) return undefined;
+  const more = await longestLiteral(trace, value);
+  return more && isSamePlace(more.step.place, label.step.place)
+    ? await valueBeside(trace, value, more)
+    : await Needle.spelled(value);
 }
 
 /** The traced values that are parts of the text. In `rest`, a NUL stands for each. */

@@ -1,5 +1,5 @@
 import { type Bytes, toText } from "../../bytes.ts";
-import { isCompound, leafText } from "../../php/value.ts";
+import { isCompound, leafText, type Value } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
 import { describeWrite, leadingCall } from "../reader/describe.ts";
@@ -128,8 +128,24 @@ export async function sightedRoots(
 ): Promise<Lead[]> {
   const roots = await rootsOf(trace, needle, withoutOtherPhrases(trace, needle, rows, outputs));
   const printed = outputs.flatMap(({ bytes }) => needle.positionsIn(bytes)).length;
+  if (roots.length < printed) roots.push(...wholeNumberAfterPart(trace, needle, rows, roots));
   const isOneOfMany = printed > 0 && (roots.length > printed || isShortInteger(needle));
   return isOneOfMany ? roots.map((root) => ({ ...root, isGuess: true })) : roots;
+}
+
+/** A printed 1998 need not come from the `INV-1998` beside it, so the first row that has it alone counts too. */
+function wholeNumberAfterPart(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+  roots: readonly Lead[],
+): Lead[] {
+  const isAlone = (leaf: Value | undefined): boolean => needle.isAllOf(leafText(leaf) ?? "");
+  if (!/^[-\d.]+$/.test(needle.text) || roots.some(({ leaf }) => isAlone(leaf))) return [];
+  const row = rows.find((row) =>
+    standsAlone(trace, needle, row) && isAlone(holdingIn(trace, needle, row)?.leaf)
+  );
+  return row ? [leadAt(trace, row, { needle })] : [];
 }
 
 /** Vendor code meets most integers of a few digits by chance, as a length, a line or an id of its own. */

@@ -23,22 +23,23 @@ export function skipsCallback(trace: Trace, part: Expression, call: number): boo
   ).next().done === true;
 }
 
-/** The text stands on this line in a function of which the trace has no call. */
-export async function isInUncalledFunction(
+/** The name of the function in which the text stands on this line, if the trace has no call of it. */
+export async function uncalledFunctionAt(
   trace: Trace,
   { path, line }: Place,
   needle: Needle,
-): Promise<boolean> {
+): Promise<string | undefined> {
   const source = trace.filesRun.includes(path) && trace.source(path);
   const routine = source && (await routinesIn(source)).slice(1).findLast((one) => spans(one, line));
   // A line that a function begins or ends on also holds code from around it.
   const holdsText = (statement: RoutineStatement): boolean =>
     spans(statement, line) && statement.reads.some(({ code }) => needle.isIn(toBytes(code)));
-  if (!routine || !routine.statements.some(holdsText)) return false;
-  return !trace.callees.some(({ kind, shortName, definition }) =>
+  if (!routine || !routine.statements.some(holdsText)) return undefined;
+  const wasCalled = trace.callees.some(({ kind, shortName, definition }) =>
     kind === "function" &&
     (definition
       ? definition.file === path && definition.line >= routine.line && definition.line <= line
       : shortName === routine.name.toLowerCase())
   );
+  return wasCalled ? undefined : routine.isClosure ? "{closure}" : routine.name;
 }
