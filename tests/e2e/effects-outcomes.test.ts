@@ -108,7 +108,7 @@ $page->saveXML();
 foreach (simplexml_load_file('${url}201')->b as $item) {
     echo $item->asXML("$folder/f.xml") ? 'item ' : '', $item->asXML(); // item
 }
-class Feed extends SimpleXMLElement { function __debugInfo() { echo 'RAN'; return []; } }
+class Feed extends SimpleXMLElement { function __debugInfo(): ?array { echo 'RAN'; return []; } }
 simplexml_load_file('${url}200', 'Feed');
 set_error_handler(function () {});
 simplexml_load_file('http://127.0.0.1:${freePort()}/'); // down`,
