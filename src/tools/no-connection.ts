@@ -25,30 +25,42 @@ export async function noConnectionFailure(
   if (result.kind === "request" && result.error && !result.head) {
     return new Failure(`The request failed: ${result.error}`);
   }
-  const isInDoubt = result.kind === "request" && (result.head?.status ?? 0) < 500;
+  const status = result.kind === "request" ? result.head?.status ?? 0 : undefined;
+  const isInDoubt = status !== undefined && status <= 500;
   const ownCause = hasEnded
-    ? triggerFailure(result, output) ?? (isInDoubt ? earlierConnection(run, context) : undefined)
+    ? triggerFailure(result, output) ?? (isInDoubt && earlierConnection(run, status, context))
     : undefined;
   return new Failure(lines(
     hasEnded
       ? `${formatStatus(result)}, and Xdebug never connected.`
       : "Xdebug has not connected, and the run goes on: call wait or stop.",
     formatOutput(result, output, 1200),
-    ownCause ?? await diagnose(run, context),
-    ownCause && isInDoubt &&
+    !ownCause && status === 500 && `Perhaps ${compileError()}`,
+    ownCause || await diagnose(run, context),
+    ownCause && isInDoubt && status < 500 &&
       `If that is not it, ${hint("call doctor", "run xdbg doctor")} with this url.`,
     describeStrangers(run),
   ));
 }
 
+/** Xdebug connects only once the script has compiled, and a server seldom displays why it did not. */
+function compileError(): string {
+  return `the requested script has a syntax or compile error, which ${
+    hint('run_command with "php -l FILE"', "php -l FILE")
+  } would show.`;
+}
+
 /** A server that has connected before is set up, whatever its command line's settings say. */
-function earlierConnection(run: RunView, context: ToolContext): string | undefined {
+function earlierConnection(run: RunView, status: number, context: ToolContext): string | undefined {
   const originOf = ({ launch: { trigger } }: RunView): string | undefined =>
     trigger.kind === "request" ? URL.parse(trigger.request.url)?.origin : undefined;
   const earlier = context.debugger.runs()
     .find((other) => other.connections > 0 && originOf(other) === originOf(run));
-  return earlier && `This server did connect in run ${earlier.number}. Unless Xdebug has been ` +
-      "switched off since, no PHP ran: the URL may be a static file, a missing script or cached.";
+  const cause = status === 500
+    ? compileError()
+    : "no PHP ran: the URL may be a static file, a missing script or cached.";
+  return earlier &&
+    `This server did connect in run ${earlier.number}. Unless Xdebug has been switched off since, ${cause}`;
 }
 
 async function diagnose(run: RunView, { settings, workspace, wait }: ToolContext): Promise<string> {

@@ -90,6 +90,19 @@ scenario("a server that has connected is not told to switch Xdebug on", async (s
   lacks(failure, "xdebug.mode");
 }, LOCAL);
 
+scenario("a 500 before Xdebug connects points at the script's compilation", async (s) => {
+  await s.write({ "page.php": "<?php echo 'page';", "twice.php": "<?php function f($a, $a) {}" });
+  const url = s.url("twice.php");
+  has(
+    await s.fail("request", { url }),
+    "Perhaps the requested script has a syntax or compile error",
+  );
+  await s.call("request", { url: s.url("page.php") });
+  const failure = await s.fail("request", { url });
+  has(failure, "did connect in run 2", "php -l");
+  lacks(failure, "xdebug.mode", "worker");
+}, LOCAL);
+
 scenario("a script that is detached after its response is not called finished", async (s) => {
   await s.write({
     "after.php":
