@@ -60,7 +60,8 @@ function sqlOf(trace: Trace, call: number): Value | undefined {
 /** A trace does not say which statement a method was called on. Without `use`, it is the latest one. */
 export function queryAt(trace: Trace, call: number, use?: StatementUse): TracedQuery | undefined {
   const latest = use?.sent ?? sentBefore(trace, call);
-  const isUnsure = !use && isOneOf(trace, call, FETCHES);
+  const isFetch = isOneOf(trace, call, FETCHES);
+  const isUnsure = !use && isFetch;
   const sent = isUnsure ? unfinishedQuery(trace, call) ?? latest : latest;
   const sql = sqlOf(trace, sent);
   if (!sql || !isOneOf(trace, sent, SENDS_SQL)) return undefined;
@@ -68,9 +69,7 @@ export function queryAt(trace: Trace, call: number, use?: StatementUse): TracedQ
   return {
     ...withoutSecrets(sql, binds.flatMap((bind) => valuesBoundBy(trace, bind))),
     areValuesEarly: binds.some((bind) => BINDS_VARIABLE.test(trace.callee(bind).shortName)),
-    isGuess: sent !== latest ||
-      (isUnsure || isOneOf(trace, call, FETCHES) && repeatsQueryBefore(trace, sent)) &&
-        followsUnreadSelect(trace, sent),
+    isGuess: sent !== latest || isFetch && mayBeOfEarlier(trace, sent, { isNamed: !isUnsure }),
     hasFailed: [sent, ...binds.filter((bind) => isExecution(trace, bind))].some((each) =>
       trace.tracedResult(each) === "FALSE" && !trace.callee(each).shortName.endsWith("single") ||
       trace.hasSurelyThrown(each)
@@ -84,17 +83,15 @@ function sentBefore(trace: Trace, call: number): number {
   return sent;
 }
 
-/** The source tells statements apart by their text, and so cannot tell two of the same. */
-function repeatsQueryBefore(trace: Trace, sent: number): boolean {
-  return textOf(sqlOf(trace, sentBefore(trace, sent - 1))) === textOf(sqlOf(trace, sent));
-}
-
-/** The query before `sent` was a SELECT of which no row had been fetched by then. */
-function followsUnreadSelect(trace: Trace, sent: number): boolean {
+/** A fetch after `sent` may be of the query before, if that was a SELECT of which no row had been fetched. */
+function mayBeOfEarlier(trace: Trace, sent: number, { isNamed }: { isNamed: boolean }): boolean {
   const earlier = sentBefore(trace, sent - 1);
+  const sql = textOf(sqlOf(trace, earlier));
+  // The source tells statements apart by their text, and so cannot tell two of the same.
+  if (isNamed && sql !== textOf(sqlOf(trace, sent))) return false;
   const isSelect = isOneOf(trace, earlier, SENDS_SQL) &&
     !/single$/i.test(trace.callee(earlier).name) &&
-    /^\s*select\b/i.test(textOf(sqlOf(trace, earlier)) ?? "") &&
+    /^\s*select\b/i.test(sql ?? "") &&
     /^(class|resource)/.test(trace.tracedResult(earlier) ?? "");
   return isSelect &&
     trace.callsOf(({ name }) => FETCHES.test(name), { from: earlier, to: sent }).next().done ===
