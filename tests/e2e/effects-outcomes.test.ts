@@ -137,7 +137,7 @@ simplexml_load_file('http://127.0.0.1:${freePort()}/'); // down`,
     line(`request ${url}500 → 500`, at("feed")),
     row("×2 write \\S+/f.xml", "item"),
   );
-  if (s.xdebug >= 3.2) has(all, row("request \\S+ failed: it returned false", "down"));
+  if (s.xdebug >= 3.2) has(all, row("request \\S+ failed: it returned false.*", "down"));
 });
 
 scenario("bindParam shows the value that was sent, or none", async (s) => {
@@ -206,3 +206,27 @@ exec('true');`,
   has(await s.call("output", { stream: "sql" }), /^at least 2000 queries/, "×1999+ insert");
   has(await s.call("output", { stream: "effects" }), "×1999+ insert");
 }, { only: ["local"] });
+
+scenario(
+  "an argument that is no path, and a transfer that never began, read as such",
+  async (s) => {
+    await run(
+      s,
+      "odd.php",
+      `class Path { function __toString() { return 'missing/own.txt'; } }
+@file_put_contents(new SplFileInfo('missing/info.txt'), 'a');
+@file_put_contents(new Path(), 'b');
+try { @fopen('', 'w'); } catch (Error $e) {}
+$multi = curl_multi_init();
+curl_multi_add_handle($multi, $handle = curl_init('${s.url("unsent")}'));
+curl_multi_remove_handle($multi, $handle);`,
+    );
+    has(
+      await s.call("output", { stream: "effects" }),
+      "write missing/info.txt failed",
+      "write (Path)",
+      "write (no path) failed",
+      "/unsent failed: not sent",
+    );
+  },
+);

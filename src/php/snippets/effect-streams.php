@@ -19,6 +19,7 @@ final class XdbgStreams
         self::$transfers[self::idOf($handle)] = [
             'multi' => self::idOf($arguments[0]),
             'object' => is_object($handle) ? WeakReference::create($handle) : null,
+            'hasStarted' => false,
             'earlierErrno' => curl_getinfo($handle, CURLINFO_OS_ERRNO),
         ];
         return $reading + ['handle' => self::idOf($handle)];
@@ -44,6 +45,9 @@ final class XdbgStreams
     public static function transfers(array $arguments, string $function): array
     {
         $isPoll = $function === 'curl_multi_exec';
+        foreach ($isPoll ? self::$transfers : [] as $id => $transfer) {
+            self::$transfers[$id]['hasStarted'] = $transfer['hasStarted'] || $transfer['multi'] === self::idOf($arguments[0]);
+        }
         if ($isPoll && $arguments[1] !== 0) {
             return [];
         }
@@ -58,7 +62,7 @@ final class XdbgStreams
             $handle = $transfer['object'] ? $transfer['object']->get() : get_resources('curl')[$id] ?? null;
             $isFinal = !$handle || $isLast || curl_errno($handle) !== 0;
             if ($handle && ($isFinal || $isPoll || ($isOfOne && curl_getinfo($handle, CURLINFO_HTTP_CODE)))) {
-                $results[] = ['handle' => $id, 'isFinal' => $isFinal] + self::transferEnded($handle, $transfer['earlierErrno']);
+                $results[] = ['handle' => $id, 'isFinal' => $isFinal] + self::transferEnded($handle, $transfer);
                 self::$transfers[$id]['isOver'] = $isPoll ?: null;
             }
             if ($isFinal) {
@@ -69,24 +73,24 @@ final class XdbgStreams
     }
 
     /** A handle gets its error only from curl_multi_info_read(), which would take the message from the application. */
-    private static function transferEnded($handle, int $earlierErrno): array
+    private static function transferEnded($handle, array $transfer): array
     {
         $ended = self::curlEnded([$handle]);
         // The system's error may be that of an earlier transfer, or of an address that curl tried first.
         $errno = curl_getinfo($handle, CURLINFO_OS_ERRNO);
-        $isCause = $errno && $errno !== $earlierErrno && !curl_getinfo($handle, CURLINFO_CONNECT_TIME);
+        $isCause = $errno && $errno !== $transfer['earlierErrno'] && !curl_getinfo($handle, CURLINFO_CONNECT_TIME);
         $isHttp = stripos(curl_getinfo($handle, CURLINFO_EFFECTIVE_URL), 'http') === 0;
         if ($ended['error'] || $ended['status'] || !($isHttp || $isCause)) {
             return $ended;
         }
         $cause = $isCause && function_exists('posix_strerror') ? ': ' . posix_strerror($errno) : '';
-        return ['error' => "no response$cause"] + $ended;
+        return ['error' => $transfer['hasStarted'] ? "no response$cause" : 'not sent, as no curl_multi_exec followed'] + $ended;
     }
 
     /** A call that takes a path or a URL is an effect if it reaches the web, or changes a file. */
     public static function path(array $arguments, string $function): array
     {
-        $path = XdbgEffects::text($arguments[0]);
+        $path = self::pathOf($arguments[0]);
         if (stripos($path, 'http://') === 0 || stripos($path, 'https://') === 0) {
             // Xdebug opens the result, which would run the __debugInfo() of the application's class.
             $isOwnClass = $function === 'simplexml_load_file' && ($arguments[1] ?? 'SimpleXMLElement') !== 'SimpleXMLElement';
@@ -94,7 +98,7 @@ final class XdbgStreams
         }
         $verbs = ['unlink' => 'delete'] + array_fill_keys(self::WRITERS, 'write');
         if (in_array($function, ['copy', 'rename', 'move_uploaded_file'], true)) {
-            [$path, $verb] = [XdbgEffects::text($arguments[1]), 'write'];
+            [$path, $verb] = [self::pathOf($arguments[1]), 'write'];
         } elseif (in_array($function, ['fopen', 'gzopen', '__construct'], true)) {
             // The modes a, c and r+ leave a file as it is, and often serve only to lock it or to try it.
             $mode = XdbgEffects::text($arguments[1] ?? 'r');
@@ -106,7 +110,17 @@ final class XdbgStreams
             return [];
         }
         return ['kind' => 'file', 'text' => $path, 'method' => $verb, 'folder' => (string) getcwd()]
-            + ($function === 'rename' ? ['subject' => XdbgEffects::text($arguments[0])] : []);
+            + ($function === 'rename' ? ['subject' => self::pathOf($arguments[0])] : []);
+    }
+
+    /** Only the application's __toString() could tell the path of another object. */
+    private static function pathOf($path): string
+    {
+        if ($path instanceof SplFileInfo && (new ReflectionMethod($path, '__toString'))->class === 'SplFileInfo') {
+            return (string) $path;
+        }
+        $text = XdbgEffects::text($path);
+        return $text !== '' && is_scalar($path) ? $text : '(' . ($text ?: 'no path') . ')';
     }
 
     public static function methodPath(array $arguments, string $function): array

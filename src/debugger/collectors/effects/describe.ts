@@ -24,9 +24,10 @@ export function subjectOf(reading: CallReading, files: SessionFiles): EffectSubj
     case "socketWrite":
       return undefined;
     case "file": {
+      // What stands in brackets describes an argument that is no path.
       const shown = (path: string): string =>
         withoutCredentials(
-          path.includes("://") ? path : files.enginePaths.show(posix.resolve(folder, path)),
+          /:\/\/|^\(.*\)$/.test(path) ? path : files.enginePaths.show(posix.resolve(folder, path)),
         );
       return { kind, method, text: shown(text), subject: subject && shown(subject) };
     }

@@ -146,7 +146,10 @@ export class EffectObserver implements SessionObserver {
     const isFalse = watch.failsWithFalse && returned?.kind === "scalar" &&
       returned.text === "false";
     const raised = reading.error || call.error;
-    const error = raised ? session.files.showPlacesIn(raised) : isFalse ? "it returned false" : "";
+    const unexplained = `it returned false${
+      watch.warnsOfContent ? ", perhaps for its content" : ""
+    }`;
+    const error = raised ? session.files.showPlacesIn(raised) : isFalse ? unexplained : "";
     if (error && watch.role === "opensSocket") this.#socket = undefined;
     let outcome = outcomeOf({ ...reading, error });
     if (log.get(call.effect)?.kind === "file") outcome = { error: outcome.error };
