@@ -1,5 +1,7 @@
 /** Reads the failures out of what PHPUnit, Pest or `artisan test` printed. */
 
+import { squeeze } from "./text.ts";
+
 export interface TestFailure {
   readonly name: string;
   /** With the runner's diff, if it printed one. */
@@ -169,6 +171,15 @@ function messageOf(rows: readonly string[]): string {
     !/^(#\d+ |Stack trace:$|-{20,}$)/.test(row)
   );
   const differences = diff < 0 ? [] : rows.slice(diff + 2).filter((row) => /^[-+]/.test(row));
-  return [...words, ...differences].map((row) => row.replace(/\s+/g, " ").trim()).filter(Boolean)
-    .join("\n");
+  return [...words.map(squeeze), ...withTellingBlanks(differences)].filter(Boolean).join("\n");
+}
+
+/** Two lines of a diff that differ only in their blanks have them spelled out. */
+function withTellingBlanks(rows: readonly string[]): string[] {
+  const alike = Map.groupBy(rows, (row) => squeeze(row.slice(1)));
+  return rows.map((row) =>
+    new Set(alike.get(squeeze(row.slice(1)))?.map((other) => other.slice(1))).size > 1
+      ? row.replaceAll(" ", "·").replaceAll("\t", "\\t").replaceAll("\u00a0", "\\u00a0")
+      : squeeze(row)
+  );
 }

@@ -121,3 +121,7 @@ export function runsOf(texts: readonly string[]): string[][] {
   const starts = texts.flatMap((text, index) => text === texts[index - 1] ? [] : index);
   return starts.map((start, index) => texts.slice(start, starts[index + 1]));
 }
+
+export function squeeze(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}

@@ -160,3 +160,28 @@ ${RULE}
 `);
   assert.equal(report.failures[0].name, "Tests\\CartTest > it refuses a negative quantity of mugs");
 });
+
+Deno.test("a diff whose lines differ only in blanks shows them", () => {
+  const report = readTestReport(`There was 1 failure:
+
+1) NameTest::testName
+Failed asserting that two arrays are identical.
+--- Expected
++++ Actual
+@@ @@
+-    0 => 'a  b'
+-    1 => 'c'
++    0 => 'a b'
++    1 => 'd'
+
+/app/NameTest.php:4
+
+Tests: 1, Assertions: 1, Failures: 1.
+`);
+  assert.deepEqual(report.failures[0].message.split("\n").slice(1), [
+    "-····0·=>·'a··b'",
+    "- 1 => 'c'",
+    "+····0·=>·'a·b'",
+    "+ 1 => 'd'",
+  ]);
+});

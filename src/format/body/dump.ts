@@ -1,5 +1,6 @@
 import { FRAMEWORKS } from "../../frameworks/all.ts";
-import { hasClass, type HtmlElement, type HtmlNode, squeeze } from "./html.ts";
+import { squeeze } from "../text.ts";
+import { hasClass, type HtmlElement, type HtmlNode } from "./html.ts";
 
 /** Reads what `dump()`, `dd()` or `var_dump()` printed as HTML. */
 

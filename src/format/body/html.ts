@@ -1,4 +1,5 @@
 import { DomHandler, DomUtils, Parser } from "htmlparser2";
+import { squeeze } from "../text.ts";
 
 /** Reads an HTML page as its visitor would see it. */
 
@@ -77,12 +78,18 @@ export function titleOf(nodes: HtmlNode[]): string {
 
 function isUnseen(element: HtmlElement): boolean {
   const { name, attribs } = element;
-  return UNSEEN.has(name) || "hidden" in attribs || /display:\s*none/.test(attribs.style ?? "") ||
+  return UNSEEN.has(name) || "hidden" in attribs || name === "dialog" && !("open" in attribs) ||
+    /display:\s*none|visibility:\s*hidden/.test(attribs.style ?? "") ||
     (hasClass(element, HIDING_CLASSES) && !SHOWN_WHEN_WIDE.test(attribs.class ?? ""));
 }
 
-export function squeeze(text: string): string {
-  return text.replace(/\s+/g, " ").trim();
+/** What an inline element added to `text` from `start` on. Unmarked, `<del>19</del>9` and `10<sup>2</sup>` would read as one number. */
+function marked(element: string, text: string, start: number): string {
+  const own = text.slice(start);
+  if (/^(del|s)$/.test(element) && own.trim()) return ` ~~${own.trim()}~~ `;
+  return element === "sup" && /^\d\d$/.test(text.slice(Math.max(0, start - 1), start + 1))
+    ? `^${own}`
+    : own;
 }
 
 /** The visible text, block by block, without the elements that `skips`. */
@@ -106,7 +113,9 @@ export function textBlocks(
     const shown = options
       ? [options.find(({ attribs }) => "selected" in attribs) ?? options[0] ?? []].flat()
       : node.children;
+    const start = current.length;
     shown.forEach(visit);
+    if (!isBlock) current = current.slice(0, start) + marked(node.name, current, start);
     // Without an empty cell, the next ones would read as of other columns.
     if (node.name === "td" && shown.every((each) => each.type === "text") && !current.trim()) {
       current = "(empty)";
