@@ -33,6 +33,28 @@ Deno.test("a page's text keeps repeated and empty cells", () => {
   );
 });
 
+Deno.test("struck and raised numbers stay apart, and what is not shown stays out", () => {
+  const body = `<p>Was <del>19</del><ins>9</ins> for 10<sup>2</sup> m<sup>2</sup>
+    <p style="visibility: hidden">Hidden<dialog>Closed</dialog><p><dialog open>Open</dialog>`;
+  assert.match(page(body), /^text: Was ~~19~~ 9 for 10\^2 m2 \| Open$/m);
+});
+
+Deno.test("a rerun with the same text names the field or link that changed", () => {
+  const html = (qty, link, token) =>
+    `<html><body><a href=${link}>Go</a><form><input name=qty value=${qty}><input type=hidden name=t value=${token}>`;
+  const after = (text) =>
+    show(text, "text/html", { earlier: { status: 200, isSame: false, text: html(1, "/a", 1) } });
+  assert.match(after(html(9, "/b", 2)), /visible text, but "qty=1 \| \/a" → "qty=9 \| \/b"$/);
+  assert.match(after(html(1, "/a", 2)), /visible text, in other markup$/);
+});
+
+Deno.test("an unseen start is told where it breaks the body", () => {
+  assert.match(json('\uFEFF{"ok":true}'), /begins with a byte-order mark/);
+  assert.match(show(`\n\x89PNG${"\0".repeat(300)}`, "image/png"), /begins with white space/);
+  assert.match(show('\n<?xml version="1.0"?><a/>', "text/xml"), /begins with white space/);
+  assert.doesNotMatch(show("\uFEFFa;b", "text/csv") + json('\n{"ok":true}'), /begins/);
+});
+
 Deno.test("a page with little but a form names its largest", () => {
   const fields = many(12, (n) => `<input name=f${n}>`).join("");
   reads(

@@ -3,7 +3,15 @@ import { hint } from "../../audience.ts";
 import type { StreamExcerpt } from "../../debugger/api.ts";
 import { formatExcerpt } from "../excerpt.ts";
 import { clip, lines } from "../text.ts";
-import { BLOCK_SEPARATOR, isHtml, parseHtml, textBlocks } from "./html.ts";
+import { fieldValuesIn } from "./forms.ts";
+import {
+  BLOCK_SEPARATOR,
+  elementsIn,
+  type HtmlNode,
+  isHtml,
+  parseHtml,
+  textBlocks,
+} from "./html.ts";
 import { withoutTraces } from "./json-error.ts";
 import { jsonShape } from "./json-shape.ts";
 import { formatLivewire } from "./livewire.ts";
@@ -22,6 +30,8 @@ const CHANGE_BUDGET = 160;
 const JSON_CHANGE_BUDGET = 60;
 /** Shortened paths and removed colours make a whole text a little smaller than its stream. */
 const CUT_MARGIN = 1000;
+/** These types are known by their first bytes. */
+const MUST_START_AT_ONCE = /^image\/(?!svg)|pdf|zip|officedocument/;
 
 export interface BodyContext {
   readonly status: number;
@@ -40,6 +50,25 @@ function sizeOf(bytes: number): string {
 }
 
 export function formatBody(body: StreamExcerpt, context: BodyContext): string {
+  return lines(formatContent(body, context), describeStart(body.text, context.contentType));
+}
+
+/** A PHP file that begins with a byte-order mark or a blank line sends that first, where nobody sees it. */
+function describeStart(text: string, contentType: string): string | undefined {
+  if (text.trim() === "") return undefined;
+  const mustStartAtOnce = MUST_START_AT_ONCE.test(contentType) || /^\s*<\?xml\b/.test(text);
+  if (text.startsWith("\uFEFF")) {
+    const isHarmful = /json/.test(contentType) || MUST_START_AT_ONCE.test(contentType);
+    return isHarmful
+      ? "(it begins with a byte-order mark, which its reader may refuse)"
+      : undefined;
+  }
+  return mustStartAtOnce && /^\s/.test(text)
+    ? "(it begins with white space, which its reader may refuse)"
+    : undefined;
+}
+
+function formatContent(body: StreamExcerpt, context: BodyContext): string {
   const { status, contentType, budget } = context;
   const { text, total, earlier } = body;
   const isRedirect = status >= 300 && status < 400;
@@ -108,22 +137,33 @@ function formatText(body: StreamExcerpt, { status, budget }: BodyContext): strin
 
 /** A summary shows only a page's start, so the effect of an edit further down would go unseen. */
 function describeChange(earlierHtml: string, html: string): string {
-  const [before = [], after = []] = [earlierHtml, html].map((each) => textBlocks(parseHtml(each)));
-  const onlyIn = (these: readonly string[], those: readonly string[]): string[] => {
-    const known = new Set(those);
-    return these.filter((block) => !known.has(block));
-  };
-  const [gone, added] = [onlyIn(before, after), onlyIn(after, before)];
-  if (gone.length + added.length === 0) {
-    const isSame = before.join("\n") === after.join("\n");
-    return `since the last run: ${
-      isSame
-        ? "the same visible text, in other markup"
-        : "the same texts, in another order or number"
-    }`;
+  const pages = [earlierHtml, html].map(parseHtml);
+  const [before = [], after = []] = pages.map((page) => textBlocks(page));
+  const change = quoteDifference(before, after);
+  if (change) return `since the last run: ${change}`;
+  if (before.join("\n") !== after.join("\n")) {
+    return "since the last run: the same texts, in another order or number";
   }
-  const [old = "", now = ""] = [gone, added].map((blocks) => blocks.join(BLOCK_SEPARATOR));
-  return `since the last run: ${quoteChange(old, now, CHANGE_BUDGET)}`;
+  const [old = [], now = []] = pages.map((page) => [...fieldValuesIn(page), ...targetsIn(page)]);
+  const inMarkup = quoteDifference(old, now);
+  return `since the last run: the same visible text, ${
+    inMarkup ? `but ${inMarkup}` : "in other markup"
+  }`;
+}
+
+function targetsIn(page: HtmlNode[]): string[] {
+  return elementsIn(page, ({ name }) => name === "a" || name === "img")
+    .flatMap(({ attribs }) => attribs.href ?? attribs.src ?? []);
+}
+
+/** The items that only one of the lists has. */
+function quoteDifference(before: readonly string[], after: readonly string[]): string | undefined {
+  const onlyIn = (these: readonly string[], those: readonly string[]): string => {
+    const known = new Set(those);
+    return these.filter((item) => !known.has(item)).join(BLOCK_SEPARATOR);
+  };
+  const [old, now] = [onlyIn(before, after), onlyIn(after, before)];
+  return old || now ? quoteChange(old, now, CHANGE_BUDGET) : undefined;
 }
 
 /** Both texts, from a little before where they part. */

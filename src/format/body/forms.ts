@@ -86,6 +86,12 @@ export function formatForm({ form, controls }: PageForm): string {
   );
 }
 
+/** The fields that a visitor fills in, each as `name=value`. */
+export function fieldValuesIn(page: HtmlNode[]): string[] {
+  return formsIn(page).flatMap(({ controls }) => controls.filter(isEntryField))
+    .flatMap((field) => submittedValues(field).map((value) => `${field.attribs.name}=${value}`));
+}
+
 /** What a browser would send for a control as the page has it. A password is never shown. */
 function submittedValues(control: HtmlElement): string[] {
   const { name, attribs } = control;
