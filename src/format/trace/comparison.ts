@@ -39,12 +39,13 @@ function rowsOf(difference: RunDifference, runs: RunNumbers): string[] {
   }
   const { within, home, sides } = difference;
   const condition = sides[1].condition ?? sides[0].condition;
-  const where = home ? `${at({ ...home, line: condition?.line ?? home.line })}  ` : "";
+  const place = condition?.place ?? home;
+  const where = place ? `${at(place)}  ` : "";
   return [
     `${where}they part ${
       condition ? `at ${showCode(condition.code)}` : `in ${shortName(within) || "the start"}`
     }`,
-    ...sides.map((side, index) => ` run ${runs[index]}: ${describeSide(side, home?.path)}`),
+    ...sides.map((side, index) => ` run ${runs[index]}: ${describeSide(side, place?.path)}`),
   ];
 }
 

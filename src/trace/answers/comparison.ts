@@ -9,7 +9,7 @@ export interface BranchSide {
   /** Its next step there, or none if the body did no more. */
   readonly next?: { readonly place: Place; readonly code: string };
   /** The last condition before that step, with this run's values. */
-  readonly condition?: StatementValues;
+  readonly condition?: StatementValues & { readonly place: Place };
 }
 
 /** Each pair has the earlier run first. */

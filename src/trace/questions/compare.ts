@@ -3,16 +3,14 @@
 import { valueChanges } from "../../php/changes.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { BranchSide, ComparisonAnswer, RunDifference } from "../answers/comparison.ts";
-import { bodyOf, isAssignment, lineOfEvent, offsetOfEvent } from "../flow/body.ts";
+import type { ComparisonAnswer, RunDifference } from "../answers/comparison.ts";
+import { isAssignment, lineOfEvent } from "../flow/body.ts";
 import type { Callee } from "../reader/call-index.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { channelRead } from "../track/crossings.ts";
-import { valuesOfStatement } from "../track/explain-statement.ts";
-import { Searches } from "../track/leads.ts";
-import { codeAt } from "../track/literals.ts";
 import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
+import { type Both, sideOf, sidesAtReturns } from "./branch-sides.ts";
 
 const MAX_VALUES = 5;
 const MAX_BRANCHES = 3;
@@ -30,8 +28,6 @@ interface ComparedRun {
   readonly trace: Trace;
   readonly autoloaders: ReadonlySet<Callee>;
 }
-
-type Both<T> = readonly [T, T];
 
 export async function compare(
   earlier: Trace,
@@ -69,6 +65,7 @@ class Walk {
   readonly #runs: Both<ComparedRun>;
   /** A pair of values is told where it first appears, and not wherever it is passed on to. */
   readonly #told = new Set<string>();
+  #branches = 0;
 
   constructor(runs: Both<ComparedRun>) {
     this.#runs = runs;
@@ -121,7 +118,9 @@ class Walk {
     for (const [position, traced] of b.tracedArguments(second).entries()) {
       this.#values(place, `${name}() argument ${position + 1}`, calls, [given[position], traced]);
     }
+    const branches = this.#branches;
     await this.frames(calls, depth + 1);
+    if (this.#branches === branches) await this.#returns(calls);
     const isVolatile = VOLATILE.test(callee.shortName) ||
       channelRead(callee) === "system" && callee.name !== "getenv";
     const magic = callee.shortName === "__get" ? b.argument(second, 0) : undefined;
@@ -173,6 +172,7 @@ class Walk {
     const [{ trace: a }, { trace: b }] = this.#runs;
     const lines = [next[0] && lineOfEvent(a, next[0]), next[1] && lineOfEvent(b, next[1])];
     const within = b.callee(frames[1]).name;
+    this.#branches++;
     const isNew = this.#told.size < this.#told.add(`${within} ${lines}`).size;
     if (!isNew || !this.#hasRoomFor("branch", MAX_BRANCHES)) return;
     const from = previous[1] === undefined ? 0 : lineOfEvent(b, previous[1]);
@@ -191,6 +191,18 @@ class Walk {
         await sideOf(b, frames[1], next[1], stretch),
       ],
     });
+  }
+
+  /** A branch whose arms only return leaves no row, and shows by its result. */
+  async #returns(calls: Both<number>): Promise<void> {
+    const [{ trace: a }, { trace: b }] = this.#runs;
+    if (!b.isProject(calls[1]) || a.tracedResult(calls[0]) === b.tracedResult(calls[1])) return;
+    const sides = await sidesAtReturns([a, b], calls);
+    const within = b.callee(calls[1]).name;
+    const lines = sides?.map(({ next }) => next?.place.line);
+    const isNew = this.#told.size < this.#told.add(`${within} ${lines}`).size;
+    if (!sides || !isNew || !this.#hasRoomFor("branch", MAX_BRANCHES)) return;
+    this.differences.push({ kind: "branch", within, home: b.home(calls[1]), sides });
   }
 
   #hasRoomFor(kind: RunDifference["kind"], most: number): boolean {
@@ -223,38 +235,4 @@ function nextAgreement(
     right.includes(key) ? [[i, right.indexOf(key)] as const] : []
   );
   return pairs.sort((a, b) => a[0] + a[1] - b[0] - b[1])[0];
-}
-
-/** The runs parted between the lines of `stretch`, so a condition there decided it. */
-async function sideOf(
-  trace: Trace,
-  frame: number,
-  event: BodyEvent | undefined,
-  stretch: { from: number; to: number },
-): Promise<BranchSide> {
-  const isOwn = trace.isProject(frame);
-  const place = event === undefined
-    ? undefined
-    : isAssignment(event)
-    ? trace.place(event.file, event.line)
-    : isOwn
-    ? trace.site(event)
-    : trace.home(event);
-  const name = event === undefined
-    ? ""
-    : isAssignment(event)
-    ? event.target
-    : trace.callee(event).name;
-  const next = place && { place, code: isOwn && codeAt(trace, place) || name };
-  const before = event === undefined ? undefined : offsetOfEvent(trace, event);
-  const body = isOwn ? await bodyOf(trace, frame, before) : undefined;
-  const heads =
-    body?.routine.statements.filter(({ kind, line, endLine }) =>
-      (kind === "condition" || kind === "foreach") && endLine >= stretch.from && line <= stretch.to
-    ) ?? [];
-  const around = body?.routine.statements.find(({ line }) => line === stretch.to)?.parent;
-  const head = heads.find((each) => each === around) ?? heads.at(-1);
-  const condition = body && head &&
-    await valuesOfStatement(new Searches(trace, []), { body }, head);
-  return { call: frame, next, condition };
 }
