@@ -162,7 +162,11 @@ async function findFirings(
     if (names.some((each) => isHookNamed(each, wanted))) firings.push({ call, name, dispatcher });
     else if (!others.has(name)) others.set(name, { call, name, dispatcher });
   }
-  return { firings, others };
+  // Doctrine's invoker may only hand an event on to its manager.
+  const onlyHandsOn = (firing: Firing, next: Firing | undefined): boolean =>
+    next !== undefined && trace.parent(next.call) === firing.call &&
+    callbacksOf(trace, firing).length === 0;
+  return { firings: firings.filter((each, at) => !onlyHandsOn(each, firings[at + 1])), others };
 }
 
 /** The middleware that a stack was given just before it ran. */
