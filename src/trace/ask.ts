@@ -5,6 +5,7 @@ import { Failure } from "../failure.ts";
 import type { TraceAnswer, TraceFindings, TraceQuestion } from "./answers/answer.ts";
 import type { Excerpt } from "./answers/call-view.ts";
 import { defineFromSource } from "./flow/body.ts";
+import { nameGlobalUpdates } from "./flow/global-variables.ts";
 import { separateClosures } from "./flow/line-closures.ts";
 import { applyThrows } from "./flow/throws.ts";
 import { markSensitive } from "./flow/sensitive.ts";
@@ -162,6 +163,7 @@ export class TraceReader {
       using trace = new Trace(indexed, files, code, signal);
       await defineFromSource(trace);
       await separateClosures(trace);
+      await nameGlobalUpdates(trace);
       await applyThrows(trace);
       const secrets = [...await markSensitive(trace), ...secretsOfQueries(trace)];
       kept = { ...indexed, secrets, foldedFolders: buryingFolders(trace) };

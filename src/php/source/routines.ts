@@ -46,6 +46,8 @@ export interface RoutineSummary {
   readonly copies: readonly string[];
   /** The variables that it declares `global`. */
   readonly globals: readonly string[];
+  /** Its writes to or into `$GLOBALS['name']`, each with that variable. */
+  readonly globalWrites: readonly { readonly name: string; readonly line: number }[];
   /** The variables of its `global` and `static` declarations. */
   readonly declared: readonly { readonly name: string; readonly line: number }[];
   readonly statements: readonly RoutineStatement[];
@@ -102,6 +104,7 @@ function remembered(
 
 function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSummary[] {
   if (!isComplete) return [];
+  const inTop = [...walk(statements, (inner) => !isFunction(inner))];
   const top = {
     name: "",
     line: 1,
@@ -111,7 +114,8 @@ function routinesOf(code: string, { statements, isComplete }: Syntax): RoutineSu
     isGenerator: false,
     writesMembers: true,
     parameters: [],
-    catches: catchesAmong([...walk(statements, (inner) => !isFunction(inner))]),
+    catches: catchesAmong(inTop),
+    globalWrites: globalWritesAmong(inTop),
     captures: [],
     copies: [],
   };
@@ -143,6 +147,7 @@ function routineOf(node: Node, source: string): RoutineSummary {
       type: text(child(parameter, "type")).toLowerCase(),
     })),
     catches: catchesAmong(inBody),
+    globalWrites: globalWritesAmong(inBody),
     captures: children(node, "uses").filter(({ byref }) => byref).map((used) => `$${text(used)}`),
     copies: children(node, "uses").filter(({ byref }) => !byref).map((used) => `$${text(used)}`),
     globals: inBody.filter(({ kind }) => kind === "global")
@@ -162,6 +167,18 @@ function routineOf(node: Node, source: string): RoutineSummary {
 /** As the declaration has them, so that a variadic one shows that it takes the remaining arguments. */
 export function parameterNames({ parameters }: RoutineSummary): string[] {
   return parameters.map(({ name, isVariadic }) => isVariadic ? `...${name}` : name);
+}
+
+function globalWritesAmong(nodes: readonly Node[]): RoutineSummary["globalWrites"] {
+  const entryOf = (target: Node | undefined): Node | undefined => {
+    const owner = target?.kind.endsWith("lookup") ? child(target, "what") : undefined;
+    if (owner?.kind !== "variable") return owner && entryOf(owner);
+    return text(owner) === "GLOBALS" ? child(target, "offset") : undefined;
+  };
+  return nodes.filter(({ kind }) => WRITES.has(kind)).flatMap((write) => {
+    const key = entryOf(children(write, "left", "what")[0]);
+    return key?.kind === "string" ? { name: `$${text(key, "value")}`, line: startLine(write) } : [];
+  });
 }
 
 function catchesAmong(nodes: readonly Node[]): RoutineSummary["catches"] {

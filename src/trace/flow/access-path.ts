@@ -8,6 +8,8 @@ export interface AccessPath {
   readonly keys: readonly (Bytes | undefined)[];
   /** For a static property, whose root is `self::$name`: the class, as the source names it. */
   readonly owner?: string;
+  /** It is read through `$GLOBALS`, and is not the function's own variable of that name. */
+  readonly isGlobal?: boolean;
 }
 
 /** An assignment as one call's body sees it, which may have been made under another name. */

@@ -6,6 +6,7 @@ import { loopItemAround } from "../../php/source/loop-items.ts";
 import { callsIn, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { RoutineSummary } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
+import type { Callee } from "../reader/call-index.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { type AccessPath, pathOfWrite, type SeenWrite } from "./access-path.ts";
 import { type Body, calledName, isAssignment, latestEvents, statementOf } from "./body.ts";
@@ -138,7 +139,7 @@ function referenceWrites(trace: Trace, { events, routine }: Caller, root: string
   });
 }
 
-/** By functions below the call that declare the variable `global`, and by closures that took it by reference. */
+/** By functions below the call that declare the variable `global` or write it through `$GLOBALS`, and by closures that took it by reference. */
 function writesOfSharers(trace: Trace, body: Body, root: string): SeenWrite[] {
   const { frame, routine, sharers } = body;
   const isGlobal = routine.globals.some((name) => toBytes(name) === root) ||
@@ -162,10 +163,17 @@ function writesOfSharers(trace: Trace, body: Body, root: string): SeenWrite[] {
 
 function writesInSharers(trace: Trace, sharers: Body["sharers"], root: string): Assignment[] {
   const byRoot = sharedWrites.get(sharers) ?? new Map<string, Assignment[]>();
-  const writes = byRoot.get(root) ?? trace.callsOf((callee) => {
-    const { globals = [], captures = [] } = sharers.get(callee) ?? {};
-    return [...globals, ...captures].some((name) => toBytes(name) === root);
-  }).take(MAX_CALLS_READ).flatMap((call) => assignmentsIn(trace, call, root)).toArray();
+  const isShared = (callee: Callee, line?: number): boolean => {
+    const { globals = [], captures = [], globalWrites = [] } = sharers.get(callee) ?? {};
+    // Beside `$GLOBALS['total']`, a function may have a `$total` of its own.
+    const indirect = globalWrites.filter((write) => write.line === (line ?? write.line));
+    return [...globals, ...captures, ...indirect.map(({ name }) => name)]
+      .some((name) => toBytes(name) === root);
+  };
+  const writes = byRoot.get(root) ?? trace.callsOf((callee) => isShared(callee))
+    .take(MAX_CALLS_READ).flatMap((call) =>
+      assignmentsIn(trace, call, root).filter(({ line }) => isShared(trace.callee(call), line))
+    ).toArray();
   sharedWrites.set(sharers, byRoot.set(root, writes));
   return writes;
 }

@@ -107,7 +107,7 @@ async function findSharers(trace: Trace): Promise<Body["sharers"]> {
     // Of a library's function only the parameters count, and its file is seldom worth parsing.
     const head = definition && { ...definition, endLine: definition.line };
     const mayShare = trace.isProjectCallee(callee)
-      ? trace.mentions(callee, /(?<!&)&\s*\$|global/)
+      ? trace.mentions(callee, /(?<!&)&\s*\$|global|GLOBALS.*(\] *\S{0,2}=[^=]|\+\+|--)/)
       : used.has(callee) && trace.mentions({ ...callee, definition: head }, /&\s*\$/);
     const routine = mayShare && await routineOfCallee(trace, callee);
     if (routine) sharers.set(callee, routine);

@@ -1,4 +1,4 @@
-import { type Bytes, toBytes } from "../../bytes.ts";
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import {
   type CallExpression,
   type Expression,
@@ -23,6 +23,8 @@ import {
   statementOf,
 } from "./body.ts";
 import { coerced } from "./coercion.ts";
+import { mayHaveChanged } from "./date-changes.ts";
+import { mayWriteGlobal } from "./global-variables.ts";
 import { loopTurnedSince } from "./loop-turns.ts";
 import { isWriteOf, ownerNamed } from "./static-owners.ts";
 
@@ -104,7 +106,7 @@ export class Operands {
     if (expression.kind !== "member" || this.#calls.has(expression)) return undefined;
     const above = this.pathOf(expression.of);
     if (above?.root === "$GLOBALS" && above.keys.length === 0) {
-      return { root: `$${this.keyOf(expression)}`, keys: [] };
+      return { root: `$${this.keyOf(expression)}`, keys: [], isGlobal: true };
     }
     return above && { ...above, keys: [...above.keys, this.keyOf(expression)] };
   }
@@ -117,7 +119,10 @@ export class Operands {
   writesTo(path: AccessPath): SeenWrite[] {
     const writes: SeenWrite[] = [];
     const own = this.body.events.filter(isAssignment)
-      .filter(({ target }) => toBytes(target).startsWith(path.root));
+      .filter(({ target }) => toBytes(target).startsWith(path.root))
+      .filter((write) =>
+        !path.isGlobal || mayWriteGlobal(this.#trace, write, toText(path.root), this.body.routine)
+      );
     const all = [...own, ...aliasWrites(this.#trace, this.body, path.root)];
     for (const write of all.sort((a, b) => b.offset - a.offset)) {
       const written = pathOfWrite(write);
@@ -181,7 +186,7 @@ export class Operands {
       const isWhole = write.operator === "=" && depth <= path.keys.length &&
         !pathOfWrite(write).keys.includes(undefined) && !path.keys.includes(undefined);
       value = isWhole ? parseTracedValue(write.traced) : undefined;
-    } else if (this.body.isWhole) {
+    } else if (this.body.isWhole && !path.isGlobal) {
       const position = this.parameterPosition(path.root);
       const parameter = this.body.routine.parameters[position];
       const given = parameter?.isVariadic === false &&
@@ -198,7 +203,8 @@ export class Operands {
       if (value?.kind === "object") asOf = recordedAt;
       value = key === undefined ? undefined : entryNamed(entriesIn(value), key)?.value;
     }
-    return value && { value, asOf };
+    const span = { from: recordedAt, to: this.body.before };
+    return value && !mayHaveChanged(this.#trace, value, span) ? { value, asOf } : undefined;
   }
 
   /** Each call takes the next part that fits it. A loop starts the statement again. */

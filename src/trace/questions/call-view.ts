@@ -108,7 +108,7 @@ async function recordedValues(
     const line = lineOfEvent(trace, event);
     if (isAssignment(event)) {
       const { target, operator, traced } = event;
-      // Xdebug has no name for what `$GLOBALS['a']++` changes.
+      // Neither Xdebug nor the source has a name for what `$GLOBALS[$name]++` changes.
       if (target === "(null)") continue;
       const label = `${target} ${operator}`;
       // A loop that fills an array writes to another key in each turn.

@@ -4,13 +4,12 @@ import { type Expression, rootVariable } from "../../php/source/expressions.ts";
 import { isInLoop, partsRead } from "../../php/source/routine-statements.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { type Operands, operandsAt } from "../flow/operands.ts";
+import { DATE_METHOD, isChangingMethod, MUTABLE_DATE } from "../flow/date-changes.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 
 export const DATE_TEXT =
   /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
-export const DATE_METHOD = /^(DateTime(Immutable)?|\S*Carbon\S*)::/;
-const CHANGES_DATE = /^(modify|add|sub|set|(start|end|first|last|nth)of|next|previous)/;
 const MAX_SITES = 30;
 const MAX_CALLERS = 4;
 
@@ -31,12 +30,12 @@ export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
 }
 
 export function changesDate(trace: Trace, call: number): boolean {
-  return CHANGES_DATE.test(trace.callee(call).shortName.replace(/^__call$/, "add")) &&
+  return isChangingMethod(trace.callee(call)) &&
     givesMutableDate(trace, call) && !isOnNewAttribute(trace, call);
 }
 
 function givesMutableDate(trace: Trace, call: number): boolean {
-  return /^class (\S+\\)?(DateTime|Carbon) /.test(trace.tracedResult(call) ?? "");
+  return MUTABLE_DATE.test(/^class (\S+) /.exec(trace.tracedResult(call) ?? "")?.[1] ?? "");
 }
 
 /** A model's `__get` makes its date anew each time, so nobody else sees the change. */

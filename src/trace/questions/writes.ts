@@ -80,9 +80,9 @@ export function isMagicCopy(
 export async function writes(trace: Trace, given: string): Promise<WritesAnswer> {
   const name = parseName(given);
   const word = regexEscape(escapeAsTraced(name.word));
-  const pattern = new RegExp(
+  const pattern = trace.withNamelessWrites(
     `${word}(?:'?\\])?(?:\\[|->|\\$this|\\+\\+|--|\\n| \\S{0,2}=[& ])`,
-    "g",
+    `$${toText(name.word)}`,
   );
   const owner = name.kind === "static" ? ownerNamed(trace, 0, given.trim()) : undefined;
   const kept: Assignment[] = [];

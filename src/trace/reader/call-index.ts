@@ -59,6 +59,8 @@ export class CallIndex {
   readonly throwMarks: ThrowMark[] = [];
   /** The assignments that threw: the call in whose body each stands, by its offset. */
   readonly refused = new Map<number, number>();
+  /** By `file:line`, the variable that an update through `$GLOBALS` changes there. */
+  readonly globalNames = new Map<string, string>();
   /** The calls that a throw is known to have ended. */
   readonly thrown = new Set<number>();
   readonly callees: Callee[] = [];

@@ -35,6 +35,9 @@ export interface RowMatch {
 
 /** As Xdebug writes it for a function that threw. */
 const NO_RESULT = "*uninitialized*";
+/** An update through `$GLOBALS` reads `(null) += 1`, `['qty'] += 1` or `++['qty']`. */
+const NAMELESS_TARGET = /^(\(null\)|(?=\[|->))/;
+const NAMELESS_ROW = String.raw`\(null\)|\d\t(?:\+\+|--)?(?:\[|->)`;
 
 /** A trace's calls with their values and assignments, which are read from disk for one question. */
 export class Trace extends TracedCalls implements Disposable {
@@ -70,6 +73,16 @@ export class Trace extends TracedCalls implements Disposable {
 
   refuse({ offset, frame }: Assignment): void {
     this.#index.refused.set(offset, frame);
+  }
+
+  nameGlobalAt({ file, line }: Pick<Assignment, "file" | "line">, variable: string): void {
+    this.#index.globalNames.set(`${file}:${line}`, variable);
+  }
+
+  /** Widens the pattern of the writes to `variable` by those whose rows have no name. */
+  withNamelessWrites(pattern: string, variable: string): RegExp {
+    const isUpdated = this.#index.globalNames.values().some((name) => name === variable);
+    return new RegExp(isUpdated ? `${pattern}|${NAMELESS_ROW}` : pattern, "g");
   }
 
   markThrown(call: number): void {
@@ -121,8 +134,11 @@ export class Trace extends TracedCalls implements Disposable {
     const isDoubled = half &&
       this.source(parsed.file)?.line(parsed.line).includes(parsed.target) === false;
     // Xdebug leaves the `$` off a superglobal or an entry of `$GLOBALS` that is written into.
-    const target = isDoubled ? `$${half}` : parsed.target.replace(/^\w+(\[|->)/, "$$$&");
-    return { ...parsed, target, offset, frame, isIndirect: Boolean(isDoubled) };
+    const named = isDoubled ? `$${half}` : parsed.target.replace(/^\w+(\[|->)/, "$$$&");
+    const global = NAMELESS_TARGET.test(named) &&
+      this.#index.globalNames.get(`${parsed.file}:${parsed.line}`);
+    const target = global ? named.replace(NAMELESS_TARGET, () => global) : named;
+    return { ...parsed, target, offset, frame, isIndirect: Boolean(isDoubled || global) };
   }
 
   /** What the body of `frame` did before the offset `before`, in order. */

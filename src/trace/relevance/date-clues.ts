@@ -1,7 +1,8 @@
 /** What changes a date or a number's spelling, far from where that shows and with no assignment. */
 
 import { textOf } from "../../php/value.ts";
-import { changesDate, DATE_METHOD } from "../questions/changed-dates.ts";
+import { DATE_METHOD } from "../flow/date-changes.ts";
+import { changesDate } from "../questions/changed-dates.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Clue } from "./rank.ts";

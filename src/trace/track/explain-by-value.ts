@@ -1,6 +1,6 @@
 /** Explains a value in vendor code, or where there is no source, by looking for the value itself. */
 
-import { toBytes } from "../../bytes.ts";
+import { toBytes, toText } from "../../bytes.ts";
 import { textOf, type Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import { isAssignment, latestEvents } from "../flow/body.ts";
@@ -64,7 +64,11 @@ export async function explainRead(
   const event = { kind: "read", crossing, key: keys?.at(-1), value: leaf } as const;
   const { place, lead } = crossing.call;
   const path = channel === "file" ? textOf(crossing.call.args[0]) : undefined;
-  const [line] = path && sought.needle ? await literalsIn(trace, [path], sought.needle) : [];
+  // An ini file spells an empty or common value in its own ways, such as `NO`, so its key finds the line.
+  const isByKey = !sought.needle?.isDistinctive && crossing.call.name === "parse_ini_file";
+  const name = isByKey ? sought.key ?? event.key : undefined;
+  const spelled = name ? await Needle.spelled(toText(name)) : sought.needle;
+  const [line] = path && spelled?.text ? await literalsIn(trace, [path], spelled) : [];
   if (line && !lead) return { step: line, leads: [] };
   const isRequestBody = crossing.call.args.some((path) =>
     path.kind === "string" && path.bytes === "php://input"

@@ -1,4 +1,4 @@
-import { type Bytes, toBytes } from "../../bytes.ts";
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Value } from "../../php/value.ts";
@@ -151,7 +151,10 @@ export class Searches {
     if (this.#left-- <= 0) return undefined;
     const isVariable = /^(self::)?\$/.test(name);
     const word = regexEscape(name.replace(/^(self::)?\$/, ""));
-    const pattern = new RegExp(`${word}(?:'\\])?(?:\\[|\\+\\+|--|\\n| \\S{0,2}=[& ])`, "g");
+    const pattern = this.trace.withNamelessWrites(
+      `${word}(?:'\\])?(?:\\[|\\+\\+|--|\\n| \\S{0,2}=[& ])`,
+      toText(name),
+    );
     let writes: Assignment[] = [];
     for await (const matches of this.trace.search(pattern)) {
       for (const { offset, call } of matches.filter(({ kind }) => kind === "assignment")) {

@@ -137,11 +137,12 @@ export class Needle {
   /** A common value counts only on its own, or under this key. */
   readonly #key: Bytes | undefined;
   readonly #isAnywhere: boolean;
+  readonly #isKeyToo: boolean;
 
   private constructor(
     text: Bytes,
     patterns: { inRows: string; inBytes: string; inLeaf?: string },
-    scope: { key?: Bytes; isGiven: boolean; isFieldName?: boolean },
+    scope: { key?: Bytes; isGiven: boolean; isFieldName?: boolean; isKeyToo?: boolean },
   ) {
     this.text = text;
     this.isDistinctive = isDistinctive(text);
@@ -151,10 +152,14 @@ export class Needle {
     this.#key = scope.key;
     this.#isAnywhere = scope.isGiven || this.isDistinctive;
     this.isFieldName = scope.isFieldName ?? false;
+    this.#isKeyToo = this.isFieldName || (scope.isKeyToo ?? false);
   }
 
   /** The user's text, in any escaping. The name of a request's field is also found as a key. */
-  static async spelled(given: string, isFieldName = false): Promise<Needle> {
+  static async spelled(
+    given: string,
+    { isFieldName = false, isKeyToo = false } = {},
+  ): Promise<Needle> {
     const { encodeHTML } = await import("entities");
     const text = given.trim();
     const spell = (character: string): Bytes[] => spellingsOf(character, encodeHTML);
@@ -173,7 +178,7 @@ export class Needle {
       inRows: pattern(escapeAsTraced),
       inBytes: bounded(pattern((b) => b), bytes),
     };
-    return new Needle(bytes, patterns, { isGiven: true, isFieldName });
+    return new Needle(bytes, patterns, { isGiven: true, isFieldName, isKeyToo });
   }
 
   /** A value that the run had, exactly as it had it. Undefined for an array or an object. */
@@ -261,7 +266,7 @@ export class Needle {
       if (holding.keys.length === 0 || holding.keys.at(-1) === this.#key) return holding;
       if (this.#isAnywhere) found ??= holding;
     }
-    const mayBeKey = this.isFieldName ||
+    const mayBeKey = this.#isKeyToo ||
       this.#isAnywhere && this.isDistinctive && /\d/.test(this.text);
     return found ?? (mayBeKey ? this.#findKey(value, []) : undefined);
   }

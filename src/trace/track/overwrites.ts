@@ -1,12 +1,12 @@
 /** Finds the assignments that replaced a value which held the text. */
 
 import { toBytes, toText } from "../../bytes.ts";
-import { rootVariable } from "../../php/source/expressions.ts";
+import { inOrderOfEvaluation, rootVariable } from "../../php/source/expressions.ts";
 import { loopItemAround } from "../../php/source/loop-items.ts";
 import { isInLoop } from "../../php/source/routine-statements.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import { type AccessPath, pathOfWrite } from "../flow/access-path.ts";
-import { isAssignment, routineOf, statementOf } from "../flow/body.ts";
+import { isAssignment, offsetOfEvent, routineOf, statementOf } from "../flow/body.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { type Altered, valueAt } from "./alterations.ts";
@@ -51,6 +51,7 @@ async function overwriteInCall(trace: Trace, needle: Needle, row: HeldRow): Prom
     const replaced = other === root && heldUnder(keys, base, whole, needle);
     if (!replaced) continue;
     if (await isTurnOfTemplateLoop(trace, event) || await onlyMovesOn(trace, event)) return [];
+    if (first && await isReused(trace, needle, first, event)) return [];
     const { keys: held, leaf } = replaced;
     const { file, line, offset, target, traced } = event;
     const value = parseTracedValue(traced);
@@ -100,6 +101,31 @@ async function onlyMovesOn(trace: Trace, write: Assignment): Promise<boolean> {
   }
   return read?.kind === "member" && rootVariable(read) === target.name &&
     statement !== undefined && isInLoop(statement);
+}
+
+/** `$value = $in['note']` was handed on, and the same variable then served for `$in['email']`. */
+async function isReused(
+  trace: Trace,
+  needle: Needle,
+  first: Assignment,
+  later: Assignment,
+): Promise<boolean> {
+  const wasHandedOn = trace.body(first.frame, later.offset).some((event) =>
+    offsetOfEvent(trace, event) > first.offset &&
+    (isAssignment(event)
+      ? [event.traced]
+      : trace.isProject(event)
+      ? trace.tracedArguments(event)
+      : [])
+      .some((traced) => needle.findTraced(traced))
+  );
+  const routine = wasHandedOn && /^\$\w+$/.test(later.target) &&
+    await routineOf(trace, first.frame);
+  const [before, after] = [first, later].map((write) =>
+    ((routine && statementOf(trace, routine, write) || undefined)?.reads ?? [])
+      .flatMap(inOrderOfEvaluation).flatMap((part) => "name" in part ? part.name : []).join()
+  );
+  return before !== "" && before === after;
 }
 
 /** Each turn of the loop has another item under that name. */

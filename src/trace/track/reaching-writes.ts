@@ -2,7 +2,8 @@
 
 import { type Bytes, toText } from "../../bytes.ts";
 import { type AccessPath, pathOfWrite } from "../flow/access-path.ts";
-import type { Body } from "../flow/body.ts";
+import { type Body, routineOf } from "../flow/body.ts";
+import { mayWriteGlobal } from "../flow/global-variables.ts";
 import { writesOfOwner } from "../flow/static-owners.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
@@ -52,8 +53,12 @@ export async function writesThatReach(
   trace: Trace,
   writes: readonly Assignment[],
   { frame, file, routine, before }: Body,
-  { root, keys, owner }: AccessPath,
+  { root, keys, owner, isGlobal }: AccessPath,
 ): Promise<readonly Assignment[]> {
+  if (isGlobal) {
+    const routines = await Promise.all(writes.map((write) => routineOf(trace, write.frame)));
+    return writes.filter((write, at) => mayWriteGlobal(trace, write, toText(root), routines[at]));
+  }
   if (owner !== undefined) return await writesOfOwner(trace, writes, owner);
   const isProperty = writes.some(({ target }) => target.includes("->"));
   if (isProperty && keys.length > 0) {

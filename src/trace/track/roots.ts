@@ -164,6 +164,14 @@ function fromFirstOfNote(
   return rows.slice(Math.max(0, first));
 }
 
+/** A list that is only searched, such as one of allowed values, gives none of its items. */
+function withoutSearchedLists(trace: Trace, rows: readonly HeldRow[]): readonly HeldRow[] {
+  const others = rows.filter(({ kind, call, position }) =>
+    kind !== "entry" || position !== 1 || !/^(in_array|array_search)$/.test(trace.callee(call).name)
+  );
+  return others.length > 0 ? others : rows;
+}
+
 /** The first row, and the later ones at which the text was read or computed anew. */
 async function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): Promise<Lead[]> {
   const own = rows.filter((row) => isNearProject(trace, row));
@@ -173,9 +181,10 @@ async function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): 
   if (sent && leadingCall(trace, sent.call)) return [leadAt(trace, sent, { needle })];
   // A short text is all over vendor code by chance.
   const isCommon = !needle.isDistinctive && own.length > 0;
-  const candidates = isCommon
-    ? withoutChanceHolders(trace, needle, own)
-    : fromFirstOfNote(trace, needle, rows);
+  const candidates = withoutSearchedLists(
+    trace,
+    isCommon ? withoutChanceHolders(trace, needle, own) : fromFirstOfNote(trace, needle, rows),
+  );
   const [first] = candidates;
   const isGuess = first &&
     (isSmallNumber(needle) && !standsAlone(trace, needle, first) || hasTwin(trace, first, rows));

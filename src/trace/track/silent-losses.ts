@@ -11,6 +11,7 @@ import { unrunStatements } from "../flow/unrun.ts";
 import { untracedWriteAfter } from "../flow/untraced-writes.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
+import { readsOutputBuffer } from "./crossings.ts";
 import type { HeldRow } from "./leads.ts";
 import type { Needle } from "./needle.ts";
 import { pitfallOf } from "./pitfalls.ts";
@@ -39,9 +40,16 @@ export async function silentLossOf(
   }
   const discard = isEchoed &&
     trace.callsOf(({ name }) => DISCARDS_OUTPUT.test(name)).find((call) =>
-      trace.isFromProject(call)
+      trace.isFromProject(call) && !wasBufferRead(trace, call)
     );
   return discard ? { kind: "discard", call: describeCall(trace, discard) } : undefined;
+}
+
+/** A buffer that was read since it began is handed on, as a Twig macro's is. */
+function wasBufferRead(trace: Trace, discard: number): boolean {
+  const latest = trace.earlierSiblings(discard).map((call) => trace.callee(call))
+    .find((callee) => callee.name === "ob_start" || readsOutputBuffer(callee));
+  return latest !== undefined && latest.name !== "ob_start";
 }
 
 async function lossInSameCall(

@@ -54,10 +54,8 @@ const MAX_NEAREST = 3;
 const INLINE_TAG = /<\/?(span|bdi|b|i|em|strong|small|sup|sub|a|mark|abbr)\b[^<>]*>/g;
 
 export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TextWay> {
-  const isFieldName = namesField(texts.inputs, text);
-  const needle = await Needle.spelled(text, isFieldName);
+  const { needle, rows: allRows, isCommon } = await sightingsOf(trace, text, texts);
   const searches = new Searches(trace, texts.inputs);
-  const { rows: allRows, isCommon } = await rowsHolding(trace, needle);
   const outputs = texts.outputs.map(({ name, bytes }) => ({
     name,
     // A price is often split, as in `<span>£</span>127.00`.
@@ -143,7 +141,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     (write || trace.isProject(call) && !trace.isFromProject(call) ||
       trace.isFromProject(call) && !trace.isProject(call))
   );
-  const isUnsaved = inputs.length > 0 && !isCommon && !isFieldName &&
+  const isUnsaved = inputs.length > 0 && !isCommon && !needle.isFieldName &&
     !exits.some(({ channel }) => channel === "database") && hasOnlyWholeQueries(trace);
   // When one copy was lost and the request's own came out, both ends matter.
   const isAccountedFor = isOutput
@@ -212,6 +210,20 @@ function isMerelyExtended({ text }: Needle, before: Value, after: Value | undefi
   if (to.length > 2 * from.length + 30 || to.includes(`>${from}<`)) return true;
   return from.length > text.length + 8 &&
     (to.includes(from.trim()) || from.length > text.length + 200);
+}
+
+/** A text that is in no value, and did not come out, may have been a key of the project's. */
+async function sightingsOf(
+  trace: Trace,
+  text: string,
+  { inputs, outputs }: RunTexts,
+): Promise<{ needle: Needle; rows: HeldRow[]; isCommon: boolean }> {
+  const needle = await Needle.spelled(text, { isFieldName: namesField(inputs, text) });
+  const asValue = { needle, ...await rowsHolding(trace, needle) };
+  if (asValue.rows.length > 0 || outputs.some(({ bytes }) => needle.isIn(bytes))) return asValue;
+  const key = await Needle.spelled(text, { isKeyToo: true });
+  const asKey = { needle: key, ...await rowsHolding(trace, key) };
+  return asKey.rows.some((row) => isNearProject(trace, row)) ? asKey : asValue;
 }
 
 async function rowsHolding(

@@ -173,8 +173,11 @@ async function leadsOfTracedWrites(
     : [];
   const hydration = path.root === "$this" && leadOfHydration(searches.trace, body, sought);
   const last: Lead[] = hydration ? [hydration] : declared;
-  const isCommon = hydration && !sought.needle?.isDistinctive;
-  if (!sought.needle || isCommon || declared.some(({ step }) => mayDeclare(step.event, sought))) {
+  // An earlier sighting says less than the fetched row that has the value, and nothing of a common one.
+  const isFetched = hydration && hydration.kind === "result" &&
+    (!sought.needle?.isDistinctive ||
+      sought.needle.findTraced(searches.trace.tracedResult(hydration.call)));
+  if (!sought.needle || isFetched || declared.some(({ step }) => mayDeclare(step.event, sought))) {
     return last;
   }
   const key = sought.key ?? path.root.slice(1);
@@ -237,7 +240,7 @@ async function localLeads(
   const leads = leadsOfWrites(writes, isAsSought ? sought : {});
   const oldest = writes.at(-1);
   if (oldest?.operator === "=" && pathOfWrite(oldest).keys.length <= path.keys.length) return leads;
-  const position = operands.parameterPosition(path.root);
+  const position = path.isGlobal ? -1 : operands.parameterPosition(path.root);
   if (position >= 0) {
     const isPassed = position < trace.tracedArguments(body.frame).length;
     const kept = writes.length === 0 ? sought : {};
