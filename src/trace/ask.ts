@@ -96,6 +96,7 @@ export class TraceReader {
       isPartial,
       hasAssignments: trace.hasAssignments,
       editedFiles: trace.editedFiles,
+      hasListedOwnFile: hasListedOwnFile(trace),
       secrets,
     };
   }
@@ -171,6 +172,13 @@ export class TraceReader {
     this.#indexes.set(key, kept);
     return kept;
   }
+}
+
+/** The project asked for its included files, among which a private server had prepended one. */
+function hasListedOwnFile(trace: Trace): boolean {
+  return trace.files.some(({ ownFiles }) => ownFiles.length > 0) &&
+    trace.callsOf(({ name }) => /^get_(included|required)_files$/.test(name))
+      .some((call) => trace.isFromProject(call));
 }
 
 function openTrace(index: KeptIndex, { files, code }: TracedRun, signal?: AbortSignal): Trace {

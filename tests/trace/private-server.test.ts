@@ -44,6 +44,7 @@ setcookie('a', '1'); setcookie('b', '2');
 header('X-Twice: 1'); header('X-Twice: 2', false);
 error_log('logged by the shop');
 echo "start\r\n\r\n", str_repeat("0123456789", 30000), 'end';`,
+  "guard.php": "<?php echo count(get_included_files()) === 1 ? 'direct' : 'included';",
   "moved.php": "<?php header('Location: /there');",
   "session.php":
     "<?php session_start(); echo 'visit ', $_SESSION['n'] = ($_SESSION['n'] ?? 0) + 1;",
@@ -160,6 +161,12 @@ for (const server of [...TARGETS, "apache", "php -S"]) {
       has(await trace("own/refuse.php"), "ended by exit at own/refuse.php:5", "key [masked]");
     });
 
+    await t.step("the included files are the real ones, or the result says that not", async () => {
+      const text = await trace("guard.php");
+      if (server in KINDS) has(text, "get_included_files() also has a file of xdbg's");
+      else has(text, "\ndirect");
+    });
+
     await t.step("a session goes on", async () => {
       const headers = { Cookie: `PHPSESSID=${crypto.randomUUID().replaceAll("-", "")}` };
       has(await trace("session.php", { headers, trace: false }), "visit 1");
@@ -199,6 +206,7 @@ for (const server of [...TARGETS, "apache", "php -S"]) {
         /price ← price.php:9/,
         "(private",
       );
+      lacks(await call("profile", { url }), "restore.php", "unserialize", "putenv");
       has(await call("profile", { kind: "calls" }), "price(250) = 2.5 price.php:9");
       const coverage = await call("profile", { kind: "coverage" });
       has(coverage, /in 1 loaded file\nprice.php /);

@@ -15,7 +15,7 @@ const NO_ASSIGNMENTS = "This trace has no assignments at all, as with Xdebug 3.0
 
 /** A `scale` of 1 gives each answer its usual room, and `Infinity` leaves nothing out. */
 export function formatTraceAnswer(
-  { findings, excerpts, isPartial, hasAssignments, editedFiles }: TraceAnswer,
+  { findings, excerpts, isPartial, hasAssignments, editedFiles, hasListedOwnFile }: TraceAnswer,
   effects: EffectsReport,
   scale: number,
   storiesTold = 0,
@@ -27,6 +27,8 @@ export function formatTraceAnswer(
       `(${NO_ASSIGNMENTS})`,
     isPartial &&
       "(The trace ends before the script does, so what it lacks may have happened later.)",
+    hasListedOwnFile &&
+      "(Here get_included_files() also has a file of xdbg's, so a test of it may go another way than on the real server.)",
     editedFiles.length > 0 &&
       `(Edited since the run, so its source was not used: ${
         clip(editedFiles.join(", "), 200)

@@ -36,7 +36,9 @@ final class XdbgProbe
     /** Gives the paths of the notes and of Xdebug's file, if the mode has one, or nothing. */
     public static function start(string $mode, string $stem, array $settings, bool $stopsOnSignal): array
     {
-        if (is_file(dirname($stem) . '/restore.php')) require_once dirname($stem) . '/restore.php';
+        // An included file would show in get_included_files(), by which old code tells a direct request.
+        $folder = dirname($stem);
+        if (!defined('XDBG_RESTORED') && is_file("$folder/restore.php")) eval('?>' . file_get_contents("$folder/restore.php"));
         // A fork inherits all of this from its parent.
         $isFork = self::$pid !== 0;
         [self::$mode, self::$pid, self::$noted] = [$mode, self::pid(), []];

@@ -30,6 +30,8 @@ export interface TraceAnswer {
   readonly isPartial: boolean;
   /** Xdebug 3.0 writes no assignments. */
   readonly hasAssignments: boolean;
+  /** Project code got a list of the included files that differs from the real server's. */
+  readonly hasListedOwnFile: boolean;
   /** Files that changed after the run. Their source was not used. */
   readonly editedFiles: readonly string[];
   /** What the run passed as passwords and keys. The findings may hold them, so they must be masked. */

@@ -163,7 +163,7 @@ abstract class PrivateServer
         $changes = ['xdbg.folder' => $this->folder->path];
         if ($this->needsPrepend()) {
             // The probe runs restore.php first. With no probe, the request is a stranger's or xdbg has died.
-            $code = "<?php (require_once __DIR__ . '/restore.php')";
+            $code = "<?php (defined('XDBG_RESTORED') || require_once __DIR__ . '/restore.php')";
             $own = $settings['auto_prepend_file'] ?? '';
             // It stays one statement, so that one step takes the debugger past it.
             if ($own !== '') $code .= ' && require ' . var_export($own, true);

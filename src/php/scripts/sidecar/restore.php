@@ -1,16 +1,17 @@
 <?php
 // Runs in the private server before the application, and makes the request look as it did in the
-// real one. It leaves no variable behind.
-(static function (): void {
+// real one. It leaves no variable behind. The probe evaluates it, and then names its folder.
+(static function (string $folder): void {
+    define('XDBG_RESTORED', true);
     // Any user of this machine can reach a port on loopback. php-fpm's socket needs no such check.
-    $isOurs = PHP_SAPI === 'fpm-fcgi' || (string) $_SERVER['REMOTE_PORT'] === @file_get_contents(__DIR__ . '/client');
-    if (!$isOurs || !is_file(__DIR__ . '/request')) {
+    $isOurs = PHP_SAPI === 'fpm-fcgi' || (string) $_SERVER['REMOTE_PORT'] === @file_get_contents("$folder/client");
+    if (!$isOurs || !is_file("$folder/request")) {
         http_response_code(403);
         exit;
     }
-    $real = unserialize(file_get_contents(__DIR__ . '/request'), ['allowed_classes' => false]);
+    $real = unserialize(file_get_contents("$folder/request"), ['allowed_classes' => false]);
     // The request holds cookies and the environment's secrets.
-    unlink(__DIR__ . '/request');
+    unlink("$folder/request");
     // The clock goes on from now, so that the application does not count our start as its time.
     $_SERVER = array_replace($real['server'], array_intersect_key($_SERVER, ['REQUEST_TIME' => 1, 'REQUEST_TIME_FLOAT' => 1]));
     $_ENV = $real['env'];
@@ -29,6 +30,6 @@
         }
     }
     // Without its router, `php -S` can serve no second request.
-    if (is_link(__DIR__ . '/router') && unlink(__DIR__ . '/router')) clearstatcache(true);
+    if (is_link("$folder/router") && unlink("$folder/router")) clearstatcache(true);
     if (function_exists('chdir')) chdir($real['cwd']);
-})();
+})($folder ?? __DIR__);
