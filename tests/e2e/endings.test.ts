@@ -142,3 +142,14 @@ scenario("an exit that did not run is not named, also on a script's last line", 
   lacks(await outcome("shared.php"), "ended by");
   has(await outcome("last.php now"), "\nended by exit at last.php:3");
 });
+
+scenario("an exit is found in the file that a front controller loads for the URL", async (s) => {
+  const others = [1, 2, 3, 4, 5].map((n) => [`pages/p${n}.php`, "<?php\nif ($a) exit;\necho 1;"]);
+  await s.write({
+    ...Object.fromEntries(others),
+    "front.php": "<?php\nrequire __DIR__ . '/pages/' . basename($_GET['page']) . '.php';\necho 1;",
+    "pages/orders.php": "<?php\nif (!isset($_GET['id'])) {\n  die('No order');\n}\necho 'order';",
+  });
+  const url = s.url("front.php?page=orders");
+  has(await s.call("request", { url }), "ended by exit at pages/orders.php:3");
+});

@@ -73,9 +73,7 @@ export class EffectCollector implements Collector<EffectsReport> {
       ...session.engine.can.separatesReturns ? [new ExitCodeObserver(setup)] : [],
       new RefusedEffectObserver(setup),
       new EndingObserver(setup),
-      ...session.engine.can.callsExit
-        ? []
-        : [new ExitObserver(setup, { isRequest: trigger.kind !== "command" })],
+      ...session.engine.can.callsExit ? [] : [new ExitObserver(setup, trigger)],
     ];
   }
 

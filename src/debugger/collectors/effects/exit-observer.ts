@@ -4,7 +4,7 @@ import { leadOf } from "../../../frameworks/stacks.ts";
 import { exitScopesIn, type ExitStatement } from "../../../php/source/exits.ts";
 import type { ExitSite } from "../../../project/functions/outline.ts";
 import type { Place } from "../../../project/place.ts";
-import type { Origin } from "../../api.ts";
+import type { Origin, TriggerSpec } from "../../api.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { Halt } from "../../session/halt.ts";
 import type { SessionObserver } from "../../session/observer.ts";
@@ -33,6 +33,7 @@ interface BegunExit {
 export class ExitObserver implements SessionObserver {
   readonly #setup: EffectSetup;
   readonly #isRequest: boolean;
+  readonly #url: string;
   #functions = new Map<string, ExitSite>();
   /** The scopes whose lines are bound, with the name under which each was called. */
   readonly #active = new Map<ExitSite, string | undefined>();
@@ -41,9 +42,10 @@ export class ExitObserver implements SessionObserver {
   #calls: BindingRequest[] = [];
   #begun: BegunExit | undefined;
 
-  constructor(setup: EffectSetup, { isRequest }: { isRequest: boolean }) {
+  constructor(setup: EffectSetup, trigger: TriggerSpec) {
     this.#setup = setup;
-    this.#isRequest = isRequest;
+    this.#isRequest = trigger.kind !== "command";
+    this.#url = trigger.kind === "request" ? trigger.request.url : "";
     this.#bindCalls();
   }
 
@@ -55,8 +57,11 @@ export class ExitObserver implements SessionObserver {
     const text = source?.lines.join("\n") ?? "";
     const others = exits.filter((site) => site.kind === "file" && site.path !== path);
     const areFew = others.flatMap((site) => site.exits).length <= MAX_UNRELATED_LINES;
+    const wordsOfUrl = new Set(this.#url.split(/[/?&=.#]/));
     for (const site of others) {
-      const isLikely = text.includes(posix.basename(site.path));
+      // A router or a front controller loads the file that the URL names.
+      const isLikely = text.includes(posix.basename(site.path)) ||
+        wordsOfUrl.has(posix.parse(site.path).name);
       if (isLikely || (areFew && this.#isRequest)) this.#active.set(site, undefined);
     }
     const top = source && /\b(exit|die)\b/i.test(text) &&
