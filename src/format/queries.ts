@@ -12,15 +12,17 @@ const SAVEPOINTS_SHOWN = 2;
 const COLUMNS_SHOWN = 4;
 /** A SELECT's columns are left out if they reach beyond this many characters. */
 const LONG_COLUMNS = 67;
+/** A value that is cut, masked, unread or escaped. */
+const MAY_HIDE_TEXT = /…|\[masked\]|\(not seen\)|[\\&%]/;
 
 export function formatEmptyQuery(query: Effect): string {
   return `the query before it found no row: ${effectRow({ first: query, all: [query] }, 240)}`;
 }
 
-/** A tracked value that went into an UPDATE reads as saved, so one that changed nothing is news. */
+/** A tracked value that went into a write reads as saved, so one that changed nothing is news. */
 export function formatIdleUpdates({ effects }: EffectsReport, tracked: string): string[] {
   const idle = effects.filter(({ kind, text, values = [], rows, error }) =>
-    kind === "query" && rows === 0 && !error && /^\s*update\b/i.test(text) &&
+    kind === "query" && rows === 0 && !error && /^\s*(update|insert)\b/i.test(text) &&
     [text, ...values].some((part) => part.includes(tracked))
   );
   return grouped(idle).slice(0, 2).map((group) => `changed no row: ${effectRow(group, 160)}`);
@@ -41,6 +43,19 @@ export function formatBoundUses({ effects }: EffectsReport, tracked: string): st
     values.some((value) => value === `'${tracked}'` || value.endsWith(` = '${tracked}'`))
   );
   return grouped(uses).slice(0, 2).map((group) => `database: ${effectRow(group, 160)}`);
+}
+
+/** The run's effects have every bound value as it was sent, and none is the text. */
+export function wasNeverSent(
+  { effects, limits, isWatched }: EffectsReport,
+  tracked: string,
+): boolean {
+  const queries = effects.filter(({ kind }) => kind === "query");
+  return isWatched && limits.length === 0 && queries.length > 0 &&
+    queries.every(({ text, values = [], areValuesEarly }) =>
+      !areValuesEarly && !text.includes(tracked) &&
+      values.every((value) => !value.includes(tracked) && !MAY_HIDE_TEXT.test(value))
+    );
 }
 
 /** What was written before a transaction begins is committed too. */

@@ -109,3 +109,54 @@ echo fee($argv[1]);`,
     "went on to :6 return 5;",
   );
 });
+
+scenario("a file is only a guess beside a function that returns the same text", async (s) => {
+  await s.write({ "page.json": '{"title":"Summer Sale"}' });
+  const source = `function heading() { return 'Summer Sale'; }
+$page = json_decode(file_get_contents(__DIR__ . '/page.json'), true);
+echo heading();`;
+  has(await way(s, source, "Summer Sale"), "(a guess) page.json:1", "(a guess) a.php:2");
+});
+
+scenario("an unset in a copy is told beside a later assignment over the original", async (s) => {
+  const source = `$message = ['note' => 'Leave at door', 'id' => 5];
+$copy = $message;
+unset($copy['note']);
+$message = ['id' => 6];
+echo json_encode($copy);`;
+  has(await way(s, source, "Leave at door"), "a.php:4  unset($copy['note']);");
+});
+
+scenario("a value that no row got does not read as stored", async (s) => {
+  const source = `$db = new PDO('sqlite::memory:');
+$db->exec("create table users (id int primary key, name); insert into users values (1, 'Old')");
+$db->prepare('insert or ignore into users values (1, ?)')->execute(['Edmund']);
+$update = $db->prepare('update users set name = ?');
+$name = 'Beatrix';
+$update->bindParam(1, $name);
+$name = 'Conrad';
+$update->execute();`;
+  has(await way(s, source, "Edmund"), "changed no row: insert or ignore");
+  const replaced = await way(s, source, "Beatrix");
+  has(replaced, "Lost or replaced:\na.php:8");
+  lacks(replaced, "Went out");
+});
+
+scenario("a short text that lost its umlaut was changed there", async (s) => {
+  const source = `$title = preg_replace('/[^a-z]/i', '', 'Käse');\necho $title;`;
+  has(await way(s, source, "Käse"), '"Käse" → "Kse"');
+});
+
+scenario("a request's text is not placed at a router, nor sought in a SELECT", async (s) => {
+  await s.write({
+    "find.php": `<?php
+$path = parse_url($_SERVER['REQUEST_URI'], PHP_URL_PATH);
+$query = trim($_GET['q'] ?? $_POST['q']);
+(new PDO('sqlite::memory:'))->query('select 1 where 0 and 1')->fetchAll();`,
+  });
+  const steps = async (options) =>
+    (await s.call("request", options)).split("Code that may bear")[0];
+  lacks(await steps({ url: s.url("find.php?q=zebra"), track: "zebra" }), "parse_url");
+  const form = { q: `${"a".repeat(6000)} zebra` };
+  lacks(await steps({ url: s.url("find.php"), form, track: "zebra" }), "missed it", "should have");
+});

@@ -16,7 +16,7 @@ import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
-import { formatBoundUses, formatLikelyMisses, formatOverwrite } from "../queries.ts";
+import { formatBoundUses, formatLikelyMisses, formatOverwrite, wasNeverSent } from "../queries.ts";
 import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
 import { formatFailures } from "./failures.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
@@ -58,7 +58,11 @@ export function formatTrack(
 }
 
 function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
-  const { origins, changes, losses, exits, last, nearest, isCommon, isEchoedInParts } = answer;
+  const { origins, changes, losses, last, nearest, isCommon, isEchoedInParts } = answer;
+  // A variable that was bound by reference may have changed before its query ran.
+  const exits = answer.exits.filter(({ query }) =>
+    !query?.areValuesEarly || !wasNeverSent(effects, answer.text)
+  );
   const places = new PlaceNames();
   const section = (title: string, rows: readonly string[]): string[] =>
     rows.length > 0 ? [title, ...rows] : [];
@@ -108,7 +112,7 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
     ),
     section("Nearest:", nearest.map(sightingRow)),
     isUntraced && isOutput && "No traced value is just that. Track it with the words around it.",
-    isUntraced && !isOutput && !answer.hasLikelyMisses &&
+    isUntraced && !isOutput && !answer.hasLikelyMisses && answer.inputs.length === 0 &&
       `If a query should have fetched it, see ${
         hint('output with stream "sql"', "--show sql")
       }. Otherwise track what stands in its place.`,

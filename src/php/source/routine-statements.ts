@@ -48,6 +48,7 @@ export interface RoutineStatement {
   readonly tryLine?: number;
   /** It is a `??=`, which may neither evaluate its right side nor assign. */
   readonly isOptional: boolean;
+  readonly isYield: boolean;
 }
 
 type Nesting = Pick<RoutineStatement, "parent" | "isInElse" | "branch" | "tryLine">;
@@ -140,6 +141,7 @@ function statementOf(
     reads,
     targets,
     isReference: inner.kind === "assignref",
+    isYield: inner.kind === "yield",
     isOptional: inner.operator === "??=",
     item: kind === "foreach" && item?.kind === "variable"
       ? { name: `$${text(item)}`, isReference: item.byref === true }

@@ -73,13 +73,17 @@ export function routinesIn(source: SourceText): Promise<RoutineSummary[]> {
   );
 }
 
-/** The named function or method that takes up these lines. */
+/** The named function or method that takes up these lines. `name`, in lower case, tells two on one line apart. */
 export async function routineBetween(
   source: SourceText,
-  { line, endLine }: { line: number; endLine: number },
+  { line, endLine, name }: { line: number; endLine: number; name?: string },
 ): Promise<RoutineSummary | undefined> {
-  const isMeant = (routine: RoutineSummary): boolean =>
-    !routine.isClosure && routine.endLine === endLine && routine.line <= line;
+  const meantAmong = (routines: readonly RoutineSummary[]): RoutineSummary | undefined => {
+    const fitting = routines.filter((routine) =>
+      !routine.isClosure && routine.endLine === endLine && routine.line <= line
+    );
+    return fitting.find((routine) => routine.name.toLowerCase() === name) ?? fitting[0];
+  };
   const alone = async (): Promise<RoutineSummary[]> => {
     const code = `<?php class C {${"\n".repeat(line - 1)}${
       source.lines.slice(line - 1, endLine).join("\n")
@@ -87,8 +91,8 @@ export async function routineBetween(
     return routinesOf(code, await parse(code));
   };
   const isLong = source.lines.length > LONG_FILE_LINES;
-  return (isLong ? await remembered(source, `${line}`, alone) : []).find(isMeant) ??
-    (await routinesIn(source)).find(isMeant);
+  return meantAmong(isLong ? await remembered(source, `${line}`, alone) : []) ??
+    meantAmong(await routinesIn(source));
 }
 
 function remembered(

@@ -153,7 +153,9 @@ async function routineOfCallee(trace: Trace, callee: Callee): Promise<RoutineSum
   if (kind !== "function") return (await routinesIn(source))[0];
   const isClosure = shortName === "{closure}";
   const isAnonymous = name.startsWith("{anonymous");
-  if (definition && !isClosure && !isAnonymous) return routineBetween(source, definition);
+  if (definition && !isClosure && !isAnonymous) {
+    return routineBetween(source, { ...definition, name: shortName });
+  }
   const functions = (await routinesIn(source)).slice(1).filter((routine) =>
     routine.isClosure === isClosure
   );

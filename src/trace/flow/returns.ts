@@ -6,6 +6,7 @@ import { leafText, type Value } from "../../php/value.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { isArithmetic, numberOf } from "./arithmetic.ts";
 import {
   type Body,
   bodyOf,
@@ -125,6 +126,23 @@ function threwSinceLastEvent(trace: Trace, body: Body, statement: RoutineStateme
   return hasThrown && (!isInLoop(statement) || leavesRow(trace, statement));
 }
 
+/** A declared `int` cuts a fraction off, so only a difference of one or more counts. */
+function givesOtherNumber(trace: Trace, body: Body, statement: RoutineStatement): boolean {
+  const [read] = statement.reads;
+  // A `finally` may have changed the operands since.
+  if (!read || !isArithmetic(read) || lineOfLastEvent(trace, body) > statement.endLine) {
+    return false;
+  }
+  const result = Number(leafText(trace.result(body.frame)) ?? NaN);
+  return Math.abs(numberOf(new Operands(trace, body, statement), read) - result) >=
+    Math.max(1, Math.abs(result) / 1e9);
+}
+
+function lineOfLastEvent(trace: Trace, { events }: Body): number {
+  const last = events.at(-1);
+  return last === undefined ? 0 : lineOfEvent(trace, last);
+}
+
 /** The `return` statements by which the call may have ended. */
 export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
   if (trace.isSuspended(body.frame)) return [];
@@ -140,9 +158,10 @@ export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
       line < lastRun.line
     )
     : [];
-  const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
+  const lastLine = lineOfLastEvent(trace, body);
   const result = trace.result(body.frame);
   return returns.filter((statement) => {
+    if (givesOtherNumber(trace, body, statement)) return false;
     if (held.includes(statement)) return true;
     if (hasThrown(statement)) return false;
     if (statement.line < lastLine && !isInLoop(statement) || leavesRow(trace, statement)) {
@@ -168,7 +187,7 @@ export function sureReturn(trace: Trace, body: Body): RoutineStatement | undefin
   // Where the caller ignores the result, the call may also have thrown, or run off its end.
   const { statements } = body.routine;
   const last = body.events.at(-1);
-  const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
+  const lastLine = lineOfLastEvent(trace, body);
   if (typeof last === "number" && !trace.hasSurelyReturned(last)) return undefined;
   const rest = statements.filter(({ line }) => line >= lastLine);
   const wall = rest.findIndex((each) =>

@@ -24,7 +24,7 @@ export async function withNearFailures(
   const { text, origins, changes, losses, exits } = way;
   const isOutput = way.outputs.some(({ count }) => count > 0);
   const isOnlyInSource = way.sightings === 0 && !isOutput;
-  const hasLikelyMisses = hasSelects && isOnlyInSource && origins.length === 0;
+  const hasLikelyMisses = hasSelects && isOnlyInSource && origins.length + way.inputs.length === 0;
   if (origins.length + losses.length === 0 && !hasLikelyMisses) {
     return { ...way, hasLikelyMisses, stoppedEvents: [], failures: [] };
   }

@@ -55,7 +55,8 @@ function isVariant(before: Value, after: Value, mayRound: boolean): boolean {
   const [from, to] = [leafText(before) ?? "", leafText(after)];
   if (to === undefined || isCutValue(after)) return false;
   if (after.kind === "scalar") return mayRound && /^-?\d/.test(from) && /^-?\d/.test(to);
-  return to === "" || shareIn(from, to) >= 0.4 || (to.length > 2 && from.startsWith(to));
+  return to === "" || shareIn(from, to) >= 0.4 || (to.length > 2 && from.startsWith(to)) ||
+    to.length > 1 && to === from.replace(/[\x80-\xff]/g, "");
 }
 
 /** Compares what a call was given with what it gave. */

@@ -203,6 +203,8 @@ async function explainResult(
       })),
     };
   }
+  const yields = body && !trace.home(call)?.compiled ? leadsOfYields(trace, body) : [];
+  if (yields.length > 0 && !trace.result(call)) return { leads: yields };
   if (
     body && !body.routine.isGenerator && trace.tracedResult(call) === "NULL" &&
     Number.isFinite(body.routine.endLine)
@@ -237,6 +239,16 @@ async function explainResult(
       { kind: "operator", call: leading, key: lead.key },
     ],
   };
+}
+
+/** A trace has no row for a `yield`, so its line is given without values. */
+function leadsOfYields(trace: Trace, { file, frame, routine }: Body): Lead[] {
+  const yields = routine.statements.filter(({ isYield }) => isYield);
+  return yields.slice(0, 2).map(({ line, code }) => ({
+    kind: "found",
+    step: { place: trace.place(file.path, line), call: frame, event: { kind: "literal", code } },
+    isGuess: yields.length > 1,
+  }));
 }
 
 /** The callback of `array_walk` writes through its reference, and its result counts for nothing. */

@@ -113,7 +113,7 @@ function identityOf(lead: Lead): string {
     case "assignment":
       return `${lead.assignment.offset} ${sought}`;
     case "statement":
-      return `${lead.body.frame}:${lead.statement.line} ${sought}`;
+      return `${lead.body.frame}:${lead.statement.line} ${lead.statement.kind} ${sought}`;
     case "found":
       return `found ${identityOfStep(lead.step)}`;
     default:

@@ -1,7 +1,8 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import { isCompound, leafText, type Value } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
-import { routineOf, statementOf } from "../flow/body.ts";
+import { bodyOf, routineOf, statementOf } from "../flow/body.ts";
+import { possibleReturns } from "../flow/returns.ts";
 import { describeWrite, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
@@ -126,7 +127,12 @@ export async function sightedRoots(
   rows: readonly HeldRow[],
   outputs: readonly RunText[],
 ): Promise<Lead[]> {
-  const roots = await rootsOf(trace, needle, withoutOtherPhrases(trace, needle, rows, outputs));
+  // A closure only took the value along from the variables around it.
+  const made = rows.filter(({ kind, offset, call }) =>
+    kind !== "assignment" || !trace.isProject(call) ||
+    !trace.assignment(offset, call).traced.startsWith("class Closure ")
+  );
+  const roots = await rootsOf(trace, needle, withoutOtherPhrases(trace, needle, made, outputs));
   const printed = outputs.flatMap(({ bytes }) => needle.positionsIn(bytes)).length;
   if (roots.length < printed) roots.push(...wholeNumberAfterPart(trace, needle, rows, roots));
   const isOneOfMany = printed > 0 && (roots.length > printed || isShortInteger(needle));
@@ -164,11 +170,18 @@ function fromFirstOfNote(
   return rows.slice(Math.max(0, first));
 }
 
-/** A list that is only searched, such as one of allowed values, gives none of its items. */
-function withoutSearchedLists(trace: Trace, rows: readonly HeldRow[]): readonly HeldRow[] {
-  const others = rows.filter(({ kind, call, position }) =>
-    kind !== "entry" || position !== 1 || !/^(in_array|array_search)$/.test(trace.callee(call).name)
-  );
+/** A list of allowed values that is only searched, and a URL of which a router takes the path, give nothing. */
+function withoutLookups(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+): readonly HeldRow[] {
+  const others = rows.filter(({ kind, call, position }) => {
+    const name = kind === "entry" ? trace.callee(call).name : "";
+    return name === "parse_url"
+      ? needle.findTraced(trace.tracedResult(call))
+      : position !== 1 || !/^(in_array|array_search)$/.test(name);
+  });
   return others.length > 0 ? others : rows;
 }
 
@@ -181,8 +194,9 @@ async function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): 
   if (sent && leadingCall(trace, sent.call)) return [leadAt(trace, sent, { needle })];
   // A short text is all over vendor code by chance.
   const isCommon = !needle.isDistinctive && own.length > 0;
-  const candidates = withoutSearchedLists(
+  const candidates = withoutLookups(
     trace,
+    needle,
     isCommon ? withoutChanceHolders(trace, needle, own) : fromFirstOfNote(trace, needle, rows),
   );
   const [first] = candidates;
@@ -203,7 +217,9 @@ async function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): 
     if (row !== first && !isMade && !isWritten) continue;
     const path = [...trace.stack(row.call)].filter((call) => trace.isFromProject(call)).slice(0, 3);
     const lines = path.map((call) => trace.line(call));
-    if (isWritten) lines.push(trace.assignment(row.offset, row.call).line);
+    if (isWritten && row.kind === "assignment") {
+      lines.push(trace.assignment(row.offset, row.call).line);
+    }
     // A page's cache and its source are two files, and either may be the one that went out.
     const channel = channelRead(callee);
     const identity = channel === undefined || channel === "file" ? lines.join() : channel;
@@ -216,10 +232,17 @@ async function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): 
   return [...roots.values()];
 }
 
-/** A project's assignment has the text in its source, or joins all of it from parts. */
+/** A project's `return` or assignment has the text in its source, or the assignment joins all of it from parts. */
 async function isWrittenAnew(trace: Trace, needle: Needle, row: HeldRow): Promise<boolean> {
-  if (row.kind !== "assignment" || !trace.isProject(row.call) || !needle.isDistinctive) {
-    return false;
+  if (row.kind === "entry" || !trace.isProject(row.call) || !needle.isDistinctive) return false;
+  if (row.kind === "result") {
+    const mayReturnIt = trace.mentions(trace.callee(row.call), toText(needle.text));
+    const body = mayReturnIt && await bodyOf(trace, row.call);
+    return body
+      ? possibleReturns(trace, body).some(({ reads: [read] }) =>
+        read?.kind === "literal" && needle.find(read.value)
+      )
+      : false;
   }
   const write = trace.assignment(row.offset, row.call);
   if (needle.isIn(literalPartOf(codeAt(trace, describeWrite(trace, write).place)))) return true;

@@ -1,5 +1,6 @@
 /** The row of `$sum += $price` has only its right side, so a sum that is then echoed is in no row. */
 
+import { isSameNumber } from "../flow/arithmetic.ts";
 import { isAssignment, latestEvents } from "../flow/body.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import type { Lead } from "./leads.ts";
@@ -7,8 +8,6 @@ import type { Needle } from "./needle.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
 const MAX_CALLS_READ = 100;
-/** A trace and an `echo` both round a float to 14 digits. */
-const TOLERANCE = 1e-10;
 
 /** The writes to a project's variable that add up to the number. */
 export async function leadsOfSum(trace: Trace, needle: Needle): Promise<Lead[]> {
@@ -42,7 +41,7 @@ function writesAddingUpTo(wanted: number, writes: readonly Assignment[]): Assign
     const value = Number(traced.replace(/^'|'$/g, ""));
     if (operator === "=") [sum, start] = [value, index];
     else sum += operator === "+=" ? value : operator === "-=" ? -value : NaN;
-    if (index > start && Math.abs(sum - wanted) <= TOLERANCE * Math.abs(wanted)) {
+    if (index > start && isSameNumber(sum, wanted)) {
       return writes.slice(start, index + 1);
     }
   }

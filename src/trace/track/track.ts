@@ -29,10 +29,11 @@ import {
   readsOutputBuffer,
 } from "./crossings.ts";
 import { literalLeads } from "./echoed.ts";
+import { leadsOfEchoedNumber } from "./echoed-numbers.ts";
 import { exitsOf } from "./exits.ts";
 import { withGivenOption } from "./given-options.ts";
 import { originsOfLastUse } from "./last-use.ts";
-import { type HeldRow, holdingIn, Searches } from "./leads.ts";
+import { type HeldRow, holdingIn, type Lead, Searches } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
 import { isNearProject, type NearRow, nearRows } from "./nearest.ts";
 import { Needle } from "./needle.ts";
@@ -89,11 +90,9 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     : await sightedRoots(trace, needle, rows, inputs.length > 0 ? [] : texts.outputs);
   const isEchoedInParts = whole.length === 0 && (isOutput || first !== undefined);
   const parts = isEchoedInParts ? await partLeads(trace, text, first?.offset ?? Infinity) : whole;
-  // A sum that is built with `+=` and then echoed is in no row, and the words beside it find its line.
-  const labelled = parts.length === 0 && isOutput && !isPrintedNumber
-    ? await rootsByContext(trace, needle, rows, texts.outputs)
+  const roots = parts.length === 0 && isOutput
+    ? await rootsOfUntracedNumber(trace, needle, rows, isPrintedNumber ? [] : texts.outputs)
     : parts;
-  const roots = labelled.length === 0 && isOutput ? await leadsOfSum(trace, needle) : labelled;
 
   // A connection's own properties hold small numbers too.
   const exits = await exitsOf(
@@ -168,8 +167,11 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     origins = await findOrigins(searches, firstInProject(trace, needle, rows));
   }
   origins = await withGivenOption(searches, origins);
-  const isUnexplained = !isOutput && exits.length + losses.length === 0;
   const isEchoed = !first && origins.length > 0;
+  const mayBeLostSilently = !isOutput && exits.length === 0 && losses.length < 2;
+  const silent = mayBeLostSilently
+    ? await silentLossOf(trace, needle, rows, { isEchoed })
+    : undefined;
   return {
     kind: "track",
     text,
@@ -183,7 +185,8 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       !origins.some((origin) => isSamePlace(origin.place, place))
     ),
     losses,
-    silentLoss: isUnexplained ? await silentLossOf(trace, needle, rows, { isEchoed }) : undefined,
+    // The copy that an `unset` took the field from may be the one that mattered.
+    silentLoss: losses.length === 0 || silent?.kind === "unset" ? silent : undefined,
     displaced: isOutput ? await describeAll(trace, displacementsBy(trace, needle, rows)) : [],
     computations,
     isUnsaved,
@@ -202,6 +205,18 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
       ? []
       : lastHolders(trace, needle, withoutChanceHolders(trace, needle, rows)),
   };
+}
+
+/** A number that `+=` or an `echo` made is in no row. The words beside it find its line, or else the arithmetic. */
+async function rootsOfUntracedNumber(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+  outputs: readonly RunText[],
+): Promise<Lead[]> {
+  let roots = await rootsByContext(trace, needle, rows, outputs);
+  if (roots.length === 0) roots = await leadsOfSum(trace, needle);
+  return roots.length > 0 ? roots : await leadsOfEchoedNumber(trace, needle);
 }
 
 /** A page grows around the text many times on its way out. */

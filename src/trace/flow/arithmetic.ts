@@ -1,0 +1,34 @@
+/** A trace has no row for an operator. Where its operands are known numbers, it is worked out. */
+
+import type { Expression } from "../../php/source/expressions.ts";
+import { leafText } from "../../php/value.ts";
+import type { Operands } from "./operands.ts";
+
+const OPERATORS: Readonly<Record<string, (a: number, b: number) => number>> = {
+  "+": (a, b) => a + b,
+  "-": (a, b) => a - b,
+  "*": (a, b) => a * b,
+  "/": (a, b) => a / b,
+};
+const DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
+/** A trace and an `echo` both round a float to 14 digits. */
+const TOLERANCE = 1e-10;
+
+export function isArithmetic(part: Expression): part is Expression & { kind: "operation" } {
+  return part.kind === "operation" && part.operator in OPERATORS && part.operands.length === 2;
+}
+
+/** NaN unless the trace's values settle it. */
+export function numberOf(operands: Operands, part: Expression): number {
+  if (isArithmetic(part)) {
+    const [a = NaN, b = NaN] = part.operands.map((each) => numberOf(operands, each));
+    return OPERATORS[part.operator]?.(a, b) ?? NaN;
+  }
+  const { value, asOf } = operands.valueOf(part) ?? {};
+  const text = asOf === undefined ? leafText(value) ?? "" : "";
+  return DECIMAL.test(text) ? Number(text) : NaN;
+}
+
+export function isSameNumber(a: number, b: number): boolean {
+  return Math.abs(a - b) <= TOLERANCE * Math.abs(b);
+}
