@@ -83,15 +83,6 @@ function isUnseen(element: HtmlElement): boolean {
     (hasClass(element, HIDING_CLASSES) && !SHOWN_WHEN_WIDE.test(attribs.class ?? ""));
 }
 
-/** What an inline element added to `text` from `start` on. Unmarked, `<del>19</del>9` and `10<sup>2</sup>` would read as one number. */
-function marked(element: string, text: string, start: number): string {
-  const own = text.slice(start);
-  if (/^(del|s)$/.test(element) && own.trim()) return ` ~~${own.trim()}~~ `;
-  return element === "sup" && /^\d\d$/.test(text.slice(Math.max(0, start - 1), start + 1))
-    ? `^${own}`
-    : own;
-}
-
 /** The visible text, block by block, without the elements that `skips`. */
 export function textBlocks(
   nodes: readonly HtmlNode[],
@@ -113,9 +104,13 @@ export function textBlocks(
     const shown = options
       ? [options.find(({ attribs }) => "selected" in attribs) ?? options[0] ?? []].flat()
       : node.children;
-    const start = current.length;
+    const isStruck = node.name === "del" || node.name === "s";
+    // Unmarked, `<del>19</del>9` and `10<sup>2</sup>` would read as one number.
+    const isRaised = node.name === "sup" && /^\d/.test(DomUtils.textContent(node)) &&
+      /\d/.test(current.at(-1) ?? "");
+    current += isStruck ? " ~~" : isRaised ? "^" : "";
     shown.forEach(visit);
-    if (!isBlock) current = current.slice(0, start) + marked(node.name, current, start);
+    if (isStruck) current += "~~ ";
     // Without an empty cell, the next ones would read as of other columns.
     if (node.name === "td" && shown.every((each) => each.type === "text") && !current.trim()) {
       current = "(empty)";

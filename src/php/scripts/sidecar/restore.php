@@ -1,6 +1,6 @@
 <?php
 // Runs in the private server before the application, and makes the request look as it did in the
-// real one. It leaves no variable behind. The probe evaluates it, and then names its folder.
+// real one. It leaves no variable behind. Where the probe evaluates it, that has set $folder.
 (static function (string $folder): void {
     define('XDBG_RESTORED', true);
     // Any user of this machine can reach a port on loopback. php-fpm's socket needs no such check.
