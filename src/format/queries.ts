@@ -58,6 +58,12 @@ export function wasNeverSent(
     );
 }
 
+/** The first run of a statement, with the values that it was sent. */
+export function formatFirstRun({ effects }: EffectsReport, sql: string): string[] {
+  return effects.filter(({ kind, text }) => kind === "query" && text === sql).slice(0, 1)
+    .map((query) => `database: ${effectRow({ first: query, all: [query] }, 160)}`);
+}
+
 /** What was written before a transaction begins is committed too. */
 const ENDS_WRITES = /^\s*(commit|begin|start\s+transaction)\b/i;
 

@@ -353,7 +353,9 @@ $insert->execute();`;
       form: { name: "Alice", city: "Lisbon" },
       track: "Alice",
     });
-  has(await post("early.php"), '[when bound: "Alice", "Lisbon"]', "read as the query runs");
+  const early = await post("early.php");
+  has(early, "bound by reference at early.php:4", ":name = 'Lisbon'");
+  lacks(early, "Went out");
   lacks(await post("late.php"), "reached no query");
 });
 

@@ -2,7 +2,7 @@ import { Buffer, isUtf8 } from "node:buffer";
 import { hint, seeStream } from "../../audience.ts";
 import { toText } from "../../bytes.ts";
 import type { EffectsReport } from "../../debugger/api.ts";
-import type { Value } from "../../php/value.ts";
+import { textOf, type Value } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
 import type {
   Alteration,
@@ -16,7 +16,13 @@ import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
 import { focusOnDifference } from "../changes.ts";
-import { formatBoundUses, formatLikelyMisses, formatOverwrite, wasNeverSent } from "../queries.ts";
+import {
+  formatBoundUses,
+  formatFirstRun,
+  formatLikelyMisses,
+  formatOverwrite,
+  wasNeverSent,
+} from "../queries.ts";
 import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
 import { formatFailures } from "./failures.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
@@ -60,9 +66,10 @@ export function formatTrack(
 function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
   const { origins, changes, losses, last, nearest, isCommon, isEchoedInParts } = answer;
   // A variable that was bound by reference may have changed before its query ran.
-  const exits = answer.exits.filter(({ query }) =>
-    !query?.areValuesEarly || !wasNeverSent(effects, answer.text)
+  const unsent = answer.exits.filter(({ query }) =>
+    query?.areValuesEarly && wasNeverSent(effects, answer.text)
   );
+  const exits = answer.exits.filter((exit) => !unsent.includes(exit));
   const places = new PlaceNames();
   const section = (title: string, rows: readonly string[]): string[] =>
     rows.length > 0 ? [title, ...rows] : [];
@@ -102,6 +109,12 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
       "Went out:",
       firstRows([...exits.map(exitRow), ...bound], mostExits, (more) => `(${more} more)`),
     ),
+    unsent.slice(0, 1).flatMap(({ call, query }) => [
+      `It was bound by reference at ${
+        fullPlace({ place: call.lead ?? call.place })
+      }, and its variable had another value when the query ran.`,
+      ...formatFirstRun(effects, toText(textOf(query?.sql) ?? "")),
+    ]),
     formatOverwrite(effects, answer.text),
     exits.some(({ query }) => query?.areValuesEarly) &&
       `A bound variable is read as the query runs. For what it held then, see ${seeStream("sql")}.`,
