@@ -1,11 +1,8 @@
 import { has, lacks } from "../support/client.ts";
 import { realScenarios } from "../support/real-apps.ts";
-import { scenarios } from "../support/stack.ts";
-import { way } from "../support/tracking.ts";
+import { scenariosWithAssignments, way } from "../support/tracking.ts";
 
-const register = scenarios();
-/** Each of these rests on assignments, which Xdebug 3.0 does not trace. */
-const scenario = (name, body) => register(name, (s) => s.xdebug >= 3.1 && body(s));
+const scenario = scenariosWithAssignments();
 
 scenario("the one turn that added another number is followed, and kept in the story", async (s) => {
   const source = (cents) =>

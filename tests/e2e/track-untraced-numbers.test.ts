@@ -1,10 +1,7 @@
 import { has, lacks } from "../support/client.ts";
-import { scenarios } from "../support/stack.ts";
-import { way } from "../support/tracking.ts";
+import { scenariosWithAssignments, way } from "../support/tracking.ts";
 
-const register = scenarios();
-/** Each of these rests on assignments, which Xdebug 3.0 does not trace. */
-const scenario = (name, body) => register(name, (s) => s.xdebug >= 3.1 && body(s));
+const scenario = scenariosWithAssignments();
 
 scenario("a number that an echo computes leads to that echo", async (s) => {
   const source = `$order = ['total' => 130];
