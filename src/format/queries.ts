@@ -5,7 +5,7 @@ import { outerKeywordAt } from "../php/sql.ts";
 import { overwriteOf } from "../php/sql-overwrites.ts";
 import { nameOfWrite, type SqlWrite, writesIn } from "../php/sql-writes.ts";
 import { effectRow, formatOrigin, grouped, isCut } from "./effect-rows.ts";
-import { clip, plural } from "./text.ts";
+import { clip, plural, squeeze } from "./text.ts";
 
 const SAVEPOINTS_SHOWN = 2;
 /** An UPDATE of more columns most likely saves a whole row. */
@@ -126,7 +126,7 @@ function selectRow({ text, values = [], rows, origin }: Effect, length: number):
 
 /** What a query chooses by says more than its list of columns. */
 function briefSelect(sql: string): string {
-  const flat = sql.replace(/\s+/g, " ").trim();
+  const flat = squeeze(sql);
   const from = /^select /i.test(flat) ? outerKeywordAt(flat, "from") : -1;
   return from > LONG_COLUMNS ? `${flat.slice(0, "select".length)} … ${flat.slice(from)}` : flat;
 }

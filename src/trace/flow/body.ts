@@ -41,6 +41,11 @@ export function lineOfEvent(trace: Trace, event: BodyEvent): number {
   return typeof event === "number" ? trace.line(event) : event.line;
 }
 
+export function lineOfLastEvent(trace: Trace, { events }: Body): number {
+  const last = events.at(-1);
+  return last === undefined ? 0 : lineOfEvent(trace, last);
+}
+
 export function isAssignment(event: BodyEvent): event is Assignment {
   return typeof event !== "number";
 }

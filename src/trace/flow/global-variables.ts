@@ -8,7 +8,7 @@ const MAY_UPDATE = /\$GLOBALS\[.*([-+*/.%|&^]=|\+\+|--)|(\+\+|--)\$GLOBALS/;
 
 /** Xdebug writes no name for what `$GLOBALS['total'] += 1` changes. A line with two such names stays nameless. */
 export async function nameGlobalUpdates(trace: Trace): Promise<void> {
-  for (const file of trace.filesRun.filter((path) => trace.place(path, 0).isProject)) {
+  for (const file of trace.filesRunOfProject) {
     await trace.giveWay();
     const source = trace.source(file);
     if (!source?.lines.some((line) => MAY_UPDATE.test(line))) continue;

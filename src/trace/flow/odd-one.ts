@@ -26,8 +26,13 @@ export function oddOneOut(trace: Trace, calls: readonly number[]): number | unde
 
 /** Of items that all have a number: one of the few that differ from all the rest, or one far above them. */
 export function oddByNumber<T>(items: readonly T[], tracedOf: (item: T) => Bytes): T | undefined {
-  if (items.length < MANY || !items.every((item) => NUMBER.test(tracedOf(item)))) return undefined;
-  const numbers = items.map((item) => Number(tracedOf(item)));
+  if (items.length < MANY) return undefined;
+  const numbers: number[] = [];
+  for (const item of items) {
+    const traced = tracedOf(item);
+    if (!NUMBER.test(traced)) return undefined;
+    numbers.push(Number(traced));
+  }
   const sorted = numbers.toSorted((a, b) => a - b);
   const [median = 0, next = 0, most = 0] = [sorted[sorted.length >> 1], ...sorted.slice(-2)];
   if (next > 0 && most > FAR * next) return items[numbers.indexOf(most)];

@@ -11,7 +11,7 @@ import {
   type Body,
   bodyOf,
   isAssignment,
-  lineOfEvent,
+  lineOfLastEvent,
   offsetOfEvent,
   rewound,
   spans,
@@ -136,11 +136,6 @@ function givesOtherNumber(trace: Trace, body: Body, statement: RoutineStatement)
   const result = Number(leafText(trace.result(body.frame)) ?? NaN);
   return Math.abs(numberOf(new Operands(trace, body, statement), read) - result) >=
     Math.max(1, Math.abs(result) / 1e9);
-}
-
-function lineOfLastEvent(trace: Trace, { events }: Body): number {
-  const last = events.at(-1);
-  return last === undefined ? 0 : lineOfEvent(trace, last);
 }
 
 /** The `return` statements by which the call may have ended. */

@@ -3,7 +3,7 @@
 import { isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { sharesVariables } from "../../php/source/routines.ts";
 import type { Trace } from "../reader/trace.ts";
-import { type Body, lineOfEvent, rewoundTo, spans } from "./body.ts";
+import { type Body, lineOfEvent, lineOfLastEvent, rewoundTo, spans } from "./body.ts";
 import { truthOf } from "./conditions.ts";
 import { Operands } from "./operands.ts";
 import { leavesRow, makesCall, possibleReturns, sureReturn } from "./returns.ts";
@@ -70,7 +70,7 @@ function reachedBy(
 function missingRowTest(trace: Trace, body: Body): (statement: RoutineStatement) => boolean {
   const hasReturned = trace.hasSurelyReturned(body.frame);
   const last = body.events.at(-1);
-  const lastLine = last === undefined ? 0 : lineOfEvent(trace, last);
+  const lastLine = lineOfLastEvent(trace, body);
   const wasCutOff = typeof last === "number" && trace.hasSurelyThrown(last) &&
     trace.hasSurelyThrown(body.frame);
   const returns = possibleReturns(trace, body);

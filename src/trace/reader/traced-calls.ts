@@ -28,6 +28,11 @@ export class TracedCalls extends TracedFiles {
     return [...new Set(run.flatMap(({ definition }) => definition?.file ?? []))];
   }
 
+  /** The files run that are project code. A template is among them as its compiled file. */
+  get filesRunOfProject(): string[] {
+    return this.filesRun.filter((path) => this.place(path, 0).isProject);
+  }
+
   /** The innermost call that was under way at `offset`. */
   callAt(offset: number): number {
     const latest = this.#index.starts.lastAtMost(offset - 1);

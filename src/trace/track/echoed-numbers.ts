@@ -19,7 +19,7 @@ const MAX_GUESSES = 3;
 /** The echoes whose operands give the number, or else a few whose operands the trace lacks. */
 export async function leadsOfEchoedNumber(trace: Trace, needle: Needle): Promise<Lead[]> {
   const wanted = Number(needle.text);
-  const files = trace.filesRun.filter((path) => trace.place(path, 0).isProject).slice(-MAX_FILES);
+  const files = trace.filesRunOfProject.slice(-MAX_FILES);
   const [sure, open]: [Lead[], Lead[]] = [[], []];
   for (const path of Number.isNaN(wanted) ? [] : files) {
     const source = trace.source(path);

@@ -13,9 +13,7 @@ const SHOWN_BEFORE = 50;
 
 /** A template stands in for its compiled file. */
 export function projectFilesRun(trace: Trace): string[] {
-  return trace.filesRun.filter((path) => trace.place(path, 0).isProject).map((path) =>
-    trace.templateOf(path) ?? path
-  );
+  return trace.filesRunOfProject.map((path) => trace.templateOf(path) ?? path);
 }
 
 export function templatesRun(trace: Trace): string[] {

@@ -104,7 +104,7 @@ function leadOfRendering(trace: Trace, template: number, key: Bytes): Lead | und
 }
 
 /** Blade renders after `view()` has returned, so the project's latest such call that named the variable gave it. */
-export function leadOfViewData(trace: Trace, { file, frame }: Body, variable: Bytes): Lead[] {
+export function leadsOfViewData(trace: Trace, { file, frame }: Body, variable: Bytes): Lead[] {
   if (trace.templateOf(file.path) === undefined) return [];
   const key = variable.slice(1);
   const makers = trace.callsOf(({ shortName }) => MAKES_VIEW.test(shortName), {

@@ -235,7 +235,9 @@ async function sightingsOf(
 ): Promise<{ needle: Needle; rows: HeldRow[]; isCommon: boolean }> {
   const needle = await Needle.spelled(text, { isFieldName: namesField(inputs, text) });
   const asValue = { needle, ...await rowsHolding(trace, needle) };
-  if (asValue.rows.length > 0 || outputs.some(({ bytes }) => needle.isIn(bytes))) return asValue;
+  // The second search has the same pattern, and so finds no row that the first did not meet.
+  const mayBeKey = asValue.isInTrace && asValue.rows.length === 0;
+  if (!mayBeKey || outputs.some(({ bytes }) => needle.isIn(bytes))) return asValue;
   const key = await Needle.spelled(text, { isKeyToo: true });
   const asKey = { needle: key, ...await rowsHolding(trace, key) };
   return asKey.rows.some((row) => isNearProject(trace, row)) ? asKey : asValue;
@@ -244,12 +246,13 @@ async function sightingsOf(
 async function rowsHolding(
   trace: Trace,
   needle: Needle,
-): Promise<{ rows: HeldRow[]; isCommon: boolean }> {
+): Promise<{ rows: HeldRow[]; isCommon: boolean; isInTrace: boolean }> {
   const rows: HeldRow[] = [];
   const left = { project: 4 * MAX_ROWS, vendor: MAX_ROWS };
   const autoloaders = autoloadersOf(trace);
-  let isCommon = false;
+  let [isCommon, isInTrace] = [false, false];
   for await (const matches of trace.search(needle.inRows)) {
+    isInTrace = true;
     for (const match of matches) {
       const matters = isNearProject(trace, match) || channelWritten(trace.callee(match.call));
       const area = matters ? "project" : "vendor";
@@ -267,7 +270,7 @@ async function rowsHolding(
       if (holding && !isSource && !isChance) rows.push({ ...match, position: holding.position });
     }
   }
-  return { rows, isCommon };
+  return { rows, isCommon, isInTrace };
 }
 
 async function nearestSightings(trace: Trace, near: readonly NearRow[]): Promise<Sighting[]> {

@@ -22,7 +22,7 @@ import {
   withoutNamesakes,
   writesThatReach,
 } from "./reaching-writes.ts";
-import { leadOfContext, leadOfViewData } from "./template-engine.ts";
+import { leadOfContext, leadsOfViewData } from "./template-engine.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
 const MAX_CHANGES = 2;
@@ -163,7 +163,7 @@ async function leadsOfTracedWrites(
   const isOwn = path.root === "$this" || path.root.startsWith("self::");
   const global = isOwn ? [] : await leadsOfShared(searches, operands, path.root, sought, path);
   if (global.length > 0) return global;
-  const viewData = isOwn || sought.needle ? [] : leadOfViewData(searches.trace, body, path.root);
+  const viewData = isOwn || sought.needle ? [] : leadsOfViewData(searches.trace, body, path.root);
   if (viewData.length > 0) return viewData;
   const declared = isOwn && shared !== undefined
     ? await leadsOfDeclaration(searches.trace, body, {
