@@ -27,7 +27,7 @@ final class XdbgEffects
         try {
             $elapsed = hrtime(true) - self::$startedAt;
             $call = self::from($function, debug_backtrace(DEBUG_BACKTRACE_PROVIDE_OBJECT, 5))[0];
-            if ($reader[0] === 'XdbgQueries' && self::isOverride($call)) {
+            if (in_array($reader[0], ['XdbgQueries', 'XdbgConnections'], true) && self::isOverride($call)) {
                 return '{"isOverride":true}';
             }
             $arguments = $call['args'] ?? [];

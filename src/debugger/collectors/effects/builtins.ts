@@ -1,4 +1,4 @@
-import { CORE, QUERIES, type Reader, STREAMS } from "./reader.ts";
+import { CONNECTIONS, CORE, QUERIES, type Reader, STREAMS } from "./reader.ts";
 
 /** Calls that share a limit, after which none of them is watched. */
 export type WatchGroup = "queries" | "files" | "network" | "others";
@@ -43,6 +43,7 @@ export interface BuiltinFamily {
 }
 
 const core = (method: string): Reader => ({ snippet: CORE, method });
+const connections = (method: string): Reader => ({ snippet: CONNECTIONS, method });
 const queries = (method: string): Reader => ({ snippet: QUERIES, method });
 const streams = (method: string): Reader => ({ snippet: STREAMS, method });
 
@@ -69,12 +70,16 @@ const POSTGRES = query("postgres", "postgresEnded");
 const ENDED = core("ended");
 const CONNECT = {
   group: "network",
-  onCall: queries("connect"),
+  onCall: connections("connect"),
   onReturn: ENDED,
   isEntry: true,
 } as const;
-const PDO_CONNECT = { ...CONNECT, onCall: queries("connectPdo"), role: "setsErrorMode" } as const;
-const MYSQLI_CONNECT = { ...CONNECT, onReturn: queries("mysqliConnected") };
+const PDO_CONNECT = {
+  ...CONNECT,
+  onCall: connections("connectPdo"),
+  role: "setsErrorMode",
+} as const;
+const MYSQLI_CONNECT = { ...CONNECT, onReturn: connections("mysqliConnected") };
 const POSTGRES_CONNECT = { ...CONNECT, failsWithFalse: true };
 const CURL = { group: "network", onCall: streams("curl"), hasOwnErrors: true } as const;
 const TRANSFERS = { group: "network", onCall: streams("transfers") } as const;
@@ -111,7 +116,12 @@ export const FAMILIES: readonly BuiltinFamily[] = [{
     PDO: {
       __construct: PDO_CONNECT,
       connect: PDO_CONNECT,
-      setAttribute: { ...query("setAttribute"), role: "setsErrorMode" },
+      setAttribute: {
+        group: "queries",
+        onCall: connections("setAttribute"),
+        hasOwnErrors: true,
+        role: "setsErrorMode",
+      },
       query: QUERY,
       exec: QUERY,
       prepare: { ...query(undefined, "prepared"), role: "failsByErrorMode" },

@@ -1,6 +1,5 @@
 import type {
   Effect,
-  EffectKind,
   EffectsReport,
   Origin,
   ScriptEnding,
@@ -10,19 +9,27 @@ import type {
 import type { WorkerWait } from "../collector.ts";
 import type { WatchGroup } from "./builtins.ts";
 
-/** Every halt costs time and every effect memory, so a run gets only so many of each. */
-const LIMITS: Readonly<Record<WatchGroup, { what: string; effects: number; halts: number }>> = {
-  queries: { what: "queries", effects: 2000, halts: 15_000 },
-  files: { what: "files and stream URLs", effects: 1000, halts: 3000 },
-  network: { what: "connections and curl transfers", effects: 1000, halts: 5000 },
-  others: { what: "headers, mail, commands and error_log lines", effects: 1000, halts: 2000 },
-};
+interface GroupLimit extends Pick<WatchLimit, "what" | "kinds"> {
+  readonly effects: number;
+  readonly halts: number;
+}
 
-const KINDS: Readonly<Record<WatchGroup, readonly EffectKind[]>> = {
-  queries: ["query"],
-  files: ["file", "http"],
-  network: ["connection", "http", "mail"],
-  others: ["header", "mail", "command", "log"],
+/** Every halt costs time and every effect memory, so a run gets only so many of each. */
+const LIMITS: Readonly<Record<WatchGroup, GroupLimit>> = {
+  queries: { what: "queries", kinds: ["query"], effects: 2000, halts: 15_000 },
+  files: { what: "files and stream URLs", kinds: ["file", "http"], effects: 1000, halts: 3000 },
+  network: {
+    what: "connections and curl transfers",
+    kinds: ["connection", "http", "mail"],
+    effects: 1000,
+    halts: 5000,
+  },
+  others: {
+    what: "headers, mail, commands and error_log lines",
+    kinds: ["header", "mail", "command", "log"],
+    effects: 1000,
+    halts: 2000,
+  },
 };
 
 interface GroupUse {
@@ -144,11 +151,7 @@ export class EffectLog {
 
   #stopWatching(group: WatchGroup): void {
     const { effects, last } = this.#useOf(group);
-    this.#limits.set(group, {
-      what: LIMITS[group].what,
-      kinds: KINDS[group],
-      count: effects,
-      after: last,
-    });
+    const { what, kinds } = LIMITS[group];
+    this.#limits.set(group, { what, kinds, count: effects, after: last });
   }
 }

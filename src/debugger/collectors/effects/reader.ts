@@ -1,5 +1,6 @@
 import type { Engine } from "../../../dbgp/engine.ts";
 import { type PhpArgument, Snippet } from "../../../php/snippet.ts";
+import CONNECTIONS_PHP from "../../../php/snippets/effect-connections.php" with { type: "text" };
 import OPERANDS_PHP from "../../../php/snippets/effect-operands.php" with { type: "text" };
 import QUERIES_PHP from "../../../php/snippets/effect-queries.php" with { type: "text" };
 import STREAMS_PHP from "../../../php/snippets/effect-streams.php" with { type: "text" };
@@ -9,7 +10,10 @@ import type { Effect, EffectKind } from "../../api.ts";
 import type { BacktraceEntry } from "./origin.ts";
 
 export const CORE: Snippet = new Snippet("XdbgEffects", EFFECTS_PHP);
-export const QUERIES: Snippet = new Snippet("XdbgQueries", QUERIES_PHP, { needs: [CORE] });
+export const CONNECTIONS: Snippet = new Snippet("XdbgConnections", CONNECTIONS_PHP, {
+  needs: [CORE],
+});
+export const QUERIES: Snippet = new Snippet("XdbgQueries", QUERIES_PHP, { needs: [CONNECTIONS] });
 export const OPERANDS: Snippet = new Snippet("XdbgOperands", OPERANDS_PHP);
 export const STREAMS: Snippet = new Snippet("XdbgStreams", STREAMS_PHP, { needs: [CORE] });
 const SHAPE = { depth: 1, children: 1, bytes: 512 * 1024 };
