@@ -27,7 +27,8 @@ import { cluesOfQueries, type DoubtfulQuery } from "./relevance/query-clues.ts";
 import type { TraceFile } from "./trace-file.ts";
 import { Needle } from "./track/needle.ts";
 import { secretsOfQueries } from "./track/queries.ts";
-import { type RunTexts, track } from "./track/track.ts";
+import type { RunTexts } from "./track/sightings.ts";
+import { track } from "./track/track.ts";
 
 /** Two serve a comparison. An older index is made again when it is asked about. */
 const INDEXES_KEPT = 2;

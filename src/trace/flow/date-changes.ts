@@ -4,6 +4,7 @@ import type { Value } from "../../php/value.ts";
 import type { Callee } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
 
+export const DATE = /(^|\\)(DateTime|Carbon)(Immutable)?$/;
 export const DATE_METHOD = /^(DateTime(Immutable)?|\S*Carbon\S*)::/;
 export const MUTABLE_DATE = /(^|\\)(DateTime|Carbon)$/;
 const CHANGES_DATE = /^(modify|add|sub|set|(start|end|first|last|nth)of|next|previous|__call$)/;

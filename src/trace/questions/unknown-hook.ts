@@ -9,7 +9,7 @@ import { describeCall } from "../reader/describe.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { escapeAsTraced } from "../reader/values.ts";
-import { regexEscape } from "../track/needle.ts";
+import { regexEscape } from "../track/patterns.ts";
 
 const MAX_CALLS = 30;
 const MAX_CALLBACKS = 8;

@@ -12,7 +12,7 @@ import { describePlace, describeWrite, leadingCall } from "../reader/describe.ts
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { escapeAsTraced } from "../reader/values.ts";
-import { regexEscape } from "../track/needle.ts";
+import { regexEscape } from "../track/patterns.ts";
 
 /** Of the writes in project code, those that it led to, and the rest, so many each are kept. */
 const MAX_KEPT = 1000;

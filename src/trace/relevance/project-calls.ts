@@ -9,7 +9,8 @@ import { autoloadersOf } from "../reader/own-calls.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
-import { isDistinctive, leavesOf } from "../track/needle.ts";
+import { leavesOf } from "../track/leaves.ts";
+import { isDistinctive } from "../track/needle.ts";
 
 /** Of a longer run, the latest calls are read. */
 const MAX_CALLS = 3000;

@@ -5,7 +5,8 @@ import { isCompound, leafText, type Value } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
-import { isDistinctive, leavesOf, Needle } from "../track/needle.ts";
+import { leavesOf } from "../track/leaves.ts";
+import { isDistinctive, Needle } from "../track/needle.ts";
 
 const PERMITS =
   /^(can|allows?|grants?|isgranted|authorize|voteonattribute|has_?(permission|role|access))$/;

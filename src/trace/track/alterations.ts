@@ -19,7 +19,8 @@ import { isCutValue } from "../reader/values.ts";
 import { listGuardedBy } from "./field-guards.ts";
 import type { HeldRow } from "./leads.ts";
 import { codeAt, lineToShow } from "./literals.ts";
-import type { Holding, Needle } from "./needle.ts";
+import type { Holding } from "./leaves.ts";
+import type { Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
 
 /** An alteration before it is ranked. */

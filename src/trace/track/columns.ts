@@ -2,7 +2,8 @@ import type { Bytes } from "../../bytes.ts";
 import { entriesIn, entryNamed } from "../../php/value.ts";
 import type { Operands } from "../flow/operands.ts";
 import type { Lead, Searches } from "./leads.ts";
-import { type Needle, regexEscape } from "./needle.ts";
+import type { Needle } from "./needle.ts";
+import { regexEscape } from "./patterns.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
 /** The project's writes to a field of that name, in whatever records. */

@@ -21,7 +21,8 @@ import { explainByValue, explainRead, explainUnfetchedRead } from "./explain-by-
 import { explainStatement } from "./explain-statement.ts";
 import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
 import { codeAt } from "./literals.ts";
-import { leavesOf, Needle } from "./needle.ts";
+import { leavesOf } from "./leaves.ts";
+import { Needle } from "./needle.ts";
 import { turnWithBadNumber, twinOf } from "./odd-turn.ts";
 import { explainRounding } from "./rounding.ts";
 import { leadOfComputedProperty, leadOfStoredValue } from "./stored-values.ts";

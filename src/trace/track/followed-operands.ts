@@ -3,6 +3,7 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import { type Expression, itemsIn } from "../../php/source/expressions.ts";
 import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
+import { DATE } from "../flow/date-changes.ts";
 import type { Operands } from "../flow/operands.ts";
 import { impliedNumber } from "./implied-number.ts";
 import type { Sought } from "./leads.ts";
@@ -17,7 +18,7 @@ export interface FollowedOperand {
 
 /** A date is one value, as a number is. Any other object says little in a row. */
 export function isOpaque(value: Value | undefined): boolean {
-  return value?.kind === "object" && !/(^DateTime|\\Carbon)(Immutable)?$/.test(value.className);
+  return value?.kind === "object" && !DATE.test(value.className);
 }
 
 export function holds(operands: Operands, part: Expression, { needle }: Sought): boolean {

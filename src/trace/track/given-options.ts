@@ -5,7 +5,7 @@ import { type OriginStep, stepsIn } from "../answers/track.ts";
 import { escapeAsTraced } from "../reader/values.ts";
 import type { Searches } from "./leads.ts";
 import { codeAt, literalPartOf } from "./literals.ts";
-import { regexEscape } from "./needle.ts";
+import { regexEscape } from "./patterns.ts";
 
 const MAX_CALLERS = 8;
 const OPTION = /^.{3,40}$/;

@@ -8,7 +8,8 @@ import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Altered } from "./alterations.ts";
 import { type HeldRow, holdingIn } from "./leads.ts";
-import { type Needle, regexEscape } from "./needle.ts";
+import type { Needle } from "./needle.ts";
+import { regexEscape } from "./patterns.ts";
 
 /** The write by which a library's index, as in `keyBy`, replaced the entry in which the text was last seen. */
 export async function keyCollisionOf(

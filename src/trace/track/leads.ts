@@ -6,7 +6,9 @@ import type { OriginStep, RunText } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, RowMatch, Trace } from "../reader/trace.ts";
-import { type Holding, type Needle, regexEscape } from "./needle.ts";
+import type { Holding } from "./leaves.ts";
+import type { Needle } from "./needle.ts";
+import { regexEscape } from "./patterns.ts";
 
 /** What is known of the value that is being followed back. */
 export interface Sought {

@@ -6,7 +6,8 @@ import { autoloadersOf } from "../reader/own-calls.ts";
 import type { RowMatch, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { HeldRow } from "./leads.ts";
-import { leavesOf, regexEscape } from "./needle.ts";
+import { leavesOf } from "./leaves.ts";
+import { regexEscape } from "./patterns.ts";
 import { numbersIn, shareIn } from "./resemblance.ts";
 
 export interface NearRow {

@@ -1,36 +1,20 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
-import {
-  type Compound,
-  type Entry,
-  entryNamed,
-  isCompound,
-  leafText,
-  type Value,
-} from "../../php/value.ts";
+import { leafText, type Value } from "../../php/value.ts";
 import { escapeAsTraced, parseTracedValue } from "../reader/values.ts";
+import { type Holding, leavesOf } from "./leaves.ts";
+import {
+  anySpelling,
+  bounded,
+  NUMBER,
+  numberPattern,
+  regexEscape,
+  WORD_LENGTH,
+} from "./patterns.ts";
 
-/** Where in a value a text stands. */
-export interface Holding {
-  readonly keys: readonly Bytes[];
-  /** The string or number that holds it. */
-  readonly leaf: Value;
-  /** It lies in an object that has a class, which is seldom what a call is about. */
-  readonly isInObject: boolean;
-  /** The text is the last of `keys`, and `leaf` is that key. */
-  readonly isKey?: boolean;
-}
-
-const NUMBER = /^-?\d+(\.\d+)?$/;
-/** A shorter text matches only as a whole word. */
-const WORD_LENGTH = 8;
 /** A longer value is followed by its start. */
 const FOLLOWED_BYTES = 80;
-const BLANKS = [" ", "\t", "\n", "\r", "+", "%20", "%0A", "%0D", "\\n", "\\r", "\\t"];
-const NO_BREAK_SPACES = ["\u00a0", "\u202f"];
-
-export function regexEscape(bytes: Bytes): string {
-  return bytes.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
-}
+const WORD_REACH = 16;
+const LONG_TEXT = 100;
 
 /** It is rare enough that meeting it again means something. */
 export function isDistinctive(text: Bytes): boolean {
@@ -38,90 +22,6 @@ export function isDistinctive(text: Bytes): boolean {
     ? text.replace(/\D/g, "").replace(/^0+|0+$/g, "").length >= 3
     : text.length >= 4 && !/^(true|false|null)$/.test(text);
 }
-
-/** The strings and scalars in a value, with their keys. */
-export function* leavesOf(
-  value: Value,
-  keys: Bytes[] = [],
-  isInObject = false,
-): Generator<Holding> {
-  if (!isCompound(value)) return yield { keys, leaf: value, isInObject };
-  const isInner = isInObject || (value.kind === "object" && value.className !== "stdClass");
-  for (const entry of value.entries) {
-    if (tellsPlaceInCode(value, entry)) continue;
-    yield* leavesOf(entry.value, [...keys, entry.name], isInner);
-  }
-}
-
-/** A closure, an exception and a stack's frame hold their line, which is none of the run's data. */
-function tellsPlaceInCode({ className, entries }: Compound, { name }: Entry): boolean {
-  if (className === "Closure") return name === "name" || name === "line";
-  return name === "line" && leafText(entryNamed(entries, "file")?.value)?.endsWith(".php") === true;
-}
-
-/** One character as it is, and as HTML, JSON, URLs and SQL escape it. */
-function spellingsOf(character: string, encodeHtml: (text: string) => string): Bytes[] {
-  const code = character.codePointAt(0) ?? 0;
-  const hex = (number: number, length: number): string[] => {
-    const digits = number.toString(16).padStart(length, "0");
-    return [digits, digits.toUpperCase()];
-  };
-  const bytes = toBytes(character);
-  const escaped = (units: string, prefix: string, length: number): string[] =>
-    [0, 1].map((style) =>
-      units.split("").map((unit) => prefix + hex(unit.charCodeAt(0), length)[style]).join("")
-    );
-  return [
-    encodeHtml(character),
-    `&#${code};`,
-    `&#${String(code).padStart(3, "0")};`,
-    ...hex(code, 2).map((digits) => `&#x${digits};`),
-    ...escaped(character, "\\u", 4),
-    ...escaped(bytes, "%", 2),
-    ...`"'/\\`.includes(character) ? [`\\${character}`] : [],
-    ...character === "'" ? ["''"] : [],
-    bytes,
-  ];
-}
-
-/** `17.10` is also `17.1`. A round number is left alone, as `17.00` would match every 17. */
-function numberPattern(text: string, isRoundToo: boolean): string {
-  const [whole = "", fraction = ""] = text.split(".");
-  const digits = fraction.replace(/0+$/, "");
-  if (digits !== "") return `${whole}\\.${digits}0*`;
-  return isRoundToo || fraction === "" ? `${whole}(?:\\.0+)?` : regexEscape(text);
-}
-
-/** A comma is part of a number only before its decimals or a group of three. Any other parts two fields. */
-function commaBefore(text: Bytes): string {
-  if (/^\d{3}(?!\d)/.test(text)) return String.raw`|(?<![\d.])\d{1,3},`;
-  return /^\d{1,2}(?![.,]?\d)/.test(text) ? String.raw`|\d,` : "";
-}
-
-function commaAfter(text: Bytes): string {
-  if (/[.,]\d{1,2}$/.test(text)) return "";
-  const group = /(?<!\d)\d{1,3}$/.test(text) ? String.raw`|,\d{3}(?!\d)` : "";
-  return String.raw`|,\d{1,2}(?![.,]?\d)${group}`;
-}
-
-/** Keeps `0,00` from matching in `10,00`, and `Ann` in `Annex`. A blank may be escaped. */
-function bounded(pattern: string, text: Bytes): string {
-  const isShort = text.length < WORD_LENGTH || NUMBER.test(text);
-  const edge = isShort ? "[A-Za-z\\d]" : "\\d";
-  const afterEscape = String.raw`(?<=\\[nrt]|\\u[\da-fA-F]{4}|%[0-389AB][\dA-F])`;
-  const start = /^\d/.test(text)
-    ? `(?<!${edge}|\\d\\.${commaBefore(text)})`
-    : isShort && `(?<!${edge})`;
-  const end = /\d$/.test(text) ? `(?!${edge}|\\.\\d${commaAfter(text)})` : isShort && `(?!${edge})`;
-  return [
-    start && /^\w/.test(text) ? `(?:${start}|${afterEscape})` : "",
-    pattern,
-    end && /\w$/.test(text) ? end : "",
-  ].join("");
-}
-
-const WORD_REACH = 16;
-const LONG_TEXT = 100;
 
 /** A text or a number to look for, in the rows of a trace and in parsed values. */
 export class Needle {
@@ -162,21 +62,10 @@ export class Needle {
   ): Promise<Needle> {
     const { encodeHTML } = await import("entities");
     const text = given.trim();
-    const spell = (character: string): Bytes[] => spellingsOf(character, encodeHTML);
-    const pattern = (asWritten: (bytes: Bytes) => Bytes): string => {
-      const anyOf = (spellings: Bytes[]): string =>
-        `(?:${[...new Set(spellings)].map((each) => regexEscape(asWritten(each))).join("|")})`;
-      return NUMBER.test(text)
-        ? numberPattern(text, false)
-        : text.replace(/\s+|[^A-Za-z\d]/gu, (character) =>
-          /\s/.test(character)
-            ? `${anyOf([...BLANKS, ...NO_BREAK_SPACES.flatMap(spell)])}+`
-            : anyOf(spell(character)));
-    };
     const bytes = toBytes(text);
     const patterns = {
-      inRows: pattern(escapeAsTraced),
-      inBytes: bounded(pattern((b) => b), bytes),
+      inRows: anySpelling(text, encodeHTML, escapeAsTraced),
+      inBytes: bounded(anySpelling(text, encodeHTML), bytes),
     };
     return new Needle(bytes, patterns, { isGiven: true, isFieldName, isKeyToo });
   }

@@ -9,7 +9,7 @@ import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { withoutOtherObjects } from "./holders.ts";
 import type { Sought } from "./leads.ts";
-import { leavesOf } from "./needle.ts";
+import { leavesOf } from "./leaves.ts";
 
 /** The latest writes that can have left the value, back to one that replaced it all. */
 export function latestWrites(

@@ -1,6 +1,6 @@
 import type { Bytes } from "../../bytes.ts";
 import { leafText, type Value } from "../../php/value.ts";
-import { type Holding, leavesOf } from "./needle.ts";
+import { type Holding, leavesOf } from "./leaves.ts";
 
 const COMPARED_BYTES = 300;
 

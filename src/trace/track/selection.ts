@@ -17,7 +17,8 @@ import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { type HeldRow, holdingIn } from "./leads.ts";
 import { codeAt } from "./literals.ts";
-import { leavesOf, type Needle } from "./needle.ts";
+import { leavesOf } from "./leaves.ts";
+import type { Needle } from "./needle.ts";
 
 const MAX_TESTS_READ = 500;
 const MAX_TAKERS_READ = 20;

@@ -2,7 +2,7 @@
 
 import type { Value } from "../../php/value.ts";
 import type { Lead, Searches, Sought } from "./leads.ts";
-import { regexEscape } from "./needle.ts";
+import { regexEscape } from "./patterns.ts";
 
 const MAX_ENTRIES = 8;
 

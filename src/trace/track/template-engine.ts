@@ -96,11 +96,16 @@ function leadOfRendering(trace: Trace, template: number, key: Bytes): Lead | und
     const isInTemplate = trace.templateOf(compiledPlace(site).path) !== undefined;
     // Another template may have set the variable, or passed its own under that name.
     if (isInTemplate && setsInContext(trace, call, key)) return undefined;
-    if (isInTemplate) continue;
-    const position = trace.arguments(call).findIndex((value) => entryNamed(entriesIn(value), key));
-    return position < 0 ? undefined : { kind: "argument", call, position, key };
+    if (!isInTemplate) return argumentNaming(trace, call, key);
   }
   return undefined;
+}
+
+function argumentNaming(trace: Trace, call: number, key: Bytes): Lead | undefined {
+  const position = trace.arguments(call).findIndex((value) =>
+    value.kind === "array" && entryNamed(value.entries, key)
+  );
+  return position < 0 ? undefined : { kind: "argument", call, position, key };
 }
 
 /** Blade renders after `view()` has returned, so the project's latest such call that named the variable gave it. */
@@ -111,12 +116,8 @@ export function leadsOfViewData(trace: Trace, { file, frame }: Body, variable: B
     from: 1,
     to: frame,
   });
-  const leads = makers.filter((call) => trace.isFromProject(call)).flatMap((call) => {
-    const position = trace.arguments(call).findIndex((value) =>
-      value.kind === "array" && entryNamed(value.entries, key)
-    );
-    return position < 0 ? [] : [{ kind: "argument", call, position, key } as const];
-  }).toArray();
+  const leads = makers.filter((call) => trace.isFromProject(call))
+    .toArray().flatMap((call) => argumentNaming(trace, call, key) ?? []);
   return leads.slice(-1).map((lead) => ({ ...lead, isGuess: leads.length > 1 }));
 }
 
