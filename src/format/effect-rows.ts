@@ -73,6 +73,7 @@ export function effectRow(group: EffectGroup, length: number, { isVerbatim = fal
   const isTimed = first.ms !== undefined && kind in SLOW_MS &&
     (length >= 1000 || all.some(isSlow));
   const notes = [
+    first.fate,
     isUnfinished && "no result seen",
     unseen && !error && `${unseen} not seen`,
     all.length === 1 && rows !== undefined && length >= 1000 && plural(rows, "row"),

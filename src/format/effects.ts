@@ -67,6 +67,7 @@ export function formatEffects(
       : [],
     ...rows(fine.filter(({ first }) => first.kind === "misuse"), MISUSES_SHOWN),
     ...violationRows(fine.filter(({ first }) => first.kind === "violation"), length),
+    ...rows(fine.filter((group) => group.first.fate !== undefined), 2),
     ...rows(repeated, 2),
     ...rows(slow.sort((a, b) => totalMs(b.all) - totalMs(a.all)), 2),
     ...rows(fine.filter(({ first }) => first.kind === "log" && !quotesFailure(first)), 3),

@@ -33,6 +33,8 @@ export interface CallRoles {
   readonly statusGetters?: readonly { readonly method: string; readonly caller: string }[];
   readonly statusSetters?: readonly StatusSetter[];
   readonly refusedEffects?: readonly RefusedEffect[];
+  /** These take a message first, and send it nowhere. */
+  readonly mailSinks?: readonly { readonly method: string; readonly fate: string }[];
 }
 
 /** A place where a framework gives up on a query or an HTTP call, or objects to a call or a value, in silence. */

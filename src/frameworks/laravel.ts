@@ -131,6 +131,10 @@ export const LARAVEL: Framework = {
       "Illuminate\\Http\\Request::dd",
       "Illuminate\\Testing\\TestResponse::dd",
     ],
+    mailSinks: [{
+      method: "Illuminate\\Mail\\Transport\\LogTransport::send",
+      fate: "the log mailer only wrote it to the log",
+    }],
     denials: ["Illuminate\\Auth\\Access\\Response::deny"],
     closureOwners: ["Illuminate\\Routing\\RouteFileRegistrar"],
     statusSetters: [{

@@ -107,6 +107,10 @@ export const SYMFONY: Framework = {
       signal: "Symfony\\Component\\Form\\FormError::__construct",
       text: "$message",
     }],
+    mailSinks: [{
+      method: "Symfony\\Component\\Mailer\\Transport\\NullTransport::send",
+      fate: "the null transport discarded it",
+    }],
     statusSenders: ["Symfony\\Component\\HttpFoundation\\Response::sendHeaders"],
     statusSetters: [{
       classes: [

@@ -47,6 +47,8 @@ export interface Effect {
   readonly isUnfinished: boolean;
   /** What PHP has not learned of a call that has returned, and what may hide a failure. */
   readonly unseen?: "exit code" | "later results";
+  /** What became of a mail that a stand-in transport took. */
+  readonly fate?: string;
   /** A query's bound values, as literals. */
   readonly values?: readonly string[];
   /** What is masked in its text and values. Never shown. */

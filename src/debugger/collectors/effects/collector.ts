@@ -13,6 +13,7 @@ import { knowledgeOf, outlineFor, type SharedKnowledge } from "./knowledge.ts";
 import { findingsIn } from "./query-findings.ts";
 import { withoutQueryHelpers } from "./query-helpers.ts";
 import { CallReader } from "./reader.ts";
+import { MailSinkObserver } from "./mail-sink-observer.ts";
 import { RefusedEffectObserver } from "./refused-effect-observer.ts";
 import { StatusObserver } from "./status-observer.ts";
 
@@ -72,6 +73,7 @@ export class EffectCollector implements Collector<EffectsReport> {
       denials,
       ...session.engine.can.separatesReturns ? [new ExitCodeObserver(setup)] : [],
       new RefusedEffectObserver(setup),
+      new MailSinkObserver(setup),
       new EndingObserver(setup),
       ...session.engine.can.callsExit ? [] : [new ExitObserver(setup, trigger)],
     ];

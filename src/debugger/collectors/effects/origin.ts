@@ -19,7 +19,7 @@ export interface BacktraceEntry {
 export function withRole(
   role: Exclude<
     keyof CallRoles,
-    "statusSetters" | "statusGetters" | "refusedEffects" | "probeQueries"
+    "statusSetters" | "statusGetters" | "refusedEffects" | "mailSinks" | "probeQueries"
   >,
 ): string[] {
   return FRAMEWORKS.flatMap(({ calls }) => calls?.[role] ?? []);

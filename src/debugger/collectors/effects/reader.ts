@@ -1,6 +1,7 @@
 import type { Engine } from "../../../dbgp/engine.ts";
 import { type PhpArgument, Snippet } from "../../../php/snippet.ts";
 import CONNECTIONS_PHP from "../../../php/snippets/effect-connections.php" with { type: "text" };
+import MAIL_PHP from "../../../php/snippets/effect-mail.php" with { type: "text" };
 import OPERANDS_PHP from "../../../php/snippets/effect-operands.php" with { type: "text" };
 import QUERIES_PHP from "../../../php/snippets/effect-queries.php" with { type: "text" };
 import STREAMS_PHP from "../../../php/snippets/effect-streams.php" with { type: "text" };
@@ -14,6 +15,7 @@ export const CONNECTIONS: Snippet = new Snippet("XdbgConnections", CONNECTIONS_P
   needs: [CORE],
 });
 export const QUERIES: Snippet = new Snippet("XdbgQueries", QUERIES_PHP, { needs: [CONNECTIONS] });
+export const MAIL: Snippet = new Snippet("XdbgMail", MAIL_PHP, { needs: [CORE] });
 export const OPERANDS: Snippet = new Snippet("XdbgOperands", OPERANDS_PHP);
 export const STREAMS: Snippet = new Snippet("XdbgStreams", STREAMS_PHP, { needs: [CORE] });
 const SHAPE = { depth: 1, children: 1, bytes: 512 * 1024 };
