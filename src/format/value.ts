@@ -105,7 +105,7 @@ export function renderEntry(entry: Entry, budget: number, style: Style): Rendere
 }
 
 export function castNote({ castTo }: Entry): string {
-  return castTo ? ` (read as ${castTo})` : "";
+  return castTo ? ` (before its cast ${castTo})` : "";
 }
 
 export function inline(value: Value, budget: number, style: Style = {}): string {

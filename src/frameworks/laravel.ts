@@ -154,6 +154,7 @@ export const LARAVEL: Framework = {
     saved: { original: "original", casts: "casts" },
     quietList: "hidden",
     loadsByMethod: true,
+    hasMagicMembers: true,
     states: [{ path: "exists", is: ["false"], state: "not in the database" }],
   }, {
     classes: ["Illuminate\\Support\\Collection", "Illuminate\\Database\\Eloquent\\Collection"],
@@ -175,6 +176,7 @@ export const LARAVEL: Framework = {
     marks: ["convertedFiles", "routeResolver"],
     fields: { ...REQUEST_FIELDS, json: "json.parameters" },
     quiet: ["headers", "cookies"],
+    hasMagicMembers: true,
   }, {
     classes: ["Illuminate\\Testing\\TestResponse"],
     fields: {

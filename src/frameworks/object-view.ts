@@ -35,6 +35,8 @@ export interface ObjectView {
   readonly showsAdded?: boolean;
   /** Reading a member that is missing calls the method of that name, which runs a query. */
   readonly loadsByMethod?: boolean;
+  /** Its `__get` computes members that it does not store, as by an accessor or from meta data. */
+  readonly hasMagicMembers?: boolean;
   /** The entries of a service whose changes are news all the same. */
   readonly telling?: readonly string[];
   /** It only serves others, so a step reports its changes after all else. */

@@ -130,6 +130,7 @@ function apply(data: ObjectView, object: Compound): Compound | undefined {
     isStateUnread: data.states?.some(({ path }) => !valueAt(object, path)),
     isVendor: data.isService,
     telling: data.telling,
+    hasMagicMembers: data.hasMagicMembers,
     sources: [...sources, ...(data.restWithout ? object : added).entries.map(({ name }) => name)],
     size: parts.reduce((sum, { size }) => sum + size, 0),
     entries: parts.flatMap(({ entries }) => entries)

@@ -132,6 +132,7 @@ export const WORDPRESS: Framework = {
   },
   views: [{
     classes: ["WP_Post"],
+    hasMagicMembers: true,
     fields: {
       ID: "ID",
       post_type: "post_type",
@@ -155,6 +156,7 @@ export const WORDPRESS: Framework = {
     fields: { errors: "errors", error_data: "error_data" },
   }, {
     classes: ["WP_User"],
+    hasMagicMembers: true,
     fields: { roles: "roles" },
     members: ["data"],
     states: [{ path: "ID", is: ["0"], state: "no user" }],

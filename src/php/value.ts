@@ -60,6 +60,8 @@ export interface Compound {
   readonly isStateUnread?: boolean;
   /** In a service's view: the entries whose changes are news. */
   readonly telling?: readonly string[];
+  /** In a view: code can read more members than the object stores. */
+  readonly hasMagicMembers?: boolean;
   /** In a view: the raw properties that it stands for. */
   readonly sources?: readonly string[];
   readonly omission?: Omission;

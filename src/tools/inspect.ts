@@ -1,15 +1,15 @@
 import * as z from "zod";
-import { toBytes } from "../bytes.ts";
-import { type FrameChoice, type Inspected, MAX_SNAPSHOT_DEPTH } from "../debugger/api.ts";
+import { type Inspected, MAX_SNAPSHOT_DEPTH } from "../debugger/api.ts";
 import { Failure } from "../failure.ts";
 import { foldFrames, frameLabel, variableRows } from "../format/frame.ts";
 import { at, clip, lines } from "../format/text.ts";
-import { castNote, inline } from "../format/value.ts";
+import { inline } from "../format/value.ts";
 import { tryParsePath } from "../php/path.ts";
-import { entriesIn, entryNamed, isCompound, type Value, viewOf } from "../php/value.ts";
+import { entriesIn, isCompound, type Value } from "../php/value.ts";
 import { page, positive, stackDepth, text, timeoutMs } from "./fields.ts";
+import { castNoteOf, whyNotFound } from "./model-paths.ts";
 import { pageOfText, pageOfValue } from "./paging.ts";
-import { defineTool, type ToolContext } from "./tool.ts";
+import { defineTool } from "./tool.ts";
 
 const DEFAULT_DEPTH = 3;
 const TREE_BUDGET = 2000;
@@ -70,22 +70,6 @@ function isAtEdge(value: Value): boolean {
   return closed.length > 0 && closed.every(({ entries }) => entries.length === 0);
 }
 
-/** Only the model knows that code reads one of its attributes as another type. */
-async function castNoteOf(name: string, frame: FrameChoice, context: ToolContext): Promise<string> {
-  const arrow = name.lastIndexOf("->");
-  if (arrow < 0 || !tryParsePath(name.slice(0, arrow))) return "";
-  const view = { depth: DEFAULT_DEPTH, page: 1 };
-  const { found } = await context.debugger.inspection.read(
-    name.slice(0, arrow),
-    frame,
-    view,
-    context.wait,
-  );
-  const entries = typeof found === "string" ? [] : entriesIn(viewOf(found));
-  const entry = entryNamed(entries, toBytes(name.slice(arrow + 2).trim()));
-  return entry ? castNote(entry) : "";
-}
-
 const propertyGet = defineTool({
   name: "property_get",
   showsSecrets: true,
@@ -105,7 +89,10 @@ const propertyGet = defineTool({
     const inspected = await context.debugger.inspection.read(name, frame, view, context.wait);
     const { found, postMortem } = inspected;
     if (typeof found === "string") {
-      return withOrigin(inspected, found === "not found" ? "(not found)" : NOT_CAPTURED);
+      return withOrigin(
+        inspected,
+        found === "not found" ? await whyNotFound(name, frame, context) : NOT_CAPTURED,
+      );
     }
     const budget = view.depth > DEFAULT_DEPTH ? DEEP_TREE_BUDGET : TREE_BUDGET;
     const hint = postMortem && isAtEdge(found)

@@ -108,10 +108,13 @@ laravel("a bare 403 names the check that had just said no", async (s) => {
 
 laravel("an attribute that code reads as another type says so", async (s) => {
   const stop = await get(s, "casts", { breakpoints: [s.at(ROUTES, "casts")] });
-  has(stop, /name: "Product 1" \(read as Label\), price: \d+[,}]/);
+  has(stop, /name: "Product 1" \(before its cast Label\), price: \d+[,}]/);
   const read = (name) => s.call("property_get", { name });
-  has(await read("$items[1]->name"), '= "Product 2" (read as Label)');
-  lacks(await read("$item->price"), "read as");
+  has(await read("$items[1]->name"), '= "Product 2" (before its cast Label)');
+  lacks(await read("$item->price"), "its cast");
+  has(await read("$item->name->text"), "$item->name is the stored value (before its cast Label)");
+  has(await read("$item->subtotal"), "$item stores no such field", "takes eval");
+  lacks(await read("$item->price->text"), "eval");
 });
 
 laravel("a rollback names the writes that it undid", async (s) => {

@@ -109,7 +109,7 @@ laravel(
       "$response->statusCode": "302",
     };
     for (const [path, value] of Object.entries(paths)) has(await get(path), `${path} = ${value}`);
-    has(await get("$order->user"), "(not found)");
+    has(await get("$order->user"), "(not found: $order stores no such field");
     has(await get("$user"), "->password = ", "->orders = ");
     has(await get("$order", { raw: true }), "->primaryKey = ", "->attributes = ");
     has(await get("$order", { raw: true }), "::$booted = ");
