@@ -34,7 +34,11 @@ export const SYMFONY: Framework = {
     helpers: /::(getListenersForEvent|(before|after)Dispatch|p(re|ost)Process)$/,
     passesEvent: true,
     stoppedByRoutine: ["kernel.exception", "kernel.view"],
-    adds: { function: /Dispatcher::addListener$/, callbackAt: 1 },
+    adds: {
+      function: /Dispatcher::addListener$/,
+      callbackAt: 1,
+      priority: { at: 2, usual: 0, isHighestFirst: true },
+    },
     removes: { function: /Dispatcher::removeListener$/, callbackAt: 1 },
   }],
   translators: ["Symfony\\Component\\Translation\\Translator::trans"],

@@ -4,7 +4,11 @@ export type HookKind = "filter" | "action" | "event" | "middleware";
 export interface HookRegistrar {
   readonly function: RegExp;
   readonly callbackAt: number;
-  readonly priority?: { readonly at: number; readonly usual: number };
+  readonly priority?: {
+    readonly at: number;
+    readonly usual: number;
+    readonly isHighestFirst?: boolean;
+  };
 }
 
 /**

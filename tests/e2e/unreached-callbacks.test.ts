@@ -40,6 +40,16 @@ class Workshop implements \\Symfony\\Component\\EventDispatcher\\EventSubscriber
     static function getSubscribedEvents(): array { return [Fault::class => 'repair']; }
     function repair(Fault $fault) {}
 }`,
+    "src/Gatekeeper.php": `<?php
+namespace App;
+class Gatekeeper implements \\Symfony\\Component\\EventDispatcher\\EventSubscriberInterface {
+    static function getSubscribedEvents(): array { return ['kernel.request' => ['turnAway', 40]]; }
+    function turnAway($event) {
+        if ($event->getRequest()->query->has('closed')) {
+            $event->setResponse(new \\Symfony\\Component\\HttpFoundation\\Response('closed'));
+        }
+    }
+}`,
     "src/Controller/FaultController.php": `<?php
 namespace App\\Controller;
 use Symfony\\Component\\{HttpFoundation\\Response, Routing\\Annotation\\Route};
@@ -60,4 +70,10 @@ symfony("an event that missed its parent's listeners is listed", async ({ call, 
     "Hazard did not reach the listeners of its parent Fault: Workshop::repair",
   );
   lacks(await story("named"), "did not reach");
+});
+
+symfony("skipped listeners are told from those of their name that ran", async ({ call, url }) => {
+  const answer = await call("request", { url: url("report/plain?closed=1"), trace: true });
+  has(answer, /skipped: router_listener::onKernelRequest, locale_listener::onKernelRequest/);
+  lacks(answer, /skipped: .*(session_listener|ValidateRequestListener)/);
 });

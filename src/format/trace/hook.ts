@@ -32,8 +32,9 @@ export function formatHook(answer: HookAnswer, budget: number): string {
   const ranked = blocks.toSorted((a, b) => interest(b.firing) - interest(a.firing));
   const chosen = rowsWithin(ranked, budget, ({ text }) => text.length);
   const missing = count - chosen.reduce((sum, { firing }) => sum + firing.count, 0);
-  const own = idle.filter(({ place, lead, removedAt }) =>
-    isWhole || place.isProject || lead || removedAt?.place.isProject || count > 0 && !removedAt
+  const own = idle.filter(({ place, lead, removedAt, otherHook }) =>
+    isWhole || place.isProject || lead || removedAt?.place.isProject ||
+    count > 0 && !removedAt && !otherHook
   );
   return lines(
     count === 0 && formatUnfired(answer, budget),
@@ -188,7 +189,7 @@ function idleRow(callback: IdleCallback): string {
         fullPlace(callback.removedAt)
       }`,
     late: ", after the hook last fired",
-    unfired: "",
+    unfired: callback.otherHook ? ` to ${clip(callback.otherHook, 120)}, which never fired` : "",
     unknown: "",
   }[callback.reason];
   return `never ran: ${shortName(callback.name)}, added at ${fullPlace(callback)}${why}`;

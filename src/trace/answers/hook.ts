@@ -40,6 +40,8 @@ export interface IdleCallback extends TracedPlace {
   /** "overrun": the callback before it removed itself at `removedAt`, and the hook lost its place. */
   readonly reason: "removed" | "overrun" | "late" | "unfired" | "unknown";
   readonly removedAt?: TracedPlace;
+  /** The name that was asked about fits several hooks, and this is its own, which never fired. */
+  readonly otherHook?: string;
 }
 
 export interface IdleOnHook extends IdleCallback {

@@ -10,7 +10,7 @@ import type { Excerpt } from "../answers/call-view.ts";
 import type { TracedPlace } from "../answers/calls.ts";
 import type { IdleCallback, IdleOnHook } from "../answers/hook.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
-import { signatureOf } from "../reader/call-index.ts";
+import { type Callee, signatureOf } from "../reader/call-index.ts";
 import { describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { codeAt } from "../track/literals.ts";
@@ -29,7 +29,11 @@ const MAX_TYPOS = 2;
 /** A call that added a callback to the hook, or removed one. A removal without a name is of all. */
 export interface CallbackRegistration extends AddedCallback {
   readonly call: number;
+  readonly hook: string;
+  /** The lowest runs first. */
   readonly priority?: number;
+  /** The name to show, which for a lazy listener may start with its service's id. */
+  readonly label: string | undefined;
 }
 
 export async function registrations(
@@ -56,7 +60,15 @@ export async function registrations(
       const closure = callback === "{closure}" ? await closureAt(trace, call) : undefined;
       const given = registrar.priority && leafText(trace.argument(call, registrar.priority.at));
       const priority = given === undefined ? registrar.priority?.usual : Number(given);
-      found.push({ call, name: callback && service + callback, closure, priority });
+      const label = callback && service + callback;
+      found.push({
+        call,
+        hook: name,
+        name: service.includes("\\") ? label : callback,
+        label,
+        closure,
+        priority: priority && registrar.priority?.isHighestFirst ? -priority : priority,
+      });
     }
   }
   return found;
@@ -100,17 +112,17 @@ export async function closureAt(
   return closure && !other ? { file: trace.site(call).path, line: closure.line } : undefined;
 }
 
-/** A compiled container adds a closure that fetches the listener, whose class is its first literal. */
+/** A compiled container adds a closure that fetches the listener, whose id or class is its first literal. */
 async function lazyService(trace: Trace, registration: number): Promise<string> {
   const { path, line } = trace.site(registration);
   const source = trace.source(path);
   const closure = source &&
     (await routinesIn(source)).find((routine) => routine.isClosure && routine.line === line);
-  const [id = ""] = (closure?.statements[0]?.reads ?? []).flatMap(inOrderOfEvaluation)
+  const ids = (closure?.statements[0]?.reads ?? []).flatMap(inOrderOfEvaluation)
     .flatMap((part) =>
-      part.kind === "literal" && part.code.includes("\\") && textOf(part.value) || []
+      part.kind === "literal" && part.code.startsWith("'") && textOf(part.value) || []
     );
-  return id;
+  return ids.find((id) => id.includes("\\")) ?? ids[0] ?? "";
 }
 
 /** The removal by which the only callback of the priority before `idle`'s took itself off as it ran. */
@@ -134,13 +146,13 @@ export function selfRemovalBefore(
 /** `overrun` is the other callback's removal of itself that made the hook pass this one by. */
 export function describeIdle(
   trace: Trace,
-  { call, name = "" }: CallbackRegistration,
+  { call, hook, label: name = "" }: CallbackRegistration,
   { removal, overrun }: Partial<Record<"removal" | "overrun", CallbackRegistration>>,
   firings: readonly Firing[],
 ): IdleCallback {
   const at = (made: number): TracedPlace =>
     describePlace(trace, trace.site(authorOf(trace, made)), trace.parent(made));
-  const last = firings.at(-1)?.call;
+  const last = firings.findLast((firing) => isFor(hook, firing))?.call;
   const reason = removal
     ? "removed"
     : last === undefined
@@ -151,7 +163,33 @@ export function describeIdle(
     ? "overrun"
     : "unknown";
   const cause = removal ?? overrun;
-  return { ...at(call), name, reason, removedAt: cause && at(cause.call) };
+  const otherHook = firings.length > 0 && last === undefined ? hook : undefined;
+  return { ...at(call), name, reason, otherHook, removedAt: cause && at(cause.call) };
+}
+
+/** `eloquent.saved` stands for the events of all models, each of which has its own callbacks. */
+export function isFor(hook: string, { name }: Pick<Firing, "name">): boolean {
+  return !hook.includes(": ") || hook === name;
+}
+
+/** The registrations that `callees`, in the order of their calls, leave over. Each call is one's. */
+export function withoutCalled(
+  trace: Trace,
+  added: readonly CallbackRegistration[],
+  callees: readonly Callee[],
+): CallbackRegistration[] {
+  const left = added.toSorted((a, b) => (a.priority ?? 0) - (b.priority ?? 0));
+  for (const callee of callees) {
+    // A closure that was made elsewhere fits any call.
+    const fitting = left.filter((each) => mayBeCallback(trace, each, callee));
+    const called = fitting.find(({ name, closure }) => name !== "{closure}" || closure) ??
+      fitting[0];
+    if (called) left.splice(left.indexOf(called), 1);
+  }
+  // Only lazy listeners share a name. Any other twin is one callback that was added twice.
+  return left.filter((each) =>
+    each.name?.startsWith("::") || !callees.some((callee) => mayBeCallback(trace, each, callee))
+  );
 }
 
 /** The callbacks of a hook that never fired and whose name is near `wanted`, as after a typo. */

@@ -11,9 +11,11 @@ import { isHookNamed, mayBeCallback, nameOfCallback, namesOfFiring } from "./hoo
 import {
   type CallbackRegistration,
   describeIdle,
+  isFor,
   misspeltHook,
   registrations,
   selfRemovalBefore,
+  withoutCalled,
 } from "./hook-registrations.ts";
 import { namesakeCalls } from "./unknown-hook.ts";
 
@@ -40,11 +42,13 @@ export async function hook(
   const { firings, others } = await findFirings(trace, wanted);
   const courses = new Map<string, LikeFirings>();
   const needle = tracked?.trim() ? await Needle.spelled(tracked) : undefined;
-  const ran = new Set<Callee>();
+  const ran = new Map<string, Set<Callee>>();
   for (const firing of firings.slice(0, MAX_FIRINGS_READ)) {
     await trace.giveWay();
     const calls = callbacksOf(trace, firing);
-    for (const call of calls) ran.add(trace.callee(call));
+    const called = ran.get(firing.name) ?? new Set();
+    for (const call of calls) called.add(trace.callee(call));
+    ran.set(firing.name, called);
     const values = [...trace.tracedArguments(firing.call), trace.tracedResult(firing.call)];
     const holdsTracked = values.some((traced) => needle?.findTraced(traced));
     const course = [
@@ -81,8 +85,11 @@ export async function hook(
     const { result } = await describeWithResult(trace, removal.call);
     if (result?.kind !== "scalar" || result.text !== "false") removed.push(removal);
   }
-  const isAmong = (registration: CallbackRegistration, callees: Iterable<Callee>): boolean =>
-    [...callees].some((callee) => mayBeCallback(trace, registration, callee));
+  const hasRun = (registration: CallbackRegistration): boolean =>
+    ran.entries().some(([name, callees]) =>
+      isFor(registration.hook, { name }) &&
+      callees.values().some((callee) => mayBeCallback(trace, registration, callee))
+    );
   const removalOf = ({ call, name }: CallbackRegistration): CallbackRegistration | undefined =>
     removed.find((removal) => removal.call > call && (removal.name ?? name) === name);
 
@@ -93,16 +100,18 @@ export async function hook(
   for (const { firing, calls, count, holdsTracked, byValues } of kept) {
     const callbacks = await describeCallbacks(trace, firing, calls);
     const callees = calls.map((call) => trace.callee(call));
-    const due = !callbacks.at(-1)?.stop
-      ? []
-      : added.filter((each) =>
-        each.call < firing.call && !isAmong(each, callees) &&
+    const due = !callbacks.at(-1)?.stop ? [] : withoutCalled(
+      trace,
+      added.filter((each) =>
+        each.call < firing.call && isFor(each.hook, firing) &&
         (removalOf(each)?.call ?? Infinity) > firing.call
-      );
+      ),
+      callees,
+    );
     for (const each of due) skippedOnce.add(each);
     const skipped = firing.dispatcher.lists
       ? listedFor(trace, firing).slice(calls.length)
-      : due.flatMap(({ name }) => name ?? []);
+      : due.flatMap(({ label }) => label ?? []);
     const { dispatcher: { kind }, name } = firing;
     described.push({
       kind,
@@ -116,7 +125,7 @@ export async function hook(
     });
   }
   const isComplete = firings.length <= MAX_FIRINGS_READ;
-  const idle = added.filter((each) => isComplete && !skippedOnce.has(each) && !isAmong(each, ran))
+  const idle = added.filter((each) => isComplete && !skippedOnce.has(each) && !hasRun(each))
     .map((each) => {
       const overrun = selfRemovalBefore(trace, each, { added, removed });
       return describeIdle(trace, each, { removal: removalOf(each), overrun }, firings);
