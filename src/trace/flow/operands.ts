@@ -2,30 +2,21 @@ import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import {
   type CallExpression,
   type Expression,
-  inOrderOfEvaluation,
   type MemberExpression,
   rootVariable,
 } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
-import { autoloadersOf } from "../reader/own-calls.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
-import { isCutValue, isWithheld, parseTracedValue } from "../reader/values.ts";
+import { parseTracedValue } from "../reader/values.ts";
 import { type AccessPath, overlaps, pathOfWrite, type SeenWrite } from "./access-path.ts";
 import { aliasWrites, alteringCalls } from "./alias-writes.ts";
-import {
-  type Body,
-  bodyOf,
-  calledName,
-  isAssignment,
-  lineOfEvent,
-  spans,
-  statementOf,
-} from "./body.ts";
+import { type Body, bodyOf, isAssignment, spans, statementOf } from "./body.ts";
 import { coerced } from "./coercion.ts";
 import { mayHaveChanged } from "./date-changes.ts";
 import { mayWriteGlobal } from "./global-variables.ts";
 import { loopTurnedSince } from "./loop-turns.ts";
+import { PartCalls } from "./part-calls.ts";
 import { isWriteOf, ownerNamed } from "./static-owners.ts";
 
 /** A value, with the point at which the trace recorded it. */
@@ -35,59 +26,36 @@ export interface KnownValue {
   readonly asOf?: number;
 }
 
-const READERS = new Set(["__get", "offsetget"]);
-
 /** What the parts of one statement were worth, the last time that it ran before the body's point. */
 export class Operands {
   readonly body: Body;
   readonly statement: RoutineStatement;
   readonly #trace: Trace;
-  readonly #calls = new Map<Expression, number>();
-  /** The functions that the statement calls by name. */
-  readonly #named: ReadonlySet<Bytes>;
-  readonly #passed = new Map<Expression, Value>();
+  readonly #calls: PartCalls;
 
   /** `pending` is a call of the statement that starts at the body's point. */
   constructor(trace: Trace, body: Body, statement: RoutineStatement, pending?: number) {
     this.#trace = trace;
     this.body = body;
     this.statement = statement;
-    const from = body.events.findLastIndex((event) => !spans(statement, lineOfEvent(trace, event)));
-    const autoloaders = autoloadersOf(trace);
-    const made = body.events.slice(from + 1).filter((event) => typeof event === "number")
-      .filter((call) => !autoloaders.has(trace.callee(call)));
-    let parts = statement.reads.flatMap(inOrderOfEvaluation);
-    this.#named = new Set(parts.flatMap((part) => part.kind === "call" ? toBytes(part.name) : []));
-    if (pending !== undefined) {
-      const name = calledName(trace, pending);
-      const earlier = made.filter((call) => calledName(trace, call) === name);
-      const part = this.#makerOfLast(parts, [...earlier, pending]);
-      parts = parts.slice(0, part ? parts.indexOf(part) : parts.length);
-      if (part) this.#bind(part, pending);
-    }
-    let left = made.slice(-200);
-    for (const [index, part] of [...parts.entries()].reverse()) {
-      const at = left.findLastIndex((call) => this.#isCallOf(part, call));
-      if (at < 0 || this.#yieldsToEarlier(part, parts.slice(0, index), left, at)) continue;
-      this.#bind(part, left[at] ?? 0);
-      left = left.slice(0, at);
-    }
+    this.#calls = new PartCalls(trace, statement, (part) => this.valueOf(part)?.value);
+    this.#calls.match(body, pending);
   }
 
   /** The call that a part made: its own, or that of `__get` or `offsetGet`. */
   callOf(expression: Expression): number | undefined {
-    return this.#calls.get(expression);
+    return this.#calls.made.get(expression);
   }
 
   expressionOf(call: number): CallExpression | undefined {
-    const [expression] = [...this.#calls].find(([, made]) => made === call) ?? [];
+    const [expression] = [...this.#calls.made].find(([, made]) => made === call) ?? [];
     return expression?.kind === "call" ? expression : undefined;
   }
 
   valueOf(expression: Expression): KnownValue | undefined {
-    const call = this.#calls.get(expression);
+    const call = this.#calls.made.get(expression);
     const isNew = expression.kind === "call" && expression.name === "__construct";
-    const value = this.#passed.get(expression) ??
+    const value = this.#calls.passed.get(expression) ??
       (call && !isNew ? this.#trace.result(call) : undefined) ??
       (expression.kind === "literal" ? expression.value : undefined);
     if (value) return { value };
@@ -103,7 +71,7 @@ export class Operands {
         : undefined;
       return { root: toBytes(name), keys: [], owner };
     }
-    if (expression.kind !== "member" || this.#calls.has(expression)) return undefined;
+    if (expression.kind !== "member" || this.#calls.made.has(expression)) return undefined;
     const above = this.pathOf(expression.of);
     if (above?.root === "$GLOBALS" && above.keys.length === 0) {
       return { root: `$${this.keyOf(expression)}`, keys: [], isGlobal: true };
@@ -205,90 +173,6 @@ export class Operands {
     }
     const span = { from: recordedAt, to: this.body.before };
     return value && !mayHaveChanged(this.#trace, value, span) ? { value, asOf } : undefined;
-  }
-
-  /** Each call takes the next part that fits it. A loop starts the statement again. */
-  #makerOfLast(parts: readonly Expression[], calls: readonly number[]): Expression | undefined {
-    let at = -1;
-    for (const call of calls) {
-      const fitting = parts.flatMap((part, index) => this.#isCallOf(part, call) ? index : []);
-      const later = fitting.filter((index) => index > at);
-      // Of `$c ? f($a) : f($b)` only one part runs, and the values of its variables tell which.
-      const [next, ...others] = later.length > 0 ? later : fitting;
-      const agrees = (index = -1): boolean | undefined => this.#argumentsAgree(parts[index], call);
-      const isDoubted = others.length > 0 && call === calls.at(-1) && agrees(next) === false;
-      at = (isDoubted ? others.find((index) => agrees(index) !== false) : undefined) ?? next ?? -1;
-    }
-    return parts[at];
-  }
-
-  /** A part that did not run must leave the call to its namesake. */
-  #yieldsToEarlier(
-    part: Expression,
-    earlier: readonly Expression[],
-    calls: readonly number[],
-    at: number,
-  ): boolean {
-    const call = calls[at] ?? 0;
-    const rivals = earlier.filter((other) => other.kind === "call" && this.#isCallOf(other, call));
-    if (rivals.length === 0) return false;
-    const didAllRun = calls.filter((other) => this.#isCallOf(part, other)).length > rivals.length;
-    return !didAllRun && this.#argumentsAgree(part, call) === false &&
-      rivals.some((rival) => this.#argumentsAgree(rival, call) !== false);
-  }
-
-  /** `undefined` when no argument has a plain value that is known. */
-  #argumentsAgree(part: Expression | undefined, call: number): boolean | undefined {
-    if (part?.kind !== "call" || !part.isPositional) return undefined;
-    const verdicts = part.args.flatMap((argument, position) => {
-      const known = leafText(this.valueOf(argument)?.value);
-      const given = leafText(this.#trace.argument(call, position));
-      return known === undefined || given === undefined ? [] : known === given;
-    });
-    return verdicts.length === 0 ? undefined : !verdicts.includes(false);
-  }
-
-  #isCallOf(part: Expression, call: number): boolean {
-    const { name, shortName, kind } = this.#trace.callee(call);
-    if (part.kind === "member") {
-      const key = part.key?.kind === "literal" ? leafText(part.key.value) : undefined;
-      if (part.isProperty && toBytes(name).endsWith(`::$${key}::get`)) return true;
-      if (!READERS.has(shortName) || part.isProperty !== (shortName === "__get")) return false;
-      return key === undefined || key === leafText(this.#trace.argument(call, 0));
-    }
-    if (part.kind !== "call") return false;
-    // Strict Twig puts a call of a closure that throws beside each variable, and it takes nothing.
-    const passesNothing = part.name === "" && part.args.length === 0;
-    if (passesNothing && this.#trace.tracedArguments(call).length > 0) return false;
-    // PHP compiles `call_user_func` away where no namespace could redefine it.
-    const isDynamic = (part.name === "" || part.name.startsWith("call_user_func")) &&
-      !this.#named.has(toBytes(shortName));
-    if (isDynamic && kind !== "include" && !/load|^__/.test(shortName.replace("__invoke", ""))) {
-      return true;
-    }
-    return toBytes(part.name) === calledName(this.#trace, call) && this.#mayHaveMade(part, call);
-  }
-
-  /** Of `get('a') || get('b')` only one may have run, and its texts tell which. */
-  #mayHaveMade({ name, args, isPositional }: CallExpression, call: number): boolean {
-    if (!isPositional || name !== this.#trace.callee(call).shortName) return true;
-    return args.every((argument, position) => {
-      if (argument.kind !== "literal" || argument.value?.kind !== "string") return true;
-      const given = this.#trace.argument(call, position);
-      return given?.kind !== "string" || isCutValue(given) || given.bytes === argument.value.bytes;
-    });
-  }
-
-  #bind(part: Expression, call: number): void {
-    this.#calls.set(part, call);
-    if (part.kind !== "call" || !part.isPositional) return;
-    const { shortName } = this.#trace.callee(call);
-    if (part.name !== shortName && part.name !== "") return;
-    const values = this.#trace.arguments(call);
-    for (const [position, argument] of part.args.entries()) {
-      const value = values[position];
-      if (value && !isWithheld(value)) this.#passed.set(argument, value);
-    }
   }
 }
 
