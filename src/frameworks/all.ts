@@ -48,6 +48,8 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   fieldGuards: FRAMEWORKS.flatMap(({ fieldGuards }) => fieldGuards ?? []),
   attributeDeclarers: FRAMEWORKS.flatMap(({ attributeDeclarers }) => attributeDeclarers ?? []),
   redirects: FRAMEWORKS.flatMap(({ redirects }) => redirects ?? []),
+  localeLookups: FRAMEWORKS.flatMap(({ localeLookups }) => localeLookups ?? []),
+  pageLoops: FRAMEWORKS.flatMap(({ pageLoops }) => pageLoops ?? []),
   translators: FRAMEWORKS.flatMap(({ translators }) => translators ?? []),
   vetoes: FRAMEWORKS.flatMap(({ vetoes }) => vetoes ?? []),
 };

@@ -3,6 +3,7 @@ import type {
   AttributeDeclarer,
   FieldGuard,
   LastLookup,
+  LocaleLookup,
   StateSwitch,
   Veto,
 } from "../project/framework-calls.ts";
@@ -34,6 +35,9 @@ export interface Framework {
   readonly attributeDeclarers?: readonly AttributeDeclarer[];
   /** These give a key back when they have no text for it. */
   readonly translators?: readonly string[];
+  readonly localeLookups?: readonly LocaleLookup[];
+  /** Every template calls these to print its page, and so they bear on no symptom. */
+  readonly pageLoops?: readonly string[];
   /** The function, as a stack names it, that calls each middleware and that each calls in turn. */
   readonly middlewareRelay?: RegExp;
   readonly calls?: CallRoles;

@@ -91,6 +91,7 @@ export const LARAVEL: Framework = {
     { method: "casts", resultClass: "Illuminate\\Database\\Eloquent\\Casts\\Attribute" },
   ],
   translators: ["Illuminate\\Translation\\Translator::get"],
+  localeLookups: [{ method: "Illuminate\\Translation\\Translator::getLine", localeAt: 2 }],
   calls: {
     wrappers: [
       "Illuminate\\Database\\",

@@ -52,6 +52,15 @@ export const WORDPRESS: Framework = {
       restorers: ["restore_previous_locale", "restore_current_locale"],
     },
   ],
+  pageLoops: [
+    "have_posts",
+    "the_post",
+    "the_content",
+    "get_header",
+    "get_footer",
+    "wp_head",
+    "wp_footer",
+  ],
   throws: { swallowers: ["wp_mail"] },
   refusals: { "WP_REST_Server::respond_to_request": "permissionCallback" },
   calls: {

@@ -15,7 +15,15 @@ export interface FrameworkCalls {
   readonly attributeDeclarers: readonly AttributeDeclarer[];
   readonly redirects: readonly string[];
   readonly translators: readonly string[];
+  readonly localeLookups: readonly LocaleLookup[];
+  readonly pageLoops: readonly string[];
   readonly vetoes: readonly Veto[];
+}
+
+/** A translator calls this for one locale after another, until it gives something other than null. */
+export interface LocaleLookup {
+  readonly method: string;
+  readonly localeAt: number;
 }
 
 /** A model's method, in lower case, that drops the fields which one of its lists rules out. */

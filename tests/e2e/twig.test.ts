@@ -132,3 +132,23 @@ echo $twig->render('page.twig', compact('bottles') + quote(5));`,
   has(answer, /← .*190 \* \$kilos/);
   lacks(answer, /← .*\$bottles = 3/);
 });
+
+scenario("a value that a template never got, and a block that no layout has", async (s) => {
+  await s.write({
+    "render.php": FILES["render.php"].replace("'prices' => [4, 2, 0]", "'notice' => 'Pay by May'"),
+    "views/list.twig":
+      "{% extends 'layout.twig' %}\n{% block sidebar %}\nGet the PDF\n{% endblock %}",
+    "views/layout.twig": "{% block side_bar %}{% endblock %}\n{% include 'footer.twig' only %}",
+    "views/footer.twig": "<footer>\n{{ notice|default('') }}</footer>",
+  });
+  const command = `env SCRATCH=${s.inside} php render.php ${crypto.randomUUID()}`;
+  has(
+    await s.call("run_command", { command, track: "Pay by May" }),
+    'Its key "notice" is also named at:\nviews/footer.twig:2',
+    "← views/layout.twig:2  {% include 'footer.twig' only %}",
+  );
+  has(
+    await s.call("trace", { track: "Get the PDF" }),
+    "in block sidebar, which has no traced call",
+  );
+});

@@ -67,6 +67,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       } changes nothing, and its result was not used`;
     case "untranslated":
       return `#${call.number} found no translation of ${call.result && showValue(call.result, 80)}`;
+    case "fallbackLocale":
+      return `#${call.number} found no ${clip(fault.wanted, 20)} translation of ${
+        showArguments(call.args.slice(0, 1), 80)
+      }, and took the ${clip(fault.used, 20)} one`;
     case "veto":
       return `#${call.number} ${fault.meaning}`;
     case "missingField": {

@@ -98,8 +98,13 @@ function describeEvent(event: OriginEvent): string {
         event.key === undefined ? "" : `${clip(toText(event.key), 60)} = `
       }${showValue(event.value, 60)}`;
     case "literal":
+      if (event.leftOutAt) {
+        return `${showCode(event.code)}  ⇒ the default, as ${
+          at(event.leftOutAt.place)
+        } gave none: ${showCode(event.leftOutAt.code, 100)}`;
+      }
       if (event.uncalled) {
-        return `${showCode(event.code)}  ⇒ in ${event.uncalled}(), which has no traced call`;
+        return `${showCode(event.code)}  ⇒ in ${event.uncalled}, which has no traced call`;
       }
       return showCode(event.code) + (event.isInElse ? "  ⇒ in the else" : "") +
         (event.condition ? `  ⇒ under if (${showCode(event.condition, 100)})` : "");

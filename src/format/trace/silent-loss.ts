@@ -1,7 +1,7 @@
 import type { UntracedWrite } from "../../trace/answers/calls.ts";
 import type { SilentLoss } from "../../trace/answers/track.ts";
 import { at } from "../text.ts";
-import { showCode, showValue, showWrite } from "./parts.ts";
+import { showCall, showCode, showValue, showWrite } from "./parts.ts";
 
 export function formatSilentLoss(loss: SilentLoss): string {
   switch (loss.kind) {
@@ -17,6 +17,10 @@ export function formatSilentLoss(loss: SilentLoss): string {
       }  ⇒ into a copy, as the loop has no &`;
     case "unset":
       return `Perhaps lost: ${at(loss.place)}  ${showCode(loss.code)}`;
+    case "unlisted":
+      return `Perhaps left out by ${showCall(loss.call, 120)}  ${
+        at(loss.call.home ?? loss.call.place)
+      }`;
     case "discard":
       return `If it was echoed, ${loss.call.name}() at ${
         at(loss.call.place)

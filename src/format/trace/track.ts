@@ -7,6 +7,7 @@ import type { Excerpt } from "../../trace/answers/call-view.ts";
 import type {
   Alteration,
   Crossing,
+  KeyReaders,
   Receiver,
   Selection,
   Sighting,
@@ -119,6 +120,7 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
     exits.some(({ query }) => query?.areValuesEarly) &&
       `A bound variable is read as the query runs. For what it held then, see ${seeStream("sql")}.`,
     last && !answer.silentLoss && bound.length === 0 && `Last held: ${sightingRow(last)}`,
+    answer.keyReaders && formatKeyReaders(answer.keyReaders),
     section(
       "Tests that may have left its record out (a guess):",
       answer.selections.map(selectionRow),
@@ -157,6 +159,18 @@ function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): s
     return `${subject}${came} is in the source of what ran${main ? `, and not in ${main}` : ""}.`;
   }
   return `${subject}${came} is in no traced value${main ? `, nor in ${main}` : ""}. ${LIMITS}`;
+}
+
+function formatKeyReaders({ key, isSimilar, lines }: KeyReaders): string[] {
+  return [
+    isSimilar
+      ? `Its key is "${key}". A similar name stands at:`
+      : `Its key "${key}" is also named at:`,
+    ...lines.flatMap(({ place, code, includer }) => [
+      `${at(place)}  ${showCode(code)}`,
+      ...includer ? [`← ${at(includer.place)}  ${showCode(includer.code)}`] : [],
+    ]),
+  ];
 }
 
 function exitRow(exit: Crossing & { readonly count: number }): string {

@@ -50,6 +50,8 @@ type ExpressionForm =
     readonly options: readonly Expression[];
     /** For a `match`: the conditions of each option. The default has none. */
     readonly arms?: readonly (readonly Expression[])[];
+    /** `??=`, which assigns its second option to its first. */
+    readonly isMemo?: boolean;
   }
   | {
     readonly kind: "operation"; /** Such as `&&`, `!` or `empty`. */
@@ -64,12 +66,12 @@ const WRAPPED: Readonly<Record<string, string>> = {
   encapsedpart: "expression",
   namedargument: "value",
   variadic: "what",
-  assign: "right",
   assignref: "right",
 };
 
 export function expressionOf(node: Node, source: string): Expression {
-  const inner = child(node, WRAPPED[node.kind] ?? "");
+  const isPlainAssignment = node.kind === "assign" && node.operator === "=";
+  const inner = child(node, isPlainAssignment ? "right" : WRAPPED[node.kind] ?? "");
   if (inner) return expressionOf(inner, source);
   const code = source.slice(offsetOf(node, "start"), offsetOf(node, "end")).replace(/[;\s]+$/, "");
   return { code, line: startLine(node), ...formOf(node, source) };
@@ -167,6 +169,11 @@ function formOf(node: Node, source: string): ExpressionForm {
     case "array":
     case "list":
       return { kind: "array", items: children(node, "items").flatMap((e) => itemOf(e, source)) };
+    case "assign":
+      // The left side of `+=` has its new value by the time that a row could tell the old one.
+      return node.operator === "??="
+        ? { kind: "choice", tests: [], options: all("left", "right"), isMemo: true }
+        : { kind: "operation", operator: text(node, "operator"), operands: all("right") };
     case "retif":
       return child(node, "trueExpr")
         ? { kind: "choice", tests: all("test"), options: all("trueExpr", "falseExpr") }

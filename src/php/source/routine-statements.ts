@@ -125,6 +125,7 @@ function statementOf(
   let reads: Expression[];
   if (head.length > 0) reads = all("init", "test", "source");
   else if (inner.kind === "yield") reads = all("value", "key");
+  else if (inner.kind === "assign") reads = all("right");
   else if (inner !== node || node.kind === "inline") reads = [expressionOf(inner, source)];
   else reads = all("expr", "expressions", "what");
   const targets = inner.kind.startsWith("assign") ? all("left") : all("variables");

@@ -1,6 +1,7 @@
 /** The functions of a file and its top level, each with its parameters and its statements. */
 
 import type { SourceText } from "./source-text.ts";
+import { expressionOf } from "./expressions.ts";
 import { parse } from "./parse.ts";
 import { flatten, type RoutineStatement } from "./routine-statements.ts";
 import {
@@ -33,6 +34,8 @@ export interface RoutineSummary {
     readonly isReference: boolean;
     /** Empty unless it declares one type. */
     readonly type: string;
+    /** The source of its default value. */
+    readonly default?: { readonly line: number; readonly code: string };
   }[];
   /** The `catch` blocks that name their exception. */
   readonly catches: readonly {
@@ -149,6 +152,7 @@ function routineOf(node: Node, source: string): RoutineSummary {
       isVariadic: parameter.variadic === true,
       isReference: parameter.byref === true,
       type: text(child(parameter, "type")).toLowerCase(),
+      default: children(parameter, "value").map((value) => expressionOf(value, source))[0],
     })),
     catches: catchesAmong(inBody),
     globalWrites: globalWritesAmong(inBody),

@@ -53,6 +53,8 @@ export type SilentFault =
   | { readonly kind: "veto"; readonly meaning: string }
   /** The call gave back the key that it was to translate. */
   | { readonly kind: "untranslated" }
+  /** The call found its text only in another locale than the `wanted` one. */
+  | { readonly kind: "fallbackLocale"; readonly wanted: string; readonly used: string }
   /** `iterator_to_array` kept the keys of a generator that delegates. */
   | { readonly kind: "restartedKeys" }
   /** The call put `given` items under keys of which only `kept` differ. */

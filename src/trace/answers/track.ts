@@ -99,7 +99,9 @@ export type OriginEvent =
     readonly code: string;
     readonly condition?: string;
     readonly isInElse?: boolean;
-    /** The function around it, if the trace has no call of that. */
+    /** It is a parameter's default, and this line's call gave no argument for it. */
+    readonly leftOutAt?: QuotedLine;
+    /** The function or the block around it, as `total()` or `block body`, if the trace has no call of that. */
     readonly uncalled?: string;
   }
   | { readonly kind: "end"; readonly name: string }
@@ -153,6 +155,8 @@ export type SilentLoss =
   | { readonly kind: "refused"; readonly write: TracedWrite }
   /** It was written into a loop's copy of an item, or an `unset` may have taken its field. */
   | { readonly kind: "copy" | "unset"; readonly place: Place; readonly code: string }
+  /** A method that gives an object's fields for sending left it out. */
+  | { readonly kind: "unlisted"; readonly call: TracedCall }
   /** A call that emptied an output buffer. */
   | { readonly kind: "discard"; readonly call: TracedCall }
   /** It was put into `$_SESSION` while no session was open. */
@@ -197,6 +201,19 @@ export interface StoringCall {
   readonly crossing: Crossing;
 }
 
+interface QuotedLine {
+  readonly place: Place;
+  readonly code: string;
+}
+
+/** The project lines that name the key under which a text was last seen, or else a similar one. */
+export interface KeyReaders {
+  readonly key: string;
+  readonly isSimilar: boolean;
+  /** `includer` is the line that included a template. */
+  readonly lines: readonly (QuotedLine & { readonly includer?: QuotedLine })[];
+}
+
 export interface TextWay {
   readonly kind: "track";
   readonly text: string;
@@ -234,6 +251,7 @@ export interface TextWay {
   readonly receivers: readonly Receiver[];
   /** Where it was last seen, unless `receivers` tell that better. */
   readonly last?: Sighting;
+  readonly keyReaders?: KeyReaders;
   readonly selections: readonly Selection[];
   /** For a text that was never seen. */
   readonly nearest: readonly Sighting[];

@@ -6,7 +6,7 @@ import { type Body, bodyOf, isAssignment, offsetOfEvent } from "../flow/body.ts"
 import { sureReturn } from "../flow/returns.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { valuesOfStatement } from "../track/explain-statement.ts";
-import { Searches } from "../track/leads.ts";
+import { Searches } from "../track/searches.ts";
 import { codeAt } from "../track/literals.ts";
 
 export type Both<T> = readonly [T, T];

@@ -20,7 +20,7 @@ import { describeCall, shownArguments } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { valuesOfStatement } from "../track/explain-statement.ts";
-import { Searches } from "../track/leads.ts";
+import { Searches } from "../track/searches.ts";
 import { effectsOf } from "./call-effects.ts";
 import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
 

@@ -20,7 +20,7 @@ import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
-import { untranslatedKeys } from "./untranslated.ts";
+import { fallbackTranslations, untranslatedKeys } from "./untranslated.ts";
 import { vetoedCalls } from "./vetoes.ts";
 
 /** The built-ins for which `false` is a failure, and not an answer. */
@@ -176,6 +176,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await sharedStatics(trace),
     ...missingFields(trace),
     ...untranslatedKeys(trace),
+    ...fallbackTranslations(trace),
     ...await overwrittenGlobals(trace),
     ...doubledListeners(trace),
     ...joinedIds(trace),

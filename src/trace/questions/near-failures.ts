@@ -1,3 +1,4 @@
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
@@ -24,7 +25,9 @@ export async function withNearFailures(
   const { text, origins, changes, losses, exits } = way;
   const isOutput = way.outputs.some(({ count }) => count > 0);
   const isOnlyInSource = way.sightings === 0 && !isOutput;
-  const hasLikelyMisses = hasSelects && isOnlyInSource && origins.length + way.inputs.length === 0;
+  const hasLikelyMisses = hasSelects && isOnlyInSource &&
+    origins.length + way.inputs.length === 0 &&
+    !way.nearest.some(({ value }) => hasAllWords(textOf(value), text));
   if (origins.length + losses.length === 0 && !hasLikelyMisses) {
     return { ...way, hasLikelyMisses, stoppedEvents: [], failures: [] };
   }
@@ -62,9 +65,17 @@ export async function withNearFailures(
   };
 }
 
+/** A run that had "Desk" did not fail to fetch the row of "Desk (3)". */
+function hasAllWords(part: Bytes | undefined, text: string): boolean {
+  return part !== undefined && /\p{L}/u.test(text) &&
+    !/\p{L}/u.test(text.replace(toText(part), ""));
+}
+
 /** A time zone shows only in a date or a time. A changed date may also change a sum. A key shows only as itself. */
 function mayBearOn(text: string, { call, fault }: SilentFailure): boolean {
-  if (fault.kind === "untranslated") return textOf(call.result)?.includes(text) === true;
+  if (fault.kind === "untranslated" || fault.kind === "fallbackLocale") {
+    return textOf(call.result)?.includes(toBytes(text)) === true;
+  }
   if (call.name === "date_default_timezone_set") return DATE_TEXT.test(text);
   return fault.kind !== "changedDate" || /\d/.test(text);
 }

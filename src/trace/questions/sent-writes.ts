@@ -4,7 +4,7 @@ import { toText } from "../../bytes.ts";
 import { nameOfWrite, writesIn } from "../../php/sql-writes.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { Searches } from "../track/leads.ts";
+import { Searches } from "../track/searches.ts";
 import { isExecution, sentSql } from "../track/queries.ts";
 import { sendingCallOf } from "../track/statement-handles.ts";
 

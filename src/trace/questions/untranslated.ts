@@ -1,4 +1,4 @@
-/** Keys that a translator gave back, as it does when it has no text for them. */
+/** Keys for which a translator had no text, and gave the key back or another locale's text. */
 
 import { textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
@@ -23,4 +23,31 @@ export function untranslatedKeys(trace: Trace): SilentFailure[] {
     isGrave: false,
     fault: { kind: "untranslated" },
   }));
+}
+
+export function fallbackTranslations(trace: Trace): SilentFailure[] {
+  const found = trace.frameworks.localeLookups.flatMap(({ method, localeAt }) => {
+    const lookups = Map.groupBy(
+      trace.callsOf(({ name }) => name === method),
+      (call) => trace.parent(call),
+    );
+    return [...lookups].flatMap(([translator, calls]) => {
+      const [wanted, used] = [calls[0], calls.at(-1)].map((call = 0) =>
+        textOf(trace.argument(call, localeAt))
+      );
+      const ask = leadingCall(trace, translator);
+      const text = textOf(trace.result(calls.at(-1) ?? 0));
+      return ask && wanted && used && wanted !== used && text && text === textOf(trace.result(ask))
+        ? [{ ask, wanted, used }]
+        : [];
+    });
+  });
+  return [...Map.groupBy(found, ({ ask }) => trace.tracedResult(ask)).values()].flatMap((same) =>
+    same.slice(0, 1).map(({ ask, wanted, used }) => ({
+      call: describeCall(trace, ask),
+      count: same.length,
+      isGrave: false,
+      fault: { kind: "fallbackLocale", wanted, used },
+    }))
+  );
 }

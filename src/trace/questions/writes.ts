@@ -18,6 +18,7 @@ import { regexEscape } from "../track/patterns.ts";
 const MAX_KEPT = 1000;
 const MAX_FUNCTIONS_PARSED = 80;
 const WRITES_FOLLOWED = 3;
+const SETS = /^(__set|offsetset|set_?(attribute|relation|prop|data))$/;
 
 interface WrittenName {
   readonly kind: "variable" | "static" | "property" | "key" | "any";
@@ -46,7 +47,11 @@ function parseName(given: string): WrittenName {
   );
 }
 
-function isWriteTo({ kind, word }: WrittenName, { target }: Assignment): boolean {
+function isWriteTo(
+  trace: Trace,
+  { kind, word }: WrittenName,
+  { target, frame }: Assignment,
+): boolean {
   const { root, keys } = parseTarget(toBytes(target));
   const named = keys.filter(({ name }) => name === word);
   switch (kind) {
@@ -57,9 +62,11 @@ function isWriteTo({ kind, word }: WrittenName, { target }: Assignment): boolean
     case "key":
       return named.some(({ isProperty }) => !isProperty);
     case "property":
-      // A model with `__set` keeps its properties in an array.
+      // A model with `__set` keeps its properties in an array. A library's tables have such keys too.
       return named.some(({ isProperty }) => isProperty) ||
-        root === "$this" && keys.length === 2 && keys[1]?.name === word;
+        root === "$this" && keys.length === 2 && keys[1]?.name === word &&
+          (trace.isProject(frame) ||
+            trace.stack(frame).take(3).some((call) => SETS.test(trace.callee(call).shortName)));
     case "any":
       return root.endsWith(`$${word}`) || named.length > 0;
   }
@@ -91,7 +98,7 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
   for await (const matches of trace.search(pattern)) {
     for (const { kind, offset, call } of matches) {
       const write = kind === "assignment" ? trace.assignment(offset, call) : undefined;
-      if (!write || !isWriteTo(name, write) || isMagicCopy(trace, write, last)) continue;
+      if (!write || !isWriteTo(trace, name, write) || isMagicCopy(trace, write, last)) continue;
       if (owner && (await writesOfOwner(trace, [write], owner)).length === 0) continue;
       [count, last] = [count + 1, write];
       const area = trace.isProject(call) ? 0 : leadingCall(trace, call) ? 1 : 2;
@@ -106,7 +113,7 @@ export async function writes(trace: Trace, given: string): Promise<WritesAnswer>
     count++;
     if (cloned.length < MAX_KEPT) cloned.push(write);
   }
-  const refused = trace.refusedWrites.filter((write) => isWriteTo(name, write));
+  const refused = trace.refusedWrites.filter((write) => isWriteTo(trace, name, write));
   return {
     kind: "writes",
     name: given.trim(),

@@ -23,7 +23,7 @@ import { dateChanges, localeChange, zoneChange } from "./date-clues.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import type { Clue } from "./rank.ts";
 import { LONG_STATEMENT } from "./suspicion.ts";
-import { cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
+import { cluesOfIdleListeners, cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
 
 const USERS_WEIGHED = 3;
 /** Start-up code tries these whatever the request is. Their own lines say all about a failure. */
@@ -48,6 +48,7 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
         ].map((clue) => ({ ...clue, isAboutCourse: true })),
         ...cluesOfNews(trace, findings),
         ...await cluesOfUpdates(trace, findings.roots),
+        ...cluesOfIdleListeners(trace, findings.roots),
       ];
       return clues.length > 0 ? clues : cluesOfShortStory(trace, findings);
     }

@@ -1,6 +1,8 @@
 /** A framework lets the project's callbacks change a query that it builds, far from the line that asked. */
 
 import { toBytes } from "../../bytes.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { type Body, isAssignment, spans } from "../flow/body.ts";
 import { projectCallsBelow } from "../reader/own-calls.ts";
 import { publishedFolderOf } from "../reader/published-code.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -23,6 +25,24 @@ export function cluesOfQueryCallbacks(
     .filter((call) => call < sent && publishedFolderOf(trace, trace.callee(call)) === undefined)
     .flatMap((call) => changeBy(trace, call) ?? []).slice(-MAX_CALLBACKS);
   return changes.map((point) => ({ ...point, weight: WEIGHT / changes.length, isTelling: true }));
+}
+
+/** The project's named scopes that a library called with the query's builder, as the statement ran. */
+export function cluesOfScopes(trace: Trace, { events }: Body, statement: RoutineStatement): Clue[] {
+  const scopes = events.flatMap((event) =>
+    isAssignment(event) || !spans(statement, trace.line(event)) || trace.isProject(event)
+      ? []
+      : [...projectCallsBelow(trace, event)]
+  ).filter((call) =>
+    trace.callee(call).shortName !== "{closure}" &&
+    /^class \S*Builder /.test(trace.tracedArguments(call)[0] ?? "")
+  ).slice(-MAX_CALLBACKS);
+  return scopes.map((call) => ({
+    call,
+    offset: trace.end(call),
+    weight: WEIGHT / scopes.length,
+    isTelling: true,
+  }));
 }
 
 /** A filter gives back another value. An action tells the query's object, and ignores the result. */

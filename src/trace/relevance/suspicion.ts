@@ -24,7 +24,9 @@ export function suspicionOf(trace: Trace, body: Body, statement: RoutineStatemen
   // An excerpt would show only its first line.
   const isPlainList = statement.endLine - statement.line >= LONG_STATEMENT &&
     calls.every((call) => trace.callee(call).shortName === "__construct");
-  if (isPlainList || calls.some((call) => !leadingCall(trace, call))) return 0;
+  const onlyPrintsPage = parts.length > 0 &&
+    parts.every((part) => part.kind === "call" && trace.frameworks.pageLoops.includes(part.name));
+  if (isPlainList || onlyPrintsPage || calls.some((call) => !leadingCall(trace, call))) return 0;
   if (changesGivenDateIn(trace, body, statement) || referenceLoopBefore(body.routine, statement)) {
     return 20;
   }

@@ -4,6 +4,7 @@ import { toText } from "../../bytes.ts";
 import { writesIn } from "../../php/sql-writes.ts";
 import { leafText } from "../../php/value.ts";
 import type { StoryNode } from "../answers/story.ts";
+import { hookThatCalled } from "../questions/hook-names.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { projectCallsBelow } from "../reader/own-calls.ts";
 import { parseTracedValue } from "../reader/values.ts";
@@ -65,6 +66,24 @@ export function cluesOfSavingCallbacks(trace: Trace, since: number): Clue[] {
     const line = isTelling ? trace.line(last) : undefined;
     return { call, offset: trace.end(call), line, weight, isTelling, isFromAbove: true };
   });
+}
+
+/** The project's listeners of a save that made no call of the project's own, and so may have let a change pass. */
+export function cluesOfIdleListeners(trace: Trace, nodes: readonly StoryNode[]): Clue[] {
+  const listeners = (within: readonly StoryNode[]): number[] =>
+    within.flatMap(({ call, writes, children }) =>
+      writes.length === 0 || trace.isProject(call.number) ? listeners(children) : children
+        .filter((child) => child.children.length === 0 && child.writes.length === 0)
+        .map((child) => child.call.number)
+        .filter((child) => trace.isProject(child) && hookThatCalled(trace, child))
+    );
+  const idle = listeners(nodes).slice(0, MAX_LISTENERS);
+  return idle.map((call) => ({
+    call,
+    offset: trace.end(call),
+    weight: LISTENERS_WEIGHT / idle.length,
+    isFromAbove: true,
+  }));
 }
 
 /** A call with arguments shows by itself what it wrote. */

@@ -43,8 +43,8 @@ export async function rank(
   isOutput: boolean,
 ): Promise<Alteration[]> {
   const lastUse = rows.findLast((row) => !holdingIn(trace, needle, row)?.isInObject)?.offset ?? 0;
-  const scoreOf = ({ call, write, key, offset }: Altered): number =>
-    (write || trace.isProject(call) || trace.isFromProject(call) ||
+  const scoreOf = ({ call, write, key, offset, isRefused }: Altered): number =>
+    (write || isRefused || trace.isProject(call) || trace.isFromProject(call) ||
         listGuardedBy(trace, call)
       ? 4
       : leadingCall(trace, call)

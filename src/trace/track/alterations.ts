@@ -31,6 +31,8 @@ export interface Altered {
   readonly keepsText: boolean;
   /** `after` is another number, such as its tax, and need not stand in its place. */
   readonly isComputed?: boolean;
+  /** `after` is the error object with which a check answered. */
+  readonly isRefused?: boolean;
   readonly key?: Bytes;
   readonly isKey?: boolean;
   readonly before: Value;
@@ -92,6 +94,9 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
     if (needle.isFieldName) return undefined;
     const isCallback = trace.isProject(call) && !trace.isFromProject(call);
     // A filter that forgets its `return` gives null.
+    if (position === 0 && result.kind === "object" && /Error$/.test(result.className)) {
+      return { ...found, keepsText: false, isRefused: true, after: result };
+    }
     const isLost = isVariant(before, result, ROUNDS.test(shortName) || trace.isProject(call)) ||
       (MAKES_NUMBER.test(shortName) && /^-?\d/.test(leafText(result) ?? "") &&
         position === trace.tracedArguments(call).length - 1) ||

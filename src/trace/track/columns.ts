@@ -1,7 +1,8 @@
 import type { Bytes } from "../../bytes.ts";
 import { entriesIn, entryNamed } from "../../php/value.ts";
 import type { Operands } from "../flow/operands.ts";
-import type { Lead, Searches } from "./leads.ts";
+import type { Lead } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import type { Needle } from "./needle.ts";
 import { regexEscape } from "./patterns.ts";
 import { leadsOfWrites } from "./write-leads.ts";
@@ -15,7 +16,7 @@ export async function leadsOfColumn(
 ): Promise<Lead[]> {
   const { trace } = searches;
   const mayHold = (traced: Bytes | undefined): boolean => !needle || !!needle.findTraced(traced);
-  const writes = (await searches.writesNamed(name) ?? [])
+  const writes = (await searches.projectWritesNamed(name) ?? [])
     .filter(({ offset, frame, traced }) =>
       offset < body.before && trace.isProject(frame) && !traced.startsWith("class ") &&
       mayHold(traced)

@@ -4,7 +4,7 @@ import { type Operands, operandsAt } from "../flow/operands.ts";
 import { untracedChanges } from "../flow/property-changes.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
-import type { Searches } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 
 const MAX_TAKERS = 200;
 /** These make an object without its constructor. */

@@ -14,6 +14,8 @@ import { isNearProject } from "./nearest.ts";
 import type { Needle } from "./needle.ts";
 import { queryAt } from "./queries.ts";
 
+const MAKES_SLUG = /slug|^sanitize_title/;
+
 export function withoutCopies(
   trace: Trace,
   needle: Needle,
@@ -95,11 +97,11 @@ function isVendorCopy(
   trace: Trace,
   needle: Needle,
   rows: readonly HeldRow[],
-  { call, write, offset, before }: Altered,
+  { call, write, offset, before, isRefused }: Altered,
 ): boolean {
-  if (write || trace.isProject(call) || trace.isFromProject(call)) return false;
+  if (write || isRefused || trace.isProject(call) || trace.isFromProject(call)) return false;
   // A parser takes pieces of a text. Where a library cuts one short, its function's result shows that.
-  if (/^(mb_)?substr$/.test(trace.callee(call).name)) return true;
+  if (/(^|^mb_|::)substr$/.test(trace.callee(call).name)) return true;
   const wasStored = rows.some((row) =>
     row.offset < offset && channelWritten(trace.callee(row.call)) === "database" &&
     writesIn(toText(textOf(queryAt(trace, row.call)?.sql) ?? "")).length > 0
@@ -107,6 +109,11 @@ function isVendorCopy(
   if (wasStored) return true;
   if (listGuardedBy(trace, call)) return false;
   const leading = leadingCall(trace, call);
+  const isForSlug = trace.stack(call).some((frame) =>
+    frame > leading && MAKES_SLUG.test(trace.callee(frame).shortName)
+  );
+  const isStillUsed = rows.some((row) => row.offset > offset && trace.contains(leading, row.call));
+  if (leading && isForSlug && isStillUsed) return true;
   if (leading && needle.findTraced(trace.tracedResult(leading))) return true;
   // A caller keeps its own copy of what it passed, so seeing that again proves nothing.
   const wasPassed = trace.tracedArguments(leading).some((traced) => {

@@ -5,7 +5,8 @@ import { leafText } from "../../php/value.ts";
 import type { Crossing, TextWay } from "../answers/track.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { channelWritten, usesOwnStream } from "./crossings.ts";
-import type { HeldRow, Searches } from "./leads.ts";
+import type { HeldRow } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import { describeUse } from "./statement-handles.ts";
 
 const MAX_SITES = 20;

@@ -7,8 +7,10 @@ import { isAssignment, latestEvents } from "../flow/body.ts";
 import { describeCall, describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { channelRead, describeCrossing } from "./crossings.ts";
-import type { Explanation, FoundStep, Lead, Searches, Sought } from "./leads.ts";
+import type { Explanation, FoundStep, Lead, Sought } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import { codeAt, literalPartOf, literalsIn, projectFilesRun } from "./literals.ts";
+import { nearestFetch } from "./nearest-fetch.ts";
 import { Needle } from "./needle.ts";
 import { isOneOf, SENDS_SQL, sentSql } from "./queries.ts";
 import { formFields } from "./request-fields.ts";
@@ -138,7 +140,7 @@ export async function explainByValue(
     // A line that spells the value out did not get it from an earlier sighting.
     const first = !isSpelledAt(trace, point, sought.needle) &&
       await searches.firstHolder(sought, point.before);
-    if (first) return { leads: [first] };
+    if (first) return { leads: [nearestFetch(trace, first, point)] };
     if (!sought.needle.isDistinctive) return undefined;
   }
   return await explainBirth(searches, point, sought, sought.needle);

@@ -6,11 +6,12 @@ import type { Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { rewoundTo, spans } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
-import type { Explanation, Lead, Searches, Sought } from "./leads.ts";
+import type { Explanation, Lead, Sought } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import { lineToShow } from "./literals.ts";
 import { pitfallOf } from "./pitfalls.ts";
 import { shallowCloneAbove } from "./shallow-clone.ts";
-import { givenUnderTarget, isEngineStatement } from "./template-engine.ts";
+import { givenUnderTarget, isEngineStatement, isEngineTest } from "./template-engine.ts";
 import { StatementReading } from "./statement-reading.ts";
 
 /** `parts` are the expressions of the statement that gave the value. */
@@ -107,5 +108,6 @@ async function guardOf(
 ): Promise<(StatementValues & { isElse: boolean }) | undefined> {
   const { parent, isInElse, line } = operands.statement;
   if (parent?.kind !== "condition" || spans(parent, line) && parent.line !== line) return undefined;
+  if (isEngineTest(parent)) return undefined;
   return { ...await valuesOfStatement(searches, operands, parent), isElse: isInElse };
 }

@@ -7,7 +7,8 @@ import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import type { Altered } from "./alterations.ts";
-import { type HeldRow, holdingIn, type Searches } from "./leads.ts";
+import { type HeldRow, holdingIn } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import type { Needle } from "./needle.ts";
 import { isEngineWrite } from "./template-engine.ts";
 

@@ -86,7 +86,7 @@ export function inputsToFollow(
   operands: Operands,
   inputs: readonly Expression[],
   sought: Sought,
-  { isJoined }: { isJoined: boolean },
+  { isJoined, isArithmetic }: Readonly<Record<"isJoined" | "isArithmetic", boolean>>,
 ): FollowedOperand[] {
   const holders = inputs.filter((input) => holds(operands, input, sought));
   // Of arrays that were merged, the one that has the value under its key is sure too.
@@ -112,14 +112,17 @@ export function inputsToFollow(
     return wanted.includes(value.bytes) || shareIn(wanted, value.bytes) > 0.4;
   };
   const hasParts = inputs.some(isPart);
+  // A `+` also joins arrays, but not an array and a number.
+  const mayBeUnion = !isArithmetic ||
+    inputs.every((input) => operands.valueOf(input)?.value.kind !== "scalar");
   return inputs.filter((each) => !hasParts || isPart(each) !== false).flatMap((part) => {
     const value = operands.valueOf(part)?.value;
-    const isContainer = sought.key !== undefined && (!value || isCompound(value));
+    const isContainer = mayBeUnion && sought.key !== undefined && (!value || isCompound(value));
     // An object that a method is called on is seldom what the result is made of.
     if (isOpaque(value) && !isContainer && inputs.length > 1) return [];
     const implied = value ? undefined : impliedNumber(part, operands);
     if (implied) return { part, sought: { needle: Needle.ofValue(implied) } };
-    return { part, sought: isContainer ? { ...sought, isFirst: false } : {} };
+    return { part, sought: isContainer ? { ...sought, isFirst: false, isInput: true } : {} };
   });
 }
 

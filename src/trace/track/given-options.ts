@@ -3,7 +3,7 @@
 import { textOf } from "../../php/value.ts";
 import { type OriginStep, stepsIn } from "../answers/track.ts";
 import { escapeAsTraced } from "../reader/values.ts";
-import type { Searches } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import { codeAt, literalPartOf } from "./literals.ts";
 import { regexEscape } from "./patterns.ts";
 

@@ -1,11 +1,12 @@
-import type { Bytes } from "../../bytes.ts";
+import { type Bytes, toBytes } from "../../bytes.ts";
 import type { RunText } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
 import { holdingIn, type Lead, leadAt } from "./leads.ts";
 import { isNearProject } from "./nearest.ts";
-import type { Needle } from "./needle.ts";
+import { Needle } from "./needle.ts";
 
 const KEY_REACH = 60;
+const MEMBER = /^"([^"\\]+)": ?(?:"([^"\\]+)"|(-?[\d.]+|true|false|null)),?$/;
 
 /** For a small number that came out once in JSON: where project code encoded it, or else first had it under that key. */
 export async function rootByJsonKey(
@@ -14,7 +15,19 @@ export async function rootByJsonKey(
   outputs: readonly RunText[],
 ): Promise<Lead[]> {
   const [key, other] = new Set(outputs.flatMap(({ bytes }) => keysIn(bytes, needle)));
-  if (key === undefined || other !== undefined) return [];
+  return key === undefined || other !== undefined ? [] : await rootUnderKey(trace, needle, key);
+}
+
+/** For a text such as `"total": 17`, which is a member as JSON prints it. */
+export async function rootOfJsonMember(trace: Trace, text: string): Promise<Lead[]> {
+  const [, key, quoted, bare] = MEMBER.exec(text.trim()) ?? [];
+  const needle = quoted
+    ? await Needle.spelled(quoted)
+    : bare && Needle.ofValue({ kind: "scalar", text: bare });
+  return key && needle ? await rootUnderKey(trace, needle, toBytes(key)) : [];
+}
+
+async function rootUnderKey(trace: Trace, needle: Needle, key: Bytes): Promise<Lead[]> {
   const keyed = needle.under(key);
   let first: Lead | undefined;
   for await (const matches of trace.search(needle.inRowsUnder(key))) {

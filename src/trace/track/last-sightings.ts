@@ -1,5 +1,7 @@
 /** For a text whose way has no visible end: who had it last, or what was nearest to it. */
 
+import { toText } from "../../bytes.ts";
+import { writesIn } from "../../php/sql-writes.ts";
 import type { Value } from "../../php/value.ts";
 import type { Sighting, TextWay } from "../answers/track.ts";
 import { describeWithResult } from "../flow/returns.ts";
@@ -8,6 +10,7 @@ import type { Trace } from "../reader/trace.ts";
 import { hasOnlyWholeQueries } from "./crossings.ts";
 import { type HeldRow, holdingIn } from "./leads.ts";
 import { isNearProject, nearRows } from "./nearest.ts";
+import { sentSql } from "./queries.ts";
 import { lastReceivers, sinkOf } from "./receivers.ts";
 import { selectionsAfter, skipsBeside } from "./selection.ts";
 import type { Sightings } from "./sightings.ts";
@@ -23,7 +26,8 @@ export async function lastSightings(
 ): Promise<Pick<TextWay, "isUnsaved" | "sink" | "receivers" | "last" | "selections">> {
   const { needle, rows, inputs, isCommon, isOutput } = sightings;
   const { exits, losses } = forward;
-  const isUnsaved = inputs.length > 0 && !isCommon && !needle.isFieldName &&
+  const isUnsaved = (inputs.length > 0 || wasSetOnRecord(trace, sightings)) && !isCommon &&
+    !needle.isFieldName &&
     !exits.some(({ channel }) => channel === "database") && hasOnlyWholeQueries(trace);
   const held = isAccountedFor(sightings, forward) ? undefined : lastRowOfNote(trace, sightings);
   const isStranded = losses.length === 0 && (isUnsaved || held !== undefined);
@@ -43,6 +47,13 @@ export async function lastSightings(
       ? await selectionsAfter(trace, needle, held)
       : await skipsBeside(trace, needle, rows, losses),
   };
+}
+
+/** A setter was the last to have it, in a run that sent queries. */
+function wasSetOnRecord(trace: Trace, { rows, isOutput }: Sightings): boolean {
+  const last = rows.findLast(({ kind, call }) => kind === "assignment" && trace.isProject(call));
+  return !isOutput && last !== undefined && /::set[A-Z]/.test(trace.callee(last.call).name) &&
+    sentSql(trace).some(({ sql }) => writesIn(toText(sql)).length > 0);
 }
 
 /** When one copy was lost and the request's own came out, both ends matter. */

@@ -2,9 +2,11 @@
 
 import { type Bytes, toBytes } from "../../bytes.ts";
 import { leafText } from "../../php/value.ts";
-import { type OriginStep, type RunText, stepsIn } from "../answers/track.ts";
+import { type OriginEvent, type OriginStep, type RunText, stepsIn } from "../answers/track.ts";
 import { channelRead, readsOutputBuffer } from "./crossings.ts";
-import { type HeldRow, holdingIn, leadAt, type Searches } from "./leads.ts";
+import { type HeldRow, holdingIn, leadAt } from "./leads.ts";
+import type { Searches } from "./searches.ts";
+import { codeAt, literalPartOf } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
 import { leavesOf } from "./leaves.ts";
 import type { Needle } from "./needle.ts";
@@ -40,11 +42,16 @@ export async function originsOfLastUse(
   const key = holdingIn(trace, needle, use)?.keys.at(-1);
   const origins = await findOrigins(searches, [leadAt(trace, use, { needle, key })]);
   const isWhole = stepsIn(origins).some(({ event, isGuess }) =>
-    !isGuess && (event.kind === "read" ? event.value !== undefined : event.kind === "literal" ||
-      event.kind === "statement" && event.statement.operands.length === 0 &&
-        needle.isIn(toBytes(event.statement.code)))
+    !isGuess && isSource(needle, event)
   );
   return isWhole ? origins : [];
+}
+
+function isSource(needle: Needle, event: OriginEvent): boolean {
+  if (event.kind === "read") return needle.find(event.value) !== undefined;
+  if (event.kind === "literal") return needle.isIn(toBytes(event.code));
+  return event.kind === "statement" && event.statement.operands.length === 0 &&
+    needle.isIn(toBytes(event.statement.code));
 }
 
 function hasSeveralSources(trace: Trace, needle: Needle, rows: readonly HeldRow[]): boolean {
@@ -56,5 +63,12 @@ function hasSeveralSources(trace: Trace, needle: Needle, rows: readonly HeldRow[
   const holders = traced === undefined || reads.length > 0
     ? []
     : leavesOf(parseTracedValue(traced)).filter(({ leaf }) => needle.find(leaf)).toArray();
-  return reads.length > 1 || holders.length > 1;
+  // A catalogue of translations has each text that the source spells out.
+  const isAlsoSpelled = first !== undefined &&
+    channelRead(trace.callee(first.call)) !== undefined &&
+    rows.some(({ kind, call }) =>
+      kind === "entry" && trace.isFromProject(call) &&
+      needle.isIn(literalPartOf(codeAt(trace, trace.site(call))))
+    );
+  return reads.length > 1 || holders.length > 1 || isAlsoSpelled;
 }

@@ -34,6 +34,10 @@ export function literalPartOf(code: string): Bytes {
   return toBytes(code.replace(/\$\w+|->\w+|\bfunction \w+\(/g, ""));
 }
 
+export function isComment(line: string): boolean {
+  return COMMENT_START.test(line);
+}
+
 /** The lines of these files that hold the text, but for those that start like a comment. */
 export async function literalsIn(
   trace: Trace,
@@ -52,7 +56,7 @@ export async function literalsIn(
       const from = (above.at(-1)?.trimStart().length ?? 0) - SHOWN_BEFORE;
       const code = from > SHOWN_BEFORE ? `…${text.trim().slice(from)}` : text.trim();
       const place = trace.place(path, lines.line + above.length - 1);
-      if (!COMMENT_START.test(text)) {
+      if (!isComment(text)) {
         found.push({
           place,
           call: 0,

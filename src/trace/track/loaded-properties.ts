@@ -3,7 +3,8 @@
 import { pathOfWrite } from "../flow/access-path.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Altered } from "./alterations.ts";
-import { type HeldRow, holdingIn, type Searches } from "./leads.ts";
+import { type HeldRow, holdingIn } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import type { Needle } from "./needle.ts";
 
 /** The first write of another value to the property whose getter last gave the text. */
@@ -20,7 +21,7 @@ export async function overwritesOfLoaded(
   if (!read || holding?.keys.length !== 0) return [];
   const { name, definition } = trace.callee(read.call);
   const key = name.replace(/.*::get(.)/, (_, first: string) => first.toLowerCase());
-  const writes = (await searches.writesNamed(key) ?? []).filter((write) =>
+  const writes = (await searches.projectWritesNamed(key) ?? []).filter((write) =>
     write.file === definition?.file && write.operator === "=" && pathOfWrite(write).root === "$this"
   );
   // A value that was assigned has its own row, from which its loss is found.

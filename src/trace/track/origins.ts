@@ -2,7 +2,8 @@
 
 import type { OriginStep } from "../answers/track.ts";
 import { explainLead } from "./explain-lead.ts";
-import type { FoundStep, Lead, Searches } from "./leads.ts";
+import type { FoundStep, Lead } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 
 /** A step that only passes the value on counts half. */
 const MAX_STEPS = 10;

@@ -11,7 +11,8 @@ import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { type Altered, valueAt } from "./alterations.ts";
 import { overwritesBySetter, overwritesOfFields } from "./field-overwrites.ts";
-import type { HeldRow, Searches } from "./leads.ts";
+import type { HeldRow } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import type { Needle } from "./needle.ts";
 import { isEngineWrite, isTurnOfTemplateLoop } from "./template-engine.ts";
 

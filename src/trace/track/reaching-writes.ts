@@ -82,12 +82,12 @@ export function isToOtherKey(
   written: AccessPath["keys"],
   read: AccessPath["keys"] = [],
   { traced }: Assignment,
-  { key, needle, isFirst }: Sought,
+  { key, needle, isInput }: Sought,
 ): boolean {
   if (written.some((each, at) => each !== undefined && (read[at] ?? each) !== each)) return true;
   const below = written.slice(read.length);
   // An operator's input has the key of its result, and any of its fields may have gone into that.
-  if (key === undefined || isFirst === false || read.includes(key)) return false;
+  if (key === undefined || isInput || read.includes(key)) return false;
   const isField = below.length > 0 &&
     below.every((each) => each !== undefined && each !== key && /^\D/.test(each));
   const value = parseTracedValue(traced);

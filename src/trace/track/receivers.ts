@@ -1,6 +1,6 @@
 /** For a text that nothing visibly lost and that went nowhere: the project calls that got it last. */
 
-import { entriesIn, type Value } from "../../php/value.ts";
+import { entriesIn, leafText, type Value } from "../../php/value.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import type { Receiver, StoringCall } from "../answers/track.ts";
 import { describeWithResult } from "../flow/returns.ts";
@@ -26,7 +26,8 @@ export async function lastReceivers(
 ): Promise<Receiver[]> {
   const entries = rows.filter((row) =>
     row.kind === "entry" && trace.isProject(row.call) && !trace.home(row.call)?.compiled &&
-    !isPartOfTemplate(trace, row.call) && !isPassedThrough(trace, row)
+    !isPartOfTemplate(trace, row.call) && !isPassedThrough(trace, row) &&
+    !isInObjectsText(trace, needle, row)
   ).slice(-MAX_ROWS_READ);
   // Calls before the one that left its record out only passed it on.
   const last = entries.at(-1)?.call;
@@ -65,7 +66,10 @@ export function sinkOf(
 
 /** The last point at which each project function had the text itself, or else a record with it. */
 export function lastHolders(trace: Trace, needle: Needle, rows: readonly HeldRow[]): CallPoint[] {
-  const near = rows.filter((row) => isNearProject(trace, row) && !isPassedThrough(trace, row))
+  const near = rows.filter((row) =>
+    isNearProject(trace, row) && !isPassedThrough(trace, row) &&
+    !isInObjectsText(trace, needle, row)
+  )
     .slice(-MAX_ROWS_READ)
     .map((row) => ({ ...row, ...holdingIn(trace, needle, row) }))
     // A whole page is made of much else.
@@ -77,6 +81,12 @@ export function lastHolders(trace: Trace, needle: Needle, rows: readonly HeldRow
       call,
       offset: kind === "assignment" ? offset : trace.end(call),
     }));
+}
+
+/** A function that gets a post is hardly about a number somewhere in its content. */
+function isInObjectsText(trace: Trace, needle: Needle, row: HeldRow): boolean {
+  const holding = !needle.isDistinctive && holdingIn(trace, needle, row);
+  return !!holding && holding.isInObject && !needle.isAllOf(leafText(holding.leaf) ?? "");
 }
 
 /** Every middleware has the whole request and the whole response, whatever it does with them. */

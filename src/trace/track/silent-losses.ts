@@ -14,6 +14,7 @@ import type { Assignment, Trace } from "../reader/trace.ts";
 import { readsOutputBuffer } from "./crossings.ts";
 import type { HeldRow } from "./leads.ts";
 import type { Needle } from "./needle.ts";
+import { listerWithout } from "./omissions.ts";
 import { pitfallOf } from "./pitfalls.ts";
 
 const WRITES_EXAMINED = 3;
@@ -38,6 +39,8 @@ export async function silentLossOf(
     const overwrite = await untracedWriteAfter(trace, write);
     if (overwrite?.isReadLater || overwrite?.isReference) return { kind: "overwrite", overwrite };
   }
+  const lister = listerWithout(trace, needle, rows);
+  if (lister) return { kind: "unlisted", call: describeCall(trace, lister) };
   const discard = isEchoed &&
     trace.callsOf(({ name }) => DISCARDS_OUTPUT.test(name)).find((call) =>
       trace.isFromProject(call) && !wasBufferRead(trace, call)

@@ -7,7 +7,7 @@ import { operandsAt } from "../flow/operands.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { describeCrossing } from "./crossings.ts";
-import type { Searches } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import { BINDS, isOneOf, SENDS_SQL, sentSql } from "./queries.ts";
 
 /** So many calls that bind or execute are examined on either side of a call. */

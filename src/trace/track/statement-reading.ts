@@ -10,7 +10,8 @@ import {
 } from "../../php/source/expressions.ts";
 import { entryNamed, isCompound, isEmpty, leafText, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
-import { calledName, spans } from "../flow/body.ts";
+import { isArithmetic } from "../flow/arithmetic.ts";
+import { calledName, isAssignment, spans } from "../flow/body.ts";
 import { possibleOptions } from "../flow/conditions.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
@@ -29,7 +30,8 @@ import {
   isOpaque,
   itemsToFollow,
 } from "./followed-operands.ts";
-import type { Lead, Searches, Sought } from "./leads.ts";
+import type { Lead, Sought } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { skipsCallback } from "./uncalled.ts";
@@ -96,11 +98,18 @@ export class StatementReading {
     await this.#addInputs(parts, sought);
   }
 
-  async #addInputs(parts: readonly Expression[], sought: Sought, isJoined = false): Promise<void> {
+  async #addInputs(
+    parts: readonly Expression[],
+    sought: Sought,
+    whole?: Expression,
+  ): Promise<void> {
     const inputs = inputsIn(parts).filter((input) =>
       !isEngineOperand(this.#searches.trace, this.#operands, input)
     );
-    await this.#addEach(inputsToFollow(this.#operands, inputs, sought, { isJoined }));
+    await this.#addEach(inputsToFollow(this.#operands, inputs, sought, {
+      isJoined: whole !== undefined && isJoin(whole),
+      isArithmetic: whole !== undefined && isArithmetic(whole),
+    }));
   }
 
   async #addEach(followed: readonly FollowedOperand[]): Promise<void> {
@@ -112,6 +121,8 @@ export class StatementReading {
     const call = this.#operands.callOf(part);
     if (part.kind === "literal") return;
     if (part.kind === "constant") return await this.#addConstant(part, sought);
+    const filling = this.#fillingOf(part);
+    if (filling) return await this.#add(filling, sought);
     if (part.kind === "choice") return await this.#addChoice(part, sought);
     if (part.kind === "array") {
       const { item, followed } = itemsToFollow(this.#operands, part, sought);
@@ -140,7 +151,7 @@ export class StatementReading {
         : [];
       this.leads.push(...writes);
       const inputs = partsOf(part).filter((input) => !outputArguments(part).includes(input));
-      if (writes.length === 0) await this.#addInputs(inputs, sought, isJoin(part));
+      if (writes.length === 0) await this.#addInputs(inputs, sought, part);
       return;
     }
 
@@ -153,7 +164,11 @@ export class StatementReading {
     const key = (value && !isCompound(value) ? undefined : sought.key) ??
       askedName(this.#operands, part);
     const needle = holding || !value || isCompound(value) ? sought.needle : undefined;
-    const next: Sought = { needle: needle?.under(key) ?? Needle.ofValue(value, key), key };
+    const next: Sought = {
+      needle: needle?.under(key) ?? Needle.ofValue(value, key),
+      key,
+      isInput: !value && sought.isInput,
+    };
     if (call !== undefined && part.kind === "member" && this.#wasLoadedWith(part, call, next)) {
       this.isCopy = false;
       await this.#add(part.of, next);
@@ -224,6 +239,14 @@ export class StatementReading {
       trace.callee(event).shortName === "__isset" && leafText(trace.argument(event, 0)) === name
     );
     return typeof asked === "number" && trace.tracedResult(asked) === "FALSE";
+  }
+
+  /** The right side of a `??=` that assigned, after which its left side reads as if it had been there. */
+  #fillingOf(part: Expression): Expression | undefined {
+    const { body, statement } = this.#operands;
+    const last = body.events.at(-1);
+    const hasAssigned = last !== undefined && isAssignment(last) && spans(statement, last.line);
+    return part.kind === "choice" && part.isMemo && hasAssigned ? part.options[1] : undefined;
   }
 
   async #addChoice(choice: Expression & { kind: "choice" }, sought: Sought): Promise<void> {

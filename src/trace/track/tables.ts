@@ -1,7 +1,8 @@
 /** A small array of numbers, such as price tiers, is followed whole: one number of it is too common. */
 
 import type { Value } from "../../php/value.ts";
-import type { Lead, Searches, Sought } from "./leads.ts";
+import type { Lead, Sought } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import { regexEscape } from "./patterns.ts";
 
 const MAX_ENTRIES = 8;

@@ -2,6 +2,7 @@
 
 import { type Bytes, toText } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
 import { compiledPlace } from "../../project/place.ts";
 import { type Body, isAssignment, routineOf, spans } from "../flow/body.ts";
@@ -35,6 +36,11 @@ export function isEngineStatement(
   const hasNoTemplateLine = trace.place(path, statement.line).path === path;
   return hasNoTemplateLine ||
     [...statement.targets, ...parts].some(({ code }) => BOOKKEEPING.test(code));
+}
+
+/** Blade asks this of every component, around all that stands in its tags. */
+export function isEngineTest({ reads: [test] }: RoutineStatement): boolean {
+  return test?.code === "$component->shouldRender()";
 }
 
 /** The compiled file assigns to a variable that the template's line does not name, as Blade's `$component`. */

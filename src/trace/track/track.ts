@@ -1,10 +1,11 @@
 /** Follows a text through a run, both ways. */
 
 import { isSamePlace } from "../../project/place.ts";
-import type { SilentLoss, TextWay } from "../answers/track.ts";
+import type { KeyReaders, SilentLoss, TextWay } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
+import { lastKeyOf, readersOfKey } from "./key-readers.ts";
 import { lastSightings, nearestSightings } from "./last-sightings.ts";
-import { Searches } from "./leads.ts";
+import { Searches } from "./searches.ts";
 import { lastHolders } from "./receivers.ts";
 import { withoutChanceHolders } from "./roots.ts";
 import { findSightings, type RunTexts, type Sightings } from "./sightings.ts";
@@ -34,12 +35,31 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
     ),
     silentLoss: await silentLossOfNote(trace, sightings, forward, back),
     ...await lastSightings(trace, sightings, forward),
+    keyReaders: await keyReadersOfNote(trace, sightings, forward, back),
     nearest: isTraced || isOutput ? [] : await nearestSightings(trace, text),
     // What holds an echoed text is the whole page.
     holders: wasEchoed || back.basis === "context"
       ? []
       : lastHolders(trace, needle, withoutChanceHolders(trace, needle, rows)),
   };
+}
+
+/** Who was to read a text matters only if it stayed where it was, or a whole field was dropped. */
+async function keyReadersOfNote(
+  trace: Trace,
+  sightings: Sightings,
+  { exits, losses, computations }: WayForward,
+  { origins }: WayBack,
+): Promise<KeyReaders | undefined> {
+  const isUnused = !sightings.isOutput && !sightings.isCommon &&
+    exits.length + computations.length === 0 && losses.every(({ after }) => !after);
+  const key = isUnused ? losses[0]?.key ?? lastKeyOf(trace, sightings) : undefined;
+  const isDropped = losses.length > 0;
+  const readers = key
+    ? await readersOfKey(trace, sightings, key, { origins, isOnlySimilar: isDropped })
+    : undefined;
+  // The excerpts have the lines that name a request's field.
+  return readers?.isSimilar || sightings.inputs.length === 0 ? readers : undefined;
 }
 
 async function silentLossOfNote(

@@ -23,12 +23,14 @@ export function skipsCallback(trace: Trace, part: Expression, call: number): boo
   ).next().done === true;
 }
 
-/** The name of the function in which the text stands on this line, if the trace has no call of it. */
+/** The function or block in which the text stands on this line, if the trace has no call of it. */
 export async function uncalledFunctionAt(
   trace: Trace,
   { path, line }: Place,
   needle: Needle,
 ): Promise<string | undefined> {
+  const compiled = trace.filesRun.find((file) => trace.templateOf(file) === path);
+  if (compiled) return await unrenderedBlockIn(trace, compiled, needle);
   const source = trace.filesRun.includes(path) && trace.source(path);
   const routine = source && (await routinesIn(source)).slice(1).findLast((one) => spans(one, line));
   // A line that a function begins or ends on also holds code from around it.
@@ -41,5 +43,24 @@ export async function uncalledFunctionAt(
       ? definition.file === path && definition.line >= routine.line && definition.line <= line
       : shortName === routine.name.toLowerCase())
   );
-  return wasCalled ? undefined : routine.isClosure ? "{closure}" : routine.name;
+  return wasCalled ? undefined : `${routine.isClosure ? "{closure}" : routine.name}()`;
+}
+
+/** Twig compiles each block to a method, which only a layout that has the block calls. */
+async function unrenderedBlockIn(
+  trace: Trace,
+  compiled: string,
+  needle: Needle,
+): Promise<string | undefined> {
+  const source = trace.source(compiled);
+  const [block, other] = (source ? await routinesIn(source) : []).filter(({ name, statements }) =>
+    name.toLowerCase() !== "getsourcecontext" &&
+    statements.some(({ code }) => needle.isIn(toBytes(code)))
+  );
+  const wasCalled = trace.callees.some(({ shortName, definition }) =>
+    shortName === block?.name.toLowerCase() && (definition?.file ?? compiled) === compiled
+  );
+  return other || wasCalled || !block?.name.startsWith("block_")
+    ? undefined
+    : `block ${block.name.slice("block_".length)}`;
 }

@@ -13,8 +13,10 @@ import { writesOfOwner } from "../flow/static-owners.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { constructedValue } from "./constructed-value.ts";
 import { leadsOfDeclaration, leadsOfRedeclarations, mayBeCoerced } from "./declarations.ts";
+import { leadsOfDefault } from "./default-arguments.ts";
 import { leadOfHydration } from "./hydration.ts";
-import type { Lead, Searches, Sought } from "./leads.ts";
+import type { Lead, Sought } from "./leads.ts";
+import type { Searches } from "./searches.ts";
 import {
   isToOtherKey,
   keysBelow,
@@ -82,18 +84,18 @@ async function changesOf(
 /** For a property, a global or a variable that a template or closure was given. */
 async function leadsOfShared(
   searches: Searches,
-  { body, statement }: Operands,
+  operands: Operands,
   name: Bytes,
   sought: Sought,
   path?: AccessPath,
 ): Promise<Lead[]> {
-  const { trace } = searches;
+  const [{ trace }, { body, statement }] = [searches, operands];
   const isVariable = name.startsWith("$");
   const isToEarlierItem = (write: Assignment): boolean =>
     write.frame === body.frame && pathOfWrite(write).root === path?.root &&
     loopTurnedSince(trace, body, statement, path.root, write) !== undefined;
-  const named = (await searches.writesNamed(name) ?? []).filter((write) =>
-    write.offset < body.before && trace.place(write.file, 0).isProject &&
+  const named = (await searches.projectWritesNamed(name) ?? []).filter((write) =>
+    write.offset < body.before &&
     (isVariable || write.target.includes(name.includes("::") ? "::" : `->${toText(name)}`)) &&
     !isToEarlierItem(write)
   );
@@ -102,6 +104,10 @@ async function leadsOfShared(
   );
   const earlier = path ? await writesThatReach(trace, fitting, body, path) : fitting;
   const writes = latestWrites(withoutNamesakes(earlier, body.file.path, sought), name, sought);
+  // An operator's input need not hold the value that was made from it.
+  if (writes.length === 0 && sought.needle && sought.isInput) {
+    return await leadsOfShared(searches, operands, name, {}, path);
+  }
   const isAmbiguous = new Set(earlier.map(({ traced }) => traced)).size > 1 &&
     writes.length < earlier.length;
   return leadsOfWrites(writes, { ...sought, isGuess: isAmbiguous && !sought.needle });
@@ -166,10 +172,7 @@ async function leadsOfTracedWrites(
   const viewData = isOwn || sought.needle ? [] : leadsOfViewData(searches.trace, body, path.root);
   if (viewData.length > 0) return viewData;
   const declared = isOwn && shared !== undefined
-    ? await leadsOfDeclaration(searches.trace, body, {
-      name: `$${toText(shared).replace(/.*\$/, "")}`,
-      code: part.code,
-    }, sought.needle)
+    ? await leadsOfInitialValue(searches, body, { shared, code: part.code }, sought)
     : [];
   const hydration = path.root === "$this" && leadOfHydration(searches.trace, body, sought);
   const last: Lead[] = hydration ? [hydration] : declared;
@@ -185,6 +188,23 @@ async function leadsOfTracedWrites(
   return first ? [first] : last;
 }
 
+/** A property's declaration. One that lacks the value is only a guess once anything may have written over it. */
+async function leadsOfInitialValue(
+  searches: Searches,
+  body: Body,
+  { shared, code }: { readonly shared: Bytes; readonly code: string },
+  sought: Sought,
+): Promise<(Lead & { kind: "found" })[]> {
+  const name = `$${toText(shared).replace(/.*\$/, "")}`;
+  const leads = await leadsOfDeclaration(searches.trace, body, { name, code }, sought.needle);
+  const writes = await searches.projectWritesNamed(shared);
+  const mayBeWritten = !writes ||
+    sought.needle && writes.some(({ offset }) => offset < body.before);
+  return leads.map((lead) =>
+    mayBeWritten && !mayDeclare(lead.step.event, sought) ? { ...lead, isGuess: true } : lead
+  );
+}
+
 /** The writes that the call's own closures made to their copy of a variable, and so not to the variable. */
 async function leadsOfCopies(searches: Searches, body: Body, root: Bytes): Promise<Lead[]> {
   const { trace } = searches;
@@ -195,7 +215,7 @@ async function leadsOfCopies(searches: Searches, body: Body, root: Bytes): Promi
     closure.copies.includes(variable) && spans(routine, closure.line) && closure !== routine &&
     closure.statements.some(({ targets }) => targets.some((one) => rootVariable(one) === variable))
   );
-  const writes = closures.length === 0 ? [] : await searches.writesNamed(root) ?? [];
+  const writes = closures.length === 0 ? [] : await searches.projectWritesNamed(root) ?? [];
   const lost = writes.filter((write) =>
     write.offset < before && write.frame !== frame && trace.contains(frame, write.frame) &&
     write.file === file.path && !write.target.includes("->") &&
@@ -246,7 +266,9 @@ async function localLeads(
     const kept = writes.length === 0 ? sought : {};
     return [
       ...leads,
-      ...isPassed ? [{ ...kept, kind: "argument", call: body.frame, position } as const] : [],
+      ...isPassed
+        ? [{ ...kept, kind: "argument", call: body.frame, position } as const]
+        : await leadsOfDefault(trace, body.frame, position),
     ];
   }
   if (leads.length > 0) return leads;

@@ -5,8 +5,11 @@ import type { Trace } from "../reader/trace.ts";
 import { literalLeads } from "./echoed.ts";
 import { leadsOfEchoedNumber } from "./echoed-numbers.ts";
 import { withGivenOption } from "./given-options.ts";
+import { rootOfJsonMember } from "./json-keys.ts";
 import { originsOfLastUse } from "./last-use.ts";
-import type { Lead, Searches } from "./leads.ts";
+import type { Lead } from "./leads.ts";
+import type { Searches } from "./searches.ts";
+import { withLookup } from "./lookups.ts";
 import { findOrigins } from "./origins.ts";
 import { partLeads } from "./parts.ts";
 import { firstInProject, rootsByContext, sightedRoots } from "./roots.ts";
@@ -27,14 +30,15 @@ export async function wayBack(searches: Searches, sightings: Sightings): Promise
   const { trace } = searches;
   const { needle, rows, texts } = sightings;
   const { leads, basis } = await rootsOf(trace, sightings);
-  let origins = mayBeOfOtherSource(sightings)
+  let origins = basis !== "context" && mayBeOfOtherSource(sightings)
     ? await originsOfLastUse(searches, needle, rows, texts.outputs)
     : [];
   if (origins.length === 0) origins = await findOrigins(searches, leads);
   if (origins.length === 0) {
     origins = await findOrigins(searches, firstInProject(trace, needle, rows));
   }
-  return { origins: await withGivenOption(searches, origins), basis };
+  origins = await withGivenOption(searches, origins);
+  return { origins: await withLookup(searches, sightings, origins), basis };
 }
 
 /** A text that came out once need not be the one that the trace shows first. */
@@ -53,7 +57,9 @@ async function rootsOf(trace: Trace, sightings: Sightings): Promise<Roots> {
 }
 
 async function rootsOfWhole(trace: Trace, sightings: Sightings): Promise<Roots> {
-  const { needle, rows, texts, inputs, isOutput, wasEchoed, isPrintedNumber } = sightings;
+  const { text, needle, rows, texts, inputs, isOutput, wasEchoed, isPrintedNumber } = sightings;
+  const members = isOutput && inputs.length === 0 ? await rootOfJsonMember(trace, text) : [];
+  if (members.length > 0) return { leads: members, basis: "context" };
   if (wasEchoed) return { leads: await literalLeads(trace, needle, { isOutput }), basis: "whole" };
   const printed = isPrintedNumber ? await rootsByContext(trace, needle, rows, texts.outputs) : [];
   if (printed.length > 0) return { leads: printed, basis: "context" };

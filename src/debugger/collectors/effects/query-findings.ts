@@ -129,7 +129,8 @@ function shiftOf(
 /** Each condition or join may leave a row out. A look-up that found its one row has missed none. */
 function likelyMissesIn(queries: readonly Effect[]): Effect[] {
   const reads = queries.filter((query) =>
-    /^\s*select\b/i.test(query.text) && (query.rows !== 1 || asksForList(query)) &&
+    /^\s*select\b/i.test(query.text) &&
+    (query.rows !== 1 || asksForList(query) && !asksById(query)) &&
     !query.origin.isForSetting
   );
   const sites = Map.groupBy(
@@ -143,7 +144,9 @@ function likelyMissesIn(queries: readonly Effect[]): Effect[] {
     const { leads, isMainQuery, isPublished } = query.origin;
     // The main query is followed by others, for its terms and its count.
     const isMain = isMainQuery && conditions.length > 2;
-    const score = conditions.length + (query.rows === 0 ? BONUS.isEmpty : 0) +
+    // A library's own look for a first row only asks whether there is any.
+    const isEmpty = query.rows === 0 && !/\blimit 0, ?1\s*$/i.test(query.text);
+    const score = conditions.length + (isEmpty ? BONUS.isEmpty : 0) +
       (leads.length > 0 ? BONUS.isOwn : isMain ? BONUS.isMain : 0);
     return { query, score: isPublished ? score * PUBLISHED_SHARE : score };
   }).sort((a, b) => b.score - a.score);
@@ -159,6 +162,14 @@ function likelyMissesIn(queries: readonly Effect[]): Effect[] {
 
 function keyOfPlaces(places: readonly Place[]): string {
   return places.map(({ path, line }) => `${path}:${line}`).join();
+}
+
+function asksById(query: Effect): boolean {
+  const words = wordsOf(query);
+  return !words.includes("join") &&
+    words.some((word, at) =>
+      word === "id" && words[at + 1] === "=" && /^'?\d/.test(words[at + 2] ?? "")
+    );
 }
 
 /** It joins or sorts its rows, or takes a page of them, and not just the first. */

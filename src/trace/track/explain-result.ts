@@ -1,0 +1,169 @@
+/** One step back from a call's result. */
+
+import { leafText } from "../../php/value.ts";
+import { type Body, bodyOf, isAssignment, latestEvents } from "../flow/body.ts";
+import { operandsAt } from "../flow/operands.ts";
+import { possibleReturns } from "../flow/returns.ts";
+import { oddOneOut } from "../flow/odd-one.ts";
+import { leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { channelRead } from "./crossings.ts";
+import { leadsOfReflectedDefault } from "./default-arguments.ts";
+import { explainByValue, explainRead, explainUnfetchedRead } from "./explain-by-value.ts";
+import { explainStatement } from "./explain-statement.ts";
+import { type Explanation, type Lead, NOTHING, type Sought } from "./leads.ts";
+import type { Searches } from "./searches.ts";
+import { leavesOf } from "./leaves.ts";
+import { Needle } from "./needle.ts";
+import { explainRounding } from "./rounding.ts";
+import { leadOfComputedProperty, leadOfStoredValue } from "./stored-values.ts";
+import { leadOfTable } from "./tables.ts";
+import { leadsOfWrites } from "./write-leads.ts";
+
+const MAX_WALKED = 200;
+
+/** Takes a call from project code for an operator, whose result is made of its arguments. */
+export async function explainOperator(
+  searches: Searches,
+  call: number,
+  lead: Lead,
+): Promise<Explanation | undefined> {
+  const { trace } = searches;
+  const operands = trace.isProject(trace.parent(call)) ? await operandsAt(trace, call) : undefined;
+  const expression = operands?.expressionOf(call);
+  if (!operands || !expression) return undefined;
+  return await explainStatement(searches, operands, [expression], {
+    ...lead,
+    callAsOperator: call,
+  });
+}
+
+export async function explainResult(
+  searches: Searches,
+  lead: Lead & { kind: "result" },
+): Promise<Explanation> {
+  const { trace } = searches;
+  const { call } = lead;
+  const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
+  const read = await explainRead(searches, call, sought) ?? explainUnfetchedRead(trace, call);
+  if (read) return read;
+  const fetch = fetchWithin(trace, call, sought) ?? leadOfStoredValue(trace, call, sought) ??
+    leadOfComputedProperty(trace, call, sought);
+  if (fetch) return { leads: [fetch] };
+  const defaults = await leadsOfReflectedDefault(trace, call, sought);
+  if (defaults.length > 0) return { leads: defaults };
+  const rounding = explainRounding(trace, call, sought);
+  if (rounding) return rounding;
+  const table = trace.callee(call).kind === "builtin"
+    ? undefined
+    : await leadOfTable(searches, call, sought);
+  if (table) return { leads: [table] };
+  const body = trace.isProject(call) ? await bodyOf(trace, call) : undefined;
+  const returns = body ? possibleReturns(trace, body) : [];
+  if (body && returns.length > 0) {
+    const isGuess = returns.length > 1;
+    return {
+      leads: returns.slice(0, 2).map((statement) => ({
+        ...sought,
+        kind: "statement",
+        body,
+        statement,
+        isGuess,
+      })),
+    };
+  }
+  const yields = body && !trace.home(call)?.compiled ? leadsOfYields(trace, body) : [];
+  if (yields.length > 0 && !trace.result(call)) return { leads: yields };
+  if (
+    body && !body.routine.isGenerator && trace.tracedResult(call) === "NULL" &&
+    Number.isFinite(body.routine.endLine)
+  ) {
+    const place = trace.place(body.file.path, body.routine.endLine);
+    return {
+      step: { place, call, event: { kind: "end", name: trace.callee(call).name } },
+      leads: [],
+    };
+  }
+  const isPlainBuiltin = trace.callee(call).kind === "builtin" && trace.after(call) === call + 1;
+  const asOperator = isPlainBuiltin && await explainOperator(searches, call, sought);
+  const explained = asOperator ||
+    await explainByValue(searches, { frame: call, before: trace.end(call) }, sought);
+  if (explained) return explained;
+  // Vendor code made it in a way that values do not show, from callbacks' results or arguments.
+  const leading = trace.isProject(call) ? 0 : leadingCall(trace, call);
+  if (!leading) return NOTHING;
+  if (/^array_walk/.test(trace.callee(leading).name)) return explainWalk(trace, leading, sought);
+  const callbacks = projectCallsBelow(trace, leading)
+    // A filter's callback that said no gave nothing to the result.
+    .filter((below) => (trace.tracedResult(below) ?? "FALSE") !== "FALSE")
+    .filter((below) => trace.callee(below).shortName !== "__construct")
+    .filter((below) => !onlyDeclares(trace, below));
+  const isOneFunction = new Set(callbacks.map((below) => trace.callee(below))).size === 1;
+  const odd = isOneFunction ? oddOneOut(trace, callbacks) : undefined;
+  return {
+    leads: [
+      ...(odd ? [odd] : callbacks.slice(-2)).map((below): Lead => ({
+        kind: "result",
+        call: below,
+      })),
+      { kind: "operator", call: leading, key: lead.key },
+    ],
+  };
+}
+
+/** A trace has no row for a `yield`, so its line is given without values. */
+function leadsOfYields(trace: Trace, { file, frame, routine }: Body): Lead[] {
+  const yields = routine.statements.filter(({ isYield }) => isYield);
+  return yields.slice(0, 2).map(({ line, code }) => ({
+    kind: "found",
+    step: { place: trace.place(file.path, line), call: frame, event: { kind: "literal", code } },
+    isGuess: yields.length > 1,
+  }));
+}
+
+/** The callback of `array_walk` writes through its reference, and its result counts for nothing. */
+function explainWalk(trace: Trace, walk: number, sought: Sought): Explanation {
+  const writes = projectCallsBelow(trace, walk).slice(-MAX_WALKED)
+    .flatMap((callback) => latestEvents(trace, callback, Infinity).filter(isAssignment).slice(-1));
+  return {
+    leads: [...leadsOfWrites(writes.toReversed(), sought), { kind: "operator", call: walk }],
+  };
+}
+
+/** The last read from the database, in a project's call of a library, that gave the value. */
+function fetchWithin(trace: Trace, call: number, sought: Sought): Lead | undefined {
+  const { needle } = sought;
+  if (!needle || trace.isProject(call) || !trace.isFromProject(call)) return undefined;
+  const within = { from: call + 1, to: trace.after(call) };
+  const fetches = [...trace.callsOf((callee) => channelRead(callee) === "database", within)];
+  const fetch = fetches.findLast((each) => needle.findTraced(trace.tracedResult(each)));
+  // A project's callback in it, such as an accessor, may have made the value anew.
+  const wasRemade = projectCallsBelow(trace, call).some((below) =>
+    needle.findTraced(trace.tracedResult(below))?.isInObject === false
+  );
+  if (wasRemade) return undefined;
+  if (fetch) return { ...sought, kind: "result", call: fetch };
+  // The one value of a sum or a count comes under a name that the library chose.
+  const last = fetches.at(-1);
+  const fetched = last && trace.result(last);
+  const [only, other] = fetched ? leavesOf(fetched) : [];
+  if (!last || !only || other || leafText(only.leaf) !== needle.text) return undefined;
+  const key = only.keys.at(-1);
+  return { needle: needle.under(key), key, kind: "result", call: last };
+}
+
+/** A library asks for settings, such as a model's casts, by a callback that gets nothing. */
+function onlyDeclares(trace: Trace, call: number): boolean {
+  return trace.tracedArguments(call).length === 0 && trace.after(call) === call + 1 &&
+    trace.result(call)?.kind === "array";
+}
+
+function projectCallsBelow(trace: Trace, call: number): number[] {
+  const found: number[] = [];
+  for (let below = call + 1; below < trace.after(call);) {
+    const isCallback = trace.isProject(below) && trace.callee(below).kind === "function";
+    if (isCallback) found.push(below);
+    below = isCallback ? trace.after(below) : below + 1;
+  }
+  return found;
+}

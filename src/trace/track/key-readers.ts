@@ -1,0 +1,120 @@
+/** A value that goes nowhere is often under a key that its reader spells otherwise, or never gets. */
+
+import { distance } from "fastest-levenshtein";
+import { type Bytes, toText } from "../../bytes.ts";
+import { compiledPlace, isSamePlace, type Place } from "../../project/place.ts";
+import { type KeyReaders, type OriginStep, stepsIn } from "../answers/track.ts";
+import { pathOfWrite } from "../flow/access-path.ts";
+import type { Trace } from "../reader/trace.ts";
+import { holdingIn } from "./leads.ts";
+import { codeAt, isComment, projectFilesRun } from "./literals.ts";
+import type { Sightings } from "./sightings.ts";
+
+/** A name that more lines have than this is a common one. */
+const MAX_LINES = 2;
+const MAX_FILES = 300;
+const KEY = /^[A-Za-z][\w-]{3,40}$/;
+const NAME = /[A-Za-z][\w-]{2,}/g;
+/** A key of this length is meant also inside a longer name, as an option is in its filter's. */
+const RARE_LENGTH = 10;
+
+/** The key under which the text was last seen by itself. */
+export function lastKeyOf(trace: Trace, { needle, rows }: Sightings): Bytes | undefined {
+  for (const row of rows.toReversed()) {
+    const holding = holdingIn(trace, needle, row);
+    if (!holding || holding.isKey) continue;
+    const written = row.kind === "assignment"
+      ? pathOfWrite(trace.assignment(row.offset, row.call)).keys
+      : [];
+    const key = holding.keys.at(-1) ?? written.at(-1);
+    if (key !== undefined && KEY.test(key)) return key;
+  }
+  return undefined;
+}
+
+/** The few lines that name the key, apart from those of `origins`. If none does, those with a similar name. */
+export async function readersOfKey(
+  trace: Trace,
+  { needle }: Sightings,
+  traced: Bytes,
+  { origins, isOnlySimilar }: { origins: readonly OriginStep[]; isOnlySimilar: boolean },
+): Promise<KeyReaders | undefined> {
+  const key = toText(traced);
+  const told = stepsIn(origins).map(({ place }) => place);
+  const named = await linesByName(trace, (name) => isNamedBy(key, name) || isSimilar(key, name));
+  const isReader = (place: Place): boolean =>
+    !told.some((other) => isSamePlace(other, place)) && !needle.isIn(codeAt(trace, place));
+  const exact = [...named].flatMap(([name, places]) =>
+    isNamedBy(key, name) && !isOnlySimilar ? places : []
+  ).filter(
+    isReader,
+  );
+  const similar = [...named].filter(([name, places]) =>
+    !isNamedBy(key, name) && places.length <= MAX_LINES &&
+    places.some((place) => isKeyAt(codeAt(trace, place), name, place))
+  ).flatMap(([, places]) => places).filter(isReader);
+  const places = exact.length > 0 ? exact : similar;
+  if (places.length === 0 || places.length > MAX_LINES) return undefined;
+  const lines = places.map((place) => ({
+    place,
+    code: codeAt(trace, place),
+    includer: includerOf(trace, place),
+  }));
+  return { key, isSimilar: exact.length === 0, lines };
+}
+
+async function linesByName(
+  trace: Trace,
+  isWanted: (name: string) => boolean,
+): Promise<Map<string, Place[]>> {
+  const found = new Map<string, Place[]>();
+  const verdicts = new Map<string, boolean>();
+  for (const path of projectFilesRun(trace).slice(-MAX_FILES)) {
+    await trace.giveWay();
+    for (const [index, line] of trace.source(path)?.lines.entries() ?? []) {
+      for (const name of new Set(isComment(line) ? [] : line.match(NAME))) {
+        if (!verdicts.has(name)) verdicts.set(name, isWanted(name));
+        if (verdicts.get(name)) {
+          found.set(name, [...found.get(name) ?? [], trace.place(path, index + 1)]);
+        }
+      }
+    }
+  }
+  return found;
+}
+
+function isNamedBy(key: string, name: string): boolean {
+  return name === key || key.length >= RARE_LENGTH && name.endsWith(`_${key}`);
+}
+
+/** It differs by a slip, by its style, or by one word. */
+function isSimilar(key: string, name: string): boolean {
+  const [a = "", b = ""] = [key, name].map((each) =>
+    each.replace(/([a-z])([A-Z])/g, "$1_$2").replaceAll("-", "_").toLowerCase()
+  ).sort((x, y) => x.length - y.length);
+  const hasOneMoreWord = a.length >= 4 && (b.startsWith(`${a}_`) || b.endsWith(`_${a}`)) &&
+    b.split("_").length === a.split("_").length + 1;
+  return a === b || hasOneMoreWord || a.length >= 4 && distance(a, b) <= (a.length < 8 ? 1 : 2);
+}
+
+/** PHP names a key in quotes or after an arrow. A template reads it as a variable. */
+function isKeyAt(code: string, name: string, { path }: Place): boolean {
+  const isTemplate = /\.(twig|blade\.php)$/.test(path);
+  return [`'${name}'`, `"${name}"`, `->${name}`].some((form) =>
+    code.includes(form) && !code.includes(`${form}(`)
+  ) ||
+    isTemplate && code.includes(path.endsWith(".twig") ? `{{ ${name}` : `$${name}`);
+}
+
+/** The line of another template that rendered this one, which decides what variables it gets. */
+function includerOf(trace: Trace, { path }: Place): { place: Place; code: string } | undefined {
+  const call = trace.callsOf(({ kind, shortName, definition }) =>
+    (kind === "include" || shortName === "dodisplay") &&
+    trace.templateOf(definition?.file ?? "") === path
+  )
+    .toArray().at(-1);
+  const place = trace.stack(call ?? 0).map((frame) => trace.site(frame))
+    .find((site) => site.path !== path && trace.templateOf(compiledPlace(site).path) !== undefined);
+  const code = place && codeAt(trace, place);
+  return place && code?.includes("include") ? { place, code } : undefined;
+}

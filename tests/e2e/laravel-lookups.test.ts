@@ -1,0 +1,95 @@
+import { has, lacks } from "../support/client.ts";
+import { realScenarios } from "../support/real-apps.ts";
+
+const ROUTES = "routes/web/lookups.php";
+const MODELS = "app/Models/Stocked.php";
+
+const laravel = realScenarios("laravel", {
+  servers: ["nginx"],
+  files: {
+    [MODELS]: String.raw`<?php
+namespace App\Models;
+class Stocked extends \Illuminate\Database\Eloquent\Model {
+    protected $table = 'products';
+    protected $guarded = [];
+    public $timestamps = false;
+    function scopeAvailable($query) {
+        return $query->where('price', '>', 99999999);
+    }
+}`,
+    "app/StockWatcher.php": String.raw`<?php
+namespace App;
+class StockWatcher {
+    function updated($product) {
+        if ($product->price === '77') {
+            error_log('cheap now');
+        }
+    }
+}`,
+    "resources/lang/en/till.php": "<?php return ['hello' => 'Hello :name', 'bye' => 'Come again'];",
+    "resources/lang/de/till.php": "<?php return ['hello' => 'Hallo :name', 'by' => 'Bis bald'];",
+    [ROUTES]: String.raw`<?php
+use App\Models\{Order, Stocked};
+Route::get('/hello', function () {
+    return __('till.hello', ['user' => 'Ann']); // hello
+});
+Route::get('/bye', function () {
+    app('translator')->setFallback('en');
+    app()->setLocale('de');
+    return __('till.hello', ['name' => 'Ann']) . __('till.bye');
+});
+Route::get('/available', function () {
+    return Stocked::available()->get();
+});
+Route::get('/reprice', function () {
+    Stocked::observe(App\StockWatcher::class);
+    Order::observe(App\StockWatcher::class);
+    DB::beginTransaction();
+    Stocked::first()->update(['price' => 77]);
+    DB::rollBack();
+});
+Route::get('/logged', function () {
+    config(['mail' => ['default' => 'log', 'mailers' => ['log' => ['transport' => 'log']]]]);
+    app()->register(Illuminate\Mail\MailServiceProvider::class);
+    app('mailer')->raw('Hi', fn ($mail) => $mail->from('a@shop.test')->to('b@shop.test')->subject('Käse')); // mail
+});`,
+  },
+});
+
+const get = ({ call, url }, path, more = {}) => call("request", { url: url(path), ...more });
+
+laravel("a translated text leads to the line that asked for it", async (s) => {
+  has(
+    await get(s, "hello", { track: "Hello :name" }),
+    `${s.at(ROUTES, "hello")}  return __('till.hello', ['user' => 'Ann']);`,
+    "← resources/lang/en/till.php:1",
+  );
+});
+
+laravel("a text of the fallback locale says which locale lacked it", async (s) => {
+  const answer = await get(s, "bye", { track: "Come again" });
+  has(answer, 'found no de translation of "till.bye", and took the en one');
+  lacks(answer, 'translation of "till.hello"');
+});
+
+laravel("a row that a scope left out shows that scope", async (s) => {
+  has(await get(s, "available", { track: "Product 2" }), "scopeAvailable()", "'>', 99999999");
+});
+
+laravel("an observer that did nothing is quoted, and another model's is told apart", async (s) => {
+  has(await get(s, "reprice", { trace: true }), "if ($product->price === '77')");
+  has(
+    await s.call("trace", { hook: "eloquent.updated" }),
+    /never ran: StockWatcher::updated.* to eloquent.updated: App\\Models\\Order, which never fired/,
+  );
+});
+
+laravel("a mail that only goes to the log says so", async (s) => {
+  has(
+    await get(s, "logged"),
+    "1 mail",
+    `mail to b@shop.test: "Käse" (the log mailer only wrote it to the log) ← ${
+      s.at(ROUTES, "mail")
+    }`,
+  );
+});
