@@ -155,3 +155,53 @@ echo say('Book your seat', 'shops');`;
   has(answer, "a.php:4");
   lacks(answer, "words.txt");
 });
+
+scenario("named arguments go to their own parameters", async (s) => {
+  if (s.php < 8) return;
+  const source = `function input($label, $type = 'text', $size = 910, $count = true, ...$more) {
+    return "type=$type size=$size";
+}
+$last = 910;
+echo input('Mail', id: 'mail1'), ' ', input('Phone', 'tel', count: $last);`;
+  const variadic = await way(s, source, "type=text");
+  has(variadic, " $type = 'text'  ⇒ the default");
+  lacks(variadic, '$type = "mail1"');
+  has(
+    await s.call("trace", { calls: "input" }),
+    '("Mail", (default), (default), (default), "mail1")',
+  );
+  const skipped = await s.call("trace", { track: "type=tel size=910" });
+  has(skipped, " $size = 910  ⇒ the default");
+  lacks(skipped.split("Code that may")[0], ":5  $last");
+});
+
+scenario("a setting is told from its namesake in another section", async (s) => {
+  await s.write({
+    "settings.php": `<?php return [
+    'db' => [
+        'host' => 'localhost', 'timeout' => 300, 'name' => 'a database with a rather long name',
+    ],
+    'mail' => [
+        'host' => 'localhost', 'timeout' => 300, 'from' => 'a sender with a rather long name',
+    ],
+];`,
+  });
+  const source = `$settings = require 'settings.php';
+$timeout = $settings['mail']['timeout'];
+echo "waiting $timeout s for ", $settings['mail']['host'];`;
+  const answer = await way(s, source, "300");
+  has(answer, "← settings.php:6");
+  lacks(answer, "settings.php:3");
+  has(await way(s, source, "localhost"), /\(a guess\) settings.php:3|← settings.php:6/);
+});
+
+scenario("a number's label is not a column's name in a query", async (s) => {
+  const source = `$db = new PDO('sqlite::memory:');
+$db->exec('create table p (price int)');
+$db->exec('insert into p values (40 * 3)');
+$row = $db->query('select * from p')->fetch(PDO::FETCH_ASSOC);
+echo "price {$row['price']}";`;
+  const answer = await way(s, source, "120");
+  has(answer, "read from the database: select * from p");
+  lacks(answer, "create table");
+});

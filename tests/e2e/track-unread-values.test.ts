@@ -69,13 +69,24 @@ function insert($title) { return check(['slug' => slug($title), 'title' => $titl
   lacks(await way(s, "require 'vendor/posts.php';\ninsert('Carla Diaz');", "Carla Diaz"), "→");
 });
 
-scenario("a setter's value that the run's queries did not store says so", async (s) => {
-  const source = `class Invoice { private $note; function setNote($note) { $this->note = $note; } }
+scenario("a setter's value that a library's queries did not store says so", async (s) => {
+  await s.write({
+    "vendor/orm.php": "<?php function flush_all($db) { $db->exec('insert into runs values (1)'); }",
+  });
+  const source = `require 'vendor/orm.php';
+class Invoice { private $note; function setNote($note) { $this->note = $note; } }
 $db = new PDO('sqlite::memory:');
 $db->exec('create table runs (n int)');
 (new Invoice)->setNote(ucfirst('second reminder'));
-$db->exec('insert into runs values (1)');`;
-  has(await way(s, source, "Second reminder"), "It reached no query.");
+`;
+  has(
+    await way(s, `${source}flush_all($db);`, "Second reminder"),
+    "It reached no query in its first form.",
+  );
+  lacks(
+    await way(s, `${source}$db->exec('insert into runs values (1)');`, "Second reminder"),
+    "no query",
+  );
 });
 
 scenario("a library's table with a key of a property's name is no write to it", async (s) => {

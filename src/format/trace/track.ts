@@ -99,7 +99,9 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
     section("Computed from it:", answer.computations.map(alterationRow)),
     answer.isUnsaved &&
       `It reached no query${
-        answer.sink || losses.some(({ after }) => after) ? " in its first form" : ""
+        answer.sink || answer.inputs.length === 0 || losses.some(({ after }) => after)
+          ? " in its first form"
+          : ""
       }.`,
     answer.sink && [
       `${at(answer.sink.place)}  ${showCode(answer.sink.code)}  ⇒ got it, and sent:`,

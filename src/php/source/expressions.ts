@@ -38,6 +38,8 @@ type ExpressionForm =
     readonly args: readonly Expression[];
     /** False with named or unpacked arguments, which a trace shows in other positions. */
     readonly isPositional: boolean;
+    /** With named arguments and no unpacked ones: the name of each, which is empty for one by position. */
+    readonly argumentNames?: readonly string[];
   }
   | {
     readonly kind: "array";
@@ -216,5 +218,9 @@ function callOf(node: Node, source: string): ExpressionForm {
     receiver: object && expressionOf(object, source),
     args: args.map((argument) => expressionOf(argument, source)),
     isPositional: args.every(({ kind }) => kind !== "namedargument" && kind !== "variadic"),
+    argumentNames:
+      args.at(-1)?.kind === "namedargument" && args.every(({ kind }) => kind !== "variadic")
+        ? args.map((argument) => argument.kind === "namedargument" ? text(argument) : "")
+        : undefined,
   };
 }

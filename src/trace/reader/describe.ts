@@ -5,6 +5,7 @@ import type { Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "../answers/calls.ts";
 import { type Callee, signatureOf, takesSecretAt } from "./call-index.ts";
+import { LEFT_OUT } from "./rows.ts";
 import type { Assignment, Trace } from "./trace.ts";
 import { isWithheld, parseTracedValue } from "./values.ts";
 
@@ -57,11 +58,12 @@ export function macroName(trace: Trace, { name, definition }: Callee): string | 
 }
 
 export function shownArguments(trace: Trace, call: number): Value[] {
-  return trace.arguments(call).map((value, position) =>
-    takesSecretAt(trace.callee(call), position) || isWithheld(value)
-      ? { kind: "scalar", text: MASK }
-      : value
-  );
+  return trace.tracedArguments(call).map((traced, position) => {
+    if (traced === LEFT_OUT) return { kind: "scalar", text: "(default)" };
+    const value = parseTracedValue(traced);
+    const isSecret = takesSecretAt(trace.callee(call), position) || isWithheld(value);
+    return isSecret ? { kind: "scalar", text: MASK } : value;
+  });
 }
 
 /** Some caller went on after the aborted `call`: it made another call, or returned a value. */

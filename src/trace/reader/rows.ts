@@ -63,10 +63,16 @@ export function valuesStart(text: Bytes, from: number, kind: RowKind): number {
   return skipFields(text, from, FIRST_VALUE[kind]);
 }
 
-/** Xdebug writes `???` for an argument that was left out, and once before variadic ones. */
+/** Xdebug writes this for an argument that was left out, and once before variadic ones. */
+export const LEFT_OUT = "???";
+
+/** One that was left out keeps its position only before named arguments that a variadic takes. */
 export function argumentsInRow(row: Bytes): Bytes[] {
   const all = row.slice(valuesStart(row, 0, "entry")).split(BEFORE_ARGUMENT);
-  return all.filter((traced) => traced !== "???" && traced !== "");
+  const last = all.findLastIndex((traced) => traced !== LEFT_OUT && traced !== "");
+  return all.filter((traced, at) =>
+    traced === LEFT_OUT ? at < last && all[at + 1] === LEFT_OUT : traced !== ""
+  );
 }
 
 export function parseAssignmentRow(row: Bytes): AssignmentRow {

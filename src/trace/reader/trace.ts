@@ -7,6 +7,7 @@ import {
   argumentsInRow,
   type AssignmentRow,
   kindOfRow,
+  LEFT_OUT,
   parseAssignmentRow,
   valuesStart,
 } from "./rows.ts";
@@ -105,7 +106,7 @@ export class Trace extends TracedCalls implements Disposable {
 
   argument(call: number, position: number): Value | undefined {
     const traced = this.tracedArguments(call)[position];
-    return traced === undefined ? undefined : parseTracedValue(traced);
+    return traced === undefined || traced === LEFT_OUT ? undefined : parseTracedValue(traced);
   }
 
   tracedResult(call: number): Bytes | undefined {

@@ -94,7 +94,9 @@ export function alterationBy(trace: Trace, needle: Needle, row: HeldRow): Altere
     if (needle.isFieldName) return undefined;
     const isCallback = trace.isProject(call) && !trace.isFromProject(call);
     // A filter that forgets its `return` gives null.
-    if (position === 0 && result.kind === "object" && /Error$/.test(result.className)) {
+    // Project code that gets an error itself may only have asked.
+    const isLibrarysCheck = position === 0 && !trace.isProject(call) && !trace.isFromProject(call);
+    if (isLibrarysCheck && result.kind === "object" && /Error$/.test(result.className)) {
       return { ...found, keepsText: false, isRefused: true, after: result };
     }
     const isLost = isVariant(before, result, ROUNDS.test(shortName) || trace.isProject(call)) ||

@@ -1,5 +1,6 @@
 /** A trace has no row for a parameter's default. */
 
+import type { CallExpression, Expression } from "../../php/source/expressions.ts";
 import { routineOf } from "../flow/body.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -60,4 +61,19 @@ export async function leadsOfFilledArgument(
   const wasRead = trace.callsOf(({ name }) => name === READS_DEFAULT, range)
     .some((read) => trace.tracedResult(read) === trace.tracedArguments(call)[position]);
   return wasRead ? await leadsOfDefault(trace, call, position) : [];
+}
+
+/** Of a call with named arguments, the one for a project function's parameter. PHP passes a skipped one's default itself. */
+export async function namedArgumentFor(
+  trace: Trace,
+  call: number,
+  { args, argumentNames }: CallExpression,
+  position: number,
+): Promise<Expression | "default" | undefined> {
+  const routine = argumentNames && trace.isProject(call) ? await routineOf(trace, call) : undefined;
+  const parameter = routine?.parameters[position];
+  if (!argumentNames || !parameter || parameter.isVariadic) return undefined;
+  return args[
+    argumentNames[position] === "" ? position : argumentNames.indexOf(parameter.name.slice(1))
+  ] ?? "default";
 }

@@ -6,7 +6,7 @@ import { type Body, bodyOf, isAssignment, rewound, statementOf } from "../flow/b
 import { Operands, operandsAt } from "../flow/operands.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
-import { leadsOfDefault, leadsOfFilledArgument } from "./default-arguments.ts";
+import { leadsOfDefault, leadsOfFilledArgument, namedArgumentFor } from "./default-arguments.ts";
 import { explainByValue } from "./explain-by-value.ts";
 import { explainOperator, explainResult } from "./explain-result.ts";
 import { explainStatement } from "./explain-statement.ts";
@@ -75,7 +75,7 @@ async function explainAssignment(
     body?.routine.parameters.findIndex(({ name }) =>
       `$this->${name.slice(1)}` === assignment.target
     ) ?? -1;
-  if (position >= 0 && position < trace.tracedArguments(frame).length) {
+  if (position >= 0 && trace.argument(frame, position)) {
     return { leads: [{ ...lead, kind: "argument", call: frame, position }] };
   }
   const defaults = position >= 0 ? await leadsOfDefault(trace, frame, position) : [];
@@ -114,7 +114,13 @@ async function explainArgument(
   if (operands && expression) {
     const isDirect = expression.isPositional &&
       [trace.callee(call).shortName, ""].includes(expression.name);
-    const parts = isDirect ? expression.args.slice(position, position + 1) : expression.args;
+    const named = await namedArgumentFor(trace, call, expression, position);
+    if (named === "default") return { leads: await leadsOfDefault(trace, call, position) };
+    const parts = named
+      ? [named]
+      : isDirect
+      ? expression.args.slice(position, position + 1)
+      : expression.args;
     return await explainStatement(searches, operands, parts, { ...lead, needle });
   }
   // `$model->qty = 2` calls `__set`.

@@ -65,6 +65,7 @@ export async function explainStatement(
     step: isHidden ? undefined : step,
     leads: guard && !isHidden ? leadsOfGuard(searches, operands) : reading.leads,
     isLoop: statement.kind === "foreach",
+    isGuess: reading.hasTwinItem,
   };
 }
 

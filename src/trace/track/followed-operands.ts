@@ -48,11 +48,19 @@ export function itemsToFollow(
   operands: Operands,
   array: Expression & { kind: "array" },
   sought: Sought,
-): { item: Expression | undefined; followed: FollowedOperand[] } {
+): { item: Expression | undefined; followed: FollowedOperand[]; hasTwin?: boolean } {
   const items = itemsIn(array);
-  const named = items.filter(({ key }) => key && textOf(operands, key) === sought.key);
-  const item = (named.find(({ value }) => holds(operands, value, sought)) ?? named[0])?.value;
-  if (item) return { item, followed: [{ part: item, sought: { ...sought, key: undefined } }] };
+  const under = (name: Bytes | undefined, among: typeof items): Expression[] =>
+    among.flatMap(({ key, value }) =>
+      key && name !== undefined && textOf(operands, key) === name ? value : []
+    );
+  const inParent = under(sought.key, under(sought.parentKey, items).flatMap(itemsIn));
+  const named = inParent.length > 0 ? inParent : under(sought.key, items);
+  const [item = named[0], twin] = named.filter((value) => holds(operands, value, sought));
+  if (item) {
+    const followed = [{ part: item, sought: { ...sought, key: undefined, parentKey: undefined } }];
+    return { item, followed, hasTwin: twin !== undefined };
+  }
   // An item whose value is computed has no row, and is known by its position in a list.
   const isList = array.items.every(({ key, value }) => !key && !value.code.startsWith("..."));
   const placed = isList && /^\d+$/.test(sought.key ?? "") && array.items[Number(sought.key)]?.value;
@@ -63,6 +71,17 @@ export function itemsToFollow(
   // The key may be that of a property or an element of one of the items.
   const parts = holders.length > 0 ? holders : array.items.map(({ value }) => value);
   return { item: holders[0], followed: parts.map((part) => ({ part, sought })) };
+}
+
+/** The key above `key`, which is that of `part` itself or of an entry in it. */
+export function parentKeyOf(
+  operands: Operands,
+  part: Expression,
+  key: Bytes | undefined,
+): Bytes | undefined {
+  if (part.kind !== "member") return undefined;
+  if (operands.keyOf(part) !== key) return operands.keyOf(part);
+  return part.of.kind === "member" ? operands.keyOf(part.of) : undefined;
 }
 
 /** The variables that a call of `compact` names. */

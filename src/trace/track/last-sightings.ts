@@ -49,11 +49,13 @@ export async function lastSightings(
   };
 }
 
-/** A setter was the last to have it, in a run that sent queries. */
+/** A setter was the last to have it, in a run in which a library saved records. */
 function wasSetOnRecord(trace: Trace, { rows, isOutput }: Sightings): boolean {
   const last = rows.findLast(({ kind, call }) => kind === "assignment" && trace.isProject(call));
   return !isOutput && last !== undefined && /::set[A-Z]/.test(trace.callee(last.call).name) &&
-    sentSql(trace).some(({ sql }) => writesIn(toText(sql)).length > 0);
+    sentSql(trace).some(({ call, sql }) =>
+      !trace.isFromProject(call) && writesIn(toText(sql)).length > 0
+    );
 }
 
 /** When one copy was lost and the request's own came out, both ends matter. */

@@ -13,6 +13,8 @@ export interface Sought {
   readonly needle?: Needle;
   /** The key or property under which it was read. */
   readonly key?: Bytes;
+  /** The key above that, which tells `['mail']['host']` from `['db']['host']`. */
+  readonly parentKey?: Bytes;
   /** No earlier row of the trace holds it. */
   readonly isFirst?: boolean;
   /** This place went into an operator, of whose result `needle` and `key` are. It may have neither. */
@@ -57,6 +59,8 @@ export interface Explanation {
   readonly step?: FoundStep;
   /** The step is a `foreach`, which says nothing until its array is explained. */
   readonly isLoop?: boolean;
+  /** The step is one of several that fit equally well. */
+  readonly isGuess?: boolean;
   readonly leads: readonly Lead[];
 }
 

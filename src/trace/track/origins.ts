@@ -53,9 +53,9 @@ export async function findOrigins(
     if (!next) break;
     if (room <= 0 && !next.isAfterCopy) continue;
     if (!isNew(seen, identityOf(next.lead))) continue;
-    const { step, leads, isLoop } = await explainLead(searches, next.lead);
+    const { step, leads, isLoop, isGuess: isOneOfSeveral } = await explainLead(searches, next.lead);
     let { into, cost, isAfterCopy } = next;
-    let isGuess = next.isGuess || next.lead.isGuess === true;
+    let isGuess = next.isGuess || next.lead.isGuess === true || isOneOfSeveral === true;
     const isBlank = step !== undefined && isSourceless(step) && into !== top;
     // Another root's tree has this step with these values, and what it was made from.
     const isToldElsewhere = step?.event.kind === "statement" && !step.event.isCopy &&

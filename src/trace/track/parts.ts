@@ -105,10 +105,13 @@ async function longestLiteral(
     for (const step of await literalsIn(trace, files, needle)) {
       const texts = await textsAt(trace, step, needle);
       // Of `'%d sessions'` and a view named `'sessions'`, the first has room for the rest.
-      if (texts.some((bytes) => spaced.every((form) => bytes.includes(form)))) {
-        return { step, words: run };
-      }
-      if (texts.length > 0) bare ??= { step, words: run };
+      const around = texts.filter((bytes) => spaced.every((form) => bytes.includes(form)));
+      // In `'price int'` another word stands where the text has its value.
+      const hasRoom = (bytes: Bytes): boolean =>
+        !text.includes(`${run} `) ||
+        bytes.split(toBytes(`${run} `)).slice(1).some((rest) => !/^[a-z]/i.test(rest));
+      if (around.some(hasRoom)) return { step, words: run };
+      if (texts.length > around.length) bare ??= { step, words: run };
     }
     if (bare) return bare;
   }

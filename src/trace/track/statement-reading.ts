@@ -29,6 +29,7 @@ import {
   isJoin,
   isOpaque,
   itemsToFollow,
+  parentKeyOf,
 } from "./followed-operands.ts";
 import type { Lead, Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
@@ -52,6 +53,8 @@ export class StatementReading {
   isCopy = true;
   /** The item of an array that gave the value. */
   item: Expression | undefined;
+  /** Another item has the same key and value. */
+  hasTwinItem = false;
   readonly #searches: Searches;
   readonly #operands: Operands;
   readonly #callAsOperator: number | undefined;
@@ -125,8 +128,8 @@ export class StatementReading {
     if (filling) return await this.#add(filling, sought);
     if (part.kind === "choice") return await this.#addChoice(part, sought);
     if (part.kind === "array") {
-      const { item, followed } = itemsToFollow(this.#operands, part, sought);
-      this.item = item;
+      const { item, followed, hasTwin = false } = itemsToFollow(this.#operands, part, sought);
+      [this.item, this.hasTwinItem] = [item, hasTwin];
       return await this.#addEach(followed);
     }
     if (part.kind === "call" && part.name === "compact") {
@@ -167,6 +170,8 @@ export class StatementReading {
     const next: Sought = {
       needle: needle?.under(key) ?? Needle.ofValue(value, key),
       key,
+      parentKey: (key === sought.key ? sought.parentKey : undefined) ??
+        parentKeyOf(this.#operands, part, key),
       isInput: !value && sought.isInput,
     };
     if (call !== undefined && part.kind === "member" && this.#wasLoadedWith(part, call, next)) {

@@ -262,7 +262,7 @@ async function localLeads(
   if (oldest?.operator === "=" && pathOfWrite(oldest).keys.length <= path.keys.length) return leads;
   const position = path.isGlobal ? -1 : operands.parameterPosition(path.root);
   if (position >= 0) {
-    const isPassed = position < trace.tracedArguments(body.frame).length;
+    const isPassed = trace.argument(body.frame, position) !== undefined;
     const kept = writes.length === 0 ? sought : {};
     return [
       ...leads,
