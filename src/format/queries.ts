@@ -149,6 +149,7 @@ export function shortenedSql(sql: string, length: number): string {
 /** What loses writes or rows without a word. */
 export function formatQueryFindings({ queryFindings }: EffectsReport): string[] {
   const { openTransaction: [begin, ...savepoints] = [], shiftedPage, undone } = queryFindings ?? {};
+  const { missortedPage, textComparison } = queryFindings ?? {};
   const lost = new Set(undone?.writes.flatMap(({ text }) => writesIn(text).map(nameOfWrite)));
   return [
     ...undone
@@ -169,6 +170,20 @@ export function formatQueryFindings({ queryFindings }: EffectsReport): string[] 
       `within it began ${clip(text.trim(), 60)} ← ${formatOrigin(origin)}`
     ),
     ...shiftedPage ? shiftRows(shiftedPage) : [],
+    ...missortedPage
+      ? [
+        `paging by id may skip rows, as it sorts by ${missortedPage.column} first: ${
+          selectRow(missortedPage.page, 240)
+        }`,
+      ]
+      : [],
+    ...textComparison
+      ? [
+        `${textComparison.test} compares texts, not numbers ← ${
+          formatOrigin(textComparison.query.origin)
+        }`,
+      ]
+      : [],
   ];
 }
 

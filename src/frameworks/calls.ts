@@ -17,6 +17,10 @@ export interface CallRoles {
   readonly settingReaders?: readonly string[];
   /** These fetch the records that the URL asks for. */
   readonly mainQueries?: readonly string[];
+  /** These fetch what belongs to the rows that a query has found. */
+  readonly cacheFillers?: readonly string[];
+  /** These columns hold any value as text. */
+  readonly textColumns?: readonly string[];
   /** These end the script. Each is a whole name. */
   readonly exits?: readonly string[];
   /** These hold an `exit`, and are meant for project code to call. Each is a whole name. */

@@ -85,6 +85,8 @@ export const WORDPRESS: Framework = {
     ],
     probeQueries: /^describe\s/i,
     mainQueries: ["WP::query_posts"],
+    textColumns: ["meta_value"],
+    cacheFillers: ["_prime_post_caches", "update_post_caches"],
     settingReaders: [
       "get_option",
       "get_network_option",

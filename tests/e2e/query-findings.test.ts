@@ -37,6 +37,12 @@ Route::get('/chunks/{how}', function ($how) {
     });
     DB::rollBack();
 });
+Route::get('/keyset/{column}', function ($column) {
+    Order::orderBy($column)->chunkById(10, fn () => true); // keyset
+});
+Route::get('/cursor', fn () => Order::where(fn ($query) => $query->where('qty', '>', 2)
+    ->orWhere(fn ($query) => $query->where('qty', 2)->where('id', '>', 9)))
+    ->orderBy('qty')->orderBy('id')->limit(10)->pluck('id'));
 Route::get('/columns', function () {
     $order = Order::select('id', 'qty')->find(2);
     $user = User::find(1);
@@ -88,6 +94,16 @@ laravel("paging by offset stands out once rows leave the result", async ({ call,
     `a query set status, which it chooses by ← ${at(ROUTES, "update")}`,
   );
   has(await walk("delete"), "a query deleted from its table");
+});
+
+laravel("paging by id stands out if another column sorts first", async ({ call, url, at }) => {
+  const get = (path) => call("request", { url: url(path) });
+  has(
+    await get("keyset/qty"),
+    "paging by id may skip rows, as it sorts by qty first",
+    at(ROUTES, "keyset"),
+  );
+  for (const path of ["keyset/id", "cursor"]) lacks(await get(path), "may skip");
 });
 
 laravel("a column that was not selected is told from a null one", async ({ call, url, at }) => {
@@ -176,6 +192,10 @@ add_action('wp_ajax_nopriv_loop', function () {
     if (switch_to_locale(get_locale())) restore_previous_locale();
     wp_send_json(get_the_title());
 });
+add_action('wp_ajax_nopriv_seats', function () {
+    $test = ['key' => 'seats', 'compare' => '>=', 'value' => $_GET['least'], 'type' => $_GET['type']];
+    wp_send_json(get_posts(['meta_query' => [$test]])); // seats
+});
 add_action('wp_ajax_nopriv_price', function () {
     wp_send_json(number_format(apply_filters('findings_price', 4321, 7) / 100, 2));
 });
@@ -191,6 +211,19 @@ wordpress("a missing post leads to the query and to what narrowed it", async ({ 
     "8 return ['meta_key' => 'findings_rank'];",
   );
   lacks(answer, "were the project's");
+});
+
+wordpress("a number that is compared as text stands out", async ({ call, url, at }) => {
+  const get = (query) =>
+    call("request", { url: url(`wp-admin/admin-ajax.php?action=seats&${query}`) });
+  has(
+    await get("least=52&type=CHAR"),
+    "meta_value >= '52' compares texts, not numbers",
+    at(PLUGIN, "seats"),
+  );
+  for (const query of ["least=52&type=NUMERIC", "least=20260101&type=CHAR"]) {
+    lacks(await get(query), "compares texts");
+  }
 });
 
 wordpress("a field that a library reformats leads to its format", async ({ call, url, at }) => {

@@ -130,6 +130,10 @@ export interface QueryFindings {
   /** The last ROLLBACK that a project line led to, and the writes that it undid. */
   readonly undone: { readonly rollback: Effect; readonly writes: readonly Effect[] } | undefined;
   readonly shiftedPage: ShiftedPage | undefined;
+  /** A page that begins after an id, and is sorted first by another column. */
+  readonly missortedPage: { readonly page: Effect; readonly column: string } | undefined;
+  /** A test that asks whether a column of text is more or less than a number in quotes. */
+  readonly textComparison: { readonly query: Effect; readonly test: string } | undefined;
   /** The reads that are the likeliest to have left a row out. */
   readonly likelyMisses: readonly Effect[];
 }

@@ -82,7 +82,8 @@ function doubtfulQueriesIn(
   { effects, queryFindings, statuses }: EffectsReport,
   tracked: string | undefined,
 ): TracedRun["queries"] {
-  const { openTransaction = [], shiftedPage, likelyMisses = [] } = queryFindings ?? {};
+  const { openTransaction = [], shiftedPage, missortedPage, likelyMisses = [] } = queryFindings ??
+    {};
   const doubted = (doubt: DoubtfulQuery["doubt"]) => (query: Effect | undefined): DoubtfulQuery[] =>
     query
       ? [{
@@ -102,7 +103,7 @@ function doubtfulQueriesIn(
         lead: overwrite?.origin.leads.at(-1),
       })),
       ...openTransaction.toReversed().flatMap(doubted("unended")),
-      ...doubted("page")(shiftedPage?.page),
+      ...doubted("page")(shiftedPage?.page ?? missortedPage?.page),
       ...doubted("miss")(statuses.at(-1)?.emptyQuery),
     ],
     likelyMisses: likelyMisses.flatMap(doubted("miss")),

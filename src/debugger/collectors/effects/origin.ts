@@ -30,6 +30,7 @@ const HANDOVERS = withRole("handovers");
 const PROBES = withRole("probes");
 const SETTING_READERS = withRole("settingReaders");
 const MAIN_QUERIES = withRole("mainQueries");
+const CACHE_FILLERS = withRole("cacheFillers");
 const HOUSEKEEPING = withRole("housekeeping");
 
 function nameOf(entry: BacktraceEntry | undefined): string {
@@ -79,7 +80,8 @@ export function attribute(trace: readonly BacktraceEntry[], files: SessionFiles)
     else if (!place.isPublished) leads[MAX_LEADS - 1] = place;
   }
   const isForSetting = names.some((name) => startsWithAny(SETTING_READERS, name));
-  const isMainQuery = leads.length === 0 && names.some((name) => MAIN_QUERIES.includes(name));
+  const isMainQuery = leads.length === 0 && names.some((name) => MAIN_QUERIES.includes(name)) &&
+    !names.some((name) => CACHE_FILLERS.includes(name));
   const isPublished = leads.length > 0 && leads.every((lead) => lead.isPublished);
   const found = unwrapped ?? first ??
     { place: files.place({ uri: "(PHP itself)", line: 0 }), name: nameOf(trace[0]) };

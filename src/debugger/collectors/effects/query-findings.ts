@@ -1,10 +1,13 @@
 /** What a run's queries say together, which none of them says alone. */
 
-import { tokensWithValues } from "../../../php/sql.ts";
 import type { Place } from "../../../project/place.ts";
-import type { Effect, EffectsReport, QueryFindings, ShiftedPage } from "../../api.ts";
+import type { Effect, EffectsReport, QueryFindings } from "../../api.ts";
+import { withRole } from "./origin.ts";
+import { missortedPageIn, shiftedPageIn } from "./paging.ts";
+import { wordsOf } from "./query-words.ts";
 
 const MAX_MISSES = 3;
+const TEXT_COLUMNS = withRole("textColumns");
 /** How many conditions an empty result, a project line behind a query, and the page's own query count for. */
 const BONUS = { isEmpty: 4, isOwn: 2, isMain: 6 };
 /** A published plugin makes many queries for its own upkeep. */
@@ -38,6 +41,8 @@ export function findingsIn(
     openTransaction: isSeenWhole ? openTransactionIn(queries) : [],
     undone: isSeenWhole ? undoneIn(queries) : undefined,
     shiftedPage: shiftedPageIn(queries),
+    missortedPage: missortedPageIn(queries),
+    textComparison: textComparisonIn(queries),
     likelyMisses: isTraced ? likelyMissesIn(queries) : [],
   };
 }
@@ -79,51 +84,22 @@ function writesOfOpenTransaction(queries: readonly Effect[]): Effect[] {
   return lastTransactionIn(queries).filter(({ text, rows }) => WRITE.test(text) && rows !== 0);
 }
 
-/** Rows that leave a result move the later ones up, so the next OFFSET passes some over. */
-function shiftedPageIn(
-  queries: readonly Effect[],
-): ShiftedPage | undefined {
-  const latest = new Map<string, { index: number; offset: number }>();
-  for (const [index, page] of queries.entries()) {
-    if (!/^\s*select\b.*\blimit\b/is.test(page.text)) continue;
-    const words = wordsOf(page);
-    const limit = words.lastIndexOf("limit");
-    const skipped = words[limit + 2] === "," ? limit + 1 : words.indexOf("offset", limit) + 1;
-    const offset = Number(words[skipped]?.replaceAll("'", "")) || 0;
-    const head = words.slice(0, limit);
-    const previous = latest.get(head.join(" "));
-    latest.set(head.join(" "), { index, offset });
-    if (!previous || offset <= previous.offset) continue;
-    const shifts = queries.slice(previous.index, index).flatMap((write) =>
-      shiftOf(write, head) ?? []
+/** As text, '9' is more than '52'. Days and timestamps have one length, and so compare rightly. */
+function textComparisonIn(queries: readonly Effect[]): QueryFindings["textComparison"] {
+  for (const query of queries) {
+    const { leads, isMainQuery, isPublished } = query.origin;
+    const isOwn = isMainQuery || leads.length > 0 && !isPublished;
+    if (!isOwn || !TEXT_COLUMNS.some((column) => query.text.includes(column))) continue;
+    const words = wordsOf(query);
+    const at = words.findIndex((word, at) =>
+      TEXT_COLUMNS.includes(word) && /^([<>]=?|between)$/.test(words[at + 1] ?? "") &&
+      /^'[1-9]\d{0,6}(\.\d+)?'$/.test(words[at + 2] ?? "")
     );
-    const [first] = shifts;
-    if (first) return { page, offset, ...first, writes: shifts.length };
+    if (at >= 0) {
+      return { query, test: words.slice(at, at + (words[at + 1] === "between" ? 5 : 3)).join(" ") };
+    }
   }
   return undefined;
-}
-
-function shiftOf(
-  write: Effect,
-  select: readonly string[],
-): { write: Effect; column: string | undefined } | undefined {
-  if (write.rows === 0 || !/^\s*(update|delete)\b/i.test(write.text)) return undefined;
-  const words = wordsOf(write);
-  const isDelete = words[0] === "delete";
-  const table = words[isDelete ? words.indexOf("from") + 1 : 1];
-  if (!select.some((word, at) => word === table && /^(from|join)$/.test(select[at - 1] ?? ""))) {
-    return undefined;
-  }
-  if (isDelete) return { write, column: undefined };
-  const order = select.lastIndexOf("order");
-  const tests = select.slice(select.indexOf("from"), order < 0 ? undefined : order);
-  // A whole row that is saved again gets the very value that the query asks for.
-  const isChanged = (name: string, value: string | undefined): boolean =>
-    tests.includes(name) &&
-    !tests.some((word, at) => word === name && tests[at + 1] === "=" && tests[at + 2] === value);
-  const column = words.slice(0, words.includes("where") ? words.indexOf("where") : undefined)
-    .find((word, at) => words[at + 1] === "=" && isChanged(word, words[at + 2]));
-  return column === undefined ? undefined : { write, column };
 }
 
 /** Each condition or join may leave a row out. A look-up that found its one row has missed none. */
@@ -178,11 +154,4 @@ function asksForList(query: Effect): boolean {
   const limit = words.lastIndexOf("limit");
   if (limit < 0) return words.includes("order") || words.includes("join");
   return Number(words[words[limit + 2] === "," ? limit + 3 : limit + 1]?.replaceAll("'", "")) > 1;
-}
-
-/** Its tokens, with names bare and in lower case, and each bound value in its placeholder's place. */
-function wordsOf({ text, values = [] }: Effect): string[] {
-  return tokensWithValues(text, values).map((token) =>
-    token.startsWith("'") ? token : token.replace(/^["`]|["`]$/g, "").toLowerCase()
-  );
 }

@@ -1,0 +1,79 @@
+/** Queries that take a result page by page, and pass rows over. */
+
+import type { Effect, QueryFindings, ShiftedPage } from "../../api.ts";
+import { wordsOf } from "./query-words.ts";
+
+/** Such a column most often grows with the id. */
+const TIME_COLUMN = /creat|date|time|_at$/;
+
+/** Rows that leave a result move the later ones up, so the next OFFSET passes some over. */
+export function shiftedPageIn(
+  queries: readonly Effect[],
+): ShiftedPage | undefined {
+  const latest = new Map<string, { index: number; offset: number }>();
+  for (const [index, page] of queries.entries()) {
+    if (!/^\s*select\b.*\blimit\b/is.test(page.text)) continue;
+    const words = wordsOf(page);
+    const limit = words.lastIndexOf("limit");
+    const skipped = words[limit + 2] === "," ? limit + 1 : words.indexOf("offset", limit) + 1;
+    const offset = Number(words[skipped]?.replaceAll("'", "")) || 0;
+    const head = words.slice(0, limit);
+    const previous = latest.get(head.join(" "));
+    latest.set(head.join(" "), { index, offset });
+    if (!previous || offset <= previous.offset) continue;
+    const shifts = queries.slice(previous.index, index).flatMap((write) =>
+      shiftOf(write, head) ?? []
+    );
+    const [first] = shifts;
+    if (first) return { page, offset, ...first, writes: shifts.length };
+  }
+  return undefined;
+}
+
+function shiftOf(
+  write: Effect,
+  select: readonly string[],
+): { write: Effect; column: string | undefined } | undefined {
+  if (write.rows === 0 || !/^\s*(update|delete)\b/i.test(write.text)) return undefined;
+  const words = wordsOf(write);
+  const isDelete = words[0] === "delete";
+  const table = words[isDelete ? words.indexOf("from") + 1 : 1];
+  if (!select.some((word, at) => word === table && /^(from|join)$/.test(select[at - 1] ?? ""))) {
+    return undefined;
+  }
+  if (isDelete) return { write, column: undefined };
+  const order = select.lastIndexOf("order");
+  const tests = select.slice(select.indexOf("from"), order < 0 ? undefined : order);
+  // A whole row that is saved again gets the very value that the query asks for.
+  const isChanged = (name: string, value: string | undefined): boolean =>
+    tests.includes(name) &&
+    !tests.some((word, at) => word === name && tests[at + 1] === "=" && tests[at + 2] === value);
+  const column = words.slice(0, words.includes("where") ? words.indexOf("where") : undefined)
+    .find((word, at) => words[at + 1] === "=" && isChanged(word, words[at + 2]));
+  return column === undefined ? undefined : { write, column };
+}
+
+/** A page that begins after the last id of the one before must be sorted by that id. */
+export function missortedPageIn(queries: readonly Effect[]): QueryFindings["missortedPage"] {
+  const sortings = new Set<string>();
+  for (const page of queries) {
+    if (!/^\s*select\b.*\border\s+by\b.*\blimit\b/is.test(page.text)) continue;
+    const words = wordsOf(page);
+    const order = words.lastIndexOf("order");
+    const sorting = [page.origin.leads[0]?.line, ...words.slice(order)].join(" ");
+    const isLaterPage = sortings.has(sorting);
+    sortings.add(sorting);
+    const column = words[words[order + 3] === "." ? order + 4 : order + 2] ?? "";
+    const tests = words.slice(words.lastIndexOf("where") + 1, order);
+    const after = tests.findIndex((word, at) =>
+      word === "id" && /^[<>]$/.test(tests[at + 1] ?? "") &&
+      Number(tests[at + 2]?.replaceAll("'", "")) > 1
+    );
+    // A query that tests the column too may well go on from both.
+    const isById = column === "id" || tests.includes(column) || !/^[a-z_]/.test(column);
+    const takesOne = words[words.lastIndexOf("limit") + 1]?.replaceAll("'", "") === "1";
+    if (after < 0 || isById || takesOne || page.origin.leads.length === 0) continue;
+    if (isLaterPage || !TIME_COLUMN.test(column)) return { page, column };
+  }
+  return undefined;
+}

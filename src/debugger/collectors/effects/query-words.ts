@@ -1,0 +1,9 @@
+import { tokensWithValues } from "../../../php/sql.ts";
+import type { Effect } from "../../api.ts";
+
+/** A query's tokens, with names bare and in lower case, and each bound value in its placeholder's place. */
+export function wordsOf({ text, values = [] }: Effect): string[] {
+  return tokensWithValues(text, values).map((token) =>
+    token.startsWith("'") ? token : token.replace(/^["`]|["`]$/g, "").toLowerCase()
+  );
+}
