@@ -156,6 +156,33 @@ $day = day('2026-12-01');`,
   lacks(await run("Y-m-d", "->format('j F')"), "clock");
 });
 
+scenario("a loop that moves a second name of its caller's date is listed", async (s) => {
+  const run = (loop) =>
+    runSource(
+      s,
+      `<?php
+function days($from, $to) {
+  $count = 0;
+  ${loop}
+  return $count;
+}
+$start = new DateTime('2026-03-01');
+$count = days($start, new DateTime('2026-03-05'));
+echo $start->format('j F');`,
+      { trace: true },
+    );
+  const finding = "changed $from in place, to DateTime(2026-03-05";
+  has(await run("$day = $from;\nwhile ($day < $to) {\n$day = $day->modify('+1 day');\n}"), finding);
+  has(
+    await run("for ($day = $from; $day < $to; $day->modify('+1 day')) $count++;"),
+    "changed $from in place",
+  );
+  lacks(
+    await run("for ($n = $to, $day = clone $from; $day < $to; $day->modify('+1 day')) $count++;"),
+    "Failed",
+  );
+});
+
 scenario("thresholds that a merge renumbered are listed, also from 1 on", async (s) => {
   const source = "<?php $scale = array_merge([1 => 40, 100 => 32, 500 => 22], []);";
   has(await runSource(s, source, { trace: true }), "renumbered the keys 100, 500");

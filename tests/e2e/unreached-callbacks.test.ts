@@ -17,7 +17,15 @@ function notes_other($text) { return $text; }
 add_filter('notes_text', 'notes_other');
 add_filter('notes_text', 'notes_once', 13);
 add_filter('notes_text', 'notes_allergens', 15);
-add_action('wp', fn () => print(apply_filters('notes_text', '')));`,
+add_action('wp', fn () => print(apply_filters('notes_text', '')));
+function notes_late($where) { return $where . " AND post_title LIKE 'Z%'"; }
+add_action('wp_ajax_nopriv_notes', function () {
+    add_filter('posts_where', 'notes_late', 20); // add
+    foreach (explode(',', $_GET['at']) as $priority) remove_filter('posts_where', 'notes_late', (int) $priority);
+    $errors = apply_filters('notes_errors', new WP_Error());
+    $shifts = wp_parse_args([7 => 'evening'], [7 => 'morning', 9 => 'night']);
+    wp_send_json(wp_list_pluck((new WP_Query(['post_type' => 'post']))->posts, 'post_title'));
+});`,
   },
 });
 
@@ -27,6 +35,18 @@ wordpress("a callback that removed itself is why the next never ran", async ({ c
     "Never ran: notes_allergens",
     `a callback that removes itself, as at ${at(NOTES, "remove")}`,
   );
+});
+
+wordpress("a removal by another priority says which it takes", async ({ call, url, at }) => {
+  const get = (priorities, more) =>
+    call("request", { url: url(`wp-admin/admin-ajax.php?action=notes&at=${priorities}`), ...more });
+  has(
+    await get("10", { track: "Blue mug" }),
+    `removed nothing: ${at(NOTES, "add")} added it with priority 20`,
+  );
+  const story = await get("10,20", { trace: true });
+  has(story, "wp_parse_args() renumbered the keys 7, 9");
+  lacks(story, "removed nothing", '"notes_errors", WP_Error {})');
 });
 
 const symfony = realScenarios("symfony", {

@@ -53,6 +53,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} ${
         shortName(call.name)
       } ran twice for one event, as if it was added twice`;
+    case "missedRemoval":
+      return `${showCall({ ...call, result: undefined }, 90)} removed nothing: ${
+        at(fault.addedAt)
+      } added it with priority ${fault.priority}`;
     case "joinedId":
       return `#${call.number} selected * over a join, so each model got the id of ${
         clip(fault.table, 60)

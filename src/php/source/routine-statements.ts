@@ -38,6 +38,8 @@ export interface RoutineStatement {
   readonly isReference: boolean;
   /** For a `foreach`: the variable that gets each item. */
   readonly item?: { readonly name: string; readonly isReference: boolean };
+  /** For a `for`: the value with which each of its variables starts, by the variable's code. */
+  readonly starts?: ReadonlyMap<string, Expression>;
   /** The head of the innermost `if`, `switch` or loop around it. */
   readonly parent?: RoutineStatement;
   /** It stands in the `else` of its parent. */
@@ -122,8 +124,10 @@ function statementOf(
   const last = head.at(-1) ?? node;
   const code = source.slice(offsetOf(first, "start"), offsetOf(last, "end"));
 
+  // A `for`'s last part matters only where it calls, since a trace has that call on the head's line.
+  const steps = all("increment").filter(({ kind }) => kind === "call");
   let reads: Expression[];
-  if (head.length > 0) reads = all("init", "test", "source");
+  if (head.length > 0) reads = [...all("init", "test", "source"), ...steps];
   else if (inner.kind === "yield") reads = all("value", "key");
   else if (inner.kind === "assign") reads = all("right");
   else if (inner !== node || node.kind === "inline") reads = [expressionOf(inner, source)];
@@ -147,11 +151,21 @@ function statementOf(
     item: kind === "foreach" && item?.kind === "variable"
       ? { name: `$${text(item)}`, isReference: item.byref === true }
       : undefined,
+    starts: node.kind === "for" ? startsOf(node, source) : undefined,
     alters: [
       ...altered.flatMap((expression) => rootVariable(expression) ?? []),
       ...reads.flatMap(inOrderOfEvaluation).flatMap(variablesAlteredBy),
     ],
   };
+}
+
+function startsOf(loop: Node, source: string): Map<string, Expression> {
+  return new Map(
+    children(loop, "init").flatMap((init) => {
+      const target = init.kind === "assign" ? child(init, "left") : undefined;
+      return target ? [[expressionOf(target, source).code, expressionOf(init, source)]] : [];
+    }),
+  );
 }
 
 export function isInLoop({ parent }: RoutineStatement): boolean {

@@ -63,6 +63,8 @@ export type SilentFault =
   | { readonly kind: "overwrittenGlobal"; readonly variable: string; readonly place: Place }
   /** The call is a listener's second for one event. */
   | { readonly kind: "doubled" }
+  /** The call was to remove a callback, which stays since it was added with this other priority. */
+  | { readonly kind: "missedRemoval"; readonly priority: number; readonly addedAt: Place }
   /** The call made models of a `select *` over a join with this table. */
   | { readonly kind: "joinedId"; readonly table: string }
   /** The call parsed a day, and gave it the clock's time. */

@@ -3,6 +3,7 @@
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
 import { isInLoop, partsRead } from "../../php/source/routine-statements.ts";
 import type { SilentFailure } from "../answers/story.ts";
+import { statementOf } from "../flow/body.ts";
 import { type Operands, operandsAt } from "../flow/operands.ts";
 import { DATE_METHOD, isChangingMethod, MUTABLE_DATE } from "../flow/date-changes.ts";
 import { describeCall } from "../reader/describe.ts";
@@ -15,16 +16,19 @@ const MAX_CALLERS = 4;
 
 export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
   const calls = trace.callsOf(({ name }) => DATE_METHOD.test(name))
-    .filter((call) => trace.isFromProject(call) && changesDate(trace, call));
+    .filter((call) =>
+      trace.isFromProject(call) && (changesDate(trace, call) || changesDateUnseen(trace, call))
+    );
   const sites = Map.groupBy(calls, (call) => `${trace.line(call)} ${trace.site(call).path}`);
   const found: SilentFailure[] = [];
-  for (const [call = 0] of sites.values().take(MAX_SITES)) {
+  for (const [call = 0, ...later] of sites.values().take(MAX_SITES)) {
     const operands = await operandsAt(trace, call);
-    const date = operands?.expressionOf(call)?.receiver;
-    if (!operands || !date || !isTakenForNew(operands)) continue;
-    if (!await isShared(trace, operands, date, MAX_CALLERS)) continue;
+    const date = operands && await sharedDate(trace, operands, call);
+    if (!date) continue;
+    // A loop leaves the date as its last turn made it.
+    const last = later.findLast((each) => trace.parent(each) === trace.parent(call)) ?? call;
     const fault = { kind: "changedDate", date: date.code } as const;
-    found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
+    found.push({ call: describeCall(trace, last), count: 1, isGrave: true, fault });
   }
   return found;
 }
@@ -38,11 +42,45 @@ function givesMutableDate(trace: Trace, call: number): boolean {
   return MUTABLE_DATE.test(/^class (\S+) /.exec(trace.tracedResult(call) ?? "")?.[1] ?? "");
 }
 
+/** A result that the caller ignores is in no row, so only the method's class tells. */
+function changesDateUnseen(trace: Trace, call: number): boolean {
+  const callee = trace.callee(call);
+  return trace.tracedResult(call) === undefined && isChangingMethod(callee) &&
+    MUTABLE_DATE.test(callee.name.replace(/::.*/, ""));
+}
+
 /** A model's `__get` makes its date anew each time, so nobody else sees the change. */
 function isOnNewAttribute(trace: Trace, call: number): boolean {
   const [previous] = trace.earlierSiblings(call);
   return previous !== undefined && trace.line(previous) === trace.line(call) &&
     trace.callee(previous).name.endsWith("Model::__get") && givesMutableDate(trace, previous);
+}
+
+/** The name by which other code goes on to use the date that `call` changed. */
+async function sharedDate(
+  trace: Trace,
+  operands: Operands,
+  call: number,
+): Promise<Expression | undefined> {
+  const date = operands.expressionOf(call)?.receiver;
+  if (!date) return undefined;
+  for (const name of [isTakenForNew(operands) && date, originalOf(trace, operands, date)]) {
+    if (name && await isShared(trace, operands, name, MAX_CALLERS)) return name;
+  }
+  return undefined;
+}
+
+/** `$day = $from` reads as a copy, and makes only a second name for the same date. */
+function originalOf(trace: Trace, operands: Operands, date: Expression): Expression | undefined {
+  const path = date.kind === "variable" ? operands.pathOf(date) : undefined;
+  const [write] = path ? operands.writesTo(path) : [];
+  const statement = write && statementOf(trace, operands.body.routine, write);
+  const source = statement?.kind === "other"
+    ? statement.reads[0]
+    : statement?.starts?.get(date.code);
+  const isName = source?.kind === "variable" ||
+    source?.kind === "member" && source.of.code === "$this";
+  return isName && source.code !== date.code ? source : undefined;
 }
 
 /** The result is used. A loop that moves a date along means to change it. */

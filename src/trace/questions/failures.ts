@@ -13,6 +13,7 @@ import { changedDates } from "./changed-dates.ts";
 import { doubledListeners } from "./doubled-listeners.ts";
 import { joinedIds } from "./joined-ids.ts";
 import { misusedCalls } from "./misused-calls.ts";
+import { missedRemovals } from "./missed-removals.ts";
 import { missingFields } from "./missing-fields.ts";
 import { overwrittenGlobals } from "./overwritten-globals.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
@@ -99,7 +100,11 @@ async function fallsBackToArgument(trace: Trace, call: number): Promise<boolean>
 
 function isFailure(trace: Trace, call: number, result: Value | undefined): boolean {
   const { kind, name, shortName } = trace.callee(call);
-  if (result && isCompound(result)) return ERROR_CLASS.test(result.className);
+  if (result && isCompound(result)) {
+    // A filter hands on the object in which its callbacks are to gather errors.
+    return ERROR_CLASS.test(result.className) &&
+      !trace.tracedArguments(call).includes(trace.tracedResult(call) ?? "");
+  }
   const text = result?.kind === "scalar" ? result.text : undefined;
   if (kind !== "builtin") {
     return text === "false" && verbPosition(trace.callee(call)) >= 0 && !UNCACHES.test(shortName) ||
@@ -163,8 +168,12 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
   }
   const unpaired = await unpairedCalls(trace);
   const unrestored = await unrestoredSwitches(trace);
+  const removals = await missedRemovals(trace);
   return [
-    ...bySite.values(),
+    ...removals,
+    ...bySite.values().filter(({ call }) =>
+      !removals.some((removal) => removal.call.number === call.number)
+    ),
     ...vetoedCalls(trace),
     ...await unreachedParentListeners(trace),
     ...unpaired,

@@ -1,12 +1,13 @@
 /** Calls from project code that ran without an error, and cannot have done what their author meant. */
 
 import { isInLoop } from "../../php/source/routine-statements.ts";
-import { entriesIn, entryNamed, textOf } from "../../php/value.ts";
+import { entriesIn, textOf } from "../../php/value.ts";
 import type { SilentFailure, SilentFault } from "../answers/story.ts";
 import { routineOf } from "../flow/body.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { listIn } from "../reader/values.ts";
 import { HAS_NO_EFFECT, isUnusedResult } from "./unused-results.ts";
 
 const MAX_EXAMINED = 300;
@@ -89,14 +90,13 @@ function keepsTimeOfDay(trace: Trace, call: number): boolean {
 
 /** Each later item took the place of an earlier one with its key. */
 function repeatedKeysIn(trace: Trace, call: number): SilentFault | undefined {
-  const [result, list] = [trace.result(call), trace.argument(call, 0)];
-  const made = result?.kind === "object" ? entryNamed(result.entries, "items")?.value : result;
+  const [made, list] = [listIn(trace.result(call)), trace.argument(call, 0)];
   // A method's own object is in no row, but it asks a closure for the key of each item.
   const given = trace.callee(call).kind === "builtin"
     ? list?.kind === "array" ? list.size : 0
     : trace.children(call).filter((child) => trace.callee(child).shortName === "{closure}")
       .toArray().length;
-  return made?.kind === "array" && !made.isSizeUnknown && made.size > 0 && made.size < given
+  return made && !made.isSizeUnknown && made.size > 0 && made.size < given
     ? { kind: "repeatedKeys", given, kept: made.size }
     : undefined;
 }

@@ -5,7 +5,7 @@ import type { SilentFailure } from "../answers/story.ts";
 import { isAssignment } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { parseTracedValue } from "../reader/values.ts";
+import { listIn, parseTracedValue } from "../reader/values.ts";
 
 const RENUMBERS = /^array_merge(_recursive)?$/;
 /** These leave gaps in a list, which are no ids. */
@@ -24,7 +24,7 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
       ) return [];
       const made = leadingCall(trace, call);
       if (dropsKeysAnyway(trace, call, made)) return [];
-      const kept = entriesIn(trace.result(made)).map(({ name }) => name);
+      const kept = entriesIn(listIn(trace.result(made))).map(({ name }) => name);
       // A library's own arrays are its own business.
       const given = idsGiven(trace, made);
       const lost = idsGiven(trace, call).filter((id) => given.includes(id) && !kept.includes(id));
@@ -54,10 +54,17 @@ function idsGiven(trace: Trace, call: number): string[] {
     .filter((other) => entriesIn(trace.argument(other, 0))[0]?.name === "0")
     .map((other) => trace.tracedResult(other));
   const given = trace.tracedArguments(call).filter((traced) => !filtered.includes(traced));
-  return given.map(parseTracedValue).flatMap((value) => {
-    const keys = entriesIn(value).map(({ name }) => name).filter((name) => /^\d+$/.test(name));
+  const lists = given.map((traced) =>
+    entriesIn(listIn(parseTracedValue(traced))).map(({ name }) => name)
+      .filter((name) => /^\d+$/.test(name))
+  );
+  const tables = lists.filter(([first]) => first !== "0");
+  return lists.flatMap((keys) => {
+    // A key in two of them was meant to take the other's place.
+    const isShared = tables.includes(keys) &&
+      tables.some((other) => other !== keys && other.some((key) => keys.includes(key)));
     const areFarApart = keys[0] !== "0" && Math.max(...keys.map(Number)) >= FIRST_ID * keys.length;
-    return keys.every((key) => Number(key) >= FIRST_ID) || areFarApart ||
+    return keys.every((key) => Number(key) >= FIRST_ID) || areFarApart || isShared ||
         wereSetByKey(trace, call, keys)
       ? keys
       : [];

@@ -1,5 +1,5 @@
 import { type Bytes, toText } from "../../bytes.ts";
-import { type Compound, type Entry, UNSET, type Value } from "../../php/value.ts";
+import { type Compound, type Entry, entryNamed, UNSET, type Value } from "../../php/value.ts";
 import { VALUE_LIMITS } from "../trace-settings.ts";
 
 const ESCAPED: Readonly<Record<string, string>> = {
@@ -52,6 +52,12 @@ export function parseTracedValue(text: Bytes): Value {
 /** Since PHP 8.2, Xdebug writes this in place of a `#[SensitiveParameter]` argument. */
 export function isWithheld(value: Value | undefined): boolean {
   return value?.kind === "string" && value.bytes === "[Sensitive Parameter]";
+}
+
+/** An array, or the one that a collection keeps its items in. */
+export function listIn(value: Value | undefined): Compound | undefined {
+  const list = value?.kind === "object" ? entryNamed(value.entries, "items")?.value : value;
+  return list?.kind === "array" ? list : undefined;
 }
 
 /** True when the trace holds only a part of the value. */
