@@ -48,6 +48,13 @@ Route::get('/reprice', function () {
     Stocked::first()->update(['price' => 77]);
     DB::rollBack();
 });
+function all_rates() {
+    return collect(['AB-1' => 12])->merge(collect(['AB-1' => 11, '4715208' => 9])); // merge
+}
+Route::get('/rate', function () {
+    $rate = all_rates()->get('4715208', 31);
+    return 'Rate: ' . $rate * 2;
+});
 Route::get('/logged', function () {
     config(['mail' => ['default' => 'log', 'mailers' => ['log' => ['transport' => 'log']]]]);
     app()->register(Illuminate\Mail\MailServiceProvider::class);
@@ -70,6 +77,14 @@ laravel("a text of the fallback locale says which locale lacked it", async (s) =
   const answer = await get(s, "bye", { track: "Come again" });
   has(answer, 'found no de translation of "till.bye", and took the en one');
   lacks(answer, 'translation of "till.hello"');
+});
+
+laravel("a default leads to the collection that lacked the key", async (s) => {
+  has(
+    await get(s, "rate", { track: "Rate: 62" }),
+    'all_rates() = Collection ["AB-1" => 11, 0 => 9]',
+    `Collection::merge() renumbered the keys 4715208  ${s.at(ROUTES, "merge")}`,
+  );
 });
 
 laravel("a row that a scope left out shows that scope", async (s) => {

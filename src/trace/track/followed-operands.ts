@@ -1,11 +1,13 @@
 /** Chooses the operands of an expression through which a sought value may have come. */
 
 import { type Bytes, toText } from "../../bytes.ts";
-import { type Expression, itemsIn } from "../../php/source/expressions.ts";
+import { outputArguments } from "../../php/source/by-reference.ts";
+import { type Expression, itemsIn, partsOf } from "../../php/source/expressions.ts";
 import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import { DATE } from "../flow/date-changes.ts";
 import type { Operands } from "../flow/operands.ts";
 import { impliedNumber } from "./implied-number.ts";
+import { isJoin, joinedPiecesOf } from "./joined-text.ts";
 import type { Sought } from "./leads.ts";
 import { Needle } from "./needle.ts";
 import { shareIn } from "./resemblance.ts";
@@ -33,9 +35,12 @@ export function askedName(operands: Operands, part: Expression): Bytes | undefin
   return named ? /(?:^|\.)([\w-]+)$/.exec(textOf(operands, named) ?? "")?.[1] : undefined;
 }
 
-/** It makes one string of its operands. */
-export function isJoin(part: Expression): boolean {
-  return part.kind === "operation" && /^(\.|string|heredoc)$/.test(part.operator);
+/** What went into an operator or a built-in. Of a join, only what the user's text may take in. */
+export function inputsOf(operands: Operands, part: Expression, sought: Sought): Expression[] {
+  const inputs = partsOf(part).filter((input) => !outputArguments(part).includes(input));
+  const isSpread = isJoin(part) && sought.needle?.isSpelled &&
+    !inputsIn(inputs).some((input) => holds(operands, input, sought));
+  return isSpread && sought.needle ? joinedPiecesOf(inputs, sought.needle.text) : inputs;
 }
 
 /** The parts, each operation among them replaced by its operands. */
@@ -50,7 +55,7 @@ export function itemsToFollow(
   sought: Sought,
 ): { item: Expression | undefined; followed: FollowedOperand[]; hasTwin?: boolean } {
   const items = itemsIn(array);
-  const under = (name: Bytes | undefined, among: typeof items): Expression[] =>
+  const under = (name: Bytes | undefined, among: typeof array.items): Expression[] =>
     among.flatMap(({ key, value }) =>
       key && name !== undefined && textOf(operands, key) === name ? value : []
     );
@@ -60,6 +65,13 @@ export function itemsToFollow(
   if (item) {
     const followed = [{ part: item, sought: { ...sought, key: undefined, parentKey: undefined } }];
     return { item, followed, hasTwin: twin !== undefined };
+  }
+  const [parent] = under(sought.parentKey, array.items);
+  if (parent && parent.kind !== "array") {
+    return {
+      item: parent,
+      followed: [{ part: parent, sought: { ...sought, parentKey: undefined } }],
+    };
   }
   // An item whose value is computed has no row, and is known by its position in a list.
   const isList = array.items.every(({ key, value }) => !key && !value.code.startsWith("..."));
@@ -115,7 +127,15 @@ export function inputsToFollow(
       sought.needle?.find(entryNamed(value.entries, sought.key)?.value)?.keys.length === 0;
   };
   const areSure = sought.needle?.isDistinctive || isJoined || holders.every(isUnderKey);
-  if (holders.length > 0 && areSure) return holders.map((part) => ({ part, sought }));
+  // What a value on the way lacks is often an operand that was empty.
+  const isMissing = (input: Expression): boolean =>
+    isJoined && !sought.needle?.isSpelled && input.kind !== "literal" &&
+    textOf(operands, input) === "";
+  if (holders.length > 0 && areSure) {
+    return inputs.flatMap((part) =>
+      holders.includes(part) ? { part, sought } : isMissing(part) ? { part, sought: {} } : []
+    );
+  }
   const wanted = sought.needle?.text ?? "";
   const [only, other] = inputs.filter(({ kind }) => kind !== "literal");
   // A number that was printed beside words is the one part that is no literal.

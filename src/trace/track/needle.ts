@@ -27,6 +27,8 @@ export function isDistinctive(text: Bytes): boolean {
 export class Needle {
   readonly text: Bytes;
   readonly isDistinctive: boolean;
+  /** The user gave the text, which may be any part of a value. */
+  readonly isSpelled: boolean;
   /** The text is the name of a field of the request. */
   readonly isFieldName: boolean;
   /** Finds the rows that may hold it. */
@@ -42,7 +44,7 @@ export class Needle {
   private constructor(
     text: Bytes,
     patterns: { inRows: string; inBytes: string; inLeaf?: string },
-    scope: { key?: Bytes; isGiven: boolean; isFieldName?: boolean; isKeyToo?: boolean },
+    scope: { key?: Bytes; isSpelled: boolean; isFieldName?: boolean; isKeyToo?: boolean },
   ) {
     this.text = text;
     this.isDistinctive = isDistinctive(text);
@@ -50,7 +52,8 @@ export class Needle {
     this.#inBytes = new RegExp(patterns.inBytes, "g");
     this.#inLeaf = new RegExp(patterns.inLeaf ?? patterns.inBytes);
     this.#key = scope.key;
-    this.#isAnywhere = scope.isGiven || this.isDistinctive;
+    this.isSpelled = scope.isSpelled;
+    this.#isAnywhere = scope.isSpelled || this.isDistinctive;
     this.isFieldName = scope.isFieldName ?? false;
     this.#isKeyToo = this.isFieldName || (scope.isKeyToo ?? false);
   }
@@ -67,7 +70,7 @@ export class Needle {
       inRows: anySpelling(text, encodeHTML, escapeAsTraced),
       inBytes: bounded(anySpelling(text, encodeHTML), bytes),
     };
-    return new Needle(bytes, patterns, { isGiven: true, isFieldName, isKeyToo });
+    return new Needle(bytes, patterns, { isSpelled: true, isFieldName, isKeyToo });
   }
 
   /** A value that the run had, exactly as it had it. Undefined for an array or an object. */
@@ -84,7 +87,7 @@ export class Needle {
       inRows: isNumber ? plain : traced || regexEscape(escapeAsTraced(text)),
       inBytes: bounded(plain, text === whole ? text : `${text} `),
       inLeaf: isNumber || text.length < WORD_LENGTH ? `^${plain}$` : undefined,
-    }, { key, isGiven: false });
+    }, { key, isSpelled: false });
   }
 
   /** The same text, expected under another key. */
@@ -94,7 +97,7 @@ export class Needle {
       this.#inBytes.source,
       this.#inLeaf.source,
     ];
-    return new Needle(this.text, { inRows, inBytes, inLeaf }, { key, isGiven: this.#isAnywhere });
+    return new Needle(this.text, { inRows, inBytes, inLeaf }, { key, isSpelled: this.isSpelled });
   }
 
   /** Finds the rows that may hold it as the value of `key`. */

@@ -1,6 +1,7 @@
 /** The origins of a text that no value holds, since it was echoed in parts. */
 
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
+import type { Expression } from "../../php/source/expressions.ts";
 import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { spans as spansLine, text as textOf, walk } from "../../php/source/syntax.ts";
 import { leafText } from "../../php/value.ts";
@@ -16,11 +17,12 @@ import {
 } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import type { Trace } from "../reader/trace.ts";
+import { joinedPiecesOf } from "./joined-text.ts";
 import { type FoundStep, type Lead, leadAt } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
 import { nearRows } from "./nearest.ts";
 import { Needle } from "./needle.ts";
-import { leadAtStatement, statementsRunAt } from "./statements-at.ts";
+import { statementsRunAt } from "./statements-at.ts";
 
 const MAX_WORDS = 10;
 const MAX_TURNS_EXAMINED = 20;
@@ -40,7 +42,7 @@ export async function partLeads(trace: Trace, text: string, before: number): Pro
   const { leads, rest } = await valueLeads(trace, text, before);
   const literal = await longestLiteral(trace, rest);
   if (!literal) return leads;
-  const echoes = await echoesAt(trace, literal.step);
+  const echoes = await echoesAt(trace, literal.step, { text });
   return [
     ...echoes.length > 0 ? echoes : [{ kind: "found", step: literal.step } as const],
     ...leads,
@@ -51,7 +53,7 @@ export async function partLeads(trace: Trace, text: string, before: number): Pro
 export async function labelledEchoes(trace: Trace, text: string): Promise<Lead[]> {
   const label = await longestLiteral(trace, text);
   const value = label && await valueBeside(trace, text, label);
-  return label && value ? await echoesAt(trace, label.step, value) : [];
+  return label && value ? await echoesAt(trace, label.step, { needle: value, text }) : [];
 }
 
 /** The rest of the text, if that is one value once the words of the label's line are taken off. */
@@ -127,22 +129,41 @@ async function textsAt(trace: Trace, { place }: FoundStep, needle: Needle): Prom
 }
 
 /** The statements on the literal's line, in the turn that had `needle`, or else as they last ran. */
-async function echoesAt(trace: Trace, { place }: FoundStep, needle?: Needle): Promise<Lead[]> {
+async function echoesAt(
+  trace: Trace,
+  { place }: FoundStep,
+  { needle, text }: { readonly needle?: Needle; readonly text: string },
+): Promise<Lead[]> {
+  const partsOf = ({ kind, reads }: RoutineStatement): Expression[] | undefined => {
+    const pieces = joinedPiecesOf(reads, toBytes(text));
+    const isNarrowed = kind === "echo" && pieces.length < joinedPiecesOf(reads, "").length;
+    return isNarrowed ? pieces.filter((piece) => piece.kind !== "literal") : undefined;
+  };
   const mayEcho = ({ kind, reads }: RoutineStatement): boolean =>
     /^(echo|exit|other)$/.test(kind) && reads.some(({ kind }) => kind !== "literal");
   const found = await statementsRunAt(trace, place, mayEcho, needle);
   // A template's line may print several values, of which only one is the text's.
   const holders = found.flatMap(({ body, statement }): Lead[] => {
     const turn = needle && turnWith(trace, body, statement, needle);
-    return turn ? [{ kind: "statement", body: turn, statement, needle }] : [];
+    return turn
+      ? [{ kind: "statement", body: turn, statement, needle, parts: partsOf(statement) }]
+      : [];
   });
   if (holders.length > 0) return holders;
   return found.map(({ body, statement }): Lead => {
     // The last turn's values need not be those of the turn that printed the text.
-    const operands = new Operands(trace, rewoundTo(trace, body, statement), statement);
+    const last = rewoundTo(trace, body, statement);
+    const operands = new Operands(trace, last, statement);
     const isGuess = needle !== undefined && isInLoop(statement) &&
       partsRead(statement).some((part) => part.kind !== "literal" && operands.valueOf(part));
-    return { ...leadAtStatement(trace, body, statement), needle, isGuess };
+    return {
+      kind: "statement",
+      body: last,
+      statement,
+      needle,
+      isGuess,
+      parts: partsOf(statement),
+    };
   });
 }
 

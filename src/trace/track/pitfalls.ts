@@ -23,7 +23,9 @@ export function pitfallOf(
   if (!writesObject && writesIntoLoopCopy(statement) && !isReadInSameTurn(body, statement)) {
     return { kind: "copy", of: "loop" };
   }
-  const copy = writesObject
+  // Twig's arrow functions keep their parameters in a copy of the context, as they are meant to.
+  const copy = writesObject ||
+      trace.templateOf(body.file.path) !== undefined && body.routine.copies.includes("$context")
     ? undefined
     : targets.find((target) =>
       !(target.kind === "member" && target.code.includes("->")) &&

@@ -1,17 +1,15 @@
 /** Gathers the operands of one statement that made a value, and the leads back from them. */
 
-import type { Bytes } from "../../bytes.ts";
-import { outputArguments } from "../../php/source/by-reference.ts";
 import {
   type Expression,
   inOrderOfEvaluation,
   type MemberExpression,
   partsOf,
 } from "../../php/source/expressions.ts";
-import { entryNamed, isCompound, isEmpty, leafText, type Value } from "../../php/value.ts";
+import { entryNamed, isCompound, isEmpty, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { isArithmetic } from "../flow/arithmetic.ts";
-import { calledName, isAssignment, spans } from "../flow/body.ts";
+import { calledName } from "../flow/body.ts";
 import { possibleOptions } from "../flow/conditions.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
@@ -25,12 +23,14 @@ import {
   type FollowedOperand,
   holds,
   inputsIn,
+  inputsOf,
   inputsToFollow,
-  isJoin,
   isOpaque,
   itemsToFollow,
   parentKeyOf,
 } from "./followed-operands.ts";
+import { isJoin } from "./joined-text.ts";
+import { fillingOf, holderWithoutKey, wasFoundUnset, wasLoadedWith } from "./keyed-reads.ts";
 import type { Lead, Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
 import { codeAt } from "./literals.ts";
@@ -38,7 +38,6 @@ import { Needle } from "./needle.ts";
 import { skipsCallback } from "./uncalled.ts";
 import { SENDS_SQL } from "./queries.ts";
 import { isTable } from "./tables.ts";
-import { leadOfComputedProperty } from "./stored-values.ts";
 import { isEngineOperand } from "./template-engine.ts";
 import { leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
 
@@ -124,7 +123,7 @@ export class StatementReading {
     const call = this.#operands.callOf(part);
     if (part.kind === "literal") return;
     if (part.kind === "constant") return await this.#addConstant(part, sought);
-    const filling = this.#fillingOf(part);
+    const filling = fillingOf(this.#operands, part);
     if (filling) return await this.#add(filling, sought);
     if (part.kind === "choice") return await this.#addChoice(part, sought);
     if (part.kind === "array") {
@@ -153,8 +152,9 @@ export class StatementReading {
         ? await leadsOfColumn(this.#searches, this.#operands, column, needle)
         : [];
       this.leads.push(...writes);
-      const inputs = partsOf(part).filter((input) => !outputArguments(part).includes(input));
-      if (writes.length === 0) await this.#addInputs(inputs, sought, part);
+      const inputs = inputsOf(this.#operands, part, sought);
+      const inInputs = column ? { needle, key: column } : sought;
+      if (writes.length === 0) await this.#addInputs(inputs, inInputs, part);
       return;
     }
 
@@ -174,7 +174,7 @@ export class StatementReading {
         parentKeyOf(this.#operands, part, key),
       isInput: !value && sought.isInput,
     };
-    if (call !== undefined && part.kind === "member" && this.#wasLoadedWith(part, call, next)) {
+    if (part.kind === "member" && wasLoadedWith(trace, this.#operands, part, next)) {
       this.isCopy = false;
       await this.#add(part.of, next);
     } else if (call !== undefined) {
@@ -185,6 +185,11 @@ export class StatementReading {
       // A library that found nothing under a key that was put together leaves the question what the key was.
       if (part.kind === "call" && !trace.isProject(call) && value && isEmpty(value)) {
         await this.addValues(part.args.filter(({ kind }) => kind === "operation"));
+      }
+      const holder = holderWithoutKey(trace, this.#operands, part);
+      if (holder) {
+        this.shown.set(holder.part.code, holder.value);
+        await this.#add(holder.part, {});
       }
       this.leads.push({ ...next, kind: "result", call });
     } else if (part.kind === "member" && !this.#operands.pathOf(part)) {
@@ -202,21 +207,6 @@ export class StatementReading {
     }
   }
 
-  /** A library's `__get` gave a field that the variable's record already had, so that record is its source. */
-  #wasLoadedWith({ of }: MemberExpression, call: number, { needle, key }: Sought): boolean {
-    const { trace } = this.#searches;
-    const holding = of.kind === "variable"
-      ? needle?.find(this.#operands.valueOf(of)?.value)
-      : undefined;
-    return holding !== undefined && holding.keys.at(-1) === key &&
-      !leadOfComputedProperty(trace, call, {}) &&
-      trace.callsOf((callee) => trace.isProjectCallee(callee), {
-        from: call,
-        to: trace.after(call),
-      })
-        .every((own) => own !== call && !needle?.findTraced(trace.tracedResult(own)));
-  }
-
   /** Notes the key of a lookup, and why it found nothing. A key that is missing, or picks from a table, is followed too. */
   async #addLookup(part: MemberExpression, value: Value | undefined): Promise<void> {
     const [key, name] = [part.key, this.#operands.keyOf(part)];
@@ -231,27 +221,11 @@ export class StatementReading {
     else if (key) await this.addValues([key]);
     if (holder && (isMissing || holder.kind === "scalar")) this.shown.set(part.of.code, holder);
     if (isMissing) this.shown.set(part.code, { kind: "scalar", text: "(no such key)" });
-    else if (!value && name !== undefined && this.#wasFoundUnset(name)) {
+    else if (
+      !value && name !== undefined && wasFoundUnset(this.#searches.trace, this.#operands, name)
+    ) {
       this.shown.set(part.code, { kind: "scalar", text: "(not set)" });
     }
-  }
-
-  /** Before `??` PHP asks a model whether it has the attribute. */
-  #wasFoundUnset(name: Bytes): boolean {
-    const [{ trace }, { body, statement }] = [this.#searches, this.#operands];
-    const asked = body.events.findLast((event) =>
-      typeof event === "number" && spans(statement, trace.line(event)) &&
-      trace.callee(event).shortName === "__isset" && leafText(trace.argument(event, 0)) === name
-    );
-    return typeof asked === "number" && trace.tracedResult(asked) === "FALSE";
-  }
-
-  /** The right side of a `??=` that assigned, after which its left side reads as if it had been there. */
-  #fillingOf(part: Expression): Expression | undefined {
-    const { body, statement } = this.#operands;
-    const last = body.events.at(-1);
-    const hasAssigned = last !== undefined && isAssignment(last) && spans(statement, last.line);
-    return part.kind === "choice" && part.isMemo && hasAssigned ? part.options[1] : undefined;
   }
 
   async #addChoice(choice: Expression & { kind: "choice" }, sought: Sought): Promise<void> {

@@ -5,18 +5,17 @@ import type { Expression } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
 import { compiledPlace } from "../../project/place.ts";
-import { type Body, isAssignment, routineOf, spans } from "../flow/body.ts";
+import { isAssignment, routineOf, spans } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import { type Operands } from "../flow/operands.ts";
 import type { Assignment, RowMatch, Trace } from "../reader/trace.ts";
 import type { Lead, Sought } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
+import { argumentNaming } from "./view-data.ts";
 
 /** Twig keeps a template's variables in `$context`, and saves and restores it around each loop. */
 const BOOKKEEPING = /^\$(context|_parent|context\[['"]_parent['"]\]|__data|__path)$/;
-
-const MAKES_VIEW = /^(view|with)$/;
 
 /** Twig passes these to its filters and tests. */
 const ENGINE_OPERAND = /^\$this->(env(->getCharset\(\))?|source)$/;
@@ -105,26 +104,6 @@ function leadOfRendering(trace: Trace, template: number, key: Bytes): Lead | und
     if (!isInTemplate) return argumentNaming(trace, call, key);
   }
   return undefined;
-}
-
-function argumentNaming(trace: Trace, call: number, key: Bytes): Lead | undefined {
-  const position = trace.arguments(call).findIndex((value) =>
-    value.kind === "array" && entryNamed(value.entries, key)
-  );
-  return position < 0 ? undefined : { kind: "argument", call, position, key };
-}
-
-/** Blade renders after `view()` has returned, so the project's latest such call that named the variable gave it. */
-export function leadsOfViewData(trace: Trace, { file, frame }: Body, variable: Bytes): Lead[] {
-  if (trace.templateOf(file.path) === undefined) return [];
-  const key = variable.slice(1);
-  const makers = trace.callsOf(({ shortName }) => MAKES_VIEW.test(shortName), {
-    from: 1,
-    to: frame,
-  });
-  const leads = makers.filter((call) => trace.isFromProject(call))
-    .toArray().flatMap((call) => argumentNaming(trace, call, key) ?? []);
-  return leads.slice(-1).map((lead) => ({ ...lead, isGuess: leads.length > 1 }));
 }
 
 function setsInContext(trace: Trace, call: number, key: Bytes): boolean {

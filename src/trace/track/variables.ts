@@ -24,7 +24,8 @@ import {
   withoutNamesakes,
   writesThatReach,
 } from "./reaching-writes.ts";
-import { leadOfContext, leadsOfViewData } from "./template-engine.ts";
+import { leadOfContext } from "./template-engine.ts";
+import { leadOfIncluder, leadsOfViewData } from "./view-data.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
 const MAX_CHANGES = 2;
@@ -166,6 +167,11 @@ async function leadsOfTracedWrites(
   if (written.length > 0) return written;
   const local = await localLeads(searches, operands, path, sought);
   if (local) return [...local, ...await leadsOfCopies(searches, body, path.root)];
+  const passed = await leadOfIncluder(searches.trace, body, path.root, {
+    ...sought,
+    parentKey: path.keys[0] === sought.key ? sought.parentKey : path.keys[0],
+  });
+  if (passed) return [passed];
   const isOwn = path.root === "$this" || path.root.startsWith("self::");
   const global = isOwn ? [] : await leadsOfShared(searches, operands, path.root, sought, path);
   if (global.length > 0) return global;
