@@ -49,6 +49,7 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   attributeDeclarers: FRAMEWORKS.flatMap(({ attributeDeclarers }) => attributeDeclarers ?? []),
   redirects: FRAMEWORKS.flatMap(({ redirects }) => redirects ?? []),
   localeLookups: FRAMEWORKS.flatMap(({ localeLookups }) => localeLookups ?? []),
+  settingLookups: FRAMEWORKS.flatMap(({ settingLookups }) => settingLookups ?? []),
   pageLoops: FRAMEWORKS.flatMap(({ pageLoops }) => pageLoops ?? []),
   translators: FRAMEWORKS.flatMap(({ translators }) => translators ?? []),
   vetoes: FRAMEWORKS.flatMap(({ vetoes }) => vetoes ?? []),

@@ -4,6 +4,7 @@ import type {
   FieldGuard,
   LastLookup,
   LocaleLookup,
+  SettingLookup,
   StateSwitch,
   Veto,
 } from "../project/framework-calls.ts";
@@ -36,6 +37,7 @@ export interface Framework {
   /** These give a key back when they have no text for it. */
   readonly translators?: readonly string[];
   readonly localeLookups?: readonly LocaleLookup[];
+  readonly settingLookups?: readonly SettingLookup[];
   /** Every template calls these to print its page, and so they bear on no symptom. */
   readonly pageLoops?: readonly string[];
   /** The function, as a stack names it, that calls each middleware and that each calls in turn. */

@@ -92,6 +92,10 @@ export const LARAVEL: Framework = {
   ],
   translators: ["Illuminate\\Translation\\Translator::get"],
   localeLookups: [{ method: "Illuminate\\Translation\\Translator::getLine", localeAt: 2 }],
+  settingLookups: [{
+    method: "Illuminate\\Config\\Repository::get",
+    test: "Illuminate\\Support\\Arr::exists",
+  }],
   calls: {
     wrappers: [
       "Illuminate\\Database\\",

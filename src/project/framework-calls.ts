@@ -16,6 +16,7 @@ export interface FrameworkCalls {
   readonly redirects: readonly string[];
   readonly translators: readonly string[];
   readonly localeLookups: readonly LocaleLookup[];
+  readonly settingLookups: readonly SettingLookup[];
   readonly pageLoops: readonly string[];
   readonly vetoes: readonly Veto[];
 }
@@ -24,6 +25,12 @@ export interface FrameworkCalls {
 export interface LocaleLookup {
   readonly method: string;
   readonly localeAt: number;
+}
+
+/** `method` takes a dotted key, and has `test` ask each level's array for its part of the key. */
+export interface SettingLookup {
+  readonly method: string;
+  readonly test: string;
 }
 
 /** A model's method, in lower case, that drops the fields which one of its lists rules out. */

@@ -28,6 +28,20 @@ class StockWatcher {
 }`,
     "resources/lang/en/till.php": "<?php return ['hello' => 'Hello :name', 'bye' => 'Come again'];",
     "resources/lang/de/till.php": "<?php return ['hello' => 'Hallo :name', 'by' => 'Bis bald'];",
+    "config/till.php": "<?php return ['vat_rate' => 7, 'note' => null];",
+    "resources/views/frame.blade.php": "<main>@yield('content')</main>",
+    "resources/views/sheet.blade.php": `@extends('frame')
+@section('content')
+@if(false)
+<p>Closed on Mondays</p>
+@endif
+@endsection
+@section('aside')
+@push('scripts')
+<script src="/map-widget.js"></script>
+@endpush
+<p>Gift cards in stock</p>
+@endsection`,
     [ROUTES]: String.raw`<?php
 use App\Models\{Order, Stocked};
 Route::get('/hello', function () {
@@ -54,6 +68,12 @@ function all_rates() {
 Route::get('/rate', function () {
     $rate = all_rates()->get('4715208', 31);
     return 'Rate: ' . $rate * 2;
+});
+Route::get('/sheet', fn () => view('sheet'));
+Route::get('/vat', function () {
+    $rate = config('till.vatRate', 19); // misspelt
+    $fee = config('till.fee') + config('till.tip', 0) + config('till.note');
+    return 'VAT: ' . ($fee + 2 * $rate);
 });
 Route::get('/logged', function () {
     config(['mail' => ['default' => 'log', 'mailers' => ['log' => ['transport' => 'log']]]]);
@@ -85,6 +105,28 @@ laravel("a default leads to the collection that lacked the key", async (s) => {
     'all_rates() = Collection ["AB-1" => 11, 0 => 9]',
     `Collection::merge() renumbered the keys 4715208  ${s.at(ROUTES, "merge")}`,
   );
+});
+
+laravel("a setting that is not there is listed, unless it is optional", async (s) => {
+  const answer = await get(s, "vat", { track: "VAT: 38" });
+  has(
+    answer,
+    `found no setting "till.vatRate", but there is till.vat_rate  ${s.at(ROUTES, "misspelt")}`,
+    'found no setting "till.fee"  ',
+  );
+  lacks(answer, 'no setting "till.tip"', 'no setting "till.note"');
+});
+
+laravel("a text in a section that no layout prints names that section", async (s) => {
+  const way = (track) => get(s, "sheet", { track });
+  const began = "into a buffer that began at resources/views/sheet.blade.php";
+  const section = await way("Gift cards in stock");
+  has(section, `${began}:7  @section('aside')`);
+  lacks(section, "may not have run");
+  has(await way("map-widget.js"), `${began}:8  @push('scripts')`);
+  const skipped = await way("Closed on Mondays");
+  has(skipped, "may not have run", "@if(false)");
+  lacks(skipped, "buffer");
 });
 
 laravel("a row that a scope left out shows that scope", async (s) => {

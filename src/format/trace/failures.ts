@@ -75,6 +75,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} found no ${clip(fault.wanted, 20)} translation of ${
         showArguments(call.args.slice(0, 1), 80)
       }, and took the ${clip(fault.used, 20)} one`;
+    case "missingSetting":
+      return `#${call.number} found no setting ${showArguments(call.args.slice(0, 1), 80)}${
+        fault.similar ? `, but there is ${clip(fault.similar, 80)}` : ""
+      }`;
     case "veto":
       return `#${call.number} ${fault.meaning}`;
     case "missingField": {

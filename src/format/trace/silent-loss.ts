@@ -25,6 +25,10 @@ export function formatSilentLoss(loss: SilentLoss): string {
       return `If it was echoed, ${loss.call.name}() at ${
         at(loss.call.place)
       } may have discarded it.`;
+    case "captured":
+      return `It was echoed, but into a buffer that began at ${at(loss.place)}  ${
+        showCode(loss.code)
+      }`;
     case "session": {
       const { write, closedBy } = loss;
       const why = closedBy

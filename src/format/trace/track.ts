@@ -84,6 +84,8 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
     section(
       isEchoedInParts
         ? "No value holds all of it. Its parts come from:"
+        : answer.silentLoss?.kind === "captured"
+        ? "These lines hold it:"
         : answer.sightings === 0 && !isOutput
         ? "These lines hold it, and may not have run:"
         : "It comes from (← is a step back):",

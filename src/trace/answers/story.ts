@@ -55,6 +55,8 @@ export type SilentFault =
   | { readonly kind: "untranslated" }
   /** The call found its text only in another locale than the `wanted` one. */
   | { readonly kind: "fallbackLocale"; readonly wanted: string; readonly used: string }
+  /** The call asked for a setting that is not there. `similar` is the whole key of one that is. */
+  | { readonly kind: "missingSetting"; readonly similar: string | undefined }
   /** `iterator_to_array` kept the keys of a generator that delegates. */
   | { readonly kind: "restartedKeys" }
   /** The call put `given` items under keys of which only `kept` differ. */

@@ -159,6 +159,8 @@ export type SilentLoss =
   | { readonly kind: "unlisted"; readonly call: TracedCall }
   /** A call that emptied an output buffer. */
   | { readonly kind: "discard"; readonly call: TracedCall }
+  /** A template echoed it, and the last output buffer that held it began at this line. */
+  | { readonly kind: "captured"; readonly place: Place; readonly code: string }
   /** It was put into `$_SESSION` while no session was open. */
   | { readonly kind: "session"; readonly write: TracedWrite; readonly closedBy?: TracedCall };
 

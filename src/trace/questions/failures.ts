@@ -15,6 +15,7 @@ import { joinedIds } from "./joined-ids.ts";
 import { misusedCalls } from "./misused-calls.ts";
 import { missedRemovals } from "./missed-removals.ts";
 import { missingFields } from "./missing-fields.ts";
+import { missingSettings } from "./missing-settings.ts";
 import { overwrittenGlobals } from "./overwritten-globals.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
@@ -184,6 +185,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await changedDates(trace),
     ...await sharedStatics(trace),
     ...missingFields(trace),
+    ...missingSettings(trace),
     ...untranslatedKeys(trace),
     ...fallbackTranslations(trace),
     ...await overwrittenGlobals(trace),

@@ -1,6 +1,5 @@
 /** A value that goes nowhere is often under a key that its reader spells otherwise, or never gets. */
 
-import { distance } from "fastest-levenshtein";
 import { type Bytes, toText } from "../../bytes.ts";
 import { compiledPlace, isSamePlace, type Place } from "../../project/place.ts";
 import { type KeyReaders, type OriginStep, stepsIn } from "../answers/track.ts";
@@ -9,6 +8,7 @@ import type { Trace } from "../reader/trace.ts";
 import { holdingIn } from "./leads.ts";
 import { codeAt, isComment, projectFilesRun } from "./literals.ts";
 import type { Sightings } from "./sightings.ts";
+import { isSimilar } from "./similar-names.ts";
 
 /** A name that more lines have than this is a common one. */
 const MAX_LINES = 2;
@@ -85,16 +85,6 @@ async function linesByName(
 
 function isNamedBy(key: string, name: string): boolean {
   return name === key || key.length >= RARE_LENGTH && name.endsWith(`_${key}`);
-}
-
-/** It differs by a slip, by its style, or by one word. */
-function isSimilar(key: string, name: string): boolean {
-  const [a = "", b = ""] = [key, name].map((each) =>
-    each.replace(/([a-z])([A-Z])/g, "$1_$2").replaceAll("-", "_").toLowerCase()
-  ).sort((x, y) => x.length - y.length);
-  const hasOneMoreWord = a.length >= 4 && (b.startsWith(`${a}_`) || b.endsWith(`_${a}`)) &&
-    b.split("_").length === a.split("_").length + 1;
-  return a === b || hasOneMoreWord || a.length >= 4 && distance(a, b) <= (a.length < 8 ? 1 : 2);
 }
 
 /** PHP names a key in quotes or after an arrow. A template reads it as a variable. */

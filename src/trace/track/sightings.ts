@@ -27,6 +27,8 @@ export interface Sightings extends Pick<TextWay, "text" | "outputs" | "inputs" |
   readonly isOutput: boolean;
   /** No value made it: at most a template's source or an output buffer held it. */
   readonly wasEchoed: boolean;
+  /** The last call that took it from an output buffer, if it is a template's own text and did not come out. */
+  readonly lastCapture: number | undefined;
   /** It is a short number that came out, so the rows that hold it are mostly about something else. */
   readonly isPrintedNumber: boolean;
 }
@@ -73,6 +75,9 @@ export async function findSightings(
     isTraced: allRows.length > 0,
     isCommon: isCommon && !isInTemplate,
     wasEchoed: !first || isInTemplate || readsOutputBuffer(trace.callee(first.call)),
+    lastCapture: isInTemplate && !isOutput
+      ? allRows.findLast(({ call }) => readsOutputBuffer(trace.callee(call)))?.call
+      : undefined,
     isPrintedNumber: isShortInteger(needle) && isOutput && inputs.length === 0,
   };
 }

@@ -3,6 +3,7 @@
 import { isSamePlace } from "../../project/place.ts";
 import type { KeyReaders, SilentLoss, TextWay } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
+import { captureEndedBy } from "./captures.ts";
 import { lastKeyOf, readersOfKey } from "./key-readers.ts";
 import { lastSightings, nearestSightings } from "./last-sightings.ts";
 import { Searches } from "./searches.ts";
@@ -64,11 +65,13 @@ async function keyReadersOfNote(
 
 async function silentLossOfNote(
   trace: Trace,
-  { needle, rows, isOutput }: Sightings,
+  { needle, rows, isOutput, lastCapture }: Sightings,
   { exits, losses }: WayForward,
   { origins }: WayBack,
 ): Promise<SilentLoss | undefined> {
   if (isOutput || exits.length > 0 || losses.length > 1) return undefined;
+  const capture = lastCapture && captureEndedBy(trace, lastCapture);
+  if (capture) return capture;
   const isEchoed = rows.length === 0 && origins.length > 0;
   const loss = await silentLossOf(trace, needle, rows, { isEchoed });
   // The copy that an `unset` took the field from may be the one that mattered.

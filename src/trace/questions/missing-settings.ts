@@ -1,0 +1,51 @@
+/** Settings that project code asked for by a key which is not there, and so got null or its default. */
+
+import { toText } from "../../bytes.ts";
+import { entriesIn, textOf } from "../../php/value.ts";
+import type { SettingLookup } from "../../project/framework-calls.ts";
+import type { SilentFailure } from "../answers/story.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { isSimilar } from "../track/similar-names.ts";
+
+const MAX_EXAMINED = 2000;
+
+interface Miss {
+  readonly ask: number;
+  readonly key: string;
+  readonly similar: string | undefined;
+}
+
+export function missingSettings(trace: Trace): SilentFailure[] {
+  const misses = trace.frameworks.settingLookups.flatMap((kind) =>
+    trace.callsOf(({ name }) => name === kind.method)
+      .filter((lookup) => leadingCall(trace, lookup) !== 0).take(MAX_EXAMINED)
+      .flatMap((lookup) => missOf(trace, lookup, kind)).toArray()
+  );
+  return [...Map.groupBy(misses, ({ key }) => key).values()].flatMap((same) =>
+    same.slice(0, 1).map(({ ask, similar }) => ({
+      call: describeCall(trace, ask),
+      count: same.length,
+      isGrave: false,
+      fault: { kind: "missingSetting", similar },
+    }))
+  );
+}
+
+function missOf(trace: Trace, lookup: number, { test }: SettingLookup): Miss[] {
+  const tests = trace.children(lookup).flatMap((walk) => trace.children(walk))
+    .filter((call) => trace.callee(call).name === test).toArray();
+  const last = tests.at(-1);
+  if (last === undefined || trace.tracedResult(last) !== "FALSE") return [];
+  const [ask, key] = [leadingCall(trace, lookup), textOf(trace.argument(lookup, 0))];
+  // A library's own settings are its own business.
+  if (key === undefined || textOf(trace.argument(ask, 0)) !== key) return [];
+  // The first test is of the whole key.
+  const [parts, level] = [toText(key).split("."), Math.max(0, tests.length - 2)];
+  const name = entriesIn(trace.argument(last, 0)).map(({ name }) => toText(name))
+    .find((name) => isSimilar(parts[level] ?? "", name));
+  // A default means that the setting is optional, unless its key is misspelt.
+  if (name === undefined && trace.tracedArguments(ask).length > 1) return [];
+  const similar = name && [...parts.slice(0, level), name].join(".");
+  return [{ ask, key, similar }];
+}
