@@ -147,6 +147,7 @@ need_test_programs() {
   want_debian_packages apache2 libapache2-mod-php mariadb-server postgresql phpunit \
     php-curl php-mysql php-pgsql php-sqlite3 wordpress wordpress-theme-twentytwentythree \
     php-laravel-framework php-guzzlehttp-guzzle php-doctrine-orm php-symfony-security-bundle \
-    php-symfony-form php-symfony-twig-bundle php-symfony-validator php-symfony-var-dumper php-symfony-yaml php-slim ||
+    php-symfony-form php-symfony-mailer php-symfony-twig-bundle php-symfony-validator \
+    php-symfony-var-dumper php-symfony-yaml php-slim ||
     say "Going on without them: the tests on real applications will fail."
 }
