@@ -69,6 +69,15 @@ Route::get('/rate', function () {
     $rate = all_rates()->get('4715208', 31);
     return 'Rate: ' . $rate * 2;
 });
+Route::get('/mapped', function () {
+    $fees = collect(['post' => 'town', 'van' => 'far', 'bike' => 'edge'])->map(function ($zone) {
+        if ($zone === 'town') {
+            return 0; // near
+        }
+        return $zone === 'far' ? 0 : 3;
+    });
+    return 'Fee: ' . $fees['post'];
+});
 Route::get('/sheet', fn () => view('sheet'));
 Route::get('/vat', function () {
     $rate = config('till.vatRate', 19); // misspelt
@@ -127,6 +136,13 @@ laravel("a text in a section that no layout prints names that section", async (s
   const skipped = await way("Closed on Mondays");
   has(skipped, "may not have run", "@if(false)");
   lacks(skipped, "buffer");
+});
+
+laravel("an item of a mapped collection leads to its own call", async (s) => {
+  has(
+    await get(s, "mapped", { track: "Fee: 0" }),
+    `← :${s.at(ROUTES, "near").split(":")[1]}  return 0;`,
+  );
 });
 
 laravel("a row that a scope left out shows that scope", async (s) => {

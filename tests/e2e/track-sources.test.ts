@@ -205,3 +205,31 @@ echo "price {$row['price']}";`;
   has(answer, "read from the database: select * from p");
   lacks(answer, "create table");
 });
+
+scenario("a mapped item leads to its own call, among those with an equal result", async (s) => {
+  const source = (key) =>
+    `function price($item) {
+  if ($item['hidden']) {
+    return null;
+  }
+  if (!isset($item['net'])) {
+    return null;
+  }
+  return $item['net'] * 2;
+}
+$items = ['a' => ['hidden' => true], 'b' => ['hidden' => false], 'c' => ['hidden' => false, 'net' => 4]];
+$prices = array_map('price', $items);
+$text = 'Price: ' . var_export($prices['${key}'], true);
+echo $text;`;
+  const hidden = await way(s, source("a"), "Price: NULL");
+  has(hidden, "← :4  return null;");
+  lacks(hidden, ":7  return", "a guess");
+  const unpriced = await way(s, source("b"), "Price: NULL");
+  has(unpriced, "← :7  return null;");
+  lacks(unpriced, ":4  return", "* 2", "a guess");
+});
+
+scenario("two statements of one line are two steps", async (s) => {
+  const source = `$n = 4711;\nif (($n -= 1) > 5) { echo "Left: $n"; }`;
+  has(await way(s, source, "Left: 4710"), 'echo "Left: $n";', "← :3  if (($n -= 1) > 5)");
+});

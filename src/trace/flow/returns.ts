@@ -138,6 +138,10 @@ function givesOtherNumber(trace: Trace, body: Body, statement: RoutineStatement)
     Math.max(1, Math.abs(result) / 1e9);
 }
 
+function neverGivesNull({ reads: [read] }: RoutineStatement): boolean {
+  return read?.kind === "operation" && EAGER.test(read.operator);
+}
+
 /** The `return` statements by which the call may have ended. */
 export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
   if (trace.isSuspended(body.frame)) return [];
@@ -157,6 +161,7 @@ export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
   const result = trace.result(body.frame);
   return returns.filter((statement) => {
     if (givesOtherNumber(trace, body, statement)) return false;
+    if (trace.tracedResult(body.frame) === "NULL" && neverGivesNull(statement)) return false;
     if (held.includes(statement)) return true;
     if (hasThrown(statement)) return false;
     if (statement.line < lastLine && !isInLoop(statement) || leavesRow(trace, statement)) {

@@ -1,12 +1,14 @@
 /** One step back from a call's result. */
 
-import { leafText } from "../../php/value.ts";
+import { isDeepStrictEqual } from "node:util";
+import { isCompound, leafText } from "../../php/value.ts";
 import { type Body, bodyOf, isAssignment, latestEvents } from "../flow/body.ts";
 import { operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { oddOneOut } from "../flow/odd-one.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { listIn } from "../reader/values.ts";
 import { channelRead } from "./crossings.ts";
 import { leadsOfReflectedDefault } from "./default-arguments.ts";
 import { explainByValue, explainRead, explainUnfetchedRead } from "./explain-by-value.ts";
@@ -21,6 +23,7 @@ import { leadOfTable } from "./tables.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
 const MAX_WALKED = 200;
+const MAPS = /^(array_)?map$/;
 
 /** Takes a call from project code for an operator, whose result is made of its arguments. */
 export async function explainOperator(
@@ -84,6 +87,8 @@ export async function explainResult(
       leads: [],
     };
   }
+  const mapper = callbackOfItem(trace, call, sought);
+  if (mapper) return { leads: [{ kind: "result", call: mapper }] };
   const isPlainBuiltin = trace.callee(call).kind === "builtin" && trace.after(call) === call + 1;
   const asOperator = isPlainBuiltin && await explainOperator(searches, call, sought);
   const explained = asOperator ||
@@ -109,6 +114,23 @@ export async function explainResult(
       { kind: "operator", call: leading, key: lead.key },
     ],
   };
+}
+
+/** A map calls its callback once for each item, so the item's position tells equal results apart. */
+function callbackOfItem(trace: Trace, call: number, { key }: Sought): number | undefined {
+  if (key === undefined || trace.isProject(call) || !MAPS.test(trace.callee(call).shortName)) {
+    return undefined;
+  }
+  const list = listIn(trace.result(call));
+  const position = list?.entries.findIndex(({ name }) => name === key) ?? -1;
+  const item = list?.entries[position]?.value;
+  if (!list || !item || isCompound(item)) return undefined;
+  const callbacks = projectCallsBelow(trace, call);
+  const callback = callbacks[position];
+  const isOneEach = list.isSizeUnknown || callbacks.length === list.size;
+  return isOneEach && callback && isDeepStrictEqual(trace.result(callback), item)
+    ? callback
+    : undefined;
 }
 
 /** A trace has no row for a `yield`, so its line is given without values. */

@@ -63,7 +63,7 @@ export async function findOrigins(
     if (isToldElsewhere) continue;
     if (step) rootOfStep.set(identityOfStep(step), next.root);
     const isShown = step && !isBlank && isNew(seen, identityOfStep(step)) &&
-      isNew(seen, `${step.call} ${step.place.line} ${step.event.kind} ${step.place.path}`);
+      isNew(seen, codeOfStep(step));
     if (isShown) {
       const branches: OriginBranch[] = [];
       into.push({ order: next.order, step: { ...step, isGuess }, branches });
@@ -120,6 +120,12 @@ function identityOf(lead: Lead): string {
     default:
       return `${lead.kind} ${lead.call} ${lead.kind === "argument" && lead.position} ${sought}`;
   }
+}
+
+/** One line may have several statements. A template's all read as that line. */
+function codeOfStep({ place, event, call }: FoundStep): string {
+  const code = event.kind === "statement" ? event.statement.code : "";
+  return `${call} ${place.line} ${event.kind} ${place.path} ${code}`;
 }
 
 /** A statement is shown once for each set of values, however many calls ran it. */
