@@ -10,7 +10,7 @@ import { isSimilar } from "../track/similar-names.ts";
 
 const MAX_EXAMINED = 2000;
 
-interface Miss {
+interface MissingSetting {
   readonly ask: number;
   readonly key: string;
   readonly similar: string | undefined;
@@ -32,7 +32,7 @@ export function missingSettings(trace: Trace): SilentFailure[] {
   );
 }
 
-function missOf(trace: Trace, lookup: number, { test }: SettingLookup): Miss[] {
+function missOf(trace: Trace, lookup: number, { test }: SettingLookup): MissingSetting[] {
   const tests = trace.children(lookup).flatMap((walk) => trace.children(walk))
     .filter((call) => trace.callee(call).name === test).toArray();
   const last = tests.at(-1);
