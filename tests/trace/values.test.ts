@@ -55,3 +55,26 @@ Deno.test("a tracked text is found in any escaping, and not inside a longer numb
   assert.equal(await isIn("0,00 EUR", "10,00 EUR"), false);
   assert.equal(await isIn("17", "170 or 17.5"), false);
 });
+
+Deno.test("a float in full is found by the 14 digits that PHP prints", () =>
+  fc.assert(
+    fc.asyncProperty(
+      fc.integer({ min: -1e7, max: 1e7 }),
+      fc.constantFrom(1.08, 1.19, 100, 1 / 3, 0.07),
+      async (cents, rate) => {
+        const float = cents / 100 * rate;
+        const printed = Number(float.toPrecision(14));
+        const find = async (number) =>
+          (await Needle.spelled(String(number))).findTraced(`['total' => ${float}]`);
+        assert.equal((await find(printed))?.leaf.text, String(float));
+        assert.equal(await find(Number((float + 0.001).toPrecision(14))), undefined);
+      },
+    ),
+    { ...SEEDED, examples: [[1999, 100], [24000, 1.08], [300, 1 / 3], [0, 100]] },
+  ));
+
+Deno.test("a float's last digits count in an output, and where the user gave them", async () => {
+  assert.equal((await Needle.spelled("0.3")).isIn("0.30000000000000004"), false);
+  assert.equal((await Needle.spelled("0.30000000000000004")).findTraced("0.3"), undefined);
+  assert.equal((await Needle.spelled("0.3")).findTraced("0.30000000000001"), undefined);
+});

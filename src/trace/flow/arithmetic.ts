@@ -11,7 +11,7 @@ const OPERATORS: Readonly<Record<string, (a: number, b: number) => number>> = {
   "/": (a, b) => a / b,
 };
 const DECIMAL = /^-?(0|[1-9]\d*)(\.\d+)?$/;
-/** A trace and an `echo` both round a float to 14 digits. */
+/** An `echo` rounds a float to 14 digits, and so does an older Xdebug's trace. */
 const TOLERANCE = 1e-10;
 
 export function isArithmetic(part: Expression): part is Expression & { kind: "operation" } {

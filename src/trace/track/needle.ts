@@ -1,6 +1,7 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import { escapeAsTraced, parseTracedValue } from "../reader/values.ts";
+import { asPrinted, unroundedPatterns } from "./floats.ts";
 import { type Holding, leavesOf } from "./leaves.ts";
 import {
   anySpelling,
@@ -67,7 +68,7 @@ export class Needle {
     const text = given.trim();
     const bytes = toBytes(text);
     const patterns = {
-      inRows: anySpelling(text, encodeHTML, escapeAsTraced),
+      inRows: [anySpelling(text, encodeHTML, escapeAsTraced), ...unroundedPatterns(text)].join("|"),
       inBytes: bounded(anySpelling(text, encodeHTML), bytes),
     };
     return new Needle(bytes, patterns, { isSpelled: true, isFieldName, isKeyToo });
@@ -144,23 +145,33 @@ export class Needle {
 
   /** `bytes` are the text in some escaping, and nothing more. */
   isAllOf(bytes: Bytes): boolean {
-    return bytes.replace(this.#inBytes, "") === "";
+    return bytes.replace(this.#inBytes, "") === "" || this.#isPrintOf(bytes);
+  }
+
+  /** The user saw a float as it was printed. */
+  #isPrintOf(float: Bytes): boolean {
+    const printed = this.isSpelled ? asPrinted(float) : float;
+    return printed !== float && printed.replace(this.#inBytes, "") === "";
   }
 
   find(value: Value | undefined): Holding | undefined {
     if (!value) return undefined;
     let found: Holding | undefined;
     for (const holding of leavesOf(value)) {
-      const text = leafText(holding.leaf);
-      if (text === undefined || !this.#inLeaf.test(text) && !this.#isBacking(holding.leaf)) {
-        continue;
-      }
+      if (!this.#isInLeaf(holding.leaf)) continue;
       if (holding.keys.length === 0 || holding.keys.at(-1) === this.#key) return holding;
       if (this.#isAnywhere) found ??= holding;
     }
     const mayBeKey = this.#isKeyToo ||
       this.#isAnywhere && this.isDistinctive && /\d/.test(this.text);
     return found ?? (mayBeKey ? this.#findKey(value, []) : undefined);
+  }
+
+  #isInLeaf(leaf: Value): boolean {
+    const text = leafText(leaf);
+    if (text === undefined) return false;
+    return this.#inLeaf.test(text) || this.#isBacking(leaf) ||
+      leaf.kind === "scalar" && this.#isPrintOf(text);
   }
 
   /** A column, a form and JSON hold an enum's case by its value. */
