@@ -6,6 +6,7 @@ import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
+import { firstOfEach } from "./repeats.ts";
 
 export function joinedIds(trace: Trace): SilentFailure[] {
   const found = sentSql(trace).flatMap(({ call, sql }) => {
@@ -19,12 +20,10 @@ export function joinedIds(trace: Trace): SilentFailure[] {
       leadingCall(trace, call);
     return asked ? [{ asked, table }] : [];
   });
-  return [...Map.groupBy(found, ({ asked }) => trace.line(asked)).values()].flatMap((same) =>
-    same.slice(0, 1).map(({ asked, table }) => ({
-      call: describeCall(trace, asked),
-      count: same.length,
-      isGrave: true,
-      fault: { kind: "joinedId", table },
-    }))
-  );
+  return firstOfEach(found, ({ asked }) => trace.line(asked)).map(({ asked, table, count }) => ({
+    call: describeCall(trace, asked),
+    count,
+    isGrave: true,
+    fault: { kind: "joinedId", table },
+  }));
 }

@@ -1,11 +1,12 @@
 /** A callback is removed only by the priority with which it was added. By another it stays. */
 
+import { textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { textOf } from "../../php/value.ts";
 import { callsMatching } from "./hook-names.ts";
 import { authorOf, type CallbackRegistration, registrations } from "./hook-registrations.ts";
+import { firstOfEach } from "./repeats.ts";
 
 const MAX_HOOKS = 30;
 
@@ -34,17 +35,16 @@ export async function missedRemovals(trace: Trace): Promise<SilentFailure[]> {
     const kept = wasRemoved ? undefined : earlier.at(-1);
     return kept?.priority === undefined ? [] : { call: authorOf(trace, removal.call), kept };
   });
-  return [...Map.groupBy(missed, ({ kept }) => `${kept.hook} ${kept.name}`).values()]
-    .flatMap((same) =>
-      same.slice(0, 1).map(({ call, kept }) => ({
-        call: describeCall(trace, call),
-        count: same.length,
-        isGrave: true,
-        fault: {
-          kind: "missedRemoval",
-          priority: kept.priority ?? 0,
-          addedAt: trace.site(authorOf(trace, kept.call)),
-        },
-      }))
-    );
+  return firstOfEach(missed, ({ kept }) => `${kept.hook} ${kept.name}`).map((
+    { call, kept, count },
+  ) => ({
+    call: describeCall(trace, call),
+    count,
+    isGrave: true,
+    fault: {
+      kind: "missedRemoval",
+      priority: kept.priority ?? 0,
+      addedAt: trace.site(authorOf(trace, kept.call)),
+    },
+  }));
 }

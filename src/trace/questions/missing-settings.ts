@@ -7,6 +7,7 @@ import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isSimilar } from "../track/similar-names.ts";
+import { firstOfEach } from "./repeats.ts";
 
 const MAX_EXAMINED = 2000;
 
@@ -22,14 +23,12 @@ export function missingSettings(trace: Trace): SilentFailure[] {
       .filter((lookup) => leadingCall(trace, lookup) !== 0).take(MAX_EXAMINED)
       .flatMap((lookup) => missOf(trace, lookup, kind)).toArray()
   );
-  return [...Map.groupBy(misses, ({ key }) => key).values()].flatMap((same) =>
-    same.slice(0, 1).map(({ ask, similar }) => ({
-      call: describeCall(trace, ask),
-      count: same.length,
-      isGrave: false,
-      fault: { kind: "missingSetting", similar },
-    }))
-  );
+  return firstOfEach(misses, ({ key }) => key).map(({ ask, similar, count }) => ({
+    call: describeCall(trace, ask),
+    count,
+    isGrave: false,
+    fault: { kind: "missingSetting", similar },
+  }));
 }
 
 function missOf(trace: Trace, lookup: number, { test }: SettingLookup): MissingSetting[] {

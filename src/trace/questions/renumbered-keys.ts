@@ -6,6 +6,7 @@ import { isAssignment } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { listIn, parseTracedValue } from "../reader/values.ts";
+import { firstOfEach } from "./repeats.ts";
 
 const RENUMBERS = /^array_merge(_recursive)?$/;
 /** These leave gaps in a list, which are no ids. */
@@ -30,14 +31,12 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
       const lost = idsGiven(trace, call).filter((id) => given.includes(id) && !kept.includes(id));
       return kept.length > 0 && lost.length > 0 ? [{ made, lost }] : [];
     });
-  return [...Map.groupBy(found, ({ made }) => trace.line(made)).values()].flatMap((same) =>
-    same.slice(0, 1).map(({ made, lost }) => ({
-      call: describeCall(trace, made),
-      count: same.length,
-      isGrave: lost.every((key) => Number(key) >= FIRST_ID),
-      fault: { kind: "renumbered", keys: [...new Set(lost)] },
-    }))
-  );
+  return firstOfEach(found, ({ made }) => trace.line(made)).map(({ made, lost, count }) => ({
+    call: describeCall(trace, made),
+    count,
+    isGrave: lost.every((key) => Number(key) >= FIRST_ID),
+    fault: { kind: "renumbered", keys: [...new Set(lost)] },
+  }));
 }
 
 /** A merge of one array is meant to renumber it, and so is one whose next call takes only the values. */

@@ -4,6 +4,7 @@ import { textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { firstOfEach } from "./repeats.ts";
 
 /** A sentence is its own key, and rightly comes back in the language that it is written in. */
 const DOTTED_KEY = /^[\w:/-]+(\.[\w-]+)+$/;
@@ -42,12 +43,12 @@ export function fallbackTranslations(trace: Trace): SilentFailure[] {
         : [];
     });
   });
-  return [...Map.groupBy(found, ({ ask }) => trace.tracedResult(ask)).values()].flatMap((same) =>
-    same.slice(0, 1).map(({ ask, wanted, used }) => ({
-      call: describeCall(trace, ask),
-      count: same.length,
-      isGrave: false,
-      fault: { kind: "fallbackLocale", wanted, used },
-    }))
-  );
+  return firstOfEach(found, ({ ask }) => trace.tracedResult(ask)).map((
+    { ask, wanted, used, count },
+  ) => ({
+    call: describeCall(trace, ask),
+    count,
+    isGrave: false,
+    fault: { kind: "fallbackLocale", wanted, used },
+  }));
 }
