@@ -39,7 +39,7 @@ function isEdgeOf(words: Bytes, text: Bytes, side: "startsWith" | "endsWith"): b
   return PLACES_TEXT.test(words) && words !== text && text[side](words);
 }
 
-function operandsOfJoin(part: Expression): Expression[] {
+export function operandsOfJoin(part: Expression): Expression[] {
   return part.kind === "operation" && isJoin(part) ? part.operands.flatMap(operandsOfJoin) : [part];
 }
 

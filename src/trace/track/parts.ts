@@ -17,7 +17,7 @@ import {
 } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import type { Trace } from "../reader/trace.ts";
-import { joinedPiecesOf } from "./joined-text.ts";
+import { joinedPiecesOf, operandsOfJoin } from "./joined-text.ts";
 import { type FoundStep, type Lead, leadAt } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
 import { nearRows } from "./nearest.ts";
@@ -135,8 +135,9 @@ async function echoesAt(
   { needle, text }: { readonly needle?: Needle; readonly text: string },
 ): Promise<Lead[]> {
   const partsOf = ({ kind, reads }: RoutineStatement): Expression[] | undefined => {
+    if (kind !== "echo") return undefined;
     const pieces = joinedPiecesOf(reads, toBytes(text));
-    const isNarrowed = kind === "echo" && pieces.length < joinedPiecesOf(reads, "").length;
+    const isNarrowed = pieces.length < reads.flatMap(operandsOfJoin).length;
     return isNarrowed ? pieces.filter((piece) => piece.kind !== "literal") : undefined;
   };
   const mayEcho = ({ kind, reads }: RoutineStatement): boolean =>

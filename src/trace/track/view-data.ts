@@ -18,6 +18,10 @@ export function argumentNaming(trace: Trace, call: number, key: Bytes): Lead | u
   return position < 0 ? undefined : { kind: "argument", call, position, key };
 }
 
+function isIncludedByLibrary(trace: Trace, frame: number): boolean {
+  return trace.callee(frame).kind === "include" && !trace.isFromProject(frame);
+}
+
 /** The including function shares its parameters, such as WordPress's `$args`, with the file. */
 export async function leadOfIncluder(
   trace: Trace,
@@ -25,7 +29,7 @@ export async function leadOfIncluder(
   variable: Bytes,
   sought: Sought,
 ): Promise<Lead | undefined> {
-  if (trace.callee(frame).kind !== "include" || trace.isFromProject(frame)) return undefined;
+  if (!isIncludedByLibrary(trace, frame)) return undefined;
   const includer = trace.parent(frame);
   const parameters = (await routineOf(trace, includer))?.parameters ?? [];
   const given =
@@ -37,7 +41,7 @@ export async function leadOfIncluder(
 
 /** Blade renders after `view()` has returned, so the project's latest such call that named the variable gave it. */
 export function leadsOfViewData(trace: Trace, { file, frame }: Body, variable: Bytes): Lead[] {
-  const isIncluded = trace.callee(frame).kind === "include" && !trace.isFromProject(frame);
+  const isIncluded = isIncludedByLibrary(trace, frame);
   if (!isIncluded && trace.templateOf(file.path) === undefined) return [];
   const key = variable.slice(1);
   const keepers = trace.callsOf(({ shortName }) => KEEPS_FOR_VIEW.test(shortName), {

@@ -1,7 +1,7 @@
 /** Queries that take a result page by page, and pass rows over. */
 
 import type { Effect, QueryFindings, ShiftedPage } from "../../api.ts";
-import { wordsOf } from "./query-words.ts";
+import { unquoted, wordsOf } from "./query-words.ts";
 
 /** Such a column most often grows with the id. */
 const TIME_COLUMN = /creat|date|time|_at$/;
@@ -16,7 +16,7 @@ export function shiftedPageIn(
     const words = wordsOf(page);
     const limit = words.lastIndexOf("limit");
     const skipped = words[limit + 2] === "," ? limit + 1 : words.indexOf("offset", limit) + 1;
-    const offset = Number(words[skipped]?.replaceAll("'", "")) || 0;
+    const offset = Number(unquoted(words[skipped])) || 0;
     const head = words.slice(0, limit);
     const previous = latest.get(head.join(" "));
     latest.set(head.join(" "), { index, offset });
@@ -67,11 +67,11 @@ export function missortedPageIn(queries: readonly Effect[]): QueryFindings["miss
     const tests = words.slice(words.lastIndexOf("where") + 1, order);
     const after = tests.findIndex((word, at) =>
       word === "id" && /^[<>]$/.test(tests[at + 1] ?? "") &&
-      Number(tests[at + 2]?.replaceAll("'", "")) > 1
+      Number(unquoted(tests[at + 2])) > 1
     );
     // A query that tests the column too may well go on from both.
     const isById = column === "id" || tests.includes(column) || !/^[a-z_]/.test(column);
-    const takesOne = words[words.lastIndexOf("limit") + 1]?.replaceAll("'", "") === "1";
+    const takesOne = unquoted(words[words.lastIndexOf("limit") + 1]) === "1";
     if (after < 0 || isById || takesOne || page.origin.leads.length === 0) continue;
     if (isLaterPage || !TIME_COLUMN.test(column)) return { page, column };
   }

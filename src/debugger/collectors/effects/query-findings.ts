@@ -4,7 +4,7 @@ import type { Place } from "../../../project/place.ts";
 import type { Effect, EffectsReport, QueryFindings } from "../../api.ts";
 import { withRole } from "./origin.ts";
 import { missortedPageIn, shiftedPageIn } from "./paging.ts";
-import { wordsOf } from "./query-words.ts";
+import { unquoted, wordsOf } from "./query-words.ts";
 
 const MAX_MISSES = 3;
 const TEXT_COLUMNS = withRole("textColumns");
@@ -153,5 +153,5 @@ function asksForList(query: Effect): boolean {
   const words = wordsOf(query);
   const limit = words.lastIndexOf("limit");
   if (limit < 0) return words.includes("order") || words.includes("join");
-  return Number(words[words[limit + 2] === "," ? limit + 3 : limit + 1]?.replaceAll("'", "")) > 1;
+  return Number(unquoted(words[words[limit + 2] === "," ? limit + 3 : limit + 1])) > 1;
 }

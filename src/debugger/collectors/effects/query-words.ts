@@ -7,3 +7,8 @@ export function wordsOf({ text, values = [] }: Effect): string[] {
     token.startsWith("'") ? token : token.replace(/^["`]|["`]$/g, "").toLowerCase()
   );
 }
+
+/** A bound number may stand in quotes. */
+export function unquoted(word: string | undefined): string | undefined {
+  return word?.replaceAll("'", "");
+}
