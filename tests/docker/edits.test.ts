@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { connect, has, lacks } from "../support/client.ts";
 import { IMAGES, removeMounted } from "../support/docker.ts";
@@ -30,7 +31,7 @@ function filesOf(webPort, dbgPort) {
     "job.php": say("job", "one"),
     "later.php": say("later", "one"),
     "worker.php": `<?php
-require 'job.php';
+require 'job.php'; touch('/app/loaded');
 while (true) {
     if (@unlink('/app/work')) {
         require_once 'later.php';
@@ -75,9 +76,12 @@ Deno.test(
     lacks(fresh, "tale");
 
     await xdbg.call("run_command", { command: "php worker.php", background: true });
+    await eventually(() => existsSync(join(root, "loaded")));
+    // A file's time comes from a coarser clock than ours.
+    const loadedBy = Math.max(startedBy, Date.now());
+    await eventually(() => Date.now() > loadedBy + 50);
     await edit("later.php", say("later", "two"));
     await edit("job.php", say("job", "two"));
-    await eventually(() => Date.now() > startedBy + 50);
     await edit("early.php", say("early", "two"));
     const stale = await xdbg.call("request", { url, breakpoints: ["worker.php:7"] });
     has(stale, "early-one", "Stale: early.php. OPcache preloaded");
