@@ -13,6 +13,9 @@ final class XdbgEffects
 
     /** The number of each stack that has been sent, by its hash. */
     private static $stacks = [];
+    /** A loop sends the same stack again, which is quicker to compare than to hash. */
+    private static $latestFrames;
+    private static $latestHash;
     private static $classes = [];
     private static $startedAt = 0;
 
@@ -63,7 +66,8 @@ final class XdbgEffects
     private static function stack(string $function): array
     {
         $frames = self::from($function, debug_backtrace(DEBUG_BACKTRACE_IGNORE_ARGS, self::MAX_FRAMES));
-        $hash = md5(serialize($frames));
+        $hash = $frames === self::$latestFrames ? self::$latestHash : md5(serialize($frames));
+        [self::$latestFrames, self::$latestHash] = [$frames, $hash];
         if (isset(self::$stacks[$hash])) {
             return ['stack' => self::$stacks[$hash]];
         }

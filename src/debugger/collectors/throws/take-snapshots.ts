@@ -27,13 +27,12 @@ export async function takeSnapshots(record: OpenThrow, halt: Halt): Promise<void
     wanted,
   );
   // The throwing frame is kept too, unless this is a late throw that has a project frame.
+  const kept = new Set(
+    wanted > 1 || chosen.length === 0 ? [...chosen, tellingDepth(frames), 0] : chosen,
+  );
+  // All frames are asked for at once, so that PHP reads the next while the last is decoded.
+  for (const depth of kept) halt.variables(depth).catch(() => {});
   const snapshots = new Map<number, FrameSnapshot>();
   record.snapshots = snapshots;
-  for (
-    const depth of wanted > 1 || chosen.length === 0
-      ? new Set([...chosen, tellingDepth(frames), 0])
-      : chosen
-  ) {
-    snapshots.set(depth, await snapshotFrame(halt, depth));
-  }
+  for (const depth of kept) snapshots.set(depth, await snapshotFrame(halt, depth));
 }
