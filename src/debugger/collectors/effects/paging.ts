@@ -1,7 +1,7 @@
 /** Queries that take a result page by page, and pass rows over. */
 
 import type { Effect, QueryFindings, ShiftedPage } from "../../api.ts";
-import { unquoted, wordsOf } from "./query-words.ts";
+import { limitIn, unquoted, wordsOf } from "./query-words.ts";
 
 /** Such a column most often grows with the id. */
 const TIME_COLUMN = /creat|date|time|_at$/;
@@ -14,10 +14,8 @@ export function shiftedPageIn(
   for (const [index, page] of queries.entries()) {
     if (!/^\s*select\b.*\blimit\b/is.test(page.text)) continue;
     const words = wordsOf(page);
-    const limit = words.lastIndexOf("limit");
-    const skipped = words[limit + 2] === "," ? limit + 1 : words.indexOf("offset", limit) + 1;
-    const offset = Number(unquoted(words[skipped])) || 0;
-    const head = words.slice(0, limit);
+    const { at, offset = 0 } = limitIn(words) ?? {};
+    const head = words.slice(0, at);
     const previous = latest.get(head.join(" "));
     latest.set(head.join(" "), { index, offset });
     if (!previous || offset <= previous.offset) continue;
@@ -71,7 +69,7 @@ export function missortedPageIn(queries: readonly Effect[]): QueryFindings["miss
     );
     // A query that tests the column too may well go on from both.
     const isById = column === "id" || tests.includes(column) || !/^[a-z_]/.test(column);
-    const takesOne = unquoted(words[words.lastIndexOf("limit") + 1]) === "1";
+    const takesOne = limitIn(words)?.size === 1;
     if (after < 0 || isById || takesOne || page.origin.leads.length === 0) continue;
     if (isLaterPage || !TIME_COLUMN.test(column)) return { page, column };
   }

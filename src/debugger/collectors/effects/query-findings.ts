@@ -4,7 +4,7 @@ import type { Place } from "../../../project/place.ts";
 import type { Effect, EffectsReport, QueryFindings } from "../../api.ts";
 import { withRole } from "./origin.ts";
 import { missortedPageIn, shiftedPageIn } from "./paging.ts";
-import { unquoted, wordsOf } from "./query-words.ts";
+import { limitIn, wordsOf } from "./query-words.ts";
 
 const MAX_MISSES = 3;
 const TEXT_COLUMNS = withRole("textColumns");
@@ -151,7 +151,6 @@ function asksById(query: Effect): boolean {
 /** It joins or sorts its rows, or takes a page of them, and not just the first. */
 function asksForList(query: Effect): boolean {
   const words = wordsOf(query);
-  const limit = words.lastIndexOf("limit");
-  if (limit < 0) return words.includes("order") || words.includes("join");
-  return Number(unquoted(words[words[limit + 2] === "," ? limit + 3 : limit + 1])) > 1;
+  const limit = limitIn(words);
+  return limit ? limit.size > 1 : words.includes("order") || words.includes("join");
 }

@@ -12,3 +12,14 @@ export function wordsOf({ text, values = [] }: Effect): string[] {
 export function unquoted(word: string | undefined): string | undefined {
   return word?.replaceAll("'", "");
 }
+
+/** The last LIMIT among a query's words, in either of `LIMIT 10 OFFSET 20` and `LIMIT 20, 10`. */
+export function limitIn(
+  words: readonly string[],
+): { at: number; size: number; offset: number } | undefined {
+  const at = words.lastIndexOf("limit");
+  if (at < 0) return undefined;
+  const [first, link, second] = words.slice(at + 1, at + 4).map(unquoted);
+  const [size, offset] = link === "," ? [second, first] : [first, link === "offset" && second];
+  return { at, size: Number(size), offset: Number(offset) || 0 };
+}
