@@ -1,5 +1,6 @@
 import type { Effect, EffectKind, EffectsReport, Origin } from "../debugger/api.ts";
 import { shapeOfSql, withoutNumberedAliases } from "../php/sql.ts";
+import { shortenedSql } from "./sql-text.ts";
 import { at, clip, firstRows, plural } from "./text.ts";
 
 const SLOW_MS: Partial<Record<EffectKind, number>> = { query: 250, http: 1000, command: 1000 };
@@ -106,7 +107,7 @@ export function describeEffect(
         each.text === first.text && each.values?.join() === first.values?.join()
       );
       const sql = isSame ? first.text.trim() : shapeOfSql(first.text);
-      return clip(isVerbatim ? sql : withoutNumberedAliases(sql), length) +
+      return (isVerbatim ? clip(sql, length) : fittedSql(sql, length)) +
         (isSame ? valuesOf(first, length) : "");
     }
     case "http":
@@ -128,4 +129,11 @@ export function describeEffect(
     case "log":
       return `error_log${subject && first.error ? ` to ${clip(subject, length)}` : ""}: ${text}`;
   }
+}
+
+/** A SELECT that is cut at its end would show only its columns. */
+function fittedSql(sql: string, length: number): string {
+  const folded = withoutNumberedAliases(sql);
+  const isLongSelect = folded.length > length && /^select\b/i.test(folded);
+  return clip(isLongSelect ? shortenedSql(folded, length - 1) : folded, length);
 }

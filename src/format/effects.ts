@@ -76,6 +76,12 @@ export function formatEffects(
   ];
 }
 
+/** The errors of the failed queries that `formatEffects` lists. */
+export function toldQueryErrors({ effects }: EffectsReport, told: readonly string[]): string[] {
+  return grouped(effects.filter(hasFailed)).filter(({ first }) => !told.includes(keyOf(first)))
+    .slice(0, FAILURES_SHOWN).flatMap(({ first }) => first.kind === "query" && first.error || []);
+}
+
 /** A published plugin often fails in the same way on every page. */
 export function publishedFailures({ effects }: EffectsReport): string[] {
   return effects.filter((effect) => effect.origin.isPublished && hasFailed(effect)).map(keyOf);

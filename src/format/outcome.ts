@@ -1,7 +1,7 @@
 import { hint } from "../audience.ts";
 import { MAX_RECORDED_STEPS, type Outcome, type Recording } from "../debugger/api.ts";
 import { formatMisses } from "./breakpoints.ts";
-import { formatEffects, withoutToldWarnings } from "./effects.ts";
+import { formatEffects, toldQueryErrors, withoutToldWarnings } from "./effects.ts";
 import { explainEnding, headline } from "./endings.ts";
 import { formatInstrument, formatTracing } from "./instrument.ts";
 import { formatLog } from "./log.ts";
@@ -53,6 +53,7 @@ export function formatOutcome(run: Outcome, told: readonly string[] = []): strin
         formatPostMortem(postMortem, scale),
         formatOtherThrows(
           run.reports.effects.ending ? { ...postMortem, unexplained: 0 } : postMortem,
+          toldQueryErrors(run.reports.effects, told),
         ),
       ),
       formatEffects(run.reports.effects, scale, {

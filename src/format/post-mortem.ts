@@ -8,12 +8,14 @@ import {
   THROWS_WATCHED,
 } from "../debugger/api.ts";
 import { insideFramework, isExpected, isSelfExplaining } from "../frameworks/stacks.ts";
+import type { Thrown } from "../php/thrown.ts";
 import type { Frame } from "../project/place.ts";
 import { formatCallers, formatVariables, sourceAround } from "./frame.ts";
 import { formatCycle } from "./recursion.ts";
 import { at, clip, describeThrown, firstRows, ledBy, lines, plural } from "./text.ts";
 import { warningRows } from "./warnings.ts";
 
+const MESSAGE_LENGTH = 80;
 const VARIABLES_BUDGET = 800;
 /** A vendor frame's variables are mostly its own services. */
 const VENDOR_VARIABLES_BUDGET = 300;
@@ -97,21 +99,30 @@ function isCalledByRoutine(frames: readonly Frame[], depth: number): boolean {
     inside.slice(depth + 1).every(({ isProject, dispatch }) => !isProject && !dispatch);
 }
 
-function throwRows({ others }: PostMortem, length: number): string[] {
+function throwRows({ others }: PostMortem, queryErrors: readonly string[]): string[] {
+  // A driver's message begins with words that fit any query, and the error comes after the cut.
+  const describe = ({ className, message }: Thrown): string =>
+    message.length > MESSAGE_LENGTH && queryErrors.some((error) => message.includes(error))
+      ? `${describeThrown({ className, message: "" }, 0)} for a failed query below,`
+      : describeThrown({ className, message }, MESSAGE_LENGTH);
   // What the project threw or caught is more likely of interest than a library's own business.
   return others.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)).map((
     { record, count, isVaried },
   ) =>
     `throw ${record.order}${count > 1 ? ` (×${count}${isVaried ? ", not all alike" : ""})` : ""}: ${
-      describeThrown(record.thrown, length)
+      describe(record.thrown)
     } at ${placeOfThrow(record)}${fateOf(record)}`
   );
 }
 
-export function formatOtherThrows(postMortem: PostMortem): string {
+/** `queryErrors` are those that the same result tells of. */
+export function formatOtherThrows(
+  postMortem: PostMortem,
+  queryErrors: readonly string[] = [],
+): string {
   const { total, isCapped, cause, others, unexplained } = postMortem;
   const rows = firstRows(
-    throwRows(postMortem, 80),
+    throwRows(postMortem, queryErrors),
     4,
     (more) => `(${more} more: ${seeStream("errors")})`,
   );

@@ -5,13 +5,12 @@ import { outerKeywordAt } from "../php/sql.ts";
 import { overwriteOf } from "../php/sql-overwrites.ts";
 import { nameOfWrite, type SqlWrite, writesIn } from "../php/sql-writes.ts";
 import { effectRow, formatOrigin, grouped, isCut } from "./effect-rows.ts";
-import { clip, plural, squeeze } from "./text.ts";
+import { briefSelect, shortenedSql } from "./sql-text.ts";
+import { clip, plural } from "./text.ts";
 
 const SAVEPOINTS_SHOWN = 2;
 /** An UPDATE of more columns most likely saves a whole row. */
 const COLUMNS_SHOWN = 4;
-/** A SELECT's columns are left out if they reach beyond this many characters. */
-const LONG_COLUMNS = 67;
 /** A value that is cut, masked, unread or escaped. */
 const MAY_HIDE_TEXT = /…|\[masked\]|\(not seen\)|[\\&%]/;
 
@@ -122,28 +121,6 @@ function selectRow({ text, values = [], rows, origin }: Effect, length: number):
   return `${hasRoom ? clip(brief, length) : shortenedSql(text, length)}${bound}${count} ← ${
     formatOrigin(origin)
   }`;
-}
-
-/** What a query chooses by says more than its list of columns. */
-function briefSelect(sql: string): string {
-  const flat = squeeze(sql);
-  const from = /^select /i.test(flat) ? outerKeywordAt(flat, "from") : -1;
-  return from > LONG_COLUMNS ? `${flat.slice(0, "select".length)} … ${flat.slice(from)}` : flat;
-}
-
-/** As `briefSelect`, within `length`. Its joins go first, and then the middle of its conditions. */
-export function shortenedSql(sql: string, length: number): string {
-  const brief = briefSelect(sql);
-  if (brief.length <= length) return brief;
-  const [join, where] = [outerKeywordAt(brief, "join"), outerKeywordAt(brief, "where")];
-  const short = join < 0 || where < join
-    ? brief
-    : `${brief.slice(0, join).replace(/( (inner|left|right|outer))* $/i, "")} … ${
-      brief.slice(where)
-    }`;
-  return short.length <= length
-    ? short
-    : `${short.slice(0, 0.6 * length)}…${short.slice(-0.4 * length)}`;
 }
 
 /** What loses writes or rows without a word. */

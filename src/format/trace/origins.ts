@@ -5,7 +5,7 @@ import { isCompound, type Value } from "../../php/value.ts";
 import type { Crossing, OriginEvent, OriginStep, Pitfall } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, runsOf } from "../text.ts";
-import { shortenedSql } from "../queries.ts";
+import { shortenedSql } from "../sql-text.ts";
 import {
   PlaceNames,
   shortName,

@@ -1,0 +1,29 @@
+/** Shortens a query's text, and keeps what it chooses its rows by. */
+
+import { outerKeywordAt } from "../php/sql.ts";
+import { squeeze } from "./text.ts";
+
+/** A SELECT's columns are left out if they reach beyond this many characters. */
+const LONG_COLUMNS = 67;
+
+/** What a query chooses by says more than its list of columns. */
+export function briefSelect(sql: string): string {
+  const flat = squeeze(sql);
+  const from = /^select /i.test(flat) ? outerKeywordAt(flat, "from") : -1;
+  return from > LONG_COLUMNS ? `${flat.slice(0, "select".length)} … ${flat.slice(from)}` : flat;
+}
+
+/** As `briefSelect`, within `length`. Its joins go first, and then the middle of its conditions. */
+export function shortenedSql(sql: string, length: number): string {
+  const brief = briefSelect(sql);
+  if (brief.length <= length) return brief;
+  const [join, where] = [outerKeywordAt(brief, "join"), outerKeywordAt(brief, "where")];
+  const short = join < 0 || where < join
+    ? brief
+    : `${brief.slice(0, join).replace(/( (inner|left|right|outer))* $/i, "")} … ${
+      brief.slice(where)
+    }`;
+  return short.length <= length
+    ? short
+    : `${short.slice(0, 0.6 * length)}…${short.slice(-0.4 * length)}`;
+}
