@@ -44,6 +44,7 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   switches: FRAMEWORKS.flatMap(({ switches }) => switches ?? []),
   copiers: FRAMEWORKS.flatMap(({ copiers }) => copiers ?? []),
   modelMakers: FRAMEWORKS.flatMap(({ modelMakers }) => modelMakers ?? []),
+  fetchJoins: FRAMEWORKS.flatMap(({ fetchJoins }) => fetchJoins ?? []),
   keyMakers: FRAMEWORKS.flatMap(({ keyMakers }) => keyMakers ?? []),
   fieldGuards: FRAMEWORKS.flatMap(({ fieldGuards }) => fieldGuards ?? []),
   attributeDeclarers: FRAMEWORKS.flatMap(({ attributeDeclarers }) => attributeDeclarers ?? []),

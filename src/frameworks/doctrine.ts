@@ -25,6 +25,13 @@ export const DOCTRINE: Framework = {
     restorers: [`${FILTERS}::enable`, `${FILTERS}::restore`],
     mayStay: true,
   }],
+  fetchJoins: [{
+    query: "Doctrine\\ORM\\Query::setDQL",
+    filler: "Doctrine\\ORM\\Internal\\Hydration\\ObjectHydrator::initRelatedCollection",
+    fieldAt: 2,
+    aliasAt: 3,
+    entityMaker: "Doctrine\\ORM\\UnitOfWork::createEntity",
+  }],
   views: [{
     classes: ["Doctrine\\Common\\Collections\\ArrayCollection"],
     items: "elements",

@@ -1,6 +1,7 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
 import type {
   AttributeDeclarer,
+  FetchJoin,
   FieldGuard,
   LastLookup,
   LocaleLookup,
@@ -30,6 +31,7 @@ export interface Framework {
   readonly copiers?: RegExp;
   /** These make models of a query's rows, by the names of its columns. */
   readonly modelMakers?: readonly string[];
+  readonly fetchJoins?: readonly FetchJoin[];
   /** These key a list by a field of its items, and keep only the last item of each key. */
   readonly keyMakers?: readonly string[];
   readonly fieldGuards?: readonly FieldGuard[];

@@ -10,6 +10,7 @@ export interface FrameworkCalls {
   readonly switches: readonly StateSwitch[];
   readonly copiers: readonly RegExp[];
   readonly modelMakers: readonly string[];
+  readonly fetchJoins: readonly FetchJoin[];
   readonly keyMakers: readonly string[];
   readonly fieldGuards: readonly FieldGuard[];
   readonly attributeDeclarers: readonly AttributeDeclarer[];
@@ -19,6 +20,18 @@ export interface FrameworkCalls {
   readonly settingLookups: readonly SettingLookup[];
   readonly pageLoops: readonly string[];
   readonly vetoes: readonly Veto[];
+}
+
+/** How an ORM fills an entity's collection from the rows of a join, and takes it for whole. */
+export interface FetchJoin {
+  /** Its first argument is the query, in which the join reads `JOIN alias.field other`. */
+  readonly query: string;
+  /** Its first argument is the entity. */
+  readonly filler: string;
+  readonly fieldAt: number;
+  readonly aliasAt: number;
+  /** Its first argument is the class of the entity that a row gives. */
+  readonly entityMaker: string;
 }
 
 /** A translator calls this for one locale after another, until it gives something other than null. */

@@ -82,6 +82,7 @@ Route::get('/sheet', fn () => view('sheet'));
 Route::get('/vat', function () {
     $rate = config('till.vatRate', 19); // misspelt
     $fee = config('till.fee') + config('till.tip', 0) + config('till.note');
+    config('till.vat_rate', config('till.fallback'));
     return 'VAT: ' . ($fee + 2 * $rate);
 });
 Route::get('/logged', function () {
@@ -123,7 +124,7 @@ laravel("a setting that is not there is listed, unless it is optional", async (s
     `found no setting "till.vatRate", but there is till.vat_rate  ${s.at(ROUTES, "misspelt")}`,
     'found no setting "till.fee"  ',
   );
-  lacks(answer, 'no setting "till.tip"', 'no setting "till.note"');
+  lacks(answer, 'no setting "till.tip"', 'no setting "till.note"', 'till.fallback"');
 });
 
 laravel("a text in a section that no layout prints names that section", async (s) => {

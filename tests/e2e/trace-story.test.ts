@@ -65,7 +65,7 @@ scenario("stopped events, folded firings and effects", async ({ write, call }) =
   await writeScript(
     write,
     "hooks.php",
-    `function text_customer() { return false; }
+    `function send() { return false; } function text_customer() { return send(); }
 function give_points() {}
 $events = new Illuminate\\Events\\Dispatcher();
 $events->listen('delivered', 'text_customer');
@@ -85,7 +85,7 @@ quote(new stdClass());
 `,
   );
   const stopped =
-    /Event delivered was stopped: #\d+ text_customer returned false .*; skipped: give_points/;
+    /Event delivered was stopped: #\d+ text_customer returned false from send\(\) {2}hooks.php:\d+; skipped: give_points/;
   has(await call("run_command", { command: "php hooks.php", track: "14a" }), stopped);
   has(
     await call("trace", { hook: "field" }),

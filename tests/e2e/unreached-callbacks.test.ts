@@ -37,6 +37,15 @@ wordpress("a callback that removed itself is why the next never ran", async ({ c
   );
 });
 
+wordpress("a skipped priority is listed without a question about its hook", async (s) => {
+  has(
+    await s.call("request", { url: s.url("blue-mug/"), trace: true }),
+    `removed the running callback of notes_text, so the hook skipped the next priority: notes_allergens never ran  ${
+      s.at(NOTES, "remove")
+    }`,
+  );
+});
+
 wordpress("a removal by another priority says which it takes", async ({ call, url, at }) => {
   const get = (priorities, more) =>
     call("request", { url: url(`wp-admin/admin-ajax.php?action=notes&at=${priorities}`), ...more });

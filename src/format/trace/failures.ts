@@ -14,10 +14,8 @@ export function formatFailures(failures: readonly SilentFailure[], most: number)
 
 /** Where in the framework its check stands tells nothing. */
 function placeOf({ call, fault }: SilentFailure): TracedPlace {
-  if (fault.kind === "overwrittenGlobal") return fault;
-  if (fault.kind === "sharedStatic" || fault.kind === "doubled") {
-    return { place: call.home ?? call.place };
-  }
+  if (fault.kind === "overwrittenGlobal" || fault.kind === "sharedStatic") return fault;
+  if (fault.kind === "doubled") return { place: call.home ?? call.place };
   return fault.kind === "veto" ? { place: call.lead ?? call.place } : call;
 }
 
@@ -30,9 +28,15 @@ function describeFailure({ call, fault }: SilentFailure): string {
     case "sharedStatic":
       return `#${call.number} ${
         shortName(call.name)
-      }() gave what #${fault.filledBy} had put in its static variable, which from PHP 8.1 is one for ${
-        clip(fault.heirs.map(shortName).join(" and "), 100)
-      }`;
+      }() gave what #${fault.filledBy} had put in its static ${
+        clip(fault.variable, 60)
+      }, which from PHP 8.1 is one for ${clip(fault.heirs.map(shortName).join(" and "), 100)}`;
+    case "overrun":
+      return `#${call.number} removed the running callback of ${
+        clip(fault.hook, 100)
+      }, so the hook skipped the next priority: ${
+        clip(fault.skipped.map(({ name }) => shortName(name)).join(", "), 160)
+      } never ran`;
     case "parentListeners":
       return `#${call.number} ${shortName(fault.event)} did not reach the listeners of its parent ${
         shortName(fault.parent)
@@ -61,6 +65,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} selected * over a join, so each model got the id of ${
         clip(fault.table, 60)
       }`;
+    case "partialCollection":
+      return `#${call.number} filled ${shortName(fault.className)}::$${
+        clip(fault.field, 60)
+      } with only the joined rows that met its conditions, and ${at(fault.readAt)} read it later`;
     case "timeOfDay":
       return `${showCall(call, 60)} has the clock's time, as its format lacks a !`;
     case "cutOrder":

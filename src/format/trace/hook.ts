@@ -16,6 +16,7 @@ import {
   shortName,
   showArguments,
   showCall,
+  showCode,
   showResult,
   showValue,
   showWrite,
@@ -140,15 +141,20 @@ const NONE_SKIPPED = "; no later listener was seen to be added";
 
 /** One line for an event whose later listeners were kept from running. */
 export function formatStoppedEvent({ name, callbacks, skipped, count }: HookFiring): string[] {
-  return callbacks.slice(-1).map(({ call, stop }) =>
-    `Event ${name.includes(": ") ? clip(name, 120) : shortName(name)} was stopped${
-      times(count)
-    }: #${call.number} ${shortName(call.name)} ${stop}${call.home ? `  ${at(call.home)}` : ""}${
-      skipped.length > 0
-        ? `; skipped: ${clip(skipped.map(shortName).join(", "), 200)}`
-        : NONE_SKIPPED
-    }`
-  );
+  const event = name.includes(": ") ? clip(name, 120) : shortName(name);
+  const others = skipped.length > 0
+    ? `; skipped: ${clip(skipped.map(shortName).join(", "), 200)}`
+    : NONE_SKIPPED;
+  return callbacks.slice(-1).map(({ call, stop, returned }) => {
+    const place = returned?.place ?? call.home;
+    // A `false` that is only handed on from another call is seldom meant to stop anything.
+    const code = returned && returned.code.toLowerCase() !== "false"
+      ? ` from ${showCode(returned.code, 50)}`
+      : "";
+    return `Event ${event} was stopped${times(count)}: #${call.number} ${
+      shortName(call.name)
+    } ${stop}${code}${place ? `  ${at(place)}` : ""}${others}`;
+  });
 }
 
 function callbackRow(

@@ -33,8 +33,12 @@ type ExpressionForm =
     readonly kind: "call";
     /** In lower case and without class or namespace. Empty when a variable names the callee. */
     readonly name: string;
+    /** `name` in the case that the source has. */
+    readonly writtenName?: string;
     readonly isMethod?: boolean;
     readonly receiver?: Expression;
+    /** For a static call on a class that it names: that name, without its namespace. */
+    readonly className?: string;
     readonly args: readonly Expression[];
     /** False with named or unpacked arguments, which a trace shows in other positions. */
     readonly isPositional: boolean;
@@ -206,16 +210,19 @@ function callOf(node: Node, source: string): ExpressionForm {
   const isMethod = LOOKUPS.has(callee?.kind ?? "");
   const named = isMethod ? child(callee, "offset") : callee;
   const isNamed = named?.kind === "identifier" || named?.kind === "name";
-  const name = isNamed ? text(named).replace(/.*\\/, "").toLowerCase() : "";
+  const writtenName = isNamed ? text(named).replace(/.*\\/, "") : "";
   const object = isMethod && callee?.kind !== "staticlookup" ? child(callee, "what") : undefined;
+  const owner = callee?.kind === "staticlookup" ? child(callee, "what") : undefined;
   const args = children(node, "arguments");
   // `trim(...)` only makes a closure.
   if (args[0]?.kind === "variadicplaceholder") return { kind: "literal" };
   return {
     kind: "call",
     isMethod,
-    name: node.kind === "new" ? "__construct" : name,
+    name: node.kind === "new" ? "__construct" : writtenName.toLowerCase(),
+    writtenName,
     receiver: object && expressionOf(object, source),
+    className: owner?.kind === "name" ? text(owner).replace(/.*\\/, "") : undefined,
     args: args.map((argument) => expressionOf(argument, source)),
     isPositional: args.every(({ kind }) => kind !== "namedargument" && kind !== "variadic"),
     argumentNames:

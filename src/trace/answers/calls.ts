@@ -64,3 +64,8 @@ export interface UntracedWrite {
   /** An earlier loop left the variable a reference, so this writes into that loop's array. */
   readonly isReference: boolean;
 }
+
+export interface QuotedLine {
+  readonly place: Place;
+  readonly code: string;
+}

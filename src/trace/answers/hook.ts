@@ -1,6 +1,6 @@
 import type { Value } from "../../php/value.ts";
 import type { HookKind } from "../../project/dispatcher.ts";
-import type { TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
+import type { QuotedLine, TracedCall, TracedPlace, TracedWrite } from "./calls.ts";
 
 export interface HookCallback {
   readonly call: TracedCall;
@@ -17,6 +17,8 @@ export interface HookCallback {
     | "did not call the next"
     | "threw"
     | "did not return";
+  /** For one that returned false: what its `return` says, if only one can have run. */
+  readonly returned?: QuotedLine;
 }
 
 /** One time that a hook fired, which stands for all that went the same way. */

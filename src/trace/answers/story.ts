@@ -1,7 +1,7 @@
 import type { Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { TracedCall } from "./calls.ts";
-import type { HookFiring } from "./hook.ts";
+import type { HookFiring, IdleCallback } from "./hook.ts";
 
 /** The calls of one project function from one line, below the same callers. */
 export interface StoryNode {
@@ -69,6 +69,13 @@ export type SilentFault =
   | { readonly kind: "missedRemoval"; readonly priority: number; readonly addedAt: Place }
   /** The call made models of a `select *` over a join with this table. */
   | { readonly kind: "joinedId"; readonly table: string }
+  /** The call filled an entity's collection from a join with a condition, and other code read it at `readAt`. */
+  | {
+    readonly kind: "partialCollection";
+    readonly className: string;
+    readonly field: string;
+    readonly readAt: Place;
+  }
   /** The call parsed a day, and gave it the clock's time. */
   | { readonly kind: "timeOfDay" }
   /** A sort's callback gave this fraction, which PHP cuts to 0. */
@@ -89,7 +96,15 @@ export type SilentFault =
     readonly listeners: readonly string[];
   }
   /** The call gave what the call `filledBy` had put in a static variable of a method that `heirs` inherit. */
-  | { readonly kind: "sharedStatic"; readonly filledBy: number; readonly heirs: readonly string[] }
+  | {
+    readonly kind: "sharedStatic";
+    readonly filledBy: number;
+    readonly heirs: readonly string[];
+    readonly variable: string;
+    readonly place: Place;
+  }
+  /** The call removed the callback that was running, and so the hook passed `skipped` by. */
+  | { readonly kind: "overrun"; readonly hook: string; readonly skipped: readonly IdleCallback[] }
   /** The call merged arrays, and these integer keys of them are gone. */
   | { readonly kind: "renumbered"; readonly keys: readonly string[] };
 

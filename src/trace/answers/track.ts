@@ -1,7 +1,14 @@
 import type { Bytes } from "../../bytes.ts";
 import type { Entry, Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { CallPoint, TracedCall, TracedPlace, TracedWrite, UntracedWrite } from "./calls.ts";
+import type {
+  CallPoint,
+  QuotedLine,
+  TracedCall,
+  TracedPlace,
+  TracedWrite,
+  UntracedWrite,
+} from "./calls.ts";
 import type { HookFiring, IdleOnHook } from "./hook.ts";
 import type { SilentFailure } from "./story.ts";
 
@@ -46,7 +53,12 @@ export interface TracedQuery {
 export interface StatementValues {
   readonly line: number;
   readonly code: string;
-  readonly operands: readonly { readonly code: string; readonly value: Value }[];
+  readonly operands: readonly {
+    readonly code: string;
+    readonly value: Value;
+    /** For a call: the name of its function. */
+    readonly callee?: string;
+  }[];
   /** The vendor function in it that was given a closure, and gave its result without calling that. */
   readonly skippedCallbackOf?: string;
 }
@@ -91,6 +103,8 @@ export type OriginEvent =
     readonly crossing: Crossing;
     readonly key?: Bytes;
     readonly value?: Value;
+    /** The library call that sent the query gave an empty list. */
+    readonly isEmpty?: boolean;
   }
   | { readonly kind: "input"; readonly name: string; readonly key?: Bytes; readonly value: Value }
   /** The source holds the value, as a literal, a default or HTML. */
@@ -116,6 +130,8 @@ export interface OriginStep extends TracedPlace {
   /** It was linked by a name or a common value alone, and may be about another object. */
   readonly isGuess: boolean;
   readonly from: readonly OriginStep[];
+  /** Where project code made those of its operands for whose steps there was no room. */
+  readonly unfollowed?: readonly CallPoint[];
 }
 
 export function stepsIn(steps: readonly OriginStep[]): OriginStep[] {
@@ -201,11 +217,6 @@ export interface StoringCall {
   /** The field under which it was given. */
   readonly key: Bytes | undefined;
   readonly crossing: Crossing;
-}
-
-interface QuotedLine {
-  readonly place: Place;
-  readonly code: string;
 }
 
 /** The project lines that name the key under which a text was last seen, or else a similar one. */

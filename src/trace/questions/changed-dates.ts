@@ -2,17 +2,33 @@
 
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
 import { isInLoop, partsRead } from "../../php/source/routine-statements.ts";
+import { textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
+import { stepsIn, type TextWay } from "../answers/track.ts";
 import { statementOf } from "../flow/body.ts";
 import { type Operands, operandsAt } from "../flow/operands.ts";
-import { DATE_METHOD, isChangingMethod, MUTABLE_DATE } from "../flow/date-changes.ts";
+import { DATE, DATE_METHOD, isChangingMethod, MUTABLE_DATE } from "../flow/date-changes.ts";
+import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 
 export const DATE_TEXT =
-  /\d[-./]\d\d?[-./]\d|\d:\d\d|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
+  /\d[-./]\d\d?[-./]\d|\d:\d\d|\d ?[ap]m\b|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
 const MAX_SITES = 30;
 const MAX_CALLERS = 4;
+const MAX_ARGUMENT_CALLS = 4;
+const MAX_READS = 500;
+
+/** The text is a date or a time, or was made from one. */
+export function isAboutDates({ text, origins }: TextWay): boolean {
+  const values = stepsIn(origins).flatMap(({ event }) =>
+    event.kind === "statement" ? event.statement.operands.map(({ value }) => value) : []
+  );
+  return DATE_TEXT.test(text) ||
+    values.some((value) =>
+      value.kind === "object" ? DATE.test(value.className) : DATE_TEXT.test(textOf(value) ?? "")
+    );
+}
 
 export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
   const calls = trace.callsOf(({ name }) => DATE_METHOD.test(name))
@@ -23,7 +39,9 @@ export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
   for (const [call = 0, ...later] of sites.values().take(MAX_SITES)) {
     const operands = await operandsAt(trace, call);
-    const date = operands && await sharedDate(trace, operands, call);
+    const date = isOnKeptAttribute(trace, call)
+      ? operands?.expressionOf(call)?.receiver
+      : operands && await sharedDate(trace, operands, call);
     if (!date) continue;
     // A loop leaves the date as its last turn made it.
     const last = later.findLast((each) => trace.parent(each) === trace.parent(call)) ?? call;
@@ -35,7 +53,8 @@ export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
 
 export function changesDate(trace: Trace, call: number): boolean {
   return isChangingMethod(trace.callee(call)) &&
-    givesMutableDate(trace, call) && !isOnNewAttribute(trace, call);
+    givesMutableDate(trace, call) &&
+    (attributeReadBefore(trace, call) === undefined || isOnKeptAttribute(trace, call));
 }
 
 function givesMutableDate(trace: Trace, call: number): boolean {
@@ -49,11 +68,30 @@ function changesDateUnseen(trace: Trace, call: number): boolean {
     MUTABLE_DATE.test(callee.name.replace(/::.*/, ""));
 }
 
-/** A model's `__get` makes its date anew each time, so nobody else sees the change. */
-function isOnNewAttribute(trace: Trace, call: number): boolean {
-  const [previous] = trace.earlierSiblings(call);
-  return previous !== undefined && trace.line(previous) === trace.line(call) &&
-    trace.callee(previous).name.endsWith("Model::__get") && givesMutableDate(trace, previous);
+function readsAttribute({ name }: Callee): boolean {
+  return name.endsWith("Model::__get");
+}
+
+/** The `__get` of a model that gave `call` its date. Most often it makes that date anew each time. */
+function attributeReadBefore(trace: Trace, call: number): number | undefined {
+  const before = trace.earlierSiblings(call).take(MAX_ARGUMENT_CALLS)
+    .filter((other) => trace.line(other) === trace.line(call)).toArray();
+  // The calls that gave its arguments come between the two.
+  const read = before.find((other) => givesMutableDate(trace, other));
+  return read !== undefined && readsAttribute(trace.callee(read)) ? read : undefined;
+}
+
+/** A cast of the project's own keeps its date, which shows when the attribute is next read. */
+function isOnKeptAttribute(trace: Trace, call: number): boolean {
+  const read = attributeReadBefore(trace, call);
+  const changed = trace.tracedResult(call);
+  if (read === undefined || changed === trace.tracedResult(read)) return false;
+  const [name] = trace.tracedArguments(read);
+  const next = trace.callsOf(
+    (callee) => readsAttribute(callee) || callee.name.endsWith("::setAttribute"),
+    { from: trace.after(call), to: Infinity },
+  ).take(MAX_READS).find((other) => trace.tracedArguments(other)[0] === name);
+  return next !== undefined && trace.tracedResult(next) === changed;
 }
 
 /** The name by which other code goes on to use the date that `call` changed. */

@@ -16,8 +16,10 @@ import { misusedCalls } from "./misused-calls.ts";
 import { missedRemovals } from "./missed-removals.ts";
 import { missingFields } from "./missing-fields.ts";
 import { missingSettings } from "./missing-settings.ts";
+import { overrunHooks } from "./overrun-hooks.ts";
 import { overwrittenGlobals } from "./overwritten-globals.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
+import { partialCollections } from "./partial-collections.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
@@ -172,6 +174,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
   const removals = await missedRemovals(trace);
   return [
     ...removals,
+    ...await overrunHooks(trace),
     ...bySite.values().filter(({ call }) =>
       !removals.some((removal) => removal.call.number === call.number)
     ),
@@ -191,6 +194,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await overwrittenGlobals(trace),
     ...doubledListeners(trace),
     ...joinedIds(trace),
+    ...partialCollections(trace),
     ...renumberedKeys(trace),
     ...await misusedCalls(trace),
   ];

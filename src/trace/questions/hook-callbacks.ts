@@ -3,11 +3,11 @@
 import { toBytes } from "../../bytes.ts";
 import { valueChanges } from "../../php/changes.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
-import type { TracedWrite } from "../answers/calls.ts";
+import type { QuotedLine, TracedWrite } from "../answers/calls.ts";
 import type { HookCallback } from "../answers/hook.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
-import { isAssignment, routineOf } from "../flow/body.ts";
-import { describeWithResult } from "../flow/returns.ts";
+import { bodyOf, isAssignment, routineOf } from "../flow/body.ts";
+import { describeWithResult, sureReturn } from "../flow/returns.ts";
 import { signatureOf } from "../reader/call-index.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
@@ -87,6 +87,7 @@ export async function describeCallbacks(
     value = call.result;
     const isChanged = given && value && valueChanges("", given, value).length > 0;
     const isKnown = given && value && !isCutValue(given) && !isCutValue(value);
+    const returnedFalse = firing.dispatcher.stopsOnFalse && trace.tracedResult(number) === "FALSE";
     described.push({
       call,
       given,
@@ -100,14 +101,23 @@ export async function describeCallbacks(
         ? call.hasThrown ? "threw" : "did not return"
         : kind === "middleware" && nextRelay(trace, number, firing.dispatcher.relays) === undefined
         ? "did not call the next"
-        : firing.dispatcher.stopsOnFalse && trace.tracedResult(number) === "FALSE"
+        : returnedFalse
         ? "returned false"
         : passesEvent && stopsPropagation(trace, number)
         ? "stopped propagation"
         : undefined,
+      returned: returnedFalse && trace.isProject(number)
+        ? await quotedReturn(trace, number)
+        : undefined,
     });
   }
   return described;
+}
+
+async function quotedReturn(trace: Trace, call: number): Promise<QuotedLine | undefined> {
+  const body = await bodyOf(trace, call);
+  const exit = body && sureReturn(trace, body);
+  return exit && { place: trace.place(body.file.path, exit.line), code: exit.reads[0]?.code ?? "" };
 }
 
 function stopsPropagation(trace: Trace, callback: number): boolean {

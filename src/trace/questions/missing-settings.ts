@@ -45,6 +45,14 @@ function missOf(trace: Trace, lookup: number, { test }: SettingLookup): MissingS
     .find((name) => isSimilar(parts[level] ?? "", name));
   // A default means that the setting is optional, unless its key is misspelt.
   if (name === undefined && trace.tracedArguments(ask).length > 1) return [];
+  if (name === undefined && isUnneededDefault(trace, ask)) return [];
   const similar = name && [...parts.slice(0, level), name].join(".");
   return [{ ask, key, similar }];
+}
+
+/** In `config('shop.vat', config('defaults.vat'))`, the outer call comes next, and may have its own. */
+function isUnneededDefault(trace: Trace, ask: number): boolean {
+  const outer = trace.after(ask);
+  return trace.parent(outer) === trace.parent(ask) && trace.callee(outer) === trace.callee(ask) &&
+    trace.tracedArguments(outer)[1] === "NULL" && trace.tracedResult(outer) !== "NULL";
 }

@@ -4,7 +4,7 @@ import type { SilentFailure } from "../answers/story.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Needle } from "../track/needle.ts";
-import { DATE_TEXT } from "./changed-dates.ts";
+import { isAboutDates } from "./changed-dates.ts";
 import { silentFailures } from "./failures.ts";
 import { registrationOf } from "./hook-registrations.ts";
 import { idleCallbackAround } from "./idle-holder.ts";
@@ -37,7 +37,7 @@ export async function withNearFailures(
   const hasText = ({ call }: SilentFailure): boolean =>
     call.args.some((value) => needle.find(value));
   const all = (await silentFailures(trace)).filter((failure) =>
-    (mayBearOn(text, failure) || origins.length === 0) &&
+    (mayBearOn(way, failure) || origins.length === 0) &&
     // A published plugin fails in many ways by routine.
     (hasText(failure) || trace.publishedFolderOf(failure.call.place.path) === undefined)
   );
@@ -71,11 +71,12 @@ function hasAllWords(part: Bytes | undefined, text: string): boolean {
     !/\p{L}/u.test(text.replace(toText(part), ""));
 }
 
-/** A time zone shows only in a date or a time. A changed date may also change a sum. A key shows only as itself. */
-function mayBearOn(text: string, { call, fault }: SilentFailure): boolean {
+/** A time zone shows only in what is made from a date. A changed date may also change a sum. A key shows only as itself. */
+function mayBearOn(way: TextWay, { call, fault }: SilentFailure): boolean {
+  const { text } = way;
   if (fault.kind === "untranslated" || fault.kind === "fallbackLocale") {
     return textOf(call.result)?.includes(toBytes(text)) === true;
   }
-  if (call.name === "date_default_timezone_set") return DATE_TEXT.test(text);
-  return fault.kind !== "changedDate" || /\d/.test(text);
+  if (call.name === "date_default_timezone_set") return isAboutDates(way);
+  return fault.kind !== "changedDate" || /\d/.test(text) || isAboutDates(way);
 }

@@ -1,8 +1,11 @@
 /** From PHP 8.1, the heirs of a class share the static variables of the methods that they inherit. */
 
+import type { Expression } from "../../php/source/expressions.ts";
 import { partsRead } from "../../php/source/routine-statements.ts";
+import type { RoutineSummary } from "../../php/source/routines.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { routineOf } from "../flow/body.ts";
+import { operandsAt } from "../flow/operands.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -17,31 +20,72 @@ export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
   for (const callee of trace.callees) {
     if (!trace.isProjectCallee(callee) || heirsOf(callee).length < 2) continue;
     if (!trace.mentions(callee, "static $")) continue;
-    const [first = 0, ...later] = trace.callsOf((other) => other === callee).take(
-      MAX_CALLS_COMPARED,
-    );
-    const sizeOf = (call: number): number => trace.after(call) - call;
-    const reuse = later.find((call) =>
-      2 * sizeOf(call) < sizeOf(first) && trace.tracedResult(first) &&
-      trace.tracedResult(call) === trace.tracedResult(first)
-    );
-    if (reuse === undefined || !await isFilledByHeir(trace, first)) continue;
-    const fault = { kind: "sharedStatic", filledBy: first, heirs: heirsOf(callee) } as const;
-    found.push({ call: describeCall(trace, reuse), count: 1, isGrave: true, fault });
+    const calls = trace.callsOf((other) => other === callee).take(MAX_CALLS_COMPARED).toArray();
+    const routine = await routineOf(trace, calls[0] ?? 0);
+    const [variable] = routine?.declared ?? [];
+    if (!routine || !variable || !isFilledByHeir(routine)) continue;
+    const reuse = await reuseAmong(trace, calls, routine);
+    if (!reuse) continue;
+    const { call, filledBy, heirs = heirsOf(callee) } = reuse;
+    const place = trace.place(callee.definition?.file ?? "", variable.line);
+    const fault = {
+      kind: "sharedStatic",
+      filledBy,
+      heirs,
+      variable: variable.name,
+      place,
+    } as const;
+    found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
   }
   return found;
 }
 
-/** What it keeps depends on the class, through `static::` or a method of `$this`, and is kept under no key. */
-async function isFilledByHeir(trace: Trace, call: number): Promise<boolean> {
-  const { statements = [], declared = [], globals = [] } = await routineOf(trace, call) ??
-    {};
-  const parts = statements.flatMap(partsRead);
-  const isKeyed =
-    statements.some(({ kind, reads }) => kind === "return" && reads[0]?.kind === "member") ||
-    statements.some(({ targets }) => targets[0]?.kind === "member");
-  return declared.length > 0 && globals.length === 0 && !isKeyed &&
-    parts.some((part) =>
+/** The first call that gave, with far less work, what one on another class had given. */
+async function reuseAmong(
+  trace: Trace,
+  calls: readonly number[],
+  routine: RoutineSummary,
+): Promise<{ call: number; filledBy: number; heirs?: string[] } | undefined> {
+  if (routine.statements.flatMap(partsRead).some(namesCalledClass) && isKeyed(routine)) {
+    return undefined;
+  }
+  const sizeOf = (call: number): number => trace.after(call) - call;
+  for (const call of calls) {
+    const result = trace.tracedResult(call);
+    const filledBy = calls.findLast((other) =>
+      other < call && 2 * sizeOf(call) < sizeOf(other) && result &&
+      trace.tracedResult(other) === result
+    );
+    if (filledBy === undefined) continue;
+    const [filler, taker] = [await classNamedBy(trace, filledBy), await classNamedBy(trace, call)];
+    if (filler && taker) {
+      if (filler !== taker) return { call, filledBy, heirs: [filler, taker] };
+    } else if (!isKeyed(routine)) return { call, filledBy };
+  }
+  return undefined;
+}
+
+/** A trace names the class that declares a method, and only the source says on which it was called. */
+async function classNamedBy(trace: Trace, call: number): Promise<string | undefined> {
+  const operands = trace.isFromProject(call) ? await operandsAt(trace, call) : undefined;
+  return operands?.expressionOf(call)?.className;
+}
+
+/** What it keeps depends on the class, through `static::` or a method of `$this`. */
+function isFilledByHeir({ statements, globals }: RoutineSummary): boolean {
+  return globals.length === 0 &&
+    statements.flatMap(partsRead).some((part) =>
       part.code.startsWith("static::") || part.kind === "call" && part.receiver?.code === "$this"
     );
+}
+
+function isKeyed({ statements }: RoutineSummary): boolean {
+  return statements.some(({ kind, reads: [read], targets }) => {
+    const given = read?.kind === "choice" && read.isMemo ? read.options[0] : read;
+    return kind === "return" && given?.kind === "member" || targets[0]?.kind === "member";
+  });
+}
+
+function namesCalledClass(part: Expression): boolean {
+  return part.code === "static::class" || part.kind === "call" && part.name === "get_called_class";
 }

@@ -14,6 +14,11 @@ const UNDOERS: Readonly<Record<string, readonly string[]>> = {
   suspend: ["resume", "restore"],
   pause: ["resume"],
   disable: ["enable"],
+  enable: ["disable"],
+  activate: ["deactivate"],
+  deactivate: ["activate"],
+  freeze: ["unfreeze", "thaw"],
+  push: ["pop"],
   lock: ["unlock"],
   acquire: ["release"],
   mute: ["unmute"],
@@ -80,9 +85,7 @@ async function skippedUndoer(trace: Trace, call: number): Promise<SilentFault | 
     return undefined;
   }
   if (isUndoneElsewhere(trace, call, names)) return undefined;
-  // An expression has the name in lower case, and its code has it as it was written.
-  const start = undoer.code.toLowerCase().lastIndexOf(`${undoer.name}(`);
-  const restorer = undoer.code.slice(start, start + undoer.name.length) || undoer.name;
+  const restorer = undoer.writtenName ?? undoer.name;
   return { kind: "unrestored", restorer, line: trace.place(body.file.path, undoer.line).line };
 }
 

@@ -39,7 +39,9 @@ async function lackingRestorer(
     callsIn(statement).some(({ receiver }) => receiver?.code === mainReceiver);
   if (isMain) return undefined;
   if (!mayStay) return restorers[0];
-  const named = routine?.statements.flatMap(callsIn).map(({ name }) => name);
+  // A restorer's name above the call is that of a switch which the call itself undoes.
+  const named = routine?.statements.filter(({ line }) => line > trace.line(call))
+    .flatMap(callsIn).map(({ name }) => name);
   return restorers.map((name) => name.replace(/.*::/, "")).find((name) => named?.includes(name));
 }
 
