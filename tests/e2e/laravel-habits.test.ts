@@ -12,10 +12,14 @@ class Label implements \Illuminate\Contracts\Database\Eloquent\CastsAttributes {
     public function get($model, $key, $value, $attributes) { return strtoupper($value); }
     public function set($model, $key, $value, $attributes) { return $value; }
 }
+class Day implements \Illuminate\Contracts\Database\Eloquent\CastsAttributes {
+    public function get($model, $key, $value, $attributes) { return \Carbon\Carbon::parse($value); }
+    public function set($model, $key, $value, $attributes) { return [$key => (string) $value]; }
+}
 class Item extends \Illuminate\Database\Eloquent\Model {
     protected $table = 'products';
     public $timestamps = false;
-    protected $casts = ['name' => Label::class, 'price' => 'integer', 'sold_on' => 'date'];
+    protected $casts = ['name' => Label::class, 'price' => 'integer', 'sold_on' => 'date', 'due_on' => Day::class];
 }`,
     "app/Models/Secretive.php": String.raw`<?php
 namespace App\Models;
@@ -75,6 +79,22 @@ Route::get('/dates', function () {
     $item = new Item;
     $item->sold_on = '2027-01-10';
     return $item->sold_on->addDays(3)->format('j F Y');
+});
+Route::get('/due/{field}', function ($field) {
+    $item = (new Item)->setRawAttributes([$field => '2027-01-10']);
+    $isLate = $item->$field->addDays(abs(3))->isPast(); // due
+    return $item->$field->format('j F Y');
+});
+class Claim { public $excess; }
+class ClaimResource extends Illuminate\Http\Resources\Json\JsonResource {
+    public function toArray($request) { return ['excess' => number_format($this->excess / 100, 2)]; }
+}
+Route::get('/claim', function () {
+    $terms = json_decode('{"excess":12000}', true);
+    $others = App\Models\Order::where('status', 'claimed')->get(); // others
+    $claim = new Claim;
+    $claim->excess = $terms['excess'] - $others->sum('qty'); // excess
+    return new ClaimResource($claim);
 });
 Route::get('/joined', function () {
     $query = App\Models\Order::join('products', 'products.id', '=', 'orders.product_id');
@@ -192,4 +212,20 @@ laravel("a relation that is null leads to its method", async (s) => {
   const [way] = (await get(s, "twin", { track: "No twin found" })).split("Code that");
   has(way, `← (a guess) ${s.at("app/Models/Twinned.php", "twin")}`);
   lacks(way, "Illuminate/");
+});
+
+laravel("a date that a cast keeps is listed when it was changed in place", async (s) => {
+  has(
+    await get(s, "due/due_on", { track: "13 January 2027" }),
+    "changed $item->$field in place, to Carbon(2027-01-13",
+  );
+  lacks(await get(s, "due/sold_on", { trace: true }), "in place");
+});
+
+laravel("a resource's field leads to the object behind it, and on to an empty query", async (s) => {
+  has(
+    await get(s, "claim", { track: "120.00" }),
+    "  $claim->excess = $terms['excess'] - $others->sum('qty');",
+    'an empty list, read from the database: select * from `orders` where `status` = ? ["claimed"]',
+  );
 });

@@ -40,6 +40,14 @@ Route::get('/chunks/{how}', function ($how) {
 Route::get('/keyset/{column}', function ($column) {
     Order::orderBy($column)->chunkById(10, fn () => true); // keyset
 });
+Route::get('/second', fn () => DB::select('select * from orders where id > 9 order by qty limit 1, 10'));
+Route::get('/swallowed', function () {
+    try {
+        return Order::where('a_column_that_orders_never_had', 1)->count();
+    } catch (Exception $e) {
+        return 0;
+    }
+});
 Route::get('/cursor', fn () => Order::where(fn ($query) => $query->where('qty', '>', 2)
     ->orWhere(fn ($query) => $query->where('qty', 2)->where('id', '>', 9)))
     ->orderBy('qty')->orderBy('id')->limit(10)->pluck('id'));
@@ -103,7 +111,14 @@ laravel("paging by id stands out if another column sorts first", async ({ call, 
     "paging by id may skip rows, as it sorts by qty first",
     at(ROUTES, "keyset"),
   );
+  has(await get("second"), "paging by id may skip rows");
   for (const path of ["keyset/id", "cursor"]) lacks(await get(path), "may skip");
+});
+
+laravel("a throw for a failed query leaves the message to that query's line", async (s) => {
+  const outcome = await s.call("request", { url: s.url("swallowed") });
+  has(outcome, "QueryException for a failed query below", "query failed: Unknown column");
+  lacks(outcome, "SQLSTATE");
 });
 
 laravel("a column that was not selected is told from a null one", async ({ call, url, at }) => {
@@ -286,6 +301,31 @@ class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\
         return $this->json($entities->find(\\App\\Entity\\Order::class, 8)->getQty());
     }
 
+    #[Route('/joined/{condition}/{isLoadedAgain}')]
+    public function joined(\\Doctrine\\ORM\\EntityManagerInterface $entities, $condition, $isLoadedAgain)
+    {
+        $where = ['order' => 'o.qty > 2', 'customer' => 'c.id = 1'][$condition];
+        $query = $entities->createQuery("SELECT c, o FROM App\\Entity\\Customer c JOIN c.orders o WHERE $where ORDER BY o.id");
+        [$customer] = $query->getResult(); // join
+        if ($isLoadedAgain) {
+            [$customer] = $entities->getRepository(\\App\\Entity\\Customer::class)->findBy(['name' => 'Ann']);
+        }
+        return $this->json(count($customer->getOrders())); // count
+    }
+
+    #[Route('/cost')]
+    public function cost(\\Doctrine\\ORM\\EntityManagerInterface $entities)
+    {
+        return $this->json(number_format($entities->find(\\App\\Entity\\Product::class, 28)->getPrice() / 100, 2));
+    }
+
+    #[Route('/often')]
+    public function often(\\Doctrine\\ORM\\EntityManagerInterface $entities)
+    {
+        $query = $entities->createQuery('SELECT o, c, p FROM App\\Entity\\Order o JOIN o.customer c JOIN o.product p WHERE o.qty = :qty');
+        return $this->json(array_map(fn ($qty) => count($query->execute(['qty' => $qty])), range(1, 5)));
+    }
+
     private function forGood($filters)
     {
         $filters->disable('meant');
@@ -328,7 +368,7 @@ symfony("a value leads through Twig's loops and Doctrine's entities", async ({ c
   const controller = (mark) => at("src/Controller/FindingsController.php", mark);
   const way = await call("request", { url: url("findings"), track: "3,351" });
   has(way, "templates/bill.html.twig:4", controller("grams"), "read from the database");
-  lacks(way, "for name in");
+  lacks(way, "for name in", "return $this->qty");
   has(await call("trace", { track: "21" }), "templates/bill.html.twig:6");
   has(await call("trace", { track: "OUNCES" }), 'over the "grams" that the template was given');
   has(
@@ -342,4 +382,27 @@ symfony("a filter that an early return left disabled is listed", async ({ call, 
   const story = await call("request", { url: url("filters"), trace: true });
   has(story, 'FilterCollection::disable("forgotten"), and its caller ended without enable()');
   lacks(story, '"meant"), and its caller');
+});
+
+symfony("a collection that a join filled in part is listed if other code gets it", async (s) => {
+  const story = (path) => s.call("request", { url: s.url(`joined/${path}`), trace: true });
+  const at = (mark) => s.at("src/Controller/FindingsController.php", mark);
+  has(
+    await story("order/1"),
+    `filled Customer::$orders with only the joined rows that met its conditions, and ${
+      at("count")
+    } read it later  ${at("join")}`,
+  );
+  for (const fine of ["order/0", "customer/1"]) lacks(await story(fine), "only the joined rows");
+});
+
+symfony("a long query that is repeated shows its conditions", async ({ call, url }) => {
+  has(
+    await call("request", { url: url("often") }),
+    /×5 SELECT … FROM orders .* WHERE o0_\.qty = \?/,
+  );
+});
+
+symfony("a column reads by its own name, without Doctrine's number", async ({ call, url }) => {
+  has(await call("request", { url: url("cost"), track: "28.50" }), " price = 2850 read from the");
 });

@@ -217,10 +217,10 @@ class Pence extends Table { function load() { return array_map('abs', [3500, 400
 echo (new Minutes)->figures()[0], (new Pence)->figures()[0], (new Pence)->figures()[0];`;
   has(
     await whole(s, source("return $figures ??= $this->load();"), { trace: true }),
-    "had put in its static variable, which from PHP 8.1 is one for Minutes and Pence  a.php:3",
+    "had put in its static $figures, which from PHP 8.1 is one for Minutes and Pence  a.php:4",
   );
   const keyed = source("return $figures[static::class] ??= $this->load();");
-  lacks(await whole(s, keyed, { trace: true }), "static variable");
+  lacks(await whole(s, keyed, { trace: true }), "its static");
 });
 
 scenario("an UPDATE that was rolled back, or picked other rows, overwrote nothing", async (s) => {
@@ -271,4 +271,121 @@ echo $date->format('md');`,
   );
   has(story, "visit(");
   lacks(story, "ended without", "in place", "renumbered");
+});
+
+scenario(
+  "a return that leaves something switched on is listed, and its undoing is not",
+  async (s) => {
+    const story = await whole(
+      s,
+      `class Filters { function enable($name) {} function disable($name) {} }
+function look($filters, $id) {
+    $filters->enable('current');
+    if ($id === 1) return;
+    $filters->disable('current');
+}
+foreach ([1, 2] as $id) look(new Filters, $id);
+echo strlen(str_repeat('x', 2));`,
+      { trace: true },
+    );
+    has(story, 'enable("current"), and its caller ended without disable() of line 6  a.php:4');
+    lacks(story, "without enable()");
+  },
+);
+
+scenario("a time zone is listed for any text that was made from a date", async (s) => {
+  await s.write({
+    "page.php": `<?php
+function show($moment, $format) { return gmdate($format, strtotime($moment)); }
+echo show('2027-06-13 07:30:00', 'l'), ' at ', show('2027-06-13 07:30:00', 'g.ia');`,
+  });
+  const source = `function status($isOpen) {
+    $before = date_default_timezone_get();
+    date_default_timezone_set('Asia/Tokyo');
+    if ($isOpen) return 'open';
+    date_default_timezone_set($before);
+}
+status(true);
+require __DIR__ . '/page.php';`;
+  for (const track of ["10.30pm", "Saturday"]) {
+    has(await whole(s, source, { track }), "ended without date_default_timezone_set()");
+  }
+});
+
+scenario("a static table that heirs share is listed once another heir reads it", async (s) => {
+  const story = (key, ...classes) =>
+    whole(
+      s,
+      `abstract class Table {
+    static function named($code) {
+        static $rows = [];
+        return $rows${key} ??= static::load($code);
+    }
+}
+class Tier extends Table { static function load($code) { return abs(max([10, strlen(trim($code))])); } }
+class Band extends Table { static function load($code) { return abs(max([10, strlen(trim($code))])); } }
+echo Band::named('low'), ${classes.map((name) => `${name}::named('standard')`).join(", ")};`,
+      { trace: true },
+    );
+  has(
+    await story("[$code]", "Tier", "Band"),
+    "in its static $rows, which from PHP 8.1 is one for Tier and Band  a.php:4",
+  );
+  lacks(await story("[$code]", "Band", "Band"), "its static");
+  lacks(await story("[static::class][$code]", "Band", "Tier", "Band"), "its static");
+});
+
+const TARIFF = (change) =>
+  `class Band { public $pence; function __construct($pence) { $this->pence = $pence; } }
+function share($pence, $percent) { return intdiv($pence * $percent, 100); }
+class Tariff {
+    public $bands = [];
+    function less($percent) { foreach ($this->bands as $band) $band->pence -= share($band->pence, $percent); }
+}
+function show($pence) { return number_format($pence / 100, 2); }
+$public = new Tariff;
+foreach ([4200, 3000, 1400] as $pence) $public->bands[] = new Band($pence);
+$joined = clone $public;
+${change}
+foreach ($public->bands as $band) echo show($band->pence), "\\n";`;
+
+scenario(
+  "of a loop's updates to many objects, the one that gave the number is followed",
+  async (s) => {
+    const answer = await way(s, TARIFF("$joined->less(15);"), "35.70");
+    has(answer, "⇒ $pence = 4200, $percent = 15");
+    lacks(answer, "$pence = 1400", "each time: 630");
+  },
+);
+
+scenario("a write to an item of a clone's list says what the clone shares", async (s) => {
+  const shares = "clone $public at a.php:11 shares each Band with its original";
+  for (
+    const change of [
+      "$joined->less(15);",
+      "$joined->bands[0]->pence = 3000 + 570;",
+      "foreach ($joined->bands as $own) $own->pence = intdiv($own->pence * 85, 100);",
+    ]
+  ) has(await way(s, TARIFF(change), "35.70"), shares);
+  lacks(await way(s, TARIFF("$public->less(15);"), "35.70"), "shares");
+});
+
+scenario("an operand that the steps have no room for is among the code", async (s) => {
+  const layers = [1, 2, 3, 4, 5, 6, 7, 8].map((n) =>
+    `function layer${n}($n) { return layer${n + 1}($n) + ${n}; }`
+  );
+  const answer = await whole(
+    s,
+    `${layers.join("\n")}
+function layer9($n) { return $n * rate(); }
+function rate() {
+    foreach ([[0, 100], [5, 700]] as [$from, $price]) {
+        if ($from <= 9) $value = $price;
+    }
+    return $value * 1;
+}
+echo number_format(layer1(3));`,
+    { track: "2,136" },
+  );
+  has(answer, "<= 9) $value = $price");
 });

@@ -1,7 +1,7 @@
 /** The steps back from a tracked text, a row each. */
 
 import { toText } from "../../bytes.ts";
-import { isCompound, type Value } from "../../php/value.ts";
+import { isCompound, textOf, type Value } from "../../php/value.ts";
 import type { Crossing, OriginEvent, OriginStep, Pitfall } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, runsOf } from "../text.ts";
@@ -89,7 +89,9 @@ function describeEvent(event: OriginEvent): string {
     case "read": {
       const { crossing, key, value } = event;
       const field = key !== undefined && value
-        ? `${clip(toText(key), 60)} = ${showValue(value, 60)} `
+        ? `${clip(columnNamed(toText(key), crossing), 60)} = ${showValue(value, 60)} `
+        : event.isEmpty
+        ? "an empty list, "
         : "";
       return `${field}read from the ${crossing.channel}: ${describeCrossing(crossing)}`;
     }
@@ -113,6 +115,12 @@ function describeEvent(event: OriginEvent): string {
     case "first":
       return `first seen at ${showCode(event.code)}`;
   }
+}
+
+/** An ORM reads `t0.amount AS amount_4`, and its user knows only the first name. */
+function columnNamed(key: string, { query }: Crossing): string {
+  const column = key.replace(/_\d+$/, "");
+  return textOf(query?.sql)?.includes(`.${column} AS ${key}`) ? column : key;
 }
 
 function describePitfall(pitfall: Pitfall): string {

@@ -90,9 +90,10 @@ export function showCode(code: string, length = 160): string {
 
 export function showOperands({ operands }: StatementValues, budget: number): string {
   // The statement beside them has each operand in full.
-  const start = (code: string): string => code.length > 36 ? `${code.slice(0, 24)}…` : code;
-  return operands.map(({ code, value }) => `${showCode(start(code))} = ${showValue(value, budget)}`)
-    .join(", ");
+  return operands.map(({ code, value, callee }) => {
+    const short = code.length <= 36 ? code : callee ? `${callee}(…)` : `${code.slice(0, 24)}…`;
+    return `${showCode(short)} = ${showValue(value, budget)}`;
+  }).join(", ");
 }
 
 export function times(count: number): string {

@@ -18,11 +18,16 @@ export function isArithmetic(part: Expression): part is Expression & { kind: "op
   return part.kind === "operation" && part.operator in OPERATORS && part.operands.length === 2;
 }
 
+/** NaN for any other operator than the four. */
+export function calculate(a: number, operator: string, b: number): number {
+  return OPERATORS[operator]?.(a, b) ?? NaN;
+}
+
 /** NaN unless the trace's values settle it. */
 export function numberOf(operands: Operands, part: Expression): number {
   if (isArithmetic(part)) {
     const [a = NaN, b = NaN] = part.operands.map((each) => numberOf(operands, each));
-    return OPERATORS[part.operator]?.(a, b) ?? NaN;
+    return calculate(a, part.operator, b);
   }
   const { value, asOf } = operands.valueOf(part) ?? {};
   const text = asOf === undefined ? leafText(value) ?? "" : "";

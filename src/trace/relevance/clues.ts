@@ -147,6 +147,7 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     // A bare yes or no was decided by all that its function did before.
     ...atEnds(trace, open.filter(isBareAnswer).map(({ call }) => call), 4)
       .map((clue) => ({ ...clue, isFromAbove: true })),
+    ...sharing(steps.flatMap(({ unfollowed = [] }) => unfollowed), isOutput ? 2 : 0.5),
     ...sharing(computing, Math.min(2, computing.length / 2)),
     ...sharing(losses.map(pointOf), isOutput ? 0.5 : 6),
     ...sharing(changes.map(pointOf), 0.5),

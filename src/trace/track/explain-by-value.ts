@@ -6,6 +6,7 @@ import type { Place } from "../../project/place.ts";
 import { isAssignment, latestEvents } from "../flow/body.ts";
 import { describeCall, describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { listIn } from "../reader/values.ts";
 import { channelRead, describeCrossing } from "./crossings.ts";
 import type { Explanation, FoundStep, Lead, Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
@@ -87,13 +88,15 @@ export async function explainRead(
  * The query says more than how it was built.
  */
 export function explainUnfetchedRead(trace: Trace, call: number): Explanation | undefined {
-  const isUnfetched = isOneOf(trace, call, SENDS_SQL) || trace.tracedResult(call) === "[]";
+  const isEmpty = listIn(trace.result(call))?.size === 0;
+  const isUnfetched = isEmpty || isOneOf(trace, call, SENDS_SQL);
   if (!isUnfetched || trace.isProject(call) || !trace.isFromProject(call)) return undefined;
-  const [query, another] = sentSql(trace, call);
+  // The first query of a run comes after those that set its connection up.
+  const [query, another] = sentSql(trace, call).filter(({ sql }) => !/^\s*(set|use)\b/i.test(sql));
   if (!query || another) return undefined;
   const crossing = describeCrossing(trace, query.call, "database");
   const { place, lead } = crossing.call;
-  return { step: { place, lead, call, event: { kind: "read", crossing } }, leads: [] };
+  return { step: { place, lead, call, event: { kind: "read", crossing, isEmpty } }, leads: [] };
 }
 
 function inputStep(

@@ -1,7 +1,7 @@
 /** One step back from a call's result. */
 
 import { isDeepStrictEqual } from "node:util";
-import { isCompound, leafText } from "../../php/value.ts";
+import { isCompound, leafText, textOf } from "../../php/value.ts";
 import { type Body, bodyOf, isAssignment, latestEvents } from "../flow/body.ts";
 import { operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
@@ -53,6 +53,8 @@ export async function explainResult(
   const fetch = fetchWithin(trace, call, sought) ?? leadOfStoredValue(trace, call, sought) ??
     leadOfComputedProperty(trace, call, sought);
   if (fetch) return { leads: [fetch] };
+  const forwarded = await leadsOfForwardedProperty(searches, call, sought);
+  if (forwarded.length > 0) return { leads: forwarded };
   const defaults = await leadsOfReflectedDefault(trace, call, sought);
   if (defaults.length > 0) return { leads: defaults };
   const rounding = explainRounding(trace, call, sought);
@@ -114,6 +116,24 @@ export async function explainResult(
       { kind: "operator", call: leading, key: lead.key },
     ],
   };
+}
+
+/** A library's `__get` that calls nothing may read the property of an object that it wraps, as a resource does. */
+async function leadsOfForwardedProperty(
+  searches: Searches,
+  call: number,
+  sought: Sought,
+): Promise<Lead[]> {
+  const { trace } = searches;
+  const isPlainGetter = trace.callee(call).shortName === "__get" && !trace.isProject(call) &&
+    trace.after(call) === call + 1;
+  const name = isPlainGetter ? textOf(trace.argument(call, 0)) : undefined;
+  const writes = name === undefined ? undefined : await searches.projectWritesNamed(name);
+  const write = writes?.findLast(({ offset, target, operator, traced }) =>
+    offset < trace.start(call) && target.endsWith(`->${name}`) && operator === "=" &&
+    traced === trace.tracedResult(call)
+  );
+  return write ? leadsOfWrites([write], sought) : [];
 }
 
 /** A map calls its callback once for each item, so the item's position tells equal results apart. */

@@ -59,7 +59,10 @@ export async function explainStatement(
     call: body.frame,
     event,
   };
-  const isHidden = isPlainReturn && !isConstant && !pitfall ||
+  // The step before a getter has its name and its value already.
+  const isBareGetter = body.routine.statements.length === 1 && statement.kind === "return" &&
+    only?.kind === "member" && only.of.code === "$this" && reading.shown.size === 0;
+  const isHidden = (isPlainReturn || isBareGetter) && !isConstant && !pitfall ||
     isEngineStatement(searches.trace, operands, parts);
   return {
     step: isHidden ? undefined : step,

@@ -1,6 +1,8 @@
 /** Follows a value back through the run, to the lines that made it and the data that they read. */
 
+import type { CallPoint } from "../answers/calls.ts";
 import type { OriginStep } from "../answers/track.ts";
+import type { Trace } from "../reader/trace.ts";
 import { explainLead } from "./explain-lead.ts";
 import type { FoundStep, Lead } from "./leads.ts";
 import type { Searches } from "./searches.ts";
@@ -29,6 +31,8 @@ interface PendingLead {
   readonly isAfterCopy?: boolean;
   /** Where its step goes. */
   readonly into: OriginBranch[];
+  /** Where it is noted if there is no room for it. */
+  readonly unfollowed: CallPoint[];
 }
 
 /** One tree for each root. The cheapest lead is followed first, until there are enough steps. */
@@ -42,6 +46,7 @@ export async function findOrigins(
     cost: 2 * order,
     isGuess: false,
     into: top,
+    unfollowed: [],
     order,
     root: order,
   }));
@@ -51,10 +56,13 @@ export async function findOrigins(
   for (let turn = 0; turn < MAX_LEADS && room > -MAX_EXTRA_STEPS; turn++) {
     const next = queue.sort((a, b) => a.cost - b.cost).shift();
     if (!next) break;
-    if (room <= 0 && !next.isAfterCopy) continue;
+    if (room <= 0 && !next.isAfterCopy) {
+      next.unfollowed.push(...pointsOf(searches.trace, next.lead));
+      continue;
+    }
     if (!isNew(seen, identityOf(next.lead))) continue;
     const { step, leads, isLoop, isGuess: isOneOfSeveral } = await explainLead(searches, next.lead);
-    let { into, cost, isAfterCopy } = next;
+    let { into, unfollowed, cost, isAfterCopy } = next;
     let isGuess = next.isGuess || next.lead.isGuess === true || isOneOfSeveral === true;
     const isBlank = step !== undefined && isSourceless(step) && into !== top;
     // Another root's tree has this step with these values, and what it was made from.
@@ -66,7 +74,8 @@ export async function findOrigins(
       isNew(seen, codeOfStep(step));
     if (isShown) {
       const branches: OriginBranch[] = [];
-      into.push({ order: next.order, step: { ...step, isGuess }, branches });
+      unfollowed = [];
+      into.push({ order: next.order, step: { ...step, isGuess, unfollowed }, branches });
       const weight = step.event.kind === "statement" && step.event.isCopy ? 0.5 : 1;
       [into, cost, isGuess] = [branches, cost + weight, false];
       isAfterCopy = weight < 1 || isLoop || room <= 0 && leads.length === 1;
@@ -80,6 +89,7 @@ export async function findOrigins(
         isGuess,
         isAfterCopy,
         into,
+        unfollowed,
         order: place,
         root: next.root,
       });
@@ -87,6 +97,13 @@ export async function findOrigins(
   }
   const telling = top.filter(({ step, branches }) => !isLibraryWord(step) || branches.length > 0);
   return finished(telling.length > 0 ? telling : top);
+}
+
+function pointsOf(trace: Trace, lead: Lead): CallPoint[] {
+  const point = lead.kind === "result"
+    ? { call: lead.call, offset: trace.end(lead.call) }
+    : lead.kind === "assignment" && { call: lead.assignment.frame, offset: lead.assignment.offset };
+  return point && trace.isProject(point.call) ? [point] : [];
 }
 
 /** A line of a library whose source is not at hand tells nothing. */

@@ -6,6 +6,7 @@ import {
   type MemberExpression,
   partsOf,
 } from "../../php/source/expressions.ts";
+import { callsIn } from "../../php/source/routine-statements.ts";
 import { entryNamed, isCompound, isEmpty, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { isArithmetic } from "../flow/arithmetic.ts";
@@ -75,7 +76,11 @@ export class StatementReading {
       : statement.code;
     // What a template's compiler added means nothing to the template's author.
     const operands = [...this.shown].filter(([part]) => !place.compiled || code.includes(part))
-      .map(([code, value]) => ({ code, value }));
+      .map(([code, value]) => ({
+        code,
+        value,
+        callee: callsIn(statement).find((call) => call.code === code)?.writtenName,
+      }));
     return {
       line: place.line,
       code,

@@ -25,6 +25,7 @@ import {
   writesThatReach,
 } from "./reaching-writes.ts";
 import { leadOfContext } from "./template-engine.ts";
+import { withoutOtherUpdates } from "./updates.ts";
 import { leadOfIncluder, leadsOfViewData } from "./view-data.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
@@ -104,7 +105,8 @@ async function leadsOfShared(
     !isToOtherKey(keysBelow(name, pathOfWrite(write)), path && keysBelow(name, path), write, sought)
   );
   const earlier = path ? await writesThatReach(trace, fitting, body, path) : fitting;
-  const writes = latestWrites(withoutNamesakes(earlier, body.file.path, sought), name, sought);
+  const own = withoutNamesakes(earlier, body.file.path, sought);
+  const writes = latestWrites(await withoutOtherUpdates(trace, own, sought), name, sought);
   // An operator's input need not hold the value that was made from it.
   if (writes.length === 0 && sought.needle && sought.isInput) {
     return await leadsOfShared(searches, operands, name, {}, path);

@@ -1,0 +1,42 @@
+/** The row of `$item->price -= 5` has neither its object nor its result, which is worked out here. */
+
+import { partsRead } from "../../php/source/routine-statements.ts";
+import { calculate, isSameNumber, numberOf } from "../flow/arithmetic.ts";
+import { bodyOf, statementOf } from "../flow/body.ts";
+import { Operands } from "../flow/operands.ts";
+import type { Assignment, Trace } from "../reader/trace.ts";
+import type { Sought } from "./leads.ts";
+
+const MAX_UPDATES = 50;
+
+/** Of the writes to a property, in order, those that may have left the sought number in it. */
+export async function withoutOtherUpdates(
+  trace: Trace,
+  writes: readonly Assignment[],
+  { needle, isInput }: Sought,
+): Promise<readonly Assignment[]> {
+  const wanted = Number(needle?.text || NaN);
+  if (isInput || Number.isNaN(wanted)) return writes;
+  const others = new Set<Assignment>();
+  for (const write of writes.toReversed()) {
+    if (write.operator === "=") {
+      if (Number(write.traced) === wanted) return writes.filter((each) => !others.has(each));
+      continue;
+    }
+    const result = others.size < MAX_UPDATES ? await resultOf(trace, write) : NaN;
+    if (Number.isNaN(result)) break;
+    if (isSameNumber(result, wanted)) return [write];
+    others.add(write);
+  }
+  return writes;
+}
+
+/** NaN unless the right side passed the old value to some call. */
+async function resultOf(trace: Trace, write: Assignment): Promise<number> {
+  const body = write.target.includes("->") && await bodyOf(trace, write.frame, write.offset);
+  const statement = body && statementOf(trace, body.routine, write);
+  if (!body || !statement) return NaN;
+  const old = partsRead(statement).find(({ code }) => code === statement.targets[0]?.code);
+  const before = old ? numberOf(new Operands(trace, body, statement), old) : NaN;
+  return calculate(before, write.operator.slice(0, -1), Number(write.traced || NaN));
+}
