@@ -1,6 +1,6 @@
 /** The assignments that change a call's variable under another name, or from another call. */
 
-import { type Bytes, toBytes } from "../../bytes.ts";
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
 import { loopItemAround } from "../../php/source/loop-items.ts";
 import { callsIn, type RoutineStatement } from "../../php/source/routine-statements.ts";
@@ -10,6 +10,7 @@ import type { Callee } from "../reader/call-index.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { type AccessPath, pathOfWrite, type SeenWrite } from "./access-path.ts";
 import { type Body, calledName, isAssignment, latestEvents, statementOf } from "./body.ts";
+import { namesGlobal } from "./global-variables.ts";
 
 const MAX_CALLS_READ = 2000;
 const MAX_DEPTH = 4;
@@ -163,12 +164,11 @@ function writesOfSharers(trace: Trace, body: Body, root: string): SeenWrite[] {
 
 function writesInSharers(trace: Trace, sharers: Body["sharers"], root: string): Assignment[] {
   const byRoot = sharedWrites.get(sharers) ?? new Map<string, Assignment[]>();
+  const variable = toText(root);
   const isShared = (callee: Callee, line?: number): boolean => {
-    const { globals = [], captures = [], globalWrites = [] } = sharers.get(callee) ?? {};
-    // Beside `$GLOBALS['total']`, a function may have a `$total` of its own.
-    const indirect = globalWrites.filter((write) => write.line === (line ?? write.line));
-    return [...globals, ...captures, ...indirect.map(({ name }) => name)]
-      .some((name) => toBytes(name) === root);
+    const routine = sharers.get(callee);
+    return routine !== undefined &&
+      (routine.captures.includes(variable) || namesGlobal(routine, variable, line));
   };
   const writes = byRoot.get(root) ?? trace.callsOf((callee) => isShared(callee))
     .take(MAX_CALLS_READ).flatMap((call) =>

@@ -28,6 +28,15 @@ export function mayWriteGlobal(
   routine: RoutineSummary | undefined,
 ): boolean {
   return !routine || trace.callee(frame).kind !== "function" ||
-    routine.globals.includes(variable) ||
-    routine.globalWrites.some((write) => write.line === line && write.name === variable);
+    namesGlobal(routine, variable, line);
+}
+
+/** Beside `$GLOBALS['total']`, a function may have a `$total` of its own. Without `line`, any line counts. */
+export function namesGlobal(
+  { globals, globalWrites }: RoutineSummary,
+  variable: string,
+  line?: number,
+): boolean {
+  return globals.includes(variable) ||
+    globalWrites.some((write) => write.name === variable && write.line === (line ?? write.line));
 }

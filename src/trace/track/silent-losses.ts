@@ -11,7 +11,7 @@ import { unrunStatements } from "../flow/unrun.ts";
 import { untracedWriteAfter } from "../flow/untraced-writes.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
-import { readsOutputBuffer } from "./crossings.ts";
+import { discardOfUnread } from "./captures.ts";
 import type { HeldRow } from "./leads.ts";
 import type { Needle } from "./needle.ts";
 import { listerWithout } from "./omissions.ts";
@@ -20,7 +20,6 @@ import { pitfallOf } from "./pitfalls.ts";
 const WRITES_EXAMINED = 3;
 const OPENS_SESSION = "session_start";
 const SESSION_CALLS = /^session_(start|write_close|commit|abort|destroy)$/;
-const DISCARDS_OUTPUT = /^ob_(end_)?clean$/;
 
 /** `rows` hold a text that came out nowhere. `isEchoed`: the source has it as a literal in no value. */
 export async function silentLossOf(
@@ -41,18 +40,8 @@ export async function silentLossOf(
   }
   const lister = listerWithout(trace, needle, rows);
   if (lister) return { kind: "unlisted", call: describeCall(trace, lister) };
-  const discard = isEchoed &&
-    trace.callsOf(({ name }) => DISCARDS_OUTPUT.test(name)).find((call) =>
-      trace.isFromProject(call) && !wasBufferRead(trace, call)
-    );
+  const discard = isEchoed && discardOfUnread(trace);
   return discard ? { kind: "discard", call: describeCall(trace, discard) } : undefined;
-}
-
-/** A buffer that was read since it began is handed on, as a Twig macro's is. */
-function wasBufferRead(trace: Trace, discard: number): boolean {
-  const latest = trace.earlierSiblings(discard).map((call) => trace.callee(call))
-    .find((callee) => callee.name === "ob_start" || readsOutputBuffer(callee));
-  return latest !== undefined && latest.name !== "ob_start";
 }
 
 async function lossInSameCall(

@@ -1,6 +1,6 @@
 /** The row of `$sum += $price` has only its right side, so a sum that is then echoed is in no row. */
 
-import { isSameNumber } from "../flow/arithmetic.ts";
+import { calculate, isSameNumber } from "../flow/arithmetic.ts";
 import { isAssignment, latestEvents } from "../flow/body.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import type { Lead } from "./leads.ts";
@@ -40,7 +40,7 @@ function writesAddingUpTo(wanted: number, writes: readonly Assignment[]): Assign
   for (const [index, { operator, traced }] of writes.entries()) {
     const value = Number(traced.replace(/^'|'$/g, ""));
     if (operator === "=") [sum, start] = [value, index];
-    else sum += operator === "+=" ? value : operator === "-=" ? -value : NaN;
+    else sum = calculate(sum, operator.slice(0, -1), value);
     if (index > start && isSameNumber(sum, wanted)) {
       return writes.slice(start, index + 1);
     }
