@@ -12,6 +12,8 @@ const MENTIONS_SECRET = new RegExp(SECRET_WORD, "i");
 const SECRET_COLUMN = new RegExp(`(?:^|[\\W_])(?:${SECRET_WORD})(?:_hash)?\\W?$`, "i");
 /** A member of serialized or JSON data, whose quotes SQL may have escaped. */
 const MEMBER = /(\\?")([\w.-]+)\1(;s:\d+:|: ?)\1((?:(?!\1)[^"])+)(?=\1)/g;
+/** What `password_hash`, `crypt`, WordPress and Drupal make of a password. */
+const PASSWORD_HASH = /(?:\$wp)?\$(?:2[abxy]|argon2\w+|[PHS156])\$[\w./+$=,]{20,}/g;
 
 /** SQL on one line, with `?` for each literal, so that the runs of one query read alike. */
 export function shapeOfSql(sql: string): string {
@@ -60,7 +62,7 @@ export interface SecretValues {
 }
 
 export function mentionsSecret(sql: string): boolean {
-  return MENTIONS_SECRET.test(sql);
+  return MENTIONS_SECRET.test(sql) || sql.search(PASSWORD_HASH) >= 0;
 }
 
 /** The statement with `mask` for each secret literal, what those held, and its secret placeholders. */
@@ -78,7 +80,10 @@ export function maskSecretLiterals(
   return { text: inner.text, secrets: [...secrets, ...inner.secrets], placeholders };
 }
 
-/** A column may hold a whole array of settings, with an `api_key` among them. */
+/**
+ * A column may hold a whole array of settings, with an `api_key` among them. A password's hash is
+ * known by its form, since an INSERT need not name its columns.
+ */
 export function maskSecretMembers(data: string, mask: string): { text: string; secrets: string[] } {
   const secrets: string[] = [];
   if (!mentionsSecret(data)) return { text: data, secrets };
@@ -89,7 +94,10 @@ export function maskSecretMembers(data: string, mask: string): { text: string; s
       secrets.push(value);
       return member.slice(0, -value.length) + mask;
     },
-  );
+  ).replace(PASSWORD_HASH, (hash) => {
+    secrets.push(hash);
+    return mask;
+  });
   return { text, secrets };
 }
 

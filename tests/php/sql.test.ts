@@ -68,3 +68,17 @@ Deno.test("a secret member of serialized or JSON data is masked, and no other", 
     assert.deepEqual(new Set(secrets), new Set(["k/9x"]));
   }
 });
+
+Deno.test("a password's hash is masked where no column is named, and a price is not", () => {
+  const hashes = [
+    "$2y$04$akwrpcnB7Gdf1mHbHfSrGOcDzve5KSkkd7iy3zn0sGu2ZNf.F6Rse",
+    "$wp$2y$10$akwrpcnB7Gdf1mHbHfSrGOcDzve5KSkkd7iy3zn0sGu2ZNf.F6Rse",
+    "$argon2id$v=19$m=65536,t=4,p=1$c29tZXNhbHQ$RdescudvJCsgt3ub+b+dWRWJTmaaJObG",
+    "$P$BkQ0n1Yb0cJm3vX9yq7T2eWf5hRs8u/",
+  ];
+  const insert = (value) => `insert into users values (7, 'ann', '${value}', '$5$ off')`;
+  for (const hash of hashes) {
+    const { text, secrets } = maskSecretLiterals(insert(hash), "§");
+    assert.deepEqual({ text, secrets }, { text: insert("§"), secrets: [hash] });
+  }
+});
