@@ -21,7 +21,8 @@ const ENUM = /enum ([^ :]+::[\w\x80-\xff]+)(?:\((?:-?\d+|'([^'\\]*(?:\\.[^'\\]*)
 const RESOURCE = /resource\((\d+)\) of type \(([^)]*)\)/y;
 const SCALAR = /NULL|TRUE|FALSE|-?(?:INF|NAN|\d+(?:[.,]\d+)?(?:E[+-]\d+)?)/y;
 const INTEGER_KEY = /-?\d+/y;
-const PROPERTY = /(?:public|protected|private)(?: [^ $]+)? \$(?:\{([^ }]*)\})?(.*?) = /sy;
+/** Its name comes after words such as `readonly` and its type. */
+const PROPERTY = /(?:public|protected|private)(?: [^ $]+){0,3} \$(?:\{([^ }]*)\})?(.*?) = /sy;
 const RECURSION: Value = { kind: "array", className: "", size: 0, entries: [], isRecursion: true };
 
 /** A string's bytes as they stand between the quotes in a trace. */
