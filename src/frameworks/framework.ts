@@ -1,12 +1,14 @@
 import type { HookDispatcher } from "../project/dispatcher.ts";
 import type {
   AttributeDeclarer,
+  BulkWrite,
   FetchJoin,
   FieldGuard,
   LastLookup,
   LocaleLookup,
   SettingLookup,
   StateSwitch,
+  StoredRoutes,
   Veto,
 } from "../project/framework-calls.ts";
 import type { Layout } from "../project/layout.ts";
@@ -32,6 +34,8 @@ export interface Framework {
   /** These make models of a query's rows, by the names of its columns. */
   readonly modelMakers?: readonly string[];
   readonly fetchJoins?: readonly FetchJoin[];
+  readonly bulkWrites?: readonly BulkWrite[];
+  readonly storedRoutes?: readonly StoredRoutes[];
   /** These key a list by a field of its items, and keep only the last item of each key. */
   readonly keyMakers?: readonly string[];
   readonly fieldGuards?: readonly FieldGuard[];

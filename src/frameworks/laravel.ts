@@ -82,13 +82,27 @@ export const LARAVEL: Framework = {
   copiers:
     /^Illuminate\\(Support|Database\\Eloquent)\\Collection::(merge|concat|filter|reject|where\w*|sort\w*|unique|values|reverse|except|only|take|slice)$/,
   modelMakers: ["Illuminate\\Database\\Eloquent\\Builder::getModels"],
+  bulkWrites: Object.entries({
+    update: ["saving", "updating", "updated", "saved"],
+    delete: ["deleting", "deleted"],
+  }).map(([method, events]) => ({
+    method: `Illuminate\\Database\\Eloquent\\Builder::${method}`,
+    events: events.map((event) => `eloquent.${event}: `),
+    modelSetter: "Illuminate\\Database\\Eloquent\\Builder::setModel",
+    ofOneModel: /::(save|performDeleteOnModel|runSoftDelete|touch\w*|incrementOrDecrement)$/,
+  })),
   keyMakers: ["Illuminate\\Support\\Collection::keyBy"],
   fieldGuards: [
     { method: "fillablefromarray", list: "$fillable" },
     { method: "getarrayableitems", list: "$hidden or $visible" },
   ],
   attributeDeclarers: [
-    { method: "casts", resultClass: "Illuminate\\Database\\Eloquent\\Casts\\Attribute" },
+    {
+      method: "casts",
+      resultClass: "Illuminate\\Database\\Eloquent\\Casts\\Attribute",
+      merger: "mergeattributesfromclasscasts",
+      reader: /::getAttributes?$/,
+    },
   ],
   translators: ["Illuminate\\Translation\\Translator::get"],
   localeLookups: [{ method: "Illuminate\\Translation\\Translator::getLine", localeAt: 2 }],

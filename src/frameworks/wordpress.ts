@@ -4,6 +4,7 @@ import type { Framework } from "./framework.ts";
 const PRIORITY = { at: 2, usual: 10 };
 const HOOKS = {
   nameAt: [0],
+  countsArguments: true,
   relays: /^(WP_Hook::(apply_filters|do_action)|call_user_func(_array)?)$/,
   helpers: /^(array_(keys|slice|pop|unshift)|current|next|count|func_get_args|_wp_call_all_hook)$/,
   adds: { function: /^add_filter$/, callbackAt: 1, priority: PRIORITY },
@@ -52,6 +53,11 @@ export const WORDPRESS: Framework = {
       restorers: ["restore_previous_locale", "restore_current_locale"],
     },
   ],
+  storedRoutes: [{
+    matcher: "WP::parse_request",
+    addsPattern: "add_rewrite_rule",
+    addsPath: "add_permastruct",
+  }],
   pageLoops: [
     "have_posts",
     "the_post",

@@ -29,6 +29,8 @@ export interface HookDispatcher {
   readonly passesEvent?: boolean;
   /** A callback that returns `false` keeps the later ones from running. */
   readonly stopsOnFalse?: boolean;
+  /** A callback gets only as many arguments as it was added for. */
+  readonly countsArguments?: boolean;
   /** A listener is added by its class, so two calls of it are not those of two objects. */
   readonly addsByClass?: boolean;
   /** The events whose listeners are meant to stop them. */

@@ -11,6 +11,8 @@ export interface FrameworkCalls {
   readonly copiers: readonly RegExp[];
   readonly modelMakers: readonly string[];
   readonly fetchJoins: readonly FetchJoin[];
+  readonly bulkWrites: readonly BulkWrite[];
+  readonly storedRoutes: readonly StoredRoutes[];
   readonly keyMakers: readonly string[];
   readonly fieldGuards: readonly FieldGuard[];
   readonly attributeDeclarers: readonly AttributeDeclarer[];
@@ -32,6 +34,26 @@ export interface FetchJoin {
   readonly aliasAt: number;
   /** Its first argument is the class of the entity that a row gives. */
   readonly entityMaker: string;
+}
+
+/** A query's method that writes to many rows, and fires none of the events that one model's would. */
+export interface BulkWrite {
+  readonly method: string;
+  /** The start of each event's name, which the model's class follows. */
+  readonly events: readonly string[];
+  /** Its first argument is the query's model, and it hands the table's name to another call. */
+  readonly modelSetter: string;
+  /** These send the same query for one model, and do fire the events. */
+  readonly ofOneModel: RegExp;
+}
+
+/** Routes count only once they are stored, and `matcher` tries the stored ones with `preg_match`. */
+export interface StoredRoutes {
+  readonly matcher: string;
+  /** Its first argument is a route's pattern. */
+  readonly addsPattern: string;
+  /** Its second argument is a path with `%tags%`. */
+  readonly addsPath: string;
 }
 
 /** A translator calls this for one locale after another, until it gives something other than null. */
@@ -56,6 +78,9 @@ export interface FieldGuard {
 export interface AttributeDeclarer {
   readonly method: string;
   readonly resultClass: string;
+  /** As `reader` reads any attribute, `merger` has each cast write its kept object back. */
+  readonly merger: string;
+  readonly reader: RegExp;
 }
 
 /** A framework's own check, whose `false` makes it drop what the project asked of it. */

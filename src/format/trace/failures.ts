@@ -1,3 +1,4 @@
+import { toText } from "../../bytes.ts";
 import type { TracedPlace } from "../../trace/answers/calls.ts";
 import type { SilentFailure } from "../../trace/answers/story.ts";
 import { at, clip, firstRows } from "../text.ts";
@@ -14,7 +15,7 @@ export function formatFailures(failures: readonly SilentFailure[], most: number)
 
 /** Where in the framework its check stands tells nothing. */
 function placeOf({ call, fault }: SilentFailure): TracedPlace {
-  if (fault.kind === "overwrittenGlobal" || fault.kind === "sharedStatic") return fault;
+  if ("place" in fault) return fault;
   if (fault.kind === "doubled") return { place: call.home ?? call.place };
   return fault.kind === "veto" ? { place: call.lead ?? call.place } : call;
 }
@@ -69,6 +70,18 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} filled ${shortName(fault.className)}::$${
         clip(fault.field, 60)
       } with only the joined rows that met its conditions, and ${at(fault.readAt)} read it later`;
+    case "bulkWrite":
+      return `#${call.number} wrote by a query, which fires no model events, so ${
+        clip(fault.listeners.map(shortName).join(", "), 160)
+      } did not run`;
+    case "untriedRoute":
+      return `#${call.number} ${call.name}() added ${
+        clip(toText(fault.route), 100)
+      }, which fits the URL and was not tried: the stored rules lack it until they are flushed, or an earlier one matched`;
+    case "withheldArgument":
+      return `#${call.number} ${shortName(call.name)}() was not given ${
+        clip(fault.parameter, 60)
+      }, as it was added for fewer arguments than its hook has`;
     case "timeOfDay":
       return `${showCall(call, 60)} has the clock's time, as its format lacks a !`;
     case "cutOrder":

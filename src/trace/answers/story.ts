@@ -1,3 +1,4 @@
+import type { Bytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { TracedCall } from "./calls.ts";
@@ -76,6 +77,12 @@ export type SilentFault =
     readonly field: string;
     readonly readAt: Place;
   }
+  /** The call wrote to rows without their models, whose `listeners` therefore did not run. */
+  | { readonly kind: "bulkWrite"; readonly listeners: readonly string[] }
+  /** The call added a route that fits the URL, and that was not tried. */
+  | { readonly kind: "untriedRoute"; readonly route: Bytes }
+  /** The call is a callback that was added at `place` for too few of its hook's arguments. */
+  | { readonly kind: "withheldArgument"; readonly parameter: string; readonly place: Place }
   /** The call parsed a day, and gave it the clock's time. */
   | { readonly kind: "timeOfDay" }
   /** A sort's callback gave this fraction, which PHP cuts to 0. */

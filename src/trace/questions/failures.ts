@@ -9,6 +9,7 @@ import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { bulkWrites } from "./bulk-writes.ts";
 import { changedDates } from "./changed-dates.ts";
 import { doubledListeners } from "./doubled-listeners.ts";
 import { joinedIds } from "./joined-ids.ts";
@@ -25,7 +26,9 @@ import { sharedStatics } from "./shared-statics.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
 import { fallbackTranslations, untranslatedKeys } from "./untranslated.ts";
+import { untriedRoutes } from "./untried-routes.ts";
 import { vetoedCalls } from "./vetoes.ts";
+import { withheldArguments } from "./withheld-arguments.ts";
 
 /** The built-ins for which `false` is a failure, and not an answer. */
 const FAILS_WITH_FALSE = new RegExp(
@@ -175,6 +178,9 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
   return [
     ...removals,
     ...await overrunHooks(trace),
+    ...await withheldArguments(trace),
+    ...untriedRoutes(trace),
+    ...await bulkWrites(trace),
     ...bySite.values().filter(({ call }) =>
       !removals.some((removal) => removal.call.number === call.number)
     ),

@@ -42,14 +42,14 @@ export async function withNearFailures(
     (hasText(failure) || trace.publishedFolderOf(failure.call.place.path) === undefined)
   );
   const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
-  const failures = all.flatMap((failure) => {
+  const failures = all.flatMap((failure): SilentFailure | [] => {
     const { call, isGrave, fault } = failure;
     const hadText = hasText(failure);
     if (hadText || files.has(call.place.path)) return { ...failure, hadText };
     const isAside = origins.length > 0 &&
       (fault.kind === "renumbered" || isOutput && fault.kind === "result");
     return isGrave && isFew ? { ...failure, isAside } : [];
-  });
+  }).sort((a, b) => Number(a.isAside ?? false) - Number(b.isAside ?? false));
   const [source] = isOnlyInSource ? origins : [];
   const idleHolder = source && await idleCallbackAround(trace, source.place);
   return {
