@@ -30,6 +30,17 @@ class Twinned extends Product {
     protected $table = 'products';
     public function twin() { return $this->hasOne(Product::class, 'id')->where('price', -1); } // twin
 }`,
+    "resources/views/shell.blade.php": "<main>@yield('content')</main>",
+    "resources/views/open.blade.php": `@extends('shell')
+@section('content')
+<p>Open orders: {{ $open }}</p>
+@endsection
+`,
+    "resources/views/late.blade.php": `@forelse ($late as $order)
+{{ $order->id }}
+@empty
+Nothing is late
+@endforelse`,
     "resources/lang/en/shop.php": "<?php return ['pay' => 'Pay now'];",
     "resources/views/row.blade.php":
       "<p>{{ $product->id }} {{ $product->name }} {{ $product->colour ?? 'no colour' }}</p>",
@@ -96,6 +107,28 @@ Route::get('/claim', function () {
     $claim->excess = $terms['excess'] - $others->sum('qty'); // excess
     return new ClaimResource($claim);
 });
+class OrderWatcher { public function updated($order) {} }
+Route::get('/bulk/{how}', function ($how) {
+    App\Models\Order::observe(OrderWatcher::class);
+    DB::beginTransaction();
+    match ($how) {
+        'query' => App\Models\Order::whereKey(3)->update(['qty' => 77]), // bulk
+        'model' => App\Models\Order::find(3)->forceFill(['qty' => 77])->save(),
+        'other' => App\Models\Product::whereKey(3)->update(['price' => 77]),
+    };
+    DB::rollBack();
+});
+Route::get('/contact', function () {
+    return request()->validate(['adress' => 'nullable']); // validate
+});
+Route::get('/ledger', function () {
+    $charges = collect([1])->map(fn ($count) => ['price' => $count * 1250]); // charge
+    $credits = App\Models\Product::whereKey(12)->get()->map(fn ($product) => ['price' => -$product->price]);
+    return number_format($credits[0]['price'] / 100, 2);
+});
+Route::get('/none', fn () => App\Models\Order::where('status', 'lost')->first()?->status ?? 'Never lost');
+Route::get('/open', fn () => view('open', ['open' => App\Models\Order::where('qty', 1)->count() + 3]));
+Route::get('/late', fn () => view('late', ['late' => App\Models\Order::where('status', 'late')->get()]));
 Route::get('/joined', function () {
     $query = App\Models\Order::join('products', 'products.id', '=', 'orders.product_id');
     return $query->limit(1)->get(request('columns', '*')); // joined
@@ -226,6 +259,46 @@ laravel("a resource's field leads to the object behind it, and on to an empty qu
   has(
     await get(s, "claim", { track: "120.00" }),
     "  $claim->excess = $terms['excess'] - $others->sum('qty');",
-    'an empty list, read from the database: select * from `orders` where `status` = ? ["claimed"]',
+    'no row read from the database: select * from `orders` where `status` = ? ["claimed"]',
   );
+});
+
+laravel("an update by a query names the observers that it passed by", async (s) => {
+  has(
+    await get(s, "bulk/query", { trace: true }),
+    `fires no model events, so OrderWatcher::updated did not run  ${s.at(ROUTES, "bulk")}`,
+  );
+  for (const how of ["model", "other"]) {
+    lacks(await get(s, `bulk/${how}`, { trace: true }), "no model events");
+  }
+});
+
+laravel("a field without a rule is lost in validation, also if it was the only one", async (s) => {
+  has(
+    await get(s, "contact?address=Orchard+Way", { track: "Orchard Way" }),
+    'address: "Orchard Way" was dropped',
+    s.at(ROUTES, "validate"),
+  );
+});
+
+laravel("a model's field comes from its query, and not from an array with that key", async (s) => {
+  const way = (await get(s, "ledger", { track: "-12.50" })).split("Code that may")[0];
+  has(way, "price = 1250 read from the database");
+  lacks(way, "$count * 1250");
+});
+
+laravel("a null and an empty loop lead to the query that found no row", async (s) => {
+  const query = (status) => new RegExp(`no row read from the database: .*\\["${status}"\\]`);
+  has(await get(s, "none", { track: "Never lost" }), query("lost"));
+  has(await get(s, "late", { track: "Nothing is late" }), query("late"));
+});
+
+laravel("a short number in a section leads past the layout", async (s) => {
+  has(await get(s, "open", { track: "13" }), "resources/views/open.blade.php:3");
+});
+
+laravel("a cast that a read runs by the way stays out of the story", async (s) => {
+  const story = await get(s, "due/due_on", { trace: true });
+  has(story, "Day::get");
+  lacks(story, "Day::set");
 });

@@ -319,6 +319,19 @@ class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\
         return $this->json(number_format($entities->find(\\App\\Entity\\Product::class, 28)->getPrice() / 100, 2));
     }
 
+    #[Route('/count')]
+    public function count(\\Doctrine\\ORM\\EntityManagerInterface $entities)
+    {
+        $orders = $entities->find(\\App\\Entity\\Customer::class, 1)->getOrders();
+        return $this->json(sprintf('%d orders', $orders->count()));
+    }
+
+    #[Route('/cap')]
+    public function cap()
+    {
+        return $this->json(number_format($this->getParameter('review')['cap'] / 100, 2));
+    }
+
     #[Route('/often')]
     public function often(\\Doctrine\\ORM\\EntityManagerInterface $entities)
     {
@@ -349,6 +362,7 @@ class NoFilter extends \\Doctrine\\ORM\\Query\\Filter\\SQLFilter
     }
 }
 `,
+    "config/packages/review.yaml": "parameters:\n  review:\n    floor: 1575\n    cap: 2575\n",
     "templates/frame.html.twig": `{% set unit = 'ounces' %}
 {% for name in ['Home', 'Help'] %}<a>{{ name }}</a>{% endfor %}
 {% block body %}{% endblock %}
@@ -405,4 +419,16 @@ symfony("a long query that is repeated shows its conditions", async ({ call, url
 
 symfony("a column reads by its own name, without Doctrine's number", async ({ call, url }) => {
   has(await call("request", { url: url("cost"), track: "28.50" }), " price = 2850 read from the");
+});
+
+symfony("a collection's count is its rows, and no column that equals it", async ({ call, url }) => {
+  const way = await call("request", { url: url("count"), track: "15 orders" });
+  has(way, "15 rows read from the database");
+  lacks(way, "id = 15");
+});
+
+symfony("a parameter leads past the compiled container to its file", async ({ call, url }) => {
+  const way = await call("request", { url: url("cap"), track: "25.75" });
+  has(way, "config/packages/review.yaml:4  cap: 2575");
+  lacks(way, "var/cache");
 });

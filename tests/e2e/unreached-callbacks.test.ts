@@ -18,6 +18,26 @@ add_filter('notes_text', 'notes_other');
 add_filter('notes_text', 'notes_once', 13);
 add_filter('notes_text', 'notes_allergens', 15);
 add_action('wp', fn () => print(apply_filters('notes_text', '')));
+function notes_fee($pence, $isMatinee = false) { return $isMatinee ? $pence / 2 : $pence; }
+function notes_fee_too($pence, $isMatinee = false) { return $isMatinee ? $pence : 0; }
+add_filter('notes_fee', 'notes_fee'); // few
+add_filter('notes_fee', 'notes_fee_too', 11, 2);
+add_action('wp_ajax_nopriv_fee', fn () => wp_send_json(apply_filters('notes_fee', 450, true)));
+add_action('init', function () {
+    if (!isset($_GET['new'])) return;
+    add_rewrite_rule('^workshops/([a-z-]+)/?$', 'index.php?name=$matches[1]', 'top'); // rule
+    register_post_type('leaflet', ['public' => true]); // type
+});
+add_action('wp_ajax_nopriv_latest', function () {
+    $posts = get_posts(['numberposts' => 1, 'orderby' => 'title', 'order' => 'ASC']);
+    echo strtoupper(sprintf('%d to read', count($posts) + 6));
+});
+add_action('pre_get_posts', function ($query) {
+    if (!$query->is_main_query()) {
+        return; // idle
+    }
+});
+add_action('wp_ajax_nopriv_quote', fn () => wp_send_json(wptexturize(strrev("s'thginoT"))));
 function notes_late($where) { return $where . " AND post_title LIKE 'Z%'"; }
 add_action('wp_ajax_nopriv_notes', function () {
     add_filter('posts_where', 'notes_late', 20); // add
@@ -105,4 +125,40 @@ symfony("skipped listeners are told from those of their name that ran", async ({
   const answer = await call("request", { url: url("report/plain?closed=1"), trace: true });
   has(answer, /skipped: router_listener::onKernelRequest, locale_listener::onKernelRequest/);
   lacks(answer, /skipped: .*(session_listener|ValidateRequestListener)/);
+});
+
+const ajax = ({ call, url }, action, more) =>
+  call("request", { url: url(`wp-admin/admin-ajax.php?action=${action}`), ...more });
+
+wordpress("a callback that was added for too few arguments is listed", async (s) => {
+  const story = await ajax(s, "fee", { trace: true });
+  has(story, /notes_fee\(\) was not given \$isMatinee, as it was added for fewer arguments/);
+  has(story, `than its hook has  ${s.at(NOTES, "few")}`);
+  lacks(story, "notes_fee_too() was not");
+});
+
+wordpress("a rule that fits the URL and was never stored is listed", async ({ call, url, at }) => {
+  // The first request stores the rules.
+  await call("request", { url: url("blue-mug/") });
+  const story = (path) => call("request", { url: url(`${path}?new`), trace: true });
+  const ending = "or an earlier one matched  ";
+  has(await story("workshops/stage-combat/"), ending + at(NOTES, "rule"));
+  has(
+    await story("leaflet/spring/"),
+    "register_post_type() added leaflet/",
+    ending + at(NOTES, "type"),
+  );
+  lacks(await story("blue-mug/"), "was not tried");
+});
+
+wordpress("a list of posts leads to its query, and not to an idle callback", async (s) => {
+  const way = (await ajax(s, "latest", { track: "7 TO READ" })).split("Code that may")[0];
+  has(way, /1 row read from the database: SELECT .*ORDER BY wp_posts.post_title ASC/);
+  lacks(way, "return;");
+});
+
+wordpress("an entity is not taken from a phrase of WordPress's that never came out", async (s) => {
+  const way = (await ajax(s, "quote", { track: "&#8217;" })).split("Code that may")[0];
+  has(way, "wp-includes/formatting.php");
+  lacks(way, "widget");
 });

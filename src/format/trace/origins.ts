@@ -4,7 +4,7 @@ import { toText } from "../../bytes.ts";
 import { isCompound, textOf, type Value } from "../../php/value.ts";
 import type { Crossing, OriginEvent, OriginStep, Pitfall } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
-import { at, clip, runsOf } from "../text.ts";
+import { at, clip, plural, runsOf } from "../text.ts";
 import { shortenedSql } from "../sql-text.ts";
 import {
   PlaceNames,
@@ -87,12 +87,12 @@ function describeEvent(event: OriginEvent): string {
     case "call":
       return showCall(event.call, 80);
     case "read": {
-      const { crossing, key, value } = event;
+      const { crossing, key, value, rows } = event;
       const field = key !== undefined && value
         ? `${clip(columnNamed(toText(key), crossing), 60)} = ${showValue(value, 60)} `
-        : event.isEmpty
-        ? "an empty list, "
-        : "";
+        : rows === undefined
+        ? ""
+        : `${rows === 0 ? "no row" : plural(rows, "row")} `;
       return `${field}read from the ${crossing.channel}: ${describeCrossing(crossing)}`;
     }
     case "input":

@@ -103,8 +103,8 @@ export type OriginEvent =
     readonly crossing: Crossing;
     readonly key?: Bytes;
     readonly value?: Value;
-    /** The library call that sent the query gave an empty list. */
-    readonly isEmpty?: boolean;
+    /** The query found so many rows, and the value is their list, their count or null. */
+    readonly rows?: number;
   }
   | { readonly kind: "input"; readonly name: string; readonly key?: Bytes; readonly value: Value }
   /** The source holds the value, as a literal, a default or HTML. */

@@ -23,14 +23,18 @@ export function calculate(a: number, operator: string, b: number): number {
   return OPERATORS[operator]?.(a, b) ?? NaN;
 }
 
-/** NaN unless the trace's values settle it. */
-export function numberOf(operands: Operands, part: Expression): number {
+/** NaN unless the trace's values settle it, with those that `assumed` gives. */
+export function numberOf(
+  operands: Operands,
+  part: Expression,
+  assumed?: (part: Expression) => string | undefined,
+): number {
   if (isArithmetic(part)) {
-    const [a = NaN, b = NaN] = part.operands.map((each) => numberOf(operands, each));
+    const [a = NaN, b = NaN] = part.operands.map((each) => numberOf(operands, each, assumed));
     return calculate(a, part.operator, b);
   }
   const { value, asOf } = operands.valueOf(part) ?? {};
-  const text = asOf === undefined ? leafText(value) ?? "" : "";
+  const text = assumed?.(part) ?? (asOf === undefined ? leafText(value) ?? "" : "");
   return DECIMAL.test(text) ? Number(text) : NaN;
 }
 

@@ -4,7 +4,7 @@ import { textOf, type Value } from "../../php/value.ts";
 import type { StagePatterns } from "../../project/stages.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import { signatureOf } from "../reader/call-index.ts";
-import { declaresAttributes } from "../reader/own-calls.ts";
+import { isModelUpkeep, projectCallsBelow } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 
 /** The part of the run in which a call was made, and how many project calls deep it is in that. */
@@ -59,7 +59,7 @@ export function stageOf(
   const isLoading = above.kind === "other" && !call.isAborted &&
     trace.stack(number).some((frame) => is("loads", frame));
   const makesKernel = call.result?.kind === "object" && call.result.className.endsWith("\\Kernel");
-  if (isLoading || makesKernel || declaresAttributes(trace, number)) {
+  if (isLoading || makesKernel || isModelUpkeep(trace, number) || onlyWires(trace, call)) {
     return { kind: "startUp", depth: 0 };
   }
   if (isFile && above.kind !== "startUp") {
@@ -76,6 +76,13 @@ export function stageOf(
   if (isDeciding && !isMiddleware) return { kind: "work", depth: 0 };
   if (above.kind === "template") return deeper;
   return hook === "middleware" ? { kind: "middleware", depth: 0 } : hook ? FIRST_STAGE : deeper;
+}
+
+/** A library made a service of other services, or asked one for its callbacks. */
+function onlyWires(trace: Trace, { number, name, args }: TracedCall): boolean {
+  return WIRING.test(name) && !name.includes("::supports") && !trace.isFromProject(number) &&
+    args.every(({ kind }) => kind === "object") &&
+    projectCallsBelow(trace, number).next().done === true;
 }
 
 /** It is much the same in every run: start-up, wiring, or a middleware's inner helper. */

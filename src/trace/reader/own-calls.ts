@@ -35,12 +35,14 @@ function findAutoloaders(trace: Trace): Set<Callee> {
   );
 }
 
-/** A model's list of casts, or an accessor's method, which only hands over the closures that do its work. */
-export function declaresAttributes(trace: Trace, call: number): boolean {
+/** A model's list of casts, an accessor's method that only hands its closures over, or a cast that a read runs by the way. */
+export function isModelUpkeep(trace: Trace, call: number): boolean {
   return !trace.isFromProject(call) &&
-    trace.frameworks.attributeDeclarers.some(({ method, resultClass }) =>
+    trace.frameworks.attributeDeclarers.some(({ method, resultClass, merger, reader }) =>
       trace.callee(call).shortName === method ||
-      trace.tracedResult(call)?.startsWith(`class ${resultClass} `)
+      trace.tracedResult(call)?.startsWith(`class ${resultClass} `) ||
+      trace.callee(trace.parent(call)).shortName === merger &&
+        trace.stack(call).take(5).some((frame) => reader.test(trace.callee(frame).name))
     );
 }
 

@@ -13,7 +13,7 @@ import { unrunStatements } from "../flow/unrun.ts";
 import { recordedLines } from "../questions/call-view.ts";
 import { registrationOf } from "../questions/hook-registrations.ts";
 import { describeCall } from "../reader/describe.ts";
-import { declaresAttributes } from "../reader/own-calls.ts";
+import { isModelUpkeep } from "../reader/own-calls.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { isRepeatedResult } from "./memo-clues.ts";
 import { type Clue, rankCalls, type RankedCall } from "./rank.ts";
@@ -46,7 +46,7 @@ export async function excerptsFor(
 ): Promise<Excerpt[]> {
   const calls = (await rankCalls(trace, clues)).sort((a, b) => most(b) - most(a))
     .filter(({ body }) =>
-      !mayBeCompiled(body.file.path) && !declaresAttributes(trace, body.frame) &&
+      !mayBeCompiled(body.file.path) && !isModelUpkeep(trace, body.frame) &&
       (clues.some(({ call }) => call === body.frame) || !onlyStartsFramework(trace, body.frame))
     );
   const excerpts: Excerpt[] = [];

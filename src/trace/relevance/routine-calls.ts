@@ -11,6 +11,7 @@ import { isDistinctive, Needle } from "../track/needle.ts";
 const PERMITS =
   /^(can|allows?|grants?|isgranted|authorize|voteonattribute|has_?(permission|role|access))$/;
 const LISTS_CALLBACKS = /^get(filters|functions|tests)$/;
+const BOOTS = /^boot\w*$/;
 const READS_SETTING = /^get$|(setting|config|option)$/;
 const DECLARES_RELATION = /^(has(one|many)|belongsto|morph\w+)$/;
 const REQUEST = /^\$(_GET|_POST|_REQUEST|request)$/;
@@ -20,6 +21,7 @@ export function isRoutineCall(trace: Trace, body: Body, inputs: readonly RunText
   const { shortName } = trace.callee(frame);
   const [result, traced] = [trace.result(frame), trace.tracedResult(frame)];
   if (shortName.startsWith("supports") || LISTS_CALLBACKS.test(shortName)) return true;
+  if (!trace.isFromProject(frame) && BOOTS.test(shortName)) return true;
   if (PERMITS.test(shortName)) return traced === "TRUE";
   const [only, second] = statements;
   const parts = only && !second ? partsRead(only) : [];

@@ -5,6 +5,7 @@ import type { Lead } from "./leads.ts";
 import type { Searches } from "./searches.ts";
 import type { Needle } from "./needle.ts";
 import { regexEscape } from "./patterns.ts";
+import { withoutOtherUpdates } from "./updates.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
 /** The project's writes to a field of that name, in whatever records. */
@@ -16,11 +17,12 @@ export async function leadsOfColumn(
 ): Promise<Lead[]> {
   const { trace } = searches;
   const mayHold = (traced: Bytes | undefined): boolean => !needle || !!needle.findTraced(traced);
-  const writes = (await searches.projectWritesNamed(name) ?? [])
-    .filter(({ offset, frame, traced }) =>
-      offset < body.before && trace.isProject(frame) && !traced.startsWith("class ") &&
-      mayHold(traced)
-    );
+  const all = (await searches.projectWritesNamed(name) ?? []).filter(({ offset, frame, traced }) =>
+    offset < body.before && trace.isProject(frame) && !traced.startsWith("class ")
+  );
+  const [update, other] = await withoutOtherUpdates(trace, all, { needle });
+  if (update && !other && all.length > 1) return leadsOfWrites([update], {});
+  const writes = all.filter(({ traced }) => mayHold(traced));
   if (writes.length > 0) return leadsOfWrites(writes.reverse(), { isGuess: true });
   // A function that gives a record as one array leaves no write to its field.
   const makers: number[] = [];

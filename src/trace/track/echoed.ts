@@ -2,15 +2,16 @@
 
 import { toBytes, toText } from "../../bytes.ts";
 import { conditionAround } from "../../php/source/condition.ts";
-import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { choiceOf } from "./choices.ts";
 import { decidingTests, testsAround } from "./enclosing-tests.ts";
 import { uncalledFunctionAt } from "./uncalled.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { FoundStep, Lead } from "./leads.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
 import type { Needle } from "./needle.ts";
-import { leadAtStatement, statementsRunAt } from "./statements-at.ts";
+import { latestRunAt, leadAtStatement } from "./statements-at.ts";
+import { turnThatPassed } from "./turns.ts";
 
 const MAX_LITERALS = 3;
 
@@ -25,26 +26,18 @@ export async function literalLeads(
   const searchesVendor = own.length === 0 && /\p{L}/u.test(toText(needle.text));
   const found = searchesVendor ? await literalsIn(trace, trace.filesRun, needle) : own;
   const steps = found.slice(0, MAX_LITERALS);
-  const leads = await Promise.all(steps.map(async (step) => [
-    ...isOutput ? await choicesOf(trace, step, needle) : [],
-    await withCondition(trace, step, needle, { isOutput }),
-  ]));
-  return leads.flatMap((each) => each.slice(0, 1));
+  return await Promise.all(steps.map((step) => leadOfLiteral(trace, step, needle, { isOutput })));
 }
 
-/** The statements in which the text is one option of a `??`, a `?:` or a `match`. */
-async function choicesOf(trace: Trace, { place }: FoundStep, needle: Needle): Promise<Lead[]> {
-  const choiceIn = ({ reads }: RoutineStatement): Expression | undefined =>
-    reads.flatMap(inOrderOfEvaluation).findLast((part) =>
-      part.kind === "choice" && needle.isIn(toBytes(part.code))
-    );
-  const chooses = (statement: RoutineStatement): boolean => choiceIn(statement) !== undefined;
-  const found = place.isProject ? await statementsRunAt(trace, place, chooses) : [];
-  return found.map(({ body, statement }) => ({
-    ...leadAtStatement(trace, body, statement),
-    needle,
-    parts: [choiceIn(statement) ?? []].flat(),
-  }));
+/** A line that holds the text, with what decided whether it came out. */
+export async function leadOfLiteral(
+  trace: Trace,
+  step: FoundStep,
+  needle: Needle,
+  { isOutput }: { isOutput: boolean },
+): Promise<Lead> {
+  return await choiceOf(trace, step, needle, { isOutput }) ??
+    await withCondition(trace, step, needle, { isOutput });
 }
 
 /** The `if` around a text most often says why it came out, or why it did not. */
@@ -61,7 +54,8 @@ async function withCondition(
   }
   const holdsText = ({ kind, code }: RoutineStatement): boolean =>
     kind !== "condition" && needle.isIn(toBytes(code));
-  const [holder] = place.isProject ? await statementsRunAt(trace, place, holdsText) : [];
+  const holder = isOutput && await latestRunAt(trace, place, holdsText, turnThatPassed) ||
+    await latestRunAt(trace, place, holdsText);
   const around = holder ? await testsAround(trace, holder.body, holder.statement) : [];
   const tests = isOutput
     ? around.filter(({ isExit, head }) => !isExit && head.construct === "if").slice(0, 1)

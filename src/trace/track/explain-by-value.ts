@@ -6,14 +6,14 @@ import type { Place } from "../../project/place.ts";
 import { isAssignment, latestEvents } from "../flow/body.ts";
 import { describeCall, describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { listIn } from "../reader/values.ts";
-import { channelRead, describeCrossing } from "./crossings.ts";
+import { channelRead } from "./crossings.ts";
+import { leadOfLiteral } from "./echoed.ts";
+import { leadsOfGeneratedLiteral } from "./generated-literals.ts";
 import type { Explanation, FoundStep, Lead, Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
 import { codeAt, literalPartOf, literalsIn, projectFilesRun } from "./literals.ts";
-import { nearestFetch } from "./nearest-fetch.ts";
+import { fetchOfAttribute, nearestFetch } from "./nearest-fetch.ts";
 import { Needle } from "./needle.ts";
-import { isOneOf, SENDS_SQL, sentSql } from "./queries.ts";
 import { formFields } from "./request-fields.ts";
 import { mostAlike } from "./resemblance.ts";
 import { describeUse } from "./statement-handles.ts";
@@ -41,16 +41,19 @@ function argumentHolding(trace: Trace, call: number, sought: Sought): Lead | und
 }
 
 /** The latest call in the body that gave the value without having been given it. */
-function producerIn(trace: Trace, { frame, before }: ValuePoint, sought: Sought): Lead | undefined {
+function producerIn(
+  trace: Trace,
+  { frame, before }: ValuePoint,
+  sought: Sought,
+): number | undefined {
   const { needle } = sought;
   const earlier = [...trace.children(frame)].filter((call) => trace.start(call) < before);
-  const call = earlier.slice(-500).findLast((child) => {
+  return earlier.slice(-500).findLast((child) => {
     // Many a built-in returns 0, 1 or false for reasons of its own.
     const isPlain = trace.after(child) === child + 1 && !channelRead(trace.callee(child));
     if (!needle?.isDistinctive && isPlain && !trace.isProject(child)) return false;
     return needle?.findTraced(trace.tracedResult(child)) && !argumentHolding(trace, child, sought);
   });
-  return call === undefined ? undefined : { ...sought, kind: "result", call };
 }
 
 /** The value came into the process by this built-in. */
@@ -81,22 +84,6 @@ export async function explainRead(
     step: input || { place, lead, call, event },
     leads: line ? [{ kind: "found", step: line }] : [],
   };
-}
-
-/**
- * A read with no fetch that has the value: a `foreach` over a query, or a library's empty result.
- * The query says more than how it was built.
- */
-export function explainUnfetchedRead(trace: Trace, call: number): Explanation | undefined {
-  const isEmpty = listIn(trace.result(call))?.size === 0;
-  const isUnfetched = isEmpty || isOneOf(trace, call, SENDS_SQL);
-  if (!isUnfetched || trace.isProject(call) || !trace.isFromProject(call)) return undefined;
-  // The first query of a run comes after those that set its connection up.
-  const [query, another] = sentSql(trace, call).filter(({ sql }) => !/^\s*(set|use)\b/i.test(sql));
-  if (!query || another) return undefined;
-  const crossing = describeCrossing(trace, query.call, "database");
-  const { place, lead } = crossing.call;
-  return { step: { place, lead, call, event: { kind: "read", crossing, isEmpty } }, leads: [] };
 }
 
 function inputStep(
@@ -137,13 +124,22 @@ export async function explainByValue(
     // An object that holds the value is most often asked for it by a getter.
     const isInObject = given?.kind === "argument" &&
       sought.needle.find(trace.argument(given.call, given.position))?.isInObject;
-    const lead = (point.place || isInObject ? undefined : given) ??
-      producerIn(trace, point, sought) ?? given;
+    const producer = producerIn(trace, point, sought);
+    // Many a call is given a `false` or a 0 for other ends than its result.
+    const isByChance = !sought.needle.isDistinctive && producer !== undefined &&
+      trace.isProject(producer);
+    const made: Lead | undefined = producer === undefined
+      ? undefined
+      : { ...sought, kind: "result", call: producer };
+    const lead = point.place || isInObject || isByChance ? made ?? given : given ?? made;
     if (lead) return { leads: [lead] };
     // A line that spells the value out did not get it from an earlier sighting.
     const first = !isSpelledAt(trace, point, sought.needle) &&
       await searches.firstHolder(sought, point.before);
-    if (first) return { leads: [nearestFetch(trace, first, point)] };
+    const isAttribute = sought.isAttribute ||
+      trace.callee(leadingCall(trace, point.frame)).shortName === "__get";
+    const fetch = first && isAttribute && fetchOfAttribute(trace, first, point);
+    if (first) return { leads: [fetch || nearestFetch(trace, first, point)] };
     if (!sought.needle.isDistinctive) return undefined;
   }
   return await explainBirth(searches, point, sought, sought.needle);
@@ -176,6 +172,8 @@ async function explainBirth(
     ? { line: Math.max(1, place.line - 1), endLine: place.line + 40 }
     : definition;
   const [literal] = kind === "builtin" ? [] : await literalsIn(trace, [place.path], needle, near);
+  const settings = literal ? await leadsOfGeneratedLiteral(trace, literal, sought) : [];
+  if (settings.length > 0) return { leads: settings };
   if (literal) {
     return {
       step: { ...at, ...describePlace(trace, literal.place, frame), event: literal.event },
@@ -188,7 +186,12 @@ async function explainBirth(
   for (const step of await literalsIn(trace, files, needle)) {
     const mayHaveRun = needle.isIn(literalPartOf(codeAt(trace, step.place))) &&
       !await uncalledFunctionAt(trace, step.place, needle);
-    if (mayHaveRun) return { leads: [{ kind: "found", step, isGuess: true }] };
+    if (!mayHaveRun) continue;
+    const settings = await leadsOfGeneratedLiteral(trace, step, sought);
+    if (settings.length > 0) return { leads: settings.map((lead) => ({ ...lead, isGuess: true })) };
+    return {
+      leads: [{ ...await leadOfLiteral(trace, step, needle, { isOutput: true }), isGuess: true }],
+    };
   }
   const leads = alikeEvents(trace, point, needle);
   const event = kind === "builtin" || !point.place

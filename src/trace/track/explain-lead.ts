@@ -15,6 +15,7 @@ import type { Searches } from "./searches.ts";
 import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { turnWithBadNumber, twinOf } from "./odd-turn.ts";
+import { listAfterEmptyFlag } from "./template-engine.ts";
 
 export async function explainLead(searches: Searches, lead: Lead): Promise<Explanation> {
   const { trace } = searches;
@@ -42,6 +43,8 @@ async function explainAssignment(
   lead: Lead & { kind: "assignment" },
 ): Promise<Explanation> {
   const { trace } = searches;
+  const list = listAfterEmptyFlag(trace, lead.assignment);
+  if (list) return { leads: [{ kind: "assignment", assignment: list }] };
   const { turns = [], isTurnOpen } = lead;
   const assignment = await turnWithBadNumber(trace, isTurnOpen ? turns : []) ?? lead.assignment;
   const { frame, offset, file, line, operator, traced } = assignment;

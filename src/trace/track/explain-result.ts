@@ -1,17 +1,19 @@
 /** One step back from a call's result. */
 
 import { isDeepStrictEqual } from "node:util";
+import { partsRead } from "../../php/source/routine-statements.ts";
 import { isCompound, leafText, textOf } from "../../php/value.ts";
 import { type Body, bodyOf, isAssignment, latestEvents } from "../flow/body.ts";
 import { operandsAt } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { oddOneOut } from "../flow/odd-one.ts";
 import { leadingCall } from "../reader/describe.ts";
+import { isModelUpkeep } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { listIn } from "../reader/values.ts";
 import { channelRead } from "./crossings.ts";
 import { leadsOfReflectedDefault } from "./default-arguments.ts";
-import { explainByValue, explainRead, explainUnfetchedRead } from "./explain-by-value.ts";
+import { explainByValue, explainRead } from "./explain-by-value.ts";
 import { explainStatement } from "./explain-statement.ts";
 import { type Explanation, type Lead, NOTHING, type Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
@@ -20,6 +22,7 @@ import { Needle } from "./needle.ts";
 import { explainRounding } from "./rounding.ts";
 import { leadOfComputedProperty, leadOfStoredValue } from "./stored-values.ts";
 import { leadOfTable } from "./tables.ts";
+import { explainUnfetchedRead, queryOfList } from "./unfetched-reads.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
 const MAX_WALKED = 200;
@@ -59,6 +62,14 @@ export async function explainResult(
   if (defaults.length > 0) return { leads: defaults };
   const rounding = explainRounding(trace, call, sought);
   if (rounding) return rounding;
+  const position = listHandedOn(trace, call);
+  if (position >= 0) {
+    // A filter's name is no key of the list.
+    const key = trace.arguments(call).some((value) => textOf(value) === lead.key)
+      ? undefined
+      : lead.key;
+    return { leads: [{ ...sought, key, kind: "argument", call, position }] };
+  }
   const table = trace.callee(call).kind === "builtin"
     ? undefined
     : await leadOfTable(searches, call, sought);
@@ -101,19 +112,24 @@ export async function explainResult(
   if (!leading) return NOTHING;
   if (/^array_walk/.test(trace.callee(leading).name)) return explainWalk(trace, leading, sought);
   const callbacks = projectCallsBelow(trace, leading)
-    // A filter's callback that said no gave nothing to the result.
+    // A filter's callback that said no gave nothing to the result, nor did one that gave nothing.
     .filter((below) => (trace.tracedResult(below) ?? "FALSE") !== "FALSE")
+    .filter((below) => trace.tracedResult(below) !== "NULL" || trace.tracedResult(call) === "NULL")
+    // One that gave a yes only chose among the records.
+    .filter((below) => trace.tracedResult(below) !== "TRUE" || !lead.field)
     .filter((below) => trace.callee(below).shortName !== "__construct")
-    .filter((below) => !onlyDeclares(trace, below));
+    .filter((below) => !onlyDeclares(trace, below) && !isSetterOfRead(trace, below));
   const isOneFunction = new Set(callbacks.map((below) => trace.callee(below))).size === 1;
   const odd = isOneFunction ? oddOneOut(trace, callbacks) : undefined;
+  const query = leading === call ? queryOfList(trace, call) : undefined;
   return {
     leads: [
+      ...query ? [{ kind: "found", step: query } as const] : [],
       ...(odd ? [odd] : callbacks.slice(-2)).map((below): Lead => ({
         kind: "result",
         call: below,
       })),
-      { kind: "operator", call: leading, key: lead.key },
+      { kind: "operator", call: leading, key: lead.key, field: lead.field },
     ],
   };
 }
@@ -136,6 +152,15 @@ async function leadsOfForwardedProperty(
   return write ? leadsOfWrites([write], sought) : [];
 }
 
+/** The position of the list that a library gave back as it got it, with no project code in between. Otherwise -1. */
+function listHandedOn(trace: Trace, call: number): number {
+  const traced = trace.tracedResult(call);
+  const isHandedOn = traced?.startsWith("[") && traced !== "[]" && !trace.isProject(call) &&
+    trace.callee(call).kind === "function" && trace.isFromProject(call) &&
+    projectCallsBelow(trace, call).length === 0;
+  return isHandedOn && traced ? trace.tracedArguments(call).indexOf(traced) : -1;
+}
+
 /** A map calls its callback once for each item, so the item's position tells equal results apart. */
 function callbackOfItem(trace: Trace, call: number, { key }: Sought): number | undefined {
   if (key === undefined || trace.isProject(call) || !MAPS.test(trace.callee(call).shortName)) {
@@ -153,9 +178,15 @@ function callbackOfItem(trace: Trace, call: number, { key }: Sought): number | u
     : undefined;
 }
 
-/** A trace has no row for a `yield`, so its line is given without values. */
-function leadsOfYields(trace: Trace, { file, frame, routine }: Body): Lead[] {
+/** A trace has no row for a `yield`. Its line is given without values, unless the generator has just set its variable. */
+function leadsOfYields(trace: Trace, body: Body): Lead[] {
+  const { file, frame, routine, events } = body;
   const yields = routine.statements.filter(({ isYield }) => isYield);
+  const [statement, other] = yields;
+  const parts = (statement && !other ? partsRead(statement) : []).filter(({ code }) =>
+    events.some((event) => isAssignment(event) && event.target === code)
+  );
+  if (statement && parts.length > 0) return [{ kind: "statement", body, statement, parts }];
   return yields.slice(0, 2).map(({ line, code }) => ({
     kind: "found",
     step: { place: trace.place(file.path, line), call: frame, event: { kind: "literal", code } },
@@ -198,6 +229,10 @@ function fetchWithin(trace: Trace, call: number, sought: Sought): Lead | undefin
 function onlyDeclares(trace: Trace, call: number): boolean {
   return trace.tracedArguments(call).length === 0 && trace.after(call) === call + 1 &&
     trace.result(call)?.kind === "array";
+}
+
+function isSetterOfRead(trace: Trace, call: number): boolean {
+  return trace.callee(call).shortName === "set" && isModelUpkeep(trace, call);
 }
 
 function projectCallsBelow(trace: Trace, call: number): number[] {

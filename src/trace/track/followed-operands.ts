@@ -6,6 +6,7 @@ import { type Expression, itemsIn, partsOf } from "../../php/source/expressions.
 import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import { DATE } from "../flow/date-changes.ts";
 import type { Operands } from "../flow/operands.ts";
+import { fieldOfFormatted, type ReadField } from "./fields.ts";
 import { impliedNumber } from "./implied-number.ts";
 import { isJoin, joinedPiecesOf } from "./joined-text.ts";
 import type { Sought } from "./leads.ts";
@@ -33,6 +34,13 @@ export function askedName(operands: Operands, part: Expression): Bytes | undefin
   const named = part.kind === "call" &&
     part.args.find((argument) => operands.valueOf(argument)?.value.kind === "string");
   return named ? /(?:^|\.)([\w-]+)$/.exec(textOf(operands, named) ?? "")?.[1] : undefined;
+}
+
+/** For a date's `format`: the day that its result names. */
+export function formattedDay(operands: Operands, part: Expression): ReadField | undefined {
+  const [format] = part.kind === "call" && part.name === "format" ? part.args : [];
+  const [letters, text] = [format && textOf(operands, format), textOf(operands, part)];
+  return letters && text ? fieldOfFormatted(letters, text) : undefined;
 }
 
 /** What went into an operator or a built-in. Of a join, only what the user's text may take in. */
@@ -161,7 +169,8 @@ export function inputsToFollow(
     if (isOpaque(value) && !isContainer && inputs.length > 1) return [];
     const implied = value ? undefined : impliedNumber(part, operands);
     if (implied) return { part, sought: { needle: Needle.ofValue(implied) } };
-    return { part, sought: isContainer ? { ...sought, isFirst: false, isInput: true } : {} };
+    if (isContainer) return { part, sought: { ...sought, isFirst: false, isInput: true } };
+    return { part, sought: { field: !value || isCompound(value) ? sought.field : undefined } };
   });
 }
 

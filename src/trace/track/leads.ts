@@ -5,6 +5,7 @@ import type { Value } from "../../php/value.ts";
 import type { OriginStep } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";
 import type { Assignment, RowMatch, Trace } from "../reader/trace.ts";
+import type { ReadField } from "./fields.ts";
 import type { Holding } from "./leaves.ts";
 import type { Needle } from "./needle.ts";
 
@@ -15,6 +16,10 @@ export interface Sought {
   readonly key?: Bytes;
   /** The key above that, which tells `['mail']['host']` from `['db']['host']`. */
   readonly parentKey?: Bytes;
+  /** What was read from the record that is being followed. */
+  readonly field?: ReadField;
+  /** It is a field of a library's record. */
+  readonly isAttribute?: boolean;
   /** No earlier row of the trace holds it. */
   readonly isFirst?: boolean;
   /** This place went into an operator, of whose result `needle` and `key` are. It may have neither. */

@@ -28,3 +28,25 @@ export function nearestFetch(
   const askers = new Set(near.map((fetch) => leadingCall(trace, fetch)));
   return { ...first, call: near[0] ?? first.call, isGuess: first.isGuess || askers.size > 1 };
 }
+
+/** A record's field was fetched for it, whatever array of the project had that key and value before. */
+export function fetchOfAttribute(
+  trace: Trace,
+  first: Lead,
+  { frame, before }: { readonly frame: number; readonly before: number },
+): Lead | undefined {
+  const { needle, key } = first;
+  const from = first.kind === "result"
+    ? first.call
+    : first.kind === "assignment" && !first.assignment.target.includes("->") &&
+      first.assignment.frame;
+  if (!from || !trace.isProject(from) || key === undefined) return undefined;
+  const call = trace.callsOf((callee) => channelRead(callee) === "database", {
+    from,
+    to: trace.after(frame),
+  }).take(MAX_FETCHES_READ).find((fetch) =>
+    trace.start(fetch) < before &&
+    needle?.findTraced(trace.tracedResult(fetch))?.keys.at(-1) === key
+  );
+  return call ? { needle, key, kind: "result", call, isGuess: true } : undefined;
+}

@@ -1,4 +1,5 @@
 import { entriesIn, entryNamed, isCompound, leafText } from "../../php/value.ts";
+import { calledName } from "../flow/body.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue } from "../reader/values.ts";
@@ -9,6 +10,8 @@ import { isDistinctive, type Needle } from "./needle.ts";
 import { recordAt } from "./selection.ts";
 
 const MAX_ROWS_READ = 300;
+/** These give only the fields that have a rule, which may be none of those that were sent. */
+const VALIDATES = /^validated?$/;
 const LISTS_FIELDS = /^(jsonserialize|toarray|__serialize|normalize|transform)$/;
 
 /** Vendor calls such as `validate()`, which read the text's record and give other fields of it alone. */
@@ -26,9 +29,9 @@ export function omissionsOf(trace: Trace, needle: Needle, rows: readonly HeldRow
       const kept = entryNamed(result.entries, name)?.value;
       return kept && !isCompound(kept) && !/^\d+$/.test(name) && leafText(kept) === leafText(value);
     });
-    if (!holding || key === undefined || !hasOtherField || entryNamed(result.entries, key)) {
-      continue;
-    }
+    const picksFields = hasOtherField ||
+      holding?.isInObject === false && VALIDATES.test(calledName(trace, call));
+    if (!holding || key === undefined || !picksFields || entryNamed(result.entries, key)) continue;
     found.set(call, { call, offset: trace.end(call), keepsText: false, key, before: holding.leaf });
   }
   return [...found.values()];

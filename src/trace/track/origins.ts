@@ -1,5 +1,6 @@
 /** Follows a value back through the run, to the lines that made it and the data that they read. */
 
+import { isSamePlace } from "../../project/place.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import type { OriginStep } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -118,7 +119,14 @@ function isLibraryWord(step: FoundStep): boolean {
 
 function finished(branches: readonly OriginBranch[]): OriginStep[] {
   return branches.toSorted((a, b) => a.order - b.order)
-    .map(({ step, branches }) => ({ ...step, from: finished(branches) }));
+    .map(({ step, branches }) => ({
+      ...step,
+      // A line that has the text in its source need not be named twice.
+      from: finished(branches).filter(({ event, place, from }) =>
+        event.kind !== "literal" || event.leftOutAt || from.length > 0 ||
+        !isSamePlace(place, step.place)
+      ),
+    }));
 }
 
 function isNew(seen: Set<string>, identity: string): boolean {

@@ -13,7 +13,7 @@ import {
   offsetOfEvent,
   rewound,
   rewoundTo,
-  spans,
+  statementOf,
 } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -181,7 +181,7 @@ function turnWith(
     return next === undefined ? body : rewound(trace, body, offsetOfEvent(trace, next));
   };
   const ownCall = events.findLastIndex((event) =>
-    !isAssignment(event) && spans(statement, trace.line(event)) &&
+    !isAssignment(event) && statementOf(trace, body.routine, event) === statement &&
     [trace.tracedResult(event), ...trace.tracedArguments(event)]
       .some((traced) => needle.findTraced(traced)?.keys.length === 0)
   );

@@ -55,9 +55,15 @@ export async function writesThatReach(
   { frame, file, routine, before }: Body,
   { root, keys, owner, isGlobal }: AccessPath,
 ): Promise<readonly Assignment[]> {
-  if (isGlobal) {
+  const variable = toText(root);
+  const isDeclared = keys.length === 0 && routine.declared.some(({ name }) => name === variable);
+  if (isDeclared && !routine.globals.includes(variable)) {
+    // A static variable is its function's own.
+    return writes.filter((write) => trace.callee(write.frame) === trace.callee(frame));
+  }
+  if (isGlobal || isDeclared) {
     const routines = await Promise.all(writes.map((write) => routineOf(trace, write.frame)));
-    return writes.filter((write, at) => mayWriteGlobal(trace, write, toText(root), routines[at]));
+    return writes.filter((write, at) => mayWriteGlobal(trace, write, variable, routines[at]));
   }
   if (owner !== undefined) return await writesOfOwner(trace, writes, owner);
   const isProperty = writes.some(({ target }) => target.includes("->"));
@@ -68,7 +74,7 @@ export async function writesThatReach(
       : writes;
   }
   // A closure has the value that the variable had where the closure was made.
-  const isCopy = routine.isClosure && !routine.captures.includes(toText(root));
+  const isCopy = routine.isClosure && !routine.captures.includes(variable);
   const above = writes.filter((write) => write.file === file.path && write.line <= routine.line);
   return isCopy && above.length > 0 ? above : writes;
 }

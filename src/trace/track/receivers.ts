@@ -33,8 +33,11 @@ export async function lastReceivers(
   const last = entries.at(-1)?.call;
   const thinning = last && thinningAround(trace, last);
   if (last && thinning) return [{ call: await describeWithResult(trace, last), thinning }];
-  // A call that got the text itself says more than one that got a record with it.
-  const direct = entries.filter((row) => holdingIn(trace, needle, row)?.keys.length === 0);
+  // A call that got the text itself, or a plain array with it, says more than one that got a whole record.
+  const direct = entries.filter((row) => {
+    const { keys = [], isInObject } = holdingIn(trace, needle, row) ?? {};
+    return !isInObject && keys.length <= 1;
+  });
   const latest = Map.groupBy(direct.length > 0 ? direct : entries, ({ call }) => trace.callee(call))
     .values().flatMap((same) => same.slice(-1)).toArray()
     .sort((a, b) => a.call - b.call).slice(-MAX_RECEIVERS);

@@ -63,7 +63,8 @@ export function withoutLongerNames(
 function phrasesIn(bytes: Bytes, needle: Needle): Bytes[] {
   return needle.positionsIn(bytes).slice(0, MAX_ROOTS).flatMap((start) => {
     const end = start + needle.text.length;
-    const [before] = /[A-Za-z]{2,}[:#]? $/.exec(bytes.slice(Math.max(0, start - 20), start)) ?? [];
+    const [before] = /[A-Za-z]{2,}([:#]? )?$/.exec(bytes.slice(Math.max(0, start - 20), start)) ??
+      [];
     const [after] = /^ [A-Za-z]{2,}/.exec(bytes.slice(end, end + 20)) ?? [];
     return [...before ? [before + needle.text] : [], ...after ? [needle.text + after] : []];
   });
@@ -94,15 +95,7 @@ export async function rootsByContext(
   outputs: readonly RunText[],
 ): Promise<Lead[]> {
   const contexts = outputs.flatMap(({ bytes }) => phrasesIn(bytes, needle));
-  const found = contexts.flatMap((context) =>
-    rows.find((row) => {
-      const holding = isNearProject(trace, row) && holdingIn(trace, needle, row);
-      const text = holding && !holding.isInObject && leafText(holding.leaf) || "";
-      // A whole page has every phrase, and made none of them.
-      return text.includes(context) && !text.trim().includes("\n") &&
-        !readsOutputBuffer(trace.callee(row.call));
-    }) ?? []
-  );
+  const found = contexts.flatMap((context) => makerOfPhrase(trace, needle, rows, context) ?? []);
   if (found.length > 0) return [...new Set(found)].map((row) => leadAt(trace, row, { needle }));
   // An `echo` joins the words and the number, and leaves no row.
   for (const context of contexts) {
@@ -110,6 +103,24 @@ export async function rootsByContext(
     if (echoes.length > 0) return echoes;
   }
   return await rootByJsonKey(trace, needle, outputs);
+}
+
+/** A whole page has every phrase and made none of them, nor did what only got it from a buffer. */
+function makerOfPhrase(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+  phrase: Bytes,
+): HeldRow | undefined {
+  for (const row of rows) {
+    const isBuffer = readsOutputBuffer(trace.callee(row.call));
+    const holding = (isBuffer || isNearProject(trace, row)) && holdingIn(trace, needle, row);
+    const text = holding && !holding.isInObject && leafText(holding.leaf) || "";
+    if (!text.includes(phrase)) continue;
+    if (isBuffer) return undefined;
+    if (!text.trim().includes("\n")) return row;
+  }
+  return undefined;
 }
 
 /** Another call of the function gave the text too, and may be the one whose result went on. */

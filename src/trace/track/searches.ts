@@ -3,12 +3,15 @@ import type { RunText } from "../answers/track.ts";
 import { isAssignment } from "../flow/body.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Assignment, RowMatch, Trace } from "../reader/trace.ts";
+import { channelRead } from "./crossings.ts";
+import { isNearProject } from "./nearest.ts";
 import { holdingIn, type Lead, leadAt, type Sought } from "./leads.ts";
 import type { Holding } from "./leaves.ts";
 import { regexEscape } from "./patterns.ts";
 
 const VARIABLE = /^(self::)?\$/;
 /** Each search reads the trace once, so one question may make only so many. */
+const MAX_LIBRARY_ROWS = 50;
 const MAX_SEARCHES = 12;
 const MAX_WRITES_KEPT = 2000;
 const MAX_PROJECT_EVENTS = 50_000;
@@ -33,6 +36,15 @@ function projectWritesIn(trace: Trace): Assignment[] | undefined {
 }
 
 /** The searches of the whole trace that one `track` makes. */
+function isRead(trace: Trace, { kind, call }: RowMatch): boolean {
+  const callee = trace.callee(call);
+  return kind === "result" && (channelRead(callee) !== undefined || callee.name === "unserialize");
+}
+
+function isLibrarysOwn(trace: Trace, match: RowMatch): boolean {
+  return !isRead(trace, match) && !isNearProject(trace, match);
+}
+
 export class Searches {
   readonly trace: Trace;
   readonly inputs: readonly RunText[];
@@ -50,7 +62,10 @@ export class Searches {
     if (this.#left-- > 0) yield* this.trace.search(pattern, 0, before);
   }
 
-  /** The first row before `before` that holds the value: under its key if it can, else anywhere. */
+  /**
+   * The first row before `before` that holds the value: under its key if it can, else anywhere. A
+   * library's own word or counter gives way to a later read from outside.
+   */
   async firstHolder({ needle, key }: Sought, before: number): Promise<Lead | undefined> {
     if (!needle) return undefined;
     const patterns = [
@@ -60,6 +75,8 @@ export class Searches {
     for (const pattern of patterns) {
       if (this.#left-- <= 0) break;
       const isKeyed = pattern !== needle.inRows;
+      let librarysOwn: Lead | undefined;
+      let left = MAX_LIBRARY_ROWS;
       for await (const matches of this.trace.search(pattern, 0, before)) {
         for (const match of matches) {
           const holding = holdingIn(this.trace, needle, match);
@@ -68,9 +85,15 @@ export class Searches {
           ) continue;
           const isGuess = isKeyed ? !needle.isDistinctive : /^\D{0,7}$/.test(needle.text);
           const sought = { needle, key: holding.keys.at(-1) ?? key, isFirst: true, isGuess };
-          return leadAt(this.trace, { ...match, position: holding.position }, sought);
+          const lead = leadAt(this.trace, { ...match, position: holding.position }, sought);
+          if (!isLibrarysOwn(this.trace, match)) {
+            return librarysOwn && !isRead(this.trace, match) ? librarysOwn : lead;
+          }
+          librarysOwn ??= lead;
+          if (--left === 0) return librarysOwn;
         }
       }
+      if (librarysOwn) return librarysOwn;
     }
     return undefined;
   }

@@ -14,14 +14,16 @@ import { calledName } from "../flow/body.ts";
 import { possibleOptions } from "../flow/conditions.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
-import { isCutValue } from "../reader/values.ts";
+import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { leadsOfColumn } from "./columns.ts";
 import { channelRead } from "./crossings.ts";
 import { leadsOfDeclaration } from "./declarations.ts";
+import { fieldOf } from "./fields.ts";
 import {
   askedName,
   compactedToFollow,
   type FollowedOperand,
+  formattedDay,
   holds,
   inputsIn,
   inputsOf,
@@ -38,6 +40,7 @@ import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { skipsCallback } from "./uncalled.ts";
 import { SENDS_SQL } from "./queries.ts";
+import { writesOfOneObject } from "./same-object.ts";
 import { isTable } from "./tables.ts";
 import { isEngineOperand } from "./template-engine.ts";
 import { leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
@@ -146,11 +149,12 @@ export class StatementReading {
     const isNew = part.kind === "call" && part.name === "__construct";
     if (part.kind === "operation" || (part.kind === "call" && (isOperator || isNew))) {
       this.isCopy = false;
+      if (await this.#addSameObject(part, sought)) return;
       const column = part.kind === "call" && AGGREGATES.test(part.name)
         ? askedName(this.#operands, part)
         : undefined;
       // These give the field's values as they are, so a write of another value is not it.
-      const needle = part.kind === "call" && /pluck|column/.test(part.name)
+      const needle = part.kind === "call" && /pluck|column|min|max/.test(part.name)
         ? sought.needle
         : undefined;
       const writes = column
@@ -158,7 +162,8 @@ export class StatementReading {
         : [];
       this.leads.push(...writes);
       const inputs = inputsOf(this.#operands, part, sought);
-      const inInputs = column ? { needle, key: column } : sought;
+      const field = formattedDay(this.#operands, part) ?? sought.field;
+      const inInputs = column ? { needle, key: column } : { ...sought, field };
       if (writes.length === 0) await this.#addInputs(inputs, inInputs, part);
       return;
     }
@@ -178,10 +183,13 @@ export class StatementReading {
       parentKey: (key === sought.key ? sought.parentKey : undefined) ??
         parentKeyOf(this.#operands, part, key),
       isInput: !value && sought.isInput,
+      isAttribute: sought.isAttribute && (!value || isCompound(value)),
+      field: (value && !isCompound(value) ? undefined : sought.field) ??
+        fieldOf(askedName(this.#operands, part), value),
     };
     if (part.kind === "member" && wasLoadedWith(trace, this.#operands, part, next)) {
       this.isCopy = false;
-      await this.#add(part.of, next);
+      await this.#add(part.of, { ...next, isAttribute: true });
     } else if (call !== undefined) {
       this.isCopy &&= trace.isProject(call);
       if (holding && !holding.isInObject && skipsCallback(trace, part, call)) {
@@ -198,7 +206,10 @@ export class StatementReading {
       }
       this.leads.push({ ...next, kind: "result", call });
     } else if (part.kind === "member" && !this.#operands.pathOf(part)) {
-      await this.#add(part.of, next);
+      const name = part.isProperty && value && !isCompound(value) ? key : undefined;
+      const writes = name ? await leadsOfProperty(this.#searches, this.#operands, name, next) : [];
+      this.leads.push(...writes);
+      if (writes.length === 0) await this.#add(part.of, next);
     } else {
       this.isCopy &&= part.kind === "variable";
       const mutations = value?.kind === "object" && holding?.keys.length === 1
@@ -210,6 +221,21 @@ export class StatementReading {
           : await leadsOfVariable(this.#searches, this.#operands, part, next),
       );
     }
+  }
+
+  /** False unless `part` computes with an object's properties, and one object's give its value. */
+  async #addSameObject(part: Expression, sought: Sought): Promise<boolean> {
+    const writes = await writesOfOneObject(this.#searches, this.#operands, part, sought);
+    for (const input of writes ? inputsIn([part]) : []) {
+      const assignment = writes?.get(input.code);
+      if (!assignment) await this.#add(input, {});
+      else {
+        const value = parseTracedValue(assignment.traced);
+        this.shown.set(input.code, value);
+        this.leads.push({ kind: "assignment", assignment, needle: Needle.ofValue(value) });
+      }
+    }
+    return writes !== undefined;
   }
 
   /** Notes the key of a lookup, and why it found nothing. A key that is missing, or picks from a table, is followed too. */

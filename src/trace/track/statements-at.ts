@@ -8,6 +8,20 @@ import type { Lead } from "./leads.ts";
 import type { Needle } from "./needle.ts";
 
 const MAX_CALLS_EXAMINED = 200;
+const MAX_CALLS_READ = 40;
+
+/** A statement, in a call that has reached the end of one of its runs or its own end. */
+interface StatementRun {
+  readonly body: Body;
+  readonly statement: RoutineStatement;
+}
+
+/** Gives the call at the end of the statement's run that is meant, if it has one. */
+export type TurnPicker = (
+  trace: Trace,
+  body: Body,
+  statement: RoutineStatement,
+) => Body | undefined;
 
 /**
  * The wanted statements at a place, in the last call of their function that had the `sought` value, or
@@ -18,7 +32,36 @@ export async function statementsRunAt(
   place: Place,
   isWanted: (statement: RoutineStatement) => boolean,
   sought?: Needle,
-): Promise<{ body: Body; statement: RoutineStatement }[]> {
+): Promise<StatementRun[]> {
+  const { frames, statements } = await wantedAt(trace, place, isWanted);
+  const frame = sought && frames.findLast((call) => hadValue(trace, call, sought)) || frames.at(-1);
+  const body = frame && await bodyOf(trace, frame);
+  return body ? statements(body).map((statement) => ({ body, statement })) : [];
+}
+
+/** The first wanted statement at a project's place, in the last call in which `pick` finds a turn. */
+export async function latestRunAt(
+  trace: Trace,
+  place: Place,
+  isWanted: (statement: RoutineStatement) => boolean,
+  pick: TurnPicker = (_, body) => body,
+): Promise<StatementRun | undefined> {
+  if (!place.isProject) return undefined;
+  const { frames, statements } = await wantedAt(trace, place, isWanted);
+  for (const frame of frames.slice(-MAX_CALLS_READ).toReversed()) {
+    const whole = await bodyOf(trace, frame);
+    const [statement] = whole ? statements(whole) : [];
+    const body = whole && statement && pick(trace, whole, statement);
+    if (body) return { body, statement };
+  }
+  return undefined;
+}
+
+async function wantedAt(
+  trace: Trace,
+  place: Place,
+  isWanted: (statement: RoutineStatement) => boolean,
+): Promise<{ frames: number[]; statements: (body: Body) => RoutineStatement[] }> {
   const path = trace.filesRun.findLast((file) => trace.templateOf(file) === place.path) ??
     place.path;
   const source = trace.source(path);
@@ -31,12 +74,10 @@ export async function statementsRunAt(
     definition?.file === path && definition.endLine === routine?.endLine &&
     startOffset === routine.startOffset
   );
-  const frames = [...calls].slice(-MAX_CALLS_EXAMINED);
-  const frame = sought && frames.findLast((call) => hadValue(trace, call, sought)) || frames.at(-1);
-  const body = frame && await bodyOf(trace, frame);
-  return body
-    ? body.routine.statements.filter(isMeant).map((statement) => ({ body, statement }))
-    : [];
+  return {
+    frames: [...calls].slice(-MAX_CALLS_EXAMINED),
+    statements: (body) => body.routine.statements.filter(isMeant),
+  };
 }
 
 function hadValue(trace: Trace, call: number, needle: Needle): boolean {

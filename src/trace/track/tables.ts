@@ -21,6 +21,8 @@ export async function leadOfTable(
   const { trace } = searches;
   const traced = trace.tracedResult(call);
   if (!traced || trace.isProject(call) || !isTable(trace.result(call))) return undefined;
+  // A filter that was given the table may only have handed it on.
+  if (trace.tracedArguments(call).includes(traced)) return undefined;
   for await (
     const matches of searches.rowsMatching(new RegExp(regexEscape(traced), "g"), trace.start(call))
   ) {

@@ -52,6 +52,14 @@ export function isEngineWrite(trace: Trace, { kind, offset, call }: RowMatch): b
   return place.compiled !== undefined && !codeAt(trace, place).includes(name);
 }
 
+/** Blade's `@forelse` sets a flag for its `@empty`, and then takes the list that decides it. */
+export function listAfterEmptyFlag(trace: Trace, flag: Assignment): Assignment | undefined {
+  if (!flag.target.startsWith("$__empty_") || !trace.templateOf(flag.file)) return undefined;
+  return trace.body(flag.frame).filter(isAssignment).find(({ offset, line, target }) =>
+    offset > flag.offset && line === flag.line && target === "$__currentLoopData"
+  );
+}
+
 /** Twig's loops keep their item in `$context`, so each turn leaves an assignment. */
 export async function isTurnOfTemplateLoop(
   trace: Trace,

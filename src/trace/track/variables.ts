@@ -265,7 +265,7 @@ async function localLeads(
   const holders = writes.filter(({ traced }) => sought.needle?.findTraced(traced));
   if (holders.length > 0 && sought.needle?.isDistinctive) return leadsOfWrites(holders, sought);
   const isAsSought = writes.length === 1 || writes.every(({ operator }) => operator === "=");
-  const leads = leadsOfWrites(writes, isAsSought ? sought : {});
+  const leads = leadsOfWrites(writes, isAsSought ? sought : { field: sought.field });
   const oldest = writes.at(-1);
   if (oldest?.operator === "=" && pathOfWrite(oldest).keys.length <= path.keys.length) return leads;
   const position = path.isGlobal ? -1 : operands.parameterPosition(path.root);

@@ -1,6 +1,7 @@
 import { oddByNumber } from "../flow/odd-one.ts";
 import type { Assignment } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
+import { turnWithField } from "./fields.ts";
 import type { Lead, Sought } from "./leads.ts";
 
 const MAX_SITES = 3;
@@ -17,8 +18,20 @@ export function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Le
   const sites = Map.groupBy(
     records.length === 1 ? records : filling,
     ({ file, line, operator }) => `${line} ${operator} ${file}`,
-  ).values();
-  return [...sites].slice(0, MAX_SITES).flatMap((runs) => {
+  ).values().toArray();
+  const { field } = sought;
+  const turns = field
+    ? sites.flatMap((runs) => turnWithField(runs.slice(0, MAX_RIGHT_SIDES), field) ?? [])
+    : [];
+  if (turns.length > 0 && !sought.needle?.isDistinctive) {
+    return turns.slice(0, MAX_SITES).map(({ write: assignment, key }) => ({
+      kind: "assignment",
+      assignment,
+      key,
+      isGuess: sought.isGuess,
+    }));
+  }
+  return sites.slice(0, MAX_SITES).flatMap((runs) => {
     const holder = runs.find(({ traced }) => sought.needle?.findTraced(traced));
     // Of many turns, one that gave nothing is the likeliest fault, unless most of them did.
     const gaveNothing = ({ traced }: Assignment): boolean => /^(0|NULL|-.*)$/.test(traced);
@@ -35,7 +48,18 @@ export function leadsOfWrites(writes: readonly Assignment[], sought: Sought): Le
       : undefined;
     const isWhole = assignment.operator === "=" || holder !== undefined;
     const kept = isWhole ? sought : { isGuess: sought.isGuess };
-    const turns = rightSides && runs;
-    return { ...kept, kind: "assignment", assignment, rightSides, turns, isTurnOpen: !holder };
+    // Without the right sides, nothing shows that this is only one of several records.
+    const isAnyRecord = !holder && !rightSides && assignment.operator === "=" &&
+      runs.some(({ traced }) => traced !== assignment.traced) &&
+      assignment.traced.includes(`'${field?.key ?? sought.key}' => `);
+    return {
+      ...kept,
+      kind: "assignment",
+      assignment,
+      rightSides,
+      turns: rightSides && runs,
+      isTurnOpen: !holder,
+      isGuess: sought.isGuess || isAnyRecord,
+    };
   });
 }
