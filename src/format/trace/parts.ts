@@ -36,6 +36,8 @@ export function shortName(name: string): string {
 
 function withShortClasses(value: Value): Value {
   if (value.kind !== "array" && value.kind !== "object") return value;
+  // A traced closure has its place by the container's path.
+  if (value.className === "Closure") return { kind: "scalar", text: "Closure" };
   const entries = value.entries.map((entry) => ({
     ...entry,
     value: withShortClasses(entry.value),
@@ -51,7 +53,6 @@ function withShortClasses(value: Value): Value {
 
 /** An object that does not fit is its class alone, since a few of its properties tell little. */
 export function showValue(value: Value, budget: number): string {
-  if (value.kind === "object" && value.className === "Closure") return "Closure";
   const text = inline(withShortClasses(withViews(value)), budget);
   return value.kind === "object" && text.endsWith(" {…}") ? text.slice(0, -4) : text;
 }

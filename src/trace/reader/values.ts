@@ -123,6 +123,7 @@ class TracedValueParser {
 
   #object(className: string): Compound {
     const entries: Entry[] = [];
+    const owners = new Map<string, string>();
     while (!this.#take(" }")) {
       this.#take("; ");
       const [, owner, name] = this.#match(PROPERTY) ?? [];
@@ -132,8 +133,12 @@ class TracedValueParser {
         return this.#cut("object", className, entries, "... }");
       }
       if (value.kind === "unset") continue;
-      const hides = entries.findIndex((entry) => entry.name === name);
-      entries.push({ name: hides >= 0 && owner ? `${owner}::${name}` : name, value });
+      // A parent's private property of the same name comes after the class's own, or from PHP 8.1 before it.
+      const at = entries.findIndex((entry) => entry.name === name);
+      const [earlier, earlierOwner] = [entries[at], owners.get(name)];
+      if (earlier && !owner) entries[at] = { ...earlier, name: `${earlierOwner}::${name}` };
+      entries.push({ name: earlier && owner ? `${owner}::${name}` : name, value });
+      if (owner && !earlier) owners.set(name, owner);
     }
     return { kind: "object", className, size: entries.length, entries };
   }
