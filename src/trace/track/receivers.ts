@@ -34,11 +34,13 @@ export async function lastReceivers(
   const thinning = last && thinningAround(trace, last);
   if (last && thinning) return [{ call: await describeWithResult(trace, last), thinning }];
   // A call that got the text itself, or a plain array with it, says more than one that got a whole record.
+  // The very last is named either way.
   const direct = entries.filter((row) => {
     const { keys = [], isInObject } = holdingIn(trace, needle, row) ?? {};
     return !isInObject && keys.length <= 1;
   });
-  const latest = Map.groupBy(direct.length > 0 ? direct : entries, ({ call }) => trace.callee(call))
+  const telling = direct.length > 0 ? [...direct, ...entries.slice(-1)] : entries;
+  const latest = Map.groupBy(telling, ({ call }) => trace.callee(call))
     .values().flatMap((same) => same.slice(-1)).toArray()
     .sort((a, b) => a.call - b.call).slice(-MAX_RECEIVERS);
   return await Promise.all(
