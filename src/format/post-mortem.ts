@@ -104,7 +104,7 @@ function throwRows({ others }: PostMortem, queryErrors: readonly string[]): stri
   const describe = ({ className, message }: Thrown): string =>
     message.length > MESSAGE_LENGTH && queryErrors.some((error) => message.includes(error))
       ? `${describeThrown({ className, message: "" }, 0)} for a failed query below,`
-      : describeThrown({ className, message }, MESSAGE_LENGTH);
+      : describeThrown({ className, message }, MESSAGE_LENGTH * (others.length === 1 ? 2 : 1));
   // What the project threw or caught is more likely of interest than a library's own business.
   return others.toSorted((a, b) => Number(b.isOwn) - Number(a.isOwn)).map((
     { record, count, isVaried },

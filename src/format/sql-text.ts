@@ -23,7 +23,7 @@ export function shortenedSql(sql: string, length: number): string {
     : `${brief.slice(0, join).replace(/( (inner|left|right|outer))* $/i, "")} … ${
       brief.slice(where)
     }`;
-  return short.length <= length
-    ? short
-    : `${short.slice(0, 0.6 * length)}…${short.slice(-0.4 * length)}`;
+  if (short.length <= length) return short;
+  const [start, end] = [short.slice(0, 0.6 * length - 1), short.slice(1 - 0.4 * length)];
+  return `${start.replace(/ \S{0,30}$/, "")} … ${end.replace(/^\S{0,30} /, "")}`;
 }

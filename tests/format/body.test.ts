@@ -143,10 +143,12 @@ Deno.test("long JSON of any shape costs about 250 tokens at most", () => {
   }
 });
 
-Deno.test("short JSON, and JSON that a warning has broken, are shown as they are", () => {
+Deno.test("short JSON loses only its indentation, and JSON that a warning has broken nothing", () => {
   const short = JSON.stringify(many(3, order), null, 2);
   const broken = `${JSON.stringify(many(12, order))}\nWarning: Undefined variable $x`;
-  for (const text of [short, broken]) assert.equal(json(text), text);
+  assert.equal(json(short), JSON.stringify(JSON.parse(short)));
+  assert.equal(json(broken), broken);
+  assert.equal(json('{\n "a b": 1.50,\n "c": "\\" \\u00eb"\n}'), '{"a b":1.50,"c":"\\" \\u00eb"}');
 });
 
 Deno.test("what a class hides is no message and no text, unless a wide screen shows it", () => {

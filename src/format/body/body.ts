@@ -13,7 +13,7 @@ import {
   textBlocks,
 } from "./html.ts";
 import { withoutTraces } from "./json-error.ts";
-import { jsonShape } from "./json-shape.ts";
+import { jsonShape, withoutIndentation } from "./json-shape.ts";
 import { formatLivewire } from "./livewire.ts";
 import { digestPage, formatPage } from "./page.ts";
 
@@ -119,7 +119,9 @@ function lacksMiddle({ text, total }: StreamExcerpt): boolean {
 
 function formatText(body: StreamExcerpt, { status, budget }: BodyContext): string {
   const { text, total, earlier } = body;
-  const short = status >= 400 ? withoutTraces(text) : undefined;
+  const flat = text.length <= 4 * budget ? withoutIndentation(text) : text;
+  const short = (status >= 400 ? withoutTraces(text) : undefined) ??
+    (flat !== text && flat.length <= Math.min(budget, SMALL_JSON) ? flat : undefined);
   const shown = short ? { text: short, total: Math.min(total, short.length) } : body;
   const isLongJson = shown.text.length > SMALL_JSON && /^\s*[[{]/.test(text);
   const shape = isLongJson && jsonShape(shown.text, budget);

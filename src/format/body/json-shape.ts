@@ -43,6 +43,12 @@ export function jsonShape(text: string, budget: number): string | undefined {
   return shape;
 }
 
+/** JSON without its indentation, which takes as many tokens as its data. Any other text stays as it is. */
+export function withoutIndentation(text: string): string {
+  const isIndented = /^[[{]\r?\n/.test(text) && parseStrictly(text) !== undefined;
+  return isIndented ? text.replace(/("(?:[^"\\]|\\.)*")|\s+/g, "$1") : text;
+}
+
 /** Unlike `JSON.parse`, the tree keeps the order of numeric keys and the spelling of numbers. */
 function parseStrictly(text: string): Node | undefined {
   try {
