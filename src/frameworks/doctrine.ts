@@ -25,6 +25,13 @@ export const DOCTRINE: Framework = {
     restorers: [`${FILTERS}::enable`, `${FILTERS}::restore`],
     mayStay: true,
   }],
+  keyedLists: [{
+    maker: "Doctrine\\ORM\\UnitOfWork::loadCollection",
+    keyedBy: "Doctrine\\ORM\\PersistentCollection::hydrateSet",
+    takesKey: true,
+    needsMix: false,
+    reason: "the collection is mapped with indexBy",
+  }],
   fetchJoins: [{
     query: "Doctrine\\ORM\\Query::setDQL",
     filler: "Doctrine\\ORM\\Internal\\Hydration\\ObjectHydrator::initRelatedCollection",

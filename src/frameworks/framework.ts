@@ -4,11 +4,14 @@ import type {
   BulkWrite,
   FetchJoin,
   FieldGuard,
+  KeyedList,
   LastLookup,
   LocaleLookup,
+  QueryOptions,
   SettingLookup,
   StateSwitch,
   StoredRoutes,
+  ValueConversions,
   Veto,
 } from "../project/framework-calls.ts";
 import type { Layout } from "../project/layout.ts";
@@ -35,6 +38,9 @@ export interface Framework {
   readonly modelMakers?: readonly string[];
   readonly fetchJoins?: readonly FetchJoin[];
   readonly bulkWrites?: readonly BulkWrite[];
+  readonly keyedLists?: readonly KeyedList[];
+  readonly queryOptions?: readonly QueryOptions[];
+  readonly valueConversions?: readonly ValueConversions[];
   readonly storedRoutes?: readonly StoredRoutes[];
   /** These key a list by a field of its items, and keep only the last item of each key. */
   readonly keyMakers?: readonly string[];

@@ -38,6 +38,8 @@ export const LARAVEL: Framework = {
       "Illuminate\\Foundation\\Console\\Kernel->handle",
       "Illuminate\\Queue\\Worker->runJob",
     ],
+    // A dependency that cannot be built becomes its parameter's default.
+    swallowers: ["Illuminate\\Container\\Container->resolveClass"],
     // Laravel tries to decrypt every cookie, our own XDEBUG_SESSION too.
     routine: [{
       className: "Illuminate\\Contracts\\Encryption\\DecryptException",
@@ -91,6 +93,13 @@ export const LARAVEL: Framework = {
     modelSetter: "Illuminate\\Database\\Eloquent\\Builder::setModel",
     ofOneModel: /::(save|performDeleteOnModel|runSoftDelete|touch\w*|incrementOrDecrement)$/,
   })),
+  keyedLists: [{
+    maker: "Illuminate\\Database\\Eloquent\\Collection::merge",
+    keyedBy: "Illuminate\\Database\\Eloquent\\Model::getKey",
+    takesKey: false,
+    needsMix: true,
+    reason: "merge() goes by a model's id, whatever its class",
+  }],
   keyMakers: ["Illuminate\\Support\\Collection::keyBy"],
   fieldGuards: [
     { method: "fillablefromarray", list: "$fillable" },

@@ -53,6 +53,8 @@ export const WORDPRESS: Framework = {
       restorers: ["restore_previous_locale", "restore_current_locale"],
     },
   ],
+  queryOptions: [{ runner: "WP_Query::query", setter: "WP_Query::set" }],
+  valueConversions: [{ formatter: "wpdb::process_field_formats", unslasher: "wp_unslash" }],
   storedRoutes: [{
     matcher: "WP::parse_request",
     addsPattern: "add_rewrite_rule",

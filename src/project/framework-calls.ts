@@ -12,6 +12,9 @@ export interface FrameworkCalls {
   readonly modelMakers: readonly string[];
   readonly fetchJoins: readonly FetchJoin[];
   readonly bulkWrites: readonly BulkWrite[];
+  readonly keyedLists: readonly KeyedList[];
+  readonly queryOptions: readonly QueryOptions[];
+  readonly valueConversions: readonly ValueConversions[];
   readonly storedRoutes: readonly StoredRoutes[];
   readonly keyMakers: readonly string[];
   readonly fieldGuards: readonly FieldGuard[];
@@ -54,6 +57,30 @@ export interface StoredRoutes {
   readonly addsPattern: string;
   /** Its second argument is a path with `%tags%`. */
   readonly addsPath: string;
+}
+
+/** A function that keeps one item for each key, though its caller never named a key. */
+export interface KeyedList {
+  readonly maker: string;
+  /** It is called for each item, and gives the key unless it takes it. */
+  readonly keyedBy: string;
+  readonly takesKey: boolean;
+  /** Dropping equal records is its purpose, so only a mix of classes counts. */
+  readonly needsMix: boolean;
+  readonly reason: string;
+}
+
+/** `runner` takes a query's options as an array, and a callback may then call `setter` with a name and a value. */
+export interface QueryOptions {
+  readonly runner: string;
+  readonly setter: string;
+}
+
+/** The functions that change a value on its way into the database. */
+export interface ValueConversions {
+  /** It gives each field's `value` with its `format`, such as `%d`. */
+  readonly formatter: string;
+  readonly unslasher: string;
 }
 
 /** A translator calls this for one locale after another, until it gives something other than null. */

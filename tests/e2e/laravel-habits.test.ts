@@ -129,6 +129,11 @@ Route::get('/ledger', function () {
 Route::get('/none', fn () => App\Models\Order::where('status', 'lost')->first()?->status ?? 'Never lost');
 Route::get('/open', fn () => view('open', ['open' => App\Models\Order::where('qty', 1)->count() + 3]));
 Route::get('/late', fn () => view('late', ['late' => App\Models\Order::where('status', 'late')->get()]));
+Route::get('/merged/{model}', fn ($model) => App\Models\Order::whereKey([1, 2])->get()
+    ->merge(('App\Models\\' . $model)::whereKey([2, 3])->get())->count()); // mixed
+class Zones { public function __construct(string $filename) {} }
+class Tariff { public function __construct(public ?Zones $zones = null) {} }
+Route::get('/tariff', fn (Tariff $tariff) => response()->json(['zones' => $tariff->zones, 'note' => 'a  b'], 200, [], JSON_PRETTY_PRINT));
 Route::get('/joined', function () {
     $query = App\Models\Order::join('products', 'products.id', '=', 'orders.product_id');
     return $query->limit(1)->get(request('columns', '*')); // joined
@@ -301,4 +306,16 @@ laravel("a cast that a read runs by the way stays out of the story", async (s) =
   const story = await get(s, "due/due_on", { trace: true });
   has(story, "Day::get");
   lacks(story, "Day::set");
+});
+
+laravel("a merge of two kinds of model with one id is listed", async (s) => {
+  has(
+    await get(s, "merged/Product", { trace: true }),
+    "kept 3 of 4 records, as the key 2 repeats: merge() goes by a model's id",
+  );
+  lacks(await get(s, "merged/Order", { trace: true }), "records, as the key");
+});
+
+laravel("a dependency that became null is told, and JSON loses its indentation", async (s) => {
+  has(await get(s, "tariff"), "string $filename ]] in class Zones", '{"zones":null,"note":"a  b"}');
 });

@@ -1,4 +1,5 @@
 import { has, lacks } from "../support/client.ts";
+import { browse } from "../support/network.ts";
 import { realScenarios } from "../support/real-apps.ts";
 
 const servers = ["nginx"];
@@ -326,6 +327,19 @@ class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\
         return $this->json(sprintf('%d orders', $orders->count()));
     }
 
+    #[Route('/indexed/{field}')]
+    public function indexed(\\Doctrine\\ORM\\EntityManagerInterface $entities, $field)
+    {
+        $entities->getClassMetadata(\\App\\Entity\\Customer::class)->associationMappings['orders']['indexBy'] = $field;
+        $proxy = $entities->find(\\App\\Entity\\Order::class, 1)->getCustomer();
+        return $this->json($this->sizeOf([[$proxy]]));
+    }
+
+    private function sizeOf($customers)
+    {
+        return count($customers[0][0]->getOrders()->toArray());
+    }
+
     #[Route('/cap')]
     public function cap()
     {
@@ -431,4 +445,19 @@ symfony("a parameter leads past the compiled container to its file", async ({ ca
   const way = await call("request", { url: url("cap"), track: "25.75" });
   has(way, "config/packages/review.yaml:4  cap: 2575");
   lacks(way, "var/cache");
+});
+
+symfony("an indexBy whose keys repeat is listed", async (s) => {
+  const story = (field) => s.call("request", { url: s.url(`indexed/${field}`), trace: true });
+  has(await story("qty"), "kept 3 of 15 records", "the collection is mapped with indexBy");
+  lacks(await story("id"), "indexBy");
+});
+
+symfony("a proxy that the trace has not opened reads as one, and was not edited", async (s) => {
+  const story = await s.call("request", { url: s.url("indexed/id"), trace: true });
+  has(await s.call("trace", { calls: "sizeOf" }), "[[Customer (proxy) {…}]]");
+  // Each request writes the proxy's file anew.
+  await browse(s.url("indexed/id"));
+  const [, number] = /#(\d+) FindingsController::sizeOf/.exec(story);
+  lacks(await s.call("trace", { call: Number(number) }), "Edited since");
 });

@@ -65,7 +65,7 @@ scenario("a date is followed through the functions that moved it", async (s) => 
 echo later(new DateTimeImmutable('2027-03-28'))->format('j F Y');`;
   has(
     await way(s, source, "31 March 2027"),
-    /← :3 .*modify\('\+3 days'\); +⇒ \$day = DateTimeImmutable\(2027-03-28/,
+    /← :3 .*modify\('\+3 days'\); +⇒ \$day was DateTimeImmutable\(2027-03-28/,
   );
 });
 

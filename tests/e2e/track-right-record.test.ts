@@ -32,7 +32,7 @@ foreach (days(new DateTimeImmutable('2027-01-31')) as $day) $plan[] = ['due' => 
 foreach ($plan as $row) echo show($row['due']), "\\n";`,
     "3 Mar 2027",
   );
-  has(answer, /modify\('\+1 month'\); {2}⇒ \$day = DateTimeImmutable\(2027-01-31/);
+  has(answer, /modify\('\+1 month'\); {2}⇒ \$day was DateTimeImmutable\(2027-01-31/);
 });
 
 scenario("a small number leads to the record that had it under its key", async (s) => {
@@ -166,4 +166,89 @@ echo count(issue()), strrev('ko');`,
     await s.call("trace", { calls: "issue" }),
     /\[Ticket \{id: 7, (seat: 14, )?holder: "Ann"\}\]/,
   );
+});
+
+scenario("of sums in many records, the one that adds up to the number is followed", async (s) => {
+  const answer = await way(
+    s,
+    `function rank($rows) { return array_values($rows); }
+$rows = [7 => ['points' => 0, 'tops' => 0], 9 => ['points' => 0, 'tops' => 0]];
+foreach ([[7, 1100], [7, 164], [9, 60], [9, 25]] as [$id, $points]) {
+    $rows[$id]['points'] += abs($points);
+    $rows[$id]['tops'] += abs(1);
+}
+echo json_encode(rank($rows));`,
+    "1264",
+  );
+  has(answer, "each time: 1100, 164");
+  lacks(answer, "['tops'] +=", "60, 25");
+});
+
+scenario("a sum that stayed at 0 leads to the loop that never added to it", async (s) => {
+  const answer = await way(
+    s,
+    `class Tariff {
+    private $bands = [];
+    function price($miles) {
+        $total = 0;
+        foreach ($this->bands as $band) {
+            $total += $band;
+        }
+        return $total + $miles * 30;
+    }
+}
+echo number_format((new Tariff)->price(46) / 100, 2);`,
+    "13.80",
+  );
+  has(
+    answer,
+    "foreach ($this->bands as $band)  ⇒ it never wrote to $total",
+    "private $bands = [];",
+  );
+});
+
+scenario("an enum's message leads to the test that chose its case", async (s) => {
+  if (s.php < 8.1) return;
+  const answer = await way(
+    s,
+    `enum Verdict {
+    case Welcome;
+    case Unsigned;
+    function message() {
+        return match ($this) {
+            self::Welcome => 'Come on in, and have a good climb',
+            self::Unsigned => 'We have no signed waiver',
+        };
+    }
+}
+function check($names) {
+    $climber = array_search('Zoë', $names) ?: null;
+    $isAdult = boolval(1);
+    return match (true) {
+        !$isAdult => Verdict::Welcome,
+        $climber === null => Verdict::Unsigned,
+    };
+}
+echo strtoupper(check(['Ben', 'Zou00eb'])->message());`,
+    "WE HAVE NO SIGNED WAIVER",
+  );
+  has(answer, "$climber === null => Verdict::Unsigned,  ⇒ $climber = null", '"Zou00eb"');
+  lacks(answer, "$isAdult");
+});
+
+scenario("a reference to a closure's copy is listed", async (s) => {
+  const story = async (closure) => {
+    await s.write({
+      "a.php": `<?php
+function take(&$units, $most) { $taken = min($units, $most); $units -= $taken; return $taken; }
+$units = 600;
+echo implode(' ', array_map(${closure}, [400, 500]));`,
+    });
+    return await s.call("run_command", { command: "php a.php", trace: true });
+  };
+  has(
+    await story("fn ($most) => take($units, $most)"),
+    "take() changed only the closure's copy of $units ×2  a.php:4",
+  );
+  lacks(await story("function ($most) use (&$units) { return take($units, $most); }"), "copy of");
 });

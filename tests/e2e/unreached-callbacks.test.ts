@@ -37,6 +37,19 @@ add_action('pre_get_posts', function ($query) {
         return; // idle
     }
 });
+add_action('wp_ajax_nopriv_stored', function () {
+    global $wpdb;
+    $json = json_encode(['Zoë']);
+    $wpdb->query('START TRANSACTION');
+    update_post_meta(1, 'names', isset($_GET['fine']) ? wp_slash($json) : $json); // slash
+    $order = isset($_GET['fine']) ? '18' : '18:30';
+    $wpdb->update($wpdb->posts, ['menu_order' => $order], ['ID' => 1], ['%d']); // format
+    $wpdb->query('ROLLBACK');
+});
+add_action('wp_ajax_nopriv_capped', function () {
+    add_action('pre_get_posts', fn ($query) => $query->set('posts_per_page', 12)); // cap
+    get_posts(['numberposts' => (int) $_GET['count']]); // ask
+});
 add_action('wp_ajax_nopriv_quote', fn () => wp_send_json(wptexturize(strrev("s'thginoT"))));
 function notes_late($where) { return $where . " AND post_title LIKE 'Z%'"; }
 add_action('wp_ajax_nopriv_notes', function () {
@@ -161,4 +174,21 @@ wordpress("an entity is not taken from a phrase of WordPress's that never came o
   const way = (await ajax(s, "quote", { track: "&#8217;" })).split("Code that may")[0];
   has(way, "wp-includes/formatting.php");
   lacks(way, "widget");
+});
+
+wordpress("a value that is changed as it is stored is listed", async (s) => {
+  has(
+    await ajax(s, "stored", { trace: true }),
+    `took the backslash out of Zo\\u00eb, as it expects slashed data  ${s.at(NOTES, "slash")}`,
+    `sent menu_order = "18:30" as a number, by the format %d  ${s.at(NOTES, "format")}`,
+  );
+  lacks(await ajax(s, "stored&fine", { trace: true }), "backslash", "as a number");
+});
+
+wordpress("a callback that overrides what another query asked for is listed", async (s) => {
+  has(
+    await ajax(s, "capped&count=15", { trace: true }),
+    `replaced the 15 of the query at ${s.at(NOTES, "ask")}  ${s.at(NOTES, "cap")}`,
+  );
+  lacks(await ajax(s, "capped&count=12", { trace: true }), "replaced the");
 });

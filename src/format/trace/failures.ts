@@ -82,6 +82,26 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} ${shortName(call.name)}() was not given ${
         clip(fault.parameter, 60)
       }, as it was added for fewer arguments than its hook has`;
+    case "keyedList":
+      return `#${call.number} kept ${fault.kept} of ${fault.given} records, as the key ${
+        clip(toText(fault.key), 40)
+      } repeats: ${fault.reason}`;
+    case "overriddenOption":
+      return `${showCall(call, 60)} replaced the ${showValue(fault.wanted, 40)} of the query at ${
+        at(fault.askedAt)
+      }`;
+    case "cutField":
+      return `#${call.number} ${shortName(call.name)}() sent ${clip(toText(fault.field), 60)} = ${
+        showValue(fault.value, 60)
+      } as a number, by the format ${fault.format}`;
+    case "unslashed":
+      return `#${call.number} ${shortName(call.name)}() took the backslash out of ${
+        clip(toText(fault.part), 40)
+      }, as it expects slashed data`;
+    case "copiedReference":
+      return `#${call.number} ${shortName(call.name)}() changed only the closure's copy of ${
+        clip(fault.variable, 60)
+      }`;
     case "timeOfDay":
       return `${showCall(call, 60)} has the clock's time, as its format lacks a !`;
     case "cutOrder":

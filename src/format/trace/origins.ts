@@ -137,6 +137,8 @@ function describePitfall(pitfall: Pitfall): string {
       return `${showCode(pitfall.code, 60)} at ${at(pitfall.place)} shares each ${
         shortName(pitfall.className)
       } with its original`;
+    case "idleLoop":
+      return `it never wrote to ${showCode(pitfall.variable, 60)}`;
     case "finallyReturn":
       return "in a finally, so it replaces any other return or throw";
   }

@@ -1,5 +1,6 @@
 /** Calls, writes and places as all answers about a trace show them. */
 
+import { FRAMEWORKS } from "../../frameworks/all.ts";
 import { withViews } from "../../frameworks/views.ts";
 import { isCompound, type Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
@@ -9,6 +10,9 @@ import { at, clip } from "../text.ts";
 import { inline } from "../value.ts";
 
 const MAX_ARGUMENTS = 6;
+const PROXY_PREFIXES = FRAMEWORKS.flatMap(({ views = [] }) =>
+  views.flatMap(({ classPrefix }) => classPrefix ?? [])
+);
 
 /** Names places in the order of the text. A line of the project file named last is only `:LINE`. */
 export class PlaceNames {
@@ -34,6 +38,11 @@ export function shortName(name: string): string {
   return clip(name.replace(/^[^:]*\\/, ""), 80);
 }
 
+/** Only its namespace tells a proxy that the trace has not opened. */
+function shortClass(name: string): string {
+  return shortName(name) + (PROXY_PREFIXES.some((prefix) => prefix.test(name)) ? " (proxy)" : "");
+}
+
 function withShortClasses(value: Value): Value {
   if (value.kind !== "array" && value.kind !== "object") return value;
   // A traced closure has its place by the container's path.
@@ -45,7 +54,7 @@ function withShortClasses(value: Value): Value {
   const view = value.view && withShortClasses(value.view);
   return {
     ...value,
-    className: shortName(value.className),
+    className: shortClass(value.className),
     entries,
     view: view && isCompound(view) ? view : undefined,
   };
@@ -91,9 +100,9 @@ export function showCode(code: string, length = 160): string {
 
 export function showOperands({ operands }: StatementValues, budget: number): string {
   // The statement beside them has each operand in full.
-  return operands.map(({ code, value, callee }) => {
+  return operands.map(({ code, value, callee, isReplaced }) => {
     const short = code.length <= 36 ? code : callee ? `${callee}(…)` : `${code.slice(0, 24)}…`;
-    return `${showCode(short)} = ${showValue(value, budget)}`;
+    return `${showCode(short)} ${isReplaced ? "was" : "="} ${showValue(value, budget)}`;
   }).join(", ");
 }
 

@@ -83,6 +83,27 @@ export type SilentFault =
   | { readonly kind: "untriedRoute"; readonly route: Bytes }
   /** The call is a callback that was added at `place` for too few of its hook's arguments. */
   | { readonly kind: "withheldArgument"; readonly parameter: string; readonly place: Place }
+  /** Below the call, a library put `given` records under `kept` keys, of which `key` is a repeated one. */
+  | {
+    readonly kind: "keyedList";
+    readonly key: Bytes;
+    readonly given: number;
+    readonly kept: number;
+    readonly reason: string;
+  }
+  /** The call set an option of the query that `askedAt` made, which had `wanted` for it. */
+  | { readonly kind: "overriddenOption"; readonly wanted: Value; readonly askedAt: Place }
+  /** The call stored a field by a format that drops a part of its value. */
+  | {
+    readonly kind: "cutField";
+    readonly field: Bytes;
+    readonly value: Value;
+    readonly format: Bytes;
+  }
+  /** The call took the backslash out of this part of a text that it was given. */
+  | { readonly kind: "unslashed"; readonly part: Bytes }
+  /** The call changed by reference a variable of which the closure that made it has only a copy. */
+  | { readonly kind: "copiedReference"; readonly variable: string }
   /** The call parsed a day, and gave it the clock's time. */
   | { readonly kind: "timeOfDay" }
   /** A sort's callback gave this fraction, which PHP cuts to 0. */

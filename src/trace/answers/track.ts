@@ -58,6 +58,8 @@ export interface StatementValues {
     readonly value: Value;
     /** For a call: the name of its function. */
     readonly callee?: string;
+    /** The statement then assigns to it. */
+    readonly isReplaced?: boolean;
   }[];
   /** The vendor function in it that was given a closure, and gave its result without calling that. */
   readonly skippedCallbackOf?: string;
@@ -71,6 +73,8 @@ export type Pitfall =
   | { readonly kind: "reference"; readonly line: number }
   | { readonly kind: "fallThrough"; readonly from: string }
   | { readonly kind: "finallyReturn" }
+  /** It is a loop that was to add to this variable, and never did. */
+  | { readonly kind: "idleLoop"; readonly variable: string }
   /** It writes to an object of a class that the clone `code` holds, and has not copied. */
   | {
     readonly kind: "shallowClone";

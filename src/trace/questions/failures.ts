@@ -11,12 +11,16 @@ import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { bulkWrites } from "./bulk-writes.ts";
 import { changedDates } from "./changed-dates.ts";
+import { convertedValues } from "./converted-values.ts";
+import { copiedReferences } from "./copied-references.ts";
 import { doubledListeners } from "./doubled-listeners.ts";
 import { joinedIds } from "./joined-ids.ts";
+import { keyedLists } from "./keyed-lists.ts";
 import { misusedCalls } from "./misused-calls.ts";
 import { missedRemovals } from "./missed-removals.ts";
 import { missingFields } from "./missing-fields.ts";
 import { missingSettings } from "./missing-settings.ts";
+import { overriddenOptions } from "./overridden-options.ts";
 import { overrunHooks } from "./overrun-hooks.ts";
 import { overwrittenGlobals } from "./overwritten-globals.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
@@ -181,6 +185,10 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await withheldArguments(trace),
     ...untriedRoutes(trace),
     ...await bulkWrites(trace),
+    ...convertedValues(trace),
+    ...overriddenOptions(trace),
+    ...keyedLists(trace),
+    ...await copiedReferences(trace),
     ...bySite.values().filter(({ call }) =>
       !removals.some((removal) => removal.call.number === call.number)
     ),

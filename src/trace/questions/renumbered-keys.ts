@@ -29,13 +29,16 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
       // A library's own arrays are its own business.
       const given = idsGiven(trace, made);
       const lost = idsGiven(trace, call).filter((id) => given.includes(id) && !kept.includes(id));
-      return kept.length > 0 && lost.length > 0 ? [{ made, lost }] : [];
+      // Once some keys are ids, so are those of the other arrays that are gone too.
+      const gone = trace.arguments(call).flatMap((list) => entriesIn(list).map(({ name }) => name))
+        .filter((name) => /^\d+$/.test(name) && !kept.includes(name));
+      return kept.length > 0 && lost.length > 0 ? [{ made, lost, gone }] : [];
     });
-  return firstOfEach(found, ({ made }) => trace.line(made)).map(({ made, lost, count }) => ({
+  return firstOfEach(found, ({ made }) => trace.line(made)).map(({ made, lost, gone, count }) => ({
     call: describeCall(trace, made),
     count,
     isGrave: lost.every((key) => Number(key) >= FIRST_ID),
-    fault: { kind: "renumbered", keys: [...new Set(lost)] },
+    fault: { kind: "renumbered", keys: [...new Set([...gone, ...lost])] },
   }));
 }
 

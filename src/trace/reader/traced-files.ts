@@ -61,7 +61,10 @@ export class TracedFiles {
     if (!this.#sources.has(path)) {
       const { sources, paths } = this.#code;
       const isEdited = sources.isNewerThan(path, paths, this.#writtenAt);
-      if (isEdited) this.editedFiles.push(this.file(path).shown);
+      // A framework writes its proxies and caches anew by itself.
+      if (isEdited && !/\bcache\//.test(this.file(path).shown)) {
+        this.editedFiles.push(this.file(path).shown);
+      }
       const source = sources.onHost(path, paths) ?? this.#code.compiledSource?.(path);
       this.#sources.set(path, isEdited ? undefined : source);
     }

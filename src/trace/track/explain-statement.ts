@@ -3,7 +3,7 @@
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
 import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Value } from "../../php/value.ts";
-import type { StatementValues } from "../answers/track.ts";
+import type { Pitfall, StatementValues } from "../answers/track.ts";
 import { rewoundTo, spans } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import type { Explanation, Lead, Sought } from "./leads.ts";
@@ -24,6 +24,7 @@ export async function explainStatement(
     readonly callAsOperator?: number;
     readonly isUpdate?: boolean;
     readonly turn?: number;
+    readonly pitfall?: Pitfall;
   },
 ): Promise<Explanation> {
   const { body, statement } = operands;
@@ -39,7 +40,7 @@ export async function explainStatement(
     statement,
     reading.item?.line ?? (parts.length === 1 ? only?.line : undefined),
   );
-  const pitfall = pitfallOf(searches.trace, body, statement) ??
+  const pitfall = sought.pitfall ?? pitfallOf(searches.trace, body, statement) ??
     await shallowCloneAbove(searches.trace, body, statement);
   const guard = isConstant ? await guardOf(searches, operands) : undefined;
   const event = {

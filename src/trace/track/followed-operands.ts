@@ -1,8 +1,13 @@
 /** Chooses the operands of an expression through which a sought value may have come. */
 
-import { type Bytes, toText } from "../../bytes.ts";
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { outputArguments } from "../../php/source/by-reference.ts";
-import { type Expression, itemsIn, partsOf } from "../../php/source/expressions.ts";
+import {
+  type Expression,
+  inOrderOfEvaluation,
+  itemsIn,
+  partsOf,
+} from "../../php/source/expressions.ts";
 import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import { DATE } from "../flow/date-changes.ts";
 import type { Operands } from "../flow/operands.ts";
@@ -26,6 +31,22 @@ export function isOpaque(value: Value | undefined): boolean {
 
 export function holds(operands: Operands, part: Expression, { needle }: Sought): boolean {
   return needle?.find(operands.valueOf(part)?.value) !== undefined;
+}
+
+/** The part spells out the enum's case that is sought. */
+export function namesCase(part: Expression, { needle }: Sought): boolean {
+  return part.kind === "constant" && needle?.isSpelled === false &&
+    needle.text.endsWith(`::${toBytes(part.name)}`);
+}
+
+/** The parts of the tests that chose a constant option. Of a `match`, only its head and that arm count. */
+export function decidersOf(
+  { tests, options, arms }: Expression & { kind: "choice" },
+  option: Expression | undefined,
+): Expression[] {
+  if (option?.kind !== "literal" && option?.kind !== "constant") return [];
+  const arm = arms?.[options.indexOf(option)];
+  return (arm?.length ? [...tests.slice(0, 1), ...arm] : tests).flatMap(inOrderOfEvaluation);
 }
 
 /** The name by which a part asks for its value, as in `$row['qty']` and `config('shop.vat')`. */

@@ -2,7 +2,7 @@ import type { Bytes } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Value } from "../../php/value.ts";
-import type { OriginStep } from "../answers/track.ts";
+import type { OriginStep, Pitfall } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";
 import type { Assignment, RowMatch, Trace } from "../reader/trace.ts";
 import type { ReadField } from "./fields.ts";
@@ -53,6 +53,7 @@ export type Lead =
       readonly statement: RoutineStatement;
       /** The parts of it that gave the value, if not all that it reads. */
       readonly parts?: readonly Expression[];
+      readonly pitfall?: Pitfall;
     }
     | { readonly kind: "found"; readonly step: FoundStep; readonly leads?: readonly Lead[] }
   );

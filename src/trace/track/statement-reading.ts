@@ -22,6 +22,7 @@ import { fieldOf } from "./fields.ts";
 import {
   askedName,
   compactedToFollow,
+  decidersOf,
   type FollowedOperand,
   formattedDay,
   holds,
@@ -30,6 +31,7 @@ import {
   inputsToFollow,
   isOpaque,
   itemsToFollow,
+  namesCase,
   parentKeyOf,
 } from "./followed-operands.ts";
 import { isJoin } from "./joined-text.ts";
@@ -39,6 +41,7 @@ import type { Searches } from "./searches.ts";
 import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { skipsCallback } from "./uncalled.ts";
+import { leadsOfOwnObject } from "./own-object.ts";
 import { SENDS_SQL } from "./queries.ts";
 import { writesOfOneObject } from "./same-object.ts";
 import { isTable } from "./tables.ts";
@@ -83,6 +86,7 @@ export class StatementReading {
         code,
         value,
         callee: callsIn(statement).find((call) => call.code === code)?.writtenName,
+        isReplaced: statement.kind === "other" && statement.targets[0]?.code === code,
       }));
     return {
       line: place.line,
@@ -130,7 +134,9 @@ export class StatementReading {
     const { trace } = this.#searches;
     const call = this.#operands.callOf(part);
     if (part.kind === "literal") return;
-    if (part.kind === "constant") return await this.#addConstant(part, sought);
+    if (part.kind === "constant") {
+      return namesCase(part, sought) ? undefined : await this.#addConstant(part, sought);
+    }
     const filling = fillingOf(this.#operands, part);
     if (filling) return await this.#add(filling, sought);
     if (part.kind === "choice") return await this.#addChoice(part, sought);
@@ -263,16 +269,20 @@ export class StatementReading {
     const [{ tests }, options] = [choice, possibleOptions(this.#operands, choice)];
     this.isCopy = false;
     await this.addValues(tests);
-    const [holder, twin] = options.filter((option) => holds(this.#operands, option, sought));
+    const [holder, twin] = options.filter((option) =>
+      holds(this.#operands, option, sought) || namesCase(option, sought)
+    );
     const mayBe = (option: Expression): boolean => {
       const wasSkipped = option.kind === "call" && !this.#operands.callOf(option);
       const value = this.#operands.valueOf(option)?.value;
       return !wasSkipped && !(sought.needle && value && !isCutValue(value));
     };
     // Only its tests explain why a constant was chosen.
-    const deciders = holder?.kind === "literal" ? tests.flatMap(inOrderOfEvaluation) : [];
-    for (const part of deciders) {
+    for (const part of decidersOf(choice, holder)) {
       if (part.kind === "variable" && this.shown.has(part.code)) await this.#add(part, {});
+      else if (part === tests[0] && part.code === "$this") {
+        this.leads.push(...await leadsOfOwnObject(this.#searches.trace, this.#operands.body.frame));
+      }
     }
     const [test, otherTest] = tests;
     const isLookedUp = test && !otherTest && (test.kind === "member" || test.kind === "call");
@@ -287,8 +297,9 @@ export class StatementReading {
       const others = tests.filter(({ line }) =>
         line !== this.item?.line && line > this.#operands.statement.line
       );
+      const own = decidersOf(choice, holder).map(({ code }) => code);
       for (const { code } of others.flatMap(inOrderOfEvaluation)) {
-        if (!this.item?.code.includes(code)) this.shown.delete(code);
+        if (!this.item?.code.includes(code) && !own.includes(code)) this.shown.delete(code);
       }
     }
     for (const option of taken) await this.#add(option, sought);

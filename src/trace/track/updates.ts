@@ -40,3 +40,24 @@ async function resultOf(trace: Trace, write: Assignment): Promise<number> {
   const before = old ? numberOf(new Operands(trace, body, statement), old) : NaN;
   return calculate(before, write.operator.slice(0, -1), Number(write.traced || NaN));
 }
+
+/** Of updates to several entries, as in `$rows[$id]['points'] += 5`, those of the one whose sum is the sought number. */
+export function updatesOfOneEntry<Write extends Assignment>(
+  writes: readonly Write[],
+  { needle, isInput }: Sought,
+): readonly Write[] {
+  const wanted = isInput ? NaN : Number(needle?.text || NaN);
+  const entries = Map.groupBy(
+    writes.filter(({ operator }) => /^[+-]=$/.test(operator)),
+    ({ target }) => target,
+  );
+  const sumOf = (updates: readonly Write[]): number =>
+    updates.reduce(
+      (sum, { operator, traced }) => calculate(sum, operator.slice(0, -1), Number(traced)),
+      0,
+    );
+  const [only, other] = entries.size > 1
+    ? entries.values().filter((updates) => isSameNumber(sumOf(updates), wanted))
+    : [];
+  return only && !other ? only : writes;
+}

@@ -15,6 +15,7 @@ import { constructedValue } from "./constructed-value.ts";
 import { leadsOfDeclaration, leadsOfRedeclarations, mayBeCoerced } from "./declarations.ts";
 import { leadsOfDefault } from "./default-arguments.ts";
 import { leadOfHydration } from "./hydration.ts";
+import { leadsOfIdleLoop } from "./idle-loops.ts";
 import type { Lead, Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
 import {
@@ -25,7 +26,7 @@ import {
   writesThatReach,
 } from "./reaching-writes.ts";
 import { leadOfContext } from "./template-engine.ts";
-import { withoutOtherUpdates } from "./updates.ts";
+import { updatesOfOneEntry, withoutOtherUpdates } from "./updates.ts";
 import { leadOfIncluder, leadsOfViewData } from "./view-data.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
@@ -264,10 +265,14 @@ async function localLeads(
   }
   const holders = writes.filter(({ traced }) => sought.needle?.findTraced(traced));
   if (holders.length > 0 && sought.needle?.isDistinctive) return leadsOfWrites(holders, sought);
+  const summands = updatesOfOneEntry(writes, sought);
+  if (summands !== writes) return leadsOfWrites(summands, {});
   const isAsSought = writes.length === 1 || writes.every(({ operator }) => operator === "=");
   const leads = leadsOfWrites(writes, isAsSought ? sought : { field: sought.field });
   const oldest = writes.at(-1);
-  if (oldest?.operator === "=" && pathOfWrite(oldest).keys.length <= path.keys.length) return leads;
+  if (oldest?.operator === "=" && pathOfWrite(oldest).keys.length <= path.keys.length) {
+    return writes.length > 1 ? leads : [...leads, ...leadsOfIdleLoop(trace, operands, oldest)];
+  }
   const position = path.isGlobal ? -1 : operands.parameterPosition(path.root);
   if (position >= 0) {
     const isPassed = trace.argument(body.frame, position) !== undefined;

@@ -1,0 +1,63 @@
+/** Values that WordPress changed without a word as it stored them. */
+
+import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
+import type { SilentFailure, SilentFault } from "../answers/story.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { leavesOf } from "../track/leaves.ts";
+import { firstOfEach } from "./repeats.ts";
+
+const MAX_EXAMINED = 1000;
+/** For each format, the texts that it keeps whole. */
+const KEPT: Readonly<Record<string, RegExp>> = {
+  "%d": /^(-?\d+(\.0+)?|true|false|null)?$/,
+  "%f": /^(-?\d*\.?\d+(E[+-]\d+)?|true|false|null)?$/,
+};
+/** Slashing puts a backslash only before a quote, a NUL or another backslash. */
+const UNSLASHED = /(?<!\\)(\\\\)*\\[^\\'"0]/;
+
+export function convertedValues(trace: Trace): SilentFailure[] {
+  const found = trace.frameworks.valueConversions.flatMap(({ formatter, unslasher }) =>
+    trace.callsOf(({ name }) => name === formatter || name === unslasher)
+      .filter((call) => !trace.isFromProject(call)).take(MAX_EXAMINED).flatMap((call) => {
+        const asked = leadingCall(trace, call);
+        const fault = asked &&
+          (trace.callee(call).name === formatter
+            ? cutField(trace, call)
+            : lostBackslash(trace, call, asked));
+        return fault ? [{ asked, fault }] : [];
+      }).toArray()
+  );
+  // One call may unslash its value twice.
+  return firstOfEach(firstOfEach(found, ({ asked }) => asked), ({ asked }) => trace.line(asked))
+    .map(({ asked, fault, count }) => ({
+      call: describeCall(trace, asked),
+      count,
+      isGrave: true,
+      fault,
+    }));
+}
+
+function cutField(trace: Trace, call: number): SilentFault | undefined {
+  for (const { name: field, value: described } of entriesIn(trace.result(call))) {
+    const [value, format] = ["value", "format"].map((key) =>
+      entryNamed(entriesIn(described), key)?.value
+    );
+    const isCut = KEPT[textOf(format) ?? ""]?.test(leafText(value) ?? "") === false;
+    if (value && isCut) return { kind: "cutField", field, value, format: textOf(format) ?? "" };
+  }
+  return undefined;
+}
+
+function lostBackslash(trace: Trace, call: number, asked: number): SilentFault | undefined {
+  if (!trace.tracedArguments(call)[0]?.includes("\\\\")) return undefined;
+  const texts = (of: number): string[] =>
+    trace.arguments(of).flatMap((value) => [...leavesOf(value)]).flatMap(({ leaf }) =>
+      textOf(leaf) ?? []
+    );
+  const given = texts(asked);
+  const text = texts(call).find((each) => UNSLASHED.test(each) && given.includes(each));
+  return text === undefined
+    ? undefined
+    : { kind: "unslashed", part: /\w*\\.\w{0,12}/s.exec(text)?.[0] ?? "" };
+}

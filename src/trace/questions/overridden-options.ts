@@ -1,0 +1,31 @@
+/** A callback that is meant for the page's own query also gets each query that other code makes. */
+
+import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
+import type { SilentFailure } from "../answers/story.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { firstOfEach } from "./repeats.ts";
+
+const MAX_SETTINGS = 500;
+
+export function overriddenOptions(trace: Trace): SilentFailure[] {
+  const found = trace.frameworks.queryOptions.flatMap(({ runner, setter }) =>
+    trace.callsOf(({ name }) => name === setter).filter((call) => trace.isFromProject(call))
+      .take(MAX_SETTINGS).flatMap((call) => {
+        const query = trace.stack(call).find((frame) => trace.callee(frame).name === runner);
+        const asked = query && leadingCall(trace, query);
+        const [name, value] = trace.arguments(call);
+        const wanted = asked &&
+          entryNamed(entriesIn(trace.argument(query, 0)), textOf(name) ?? "")?.value;
+        const isOverridden = wanted && leafText(wanted) && leafText(wanted) !== leafText(value);
+        return isOverridden ? [{ call, wanted, askedAt: trace.site(asked) }] : [];
+      }).toArray()
+  );
+  return firstOfEach(found, ({ call, askedAt }) => `${trace.line(call)} ${askedAt.line}`)
+    .map(({ call, wanted, askedAt, count }) => ({
+      call: describeCall(trace, call),
+      count,
+      isGrave: true,
+      fault: { kind: "overriddenOption", wanted, askedAt },
+    }));
+}
