@@ -11,7 +11,7 @@ import {
 import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import { DATE } from "../flow/date-changes.ts";
 import type { Operands } from "../flow/operands.ts";
-import { fieldOfFormatted, type ReadField } from "./fields.ts";
+import { fieldOf, fieldOfFormatted, type ReadField } from "./fields.ts";
 import { impliedNumber } from "./implied-number.ts";
 import { isJoin, joinedPiecesOf } from "./joined-text.ts";
 import type { Sought } from "./leads.ts";
@@ -114,8 +114,30 @@ export function itemsToFollow(
   return { item: holders[0], followed: parts.map((part) => ({ part, sought })) };
 }
 
+/** What to look for behind a part that was read, and had `value` if that is known. */
+export function soughtIn(
+  operands: Operands,
+  part: Expression,
+  value: Value | undefined,
+  sought: Sought,
+): Sought {
+  const mayContain = !value || isCompound(value);
+  const name = askedName(operands, part);
+  const key = (mayContain ? sought.key : undefined) ?? name;
+  const needle = mayContain || sought.needle?.find(value) ? sought.needle : undefined;
+  return {
+    needle: needle?.under(key) ?? Needle.ofValue(value, key),
+    key,
+    parentKey: (key === sought.key ? sought.parentKey : undefined) ??
+      parentKeyOf(operands, part, key),
+    isInput: !value && sought.isInput,
+    isAttribute: mayContain && sought.isAttribute,
+    field: (mayContain ? sought.field : undefined) ?? fieldOf(name, value),
+  };
+}
+
 /** The key above `key`, which is that of `part` itself or of an entry in it. */
-export function parentKeyOf(
+function parentKeyOf(
   operands: Operands,
   part: Expression,
   key: Bytes | undefined,

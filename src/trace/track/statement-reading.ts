@@ -6,7 +6,6 @@ import {
   type MemberExpression,
   partsOf,
 } from "../../php/source/expressions.ts";
-import { callsIn } from "../../php/source/routine-statements.ts";
 import { entryNamed, isCompound, isEmpty, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { isArithmetic } from "../flow/arithmetic.ts";
@@ -18,7 +17,6 @@ import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { leadsOfColumn } from "./columns.ts";
 import { channelRead } from "./crossings.ts";
 import { leadsOfDeclaration } from "./declarations.ts";
-import { fieldOf } from "./fields.ts";
 import {
   askedName,
   compactedToFollow,
@@ -32,23 +30,22 @@ import {
   isOpaque,
   itemsToFollow,
   namesCase,
-  parentKeyOf,
+  soughtIn,
 } from "./followed-operands.ts";
 import { isJoin } from "./joined-text.ts";
 import { fillingOf, holderWithoutKey, wasFoundUnset, wasLoadedWith } from "./keyed-reads.ts";
 import type { Lead, Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
-import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { skipsCallback } from "./uncalled.ts";
 import { leadsOfOwnObject } from "./own-object.ts";
 import { SENDS_SQL } from "./queries.ts";
 import { writesOfOneObject } from "./same-object.ts";
+import { statementValues } from "./statement-values.ts";
 import { isTable } from "./tables.ts";
 import { isEngineOperand } from "./template-engine.ts";
 import { leadsOfProperty, leadsOfVariable, trustedValue } from "./variables.ts";
 
-const MAX_OPERANDS = 6;
 /** These take the name of the field that they gather from many records. */
 const AGGREGATES = /^(sum|avg|average|min|max|pluck|array_column|wp_list_pluck)$/;
 
@@ -73,27 +70,8 @@ export class StatementReading {
   }
 
   values(line = this.#operands.statement.line): StatementValues {
-    const { statement, body } = this.#operands;
-    const { trace } = this.#searches;
-    const place = trace.place(body.file.path, line);
-    const isInHtml = statement.code.startsWith("<?=");
-    const code = place.compiled || isInHtml || line !== statement.line
-      ? codeAt(trace, place)
-      : statement.code;
-    // What a template's compiler added means nothing to the template's author.
-    const operands = [...this.shown].filter(([part]) => !place.compiled || code.includes(part))
-      .map(([code, value]) => ({
-        code,
-        value,
-        callee: callsIn(statement).find((call) => call.code === code)?.writtenName,
-        isReplaced: statement.kind === "other" && statement.targets[0]?.code === code,
-      }));
-    return {
-      line: place.line,
-      code,
-      operands: operands.slice(0, MAX_OPERANDS),
-      skippedCallbackOf: this.#skippedCallbackOf,
-    };
+    const values = statementValues(this.#searches.trace, this.#operands, this.shown, line);
+    return { ...values, skippedCallbackOf: this.#skippedCallbackOf };
   }
 
   /** Notes the values of a condition's operands, and follows none of them. */
@@ -154,45 +132,42 @@ export class StatementReading {
         trace.after(call ?? 0) === (call ?? 0) + 1;
     const isNew = part.kind === "call" && part.name === "__construct";
     if (part.kind === "operation" || (part.kind === "call" && (isOperator || isNew))) {
-      this.isCopy = false;
-      if (await this.#addSameObject(part, sought)) return;
-      const column = part.kind === "call" && AGGREGATES.test(part.name)
-        ? askedName(this.#operands, part)
-        : undefined;
-      // These give the field's values as they are, so a write of another value is not it.
-      const needle = part.kind === "call" && /pluck|column|min|max/.test(part.name)
-        ? sought.needle
-        : undefined;
-      const writes = column
-        ? await leadsOfColumn(this.#searches, this.#operands, column, needle)
-        : [];
-      this.leads.push(...writes);
-      const inputs = inputsOf(this.#operands, part, sought);
-      const field = formattedDay(this.#operands, part) ?? sought.field;
-      const inInputs = column ? { needle, key: column } : { ...sought, field };
-      if (writes.length === 0) await this.#addInputs(inputs, inInputs, part);
-      return;
-    }
+      await this.#addComputed(part, sought);
+    } else await this.#addRead(part, sought);
+  }
 
+  /** An operator, a built-in or a constructor, whose value is made of its inputs. */
+  async #addComputed(part: Expression, sought: Sought): Promise<void> {
+    this.isCopy = false;
+    if (await this.#addSameObject(part, sought)) return;
+    const column = part.kind === "call" && AGGREGATES.test(part.name)
+      ? askedName(this.#operands, part)
+      : undefined;
+    // These give the field's values as they are, so a write of another value is not it.
+    const needle = part.kind === "call" && /pluck|column|min|max/.test(part.name)
+      ? sought.needle
+      : undefined;
+    const writes = column
+      ? await leadsOfColumn(this.#searches, this.#operands, column, needle)
+      : [];
+    this.leads.push(...writes);
+    const inputs = inputsOf(this.#operands, part, sought);
+    const field = formattedDay(this.#operands, part) ?? sought.field;
+    const inInputs = column ? { needle, key: column } : { ...sought, field };
+    if (writes.length === 0) await this.#addInputs(inputs, inInputs, part);
+  }
+
+  /** A variable, a member, or a call that has a way of its own. */
+  async #addRead(part: Expression, sought: Sought): Promise<void> {
+    const { trace } = this.#searches;
+    const call = this.#operands.callOf(part);
     const value = await trustedValue(this.#searches, this.#operands, part);
     const holding = sought.needle?.find(value);
     if (part.kind === "member" && call === undefined) await this.#addLookup(part, value);
     if (value && ((holding?.keys.length ?? 0) === 0 && !isOpaque(value) || isTable(value))) {
       this.shown.set(part.code, value);
     }
-    const key = (value && !isCompound(value) ? undefined : sought.key) ??
-      askedName(this.#operands, part);
-    const needle = holding || !value || isCompound(value) ? sought.needle : undefined;
-    const next: Sought = {
-      needle: needle?.under(key) ?? Needle.ofValue(value, key),
-      key,
-      parentKey: (key === sought.key ? sought.parentKey : undefined) ??
-        parentKeyOf(this.#operands, part, key),
-      isInput: !value && sought.isInput,
-      isAttribute: sought.isAttribute && (!value || isCompound(value)),
-      field: (value && !isCompound(value) ? undefined : sought.field) ??
-        fieldOf(askedName(this.#operands, part), value),
-    };
+    const next = soughtIn(this.#operands, part, value, sought);
     if (part.kind === "member" && wasLoadedWith(trace, this.#operands, part, next)) {
       this.isCopy = false;
       await this.#add(part.of, { ...next, isAttribute: true });
@@ -212,7 +187,7 @@ export class StatementReading {
       }
       this.leads.push({ ...next, kind: "result", call });
     } else if (part.kind === "member" && !this.#operands.pathOf(part)) {
-      const name = part.isProperty && value && !isCompound(value) ? key : undefined;
+      const name = part.isProperty && value && !isCompound(value) ? next.key : undefined;
       const writes = name ? await leadsOfProperty(this.#searches, this.#operands, name, next) : [];
       this.leads.push(...writes);
       if (writes.length === 0) await this.#add(part.of, next);
