@@ -10,7 +10,7 @@ import { registrationOf } from "./hook-registrations.ts";
 import { idleCallbackAround } from "./idle-holder.ts";
 import { stoppedEvents } from "./stopped-events.ts";
 
-/** More grave failures than this are the application's habit, and no news. */
+/** More grave failures of one kind than this are the application's habit, and no news. */
 const FEW = 2;
 
 /**
@@ -41,14 +41,14 @@ export async function withNearFailures(
     // A published plugin fails in many ways by routine.
     (hasText(failure) || trace.publishedFolderOf(failure.call.place.path) === undefined)
   );
-  const isFew = all.filter(({ isGrave }) => isGrave).length <= FEW;
+  const grave = Map.groupBy(all.filter(({ isGrave }) => isGrave), ({ fault }) => fault.kind);
   const failures = all.flatMap((failure): SilentFailure | [] => {
     const { call, isGrave, fault } = failure;
     const hadText = hasText(failure);
     if (hadText || files.has(call.place.path)) return { ...failure, hadText };
     const isAside = origins.length > 0 &&
       (fault.kind === "renumbered" || isOutput && fault.kind === "result");
-    return isGrave && isFew ? { ...failure, isAside } : [];
+    return isGrave && (grave.get(fault.kind)?.length ?? 0) <= FEW ? { ...failure, isAside } : [];
   }).sort((a, b) => Number(a.isAside ?? false) - Number(b.isAside ?? false));
   const [source] = isOnlyInSource ? origins : [];
   const idleHolder = source && await idleCallbackAround(trace, source.place);
