@@ -42,6 +42,7 @@ add_action('wp_ajax_nopriv_stored', function () {
     $json = json_encode(['Zoë']);
     $wpdb->query('START TRANSACTION');
     update_post_meta(1, 'names', isset($_GET['fine']) ? wp_slash($json) : $json); // slash
+    update_post_meta(1, 'login', ['password' => 'hunter\\two']);
     $order = isset($_GET['fine']) ? '18' : '18:30';
     $wpdb->update($wpdb->posts, ['menu_order' => $order], ['ID' => 1], ['%d']); // format
     $wpdb->query('ROLLBACK');
@@ -179,7 +180,7 @@ wordpress("an entity is not taken from a phrase of WordPress's that never came o
 wordpress("a value that is changed as it is stored is listed", async (s) => {
   has(
     await ajax(s, "stored", { trace: true }),
-    `took the backslash out of Zo\\u00eb, as it expects slashed data  ${s.at(NOTES, "slash")}`,
+    `took the backslash out of ["Zo\\u00eb"], as it expects slashed data  ${s.at(NOTES, "slash")}`,
     `sent menu_order = "18:30" as a number, by the format %d  ${s.at(NOTES, "format")}`,
   );
   lacks(await ajax(s, "stored&fine", { trace: true }), "backslash", "as a number");

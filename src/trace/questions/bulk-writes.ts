@@ -9,7 +9,7 @@ import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
 import { registrations } from "./hook-registrations.ts";
-import { firstOfEach } from "./repeats.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_WRITES = 200;
 const MAX_SITES = 10;
@@ -27,7 +27,7 @@ export async function bulkWrites(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
   const sites = firstOfEach(
     writes,
-    ({ asked }) => `${trace.line(asked)} ${trace.site(asked).path}`,
+    ({ asked }) => siteKey(trace, asked),
   );
   for (const { kind, call, asked, count } of sites.slice(0, MAX_SITES)) {
     const model = modelOf(trace, call, kind);

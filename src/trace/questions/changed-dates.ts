@@ -11,6 +11,7 @@ import { DATE, DATE_METHOD, isChangingMethod, MUTABLE_DATE } from "../flow/date-
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { siteKey } from "./repeats.ts";
 
 export const DATE_TEXT =
   /\d[-./]\d\d?[-./]\d|\d:\d\d|\d ?[ap]m\b|\d{8}T\d{6}|\b(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w* \d/;
@@ -35,7 +36,7 @@ export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
     .filter((call) =>
       trace.isFromProject(call) && (changesDate(trace, call) || changesDateUnseen(trace, call))
     );
-  const sites = Map.groupBy(calls, (call) => `${trace.line(call)} ${trace.site(call).path}`);
+  const sites = Map.groupBy(calls, (call) => siteKey(trace, call));
   const found: SilentFailure[] = [];
   for (const [call = 0, ...later] of sites.values().take(MAX_SITES)) {
     const operands = await operandsAt(trace, call);

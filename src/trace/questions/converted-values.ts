@@ -1,13 +1,15 @@
 /** Values that WordPress changed without a word as it stored them. */
 
+import { mentionsSecret } from "../../php/sql.ts";
 import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
 import type { SilentFailure, SilentFault } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { leavesOf } from "../track/leaves.ts";
-import { firstOfEach } from "./repeats.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 1000;
+const LONGEST_QUOTED = 40;
 /** For each format, the texts that it keeps whole. */
 const KEPT: Readonly<Record<string, RegExp>> = {
   "%d": /^(-?\d+(\.0+)?|true|false|null)?$/,
@@ -29,7 +31,7 @@ export function convertedValues(trace: Trace): SilentFailure[] {
       }).toArray()
   );
   // One call may unslash its value twice.
-  return firstOfEach(firstOfEach(found, ({ asked }) => asked), ({ asked }) => trace.line(asked))
+  return firstOfEach(firstOfEach(found, ({ asked }) => asked), ({ asked }) => siteKey(trace, asked))
     .map(({ asked, fault, count }) => ({
       call: describeCall(trace, asked),
       count,
@@ -52,12 +54,13 @@ function cutField(trace: Trace, call: number): SilentFault | undefined {
 function lostBackslash(trace: Trace, call: number, asked: number): SilentFault | undefined {
   if (!trace.tracedArguments(call)[0]?.includes("\\\\")) return undefined;
   const texts = (of: number): string[] =>
-    trace.arguments(of).flatMap((value) => [...leavesOf(value)]).flatMap(({ leaf }) =>
-      textOf(leaf) ?? []
+    trace.arguments(of).flatMap((value) => [...leavesOf(value)]).flatMap(({ leaf, keys }) =>
+      mentionsSecret(keys.at(-1) ?? "") ? [] : textOf(leaf) ?? []
     );
   const given = texts(asked);
   const text = texts(call).find((each) => UNSLASHED.test(each) && given.includes(each));
-  return text === undefined
-    ? undefined
-    : { kind: "unslashed", part: /\w*\\.\w{0,12}/s.exec(text)?.[0] ?? "" };
+  if (text === undefined) return undefined;
+  // A secret is masked only where it is whole, so a long text gives no more than its escape.
+  const part = text.length <= LONGEST_QUOTED ? text : /\\(u[\da-f]{4}|.)/s.exec(text)?.[0] ?? "";
+  return { kind: "unslashed", part };
 }

@@ -5,7 +5,7 @@ import { isAssignment, routineOf } from "../flow/body.ts";
 import { operandsAt } from "../flow/operands.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { firstOfEach } from "./repeats.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_CALLS_READ = 2000;
 
@@ -20,7 +20,7 @@ export async function copiedReferences(trace: Trace): Promise<SilentFailure[]> {
   for (
     const { call, count } of firstOfEach(
       calls,
-      ({ call }) => `${trace.line(call)} ${trace.site(call).path}`,
+      ({ call }) => siteKey(trace, call),
     )
   ) {
     const variable = await copyChangedBy(trace, call);

@@ -6,7 +6,7 @@ import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
-import { firstOfEach } from "./repeats.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
 
 export function joinedIds(trace: Trace): SilentFailure[] {
   const found = sentSql(trace).flatMap(({ call, sql }) => {
@@ -20,7 +20,9 @@ export function joinedIds(trace: Trace): SilentFailure[] {
       leadingCall(trace, call);
     return asked ? [{ asked, table }] : [];
   });
-  return firstOfEach(found, ({ asked }) => trace.line(asked)).map(({ asked, table, count }) => ({
+  return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
+    { asked, table, count },
+  ) => ({
     call: describeCall(trace, asked),
     count,
     isGrave: true,

@@ -5,7 +5,7 @@ import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isAssignment } from "../flow/body.ts";
-import { firstOfEach } from "./repeats.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_LISTS = 200;
 const MAX_ITEMS = 2000;
@@ -28,7 +28,9 @@ export function keyedLists(trace: Trace): SilentFailure[] {
       return [{ asked, fault }];
     }).toArray()
   );
-  return firstOfEach(found, ({ asked }) => trace.line(asked)).map(({ asked, fault, count }) => ({
+  return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
+    { asked, fault, count },
+  ) => ({
     call: describeCall(trace, asked),
     count,
     isGrave: true,

@@ -7,6 +7,7 @@ import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { channelWritten } from "../track/crossings.ts";
+import { siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 5000;
 const MAX_CALLS_BELOW = 200;
@@ -31,7 +32,7 @@ export function missingFields(trace: Trace): SilentFailure[] {
   );
   const sites = Map.groupBy(
     reads,
-    (read) => `${trace.line(read)} ${trace.tracedArguments(read)[0]}`,
+    (read) => `${siteKey(trace, read)} ${trace.tracedArguments(read)[0]}`,
   );
   return [...sites.values()].map(([first = 0, ...others]) => ({
     call: describeCall(trace, first),

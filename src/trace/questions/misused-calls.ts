@@ -9,6 +9,7 @@ import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { listIn } from "../reader/values.ts";
 import { HAS_NO_EFFECT, isUnusedResult } from "./unused-results.ts";
+import { siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 300;
 const PARSES_DATE = /^DateTime(Immutable)?::createFromFormat$/;
@@ -33,7 +34,7 @@ export async function misusedCalls(trace: Trace): Promise<SilentFailure[]> {
     const goesByValues = SORTS_BY_CALLBACK.test(name) || makesKeys(trace, name);
     const isUsed = kind !== "builtin" && trace.tracedResult(call) !== undefined;
     if (!trace.isFromProject(call) || isUsed && !goesByValues) continue;
-    const site = `${name} ${trace.line(call)} ${trace.site(call).path}`;
+    const site = `${name} ${siteKey(trace, call)}`;
     if (bySite.has(site) || examined.has(site) && !goesByValues) continue;
     if (examined.add(site).size > MAX_EXAMINED) break;
     await trace.giveWay();

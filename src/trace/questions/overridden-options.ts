@@ -4,7 +4,7 @@ import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { firstOfEach } from "./repeats.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_SETTINGS = 500;
 
@@ -21,7 +21,10 @@ export function overriddenOptions(trace: Trace): SilentFailure[] {
         return isOverridden ? [{ call, wanted, askedAt: trace.site(asked) }] : [];
       }).toArray()
   );
-  return firstOfEach(found, ({ call, askedAt }) => `${trace.line(call)} ${askedAt.line}`)
+  return firstOfEach(
+    found,
+    ({ call, askedAt }) => `${siteKey(trace, call)} ${askedAt.line} ${askedAt.path}`,
+  )
     .map(({ call, wanted, askedAt, count }) => ({
       call: describeCall(trace, call),
       count,

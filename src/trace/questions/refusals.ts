@@ -2,6 +2,7 @@
 
 import type { Callee } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
+import { siteKey } from "./repeats.ts";
 
 const GUARDED =
   "csrf|sid$|token|nonce|request|acl|access|auth|login|password|credential|permi|privilege";
@@ -36,6 +37,6 @@ export function exceptionsMade(trace: Trace): number[] {
     .filter((call) =>
       trace.isFromProject(call) && !MAKES_EXCEPTION.test(trace.callee(trace.parent(call)).name)
     );
-  return Map.groupBy(made, (call) => `${trace.line(call)} ${trace.site(call).path}`).values()
+  return Map.groupBy(made, (call) => siteKey(trace, call)).values()
     .filter((same) => same.length === 1).flatMap((same) => same).take(MAX_KEPT).toArray();
 }

@@ -6,7 +6,7 @@ import { isAssignment } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { listIn, parseTracedValue } from "../reader/values.ts";
-import { firstOfEach } from "./repeats.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
 
 const RENUMBERS = /^array_merge(_recursive)?$/;
 /** These leave gaps in a list, which are no ids. */
@@ -34,7 +34,9 @@ export function renumberedKeys(trace: Trace): SilentFailure[] {
         .filter((name) => /^\d+$/.test(name) && !kept.includes(name));
       return kept.length > 0 && lost.length > 0 ? [{ made, lost, gone }] : [];
     });
-  return firstOfEach(found, ({ made }) => trace.line(made)).map(({ made, lost, gone, count }) => ({
+  return firstOfEach(found, ({ made }) => siteKey(trace, made)).map((
+    { made, lost, gone, count },
+  ) => ({
     call: describeCall(trace, made),
     count,
     isGrave: lost.every((key) => Number(key) >= FIRST_ID),

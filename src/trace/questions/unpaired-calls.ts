@@ -7,6 +7,7 @@ import { bodyOf, isAssignment, statementOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Callee } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
+import { siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 200;
 /** For the start of a name, those of the names that undo its call. */
@@ -46,7 +47,7 @@ export async function unpairedCalls(trace: Trace): Promise<SilentFailure[]> {
   for (const call of calls.take(MAX_EXAMINED)) {
     const fault = await skippedUndoer(trace, call);
     if (!fault) continue;
-    const site = `${trace.line(call)} ${trace.site(call).path}`;
+    const site = siteKey(trace, call);
     const known = bySite.get(site) ??
       { call: describeCall(trace, call), count: 0, isGrave: true, fault };
     bySite.set(site, { ...known, count: known.count + 1 });

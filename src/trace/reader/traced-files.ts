@@ -62,9 +62,8 @@ export class TracedFiles {
       const { sources, paths } = this.#code;
       const isEdited = sources.isNewerThan(path, paths, this.#writtenAt);
       // A framework writes its proxies and caches anew by itself.
-      if (isEdited && !/\bcache\//.test(this.file(path).shown)) {
-        this.editedFiles.push(this.file(path).shown);
-      }
+      const { shown, isProject } = this.file(path);
+      if (isEdited && (isProject || !/\bcache\//.test(shown))) this.editedFiles.push(shown);
       const source = sources.onHost(path, paths) ?? this.#code.compiledSource?.(path);
       this.#sources.set(path, isEdited ? undefined : source);
     }

@@ -10,8 +10,8 @@ import type { Holding } from "./leaves.ts";
 import { regexEscape } from "./patterns.ts";
 
 const VARIABLE = /^(self::)?\$/;
-/** Each search reads the trace once, so one question may make only so many. */
 const MAX_LIBRARY_ROWS = 50;
+/** Each search reads the trace once, so one question may make only so many. */
 const MAX_SEARCHES = 12;
 const MAX_WRITES_KEPT = 2000;
 const MAX_PROJECT_EVENTS = 50_000;
@@ -35,7 +35,6 @@ function projectWritesIn(trace: Trace): Assignment[] | undefined {
     : undefined;
 }
 
-/** The searches of the whole trace that one `track` makes. */
 function isRead(trace: Trace, { kind, call }: RowMatch): boolean {
   const callee = trace.callee(call);
   return kind === "result" && (channelRead(callee) !== undefined || callee.name === "unserialize");
@@ -45,6 +44,7 @@ function isLibrarysOwn(trace: Trace, match: RowMatch): boolean {
   return !isRead(trace, match) && !isNearProject(trace, match);
 }
 
+/** The searches of the whole trace that one `track` makes. */
 export class Searches {
   readonly trace: Trace;
   readonly inputs: readonly RunText[];
