@@ -38,6 +38,7 @@ export const DOCTRINE: Framework = {
     fieldAt: 2,
     aliasAt: 3,
     entityMaker: "Doctrine\\ORM\\UnitOfWork::createEntity",
+    forgetters: ["Doctrine\\ORM\\UnitOfWork::clear", "Doctrine\\ORM\\UnitOfWork::refresh"],
   }],
   views: [{
     classes: ["Doctrine\\Common\\Collections\\ArrayCollection"],

@@ -37,6 +37,8 @@ export interface FetchJoin {
   readonly aliasAt: number;
   /** Its first argument is the class of the entity that a row gives. */
   readonly entityMaker: string;
+  /** After one of these, the collection is read anew. */
+  readonly forgetters: readonly string[];
 }
 
 /** A query's method that writes to many rows, and fires none of the events that one model's would. */

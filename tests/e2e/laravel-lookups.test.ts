@@ -83,6 +83,7 @@ Route::get('/vat', function () {
     $rate = config('till.vatRate', 19); // misspelt
     $fee = config('till.fee') + config('till.tip', 0) + config('till.note');
     config('till.vat_rate', config('till.fallback'));
+    config('till.vat_rates', config('till.vat_rate'));
     return 'VAT: ' . ($fee + 2 * $rate);
 });
 Route::get('/logged', function () {
@@ -124,7 +125,7 @@ laravel("a setting that is not there is listed, unless it is optional", async (s
     `found no setting "till.vatRate", but there is till.vat_rate  ${s.at(ROUTES, "misspelt")}`,
     'found no setting "till.fee"  ',
   );
-  lacks(answer, 'no setting "till.tip"', 'no setting "till.note"', 'till.fallback"');
+  lacks(answer, 'no setting "till.tip"', 'no setting "till.note"', 'till.fallback"', 'vat_rates"');
 });
 
 laravel("a text in a section that no layout prints names that section", async (s) => {

@@ -84,6 +84,34 @@ async function fallsBackToArgument(trace: Trace, call: number): Promise<boolean>
   });
 }
 
+/** A text that one format did not fit was parsed by another, later in the same function. */
+function isParsedLater(trace: Trace, call: number): boolean {
+  const callee = trace.callee(call);
+  const text = trace.tracedArguments(call)[1];
+  return /createFromFormat|create_\w*from_format/.test(callee.name) &&
+    trace.callsOf((other) => other === callee, { from: call, to: trace.after(trace.parent(call)) })
+      .some((later) =>
+        trace.tracedArguments(later)[1] === text && trace.tracedResult(later) !== "FALSE"
+      );
+}
+
+/** `!@mkdir($path) && !is_dir($path)` only wants the folder to be there. */
+function hasFolderAlready(trace: Trace, call: number): boolean {
+  const next = trace.after(call);
+  return trace.callee(call).name === "mkdir" && next <= trace.count &&
+    trace.callee(next).name === "is_dir" && trace.tracedResult(next) === "TRUE" &&
+    trace.tracedArguments(next)[0] === trace.tracedArguments(call)[0];
+}
+
+/** WordPress also gives false for an option that has the value already. */
+function wasStoredAlready(trace: Trace, call: number): boolean {
+  const [, value] = trace.tracedArguments(call);
+  return trace.callee(call).name === "update_option" &&
+    trace.children(call).some((child) =>
+      trace.callee(child).name === "get_option" && trace.tracedResult(child) === value
+    );
+}
+
 function isFailure(trace: Trace, call: number, result: Value | undefined): boolean {
   const { kind, name, shortName } = trace.callee(call);
   if (result && isCompound(result)) {
@@ -135,7 +163,8 @@ export async function failedResults(trace: Trace): Promise<SilentFailure[]> {
       : describeCall(trace, number);
     const made = isCommand && !call.result ? errorMadeLast(trace, number) : undefined;
     if (!made && !isFailure(trace, number, call.result)) continue;
-    if (onlyLooksForFile(trace, number)) continue;
+    const excuses = [onlyLooksForFile, isParsedLater, hasFolderAlready, wasStoredAlready];
+    if (excuses.some((isExcused) => isExcused(trace, number))) continue;
     if (await isAsked(trace, number) || await fallsBackToArgument(trace, number)) continue;
     const site = `${call.name} ${call.place.line} ${call.place.path}`;
     const known = bySite.get(site) ??

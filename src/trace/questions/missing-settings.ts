@@ -1,6 +1,6 @@
 /** Settings that project code asked for by a key which is not there, and so got null or its default. */
 
-import { toText } from "../../bytes.ts";
+import { toBytes, toText } from "../../bytes.ts";
 import { entriesIn, textOf } from "../../php/value.ts";
 import type { SettingLookup } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
@@ -47,7 +47,11 @@ function missOf(trace: Trace, lookup: number, { test }: SettingLookup): MissingS
   if (name === undefined && trace.tracedArguments(ask).length > 1) return [];
   if (name === undefined && isUnneededDefault(trace, ask)) return [];
   const similar = name && [...parts.slice(0, level), name].join(".");
-  return [{ ask, key, similar }];
+  // The similar key is known to a caller that takes it for its default.
+  const [before] = trace.earlierSiblings(ask);
+  const isDefault = similar && before && trace.tracedArguments(ask).length > 1 &&
+    textOf(trace.argument(before, 0)) === toBytes(similar);
+  return isDefault ? [] : [{ ask, key, similar }];
 }
 
 /** In `config('shop.vat', config('defaults.vat'))`, the outer call comes next, and may have its own. */

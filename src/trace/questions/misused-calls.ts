@@ -92,6 +92,9 @@ function keepsTimeOfDay(trace: Trace, call: number): boolean {
 /** Each later item took the place of an earlier one with its key. */
 function repeatedKeysIn(trace: Trace, call: number): SilentFault | undefined {
   const [made, list] = [listIn(trace.result(call)), trace.argument(call, 0)];
+  const [keys, values] = trace.tracedArguments(call);
+  // A list that is keyed by itself loses only its repeats.
+  if (keys !== undefined && keys === values) return undefined;
   // A method's own object is in no row, but it asks a closure for the key of each item.
   const given = trace.callee(call).kind === "builtin"
     ? list?.kind === "array" ? list.size : 0

@@ -19,7 +19,14 @@ export async function unreachedParentListeners(trace: Trace): Promise<SilentFail
       const [name = ""] = namesOfFiring(trace, call, dispatcher);
       const parent = trace.files[0]?.parents.get(name);
       if (!parent || found.has(name)) continue;
-      const ran = callbacksOf(trace, { call, name, dispatcher });
+      // The project may send the same event again, under its parent's name.
+      const again = callsMatching(trace, dispatcher.fires).filter((other) =>
+        other > call && trace.parent(other) === trace.parent(call) &&
+        namesOfFiring(trace, other, dispatcher)[0] === parent
+      );
+      const ran = [call, ...again].flatMap((each) =>
+        callbacksOf(trace, { call: each, name, dispatcher })
+      );
       const listeners = (await registrations(trace, [parent], [dispatcher.adds], []))
         .filter((added) => !ran.some((each) => mayBeCallback(trace, added, trace.callee(each))))
         .flatMap((added) => added.name ?? []);

@@ -60,10 +60,11 @@ function isNarrowed(query: string, path: string): boolean {
 /** The first method of the entity that reads the field for code which did not ask for that query. */
 function otherReader(
   trace: Trace,
-  { entityMaker }: FetchJoin,
+  { entityMaker, forgetters }: FetchJoin,
   { asked, className, field }: { asked: number; className: string; field: string },
 ): number | undefined {
   const later = { from: trace.after(asked), to: Infinity };
+  const [to = Infinity] = trace.callsOf(({ name }) => forgetters.includes(name), later);
   const [loadedAgain = Infinity] = trace.callsOf(({ name }) => name === entityMaker, later)
     .take(MAX_ENTITIES).filter((call) => textOf(trace.argument(call, 0)) === className);
   // The outermost function is a controller, a listener or a command.
@@ -75,6 +76,6 @@ function otherReader(
     (callee) =>
       callee.name.startsWith(`${className}::`) && callee.shortName !== "__construct" &&
       trace.mentions(callee, `$this->${field}`),
-    { from, to: Infinity },
+    { from, to },
   ).find((call) => trace.isFromProject(call));
 }

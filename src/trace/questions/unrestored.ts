@@ -1,11 +1,12 @@
 /** Project code that switched a framework's global state, and ended without switching it back. */
 
-import { callsIn } from "../../php/source/routine-statements.ts";
+import { callsIn, isInLoop } from "../../php/source/routine-statements.ts";
 import type { StateSwitch } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 2000;
 
@@ -17,7 +18,7 @@ export async function unrestoredSwitches(trace: Trace): Promise<SilentFailure[]>
     const left = turns.length < MAX_EXAMINED
       ? turns.filter((call) => isLeftSwitched(trace, call, turns, rule))
       : [];
-    for (const call of new Map(left.map((call) => [trace.line(call), call])).values()) {
+    for (const call of new Map(left.map((call) => [siteKey(trace, call), call])).values()) {
       const restorer = await lackingRestorer(trace, call, rule);
       if (!restorer) continue;
       const fault = { kind: "unrestored", restorer } as const;
@@ -37,7 +38,12 @@ async function lackingRestorer(
   const statement = routine && statementOf(trace, routine, call);
   const isMain = mainReceiver && statement &&
     callsIn(statement).some(({ receiver }) => receiver?.code === mainReceiver);
-  if (isMain) return undefined;
+  // A function that takes its caller's query one step on leaves the rest to that caller.
+  const isStep = mainReceiver && statement && !isInLoop(statement) &&
+    callsIn(statement).some(({ receiver }) =>
+      routine.parameters.some(({ name }) => name === receiver?.code)
+    );
+  if (isMain || isStep) return undefined;
   if (!mayStay) return restorers[0];
   // A restorer's name above the call is that of a switch which the call itself undoes.
   const named = routine?.statements.filter(({ line }) => line > trace.line(call))

@@ -25,8 +25,13 @@ export async function withheldArguments(trace: Trace): Promise<SilentFailure[]> 
     const offered = firing ? trace.tracedArguments(firing.call).length - 1 : 0;
     const given = offered > 1 ? trace.tracedArguments(call).length : offered;
     const routine = given < offered ? await routineOf(trace, call) : undefined;
-    const missing = routine?.parameters.slice(given, offered).find(({ name, default: fallback }) =>
-      fallback && routine.statements.flatMap(partsRead).some((part) => rootVariable(part) === name)
+    const missing = routine?.parameters.slice(given, offered).find((
+      { name, default: fallback },
+      at,
+    ) =>
+      fallback && firing &&
+      fits(fallback.code, trace.tracedArguments(firing.call)[1 + given + at]) &&
+      routine.statements.flatMap(partsRead).some((part) => rootVariable(part) === name)
     );
     const added = missing && await registrationOf(trace, call);
     if (!added) continue;
@@ -38,4 +43,9 @@ export async function withheldArguments(trace: Trace): Promise<SilentFailure[]> 
     found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
   }
   return found;
+}
+
+/** A switch that is off or on by default is not meant for an id or a text. */
+function fits(code: string, traced: string | undefined): boolean {
+  return !/^(true|false)$/i.test(code) || !/^['\d]/.test(traced ?? "");
 }
