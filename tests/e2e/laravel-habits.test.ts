@@ -31,6 +31,7 @@ class Twinned extends Product {
     public function twin() { return $this->hasOne(Product::class, 'id')->where('price', -1); } // twin
 }`,
     "resources/views/shell.blade.php": "<main>@yield('content')</main>",
+    "resources/views/stock.blade.php": "<p>{{ $product->name }} ({{ $product->price }} pence)</p>",
     "resources/views/open.blade.php": `@extends('shell')
 @section('content')
 <p>Open orders: {{ $open }}</p>
@@ -128,6 +129,7 @@ Route::get('/ledger', function () {
 });
 Route::get('/none', fn () => App\Models\Order::where('status', 'lost')->first()?->status ?? 'Never lost');
 Route::get('/open', fn () => view('open', ['open' => App\Models\Order::where('qty', 1)->count() + 3]));
+Route::get('/stock', fn () => view('stock', ['product' => Product::find(28)]));
 Route::get('/late', fn () => view('late', ['late' => App\Models\Order::where('status', 'late')->get()]));
 Route::get('/merged/{model}', fn ($model) => App\Models\Order::whereKey([1, 2])->get()
     ->merge(('App\Models\\' . $model)::whereKey([2, 3])->get())->count()); // mixed
@@ -318,4 +320,10 @@ laravel("a merge of two kinds of model with one id is listed", async (s) => {
 
 laravel("a dependency that became null is told, and JSON loses its indentation", async (s) => {
   has(await get(s, "tariff"), "string $filename ]] in class Zones", '{"zones":null,"note":"a  b"}');
+});
+
+laravel("of two attributes on a template's line, the printed one is followed", async (s) => {
+  const way = (await get(s, "stock", { track: "2850 pence" })).split("Code that may")[0];
+  has(way, "price = 2850 read from the database");
+  lacks(way, "name = ");
 });

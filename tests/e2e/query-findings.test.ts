@@ -308,6 +308,9 @@ class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\
         $where = ['order' => 'o.qty > 2', 'customer' => 'c.id = 1'][$condition];
         $query = $entities->createQuery("SELECT c, o FROM App\\Entity\\Customer c JOIN c.orders o WHERE $where ORDER BY o.id");
         [$customer] = $query->getResult(); // join
+        if ($isLoadedAgain === 'clear') {
+            $entities->clear();
+        }
         if ($isLoadedAgain) {
             [$customer] = $entities->getRepository(\\App\\Entity\\Customer::class)->findBy(['name' => 'Ann']);
         }
@@ -338,6 +341,18 @@ class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\
     private function sizeOf($customers)
     {
         return count($customers[0][0]->getOrders()->toArray());
+    }
+
+    #[Route('/funds')]
+    public function funds()
+    {
+        $funds = [];
+        foreach ([2, 3] as $id) {
+            $funds[$id] = ['awards' => ['Jo'], 'spent' => $id * 6000];
+        }
+        $near = abs(-30);
+        $far = $near + 15;
+        return $this->render('funds.html.twig', ['funds' => $funds, 'travel' => compact('near', 'far')]);
     }
 
     #[Route('/cap')]
@@ -377,6 +392,13 @@ class NoFilter extends \\Doctrine\\ORM\\Query\\Filter\\SQLFilter
 }
 `,
     "config/packages/review.yaml": "parameters:\n  review:\n    floor: 1575\n    cap: 2575\n",
+    "templates/funds.html.twig": `{% for row in funds %}
+<p>{{ row.awards|map(name => name ~ '!')|join }}</p>
+<p>{{ row.spent|number_format }}</p>
+{% for award in row.awards %}{{ award }}{% endfor %}
+{% endfor %}
+<p>Paid at {{ travel.near }}p and {{ travel.far }}p a mile</p>
+`,
     "templates/frame.html.twig": `{% set unit = 'ounces' %}
 {% for name in ['Home', 'Help'] %}<a>{{ name }}</a>{% endfor %}
 {% block body %}{% endblock %}
@@ -421,7 +443,9 @@ symfony("a collection that a join filled in part is listed if other code gets it
       at("count")
     } read it later  ${at("join")}`,
   );
-  for (const fine of ["order/0", "customer/1"]) lacks(await story(fine), "only the joined rows");
+  for (const fine of ["order/0", "customer/1", "order/clear"]) {
+    lacks(await story(fine), "only the joined rows");
+  }
 });
 
 symfony("a long query that is repeated shows its conditions", async ({ call, url }) => {
@@ -460,4 +484,16 @@ symfony("a proxy that the trace has not opened reads as one, and was not edited"
   await browse(s.url("indexed/id"));
   const [, number] = /#(\d+) FindingsController::sizeOf/.exec(story);
   lacks(await s.call("trace", { call: Number(number) }), "Edited since");
+});
+
+symfony("a value of Twig's outer loop does not lead through an inner one", async (s) => {
+  const way = (await s.call("request", { url: s.url("funds"), track: "18,000" }))
+    .split("Code that may")[0];
+  has(way, "'spent' => $id * 6000");
+  lacks(way, "for award in", "row.awards|map");
+});
+
+symfony("a number with a unit's letter leads to its own part of the line", async (s) => {
+  const way = await s.call("request", { url: s.url("funds"), track: "45p" });
+  has(way.split("Code that may")[0], "  $far = $near + 15");
 });

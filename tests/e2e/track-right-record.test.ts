@@ -252,3 +252,94 @@ echo implode(' ', array_map(${closure}, [400, 500]));`,
   );
   lacks(await story("function ($most) use (&$units) { return take($units, $most); }"), "copy of");
 });
+
+scenario("a call that left the closure's copy as it was is not counted", async (s) => {
+  await s.write({
+    "a.php": `<?php
+function take(&$units, $most) { $taken = min($units, $most); $units -= $taken; return $taken; }
+$units = 600;
+echo implode(' ', array_map(fn ($most) => take($units, $most), [0, 0, 400, 500]));`,
+  });
+  has(await s.call("run_command", { command: "php a.php", trace: true }), "copy of $units ×2");
+});
+
+scenario("an item of a growing list leads to the call that added it", async (s) => {
+  const answer = await way(
+    s,
+    `class Quote {
+    public $lines;
+    function __construct($lines = []) { $this->lines = $lines; }
+    function with($label, $pence) { return new self([...$this->lines, compact('label', 'pence')]); }
+}
+$heads = abs(2);
+$pairs = abs(3);
+$quote = (new Quote())->with('entry', $heads * 1125);
+$quote = $quote->with('shoes', $pairs * 350);
+echo implode(' ', array_map(fn ($line) => number_format($line['pence'] / 100, 2), $quote->lines));`,
+    "22.50",
+  );
+  has(answer, "⇒ $heads = 2");
+  lacks(answer, "$pairs", "1050");
+});
+
+scenario("a sum of two objects leads to both", async (s) => {
+  const answer = await way(
+    s,
+    `class Money {
+    public $minor;
+    function __construct($minor) { $this->minor = $minor; }
+    function plus($other) { return new self($this->minor + $other->minor); }
+}
+$carrier = new Money(abs(5) * 149);
+$rival = new Money(820);
+echo number_format($carrier->plus(new Money(0))->minor / 100, 2);`,
+    "7.45",
+  );
+  has(answer, "⇒ $this->minor = 745", "abs(5) * 149");
+  lacks(answer, "820");
+});
+
+scenario("a default that was not returned is no origin", async (s) => {
+  const answer = await way(
+    s,
+    `function setting($path, $fallback = null) {
+    $node = ['routes' => ['days' => abs(70)]];
+    foreach (explode('.', $path) as $step) {
+        if (!isset($node[$step])) return $fallback;
+        $node = $node[$step];
+    }
+    return $node;
+}
+echo number_format(setting('routes.days') * 24);`,
+    "1,680",
+  );
+  has(answer, "abs(70)");
+  lacks(answer, "$fallback");
+});
+
+scenario("a small number is not taken from an autoloader", async (s) => {
+  await s.write({ "Tally.php": "<?php class Tally { public $tops = ['Jo' => 4]; }" });
+  const answer = await way(
+    s,
+    `spl_autoload_register(function ($class) { require substr("App/$class", 4) . '.php'; });
+$tally = new Tally();
+foreach ($tally->tops as $tops) echo $tops;`,
+    "4",
+  );
+  lacks(answer, "substr");
+});
+
+scenario("idioms that only look like faults are not listed", async (s) => {
+  await s.write({
+    "a.php": `<?php
+$tags = explode(',', 'red,blue,red');
+$choices = array_combine($tags, $tags);
+foreach (['!Y-m-d', '!d/m/Y'] as $format) $day = DateTime::createFromFormat($format, '04/03/2027');
+if (!@mkdir(__DIR__) && !is_dir(__DIR__)) exit(1);
+$due = DateTime::createFromFormat('!Y-m-d', 'soon');`,
+  });
+  const story = await s.call("run_command", { command: "php a.php", trace: true });
+  const listed = story.split("Failed without a word")[1].split("Code that may")[0];
+  has(listed, '"soon") = false');
+  lacks(listed, "array_combine", "04/03/2027", "mkdir");
+});

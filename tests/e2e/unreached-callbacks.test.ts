@@ -52,6 +52,20 @@ add_action('wp_ajax_nopriv_capped', function () {
     get_posts(['numberposts' => (int) $_GET['count']]); // ask
 });
 add_action('wp_ajax_nopriv_quote', fn () => wp_send_json(wptexturize(strrev("s'thginoT"))));
+function notes_next($query) { if (!$query->have_posts()) return false; $query->the_post(); return true; }
+add_action('wp_ajax_nopriv_idioms', function () {
+    $query = new WP_Query(['post_type' => 'post']);
+    while (notes_next($query)) echo get_the_title();
+    wp_reset_postdata();
+    add_filter('notes_name', fn ($name, $isUpper = false) => $isUpper ? strtoupper($name) : $name);
+    echo apply_filters('notes_name', 'Jo', 12);
+    return update_option('blogname', get_option('blogname'));
+});
+function notes_today() { return current_datetime()->format('Y-m-d'); }
+add_action('wp_ajax_nopriv_today', function () {
+    $GLOBALS['wpdb']->get_col('SELECT UTC_TIMESTAMP() AS seen');
+    echo strtoupper('day ' . notes_today());
+});
 function notes_late($where) { return $where . " AND post_title LIKE 'Z%'"; }
 add_action('wp_ajax_nopriv_notes', function () {
     add_filter('posts_where', 'notes_late', 20); // add
@@ -120,6 +134,7 @@ class FaultController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\Ab
     #[Route('/report/{how}')]
     function report(string $how, \\Psr\\EventDispatcher\\EventDispatcherInterface $events) {
         $events->dispatch(new \\App\\Hazard(), $how === 'named' ? \\App\\Fault::class : null);
+        if ($how === 'both') $events->dispatch(new \\App\\Hazard(), \\App\\Fault::class);
         return new Response('noted');
     }
 }`,
@@ -132,7 +147,7 @@ symfony("an event that missed its parent's listeners is listed", async ({ call, 
     await story("plain"),
     "Hazard did not reach the listeners of its parent Fault: Workshop::repair",
   );
-  lacks(await story("named"), "did not reach");
+  for (const fine of ["named", "both"]) lacks(await story(fine), "did not reach");
 });
 
 symfony("skipped listeners are told from those of their name that ran", async ({ call, url }) => {
@@ -192,4 +207,17 @@ wordpress("a callback that overrides what another query asked for is listed", as
     `replaced the 15 of the query at ${s.at(NOTES, "ask")}  ${s.at(NOTES, "cap")}`,
   );
   lacks(await ajax(s, "capped&count=12", { trace: true }), "replaced the");
+});
+
+wordpress("idioms that only look like faults are not listed", async (s) => {
+  const story = await ajax(s, "idioms", { trace: true });
+  has(story, "notes_next");
+  lacks(story, "Failed without a word");
+});
+
+wordpress("today's date ends at the clock, and not at a row that has it", async (s) => {
+  const [text] = /DAY [\d-]{10}/.exec(await ajax(s, "today"));
+  const way = (await s.call("trace", { track: text })).split("Code that may")[0];
+  has(way, "current_datetime()");
+  lacks(way, "read from the database");
 });

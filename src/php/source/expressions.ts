@@ -17,6 +17,13 @@ export type Expression = { readonly code: string; readonly line: number } & Expr
 export type CallExpression = Expression & { readonly kind: "call" };
 export type MemberExpression = Expression & { readonly kind: "member" };
 
+interface ArrayItem {
+  readonly key?: Expression;
+  readonly value: Expression;
+  /** It stands after `...`, and gives any number of items. */
+  readonly isSpread?: boolean;
+}
+
 type ExpressionForm =
   /** A closure is a literal without a value, and has its start in the source instead. */
   | { readonly kind: "literal"; readonly value?: Value; readonly closureOffset?: number }
@@ -47,7 +54,7 @@ type ExpressionForm =
   }
   | {
     readonly kind: "array";
-    readonly items: readonly { readonly key?: Expression; readonly value: Expression }[];
+    readonly items: readonly ArrayItem[];
   }
   /** `?:`, `??` and `match`, whose value is that of one option. */
   | {
@@ -107,7 +114,7 @@ export function inOrderOfEvaluation(expression: Expression): Expression[] {
 }
 
 /** The items of an array literal, and of those in it. */
-export function itemsIn(expression: Expression): { key?: Expression; value: Expression }[] {
+export function itemsIn(expression: Expression): ArrayItem[] {
   return expression.kind === "array"
     ? expression.items.flatMap((item) => [item, ...itemsIn(item.value)])
     : [];
@@ -199,10 +206,11 @@ function formOf(node: Node, source: string): ExpressionForm {
     : { kind: "operation", operator: text(node, "type") || node.kind, operands };
 }
 
-function itemOf(entry: Node, source: string): { key?: Expression; value: Expression }[] {
+function itemOf(entry: Node, source: string): ArrayItem[] {
   const [key, value] = [child(entry, "key"), child(entry, "value")];
   if (!value) return [];
-  return [{ key: key && expressionOf(key, source), value: expressionOf(value, source) }];
+  const isSpread = entry.unpack === true;
+  return [{ key: key && expressionOf(key, source), value: expressionOf(value, source), isSpread }];
 }
 
 function callOf(node: Node, source: string): ExpressionForm {

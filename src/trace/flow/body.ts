@@ -211,17 +211,25 @@ export function statementOf(
   const onLine = statements.filter((statement) => spans(statement, lineOfEvent(trace, event)));
   if (onLine.length < 2) return onLine[0];
   const name = isAssignment(event) ? "" : calledName(trace, event);
+  // The source of a magic read has no function's name, but it has the key.
+  const key = !isAssignment(event) && /^(__get|__isset|offsetget|offsetexists)$/.test(name)
+    ? leafText(trace.argument(event, 0))
+    : undefined;
   const isNamed = ({ reads, targets }: RoutineStatement): boolean =>
     isAssignment(event)
       ? targets.some(({ code }) => event.target.startsWith(code.replace(/\[.*/s, "")))
       : reads.flatMap(inOrderOfEvaluation).some((part) =>
-        part.kind === "call" && toBytes(part.name) === name
+        part.kind === "call" && toBytes(part.name) === name ||
+        part.kind === "member" && part.key?.kind === "literal" && key !== undefined &&
+          leafText(part.key.value) === key
       );
   // A `foreach` leaves no assignment, and `$n++` beside it has no target.
   const others = isAssignment(event) ? onLine.filter(({ kind }) => kind !== "foreach") : onLine;
   const named = onLine.filter(isNamed);
   if (isAssignment(event) && named.length > 1) return statementThatWrote(named, event);
-  if (!isAssignment(event) && named.length > 1) return statementThatCalled(trace, named, event);
+  if (!isAssignment(event) && named.length > 1 && key === undefined) {
+    return statementThatCalled(trace, named, event);
+  }
   return named[0] ??
     others.find(({ reads }) => reads.some(({ kind }) => kind !== "literal"));
 }

@@ -86,7 +86,9 @@ export class Operands {
   /** The assignments that made the value at `path`, latest first, back to one that replaced it all. */
   writesTo(path: AccessPath): SeenWrite[] {
     const writes: SeenWrite[] = [];
-    const own = this.body.events.filter(isAssignment)
+    // Twig's loops all name their list `_seq`, and an inner one writes it after this one has read it.
+    const lastLine = path.keys[0] === "_seq" ? this.statement.endLine : Infinity;
+    const own = this.body.events.filter(isAssignment).filter(({ line }) => line <= lastLine)
       .filter(({ target }) => toBytes(target).startsWith(path.root))
       .filter((write) =>
         !path.isGlobal || mayWriteGlobal(this.#trace, write, toText(path.root), this.body.routine)

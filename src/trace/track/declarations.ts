@@ -44,6 +44,8 @@ export async function leadsOfDeclaration(
   const possible = [own, related, all].find(({ length }) => length > 0) ?? [];
   const holders = possible.filter(({ code }) => needle?.isIn(code));
   const shown = holders.length > 0 ? holders : possible;
+  // Which of several classes' names a library was given shows in its query.
+  if (!needle && shown.length > 1 && shown.some(({ code }) => code.includes("::class"))) return [];
   return shown.slice(0, MAX_SHOWN).map(({ place, code }) => ({
     kind: "found",
     isGuess: shown.length > 1,

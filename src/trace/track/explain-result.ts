@@ -26,6 +26,7 @@ import { explainUnfetchedRead, queryOfList } from "./unfetched-reads.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
 const MAX_WALKED = 200;
+const READS_CLOCK = /^(now|today|tomorrow|yesterday|current_(date)?time)$/;
 const MAPS = /^(array_)?map$/;
 
 /** Takes a call from project code for an operator, whose result is made of its arguments. */
@@ -50,6 +51,8 @@ export async function explainResult(
 ): Promise<Explanation> {
   const { trace } = searches;
   const { call } = lead;
+  // Any other row with today's date has it by chance.
+  if (READS_CLOCK.test(trace.callee(call).shortName) && !trace.isProject(call)) return NOTHING;
   const sought = { ...lead, needle: lead.needle ?? Needle.ofValue(trace.result(call), lead.key) };
   const read = await explainRead(searches, call, sought) ?? explainUnfetchedRead(trace, call);
   if (read) return read;

@@ -103,14 +103,20 @@ export function itemsToFollow(
     };
   }
   // An item whose value is computed has no row, and is known by its position in a list.
-  const isList = array.items.every(({ key, value }) => !key && !value.code.startsWith("..."));
+  const isList = array.items.every(({ key, isSpread }) => !key && !isSpread);
   const placed = isList && /^\d+$/.test(sought.key ?? "") && array.items[Number(sought.key)]?.value;
   if (placed && placed.kind === "operation") {
     return { item: placed, followed: [{ part: placed, sought: { ...sought, key: undefined } }] };
   }
   const holders = items.map(({ value }) => value).filter((value) => holds(operands, value, sought));
   // The key may be that of a property or an element of one of the items.
-  const parts = holders.length > 0 ? holders : array.items.map(({ value }) => value);
+  const open = array.items.filter(({ value }) => !operands.valueOf(value));
+  // Beside items that are known and lack the value, a spread list has it.
+  const isInSpread = holds(operands, array, sought) && open.length > 0 &&
+    open.every(({ isSpread }) => isSpread);
+  const parts = holders.length > 0
+    ? holders
+    : (isInSpread ? open : array.items).map(({ value }) => value);
   return { item: holders[0], followed: parts.map((part) => ({ part, sought })) };
 }
 

@@ -23,7 +23,7 @@ export async function leadsOfGeneratedLiteral(
     event.kind === "literal" &&
     (key === undefined || /^\d+$/.test(key)
       ? needle.isDistinctive
-      : toBytes(event.code).includes(key))
+      : toBytes(event.code).includes(key.replace(/.*\./, "")))
   );
   return steps.slice(0, MAX_LINES).map((step) => ({
     kind: "found",

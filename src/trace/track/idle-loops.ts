@@ -10,7 +10,7 @@ export function leadsOfIdleLoop(
   { body, statement }: Operands,
   { target, traced, line }: Assignment,
 ): Lead[] {
-  if (!/^(0|''|\[\])$/.test(traced) || body.file.compiled) return [];
+  if (!/^(0|''|\[\])$/.test(traced) || trace.templateOf(body.file.path)) return [];
   let loop = body.routine.statements.find((each) =>
     each.line > line && each.endLine < statement.line && each.parent &&
     each.targets.some((part) => rootVariable(part) === target)

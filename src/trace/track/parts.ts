@@ -65,7 +65,8 @@ async function valueBeside(trace: Trace, text: string, label: Label): Promise<Ne
   const more = await longestLiteral(trace, value);
   return more && isSamePlace(more.step.place, label.step.place)
     ? await valueBeside(trace, value, more)
-    : await Needle.spelled(value);
+    // A unit's letter, as in `45p`, stands in the source beside the number.
+    : await Needle.spelled(/^([\d.,]*\d)[\p{L}%°²³]{1,2}$/u.exec(value)?.[1] ?? value);
 }
 
 /** The traced values that are parts of the text. In `rest`, a NUL stands for each. */

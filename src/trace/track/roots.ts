@@ -4,6 +4,7 @@ import type { RunText } from "../answers/track.ts";
 import { bodyOf, routineOf, statementOf } from "../flow/body.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { describeWrite, leadingCall } from "../reader/describe.ts";
+import { autoloadersOf } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { channelRead, channelWritten, readsOutputBuffer, usesOwnStream } from "./crossings.ts";
@@ -144,11 +145,24 @@ export async function sightedRoots(
     kind !== "assignment" || !trace.isProject(call) ||
     !trace.assignment(offset, call).traced.startsWith("class Closure ")
   );
-  const roots = await rootsOf(trace, needle, withoutOtherPhrases(trace, needle, made, outputs));
+  const meant = withoutOtherPhrases(trace, needle, withoutLoading(trace, needle, made), outputs);
+  const roots = await rootsOf(trace, needle, meant);
   const printed = outputs.flatMap(({ bytes }) => needle.positionsIn(bytes)).length;
   if (roots.length < printed) roots.push(...wholeNumberAfterPart(trace, needle, rows, roots));
   const isOneOfMany = printed > 0 && (roots.length > printed || isShortInteger(needle));
   return isOneOfMany ? roots.map((root) => ({ ...root, isGuess: true })) : roots;
+}
+
+/** An autoloader has a small number only as the length of a prefix. */
+function withoutLoading(
+  trace: Trace,
+  needle: Needle,
+  rows: readonly HeldRow[],
+): readonly HeldRow[] {
+  const loaders = isSmallNumber(needle) ? autoloadersOf(trace) : undefined;
+  return rows.filter(({ call }) =>
+    ![call, trace.parent(call)].some((frame) => loaders?.has(trace.callee(frame)))
+  );
 }
 
 /** A printed 1998 need not come from the `INV-1998` beside it, so the first row that has it alone counts too. */

@@ -8,6 +8,7 @@ import type { Assignment } from "../reader/trace.ts";
 import { inputsIn } from "./followed-operands.ts";
 import type { Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
+import { trustedValue } from "./variables.ts";
 
 const MAX_OBJECTS = 200;
 
@@ -25,7 +26,11 @@ export async function writesOfOneObject(
   const result = Number(known || NaN);
   if (!isArithmetic(part) || Number.isNaN(result)) return undefined;
   const byCall = new Map<number, Map<string, Assignment>>();
+  const settled = new Map<string, string | undefined>();
   for (const input of inputsIn([part])) {
+    if (operands.valueOf(input)?.asOf !== undefined) {
+      settled.set(input.code, leafText(await trustedValue(searches, operands, input)));
+    }
     const isOpen = input.kind === "member" && input.isProperty && !operands.valueOf(input);
     const name = isOpen ? operands.keyOf(input) : undefined;
     for (const write of name && await searches.projectWritesNamed(name) || []) {
@@ -38,6 +43,9 @@ export async function writesOfOneObject(
   return objects.length < 2
     ? undefined
     : objects.map(([, writes]) => writes).find((writes) =>
-      isSameNumber(numberOf(operands, part, ({ code }) => writes.get(code)?.traced), result)
+      isSameNumber(
+        numberOf(operands, part, ({ code }) => writes.get(code)?.traced ?? settled.get(code)),
+        result,
+      )
     );
 }

@@ -220,7 +220,9 @@ async function leadsOfCopies(searches: Searches, body: Body, root: Bytes): Promi
   const { file, routine, frame, before } = body;
   const source = trace.source(file.path);
   const variable = toText(root);
-  const closures = (source && !file.compiled ? await routinesIn(source) : []).filter((closure) =>
+  const closures = (source && !trace.templateOf(file.path) ? await routinesIn(source) : []).filter((
+    closure,
+  ) =>
     closure.copies.includes(variable) && spans(routine, closure.line) && closure !== routine &&
     closure.statements.some(({ targets }) => targets.some((one) => rootVariable(one) === variable))
   );
