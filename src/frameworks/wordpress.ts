@@ -53,6 +53,11 @@ export const WORDPRESS: Framework = {
       restorers: ["restore_previous_locale", "restore_current_locale"],
     },
   ],
+  stages: {
+    startsWork: /^WP_REST_Server::respond_to_request$/,
+    isWork: /_Controller::(get|create|update|delete)_items?$/,
+    loads: /^rest_get_server$/,
+  },
   queryOptions: [{ runner: "WP_Query::query", setter: "WP_Query::set" }],
   valueConversions: [{ formatter: "wpdb::process_field_formats", unslasher: "wp_unslash" }],
   storedRoutes: [{

@@ -61,6 +61,16 @@ add_action('wp_ajax_nopriv_idioms', function () {
     echo apply_filters('notes_name', 'Jo', 12);
     return update_option('blogname', get_option('blogname'));
 });
+function notes_route($path, $callback) {
+    register_rest_route('notes', $path, ['callback' => $callback, 'permission_callback' => '__return_true']);
+}
+function notes_spread($gym) { return get_option("notes_spread_$gym"); }
+add_action('rest_api_init', fn () => notes_route('/routes', function () {
+    foreach (['north', 'south'] as $gym) wp_cache_set("notes_spread_$gym", ['easy' => 5, 'hard' => 13], 'options');
+    $first = notes_spread('north');
+    $hours = array_merge(['sun' => '09:00-20:00'], ['sun' => '10:00-18:00']);
+    return sprintf('%d routes', array_sum(notes_spread('south')));
+}));
 function notes_today() { return current_datetime()->format('Y-m-d'); }
 add_action('wp_ajax_nopriv_today', function () {
     $GLOBALS['wpdb']->get_col('SELECT UTC_TIMESTAMP() AS seen');
@@ -220,4 +230,17 @@ wordpress("today's date ends at the clock, and not at a row that has it", async 
   const way = (await s.call("trace", { track: text })).split("Code that may")[0];
   has(way, "current_datetime()");
   lacks(way, "read from the database");
+});
+
+wordpress("a REST story has the handler, and not the adding of routes", async ({ call, url }) => {
+  const story = await call("request", { url: url("?rest_route=/notes/routes"), trace: true });
+  has(story, 'notes_spread("south")');
+  lacks(story, "notes_route(");
+});
+
+wordpress("a small sum is kept apart from an equal table and a longer text", async (s) => {
+  const answer = await s.call("request", { url: s.url("?rest_route=/notes/routes"), track: "18" });
+  const way = answer.split("Code that may")[0];
+  has(way, "notes_spread('south')");
+  lacks(way, '= "north"', "$first", "It replaced another value");
 });

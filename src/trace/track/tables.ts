@@ -1,6 +1,7 @@
 /** A small array of numbers, such as price tiers, is followed whole: one number of it is too common. */
 
 import type { Value } from "../../php/value.ts";
+import { isSamePlace } from "../../project/place.ts";
 import type { Lead, Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
 import { regexEscape } from "./patterns.ts";
@@ -27,6 +28,8 @@ export async function leadOfTable(
     const matches of searches.rowsMatching(new RegExp(regexEscape(traced), "g"), trace.start(call))
   ) {
     const made = matches.find((row) => row.kind === "result" && trace.isFromProject(row.call));
+    // The same line gave an equal table to an earlier turn, which need not have asked for the same.
+    if (made && isSamePlace(trace.site(made.call), trace.site(call))) return undefined;
     if (made) return { ...sought, kind: "result", call: made.call, isFirst: false };
   }
   return undefined;

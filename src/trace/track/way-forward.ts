@@ -39,7 +39,9 @@ export async function wayForward(searches: Searches, sightings: Sightings): Prom
     losses: await rank(trace, needle, lossesAmong(trace, sightings, altered), rows, isOutput),
     computations: await describeAll(trace, innermost(trace, computed)),
     changes: await describeAll(trace, innermost(trace, changed)),
-    displaced: isOutput ? await describeAll(trace, displacementsBy(trace, needle, rows)) : [],
+    displaced: isOutput && !isPrintedNumber
+      ? await describeAll(trace, displacementsBy(trace, needle, rows))
+      : [],
   };
 }
 
