@@ -91,7 +91,7 @@ export const LARAVEL: Framework = {
     method: `Illuminate\\Database\\Eloquent\\Builder::${method}`,
     events: events.map((event) => `eloquent.${event}: `),
     modelSetter: "Illuminate\\Database\\Eloquent\\Builder::setModel",
-    ofOneModel: /::(save|performDeleteOnModel|runSoftDelete|touch\w*|incrementOrDecrement)$/,
+    ofOneModel: /::(save|performDeleteOnModel|runSoftDelete|touch\w*|incrementOrDecrement\w*)$/,
   })),
   keyedLists: [{
     maker: "Illuminate\\Database\\Eloquent\\Collection::merge",
@@ -109,8 +109,8 @@ export const LARAVEL: Framework = {
     {
       method: "casts",
       resultClass: "Illuminate\\Database\\Eloquent\\Casts\\Attribute",
-      merger: "mergeattributesfromclasscasts",
-      reader: /::getAttributes?$/,
+      merger: /::mergeAttributes?FromClassCasts$/,
+      reader: /::getAttribute(s|FromArray)?$/,
     },
   ],
   translators: ["Illuminate\\Translation\\Translator::get"],

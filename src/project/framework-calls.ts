@@ -108,7 +108,7 @@ export interface AttributeDeclarer {
   readonly method: string;
   readonly resultClass: string;
   /** As `reader` reads any attribute, `merger` has each cast write its kept object back. */
-  readonly merger: string;
+  readonly merger: RegExp;
   readonly reader: RegExp;
 }
 

@@ -41,7 +41,7 @@ export function isModelUpkeep(trace: Trace, call: number): boolean {
     trace.frameworks.attributeDeclarers.some(({ method, resultClass, merger, reader }) =>
       trace.callee(call).shortName === method ||
       trace.tracedResult(call)?.startsWith(`class ${resultClass} `) ||
-      trace.callee(trace.parent(call)).shortName === merger &&
+      merger.test(trace.callee(trace.parent(call)).name) &&
         trace.stack(call).take(5).some((frame) => reader.test(trace.callee(frame).name))
     );
 }
