@@ -130,6 +130,7 @@ Route::get('/ledger', function () {
 Route::get('/none', fn () => App\Models\Order::where('status', 'lost')->first()?->status ?? 'Never lost');
 Route::get('/open', fn () => view('open', ['open' => App\Models\Order::where('qty', 1)->count() + 3]));
 Route::get('/stock', fn () => view('stock', ['product' => Product::find(28)]));
+Route::get('/sold', fn () => App\Models\Item::selectRaw("id, '2027-01-11' as sold_on")->first()->sold_on->format('D j M'));
 Route::get('/late', fn () => view('late', ['late' => App\Models\Order::where('status', 'late')->get()]));
 Route::get('/merged/{model}', fn ($model) => App\Models\Order::whereKey([1, 2])->get()
     ->merge(('App\Models\\' . $model)::whereKey([2, 3])->get())->count()); // mixed
@@ -326,4 +327,11 @@ laravel("of two attributes on a template's line, the printed one is followed", a
   const way = (await get(s, "stock", { track: "2850 pence" })).split("Code that may")[0];
   has(way, "price = 2850 read from the database");
   lacks(way, "name = ");
+});
+
+laravel("a date that a cast made leads to its column", async (s) => {
+  has(
+    await get(s, "sold", { track: "Mon 11 Jan" }),
+    'sold_on = "2027-01-11" read from the database',
+  );
 });

@@ -355,6 +355,19 @@ class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\
         return $this->render('funds.html.twig', ['funds' => $funds, 'travel' => compact('near', 'far')]);
     }
 
+    #[Route('/term')]
+    public function term(\\Doctrine\\ORM\\EntityManagerInterface $entities)
+    {
+        $entities->getConnection()->executeStatement("CREATE TEMPORARY TABLE terms AS SELECT 1 AS id, '2026-09-07' AS starts, '2026-09-25' AS due");
+        return $this->json($entities->find(\\App\\Entity\\Term::class, 1)->getStarts()->format('j M Y'));
+    }
+
+    #[Route('/menu')]
+    public function menu()
+    {
+        return $this->render('menu.html.twig', ['rows' => [['pupils' => strlen($this->getParameter('kernel.charset')) + 1]]]);
+    }
+
     #[Route('/cap')]
     public function cap()
     {
@@ -398,6 +411,24 @@ class NoFilter extends \\Doctrine\\ORM\\Query\\Filter\\SQLFilter
 {% for award in row.awards %}{{ award }}{% endfor %}
 {% endfor %}
 <p>Paid at {{ travel.near }}p and {{ travel.far }}p a mile</p>
+`,
+    "src/Entity/Term.php": `<?php
+namespace App\\Entity;
+use Doctrine\\ORM\\Mapping as ORM;
+#[ORM\\Entity, ORM\\Table(name: 'terms')]
+class Term
+{
+    #[ORM\\Id, ORM\\Column(type: 'integer')]
+    private $id;
+    #[ORM\\Column(type: 'date_immutable')]
+    private $starts;
+    #[ORM\\Column(type: 'date_immutable')]
+    private $due;
+    public function getStarts() { return $this->starts; }
+}
+`,
+    "templates/menu.html.twig": `{% for page in 'a'..'h' %}{{ loop.last ? '' : page }}{% endfor %}
+{% for row in rows %}<td>{{ row.pupils }}</td>{% endfor %}
 `,
     "templates/frame.html.twig": `{% set unit = 'ounces' %}
 {% for name in ['Home', 'Help'] %}<a>{{ name }}</a>{% endfor %}
@@ -496,4 +527,15 @@ symfony("a value of Twig's outer loop does not lead through an inner one", async
 symfony("a number with a unit's letter leads to its own part of the line", async (s) => {
   const way = await s.call("request", { url: s.url("funds"), track: "45p" });
   has(way.split("Code that may")[0], "  $far = $near + 15");
+});
+
+symfony("an entity's date leads to its column", async ({ call, url }) => {
+  const way = await call("request", { url: url("term"), track: "7 Sep 2026" });
+  has(way, 'starts = "2026-09-07" read from the database');
+});
+
+symfony("a small number is not taken from a loop's counter", async ({ call, url }) => {
+  const way = (await call("request", { url: url("menu"), track: "6" })).split("Code that may")[0];
+  has(way, "'pupils' =>");
+  lacks(way, "for page in");
 });

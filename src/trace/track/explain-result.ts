@@ -20,6 +20,7 @@ import type { Searches } from "./searches.ts";
 import { leavesOf } from "./leaves.ts";
 import { Needle } from "./needle.ts";
 import { explainRounding } from "./rounding.ts";
+import { leadOfCastDate } from "./stored-dates.ts";
 import { leadOfComputedProperty, leadOfStoredValue } from "./stored-values.ts";
 import { leadOfTable } from "./tables.ts";
 import { explainUnfetchedRead, queryOfList } from "./unfetched-reads.ts";
@@ -57,7 +58,7 @@ export async function explainResult(
   const read = await explainRead(searches, call, sought) ?? explainUnfetchedRead(trace, call);
   if (read) return read;
   const fetch = fetchWithin(trace, call, sought) ?? leadOfStoredValue(trace, call, sought) ??
-    leadOfComputedProperty(trace, call, sought);
+    leadOfComputedProperty(trace, call, sought) ?? leadOfCastDate(trace, call);
   if (fetch) return { leads: [fetch] };
   const forwarded = await leadsOfForwardedProperty(searches, call, sought);
   if (forwarded.length > 0) return { leads: forwarded };

@@ -2,6 +2,7 @@ import type { Body } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
 import { channelRead } from "./crossings.ts";
 import type { Lead, Sought } from "./leads.ts";
+import { columnWithDate } from "./stored-dates.ts";
 
 const MAX_SETTINGS_READ = 3000;
 const SETS_PROPERTY = /^ReflectionProperty::set(Raw)?Value/;
@@ -18,8 +19,12 @@ export function leadOfHydration(trace: Trace, body: Body, sought: Sought): Lead 
   const own = settings.filter((call) =>
     trace.tracedArguments(call)[0]?.split(" ", 2)[1]?.endsWith(className ?? "")
   );
+  const result = trace.tracedResult(body.frame);
   const setting =
     own.findLast((call) => sought.needle?.findTraced(trace.tracedArguments(call)[1])) ??
+      own.findLast((call) =>
+        result?.startsWith("class ") && trace.tracedArguments(call)[1] === result
+      ) ??
       own.at(-1);
   if (!setting) return undefined;
   const fetch = trace.callsOf((callee) => channelRead(callee) === "database", {
@@ -28,5 +33,7 @@ export function leadOfHydration(trace: Trace, body: Body, sought: Sought): Lead 
   })
     .toArray()
     .findLast((call) => trace.tracedResult(call)?.startsWith("["));
-  return fetch ? { needle: sought.needle, kind: "result", call: fetch, isGuess: true } : undefined;
+  if (!fetch) return undefined;
+  const column = columnWithDate(trace.result(fetch), trace.result(body.frame));
+  return { needle: sought.needle, ...column, kind: "result", call: fetch, isGuess: true };
 }

@@ -16,6 +16,7 @@ import { codeAt, literalPartOf } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
 import type { Needle } from "./needle.ts";
 import { labelledEchoes } from "./parts.ts";
+import { isEngineWrite } from "./template-engine.ts";
 
 const MAX_ROOTS = 3;
 const CHANCE_INTEGER = /^\d{1,4}$/;
@@ -145,7 +146,12 @@ export async function sightedRoots(
     kind !== "assignment" || !trace.isProject(call) ||
     !trace.assignment(offset, call).traced.startsWith("class Closure ")
   );
-  const meant = withoutOtherPhrases(trace, needle, withoutLoading(trace, needle, made), outputs);
+  const meant = withoutOtherPhrases(
+    trace,
+    needle,
+    withoutBookkeeping(trace, needle, made),
+    outputs,
+  );
   const roots = await rootsOf(trace, needle, meant);
   const printed = outputs.flatMap(({ bytes }) => needle.positionsIn(bytes)).length;
   if (roots.length < printed) roots.push(...wholeNumberAfterPart(trace, needle, rows, roots));
@@ -153,15 +159,17 @@ export async function sightedRoots(
   return isOneOfMany ? roots.map((root) => ({ ...root, isGuess: true })) : roots;
 }
 
-/** An autoloader has a small number only as the length of a prefix. */
-function withoutLoading(
+/** An autoloader has a small number only as a length, and a template's engine as a loop's counter. */
+function withoutBookkeeping(
   trace: Trace,
   needle: Needle,
   rows: readonly HeldRow[],
 ): readonly HeldRow[] {
-  const loaders = isSmallNumber(needle) ? autoloadersOf(trace) : undefined;
-  return rows.filter(({ call }) =>
-    ![call, trace.parent(call)].some((frame) => loaders?.has(trace.callee(frame)))
+  if (!isSmallNumber(needle)) return rows;
+  const loaders = autoloadersOf(trace);
+  return rows.filter((row) =>
+    ![row.call, trace.parent(row.call)].some((frame) => loaders.has(trace.callee(frame))) &&
+    !(standsAlone(trace, needle, row) && isEngineWrite(trace, row))
   );
 }
 
