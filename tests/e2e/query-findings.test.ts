@@ -362,6 +362,20 @@ class FindingsController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\
         return $this->json($entities->find(\\App\\Entity\\Term::class, 1)->getStarts()->format('j M Y'));
     }
 
+    #[Route('/sheet')]
+    public function sheet()
+    {
+        return $this->render('sheet.html.twig', ['sheet' => $this->totals(abs(200), abs(0))]);
+    }
+
+    private function totals($units, $rate)
+    {
+        $net = $units * 100;
+        $saving = $rate * 3;
+        $warnings = array_diff(['chicken'], ['chicken']);
+        return compact('net', 'saving', 'warnings');
+    }
+
     #[Route('/menu')]
     public function menu()
     {
@@ -429,6 +443,13 @@ class Term
 `,
     "templates/menu.html.twig": `{% for page in 'a'..'h' %}{{ loop.last ? '' : page }}{% endfor %}
 {% for row in rows %}<td>{{ row.pupils }}</td>{% endfor %}
+`,
+    "templates/sheet.html.twig": `<p>{{ sheet.saving|number_format(2) }}</p>
+{% for warning in sheet.warnings %}
+{{ warning }}
+{% else %}
+<p>No warnings.</p>
+{% endfor %}
 `,
     "templates/frame.html.twig": `{% set unit = 'ounces' %}
 {% for name in ['Home', 'Help'] %}<a>{{ name }}</a>{% endfor %}
@@ -538,4 +559,13 @@ symfony("a small number is not taken from a loop's counter", async ({ call, url 
   const way = (await call("request", { url: url("menu"), track: "6" })).split("Code that may")[0];
   has(way, "'pupils' =>");
   lacks(way, "for page in");
+});
+
+symfony("a zero and an empty list keep their key on the way out of Twig", async (s) => {
+  const way = async (track) =>
+    (await s.call("request", { url: s.url("sheet"), track })).split("Code that may")[0];
+  const [zero, list] = [await way("0.00"), await way("No warnings.")];
+  has(zero, "$rate * 3");
+  has(list, "array_diff");
+  lacks(zero + list, "$units * 100");
 });

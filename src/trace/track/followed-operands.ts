@@ -128,7 +128,8 @@ export function soughtIn(
   sought: Sought,
 ): Sought {
   const mayContain = !value || isCompound(value);
-  const name = askedName(operands, part);
+  // Twig's names for a loop's state are no keys of the application's.
+  const name = /^\$context\['_\w+'\]$/.test(part.code) ? undefined : askedName(operands, part);
   const key = (mayContain ? sought.key : undefined) ?? name;
   const needle = mayContain || sought.needle?.find(value) ? sought.needle : undefined;
   return {

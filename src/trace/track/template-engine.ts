@@ -95,7 +95,10 @@ export function leadOfContext(
   const needle = sought.needle ??
     (path.keys.length === 1 ? Needle.ofValue(given?.value, key) : undefined);
   const rendering = isNeverSet ? leadOfRendering(trace, maker, key) : undefined;
-  if (rendering) return { ...sought, needle, ...rendering };
+  // In `totals.vat`, the variable's name is only the key above the one that is sought.
+  const isInner = sought.key !== undefined && sought.key !== key && rendering?.key === key;
+  const keys = isInner ? { key: sought.key, parentKey: key } : {};
+  if (rendering) return { ...sought, needle, ...rendering, ...keys };
   return sought.needle?.find(given?.value) || isNeverSet
     ? { ...sought, needle, kind: "argument", call: maker, position }
     : undefined;
