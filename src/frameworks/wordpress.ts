@@ -58,7 +58,7 @@ export const WORDPRESS: Framework = {
     isWork: /_Controller::(get|create|update|delete)_items?$/,
     loads: /^rest_get_server$/,
   },
-  queryOptions: [{ runner: "WP_Query::query", setter: "WP_Query::set" }],
+  queryOptions: [{ runner: "WP_Query::query", setter: "WP_Query::set", idList: "post__in" }],
   valueConversions: [{ formatter: "wpdb::process_field_formats", unslasher: "wp_unslash" }],
   storedRoutes: [{
     matcher: "WP::parse_request",

@@ -76,6 +76,8 @@ export interface KeyedList {
 export interface QueryOptions {
   readonly runner: string;
   readonly setter: string;
+  /** The option that narrows the query to some ids, and is ignored if it has none. */
+  readonly idList: string;
 }
 
 /** The functions that change a value on its way into the database. */

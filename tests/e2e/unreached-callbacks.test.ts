@@ -71,6 +71,7 @@ add_action('rest_api_init', fn () => notes_route('/routes', function () {
     $hours = array_merge(['sun' => '09:00-20:00'], ['sun' => '10:00-18:00']);
     return sprintf('%d routes', array_sum(notes_spread('south')));
 }));
+add_action('wp_ajax_nopriv_some', fn () => get_posts(['post__in' => array_filter([(int) $_GET['id']])])); // ids
 function notes_today() { return current_datetime()->format('Y-m-d'); }
 add_action('wp_ajax_nopriv_today', function () {
     $GLOBALS['wpdb']->get_col('SELECT UTC_TIMESTAMP() AS seen');
@@ -243,4 +244,12 @@ wordpress("a small sum is kept apart from an equal table and a longer text", asy
   const way = answer.split("Code that may")[0];
   has(way, "notes_spread('south')");
   lacks(way, '= "north"', "$first", "It replaced another value");
+});
+
+wordpress("a query for an empty list of ids is listed", async (s) => {
+  has(
+    await ajax(s, "some&id=0", { trace: true }),
+    `get_posts() was given an empty post__in, which matches every id  ${s.at(NOTES, "ids")}`,
+  );
+  lacks(await ajax(s, "some&id=1", { trace: true }), "empty post__in");
 });

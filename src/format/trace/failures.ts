@@ -90,6 +90,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `${showCall(call, 60)} replaced the ${showValue(fault.wanted, 40)} of the query at ${
         at(fault.askedAt)
       }`;
+    case "emptyIdList":
+      return `#${call.number} ${
+        shortName(call.name)
+      }() was given an empty ${fault.option}, which matches every id`;
     case "cutField":
       return `#${call.number} ${shortName(call.name)}() sent ${clip(toText(fault.field), 60)} = ${
         showValue(fault.value, 60)

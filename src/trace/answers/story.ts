@@ -93,6 +93,8 @@ export type SilentFault =
   }
   /** The call set an option of the query that `askedAt` made, which had `wanted` for it. */
   | { readonly kind: "overriddenOption"; readonly wanted: Value; readonly askedAt: Place }
+  /** The call made a query whose `option` was an empty list, which narrows nothing. */
+  | { readonly kind: "emptyIdList"; readonly option: string }
   /** The call stored a field by a format that drops a part of its value. */
   | {
     readonly kind: "cutField";

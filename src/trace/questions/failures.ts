@@ -14,11 +14,11 @@ import { misusedCalls } from "./misused-calls.ts";
 import { missedRemovals } from "./missed-removals.ts";
 import { missingFields } from "./missing-fields.ts";
 import { missingSettings } from "./missing-settings.ts";
-import { overriddenOptions } from "./overridden-options.ts";
 import { overrunHooks } from "./overrun-hooks.ts";
 import { overwrittenGlobals } from "./overwritten-globals.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
 import { partialCollections } from "./partial-collections.ts";
+import { emptyIdLists, overriddenOptions } from "./query-options.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
@@ -40,6 +40,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await bulkWrites(trace),
     ...convertedValues(trace),
     ...overriddenOptions(trace),
+    ...emptyIdLists(trace),
     ...keyedLists(trace),
     ...await copiedReferences(trace),
     ...(await failedResults(trace)).filter(({ call }) =>

@@ -1,4 +1,4 @@
-/** A callback that is meant for the page's own query also gets each query that other code makes. */
+/** Options that the project gave a query, and that had no effect. */
 
 import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
@@ -8,6 +8,7 @@ import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_SETTINGS = 500;
 
+/** A callback that is meant for the page's own query also gets each query that other code makes. */
 export function overriddenOptions(trace: Trace): SilentFailure[] {
   const found = trace.frameworks.queryOptions.flatMap(({ runner, setter }) =>
     trace.callsOf(({ name }) => name === setter).filter((call) => trace.isFromProject(call))
@@ -31,4 +32,25 @@ export function overriddenOptions(trace: Trace): SilentFailure[] {
       isGrave: true,
       fault: { kind: "overriddenOption", wanted, askedAt },
     }));
+}
+
+export function emptyIdLists(trace: Trace): SilentFailure[] {
+  const found = trace.frameworks.queryOptions.flatMap(({ runner, idList: option }) =>
+    trace.callsOf(({ name }) => name === runner).take(MAX_SETTINGS).flatMap((query) => {
+      const asked = leadingCall(trace, query);
+      const isEmpty = (call: number): boolean => {
+        const ids = entryNamed(entriesIn(trace.argument(call, 0)), option)?.value;
+        return ids?.kind === "array" && ids.size === 0 && !ids.isSizeUnknown;
+      };
+      return asked && isEmpty(asked) && isEmpty(query) ? [{ asked, option }] : [];
+    }).toArray()
+  );
+  return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
+    { asked, option, count },
+  ) => ({
+    call: describeCall(trace, asked),
+    count,
+    isGrave: true,
+    fault: { kind: "emptyIdList", option },
+  }));
 }
