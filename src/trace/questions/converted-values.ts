@@ -3,10 +3,10 @@
 import { mentionsSecret } from "../../php/sql.ts";
 import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
 import type { SilentFailure, SilentFault } from "../answers/story.ts";
-import { describeCall, leadingCall } from "../reader/describe.ts";
+import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { leavesOf } from "../track/leaves.ts";
-import { firstOfEach, siteKey } from "./repeats.ts";
+import { firstOfEach, graveFailuresByLine } from "./repeats.ts";
 
 const MAX_EXAMINED = 1000;
 const LONGEST_QUOTED = 40;
@@ -31,13 +31,7 @@ export function convertedValues(trace: Trace): SilentFailure[] {
       }).toArray()
   );
   // One call may unslash its value twice.
-  return firstOfEach(firstOfEach(found, ({ asked }) => asked), ({ asked }) => siteKey(trace, asked))
-    .map(({ asked, fault, count }) => ({
-      call: describeCall(trace, asked),
-      count,
-      isGrave: true,
-      fault,
-    }));
+  return graveFailuresByLine(trace, firstOfEach(found, ({ asked }) => asked));
 }
 
 function cutField(trace: Trace, call: number): SilentFault | undefined {

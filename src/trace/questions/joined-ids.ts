@@ -3,10 +3,10 @@
 import { toText } from "../../bytes.ts";
 import { outerKeywordAt } from "../../php/sql.ts";
 import type { SilentFailure } from "../answers/story.ts";
-import { describeCall, leadingCall } from "../reader/describe.ts";
+import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
-import { firstOfEach, siteKey } from "./repeats.ts";
+import { graveFailuresByLine } from "./repeats.ts";
 
 export function joinedIds(trace: Trace): SilentFailure[] {
   const found = sentSql(trace).flatMap(({ call, sql }) => {
@@ -18,14 +18,7 @@ export function joinedIds(trace: Trace): SilentFailure[] {
         trace.frameworks.modelMakers.includes(trace.callee(frame).name)
       ) &&
       leadingCall(trace, call);
-    return asked ? [{ asked, table }] : [];
+    return asked ? [{ asked, fault: { kind: "joinedId", table } as const }] : [];
   });
-  return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
-    { asked, table, count },
-  ) => ({
-    call: describeCall(trace, asked),
-    count,
-    isGrave: true,
-    fault: { kind: "joinedId", table },
-  }));
+  return graveFailuresByLine(trace, found);
 }

@@ -2,10 +2,10 @@
 
 import type { KeyedList } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/story.ts";
-import { describeCall, leadingCall } from "../reader/describe.ts";
+import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isAssignment } from "../flow/body.ts";
-import { firstOfEach, siteKey } from "./repeats.ts";
+import { graveFailuresByLine } from "./repeats.ts";
 
 const MAX_LISTS = 200;
 const MAX_ITEMS = 2000;
@@ -28,14 +28,7 @@ export function keyedLists(trace: Trace): SilentFailure[] {
       return [{ asked, fault }];
     }).toArray()
   );
-  return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
-    { asked, fault, count },
-  ) => ({
-    call: describeCall(trace, asked),
-    count,
-    isGrave: true,
-    fault,
-  }));
+  return graveFailuresByLine(trace, found);
 }
 
 function keysIn(trace: Trace, call: number, { keyedBy, takesKey }: KeyedList): string[] {

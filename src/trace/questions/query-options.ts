@@ -4,7 +4,7 @@ import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/story.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { firstOfEach, siteKey } from "./repeats.ts";
+import { firstOfEach, graveFailuresByLine, siteKey } from "./repeats.ts";
 
 const MAX_SETTINGS = 500;
 
@@ -42,15 +42,9 @@ export function emptyIdLists(trace: Trace): SilentFailure[] {
         const ids = entryNamed(entriesIn(trace.argument(call, 0)), option)?.value;
         return ids?.kind === "array" && ids.size === 0 && !ids.isSizeUnknown;
       };
-      return asked && isEmpty(asked) && isEmpty(query) ? [{ asked, option }] : [];
+      const fault = { kind: "emptyIdList", option } as const;
+      return asked && isEmpty(asked) && isEmpty(query) ? [{ asked, fault }] : [];
     }).toArray()
   );
-  return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
-    { asked, option, count },
-  ) => ({
-    call: describeCall(trace, asked),
-    count,
-    isGrave: true,
-    fault: { kind: "emptyIdList", option },
-  }));
+  return graveFailuresByLine(trace, found);
 }

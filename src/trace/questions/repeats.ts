@@ -1,3 +1,5 @@
+import type { SilentFailure, SilentFault } from "../answers/story.ts";
+import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 
 /** The first finding of each key, with the number of those that share the key. */
@@ -9,7 +11,21 @@ export function firstOfEach<T extends object>(
     .flatMap(([first, ...others]) => first ? [{ ...first, count: others.length + 1 }] : []);
 }
 
-/** The same for the calls that one line made. */
+/** A key that the calls of one line share. */
 export function siteKey(trace: Trace, call: number): string {
   return `${trace.line(call)} ${trace.site(call).path}`;
+}
+
+/** One grave failure for each line, with its first fault. `asked` is the project's call. */
+export function graveFailuresByLine(
+  trace: Trace,
+  findings: Iterable<{ readonly asked: number; readonly fault: SilentFault }>,
+): SilentFailure[] {
+  return firstOfEach(findings, ({ asked }) => siteKey(trace, asked))
+    .map(({ asked, fault, count }) => ({
+      call: describeCall(trace, asked),
+      count,
+      isGrave: true,
+      fault,
+    }));
 }
