@@ -7,7 +7,7 @@ import type { SilentFailure } from "../answers/story.ts";
 import { stepsIn, type TextWay } from "../answers/track.ts";
 import { statementOf } from "../flow/body.ts";
 import { type Operands, operandsAt } from "../flow/operands.ts";
-import { DATE, DATE_METHOD, isChangingMethod, MUTABLE_DATE } from "../flow/date-changes.ts";
+import { DATE_METHOD, isChangingMethod, isDate, MUTABLE_DATE } from "../flow/date-changes.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -27,7 +27,7 @@ export function isAboutDates({ text, origins }: TextWay): boolean {
   );
   return DATE_TEXT.test(text) ||
     values.some((value) =>
-      value.kind === "object" ? DATE.test(value.className) : DATE_TEXT.test(textOf(value) ?? "")
+      value.kind === "object" ? isDate(value) : DATE_TEXT.test(textOf(value) ?? "")
     );
 }
 

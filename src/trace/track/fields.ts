@@ -2,9 +2,9 @@
 
 import type { Bytes } from "../../bytes.ts";
 import { valueChanges } from "../../php/changes.ts";
-import { entriesIn, entryNamed, isCompound, textOf, type Value } from "../../php/value.ts";
+import { isCompound, type Value } from "../../php/value.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
-import { DATE } from "../flow/date-changes.ts";
+import { isDate, timeOf } from "../flow/date-changes.ts";
 import type { Assignment } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { regexEscape } from "./patterns.ts";
@@ -30,7 +30,7 @@ const DAY_LETTERS: Readonly<Record<string, string>> = {
 
 export function fieldOf(key: Bytes | undefined, value: Value | undefined): ReadField | undefined {
   const fits = (other: Value): boolean => !!value && valueChanges("", value, other).length === 0;
-  if (value?.kind === "object" && DATE.test(value.className)) return { fits };
+  if (isDate(value)) return { fits };
   return value && key !== undefined ? { key, fits } : undefined;
 }
 
@@ -48,7 +48,7 @@ export function fieldOfFormatted(format: Bytes, text: Bytes): ReadField | undefi
   const number = Number(month) || MONTHS.indexOf(month) / 3 + 1;
   const ending = `${year}-${String(number).padStart(2, "0")}-${day.padStart(2, "0")} `;
   return {
-    fits: (value) => textOf(entryNamed(entriesIn(value), "date")?.value)?.includes(ending) === true,
+    fits: (value) => timeOf(value)?.includes(ending) === true,
   };
 }
 

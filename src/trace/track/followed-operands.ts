@@ -9,7 +9,7 @@ import {
   partsOf,
 } from "../../php/source/expressions.ts";
 import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
-import { DATE } from "../flow/date-changes.ts";
+import { isDate } from "../flow/date-changes.ts";
 import type { Operands } from "../flow/operands.ts";
 import { fieldOf, fieldOfFormatted, type ReadField } from "./fields.ts";
 import { impliedNumber } from "./implied-number.ts";
@@ -26,7 +26,7 @@ export interface FollowedOperand {
 
 /** A date is one value, as a number is. Any other object says little in a row. */
 export function isOpaque(value: Value | undefined): boolean {
-  return value?.kind === "object" && !DATE.test(value.className);
+  return value?.kind === "object" && !isDate(value);
 }
 
 export function holds(operands: Operands, part: Expression, { needle }: Sought): boolean {
@@ -109,11 +109,11 @@ export function itemsToFollow(
     return { item: placed, followed: [{ part: placed, sought: { ...sought, key: undefined } }] };
   }
   const holders = items.map(({ value }) => value).filter((value) => holds(operands, value, sought));
-  // The key may be that of a property or an element of one of the items.
   const open = array.items.filter(({ value }) => !operands.valueOf(value));
   // Beside items that are known and lack the value, a spread list has it.
   const isInSpread = holds(operands, array, sought) && open.length > 0 &&
     open.every(({ isSpread }) => isSpread);
+  // The key may be that of a property or an element of one of the items.
   const parts = holders.length > 0
     ? holders
     : (isInSpread ? open : array.items).map(({ value }) => value);

@@ -1,7 +1,7 @@
 /** A date is an object in PHP and a text in the database, so no search for the one finds the other. */
 
-import { entriesIn, entryNamed, textOf, type Value } from "../../php/value.ts";
-import { DATE } from "../flow/date-changes.ts";
+import { textOf, type Value } from "../../php/value.ts";
+import { isDate, timeOf } from "../flow/date-changes.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Lead, Sought } from "./leads.ts";
 import { leavesOf } from "./leaves.ts";
@@ -38,12 +38,8 @@ export function columnWithDate(
   return column && !other ? { key, needle: Needle.ofValue(column.leaf, key) } : undefined;
 }
 
-function isDate(value: Value | undefined): boolean {
-  return value?.kind === "object" && DATE.test(value.className);
-}
-
 /** The text is the date's day, or its day and time. */
 function spells(text: Value | undefined, date: Value | undefined): boolean {
-  const [start = "", whole] = [textOf(text), textOf(entryNamed(entriesIn(date), "date")?.value)];
+  const [start = "", whole] = [textOf(text), timeOf(date)];
   return start.length >= DAY_LENGTH && whole?.startsWith(start) === true;
 }

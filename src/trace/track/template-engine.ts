@@ -96,7 +96,7 @@ export function leadOfContext(
     (path.keys.length === 1 ? Needle.ofValue(given?.value, key) : undefined);
   const rendering = isNeverSet ? leadOfRendering(trace, maker, key) : undefined;
   // In `totals.vat`, the variable's name is only the key above the one that is sought.
-  const isInner = sought.key !== undefined && sought.key !== key && rendering?.key === key;
+  const isInner = sought.key !== undefined && sought.key !== key;
   const keys = isInner ? { key: sought.key, parentKey: key } : {};
   if (rendering) return { ...sought, needle, ...rendering, ...keys };
   return sought.needle?.find(given?.value) || isNeverSet
