@@ -4,6 +4,15 @@ import { way } from "../support/tracking.ts";
 
 const scenario = scenarios({}, ["local"]);
 
+const LEAVES_TIME_ZONE = `function status($isOpen) {
+    $before = date_default_timezone_get();
+    date_default_timezone_set('Asia/Tokyo');
+    if ($isOpen) return 'open';
+    date_default_timezone_set($before);
+}
+status(true);
+require __DIR__ . '/page.php';`;
+
 async function whole({ write, call }, source, launch) {
   await write({ "a.php": `<?php\n${source}` });
   return await call("run_command", { command: "php a.php", ...launch });
@@ -162,20 +171,12 @@ echo implode(', ', search($db, 100));`,
 scenario(
   "a time zone that was not set back is listed for a time, and not for a word",
   async (s) => {
-    const source = `function status($isOpen) {
-    $before = date_default_timezone_get();
-    date_default_timezone_set('Asia/Tokyo');
-    if ($isOpen) return 'open';
-    date_default_timezone_set($before);
-}
-status(true);
-require __DIR__ . '/page.php';`;
     await s.write({
       "page.php": "<?php\n$time = date('H:i', 0);\necho ucfirst('starts'), \" $time\";",
     });
     const listed = "ended without date_default_timezone_set() of line 6";
-    has(await whole(s, source, { track: "09:00" }), listed);
-    lacks(await whole(s, source, { track: "Starts" }), listed);
+    has(await whole(s, LEAVES_TIME_ZONE, { track: "09:00" }), listed);
+    lacks(await whole(s, LEAVES_TIME_ZONE, { track: "Starts" }), listed);
   },
 );
 
@@ -299,16 +300,8 @@ scenario("a time zone is listed for any text that was made from a date", async (
 function show($moment, $format) { return gmdate($format, strtotime($moment)); }
 echo show('2027-06-13 07:30:00', 'l'), ' at ', show('2027-06-13 07:30:00', 'g.ia');`,
   });
-  const source = `function status($isOpen) {
-    $before = date_default_timezone_get();
-    date_default_timezone_set('Asia/Tokyo');
-    if ($isOpen) return 'open';
-    date_default_timezone_set($before);
-}
-status(true);
-require __DIR__ . '/page.php';`;
   for (const track of ["10.30pm", "Saturday"]) {
-    has(await whole(s, source, { track }), "ended without date_default_timezone_set()");
+    has(await whole(s, LEAVES_TIME_ZONE, { track }), "ended without date_default_timezone_set()");
   }
 });
 
