@@ -87,7 +87,18 @@ export function expressionOf(node: Node, source: string): Expression {
   const inner = child(node, isPlainAssignment ? "right" : WRAPPED[node.kind] ?? "");
   if (inner) return expressionOf(inner, source);
   const code = source.slice(offsetOf(node, "start"), offsetOf(node, "end")).replace(/[;\s]+$/, "");
-  return { code, line: startLine(node), ...formOf(node, source) };
+  return {
+    code: "(".repeat(bracketsBefore(node)) + code,
+    line: startLine(node),
+    ...formOf(node, source),
+  };
+}
+
+/** The parser starts `(new Cart)->total()` after its first bracket. */
+function bracketsBefore(node: Node): number {
+  const first = children(node, "what", "left", "test")
+    .find((part) => offsetOf(part, "start") === offsetOf(node, "start"));
+  return first ? Number(first.parenthesizedExpression === true) + bracketsBefore(first) : 0;
 }
 
 /** The expressions directly in `expression`, in the order in which PHP evaluates them. */
@@ -118,6 +129,14 @@ export function itemsIn(expression: Expression): ArrayItem[] {
   return expression.kind === "array"
     ? expression.items.flatMap((item) => [item, ...itemsIn(item.value)])
     : [];
+}
+
+/** The parts that may stand in its value as they are: its options and its items, or else itself. */
+export function outcomesOf(expression: Expression): Expression[] {
+  if (expression.kind === "choice") return expression.options.flatMap(outcomesOf);
+  return expression.kind === "array"
+    ? expression.items.flatMap(({ value }) => outcomesOf(value))
+    : [expression];
 }
 
 /** The variable that `$a['b']->c` starts from. */

@@ -178,9 +178,10 @@ export function closuresFitting(
   routines: readonly RoutineSummary[],
   definition: Definition,
 ): RoutineSummary[] {
-  return routines.filter(({ isClosure, line, endLine }) =>
-    isClosure && line === definition.line && endLine >= definition.endLine
-  );
+  const starting = routines.filter(({ isClosure, line }) => isClosure && line === definition.line);
+  const fitting = starting.filter(({ endLine }) => endLine >= definition.endLine);
+  // PHP ends an arrow function at the token after it, which may stand on a later line.
+  return fitting.length > 0 ? fitting : starting.slice(-1);
 }
 
 /** PHP notes where functions are declared only at a stop or its end, which a worker never reaches. */

@@ -5,6 +5,7 @@ import type { Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "../answers/calls.ts";
 import { type Callee, signatureOf, takesSecretAt } from "./call-index.ts";
+import { autoloadersOf } from "./own-calls.ts";
 import { LEFT_OUT } from "./rows.ts";
 import type { Assignment, Trace } from "./trace.ts";
 import { isWithheld, parseTracedValue } from "./values.ts";
@@ -12,6 +13,8 @@ import { isWithheld, parseTracedValue } from "./values.ts";
 /** Below this many calls, a call from project code is taken to be about all that happens in it. */
 const SMALL_CALL = 2000;
 const RUNS_WHILE_UNWINDING = /^(__destruct|stream_(flush|close))$/;
+
+const knownCallers = new WeakMap<Trace, Map<number, boolean>>();
 
 /**
  * The nearest call at or above `call` that a project line made, or 0. A line that only hands the
@@ -23,11 +26,26 @@ export function leadingCall(trace: Trace, call: number): number {
     const { kind, name } = trace.callee(frame);
     if (name.endsWith("{closure}") && relaysMiddleware(trace, frame)) return 0;
     const size = trace.after(frame) - frame;
-    const isBroad = kind === "include" || name.endsWith("{closure}") || size > trace.count / 3 ||
-      trace.callee(trace.parent(frame)).kind === "script";
+    const isBroad = kind === "include" || name.endsWith("{closure}") ||
+      trace.callee(trace.parent(frame)).kind === "script" ||
+      size > trace.count / 3 && callsProject(trace, frame);
     return isBroad && size > SMALL_CALL ? 0 : frame;
   }
   return 0;
+}
+
+/** A first query loads much of its library, and is still about one thing. */
+function callsProject(trace: Trace, call: number): boolean {
+  const known = knownCallers.get(trace) ?? new Map<number, boolean>();
+  knownCallers.set(trace, known);
+  const verdict = known.get(call) ?? !trace.callsOf(
+    (callee) =>
+      callee.kind === "function" && trace.isProjectCallee(callee) &&
+      !autoloadersOf(trace).has(callee),
+    { from: call, to: trace.after(call) },
+  ).next().done;
+  known.set(call, verdict);
+  return verdict;
 }
 
 function relaysMiddleware(trace: Trace, call: number): boolean {

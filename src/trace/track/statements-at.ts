@@ -71,7 +71,10 @@ async function wantedAt(
   const routine = source &&
     (await routinesIn(source)).findLast(({ statements }) => statements.some(isMeant));
   const calls = trace.callsOf(({ definition, startOffset = routine?.startOffset }) =>
-    definition?.file === path && definition.endLine === routine?.endLine &&
+    definition?.file === path && routine !== undefined &&
+    (routine.isClosure
+      ? definition.line === routine.line && definition.endLine >= routine.endLine
+      : definition.endLine === routine.endLine) &&
     startOffset === routine.startOffset
   );
   return {
