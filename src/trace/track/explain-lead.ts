@@ -79,7 +79,9 @@ async function explainAssignment(
       `$this->${name.slice(1)}` === assignment.target
     ) ?? -1;
   if (position >= 0 && trace.argument(frame, position)) {
-    return { leads: [{ ...lead, kind: "argument", call: frame, position }] };
+    // The property's own name is no key within the argument.
+    const key = assignment.target === `$this->${lead.key}` ? undefined : lead.key;
+    return { leads: [{ ...lead, key, kind: "argument", call: frame, position }] };
   }
   const defaults = position >= 0 ? await leadsOfDefault(trace, frame, position) : [];
   if (defaults.length > 0) return { leads: defaults };

@@ -104,7 +104,7 @@ export async function explainResult(
       leads: [],
     };
   }
-  const mapper = callbackOfItem(trace, call, sought);
+  const mapper = callbackOfItem(trace, call, sought) ?? callbackOfSum(trace, call);
   if (mapper) return { leads: [{ kind: "result", call: mapper }] };
   const isPlainBuiltin = trace.callee(call).kind === "builtin" && trace.after(call) === call + 1;
   const asOperator = isPlainBuiltin && await explainOperator(searches, call, sought);
@@ -180,6 +180,16 @@ function callbackOfItem(trace: Trace, call: number, { key }: Sought): number | u
   return isOneEach && callback && isDeepStrictEqual(trace.result(callback), item)
     ? callback
     : undefined;
+}
+
+/** Of the results that a library added up, the one that stands out, or else the last. */
+function callbackOfSum(trace: Trace, call: number): number | undefined {
+  if (trace.isProject(call) || !/^(sum|avg|average)$/.test(trace.callee(call).shortName)) {
+    return undefined;
+  }
+  const callbacks = projectCallsBelow(trace, call)
+    .filter((below) => trace.callee(below).shortName === "{closure}");
+  return oddOneOut(trace, callbacks) ?? callbacks.at(-1);
 }
 
 /** A trace has no row for a `yield`. Its line is given without values, unless the generator has just set its variable. */

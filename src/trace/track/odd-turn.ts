@@ -35,15 +35,17 @@ export async function turnWithBadNumber(
   }).next().value?.turn;
 }
 
-/** Of a few turns, another that made the same change for another caller, as when a discount is taken twice. */
+/**
+ * Of a few turns, another that made the same change for another caller, as when a discount is taken
+ * twice, or else one that went the other way.
+ */
 export function twinOf(
   trace: Trace,
   turn: Assignment,
   turns: readonly Assignment[],
 ): Assignment | undefined {
-  return turns.length > FEW_TURNS
-    ? undefined
-    : turns.find(({ traced, frame }) =>
-      traced === turn.traced && !isSamePlace(trace.site(frame), trace.site(turn.frame))
-    );
+  if (turns.length > FEW_TURNS) return undefined;
+  return turns.find(({ traced, frame }) =>
+    traced === turn.traced && !isSamePlace(trace.site(frame), trace.site(turn.frame))
+  ) ?? turns.find(({ traced }) => Number(traced) * Number(turn.traced) < 0);
 }

@@ -1,4 +1,5 @@
 import { type Bytes, toText } from "../../bytes.ts";
+import { outcomesOf } from "../../php/source/expressions.ts";
 import { isCompound, leafText, type Value } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import { bodyOf, routineOf, statementOf } from "../flow/body.ts";
@@ -251,9 +252,8 @@ async function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): 
     if (row !== first && !isMade && !isWritten) continue;
     const path = [...trace.stack(row.call)].filter((call) => trace.isFromProject(call)).slice(0, 3);
     const lines = path.map((call) => trace.line(call));
-    if (isWritten && row.kind === "assignment") {
-      lines.push(trace.assignment(row.offset, row.call).line);
-    }
+    const write = row.kind === "assignment" && trace.assignment(row.offset, row.call);
+    if (isWritten) lines.push(write ? write.line : trace.home(row.call)?.line ?? 0);
     // A page's cache and its source are two files, and either may be the one that went out.
     const channel = channelRead(callee);
     const identity = channel === undefined || channel === "file" ? lines.join() : channel;
@@ -273,9 +273,8 @@ async function isWrittenAnew(trace: Trace, needle: Needle, row: HeldRow): Promis
     const mayReturnIt = trace.mentions(trace.callee(row.call), toText(needle.text));
     const body = mayReturnIt && await bodyOf(trace, row.call);
     return body
-      ? possibleReturns(trace, body).some(({ reads: [read] }) =>
-        read?.kind === "literal" && needle.find(read.value)
-      )
+      ? possibleReturns(trace, body).flatMap(({ reads }) => reads.flatMap(outcomesOf))
+        .some((part) => part.kind === "literal" && needle.find(part.value))
       : false;
   }
   const write = trace.assignment(row.offset, row.call);

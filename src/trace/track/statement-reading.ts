@@ -173,6 +173,11 @@ export class StatementReading {
       await this.#add(part.of, { ...next, isAttribute: true });
     } else if (call !== undefined) {
       this.isCopy &&= trace.isProject(call);
+      const receiver = part.kind === "call" && part.receiver;
+      // An enum's method answers for the case that it was called on.
+      if (receiver && this.#operands.valueOf(receiver)?.value.kind === "scalar") {
+        await this.addValues([receiver]);
+      }
       if (holding && !holding.isInObject && skipsCallback(trace, part, call)) {
         this.#skippedCallbackOf = calledName(trace, call);
       }
@@ -254,8 +259,11 @@ export class StatementReading {
     };
     // Only its tests explain why a constant was chosen.
     for (const part of decidersOf(choice, holder)) {
-      if (part.kind === "variable" && this.shown.has(part.code)) await this.#add(part, {});
-      else if (part === tests[0] && part.code === "$this") {
+      const isOwnTest = tests.length > 1 && tests.includes(part) &&
+        this.#searches.trace.isProject(this.#operands.callOf(part) ?? 0);
+      if (isOwnTest || part.kind === "variable" && this.shown.has(part.code)) {
+        await this.#add(part, {});
+      } else if (part === tests[0] && part.code === "$this") {
         this.leads.push(...await leadsOfOwnObject(this.#searches.trace, this.#operands.body.frame));
       }
     }

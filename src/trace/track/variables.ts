@@ -273,7 +273,8 @@ async function localLeads(
   const leads = leadsOfWrites(writes, isAsSought ? sought : { field: sought.field });
   const oldest = writes.at(-1);
   if (oldest?.operator === "=" && pathOfWrite(oldest).keys.length <= path.keys.length) {
-    return writes.length > 1 ? leads : [...leads, ...leadsOfIdleLoop(trace, operands, oldest)];
+    const isOnlyWrite = operands.writesTo(path).length === 1;
+    return isOnlyWrite ? [...leads, ...leadsOfIdleLoop(trace, operands, oldest)] : leads;
   }
   const position = path.isGlobal ? -1 : operands.parameterPosition(path.root);
   if (position >= 0) {
