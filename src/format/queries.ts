@@ -4,6 +4,7 @@ import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
 import { outerKeywordAt } from "../php/sql.ts";
 import { overwriteOf } from "../php/sql-overwrites.ts";
 import { nameOfWrite, type SqlWrite, writesIn } from "../php/sql-writes.ts";
+import { isSamePlace, type Place } from "../project/place.ts";
 import { effectRow, formatOrigin, grouped, isCut } from "./effect-rows.ts";
 import { briefSelect, shortenedSql } from "./sql-text.ts";
 import { clip, plural } from "./text.ts";
@@ -104,9 +105,16 @@ function countedWrites(writes: readonly SqlWrite[]): string[] {
   });
 }
 
-/** For a text that some query should have fetched. */
-export function formatLikelyMisses({ queryFindings }: EffectsReport): string[] {
-  const rows = (queryFindings?.likelyMisses ?? []).map((query, index) =>
+/** For a text that some query should have fetched. One from a line that is known to be `faulty` stands alone. */
+export function formatLikelyMisses(
+  { queryFindings }: EffectsReport,
+  faulty: readonly Place[],
+): string[] {
+  const all = queryFindings?.likelyMisses ?? [];
+  const known = all.filter(({ origin: { leads: [lead] } }) =>
+    lead && faulty.some((place) => isSamePlace(place, lead))
+  );
+  const rows = (known.length > 0 ? known : all).map((query, index) =>
     selectRow(query, index === 0 ? 400 : 200)
   );
   return rows.length > 0 ? ["The queries that most likely missed it (a guess):", ...rows] : [];

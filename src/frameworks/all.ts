@@ -58,5 +58,8 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   settingLookups: FRAMEWORKS.flatMap(({ settingLookups }) => settingLookups ?? []),
   pageLoops: FRAMEWORKS.flatMap(({ pageLoops }) => pageLoops ?? []),
   translators: FRAMEWORKS.flatMap(({ translators }) => translators ?? []),
+  constraintGroups: FRAMEWORKS.flatMap(({ constraintGroups }) => constraintGroups ?? []),
+  changeFinders: FRAMEWORKS.flatMap(({ changeFinders }) => changeFinders ?? []),
+  stoppableLoops: FRAMEWORKS.flatMap(({ stoppableLoops }) => stoppableLoops ?? []),
   vetoes: FRAMEWORKS.flatMap(({ vetoes }) => vetoes ?? []),
 };

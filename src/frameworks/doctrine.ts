@@ -32,6 +32,7 @@ export const DOCTRINE: Framework = {
     needsMix: false,
     reason: "the collection is mapped with indexBy",
   }],
+  changeFinders: [{ method: "Doctrine\\ORM\\UnitOfWork::computeChangeSet", changes: "$changeSet" }],
   fetchJoins: [{
     query: "Doctrine\\ORM\\Query::setDQL",
     filler: "Doctrine\\ORM\\Internal\\Hydration\\ObjectHydrator::initRelatedCollection",

@@ -2,6 +2,8 @@ import type { HookDispatcher } from "../project/dispatcher.ts";
 import type {
   AttributeDeclarer,
   BulkWrite,
+  ChangeFinder,
+  ConstraintGroups,
   FetchJoin,
   FieldGuard,
   KeyedList,
@@ -36,6 +38,8 @@ export interface Framework {
   readonly copiers?: RegExp;
   /** These make models of a query's rows, by the names of its columns. */
   readonly modelMakers?: readonly string[];
+  readonly constraintGroups?: readonly ConstraintGroups[];
+  readonly changeFinders?: readonly ChangeFinder[];
   readonly fetchJoins?: readonly FetchJoin[];
   readonly bulkWrites?: readonly BulkWrite[];
   readonly keyedLists?: readonly KeyedList[];
@@ -44,6 +48,8 @@ export interface Framework {
   readonly storedRoutes?: readonly StoredRoutes[];
   /** These key a list by a field of its items, and keep only the last item of each key. */
   readonly keyMakers?: readonly string[];
+  /** These call a callback for each item, until it gives `false`. */
+  readonly stoppableLoops?: readonly string[];
   readonly fieldGuards?: readonly FieldGuard[];
   readonly attributeDeclarers?: readonly AttributeDeclarer[];
   /** These give a key back when they have no text for it. */

@@ -101,6 +101,7 @@ export const LARAVEL: Framework = {
     reason: "merge() goes by a model's id, whatever its class",
   }],
   keyMakers: ["Illuminate\\Support\\Collection::keyBy"],
+  stoppableLoops: ["Illuminate\\Support\\Collection::each"],
   fieldGuards: [
     { method: "fillablefromarray", list: "$fillable" },
     { method: "getarrayableitems", list: "$hidden or $visible" },

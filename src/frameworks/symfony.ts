@@ -41,6 +41,11 @@ export const SYMFONY: Framework = {
     },
     removes: { function: /Dispatcher::removeListener$/, callbackAt: 1 },
   }],
+  constraintGroups: [{
+    adder: "Symfony\\Component\\Validator\\Mapping\\GenericMetadata::addConstraint",
+    finder: "Symfony\\Component\\Validator\\Mapping\\GenericMetadata::findConstraints",
+    usualGroup: "Default",
+  }],
   translators: ["Symfony\\Component\\Translation\\Translator::trans"],
   layouts: [{ marker: "bin/console", vendor: ["var/cache"] }],
   throws: {

@@ -8,6 +8,7 @@ const HOOKS = {
   relays: /^(WP_Hook::(apply_filters|do_action)|call_user_func(_array)?)$/,
   helpers: /^(array_(keys|slice|pop|unshift)|current|next|count|func_get_args|_wp_call_all_hook)$/,
   adds: { function: /^add_filter$/, callbackAt: 1, priority: PRIORITY },
+  addersInSource: ["add_action", "add_filter"],
   removes: { function: /^remove_(filter|all_filters)$/, callbackAt: 1, priority: PRIORITY },
 };
 
@@ -58,8 +59,17 @@ export const WORDPRESS: Framework = {
     isWork: /_Controller::(get|create|update|delete)_items?$/,
     loads: /^rest_get_server$/,
   },
-  queryOptions: [{ runner: "WP_Query::query", setter: "WP_Query::set", idList: "post__in" }],
-  valueConversions: [{ formatter: "wpdb::process_field_formats", unslasher: "wp_unslash" }],
+  queryOptions: [{
+    runner: "WP_Query::query",
+    setter: "WP_Query::set",
+    idList: "post__in",
+    sizes: ["posts_per_page", "numberposts", "nopaging", "paged", "include"],
+  }],
+  valueConversions: [{
+    formatter: "wpdb::process_field_formats",
+    formatTable: "field_types",
+    unslasher: "wp_unslash",
+  }],
   storedRoutes: [{
     matcher: "WP::parse_request",
     addsPattern: "add_rewrite_rule",

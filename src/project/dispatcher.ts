@@ -38,6 +38,8 @@ export interface HookDispatcher {
   /** These take the hook's name first. */
   readonly adds?: HookRegistrar;
   readonly removes?: HookRegistrar;
+  /** The functions by which a project's source adds a callback. */
+  readonly addersInSource?: readonly string[];
   /** For middleware: the function that is given the list of them, just before they run. */
   readonly lists?: RegExp;
 }

@@ -16,6 +16,7 @@ export interface FrameworkCalls {
   readonly queryOptions: readonly QueryOptions[];
   readonly valueConversions: readonly ValueConversions[];
   readonly storedRoutes: readonly StoredRoutes[];
+  readonly stoppableLoops: readonly string[];
   readonly keyMakers: readonly string[];
   readonly fieldGuards: readonly FieldGuard[];
   readonly attributeDeclarers: readonly AttributeDeclarer[];
@@ -25,6 +26,22 @@ export interface FrameworkCalls {
   readonly settingLookups: readonly SettingLookup[];
   readonly pageLoops: readonly string[];
   readonly vetoes: readonly Veto[];
+  readonly constraintGroups: readonly ConstraintGroups[];
+  readonly changeFinders: readonly ChangeFinder[];
+}
+
+/** `adder` is given each constraint, and `finder` gives those of the group that it is given. */
+export interface ConstraintGroups {
+  readonly adder: string;
+  readonly finder: string;
+  readonly usualGroup: string;
+}
+
+/** An ORM's method that compares an entity, its second argument, with what was loaded, and objects by identity. */
+export interface ChangeFinder {
+  readonly method: string;
+  /** Its variable that gets an entry for each field that differs. */
+  readonly changes: string;
 }
 
 /** How an ORM fills an entity's collection from the rows of a join, and takes it for whole. */
@@ -78,12 +95,16 @@ export interface QueryOptions {
   readonly setter: string;
   /** The option that narrows the query to some ids, and is ignored if it has none. */
   readonly idList: string;
+  /** With one of these, the caller has thought of how many rows it gets. */
+  readonly sizes: readonly string[];
 }
 
 /** The functions that change a value on its way into the database. */
 export interface ValueConversions {
   /** It gives each field's `value` with its `format`, such as `%d`. */
   readonly formatter: string;
+  /** The property that holds the format of a column, for every call that gives none. */
+  readonly formatTable: string;
   readonly unslasher: string;
 }
 

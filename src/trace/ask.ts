@@ -127,7 +127,7 @@ export class TraceReader {
         return withNearFailures(
           trace,
           await track(trace, question.subject, run.texts),
-          run.queries.likelyMisses.length > 0,
+          run.queries.likelyMisses.map(({ lead }) => lead),
         );
       case "writes":
         return writes(trace, question.subject);

@@ -45,7 +45,7 @@ echo day($course->closes);
 `,
     { track: "7 March 2030" },
   );
-  has(text, /is_last_call\(\$deadline = DateTime\(2030-03-14.*\n\d+ return \$deadline->modify/);
+  has(text, " :8  return $deadline->modify(", " :14  $urgent = is_last_call($course->closes);");
 });
 
 scenario("a static variable that keeps the first caller's value", async (stack) => {

@@ -2,6 +2,7 @@ import { withViews } from "../../frameworks/views.ts";
 import { entriesIn, isCompound, type Value } from "../../php/value.ts";
 import type { Excerpt, LineValue, ViewedLine } from "../../trace/answers/call-view.ts";
 import type { TracedCall } from "../../trace/answers/calls.ts";
+import type { SilentFailure } from "../../trace/answers/failures.ts";
 import { at, clip, lines } from "../text.ts";
 import { shortName, showArguments, showResult, showValue } from "./parts.ts";
 
@@ -36,6 +37,19 @@ export function formatExcerpts(
   }
   const ordered = [...texts].sort(([a], [b]) => a.call.number - b.call.number);
   return texts.size > 0 ? [TITLE, ...ordered.map(([, text]) => text)] : [];
+}
+
+/** Those of the functions in which the failures happened, or that they are. */
+export function excerptsOfFailures(
+  excerpts: readonly Excerpt[],
+  failures: readonly SilentFailure[],
+): Excerpt[] {
+  return excerpts.filter(({ call, lines }) =>
+    failures.some(({ call: { name, place }, fault }) =>
+      name === call.name || !("place" in fault) &&
+        place.path === call.home?.path && lines.some(({ number }) => number === place.line)
+    )
+  );
 }
 
 export function hasTellingPart(excerpts: readonly Excerpt[]): boolean {

@@ -1,13 +1,28 @@
 import { toText } from "../../bytes.ts";
+import type { SqlPitfall } from "../../php/sql-pitfalls.ts";
 import type { TracedPlace } from "../../trace/answers/calls.ts";
-import type { SilentFailure } from "../../trace/answers/story.ts";
-import { at, clip, firstRows } from "../text.ts";
-import { fullPlace, shortName, showArguments, showCall, showValue, times } from "./parts.ts";
+import type { SilentFailure } from "../../trace/answers/failures.ts";
+import { at, clip, firstRows, lines, squeeze } from "../text.ts";
+import {
+  PlaceNames,
+  shortName,
+  showArguments,
+  showCall,
+  showCode,
+  showValue,
+  times,
+} from "./parts.ts";
 
 export function formatFailures(failures: readonly SilentFailure[], most: number): string[] {
-  const rows = failures.map((failure) =>
-    `${describeFailure(failure)}${repeatsOf(failure)}  ${fullPlace(placeOf(failure))}`
-  );
+  const rows = failures.map((failure) => {
+    const places = new PlaceNames();
+    return lines(
+      `${describeFailure(failure)}${repeatsOf(failure)}  ${places.withLead(placeOf(failure))}`,
+      failure.lines?.map(({ place, code }) =>
+        ` ${places.of(place)}  ${showCode(squeeze(code), 240)}`
+      ),
+    );
+  });
   return rows.length > 0
     ? ["Failed without a word:", ...firstRows(rows, most, (missing) => `(${missing} more)`)]
     : [];
@@ -22,6 +37,66 @@ function placeOf({ call, fault }: SilentFailure): TracedPlace {
 
 function describeFailure({ call, fault }: SilentFailure): string {
   switch (fault.kind) {
+    case "droppedZero":
+      return `#${call.number} ${shortName(call.name)}() had no callback, and so dropped ${
+        clip(toText(fault.key), 60)
+      } = ${showValue(fault.value, 10)}`;
+    case "otherType":
+      return `#${call.number} ${shortName(call.name)}() did not take ${
+        showValue(fault.sought, 60)
+      } for the ${showValue(fault.twin, 60)} in its list, as their types differ`;
+    case "unhashedProperty":
+      return `#${call.number} ${call.name}() hashed JSON that lacks ${
+        shortName(fault.className)
+      }::$${clip(toText(fault.property), 60)} = ${
+        showValue(fault.value, 40)
+      }, which is not public, so its other values get the same hash`;
+    case "uncheckedConstraints":
+      return `#${call.number} validated the group ${
+        clip(toText(fault.groups.join(", ")), 100)
+      }, and never checked ${clip(fault.constraints.map(shortName).join(", "), 160)}`;
+    case "unheardHook":
+      return `#${call.number} fired ${
+        clip(fault.hook, 100)
+      } with no callback; the line that adds one waits for the callback of ${
+        clip(fault.holder.hook, 100)
+      } at ${at(fault.holder.place)}, ${
+        fault.holder.reason === "unfired" ? "and that hook never fired" : "which never ran"
+      }`;
+    case "partialEntity":
+      return `#${call.number} loaded ${shortName(fault.className)} as partial, without $${
+        clip(fault.field, 60)
+      }; later look-ups give the same object, and ${at(fault.readAt)} read that field`;
+    case "zeroPosition":
+      return `${showCall(call, 60)}, the first position, which a test takes for not found`;
+    case "emptiedFilter":
+      return `#${call.number} ${shortName(call.name)}() returned nothing, so the filter ${
+        clip(fault.hook, 100)
+      } went on with null`;
+    case "stoppedLoop":
+      return `#${call.number} ${
+        shortName(call.name)
+      }() stopped at item ${fault.turn}, as its callback gave false`;
+    case "listAsObject":
+      return `#${call.number} ${shortName(call.name)}() kept the keys ${
+        clip(fault.keys.join(", "), 60)
+      }, so the JSON has an object and no list`;
+    case "unaskedLimit":
+      return `#${call.number} ${
+        shortName(call.name)
+      }() was given no size, and stopped at the usual ${fault.size}`;
+    case "limitedJoin":
+      return `#${call.number} has a limit, which counts the joined rows of ${
+        shortName(fault.className)
+      }::$${clip(fault.field, 60)} and not the entities`;
+    case "staleEntity":
+      return `#${call.number} fetched ${clip(fault.field, 60)} = ${
+        showValue(fault.fetched, 40)
+      }, but gave the ${shortName(fault.className)} that was loaded earlier, which keeps ${
+        showValue(fault.kept, 40)
+      }`;
+    case "query":
+      return `#${call.number} ${describeSqlPitfall(fault.pitfall)}`;
     case "unrestored":
       return `${showCall(call, 60)}, and its caller ended without ${fault.restorer}()${
         fault.line ? ` of line ${fault.line}` : ""
@@ -133,7 +208,13 @@ function describeFailure({ call, fault }: SilentFailure): string {
     }
     case "changedDate": {
       const date = call.result ? `, to ${showValue(call.result, 60)}` : "";
-      return `#${call.number} changed ${clip(fault.date, 60)} in place${date}`;
+      return `#${call.number} changed ${clip(fault.date, 60)} in place${date}${
+        fault.unsavedField
+          ? `; the entity keeps the same object, so flush found no change in ${
+            clip(fault.unsavedField, 60)
+          }`
+          : ""
+      }`;
     }
     case "result": {
       const { error } = fault;
@@ -142,6 +223,28 @@ function describeFailure({ call, fault }: SilentFailure): string {
         : "";
       return showCall(call, call.result?.kind === "object" ? 160 : 90) + made;
     }
+  }
+}
+
+function describeSqlPitfall(pitfall: SqlPitfall): string {
+  const column = "column" in pitfall ? clip(pitfall.column, 60) : "";
+  switch (pitfall.kind) {
+    case "notInSubquery":
+      return `found no row, as a NOT IN does whenever its subquery gives a NULL; nothing in it rules that out for ${column}`;
+    case "orderedTwice":
+      return `ordered by ${column} twice, so the later ${pitfall.ignored} counts for nothing`;
+    case "testedLeftJoin":
+      return `tested ${column} in WHERE and not in the ON of its LEFT JOIN, so a row is dropped if all its ${
+        clip(pitfall.table, 60)
+      } fail that test`;
+    case "bareOr":
+      return `has an OR before ${column} with no brackets, so each AND holds for only one side of it`;
+    case "endsAtMidnight":
+      return `ended its range of ${column} at the start of ${pitfall.day}, so no later time of that day is in it`;
+    case "multipliedRows":
+      return `added up over a join of both ${
+        clip(pitfall.tables.join(" and "), 100)
+      } to one id, so each row of one counts once for each row of the other`;
   }
 }
 

@@ -139,6 +139,8 @@ function describePitfall(pitfall: Pitfall): string {
       } with its original`;
     case "idleLoop":
       return `it never wrote to ${showCode(pitfall.variable, 60)}`;
+    case "renumbered":
+      return `the ... renumbered the keys ${clip(pitfall.keys.join(", "), 60)}`;
     case "finallyReturn":
       return "in a finally, so it replaces any other return or throw";
   }

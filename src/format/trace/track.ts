@@ -24,7 +24,7 @@ import {
   formatOverwrite,
   wasNeverSent,
 } from "../queries.ts";
-import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
+import { excerptsOfFailures, formatExcerpts, hasTellingPart } from "./excerpts.ts";
 import { formatFailures } from "./failures.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
 import {
@@ -55,13 +55,26 @@ export function formatTrack(
   const { losses, changes } = answer;
   const isLong = wayOf(answer, effects).length > budget / 2;
   const origins = isLong ? answer.origins.map(withoutCopies) : answer.origins;
+  const decisive = answer.failures.filter(({ isDecisive }) => isDecisive);
   const way = lines(
-    wayOf({ ...answer, origins }, effects),
-    answer.hasLikelyMisses && formatLikelyMisses(effects),
+    wayOf({ ...answer, origins, nearest: decisive.length > 0 ? [] : answer.nearest }, effects),
+    answer.hasLikelyMisses && formatLikelyMisses(effects, decisive.map(({ call }) => call.place)),
   );
-  const told = [...stepsIn(origins), ...losses, ...changes].map(({ place }) => at(place));
-  const room = Math.max(budget - way.length, hasTellingPart(excerpts) ? TELLING_ROOM : 0);
-  return lines(way, formatExcerpts(excerpts, room, new Set(told)));
+  const quoted = answer.failures.flatMap(({ lines = [] }) => lines);
+  const told = [...stepsIn(origins), ...losses, ...changes, ...quoted].map(({ place }) =>
+    at(place)
+  );
+  const kept = decisive.length > 0
+    ? excerptsOfFailures(
+      excerpts,
+      answer.failures.filter(({ isDecisive }) => isDecisive !== undefined),
+    )
+    : excerpts;
+  const room = Math.max(
+    budget - way.length,
+    hasTellingPart(kept) || decisive.length > 0 ? TELLING_ROOM : 0,
+  );
+  return lines(way, formatExcerpts(kept, room, new Set(told)));
 }
 
 function wayOf(answer: TrackAnswer, effects: EffectsReport): string {

@@ -1,8 +1,7 @@
-import type { Bytes } from "../../bytes.ts";
 import type { Value } from "../../php/value.ts";
-import type { Place } from "../../project/place.ts";
 import type { TracedCall } from "./calls.ts";
-import type { HookFiring, IdleCallback } from "./hook.ts";
+import type { SilentFailure } from "./failures.ts";
+import type { HookFiring } from "./hook.ts";
 
 /** The calls of one project function from one line, below the same callers. */
 export interface StoryNode {
@@ -31,112 +30,6 @@ export interface StoryNode {
   readonly isWork: boolean;
   readonly children: readonly StoryNode[];
 }
-
-/** A call from project code that went wrong, and raised nothing. */
-export interface SilentFailure {
-  readonly call: TracedCall;
-  readonly count: number;
-  /** The later calls from its line were given other things. */
-  readonly hasOtherArguments?: boolean;
-  /** Something was not stored or sent, which matters wherever it happened. */
-  readonly isGrave: boolean;
-  /** Nothing ties it to the tracked text, so it is listed and its code is not shown. */
-  readonly isAside?: boolean;
-  /** It was given the tracked text. */
-  readonly hadText?: boolean;
-  readonly fault: SilentFault;
-}
-
-export type SilentFault =
-  /** `error` is the error object that the call made, for a result that its caller ignored. */
-  | { readonly kind: "result"; readonly error: TracedCall | undefined }
-  /** The call is a framework's own check, which said no. */
-  | { readonly kind: "veto"; readonly meaning: string }
-  /** The call gave back the key that it was to translate. */
-  | { readonly kind: "untranslated" }
-  /** The call found its text only in another locale than the `wanted` one. */
-  | { readonly kind: "fallbackLocale"; readonly wanted: string; readonly used: string }
-  /** The call asked for a setting that is not there. `similar` is the whole key of one that is. */
-  | { readonly kind: "missingSetting"; readonly similar: string | undefined }
-  /** `iterator_to_array` kept the keys of a generator that delegates. */
-  | { readonly kind: "restartedKeys" }
-  /** The call put `given` items under keys of which only `kept` differ. */
-  | { readonly kind: "repeatedKeys"; readonly given: number; readonly kept: number }
-  /** The call is a template, whose loop at `place` left another value in a framework's global. */
-  | { readonly kind: "overwrittenGlobal"; readonly variable: string; readonly place: Place }
-  /** The call is a listener's second for one event. */
-  | { readonly kind: "doubled" }
-  /** The call was to remove a callback, which stays since it was added with this other priority. */
-  | { readonly kind: "missedRemoval"; readonly priority: number; readonly addedAt: Place }
-  /** The call made models of a `select *` over a join with this table. */
-  | { readonly kind: "joinedId"; readonly table: string }
-  /** The call filled an entity's collection from a join with a condition, and other code read it at `readAt`. */
-  | {
-    readonly kind: "partialCollection";
-    readonly className: string;
-    readonly field: string;
-    readonly readAt: Place;
-  }
-  /** The call wrote to rows without their models, whose `listeners` therefore did not run. */
-  | { readonly kind: "bulkWrite"; readonly listeners: readonly string[] }
-  /** The call added a route that fits the URL, and that was not tried. */
-  | { readonly kind: "untriedRoute"; readonly route: Bytes }
-  /** The call is a callback that was added at `place` for too few of its hook's arguments. */
-  | { readonly kind: "withheldArgument"; readonly parameter: string; readonly place: Place }
-  /** Below the call, a library put `given` records under `kept` keys, of which `key` is a repeated one. */
-  | {
-    readonly kind: "keyedList";
-    readonly key: Bytes;
-    readonly given: number;
-    readonly kept: number;
-    readonly reason: string;
-  }
-  /** The call set an option of the query that `askedAt` made, which had `wanted` for it. */
-  | { readonly kind: "overriddenOption"; readonly wanted: Value; readonly askedAt: Place }
-  /** The call made a query whose `option` was an empty list, which narrows nothing. */
-  | { readonly kind: "emptyIdList"; readonly option: string }
-  /** The call stored a field by a format that drops a part of its value. */
-  | {
-    readonly kind: "cutField";
-    readonly field: Bytes;
-    readonly value: Value;
-    readonly format: Bytes;
-  }
-  /** The call took the backslash out of this part of a text that it was given. */
-  | { readonly kind: "unslashed"; readonly part: Bytes }
-  /** The call changed by reference a variable of which the closure that made it has only a copy. */
-  | { readonly kind: "copiedReference"; readonly variable: string }
-  /** The call parsed a day, and gave it the clock's time. */
-  | { readonly kind: "timeOfDay" }
-  /** A sort's callback gave this fraction, which PHP cuts to 0. */
-  | { readonly kind: "cutOrder"; readonly order: string }
-  /** The call does nothing but give a result, and its caller ignored that. */
-  | { readonly kind: "unusedResult" }
-  /** The call read a field, by its first argument, that the query of the call `loadedBy` left out. */
-  | { readonly kind: "missingField"; readonly loadedBy: TracedCall | undefined }
-  /** The call changed a date that other code uses too. `date` is the code that names it. */
-  | { readonly kind: "changedDate"; readonly date: string }
-  /** The call switched some global state, and its caller ended without putting it back, as its `line` would have. */
-  | { readonly kind: "unrestored"; readonly restorer: string; readonly line?: number }
-  /** The call dispatched an event, which these listeners of its parent class did not get. */
-  | {
-    readonly kind: "parentListeners";
-    readonly event: string;
-    readonly parent: string;
-    readonly listeners: readonly string[];
-  }
-  /** The call gave what the call `filledBy` had put in a static variable of a method that `heirs` inherit. */
-  | {
-    readonly kind: "sharedStatic";
-    readonly filledBy: number;
-    readonly heirs: readonly string[];
-    readonly variable: string;
-    readonly place: Place;
-  }
-  /** The call removed the callback that was running, and so the hook passed `skipped` by. */
-  | { readonly kind: "overrun"; readonly hook: string; readonly skipped: readonly IdleCallback[] }
-  /** The call merged arrays, and these integer keys of them are gone. */
-  | { readonly kind: "renumbered"; readonly keys: readonly string[] };
 
 export interface StoryAnswer {
   readonly kind: "story";

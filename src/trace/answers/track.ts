@@ -10,7 +10,7 @@ import type {
   UntracedWrite,
 } from "./calls.ts";
 import type { HookFiring, IdleOnHook } from "./hook.ts";
-import type { SilentFailure } from "./story.ts";
+import type { SilentFailure } from "./failures.ts";
 
 /** What a run took in or gave out, such as "the URL" or "the body". */
 export interface RunText {
@@ -73,6 +73,8 @@ export type Pitfall =
   | { readonly kind: "reference"; readonly line: number }
   | { readonly kind: "fallThrough"; readonly from: string }
   | { readonly kind: "finallyReturn" }
+  /** Its `...` gave new numbers to these integer keys. */
+  | { readonly kind: "renumbered"; readonly keys: readonly string[] }
   /** It is a loop that was to add to this variable, and never did. */
   | { readonly kind: "idleLoop"; readonly variable: string }
   /** It writes to an object of a class that the clone `code` holds, and has not copied. */

@@ -4,7 +4,7 @@ import { toText } from "../../bytes.ts";
 import { writesIn } from "../../php/sql-writes.ts";
 import { textOf } from "../../php/value.ts";
 import type { BulkWrite } from "../../project/framework-calls.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";

@@ -1,16 +1,19 @@
 /** Project code that took a date's method for one that gives a new date, while it changes the date itself. */
 
+import { toText } from "../../bytes.ts";
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
 import { isInLoop, partsRead } from "../../php/source/routine-statements.ts";
 import { textOf } from "../../php/value.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { QuotedLine } from "../answers/calls.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { stepsIn, type TextWay } from "../answers/track.ts";
-import { statementOf } from "../flow/body.ts";
+import { isAssignment, statementOf } from "../flow/body.ts";
 import { type Operands, operandsAt } from "../flow/operands.ts";
 import { DATE_METHOD, isChangingMethod, isDate, MUTABLE_DATE } from "../flow/date-changes.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { codeAt } from "../track/literals.ts";
 import { siteKey } from "./repeats.ts";
 
 export const DATE_TEXT =
@@ -19,6 +22,12 @@ const MAX_SITES = 30;
 const MAX_CALLERS = 4;
 const MAX_ARGUMENT_CALLS = 4;
 const MAX_READS = 500;
+
+/** A statement, and its name for a date. */
+interface DateHolder {
+  readonly operands: Operands;
+  readonly date: Expression;
+}
 
 /** The text is a date or a time, or was made from one. */
 export function isAboutDates({ text, origins }: TextWay): boolean {
@@ -36,20 +45,55 @@ export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
     .filter((call) =>
       trace.isFromProject(call) && (changesDate(trace, call) || changesDateUnseen(trace, call))
     );
-  const sites = Map.groupBy(calls, (call) => siteKey(trace, call));
-  const found: SilentFailure[] = [];
+  // A helper may get a copy from one caller, and a shared date from the next.
+  const sites = Map.groupBy(
+    calls,
+    (call) => `${siteKey(trace, call)} ${siteKey(trace, trace.parent(call))}`,
+  );
+  const found = new Map<string, SilentFailure>();
   for (const [call = 0, ...later] of sites.values().take(MAX_SITES)) {
+    if (found.has(siteKey(trace, call))) continue;
     const operands = await operandsAt(trace, call);
-    const date = isOnKeptAttribute(trace, call)
-      ? operands?.expressionOf(call)?.receiver
-      : operands && await sharedDate(trace, operands, call);
-    if (!date) continue;
+    const receiver = operands?.expressionOf(call)?.receiver;
+    const shared = !operands || !receiver
+      ? undefined
+      : isOnKeptAttribute(trace, call)
+      ? { date: receiver, holder: { operands, date: receiver } }
+      : await sharedDate(trace, operands, receiver);
+    if (!shared) continue;
+    const { date, holder } = shared;
     // A loop leaves the date as its last turn made it.
     const last = later.findLast((each) => trace.parent(each) === trace.parent(call)) ?? call;
-    const fault = { kind: "changedDate", date: date.code } as const;
-    found.push({ call: describeCall(trace, last), count: 1, isGrave: true, fault });
+    found.set(siteKey(trace, call), {
+      call: describeCall(trace, last),
+      count: 1,
+      isGrave: true,
+      fault: { kind: "changedDate", date: date.code, unsavedField: unsavedField(trace, holder) },
+      lines: holder.operands === operands ? [] : [lineOf(trace, holder)],
+    });
   }
-  return found;
+  return [...found.values()];
+}
+
+function lineOf(trace: Trace, { operands: { body }, date }: DateHolder): QuotedLine {
+  const place = trace.place(body.file.path, date.line);
+  return { place, code: codeAt(trace, place) };
+}
+
+/** The date is an entity's field, and each later comparison of such an entity found that unchanged. */
+function unsavedField(trace: Trace, { operands, date }: DateHolder): string | undefined {
+  const { frame } = operands.body;
+  const field = date.kind === "member" && date.of.code === "$this" && operands.keyOf(date);
+  const entity = `class ${trace.callee(frame).name.replace(/::.*/, "")} `;
+  const isUnseen = field && trace.frameworks.changeFinders.some(({ method, changes }) => {
+    const comparisons = trace.callsOf(({ name }) => name === method, { from: frame, to: Infinity })
+      .take(MAX_READS).filter((call) => trace.tracedArguments(call)[1]?.startsWith(entity))
+      .map((call) => [...trace.body(call).filter(isAssignment)].map(({ target }) => target))
+      .toArray();
+    return comparisons.some((targets) => targets.includes(changes)) &&
+      comparisons.every((targets) => !targets.includes(`${changes}['${field}']`));
+  });
+  return isUnseen ? toText(field) : undefined;
 }
 
 export function changesDate(trace: Trace, call: number): boolean {
@@ -95,18 +139,19 @@ function isOnKeptAttribute(trace: Trace, call: number): boolean {
   return next !== undefined && trace.tracedResult(next) === changed;
 }
 
-/** The name by which other code goes on to use the date that `call` changed. */
+/** The name by which other code goes on to use the date that the statement changed. */
 async function sharedDate(
   trace: Trace,
   operands: Operands,
-  call: number,
-): Promise<Expression | undefined> {
-  const date = operands.expressionOf(call)?.receiver;
-  if (!date) return undefined;
-  for (const name of [isTakenForNew(operands) && date, originalOf(trace, operands, date)]) {
-    if (name && await isShared(trace, operands, name, MAX_CALLERS)) return name;
+  receiver: Expression,
+): Promise<{ date: Expression; holder: DateHolder } | undefined> {
+  for (const date of [isTakenForNew(operands) && receiver, originalOf(trace, operands, receiver)]) {
+    const holder = date && await holderOf(trace, { operands, date }, MAX_CALLERS);
+    if (date && holder) return { date, holder };
   }
-  return undefined;
+  // An entity's own method means to change its date, and still the ORM does not see that.
+  const holder = { operands, date: receiver };
+  return unsavedField(trace, holder) ? { date: receiver, holder } : undefined;
 }
 
 /** `$day = $from` reads as a copy, and makes only a second name for the same date. */
@@ -114,18 +159,24 @@ function originalOf(trace: Trace, operands: Operands, date: Expression): Express
   const path = date.kind === "variable" ? operands.pathOf(date) : undefined;
   const [write] = path ? operands.writesTo(path) : [];
   const statement = write && statementOf(trace, operands.body.routine, write);
+  // A generator's later turns are calls of their own, which lack the loop's first write.
   const source = statement?.kind === "other"
     ? statement.reads[0]
-    : statement?.starts?.get(date.code);
+    : (statement ?? operands.statement).starts?.get(date.code);
   const isName = source?.kind === "variable" ||
     source?.kind === "member" && source.of.code === "$this";
   return isName && source.code !== date.code ? source : undefined;
 }
 
-/** The result is used. A loop that moves a date along means to change it. */
+/** The result is used. A loop that moves a date along means to change it, unless it keeps each result. */
 function isTakenForNew({ statement }: Operands): boolean {
   const { kind, construct, targets } = statement;
-  if (isInLoop(statement) || /^(while|for|do)$/.test(construct)) return false;
+  if (/^(while|for|do)$/.test(construct)) return false;
+  if (isInLoop(statement)) {
+    return partsRead(statement).some((part) =>
+      part.kind === "call" && targets.some(({ code }) => code === part.receiver?.code)
+    );
+  }
   // `modify` tells of a bad text by giving false.
   const isChecked = kind === "condition" &&
     partsRead(statement).some((part) =>
@@ -134,28 +185,32 @@ function isTakenForNew({ statement }: Operands): boolean {
   return !isChecked && (targets.length > 0 || kind !== "other");
 }
 
-/** Other code goes on to use the date: it is not put back, and is a property, or a variable that is read again or was given. */
-async function isShared(
+/** Where other code goes on to use the date: as a property, or as a variable that is read again or was given. */
+async function holderOf(
   trace: Trace,
-  operands: Operands,
-  date: Expression,
+  holder: DateHolder,
   callersLeft: number,
-): Promise<boolean> {
+): Promise<DateHolder | undefined> {
+  const { operands, date } = holder;
   const { body: { routine, frame }, statement } = operands;
-  if (statement.targets.some(({ code }) => code === date.code)) return false;
+  const isPutBack = statement.targets.some(({ code }) => code === date.code);
   // A model's `__get` makes its date anew each time.
-  if (date.kind === "member") return operands.callOf(date) === undefined;
-  if (date.kind !== "variable") return false;
+  if (date.kind === "member") {
+    return operands.callOf(date) || isPutBack && !unsavedField(trace, holder) ? undefined : holder;
+  }
+  if (date.kind !== "variable") return undefined;
   const isReadAgain = routine.statements.some((later) =>
     later.line > statement.endLine &&
     partsRead(later).some((part) => rootVariable(part) === date.name)
   );
-  if (isReadAgain && statement.kind !== "return") return true;
+  if (isReadAgain && !isPutBack && statement.kind !== "return") return holder;
   const position = operands.parameterPosition(date.name);
   const isGiven = position >= 0 && operands.writesTo({ root: date.name, keys: [] }).length === 0;
   const caller = isGiven && callersLeft > 0 && trace.isFromProject(frame) &&
     await operandsAt(trace, frame);
   const given = caller && caller.expressionOf(frame);
   const argument = given && given.isPositional && given.args[position];
-  return caller && argument ? await isShared(trace, caller, argument, callersLeft - 1) : false;
+  return caller && argument
+    ? await holderOf(trace, { operands: caller, date: argument }, callersLeft - 1)
+    : undefined;
 }

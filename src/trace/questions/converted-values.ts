@@ -2,10 +2,13 @@
 
 import { mentionsSecret } from "../../php/sql.ts";
 import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
-import type { SilentFailure, SilentFault } from "../answers/story.ts";
+import type { QuotedLine } from "../answers/calls.ts";
+import type { SilentFailure, SilentFault } from "../answers/failures.ts";
+import { bodyOf, statementOf } from "../flow/body.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { leavesOf } from "../track/leaves.ts";
+import { Searches } from "../track/searches.ts";
 import { firstOfEach, graveFailuresByLine } from "./repeats.ts";
 
 const MAX_EXAMINED = 1000;
@@ -18,7 +21,7 @@ const KEPT: Readonly<Record<string, RegExp>> = {
 /** Slashing puts a backslash only before a quote, a NUL or another backslash. */
 const UNSLASHED = /(?<!\\)(\\\\)*\\[^\\'"0]/;
 
-export function convertedValues(trace: Trace): SilentFailure[] {
+export async function convertedValues(trace: Trace): Promise<SilentFailure[]> {
   const found = trace.frameworks.valueConversions.flatMap(({ formatter, unslasher }) =>
     trace.callsOf(({ name }) => name === formatter || name === unslasher)
       .filter((call) => !trace.isFromProject(call)).take(MAX_EXAMINED).flatMap((call) => {
@@ -31,7 +34,38 @@ export function convertedValues(trace: Trace): SilentFailure[] {
       }).toArray()
   );
   // One call may unslash its value twice.
-  return graveFailuresByLine(trace, firstOfEach(found, ({ asked }) => asked));
+  const failures = graveFailuresByLine(trace, firstOfEach(found, ({ asked }) => asked));
+  return await Promise.all(failures.map(async (failure) => ({
+    ...failure,
+    lines: await linesOfFormat(trace, failure),
+  })));
+}
+
+/** The project's line that set the column's format for all calls that give none. */
+async function linesOfFormat(trace: Trace, { call, fault }: SilentFailure): Promise<QuotedLine[]> {
+  if (fault.kind !== "cutField") return [];
+  const hasOwnFormats = trace.tracedArguments(call.number).some((traced) =>
+    traced.includes(`'${fault.format}'`)
+  );
+  const searches = new Searches(trace, []);
+  const writes = await Promise.all(
+    trace.frameworks.valueConversions.map(({ formatTable }) =>
+      searches.projectWritesNamed(formatTable)
+    ),
+  );
+  const write = !hasOwnFormats &&
+    writes.flatMap((each) => each ?? []).findLast(({ target, traced }) =>
+      `${target} ${traced}`.includes(`'${fault.field}'`)
+    );
+  if (!write) return [];
+  const body = await bodyOf(trace, write.frame);
+  const statement = body && statementOf(trace, body.routine, write);
+  // A loop's head has the names of the columns.
+  const statements = statement ? [statement.parent ?? [], statement].flat() : [];
+  return statements.map(({ line, code }) => ({
+    place: trace.place(write.file, line),
+    code,
+  }));
 }
 
 function cutField(trace: Trace, call: number): SilentFault | undefined {

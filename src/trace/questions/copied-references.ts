@@ -1,6 +1,6 @@
 /** A closure has its own copy of a variable, so a function that it passes that to by reference changes only the copy. */
 
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { isAssignment, routineOf } from "../flow/body.ts";
 import { operandsAt } from "../flow/operands.ts";
 import { describeCall } from "../reader/describe.ts";

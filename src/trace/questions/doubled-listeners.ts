@@ -1,6 +1,6 @@
 /** A listener that was added twice, as by hand and by discovery, does its work twice. */
 
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { firingThatCalled } from "./hook-names.ts";

@@ -3,7 +3,7 @@
 import { partsRead } from "../../php/source/routine-statements.ts";
 import { isCompound, textOf, type Value } from "../../php/value.ts";
 import { compiledPlace } from "../../project/place.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import type { Callee } from "../reader/call-index.ts";

@@ -1,6 +1,6 @@
 /** All that went wrong in a run without raising anything, the surest first. */
 
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import type { Trace } from "../reader/trace.ts";
 import { bulkWrites } from "./bulk-writes.ts";
 import { changedDates } from "./changed-dates.ts";
@@ -8,8 +8,11 @@ import { convertedValues } from "./converted-values.ts";
 import { copiedReferences } from "./copied-references.ts";
 import { doubledListeners } from "./doubled-listeners.ts";
 import { failedResults } from "./failed-results.ts";
+import { emptiedFilters, stoppedLoops, zeroPositions } from "./falsy-results.ts";
 import { joinedIds } from "./joined-ids.ts";
+import { listsSentAsObjects } from "./json-lists.ts";
 import { keyedLists } from "./keyed-lists.ts";
+import { lossyBuiltins } from "./lossy-builtins.ts";
 import { misusedCalls } from "./misused-calls.ts";
 import { missedRemovals } from "./missed-removals.ts";
 import { missingFields } from "./missing-fields.ts";
@@ -18,9 +21,14 @@ import { overrunHooks } from "./overrun-hooks.ts";
 import { overwrittenGlobals } from "./overwritten-globals.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
 import { partialCollections } from "./partial-collections.ts";
-import { emptyIdLists, overriddenOptions } from "./query-options.ts";
+import { partialEntities } from "./partial-entities.ts";
+import { emptyIdLists, overriddenOptions, unaskedLimits } from "./query-options.ts";
+import { queryPitfalls } from "./query-pitfalls.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
+import { staleEntities } from "./stale-entities.ts";
+import { uncheckedConstraints } from "./unchecked-constraints.ts";
+import { unheardHooks } from "./unheard-hooks.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
 import { fallbackTranslations, untranslatedKeys } from "./untranslated.ts";
@@ -37,10 +45,19 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await overrunHooks(trace),
     ...await withheldArguments(trace),
     ...untriedRoutes(trace),
+    ...await unheardHooks(trace),
+    ...await queryPitfalls(trace),
+    ...uncheckedConstraints(trace),
     ...await bulkWrites(trace),
-    ...convertedValues(trace),
+    ...await convertedValues(trace),
     ...overriddenOptions(trace),
     ...emptyIdLists(trace),
+    ...unaskedLimits(trace),
+    ...await emptiedFilters(trace),
+    ...await stoppedLoops(trace),
+    ...await zeroPositions(trace),
+    ...staleEntities(trace),
+    ...listsSentAsObjects(trace),
     ...keyedLists(trace),
     ...await copiedReferences(trace),
     ...(await failedResults(trace)).filter(({ call }) =>
@@ -55,15 +72,17 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ),
     ...await changedDates(trace),
     ...await sharedStatics(trace),
-    ...missingFields(trace),
+    ...await missingFields(trace),
     ...missingSettings(trace),
     ...untranslatedKeys(trace),
     ...fallbackTranslations(trace),
     ...await overwrittenGlobals(trace),
     ...doubledListeners(trace),
     ...joinedIds(trace),
-    ...partialCollections(trace),
+    ...await partialCollections(trace),
+    ...await partialEntities(trace),
     ...renumberedKeys(trace),
+    ...lossyBuiltins(trace),
     ...await misusedCalls(trace),
   ];
 }

@@ -2,7 +2,7 @@
 
 import { toText } from "../../bytes.ts";
 import { outerKeywordAt } from "../../php/sql.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";

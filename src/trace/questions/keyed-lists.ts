@@ -1,7 +1,7 @@
 /** A library keeps one record for each key in places where its caller sees only a list. */
 
 import type { KeyedList } from "../../project/framework-calls.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isAssignment } from "../flow/body.ts";

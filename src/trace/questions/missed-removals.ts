@@ -1,7 +1,7 @@
 /** A callback is removed only by the priority with which it was added. By another it stays. */
 
 import { textOf } from "../../php/value.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { callsMatching } from "./hook-names.ts";

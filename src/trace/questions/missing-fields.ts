@@ -2,11 +2,12 @@
 
 import { entriesIn, entryNamed, textOf } from "../../php/value.ts";
 import type { LastLookup } from "../../project/framework-calls.ts";
-import type { TracedCall } from "../answers/calls.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { QuotedLine } from "../answers/calls.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { channelWritten } from "../track/crossings.ts";
+import { authorsOf, comparableWords, fragmentsOfQuery } from "./query-fragments.ts";
 import { siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 5000;
@@ -17,7 +18,7 @@ interface NarrowSelect {
   readonly columns: readonly string[];
 }
 
-export function missingFields(trace: Trace): SilentFailure[] {
+export async function missingFields(trace: Trace): Promise<SilentFailure[]> {
   const found = trace.frameworks.lastLookups.flatMap((kind) =>
     trace.callsOf(({ name }) => name.endsWith(`::${kind.method}`))
       .take(MAX_EXAMINED).flatMap((lookup) => vainReadOf(trace, lookup, kind)).toArray()
@@ -34,30 +35,43 @@ export function missingFields(trace: Trace): SilentFailure[] {
     reads,
     (read) => `${siteKey(trace, read)} ${trace.tracedArguments(read)[0]}`,
   );
-  return [...sites.values()].map(([first = 0, ...others]) => ({
-    call: describeCall(trace, first),
-    count: others.length + 1,
-    isGrave: false,
-    fault: { kind: "missingField", loadedBy: loaderOf(trace, first, narrow) },
+  return await Promise.all([...sites.values()].map(async ([first = 0, ...others]) => {
+    const select = selectOf(trace, first, narrow);
+    const loader = select && leadingCall(trace, select.call);
+    return {
+      call: describeCall(trace, first),
+      count: others.length + 1,
+      isGrave: false,
+      fault: { kind: "missingField", loadedBy: loader ? describeCall(trace, loader) : undefined },
+      lines: select && await linesListing(trace, select),
+    };
   }));
 }
 
-/** The project's call whose query selected just the fields that `read` found in its record. */
-function loaderOf(
+/** The lines that named most of the query's columns. */
+function linesListing(trace: Trace, { call, columns }: NarrowSelect): Promise<QuotedLine[]> {
+  const names = new Set(comparableWords(columns.join()));
+  return authorsOf(
+    trace,
+    fragmentsOfQuery(trace, call, textOf(trace.argument(call, 0)) ?? ""),
+    (words) => 2 * new Set(words).intersection(names).size > names.size,
+  );
+}
+
+/** The query that selected just the fields that `read` found in its record. */
+function selectOf(
   trace: Trace,
   read: number,
   selects: readonly NarrowSelect[],
-): TracedCall | undefined {
+): NarrowSelect | undefined {
   const records = trace.callsOf(() => true, { from: read, to: trace.after(read) }).take(
     MAX_CALLS_BELOW,
   )
     .map((call) => entriesIn(trace.result(call)).map(({ name }) => name))
     .filter((names) => names.includes("id")).toArray();
-  const select = selects.findLast(({ call, columns }) =>
+  return selects.findLast(({ call, columns }) =>
     call < read && records.some((names) => names.every((name) => columns.includes(name)))
   );
-  const loader = select && leadingCall(trace, select.call);
-  return loader ? describeCall(trace, loader) : undefined;
 }
 
 /** The queries that fetch records, by their id, with only some of their columns. */

@@ -3,7 +3,7 @@
 import { toBytes, toText } from "../../bytes.ts";
 import { entriesIn, textOf } from "../../php/value.ts";
 import type { SettingLookup } from "../../project/framework-calls.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isSimilar } from "../track/similar-names.ts";

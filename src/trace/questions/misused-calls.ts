@@ -2,7 +2,7 @@
 
 import { isInLoop } from "../../php/source/routine-statements.ts";
 import { entriesIn, textOf } from "../../php/value.ts";
-import type { SilentFailure, SilentFault } from "../answers/story.ts";
+import type { SilentFailure, SilentFault } from "../answers/failures.ts";
 import { routineOf } from "../flow/body.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";

@@ -1,8 +1,10 @@
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { textOf } from "../../php/value.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import { isSamePlace, type Place } from "../../project/place.ts";
+import type { SilentFailure, SilentFault } from "../answers/failures.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
+import { codeAt } from "../track/literals.ts";
 import { Needle } from "../track/needle.ts";
 import { isAboutDates } from "./changed-dates.ts";
 import { silentFailures } from "./failures.ts";
@@ -12,6 +14,16 @@ import { stoppedEvents } from "./stopped-events.ts";
 
 /** More grave failures of one kind than this are the application's habit, and no news. */
 const FEW = 2;
+/** Sound code does these too. */
+const OFTEN_MEANT: ReadonlySet<SilentFault["kind"]> = new Set([
+  "result",
+  "droppedZero",
+  "missingSetting",
+  "repeatedKeys",
+  "timeOfDay",
+  "bulkWrite",
+  "unrestored",
+]);
 
 /**
  * Adds the stopped events, and the failures that may bear on the text: those given it, those in a
@@ -20,19 +32,32 @@ const FEW = 2;
 export async function withNearFailures(
   trace: Trace,
   way: TextWay,
-  hasSelects: boolean,
+  missLeads: readonly (Place | undefined)[],
 ): Promise<TrackAnswer> {
   const { text, origins, changes, losses, exits } = way;
   const isOutput = way.outputs.some(({ count }) => count > 0);
   const isOnlyInSource = way.sightings === 0 && !isOutput;
-  const hasLikelyMisses = hasSelects && isOnlyInSource &&
+  const hasLikelyMisses = missLeads.length > 0 && isOnlyInSource &&
     origins.length + way.inputs.length === 0 &&
     !way.nearest.some(({ value }) => hasAllWords(textOf(value), text));
   if (origins.length + losses.length === 0 && !hasLikelyMisses) {
     return { ...way, hasLikelyMisses, stoppedEvents: [], failures: [] };
   }
   const places = [...stepsIn(origins), ...changes, ...losses, ...exits.map(({ call }) => call)];
-  const files = new Set(places.map(({ place, lead }) => (lead ?? place).path));
+  const lines = [
+    ...places.map(({ place, lead }) => lead ?? place),
+    ...hasLikelyMisses ? missLeads.flatMap((lead) => lead ?? []) : [],
+    ...way.receivers.flatMap(({ call }) => call.home ?? []),
+  ];
+  const files = new Set(lines.map(({ path }) => path));
+  const ends = stepsIn(origins).filter(({ from }) => from.length === 0);
+  // The way stopped at a call, in which the failure lies.
+  const isBelowEnd = ({ call }: SilentFailure): boolean =>
+    trace.stack(call.number).some((frame) =>
+      ends.some((end) =>
+        end.call === trace.parent(frame) && isSamePlace(end.place, trace.site(frame))
+      )
+    );
   const needle = await Needle.spelled(text);
   const hasText = ({ call }: SilentFailure): boolean =>
     call.args.some((value) => needle.find(value));
@@ -45,11 +70,19 @@ export async function withNearFailures(
   const failures = all.flatMap((failure): SilentFailure | [] => {
     const { call, isGrave, fault } = failure;
     const hadText = hasText(failure);
-    if (hadText || files.has(call.place.path)) return { ...failure, hadText };
+    if (hadText || files.has(call.place.path) || isBelowEnd(failure)) {
+      const isOnWay = hadText || lines.some((line) => isSamePlace(line, call.place));
+      const isDecisive = (isOnWay || isGrave) && !OFTEN_MEANT.has(fault.kind);
+      return {
+        ...isDecisive && !isOnWay ? withOwnLine(trace, failure) : failure,
+        hadText,
+        isDecisive,
+      };
+    }
     const isAside = origins.length > 0 &&
       (fault.kind === "renumbered" || isOutput && fault.kind === "result");
     return isGrave && (grave.get(fault.kind)?.length ?? 0) <= FEW ? { ...failure, isAside } : [];
-  }).sort((a, b) => Number(a.isAside ?? false) - Number(b.isAside ?? false));
+  }).sort((a, b) => rankOf(b) - rankOf(a));
   const [source] = isOnlyInSource ? origins : [];
   const idleHolder = source && await idleCallbackAround(trace, source.place);
   return {
@@ -65,6 +98,21 @@ export async function withNearFailures(
   };
 }
 
+/** No step quotes its line. */
+function withOwnLine(trace: Trace, failure: SilentFailure): SilentFailure {
+  const { call: { place }, fault, lines = [] } = failure;
+  const code = codeAt(trace, place);
+  const isWhole = place.isProject && !("place" in fault) && /[;{]$/.test(code) &&
+    !code.startsWith("->");
+  return isWhole && !lines.some((line) => isSamePlace(line.place, place))
+    ? { ...failure, lines: [{ place, code }, ...lines] }
+    : failure;
+}
+
+function rankOf({ isDecisive = false, isAside = false }: SilentFailure): number {
+  return Number(isDecisive) - Number(isAside);
+}
+
 /** A run that had "Desk" did not fail to fetch the row of "Desk (3)". */
 function hasAllWords(part: Bytes | undefined, text: string): boolean {
   return part !== undefined && /\p{L}/u.test(text) &&
@@ -78,5 +126,6 @@ function mayBearOn(way: TextWay, { call, fault }: SilentFailure): boolean {
     return textOf(call.result)?.includes(toBytes(text)) === true;
   }
   if (call.name === "date_default_timezone_set") return isAboutDates(way);
-  return fault.kind !== "changedDate" || /\d/.test(text) || isAboutDates(way);
+  const isMissing = way.outputs.every(({ count }) => count === 0);
+  return fault.kind !== "changedDate" || isMissing || /\d/.test(text) || isAboutDates(way);
 }

@@ -2,7 +2,7 @@
 
 import { textOf } from "../../php/value.ts";
 import { isSamePlace } from "../../project/place.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { callsMatching, hookThatCalled } from "./hook-names.ts";

@@ -1,7 +1,7 @@
 /** A template's loop whose variable is a framework's global, which later code then goes by. */
 
 import type { StateSwitch } from "../../project/framework-calls.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";

@@ -1,6 +1,6 @@
 /** Symfony finds listeners by an event's exact class, so those of its parent do not get it. */
 
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { callbacksOf } from "./hook-callbacks.ts";

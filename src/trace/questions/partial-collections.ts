@@ -1,38 +1,97 @@
-/** A collection that a join filled has only the rows that met the query's conditions, and passes for whole. */
+/** A collection that a join filled has only the rows that the query's conditions and limit left, and passes for whole. */
 
-import { toText } from "../../bytes.ts";
-import { tokensOfSql } from "../../php/sql.ts";
+import { toBytes, toText } from "../../bytes.ts";
+import { outerKeywordAt, tokensOfSql } from "../../php/sql.ts";
 import { textOf } from "../../php/value.ts";
 import type { FetchJoin } from "../../project/framework-calls.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { QuotedLine } from "../answers/calls.ts";
+import type { SilentFailure, SilentFault } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { sentSql } from "../track/queries.ts";
+import { authorsOf, fragmentsOfQuery } from "./query-fragments.ts";
 import { firstOfEach } from "./repeats.ts";
 
 const MAX_FILLINGS = 200;
 const MAX_ENTITIES = 2000;
 
-export function partialCollections(trace: Trace): SilentFailure[] {
-  return trace.frameworks.fetchJoins.flatMap((join) => {
-    const fillings = trace.callsOf(({ name }) => name === join.filler).take(MAX_FILLINGS)
-      .map((filling) => ({
-        filling,
-        asked: trace.stack(filling).find((call) => trace.isFromProject(call)) ?? 0,
-        field: toText(textOf(trace.argument(filling, join.fieldAt)) ?? ""),
-      })).filter(({ asked }) => asked > 0);
-    return firstOfEach(fillings, ({ asked, field }) => `${asked} ${field}`)
-      .flatMap(({ filling, asked, field }): SilentFailure[] => {
-        const entity = trace.argument(filling, 0);
-        const path = `${textOf(trace.argument(filling, join.aliasAt))}.${field}`;
-        if (entity?.kind !== "object" || !isNarrowed(queryOf(trace, join, asked), path)) return [];
-        const { className } = entity;
-        const reader = otherReader(trace, join, { asked, className, field });
-        if (reader === undefined) return [];
-        const readAt = trace.site(reader);
-        const fault = { kind: "partialCollection", className, field, readAt } as const;
-        return [{ call: describeCall(trace, asked), count: 1, isGrave: true, fault }];
-      });
-  });
+/** The first time that the project's call `asked` had a join fill a field. */
+interface Filling {
+  readonly asked: number;
+  readonly className: string;
+  readonly field: string;
+  /** The field as the query names it, such as `o.invoices`. */
+  readonly path: string;
+}
+
+export async function partialCollections(trace: Trace): Promise<SilentFailure[]> {
+  const found: SilentFailure[] = [];
+  for (const join of trace.frameworks.fetchJoins) {
+    for (const filling of fillingsBy(trace, join)) {
+      const { asked, path } = filling;
+      const fault = faultOf(trace, join, filling);
+      if (!fault) continue;
+      const lines = await linesOfJoin(trace, asked, queryOf(trace, join, asked), path);
+      found.push({ call: describeCall(trace, asked), count: 1, isGrave: true, fault, lines });
+    }
+  }
+  return found;
+}
+
+function fillingsBy(trace: Trace, { filler, fieldAt, aliasAt }: FetchJoin): Filling[] {
+  const fillings = trace.callsOf(({ name }) => name === filler).take(MAX_FILLINGS).flatMap(
+    (call) => {
+      const asked = trace.stack(call).find((frame) => trace.isFromProject(frame));
+      const entity = trace.argument(call, 0);
+      const field = toText(textOf(trace.argument(call, fieldAt)) ?? "");
+      const path = `${textOf(trace.argument(call, aliasAt))}.${field}`;
+      return asked && entity?.kind === "object"
+        ? [{ asked, className: entity.className, field, path }]
+        : [];
+    },
+  );
+  return firstOfEach(fillings, ({ asked, field }) => `${asked} ${field}`);
+}
+
+function faultOf(trace: Trace, join: FetchJoin, filling: Filling): SilentFault | undefined {
+  const { asked, className, field, path } = filling;
+  // A paginator limits a query of ids, and then joins without a limit.
+  const isLimited = sentSql(trace, asked).some(({ sql }) =>
+    !/^select distinct/i.test(sql) && outerKeywordAt(sql, "join") >= 0 &&
+    outerKeywordAt(sql, "limit") >= 0
+  );
+  if (isLimited) return { kind: "limitedJoin", className, field };
+  const reader = isNarrowed(queryOf(trace, join, asked), path) && otherReader(trace, join, filling);
+  return reader
+    ? { kind: "partialCollection", className, field, readAt: trace.site(reader) }
+    : undefined;
+}
+
+/** The lines that select the joined rows, join them and narrow them. */
+function linesOfJoin(
+  trace: Trace,
+  asked: number,
+  query: string,
+  path: string,
+): Promise<QuotedLine[]> {
+  const alias = aliasOf(tokensOfSql(query), path)?.name.toLowerCase() ?? "";
+  return authorsOf(
+    trace,
+    fragmentsOfQuery(trace, asked, toBytes(query)),
+    (words) => words.includes(alias),
+  );
+}
+
+/** The name under which the query joins `path`, and where that join begins. */
+function aliasOf(
+  tokens: readonly string[],
+  path: string,
+): { name: string; join: number } | undefined {
+  const join = tokens.findIndex((token, at) =>
+    /^join$/i.test(token) && tokens.slice(at + 1, at + 4).join("") === path
+  );
+  const name = tokens[join + (/^as$/i.test(tokens[join + 4] ?? "") ? 5 : 4)];
+  return join < 0 || name === undefined ? undefined : { name, join };
 }
 
 function queryOf(trace: Trace, { query }: FetchJoin, asked: number): string {
@@ -45,15 +104,12 @@ function queryOf(trace: Trace, { query }: FetchJoin, asked: number): string {
 function isNarrowed(query: string, path: string): boolean {
   const tokens = tokensOfSql(query);
   const isWord = (at: number, words: RegExp): boolean => words.test(tokens[at] ?? "");
-  const join = tokens.findIndex((_, at) =>
-    isWord(at, /^join$/i) && tokens.slice(at + 1, at + 4).join("") === path
-  );
-  if (join < 0) return false;
-  const alias = tokens[join + (isWord(join + 4, /^as$/i) ? 5 : 4)];
+  const alias = aliasOf(tokens, path);
+  if (!alias) return false;
   let isCondition = false;
   return tokens.some((token, at) => {
     if (isWord(at, /^(where|with|join|order|group)$/i)) isCondition = isWord(at, /^w/i);
-    return isCondition && at > join && token === alias && tokens[at - 1] !== ".";
+    return isCondition && at > alias.join && token === alias.name && tokens[at - 1] !== ".";
   });
 }
 
@@ -61,7 +117,7 @@ function isNarrowed(query: string, path: string): boolean {
 function otherReader(
   trace: Trace,
   { entityMaker, forgetters }: FetchJoin,
-  { asked, className, field }: { asked: number; className: string; field: string },
+  { asked, className, field }: Filling,
 ): number | undefined {
   const later = { from: trace.after(asked), to: Infinity };
   const [to = Infinity] = trace.callsOf(({ name }) => forgetters.includes(name), later);

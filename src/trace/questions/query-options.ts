@@ -1,9 +1,10 @@
 /** Options that the project gave a query, and that had no effect. */
 
 import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { sentSql } from "../track/queries.ts";
 import { firstOfEach, graveFailuresByLine, siteKey } from "./repeats.ts";
 
 const MAX_SETTINGS = 500;
@@ -47,4 +48,30 @@ export function emptyIdLists(trace: Trace): SilentFailure[] {
     }).toArray()
   );
   return graveFailuresByLine(trace, found);
+}
+
+/** A query that names no size gets the framework's, and its caller most often wants every row. */
+export function unaskedLimits(trace: Trace): SilentFailure[] {
+  const found = trace.frameworks.queryOptions.flatMap(({ runner, sizes }) =>
+    trace.callsOf(({ name }) => name === runner).take(MAX_SETTINGS).flatMap((query) => {
+      const asked = leadingCall(trace, query);
+      const options = trace.argument(asked, 0);
+      const isDirect = asked === query || trace.parent(query) === asked;
+      if (!asked || !isDirect || options?.kind !== "array") return [];
+      if (options.entries.some(({ name }) => sizes.includes(name))) return [];
+      const rows = trace.result(query) ?? trace.result(lastChildWithList(trace, query));
+      const size = rows?.kind === "array" ? rows.size : 0;
+      const isFull = size > 1 &&
+        sentSql(trace, query).some(({ sql }) => sql.trim().endsWith(`LIMIT 0, ${size}`));
+      return isFull ? [{ asked, fault: { kind: "unaskedLimit", size } as const }] : [];
+    }).toArray()
+  );
+  return graveFailuresByLine(trace, found);
+}
+
+function lastChildWithList(trace: Trace, call: number): number {
+  return [...trace.children(call)].findLast((child) =>
+    trace.tracedResult(child)?.startsWith("[")
+  ) ??
+    0;
 }

@@ -1,7 +1,7 @@
 /** PHP's merges number an array's integer keys anew, which loses them where they were ids or codes. */
 
 import { entriesIn } from "../../php/value.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { isAssignment } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";

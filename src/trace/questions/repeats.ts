@@ -1,4 +1,4 @@
-import type { SilentFailure, SilentFault } from "../answers/story.ts";
+import type { SilentFailure, SilentFault } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 

@@ -3,7 +3,7 @@
 import type { Expression } from "../../php/source/expressions.ts";
 import { partsRead } from "../../php/source/routine-statements.ts";
 import type { RoutineSummary } from "../../php/source/routines.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { routineOf } from "../flow/body.ts";
 import { operandsAt } from "../flow/operands.ts";
 import type { Callee } from "../reader/call-index.ts";
@@ -18,7 +18,7 @@ export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
     heirs.get(name.split("::")[0] ?? "")?.map(([heir]) => heir) ?? [];
   const found: SilentFailure[] = [];
   for (const callee of trace.callees) {
-    if (!trace.isProjectCallee(callee) || heirsOf(callee).length < 2) continue;
+    if (!trace.isProjectCallee(callee) || heirsOf(callee).length === 0) continue;
     if (!trace.mentions(callee, "static $")) continue;
     const calls = trace.callsOf((other) => other === callee).take(MAX_CALLS_COMPARED).toArray();
     const routine = await routineOf(trace, calls[0] ?? 0);
@@ -26,7 +26,8 @@ export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
     if (!routine || !variable || !isFilledByHeir(routine)) continue;
     const reuse = await reuseAmong(trace, calls, routine);
     if (!reuse) continue;
-    const { call, filledBy, heirs = heirsOf(callee) } = reuse;
+    const { call, filledBy, heirs = usersOf(trace, callee, filledBy, heirsOf(callee)) } = reuse;
+    if (heirs.length < 2) continue;
     const place = trace.place(callee.definition?.file ?? "", variable.line);
     const fault = {
       kind: "sharedStatic",
@@ -38,6 +39,20 @@ export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
     found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
   }
   return found;
+}
+
+/** The declaring class counts beside its one heir if both have a method of their own that the filling asked. */
+function usersOf(trace: Trace, callee: Callee, filledBy: number, heirs: string[]): string[] {
+  if (heirs.length > 1) return heirs;
+  const family = [callee.name.replace(/::.*/, ""), ...heirs];
+  const hasBoth = trace.children(filledBy).some((child) =>
+    family.every((owner) =>
+      trace.callees.some(({ name }) =>
+        name.toLowerCase() === `${owner}::${trace.callee(child).shortName}`.toLowerCase()
+      )
+    )
+  );
+  return hasBoth ? family : heirs;
 }
 
 /** The first call that gave, with far less work, what one on another class had given. */

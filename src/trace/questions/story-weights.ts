@@ -59,7 +59,9 @@ export function stageOf(
   const isLoading = above.kind === "other" && !call.isAborted &&
     trace.stack(number).some((frame) => is("loads", frame));
   const makesKernel = call.result?.kind === "object" && call.result.className.endsWith("\\Kernel");
-  if (isLoading || makesKernel || isModelUpkeep(trace, number) || onlyWires(trace, call)) {
+  const isUpkeep = isModelUpkeep(trace, number) || onlyWires(trace, call) ||
+    above.kind !== "template" && isLibrarysGetter(trace, call);
+  if (isLoading || makesKernel || isUpkeep) {
     return { kind: "startUp", depth: 0 };
   }
   if (isFile && above.kind !== "startUp") {
@@ -83,6 +85,13 @@ function onlyWires(trace: Trace, { number, name, args }: TracedCall): boolean {
   return WIRING.test(name) && !name.includes("::supports") && !trace.isFromProject(number) &&
     args.every(({ kind }) => kind === "object") &&
     projectCallsBelow(trace, number).next().done === true;
+}
+
+/** A form, a serializer or an ORM read a field, or asked how a relation is declared. */
+function isLibrarysGetter(trace: Trace, { number, name, args, result }: TracedCall): boolean {
+  if (args.length > 0) return false;
+  return result?.kind === "object" && result.className.includes("\\Relations\\") ||
+    /::get[A-Z]/.test(name) && !trace.isFromProject(number) && trace.after(number) === number + 1;
 }
 
 /** It is much the same in every run: start-up, wiring, or a middleware's inner helper. */

@@ -2,7 +2,7 @@
 
 import type { CallExpression } from "../../php/source/expressions.ts";
 import { callsIn, type RoutineStatement } from "../../php/source/routine-statements.ts";
-import type { SilentFailure, SilentFault } from "../answers/story.ts";
+import type { SilentFailure, SilentFault } from "../answers/failures.ts";
 import { bodyOf, isAssignment, statementOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Callee } from "../reader/call-index.ts";

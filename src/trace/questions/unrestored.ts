@@ -2,7 +2,7 @@
 
 import { callsIn, isInLoop } from "../../php/source/routine-statements.ts";
 import type { StateSwitch } from "../../project/framework-calls.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";

@@ -1,7 +1,7 @@
 /** Keys for which a translator had no text, and gave the key back or another locale's text. */
 
 import { textOf } from "../../php/value.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { firstOfEach } from "./repeats.ts";

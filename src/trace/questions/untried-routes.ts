@@ -3,7 +3,7 @@
 import type { Bytes } from "../../bytes.ts";
 import { textOf } from "../../php/value.ts";
 import type { StoredRoutes } from "../../project/framework-calls.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 

@@ -1,6 +1,6 @@
 /** Work that the project asked of a framework, and that a check of the framework's own dropped. */
 
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 

@@ -2,7 +2,7 @@
 
 import { rootVariable } from "../../php/source/expressions.ts";
 import { partsRead } from "../../php/source/routine-statements.ts";
-import type { SilentFailure } from "../answers/story.ts";
+import type { SilentFailure } from "../answers/failures.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";

@@ -21,6 +21,7 @@ import { regexEscape } from "../track/patterns.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
 import { dateChanges, localeChange, zoneChange } from "./date-clues.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
+import { cluesOfFragments } from "./query-callbacks.ts";
 import type { Clue } from "./rank.ts";
 import { LONG_STATEMENT } from "./suspicion.ts";
 import { cluesOfIdleListeners, cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
@@ -160,6 +161,10 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
     ...atEnds(trace, steps.flatMap((step) => keyMakersOf(trace, step)), 2)
       .map((clue) => ({ ...clue, isTelling: true })),
     ...atEnds(trace, steps.flatMap((step) => callbackBefore(trace, step)), 2),
+    ...steps.flatMap(({ event }) =>
+      event.kind === "read" && textOf(event.crossing.query?.sql) || []
+    )
+      .slice(0, 2).flatMap((sql) => cluesOfFragments(trace, toText(sql), 2)),
     ...cluesOfMemos(trace, steps.map(({ call }) => call)),
     ...sharing(wasStored ? [] : holders.filter(isOnward), isTraced ? 0.5 : 2),
     ...answer.isUnsaved && receivers.length > 0

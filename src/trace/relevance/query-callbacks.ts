@@ -2,7 +2,8 @@
 
 import { toBytes } from "../../bytes.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
-import { type Body, isAssignment, spans } from "../flow/body.ts";
+import { type Body, isAssignment, lineOfEvent, spans } from "../flow/body.ts";
+import { fragmentsOfQuery } from "../questions/query-fragments.ts";
 import { projectCallsBelow } from "../reader/own-calls.ts";
 import { publishedFolderOf } from "../reader/published-code.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -11,20 +12,43 @@ import type { Clue } from "./rank.ts";
 
 const MAX_CALLBACKS = 3;
 const WEIGHT = 20;
+const CHOOSES_ROWS = /where|join|having|order|latest|oldest|^(and|or|in|like|between)$/;
 
 /** The callbacks that ran within the function `sender` before it sent the query, and changed something. */
 export function cluesOfQueryCallbacks(
   trace: Trace,
   { text, sender }: { readonly text: string; readonly sender: string },
 ): Clue[] {
-  const wanted = toBytes(text).trim();
-  const sent = sentSql(trace).find(({ sql }) => sql.trim() === wanted)?.call ?? 0;
+  const sent = senderOf(trace, text);
   const builder = trace.stack(sent).find((frame) => trace.callee(frame).name === sender);
   if (builder === undefined || trace.isProject(builder)) return [];
   const changes = [...projectCallsBelow(trace, builder)]
     .filter((call) => call < sent && publishedFolderOf(trace, trace.callee(call)) === undefined)
     .flatMap((call) => changeBy(trace, call) ?? []).slice(-MAX_CALLBACKS);
   return changes.map((point) => ({ ...point, weight: WEIGHT / changes.length, isTelling: true }));
+}
+
+function senderOf(trace: Trace, text: string): number {
+  const wanted = toBytes(text).trim();
+  return sentSql(trace).find(({ sql }) => sql.trim() === wanted)?.call ?? 0;
+}
+
+/** The last line of each other project function that gave the query a part, such as a relation or a filter. */
+export function cluesOfFragments(trace: Trace, text: string, weight = WEIGHT): Clue[] {
+  const sent = senderOf(trace, text);
+  const fragments = fragmentsOfQuery(trace, sent, toBytes(text)).filter(({ frame, event, words }) =>
+    !trace.contains(frame, sent) && words.some((word) => CHOOSES_ROWS.test(word)) &&
+    event !== undefined
+  );
+  const latest = [...new Map(fragments.map((each) => [each.frame, each])).values()]
+    .slice(-MAX_CALLBACKS);
+  return latest.map(({ frame, event = 0 }) => ({
+    call: frame,
+    offset: trace.end(frame),
+    line: lineOfEvent(trace, event),
+    weight: weight / latest.length,
+    isTelling: true,
+  }));
 }
 
 /** The project's named scopes that a library called with the query's builder, as the statement ran. */

@@ -15,7 +15,7 @@ import { isNearProject } from "../track/nearest.ts";
 import { Needle } from "../track/needle.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
-import { cluesOfQueryCallbacks, cluesOfScopes } from "./query-callbacks.ts";
+import { cluesOfFragments, cluesOfQueryCallbacks, cluesOfScopes } from "./query-callbacks.ts";
 import type { Clue } from "./rank.ts";
 
 /** Each string costs a search of the trace. */
@@ -55,7 +55,7 @@ export async function cluesOfQueries(
       const calls = trace.callsOf((callee) => callee === trace.callee(body.frame));
       const memos = cluesOfMemos(trace, [...calls.take(MAX_CALLERS)]);
       clues.push(...memos.map((clue) => ({ ...clue, weight: clue.weight * MEMO_FACTOR })));
-      clues.push(...cluesOfScopes(trace, body, statement));
+      clues.push(...cluesOfScopes(trace, body, statement), ...cluesOfFragments(trace, query.text));
     }
     const found = doubt === "page"
       ? await loopAround(trace, body, statement)

@@ -5,8 +5,10 @@ import {
   writesIntoLoopCopy,
 } from "../../php/source/loop-items.ts";
 import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { entriesIn } from "../../php/value.ts";
 import type { Pitfall } from "../answers/track.ts";
 import { type Body, isAssignment, lineOfEvent, spans } from "../flow/body.ts";
+import { Operands } from "../flow/operands.ts";
 import type { Trace } from "../reader/trace.ts";
 
 export function pitfallOf(
@@ -35,8 +37,22 @@ export function pitfallOf(
   if (kind === "return" && branch === "finally") return { kind: "finallyReturn" };
   const loop = referenceLoopBefore(body.routine, statement);
   if (loop) return { kind: "reference", line: trace.place(body.file.path, loop.line).line };
+  const keys = spreadKeys(trace, body, statement);
+  if (keys.length > 0) return { kind: "renumbered", keys };
   const from = caseRunBefore(trace, body, statement);
   return from === undefined ? undefined : { kind: "fallThrough", from };
+}
+
+/** The integer keys of an array that `...` spreads beside others, if that is no list. */
+function spreadKeys(trace: Trace, body: Body, statement: RoutineStatement): string[] {
+  const spread = partsRead(statement)
+    .flatMap((part) => part.kind === "array" && part.items.length > 1 ? part.items : [])
+    .filter(({ isSpread }) => isSpread);
+  const operands = spread.length > 0 ? new Operands(trace, body, statement) : undefined;
+  return spread.map(({ value }) =>
+    entriesIn(operands?.valueOf(value)?.value).map(({ name }) => name)
+      .filter((name) => /^\d+$/.test(name))
+  ).find((keys) => keys.some((key, at) => Number(key) !== at)) ?? [];
 }
 
 /** A loop that goes on to print or keep its changed item meant to change only that. */

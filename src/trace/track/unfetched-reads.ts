@@ -6,6 +6,8 @@ import { channelRead, describeCrossing } from "./crossings.ts";
 import type { Explanation, FoundStep } from "./leads.ts";
 import { isOneOf, SENDS_SQL, sentSql } from "./queries.ts";
 
+const MAX_QUERIES = 50;
+
 interface FetchedQuery {
   readonly sent: number;
   readonly fetches: readonly number[];
@@ -32,9 +34,18 @@ export function queryOfList(trace: Trace, call: number): FoundStep | undefined {
     : undefined;
 }
 
-function queriesIn(trace: Trace, call: number): FetchedQuery[] {
+/** `asked` is the project's call that led to the query. */
+export function foundNoRow(trace: Trace, sent: number, asked: number): boolean {
+  const isSentByProject = asked === sent;
+  const query = queriesIn(trace, isSentByProject ? trace.parent(sent) : asked, MAX_QUERIES)
+    .find((each) => each.sent === sent);
+  return query !== undefined && (query.fetches.length > 0 || !isSentByProject) &&
+    rowsFetched(trace, query.fetches) === 0;
+}
+
+function queriesIn(trace: Trace, call: number, most = 2): FetchedQuery[] {
   // The first query of a run comes after those that set its connection up.
-  const sent = sentSql(trace, call).filter(({ sql }) => !/^\s*(set|use)\b/i.test(sql)).take(2)
+  const sent = sentSql(trace, call).filter(({ sql }) => !/^\s*(set|use)\b/i.test(sql)).take(most)
     .toArray();
   return sent.map(({ call: from }, index) => ({
     sent: from,

@@ -1,0 +1,88 @@
+/** The project's queries that have a form which seldom does what was meant, with the lines that wrote it. */
+
+import { type Bytes, toText } from "../../bytes.ts";
+import { pitfallsInSql, type SqlPitfall } from "../../php/sql-pitfalls.ts";
+import { leafText } from "../../php/value.ts";
+import type { QuotedLine } from "../answers/calls.ts";
+import type { SilentFailure } from "../answers/failures.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { queryAt, sentSql } from "../track/queries.ts";
+import { foundNoRow } from "../track/unfetched-reads.ts";
+import { authorsOf, comparableWords, fragmentsOfQuery } from "./query-fragments.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
+
+const MAX_EXAMINED = 300;
+const MAY_HAVE_PITFALL = /\b(not in|desc|join|or|between)\b|<=/i;
+const ORDERS = /^(order|latest|oldest|addorder)/;
+
+export async function queryPitfalls(trace: Trace): Promise<SilentFailure[]> {
+  const queries = sentSql(trace).filter(({ sql }) => MAY_HAVE_PITFALL.test(sql))
+    .map((query) => ({ ...query, asked: leadingCall(trace, query.call) }))
+    .filter(({ asked }) => asked > 0).take(MAX_EXAMINED);
+  const found: SilentFailure[] = [];
+  for (const query of firstOfEach(queries, ({ asked, sql }) => `${siteKey(trace, asked)} ${sql}`)) {
+    const { call, sql, asked } = query;
+    for (const pitfall of pitfallsInSql(toText(sql), literalsBoundTo(trace, call))) {
+      if (pitfall.kind === "notInSubquery" && !foundNoRow(trace, call, asked)) continue;
+      const lines = await authorsOfPitfall(trace, call, sql, pitfall);
+      // A library means what it writes by itself.
+      if (lines.length === 0) continue;
+      found.push({
+        call: describeCall(trace, asked),
+        count: 1,
+        isGrave: pitfall.kind === "notInSubquery" || pitfall.kind === "orderedTwice",
+        fault: { kind: "query", pitfall },
+        lines,
+      });
+    }
+  }
+  return firstOfEach(found, ({ lines }) => JSON.stringify(lines));
+}
+
+function literalsBoundTo(trace: Trace, sent: number): string[] {
+  return queryAt(trace, sent)?.bound.map((value) =>
+    value.kind === "string" ? `'${toText(value.bytes)}'` : leafText(value) ?? "?"
+  ) ?? [];
+}
+
+async function authorsOfPitfall(
+  trace: Trace,
+  sent: number,
+  sql: Bytes,
+  pitfall: SqlPitfall,
+): Promise<QuotedLine[]> {
+  const fragments = fragmentsOfQuery(trace, sent, sql);
+  const names = comparableWords("column" in pitfall ? pitfall.column : pitfall.tables.join());
+  const isNamed = (words: readonly string[]): boolean => names.some((name) => words.includes(name));
+  const authors = (mark: RegExp): Promise<QuotedLine[]> =>
+    authorsOf(trace, fragments, (words) => isNamed(words) && words.some((one) => mark.test(one)));
+  switch (pitfall.kind) {
+    case "notInSubquery":
+      return [
+        ...await authors(/^select/),
+        ...await authorsOf(
+          trace,
+          fragments,
+          (words) => /not ?in\b/.test(words.join(" ")) && !isNamed(words),
+        ),
+      ];
+    case "orderedTwice":
+      return await authors(ORDERS);
+    case "testedLeftJoin": {
+      const joins = await authorsOf(
+        trace,
+        fragments,
+        (words) => /left ?join/.test(words.join(" ")),
+      );
+      const tests = joins.length > 0 ? await authors(/./) : [];
+      return tests.length > 0 ? [...joins.slice(-1), ...tests.slice(-1)] : [];
+    }
+    case "bareOr":
+      return await authors(/^or($|where)/);
+    case "endsAtMidnight":
+      return await authors(/./);
+    case "multipliedRows":
+      return await authors(/join/);
+  }
+}

@@ -1,0 +1,320 @@
+import { has, lacks } from "../support/client.ts";
+import { realScenarios } from "../support/real-apps.ts";
+
+const servers = ["nginx"];
+const [ROUTES, BUYER] = ["routes/web/silent.php", "app/Models/Buyer.php"];
+
+const laravel = realScenarios("laravel", {
+  servers,
+  files: {
+    [BUYER]: String.raw`<?php
+namespace App\Models;
+enum State: string { case New = 'new'; }
+class Buyer extends User {
+    const CARD = 'id,user_id,product_id'; // card
+    protected $table = 'users';
+    function purchases() {
+        return $this->hasMany(Order::class, 'user_id')->orderBy('product_id'); // relation
+    }
+    function scopeIdle($query, $busy) {
+        return $query->whereNotIn('id', $busy); // idle
+    }
+    static function named($query, $name) {
+        return $query->where('name', $name)->orWhere('email', $name); // named
+    }
+}
+class Ticket extends Order {
+    protected $table = 'orders';
+    protected $casts = ['status' => State::class];
+}`,
+    [ROUTES]: String.raw`<?php
+use App\Models\{Buyer, Order, Ticket, User};
+class_exists(Buyer::class);
+Route::get('/latest', function () {
+    $order = Buyer::find(1)->purchases()->latest('product_id')->first(); // latest
+    return ['fee' => number_format($order->product_id * 123.45, 2)];
+});
+Route::get('/idle', function () {
+    $busy = DB::table('users')->select('remember_token'); // busy
+    return Buyer::idle($busy)->get();
+});
+Route::get('/idle-found', function () {
+    return Buyer::idle(DB::table('orders')->where('id', 1)->select('user_id'))->get();
+});
+Route::get('/named', fn () => Buyer::named(Buyer::where('id', 1), 'bob@example.test')->get());
+Route::get('/card', function () {
+    $buyer = Buyer::with('purchases:' . Buyer::CARD)->find(1); // eager
+    return ['size' => $buyer->purchases[0]->qty > 1 ? 'large' : 'single'];
+});
+Route::get('/open', fn () => Ticket::take(2)->get()->whereNotIn('status', ['new'])->count());
+Route::get('/each', function () {
+    $notify = fn ($order) => $order->id !== 2; // notify
+    Order::take(4)->get()->each($notify);
+    Order::take(4)->get()->each(function () { return false; });
+});
+Route::get('/odd', fn () => Order::take(3)->get()->filter(fn ($order) => $order->user_id === 1));
+Route::get('/due', function () {
+    $due = Order::take(2)->get()->sum(
+        fn ($order) => $order->qty * 1234
+    );
+    return number_format($due / 100, 2);
+});`,
+  },
+});
+
+const story = ({ call, url }, path) => call("request", { url: url(path), trace: true });
+const track = ({ call, url }, path, text) => call("request", { url: url(path), track: text });
+
+laravel("two orders of one column name both of their lines", async (app) => {
+  has(
+    await track(app, "latest", "123.45"),
+    "ordered by product_id twice, so the later desc counts for nothing",
+    ` ${app.at(BUYER, "relation")}  return $this->hasMany`,
+    ` ${app.at(ROUTES, "latest")}  $order =`,
+  );
+});
+
+laravel("a NOT IN that found nothing names its subquery's column", async (app) => {
+  has(
+    await story(app, "idle"),
+    "nothing in it rules that out for remember_token",
+    "->select('remember_token')",
+    app.at(BUYER, "idle"),
+  );
+  lacks(await story(app, "idle-found"), "NOT IN");
+});
+
+laravel("an orWhere beside other conditions names its line", async (app) => {
+  has(await story(app, "named"), "has an OR before email with no brackets", app.at(BUYER, "named"));
+});
+
+laravel("an attribute that was not loaded names the list of columns", async (app) => {
+  const answer = await track(app, "card", "single");
+  has(answer, 'read "qty"', app.at(BUYER, "card"));
+  // The word also stands in a file of settings, so that is no sure origin.
+  lacks(answer, "\nconfig/logging.php");
+});
+
+laravel("a collection's methods that do less than they seem to", async (app) => {
+  has(await story(app, "open"), 'whereNotIn() did not take App\\Models\\State::New for the "new"');
+  const each = await story(app, "each");
+  has(each, "each() stopped at item 2, as its callback gave false", " :22  $notify = fn");
+  lacks(each, "stopped at item 1");
+  has(await story(app, "odd"), "filter() kept the keys 0, 2, so the JSON has an object");
+});
+
+laravel("a collection's sum leads into its callback", async (app) => {
+  has((await track(app, "due", "61.70")).split("Code that")[0], "$order->qty * 1234  ⇒");
+});
+
+const CONTROLLER = "src/Controller/SilentController.php";
+const LEASE = "src/Entity/Lease.php";
+
+const symfony = realScenarios("symfony", {
+  servers,
+  files: {
+    [LEASE]: String.raw`<?php
+namespace App\Entity;
+use Doctrine\ORM\Mapping as ORM;
+#[ORM\Entity, ORM\Table(name: 'failed_jobs')]
+class Lease {
+    #[ORM\Id, ORM\Column] private int $id;
+    #[ORM\Column] private ?string $queue = null;
+    #[ORM\Column(name: 'failed_at')] private ?\DateTime $ends = null;
+    function getQueue() { return $this->queue; }
+    function extend() { $this->ends = self::later($this->ends); } // extend
+    function renew() { $this->ends = clone self::later($this->ends); }
+    static function later($date) { return $date->modify('+1 year'); }
+}`,
+    [CONTROLLER]: String.raw`<?php
+namespace App\Controller;
+use App\Entity\{Customer, Lease, Order};
+use Doctrine\ORM\EntityManagerInterface;
+use Symfony\Component\HttpFoundation\Response;
+use Symfony\Component\Routing\Annotation\Route;
+use Symfony\Component\Validator\{Constraints, Validation};
+require_once 'Symfony/Component/Validator/autoload.php';
+class SilentController extends \Symfony\Bundle\FrameworkBundle\Controller\AbstractController {
+    public $weight = 15000;
+    function __construct(private EntityManagerInterface $entities) {}
+    #[Route('/lease/{action}')]
+    function lease($action) {
+        $this->entities->find(Lease::class, 1)->$action();
+        $this->entities->flush();
+        return new Response('done');
+    }
+    private function preload() {
+        $query = $this->entities->createQuery('SELECT partial l.{id, ends} FROM App\Entity\Lease l'); // partial
+        return $query->getResult();
+    }
+    #[Route('/partial')]
+    function partial() {
+        $this->preload();
+        return new Response($this->entities->find(Lease::class, 1)->getQueue() ?? 'none');
+    }
+    #[Route('/stale')]
+    function stale() {
+        $this->entities->find(Order::class, 3);
+        $this->entities->createQuery('UPDATE App\Entity\Order o SET o.qty = o.qty + 40 WHERE o.id = 3')->execute(); // update
+        return new Response($this->entities->getRepository(Order::class)->findOneBy(['id' => 3])->getQty());
+    }
+    #[Route('/limited')]
+    function limited() {
+        $query = $this->entities->createQuery('SELECT c, o FROM App\Entity\Customer c JOIN c.orders o');
+        return new Response(count($query->setMaxResults(2)->getResult()));
+    }
+    private function busy() {
+        return $this->entities->createQueryBuilder()
+            ->select('l.queue')
+            ->from(Lease::class, 'l')->getDQL();
+    }
+    #[Route('/free')]
+    function free() {
+        $query = $this->entities->createQueryBuilder()->select('c')->from(Customer::class, 'c');
+        return $this->json($query->where($query->expr()->notIn('c.name', $this->busy()))->getQuery()->getResult());
+    }
+    static function rules($metadata) {
+        $metadata->addPropertyConstraint('weight', new Constraints\NotBlank(groups: ['Default', 'quick']));
+        $metadata->addPropertyConstraint('weight', new Constraints\LessThan(8000)); // heavy
+    }
+    #[Route('/lift/{group}')]
+    function lift($group) {
+        $validator = Validation::createValidatorBuilder()->addMethodMapping('rules')->getValidator();
+        return new Response(count($validator->validate($this, null, [$group])));
+    }
+}`,
+  },
+});
+
+const addLease = ({ sql }, queue = "'main'") =>
+  sql(`ALTER TABLE failed_jobs MODIFY queue TEXT;
+    REPLACE failed_jobs VALUES (1, 'u', 'c', ${queue}, 'p', 'e', '2027-12-31')`);
+
+symfony("a date that is changed in place is said to be unsaved only if it is", async (app) => {
+  await addLease(app);
+  has(await story(app, "lease/extend"), "flush found no change in ends", app.at(LEASE, "extend"));
+  lacks(await story(app, "lease/renew"), "found no change");
+});
+
+symfony("an entity that an earlier query loaded is not as its row says", async (app) => {
+  await addLease(app);
+  has(
+    await story(app, "partial"),
+    "loaded Lease as partial, without $queue",
+    "partial l.{id, ends}",
+  );
+  has(
+    await story(app, "stale"),
+    "fetched qty = 41, but gave the Order that was loaded earlier, which keeps 1",
+    "SET o.qty = o.qty + 40",
+  );
+});
+
+symfony("a limit on a join that fills a collection is listed", async (app) => {
+  has(await story(app, "limited"), "counts the joined rows of Customer::$orders");
+});
+
+symfony("a NOT IN names the line of its subquery in DQL", async (app) => {
+  await addLease(app, "NULL");
+  has(await track(app, "free", "Bob"), "rules that out for queue", "->select('l.queue')");
+});
+
+symfony("a constraint outside the validated group is named", async (app) => {
+  has(
+    await story(app, "lift/quick"),
+    "validated the group quick, and never checked LessThan",
+    "LessThan(8000)",
+  );
+  lacks(await story(app, "lift/Default"), "never checked");
+});
+
+const [PLUGIN, JOURNEYS] = [
+  "wp-content/plugins/silent/silent.php",
+  "wp-content/plugins/silent/Journeys.php",
+];
+
+const wordpress = realScenarios("wordpress", {
+  servers,
+  files: {
+    [JOURNEYS]: `<?php
+class Journeys {
+    function register() {
+        add_action('silent_joined', fn () => print 'Welcome'); // listen
+    }
+}`,
+    [PLUGIN]: `<?php
+require __DIR__ . '/Journeys.php';
+add_action('wp', function () { // page
+    (new Journeys)->register();
+});
+add_action('wp_ajax_nopriv_join', function () {
+    do_action('silent_joined');
+    do_action('silent_unused');
+});
+foreach (['amount'] as $column) {
+    $GLOBALS['wpdb']->field_types[$column] = '%d'; // format
+}
+add_action('wp_ajax_nopriv_gift', function () {
+    global $wpdb;
+    $wpdb->query('CREATE TEMPORARY TABLE ledger (amount DECIMAL(6, 2))');
+    $wpdb->insert('ledger', ['amount' => '27.50']);
+});
+function silent_clauses($where) {
+    $where[] = "c.comment_approved = 'spam'"; // where
+    return $where;
+}
+add_filter('silent_where', 'silent_clauses');
+add_action('wp_ajax_nopriv_list', function () {
+    global $wpdb;
+    $where = implode(' AND ', apply_filters('silent_where', ["p.post_type = 'post'"]));
+    $wpdb->get_results("SELECT p.ID FROM $wpdb->posts p LEFT JOIN $wpdb->comments c ON c.comment_post_ID = p.ID WHERE $where");
+});
+function silent_label($label) { // label
+    if (is_front_page()) return 'Home';
+}
+add_filter('silent_label', 'silent_label');
+add_action('wp_ajax_nopriv_label', fn () => print apply_filters('silent_label', 'Basket'));
+add_action('wp_ajax_nopriv_all', function () {
+    foreach (range(1, 6) as $number) wp_insert_post(['post_title' => "Note $number", 'post_type' => 'note']);
+    $some = get_posts(['post_type' => 'note', 'post_status' => 'draft']); // some
+    $asked = get_posts(['post_type' => 'note', 'post_status' => 'draft', 'numberposts' => 3]);
+});`,
+  },
+});
+
+const ajax = (app, action) => story(app, `wp-admin/admin-ajax.php?action=${action}`);
+
+wordpress("a hook whose callback is added from a hook that never fired", async (app) => {
+  const answer = await ajax(app, "join");
+  has(
+    answer,
+    `fired silent_joined with no callback`,
+    `the callback of wp at ${app.at(PLUGIN, "page")}, and that hook never fired`,
+    app.at(JOURNEYS, "listen"),
+  );
+  lacks(answer, "fired silent_unused");
+});
+
+wordpress("a format that wpdb has for a column names the line that set it", async (app) => {
+  has(await ajax(app, "gift"), "by the format %d", "foreach (['amount']", "field_types[$column]");
+});
+
+wordpress("a WHERE on a LEFT JOIN names the callback that added it", async (app) => {
+  has(await ajax(app, "list"), "tested comment_approved in WHERE", " :19  $where[] = ");
+});
+
+wordpress("a filter's callback that returns nothing is listed", async (app) => {
+  has(
+    await ajax(app, "label"),
+    `the filter silent_label went on with null  ${app.at(PLUGIN, "label")}`,
+  );
+});
+
+wordpress("a query that stopped at the usual size is listed", async (app) => {
+  const answer = await ajax(app, "all");
+  has(
+    answer,
+    `get_posts() was given no size, and stopped at the usual 5  ${app.at(PLUGIN, "some")}`,
+  );
+  lacks(answer, "usual 3");
+});

@@ -1,0 +1,179 @@
+import { has, lacks } from "../support/client.ts";
+import { scenariosWithAssignments, way } from "../support/tracking.ts";
+
+const scenario = scenariosWithAssignments();
+
+/** The source begins on line 2. */
+async function story({ write, call }, source) {
+  await write({ "a.php": `<?php\n${source}` });
+  return await call("run_command", { command: "php a.php", trace: true });
+}
+
+scenario("a spread that renumbers keys says so, and one of lists does not", async (s) => {
+  const source = (rates) =>
+    `function tariff($rates, $more) { return [...$rates, ...$more]; }
+echo number_format(tariff(${rates}, [21000])[2] / 100, 2);`;
+  has(
+    await way(s, source("[1 => 29000, 4 => 27000, 8 => 25100]"), "251.00"),
+    "the ... renumbered the keys 1, 4, 8",
+  );
+  lacks(await way(s, source("[29000, 27000, 25100]"), "251.00"), "renumbered");
+});
+
+scenario("array_filter names the zero that it dropped from a record", async (s) => {
+  const answer = await story(
+    s,
+    `$readings = array_filter(['may' => 0, 'june' => 150]);
+$ids = array_filter([0, 4]);
+$kept = array_filter(['may' => 0], fn ($n) => $n !== null);`,
+  );
+  has(answer, "array_filter() had no callback, and so dropped may = 0  a.php:2");
+  lacks(answer, "a.php:3\n", "dropped 0");
+});
+
+scenario("a strict search names the item of another type", async (s) => {
+  const answer = await story(
+    s,
+    `$ids = explode(',', '4,17');
+var_dump(in_array(17, $ids, true));
+var_dump(in_array(5, $ids, true));`,
+  );
+  has(answer, 'in_array() did not take 17 for the "17" in its list, as their types differ');
+  lacks(answer, "take 5");
+});
+
+scenario("a position of 0 that a test takes for false is listed", async (s) => {
+  const answer = await story(
+    s,
+    `if (strpos('gift card', 'gift')) echo 'gift';
+$at = array_search('a', range('a', 'c'));
+if (!$at) echo 'none';
+if (stripos('gift card', 'gift') !== false) echo 'gift';`,
+  );
+  has(answer, /strpos\("gift card", "gift"\) = 0, the first position/, " :4  if (!$at)");
+  lacks(answer, "stripos(");
+});
+
+scenario("a hash of JSON names the property that is not in it", async (s) => {
+  const source = (visibility) =>
+    `class Slot { public $screen = 1; ${visibility} $format = '3d'; }
+function keyOf($parts) { return md5(json_encode([1, $parts])); }
+echo keyOf([new Slot]);`;
+  has(await story(s, source("private")), 'md5() hashed JSON that lacks Slot::$format = "3d"');
+  lacks(await story(s, source("public")), "hashed JSON");
+});
+
+scenario("a filtered list that JSON makes an object of is listed", async (s) => {
+  const filtered = "array_filter(['a', 'b', 'c'], fn ($letter) => $letter !== 'b')";
+  has(
+    await story(s, `echo json_encode(['open' => ${filtered}]);`),
+    "array_filter() kept the keys 0, 2, so the JSON has an object and no list",
+  );
+  lacks(await story(s, `echo json_encode(array_values(${filtered}));`), "no list");
+});
+
+scenario("a helper that changes a date names the caller that gave no copy", async (s) => {
+  const answer = await story(
+    s,
+    `function officeDay($date) {
+    while ($date->format('N') > 5) $date = $date->modify('-1 day');
+    return $date;
+}
+class Terms {
+    public $date;
+    function days() {
+        $balance = officeDay(clone $this->date);
+        return [$balance, officeDay($this->date)];
+    }
+}
+$terms = new Terms;
+$terms->date = new DateTime('2027-03-13');
+$terms->days();`,
+  );
+  has(answer, /changed \$date in place, to DateTime\(2027-03-12.*\n :10 {2}return \[\$balance/);
+});
+
+scenario("a generator that moves its object's own date along is listed", async (s) => {
+  const answer = await story(
+    s,
+    `class Stay {
+    public $start;
+    function weeks($end) {
+        for ($day = $this->start; $day < $end; $day->modify('+1 week')) yield clone $day;
+    }
+}
+$stay = new Stay;
+$stay->start = new DateTime('2027-06-06');
+echo count(iterator_to_array($stay->weeks(new DateTime('2027-06-20'))));`,
+  );
+  has(answer, "changed $this->start in place");
+});
+
+scenario("a static variable is shared by a class and its one heir", async (s) => {
+  if (s.php < 8.1) return;
+  const source = (plans) =>
+    `trait Perks {
+    function tickets() {
+        static $count;
+        $count ??= ['friend' => 3, 'patron' => 12][strtolower(trim($this->slug()))];
+        return $count;
+    }
+}
+class Friend { use Perks; function slug() { return 'friend'; } }
+class Patron extends Friend { function slug() { return 'patron'; } }
+foreach ([${plans}] as $plan) echo $plan->slug(), $plan->tickets();`;
+  has(await story(s, source("new Friend, new Patron")), "is one for Friend and Patron");
+  lacks(await story(s, source("new Friend, new Friend")), "is one for");
+});
+
+scenario("an array that a loop filled is not said to be unwritten", async (s) => {
+  if (s.php < 8) return;
+  const answer = await way(
+    s,
+    `class Basket {
+    function __construct(private array $tickets) {}
+    function seats() { return array_sum($this->tickets); }
+}
+$tickets = [];
+foreach (['adult' => 2, 'child' => 0] as $kind => $count) $tickets[$kind] = abs($count);
+echo number_format((new Basket($tickets))->seats() * 75.25, 2);`,
+    "150.50",
+  );
+  has(answer, "  $tickets[$kind] = abs($count);", "⇒ (new Basket($tickets))->seats() = 2");
+  lacks(answer, "never wrote");
+});
+
+scenario("a sum of both signs follows a turn of each, with its enum's case", async (s) => {
+  if (s.php < 8.1) return;
+  const answer = await way(
+    s,
+    `enum Kind: string {
+    case Card = 'card';
+    case Goodwill = 'goodwill';
+    function sign() { return $this === self::Card ? -1 : 1; }
+}
+function effect($kind, $cents) { return Kind::from($kind)->sign() * $cents; }
+$balance = 43200;
+foreach (['card' => 20000, 'goodwill' => 5000] as $kind => $cents) $balance += effect($kind, $cents);
+echo number_format($balance / 100, 2);`,
+    "282.00",
+  );
+  has(answer, "Kind::from($kind) = Kind::Card", "Kind::from($kind) = Kind::Goodwill");
+});
+
+scenario("the arm of a match (true) leads into the call that chose it", async (s) => {
+  if (s.php < 8) return;
+  const answer = await way(
+    s,
+    `function isMinor($age) { return $age < 18; }
+function service($age) {
+    return match (true) {
+        isMinor($age) => 'escorted',
+        default => 'shuttle',
+    };
+}
+echo service(abs(0));`,
+    "escorted",
+  );
+  has(answer, "return $age < 18;  ⇒ $age = 0");
+});
