@@ -30,13 +30,15 @@ export interface EffectsContext {
   readonly told?: readonly string[];
   /** The script ran on without the debugger. */
   readonly wasLeft?: boolean;
+  /** The run follows a text, on which a repeated query seldom bears. */
+  readonly isTracking?: boolean;
 }
 
 /** The counts, and a line for each thing that stands out. */
 export function formatEffects(
   report: EffectsReport,
   scale: number,
-  { told = [], wasLeft }: EffectsContext = {},
+  { told = [], wasLeft, isTracking }: EffectsContext = {},
 ): string[] {
   const { effects, limits } = report;
   const length = 160 * scale;
@@ -68,7 +70,9 @@ export function formatEffects(
     ...rows(fine.filter(({ first }) => first.kind === "misuse"), MISUSES_SHOWN),
     ...violationRows(fine.filter(({ first }) => first.kind === "violation"), length),
     ...rows(fine.filter((group) => group.first.fate !== undefined), 2),
-    ...rows(repeated, 2),
+    ...isTracking && repeated.length > 0
+      ? [`(${repeated.length} repeated: ${seeStream("effects")})`]
+      : rows(repeated, 2),
     ...rows(slow.sort((a, b) => totalMs(b.all) - totalMs(a.all)), 2),
     ...rows(fine.filter(({ first }) => first.kind === "log" && !quotesFailure(first)), 3),
     ...formatOpenCall(report),

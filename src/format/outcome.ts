@@ -59,6 +59,7 @@ export function formatOutcome(run: Outcome, told: readonly string[] = []): strin
       formatEffects(run.reports.effects, scale, {
         told,
         wasLeft: run.dismissal === "detached",
+        isTracking: run.launch.track !== undefined,
       }),
       !tests && formatWrittenTables(run.reports.effects),
       run.launch.track && formatIdleUpdates(run.reports.effects, run.launch.track),

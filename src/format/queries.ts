@@ -1,12 +1,11 @@
 /** What single queries say about a status, a tracked text or a lost write. */
 
 import type { Effect, EffectsReport, ShiftedPage } from "../debugger/api.ts";
-import { outerKeywordAt } from "../php/sql.ts";
 import { overwriteOf } from "../php/sql-overwrites.ts";
 import { nameOfWrite, type SqlWrite, writesIn } from "../php/sql-writes.ts";
 import { isSamePlace, type Place } from "../project/place.ts";
 import { effectRow, formatOrigin, grouped, isCut } from "./effect-rows.ts";
-import { briefSelect, shortenedSql } from "./sql-text.ts";
+import { shortenedSql } from "./sql-text.ts";
 import { clip, plural } from "./text.ts";
 
 const SAVEPOINTS_SHOWN = 2;
@@ -123,12 +122,7 @@ export function formatLikelyMisses(
 function selectRow({ text, values = [], rows, origin }: Effect, length: number): string {
   const bound = values.length > 0 ? ` [${clip(values.join(", "), length)}]` : "";
   const count = rows === undefined ? "" : ` (${plural(rows, "row")})`;
-  // A join may be what narrows it, and goes only where it would leave no room for the conditions.
-  const brief = briefSelect(text);
-  const hasRoom = outerKeywordAt(brief, "where") < 0.6 * length;
-  return `${hasRoom ? clip(brief, length) : shortenedSql(text, length)}${bound}${count} ← ${
-    formatOrigin(origin)
-  }`;
+  return `${shortenedSql(text, length)}${bound}${count} ← ${formatOrigin(origin)}`;
 }
 
 /** What loses writes or rows without a word. */

@@ -13,9 +13,17 @@ export function briefSelect(sql: string): string {
   return from > LONG_COLUMNS ? `${flat.slice(0, "select".length)} … ${flat.slice(from)}` : flat;
 }
 
-/** As `briefSelect`, within `length`. Its joins go first, and then the middle of its conditions. */
+/** Without the first table's name before each of its columns. */
+function withBareColumns(sql: string): string {
+  const from = outerKeywordAt(sql, "from");
+  const [table] = from < 0 ? [] : sql.slice(from).split(" ").slice(1, 2);
+  return table ? sql.replaceAll(` ${table}.`, " ").replaceAll(`(${table}.`, "(") : sql;
+}
+
+/** As `briefSelect`, within `length`. Its table's name goes first, then its joins, and then the middle of its conditions. */
 export function shortenedSql(sql: string, length: number): string {
-  const brief = briefSelect(sql);
+  const whole = briefSelect(sql);
+  const brief = whole.length <= length ? whole : withBareColumns(whole);
   if (brief.length <= length) return brief;
   const [join, where] = [outerKeywordAt(brief, "join"), outerKeywordAt(brief, "where")];
   const short = join < 0 || where < join

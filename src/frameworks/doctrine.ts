@@ -32,7 +32,13 @@ export const DOCTRINE: Framework = {
     needsMix: false,
     reason: "the collection is mapped with indexBy",
   }],
-  changeFinders: [{ method: "Doctrine\\ORM\\UnitOfWork::computeChangeSet", changes: "$changeSet" }],
+  changeFinders: [{
+    method: "Doctrine\\ORM\\UnitOfWork::computeChangeSet",
+    changes: "$changeSet",
+    scheduler: "Doctrine\\ORM\\UnitOfWork::scheduleForInsert",
+    flusher: "Doctrine\\ORM\\UnitOfWork::commit",
+    beforeWrites: /::(computeChangeSets|dispatchOnFlushEvent)$|::(pre|on)Flush$/,
+  }],
   fetchJoins: [{
     query: "Doctrine\\ORM\\Query::setDQL",
     filler: "Doctrine\\ORM\\Internal\\Hydration\\ObjectHydrator::initRelatedCollection",

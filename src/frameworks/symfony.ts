@@ -45,6 +45,11 @@ export const SYMFONY: Framework = {
     adder: "Symfony\\Component\\Validator\\Mapping\\GenericMetadata::addConstraint",
     finder: "Symfony\\Component\\Validator\\Mapping\\GenericMetadata::findConstraints",
     usualGroup: "Default",
+    objectChecker:
+      "Symfony\\Component\\Validator\\Validator\\RecursiveContextualValidator::validateObject",
+    filler:
+      "Symfony\\Component\\Form\\Extension\\Core\\DataAccessor\\PropertyPathAccessor::setValue",
+    mark: "Component\\Validator\\Constraints",
   }],
   translators: ["Symfony\\Component\\Translation\\Translator::trans"],
   layouts: [{ marker: "bin/console", vendor: ["var/cache"] }],

@@ -35,6 +35,12 @@ export interface ConstraintGroups {
   readonly adder: string;
   readonly finder: string;
   readonly usualGroup: string;
+  /** It is given each object that is validated. */
+  readonly objectChecker: string;
+  /** A form gives it each object whose field it sets. */
+  readonly filler: string;
+  /** The source of a class with constraints has this. */
+  readonly mark: string;
 }
 
 /** An ORM's method that compares an entity, its second argument, with what was loaded, and objects by identity. */
@@ -42,6 +48,11 @@ export interface ChangeFinder {
   readonly method: string;
   /** Its variable that gets an entry for each field that differs. */
   readonly changes: string;
+  /** It is given each new entity, which the next call of `flusher` inserts. */
+  readonly scheduler: string;
+  readonly flusher: string;
+  /** A flush still takes what is scheduled within these. */
+  readonly beforeWrites: RegExp;
 }
 
 /** How an ORM fills an entity's collection from the rows of a join, and takes it for whole. */

@@ -27,6 +27,8 @@ class Ticket extends Order {
     protected $table = 'orders';
     protected $casts = ['status' => State::class];
 }`,
+    "app/Identify.php":
+      "<?php namespace App; class Identify { function handle($request, $next) { return $next($request); } }",
     [ROUTES]: String.raw`<?php
 use App\Models\{Buyer, Order, Ticket, User};
 class_exists(Buyer::class);
@@ -53,6 +55,8 @@ Route::get('/each', function () {
     Order::take(4)->get()->each(function () { return false; });
 });
 Route::get('/odd', fn () => Order::take(3)->get()->filter(fn ($order) => $order->user_id === 1));
+Route::get('/trade/{user}', fn (User $user) => $user)->middleware(App\Identify::class);
+Route::get('/names', fn () => Order::take(6)->get()->map(fn ($order) => $order->product->name));
 Route::get('/due', function () {
     $due = Order::take(2)->get()->sum(
         fn ($order) => $order->qty * 1234
@@ -107,6 +111,24 @@ laravel("a collection's sum leads into its callback", async (app) => {
   has((await track(app, "due", "61.70")).split("Code that")[0], "$order->qty * 1234  ⇒");
 });
 
+laravel(
+  "a route's record that is not found names the middleware that came too late",
+  async (app) => {
+    has(
+      await story(app, "trade/99"),
+      "SubstituteBindings::handle threw before the later middleware ran; skipped: Identify",
+    );
+    lacks(await story(app, "trade/1"), "skipped");
+  },
+);
+
+laravel("beside a tracked text, a repeated query is only counted", async (app) => {
+  const tracked = await track(app, "names", "Product 4");
+  has(tracked, '(1 repeated: output with stream "effects")');
+  lacks(tracked, "×6 select");
+  has(await story(app, "names"), "×6 select");
+});
+
 const CONTROLLER = "src/Controller/SilentController.php";
 const LEASE = "src/Entity/Lease.php";
 
@@ -126,13 +148,31 @@ class Lease {
     function renew() { $this->ends = clone self::later($this->ends); }
     static function later($date) { return $date->modify('+1 year'); }
 }`,
+    "src/Entity/Contact.php": String.raw`<?php
+namespace App\Entity;
+use Symfony\Component\Validator\Constraints as Assert;
+class Contact {
+    public $email;
+    static function rules($metadata) { $metadata->addPropertyConstraint('email', new Assert\NotBlank); }
+}`,
+    "src/Entity/Firm.php": String.raw`<?php
+namespace App\Entity;
+class Firm {
+    public $contact;
+    static function rules($metadata) {
+        if (isset($_GET['valid'])) $metadata->addPropertyConstraint('contact', new \Symfony\Component\Validator\Constraints\Valid);
+    }
+}`,
+    "templates/orders.html.twig": "{{ customer.orders|length }} orders",
     [CONTROLLER]: String.raw`<?php
 namespace App\Controller;
-use App\Entity\{Customer, Lease, Order};
+use App\Entity\{Contact, Customer, Firm, Lease, Order};
+use Symfony\Component\Form\{Extension, Forms};
 use Doctrine\ORM\EntityManagerInterface;
 use Symfony\Component\HttpFoundation\Response;
 use Symfony\Component\Routing\Annotation\Route;
 use Symfony\Component\Validator\{Constraints, Validation};
+require_once 'Symfony/Component/Form/autoload.php';
 require_once 'Symfony/Component/Validator/autoload.php';
 class SilentController extends \Symfony\Bundle\FrameworkBundle\Controller\AbstractController {
     public $weight = 15000;
@@ -172,6 +212,30 @@ class SilentController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstra
     function free() {
         $query = $this->entities->createQueryBuilder()->select('c')->from(Customer::class, 'c');
         return $this->json($query->where($query->expr()->notIn('c.name', $this->busy()))->getQuery()->getResult());
+    }
+    #[Route('/firm')]
+    function firm() {
+        $validator = Validation::createValidatorBuilder()->addMethodMapping('rules')->getValidator();
+        $form = Forms::createFormFactoryBuilder()
+            ->addExtension(new Extension\Validator\ValidatorExtension($validator))
+            ->getFormFactory()->createBuilder(data: new Firm);
+        $type = Extension\Core\Type\FormType::class;
+        $form->add($form->create('contact', $type, ['data_class' => Contact::class])->add('email'));
+        return new Response((int) $form->getForm()->submit(['contact' => ['email' => '']])->isValid());
+    }
+    #[Route('/late')]
+    function late() {
+        $this->entities->getEventManager()->addEventListener('postUpdate', $this);
+        $this->entities->find(Order::class, 5)->setStatus(uniqid());
+        $this->entities->flush();
+        return new Response('done');
+    }
+    function postUpdate() { $this->entities->persist(new Customer); } // late
+    #[Route('/narrowed')]
+    function narrowed() {
+        $this->entities->createQuery('SELECT c, o FROM App\Entity\Customer c JOIN c.orders o WHERE o.id = 1')->getResult();
+        $customer = $this->entities->getRepository(Customer::class)->findOneBy(['name' => 'Ann']);
+        return $this->render('orders.html.twig', ['customer' => $customer]);
     }
     static function rules($metadata) {
         $metadata->addPropertyConstraint('weight', new Constraints\NotBlank(groups: ['Default', 'quick']));
@@ -228,6 +292,23 @@ symfony("a constraint outside the validated group is named", async (app) => {
   lacks(await story(app, "lift/Default"), "never checked");
 });
 
+symfony("an inner object that was filled and not validated is named", async (app) => {
+  has(await story(app, "firm"), "validated Firm, but not the Contact", "src/Entity/Firm.php:4");
+  lacks(await story(app, "firm?valid"), "but not the");
+});
+
+symfony("an entity that is persisted after the last flush began is named", async (app) => {
+  has(
+    await story(app, "late"),
+    "persisted a new Customer within a flush that was already writing",
+    app.at(CONTROLLER, "late"),
+  );
+});
+
+symfony("a narrowed collection that only a template reads is listed", async (app) => {
+  has(await story(app, "narrowed"), "and templates/orders.html.twig:1 read it later");
+});
+
 const [PLUGIN, JOURNEYS] = [
   "wp-content/plugins/silent/silent.php",
   "wp-content/plugins/silent/Journeys.php",
@@ -274,6 +355,15 @@ function silent_label($label) { // label
 }
 add_filter('silent_label', 'silent_label');
 add_action('wp_ajax_nopriv_label', fn () => print apply_filters('silent_label', 'Basket'));
+function silent_titles() {
+    $query = new WP_Query(['posts_per_page' => 2]);
+    while ($query->have_posts()) $query->the_post();
+    $query->reset_postdata(); // reset
+}
+add_action('wp_ajax_nopriv_titles', function () {
+    silent_titles();
+    echo get_the_title();
+});
 add_action('wp_ajax_nopriv_all', function () {
     foreach (range(1, 6) as $number) wp_insert_post(['post_title' => "Note $number", 'post_type' => 'note']);
     $some = get_posts(['post_type' => 'note', 'post_status' => 'draft']); // some
@@ -317,4 +407,8 @@ wordpress("a query that stopped at the usual size is listed", async (app) => {
     `get_posts() was given no size, and stopped at the usual 5  ${app.at(PLUGIN, "some")}`,
   );
   lacks(answer, "usual 3");
+});
+
+wordpress("a query's own reset_postdata does not count as putting the post back", async (app) => {
+  has(await ajax(app, "titles"), "ended without wp_reset_postdata()", "$query->reset_postdata();");
 });

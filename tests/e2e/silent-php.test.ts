@@ -177,3 +177,84 @@ echo service(abs(0));`,
   );
   has(answer, "return $age < 18;  ⇒ $age = 0");
 });
+
+scenario("two texts that read as one number are named", async (s) => {
+  const answer = await story(
+    s,
+    `print_r(array_unique(['3E1', '30'], SORT_REGULAR));
+print_r(array_unique(['41', '41'], SORT_REGULAR));
+var_dump(in_array('1e3', explode(',', '1000')));`,
+  );
+  has(answer, 'array_unique() took "30" and "3E1" for equal', 'took "1e3" and "1000"');
+  lacks(answer, '"41" and');
+});
+
+scenario("a day that is looked for among timestamps is named", async (s) => {
+  has(
+    await story(s, "$closed = [1798156800]; var_dump(in_array(trim('2026-12-25'), $closed));"),
+    "for the 1798156800 in its list, which is that day's timestamp",
+  );
+});
+
+scenario('a "0" that ?: replaced is listed, and one that ?? kept is not', async (s) => {
+  const answer = await story(s, "$stock = trim(' 0') ?: null;\n$kept = ltrim(' 0') ?? 5;");
+  has(answer, 'trim(" 0") = "0", which is falsy, so ?: took null');
+  lacks(answer, "took 5");
+});
+
+scenario("an object with no public property gives one hash for all", async (s) => {
+  has(
+    await story(s, "class Team { private $id = 4; }\necho md5(json_encode([new Team]));"),
+    "lacks Team::$id = 4",
+  );
+});
+
+scenario("a helper's fault comes with the line that gave it the data", async (s) => {
+  const answer = await way(
+    s,
+    `function overlay($base, $more) { return array_merge($base, $more); }
+$hours = overlay([106 => 2, 107 => 5], [107 => 12]);
+echo isset($hours[107]) ? 'Some hours' : 'No hours';`,
+    "No hours",
+  );
+  has(answer, "renumbered the keys 106, 107", /:3 {2}\$hours = overlay\(/);
+});
+
+scenario("a text in other letter case, or a long part of a word, is followed", async (s) => {
+  const source = `function venue() { return ucfirst(strrev('demrifnoc eb ot')); }
+echo strtoupper(venue()), ' ', gmdate('Ymd\\\\THis\\\\Z', 1807641000), ' A120';`;
+  has(
+    await way(s, source, "To Be Confirmed"),
+    "nowhere in just that spelling",
+    "strtoupper(venue())",
+  );
+  has(await way(s, source, "0413T183000"), '"20270413T183000Z" is in stdout once.');
+  lacks(await way(s, source, "A12"), "spelling");
+});
+
+scenario("equal numbers that one function formats are each followed", async (s) => {
+  const answer = await way(
+    s,
+    `function money($pence) { return '£' . number_format($pence / 100, 2); }
+function rent() { return 40 * abs(250); }
+function balance() { return 12500 - abs(2500); }
+echo money(rent()), "\\n";
+echo money(balance());`,
+    "100.00",
+  );
+  has(answer, "return 40 * abs(250);", "return 12500 - abs(2500);");
+});
+
+scenario("a sort's callback is one step, and the way goes on to the item", async (s) => {
+  const answer = await way(
+    s,
+    `function weight($row) { return strlen($row['name']) * abs(3); }
+$rows = [];
+foreach (['Ann', 'Robert', 'Jo'] as $name) $rows[] = ['name' => $name, 'fee' => strlen($name) * 1111];
+usort($rows, fn ($a, $b) => weight($a) <=> weight($b));
+foreach ($rows as $row) echo number_format($row['fee'] / 100, 2), "\\n";`,
+    "66.66",
+  );
+  has(answer, "strlen($name) * 1111");
+  lacks(answer, "* abs(3)");
+});

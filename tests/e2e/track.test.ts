@@ -404,7 +404,7 @@ $db->query("SELECT 'Pen' WHERE 1 = 0")->fetchAll();`,
   has(
     await track("date.php", "04.04.2024"),
     "modify('+30 days')",
-    "changed in place, called at date.php:8",
+    /changed \$this->issued in place.*\n.*\n :8 /,
   );
   has(
     await track("rows.php", "Anvil"),

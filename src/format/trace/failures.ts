@@ -44,7 +44,25 @@ function describeFailure({ call, fault }: SilentFailure): string {
     case "otherType":
       return `#${call.number} ${shortName(call.name)}() did not take ${
         showValue(fault.sought, 60)
-      } for the ${showValue(fault.twin, 60)} in its list, as their types differ`;
+      } for the ${showValue(fault.twin, 60)} in its list, ${
+        fault.isTimestamp
+          ? "which is that day's timestamp, as YAML reads a day without quotes"
+          : "as their types differ"
+      }`;
+    case "looseMatch":
+      return `#${call.number} ${shortName(call.name)}() took ${showValue(fault.sought, 40)} and ${
+        showValue(fault.twin, 40)
+      } for equal, as both read as one number`;
+    case "replacedZero":
+      return `${showCall(call, 60)}, which is falsy, so ?: took ${clip(fault.fallback, 60)}`;
+    case "unsavedEntity":
+      return `#${call.number} persisted a new ${shortName(fault.className)}${
+        fault.isInFlush ? " within a flush that was already writing" : ""
+      }, and no flush followed, so it was not inserted`;
+    case "unvalidatedPart":
+      return `#${call.number} validated ${shortName(fault.className)}, but not the ${
+        shortName(fault.partClass)
+      } that was filled in its $${clip(fault.field, 60)}, which needs a Valid constraint for that`;
     case "unhashedProperty":
       return `#${call.number} ${call.name}() hashed JSON that lacks ${
         shortName(fault.className)

@@ -140,12 +140,19 @@ function otherRows({ call, others, kind }: HookFiring, budget: number): string[]
 const NONE_SKIPPED = "; no later listener was seen to be added";
 
 /** One line for an event whose later listeners were kept from running. */
-export function formatStoppedEvent({ name, callbacks, skipped, count }: HookFiring): string[] {
+export function formatStoppedEvent(
+  { kind, name, callbacks, skipped, count }: HookFiring,
+): string[] {
   const event = name.includes(": ") ? clip(name, 120) : shortName(name);
   const others = skipped.length > 0
     ? `; skipped: ${clip(skipped.map(shortName).join(", "), 200)}`
     : NONE_SKIPPED;
   return callbacks.slice(-1).map(({ call, stop, returned }) => {
+    if (kind === "middleware") {
+      return `#${call.number} ${
+        shortName(call.name)
+      } ${stop} before the later middleware ran${others}`;
+    }
     const place = returned?.place ?? call.home;
     // A `false` that is only handed on from another call is seldom meant to stop anything.
     const code = returned && returned.code.toLowerCase() !== "false"

@@ -93,6 +93,8 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
   const isUntraced = answer.sightings === 0 && origins.length === 0;
   const bound = exits.some(({ query }) => query) ? [] : formatBoundUses(effects, answer.text);
   return lines(
+    answer.given !== answer.text &&
+      `${JSON.stringify(clip(answer.given, 80))} is nowhere in just that spelling.`,
     headline(answer),
     section(
       isEchoedInParts

@@ -1,5 +1,15 @@
 import type { SourceText } from "./source-text.ts";
-import { child, children, isClass, type Node, spans, startLine, text, walk } from "./syntax.ts";
+import {
+  child,
+  children,
+  endLine,
+  isClass,
+  type Node,
+  spans,
+  startLine,
+  text,
+  walk,
+} from "./syntax.ts";
 
 /** The lines that give a constant (`NAME`) or a property (`$name`) its first value, each with its class. */
 export async function linesDeclaring(
@@ -17,10 +27,19 @@ export async function linesDeclaring(
   }));
 }
 
-/** The types that the file's classes declare for a property of that name, promoted ones included. */
-export async function typesOfProperty(source: SourceText, name: string): Promise<string[]> {
+/** The declarations of a property in the file's classes, promoted ones included. */
+async function propertiesNamed(source: SourceText, name: string): Promise<Node[]> {
   return walk((await source.syntax()).statements)
     .filter((node) => node.kind === "property" || node.kind === "parameter" && Boolean(node.flags))
-    .filter((node) => text(node) === name)
-    .map((node) => text(child(node, "type")).toLowerCase()).toArray();
+    .filter((node) => text(node) === name).toArray();
+}
+
+export async function typesOfProperty(source: SourceText, name: string): Promise<string[]> {
+  return (await propertiesNamed(source, name)).map((node) =>
+    text(child(node, "type")).toLowerCase()
+  );
+}
+
+export async function linesDeclaringProperty(source: SourceText, name: string): Promise<number[]> {
+  return (await propertiesNamed(source, name)).map(endLine);
 }

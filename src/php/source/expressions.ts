@@ -65,6 +65,8 @@ type ExpressionForm =
     readonly arms?: readonly (readonly Expression[])[];
     /** `??=`, which assigns its second option to its first. */
     readonly isMemo?: boolean;
+    /** `?:`, which takes its second option for any first one that is falsy. */
+    readonly isShortTernary?: boolean;
   }
   | {
     readonly kind: "operation"; /** Such as `&&`, `!` or `empty`. */
@@ -209,7 +211,7 @@ function formOf(node: Node, source: string): ExpressionForm {
     case "retif":
       return child(node, "trueExpr")
         ? { kind: "choice", tests: all("test"), options: all("trueExpr", "falseExpr") }
-        : { kind: "choice", tests: [], options: all("test", "falseExpr") };
+        : { kind: "choice", tests: [], options: all("test", "falseExpr"), isShortTernary: true };
     case "match": {
       const bodies = children(node, "arms").flatMap((arm) => children(arm, "body"));
       const options = bodies.map((body) => expressionOf(body, source));

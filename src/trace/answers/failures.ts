@@ -30,7 +30,26 @@ export type SilentFault =
   /** `array_filter` had no callback, and dropped this zero. */
   | { readonly kind: "droppedZero"; readonly key: Bytes; readonly value: Value }
   /** The call did not find `sought` in a list that has it with another type. */
-  | { readonly kind: "otherType"; readonly sought: Value; readonly twin: Value }
+  | {
+    readonly kind: "otherType";
+    readonly sought: Value;
+    readonly twin: Value;
+    /** `sought` is a day, and `twin` its timestamp. */
+    readonly isTimestamp: boolean;
+  }
+  /** The call took two texts for equal, as they read as one number. */
+  | { readonly kind: "looseMatch"; readonly sought: Value; readonly twin: Value }
+  /** The call gave "0", in whose place `?:` took this code. */
+  | { readonly kind: "replacedZero"; readonly fallback: string }
+  /** The call handed a new entity to the ORM, after the last flush had begun. */
+  | { readonly kind: "unsavedEntity"; readonly className: string; readonly isInFlush: boolean }
+  /** The call validated an object, and not the one in its field. */
+  | {
+    readonly kind: "unvalidatedPart";
+    readonly className: string;
+    readonly field: string;
+    readonly partClass: string;
+  }
   /** The call hashed an object's JSON, which lacks this property. */
   | {
     readonly kind: "unhashedProperty";

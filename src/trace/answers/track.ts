@@ -236,6 +236,8 @@ export interface KeyReaders {
 export interface TextWay {
   readonly kind: "track";
   readonly text: string;
+  /** What was asked for. It differs from `text` if only the output's spelling of it was found. */
+  readonly given: string;
   /** The rows of the trace that hold it. */
   readonly sightings: number;
   /** It is so common that only some sightings were examined. */

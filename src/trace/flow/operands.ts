@@ -87,7 +87,8 @@ export class Operands {
   writesTo(path: AccessPath): SeenWrite[] {
     const writes: SeenWrite[] = [];
     // Twig's loops all name their list `_seq`, and an inner one writes it after this one has read it.
-    const lastLine = path.keys[0] === "_seq" ? this.statement.endLine : Infinity;
+    const isTwigsList = path.root === "$context" && path.keys[0] === "_seq";
+    const lastLine = isTwigsList ? this.statement.endLine : Infinity;
     const own = this.body.events.filter(isAssignment).filter(({ line }) => line <= lastLine)
       .filter(({ target }) => toBytes(target).startsWith(path.root))
       .filter((write) =>

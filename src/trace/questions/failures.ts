@@ -8,7 +8,7 @@ import { convertedValues } from "./converted-values.ts";
 import { copiedReferences } from "./copied-references.ts";
 import { doubledListeners } from "./doubled-listeners.ts";
 import { failedResults } from "./failed-results.ts";
-import { emptiedFilters, stoppedLoops, zeroPositions } from "./falsy-results.ts";
+import { emptiedFilters, replacedZeros, stoppedLoops, zeroPositions } from "./falsy-results.ts";
 import { joinedIds } from "./joined-ids.ts";
 import { listsSentAsObjects } from "./json-lists.ts";
 import { keyedLists } from "./keyed-lists.ts";
@@ -27,10 +27,11 @@ import { queryPitfalls } from "./query-pitfalls.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
 import { staleEntities } from "./stale-entities.ts";
-import { uncheckedConstraints } from "./unchecked-constraints.ts";
+import { uncheckedConstraints, unvalidatedParts } from "./unchecked-constraints.ts";
 import { unheardHooks } from "./unheard-hooks.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
+import { unsavedEntities } from "./unsaved-entities.ts";
 import { fallbackTranslations, untranslatedKeys } from "./untranslated.ts";
 import { untriedRoutes } from "./untried-routes.ts";
 import { vetoedCalls } from "./vetoes.ts";
@@ -48,6 +49,8 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await unheardHooks(trace),
     ...await queryPitfalls(trace),
     ...uncheckedConstraints(trace),
+    ...await unvalidatedParts(trace),
+    ...await unsavedEntities(trace),
     ...await bulkWrites(trace),
     ...await convertedValues(trace),
     ...overriddenOptions(trace),
@@ -82,7 +85,8 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await partialCollections(trace),
     ...await partialEntities(trace),
     ...renumberedKeys(trace),
-    ...lossyBuiltins(trace),
+    ...await lossyBuiltins(trace),
+    ...await replacedZeros(trace),
     ...await misusedCalls(trace),
   ];
 }

@@ -11,6 +11,7 @@ import { projectCallsBelow } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { codeAt } from "../track/literals.ts";
 import { firingThatCalled, namesOfFiring } from "./hook-names.ts";
+import { quotedCall } from "./quoted-statements.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 5000;
@@ -43,6 +44,36 @@ export async function zeroPositions(trace: Trace): Promise<SilentFailure[]> {
       fault: { kind: "zeroPosition" },
       lines: [{ place, code: codeAt(trace, place) }],
     });
+  }
+  return found;
+}
+
+/** A stored "0" is falsy, so `?:` takes its fallback as for a value that is missing. */
+export async function replacedZeros(trace: Trace): Promise<SilentFailure[]> {
+  const calls = trace.callsOf((callee) => callee.kind !== "include")
+    .filter((call) => trace.isFromProject(call)).take(4 * MAX_EXAMINED)
+    .filter((call) =>
+      trace.tracedResult(call) === "'0'" && codeAt(trace, trace.site(call)).includes("?:")
+    )
+    .map((call) => ({ call }));
+  const found: SilentFailure[] = [];
+  for (
+    const { call, count } of firstOfEach(
+      calls,
+      ({ call }) => `${siteKey(trace, call)} ${trace.callee(call).name}`,
+    ).slice(0, MAX_SITES)
+  ) {
+    const operands = await operandsAt(trace, call);
+    const zero = operands?.expressionOf(call);
+    const choice = operands &&
+      partsRead(operands.statement).find((part) =>
+        part.kind === "choice" && part.isShortTernary && part.options[0] === zero
+      );
+    const fallback = choice?.kind === "choice" ? choice.options[1]?.code : undefined;
+    if (fallback === undefined || /^('0'|0|false)$/.test(fallback)) continue;
+    const fault = { kind: "replacedZero", fallback } as const;
+    const lines = [await quotedCall(trace, call)];
+    found.push({ call: describeCall(trace, call), count, isGrave: true, fault, lines });
   }
   return found;
 }

@@ -13,7 +13,6 @@ import { routineOf, statementOf } from "../flow/body.ts";
 import { type Callee, signatureOf } from "../reader/call-index.ts";
 import { describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { codeAt } from "../track/literals.ts";
 import type { Firing } from "./hook-callbacks.ts";
 import {
   type AddedCallback,
@@ -23,6 +22,7 @@ import {
   mayBeCallback,
   nameOfCallback,
 } from "./hook-names.ts";
+import { quotedCall } from "./quoted-statements.ts";
 
 const MAX_TYPOS = 2;
 
@@ -87,9 +87,8 @@ export async function registrationOf(trace: Trace, call: number): Promise<Excerp
   const isGiven = (author: number): boolean =>
     trace.tracedArguments(author).some((traced) => traced.includes(`'${trace.callee(call).name}'`));
   const leading = added && leadingCall(trace, added.call);
-  const place = added &&
-    trace.site(leading && isGiven(leading) ? leading : authorOf(trace, added.call));
-  return place?.isProject ? { place, code: codeAt(trace, place) } : undefined;
+  const author = added && (leading && isGiven(leading) ? leading : authorOf(trace, added.call));
+  return author && trace.site(author).isProject ? await quotedCall(trace, author) : undefined;
 }
 
 /** `add_action` and a facade only pass the project's call on. */

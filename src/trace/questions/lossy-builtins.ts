@@ -1,9 +1,21 @@
 /** Built-ins that drop or miss a value by PHP's rules of types, where the caller most likely wanted it. */
 
-import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
+import {
+  entriesIn,
+  type Entry,
+  entryNamed,
+  leafText,
+  textOf,
+  type Value,
+} from "../../php/value.ts";
+import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure, SilentFault } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { isCutValue } from "../reader/values.ts";
+import { settingsFilesChecked } from "../track/generated-literals.ts";
+import { codeAt, literalsIn } from "../track/literals.ts";
+import { Needle } from "../track/needle.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 2000;
@@ -11,22 +23,38 @@ const SEARCHES = /^(in_array|array_search)$/;
 const HASHES = /^(md5|sha1|crc32|hash)$/;
 const HIDDEN_PROPERTY = /(?:private|protected)(?: [^ $]+){0,2} \$(\w+) = /g;
 
-export function lossyBuiltins(trace: Trace): SilentFailure[] {
+export async function lossyBuiltins(trace: Trace): Promise<SilentFailure[]> {
   const found = trace.callsOf(({ kind, name }) =>
-    kind === "builtin" && (name === "array_filter" || SEARCHES.test(name) || HASHES.test(name))
+    kind === "builtin" &&
+    (/^array_(filter|unique)$/.test(name) || SEARCHES.test(name) || HASHES.test(name))
   ).filter((call) => trace.isFromProject(call) || isInCollectionMethod(trace, call))
     .take(MAX_EXAMINED).flatMap((call) => {
       const { name } = trace.callee(call);
       const fault = name === "array_filter"
         ? droppedZero(trace, call)
+        : name === "array_unique"
+        ? looseDuplicate(trace, call)
         : SEARCHES.test(name)
-        ? otherType(trace, call)
+        ? otherType(trace, call) ?? looseMatch(trace, call)
         : unhashedProperty(trace, call);
       return fault ? [{ asked: leadingCall(trace, call), fault }] : [];
     }).filter(({ asked }) => asked > 0);
-  return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
-    { asked, fault, count },
-  ) => ({ call: describeCall(trace, asked), count, isGrave: fault.kind !== "droppedZero", fault }));
+  const firsts = firstOfEach(found, ({ asked }) => siteKey(trace, asked));
+  return await Promise.all(firsts.map(async ({ asked, fault, count }) => ({
+    call: describeCall(trace, asked),
+    count,
+    isGrave: fault.kind !== "droppedZero",
+    fault,
+    lines: fault.kind === "otherType" && fault.isTimestamp
+      ? await settingsWith(trace, fault.sought)
+      : [],
+  })));
+}
+
+async function settingsWith(trace: Trace, value: Value): Promise<QuotedLine[]> {
+  const needle = Needle.ofValue(value);
+  const steps = needle ? await literalsIn(trace, settingsFilesChecked(trace), needle) : [];
+  return steps.slice(0, 1).map(({ place }) => ({ place, code: codeAt(trace, place) }));
 }
 
 /** A collection's `whereIn` searches in a closure that it gives to a built-in. */
@@ -55,11 +83,38 @@ function otherType(trace: Trace, call: number): SilentFault | undefined {
   const plainText = (value: Value | undefined): string | undefined =>
     value?.kind === "scalar" && value.backing || leafText(value);
   const text = plainText(sought);
-  const twin = entriesIn(list).find(({ value }) => plainText(value) === text)?.value;
+  // YAML reads a day without quotes as its timestamp.
+  const timestamp = /^\d{4}-\d\d-\d\d$/.test(text ?? "") && String(Date.parse(text ?? "") / 1000);
+  const twin = entriesIn(list).find(({ value }) => [text, timestamp].includes(plainText(value)))
+    ?.value;
   // A trace writes a whole float as an integer, so two numbers that read alike say nothing.
   const differs = twin && (twin.kind !== sought?.kind || leafText(twin) !== leafText(sought));
   return sought && twin && differs && !/^(|true|false|null)$/.test(text ?? "")
-    ? { kind: "otherType", sought, twin }
+    ? { kind: "otherType", sought, twin, isTimestamp: plainText(twin) === timestamp }
+    : undefined;
+}
+
+/** PHP takes two texts for equal if they read as one number, as `3E1` and `30` do. */
+function numericTwinOf(
+  value: Value | undefined,
+  others: readonly Entry[],
+): SilentFault | undefined {
+  const text = textOf(value);
+  if (!value || !text || others.some((other) => leafText(other.value) === text)) return undefined;
+  const twin = others.find((other) => Number(textOf(other.value)) === Number(text))?.value;
+  return twin && { kind: "looseMatch", sought: value, twin };
+}
+
+function looseMatch(trace: Trace, call: number): SilentFault | undefined {
+  const [sought, list] = trace.tracedResult(call) === "FALSE" ? [] : trace.arguments(call);
+  return list && !isCutValue(list) ? numericTwinOf(sought, entriesIn(list)) : undefined;
+}
+
+function looseDuplicate(trace: Trace, call: number): SilentFault | undefined {
+  const kept = trace.result(call);
+  return kept && !isCutValue(kept)
+    ? entriesIn(trace.argument(call, 0)).values()
+      .map(({ value }) => numericTwinOf(value, entriesIn(kept))).find(Boolean)
     : undefined;
 }
 
@@ -78,7 +133,8 @@ function unhashedProperty(trace: Trace, call: number): SilentFault | undefined {
       .flatMap((value) => [value, ...entriesIn(value).map((entry) => entry.value)]);
     for (const object of objects) {
       if (object.kind !== "object") continue;
-      const isInJson = object.entries.some(({ name }) => json.includes(`"${name}":`));
+      const isInJson = json.includes("{}") ||
+        object.entries.some(({ name }) => json.includes(`"${name}":`));
       const [entry] = hidden.flatMap((name) => entryNamed(object.entries, name) ?? []);
       if (isInJson && entry && leafText(entry.value) !== undefined) {
         const { name: property, value } = entry;

@@ -3,13 +3,15 @@ import { textOf } from "../../php/value.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
 import type { SilentFailure, SilentFault } from "../answers/failures.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
+import { timeOf } from "../flow/date-changes.ts";
 import type { Trace } from "../reader/trace.ts";
-import { codeAt } from "../track/literals.ts";
+import { channelWritten } from "../track/crossings.ts";
 import { Needle } from "../track/needle.ts";
 import { isAboutDates } from "./changed-dates.ts";
 import { silentFailures } from "./failures.ts";
 import { registrationOf } from "./hook-registrations.ts";
 import { idleCallbackAround } from "./idle-holder.ts";
+import { quotedCall } from "./quoted-statements.ts";
 import { stoppedEvents } from "./stopped-events.ts";
 
 /** More grave failures of one kind than this are the application's habit, and no news. */
@@ -23,6 +25,13 @@ const OFTEN_MEANT: ReadonlySet<SilentFault["kind"]> = new Set([
   "timeOfDay",
   "bulkWrite",
   "unrestored",
+]);
+/** These are faults of the data that a function was given. */
+const IN_HELPERS: ReadonlySet<SilentFault["kind"]> = new Set([
+  "renumbered",
+  "unhashedProperty",
+  "cutOrder",
+  "looseMatch",
 ]);
 
 /**
@@ -62,7 +71,7 @@ export async function withNearFailures(
   const hasText = ({ call }: SilentFailure): boolean =>
     call.args.some((value) => needle.find(value));
   const all = (await silentFailures(trace)).filter((failure) =>
-    (mayBearOn(way, failure) || origins.length === 0) &&
+    (mayBearOn(trace, way, failure) || origins.length === 0) &&
     // A published plugin fails in many ways by routine.
     (hasText(failure) || trace.publishedFolderOf(failure.call.place.path) === undefined)
   );
@@ -73,16 +82,17 @@ export async function withNearFailures(
     if (hadText || files.has(call.place.path) || isBelowEnd(failure)) {
       const isOnWay = hadText || lines.some((line) => isSamePlace(line, call.place));
       const isDecisive = (isOnWay || isGrave) && !OFTEN_MEANT.has(fault.kind);
-      return {
-        ...isDecisive && !isOnWay ? withOwnLine(trace, failure) : failure,
-        hadText,
-        isDecisive,
-      };
+      return { ...failure, hadText, isDecisive };
     }
     const isAside = origins.length > 0 &&
       (fault.kind === "renumbered" || isOutput && fault.kind === "result");
     return isGrave && (grave.get(fault.kind)?.length ?? 0) <= FEW ? { ...failure, isAside } : [];
   }).sort((a, b) => rankOf(b) - rankOf(a));
+  const quoted = [
+    ...stepsIn(origins).filter(({ event }) => event.kind === "statement" && !event.isCopy),
+    ...losses,
+  ]
+    .map(({ place }) => place);
   const [source] = isOnlyInSource ? origins : [];
   const idleHolder = source && await idleCallbackAround(trace, source.place);
   return {
@@ -92,21 +102,34 @@ export async function withNearFailures(
       addedBy: loss.isInVendor ? await registrationOf(trace, loss.call) : undefined,
     }))),
     hasLikelyMisses,
-    failures,
+    failures: await Promise.all(failures.map((failure) => withLines(trace, failure, quoted))),
     idleHolder,
     stoppedEvents: await stoppedEvents(trace),
   };
 }
 
-/** No step quotes its line. */
-function withOwnLine(trace: Trace, failure: SilentFailure): SilentFailure {
-  const { call: { place }, fault, lines = [] } = failure;
-  const code = codeAt(trace, place);
-  const isWhole = place.isProject && !("place" in fault) && /[;{]$/.test(code) &&
-    !code.startsWith("->");
-  return isWhole && !lines.some((line) => isSamePlace(line.place, place))
-    ? { ...failure, lines: [{ place, code }, ...lines] }
-    : failure;
+/** With its own line unless a step quotes that, and for a helper's fault the line that gave the helper its data. */
+async function withLines(
+  trace: Trace,
+  failure: SilentFailure,
+  told: readonly Place[],
+): Promise<SilentFailure> {
+  const { call: { number }, fault, lines = [], isDecisive } = failure;
+  if (!isDecisive || "place" in fault) return failure;
+  const helper = trace.parent(number);
+  const isOfHelper = fault.kind === "changedDate"
+    ? lines.length === 0
+    : IN_HELPERS.has(fault.kind) && trace.tracedArguments(helper).length > 0;
+  const quoted = await Promise.all(
+    [number, ...isOfHelper ? [helper] : []].filter((call) => trace.isFromProject(call))
+      .map((call) => quotedCall(trace, call)),
+  );
+  const known = [...told, ...lines.map(({ place }) => place)];
+  // The last link of a chain, such as `->get()`, says nothing.
+  const added = quoted.filter(({ place, code }) =>
+    !known.some((other) => isSamePlace(other, place)) && !/^\)|^->\w+\(\);?$/.test(code)
+  );
+  return { ...failure, lines: [...added, ...lines] };
 }
 
 function rankOf({ isDecisive = false, isAside = false }: SilentFailure): number {
@@ -120,12 +143,22 @@ function hasAllWords(part: Bytes | undefined, text: string): boolean {
 }
 
 /** A time zone shows only in what is made from a date. A changed date may also change a sum. A key shows only as itself. */
-function mayBearOn(way: TextWay, { call, fault }: SilentFailure): boolean {
+function mayBearOn(trace: Trace, way: TextWay, { call, fault }: SilentFailure): boolean {
   const { text } = way;
   if (fault.kind === "untranslated" || fault.kind === "fallbackLocale") {
     return textOf(call.result)?.includes(toBytes(text)) === true;
   }
   if (call.name === "date_default_timezone_set") return isAboutDates(way);
   const isMissing = way.outputs.every(({ count }) => count === 0);
-  return fault.kind !== "changedDate" || isMissing || /\d/.test(text) || isAboutDates(way);
+  if (fault.kind !== "changedDate" || isMissing || /\d/.test(text) || isAboutDates(way)) {
+    return true;
+  }
+  // A date that chooses rows bears on all that they hold.
+  const day = timeOf(call.result)?.replace(/ .*/, "");
+  return day !== undefined &&
+    trace.callsOf((callee) => channelWritten(callee) === "database", {
+      from: call.number,
+      to: Infinity,
+    })
+      .some((sent) => trace.tracedArguments(sent).some((traced) => traced.includes(day)));
 }

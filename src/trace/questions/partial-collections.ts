@@ -6,7 +6,7 @@ import { textOf } from "../../php/value.ts";
 import type { FetchJoin } from "../../project/framework-calls.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure, SilentFault } from "../answers/failures.ts";
-import { describeCall } from "../reader/describe.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
 import { authorsOf, fragmentsOfQuery } from "./query-fragments.ts";
@@ -133,5 +133,5 @@ function otherReader(
       callee.name.startsWith(`${className}::`) && callee.shortName !== "__construct" &&
       trace.mentions(callee, `$this->${field}`),
     { from, to },
-  ).find((call) => trace.isFromProject(call));
+  ).map((call) => leadingCall(trace, call)).find((call) => call > 0);
 }

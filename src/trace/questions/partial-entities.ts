@@ -3,7 +3,7 @@
 import { toText } from "../../bytes.ts";
 import { leafText, textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/failures.ts";
-import { describeCall } from "../reader/describe.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { authorsOf, fragmentsOfQuery } from "./query-fragments.ts";
 
@@ -46,7 +46,12 @@ export async function partialEntities(trace: Trace): Promise<SilentFailure[]> {
           ),
           count: 1,
           isGrave: true,
-          fault: { kind: "partialEntity", className, field, readAt: trace.site(reader) },
+          fault: {
+            kind: "partialEntity",
+            className,
+            field,
+            readAt: trace.site(leadingCall(trace, reader) || reader),
+          },
           lines: await authorsOf(trace, fragments, (words) => words.includes("partial")),
         });
       }

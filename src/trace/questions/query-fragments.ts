@@ -10,7 +10,7 @@ import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { leadsOfDeclaration } from "../track/declarations.ts";
 import { leavesOf } from "../track/leaves.ts";
-import { codeAt } from "../track/literals.ts";
+import { quotedCall } from "./quoted-statements.ts";
 
 /** A caller may build a part and hand it down, through so many project functions. */
 const MAX_CALLERS = 3;
@@ -106,9 +106,9 @@ async function quote(trace: Trace, { frame, event, words }: QueryFragment): Prom
       ? possibleReturns(trace, body)[0]
       : statementOf(trace, body.routine, event));
   if (!body || !statement) return [];
-  const line = typeof event === "number" ? trace.line(event) : statement.line;
-  const place = trace.place(body.file.path, line);
-  const code = typeof event === "number" ? codeAt(trace, place) : statement.code;
+  const own = typeof event === "number"
+    ? await quotedCall(trace, event)
+    : { place: trace.place(body.file.path, statement.line), code: statement.code };
   const constants = partsRead(statement).filter((part) => part.kind === "constant");
   const declarations = await Promise.all(
     constants.map((part) => leadsOfDeclaration(trace, body, part, undefined)),
@@ -119,5 +119,5 @@ async function quote(trace: Trace, { frame, event, words }: QueryFragment): Prom
       ? { place, code: event.code }
       : []
   );
-  return [{ place, code }, ...holders];
+  return [own, ...holders];
 }

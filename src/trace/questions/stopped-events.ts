@@ -2,7 +2,7 @@
 
 import type { HookFiring } from "../answers/hook.ts";
 import type { Trace } from "../reader/trace.ts";
-import { hookThatCalled } from "./hook-names.ts";
+import { callsMatching, hookThatCalled } from "./hook-names.ts";
 import { hook } from "./hook.ts";
 
 /** Each event's firings and listeners are searched for in the whole trace. */
@@ -23,7 +23,23 @@ export async function stoppedEvents(trace: Trace): Promise<HookFiring[]> {
         (last.stop === "returned false" || last.stop === "stopped propagation");
     }));
   }
+  stopped.push(...await stoppedMiddleware(trace));
   return stopped.sort((a, b) => a.call.number - b.call.number);
+}
+
+/** A framework's middleware that threw, before the project's own could set up what it needed. */
+async function stoppedMiddleware(trace: Trace): Promise<HookFiring[]> {
+  const stacks = trace.frameworks.dispatchers.filter(({ kind }) => kind === "middleware");
+  const mayHaveStopped = trace.throwMarks.length > 0 &&
+    stacks.some(({ fires }) => !callsMatching(trace, fires).next().done);
+  const { firings = [] } = mayHaveStopped ? await hook(trace, { name: "middleware" }) : {};
+  const vendorOf = (name: string): string => name.replace(/\\.*/, "");
+  return firings.flatMap((firing) => {
+    const last = firing.callbacks.at(-1);
+    if (last?.stop !== "threw" || last.call.home?.isProject) return [];
+    const skipped = firing.skipped.filter((name) => vendorOf(name) !== vendorOf(last.call.name));
+    return skipped.length > 0 ? { ...firing, skipped } : [];
+  });
 }
 
 function suspectedEvents(trace: Trace): Set<string> {

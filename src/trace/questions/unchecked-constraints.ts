@@ -1,6 +1,10 @@
-/** A validator that is asked for some groups of constraints passes over all the others. */
+/** Constraints that a validator passed over: those of other groups, and those of an inner object. */
 
+import { toText } from "../../bytes.ts";
+import { linesDeclaringProperty } from "../../php/source/declared-values.ts";
+import type { SourceText } from "../../php/source/source-text.ts";
 import { entriesIn, textOf } from "../../php/value.ts";
+import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -38,4 +42,66 @@ export function uncheckedConstraints(trace: Trace): SilentFailure[] {
       ? { call: describeCall(trace, validation), count: 1, isGrave: true, fault, lines }
       : [];
   });
+}
+
+/** A validator goes into an object within the one that it checks only if it is told to. */
+export async function unvalidatedParts(trace: Trace): Promise<SilentFailure[]> {
+  const found = trace.frameworks.constraintGroups.flatMap(({ objectChecker, filler, mark }) => {
+    const checks = trace.callsOf(({ name }) => name === objectChecker).take(MAX_EXAMINED)
+      .flatMap((call) => {
+        const object = trace.argument(call, 0);
+        return object?.kind === "object" ? [{ call, object }] : [];
+      }).toArray();
+    const checked = new Set(checks.map(({ object }) => object.className));
+    return checks.flatMap(({ call, object: { className, entries } }) =>
+      entries.flatMap(({ name, value }): SilentFailure | [] => {
+        if (value.kind !== "object" || checked.has(value.className)) return [];
+        // Only an object that a form has just filled is the user's input.
+        const isFilled = trace.callsOf(({ name }) => name === filler, { from: 1, to: call })
+          .some((each) => trace.tracedArguments(each)[0]?.startsWith(`class ${value.className} `));
+        const source = isFilled && sourceOfClass(trace, value.className)?.source;
+        if (!source || !source.lines.some((line) => line.includes(mark))) return [];
+        return {
+          call: describeCall(trace, leadingCall(trace, call)),
+          count: 1,
+          isGrave: true,
+          fault: {
+            kind: "unvalidatedPart",
+            className,
+            field: toText(name),
+            partClass: value.className,
+          },
+        };
+      })
+    ).slice(0, 1);
+  });
+  return await Promise.all(found.map(async (failure) => ({
+    ...failure,
+    lines: failure.fault.kind === "unvalidatedPart"
+      ? await declarationOf(trace, failure.fault)
+      : [],
+  })));
+}
+
+async function declarationOf(
+  trace: Trace,
+  { className, field }: Record<"className" | "field", string>,
+): Promise<QuotedLine[]> {
+  const file = sourceOfClass(trace, className);
+  if (!file) return [];
+  return (await linesDeclaringProperty(file.source, field)).map((line) => {
+    const place = trace.place(file.path, line);
+    return { place, code: codeAt(trace, place) };
+  });
+}
+
+/** An autoloader finds a class in the file of its name. */
+function sourceOfClass(
+  trace: Trace,
+  className: string,
+): { path: string; source: SourceText } | undefined {
+  const name = `/${className.replace(/.*\\/, "")}.php`;
+  const path = trace.filesRunOfProject.find((each) => each.endsWith(name));
+  const source = path && trace.source(path);
+  return path && source ? { path, source } : undefined;
 }

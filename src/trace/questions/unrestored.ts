@@ -4,8 +4,10 @@ import { callsIn, isInLoop } from "../../php/source/routine-statements.ts";
 import type { StateSwitch } from "../../project/framework-calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { routineOf, statementOf } from "../flow/body.ts";
+import { operandsAt } from "../flow/operands.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { quotedCall } from "./quoted-statements.ts";
 import { siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 2000;
@@ -14,18 +16,45 @@ export async function unrestoredSwitches(trace: Trace): Promise<SilentFailure[]>
   const found: SilentFailure[] = [];
   for (const rule of trace.frameworks.switches) {
     const names = [...rule.switchers, ...rule.restorers];
-    const turns = [...trace.callsOf(({ name }) => names.includes(name)).take(MAX_EXAMINED)];
-    const left = turns.length < MAX_EXAMINED
+    const all = [...trace.callsOf(({ name }) => names.includes(name)).take(MAX_EXAMINED)];
+    const vain = await restorersOfOwnQuery(trace, all, rule);
+    const turns = all.filter((call) => !vain.includes(call));
+    const left = all.length < MAX_EXAMINED
       ? turns.filter((call) => isLeftSwitched(trace, call, turns, rule))
       : [];
     for (const call of new Map(left.map((call) => [siteKey(trace, call), call])).values()) {
       const restorer = await lackingRestorer(trace, call, rule);
       if (!restorer) continue;
       const fault = { kind: "unrestored", restorer } as const;
-      found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
+      const own = vain.filter((other) => trace.parent(other) === trace.parent(call)).slice(-1);
+      const lines = await Promise.all(own.map((other) => quotedCall(trace, other)));
+      found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault, lines });
     }
   }
   return found;
+}
+
+/** `$query->reset_postdata()` after a loop over that same query goes back to its last post. */
+async function restorersOfOwnQuery(
+  trace: Trace,
+  turns: readonly number[],
+  { restorers, mainReceiver }: StateSwitch,
+): Promise<number[]> {
+  const vain: number[] = [];
+  const methods = turns.filter((call) =>
+    mainReceiver && trace.isFromProject(call) && trace.callee(call).name.includes("::")
+  );
+  const receiverOf = async (call: number): Promise<string | undefined> =>
+    (await operandsAt(trace, call))?.expressionOf(call)?.receiver?.code;
+  for (const [index, call] of methods.entries()) {
+    const before = methods[index - 1];
+    if (!restorers.includes(trace.callee(call).name) || !before) continue;
+    const receiver = trace.parent(before) === trace.parent(call) && await receiverOf(call);
+    if (receiver && receiver !== mainReceiver && receiver === await receiverOf(before)) {
+      vain.push(call);
+    }
+  }
+  return vain;
 }
 
 /** `undefined` where the source shows that the state is meant to stay as `call` left it. */

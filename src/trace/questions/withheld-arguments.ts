@@ -40,7 +40,7 @@ export async function withheldArguments(trace: Trace): Promise<SilentFailure[]> 
       parameter: missing.name,
       place: added.place,
     } as const;
-    found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
+    found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault, lines: [added] });
   }
   return found;
 }

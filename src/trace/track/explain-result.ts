@@ -28,6 +28,7 @@ import { leadsOfWrites } from "./write-leads.ts";
 
 const MAX_WALKED = 200;
 const READS_CLOCK = /^(now|today|tomorrow|yesterday|current_(date)?time)$/;
+const SORTS = /^(u[ak]?sort|sort(by)?(desc)?)$/;
 const MAPS = /^(array_)?map$/;
 
 /** Takes a call from project code for an operator, whose result is made of its arguments. */
@@ -125,13 +126,16 @@ export async function explainResult(
     .filter((below) => !onlyDeclares(trace, below) && !isSetterOfRead(trace, below));
   const isOneFunction = new Set(callbacks.map((below) => trace.callee(below))).size === 1;
   const odd = isOneFunction ? oddOneOut(trace, callbacks) : undefined;
+  const isAside = SORTS.test(trace.callee(leading).shortName) &&
+    lead.key !== "0";
   const query = leading === call ? queryOfList(trace, call) : undefined;
   return {
     leads: [
       ...query ? [{ kind: "found", step: query } as const] : [],
-      ...(odd ? [odd] : callbacks.slice(-2)).map((below): Lead => ({
+      ...(odd ? [odd] : callbacks.slice(isAside ? -1 : -2)).map((below): Lead => ({
         kind: "result",
         call: below,
+        isAside,
       })),
       { kind: "operator", call: leading, key: lead.key, field: lead.field },
     ],

@@ -8,7 +8,7 @@ import {
   itemsIn,
   partsOf,
 } from "../../php/source/expressions.ts";
-import { entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
+import { entriesIn, entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import { isDate } from "../flow/date-changes.ts";
 import type { Operands } from "../flow/operands.ts";
 import { fieldOf, fieldOfFormatted, type ReadField } from "./fields.ts";
@@ -194,6 +194,12 @@ export function inputsToFollow(
       holders.includes(part) ? { part, sought } : isMissing(part) ? { part, sought: {} } : []
     );
   }
+  // Of arrays that were joined, one has the key above the sought one.
+  const [parent, otherParent] = inputs.filter((input) =>
+    sought.parentKey !== undefined &&
+    entryNamed(entriesIn(operands.valueOf(input)?.value), sought.parentKey)
+  );
+  if (parent && !otherParent) return [{ part: parent, sought }];
   const wanted = sought.needle?.text ?? "";
   const [only, other] = inputs.filter(({ kind }) => kind !== "literal");
   // A number that was printed beside words is the one part that is no literal.

@@ -16,10 +16,7 @@ export async function leadsOfGeneratedLiteral(
   { needle, key }: Sought,
 ): Promise<Lead[]> {
   if (!needle || place.isProject || !/\bcache\//.test(place.shown)) return [];
-  const checked = trace.callsOf(({ name }) => name === "filemtime")
-    .map((call) => textOf(trace.argument(call, 0)) ?? "")
-    .filter((path) => SETTINGS_FILE.test(path) && trace.file(path).isProject);
-  const steps = (await literalsIn(trace, [...new Set(checked)], needle)).filter(({ event }) =>
+  const steps = (await literalsIn(trace, settingsFilesChecked(trace), needle)).filter(({ event }) =>
     event.kind === "literal" &&
     (key === undefined || /^\d+$/.test(key)
       ? needle.isDistinctive
@@ -30,4 +27,11 @@ export async function leadsOfGeneratedLiteral(
     step,
     isGuess: steps.length > 1,
   }));
+}
+
+export function settingsFilesChecked(trace: Trace): string[] {
+  const checked = trace.callsOf(({ name }) => name === "filemtime")
+    .map((call) => textOf(trace.argument(call, 0)) ?? "")
+    .filter((path) => SETTINGS_FILE.test(path) && trace.file(path).isProject);
+  return [...new Set(checked)];
 }

@@ -25,6 +25,8 @@ export interface Sought {
   /** This place went into an operator, of whose result `needle` and `key` are. It may have neither. */
   readonly isInput?: boolean;
   readonly isGuess?: boolean;
+  /** It decided only where the value stands, as a sort's callback does, so one step of it is enough. */
+  readonly isAside?: boolean;
   /** For a row that a search found: the string or number of which it may be only a part. */
   readonly leaf?: Value;
 }

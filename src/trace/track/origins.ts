@@ -69,7 +69,9 @@ export async function findOrigins(
     // Another root's tree has this step with these values, and what it was made from.
     const isToldElsewhere = step?.event.kind === "statement" && !step.event.isCopy &&
       (rootOfStep.get(identityOfStep(step)) ?? next.root) !== next.root;
-    if (isToldElsewhere) continue;
+    // One formatter may print equal values that its callers got in different ways.
+    const isFormatter = into === top && leads.some(({ kind }) => kind === "argument");
+    if (isToldElsewhere && !isFormatter) continue;
     if (step) rootOfStep.set(identityOfStep(step), next.root);
     const isShown = step && !isBlank && isNew(seen, identityOfStep(step)) &&
       isNew(seen, codeOfStep(step));
@@ -82,10 +84,10 @@ export async function findOrigins(
       isAfterCopy = weight < 1 || isLoop || room <= 0 && leads.length === 1;
       room -= weight;
     }
-    for (const [index, lead] of leads.entries()) {
+    for (const [index, lead] of isShown && next.lead.isAside ? [] : leads.entries()) {
       const place = into === next.into && index === 0 ? next.order : order++;
       queue.push({
-        lead,
+        lead: next.lead.isAside ? { ...lead, isAside: true } : lead,
         cost: cost + index / 4,
         isGuess,
         isAfterCopy,
@@ -117,6 +119,12 @@ function isLibraryWord(step: FoundStep): boolean {
   return isSourceless(step) || step.event.kind === "first" && !step.place.isProject && !step.lead;
 }
 
+/** A library's line that only has a like value, and that no project line led to. */
+function isGuessInLibrary({ isGuess, place, lead, event, from }: OriginStep): boolean {
+  return isGuess && !place.isProject && !lead && from.length === 0 &&
+    event.kind !== "read" && event.kind !== "input";
+}
+
 function finished(branches: readonly OriginBranch[]): OriginStep[] {
   return branches.toSorted((a, b) => a.order - b.order)
     .map(({ step, branches }) => ({
@@ -125,7 +133,7 @@ function finished(branches: readonly OriginBranch[]): OriginStep[] {
       from: finished(branches).filter(({ event, place, from }) =>
         event.kind !== "literal" || event.leftOutAt || from.length > 0 ||
         !isSamePlace(place, step.place)
-      ),
+      ).filter((earlier) => !isGuessInLibrary(earlier)),
     }));
 }
 

@@ -246,7 +246,8 @@ async function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): 
         : trace.isFromProject(row.call) && !readsOutputBuffer(callee) &&
           !/^(get_defined_vars|func_get_args?|compact)$/.test(callee.name) &&
           !trace.arguments(row.call).some((value) =>
-            needle.find(value) || isCompound(value) || isCutValue(value)
+            needle.find(value) && !isFirstInCaller(trace, row, rows) || isCompound(value) ||
+            isCutValue(value)
           ));
     const isWritten = await isWrittenAnew(trace, needle, row);
     if (row !== first && !isMade && !isWritten) continue;
@@ -264,6 +265,13 @@ async function rootsOf(trace: Trace, needle: Needle, rows: readonly HeldRow[]): 
     if (roots.size === MAX_ROOTS) break;
   }
   return [...roots.values()];
+}
+
+/** In `number_format($pence / 100, 2)` an operator made the number that the built-in was given. */
+function isFirstInCaller(trace: Trace, { call }: HeldRow, rows: readonly HeldRow[]): boolean {
+  const caller = trace.parent(call);
+  return trace.callee(call).name === "number_format" && trace.callee(caller).kind === "function" &&
+    rows.find(({ offset }) => offset >= trace.start(caller))?.call === call;
 }
 
 /** A project's `return` or assignment has the text in its source, or the assignment joins all of it from parts. */

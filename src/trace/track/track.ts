@@ -6,6 +6,7 @@ import type { Trace } from "../reader/trace.ts";
 import { captureEndedBy } from "./captures.ts";
 import { lastKeyOf, readersOfKey } from "./key-readers.ts";
 import { lastSightings, nearestSightings } from "./last-sightings.ts";
+import { printedSpelling } from "./respelling.ts";
 import { Searches } from "./searches.ts";
 import { lastHolders } from "./receivers.ts";
 import { withoutChanceHolders } from "./roots.ts";
@@ -14,8 +15,10 @@ import { silentLossOf } from "./silent-losses.ts";
 import { type WayBack, wayBack } from "./way-back.ts";
 import { type WayForward, wayForward } from "./way-forward.ts";
 
-export async function track(trace: Trace, text: string, texts: RunTexts): Promise<TextWay> {
-  const sightings = await findSightings(trace, text, texts);
+export async function track(trace: Trace, given: string, texts: RunTexts): Promise<TextWay> {
+  const asGiven = await findSightings(trace, given, texts);
+  const text = await printedSpelling(trace, asGiven) ?? given;
+  const sightings = text === given ? asGiven : await findSightings(trace, text, texts);
   const { needle, rows, outputs, inputs, isCommon, isTraced, isOutput, wasEchoed } = sightings;
   const searches = new Searches(trace, texts.inputs);
   // The way back would use up the searches, so it goes second.
@@ -24,6 +27,7 @@ export async function track(trace: Trace, text: string, texts: RunTexts): Promis
   return {
     kind: "track",
     text,
+    given,
     sightings: rows.length,
     isCommon,
     outputs,
