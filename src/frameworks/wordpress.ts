@@ -64,6 +64,7 @@ export const WORDPRESS: Framework = {
     setter: "WP_Query::set",
     idList: "post__in",
     sizes: ["posts_per_page", "numberposts", "nopaging", "paged", "include"],
+    total: "found_posts",
   }],
   valueConversions: [{
     formatter: "wpdb::process_field_formats",

@@ -16,12 +16,14 @@ export type SqlPitfall =
   /** Two tables are joined to the same id, so a sum has each row of one for each row of the other. */
   | { readonly kind: "multipliedRows"; readonly tables: readonly string[] };
 
-/** A token in lower case and without a name's quotes, and the number of brackets around it. */
+/** A token in lower case and without a name's quotes, and the number of brackets and CASEs around it. */
 interface SqlWord {
   readonly text: string;
   readonly depth: number;
 }
 
+const OPENS = /^(\(|case)$/i;
+const CLOSES = /^(\)|end)$/i;
 const CLAUSE = /^(select|from|where|group|having|order|limit|union|set|for)$/;
 const JOIN_START = /^(join|left|right|inner|cross)$/;
 const NAME = /^[a-z_]\w*$/;
@@ -35,13 +37,13 @@ export function pitfallsInSql(sql: string, values: readonly string[]): SqlPitfal
   let depth = 0;
   const words = tokens.map((token): SqlWord => ({
     text: token.toLowerCase(),
-    depth: token === "(" ? depth++ : token === ")" ? --depth : depth,
+    depth: OPENS.test(token) ? depth++ : CLOSES.test(token) && depth > 0 ? --depth : depth,
   }));
   const where = clauseOf(words, "where");
   return [
     ...notInSubqueries(words),
     ...doubleOrders(clauseOf(words, "order").slice(1)),
-    ...testedLeftJoins(clauseOf(words, "from"), where),
+    ...testedLeftJoins(clauseOf(words, "from"), where, clauseOf(words, "group").length > 0),
     ...bareOrs(where),
     ...midnightEnds(tokens),
     ...multipliedRows(clauseOf(words, "select"), clauseOf(words, "from")),
@@ -78,7 +80,8 @@ function notInSubqueries(words: readonly SqlWord[]): SqlPitfall[] {
     const end = words.findIndex((word, index) => index > at + 2 && word.depth === depth);
     const first = texts[at + 4] === "distinct" ? at + 5 : at + 4;
     const column = columnAt(texts, first);
-    const isGuarded = texts.slice(at, end).join(" ").includes(`${column} is not null`);
+    // Any test of the column is false for a NULL.
+    const isGuarded = texts.slice(first + (texts[first + 1] === "." ? 3 : 1), end).includes(column);
     const isColumn = NAME.test(column) && texts[first + 1] !== "(";
     return isColumn && !isGuarded && !NEVER_NULL.test(column)
       ? { kind: "notInSubquery", column }
@@ -111,14 +114,27 @@ function joinsIn(
   });
 }
 
-function testedLeftJoins(from: readonly SqlWord[], where: readonly SqlWord[]): SqlPitfall[] {
-  const texts = where.map(({ text }) => text);
-  return joinsIn(from).filter(({ isLeft }) => isLeft).flatMap(({ table, alias }) => {
-    const at = texts.findIndex((text, at) =>
-      text === alias && texts[at + 1] === "." && texts[at + 3] !== "is"
-    );
-    return at < 0 ? [] : { kind: "testedLeftJoin", table, column: columnAt(texts, at) } as const;
-  });
+/** A condition that also allows a missing row is most often meant so, unless the rows are added up. */
+function testedLeftJoins(
+  from: readonly SqlWord[],
+  where: readonly SqlWord[],
+  isGrouped: boolean,
+): SqlPitfall[] {
+  const hasOuterOr = where.some(({ text, depth }) => depth === 0 && text === "or");
+  const conditions = hasOuterOr ? [] : partsOf(where, (text) => text === "and");
+  return joinsIn(from).filter(({ isLeft }) => isLeft).flatMap(({ table, alias }) =>
+    conditions.flatMap((texts): SqlPitfall | [] => {
+      const tables = texts.filter((_, at) => texts[at + 1] === ".");
+      const at = texts.findIndex((text, at) =>
+        text === alias && texts[at + 1] === "." && texts[at + 3] !== "is"
+      );
+      const allowsMissing = texts.some((text) => /^(null|coalesce|ifnull)$/.test(text));
+      const isOfOthers = texts.includes("or") && tables.some((name) => name !== alias);
+      return at < 0 || isOfOthers || allowsMissing && !isGrouped
+        ? []
+        : { kind: "testedLeftJoin", table, column: columnAt(texts, at) };
+    }).slice(0, 1)
+  );
 }
 
 function bareOrs(where: readonly SqlWord[]): SqlPitfall[] {

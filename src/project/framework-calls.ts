@@ -108,6 +108,8 @@ export interface QueryOptions {
   readonly idList: string;
   /** With one of these, the caller has thought of how many rows it gets. */
   readonly sizes: readonly string[];
+  /** So has a caller that reads this property. */
+  readonly total: string;
 }
 
 /** The functions that change a value on its way into the database. */

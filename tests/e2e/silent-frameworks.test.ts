@@ -52,7 +52,7 @@ Route::get('/open', fn () => Ticket::take(2)->get()->whereNotIn('status', ['new'
 Route::get('/each', function () {
     $notify = fn ($order) => $order->id !== 2; // notify
     Order::take(4)->get()->each($notify);
-    Order::take(4)->get()->each(function () { return false; });
+    Order::take(4)->get()->each(function ($order) { return $order->id > 1; });
 });
 Route::get('/odd', fn () => Order::take(3)->get()->filter(fn ($order) => $order->user_id === 1));
 Route::get('/trade/{user}', fn (User $user) => $user)->middleware(App\Identify::class);
@@ -146,6 +146,7 @@ class Lease {
     function getQueue() { return $this->queue; }
     function extend() { $this->ends = self::later($this->ends); } // extend
     function renew() { $this->ends = clone self::later($this->ends); }
+    function getEnds() { return $this->ends; }
     static function later($date) { return $date->modify('+1 year'); }
 }`,
     "src/Entity/Contact.php": String.raw`<?php
@@ -181,6 +182,17 @@ class SilentController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstra
     function lease($action) {
         $this->entities->find(Lease::class, 1)->$action();
         $this->entities->flush();
+        return new Response('done');
+    }
+    #[Route('/postpone')]
+    function postpone() {
+        $this->entities->find(Lease::class, 1)->getEnds()->modify('+1 day');
+        $this->entities->flush();
+        return new Response('done');
+    }
+    #[Route('/unflushed')]
+    function unflushed() {
+        $this->entities->persist(new Customer);
         return new Response('done');
     }
     private function preload() {
@@ -257,6 +269,7 @@ const addLease = ({ sql }, queue = "'main'") =>
 symfony("a date that is changed in place is said to be unsaved only if it is", async (app) => {
   await addLease(app);
   has(await story(app, "lease/extend"), "flush found no change in ends", app.at(LEASE, "extend"));
+  has(await story(app, "postpone"), "flush found no change in ends");
   lacks(await story(app, "lease/renew"), "found no change");
 });
 
@@ -298,6 +311,7 @@ symfony("an inner object that was filled and not validated is named", async (app
 });
 
 symfony("an entity that is persisted after the last flush began is named", async (app) => {
+  has(await story(app, "unflushed"), "persisted a new Customer, and no flush followed");
   has(
     await story(app, "late"),
     "persisted a new Customer within a flush that was already writing",

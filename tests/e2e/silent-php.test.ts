@@ -48,10 +48,15 @@ scenario("a position of 0 that a test takes for false is listed", async (s) => {
     `if (strpos('gift card', 'gift')) echo 'gift';
 $at = array_search('a', range('a', 'c'));
 if (!$at) echo 'none';
-if (stripos('gift card', 'gift') !== false) echo 'gift';`,
+if (stripos('gift card', 'gift') !== false) echo 'gift';
+$end = strrpos('/a', '/');
+if ($end === false) exit;
+echo $end ? 'folder' : 'root';
+if (strripos('ab', 'a') == false) echo 'none';`,
   );
   has(answer, /strpos\("gift card", "gift"\) = 0, the first position/, " :4  if (!$at)");
-  lacks(answer, "stripos(");
+  has(answer, 'strripos("ab", "a") = 0, the first');
+  lacks(answer, /(stripos|strrpos)\(.*the first position/);
 });
 
 scenario("a hash of JSON names the property that is not in it", async (s) => {
@@ -182,11 +187,11 @@ scenario("two texts that read as one number are named", async (s) => {
   const answer = await story(
     s,
     `print_r(array_unique(['3E1', '30'], SORT_REGULAR));
-print_r(array_unique(['41', '41'], SORT_REGULAR));
+print_r(array_unique(['41', '41', '41.0'], SORT_REGULAR));
 var_dump(in_array('1e3', explode(',', '1000')));`,
   );
   has(answer, 'array_unique() took "30" and "3E1" for equal', 'took "1e3" and "1000"');
-  lacks(answer, '"41" and');
+  lacks(answer, 'took "41');
 });
 
 scenario("a day that is looked for among timestamps is named", async (s) => {

@@ -14,8 +14,14 @@ const CASES = {
   "select * from a join b on b.id = a.b order by a.day, b.day desc": "",
   "select * from a left join bookings b on b.a = a.id where b.state = 'paid'":
     "testedLeftJoin bookings state",
-  "select * from a LEFT OUTER JOIN b ON b.a = a.id WHERE (b.id IS NULL OR b.n > 1)":
+  "select * from a LEFT OUTER JOIN b ON b.a = a.id WHERE (b.id IS NULL OR b.n > 1) GROUP BY a.id":
     "testedLeftJoin b n",
+  "select * from a left join b on b.a = a.id where (b.id is null or b.n > 1)": "",
+  "select * from a left join b on b.a = a.id where coalesce(b.n, 0) = 0": "",
+  "select * from a left join b on b.a = a.id where (a.name like 'x' or b.name like 'x')": "",
+  "select * from a left join b on b.a = a.id where a.name like 'x' or b.name like 'x'": "",
+  "select * from a where case when x > 1 and y = 2 then 1 else 0 end = 1 or id = 3": "",
+  "select * from a where id not in (select a_id from b where a_id > 0)": "",
   "select * from a left join b on b.a = a.id and b.n > 1 where b.id is null": "",
   "select * from a left join b on b.a = a.id join c on c.a = a.id where c.n = 1": "",
   "select * from a where shop = 1 and x = 2 or a.y = 3": "bareOr y",

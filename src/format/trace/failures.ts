@@ -1,5 +1,4 @@
 import { toText } from "../../bytes.ts";
-import type { SqlPitfall } from "../../php/sql-pitfalls.ts";
 import type { TracedPlace } from "../../trace/answers/calls.ts";
 import type { SilentFailure } from "../../trace/answers/failures.ts";
 import { at, clip, firstRows, lines, squeeze } from "../text.ts";
@@ -12,6 +11,7 @@ import {
   showValue,
   times,
 } from "./parts.ts";
+import { describeSqlPitfall } from "./sql-pitfall.ts";
 
 export function formatFailures(failures: readonly SilentFailure[], most: number): string[] {
   const rows = failures.map((failure) => {
@@ -241,28 +241,6 @@ function describeFailure({ call, fault }: SilentFailure): string {
         : "";
       return showCall(call, call.result?.kind === "object" ? 160 : 90) + made;
     }
-  }
-}
-
-function describeSqlPitfall(pitfall: SqlPitfall): string {
-  const column = "column" in pitfall ? clip(pitfall.column, 60) : "";
-  switch (pitfall.kind) {
-    case "notInSubquery":
-      return `found no row, as a NOT IN does whenever its subquery gives a NULL; nothing in it rules that out for ${column}`;
-    case "orderedTwice":
-      return `ordered by ${column} twice, so the later ${pitfall.ignored} counts for nothing`;
-    case "testedLeftJoin":
-      return `tested ${column} in WHERE and not in the ON of its LEFT JOIN, so a row is dropped if all its ${
-        clip(pitfall.table, 60)
-      } fail that test`;
-    case "bareOr":
-      return `has an OR before ${column} with no brackets, so each AND holds for only one side of it`;
-    case "endsAtMidnight":
-      return `ended its range of ${column} at the start of ${pitfall.day}, so no later time of that day is in it`;
-    case "multipliedRows":
-      return `added up over a join of both ${
-        clip(pitfall.tables.join(" and "), 100)
-      } to one id, so each row of one counts once for each row of the other`;
   }
 }
 

@@ -7,8 +7,9 @@ import { textOf } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { stepsIn, type TextWay } from "../answers/track.ts";
-import { isAssignment, statementOf } from "../flow/body.ts";
-import { type Operands, operandsAt } from "../flow/operands.ts";
+import { bodyOf, isAssignment, statementOf } from "../flow/body.ts";
+import { Operands, operandsAt } from "../flow/operands.ts";
+import { sureReturn } from "../flow/returns.ts";
 import { DATE_METHOD, isChangingMethod, isDate, MUTABLE_DATE } from "../flow/date-changes.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
@@ -149,9 +150,26 @@ async function sharedDate(
     const holder = date && await holderOf(trace, { operands, date }, MAX_CALLERS);
     if (date && holder) return { date, holder };
   }
-  // An entity's own method means to change its date, and still the ORM does not see that.
-  const holder = { operands, date: receiver };
-  return unsavedField(trace, holder) ? { date: receiver, holder } : undefined;
+  // Code may mean to change an entity's date, and still the ORM does not see that.
+  const field = await fieldGivenBy(trace, operands, receiver);
+  const holder = field ?? { operands, date: receiver };
+  const isOfNote = field && isTakenForNew(operands) || unsavedField(trace, holder);
+  return isOfNote ? { date: receiver, holder } : undefined;
+}
+
+/** For a call of a project's getter that gives its object's own date, and no copy. */
+async function fieldGivenBy(
+  trace: Trace,
+  operands: Operands,
+  getter: Expression,
+): Promise<DateHolder | undefined> {
+  const call = getter.kind === "call" ? operands.callOf(getter) : undefined;
+  const body = call !== undefined && trace.isProject(call) ? await bodyOf(trace, call) : undefined;
+  const exit = body && sureReturn(trace, body);
+  const date = exit?.reads[0];
+  if (!body || !exit || date?.kind !== "member" || date.of.code !== "$this") return undefined;
+  const own = new Operands(trace, body, exit);
+  return own.callOf(date) ? undefined : { operands: own, date };
 }
 
 /** `$day = $from` reads as a copy, and makes only a second name for the same date. */

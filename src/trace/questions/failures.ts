@@ -3,12 +3,13 @@
 import type { SilentFailure } from "../answers/failures.ts";
 import type { Trace } from "../reader/trace.ts";
 import { bulkWrites } from "./bulk-writes.ts";
+import { emptiedFilters, stoppedLoops } from "./callback-results.ts";
 import { changedDates } from "./changed-dates.ts";
 import { convertedValues } from "./converted-values.ts";
 import { copiedReferences } from "./copied-references.ts";
 import { doubledListeners } from "./doubled-listeners.ts";
 import { failedResults } from "./failed-results.ts";
-import { emptiedFilters, replacedZeros, stoppedLoops, zeroPositions } from "./falsy-results.ts";
+import { replacedZeros, zeroPositions } from "./falsy-zeros.ts";
 import { joinedIds } from "./joined-ids.ts";
 import { listsSentAsObjects } from "./json-lists.ts";
 import { keyedLists } from "./keyed-lists.ts";

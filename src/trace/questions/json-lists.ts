@@ -4,6 +4,7 @@ import { entriesIn, textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import type { Trace } from "../reader/trace.ts";
 import { listIn } from "../reader/values.ts";
+import { codeAt } from "../track/literals.ts";
 import { graveFailuresByLine } from "./repeats.ts";
 
 const MAX_EXAMINED = 500;
@@ -29,7 +30,10 @@ export function listsSentAsObjects(trace: Trace): SilentFailure[] {
       entriesIn(trace.argument(asked, 0))[0]?.name === "0";
     const isSent = arePositions && json.includes(`{"${keys[0]}":`) &&
       keys.slice(1, 3).every((key) => json.includes(`,"${key}":`));
-    return wasList && isSent ? [{ asked, fault: { kind: "listAsObject", keys } as const }] : [];
+    const isCast = isSent && codeAt(trace, trace.site(asked)).includes("(object)");
+    return wasList && isSent && !isCast
+      ? [{ asked, fault: { kind: "listAsObject", keys } as const }]
+      : [];
   });
   return graveFailuresByLine(trace, found.slice(-1));
 }

@@ -1,5 +1,6 @@
 /** Built-ins that drop or miss a value by PHP's rules of types, where the caller most likely wanted it. */
 
+import { mentionsSecret } from "../../php/sql.ts";
 import {
   entriesIn,
   type Entry,
@@ -102,6 +103,9 @@ function numericTwinOf(
   const text = textOf(value);
   if (!value || !text || others.some((other) => leafText(other.value) === text)) return undefined;
   const twin = others.find((other) => Number(textOf(other.value)) === Number(text))?.value;
+  // `10.00` and `10` are one amount, while a code may look like a number.
+  const isCode = [text, textOf(twin) ?? ""].some((each) => /^0\d|e/i.test(each));
+  if (!isCode) return undefined;
   return twin && { kind: "looseMatch", sought: value, twin };
 }
 
@@ -136,7 +140,9 @@ function unhashedProperty(trace: Trace, call: number): SilentFault | undefined {
       const isInJson = json.includes("{}") ||
         object.entries.some(({ name }) => json.includes(`"${name}":`));
       const [entry] = hidden.flatMap((name) => entryNamed(object.entries, name) ?? []);
-      if (isInJson && entry && leafText(entry.value) !== undefined) {
+      const isTelling = entry && (leafText(entry.value) ?? "null") !== "null" &&
+        !mentionsSecret(entry.name);
+      if (isInJson && isTelling) {
         const { name: property, value } = entry;
         return { kind: "unhashedProperty", className: object.className, property, value };
       }

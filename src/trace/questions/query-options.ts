@@ -52,13 +52,14 @@ export function emptyIdLists(trace: Trace): SilentFailure[] {
 
 /** A query that names no size gets the framework's, and its caller most often wants every row. */
 export function unaskedLimits(trace: Trace): SilentFailure[] {
-  const found = trace.frameworks.queryOptions.flatMap(({ runner, sizes }) =>
+  const found = trace.frameworks.queryOptions.flatMap(({ runner, sizes, total }) =>
     trace.callsOf(({ name }) => name === runner).take(MAX_SETTINGS).flatMap((query) => {
       const asked = leadingCall(trace, query);
       const options = trace.argument(asked, 0);
       const isDirect = asked === query || trace.parent(query) === asked;
       if (!asked || !isDirect || options?.kind !== "array") return [];
       if (options.entries.some(({ name }) => sizes.includes(name))) return [];
+      if (trace.mentions(trace.callee(trace.parent(asked)), total)) return [];
       const rows = trace.result(query) ?? trace.result(lastChildWithList(trace, query));
       const size = rows?.kind === "array" ? rows.size : 0;
       const isFull = size > 1 &&

@@ -7,6 +7,7 @@ import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { codeAt } from "../track/literals.ts";
 import { sentSql } from "../track/queries.ts";
+import { comparableWords } from "./query-fragments.ts";
 import { graveFailuresByLine } from "./repeats.ts";
 
 const MAX_ENTITIES = 500;
@@ -25,6 +26,12 @@ export function staleEntities(trace: Trace): SilentFailure[] {
           const isEnum = kept?.kind === "scalar" && before?.includes("::");
           if (!kept || !now || !before || now === before || isEnum) return [];
           if (Number(now) === Number(before)) return [];
+          // Otherwise the entity has a change of its own, which is still to be flushed.
+          const [column = ""] = comparableWords(name);
+          const wasUpdated = updates.some((update) =>
+            update.call < call && comparableWords(update.sql).includes(column)
+          );
+          if (!wasUpdated) return [];
           const { className } = entity;
           const fault = {
             kind: "staleEntity",

@@ -29,7 +29,7 @@ export async function unsavedEntities(trace: Trace): Promise<SilentFailure[]> {
       if (entity?.kind !== "object" || trace.files.some(({ ending }) => ending !== "complete")) {
         continue;
       }
-      const isInFlush = trace.contains(last, call);
+      const isInFlush = last > 0 && trace.contains(last, call);
       const callers = trace.stack(asked).filter((frame) =>
         frame > last && trace.isFromProject(frame)
       )

@@ -1,0 +1,61 @@
+/** A library goes by what a callback gives, also where its author gave that no thought. */
+
+import type { SilentFailure } from "../answers/failures.ts";
+import { bodyOf } from "../flow/body.ts";
+import { possibleReturns } from "../flow/returns.ts";
+import { describeCall } from "../reader/describe.ts";
+import { projectCallsBelow } from "../reader/own-calls.ts";
+import type { Trace } from "../reader/trace.ts";
+import { codeAt } from "../track/literals.ts";
+import { firingThatCalled, namesOfFiring } from "./hook-names.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
+
+const MAX_EXAMINED = 5000;
+
+/** A filter's callback without a `return` gives null, which takes the value's place. */
+export async function emptiedFilters(trace: Trace): Promise<SilentFailure[]> {
+  const filters = trace.frameworks.dispatchers.filter(({ kind }) => kind === "filter");
+  const calls = trace.callsOf((callee) =>
+    callee.kind === "function" && trace.isProjectCallee(callee)
+  ).filter((call) => !trace.isFromProject(call)).take(MAX_EXAMINED)
+    .filter((call) => trace.tracedResult(call) === "NULL").flatMap((call) => {
+      const firing = firingThatCalled(trace, call, filters);
+      const given = firing && trace.tracedArguments(firing.call)[1];
+      const hook = firing && namesOfFiring(trace, firing.call, firing.dispatcher)[0];
+      return hook && !/^(NULL|FALSE|''|)$/.test(given ?? "") ? [{ call, hook }] : [];
+    });
+  const found: SilentFailure[] = [];
+  for (const { call, hook, count } of firstOfEach(calls, ({ call }) => trace.callee(call))) {
+    const body = await bodyOf(trace, call);
+    if (!body || possibleReturns(trace, body).some(({ reads }) => reads.length > 0)) continue;
+    const place = trace.place(body.file.path, body.routine.line);
+    const fault = { kind: "emptiedFilter", hook, place } as const;
+    found.push({ call: describeCall(trace, call), count, isGrave: true, fault });
+  }
+  return found;
+}
+
+/** A loop method ends at a callback's `false`, which an arrow function gives without meaning to. */
+export async function stoppedLoops(trace: Trace): Promise<SilentFailure[]> {
+  const loops = trace.callsOf(({ name }) => trace.frameworks.stoppableLoops.includes(name))
+    .filter((call) => trace.isFromProject(call)).take(MAX_EXAMINED)
+    .map((call) => ({ call, callbacks: [...projectCallsBelow(trace, call)] }))
+    .filter(({ callbacks }) => trace.tracedResult(callbacks.at(-1) ?? 0) === "FALSE");
+  const found: SilentFailure[] = [];
+  for (const { call, callbacks, count } of firstOfEach(loops, ({ call }) => siteKey(trace, call))) {
+    const body = await bodyOf(trace, callbacks.at(-1) ?? 0);
+    const [exit] = body ? possibleReturns(trace, body) : [];
+    // A `return` that spells out a test or `false` is meant to stop the loop.
+    const isMeant = exit?.code.startsWith("return") && exit.reads[0]?.kind !== "call";
+    if (!body || !exit || isMeant || exit.reads[0]?.kind === "literal") continue;
+    const place = trace.place(body.file.path, exit.line);
+    found.push({
+      call: describeCall(trace, call),
+      count,
+      isGrave: true,
+      fault: { kind: "stoppedLoop", turn: callbacks.length },
+      lines: [{ place, code: codeAt(trace, place) }],
+    });
+  }
+  return found;
+}
