@@ -61,5 +61,8 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   constraintGroups: FRAMEWORKS.flatMap(({ constraintGroups }) => constraintGroups ?? []),
   changeFinders: FRAMEWORKS.flatMap(({ changeFinders }) => changeFinders ?? []),
   stoppableLoops: FRAMEWORKS.flatMap(({ stoppableLoops }) => stoppableLoops ?? []),
+  proxyPrefixes: FRAMEWORKS.flatMap(({ views = [] }) =>
+    views.flatMap(({ classPrefix }) => classPrefix ?? [])
+  ),
   vetoes: FRAMEWORKS.flatMap(({ vetoes }) => vetoes ?? []),
 };

@@ -65,6 +65,8 @@ export const WORDPRESS: Framework = {
     idList: "post__in",
     sizes: ["posts_per_page", "numberposts", "nopaging", "paged", "include"],
     total: "found_posts",
+    conditions: ["meta_query", "meta_key", "tax_query", "date_query", "post__not_in", "cat"],
+    mainTest: "is_main_query",
   }],
   valueConversions: [{
     formatter: "wpdb::process_field_formats",

@@ -17,6 +17,8 @@ export interface FrameworkCalls {
   readonly valueConversions: readonly ValueConversions[];
   readonly storedRoutes: readonly StoredRoutes[];
   readonly stoppableLoops: readonly string[];
+  /** How the class of an entity's proxy begins. */
+  readonly proxyPrefixes: readonly RegExp[];
   readonly keyMakers: readonly string[];
   readonly fieldGuards: readonly FieldGuard[];
   readonly attributeDeclarers: readonly AttributeDeclarer[];
@@ -110,6 +112,10 @@ export interface QueryOptions {
   readonly sizes: readonly string[];
   /** So has a caller that reads this property. */
   readonly total: string;
+  /** The options that leave rows out. */
+  readonly conditions: readonly string[];
+  /** The method by which a callback asks whether the query is the page's own. */
+  readonly mainTest: string;
 }
 
 /** The functions that change a value on its way into the database. */

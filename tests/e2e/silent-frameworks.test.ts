@@ -27,6 +27,17 @@ class Ticket extends Order {
     protected $table = 'orders';
     protected $casts = ['status' => State::class];
 }`,
+    "app/Refunds.php": `<?php
+namespace App;
+class Refunds {
+    function updated($order) {
+        $order->refund(); // refund
+    }
+    static function isDue($order) {
+        $isEven = $order->id % 2 === 0;
+        return $isEven || $order->id > 9;
+    }
+}`,
     "app/Identify.php":
       "<?php namespace App; class Identify { function handle($request, $next) { return $next($request); } }",
     [ROUTES]: String.raw`<?php
@@ -56,6 +67,15 @@ Route::get('/each', function () {
 });
 Route::get('/odd', fn () => Order::take(3)->get()->filter(fn ($order) => $order->user_id === 1));
 Route::get('/trade/{user}', fn (User $user) => $user)->middleware(App\Identify::class);
+Route::get('/month', function () {
+    $end = Carbon\CarbonImmutable::parse('2026-11-01')->addMonth()->subDay(); // month
+    return DB::table('failed_jobs')->whereBetween('failed_at', ['2026-11-01', $end])->get();
+});
+Route::get('/cancel', function () {
+    Order::observe(App\Refunds::class);
+    return Order::whereKey(30)->update(['status' => uniqid()]);
+});
+Route::get('/paused', fn () => Order::take(3)->get()->filter(fn ($order) => App\Refunds::isDue($order))->count());
 Route::get('/names', fn () => Order::take(6)->get()->map(fn ($order) => $order->product->name));
 Route::get('/due', function () {
     $due = Order::take(2)->get()->sum(
@@ -129,6 +149,22 @@ laravel("beside a tracked text, a repeated query is only counted", async (app) =
   has(await story(app, "names"), "×6 select");
 });
 
+laravel("a range that ends at midnight names the line that made its end", async (app) => {
+  has(
+    await story(app, "month"),
+    "ended its range of failed_at at the start of 2026-11-30",
+    "->addMonth()->subDay();",
+  );
+});
+
+laravel("an update by a query quotes the listener that it passed by", async (app) => {
+  has(await story(app, "cancel"), `${app.at("app/Refunds.php", "refund")}  $order->refund();`);
+});
+
+laravel("a story with no fault quotes the test that gave the odd answer", async (app) => {
+  has(await story(app, "paused"), "return $isEven || $order->id > 9;");
+});
+
 const CONTROLLER = "src/Controller/SilentController.php";
 const LEASE = "src/Entity/Lease.php";
 
@@ -195,6 +231,9 @@ class SilentController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstra
         $this->entities->persist(new Customer);
         return new Response('done');
     }
+    private function kindOf($record) { return $record::class === Customer::class ? 'customer' : 'other'; }
+    #[Route('/kind/{how}')]
+    function kind($how) { return new Response($this->kindOf($this->entities->$how(Customer::class, 1))); }
     private function preload() {
         $query = $this->entities->createQuery('SELECT partial l.{id, ends} FROM App\Entity\Lease l'); // partial
         return $query->getResult();
@@ -323,6 +362,14 @@ symfony("a narrowed collection that only a template reads is listed", async (app
   has(await story(app, "narrowed"), "and templates/orders.html.twig:1 read it later");
 });
 
+symfony("the class of a proxy is named where project code asks for it", async (app) => {
+  has(
+    await story(app, "kind/getReference"),
+    /was given a proxy, whose \$record::class is \S+__CG__/,
+  );
+  lacks(await story(app, "kind/find"), "given a proxy");
+});
+
 const [PLUGIN, JOURNEYS] = [
   "wp-content/plugins/silent/silent.php",
   "wp-content/plugins/silent/Journeys.php",
@@ -378,6 +425,24 @@ add_action('wp_ajax_nopriv_titles', function () {
     silent_titles();
     echo get_the_title();
 });
+function silent_line($lines) {
+    switch (count($lines)) {
+        case 0:
+            $lines['trial'] = abs(5);
+            break;
+        default:
+            return $lines;
+    }
+}
+add_filter('silent_lines', fn ($lines) => silent_line($lines));
+add_action('wp_ajax_nopriv_lines', fn () => apply_filters('silent_lines', []));
+add_action('pre_get_posts', function ($query) {
+    if (isset($_GET['careful']) && !$query->is_main_query()) return;
+    if ($query->get('post_type') === 'produce') $query->set('meta_key', 'range'); // narrow
+});
+add_action('wp_ajax_nopriv_produce', function () {
+    get_posts(['post_type' => 'produce']); // produce
+});
 add_action('wp_ajax_nopriv_all', function () {
     foreach (range(1, 6) as $number) wp_insert_post(['post_title' => "Note $number", 'post_type' => 'note']);
     $some = get_posts(['post_type' => 'note', 'post_status' => 'draft']); // some
@@ -425,4 +490,17 @@ wordpress("a query that stopped at the usual size is listed", async (app) => {
 
 wordpress("a query's own reset_postdata does not count as putting the post back", async (app) => {
   has(await ajax(app, "titles"), "ended without wp_reset_postdata()", "$query->reset_postdata();");
+});
+
+wordpress("a filter's null is traced to the helper that ran off its end", async (app) => {
+  has(await ajax(app, "lines"), /silent_line\(\) returned nothing.*\n.*\n :\d+ {2}break;/);
+});
+
+wordpress("a callback that narrows a query without asking whose it is", async (app) => {
+  has(
+    await ajax(app, "produce"),
+    `narrowed the query at ${app.at(PLUGIN, "produce")}`,
+    app.at(PLUGIN, "narrow"),
+  );
+  lacks(await ajax(app, "produce&careful"), "narrowed the query");
 });

@@ -263,3 +263,60 @@ foreach ($rows as $row) echo number_format($row['fee'] / 100, 2), "\\n";`,
   has(answer, "strlen($name) * 1111");
   lacks(answer, "* abs(3)");
 });
+
+scenario("a cast that cuts a product just below its whole number is listed", async (s) => {
+  const source = (amount, cut = "(int)") =>
+    `function pence($text, $factor = 100) { return ${cut} ((float) $text * $factor); }
+echo pence('${amount}');`;
+  has(await story(s, source("19.90")), 'pence("19.90") cut the float 1989.9999999999998 to 1989');
+  has(await story(s, source("19.90", "floor")), "cut the float");
+  lacks(await story(s, source("19.905")), "cut the float");
+  lacks(await story(s, source("19.90", "(int) round")), "cut the float");
+});
+
+scenario("a date that a getter gave to a helper is shared", async (s) => {
+  const source = (given) =>
+    `class Loan { public $due; function due() { return $this->due; } function copy() { return clone $this->due; } }
+function after($from) { $day = $from->modify('+21 days'); return $day; }
+$loan = new Loan;
+$loan->due = new DateTime('2027-01-12');
+$offer = after($loan->${given}());`;
+  has(await story(s, source("due")), "changed $from in place", " :6  $offer = after(");
+  lacks(await story(s, source("copy")), "changed $from");
+});
+
+scenario("a static variable beside a global names the lines of both heirs", async (s) => {
+  if (s.php < 8.1) return;
+  await s.write({
+    "lookup.php": `<?php
+abstract class Lookup {
+    static function all() {
+        global $tables;
+        static $rows;
+        return $rows ??= array_map('trim', array_values($tables[static::table()]));
+    }
+    static function first() { return static::all()[0]; }
+}
+class Zones extends Lookup { static function table() { return 'zones'; } }
+class Vans extends Lookup { static function table() { return 'vans'; } }`,
+  });
+  const source = (second) =>
+    `require 'lookup.php';
+$tables = ['zones' => ['Town'], 'vans' => ['Blue van']];
+echo Zones::first();
+echo ${second}::first();`;
+  has(await story(s, source("Vans")), "is one for Zones and Vans", " :5  echo Vans::first();");
+  lacks(await story(s, source("Zones")), "is one for");
+});
+
+scenario("a spread of arrays that the trace has cut names the new keys", async (s) => {
+  if (s.php < 8.1) return;
+  const answer = await way(
+    s,
+    `function section($rules) { return [...$rules['all']['fees'], ...$rules['own']['fees']]; }
+$fees = section(['all' => ['fees' => ['usual' => 2015, 30 => 75]], 'own' => ['fees' => []]]);
+echo number_format(($fees[30] ?? $fees['usual']) / 100, 2);`,
+    "20.15",
+  );
+  has(answer, "the ... numbered the integer keys anew, as 0");
+});

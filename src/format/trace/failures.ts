@@ -18,9 +18,8 @@ export function formatFailures(failures: readonly SilentFailure[], most: number)
     const places = new PlaceNames();
     return lines(
       `${describeFailure(failure)}${repeatsOf(failure)}  ${places.withLead(placeOf(failure))}`,
-      failure.lines?.map(({ place, code }) =>
-        ` ${places.of(place)}  ${showCode(squeeze(code), 240)}`
-      ),
+      [...new Map(failure.lines?.map((line) => [at(line.place), line])).values()]
+        .map(({ place, code }) => ` ${places.of(place)}  ${showCode(squeeze(code), 240)}`),
     );
   });
   return rows.length > 0
@@ -49,6 +48,18 @@ function describeFailure({ call, fault }: SilentFailure): string {
           ? "which is that day's timestamp, as YAML reads a day without quotes"
           : "as their types differ"
       }`;
+    case "cutFloat":
+      return `${showCall({ ...call, result: undefined }, 60)} cut the float ${fault.exact} to ${
+        Math.trunc(fault.exact)
+      }`;
+    case "proxyClass":
+      return `#${call.number} was given a proxy, whose ${clip(fault.code, 60)} is ${
+        clip(fault.className, 120)
+      }`;
+    case "addedCondition":
+      return `${showCall({ ...call, result: undefined }, 120)} narrowed the query at ${
+        at(fault.askedAt)
+      }, with no ${fault.mainTest}() before it`;
     case "looseMatch":
       return `#${call.number} ${shortName(call.name)}() took ${showValue(fault.sought, 40)} and ${
         showValue(fault.twin, 40)

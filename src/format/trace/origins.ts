@@ -140,7 +140,9 @@ function describePitfall(pitfall: Pitfall): string {
     case "idleLoop":
       return `it never wrote to ${showCode(pitfall.variable, 60)}`;
     case "renumbered":
-      return `the ... renumbered the keys ${clip(pitfall.keys.join(", "), 60)}`;
+      return `the ... ${
+        pitfall.areNew ? "numbered the integer keys anew, as" : "renumbered the keys"
+      } ${clip(pitfall.keys.join(", "), 60)}`;
     case "finallyReturn":
       return "in a finally, so it replaces any other return or throw";
   }

@@ -1,6 +1,6 @@
 /** Calls, writes and places as all answers about a trace show them. */
 
-import { FRAMEWORKS } from "../../frameworks/all.ts";
+import { FRAMEWORK_CALLS } from "../../frameworks/all.ts";
 import { withViews } from "../../frameworks/views.ts";
 import { isCompound, type Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
@@ -10,9 +10,6 @@ import { at, clip } from "../text.ts";
 import { inline } from "../value.ts";
 
 const MAX_ARGUMENTS = 6;
-const PROXY_PREFIXES = FRAMEWORKS.flatMap(({ views = [] }) =>
-  views.flatMap(({ classPrefix }) => classPrefix ?? [])
-);
 
 /** Names places in the order of the text. A line of the project file named last is only `:LINE`. */
 export class PlaceNames {
@@ -40,7 +37,8 @@ export function shortName(name: string): string {
 
 /** Only its namespace tells a proxy that the trace has not opened. */
 function shortClass(name: string): string {
-  return shortName(name) + (PROXY_PREFIXES.some((prefix) => prefix.test(name)) ? " (proxy)" : "");
+  return shortName(name) +
+    (FRAMEWORK_CALLS.proxyPrefixes.some((prefix) => prefix.test(name)) ? " (proxy)" : "");
 }
 
 function withShortClasses(value: Value): Value {

@@ -158,7 +158,7 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
   );
 }
 
-function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): string {
+function headline({ text, sightings, outputs, inputs, origins, failures }: TrackAnswer): string {
   const subject = JSON.stringify(clip(text, 80));
   const holders = outputs.filter(({ count }) => count > 0)
     .map(({ name, count }) => `${name} ${count === 1 ? "once" : `${count} times`}`);
@@ -177,7 +177,9 @@ function headline({ text, sightings, outputs, inputs, origins }: TrackAnswer): s
   if (origins.length > 0) {
     return `${subject}${came} is in the source of what ran${main ? `, and not in ${main}` : ""}.`;
   }
-  return `${subject}${came} is in no traced value${main ? `, nor in ${main}` : ""}. ${LIMITS}`;
+  return `${subject}${came} is in no traced value${main ? `, nor in ${main}` : ""}.${
+    failures.some(({ isDecisive }) => isDecisive) ? "" : ` ${LIMITS}`
+  }`;
 }
 
 function formatKeyReaders({ key, isSimilar, lines }: KeyReaders): string[] {

@@ -37,6 +37,17 @@ export type SilentFault =
     /** `sought` is a day, and `twin` its timestamp. */
     readonly isTimestamp: boolean;
   }
+  /** The call cast this float to an integer at `place`, and so got one less than was meant. */
+  | { readonly kind: "cutFloat"; readonly exact: number; readonly place: Place }
+  /** The call was given a proxy of this class, whose name `code` asks for at `place`. */
+  | {
+    readonly kind: "proxyClass";
+    readonly code: string;
+    readonly className: string;
+    readonly place: Place;
+  }
+  /** The call narrowed the query that `askedAt` made, and had not called `mainTest`. */
+  | { readonly kind: "addedCondition"; readonly askedAt: Place; readonly mainTest: string }
   /** The call took two texts for equal, as they read as one number. */
   | { readonly kind: "looseMatch"; readonly sought: Value; readonly twin: Value }
   /** The call gave "0", in whose place `?:` took this code. */

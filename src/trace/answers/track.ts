@@ -73,8 +73,8 @@ export type Pitfall =
   | { readonly kind: "reference"; readonly line: number }
   | { readonly kind: "fallThrough"; readonly from: string }
   | { readonly kind: "finallyReturn" }
-  /** Its `...` gave new numbers to these integer keys. */
-  | { readonly kind: "renumbered"; readonly keys: readonly string[] }
+  /** Its `...` gave new numbers to these integer keys, or else these are the new ones. */
+  | { readonly kind: "renumbered"; readonly keys: readonly string[]; readonly areNew?: boolean }
   /** It is a loop that was to add to this variable, and never did. */
   | { readonly kind: "idleLoop"; readonly variable: string }
   /** It writes to an object of a class that the clone `code` holds, and has not copied. */

@@ -33,6 +33,8 @@ export function numberOf(
     const [a = NaN, b = NaN] = part.operands.map((each) => numberOf(operands, each, assumed));
     return calculate(a, part.operator, b);
   }
+  const [cast] = part.kind === "operation" && part.operator === "float" ? part.operands : [];
+  if (cast) return numberOf(operands, cast, assumed);
   const { value, asOf } = operands.valueOf(part) ?? {};
   const text = assumed?.(part) ?? (asOf === undefined ? leafText(value) ?? "" : "");
   return DECIMAL.test(text) ? Number(text) : NaN;

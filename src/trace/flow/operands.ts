@@ -16,6 +16,7 @@ import { coerced } from "./coercion.ts";
 import { mayHaveChanged } from "./date-changes.ts";
 import { mayWriteGlobal } from "./global-variables.ts";
 import { loopTurnedSince } from "./loop-turns.ts";
+import { untouchedDefault } from "./parameter-defaults.ts";
 import { PartCalls } from "./part-calls.ts";
 import { isWriteOf, ownerNamed } from "./static-owners.ts";
 
@@ -162,7 +163,9 @@ export class Operands {
       const parameter = this.body.routine.parameters[position];
       const given = parameter?.isVariadic === false &&
         this.#trace.argument(this.body.frame, position);
-      value = given ? coerced(given, parameter.type) : undefined;
+      value = given
+        ? coerced(given, parameter.type)
+        : untouchedDefault(this.#trace, this.body, toText(path.root));
     }
     let asOf: number | undefined;
     const recordedAt = write?.offset ?? this.#trace.start(this.body.frame);

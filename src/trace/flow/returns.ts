@@ -1,11 +1,12 @@
 /** A trace has no row for `return`. The source and the call's last events often settle it. */
 
-import { type Expression, partsOf, rootVariable } from "../../php/source/expressions.ts";
-import { callsIn, isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { type Expression, partsOf } from "../../php/source/expressions.ts";
+import { isInLoop, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { leafText, type Value } from "../../php/value.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { pathOfWrite } from "./access-path.ts";
 import { isArithmetic, numberOf } from "./arithmetic.ts";
 import {
   type Body,
@@ -18,7 +19,7 @@ import {
   statementOf,
 } from "./body.ts";
 import { truthOf } from "./conditions.ts";
-import { type KnownValue, Operands } from "./operands.ts";
+import { Operands } from "./operands.ts";
 
 /** PHP compiles these to opcodes, so they may run and leave no row. */
 export const UNTRACED =
@@ -138,29 +139,15 @@ function givesOtherNumber(trace: Trace, body: Body, statement: RoutineStatement)
     Math.max(1, Math.abs(result) / 1e9);
 }
 
-function neverGivesNull({ reads: [read] }: RoutineStatement): boolean {
-  return read?.kind === "operation" && EAGER.test(read.operator);
+/** The last write to the variable set one of its entries, so it is an array or an object. */
+function wasWrittenInto({ events, routine }: Body, { kind, code }: Expression): boolean {
+  const write = events.filter(isAssignment).findLast((each) => pathOfWrite(each).root === code);
+  return kind === "variable" && write !== undefined && pathOfWrite(write).keys.length > 0 &&
+    !routine.statements.some(({ alters }) => alters.includes(code));
 }
 
-/** For a parameter that the caller left out, and that no statement writes to. */
-function untouchedDefault(
-  trace: Trace,
-  { frame, routine: { parameters, statements } }: Body,
-  { code }: Expression,
-): KnownValue | undefined {
-  const position = parameters.findIndex(({ name }) => name === code);
-  const fallback = parameters[position]?.default;
-  const isUntouched = position >= trace.tracedArguments(frame).length &&
-    statements.every((each) =>
-      !each.alters.includes(code) && each.targets.every((target) =>
-        rootVariable(target) !== code
-      ) &&
-      callsIn(each).every(({ args }) => args.every((argument) => argument.code !== code))
-    );
-  const text = fallback?.code.toLowerCase() ?? "";
-  return isUntouched && /^(null|true|false|\d+)$/.test(text)
-    ? { value: { kind: "scalar", text } }
-    : undefined;
+function neverGivesNull({ reads: [read] }: RoutineStatement): boolean {
+  return read?.kind === "operation" && EAGER.test(read.operator);
 }
 
 /** The `return` statements by which the call may have ended. */
@@ -192,9 +179,9 @@ export function possibleReturns(trace: Trace, body: Body): RoutineStatement[] {
     if (needed.some((other) => other.line > lastLine && leavesRow(trace, other))) return false;
     if (isRuledOut(trace, body, statement, lastLine)) return false;
     const [read] = statement.reads;
-    const known = read &&
-      (new Operands(trace, body, statement).valueOf(read) ?? untouchedDefault(trace, body, read));
+    const known = read && new Operands(trace, body, statement).valueOf(read);
     if (!result || !read) return true;
+    if (trace.tracedResult(body.frame) === "NULL" && wasWrittenInto(body, read)) return false;
     if (read.kind === "array") return result.kind === "array";
     return !known || known.asOf !== undefined || isSameScalar(known.value, result);
   });

@@ -1,7 +1,8 @@
 /** A library goes by what a callback gives, also where its author gave that no thought. */
 
 import type { SilentFailure } from "../answers/failures.ts";
-import { bodyOf } from "../flow/body.ts";
+import { type Body, bodyOf, lineOfLastEvent, spans } from "../flow/body.ts";
+import { Operands } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { describeCall } from "../reader/describe.ts";
 import { projectCallsBelow } from "../reader/own-calls.ts";
@@ -26,13 +27,35 @@ export async function emptiedFilters(trace: Trace): Promise<SilentFailure[]> {
     });
   const found: SilentFailure[] = [];
   for (const { call, hook, count } of firstOfEach(calls, ({ call }) => trace.callee(call))) {
-    const body = await bodyOf(trace, call);
-    if (!body || possibleReturns(trace, body).some(({ reads }) => reads.length > 0)) continue;
-    const place = trace.place(body.file.path, body.routine.line);
-    const fault = { kind: "emptiedFilter", hook, place } as const;
-    found.push({ call: describeCall(trace, call), count, isGrave: true, fault });
+    const body = await bodyWithoutReturn(trace, call);
+    if (!body) continue;
+    const { file, routine, frame } = body;
+    const fault = {
+      kind: "emptiedFilter",
+      hook,
+      place: trace.place(file.path, routine.line),
+    } as const;
+    // The last line that ran, and the one after it, are the way out that lacks its `return`.
+    const last = routine.statements.findLastIndex((each) =>
+      spans(each, lineOfLastEvent(trace, body))
+    );
+    const lines = (last < 0 ? [] : routine.statements.slice(last, last + 2))
+      .filter(({ kind }) => kind !== "return")
+      .map(({ line, code }) => ({ place: trace.place(file.path, line), code }));
+    found.push({ call: describeCall(trace, frame), count, isGrave: true, fault, lines });
   }
   return found;
+}
+
+/** The call that gave nothing: this one, or the one whose result it handed on. */
+async function bodyWithoutReturn(trace: Trace, call: number): Promise<Body | undefined> {
+  const body = await bodyOf(trace, call);
+  const [exit, other] = body
+    ? possibleReturns(trace, body).filter(({ reads }) => reads.length > 0)
+    : [];
+  if (!body || !exit) return body;
+  const inner = !other && exit.reads[0] && new Operands(trace, body, exit).callOf(exit.reads[0]);
+  return inner && trace.isProject(inner) ? await bodyWithoutReturn(trace, inner) : undefined;
 }
 
 /** A loop method ends at a callback's `false`, which an arrow function gives without meaning to. */

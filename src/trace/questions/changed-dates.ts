@@ -146,7 +146,8 @@ async function sharedDate(
   operands: Operands,
   receiver: Expression,
 ): Promise<{ date: Expression; holder: DateHolder } | undefined> {
-  for (const date of [isTakenForNew(operands) && receiver, originalOf(trace, operands, receiver)]) {
+  const isNamed = receiver.kind !== "call" && isTakenForNew(operands);
+  for (const date of [isNamed && receiver, originalOf(trace, operands, receiver)]) {
     const holder = date && await holderOf(trace, { operands, date }, MAX_CALLERS);
     if (date && holder) return { date, holder };
   }
@@ -216,6 +217,7 @@ async function holderOf(
   if (date.kind === "member") {
     return operands.callOf(date) || isPutBack && !unsavedField(trace, holder) ? undefined : holder;
   }
+  if (date.kind === "call") return await fieldGivenBy(trace, operands, date) && holder;
   if (date.kind !== "variable") return undefined;
   const isReadAgain = routine.statements.some((later) =>
     later.line > statement.endLine &&

@@ -7,6 +7,7 @@ import { emptiedFilters, stoppedLoops } from "./callback-results.ts";
 import { changedDates } from "./changed-dates.ts";
 import { convertedValues } from "./converted-values.ts";
 import { copiedReferences } from "./copied-references.ts";
+import { cutFloats } from "./cut-floats.ts";
 import { doubledListeners } from "./doubled-listeners.ts";
 import { failedResults } from "./failed-results.ts";
 import { replacedZeros, zeroPositions } from "./falsy-zeros.ts";
@@ -23,7 +24,13 @@ import { overwrittenGlobals } from "./overwritten-globals.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
 import { partialCollections } from "./partial-collections.ts";
 import { partialEntities } from "./partial-entities.ts";
-import { emptyIdLists, overriddenOptions, unaskedLimits } from "./query-options.ts";
+import { proxyClasses } from "./proxy-classes.ts";
+import {
+  addedConditions,
+  emptyIdLists,
+  overriddenOptions,
+  unaskedLimits,
+} from "./query-options.ts";
 import { queryPitfalls } from "./query-pitfalls.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
@@ -55,6 +62,9 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await bulkWrites(trace),
     ...await convertedValues(trace),
     ...overriddenOptions(trace),
+    ...addedConditions(trace),
+    ...await cutFloats(trace),
+    ...await proxyClasses(trace),
     ...emptyIdLists(trace),
     ...unaskedLimits(trace),
     ...await emptiedFilters(trace),

@@ -10,6 +10,7 @@ import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
 import { authorsOf, fragmentsOfQuery } from "./query-fragments.ts";
+import { quotedCall } from "./quoted-statements.ts";
 import { firstOfEach } from "./repeats.ts";
 
 const MAX_FILLINGS = 200;
@@ -31,7 +32,11 @@ export async function partialCollections(trace: Trace): Promise<SilentFailure[]>
       const { asked, path } = filling;
       const fault = faultOf(trace, join, filling);
       if (!fault) continue;
-      const lines = await linesOfJoin(trace, asked, queryOf(trace, join, asked), path);
+      const caller = trace.parent(asked);
+      const lines = [
+        ...await linesOfJoin(trace, asked, queryOf(trace, join, asked), path),
+        ...trace.isFromProject(caller) ? [await quotedCall(trace, caller)] : [],
+      ];
       found.push({ call: describeCall(trace, asked), count: 1, isGrave: true, fault, lines });
     }
   }

@@ -10,6 +10,8 @@ import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import { leadsOfDeclaration } from "../track/declarations.ts";
 import { leavesOf } from "../track/leaves.ts";
+import { codeAt } from "../track/literals.ts";
+import { sentSql } from "../track/queries.ts";
 import { quotedCall } from "./quoted-statements.ts";
 
 /** A caller may build a part and hand it down, through so many project functions. */
@@ -56,7 +58,9 @@ export function fragmentsOfQuery(trace: Trace, sent: number, sql: Bytes): QueryF
   const fragments = framesBefore(trace, sent).flatMap((frame) => {
     const events = trace.body(frame, trace.start(sent) + 1).take(MAX_EVENTS_READ).toArray();
     const own = events.flatMap((event): QueryFragment | [] => {
-      if (!isAssignment(event) && trace.isProject(event)) return [];
+      if (!isAssignment(event) && (trace.isProject(event) || isOtherRead(trace, event, sent))) {
+        return [];
+      }
       const texts = partsIn(isAssignment(event) ? [event.traced] : trace.tracedArguments(event));
       const name = isAssignment(event) ? "" : calledName(trace, event);
       const words = comparableWords([name, ...texts].join(" "));
@@ -69,6 +73,12 @@ export function fragmentsOfQuery(trace: Trace, sent: number, sql: Bytes): QueryF
     return texts.length > 0 ? [...own, { frame, event: undefined, offset, texts, words }] : own;
   });
   return fragments.sort((a, b) => a.offset - b.offset);
+}
+
+/** It read a record's field, or sent a query of its own. */
+function isOtherRead(trace: Trace, call: number, sent: number): boolean {
+  return trace.callee(call).shortName === "__get" || !trace.contains(call, sent) &&
+      sentSql(trace, call).some(({ sql }) => /^\s*select\b/i.test(sql));
 }
 
 /** The callers of `sent`, and the latest call of each project function that ran below them before it. */
@@ -93,13 +103,17 @@ export async function authorsOf(
     const isPassedOn = fragment.texts.some((text) => written.some((part) => text.includes(part)));
     if (isPassedOn || lines.length >= MAX_LINES) continue;
     written.push(...fragment.texts.filter((text) => comparableWords(text).length > 1));
-    lines.push(...await quote(trace, fragment));
+    lines.push(...await quote(trace, fragment, isWanted));
   }
   return [...new Map(lines.map((line) => [line.code, line])).values()];
 }
 
 /** Its line, and the declaration of a constant that holds its words. */
-async function quote(trace: Trace, { frame, event, words }: QueryFragment): Promise<QuotedLine[]> {
+async function quote(
+  trace: Trace,
+  { frame, event, words }: QueryFragment,
+  isWanted: (words: readonly string[]) => boolean,
+): Promise<QuotedLine[]> {
   const body = await bodyOf(trace, frame);
   const statement = body &&
     (event === undefined
@@ -119,5 +133,14 @@ async function quote(trace: Trace, { frame, event, words }: QueryFragment): Prom
       ? { place, code: event.code }
       : []
   );
-  return [own, ...holders];
+  // Of a statement of several lines, those that have the wanted words are enough.
+  const rows = trace.source(body.file.path)?.range(own.place.line, statement.endLine) ?? [];
+  const wanted = codeAt(trace, own.place) === own.code || own.place.compiled
+    ? []
+    : rows.filter(({ text }) => isWanted(comparableWords(toBytes(text))))
+      .map(({ number, text }) => ({
+        place: trace.place(body.file.path, number),
+        code: text.trim(),
+      }));
+  return [...wanted.length > 0 ? wanted : [own], ...holders];
 }

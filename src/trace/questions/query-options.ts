@@ -20,7 +20,12 @@ export function overriddenOptions(trace: Trace): SilentFailure[] {
         const wanted = asked &&
           entryNamed(entriesIn(trace.argument(query, 0)), textOf(name) ?? "")?.value;
         const isOverridden = wanted && leafText(wanted) && leafText(wanted) !== leafText(value);
-        return isOverridden ? [{ call, wanted, askedAt: trace.site(asked) }] : [];
+        // A size that the query's rows did not reach made no difference.
+        const rows = trace.result(query ?? 0);
+        const hadRoom = leafText(wanted || undefined) === "-1" && rows?.kind === "array" &&
+          !rows.isSizeUnknown &&
+          rows.size < Number(leafText(value));
+        return isOverridden && !hadRoom ? [{ call, wanted, askedAt: trace.site(asked) }] : [];
       }).toArray()
   );
   return firstOfEach(
@@ -46,6 +51,25 @@ export function emptyIdLists(trace: Trace): SilentFailure[] {
       const fault = { kind: "emptyIdList", option } as const;
       return asked && isEmpty(asked) && isEmpty(query) ? [{ asked, fault }] : [];
     }).toArray()
+  );
+  return graveFailuresByLine(trace, found);
+}
+
+/** A callback that does not ask which query it has narrows each one, also those that other code makes. */
+export function addedConditions(trace: Trace): SilentFailure[] {
+  const found = trace.frameworks.queryOptions.flatMap(({ runner, setter, conditions, mainTest }) =>
+    trace.callsOf(({ name }) => name === setter).filter((call) => trace.isFromProject(call))
+      .take(MAX_SETTINGS).flatMap((call) => {
+        const query = trace.stack(call).find((frame) => trace.callee(frame).name === runner);
+        const asked = query && leadingCall(trace, query);
+        const hasAsked = trace.earlierSiblings(call).some((other) =>
+          trace.callee(other).shortName === mainTest
+        );
+        const narrows = conditions.includes(textOf(trace.argument(call, 0)) ?? "");
+        if (!asked || hasAsked || !narrows) return [];
+        const fault = { kind: "addedCondition", askedAt: trace.site(asked), mainTest } as const;
+        return [{ asked: call, fault }];
+      }).toArray()
   );
   return graveFailuresByLine(trace, found);
 }

@@ -5,11 +5,13 @@ import { pitfallsInSql, type SqlPitfall } from "../../php/sql-pitfalls.ts";
 import { leafText } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
+import { DATE_METHOD, timeOf } from "../flow/date-changes.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { queryAt, sentSql } from "../track/queries.ts";
 import { foundNoRow } from "../track/unfetched-reads.ts";
 import { authorsOf, comparableWords, fragmentsOfQuery } from "./query-fragments.ts";
+import { quotedCall } from "./quoted-statements.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 300;
@@ -31,13 +33,15 @@ export async function queryPitfalls(trace: Trace): Promise<SilentFailure[]> {
       found.push({
         call: describeCall(trace, asked),
         count: 1,
-        isGrave: pitfall.kind === "notInSubquery" || pitfall.kind === "orderedTwice",
+        isGrave: /^(notInSubquery|orderedTwice|endsAtMidnight)$/.test(pitfall.kind),
         fault: { kind: "query", pitfall },
         lines,
       });
     }
   }
-  return firstOfEach(found, ({ lines }) => JSON.stringify(lines));
+  return Map.groupBy(found, ({ lines }) => JSON.stringify(lines)).values().flatMap((same) =>
+    same.slice(0, 1)
+  ).toArray();
 }
 
 function literalsBoundTo(trace: Trace, sent: number): string[] {
@@ -58,8 +62,13 @@ async function authorsOfPitfall(
   const authors = (mark: RegExp): Promise<QuotedLine[]> =>
     authorsOf(trace, fragments, (words) => isNamed(words) && words.some((one) => mark.test(one)));
   switch (pitfall.kind) {
-    case "notInSubquery":
-      return [
+    case "notInSubquery": {
+      const whole = await authorsOf(
+        trace,
+        fragments,
+        (words) => isNamed(words) && words.join(" ").includes("not in select"),
+      );
+      return whole.length > 0 ? whole : [
         ...await authors(/^select/),
         ...await authorsOf(
           trace,
@@ -67,6 +76,7 @@ async function authorsOfPitfall(
           (words) => /not ?in\b/.test(words.join(" ")) && !isNamed(words),
         ),
       ];
+    }
     case "orderedTwice":
       return await authors(ORDERS);
     case "testedLeftJoin": {
@@ -80,9 +90,19 @@ async function authorsOfPitfall(
     }
     case "bareOr":
       return await authors(/^or($|where)/);
-    case "endsAtMidnight":
-      return await authors(/./);
+    case "endsAtMidnight": {
+      const tests = await authors(/where|between|^and$/);
+      return tests.length > 0 ? [...tests, ...await makerOfDay(trace, sent, pitfall.day)] : [];
+    }
     case "multipliedRows":
       return await authors(/join/);
   }
+}
+
+/** The project line that first got a date at the start of that day. */
+async function makerOfDay(trace: Trace, sent: number, day: string): Promise<QuotedLine[]> {
+  const maker = trace.callsOf(({ name }) => DATE_METHOD.test(name), { from: 1, to: sent })
+    .filter((call) => trace.isFromProject(call)).take(MAX_EXAMINED)
+    .find((call) => timeOf(trace.result(call))?.startsWith(`${day} 00:00:00`));
+  return maker === undefined ? [] : [await quotedCall(trace, maker)];
 }

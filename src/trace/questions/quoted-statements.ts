@@ -10,7 +10,9 @@ import { codeAt } from "../track/literals.ts";
 export async function quotedCall(trace: Trace, call: number): Promise<QuotedLine> {
   const place = trace.site(call);
   const code = codeAt(trace, place);
-  const routine = /[([,]$/.test(code) && !place.compiled &&
+  const isOpen = /[([]$/.test(code) ||
+    code.endsWith(",") && code.split("(").length > code.split(")").length;
+  const routine = isOpen && !place.compiled &&
     await routineOf(trace, trace.parent(call));
   const statement = routine ? statementOf(trace, routine, call) : undefined;
   const whole = statement?.code.split("\n").slice(compiledPlace(place).line - statement.line)

@@ -9,8 +9,9 @@ import { operandsAt } from "../flow/operands.ts";
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { quotedCall } from "./quoted-statements.ts";
 
-const MAX_CALLS_COMPARED = 20;
+const MAX_CALLS_COMPARED = 60;
 
 export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
   const heirs = Map.groupBy(trace.files[0]?.parents ?? [], ([, parent]) => parent);
@@ -22,7 +23,7 @@ export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
     if (!trace.mentions(callee, "static $")) continue;
     const calls = trace.callsOf((other) => other === callee).take(MAX_CALLS_COMPARED).toArray();
     const routine = await routineOf(trace, calls[0] ?? 0);
-    const [variable] = routine?.declared ?? [];
+    const variable = routine?.declared.find(({ name }) => !routine.globals.includes(name));
     if (!routine || !variable || !isFilledByHeir(routine)) continue;
     const reuse = await reuseAmong(trace, calls, routine);
     if (!reuse) continue;
@@ -36,7 +37,14 @@ export async function sharedStatics(trace: Trace): Promise<SilentFailure[]> {
       variable: variable.name,
       place,
     } as const;
-    found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault });
+    // The first line outside the class's file says on which heir each call was made.
+    const callers = [filledBy, call].flatMap((each) =>
+      trace.stack(each).find((frame) =>
+        trace.isFromProject(frame) && trace.site(frame).path !== place.path
+      ) ?? []
+    );
+    const lines = await Promise.all(callers.map((each) => quotedCall(trace, each)));
+    found.push({ call: describeCall(trace, call), count: 1, isGrave: true, fault, lines });
   }
   return found;
 }
@@ -72,7 +80,8 @@ async function reuseAmong(
       trace.tracedResult(other) === result
     );
     if (filledBy === undefined) continue;
-    const [filler, taker] = [await classNamedBy(trace, filledBy), await classNamedBy(trace, call)];
+    const filler = await classNamedBy(trace, filledBy);
+    const taker = await classNamedBy(trace, call);
     if (filler && taker) {
       if (filler !== taker) return { call, filledBy, heirs: [filler, taker] };
     } else if (!isKeyed(routine)) return { call, filledBy };
@@ -83,15 +92,16 @@ async function reuseAmong(
 /** A trace names the class that declares a method, and only the source says on which it was called. */
 async function classNamedBy(trace: Trace, call: number): Promise<string | undefined> {
   const operands = trace.isFromProject(call) ? await operandsAt(trace, call) : undefined;
-  return operands?.expressionOf(call)?.className;
+  const { className, code = "" } = operands?.expressionOf(call) ?? {};
+  // `static::` and `self::` hand the caller's own class on.
+  return /^(static|self)::/.test(code) ? await classNamedBy(trace, trace.parent(call)) : className;
 }
 
 /** What it keeps depends on the class, through `static::` or a method of `$this`. */
-function isFilledByHeir({ statements, globals }: RoutineSummary): boolean {
-  return globals.length === 0 &&
-    statements.flatMap(partsRead).some((part) =>
-      part.code.startsWith("static::") || part.kind === "call" && part.receiver?.code === "$this"
-    );
+function isFilledByHeir({ statements }: RoutineSummary): boolean {
+  return statements.flatMap(partsRead).some((part) =>
+    part.code.startsWith("static::") || part.kind === "call" && part.receiver?.code === "$this"
+  );
 }
 
 function isKeyed({ statements }: RoutineSummary): boolean {

@@ -2,10 +2,10 @@
 
 import { toText } from "../../bytes.ts";
 import { linesDeclaringProperty } from "../../php/source/declared-values.ts";
-import type { SourceText } from "../../php/source/source-text.ts";
 import { entriesIn, textOf } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
+import { fileOfClass } from "../reader/class-files.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { codeAt } from "../track/literals.ts";
@@ -59,7 +59,7 @@ export async function unvalidatedParts(trace: Trace): Promise<SilentFailure[]> {
         // Only an object that a form has just filled is the user's input.
         const isFilled = trace.callsOf(({ name }) => name === filler, { from: 1, to: call })
           .some((each) => trace.tracedArguments(each)[0]?.startsWith(`class ${value.className} `));
-        const source = isFilled && sourceOfClass(trace, value.className)?.source;
+        const source = isFilled && fileOfClass(trace, value.className)?.source;
         if (!source || !source.lines.some((line) => line.includes(mark))) return [];
         return {
           call: describeCall(trace, leadingCall(trace, call)),
@@ -87,21 +87,10 @@ async function declarationOf(
   trace: Trace,
   { className, field }: Record<"className" | "field", string>,
 ): Promise<QuotedLine[]> {
-  const file = sourceOfClass(trace, className);
+  const file = fileOfClass(trace, className);
   if (!file) return [];
   return (await linesDeclaringProperty(file.source, field)).map((line) => {
     const place = trace.place(file.path, line);
     return { place, code: codeAt(trace, place) };
   });
-}
-
-/** An autoloader finds a class in the file of its name. */
-function sourceOfClass(
-  trace: Trace,
-  className: string,
-): { path: string; source: SourceText } | undefined {
-  const name = `/${className.replace(/.*\\/, "")}.php`;
-  const path = trace.filesRunOfProject.find((each) => each.endsWith(name));
-  const source = path && trace.source(path);
-  return path && source ? { path, source } : undefined;
 }

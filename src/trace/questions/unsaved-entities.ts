@@ -30,10 +30,14 @@ export async function unsavedEntities(trace: Trace): Promise<SilentFailure[]> {
         continue;
       }
       const isInFlush = last > 0 && trace.contains(last, call);
-      const callers = trace.stack(asked).filter((frame) =>
+      // The outermost line that came after the flush is the one that is too late.
+      const outermost = trace.stack(asked).filter((frame) =>
         frame > last && trace.isFromProject(frame)
       )
-        .take(isInFlush ? 2 : 1);
+        .filter((frame) => last > 0 && trace.callee(trace.parent(frame)).kind === "function")
+        .toArray().at(-1);
+      const flush = trace.stack(last).find((frame) => !isInFlush && trace.isFromProject(frame));
+      const callers = [flush, outermost, asked].flatMap((frame) => frame ?? []);
       found.push({
         call: describeCall(trace, asked),
         count,

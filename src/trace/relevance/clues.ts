@@ -20,6 +20,7 @@ import { Needle } from "../track/needle.ts";
 import { regexEscape } from "../track/patterns.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
 import { dateChanges, localeChange, zoneChange } from "./date-clues.ts";
+import { cluesOfOddAnswers } from "./answer-clues.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import { cluesOfFragments } from "./query-callbacks.ts";
 import type { Clue } from "./rank.ts";
@@ -51,7 +52,9 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
         ...await cluesOfUpdates(trace, findings.roots),
         ...cluesOfIdleListeners(trace, findings.roots),
       ];
-      return clues.length > 0 ? clues : cluesOfShortStory(trace, findings);
+      return clues.length > 0
+        ? clues
+        : [...cluesOfShortStory(trace, findings), ...cluesOfOddAnswers(trace, findings.roots)];
     }
     case "call":
       return atEnds(trace, [findings.call.number].filter((call) => trace.isProject(call)), 1)

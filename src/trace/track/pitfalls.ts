@@ -37,22 +37,36 @@ export function pitfallOf(
   if (kind === "return" && branch === "finally") return { kind: "finallyReturn" };
   const loop = referenceLoopBefore(body.routine, statement);
   if (loop) return { kind: "reference", line: trace.place(body.file.path, loop.line).line };
-  const keys = spreadKeys(trace, body, statement);
-  if (keys.length > 0) return { kind: "renumbered", keys };
+  const spread = renumberingSpread(trace, body, statement);
+  if (spread) return spread;
   const from = caseRunBefore(trace, body, statement);
   return from === undefined ? undefined : { kind: "fallThrough", from };
 }
 
-/** The integer keys of an array that `...` spreads beside others, if that is no list. */
-function spreadKeys(trace: Trace, body: Body, statement: RoutineStatement): string[] {
+/** `...` numbers the integer keys anew, which matters for an array that is no list. */
+function renumberingSpread(
+  trace: Trace,
+  body: Body,
+  statement: RoutineStatement,
+): Pitfall | undefined {
   const spread = partsRead(statement)
     .flatMap((part) => part.kind === "array" && part.items.length > 1 ? part.items : [])
     .filter(({ isSpread }) => isSpread);
   const operands = spread.length > 0 ? new Operands(trace, body, statement) : undefined;
-  return spread.map(({ value }) =>
+  const lost = spread.map(({ value }) =>
     entriesIn(operands?.valueOf(value)?.value).map(({ name }) => name)
       .filter((name) => /^\d+$/.test(name))
-  ).find((keys) => keys.some((key, at) => Number(key) !== at)) ?? [];
+  ).find((keys) => keys.some((key, at) => Number(key) !== at));
+  if (lost) return { kind: "renumbered", keys: lost };
+  // The trace may have cut the operands. Positions among names then show what became of their keys.
+  const result = statement.kind === "return" && spread.length > 1
+    ? trace.result(body.frame)
+    : undefined;
+  const keys = entriesIn(result).map(({ name }) => name);
+  const numbers = keys.filter((name) => /^\d+$/.test(name));
+  return numbers.length > 0 && numbers.length < keys.length
+    ? { kind: "renumbered", keys: numbers, areNew: true }
+    : undefined;
 }
 
 /** A loop that goes on to print or keep its changed item meant to change only that. */
