@@ -207,6 +207,18 @@ scenario('a "0" that ?: replaced is listed, and one that ?? kept is not', async 
   lacks(answer, "took 5");
 });
 
+scenario("an object that serialises itself is not said to lack a property", async (s) => {
+  const source = `class Slot implements JsonSerializable {
+  public $screen = 1;
+  private $format = '3d';
+  public function jsonSerialize(): array { return ['screen' => $this->screen, 'f' => $this->format]; }
+}
+echo md5(json_encode([new Slot]));`;
+  const told = await story(s, source);
+  has(told, "jsonSerialize");
+  lacks(told, "hashed JSON");
+});
+
 scenario("an object with no public property gives one hash for all", async (s) => {
   has(
     await story(s, "class Team { private $id = 4; }\necho md5(json_encode([new Team]));"),

@@ -67,7 +67,7 @@ export function formatTrack(
   const kept = decisive.length > 0
     ? excerptsOfFailures(
       excerpts,
-      answer.failures.filter(({ isDecisive }) => isDecisive !== undefined),
+      answer.failures.filter(({ isNear }) => isNear),
     )
     : excerpts;
   const room = Math.max(

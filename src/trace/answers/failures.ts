@@ -15,6 +15,8 @@ export interface SilentFailure {
   readonly isGrave: boolean;
   /** Nothing ties it to the tracked text, so it is listed and its code is not shown. */
   readonly isAside?: boolean;
+  /** It was given the tracked text, or lies in a file or a call on the text's way. */
+  readonly isNear?: boolean;
   /** It lies on the text's way and is seldom meant, so that guesses at other code can go. */
   readonly isDecisive?: boolean;
   /** It was given the tracked text. */

@@ -1,14 +1,6 @@
 /** Built-ins that drop or miss a value by PHP's rules of types, where the caller most likely wanted it. */
 
-import { mentionsSecret } from "../../php/sql.ts";
-import {
-  entriesIn,
-  type Entry,
-  entryNamed,
-  leafText,
-  textOf,
-  type Value,
-} from "../../php/value.ts";
+import { entriesIn, type Entry, leafText, textOf, type Value } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure, SilentFault } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
@@ -18,11 +10,11 @@ import { settingsFilesChecked } from "../track/generated-literals.ts";
 import { codeAt, literalsIn } from "../track/literals.ts";
 import { Needle } from "../track/needle.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
+import { unhashedProperty } from "./unhashed-properties.ts";
 
 const MAX_EXAMINED = 2000;
 const SEARCHES = /^(in_array|array_search)$/;
 const HASHES = /^(md5|sha1|crc32|hash)$/;
-const HIDDEN_PROPERTY = /(?:private|protected)(?: [^ $]+){0,2} \$(\w+) = /g;
 
 export async function lossyBuiltins(trace: Trace): Promise<SilentFailure[]> {
   const found = trace.callsOf(({ kind, name }) =>
@@ -120,33 +112,4 @@ function looseDuplicate(trace: Trace, call: number): SilentFault | undefined {
     ? entriesIn(trace.argument(call, 0)).values()
       .map(({ value }) => numericTwinOf(value, entriesIn(kept))).find(Boolean)
     : undefined;
-}
-
-/** A key that is hashed from JSON lacks the properties that are not public. */
-function unhashedProperty(trace: Trace, call: number): SilentFault | undefined {
-  const json = trace.tracedArguments(call).find((traced) => /^'[[{]/.test(traced));
-  const [encoder] = trace.earlierSiblings(call);
-  const isEncoded = encoder !== undefined && trace.callee(encoder).name.endsWith("json_encode") &&
-    trace.tracedResult(encoder) === json;
-  if (!json || !isEncoded) return undefined;
-  // The trace cuts an object that lies deep in the encoder's argument, but the caller may have got it.
-  for (const giver of [encoder, trace.parent(call)]) {
-    const hidden = [...trace.tracedArguments(giver).join().matchAll(HIDDEN_PROPERTY)]
-      .map(([, name = ""]) => name).filter((name) => !json.includes(`"${name}":`));
-    const objects = trace.arguments(giver)
-      .flatMap((value) => [value, ...entriesIn(value).map((entry) => entry.value)]);
-    for (const object of objects) {
-      if (object.kind !== "object") continue;
-      const isInJson = json.includes("{}") ||
-        object.entries.some(({ name }) => json.includes(`"${name}":`));
-      const [entry] = hidden.flatMap((name) => entryNamed(object.entries, name) ?? []);
-      const isTelling = entry && (leafText(entry.value) ?? "null") !== "null" &&
-        !mentionsSecret(entry.name);
-      if (isInJson && isTelling) {
-        const { name: property, value } = entry;
-        return { kind: "unhashedProperty", className: object.className, property, value };
-      }
-    }
-  }
-  return undefined;
 }

@@ -82,7 +82,7 @@ export async function withNearFailures(
     if (hadText || files.has(call.place.path) || isBelowEnd(failure)) {
       const isOnWay = hadText || lines.some((line) => isSamePlace(line, call.place));
       const isDecisive = (isOnWay || isGrave) && !OFTEN_MEANT.has(fault.kind);
-      return { ...failure, hadText, isDecisive };
+      return { ...failure, hadText, isNear: true, isDecisive };
     }
     const isAside = origins.length > 0 &&
       (fault.kind === "renumbered" || isOutput && fault.kind === "result");

@@ -34,7 +34,7 @@ export async function partialEntities(trace: Trace): Promise<SilentFailure[]> {
         const [reader] = trace.callsOf(
           (callee) =>
             callee.name.startsWith(`${className}::`) && !/^(set|__)/.test(callee.shortName) &&
-            trace.mentions(callee, new RegExp(`\\$this->${field}\\b`)),
+            trace.mentions(callee, new RegExp(`\\$this->${RegExp.escape(field)}\\b`)),
           { ...later, to },
         );
         if (reader === undefined || found.has(className)) continue;

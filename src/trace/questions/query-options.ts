@@ -1,4 +1,4 @@
-/** Options that the project gave a query, and that had no effect. */
+/** A query whose options are not those that its caller meant: overridden, added to, or left out. */
 
 import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/failures.ts";
