@@ -23,6 +23,19 @@ function notes_fee_too($pence, $isMatinee = false) { return $isMatinee ? $pence 
 add_filter('notes_fee', 'notes_fee'); // few
 add_filter('notes_fee', 'notes_fee_too', 11, 2);
 add_action('wp_ajax_nopriv_fee', fn () => wp_send_json(apply_filters('notes_fee', 450, true)));
+class Notes_Fares {
+    function child($pence, $age = null) { return $age === null ? $pence : 0; }
+    function late($pence) { return $pence; }
+}
+function notes_wrapped($inner) { return fn ($pence) => $inner($pence); }
+add_filter('notes_fare', (new Notes_Fares)->child(...)); // callable
+add_filter('notes_fare', notes_wrapped(fn ($pence) => $pence + 1), 11);
+add_action('wp_ajax_nopriv_fare', function () {
+    $fare = apply_filters('notes_fare', 450, 7);
+    $fares = new Notes_Fares;
+    add_filter('notes_fare', $fares->late(...), 12);
+    wp_send_json($fare);
+});
 add_action('init', function () {
     if (!isset($_GET['new'])) return;
     add_rewrite_rule('^workshops/([a-z-]+)/?$', 'index.php?name=$matches[1]', 'top'); // rule
@@ -175,6 +188,15 @@ wordpress("a callback that was added for too few arguments is listed", async (s)
   has(story, /notes_fee\(\) was not given \$isMatinee, as it was added for fewer arguments/);
   has(story, `than its hook has  ${s.at(NOTES, "few")}`);
   lacks(story, "notes_fee_too() was not");
+});
+
+wordpress("a first-class callable and a wrapped closure are known to have run", async (s) => {
+  const story = await ajax(s, "fare", { trace: true });
+  has(story, "child() was not given $age");
+  has(story, `than its hook has  ${s.at(NOTES, "callable")}`);
+  const hook = await s.call("trace", { hook: "notes_fare" });
+  has(hook, "$fares->late(...)");
+  lacks(hook, /never ran: (\{closure|.*child)/);
 });
 
 wordpress("a rule that fits the URL and was never stored is listed", async ({ call, url, at }) => {

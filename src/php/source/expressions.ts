@@ -26,7 +26,13 @@ interface ArrayItem {
 
 type ExpressionForm =
   /** A closure is a literal without a value, and has its start in the source instead. */
-  | { readonly kind: "literal"; readonly value?: Value; readonly closureOffset?: number }
+  | {
+    readonly kind: "literal";
+    readonly value?: Value;
+    readonly closureOffset?: number;
+    /** For `$cart->total(...)`: the name that a call would have. */
+    readonly callableName?: string;
+  }
   /** `$total`, or `self::$total` for a static property of any class. */
   | { readonly kind: "variable"; readonly name: string }
   | { readonly kind: "constant"; readonly name: string }
@@ -244,7 +250,9 @@ function callOf(node: Node, source: string): ExpressionForm {
   const owner = callee?.kind === "staticlookup" ? child(callee, "what") : undefined;
   const args = children(node, "arguments");
   // `trim(...)` only makes a closure.
-  if (args[0]?.kind === "variadicplaceholder") return { kind: "literal" };
+  if (args[0]?.kind === "variadicplaceholder") {
+    return { kind: "literal", callableName: writtenName.toLowerCase() };
+  }
   return {
     kind: "call",
     isMethod,

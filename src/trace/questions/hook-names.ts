@@ -45,10 +45,13 @@ export function nameOfCallback(value: Value | undefined): string | undefined {
   return name === "Closure" ? "{closure}" : name?.replace("@", "::").replace(/^\\/, "");
 }
 
-/** A callback as it was added. `closure` is where it is written, if that is in the adding call. */
+/** A callback as it was added. `closure` is known if it is written in the adding call. */
 export interface AddedCallback {
   readonly name: string | undefined;
-  readonly closure?: { readonly file: string; readonly line: number };
+  readonly closure?:
+    | { readonly file: string; readonly line: number }
+    /** `$cart->total(...)` makes a closure whose calls are those of the method. */
+    | { readonly callableName: string; readonly code: string };
 }
 
 export function mayBeCallback(
@@ -57,6 +60,9 @@ export function mayBeCallback(
   callback: Callee,
 ): boolean {
   // A closure that was made elsewhere cannot be told from another function.
+  if (closure && "callableName" in closure) {
+    return callback.shortName === closure.callableName || callback.shortName.startsWith("__call");
+  }
   if (name === "{closure}") {
     return !closure ||
       closure.file === callback.definition?.file && closure.line === callback.definition.line;

@@ -9,7 +9,7 @@ import { nearest } from "../../suggest.ts";
 import type { Excerpt } from "../answers/call-view.ts";
 import type { TracedPlace } from "../answers/calls.ts";
 import type { IdleCallback, IdleOnHook } from "../answers/hook.ts";
-import { routineOf, statementOf } from "../flow/body.ts";
+import { calledName, routineOf, statementOf } from "../flow/body.ts";
 import { type Callee, signatureOf } from "../reader/call-index.ts";
 import { describePlace, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -65,7 +65,7 @@ export async function registrations(
         call,
         hook: name,
         name: service.includes("\\") ? label : callback,
-        label,
+        label: closure && "code" in closure ? closure.code : label,
         closure,
         priority: priority && registrar.priority?.isHighestFirst ? -priority : priority,
       });
@@ -80,15 +80,21 @@ export async function registrationOf(trace: Trace, call: number): Promise<Excerp
   const all = hook
     ? await registrations(trace, [hook], trace.frameworks.dispatchers.map(({ adds }) => adds), [])
     : [];
-  const added = all.findLast((each) =>
+  const fitting = all.filter((each) =>
     each.call < call && mayBeCallback(trace, each, trace.callee(call))
   );
+  const added = fitting.findLast(isIdentified) ?? (fitting.length === 1 ? fitting[0] : undefined);
   // A function such as `register_post_meta` adds the callback that it is given, some calls further down.
   const isGiven = (author: number): boolean =>
     trace.tracedArguments(author).some((traced) => traced.includes(`'${trace.callee(call).name}'`));
   const leading = added && leadingCall(trace, added.call);
   const author = added && (leading && isGiven(leading) ? leading : authorOf(trace, added.call));
   return author && trace.site(author).isProject ? await quotedCall(trace, author) : undefined;
+}
+
+/** A closure that was made elsewhere fits any call. */
+function isIdentified({ name, closure }: AddedCallback): boolean {
+  return name !== "{closure}" || closure !== undefined;
 }
 
 /** `add_action` and a facade only pass the project's call on. */
@@ -106,9 +112,15 @@ export async function closureAt(
   const call = authorOf(trace, registration);
   const caller = trace.isFromProject(call) ? await routineOf(trace, trace.parent(call)) : undefined;
   const statement = caller && statementOf(trace, caller, call);
+  // A closure in another call, as in `once(fn () => …)`, is not the one that was added.
   const [closure, other] = (statement?.reads ?? []).flatMap(inOrderOfEvaluation)
-    .filter((part) => part.kind === "literal" && !part.value);
-  return closure && !other ? { file: trace.site(call).path, line: closure.line } : undefined;
+    .flatMap((part) =>
+      part.kind === "call" && part.name === calledName(trace, call) ? part.args : []
+    ).flatMap((part) => part.kind === "literal" && !part.value ? part : []);
+  if (!closure || other) return undefined;
+  const { callableName, closureOffset, code, line } = closure;
+  if (callableName) return { callableName, code };
+  return closureOffset === undefined ? undefined : { file: trace.site(call).path, line };
 }
 
 /** A compiled container adds a closure that fetches the listener, whose id or class is its first literal. */
@@ -179,9 +191,8 @@ export function withoutCalled(
 ): CallbackRegistration[] {
   const left = added.toSorted((a, b) => (a.priority ?? 0) - (b.priority ?? 0));
   for (const callee of callees) {
-    // A closure that was made elsewhere fits any call.
     const fitting = left.filter((each) => mayBeCallback(trace, each, callee));
-    const called = fitting.find(({ name, closure }) => name !== "{closure}" || closure) ??
+    const called = fitting.find(isIdentified) ??
       fitting[0];
     if (called) left.splice(left.indexOf(called), 1);
   }

@@ -35,9 +35,11 @@ async function asIdleCallback(
       if (!trace.isFromProject(author)) continue;
       const callback = nameOfCallback(trace.argument(call, registrar.callbackAt));
       const closure = callback === "{closure}" ? await closureAt(trace, call) : undefined;
-      const isIt = closure
-        ? closure.file === path && closure.line === routine.line
-        : callback?.split(/::|\\/).at(-1) === routine.name;
+      const isIt = !closure
+        ? callback?.split(/::|\\/).at(-1) === routine.name
+        : "callableName" in closure
+        ? closure.callableName === routine.name.toLowerCase()
+        : closure.file === path && closure.line === routine.line;
       const name = isIt && textOf(trace.argument(call, 0));
       if (!name) continue;
       const { idle } = await hook(trace, { name });
