@@ -38,6 +38,9 @@ export const DOCTRINE: Framework = {
     scheduler: "Doctrine\\ORM\\UnitOfWork::scheduleForInsert",
     flusher: "Doctrine\\ORM\\UnitOfWork::commit",
     beforeWrites: /::(computeChangeSets|dispatchOnFlushEvent)$|::(pre|on)Flush$/,
+    loader: "Doctrine\\ORM\\UnitOfWork::createEntity",
+    remover: "Doctrine\\ORM\\UnitOfWork::scheduleForDelete",
+    ownCalls: /^Doctrine\\ORM\\(UnitOfWork|Internal)\b/,
   }],
   fetchJoins: [{
     query: "Doctrine\\ORM\\Query::setDQL",

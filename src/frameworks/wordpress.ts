@@ -67,6 +67,7 @@ export const WORDPRESS: Framework = {
     total: "found_posts",
     conditions: ["meta_query", "meta_key", "tax_query", "date_query", "post__not_in", "cat"],
     mainTest: "is_main_query",
+    store: "query_vars",
   }],
   valueConversions: [{
     formatter: "wpdb::process_field_formats",

@@ -55,6 +55,12 @@ export interface ChangeFinder {
   readonly flusher: string;
   /** A flush still takes what is scheduled within these. */
   readonly beforeWrites: RegExp;
+  /** Its first argument is the class of an entity that it makes from a row. */
+  readonly loader: string;
+  /** It is given an entity to delete, which a flush then need not compare. */
+  readonly remover: string;
+  /** What project code sets within these, as in a listener to loading, is not meant to be saved. */
+  readonly ownCalls: RegExp;
 }
 
 /** How an ORM fills an entity's collection from the rows of a join, and takes it for whole. */
@@ -116,6 +122,8 @@ export interface QueryOptions {
   readonly conditions: readonly string[];
   /** The method by which a callback asks whether the query is the page's own. */
   readonly mainTest: string;
+  /** The property through which a callback may read the options without a call. */
+  readonly store: string;
 }
 
 /** The functions that change a value on its way into the database. */

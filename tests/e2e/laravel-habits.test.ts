@@ -221,7 +221,7 @@ laravel("a model's date is made anew, so changing it in place is harmless", asyn
 
 laravel("a model that gets the id of a joined table is listed", async (s) => {
   const told = `each model got the id of products  ${s.at(ROUTES, "joined")}`;
-  has(await get(s, "joined", { trace: true }), told);
+  has(await get(s, "joined", { trace: true }), told, "Order::join('products', 'products.id'");
   lacks(await get(s, "joined?columns=orders.*", { trace: true }), told);
 });
 

@@ -54,6 +54,11 @@ Route::get('/idle', function () {
 Route::get('/idle-found', function () {
     return Buyer::idle(DB::table('orders')->where('id', 1)->select('user_id'))->get();
 });
+function rows($sql) { return DB::select(str_replace('{users}', 'users', $sql)); }
+Route::get('/handed', function () {
+    return rows('SELECT id FROM {users}
+        WHERE id NOT IN (SELECT remember_token FROM {users})');
+});
 Route::get('/named', fn () => Buyer::named(Buyer::where('id', 1), 'bob@example.test')->get());
 Route::get('/card', function () {
     $buyer = Buyer::with('purchases:' . Buyer::CARD)->find(1); // eager
@@ -108,6 +113,13 @@ laravel("a NOT IN that found nothing names its subquery's column", async (app) =
   lacks(await story(app, "idle-found"), "NOT IN");
 });
 
+laravel("a NOT IN names the line that handed its text to a helper", async (app) => {
+  has(
+    await story(app, "handed"),
+    /^ \S*:\d+ {2}WHERE id NOT IN \(SELECT remember_token FROM \{users/m,
+  );
+});
+
 laravel("an orWhere beside other conditions names its line", async (app) => {
   has(await story(app, "named"), "has an OR before email with no brackets", app.at(BUYER, "named"));
 });
@@ -122,7 +134,7 @@ laravel("an attribute that was not loaded names the list of columns", async (app
 laravel("a collection's methods that do less than they seem to", async (app) => {
   has(await story(app, "open"), 'whereNotIn() did not take App\\Models\\State::New for the "new"');
   const each = await story(app, "each");
-  has(each, "each() stopped at item 2, as its callback gave false", " :22  $notify = fn");
+  has(each, "each() stopped at item 2, as its callback gave false", /^ :\d+ {2}\$notify = fn/m);
   lacks(each, "stopped at item 1");
   has(await story(app, "odd"), "filter() kept the keys 0, 2, so the JSON has an object");
 });
@@ -282,6 +294,16 @@ class SilentController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstra
         return new Response('done');
     }
     function postUpdate() { $this->entities->persist(new Customer); } // late
+    #[Route('/tracked/{how}')]
+    function tracked($how) {
+        $metadata = $this->entities->getClassMetadata(Order::class);
+        if ($how !== 'plain') $metadata->setChangeTrackingPolicy($metadata::CHANGETRACKING_DEFERRED_EXPLICIT);
+        $order = $this->entities->find(Order::class, 5);
+        $order->setStatus(uniqid()); // untracked
+        if ($how === 'persisted') $this->entities->persist($order);
+        $this->entities->flush();
+        return new Response('done');
+    }
     #[Route('/narrowed')]
     function narrowed() {
         $this->entities->createQuery('SELECT c, o FROM App\Entity\Customer c JOIN c.orders o WHERE o.id = 1')->getResult();
@@ -356,6 +378,19 @@ symfony("an entity that is persisted after the last flush began is named", async
     "persisted a new Customer within a flush that was already writing",
     app.at(CONTROLLER, "late"),
   );
+});
+
+symfony("a change that no flush looked at is named", async (app) => {
+  has(
+    await story(app, "tracked/explicit"),
+    "setStatus() was not saved: the flush compared no Order",
+    app.at(CONTROLLER, "untracked"),
+  );
+  for (const how of ["plain", "persisted"]) {
+    const told = await story(app, `tracked/${how}`);
+    has(told, "UPDATE");
+    lacks(told, "compared no");
+  }
 });
 
 symfony("a narrowed collection that only a template reads is listed", async (app) => {
@@ -440,6 +475,14 @@ add_action('pre_get_posts', function ($query) {
     if (isset($_GET['careful']) && !$query->is_main_query()) return;
     if ($query->get('post_type') === 'produce') $query->set('meta_key', 'range'); // narrow
 });
+add_action('wp_ajax_nopriv_conditions', function () {
+    add_action('pre_get_posts', fn ($query) => $query->set('meta_query', [['key' => 'open']])); // first
+    add_action('pre_get_posts', function ($query) {
+        $earlier = isset($_GET['merge']) ? $query->get('meta_query') : [];
+        $query->set('meta_query', [...$earlier, ['key' => 'current']]);
+    }, 20);
+    get_posts();
+});
 add_action('wp_ajax_nopriv_produce', function () {
     get_posts(['post_type' => 'produce']); // produce
 });
@@ -503,4 +546,13 @@ wordpress("a callback that narrows a query without asking whose it is", async (a
     app.at(PLUGIN, "narrow"),
   );
   lacks(await ajax(app, "produce&careful"), "narrowed the query");
+});
+
+wordpress("a callback that replaces another's conditions names both lines", async (app) => {
+  has(
+    await ajax(app, "conditions"),
+    `replaced the conditions that ${app.at(PLUGIN, "first")} had set`,
+    "['key' => 'current']",
+  );
+  lacks(await ajax(app, "conditions&merge"), "replaced the conditions");
 });

@@ -68,6 +68,18 @@ echo keyOf([new Slot]);`;
   lacks(await story(s, source("public")), "hashed JSON");
 });
 
+scenario("a filter of blanks names the false that it dropped", async (s) => {
+  const source = (test) =>
+    `echo count(array_filter(['name' => 'Ann', 'onStop' => false], fn ($value) => ${test}));`;
+  has(
+    await story(s, source("$value != ''")),
+    "array_filter() dropped onStop = false, as $value != '' compares loosely",
+  );
+  for (const meant of ["$value !== ''", "$value != false", "$value != '' && $value"]) {
+    lacks(await story(s, source(meant)), "compares loosely");
+  }
+});
+
 scenario("a filtered list that JSON makes an object of is listed", async (s) => {
   const filtered = "array_filter(['a', 'b', 'c'], fn ($letter) => $letter !== 'b')";
   has(
@@ -75,6 +87,28 @@ scenario("a filtered list that JSON makes an object of is listed", async (s) => 
     "array_filter() kept the keys 0, 2, so the JSON has an object and no list",
   );
   lacks(await story(s, `echo json_encode(array_values(${filtered}));`), "no list");
+});
+
+scenario("a date that was changed in place is not guessed to come from another", async (s) => {
+  await s.write({
+    "calendar.php": `<?php
+function day($text) { return new DateTime($text); }
+function later($date) { return $date->modify('+2 weeks'); }`,
+    "term.php": `<?php
+require 'calendar.php';
+class Term {
+  function __construct($opens) { $this->opens = day($opens); }
+  public $opens;
+  function opens() { return $this->opens; }
+}
+function shown($date) { return $date->format('j F Y'); }
+$terms = array_map(fn ($opens) => new Term($opens), ['2027-01-11', '2027-09-06']);
+$refunds = later($terms[0]->opens());
+echo shown($terms[0]->opens());`,
+  });
+  const answer = await s.call("run_command", { command: "php term.php", track: "25 January 2027" });
+  has(answer, "in place, to DateTime(2027-01-25", "later($terms[0]->opens());");
+  lacks(answer, "← (a guess)");
 });
 
 scenario("a helper that changes a date names the caller that gave no copy", async (s) => {

@@ -60,6 +60,14 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `${showCall({ ...call, result: undefined }, 120)} narrowed the query at ${
         at(fault.askedAt)
       }, with no ${fault.mainTest}() before it`;
+    case "replacedCondition":
+      return `#${call.number} ${shortName(call.name)}() replaced the conditions that ${
+        at(fault.setAt)
+      } had set, without reading them`;
+    case "looseFilter":
+      return `#${call.number} ${shortName(call.name)}() dropped ${clip(toText(fault.key), 60)} = ${
+        showValue(fault.value, 10)
+      }, as ${clip(fault.code, 60)} compares loosely`;
     case "looseMatch":
       return `#${call.number} ${shortName(call.name)}() took ${showValue(fault.sought, 40)} and ${
         showValue(fault.twin, 40)
@@ -70,6 +78,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} persisted a new ${shortName(fault.className)}${
         fault.isInFlush ? " within a flush that was already writing" : ""
       }, and no flush followed, so it was not inserted`;
+    case "uncomparedEntity":
+      return `#${call.number} ${shortName(call.name)}() was not saved: the flush compared no ${
+        shortName(fault.className)
+      }, as for an entity that is read-only, detached, or DEFERRED_EXPLICIT and not persisted`;
     case "unvalidatedPart":
       return `#${call.number} validated ${shortName(fault.className)}, but not the ${
         shortName(fault.partClass)

@@ -8,6 +8,7 @@ import type {
   Alteration,
   Crossing,
   KeyReaders,
+  OriginStep,
   Receiver,
   Selection,
   Sighting,
@@ -54,8 +55,12 @@ export function formatTrack(
 ): string {
   const { losses, changes } = answer;
   const isLong = wayOf(answer, effects).length > budget / 2;
-  const origins = isLong ? answer.origins.map(withoutCopies) : answer.origins;
   const decisive = answer.failures.filter(({ isDecisive }) => isDecisive);
+  // A date that was changed in place did not get its value where an equal or similar one was made.
+  const sure = decisive.some(({ fault }) => fault.kind === "changedDate")
+    ? answer.origins.map(withoutGuesses)
+    : answer.origins;
+  const origins = isLong ? sure.map(withoutCopies) : sure;
   const way = lines(
     wayOf({ ...answer, origins, nearest: decisive.length > 0 ? [] : answer.nearest }, effects),
     answer.hasLikelyMisses && formatLikelyMisses(effects, decisive.map(({ call }) => call.place)),
@@ -75,6 +80,10 @@ export function formatTrack(
     hasTellingPart(kept) || decisive.length > 0 ? TELLING_ROOM : 0,
   );
   return lines(way, formatExcerpts(kept, room, new Set(told)));
+}
+
+function withoutGuesses(step: OriginStep): OriginStep {
+  return { ...step, from: step.from.filter(({ isGuess }) => !isGuess).map(withoutGuesses) };
 }
 
 function wayOf(answer: TrackAnswer, effects: EffectsReport): string {

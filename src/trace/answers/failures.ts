@@ -50,6 +50,15 @@ export type SilentFault =
   }
   /** The call narrowed the query that `askedAt` made, and had not called `mainTest`. */
   | { readonly kind: "addedCondition"; readonly askedAt: Place; readonly mainTest: string }
+  /** The call set a query's list of conditions, and its caller had not read the one of `setAt`. */
+  | { readonly kind: "replacedCondition"; readonly setAt: Place }
+  /** The call's callback compares loosely in `code`, and so dropped this entry. */
+  | {
+    readonly kind: "looseFilter";
+    readonly key: Bytes;
+    readonly value: Value;
+    readonly code: string;
+  }
   /** The call took two texts for equal, as they read as one number. */
   | { readonly kind: "looseMatch"; readonly sought: Value; readonly twin: Value }
   /** The call gave "0", in whose place `?:` took this code. */
@@ -124,6 +133,8 @@ export type SilentFault =
   | { readonly kind: "doubled" }
   /** The call was to remove a callback, which stays since it was added with this other priority. */
   | { readonly kind: "missedRemoval"; readonly priority: number; readonly addedAt: Place }
+  /** The call is a setter of this class, and no later flush compared an entity of it. */
+  | { readonly kind: "uncomparedEntity"; readonly className: string }
   /** The call made models of a `select *` over a join with this table. */
   | { readonly kind: "joinedId"; readonly table: string }
   /** The call filled an entity's collection from a join with a condition, and other code read it at `readAt`. */

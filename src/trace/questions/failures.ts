@@ -14,6 +14,7 @@ import { replacedZeros, zeroPositions } from "./falsy-zeros.ts";
 import { joinedIds } from "./joined-ids.ts";
 import { listsSentAsObjects } from "./json-lists.ts";
 import { keyedLists } from "./keyed-lists.ts";
+import { looseFilters } from "./loose-filters.ts";
 import { lossyBuiltins } from "./lossy-builtins.ts";
 import { misusedCalls } from "./misused-calls.ts";
 import { missedRemovals } from "./missed-removals.ts";
@@ -29,6 +30,7 @@ import {
   addedConditions,
   emptyIdLists,
   overriddenOptions,
+  replacedConditions,
   unaskedLimits,
 } from "./query-options.ts";
 import { queryPitfalls } from "./query-pitfalls.ts";
@@ -36,6 +38,7 @@ import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
 import { staleEntities } from "./stale-entities.ts";
 import { uncheckedConstraints, unvalidatedParts } from "./unchecked-constraints.ts";
+import { uncomparedEntities } from "./uncompared-entities.ts";
 import { unheardHooks } from "./unheard-hooks.ts";
 import { unpairedCalls } from "./unpaired-calls.ts";
 import { unrestoredSwitches } from "./unrestored.ts";
@@ -92,9 +95,12 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...fallbackTranslations(trace),
     ...await overwrittenGlobals(trace),
     ...doubledListeners(trace),
-    ...joinedIds(trace),
+    ...await joinedIds(trace),
+    ...await looseFilters(trace),
+    ...await replacedConditions(trace),
     ...await partialCollections(trace),
     ...await partialEntities(trace),
+    ...uncomparedEntities(trace),
     ...renumberedKeys(trace),
     ...await lossyBuiltins(trace),
     ...await replacedZeros(trace),

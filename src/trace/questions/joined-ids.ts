@@ -3,12 +3,13 @@
 import { toText } from "../../bytes.ts";
 import { outerKeywordAt } from "../../php/sql.ts";
 import type { SilentFailure } from "../answers/failures.ts";
-import { leadingCall } from "../reader/describe.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
-import { graveFailuresByLine } from "./repeats.ts";
+import { authorsOf, comparableWords, fragmentsOfQuery } from "./query-fragments.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
 
-export function joinedIds(trace: Trace): SilentFailure[] {
+export async function joinedIds(trace: Trace): Promise<SilentFailure[]> {
   const found = sentSql(trace).flatMap(({ call, sql }) => {
     const text = toText(sql).replace(/[`"]/g, "");
     const join = /^select \* from /i.test(text) ? outerKeywordAt(text, "join") : -1;
@@ -18,7 +19,19 @@ export function joinedIds(trace: Trace): SilentFailure[] {
         trace.frameworks.modelMakers.includes(trace.callee(frame).name)
       ) &&
       leadingCall(trace, call);
-    return asked ? [{ asked, fault: { kind: "joinedId", table } as const }] : [];
+    return asked ? [{ asked, call, sql, table }] : [];
   });
-  return graveFailuresByLine(trace, found);
+  const firsts = firstOfEach(found, ({ asked }) => siteKey(trace, asked));
+  return await Promise.all(firsts.map(async ({ asked, call, sql, table, count }) => ({
+    call: describeCall(trace, asked),
+    count,
+    isGrave: true,
+    fault: { kind: "joinedId", table } as const,
+    lines: await authorsOf(
+      trace,
+      fragmentsOfQuery(trace, call, sql),
+      ([method = "", ...words]) =>
+        method.endsWith("join") && comparableWords(table).every((word) => words.includes(word)),
+    ),
+  })));
 }

@@ -79,8 +79,9 @@ export async function withNearFailures(
   const failures = all.flatMap((failure): SilentFailure | [] => {
     const { call, isGrave, fault } = failure;
     const hadText = hasText(failure);
-    if (hadText || files.has(call.place.path) || isBelowEnd(failure)) {
-      const isOnWay = hadText || lines.some((line) => isSamePlace(line, call.place));
+    const isOnWay = hadText || lines.some((line) => isSamePlace(line, call.place)) ||
+      madeDateOf(way, failure);
+    if (isOnWay || files.has(call.place.path) || isBelowEnd(failure)) {
       const isDecisive = (isOnWay || isGrave) && !OFTEN_MEANT.has(fault.kind);
       return { ...failure, hadText, isNear: true, isDecisive };
     }
@@ -130,6 +131,16 @@ async function withLines(
     !known.some((other) => isSamePlace(other, place)) && !/^\)|^->\w+\(\);?$/.test(code)
   );
   return { ...failure, lines: [...added, ...lines] };
+}
+
+/** It changed a date in place to one that a step of the way read. */
+function madeDateOf({ origins }: TextWay, { call, fault }: SilentFailure): boolean {
+  const time = fault.kind === "changedDate" ? timeOf(call.result) : undefined;
+  return time !== undefined &&
+    stepsIn(origins).some(({ event }) =>
+      event.kind === "statement" &&
+      event.statement.operands.some(({ value }) => timeOf(value) === time)
+    );
 }
 
 function rankOf({ isDecisive = false, isAside = false }: SilentFailure): number {

@@ -58,9 +58,10 @@ export function fragmentsOfQuery(trace: Trace, sent: number, sql: Bytes): QueryF
   const fragments = framesBefore(trace, sent).flatMap((frame) => {
     const events = trace.body(frame, trace.start(sent) + 1).take(MAX_EVENTS_READ).toArray();
     const own = events.flatMap((event): QueryFragment | [] => {
-      if (!isAssignment(event) && (trace.isProject(event) || isOtherRead(trace, event, sent))) {
-        return [];
-      }
+      // A project function that sends the query may be handed its text.
+      const isAside = !isAssignment(event) && !trace.contains(event, sent) &&
+        (trace.isProject(event) || isOtherRead(trace, event));
+      if (isAside) return [];
       const texts = partsIn(isAssignment(event) ? [event.traced] : trace.tracedArguments(event));
       const name = isAssignment(event) ? "" : calledName(trace, event);
       const words = comparableWords([name, ...texts].join(" "));
@@ -76,9 +77,9 @@ export function fragmentsOfQuery(trace: Trace, sent: number, sql: Bytes): QueryF
 }
 
 /** It read a record's field, or sent a query of its own. */
-function isOtherRead(trace: Trace, call: number, sent: number): boolean {
-  return trace.callee(call).shortName === "__get" || !trace.contains(call, sent) &&
-      sentSql(trace, call).some(({ sql }) => /^\s*select\b/i.test(sql));
+function isOtherRead(trace: Trace, call: number): boolean {
+  return trace.callee(call).shortName === "__get" ||
+    sentSql(trace, call).some(({ sql }) => /^\s*select\b/i.test(sql));
 }
 
 /** The callers of `sent`, and the latest call of each project function that ran below them before it. */
@@ -111,7 +112,7 @@ export async function authorsOf(
 /** Its line, and the declaration of a constant that holds its words. */
 async function quote(
   trace: Trace,
-  { frame, event, words }: QueryFragment,
+  { frame, event, words, texts }: QueryFragment,
   isWanted: (words: readonly string[]) => boolean,
 ): Promise<QuotedLine[]> {
   const body = await bodyOf(trace, frame);
@@ -135,7 +136,9 @@ async function quote(
   );
   // Of a statement of several lines, those that have the wanted words are enough.
   const rows = trace.source(body.file.path)?.range(own.place.line, statement.endLine) ?? [];
-  const wanted = codeAt(trace, own.place) === own.code || own.place.compiled
+  const isOneLine = codeAt(trace, own.place) === own.code &&
+    !texts.some((text) => text.includes("\n"));
+  const wanted = isOneLine || own.place.compiled
     ? []
     : rows.filter(({ text }) => isWanted(comparableWords(toBytes(text))))
       .map(({ number, text }) => ({

@@ -5,6 +5,7 @@ import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
+import { quotedCall } from "./quoted-statements.ts";
 import { firstOfEach, graveFailuresByLine, siteKey } from "./repeats.ts";
 
 const MAX_SETTINGS = 500;
@@ -72,6 +73,39 @@ export function addedConditions(trace: Trace): SilentFailure[] {
       }).toArray()
   );
   return graveFailuresByLine(trace, found);
+}
+
+/** `set` replaces a list of conditions, so a callback that does not read it first drops another's. */
+export async function replacedConditions(trace: Trace): Promise<SilentFailure[]> {
+  const found = trace.frameworks.queryOptions.flatMap(({ runner, setter, conditions, store }) => {
+    const settings = trace.callsOf(({ name }) => name === setter).take(MAX_SETTINGS)
+      .flatMap((call) => {
+        const [name, value] = trace.tracedArguments(call);
+        const query = trace.stack(call).find((frame) => trace.callee(frame).name === runner);
+        const isList = conditions.includes(textOf(trace.argument(call, 0)) ?? "") &&
+          entriesIn(trace.argument(call, 1)).length > 0;
+        return query && isList && trace.isFromProject(call) ? [{ call, query, name, value }] : [];
+      }).toArray();
+    return settings.flatMap(({ call, query, name, value }, index) => {
+      const replaced = settings.slice(0, index)
+        .findLast((other) => other.query === query && other.name === name);
+      if (!replaced || replaced.value === value) return [];
+      const callback = trace.parent(call);
+      const hasRead = trace.mentions(trace.callee(callback), store) ||
+        trace.contains(callback, replaced.call) ||
+        trace.callsOf(() => true, { from: replaced.call + 1, to: call })
+          .some((other) => trace.tracedArguments(other)[0] === name);
+      return hasRead ? [] : [{ call, replaced: replaced.call }];
+    });
+  });
+  const firsts = firstOfEach(found, ({ call }) => siteKey(trace, call));
+  return await Promise.all(firsts.map(async ({ call, replaced, count }) => ({
+    call: describeCall(trace, call),
+    count,
+    isGrave: true,
+    fault: { kind: "replacedCondition", setAt: trace.site(replaced) } as const,
+    lines: [await quotedCall(trace, call), await quotedCall(trace, replaced)],
+  })));
 }
 
 /** A query that names no size gets the framework's, and its caller most often wants every row. */
