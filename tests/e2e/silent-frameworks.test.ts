@@ -476,7 +476,10 @@ add_action('pre_get_posts', function ($query) {
     if ($query->get('post_type') === 'produce') $query->set('meta_key', 'range'); // narrow
 });
 add_action('wp_ajax_nopriv_conditions', function () {
-    add_action('pre_get_posts', fn ($query) => $query->set('meta_query', [['key' => 'open']])); // first
+    add_action('pre_get_posts', function ($query) {
+        foreach (range(1, 200) as $_) is_admin() || get_option('home');
+        $query->set('meta_query', [['key' => 'open']]); // first
+    });
     add_action('pre_get_posts', function ($query) {
         $earlier = isset($_GET['merge']) ? $query->get('meta_query') : [];
         $query->set('meta_query', [...$earlier, ['key' => 'current']]);
@@ -553,6 +556,11 @@ wordpress("a callback that replaces another's conditions names both lines", asyn
     await ajax(app, "conditions"),
     `replaced the conditions that ${app.at(PLUGIN, "first")} had set`,
     "['key' => 'current']",
+  );
+  // The first callback writes only after thousands of the library's calls.
+  has(
+    await app.call("trace", { hook: "pre_get_posts" }),
+    /\['meta_query'\] = \[\["key" => "open"\]\]/,
   );
   lacks(await ajax(app, "conditions&merge"), "replaced the conditions");
 });

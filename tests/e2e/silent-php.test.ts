@@ -20,6 +20,22 @@ echo number_format(tariff(${rates}, [21000])[2] / 100, 2);`;
   lacks(await way(s, source("[29000, 27000, 25100]"), "251.00"), "renumbered");
 });
 
+scenario("a spread that merges layers of settings names the keys that it lost", async (s) => {
+  const source = (tiers) =>
+    `function layered(...$layers) {
+  $values = [];
+  foreach ($layers as $layer) {
+    foreach ($layer as $key => $value) {
+      $values[$key] = [...($values[$key] ?? []), ...$value];
+    }
+  }
+  return $values;
+}
+layered(['tiers' => ${tiers}], []);`;
+  has(await story(s, source("[7 => 5, 14 => 10]")), "renumbered the keys 7, 14  a.php:6");
+  lacks(await story(s, source("[5, 10]")), "renumbered");
+});
+
 scenario("array_filter names the zero that it dropped from a record", async (s) => {
   const answer = await story(
     s,

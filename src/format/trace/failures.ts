@@ -162,6 +162,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       const keys = clip(fault.keys.join(", "), 60);
       return `#${call.number} ${shortName(call.name)}() renumbered the keys ${keys}`;
     }
+    case "spreadKeys":
+      return `#${call.number} the ... in ${shortName(call.name)}() renumbered the keys ${
+        clip(fault.keys.join(", "), 60)
+      }`;
     case "restartedKeys":
       return `#${call.number} iterator_to_array() kept the keys, which each yield from begins anew, so items may be overwritten`;
     case "repeatedKeys":

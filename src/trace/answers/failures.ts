@@ -59,6 +59,8 @@ export type SilentFault =
     readonly value: Value;
     readonly code: string;
   }
+  /** The call was given a table with these keys, which the spread at `place` numbered anew. */
+  | { readonly kind: "spreadKeys"; readonly keys: readonly string[]; readonly place: Place }
   /** The call took two texts for equal, as they read as one number. */
   | { readonly kind: "looseMatch"; readonly sought: Value; readonly twin: Value }
   /** The call gave "0", in whose place `?:` took this code. */

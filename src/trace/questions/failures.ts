@@ -36,6 +36,7 @@ import {
 import { queryPitfalls } from "./query-pitfalls.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
 import { sharedStatics } from "./shared-statics.ts";
+import { spreadKeys } from "./spread-keys.ts";
 import { staleEntities } from "./stale-entities.ts";
 import { uncheckedConstraints, unvalidatedParts } from "./unchecked-constraints.ts";
 import { uncomparedEntities } from "./uncompared-entities.ts";
@@ -102,6 +103,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await partialEntities(trace),
     ...uncomparedEntities(trace),
     ...renumberedKeys(trace),
+    ...await spreadKeys(trace),
     ...await lossyBuiltins(trace),
     ...await replacedZeros(trace),
     ...await misusedCalls(trace),

@@ -141,14 +141,14 @@ async function sharedWrites(
   const isShared = (write: Assignment): boolean =>
     write.isIndirect || /->|::/.test(write.target) ||
     write.frame === callback && references.includes(pathOfWrite(write).root);
-  const found = [];
-  for (let call = callback; call < Math.min(until, callback + MAX_CALLS_READ); call++) {
-    const { shortName } = trace.callee(call);
-    const isSetter = /^(set|add)/.test(shortName) && trace.isFromProject(call);
-    if (shortName === "__construct" || !trace.isProject(call) && !isSetter) continue;
-    const writes = [...trace.body(call).take(MAX_CALLS_READ)].filter(isAssignment);
-    found.push(...writes.filter(isShared));
-  }
+  const found = trace.callsOf(
+    (callee) =>
+      callee.shortName !== "__construct" &&
+      (trace.isProjectCallee(callee) || /^(set|add)/.test(callee.shortName)),
+    { from: callback, to: until },
+  ).filter((call) => trace.isProject(call) || trace.isFromProject(call)).take(MAX_CALLS_READ)
+    .flatMap((call) => trace.body(call).take(MAX_CALLS_READ).filter(isAssignment).filter(isShared))
+    .toArray();
   return found.sort((a, b) => a.offset - b.offset).slice(-MAX_WRITES).map((write) =>
     describeWrite(trace, write)
   );

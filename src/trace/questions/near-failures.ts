@@ -79,9 +79,10 @@ export async function withNearFailures(
   const failures = all.flatMap((failure): SilentFailure | [] => {
     const { call, isGrave, fault } = failure;
     const hadText = hasText(failure);
-    const isOnWay = hadText || lines.some((line) => isSamePlace(line, call.place)) ||
-      madeDateOf(way, failure);
-    if (isOnWay || files.has(call.place.path) || isBelowEnd(failure)) {
+    const own = [call.place, ..."place" in fault ? [fault.place] : []];
+    const isOnWay = hadText || madeDateOf(way, failure) ||
+      own.some((place) => lines.some((line) => isSamePlace(line, place)));
+    if (isOnWay || own.some(({ path }) => files.has(path)) || isBelowEnd(failure)) {
       const isDecisive = (isOnWay || isGrave) && !OFTEN_MEANT.has(fault.kind);
       return { ...failure, hadText, isNear: true, isDecisive };
     }
