@@ -36,6 +36,22 @@ layered(['tiers' => ${tiers}], []);`;
   lacks(await story(s, source("[5, 10]")), "renumbered");
 });
 
+scenario("a record that changed a sum comes with the test that added it", async (s) => {
+  const answer = await way(
+    s,
+    `function lines($course, $age) {
+  $lines = [['label' => 'Tuition', 'pence' => $course['fee']]];
+  if ($age < 19) {
+    $lines[] = ['label' => 'Funding', 'pence' => -$course['fee']];
+  }
+  return $lines;
+}
+echo number_format(array_sum(array_column(lines(['fee' => 36000], 18), 'pence')) / 100, 2);`,
+    "0.00",
+  );
+  has(answer, /'Funding'.* under .*\$age < 19.* with \$age = 18/);
+});
+
 scenario("array_filter names the zero that it dropped from a record", async (s) => {
   const answer = await story(
     s,

@@ -89,7 +89,7 @@ export type OriginEvent =
   | {
     readonly kind: "statement";
     readonly statement: StatementValues;
-    /** The condition under which a constant was chosen. */
+    /** The condition under which a constant was chosen, or a record added. */
     readonly guard?: StatementValues & { readonly isElse: boolean };
     /** For an assignment that ran several times: its right sides. */
     readonly rightSides?: readonly Value[];

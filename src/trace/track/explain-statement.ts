@@ -1,7 +1,7 @@
 /** Explains a value by the project's source: which operands of a statement it was made from. */
 
 import { type Expression, rootVariable } from "../../php/source/expressions.ts";
-import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Value } from "../../php/value.ts";
 import type { Pitfall, StatementValues } from "../answers/track.ts";
 import { rewoundTo, spans } from "../flow/body.ts";
@@ -42,7 +42,10 @@ export async function explainStatement(
   );
   const pitfall = sought.pitfall ?? pitfallOf(searches.trace, body, statement) ??
     await shallowCloneAbove(searches.trace, body, statement);
-  const guard = isConstant ? await guardOf(searches, operands) : undefined;
+  // A record that was added once is in its list by the test around it, whatever its fields are made of.
+  const isAddedRecord = only?.kind === "array" && !isInLoop(statement) &&
+    statement.targets.some((target) => target.kind === "member" && !target.key);
+  const guard = isConstant || isAddedRecord ? await guardOf(searches, operands) : undefined;
   const event = {
     kind: "statement",
     statement: reading.values(line),
@@ -67,7 +70,7 @@ export async function explainStatement(
     isEngineStatement(searches.trace, operands, parts);
   return {
     step: isHidden ? undefined : step,
-    leads: guard && !isHidden ? leadsOfGuard(searches, operands) : reading.leads,
+    leads: guard && isConstant && !isHidden ? leadsOfGuard(searches, operands) : reading.leads,
     isLoop: statement.kind === "foreach",
     isGuess: reading.hasTwinItem,
   };
