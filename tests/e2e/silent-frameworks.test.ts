@@ -301,9 +301,11 @@ class SilentController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstra
         $order = $this->entities->find(Order::class, 5);
         $order->setStatus(uniqid()); // untracked
         if ($how === 'persisted') $this->entities->persist($order);
-        $this->entities->flush();
+        if ($how === 'refused') $this->entities->getEventManager()->addEventListener('preFlush', $this);
+        try { $this->entities->flush(); } catch (\DomainException $refusal) {}
         return new Response('done');
     }
+    function preFlush() { throw new \DomainException('closed'); }
     #[Route('/narrowed')]
     function narrowed() {
         $this->entities->createQuery('SELECT c, o FROM App\Entity\Customer c JOIN c.orders o WHERE o.id = 1')->getResult();
@@ -391,6 +393,9 @@ symfony("a change that no flush looked at is named", async (app) => {
     has(told, "UPDATE");
     lacks(told, "compared no");
   }
+  const refused = await story(app, "tracked/refused");
+  has(refused, "DomainException");
+  lacks(refused, "compared no");
 });
 
 symfony("a narrowed collection that only a template reads is listed", async (app) => {
@@ -475,6 +480,7 @@ add_action('pre_get_posts', function ($query) {
     if (isset($_GET['careful']) && !$query->is_main_query()) return;
     if ($query->get('post_type') === 'produce') $query->set('meta_key', 'range'); // narrow
 });
+function silent_conditions($query) { return $query->query_vars['meta_query']; }
 add_action('wp_ajax_nopriv_conditions', function () {
     add_action('pre_get_posts', function ($query) {
         foreach (range(1, 200) as $_) is_admin() || get_option('home');
@@ -482,6 +488,7 @@ add_action('wp_ajax_nopriv_conditions', function () {
     });
     add_action('pre_get_posts', function ($query) {
         $earlier = isset($_GET['merge']) ? $query->get('meta_query') : [];
+        if (isset($_GET['helper'])) $earlier = silent_conditions($query);
         $query->set('meta_query', [...$earlier, ['key' => 'current']]);
     }, 20);
     get_posts();
@@ -562,5 +569,7 @@ wordpress("a callback that replaces another's conditions names both lines", asyn
     await app.call("trace", { hook: "pre_get_posts" }),
     /\['meta_query'\] = \[\["key" => "open"\]\]/,
   );
-  lacks(await ajax(app, "conditions&merge"), "replaced the conditions");
+  for (const how of ["merge", "helper"]) {
+    lacks(await ajax(app, `conditions&${how}`), "replaced the conditions");
+  }
 });

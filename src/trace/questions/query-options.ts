@@ -91,10 +91,11 @@ export async function replacedConditions(trace: Trace): Promise<SilentFailure[]>
         .findLast((other) => other.query === query && other.name === name);
       if (!replaced || replaced.value === value) return [];
       const callback = trace.parent(call);
-      const hasRead = trace.mentions(trace.callee(callback), store) ||
-        trace.contains(callback, replaced.call) ||
-        trace.callsOf(() => true, { from: replaced.call + 1, to: call })
-          .some((other) => trace.tracedArguments(other)[0] === name);
+      const hasRead = trace.contains(callback, replaced.call) ||
+        trace.callsOf(() => true, { from: replaced.call + 1, to: call }).some((other) =>
+          trace.tracedArguments(other)[0] === name ||
+          trace.isProject(other) && trace.mentions(trace.callee(other), store)
+        );
       return hasRead ? [] : [{ call, replaced: replaced.call }];
     });
   });
