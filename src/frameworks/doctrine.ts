@@ -38,6 +38,7 @@ export const DOCTRINE: Framework = {
     scheduler: "Doctrine\\ORM\\UnitOfWork::scheduleForInsert",
     flusher: "Doctrine\\ORM\\UnitOfWork::commit",
     beforeWrites: /::(computeChangeSets|dispatchOnFlushEvent)$|::(pre|on)Flush$/,
+    comparer: "Doctrine\\ORM\\UnitOfWork::computeChangeSets",
     loader: "Doctrine\\ORM\\UnitOfWork::createEntity",
     remover: "Doctrine\\ORM\\UnitOfWork::scheduleForDelete",
     ownCalls: /^Doctrine\\ORM\\(UnitOfWork|Internal)\b/,

@@ -55,6 +55,8 @@ export interface ChangeFinder {
   readonly flusher: string;
   /** A flush still takes what is scheduled within these. */
   readonly beforeWrites: RegExp;
+  /** A flush calls it once, and it calls `method` for each entity that is tracked. */
+  readonly comparer: string;
   /** Its first argument is the class of an entity that it makes from a row. */
   readonly loader: string;
   /** It is given an entity to delete, which a flush then need not compare. */

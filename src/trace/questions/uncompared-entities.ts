@@ -3,7 +3,6 @@
 import { textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { isAssignment } from "../flow/body.ts";
-import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { graveFailuresByLine } from "./repeats.ts";
 
@@ -14,9 +13,9 @@ export function uncomparedEntities(trace: Trace): SilentFailure[] {
   const callsNamed = (wanted: string, from = 1): IteratorObject<number> =>
     trace.callsOf(({ name }) => name === wanted, { from, to: Infinity });
   const found = trace.frameworks.changeFinders.flatMap((finder) => {
-    const lastFlush = callsNamed(finder.flusher).toArray().at(-1);
-    // A flush that threw may not have come to its comparisons.
-    if (lastFlush === undefined || describeCall(trace, lastFlush).isAborted) return [];
+    // A flush may throw before it comes to its comparisons, so only these count.
+    const lastFlush = callsNamed(finder.comparer).toArray().at(-1);
+    if (lastFlush === undefined) return [];
     const loaded = callsNamed(finder.loader).take(MAX_EXAMINED)
       .flatMap((call) => [textOf(trace.argument(call, 0)) ?? ""]);
     return [...new Set(loaded)].flatMap((className) => {
