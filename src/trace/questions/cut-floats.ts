@@ -8,29 +8,15 @@ import { bodyOf, isAssignment, offsetOfEvent, rewound, spans } from "../flow/bod
 import { Operands } from "../flow/operands.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { firstFailureOfEach, ownFunctionsWith } from "./function-faults.ts";
 
-const MAX_FUNCTIONS = 100;
 const MAX_CALLS_EACH = 50;
 const CUTS = /\(int\)\s*\(|\b(intval|floor)\s*\(/;
 /** A product that is nearer than this to a whole number is meant to be that number. */
 const NEAR = 1e-7;
 
-export async function cutFloats(trace: Trace): Promise<SilentFailure[]> {
-  const callees = trace.callees.filter((callee) =>
-    trace.isProjectCallee(callee) && callee.kind === "function" &&
-    trace.publishedFolderOf(callee.definition?.file ?? "") === undefined &&
-    trace.mentions(callee, CUTS)
-  );
-  const found: SilentFailure[] = [];
-  for (const callee of callees.slice(0, MAX_FUNCTIONS)) {
-    for (const call of trace.callsOf((each) => each === callee).take(MAX_CALLS_EACH)) {
-      const failure = await cutIn(trace, call);
-      if (!failure) continue;
-      found.push(failure);
-      break;
-    }
-  }
-  return found;
+export function cutFloats(trace: Trace): Promise<SilentFailure[]> {
+  return firstFailureOfEach(trace, ownFunctionsWith(trace, CUTS), MAX_CALLS_EACH, cutIn);
 }
 
 async function cutIn(trace: Trace, call: number): Promise<SilentFailure | undefined> {

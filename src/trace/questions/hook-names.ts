@@ -59,10 +59,10 @@ export function mayBeCallback(
   { name = "", closure }: AddedCallback,
   callback: Callee,
 ): boolean {
-  // A closure that was made elsewhere cannot be told from another function.
   if (closure && "callableName" in closure) {
     return callback.shortName === closure.callableName || callback.shortName.startsWith("__call");
   }
+  // A closure that was made elsewhere cannot be told from another function.
   if (name === "{closure}") {
     return !closure ||
       closure.file === callback.definition?.file && closure.line === callback.definition.line;

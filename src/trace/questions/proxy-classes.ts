@@ -5,6 +5,7 @@ import type { SilentFailure } from "../answers/failures.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { firstFailureOfEach } from "./function-faults.ts";
 
 const MAX_CALLS_EACH = 50;
 const ASKS_CLASS = /\$\w+::class\b|\bget_class\s*\(/;
@@ -12,19 +13,13 @@ const ASKS_CLASS = /\$\w+::class\b|\bget_class\s*\(/;
 const UNWRAPS =
   /Prox(y|ies)|ClassUtils|getClassMetadata|is_a\(|is_subclass_of|class_parents|class_implements/;
 
-export async function proxyClasses(trace: Trace): Promise<SilentFailure[]> {
-  const found: SilentFailure[] = [];
+export function proxyClasses(trace: Trace): Promise<SilentFailure[]> {
   const callees = trace.callees.filter((callee) =>
     trace.frameworks.proxyPrefixes.length > 0 && trace.isProjectCallee(callee) &&
     callee.kind === "function" && trace.mentions(callee, ASKS_CLASS) &&
     !trace.mentions(callee, UNWRAPS)
   );
-  for (const callee of callees) {
-    const calls = trace.callsOf((each) => each === callee).take(MAX_CALLS_EACH).toArray();
-    const failures = await Promise.all(calls.map((call) => askedOfProxy(trace, call)));
-    found.push(...failures.flatMap((failure) => failure ?? []).slice(0, 1));
-  }
-  return found;
+  return firstFailureOfEach(trace, callees, MAX_CALLS_EACH, askedOfProxy);
 }
 
 async function askedOfProxy(trace: Trace, call: number): Promise<SilentFailure | undefined> {

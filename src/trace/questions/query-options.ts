@@ -10,24 +10,34 @@ import { firstOfEach, graveFailuresByLine, siteKey } from "./repeats.ts";
 
 const MAX_SETTINGS = 500;
 
+/** The project's calls of `setter` within a running query, each with the project's call that made that query, or 0. */
+function settingsByProject(
+  trace: Trace,
+  setter: string,
+  runner: string,
+): IteratorObject<{ call: number; query: number; asked: number }> {
+  return trace.callsOf(({ name }) => name === setter).filter((call) => trace.isFromProject(call))
+    .take(MAX_SETTINGS).flatMap((call) => {
+      const query = trace.stack(call).find((frame) => trace.callee(frame).name === runner);
+      return query ? [{ call, query, asked: leadingCall(trace, query) }] : [];
+    });
+}
+
 /** A callback that is meant for the page's own query also gets each query that other code makes. */
 export function overriddenOptions(trace: Trace): SilentFailure[] {
   const found = trace.frameworks.queryOptions.flatMap(({ runner, setter }) =>
-    trace.callsOf(({ name }) => name === setter).filter((call) => trace.isFromProject(call))
-      .take(MAX_SETTINGS).flatMap((call) => {
-        const query = trace.stack(call).find((frame) => trace.callee(frame).name === runner);
-        const asked = query && leadingCall(trace, query);
-        const [name, value] = trace.arguments(call);
-        const wanted = asked &&
-          entryNamed(entriesIn(trace.argument(query, 0)), textOf(name) ?? "")?.value;
-        const isOverridden = wanted && leafText(wanted) && leafText(wanted) !== leafText(value);
-        // A size that the query's rows did not reach made no difference.
-        const rows = trace.result(query ?? 0);
-        const hadRoom = leafText(wanted || undefined) === "-1" && rows?.kind === "array" &&
-          !rows.isSizeUnknown &&
-          rows.size < Number(leafText(value));
-        return isOverridden && !hadRoom ? [{ call, wanted, askedAt: trace.site(asked) }] : [];
-      }).toArray()
+    settingsByProject(trace, setter, runner).flatMap(({ call, query, asked }) => {
+      const [name, value] = trace.arguments(call);
+      const wanted = asked &&
+        entryNamed(entriesIn(trace.argument(query, 0)), textOf(name) ?? "")?.value;
+      const isOverridden = wanted && leafText(wanted) && leafText(wanted) !== leafText(value);
+      // A size that the query's rows did not reach made no difference.
+      const rows = trace.result(query);
+      const hadRoom = leafText(wanted || undefined) === "-1" && rows?.kind === "array" &&
+        !rows.isSizeUnknown &&
+        rows.size < Number(leafText(value));
+      return isOverridden && !hadRoom ? [{ call, wanted, askedAt: trace.site(asked) }] : [];
+    }).toArray()
   );
   return firstOfEach(
     found,
@@ -59,18 +69,15 @@ export function emptyIdLists(trace: Trace): SilentFailure[] {
 /** A callback that does not ask which query it has narrows each one, also those that other code makes. */
 export function addedConditions(trace: Trace): SilentFailure[] {
   const found = trace.frameworks.queryOptions.flatMap(({ runner, setter, conditions, mainTest }) =>
-    trace.callsOf(({ name }) => name === setter).filter((call) => trace.isFromProject(call))
-      .take(MAX_SETTINGS).flatMap((call) => {
-        const query = trace.stack(call).find((frame) => trace.callee(frame).name === runner);
-        const asked = query && leadingCall(trace, query);
-        const hasAsked = trace.earlierSiblings(call).some((other) =>
-          trace.callee(other).shortName === mainTest
-        );
-        const narrows = conditions.includes(textOf(trace.argument(call, 0)) ?? "");
-        if (!asked || hasAsked || !narrows) return [];
-        const fault = { kind: "addedCondition", askedAt: trace.site(asked), mainTest } as const;
-        return [{ asked: call, fault }];
-      }).toArray()
+    settingsByProject(trace, setter, runner).flatMap(({ call, asked }) => {
+      const hasAsked = trace.earlierSiblings(call).some((other) =>
+        trace.callee(other).shortName === mainTest
+      );
+      const narrows = conditions.includes(textOf(trace.argument(call, 0)) ?? "");
+      if (!asked || hasAsked || !narrows) return [];
+      const fault = { kind: "addedCondition", askedAt: trace.site(asked), mainTest } as const;
+      return [{ asked: call, fault }];
+    }).toArray()
   );
   return graveFailuresByLine(trace, found);
 }

@@ -7,26 +7,12 @@ import { bodyOf, isAssignment, spans } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
+import { firstFailureOfEach, ownFunctionsWith } from "./function-faults.ts";
 
-const MAX_FUNCTIONS = 100;
 const MAX_CALLS_EACH = 20;
 
-export async function spreadKeys(trace: Trace): Promise<SilentFailure[]> {
-  const callees = trace.callees.filter((callee) =>
-    trace.isProjectCallee(callee) && callee.kind === "function" &&
-    trace.publishedFolderOf(callee.definition?.file ?? "") === undefined &&
-    trace.mentions(callee, "...")
-  );
-  const found: SilentFailure[] = [];
-  for (const callee of callees.slice(0, MAX_FUNCTIONS)) {
-    for (const call of trace.callsOf((each) => each === callee).take(MAX_CALLS_EACH)) {
-      const failure = await renumberingIn(trace, call);
-      if (!failure) continue;
-      found.push(failure);
-      break;
-    }
-  }
-  return found;
+export function spreadKeys(trace: Trace): Promise<SilentFailure[]> {
+  return firstFailureOfEach(trace, ownFunctionsWith(trace, "..."), MAX_CALLS_EACH, renumberingIn);
 }
 
 async function renumberingIn(trace: Trace, call: number): Promise<SilentFailure | undefined> {
