@@ -20,6 +20,15 @@ export const DOCTRINE: Framework = {
     relays: /EventManager::dispatchEvent$/,
     helpers: /EventManager::|EventArgs::getEmptyInstance$/,
   }],
+  throws: {
+    queryWrappers: [
+      "Connection->exec",
+      "Connection->prepare",
+      "Connection->query",
+      "Statement->execute",
+    ]
+      .map((method) => `Doctrine\\DBAL\\Driver\\PDO\\${method}`),
+  },
   switches: [{
     switchers: [`${FILTERS}::disable`, `${FILTERS}::suspend`],
     restorers: [`${FILTERS}::enable`, `${FILTERS}::restore`],

@@ -86,6 +86,8 @@ export interface ThrowHabits {
   /** Where a catch turns an exception into a response, an exit code or a test's result. */
   readonly handlers?: readonly string[];
   readonly routine?: readonly RoutineThrow[];
+  /** These catch the `PDOException` of a query, and throw their own with it as the previous one. */
+  readonly queryWrappers?: readonly string[];
   /** Where a catch turns a failure into a result that callers seldom look at. */
   readonly swallowers?: readonly string[];
   /** What runs once the response is sent, so that its throws cannot have caused the status. */

@@ -38,6 +38,7 @@ export const LARAVEL: Framework = {
       "Illuminate\\Foundation\\Console\\Kernel->handle",
       "Illuminate\\Queue\\Worker->runJob",
     ],
+    queryWrappers: ["Illuminate\\Database\\Connection->runQueryCallback"],
     // A dependency that cannot be built becomes its parameter's default.
     swallowers: ["Illuminate\\Container\\Container->resolveClass"],
     // Laravel tries to decrypt every cookie, our own XDEBUG_SESSION too.

@@ -4,6 +4,7 @@ import { FRAMEWORKS } from "./all.ts";
 
 const ROUTINE = FRAMEWORKS.flatMap(({ throws }) => throws?.routine ?? []);
 const SELF_EXPLAINING = FRAMEWORKS.flatMap(({ throws }) => throws?.selfExplaining ?? []);
+const QUERY_WRAPPERS = FRAMEWORKS.flatMap(({ throws }) => throws?.queryWrappers ?? []);
 const HANDLERS = FRAMEWORKS.flatMap(({ throws }) => throws?.handlers ?? []);
 const RELAYS = FRAMEWORKS.flatMap(({ middlewareRelay }) => middlewareRelay ?? []);
 
@@ -52,6 +53,14 @@ export function isExpected({ className }: Thrown, frames: readonly Frame[]): boo
     routine.className !== undefined && className.startsWith(routine.className) &&
     frames.some((frame) => isFunction(frame, routine.caughtIn))
   );
+}
+
+/** The framework that sent a query is about to wrap this in an exception that says more. */
+export function isAboutToBeWrapped({ className }: Thrown, frames: readonly Frame[]): boolean {
+  // The wrapper calls PDO itself, or through one closure.
+  const callers = frames.slice(1, 3);
+  return className === "PDOException" && !callers[0]?.isProject &&
+    callers.some((frame) => QUERY_WRAPPERS.some((name) => isFunction(frame, name)));
 }
 
 /** A framework is known to catch in this frame only what is no fault. */

@@ -2,6 +2,7 @@ import { type Bytes, toText } from "../../../bytes.ts";
 import type { Motion } from "../../../dbgp/engine.ts";
 import { FRAMEWORKS } from "../../../frameworks/all.ts";
 import type { JobFailure } from "../../../frameworks/framework.ts";
+import { isAboutToBeWrapped } from "../../../frameworks/stacks.ts";
 import { THROWS } from "../../../php/facts.ts";
 import {
   catchClause,
@@ -123,6 +124,7 @@ export class ThrowObserver implements SessionObserver {
       return;
     }
     const callers = this.#log.tellsCallersApart ? await halt.frames() : [];
+    if (isAboutToBeWrapped(thrown, callers)) return;
     const { record, isKept } = this.#log.add(thrown, halt.place, { callers });
     this.#latest = record;
     if (isKept) {
