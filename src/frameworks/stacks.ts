@@ -58,7 +58,7 @@ export function isExpected({ className }: Thrown, frames: readonly Frame[]): boo
 /** The framework that sent a query is about to wrap this in an exception that says more. */
 export function isAboutToBeWrapped({ className }: Thrown, frames: readonly Frame[]): boolean {
   // The wrapper calls PDO itself, or through one closure.
-  const callers = frames.slice(1, 3);
+  const callers = frames.slice(0, 2);
   return className === "PDOException" && !callers[0]?.isProject &&
     callers.some((frame) => QUERY_WRAPPERS.some((name) => isFunction(frame, name)));
 }

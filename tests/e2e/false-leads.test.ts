@@ -291,6 +291,18 @@ laravel(
   },
 );
 
+laravel("a failed query is one throw, with PDO's as its cause", async ({ call, url }) => {
+  has(await call("request", { url: url("query") }), /post-mortem: \S+QueryException/);
+  const errors = await call("output", { stream: "errors" });
+  has(errors, /throw \d+: \S+QueryException/);
+  lacks(errors, /throw \d+: PDOException/);
+  has(
+    await call("request", { url: url("query"), stopOnException: "PDOException" }),
+    /^break at/,
+    "PDOException",
+  );
+});
+
 laravel("what rescue() swallowed did not decide the status", async ({ call, url }) => {
   lacks(await call("request", { url: url("rescue/403") }), "post-mortem");
   lacks(await call("request", { url: url("rescue/500") }), "post-mortem: ");
@@ -337,6 +349,11 @@ class RefundController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\A
     function unvoted() { $this->denyAccessUnlessGranted('REFUDN'); }
     #[Route('/forgetful')]
     function forgetful() {} // forgetful
+    #[Route('/ledger')]
+    function ledger(\\Doctrine\\ORM\\EntityManagerInterface $manager) {
+        $table = 'nope';
+        $manager->getConnection()->fetchOne("SELECT 1 FROM $table"); // ledger
+    }
 }
 `,
     "src/RefundVoter.php": `<?php
@@ -370,6 +387,12 @@ symfony("the console's first attempt to bind arguments is never blamed", async (
   lacks(await run("orders --dry"), "post-mortem", "throw");
   has(await run("boom --dry"), "post-mortem: DomainException: cannot sync");
   has(await run("orders --wet"), /post-mortem: \S+RuntimeException: The "--wet" option/);
+});
+
+symfony("a failed query is Doctrine's throw, and not PDO's too", async ({ call, url }) => {
+  const outcome = await call("request", { url: url("ledger") });
+  has(outcome, /post-mortem: \S+TableNotFoundException/, '$table = "nope"');
+  lacks(await call("output", { stream: "errors" }), /throw \d+: PDOException/);
 });
 
 symfony("a 403 and a 404 show the controller's frame", async ({ call, url, at }) => {
