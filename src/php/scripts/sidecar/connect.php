@@ -7,10 +7,13 @@ if (!$addresses) {
     $addresses = ($setting[1] ?? (get_cfg_var('xdebug.client_host') ?: 'localhost')) . ':' . getenv('XDBG_PORT');
 }
 $xdbg = false;
+// Without this option, the second of two short replies waits 40 ms for the first to be acknowledged.
+define('XDBG_SOCKET_OPTIONS', ['socket' => ['tcp_nodelay' => true]]);
+$context = stream_context_create(XDBG_SOCKET_OPTIONS);
 foreach (explode(' ', $addresses) as $address) {
     // A Unix socket has no port.
     $address = preg_match('~^\[?(unix://.+?)\]?(:\d+)?$~', $address, $socket) ? $socket[1] : "tcp://$address";
-    if ($xdbg = @stream_socket_client($address, $code, $message, 2)) break;
+    if ($xdbg = @stream_socket_client($address, $code, $message, 2, STREAM_CLIENT_CONNECT, $context)) break;
 }
 if (!$xdbg) exit("it cannot reach xdbg at $addresses\n");
 define('XDBG_ADDRESS', $address);

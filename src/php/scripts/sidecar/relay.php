@@ -51,7 +51,8 @@ final class Relay
     /** Gives the worker's description of itself, and the request's body. */
     private function meetWorker(string $key): array
     {
-        $listener = @stream_socket_server('tcp://127.0.0.1:0');
+        $context = stream_context_create(XDBG_SOCKET_OPTIONS);
+        $listener = @stream_socket_server('tcp://127.0.0.1:0', $code, $message, STREAM_SERVER_BIND | STREAM_SERVER_LISTEN, $context);
         if (!$listener) throw new Refusal('failed', 'it cannot listen on 127.0.0.1');
         $this->xdbg->send('R', stream_socket_get_name($listener, false));
         [$ready, $none] = [[$listener, $this->xdbg->socket], null];
