@@ -2,6 +2,8 @@ import type { Framework } from "./framework.ts";
 
 const PROXY_PREFIX = /^.*\\__CG__\\/;
 const IDENTIFIERS = /^(id|u[ul]id|code|\w+(Id|_id))$/;
+const ENTITY_MAKER = "Doctrine\\ORM\\UnitOfWork::createEntity";
+const PDO_DRIVER = "Doctrine\\DBAL\\Driver\\PDO\\";
 const FILTERS = "Doctrine\\ORM\\Query\\FilterCollection";
 
 export const DOCTRINE: Framework = {
@@ -22,12 +24,9 @@ export const DOCTRINE: Framework = {
   }],
   throws: {
     queryWrappers: [
-      "Connection->exec",
-      "Connection->prepare",
-      "Connection->query",
-      "Statement->execute",
-    ]
-      .map((method) => `Doctrine\\DBAL\\Driver\\PDO\\${method}`),
+      ...["exec", "prepare", "query"].map((method) => `${PDO_DRIVER}Connection->${method}`),
+      `${PDO_DRIVER}Statement->execute`,
+    ],
   },
   switches: [{
     switchers: [`${FILTERS}::disable`, `${FILTERS}::suspend`],
@@ -48,7 +47,7 @@ export const DOCTRINE: Framework = {
     flusher: "Doctrine\\ORM\\UnitOfWork::commit",
     beforeWrites: /::(computeChangeSets|dispatchOnFlushEvent)$|::(pre|on)Flush$/,
     comparer: "Doctrine\\ORM\\UnitOfWork::computeChangeSets",
-    loader: "Doctrine\\ORM\\UnitOfWork::createEntity",
+    entityMaker: ENTITY_MAKER,
     remover: "Doctrine\\ORM\\UnitOfWork::scheduleForDelete",
     ownCalls: /^Doctrine\\ORM\\(UnitOfWork|Internal)\b/,
   }],
@@ -57,7 +56,7 @@ export const DOCTRINE: Framework = {
     filler: "Doctrine\\ORM\\Internal\\Hydration\\ObjectHydrator::initRelatedCollection",
     fieldAt: 2,
     aliasAt: 3,
-    entityMaker: "Doctrine\\ORM\\UnitOfWork::createEntity",
+    entityMaker: ENTITY_MAKER,
     forgetters: ["Doctrine\\ORM\\UnitOfWork::clear", "Doctrine\\ORM\\UnitOfWork::refresh"],
   }],
   views: [{

@@ -58,7 +58,7 @@ export interface ChangeFinder {
   /** A flush calls it once, and it calls `method` for each entity that is tracked. */
   readonly comparer: string;
   /** Its first argument is the class of an entity that it makes from a row. */
-  readonly loader: string;
+  readonly entityMaker: string;
   /** It is given an entity to delete, which a flush then need not compare. */
   readonly remover: string;
   /** What project code sets within these, as in a listener to loading, is not meant to be saved. */

@@ -88,13 +88,11 @@ export class TraceReader {
       trace: other ?? trace,
       run: earlier ?? run,
     }, run);
-    const files = [...run.files, ...earlier?.files ?? []];
-    const isPartial = indexed.index.isFull || files.some(({ ending }) => ending !== "complete");
     const secrets = [...indexed.secrets, ...before?.secrets ?? []];
     return {
       findings,
       excerpts: await this.#excerptsOn(findings, trace, run),
-      isPartial,
+      isPartial: !trace.isWhole || other?.isWhole === false,
       hasAssignments: trace.hasAssignments,
       editedFiles: trace.editedFiles,
       hasListedOwnFile: hasListedOwnFile(trace),

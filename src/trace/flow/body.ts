@@ -92,7 +92,7 @@ export async function bodyOf(
 /** A trace has a call for each time that a template goes on. These reach from its start to `frame`. */
 function templateParts(trace: Trace, frame: number, { statements }: RoutineSummary): number[] {
   const callee = trace.callee(frame);
-  const calls = trace.callsOf((each) => each === callee, { from: 1, to: frame + 1 }).toArray();
+  const calls = trace.callsOf((each) => each === callee, { to: frame + 1 }).toArray();
   // Twig begins each of its methods with an assignment.
   const start = calls.findLastIndex((call) => {
     const [first] = trace.body(call);

@@ -7,7 +7,7 @@ export function definitionOf(
   trace: Trace,
   name: string,
 ): { call: number; value: Value } | undefined {
-  for (const call of trace.callsOf((callee) => callee.name === "define")) {
+  for (const call of trace.callsNamed("define")) {
     const [defined, value] = trace.arguments(call);
     if (value && leafText(defined) === toBytes(name)) return { call, value };
   }

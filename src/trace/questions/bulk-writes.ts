@@ -20,7 +20,7 @@ const STATEMENTS_QUOTED = 5;
 
 export async function bulkWrites(trace: Trace): Promise<SilentFailure[]> {
   const writes = trace.frameworks.bulkWrites.flatMap((kind) =>
-    trace.callsOf(({ name }) => name === kind.method).take(MAX_WRITES).flatMap((call) => {
+    trace.callsNamed(kind.method).take(MAX_WRITES).flatMap((call) => {
       const asked = leadingCall(trace, call);
       const isOfOne = trace.stack(call).some((frame) =>
         frame >= asked && kind.ofOneModel.test(trace.callee(frame).name)
@@ -66,7 +66,7 @@ async function statementsOfListener(trace: Trace, listener: string): Promise<Quo
 function modelOf(trace: Trace, call: number, { modelSetter }: BulkWrite): string | undefined {
   const tables = sentSql(trace, call).flatMap(({ sql }) => writesIn(toText(sql)))
     .flatMap(({ tables }) => tables).toArray();
-  const setter = trace.callsOf(({ name }) => name === modelSetter, { from: 1, to: call }).toArray()
+  const setter = trace.callsNamed(modelSetter, { to: call }).toArray()
     .findLast((each) =>
       trace.children(each).some((child) => tables.includes(textOf(trace.argument(child, 0)) ?? ""))
     );

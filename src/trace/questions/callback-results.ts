@@ -7,7 +7,7 @@ import { possibleReturns } from "../flow/returns.ts";
 import { describeCall } from "../reader/describe.ts";
 import { projectCallsBelow } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
-import { codeAt } from "../track/literals.ts";
+import { quotedLine } from "../track/literals.ts";
 import { firingThatCalled, namesOfFiring } from "./hook-names.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
 
@@ -60,7 +60,7 @@ async function bodyWithoutReturn(trace: Trace, call: number): Promise<Body | und
 
 /** A loop method ends at a callback's `false`, which an arrow function gives without meaning to. */
 export async function stoppedLoops(trace: Trace): Promise<SilentFailure[]> {
-  const loops = trace.callsOf(({ name }) => trace.frameworks.stoppableLoops.includes(name))
+  const loops = trace.callsNamed(trace.frameworks.stoppableLoops)
     .filter((call) => trace.isFromProject(call)).take(MAX_EXAMINED)
     .map((call) => ({ call, callbacks: [...projectCallsBelow(trace, call)] }))
     .filter(({ callbacks }) => trace.tracedResult(callbacks.at(-1) ?? 0) === "FALSE");
@@ -77,7 +77,7 @@ export async function stoppedLoops(trace: Trace): Promise<SilentFailure[]> {
       count,
       isGrave: true,
       fault: { kind: "stoppedLoop", turn: callbacks.length },
-      lines: [{ place, code: codeAt(trace, place) }],
+      lines: [quotedLine(trace, place)],
     });
   }
   return found;

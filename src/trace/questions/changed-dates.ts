@@ -14,7 +14,8 @@ import { DATE_METHOD, isChangingMethod, isDate, MUTABLE_DATE } from "../flow/dat
 import type { Callee } from "../reader/call-index.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { codeAt } from "../track/literals.ts";
+import { classInTraced } from "../reader/values.ts";
+import { quotedLine } from "../track/literals.ts";
 import { siteKey } from "./repeats.ts";
 
 export const DATE_TEXT =
@@ -78,7 +79,7 @@ export async function changedDates(trace: Trace): Promise<SilentFailure[]> {
 
 function lineOf(trace: Trace, { operands: { body }, date }: DateHolder): QuotedLine {
   const place = trace.place(body.file.path, date.line);
-  return { place, code: codeAt(trace, place) };
+  return quotedLine(trace, place);
 }
 
 /** The date is an entity's field, and each later comparison of such an entity found that unchanged. */
@@ -87,7 +88,7 @@ function unsavedField(trace: Trace, { operands, date }: DateHolder): string | un
   const field = date.kind === "member" && date.of.code === "$this" && operands.keyOf(date);
   const entity = `class ${trace.callee(frame).name.replace(/::.*/, "")} `;
   const isUnseen = field && trace.frameworks.changeFinders.some(({ method, changes }) => {
-    const comparisons = trace.callsOf(({ name }) => name === method, { from: frame, to: Infinity })
+    const comparisons = trace.callsNamed(method, { from: frame })
       .take(MAX_READS).filter((call) => trace.tracedArguments(call)[1]?.startsWith(entity))
       .map((call) => [...trace.body(call).filter(isAssignment)].map(({ target }) => target))
       .toArray();
@@ -104,7 +105,7 @@ export function changesDate(trace: Trace, call: number): boolean {
 }
 
 function givesMutableDate(trace: Trace, call: number): boolean {
-  return MUTABLE_DATE.test(/^class (\S+) /.exec(trace.tracedResult(call) ?? "")?.[1] ?? "");
+  return MUTABLE_DATE.test(classInTraced(trace.tracedResult(call)) ?? "");
 }
 
 /** A result that the caller ignores is in no row, so only the method's class tells. */
@@ -135,7 +136,7 @@ function isOnKeptAttribute(trace: Trace, call: number): boolean {
   const [name] = trace.tracedArguments(read);
   const next = trace.callsOf(
     (callee) => readsAttribute(callee) || callee.name.endsWith("::setAttribute"),
-    { from: trace.after(call), to: Infinity },
+    { from: trace.after(call) },
   ).take(MAX_READS).find((other) => trace.tracedArguments(other)[0] === name);
   return next !== undefined && trace.tracedResult(next) === changed;
 }

@@ -23,7 +23,7 @@ const UNSLASHED = /(?<!\\)(\\\\)*\\[^\\'"0]/;
 
 export async function convertedValues(trace: Trace): Promise<SilentFailure[]> {
   const found = trace.frameworks.valueConversions.flatMap(({ formatter, unslasher }) =>
-    trace.callsOf(({ name }) => name === formatter || name === unslasher)
+    trace.callsNamed([formatter, unslasher])
       .filter((call) => !trace.isFromProject(call)).take(MAX_EXAMINED).flatMap((call) => {
         const asked = leadingCall(trace, call);
         const fault = asked &&

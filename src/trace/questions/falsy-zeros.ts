@@ -6,7 +6,7 @@ import type { SilentFailure } from "../answers/failures.ts";
 import { operandsAt } from "../flow/operands.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { codeAt } from "../track/literals.ts";
+import { codeAt, quotedLine } from "../track/literals.ts";
 import { quotedCall } from "./quoted-statements.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
 
@@ -41,7 +41,7 @@ export async function zeroPositions(trace: Trace): Promise<SilentFailure[]> {
       count,
       isGrave: true,
       fault: { kind: "zeroPosition" },
-      lines: [{ place, code: codeAt(trace, place) }],
+      lines: [quotedLine(trace, place)],
     });
   }
   return found;

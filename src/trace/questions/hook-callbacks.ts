@@ -11,7 +11,7 @@ import { describeWithResult, sureReturn } from "../flow/returns.ts";
 import { signatureOf } from "../reader/call-index.ts";
 import { describeCall, describeWrite } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
-import { isCutValue } from "../reader/values.ts";
+import { classInTraced, isCutValue } from "../reader/values.ts";
 
 const MAX_WRITES = 3;
 const MAX_CALLS_READ = 300;
@@ -23,7 +23,7 @@ export interface Firing {
 }
 
 function classOfFirst(trace: Trace, call: number): string | undefined {
-  return /^class (\S+) /.exec(trace.tracedArguments(call)[0] ?? "")?.[1];
+  return classInTraced(trace.tracedArguments(call)[0]);
 }
 
 /** The numbers of the callbacks' calls, in order. */

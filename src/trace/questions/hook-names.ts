@@ -4,6 +4,7 @@ import { entriesIn, textOf, type Value } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { type Callee, signatureOf } from "../reader/call-index.ts";
 import type { Trace } from "../reader/trace.ts";
+import { classInTraced } from "../reader/values.ts";
 
 export function callsMatching(trace: Trace, pattern: RegExp | undefined): Generator<number> {
   return trace.callsOf((callee) => pattern?.test(signatureOf(callee)) === true);
@@ -19,7 +20,7 @@ export function namesOfFiring(trace: Trace, call: number, dispatcher: HookDispat
   const traced = trace.tracedArguments(call);
   return dispatcher.nameAt.flatMap((position) => {
     // Thousands of hooks fire, so an object is not parsed for its class alone.
-    const className = /^class (\S+) /.exec(traced[position] ?? "")?.[1];
+    const className = classInTraced(traced[position]);
     return className ??
       (traced[position]?.startsWith("'") && nameIn(trace.argument(call, position)) || []);
   });

@@ -13,14 +13,14 @@ const MAX_POSITION = 200;
 const KEEPS_KEYS = /^(array_(filter|unique|diff|intersect)|ua?sort|ar?sort)$/;
 
 export function listsSentAsObjects(trace: Trace): SilentFailure[] {
-  const encodings = trace.callsOf(({ name }) => name === "json_encode").take(MAX_EXAMINED)
+  const encodings = trace.callsNamed("json_encode").take(MAX_EXAMINED)
     .filter((call) => /\{"\d{1,3}":/.test(trace.tracedResult(call) ?? "")).toArray();
   const last = encodings.at(-1);
   if (last === undefined) return [];
   const json = textOf(trace.result(last)) ?? "";
   const makers = trace.callsOf(
     ({ name }) => KEEPS_KEYS.test(name) || trace.frameworks.copiers.some((one) => one.test(name)),
-    { from: 1, to: last },
+    { to: last },
   ).filter((call) => trace.isFromProject(call)).toArray().slice(-MAX_EXAMINED);
   const found = makers.flatMap((asked) => {
     const keys = entriesIn(listIn(trace.result(asked))).map(({ name }) => name);

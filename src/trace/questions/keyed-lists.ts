@@ -12,7 +12,7 @@ const MAX_ITEMS = 2000;
 
 export function keyedLists(trace: Trace): SilentFailure[] {
   const found = trace.frameworks.keyedLists.flatMap((list) =>
-    trace.callsOf(({ name }) => name === list.maker).take(MAX_LISTS).flatMap((call) => {
+    trace.callsNamed(list.maker).take(MAX_LISTS).flatMap((call) => {
       const asked = leadingCall(trace, call);
       const keys = asked ? keysIn(trace, call, list) : [];
       const repeated = Map.groupBy(keys, (key) => key).values().find((same) => same.length > 1)
@@ -32,7 +32,7 @@ export function keyedLists(trace: Trace): SilentFailure[] {
 }
 
 function keysIn(trace: Trace, call: number, { keyedBy, takesKey }: KeyedList): string[] {
-  return trace.callsOf(({ name }) => name === keyedBy, { from: call, to: trace.after(call) })
+  return trace.callsNamed(keyedBy, { from: call, to: trace.after(call) })
     .take(MAX_ITEMS)
     .flatMap((each) =>
       [(takesKey ? trace.tracedArguments(each)[0] : trace.tracedResult(each)) ?? []].flat()

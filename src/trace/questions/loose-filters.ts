@@ -13,7 +13,7 @@ const MAX_EXAMINED = 2000;
 const BLANK = /^(''|""|null)$/i;
 
 export async function looseFilters(trace: Trace): Promise<SilentFailure[]> {
-  const drops = trace.callsOf(({ name }) => name === "array_filter")
+  const drops = trace.callsNamed("array_filter")
     .filter((call) => trace.isFromProject(call)).take(MAX_EXAMINED).flatMap((call) => {
       const [callback] = trace.children(call);
       if (callback === undefined || !/=> (FALSE|0)\b/.test(trace.tracedArguments(call)[0] ?? "")) {

@@ -7,7 +7,7 @@ import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue } from "../reader/values.ts";
 import { settingsFilesChecked } from "../track/generated-literals.ts";
-import { codeAt, literalsIn } from "../track/literals.ts";
+import { literalsIn, quotedLine } from "../track/literals.ts";
 import { Needle } from "../track/needle.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
 import { unhashedProperty } from "./unhashed-properties.ts";
@@ -47,7 +47,7 @@ export async function lossyBuiltins(trace: Trace): Promise<SilentFailure[]> {
 async function settingsWith(trace: Trace, value: Value): Promise<QuotedLine[]> {
   const needle = Needle.ofValue(value);
   const steps = needle ? await literalsIn(trace, settingsFilesChecked(trace), needle) : [];
-  return steps.slice(0, 1).map(({ place }) => ({ place, code: codeAt(trace, place) }));
+  return steps.slice(0, 1).map(({ place }) => quotedLine(trace, place));
 }
 
 /** A collection's `whereIn` searches in a closure that it gives to a built-in. */

@@ -19,7 +19,7 @@ interface MissingSetting {
 
 export function missingSettings(trace: Trace): SilentFailure[] {
   const misses = trace.frameworks.settingLookups.flatMap((kind) =>
-    trace.callsOf(({ name }) => name === kind.method)
+    trace.callsNamed(kind.method)
       .filter((lookup) => leadingCall(trace, lookup) !== 0).take(MAX_EXAMINED)
       .flatMap((lookup) => missOf(trace, lookup, kind)).toArray()
   );

@@ -170,7 +170,6 @@ function mayBearOn(trace: Trace, way: TextWay, { call, fault }: SilentFailure): 
   return day !== undefined &&
     trace.callsOf((callee) => channelWritten(callee) === "database", {
       from: call.number,
-      to: Infinity,
     })
       .some((sent) => trace.tracedArguments(sent).some((traced) => traced.includes(day)));
 }

@@ -42,9 +42,8 @@ function isReadUnrestored(
   { switchers, restorers, readers }: StateSwitch,
 ): boolean {
   const turns = [...switchers, ...restorers];
-  const [next = Infinity] = trace.callsOf(({ name }) => turns.includes(name), {
+  const [next = Infinity] = trace.callsNamed(turns, {
     from: template,
-    to: Infinity,
   });
   return trace.callsOf(({ name }) => readers?.test(name) === true, {
     from: trace.after(template),

@@ -44,7 +44,7 @@ export async function partialCollections(trace: Trace): Promise<SilentFailure[]>
 }
 
 function fillingsBy(trace: Trace, { filler, fieldAt, aliasAt }: FetchJoin): Filling[] {
-  const fillings = trace.callsOf(({ name }) => name === filler).take(MAX_FILLINGS).flatMap(
+  const fillings = trace.callsNamed(filler).take(MAX_FILLINGS).flatMap(
     (call) => {
       const asked = trace.stack(call).find((frame) => trace.isFromProject(frame));
       const entity = trace.argument(call, 0);
@@ -101,7 +101,7 @@ function aliasOf(
 
 function queryOf(trace: Trace, { query }: FetchJoin, asked: number): string {
   const range = { from: trace.parent(asked), to: trace.after(asked) };
-  const given = trace.callsOf(({ name }) => name === query, range).toArray().at(-1);
+  const given = trace.callsNamed(query, range).toArray().at(-1);
   return given === undefined ? "" : toText(textOf(trace.argument(given, 0)) ?? "");
 }
 
@@ -124,9 +124,9 @@ function otherReader(
   { entityMaker, forgetters }: FetchJoin,
   { asked, className, field }: Filling,
 ): number | undefined {
-  const later = { from: trace.after(asked), to: Infinity };
-  const [to = Infinity] = trace.callsOf(({ name }) => forgetters.includes(name), later);
-  const [loadedAgain = Infinity] = trace.callsOf(({ name }) => name === entityMaker, later)
+  const later = { from: trace.after(asked) };
+  const [to = Infinity] = trace.callsNamed(forgetters, later);
+  const [loadedAgain = Infinity] = trace.callsNamed(entityMaker, later)
     .take(MAX_ENTITIES).filter((call) => textOf(trace.argument(call, 0)) === className);
   // The outermost function is a controller, a listener or a command.
   const asker = trace.stack(asked).filter((frame) =>

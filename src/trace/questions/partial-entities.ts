@@ -13,14 +13,14 @@ const PARTIAL = /\bpartial\s+\w+\.\{([^}]*)\}/i;
 export async function partialEntities(trace: Trace): Promise<SilentFailure[]> {
   const found = new Map<string, SilentFailure>();
   for (const { query, entityMaker, forgetters } of trace.frameworks.fetchJoins) {
-    for (const call of trace.callsOf(({ name }) => name === query).take(MAX_QUERIES)) {
+    for (const call of trace.callsNamed(query).take(MAX_QUERIES)) {
       const dql = textOf(trace.argument(call, 0)) ?? "";
       const fields = PARTIAL.exec(dql)?.[1]?.split(/\W+/);
       const frame = trace.stack(call).find((each) => trace.isProject(each));
       if (!fields || frame === undefined) continue;
-      const later = { from: trace.after(frame), to: Infinity };
-      const [to = Infinity] = trace.callsOf(({ name }) => forgetters.includes(name), later);
-      const [made = 0] = trace.callsOf(({ name }) => name === entityMaker, {
+      const later = { from: trace.after(frame) };
+      const [to = Infinity] = trace.callsNamed(forgetters, later);
+      const [made = 0] = trace.callsNamed(entityMaker, {
         from: call,
         to: trace.after(frame),
       });

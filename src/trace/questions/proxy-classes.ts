@@ -5,6 +5,7 @@ import type { SilentFailure } from "../answers/failures.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { classInTraced } from "../reader/values.ts";
 import { firstFailureOfEach } from "./function-faults.ts";
 
 const MAX_CALLS_EACH = 50;
@@ -23,9 +24,7 @@ export function proxyClasses(trace: Trace): Promise<SilentFailure[]> {
 }
 
 async function askedOfProxy(trace: Trace, call: number): Promise<SilentFailure | undefined> {
-  const classes = trace.tracedArguments(call).map((traced) =>
-    /^class (\S+) /.exec(traced)?.[1] ?? ""
-  );
+  const classes = trace.tracedArguments(call).map((traced) => classInTraced(traced) ?? "");
   const position = classes.findIndex((name) =>
     trace.frameworks.proxyPrefixes.some((prefix) => prefix.test(name))
   );

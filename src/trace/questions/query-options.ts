@@ -16,7 +16,7 @@ function settingsByProject(
   setter: string,
   runner: string,
 ): IteratorObject<{ call: number; query: number; asked: number }> {
-  return trace.callsOf(({ name }) => name === setter).filter((call) => trace.isFromProject(call))
+  return trace.callsNamed(setter).filter((call) => trace.isFromProject(call))
     .take(MAX_SETTINGS).flatMap((call) => {
       const query = trace.stack(call).find((frame) => trace.callee(frame).name === runner);
       return query ? [{ call, query, asked: leadingCall(trace, query) }] : [];
@@ -53,7 +53,7 @@ export function overriddenOptions(trace: Trace): SilentFailure[] {
 
 export function emptyIdLists(trace: Trace): SilentFailure[] {
   const found = trace.frameworks.queryOptions.flatMap(({ runner, idList: option }) =>
-    trace.callsOf(({ name }) => name === runner).take(MAX_SETTINGS).flatMap((query) => {
+    trace.callsNamed(runner).take(MAX_SETTINGS).flatMap((query) => {
       const asked = leadingCall(trace, query);
       const isEmpty = (call: number): boolean => {
         const ids = entryNamed(entriesIn(trace.argument(call, 0)), option)?.value;
@@ -85,7 +85,7 @@ export function addedConditions(trace: Trace): SilentFailure[] {
 /** `set` replaces a list of conditions, so a callback that does not read it first drops another's. */
 export async function replacedConditions(trace: Trace): Promise<SilentFailure[]> {
   const found = trace.frameworks.queryOptions.flatMap(({ runner, setter, conditions, store }) => {
-    const settings = trace.callsOf(({ name }) => name === setter).take(MAX_SETTINGS)
+    const settings = trace.callsNamed(setter).take(MAX_SETTINGS)
       .flatMap((call) => {
         const [name, value] = trace.tracedArguments(call);
         const query = trace.stack(call).find((frame) => trace.callee(frame).name === runner);
@@ -119,7 +119,7 @@ export async function replacedConditions(trace: Trace): Promise<SilentFailure[]>
 /** A query that names no size gets the framework's, and its caller most often wants every row. */
 export function unaskedLimits(trace: Trace): SilentFailure[] {
   const found = trace.frameworks.queryOptions.flatMap(({ runner, sizes, total }) =>
-    trace.callsOf(({ name }) => name === runner).take(MAX_SETTINGS).flatMap((query) => {
+    trace.callsNamed(runner).take(MAX_SETTINGS).flatMap((query) => {
       const asked = leadingCall(trace, query);
       const options = trace.argument(asked, 0);
       const isDirect = asked === query || trace.parent(query) === asked;

@@ -101,7 +101,7 @@ async function authorsOfPitfall(
 
 /** The project line that first got a date at the start of that day. */
 async function makerOfDay(trace: Trace, sent: number, day: string): Promise<QuotedLine[]> {
-  const maker = trace.callsOf(({ name }) => DATE_METHOD.test(name), { from: 1, to: sent })
+  const maker = trace.callsOf(({ name }) => DATE_METHOD.test(name), { to: sent })
     .filter((call) => trace.isFromProject(call)).take(MAX_EXAMINED)
     .find((call) => timeOf(trace.result(call))?.startsWith(`${day} 00:00:00`));
   return maker === undefined ? [] : [await quotedCall(trace, maker)];

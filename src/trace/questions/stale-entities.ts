@@ -5,7 +5,7 @@ import { entriesIn, entryNamed, leafText } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { codeAt } from "../track/literals.ts";
+import { quotedLine } from "../track/literals.ts";
 import { sentSql } from "../track/queries.ts";
 import { comparableWords } from "./query-fragments.ts";
 import { graveFailuresByLine } from "./repeats.ts";
@@ -15,8 +15,8 @@ const MAX_ENTITIES = 500;
 export function staleEntities(trace: Trace): SilentFailure[] {
   const updates = sentSql(trace).filter(({ sql }) => /^\s*update\b/i.test(sql)).toArray();
   return trace.frameworks.fetchJoins.flatMap(({ entityMaker }) => {
-    const later = { from: updates[0]?.call ?? Infinity, to: Infinity };
-    const found = trace.callsOf(({ name }) => name === entityMaker, later).take(MAX_ENTITIES)
+    const later = { from: updates[0]?.call ?? Infinity };
+    const found = trace.callsNamed(entityMaker, later).take(MAX_ENTITIES)
       .flatMap((call) => {
         const [entity, asked] = [trace.result(call), leadingCall(trace, call)];
         if (entity?.kind !== "object" || !asked) return [];
@@ -46,7 +46,7 @@ export function staleEntities(trace: Trace): SilentFailure[] {
     return graveFailuresByLine(trace, found).map((failure) => {
       const update = updates.findLast(({ call }) => call < failure.call.number)?.call ?? 0;
       const place = trace.site(leadingCall(trace, update));
-      return { ...failure, lines: place.isProject ? [{ place, code: codeAt(trace, place) }] : [] };
+      return { ...failure, lines: place.isProject ? [quotedLine(trace, place)] : [] };
     });
   });
 }

@@ -56,7 +56,7 @@ async function exitAt(
 /** Where no project line set the status, the framework may have just asked a project function that said no. */
 function refusalBefore(trace: Trace, setter: number): number | undefined {
   if (leadingCall(trace, setter)) return undefined;
-  const own = trace.callsOf((callee) => trace.isProjectCallee(callee), { from: 1, to: setter });
+  const own = trace.callsOf((callee) => trace.isProjectCallee(callee), { to: setter });
   return [...own].slice(-CALLS_BEFORE_STATUS).findLast((call) =>
     trace.tracedResult(call) === "FALSE" && !trace.isFromProject(call) &&
     !trace.callee(call).shortName.startsWith("supports") &&

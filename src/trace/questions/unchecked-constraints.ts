@@ -8,16 +8,16 @@ import type { SilentFailure } from "../answers/failures.ts";
 import { fileOfClass } from "../reader/class-files.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { codeAt } from "../track/literals.ts";
+import { quotedLine } from "../track/literals.ts";
 import { firstOfEach } from "./repeats.ts";
 
 const MAX_EXAMINED = 500;
 
 export function uncheckedConstraints(trace: Trace): SilentFailure[] {
   return trace.frameworks.constraintGroups.flatMap(({ adder, finder, usualGroup }) => {
-    const callsNamed = (wanted: string): number[] =>
-      trace.callsOf(({ name }) => name === wanted).take(MAX_EXAMINED).toArray();
-    const finds = callsNamed(finder);
+    const firstCallsOf = (wanted: string): number[] =>
+      trace.callsNamed(wanted).take(MAX_EXAMINED).toArray();
+    const finds = firstCallsOf(finder);
     const groups = [...new Set(finds.flatMap((call) => textOf(trace.argument(call, 0)) ?? []))]
       .filter((group) => group !== usualGroup);
     const checked = new Set(
@@ -26,7 +26,7 @@ export function uncheckedConstraints(trace: Trace): SilentFailure[] {
     );
     const validation = leadingCall(trace, finds[0] ?? 0);
     if (groups.length === 0 || !validation) return [];
-    const unchecked = callsNamed(adder).flatMap((call) => {
+    const unchecked = firstCallsOf(adder).flatMap((call) => {
       const constraint = trace.argument(call, 0);
       return constraint?.kind === "object" && !checked.has(constraint.className)
         ? { call, className: constraint.className }
@@ -36,7 +36,7 @@ export function uncheckedConstraints(trace: Trace): SilentFailure[] {
     const constraints = firsts.map(({ className }) => className);
     const lines = firsts.map(({ call }) => leadingCall(trace, call))
       .filter((call) => call > 0 && call !== validation).slice(0, 2)
-      .map((call) => ({ place: trace.site(call), code: codeAt(trace, trace.site(call)) }));
+      .map((call) => quotedLine(trace, trace.site(call)));
     const fault = { kind: "uncheckedConstraints", groups, constraints } as const;
     return constraints.length > 0
       ? { call: describeCall(trace, validation), count: 1, isGrave: true, fault, lines }
@@ -47,7 +47,7 @@ export function uncheckedConstraints(trace: Trace): SilentFailure[] {
 /** A validator goes into an object within the one that it checks only if it is told to. */
 export async function unvalidatedParts(trace: Trace): Promise<SilentFailure[]> {
   const found = trace.frameworks.constraintGroups.flatMap(({ objectChecker, filler, mark }) => {
-    const checks = trace.callsOf(({ name }) => name === objectChecker).take(MAX_EXAMINED)
+    const checks = trace.callsNamed(objectChecker).take(MAX_EXAMINED)
       .flatMap((call) => {
         const object = trace.argument(call, 0);
         return object?.kind === "object" ? [{ call, object }] : [];
@@ -57,7 +57,7 @@ export async function unvalidatedParts(trace: Trace): Promise<SilentFailure[]> {
       entries.flatMap(({ name, value }): SilentFailure | [] => {
         if (value.kind !== "object" || checked.has(value.className)) return [];
         // Only an object that a form has just filled is the user's input.
-        const isFilled = trace.callsOf(({ name }) => name === filler, { from: 1, to: call })
+        const isFilled = trace.callsNamed(filler, { to: call })
           .some((each) => trace.tracedArguments(each)[0]?.startsWith(`class ${value.className} `));
         const source = isFilled && fileOfClass(trace, value.className)?.source;
         if (!source || !source.lines.some((line) => line.includes(mark))) return [];
@@ -91,6 +91,6 @@ async function declarationOf(
   if (!file) return [];
   return (await linesDeclaringProperty(file.source, field)).map((line) => {
     const place = trace.place(file.path, line);
-    return { place, code: codeAt(trace, place) };
+    return quotedLine(trace, place);
   });
 }

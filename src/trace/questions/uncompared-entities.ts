@@ -4,35 +4,34 @@ import { textOf } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { isAssignment } from "../flow/body.ts";
 import type { Trace } from "../reader/trace.ts";
+import { classInTraced } from "../reader/values.ts";
 import { graveFailuresByLine } from "./repeats.ts";
 
 const MAX_EXAMINED = 2000;
 
 export function uncomparedEntities(trace: Trace): SilentFailure[] {
-  if (trace.files.some(({ ending }) => ending !== "complete")) return [];
-  const callsNamed = (wanted: string, from = 1): IteratorObject<number> =>
-    trace.callsOf(({ name }) => name === wanted, { from, to: Infinity });
+  if (!trace.isWhole) return [];
   const found = trace.frameworks.changeFinders.flatMap((finder) => {
     // A flush may throw before it comes to its comparisons, so only these count.
-    const lastFlush = callsNamed(finder.comparer).toArray().at(-1);
+    const lastFlush = trace.callsNamed(finder.comparer).toArray().at(-1);
     if (lastFlush === undefined) return [];
-    const loaded = callsNamed(finder.loader).take(MAX_EXAMINED)
+    const loaded = trace.callsNamed(finder.entityMaker).take(MAX_EXAMINED)
       .flatMap((call) => [textOf(trace.argument(call, 0)) ?? ""]);
     return [...new Set(loaded)].flatMap((className) => {
       const asked = trace.callsOf(
         ({ name }) => name.startsWith(`${className}::set`),
-        { from: 1, to: lastFlush },
+        { to: lastFlush },
       ).take(MAX_EXAMINED).find((call) =>
         trace.isFromProject(call) && trace.body(call).some(isAssignment) &&
         !trace.stack(call).some((frame) => finder.ownCalls.test(trace.callee(frame).name))
       );
       // A proxy's class ends in that of its entity.
       const hasEntity = (call: number): boolean =>
-        trace.tracedArguments(call).some((traced) =>
-          /^class (\S+) /.exec(traced)?.[1]?.endsWith(className)
-        );
+        trace.tracedArguments(call).some((traced) => classInTraced(traced)?.endsWith(className));
       const isMissed = asked !== undefined &&
-        ![finder.method, finder.remover].some((name) => callsNamed(name, asked).some(hasEntity));
+        ![finder.method, finder.remover].some((name) =>
+          trace.callsNamed(name, { from: asked }).some(hasEntity)
+        );
       return isMissed ? [{ asked, fault: { kind: "uncomparedEntity", className } as const }] : [];
     });
   });

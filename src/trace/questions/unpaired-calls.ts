@@ -96,7 +96,7 @@ function isUndoneElsewhere(trace: Trace, call: number, names: readonly string[])
   const [subject] = trace.tracedArguments(call);
   const [next] = trace.callsOf(
     (callee) => callee === own || names.includes(callee.shortName),
-    { from: trace.after(call), to: Infinity },
+    { from: trace.after(call) },
   ).filter((other) => [undefined, subject].includes(trace.tracedArguments(other)[0]));
   return next !== undefined && trace.callee(next) !== own;
 }

@@ -16,7 +16,7 @@ export async function unrestoredSwitches(trace: Trace): Promise<SilentFailure[]>
   const found: SilentFailure[] = [];
   for (const rule of trace.frameworks.switches) {
     const names = [...rule.switchers, ...rule.restorers];
-    const all = [...trace.callsOf(({ name }) => names.includes(name)).take(MAX_EXAMINED)];
+    const all = [...trace.callsNamed(names).take(MAX_EXAMINED)];
     const vain = await restorersOfOwnQuery(trace, all, rule);
     const turns = all.filter((call) => !vain.includes(call));
     const left = all.length < MAX_EXAMINED

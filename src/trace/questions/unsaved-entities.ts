@@ -9,11 +9,12 @@ import { firstOfEach, siteKey } from "./repeats.ts";
 const MAX_EXAMINED = 500;
 
 export async function unsavedEntities(trace: Trace): Promise<SilentFailure[]> {
+  if (!trace.isWhole) return [];
   const found: SilentFailure[] = [];
   for (const { scheduler, flusher, beforeWrites } of trace.frameworks.changeFinders) {
-    const flushes = trace.callsOf(({ name }) => name === flusher).toArray();
+    const flushes = trace.callsNamed(flusher).toArray();
     const last = flushes.at(-1) ?? 0;
-    const late = trace.callsOf(({ name }) => name === scheduler, { from: last + 1, to: Infinity })
+    const late = trace.callsNamed(scheduler, { from: last + 1 })
       .take(MAX_EXAMINED)
       .filter((call) =>
         !trace.stack(call).some((frame) => beforeWrites.test(trace.callee(frame).name))
@@ -26,9 +27,7 @@ export async function unsavedEntities(trace: Trace): Promise<SilentFailure[]> {
       .filter(({ asked }) => asked > last);
     for (const { call, asked, count } of firstOfEach(late, ({ asked }) => siteKey(trace, asked))) {
       const entity = trace.argument(call, 0);
-      if (entity?.kind !== "object" || trace.files.some(({ ending }) => ending !== "complete")) {
-        continue;
-      }
+      if (entity?.kind !== "object") continue;
       const isInFlush = last > 0 && trace.contains(last, call);
       // The outermost line that came after the flush is the one that is too late.
       const outermost = trace.stack(asked).filter((frame) =>

@@ -10,7 +10,7 @@ import { firstOfEach } from "./repeats.ts";
 const DOTTED_KEY = /^[\w:/-]+(\.[\w-]+)+$/;
 
 export function untranslatedKeys(trace: Trace): SilentFailure[] {
-  const asks = trace.callsOf(({ name }) => trace.frameworks.translators.includes(name)).flatMap(
+  const asks = trace.callsNamed(trace.frameworks.translators).flatMap(
     (call) => {
       const key = textOf(trace.argument(call, 0)) ?? "";
       const ask = DOTTED_KEY.test(key) ? leadingCall(trace, call) : 0;
@@ -29,7 +29,7 @@ export function untranslatedKeys(trace: Trace): SilentFailure[] {
 export function fallbackTranslations(trace: Trace): SilentFailure[] {
   const found = trace.frameworks.localeLookups.flatMap(({ method, localeAt }) => {
     const lookups = Map.groupBy(
-      trace.callsOf(({ name }) => name === method),
+      trace.callsNamed(method),
       (call) => trace.parent(call),
     );
     return [...lookups].flatMap(([translator, calls]) => {

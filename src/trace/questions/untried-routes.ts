@@ -12,14 +12,14 @@ const LONGEST_PATH = 200;
 
 export function untriedRoutes(trace: Trace): SilentFailure[] {
   return trace.frameworks.storedRoutes.flatMap((routes) => {
-    const [matcher] = trace.callsOf(({ name }) => name === routes.matcher);
+    const [matcher] = trace.callsNamed(routes.matcher);
     const tries = (matcher ? [...trace.children(matcher)] : []).filter((call) =>
       trace.callee(call).name === "preg_match" && textOf(trace.argument(call, 0))?.startsWith("#^")
     );
     const path = tries[0] && textOf(trace.argument(tries[0], 1));
     if (!path || path.length > LONGEST_PATH) return [];
     const tried = tries.map((call) => textOf(trace.argument(call, 0)) ?? "");
-    const added = trace.callsOf(({ name }) => [routes.addsPattern, routes.addsPath].includes(name));
+    const added = trace.callsNamed([routes.addsPattern, routes.addsPath]);
     return added.flatMap((call): SilentFailure[] => {
       const asked = leadingCall(trace, call);
       const route = asked && fittingRoute(trace, call, routes, path);

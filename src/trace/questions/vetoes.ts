@@ -6,7 +6,7 @@ import type { Trace } from "../reader/trace.ts";
 
 export function vetoedCalls(trace: Trace): SilentFailure[] {
   return trace.frameworks.vetoes.flatMap(({ check, meaning }) => {
-    const refused = trace.callsOf(({ name }) => name === check)
+    const refused = trace.callsNamed(check)
       .filter((call) => trace.tracedResult(call) === "FALSE");
     const sites = Map.groupBy(refused, (call) => trace.line(leadingCall(trace, call)));
     return [...sites.values()].map(([first = 0, ...others]) => ({

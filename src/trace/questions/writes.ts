@@ -131,7 +131,7 @@ function writesOfClones(
   { kind, word }: WrittenName,
 ): Iterable<{ write: ListedWrite; offset: number }> {
   if (kind !== "property" && kind !== "any") return [];
-  return trace.callsOf(({ name }) => name === "clone").flatMap((clone) => {
+  return trace.callsNamed("clone").flatMap((clone) => {
     const changes = trace.argument(clone, 1);
     const value = changes?.kind === "array" ? entryNamed(changes.entries, word)?.value : undefined;
     if (!value) return [];

@@ -24,6 +24,16 @@ export class Column {
     if (page) page[index % PAGE_LENGTH] = value;
   }
 
+  /** The first index from `from` whose number has a 1 in `flags`, or else `to`. */
+  nextFlagged(flags: Uint8Array, from: number, to: number): number {
+    for (let index = from; index < to;) {
+      const page = this.#pages[index >>> PAGE_BITS] ?? [];
+      const end = Math.min(to, index + PAGE_LENGTH - index % PAGE_LENGTH);
+      for (; index < end; index++) if (flags[page[index % PAGE_LENGTH] ?? 0] === 1) return index;
+    }
+    return to;
+  }
+
   /** In an ascending column, the index of the last number that is at most `value`, or -1. */
   lastAtMost(value: number): number {
     let [low, high] = [0, this.#length];

@@ -10,7 +10,7 @@ export const MAX_INDEXED_CALLS = 4_000_000;
 const MAX_OFFSET = 2 ** 32 - 1;
 const UNSETTLED_BYTES = 256 * 1024;
 /** While PHP runs, each of its halts waits for the turn to end. */
-const SHORT_TURN_MS = 4;
+const SHORT_TURN_MS = 0.5;
 /** The classes that the debugger declares in PHP. Their files are known only at the script's end. */
 const OWN_CLASS = /^Xdbg[A-Z]\w*::/;
 

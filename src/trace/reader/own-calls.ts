@@ -14,7 +14,7 @@ export function autoloadersOf(trace: Trace): ReadonlySet<Callee> {
 }
 
 function findAutoloaders(trace: Trace): Set<Callee> {
-  const registrations = [...trace.callsOf(({ name }) => name === "spl_autoload_register")];
+  const registrations = [...trace.callsNamed("spl_autoload_register")];
   const sites = registrations.map((call) => trace.site(call));
   const names = registrations.map((call) => {
     const callback = trace.argument(call, 0);

@@ -1,6 +1,6 @@
 import { Buffer } from "node:buffer";
+import { setImmediate } from "node:timers/promises";
 import type { Bytes } from "../../bytes.ts";
-import { sleep } from "../../deadline.ts";
 import { Failure } from "../../failure.ts";
 
 /** A trace's file, and where its bytes lie when a run's files are read as one. */
@@ -67,7 +67,7 @@ export class TraceBytes implements Disposable {
   /** Reading is synchronous, which is quicker, so long loops call this to let other calls in. */
   async giveWay(): Promise<void> {
     if (performance.now() < this.#turnEnds) return;
-    await sleep(0);
+    await setImmediate();
     if (this.#signal?.aborted) throw new Failure("Cannot read the trace: the call was cancelled.");
     this.#turnEnds = performance.now() + this.#turnMs;
   }

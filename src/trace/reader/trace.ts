@@ -58,6 +58,11 @@ export class Trace extends TracedCalls implements Disposable {
     this.files = files;
   }
 
+  /** It reaches to the end of each script, so a call that it lacks was not made. */
+  get isWhole(): boolean {
+    return !this.#index.isFull && this.files.every(({ ending }) => ending === "complete");
+  }
+
   /** Xdebug 3.0 writes none. */
   get hasAssignments(): boolean {
     return this.#index.hasAssignments;

@@ -4,6 +4,12 @@ import { type TracedCode, TracedFiles } from "./traced-files.ts";
 
 const UNKNOWN: Callee = { kind: "builtin", name: "", shortName: "", definition: undefined };
 
+/** The calls from one number, and before another. */
+export interface CallRange {
+  readonly from?: number;
+  readonly to?: number;
+}
+
 /** Who called whom in a trace, and from where. Offsets into the trace also serve as points in time. */
 export class TracedCalls extends TracedFiles {
   readonly #index: CallIndex;
@@ -95,15 +101,25 @@ export class TracedCalls extends TracedFiles {
   }
 
   /** The calls of the callees that `isWanted` accepts, in order. */
-  *callsOf(
-    isWanted: (callee: Callee) => boolean,
-    { from, to } = { from: 1, to: Infinity },
-  ): Generator<number> {
-    const wanted = this.callees.map(isWanted);
-    if (!wanted.includes(true)) return;
-    for (let call = from; call <= this.count && call < to; call++) {
-      if (wanted[this.#index.calleeIds.get(call)]) yield call;
+  *callsOf(isWanted: (callee: Callee) => boolean, range: CallRange = {}): Generator<number> {
+    const { from = 1 } = range;
+    const to = Math.min(range.to ?? Infinity, this.count + 1);
+    // A short range has fewer calls to test than the trace has callees.
+    if (to - from < this.callees.length) {
+      for (let call = from; call < to; call++) if (isWanted(this.callee(call))) yield call;
+      return;
     }
+    const wanted = new Uint8Array(this.callees.length);
+    this.callees.forEach((callee, id) => wanted[id] = isWanted(callee) ? 1 : 0);
+    if (!wanted.includes(1)) return;
+    const { calleeIds } = this.#index;
+    for (let call = from; (call = calleeIds.nextFlagged(wanted, call, to)) < to;) yield call++;
+  }
+
+  /** The calls of a function, or of any of several, in order. */
+  callsNamed(names: string | readonly string[], range?: CallRange): Generator<number> {
+    const wanted = [names].flat();
+    return this.callsOf(({ name }) => wanted.includes(name), range);
   }
 
   /** Whether a line of a function's source has `text`. Most have not, and then need no parsing. */

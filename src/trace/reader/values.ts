@@ -161,3 +161,8 @@ class TracedValueParser {
     return match;
   }
 }
+
+/** The class of an object as a trace spells it, which spares parsing the value. */
+export function classInTraced(text: Bytes = ""): string | undefined {
+  return /^class (\S+) /.exec(text)?.[1];
+}

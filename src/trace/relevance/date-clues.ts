@@ -18,7 +18,7 @@ function pointOf(trace: Trace, call: number, isTelling: boolean): CluePoint {
 
 /** The project overrode the zone that a library had set, which every later date goes by. */
 export function zoneChange(trace: Trace): CluePoint[] {
-  const calls = [...trace.callsOf(({ name }) => name === "date_default_timezone_set")];
+  const calls = [...trace.callsNamed("date_default_timezone_set")];
   const [first, call] = [calls[0], calls.at(-1)];
   if (!first || !call || !trace.isFromProject(call)) return [];
   if (trace.tracedArguments(first)[0] === trace.tracedArguments(call)[0]) return [];
@@ -31,7 +31,7 @@ export function localeChange(trace: Trace, frames: readonly number[]): CluePoint
     .find((call) => frames.includes(trace.parent(call)));
   const calls = trace.callsOf(
     ({ name }) => /^(Locale::setDefault|setlocale)$/.test(name),
-    { from: 1, to: use ?? 0 },
+    { to: use ?? 0 },
   ).toArray();
   const localeOf = (call = 0): string | undefined => trace.tracedArguments(call).at(-1);
   const change = calls.findLast((call) => leadingCall(trace, call) > 0);

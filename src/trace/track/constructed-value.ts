@@ -46,7 +46,7 @@ export async function constructedValue(
 /** Reflection sets a property with no row, and so does a function that takes it by reference. */
 async function mayBeSetUnseen(trace: Trace, part: Expression, before: number): Promise<boolean> {
   const isEarlier = (call: number): boolean => trace.start(call) < before;
-  const isReflected = trace.callsOf(({ name }) => name === "ReflectionProperty::setValue")
+  const isReflected = trace.callsNamed("ReflectionProperty::setValue")
     .some((call) => isEarlier(call) && trace.isFromProject(call));
   if (isReflected) return true;
   const takers = trace.callsOf((callee) =>

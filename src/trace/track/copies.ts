@@ -75,7 +75,7 @@ function isUnusedCopy(
     row.kind === "assignment" && row.call === trace.parent(call) && row.offset > offset
   );
   return wentOn && !outputs.some(({ bytes }) => bytes.includes(made)) &&
-    !trace.callsOf((callee) => channelWritten(callee) !== undefined, { from: call, to: Infinity })
+    !trace.callsOf((callee) => channelWritten(callee) !== undefined, { from: call })
       .some((sending) => trace.tracedArguments(sending).some((traced) => traced.includes(made)));
 }
 

@@ -97,8 +97,6 @@ export function usesOwnStream(trace: Trace, call: number): boolean {
 function pathOfFile(trace: Trace, call: number): string | undefined {
   const [handle] = trace.tracedArguments(call);
   if (!handle?.startsWith("resource(")) return textOf(trace.argument(call, 0));
-  const opened = trace.callsOf(({ name }) => name === "fopen").find((other) =>
-    trace.tracedResult(other) === handle
-  );
+  const opened = trace.callsNamed("fopen").find((other) => trace.tracedResult(other) === handle);
   return opened === undefined ? undefined : textOf(trace.argument(opened, 0));
 }

@@ -5,7 +5,7 @@ import { routineOf } from "../flow/body.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Lead, Sought } from "./leads.ts";
-import { codeAt } from "./literals.ts";
+import { quotedLine } from "./literals.ts";
 
 const READS_DEFAULT = "ReflectionParameter::getDefaultValue";
 /** A container builds a constructor's other arguments in between. */
@@ -29,7 +29,7 @@ export async function leadsOfDefault(
     event: {
       kind: "literal",
       code: `${parameter.name} = ${parameter.default.code}`,
-      leftOutAt: site && { place: site, code: codeAt(trace, site) },
+      leftOutAt: site && quotedLine(trace, site),
     },
   } as const;
   return [{ kind: "found", step }];
@@ -58,7 +58,7 @@ export async function leadsOfFilledArgument(
 ): Promise<Lead[]> {
   if (!trace.isProject(call) || trace.isFromProject(call)) return [];
   const range = { from: Math.max(1, leadingCall(trace, call), call - MAX_CALLS_BETWEEN), to: call };
-  const wasRead = trace.callsOf(({ name }) => name === READS_DEFAULT, range)
+  const wasRead = trace.callsNamed(READS_DEFAULT, range)
     .some((read) => trace.tracedResult(read) === trace.tracedArguments(call)[position]);
   return wasRead ? await leadsOfDefault(trace, call, position) : [];
 }

@@ -30,7 +30,7 @@ export async function leadsOfGeneratedLiteral(
 }
 
 export function settingsFilesChecked(trace: Trace): string[] {
-  const checked = trace.callsOf(({ name }) => name === "filemtime")
+  const checked = trace.callsNamed("filemtime")
     .map((call) => textOf(trace.argument(call, 0)) ?? "")
     .filter((path) => SETTINGS_FILE.test(path) && trace.file(path).isProject);
   return [...new Set(checked)];

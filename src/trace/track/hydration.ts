@@ -13,7 +13,7 @@ const SETS_PROPERTY = /^ReflectionProperty::set(Raw)?Value/;
  */
 export function leadOfHydration(trace: Trace, body: Body, sought: Sought): Lead | undefined {
   const [className] = trace.callee(body.frame).name.split("::");
-  const earlier = { from: 1, to: trace.after(body.frame) };
+  const earlier = { to: trace.after(body.frame) };
   const settings = trace.callsOf(({ name }) => SETS_PROPERTY.test(name), earlier)
     .filter((call) => trace.start(call) < body.before).toArray().slice(-MAX_SETTINGS_READ);
   const own = settings.filter((call) =>
@@ -27,10 +27,7 @@ export function leadOfHydration(trace: Trace, body: Body, sought: Sought): Lead 
       ) ??
       own.at(-1);
   if (!setting) return undefined;
-  const fetch = trace.callsOf((callee) => channelRead(callee) === "database", {
-    from: 1,
-    to: setting,
-  })
+  const fetch = trace.callsOf((callee) => channelRead(callee) === "database", { to: setting })
     .toArray()
     .findLast((call) => trace.tracedResult(call)?.startsWith("["));
   if (!fetch) return undefined;

@@ -3,6 +3,7 @@
 import { type Bytes, toBytes } from "../../bytes.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import type { Place } from "../../project/place.ts";
+import type { QuotedLine } from "../answers/calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { FoundStep } from "./leads.ts";
 import type { Needle } from "./needle.ts";
@@ -27,6 +28,10 @@ export function lineToShow({ line, code }: RoutineStatement, focus: number | und
 
 export function codeAt(trace: Trace, { path, line }: Place): string {
   return trace.source(path)?.line(line).trim() ?? "";
+}
+
+export function quotedLine(trace: Trace, place: Place): QuotedLine {
+  return { place, code: codeAt(trace, place) };
 }
 
 /** A line without the names of its variables, members and functions, which may read like the text. */

@@ -74,6 +74,6 @@ function sentWithText(
 ): number | undefined {
   const text = textOf(entryNamed(entriesIn(statement), "queryString")?.value);
   if (text === undefined) return undefined;
-  return trace.callsOf(({ name }) => SENDS_SQL.test(name), { from: 1, to: before }).toArray()
+  return trace.callsOf(({ name }) => SENDS_SQL.test(name), { to: before }).toArray()
     .findLast((call) => textOf(trace.argument(call, 0)) === text);
 }

@@ -14,7 +14,7 @@ export function leadOfComputedProperty(
     leafText(trace.argument(call, 0))?.toLowerCase();
   const method = name && trace.callsOf(
     (callee) => callee.shortName === name && trace.isProjectCallee(callee),
-    { from: 1, to: trace.after(call) },
+    { to: trace.after(call) },
   ).toArray().at(-1);
   if (!method || trace.isFromProject(method)) return undefined;
   if (trace.tracedResult(method) === trace.tracedResult(call)) {
@@ -35,7 +35,7 @@ export function leadOfStoredValue(trace: Trace, call: number, sought: Sought): L
     /(_|::)get$/.test(name);
   if (!isGetter || key === undefined || value === undefined) return undefined;
   const setters = ["set", "add", "put"].map((verb) => name.replace(/get$/, verb));
-  const setter = trace.callsOf((callee) => setters.includes(callee.name), { from: 1, to: call })
+  const setter = trace.callsNamed(setters, { to: call })
     .filter((each) => trace.tracedArguments(each)[0] === key).toArray().at(-1);
   return setter && trace.isFromProject(setter) && leafText(trace.argument(setter, 1)) === value
     ? { ...sought, kind: "argument", call: setter, position: 1 }

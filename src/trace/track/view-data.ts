@@ -44,10 +44,8 @@ export function leadsOfViewData(trace: Trace, { file, frame }: Body, variable: B
   const isIncluded = isIncludedByLibrary(trace, frame);
   if (!isIncluded && trace.templateOf(file.path) === undefined) return [];
   const key = variable.slice(1);
-  const keepers = trace.callsOf(({ shortName }) => KEEPS_FOR_VIEW.test(shortName), {
-    from: 1,
-    to: frame,
-  }).filter((call) => trace.isFromProject(call)).toArray();
+  const keepers = trace.callsOf(({ shortName }) => KEEPS_FOR_VIEW.test(shortName), { to: frame })
+    .filter((call) => trace.isFromProject(call)).toArray();
   const leads = keepers.flatMap((call): Lead | [] =>
     leafText(trace.argument(call, 0)) === key && trace.callee(call).shortName !== "view" &&
       trace.argument(call, 1)
