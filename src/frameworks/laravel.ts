@@ -102,7 +102,12 @@ export const LARAVEL: Framework = {
     reason: "merge() goes by a model's id, whatever its class",
   }],
   keyMakers: ["Illuminate\\Support\\Collection::keyBy"],
-  stoppableLoops: ["Illuminate\\Support\\Collection::each"],
+  stoppableLoops: [
+    "Illuminate\\Support\\Collection::each",
+    "Illuminate\\Support\\LazyCollection::each",
+    "Illuminate\\Database\\Eloquent\\Builder::each",
+    "Illuminate\\Database\\Query\\Builder::each",
+  ],
   fieldGuards: [
     { method: "fillablefromarray", list: "$fillable" },
     { method: "getarrayableitems", list: "$hidden or $visible" },

@@ -79,7 +79,7 @@ Route::get('/twin', function () {
     return $describe(App\Models\Twinned::with('twin')->find(1));
 });
 Route::get('/hidden', fn () => Secretive::find(12));
-Route::get('/keys', fn () => __('shop.pay') . __('shop.check_out') . __('Go on.') . app('translator')->has('shop.no'));
+Route::get('/keys', fn () => __('shop.pay') . __('shop.check_out') . __('Go on.') . __('Node.js') . __('shop.example.com') . app('translator')->has('shop.no'));
 Route::get('/lists', function () {
     $rows = collect([['sku' => 'a'], ['sku' => 'a'], ['sku' => 'b']]);
     $rows->merge([['sku' => 'c']]); // merge
@@ -202,7 +202,9 @@ laravel("an attribute that JSON leaves out leads to the model's list", async (s)
 laravel("a key without a translation is listed, and a sentence is not", async (s) => {
   const story = await get(s, "keys", { trace: true });
   has(story, 'found no translation of "shop.check_out"');
-  for (const fine of ["shop.pay", "Go on.", "shop.no"]) lacks(story, `translation of "${fine}"`);
+  for (const fine of ["shop.pay", "Go on.", "Node.js", "shop.example.com", "shop.no"]) {
+    lacks(story, `translation of "${fine}"`);
+  }
 });
 
 laravel("a collection's unused copy and its repeated keys are listed", async (s) => {

@@ -84,6 +84,8 @@ Route::get('/vat', function () {
     $fee = config('till.fee') + config('till.tip', 0) + config('till.note');
     config('till.vat_rate', config('till.fallback'));
     config('till.vat_rates', config('till.vat_rate'));
+    $extra = [config('till.bonus') ?? 0, config('till.gift') ?: 0, Illuminate\Support\Facades\Config::get('till.coupon', 0)];
+    $deposit = Illuminate\Support\Facades\Config::get('till.deposit'); // facade
     return 'VAT: ' . ($fee + 2 * $rate);
 });
 Route::get('/logged', function () {
@@ -124,7 +126,9 @@ laravel("a setting that is not there is listed, unless it is optional", async (s
     answer,
     `found no setting "till.vatRate", but there is till.vat_rate  ${s.at(ROUTES, "misspelt")}`,
     'found no setting "till.fee"  ',
+    `found no setting "till.deposit"  ${s.at(ROUTES, "facade")}`,
   );
+  lacks(answer, 'no setting "till.bonus"', 'no setting "till.gift"', 'no setting "till.coupon"');
   lacks(answer, 'no setting "till.tip"', 'no setting "till.note"', 'till.fallback"', 'vat_rates"');
 });
 

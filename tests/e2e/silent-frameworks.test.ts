@@ -70,6 +70,17 @@ Route::get('/each', function () {
     Order::take(4)->get()->each($notify);
     Order::take(4)->get()->each(function ($order) { return $order->id > 1; });
 });
+Route::get('/each/{source}', function ($source) {
+    $notify = fn ($order) => $order->id !== 2;
+    if ($source === 'model') Order::each($notify);
+    if ($source === 'query') Order::where('id', '>', 0)->each($notify);
+    if ($source === 'table') DB::table('orders')->orderBy('id')->each($notify);
+    if ($source === 'cursor') Order::cursor()->each($notify);
+});
+Route::get('/named-month', fn () => DB::select(
+    'SELECT id FROM failed_jobs WHERE failed_at BETWEEN :first AND :last',
+    ['last' => '2026-11-30', 'first' => '2026-11-01'],
+));
 Route::get('/odd', fn () => Order::take(3)->get()->filter(fn ($order) => $order->user_id === 1));
 Route::get('/trade/{user}', fn (User $user) => $user)->middleware(App\Identify::class);
 Route::get('/month', function () {
@@ -136,6 +147,9 @@ laravel("a collection's methods that do less than they seem to", async (app) => 
   const each = await story(app, "each");
   has(each, "each() stopped at item 2, as its callback gave false", /^ :\d+ {2}\$notify = fn/m);
   lacks(each, "stopped at item 1");
+  for (const source of ["model", "query", "table", "cursor"]) {
+    has(await story(app, `each/${source}`), "each() stopped at item 2, as its callback gave false");
+  }
   has(await story(app, "odd"), "filter() kept the keys 0, 2, so the JSON has an object");
 });
 
@@ -159,6 +173,14 @@ laravel("beside a tracked text, a repeated query is only counted", async (app) =
   has(tracked, '(1 repeated: output with stream "effects")');
   lacks(tracked, "×6 select");
   has(await story(app, "names"), "×6 select");
+});
+
+laravel("a range of named parameters ends at midnight too", async (app) => {
+  has(
+    await story(app, "named-month"),
+    "Failed without a word",
+    "at the start of 2026-11-30",
+  );
 });
 
 laravel("a range that ends at midnight names the line that made its end", async (app) => {
@@ -499,6 +521,8 @@ add_action('wp_ajax_nopriv_produce', function () {
 add_action('wp_ajax_nopriv_all', function () {
     foreach (range(1, 6) as $number) wp_insert_post(['post_title' => "Note $number", 'post_type' => 'note']);
     $some = get_posts(['post_type' => 'note', 'post_status' => 'draft']); // some
+    $spelled = get_posts('post_type=note&post_status=draft&orderby=ID'); // spelled
+    $sized = get_posts('post_type=note&post_status=draft&numberposts=3'); // sized
     $asked = get_posts(['post_type' => 'note', 'post_status' => 'draft', 'numberposts' => 3]);
 });`,
   },
@@ -537,6 +561,7 @@ wordpress("a query that stopped at the usual size is listed", async (app) => {
   has(
     answer,
     `get_posts() was given no size, and stopped at the usual 5  ${app.at(PLUGIN, "some")}`,
+    `get_posts() was given no size, and stopped at the usual 5  ${app.at(PLUGIN, "spelled")}`,
   );
   lacks(answer, "usual 3");
 });

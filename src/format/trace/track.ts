@@ -101,10 +101,14 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
   const mostExits = isOutput && answer.inputs.length === 0 ? 1 : MAX_EXITS;
   const isUntraced = answer.sightings === 0 && origins.length === 0;
   const bound = exits.some(({ query }) => query) ? [] : formatBoundUses(effects, answer.text);
+  const failures = formatFailures(answer.failures, 3);
+  // A fault on the text's way is most often the answer, and so comes before that way.
+  const isDecided = answer.failures.some(({ isDecisive }) => isDecisive);
   return lines(
     answer.given !== answer.text &&
       `${JSON.stringify(clip(answer.given, 80))} is nowhere in just that spelling.`,
     headline(answer),
+    isDecided && failures,
     section(
       isEchoedInParts
         ? "No value holds all of it. Its parts come from:"
@@ -163,7 +167,7 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
       "(It is common, so only its first sightings were examined. A longer text tells more.)",
     answer.idleHolder && formatIdleHolder(answer.idleHolder),
     answer.stoppedEvents.flatMap(formatStoppedEvent),
-    formatFailures(answer.failures, 3),
+    !isDecided && failures,
   );
 }
 

@@ -39,6 +39,8 @@ export interface Crossing {
 export interface TracedQuery {
   readonly sql: Value;
   readonly bound: readonly Value[];
+  /** For each bound value, its `:name` or its position. */
+  readonly placeholders: readonly (string | number)[];
   /** Variables were bound, and the query got what they held as it ran. */
   readonly areValuesEarly: boolean;
   /** Other queries were open too, and the trace does not say which one a row is of. */

@@ -7,9 +7,10 @@ import { callsIn, type RoutineStatement } from "../../php/source/routine-stateme
 import type { RoutineSummary } from "../../php/source/routines.ts";
 import { entriesIn, entryNamed, leafText, type Value } from "../../php/value.ts";
 import type { Callee } from "../reader/call-index.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { type AccessPath, pathOfWrite, type SeenWrite } from "./access-path.ts";
-import { type Body, calledName, isAssignment, latestEvents, statementOf } from "./body.ts";
+import { type Body, isAssignment, latestEvents, statementOf } from "./body.ts";
 import { namesGlobal } from "./global-variables.ts";
 
 const MAX_CALLS_READ = 2000;

@@ -5,6 +5,7 @@ import { routineBetween, routinesIn, type RoutineSummary } from "../../php/sourc
 import { leafText } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { Callee } from "../reader/call-index.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import type { Assignment, BodyEvent, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
 import type { Definition } from "../trace-file.ts";
@@ -275,11 +276,4 @@ function statementThatWrote(
     parent === first?.parent && isInElse === first?.isInElse && branch === first.branch
   );
   return exact ?? (isInOneBranch ? first : undefined);
-}
-
-/** The name that the source uses for a call, which for `__call` is its first argument. */
-export function calledName(trace: Trace, call: number): string {
-  const { shortName } = trace.callee(call);
-  const magic = shortName.startsWith("__call") ? trace.argument(call, 0) : undefined;
-  return magic?.kind === "string" ? magic.bytes.toLowerCase() : toBytes(shortName);
 }

@@ -3,8 +3,9 @@
 import { callsIn } from "../../php/source/routine-statements.ts";
 import { routinesIn, type RoutineSummary } from "../../php/source/routines.ts";
 import type { Callee } from "../reader/call-index.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import type { Trace } from "../reader/trace.ts";
-import { calledName, closuresFitting, routineOf } from "./body.ts";
+import { closuresFitting, routineOf } from "./body.ts";
 import { surelyCalls } from "./returns.ts";
 
 const CLOSURE_WORDS = /\b(fn|function)\b.*\b(fn|function)\b/i;

@@ -6,10 +6,11 @@ import {
 } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { leafText, type Value } from "../../php/value.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue, isWithheld } from "../reader/values.ts";
-import { type Body, calledName, lineOfEvent, spans } from "./body.ts";
+import { type Body, lineOfEvent, spans } from "./body.ts";
 
 const READERS = new Set(["__get", "offsetget"]);
 

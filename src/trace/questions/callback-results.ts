@@ -4,7 +4,8 @@ import type { SilentFailure } from "../answers/failures.ts";
 import { type Body, bodyOf, lineOfLastEvent, spans } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import { possibleReturns } from "../flow/returns.ts";
-import { describeCall } from "../reader/describe.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import { projectCallsBelow } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { quotedLine } from "../track/literals.ts";
@@ -61,11 +62,15 @@ async function bodyWithoutReturn(trace: Trace, call: number): Promise<Body | und
 /** A loop method ends at a callback's `false`, which an arrow function gives without meaning to. */
 export async function stoppedLoops(trace: Trace): Promise<SilentFailure[]> {
   const loops = trace.callsNamed(trace.frameworks.stoppableLoops)
-    .filter((call) => trace.isFromProject(call)).take(MAX_EXAMINED)
-    .map((call) => ({ call, callbacks: [...projectCallsBelow(trace, call)] }))
+    .filter((loop) => trace.isFromProject(loop) || isForwarded(trace, loop)).take(MAX_EXAMINED)
+    .map((loop) => ({
+      call: leadingCall(trace, loop) || loop,
+      callbacks: turnsOf(trace, loop),
+    }))
     .filter(({ callbacks }) => trace.tracedResult(callbacks.at(-1) ?? 0) === "FALSE");
   const found: SilentFailure[] = [];
-  for (const { call, callbacks, count } of firstOfEach(loops, ({ call }) => siteKey(trace, call))) {
+  const firsts = firstOfEach(loops, ({ call }) => siteKey(trace, call));
+  for (const { call, callbacks, count } of firsts) {
     const body = await bodyOf(trace, callbacks.at(-1) ?? 0);
     const [exit] = body ? possibleReturns(trace, body) : [];
     // A `return` that spells out a test or `false` is meant to stop the loop.
@@ -81,4 +86,17 @@ export async function stoppedLoops(trace: Trace): Promise<SilentFailure[]> {
     });
   }
   return found;
+}
+
+/** `Order::each()` reaches the query's own `each` through magic methods. */
+function isForwarded(trace: Trace, loop: number): boolean {
+  const asked = leadingCall(trace, loop);
+  return calledName(trace, asked) === trace.callee(loop).shortName;
+}
+
+/** The calls of a loop's callback. A query's loop also runs project code as it makes its models. */
+function turnsOf(trace: Trace, loop: number): number[] {
+  const calls = [...projectCallsBelow(trace, loop)];
+  const callback = trace.callee(calls.at(-1) ?? 0);
+  return calls.filter((call) => trace.callee(call) === callback);
 }

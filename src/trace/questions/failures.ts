@@ -91,7 +91,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await changedDates(trace),
     ...await sharedStatics(trace),
     ...await missingFields(trace),
-    ...missingSettings(trace),
+    ...await missingSettings(trace),
     ...untranslatedKeys(trace),
     ...fallbackTranslations(trace),
     ...await overwrittenGlobals(trace),

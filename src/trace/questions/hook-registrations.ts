@@ -9,9 +9,10 @@ import { nearest } from "../../suggest.ts";
 import type { Excerpt } from "../answers/call-view.ts";
 import type { TracedPlace } from "../answers/calls.ts";
 import type { IdleCallback, IdleOnHook } from "../answers/hook.ts";
-import { calledName, routineOf, statementOf } from "../flow/body.ts";
+import { routineOf, statementOf } from "../flow/body.ts";
 import { type Callee, signatureOf } from "../reader/call-index.ts";
 import { describePlace, leadingCall } from "../reader/describe.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Firing } from "./hook-callbacks.ts";
 import {

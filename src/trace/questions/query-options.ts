@@ -1,6 +1,6 @@
 /** A query whose options are not those that its caller meant: overridden, added to, or left out. */
 
-import { entriesIn, entryNamed, leafText, textOf } from "../../php/value.ts";
+import { entriesIn, entryNamed, leafText, textOf, type Value } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -121,10 +121,10 @@ export function unaskedLimits(trace: Trace): SilentFailure[] {
   const found = trace.frameworks.queryOptions.flatMap(({ runner, sizes, total }) =>
     trace.callsNamed(runner).take(MAX_SETTINGS).flatMap((query) => {
       const asked = leadingCall(trace, query);
-      const options = trace.argument(asked, 0);
+      const options = optionNamesIn(trace.argument(asked, 0));
       const isDirect = asked === query || trace.parent(query) === asked;
-      if (!asked || !isDirect || options?.kind !== "array") return [];
-      if (options.entries.some(({ name }) => sizes.includes(name))) return [];
+      if (!asked || !isDirect || !options) return [];
+      if (options.some((name) => sizes.includes(name))) return [];
       if (trace.mentions(trace.callee(trace.parent(asked)), total)) return [];
       const rows = trace.result(query) ?? trace.result(lastChildWithList(trace, query));
       const size = rows?.kind === "array" ? rows.size : 0;
@@ -134,6 +134,12 @@ export function unaskedLimits(trace: Trace): SilentFailure[] {
     }).toArray()
   );
   return graveFailuresByLine(trace, found);
+}
+
+/** Options come as an array, or as a query string. */
+function optionNamesIn(options: Value | undefined): string[] | undefined {
+  if (options?.kind === "string") return [...new URLSearchParams(options.bytes).keys()];
+  return options?.kind === "array" ? options.entries.map(({ name }) => name) : undefined;
 }
 
 function lastChildWithList(trace: Trace, call: number): number {

@@ -45,9 +45,12 @@ export async function queryPitfalls(trace: Trace): Promise<SilentFailure[]> {
 }
 
 function literalsBoundTo(trace: Trace, sent: number): string[] {
-  return queryAt(trace, sent)?.bound.map((value) =>
-    value.kind === "string" ? `'${toText(value.bytes)}'` : leafText(value) ?? "?"
-  ) ?? [];
+  const query = queryAt(trace, sent);
+  return query?.bound.map((value, position) => {
+    const literal = value.kind === "string" ? `'${toText(value.bytes)}'` : leafText(value) ?? "?";
+    const name = query.placeholders[position];
+    return typeof name === "string" ? `${name} = ${literal}` : literal;
+  }) ?? [];
 }
 
 async function authorsOfPitfall(

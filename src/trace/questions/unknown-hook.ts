@@ -3,9 +3,10 @@
 import { toBytes } from "../../bytes.ts";
 import { callsIn } from "../../php/source/routine-statements.ts";
 import type { NamesakeCall } from "../answers/hook.ts";
-import { calledName, routineOf, spans } from "../flow/body.ts";
+import { routineOf, spans } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
 import { describeCall } from "../reader/describe.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { escapeAsTraced } from "../reader/values.ts";

@@ -8,12 +8,14 @@ import { firstOfEach } from "./repeats.ts";
 
 /** A sentence is its own key, and rightly comes back in the language that it is written in. */
 const DOTTED_KEY = /^[\w:/-]+(\.[\w-]+)+$/;
+/** A product, a host and a version are their own text too. */
+const DOTTED_NAME = /^([A-Z]\w*\.\w+|[\w.-]+\.(com|org|net|io)|v?[\d.]+)$/;
 
 export function untranslatedKeys(trace: Trace): SilentFailure[] {
   const asks = trace.callsNamed(trace.frameworks.translators).flatMap(
     (call) => {
       const key = textOf(trace.argument(call, 0)) ?? "";
-      const ask = DOTTED_KEY.test(key) ? leadingCall(trace, call) : 0;
+      const ask = DOTTED_KEY.test(key) && !DOTTED_NAME.test(key) ? leadingCall(trace, call) : 0;
       return ask && [call, ask].every((each) => textOf(trace.result(each)) === key) ? [ask] : [];
     },
   );

@@ -1,10 +1,12 @@
 /** Calls and assignments as plain data. */
 
+import { toText } from "../../bytes.ts";
 import { MASK } from "../../host/masks.ts";
-import type { Value } from "../../php/value.ts";
+import { textOf, type Value } from "../../php/value.ts";
 import { compiledPlace, type Place } from "../../project/place.ts";
 import type { TracedCall, TracedPlace, TracedWrite } from "../answers/calls.ts";
 import { type Callee, signatureOf, takesSecretAt } from "./call-index.ts";
+import { isMagic } from "./magic-calls.ts";
 import { autoloadersOf } from "./own-calls.ts";
 import { LEFT_OUT } from "./rows.ts";
 import type { Assignment, Trace } from "./trace.ts";
@@ -99,8 +101,21 @@ function wasCaught(trace: Trace, call: number): boolean {
   return false;
 }
 
+/** A library's `__callStatic("get", ["key"])` reads `get("key")`, as its caller wrote it. */
+function asWritten(trace: Trace, call: number): Pick<TracedCall, "name" | "args"> {
+  const [{ name }, args] = [trace.callee(call), shownArguments(trace, call)];
+  const [method, given] = [textOf(args[0]), args[1]];
+  const isPlain = method === undefined || given?.kind !== "array" ||
+    given.entries.length < given.size;
+  return isPlain || !isMagic(trace, call) || trace.isProject(call) ? { name, args } : {
+    name: name.replace(/\w+$/, () => toText(method)),
+    args: given.entries.map(({ value }) => value),
+  };
+}
+
 export function describeCall(trace: Trace, call: number): TracedCall {
-  const { kind, name } = trace.callee(call);
+  const { kind } = trace.callee(call);
+  const { name, args } = asWritten(trace, call);
   const home = trace.home(call);
   const isTemplate = home?.compiled !== undefined && name !== "{closure}";
   const isFile = kind === "include" || kind === "script" || isTemplate;
@@ -114,7 +129,7 @@ export function describeCall(trace: Trace, call: number): TracedCall {
     isFile,
     ...describePlace(trace, trace.site(call), trace.parent(call)),
     home,
-    args: shownArguments(trace, call),
+    args,
     isSuspended: trace.isSuspended(call),
     isResumed: trace.isResumed(call),
     ...result?.kind === "unset"

@@ -8,7 +8,6 @@ import { mayBeCompiled } from "../../project/templates.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import {
   type Body,
-  calledName,
   isAssignment,
   lineOfEvent,
   offsetOfEvent,
@@ -19,6 +18,7 @@ import { pathOfWrite } from "../flow/access-path.ts";
 import { Operands } from "../flow/operands.ts";
 import { oddOneOut } from "../flow/odd-one.ts";
 import { leadingCall } from "../reader/describe.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
 import type { ProjectCalls } from "./project-calls.ts";
 

@@ -3,8 +3,9 @@
 import type { Bytes } from "../../bytes.ts";
 import { entriesIn, leafText } from "../../php/value.ts";
 import type { CallPoint } from "../answers/calls.ts";
-import { calledName, isAssignment } from "../flow/body.ts";
+import { isAssignment } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";

@@ -1,6 +1,6 @@
 import { entriesIn, entryNamed, isCompound, leafText } from "../../php/value.ts";
-import { calledName } from "../flow/body.ts";
 import { leadingCall } from "../reader/describe.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue } from "../reader/values.ts";
 import type { Altered } from "./alterations.ts";

@@ -154,13 +154,15 @@ function valuesBoundBy(trace: Trace, call: number): readonly Entry[] {
 function withoutSecrets(
   sql: Value,
   bound: readonly Entry[],
-): Pick<TracedQuery, "sql" | "bound" | "secrets"> {
+): Pick<TracedQuery, "sql" | "bound" | "placeholders" | "secrets"> {
   const masked = maskSecretLiterals(sql.kind === "string" ? sql.bytes : "", MASK);
   const secrets = [...masked.secrets];
-  const values = bound.map(({ name, value }, position): Value => {
+  const placeholders = bound.map(({ name }, position) =>
+    /^:?\D/.test(name) ? name.replace(/^:?/, ":") : position
+  );
+  const values = bound.map(({ value }, position): Value => {
     const text = value.kind === "string" ? value.bytes : "";
-    const key = /^:?\D/.test(name) ? name.replace(/^:?/, ":") : position;
-    if (text === "" || !masked.placeholders.has(key)) {
+    if (text === "" || !masked.placeholders.has(placeholders[position] ?? position)) {
       const data = maskSecretMembers(text, MASK);
       secrets.push(...data.secrets);
       return value.kind === "string" ? { ...value, bytes: data.text } : value;
@@ -171,6 +173,7 @@ function withoutSecrets(
   return {
     sql: sql.kind === "string" ? { ...sql, bytes: masked.text } : sql,
     bound: values,
+    placeholders,
     secrets: secrets.map(toText),
   };
 }

@@ -9,10 +9,10 @@ import {
 import { entryNamed, isCompound, isEmpty, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { isArithmetic } from "../flow/arithmetic.ts";
-import { calledName } from "../flow/body.ts";
 import { possibleOptions } from "../flow/conditions.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
 import { leadsOfColumn } from "./columns.ts";
 import { channelRead } from "./crossings.ts";
