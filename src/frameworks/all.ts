@@ -48,6 +48,7 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   bulkWrites: FRAMEWORKS.flatMap(({ bulkWrites }) => bulkWrites ?? []),
   storedRoutes: FRAMEWORKS.flatMap(({ storedRoutes }) => storedRoutes ?? []),
   keyedLists: FRAMEWORKS.flatMap(({ keyedLists }) => keyedLists ?? []),
+  queryFilters: FRAMEWORKS.flatMap(({ queryFilters }) => queryFilters ?? []),
   queryOptions: FRAMEWORKS.flatMap(({ queryOptions }) => queryOptions ?? []),
   valueConversions: FRAMEWORKS.flatMap(({ valueConversions }) => valueConversions ?? []),
   keyMakers: FRAMEWORKS.flatMap(({ keyMakers }) => keyMakers ?? []),

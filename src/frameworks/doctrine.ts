@@ -33,6 +33,7 @@ export const DOCTRINE: Framework = {
     restorers: [`${FILTERS}::enable`, `${FILTERS}::restore`],
     mayStay: true,
   }],
+  queryFilters: [{ method: "addfilterconstraint", enabler: `${FILTERS}::enable` }],
   keyedLists: [{
     maker: "Doctrine\\ORM\\UnitOfWork::loadCollection",
     keyedBy: "Doctrine\\ORM\\PersistentCollection::hydrateSet",

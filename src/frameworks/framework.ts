@@ -9,6 +9,7 @@ import type {
   KeyedList,
   LastLookup,
   LocaleLookup,
+  QueryFilter,
   QueryOptions,
   SettingLookup,
   StateSwitch,
@@ -43,6 +44,7 @@ export interface Framework {
   readonly fetchJoins?: readonly FetchJoin[];
   readonly bulkWrites?: readonly BulkWrite[];
   readonly keyedLists?: readonly KeyedList[];
+  readonly queryFilters?: readonly QueryFilter[];
   readonly queryOptions?: readonly QueryOptions[];
   readonly valueConversions?: readonly ValueConversions[];
   readonly storedRoutes?: readonly StoredRoutes[];

@@ -125,6 +125,7 @@ export const LARAVEL: Framework = {
   settingLookups: [{
     method: "Illuminate\\Config\\Repository::get",
     test: "Illuminate\\Support\\Arr::exists",
+    folder: "config",
   }],
   calls: {
     wrappers: [

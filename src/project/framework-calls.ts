@@ -16,6 +16,7 @@ export interface FrameworkCalls {
   readonly queryOptions: readonly QueryOptions[];
   readonly valueConversions: readonly ValueConversions[];
   readonly storedRoutes: readonly StoredRoutes[];
+  readonly queryFilters: readonly QueryFilter[];
   readonly stoppableLoops: readonly string[];
   /** How the class of an entity's proxy begins. */
   readonly proxyPrefixes: readonly RegExp[];
@@ -143,10 +144,18 @@ export interface LocaleLookup {
   readonly localeAt: number;
 }
 
+/** A project's `method`, in lower case, gives a condition for each query, once `enabler` was called. */
+export interface QueryFilter {
+  readonly method: string;
+  readonly enabler: string;
+}
+
 /** `method` takes a dotted key, and has `test` ask each level's array for its part of the key. */
 export interface SettingLookup {
   readonly method: string;
   readonly test: string;
+  /** The key's first part names a file in this folder. */
+  readonly folder: string;
 }
 
 /** A model's method, in lower case, that drops the fields which one of its lists rules out. */

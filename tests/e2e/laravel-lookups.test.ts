@@ -88,6 +88,11 @@ Route::get('/vat', function () {
     $deposit = Illuminate\Support\Facades\Config::get('till.deposit'); // facade
     return 'VAT: ' . ($fee + 2 * $rate);
 });
+Route::get('/rates', function () {
+    $rate = config('till.vat_rate');
+    $both = [config('till.vat_rate'), config('till.note')];
+    return "Rates $rate";
+});
 Route::get('/logged', function () {
     config(['mail' => ['default' => 'log', 'mailers' => ['log' => ['transport' => 'log']]]]);
     app()->register(Illuminate\Mail\MailServiceProvider::class);
@@ -118,6 +123,13 @@ laravel("a default leads to the collection that lacked the key", async (s) => {
     'all_rates() = Collection ["AB-1" => 11, 0 => 9]',
     `Collection::merge() renumbered the keys 4715208  ${s.at(ROUTES, "merge")}`,
   );
+});
+
+laravel("a setting's value comes with the line that declares it", async (s) => {
+  const [, call] = /#(\d+) \{closure\}\(\) = "Rates/.exec(await get(s, "rates", { trace: true }));
+  const view = await s.call("trace", { call: Number(call) });
+  has(view, /vat_rate'\); +⇒ .*config\(\).* \(config\/till.php:1\)/);
+  lacks(view, /till.note'\)\]; +⇒ .*till.php/);
 });
 
 laravel("a setting that is not there is listed, unless it is optional", async (s) => {

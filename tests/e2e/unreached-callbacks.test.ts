@@ -23,6 +23,13 @@ function notes_fee_too($pence, $isMatinee = false) { return $isMatinee ? $pence 
 add_filter('notes_fee', 'notes_fee'); // few
 add_filter('notes_fee', 'notes_fee_too', 11, 2);
 add_action('wp_ajax_nopriv_fee', fn () => wp_send_json(apply_filters('notes_fee', 450, true)));
+add_action('notes_voucher_issued', 'notes_other'); // waits
+add_action('notes_gift_sent', 'notes_other');
+add_action('wp_ajax_nopriv_issue', function () {
+    do_action('notes_credit_issued'); // fires
+    do_action('notes_letter_sent');
+    if (isset($_GET['gift'])) do_action('notes_gift_sent');
+});
 class Notes_Fares {
     function child($pence, $age = null) { return $age === null ? $pence : 0; }
     function late($pence) { return $pence; }
@@ -109,6 +116,17 @@ wordpress("a callback that removed itself is why the next never ran", async ({ c
   );
 });
 
+wordpress("a hook without a callback names its sibling that nothing fires", async (s) => {
+  const url = s.url("wp-admin/admin-ajax.php?action=issue");
+  const story = await s.call("request", { url, trace: true });
+  has(
+    story,
+    "fired notes_credit_issued, which has no callback; notes_other waits for notes_voucher_issued",
+    "add_action('notes_voucher_issued', 'notes_other');",
+  );
+  lacks(story, "fired notes_letter_sent");
+});
+
 wordpress("a skipped priority is listed without a question about its hook", async (s) => {
   has(
     await s.call("request", { url: s.url("blue-mug/"), trace: true }),
@@ -138,7 +156,8 @@ const symfony = realScenarios("symfony", {
     "src/Workshop.php": `<?php
 namespace App;
 class Workshop implements \\Symfony\\Component\\EventDispatcher\\EventSubscriberInterface {
-    static function getSubscribedEvents(): array { return [Fault::class => 'repair']; }
+    static function getSubscribedEvents(): array { return [Fault::class => 'repair', 'shop.fault_found' => 'note']; }
+    function note() {}
     function repair(Fault $fault) {}
 }`,
     "src/Gatekeeper.php": `<?php
@@ -161,6 +180,11 @@ class FaultController extends \\Symfony\\Bundle\\FrameworkBundle\\Controller\\Ab
         if ($how === 'both') $events->dispatch(new \\App\\Hazard(), \\App\\Fault::class);
         return new Response('noted');
     }
+    #[Route('/found/{name}')]
+    function found(string $name, \\Psr\\EventDispatcher\\EventDispatcherInterface $events) {
+        $events->dispatch(new \\stdClass(), $name);
+        return new Response('noted');
+    }
 }`,
   },
 });
@@ -172,6 +196,17 @@ symfony("an event that missed its parent's listeners is listed", async ({ call, 
     "Hazard did not reach the listeners of its parent Fault: Workshop::repair",
   );
   for (const fine of ["named", "both"]) lacks(await story(fine), "did not reach");
+});
+
+symfony("an event whose name differs from its listener's by a slip is listed", async (s) => {
+  const story = (name) => s.call("request", { url: s.url(`found/${name}`), trace: true });
+  has(
+    await story("shop.fault.found"),
+    "fired shop.fault.found, which has no callback; Workshop::note waits for shop.fault_found",
+  );
+  for (const fine of ["shop.fault_found", "shop.fault_mended"]) {
+    lacks(await story(fine), "waits for");
+  }
 });
 
 symfony("skipped listeners are told from those of their name that ran", async ({ call, url }) => {
@@ -274,4 +309,30 @@ wordpress("a query for an empty list of ids is listed", async (s) => {
     `get_posts() was given an empty post__in, which matches every id  ${s.at(NOTES, "ids")}`,
   );
   lacks(await ajax(s, "some&id=1", { trace: true }), "empty post__in");
+});
+
+const EVENTS = "routes/web/events.php";
+const laravel = realScenarios("laravel", {
+  servers,
+  files: {
+    [EVENTS]: `<?php
+class Treated {}
+class Boosted extends Treated {}
+class Remind { function handle($event) {} }
+Event::listen(Treated::class, Remind::class); // listen
+Route::get('/treat/{event}', function ($event) {
+    event(new $event); // fire
+    return 'done';
+});`,
+  },
+});
+
+laravel("an event that missed its parent's listeners is listed with their line", async (s) => {
+  const story = (event) => s.call("request", { url: s.url(`treat/${event}`), trace: true });
+  has(
+    await story("Boosted"),
+    `Boosted did not reach the listeners of its parent Treated: Remind  ${s.at(EVENTS, "fire")}`,
+    "Event::listen(Treated::class, Remind::class);",
+  );
+  lacks(await story("Treated"), "did not reach");
 });

@@ -110,7 +110,7 @@ function withoutRepeats(texts: readonly string[]): string[] {
 
 /** A method keeps its class where the line called that method of several classes. */
 function showLineValue(
-  { label, kind, count, values, call, args, writes = [] }: LineValue,
+  { label, kind, count, values, call, args, writes = [], declaredAt }: LineValue,
   room: number,
   hasNamesake: boolean,
 ): string[] {
@@ -148,6 +148,6 @@ function showLineValue(
     `${call === undefined ? "" : `#${call} `}${name}${
       values.every(isAborted) ? " " : " = "
     }${listed}`
-      .trim() + effects,
+      .trim() + effects + (declaredAt ? ` (${at(declaredAt)})` : ""),
   ];
 }

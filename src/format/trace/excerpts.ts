@@ -11,6 +11,8 @@ const NO_CODE = /^\s*(\/\/|\/\*|\*|[\])};\s]*$)/;
 const VALUE_BUDGET = 44;
 /** A list of names or codes, such as a setting, is worth little once it is cut. */
 const LIST_BUDGET = 100;
+/** These give the number of bytes that they printed. */
+const PRINTS = /^v?f?printf$/;
 const MAX_NOTES = 3;
 
 /** The weightiest that fit `budget`, in the order of the run. `told` has the `file:line`s given above. */
@@ -142,16 +144,23 @@ function notesOf({ values, code = "", isExit }: ViewedLine, result: Value | unde
   const given = isExit && result ? showValue(result, VALUE_BUDGET) : undefined;
   return values.flatMap((value, index) => {
     const text = listOf(value);
-    if (value.values.length === 0 || !value.values.some(tells)) return [];
+    if (value.declaredAt) return `${nameOf(value)}: ${text} (${at(value.declaredAt)})`;
+    if (value.values.length === 0 || PRINTS.test(value.label) || !value.values.some(tells)) {
+      return [];
+    }
     if (value === write) return code.includes(`= ${text};`) ? [] : text;
     const isRepeatedLater = value.values[0]?.kind !== "scalar" &&
       values.slice(index + 1).some((later) => listOf(later) === text);
     if (value.kind === "write" || isRepeatedLater) return [];
-    const name = value.label.replace(/.*(::|\\)/, "");
+    const name = nameOf(value);
     const isRepeat = value.values.every(isCompound) && text.includes("…") || text === given ||
       write && text === listOf(write);
     return isRepeat || !code.includes(name) ? [] : `${name.replace("->", "")}: ${text}`;
   });
+}
+
+function nameOf({ label }: LineValue): string {
+  return label.replace(/.*(::|\\)/, "");
 }
 
 function isPlainList(value: Value): boolean {

@@ -104,6 +104,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       } at ${at(fault.holder.place)}, ${
         fault.holder.reason === "unfired" ? "and that hook never fired" : "which never ran"
       }`;
+    case "misnamedHook":
+      return `#${call.number} fired ${clip(toText(fault.hook), 100)}, which has no callback; ${
+        clip(shortName(fault.callback), 80)
+      } waits for ${clip(toText(fault.other), 100)}, which never fired`;
     case "partialEntity":
       return `#${call.number} loaded ${shortName(fault.className)} as partial, without $${
         clip(fault.field, 60)

@@ -23,7 +23,7 @@ export function withoutCopies(step: OriginStep): OriginStep {
   const from = step.from.map(withoutCopies).flatMap((earlier) => {
     const { event, from, isGuess } = earlier;
     const isCopy = event.kind === "statement" && !event.guard && !event.rightSides &&
-      !event.pitfall &&
+      !event.pitfall && !event.statement.skippedCallbackOf &&
       !earlier.place.compiled &&
       (event.isCopy || event.statement.operands.length === 0);
     return isCopy && from.length > 0
@@ -55,14 +55,26 @@ export function originRows(
     // Where in a library a query ran, or the request was unpacked, tells nothing.
     const { kind } = step.event;
     const isQuery = step.event.kind === "read" && step.event.crossing.query !== undefined;
-    const isPlaceless = !step.place.isProject && (kind === "input" || (isQuery && !step.lead));
+    const isPlaceless = kind === "input" && step.isGuess ||
+      !step.place.isProject && (kind === "input" || (isQuery && !step.lead));
     const place = isPlaceless
       ? ""
       : `${kind === "read" ? places.of(step.lead ?? step.place) : places.withLead(step)}  `;
-    const row = `${head}${place}${describeEvent(step.event)}${isNumbered ? `  #${step.call}` : ""}`;
+    const row = `${head}${place}${describeEvent(withoutToldGuard(step))}${
+      isNumbered ? `  #${step.call}` : ""
+    }`;
     const isFork = step.from.length > 1 || steps.length > 1;
     return [row, ...originRows(step.from, places, depth + Number(isFork), false)];
   });
+}
+
+/** The next step may be the test around this one. */
+function withoutToldGuard({ event, from }: OriginStep): OriginEvent {
+  const isTold = event.kind === "statement" &&
+    from.some((earlier) =>
+      earlier.event.kind === "statement" && earlier.event.statement.code === event.guard?.code
+    );
+  return isTold ? { ...event, guard: undefined } : event;
 }
 
 function describeEvent(event: OriginEvent): string {

@@ -14,6 +14,8 @@ export interface LineValue {
   readonly call?: number;
   /** For project code that gives no result: the properties that the first call wrote. */
   readonly writes?: readonly TracedWrite[];
+  /** For a setting that was asked for: where its file declares it. */
+  readonly declaredAt?: Place;
   /** Shown only where there is no source. */
   readonly args?: readonly Value[];
 }

@@ -89,6 +89,13 @@ export type SilentFault =
   }
   /** The call fired a hook, whose callback `holder` would have added if it had run. */
   | { readonly kind: "unheardHook"; readonly hook: string; readonly holder: IdleOnHook }
+  /** The call fired `hook`, which has no callback. `other` has one, and never fired. */
+  | {
+    readonly kind: "misnamedHook";
+    readonly hook: string;
+    readonly other: string;
+    readonly callback: string;
+  }
   /** The call loaded entities without a field, which other code read at `readAt`. */
   | {
     readonly kind: "partialEntity";

@@ -4,6 +4,7 @@ import { Failure } from "../../failure.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { parameterNames } from "../../php/source/routines.ts";
 import type { Value } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
 import type { CallViewAnswer, LineValue, ViewedLine } from "../answers/call-view.ts";
 import {
   type Body,
@@ -23,6 +24,7 @@ import { valuesOfStatement } from "../track/explain-statement.ts";
 import { Searches } from "../track/searches.ts";
 import { effectsOf } from "./call-effects.ts";
 import { autoloadersOf, projectCallsBelow } from "../reader/own-calls.ts";
+import { placeOfSetting } from "./setting-places.ts";
 
 /** What Blade and Twig add to a template for their own ends. */
 const COMPILER_NAME =
@@ -33,7 +35,9 @@ const MAX_CALLBACKS = 8;
 const MAX_LINES = 2000;
 const MAX_STATEMENTS_READ = 40;
 
-type GrowingValue = Omit<LineValue, "count" | "values"> & { count: number; values: Value[] };
+type GrowingValue =
+  & Omit<LineValue, "count" | "values" | "declaredAt">
+  & { count: number; values: Value[]; declaredAt?: Place };
 type ValuesByLine = Map<number, Map<string, GrowingValue>>;
 
 export async function viewCall(trace: Trace, number: number): Promise<CallViewAnswer> {
@@ -118,6 +122,14 @@ async function recordedValues(
       note(byLine, line, () => ({ kind: "write", label: shown }), shown, read);
     } else if (!autoloaders.has(trace.callee(event))) {
       const { kind, name, shortName } = trace.callee(event);
+      const magic = /^__(get|call)/.test(shortName) ? trace.argument(event, 0) : undefined;
+      const key = `${name} ${magic?.kind === "string" && magic.bytes}`;
+      const earlier = byLine.get(line)?.get(key);
+      // A line's place for a setting holds only while it asks for no other.
+      if (earlier?.declaredAt && !hasSameArguments(trace, earlier.call ?? 0, event)) {
+        earlier.declaredAt = undefined;
+      }
+      const declaredAt = earlier ? undefined : await placeOfSetting(trace, event);
       const start = (): Omit<LineValue, "count" | "values"> => ({
         kind: "call",
         label: magic?.kind === "string"
@@ -125,14 +137,17 @@ async function recordedValues(
           : name,
         call: kind === "builtin" && trace.after(event) === event + 1 ? undefined : event,
         writes: effectsOf(trace, event),
+        declaredAt,
         args: hasSource ? undefined : shownArguments(trace, event),
       });
-      const magic = /^__(get|call)/.test(shortName) ? trace.argument(event, 0) : undefined;
-      const key = `${name} ${magic?.kind === "string" && magic.bytes}`;
       note(byLine, line, start, key, () => trace.result(event));
     }
   }
   return byLine;
+}
+
+function hasSameArguments(trace: Trace, a: number, b: number): boolean {
+  return trace.tracedArguments(a).join() === trace.tracedArguments(b).join();
 }
 
 /** A trace has no rows for conditions, loops and operators, but their operands are often known. */

@@ -16,6 +16,7 @@ import { listsSentAsObjects } from "./json-lists.ts";
 import { keyedLists } from "./keyed-lists.ts";
 import { looseFilters } from "./loose-filters.ts";
 import { lossyBuiltins } from "./lossy-builtins.ts";
+import { misnamedHooks } from "./misnamed-hooks.ts";
 import { misusedCalls } from "./misused-calls.ts";
 import { missedRemovals } from "./missed-removals.ts";
 import { missingFields } from "./missing-fields.ts";
@@ -59,6 +60,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await withheldArguments(trace),
     ...untriedRoutes(trace),
     ...await unheardHooks(trace),
+    ...await misnamedHooks(trace),
     ...await queryPitfalls(trace),
     ...uncheckedConstraints(trace),
     ...await unvalidatedParts(trace),

@@ -1,39 +1,53 @@
-/** Symfony finds listeners by an event's exact class, so those of its parent do not get it. */
+/** Symfony and Laravel find listeners by an event's exact class, so those of its parent do not get it. */
 
+import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { quotedLine } from "../track/literals.ts";
 import { callbacksOf } from "./hook-callbacks.ts";
 import { callsMatching, mayBeCallback, namesOfFiring } from "./hook-names.ts";
-import { registrations } from "./hook-registrations.ts";
-
-const MAX_EXAMINED = 200;
+import { authorOf, registrations } from "./hook-registrations.ts";
+import { projectFirings } from "./project-firings.ts";
 
 export async function unreachedParentListeners(trace: Trace): Promise<SilentFailure[]> {
-  const found = new Map<string, SilentFailure | undefined>();
-  for (const dispatcher of trace.frameworks.dispatchers.filter(({ passesEvent }) => passesEvent)) {
-    const calls = callsMatching(trace, dispatcher.fires).filter((call) =>
-      trace.isFromProject(call)
+  const found: SilentFailure[] = [];
+  for (const { call, asked, name, dispatcher } of projectFirings(trace)) {
+    const parent = trace.files[0]?.parents.get(name);
+    if (!parent) continue;
+    // The project may send the same event again, under its parent's name.
+    const again = callsMatching(trace, dispatcher.fires).filter((other) =>
+      other > call && trace.parent(authorOf(trace, other)) === trace.parent(asked) &&
+      namesOfFiring(trace, other, dispatcher)[0] === parent
     );
-    for (const call of calls.take(MAX_EXAMINED)) {
-      const [name = ""] = namesOfFiring(trace, call, dispatcher);
-      const parent = trace.files[0]?.parents.get(name);
-      if (!parent || found.has(name)) continue;
-      // The project may send the same event again, under its parent's name.
-      const again = callsMatching(trace, dispatcher.fires).filter((other) =>
-        other > call && trace.parent(other) === trace.parent(call) &&
-        namesOfFiring(trace, other, dispatcher)[0] === parent
-      );
-      const ran = [call, ...again].flatMap((each) =>
-        callbacksOf(trace, { call: each, name, dispatcher })
-      );
-      const listeners = (await registrations(trace, [parent], [dispatcher.adds], []))
-        .filter((added) => !ran.some((each) => mayBeCallback(trace, added, trace.callee(each))))
-        .flatMap((added) => added.name ?? []);
-      const fault = { kind: "parentListeners", event: name, parent, listeners } as const;
-      const failure = { call: describeCall(trace, call), count: 1, isGrave: true, fault };
-      found.set(name, listeners.length > 0 ? failure : undefined);
-    }
+    const ran = [call, ...again].flatMap((each) =>
+      callbacksOf(trace, { call: each, name, dispatcher })
+    );
+    const listeners = (await registrations(trace, [parent], [dispatcher.adds], []))
+      .filter((added) => !ran.some((each) => mayBeCallback(trace, added, trace.callee(each))))
+      .flatMap((added) => added.name ?? []);
+    if (listeners.length === 0) continue;
+    found.push({
+      call: describeCall(trace, asked),
+      count: 1,
+      isGrave: true,
+      fault: { kind: "parentListeners", event: name, parent, listeners },
+      lines: linesNamingBoth(trace, parent, listeners[0] ?? ""),
+    });
   }
-  return [...found.values()].flatMap((failure) => failure ?? []);
+  return found;
+}
+
+/** A provider's table of listeners leaves no row, but its line names the event and the listener. */
+function linesNamingBoth(trace: Trace, event: string, listener: string): QuotedLine[] {
+  const [key = "", value = ""] = [event, listener].map((name) =>
+    `${name.replace(/::.*/, "").replace(/.*\\/, "")}::class`
+  );
+  return trace.filesRunOfProject.flatMap((path) => {
+    const lines = trace.source(path)?.lines ?? [];
+    const at = lines.findIndex((line, index) =>
+      line.includes(key) && lines.slice(index, index + 2).join().includes(value)
+    );
+    return at < 0 ? [] : quotedLine(trace, trace.place(path, at + 1));
+  }).slice(0, 1);
 }

@@ -2,8 +2,8 @@
 
 import { toText } from "../../bytes.ts";
 import { rootVariable } from "../../php/source/expressions.ts";
-import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
-import { leafText, textOf } from "../../php/value.ts";
+import { partsRead } from "../../php/source/routine-statements.ts";
+import { textOf } from "../../php/value.ts";
 import { compiledPlace } from "../../project/place.ts";
 import type { TraceFindings } from "../answers/answer.ts";
 import type { CallPoint } from "../answers/calls.ts";
@@ -15,16 +15,13 @@ import { leadingCall } from "../reader/describe.ts";
 import { projectCallsBelow } from "../reader/own-calls.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Trace } from "../reader/trace.ts";
-import { literalsIn, projectFilesRun } from "../track/literals.ts";
-import { Needle } from "../track/needle.ts";
 import { regexEscape } from "../track/patterns.ts";
-import { statementsRunAt } from "../track/statements-at.ts";
 import { dateChanges, localeChange, zoneChange } from "./date-clues.ts";
 import { cluesOfOddAnswers } from "./answer-clues.ts";
+import { cluesOfRequestField } from "./field-clues.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import { cluesOfFragments } from "./query-callbacks.ts";
-import type { Clue } from "./rank.ts";
-import { LONG_STATEMENT } from "./suspicion.ts";
+import { type Clue, sharing } from "./rank.ts";
 import { cluesOfIdleListeners, cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
 
 const USERS_WEIGHED = 3;
@@ -38,7 +35,7 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
         ...findings.sink ? await cluesOfSink(trace, findings.sink) : cluesOfTrack(trace, findings),
         ...cluesOfNews(trace, findings),
         ...await cluesOfLastHolder(trace, findings),
-        ...await cluesOfUnreadField(trace, findings),
+        ...await cluesOfRequestField(trace, findings),
       ];
     case "story": {
       const { diverters, refusers, exit } = findings;
@@ -69,10 +66,6 @@ function cluesOfShortStory(trace: Trace, { roots }: StoryAnswer): Clue[] {
   const [work, other] = roots.filter(({ isRoutine, isWork }) => isWork && !isRoutine);
   if (!work || other || work.children.some(({ call }) => trace.isProject(call.number))) return [];
   return atEnds(trace, [work.call.number], 1).map((clue) => ({ ...clue, isFromAbove: true }));
-}
-
-function sharing(points: readonly Omit<Clue, "weight">[], weight: number): Clue[] {
-  return points.map((point) => ({ ...point, weight: weight / points.length }));
 }
 
 function atEnds(trace: Trace, calls: readonly number[], weight: number): Clue[] {
@@ -194,38 +187,6 @@ async function cluesOfLastHolder(trace: Trace, { last }: TrackAnswer): Promise<C
   const points = users.slice(0, USERS_WEIGHED)
     .map((statement) => ({ call: body.frame, offset: body.before, statement }));
   return root === "$this" ? [] : sharing(points, 2);
-}
-
-/** A request's field that no project code got: the statements that name it, which a guard may have kept from running. */
-async function cluesOfUnreadField(
-  trace: Trace,
-  { origins, holders, isUnsaved, exits, outputs }: TrackAnswer,
-): Promise<Clue[]> {
-  const [field] = stepsIn(origins).flatMap(({ event }) =>
-    event.kind === "input" && event.key || []
-  );
-  const wentNowhere = exits.length === 0 && outputs.every(({ count }) => count === 0);
-  if (!field || !(isUnsaved || wentNowhere) || holders.length > 0) return [];
-  const names = (statement: RoutineStatement): boolean =>
-    partsRead(statement).some((part) => part.kind === "literal" && leafText(part.value) === field);
-  const lines = await literalsIn(
-    trace,
-    projectFilesRun(trace),
-    await Needle.spelled(toText(field)),
-  );
-  const found = await Promise.all(lines.map(({ place }) => statementsRunAt(trace, place, names)));
-  // A long statement that names the field most often defines the whole form.
-  const short = found.flat().filter(({ statement: { line, endLine } }) =>
-    endLine - line < 2 * LONG_STATEMENT
-  );
-  const points = (short.length > 0 ? short : found.flat()).slice(0, USERS_WEIGHED)
-    .map(({ body, statement }) => ({
-      call: body.frame,
-      offset: body.before,
-      statement,
-      isTelling: true,
-    }));
-  return sharing(points, 4);
 }
 
 /** Where a library has the text in its source, the project's last callback in that function may have decided for it. */

@@ -47,6 +47,7 @@ export async function excerptsFor(
   const calls = (await rankCalls(trace, clues)).sort((a, b) => most(b) - most(a))
     .filter(({ body }) =>
       !mayBeCompiled(body.file.path) && !isModelUpkeep(trace, body.frame) &&
+      !addedNothing(trace, body.frame) &&
       (clues.some(({ call }) => call === body.frame) || !onlyStartsFramework(trace, body.frame))
     );
   const excerpts: Excerpt[] = [];
@@ -110,6 +111,14 @@ function onlyStartsFramework(trace: Trace, call: number): boolean {
         trace.contains(child, own)
       )
     );
+}
+
+/** A library asked the project for a part of a query, and got none. */
+function addedNothing(trace: Trace, call: number): boolean {
+  return trace.frameworks.queryFilters.some(({ method }) =>
+    method === trace.callee(call).shortName
+  ) &&
+    trace.tracedResult(call) === "''";
 }
 
 /** A hook gives a callback only as many arguments as it was registered for. */
@@ -219,5 +228,16 @@ function ownLines(
   const focused = focus.filter((at) => at > line && at <= endLine);
   const active = events.map((event) => lineOfEvent(trace, event))
     .filter((at) => spans(statement, at));
-  return [...new Set([line, ...focused.length > 0 ? focused : active])].slice(0, LONG_STATEMENT);
+  const shown = [...new Set([line, ...focused.length > 0 ? focused : active])]
+    .slice(0, LONG_STATEMENT);
+  return [...new Set([...shown, ...restOfTexts(statement, shown)])];
+}
+
+/** A text of several lines, such as a query, says little by its first. */
+function restOfTexts(statement: RoutineStatement, shown: readonly number[]): number[] {
+  return partsRead(statement).flatMap(({ line, code }) =>
+    shown.includes(line) && /^["'<]/.test(code)
+      ? code.split("\n").slice(0, LONG_STATEMENT).map((_, at) => line + at)
+      : []
+  );
 }

@@ -2,6 +2,7 @@
 
 import { toBytes } from "../../bytes.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { textOf } from "../../php/value.ts";
 import { type Body, isAssignment, lineOfEvent, spans } from "../flow/body.ts";
 import { fragmentsOfQuery } from "../questions/query-fragments.ts";
 import { projectCallsBelow } from "../reader/own-calls.ts";
@@ -11,6 +12,8 @@ import { sentSql } from "../track/queries.ts";
 import type { Clue } from "./rank.ts";
 
 const MAX_CALLBACKS = 3;
+/** A filter is asked once for each table of a query. */
+const MAX_FILTER_CALLS = 20;
 const WEIGHT = 20;
 const CHOOSES_ROWS = /where|join|having|order|latest|oldest|^(and|or|in|like|between)$/;
 
@@ -49,6 +52,23 @@ export function cluesOfFragments(trace: Trace, text: string, weight = WEIGHT): C
     weight: weight / latest.length,
     isTelling: true,
   }));
+}
+
+/** The project's filters that added a condition to the query, and the line that last enabled one. */
+export function cluesOfQueryFilters(trace: Trace, text: string): Clue[] {
+  const [sent, sql] = [senderOf(trace, text), toBytes(text)];
+  return trace.frameworks.queryFilters.flatMap(({ method, enabler }) => {
+    const calls = trace.callsOf(({ shortName }) => shortName === method, { to: sent }).toArray();
+    const filter = calls.slice(-MAX_FILTER_CALLS).findLast((call) => {
+      const condition = textOf(trace.result(call));
+      return condition && sql.includes(condition);
+    });
+    if (filter === undefined) return [];
+    const enabled = trace.callsNamed(enabler, { to: filter })
+      .filter((call) => trace.isFromProject(call)).toArray().slice(-1);
+    return [filter, ...enabled]
+      .map((call) => ({ call, offset: trace.end(call), weight: WEIGHT, isTelling: true }));
+  });
 }
 
 /** The project's named scopes that a library called with the query's builder, as the statement ran. */

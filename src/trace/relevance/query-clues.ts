@@ -15,7 +15,12 @@ import { isNearProject } from "../track/nearest.ts";
 import { Needle } from "../track/needle.ts";
 import { statementsRunAt } from "../track/statements-at.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
-import { cluesOfFragments, cluesOfQueryCallbacks, cluesOfScopes } from "./query-callbacks.ts";
+import {
+  cluesOfFragments,
+  cluesOfQueryCallbacks,
+  cluesOfQueryFilters,
+  cluesOfScopes,
+} from "./query-callbacks.ts";
 import type { Clue } from "./rank.ts";
 
 /** Each string costs a search of the trace. */
@@ -47,7 +52,9 @@ export async function cluesOfQueries(
   const clues: Clue[] = [];
   for (const [index, query] of queries.entries()) {
     const { doubt, lead } = query;
-    if (doubt === "miss" && index === 0) clues.push(...cluesOfQueryCallbacks(trace, query));
+    if (doubt === "miss" && index === 0) {
+      clues.push(...cluesOfQueryCallbacks(trace, query), ...cluesOfQueryFilters(trace, query.text));
+    }
     const [sender] = lead ? await statementsRunAt(trace, lead, () => true) : [];
     if (!sender) continue;
     const { body, statement } = sender;

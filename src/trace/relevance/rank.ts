@@ -93,3 +93,7 @@ function statementsAt(trace: Trace, body: Body, point: Clue): RoutineStatement[]
     .flatMap((event) => statementOf(trace, routine, event) ?? []);
   return [...new Set(ran)].slice(-10);
 }
+
+export function sharing(points: readonly Omit<Clue, "weight">[], weight: number): Clue[] {
+  return points.map((point) => ({ ...point, weight: weight / points.length }));
+}

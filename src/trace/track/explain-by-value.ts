@@ -181,7 +181,8 @@ async function explainBirth(
     };
   }
   const transformed = transformation(trace, frame, needle);
-  if (transformed) return transformed;
+  const keys = leadsOfTranslatedKey(trace, frame);
+  if (transformed) return { ...transformed, leads: [...transformed.leads, ...keys] };
   const files = [...needle.isDistinctive ? projectFilesRun(trace) : [], place.path];
   for (const step of await literalsIn(trace, files, needle)) {
     const mayHaveRun = needle.isIn(literalPartOf(codeAt(trace, step.place))) &&
@@ -193,7 +194,7 @@ async function explainBirth(
       leads: [{ ...await leadOfLiteral(trace, step, needle, { isOutput: true }), isGuess: true }],
     };
   }
-  const leads = alikeEvents(trace, point, needle);
+  const leads = [...keys, ...alikeEvents(trace, point, needle)];
   const event = kind === "builtin" || !point.place
     ? { kind: "call", call: describeCall(trace, frame) } as const
     : { kind: "first", code: codeAt(trace, place) } as const;
@@ -201,6 +202,17 @@ async function explainBirth(
   const gaveIt = lead && needle.findTraced(trace.tracedResult(lead));
   if (leads.length === 0 && gaveIt) return { leads: [{ kind: "operator", call: lead, needle }] };
   return { step: { ...at, event }, leads };
+}
+
+/** A translated text is there by the key that project code asked for. */
+function leadsOfTranslatedKey(trace: Trace, frame: number): Lead[] {
+  const translator = trace.stack(frame).find((call) =>
+    trace.frameworks.translators.includes(trace.callee(call).name)
+  );
+  const call = translator === undefined ? 0 : leadingCall(trace, translator);
+  const key = translator && trace.tracedArguments(translator)[0];
+  const position = call && key ? trace.tracedArguments(call).indexOf(key) : -1;
+  return position < 0 ? [] : [{ kind: "argument", call, position }];
 }
 
 /** The innermost function that was given something like the text, and returned the text. */

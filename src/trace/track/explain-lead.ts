@@ -1,8 +1,9 @@
 /** One step back from a place that had a value. */
 
+import { toBytes } from "../../bytes.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { entriesIn } from "../../php/value.ts";
-import { type Body, bodyOf, isAssignment, rewound, statementOf } from "../flow/body.ts";
+import { type Body, bodyOf, isAssignment, rewound, routineOf, statementOf } from "../flow/body.ts";
 import { Operands, operandsAt } from "../flow/operands.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
@@ -10,12 +11,14 @@ import { leadsOfDefault, leadsOfFilledArgument, namedArgumentFor } from "./defau
 import { explainByValue } from "./explain-by-value.ts";
 import { explainOperator, explainResult } from "./explain-result.ts";
 import { explainStatement } from "./explain-statement.ts";
+import { explainInjection } from "./injection.ts";
 import { type Explanation, type Lead, NOTHING } from "./leads.ts";
+import { SUPERGLOBAL } from "./request-fields.ts";
 import type { Searches } from "./searches.ts";
 import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { turnWithBadNumber, twinOf } from "./odd-turn.ts";
-import { listAfterEmptyFlag } from "./template-engine.ts";
+import { itemOfTemplateLoop, listAfterEmptyFlag } from "./template-engine.ts";
 
 export async function explainLead(searches: Searches, lead: Lead): Promise<Explanation> {
   const { trace } = searches;
@@ -64,6 +67,7 @@ async function explainAssignment(
     const sought = {
       ...lead,
       needle: lead.needle ?? added,
+      ...itemOfTemplateLoop(operands, assignment, lead),
       isUpdate,
       turn: turns.toReversed().indexOf(assignment) + 1,
     };
@@ -116,7 +120,9 @@ async function explainArgument(
   const needle = lead.needle ?? Needle.ofValue(trace.argument(call, position));
   const operands = trace.isProject(trace.parent(call)) ? await operandsAt(trace, call) : undefined;
   const expression = operands?.expressionOf(call);
-  if (operands && expression) {
+  // The first row that has a request's field may be any that was given the whole `$_GET`.
+  const isRequest = lead.isFirst && SUPERGLOBAL.test(expression?.args[position]?.code ?? "");
+  if (operands && expression && !isRequest) {
     const isDirect = expression.isPositional &&
       [trace.callee(call).shortName, ""].includes(expression.name);
     const named = await namedArgumentFor(trace, call, expression, position);
@@ -126,7 +132,12 @@ async function explainArgument(
       : isDirect
       ? expression.args.slice(position, position + 1)
       : expression.args;
-    return await explainStatement(searches, operands, parts, { ...lead, needle });
+    // `...$terms` gives each parameter the entry of its name.
+    const parameter = expression.isPositional || named
+      ? undefined
+      : (await routineOf(trace, call))?.parameters[position];
+    const key = lead.key ?? (parameter && toBytes(parameter.name.slice(1)));
+    return await explainStatement(searches, operands, parts, { ...lead, key, needle });
   }
   // `$model->qty = 2` calls `__set`.
   if (operands && /^(__set|offsetset)$/.test(trace.callee(call).shortName)) {
@@ -152,5 +163,6 @@ async function explainArgument(
     };
   }
   const point = { frame: mapper, before: trace.start(call), place: trace.site(call) };
-  return await explainByValue(searches, point, { ...lead, needle }) ?? NOTHING;
+  return await explainByValue(searches, point, { ...lead, needle }) ??
+    await explainInjection(trace, call, position);
 }

@@ -1,7 +1,17 @@
 /** Explains a value by the project's source: which operands of a statement it was made from. */
 
-import { type Expression, rootVariable } from "../../php/source/expressions.ts";
-import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import { outputArguments } from "../../php/source/by-reference.ts";
+import {
+  type CallExpression,
+  type Expression,
+  rootVariable,
+} from "../../php/source/expressions.ts";
+import {
+  callsIn,
+  isInLoop,
+  partsRead,
+  type RoutineStatement,
+} from "../../php/source/routine-statements.ts";
 import type { Value } from "../../php/value.ts";
 import type { Pitfall, StatementValues } from "../answers/track.ts";
 import { rewoundTo, spans } from "../flow/body.ts";
@@ -13,6 +23,8 @@ import { pitfallOf } from "./pitfalls.ts";
 import { shallowCloneAbove } from "./shallow-clone.ts";
 import { givenUnderTarget, isEngineStatement, isEngineTest } from "./template-engine.ts";
 import { StatementReading } from "./statement-reading.ts";
+
+const ORDERS = /^[<>]=?$/;
 
 /** `parts` are the expressions of the statement that gave the value. */
 export async function explainStatement(
@@ -45,7 +57,9 @@ export async function explainStatement(
   // A record that was added once is in its list by the test around it, whatever its fields are made of.
   const isAddedRecord = only?.kind === "array" && !isInLoop(statement) &&
     statement.targets.some((target) => target.kind === "member" && !target.key);
-  const guard = isConstant || isAddedRecord ? await guardOf(searches, operands) : undefined;
+  const guard = isConstant || isAddedRecord || fillersOf(statement).length > 0
+    ? await guardOf(searches, operands)
+    : undefined;
   const event = {
     kind: "statement",
     statement: reading.values(line),
@@ -70,7 +84,9 @@ export async function explainStatement(
     isEngineStatement(searches.trace, operands, parts);
   return {
     step: isHidden ? undefined : step,
-    leads: guard && isConstant && !isHidden ? leadsOfGuard(searches, operands) : reading.leads,
+    leads: guard && isConstant && !isHidden
+      ? await leadsOfGuard(searches, operands)
+      : reading.leads,
     isLoop: statement.kind === "foreach",
     isGuess: reading.hasTwinItem,
   };
@@ -81,12 +97,12 @@ export async function valuesOfStatement(
   searches: Searches,
   { body, statement: reached }: Pick<Operands, "body"> & Partial<Pick<Operands, "statement">>,
   statement: RoutineStatement,
-  { withSettings = false } = {},
+  { withSettings = false, inputs }: { withSettings?: boolean; inputs?: readonly Expression[] } = {},
 ): Promise<StatementValues> {
   const { trace } = searches;
   const then = rewoundTo(trace, body, statement, reached?.line);
   const reading = new StatementReading(searches, new Operands(trace, then, statement));
-  await reading.addValues(statement.reads);
+  await reading.addValues(inputs?.length ? inputs : statement.reads);
   // A call's result hides its arguments, and an object's own setting among them shows nowhere else.
   await reading.addValues(
     partsRead(statement).filter((part) =>
@@ -96,15 +112,22 @@ export async function valuesOfStatement(
   return reading.values();
 }
 
-/** A constant is wrong by the test that chose it, so the way goes on from the value that one call gave it. */
-function leadsOfGuard(
-  { trace }: Searches,
+/** A constant is wrong by the test that chose it, so the way goes on from the values that it compared, or that one call gave it. */
+async function leadsOfGuard(
+  searches: Searches,
   { body, statement: { parent, line } }: Operands,
-): Lead[] {
+): Promise<Lead[]> {
+  const { trace } = searches;
   const [test] = parent?.reads ?? [];
-  const call = test?.kind === "operation" && test.operator === "!" ? test.operands[0] : test;
-  if (!parent || call?.kind !== "call") return [];
-  const made = new Operands(trace, rewoundTo(trace, body, parent, line), parent).callOf(call);
+  if (!parent || !test) return [];
+  const operands = new Operands(trace, rewoundTo(trace, body, parent, line), parent);
+  if (test.kind === "operation" && ORDERS.test(test.operator)) {
+    const reading = new StatementReading(searches, operands);
+    await reading.addAny([test], {});
+    return reading.leads;
+  }
+  const call = test.kind === "operation" && test.operator === "!" ? test.operands[0] : test;
+  const made = call?.kind === "call" && operands.callOf(call);
   // A yes or no has no way of its own, and the excerpts tell how it was decided.
   const gaveValue = made && !/^(TRUE|FALSE)$/.test(trace.tracedResult(made) ?? "");
   return gaveValue && trace.isProject(made) ? [{ kind: "result", call: made }] : [];
@@ -117,5 +140,16 @@ async function guardOf(
   const { parent, isInElse, line } = operands.statement;
   if (parent?.kind !== "condition" || spans(parent, line) && parent.line !== line) return undefined;
   if (isEngineTest(parent)) return undefined;
-  return { ...await valuesOfStatement(searches, operands, parent), isElse: isInElse };
+  const inputs = fillersOf(operands.statement).flatMap((call) =>
+    call.args.filter((argument) => !outputArguments(call).includes(argument))
+  );
+  return { ...await valuesOfStatement(searches, operands, parent, { inputs }), isElse: isInElse };
+}
+
+/** The calls in the test around a statement that fill a variable which it reads, as `preg_match` does. They leave no row of it. */
+function fillersOf(statement: RoutineStatement): CallExpression[] {
+  const { parent } = statement;
+  const read = partsRead(statement).map(({ code }) => code);
+  return (parent?.kind === "condition" ? callsIn(parent) : [])
+    .filter((call) => outputArguments(call).some(({ code }) => read.includes(code)));
 }

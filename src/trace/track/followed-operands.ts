@@ -218,9 +218,15 @@ export function inputsToFollow(
   // A `+` also joins arrays, but not an array and a number.
   const mayBeUnion = !isArithmetic ||
     inputs.every((input) => operands.valueOf(input)?.value.kind !== "scalar");
+  const namesKey = (input: Expression): boolean =>
+    input.kind === "array" &&
+    input.items.some(({ key }) => key && textOf(operands, key) === sought.key);
   return inputs.filter((each) => !hasParts || isPart(each) !== false).flatMap((part) => {
     const value = operands.valueOf(part)?.value;
     const isContainer = mayBeUnion && sought.key !== undefined && (!value || isCompound(value));
+    if (isContainer && inputs.length > 1 && lacksKey(value, sought) && inputs.some(namesKey)) {
+      return [];
+    }
     // An object that a method is called on is seldom what the result is made of.
     if (isOpaque(value) && !isContainer && inputs.length > 1) return [];
     const implied = value ? undefined : impliedNumber(part, operands);
@@ -228,6 +234,10 @@ export function inputsToFollow(
     if (isContainer) return { part, sought: { ...sought, isFirst: false, isInput: true } };
     return { part, sought: { field: !value || isCompound(value) ? sought.field : undefined } };
   });
+}
+
+function lacksKey(value: Value | undefined, { key = "" }: Sought): boolean {
+  return value?.kind === "array" && !value.isSizeUnknown && !entryNamed(value.entries, key);
 }
 
 function textOf(operands: Operands, part: Expression): Bytes | undefined {

@@ -81,7 +81,8 @@ export async function findOrigins(
       into.push({ order: next.order, step: { ...step, isGuess, unfollowed }, branches });
       const weight = step.event.kind === "statement" && step.event.isCopy ? 0.5 : 1;
       [into, cost, isGuess] = [branches, cost + weight, false];
-      isAfterCopy = weight < 1 || isLoop || room <= 0 && leads.length === 1;
+      isAfterCopy = weight < 1 || isLoop ||
+        leads.length === 1 && (room <= 0 || leads.every(isToLoop));
       room -= weight;
     }
     for (const [index, lead] of isShown && next.lead.isAside ? [] : leads.entries()) {
@@ -100,6 +101,10 @@ export async function findOrigins(
   }
   const telling = top.filter(({ step, branches }) => !isLibraryWord(step) || branches.length > 0);
   return finished(telling.length > 0 ? telling : top);
+}
+
+function isToLoop(lead: Lead): boolean {
+  return lead.kind === "statement" && lead.statement.kind === "foreach";
 }
 
 function pointsOf(trace: Trace, lead: Lead): CallPoint[] {

@@ -3,6 +3,8 @@
 import { toText } from "../../bytes.ts";
 import type { RunText } from "../answers/track.ts";
 
+export const SUPERGLOBAL = /^\$_(GET|POST|REQUEST|COOKIE|FILES|SERVER|ENV)$/;
+
 /** Each name with its text. A JSON or XML body has no such fields. */
 export function formFields({ bytes }: RunText): [name: string, text: string][] {
   return [...new URLSearchParams(toText(bytes).replace(/^[^=]*\?/, ""))]

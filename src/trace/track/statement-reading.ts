@@ -267,6 +267,8 @@ export class StatementReading {
         this.leads.push(...await leadsOfOwnObject(this.#searches.trace, this.#operands.body.frame));
       }
     }
+    const answer = tests.length > 1 && this.#lastOwnCallAmong(decidersOf(choice, holder));
+    if (answer && !tests.includes(answer)) await this.#add(answer, {});
     const [test, otherTest] = tests;
     const isLookedUp = test && !otherTest && (test.kind === "member" || test.kind === "call");
     if (isLookedUp && holder?.kind === "literal") await this.#add(test, {});
@@ -286,6 +288,14 @@ export class StatementReading {
       }
     }
     for (const option of taken) await this.#add(option, sought);
+  }
+
+  /** Of `a() || b()`, the last call that ran decided. */
+  #lastOwnCallAmong(parts: readonly Expression[]): Expression | undefined {
+    const last = parts.findLast((part) => part.kind === "call" && this.#operands.callOf(part));
+    return last && this.#searches.trace.isProject(this.#operands.callOf(last) ?? 0)
+      ? last
+      : undefined;
   }
 
   async #addConstant(part: Expression & { kind: "constant" }, { needle }: Sought): Promise<void> {

@@ -11,7 +11,7 @@ const MAX_CALLS_EXAMINED = 200;
 const MAX_CALLS_READ = 40;
 
 /** A statement, in a call that has reached the end of one of its runs or its own end. */
-interface StatementRun {
+export interface StatementRun {
   readonly body: Body;
   readonly statement: RoutineStatement;
 }

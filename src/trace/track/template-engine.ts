@@ -3,12 +3,13 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import type { Expression } from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
-import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
+import { entriesIn, entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import { compiledPlace } from "../../project/place.ts";
 import { isAssignment, routineOf, spans } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import { type Operands } from "../flow/operands.ts";
 import type { Assignment, RowMatch, Trace } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
 import type { Lead, Sought } from "./leads.ts";
 import { codeAt } from "./literals.ts";
 import { Needle } from "./needle.ts";
@@ -67,6 +68,17 @@ export async function isTurnOfTemplateLoop(
 ): Promise<boolean> {
   const routine = trace.templateOf(file) === undefined ? undefined : await routineOf(trace, frame);
   return routine?.statements.some((each) => each.kind === "foreach" && spans(each, line)) === true;
+}
+
+/** Twig keeps a loop's item under the variable's name. In the list, it has a key of its own. */
+export function itemOfTemplateLoop(operands: Operands, write: Assignment, sought: Sought): Sought {
+  const { kind, reads: [list] } = operands.statement;
+  const { root, keys } = pathOfWrite(write);
+  if (kind !== "foreach" || !list || root !== "$context" || keys[0] !== sought.key) return {};
+  const item = parseTracedValue(write.traced);
+  const key = entriesIn(operands.valueOf(list)?.value)
+    .find(({ value }) => leafText(value) === leafText(item))?.name;
+  return isCompound(item) ? {} : { key, needle: Needle.ofValue(item, key) };
 }
 
 /** A Twig variable that still has the value that the template was given leads straight there. */

@@ -1,8 +1,8 @@
 /** The row of `$item->price -= 5` has neither its object nor its result, which is worked out here. */
 
-import { partsRead } from "../../php/source/routine-statements.ts";
+import { isInLoop, partsRead } from "../../php/source/routine-statements.ts";
 import { calculate, isSameNumber, numberOf } from "../flow/arithmetic.ts";
-import { bodyOf, statementOf } from "../flow/body.ts";
+import { type Body, bodyOf, statementOf } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import type { Sought } from "./leads.ts";
@@ -60,4 +60,17 @@ export function updatesOfOneEntry<Write extends Assignment>(
     ? entries.values().filter((updates) => isSameNumber(sumOf(updates), wanted))
     : [];
   return only && !other ? only : writes;
+}
+
+/** The zero that a sum starts from gave nothing to it, unless a loop went back to that line. `writes` are the latest first. */
+export function withoutStartOfSum(
+  trace: Trace,
+  { routine }: Body,
+  writes: readonly Assignment[],
+): readonly Assignment[] {
+  const [start, terms] = [writes.at(-1), writes.slice(0, -1)];
+  const isSum = start?.operator === "=" && start.traced === "0" && terms.length > 0 &&
+    terms.every(({ operator }) => operator === "+=");
+  const statement = isSum && statementOf(trace, routine, start);
+  return statement && !isInLoop(statement) ? terms : writes;
 }

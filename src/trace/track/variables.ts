@@ -17,6 +17,7 @@ import { leadsOfDefault } from "./default-arguments.ts";
 import { leadOfHydration } from "./hydration.ts";
 import { leadsOfIdleLoop } from "./idle-loops.ts";
 import type { Lead, Sought } from "./leads.ts";
+import { SUPERGLOBAL } from "./request-fields.ts";
 import type { Searches } from "./searches.ts";
 import {
   isToOtherKey,
@@ -26,12 +27,11 @@ import {
   writesThatReach,
 } from "./reaching-writes.ts";
 import { leadOfContext } from "./template-engine.ts";
-import { updatesOfOneEntry, withoutOtherUpdates } from "./updates.ts";
+import { updatesOfOneEntry, withoutOtherUpdates, withoutStartOfSum } from "./updates.ts";
 import { leadOfIncluder, leadsOfViewData } from "./view-data.ts";
 import { leadsOfWrites } from "./write-leads.ts";
 
 const MAX_CHANGES = 2;
-const SUPERGLOBAL = /^\$_(GET|POST|REQUEST|COOKIE|FILES|SERVER|ENV)$/;
 
 /** The name under which code elsewhere could write to `part`. */
 function sharedName(operands: Operands, part: Expression): Bytes | undefined {
@@ -270,7 +270,10 @@ async function localLeads(
   const summands = updatesOfOneEntry(writes, sought);
   if (summands !== writes) return leadsOfWrites(summands, {});
   const isAsSought = writes.length === 1 || writes.every(({ operator }) => operator === "=");
-  const leads = leadsOfWrites(writes, isAsSought ? sought : { field: sought.field });
+  const leads = leadsOfWrites(
+    withoutStartOfSum(trace, body, writes),
+    isAsSought ? sought : { field: sought.field },
+  );
   const oldest = writes.at(-1);
   if (oldest?.operator === "=" && pathOfWrite(oldest).keys.length <= path.keys.length) {
     const isOnlyWrite = operands.writesTo(path).length === 1;

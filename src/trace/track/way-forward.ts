@@ -70,6 +70,8 @@ function lossesAmong(
     !loss.keepsText && !loss.isComputed &&
     // A text that came out was most likely not in the object that got another.
     !(isOutput && inputs.length === 0 && loss.write?.isGuess) &&
+    // A label is made of a text that came out as it was.
+    !(isOutput && leafText(loss.before)?.toLowerCase() === leafText(loss.after)?.toLowerCase()) &&
     (inputs.length > 0 || !isLibrarysOwnChoice(trace, loss))
   );
   return withoutCopies(trace, needle, rows, losses, texts.outputs);

@@ -1,0 +1,70 @@
+/** The project fired a hook that has no callback, and a callback waits under nearly that name. */
+
+import { toText } from "../../bytes.ts";
+import { textOf } from "../../php/value.ts";
+import type { SilentFailure } from "../answers/failures.ts";
+import { describeCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { literalsIn, projectFilesRun, quotedLine } from "../track/literals.ts";
+import { Needle } from "../track/needle.ts";
+import { likenessOfHooks } from "./hook-likeness.ts";
+import { callsMatching, namesOfFiring } from "./hook-names.ts";
+import { authorOf, registrations } from "./hook-registrations.ts";
+import { type ProjectFiring, projectFirings } from "./project-firings.ts";
+import { quotedCall } from "./quoted-statements.ts";
+
+const MAX_HOOKS = 30;
+
+export async function misnamedHooks(trace: Trace): Promise<SilentFailure[]> {
+  const found: SilentFailure[] = [];
+  const firings = Map.groupBy(projectFirings(trace), ({ dispatcher }) => dispatcher);
+  for (const [{ adds }, own] of firings) {
+    const added = new Set(
+      callsMatching(trace, adds?.function).flatMap((call) => [
+        textOf(trace.argument(call, 0)) ?? "",
+      ]),
+    );
+    for (const firing of own.filter(({ name }) => !added.has(name)).slice(0, MAX_HOOKS)) {
+      const failure = await namesakeOf(trace, firing, [...added]);
+      if (failure) found.push(failure);
+    }
+  }
+  return found;
+}
+
+async function namesakeOf(
+  trace: Trace,
+  { name, asked, dispatcher }: ProjectFiring,
+  added: readonly string[],
+): Promise<SilentFailure | undefined> {
+  const hasFired = (other: string): boolean =>
+    callsMatching(trace, dispatcher.fires)
+      .some((call) => namesOfFiring(trace, call, dispatcher)[0] === other);
+  const alike = Map.groupBy(added, (other) => likenessOfHooks(name, other));
+  const slips = alike.get("slip");
+  const [other, second] = slips ?? alike.get("sibling") ?? [];
+  // Several names of one pattern are a family, in which some have no callback.
+  if (other === undefined || second !== undefined || hasFired(other)) return undefined;
+  const [callback] = await registrations(trace, [other], [dispatcher.adds], []);
+  if (!callback) return undefined;
+  const author = authorOf(trace, callback.call);
+  const isOwn = trace.isFromProject(author);
+  const spelled = await literalsIn(
+    trace,
+    projectFilesRun(trace),
+    await Needle.spelled(toText(other)),
+  );
+  // A second line with that name most likely fires it.
+  if (!slips && (!isOwn || spelled.length > 1)) return undefined;
+  return {
+    call: describeCall(trace, asked),
+    count: 1,
+    isGrave: slips !== undefined,
+    fault: { kind: "misnamedHook", hook: name, other, callback: callback.label ?? "{closure}" },
+    lines: [
+      await quotedCall(trace, asked),
+      ...spelled.slice(0, 1).map(({ place }) => quotedLine(trace, place)),
+      ...isOwn ? [await quotedCall(trace, author)] : [],
+    ],
+  };
+}

@@ -1,0 +1,41 @@
+/** Where a settings file declares the key that project code asked for. */
+
+import type { Bytes } from "../../bytes.ts";
+import type { Expression } from "../../php/source/expressions.ts";
+import { routinesIn } from "../../php/source/routines.ts";
+import { leafText, textOf } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
+import { givenArguments } from "../reader/magic-calls.ts";
+import type { Trace } from "../reader/trace.ts";
+
+/** Looking a setting up takes fewer calls than this. */
+const MAX_CALLS = 200;
+
+export async function placeOfSetting(trace: Trace, ask: number): Promise<Place | undefined> {
+  const range = { from: ask, to: trace.after(ask) };
+  if (trace.isProject(ask) || range.to - ask > MAX_CALLS) return undefined;
+  for (const { method, folder } of trace.frameworks.settingLookups) {
+    const [lookup] = trace.callsNamed(method, range);
+    const key = lookup === undefined ? undefined : textOf(trace.argument(lookup, 0));
+    if (key === undefined || textOf(givenArguments(trace, ask)[0]) !== key) continue;
+    const [name, ...keys] = key.split(".");
+    const path = trace.filesRunOfProject.find((file) => file.endsWith(`/${folder}/${name}.php`));
+    const source = path && trace.source(path);
+    const [top] = source ? await routinesIn(source) : [];
+    const item = itemAt(top?.statements.find(({ kind }) => kind === "return")?.reads[0], keys);
+    if (path && item) return trace.place(path, item.line);
+  }
+  return undefined;
+}
+
+function itemAt(
+  array: Expression | undefined,
+  [name, ...rest]: readonly Bytes[],
+): Expression | undefined {
+  if (name === undefined || array?.kind !== "array") return name === undefined ? array : undefined;
+  // PHP keeps the last of two equal keys.
+  const item = array.items.findLast(({ key }) =>
+    key?.kind === "literal" && leafText(key.value) === name
+  );
+  return itemAt(item?.value, rest);
+}

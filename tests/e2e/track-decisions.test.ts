@@ -1,0 +1,129 @@
+import { has, lacks } from "../support/client.ts";
+import { scenarios } from "../support/stack.ts";
+import { scenariosWithAssignments, way } from "../support/tracking.ts";
+
+const scenario = scenariosWithAssignments(scenarios());
+
+scenario("a label that a comparison chose leads to the rows that were added up", async (s) => {
+  const source = `function parties() {
+$db = new PDO('sqlite::memory:');
+return $db->query("SELECT 6 AS heads UNION ALL SELECT 42")->fetchAll(PDO::FETCH_OBJ);
+}
+function expected() {
+$sum = 0;
+foreach (parties() as $party) {
+$sum += $party->heads;
+}
+return $sum;
+}
+function level() {
+$spare = 48 - expected();
+if ($spare <= 0) {
+return 'Sold out';
+}
+return 'Open';
+}
+echo level();`;
+  const answer = await way(s, source, "Sold out");
+  has(answer, "⇒ expected() = 48", "$sum += $party->heads;");
+  has(answer, "read from the database: SELECT 6 AS heads");
+  lacks(answer, /\$sum = 0;/);
+});
+
+scenario("a sum that is reset in its loop keeps that line", async (s) => {
+  const source = `foreach ([[1200, 34], [5600, 78]] as $order) {
+$sum = 0;
+foreach ($order as $price) $sum += $price;
+}
+echo 'Total ' . $sum;`;
+  has(await way(s, source, "Total 5678"), "← :3  $sum = 0;");
+});
+
+scenario("a part of a match comes with its pattern and its text, once", async (s) => {
+  const source = (next) =>
+    `function minutes($text) {
+if (preg_match('/(\\d+) h/', $text, $m)) {
+return $m[1] * 61;
+}
+}
+$v0 = minutes('2.5 hours');
+${next}`;
+  const steps = Array.from({ length: 9 }, (_, at) => `$v${at + 1} = $v${at} + 1;`).join("\n");
+  for (const [next, text] of [["echo $v0;", "305"], [`${steps}\necho $v9;`, "314"]]) {
+    const answer = await way(s, source(next), text);
+    has(answer, /preg_match.*\$text = "2.5 hours"/);
+    lacks(answer, /preg_match[^]*preg_match/);
+  }
+});
+
+scenario("an arm of a match leads into the call that decided for it", async (s) => {
+  if (s.php < 8) return;
+  const source = `function closed() { return false; }
+function taken() { return 1234; }
+function clashes() { return taken() > 1000; }
+$problem = match (true) {
+closed() || clashes() => 'Not available',
+strlen('a') > 2 => 'Too long',
+default => '',
+};
+echo $problem;`;
+  has(await way(s, source, "Not available"), "taken() = 1234");
+});
+
+scenario(
+  "of arrays that are joined or unpacked, only the one with the key is followed",
+  async (s) => {
+    if (s.php < 8) return;
+    const source = `function plot() { return strtoupper('mill lane'); }
+function rent($plot, $months) { return $months * 617; }
+function show($values) { echo 'Rent ' . $values['rent']; }
+$terms = ['plot' => plot(), 'months' => intdiv(24, 12)];
+show($terms + ['rent' => rent(...$terms)]);`;
+    const answer = await way(s, source, "1234");
+    has(answer, "⇒ $months = 2", "intdiv(24, 12)");
+    lacks(answer, "strtoupper");
+  },
+);
+
+scenario("a query's text of several lines is shown beyond its first", async ({ write, call }) => {
+  await write({
+    "a.php": `<?php
+function guests($db, $status) {
+return $db->query(
+sprintf(
+'SELECT name FROM ' . strtolower('GUESTS') . "
+WHERE status <> '%s'
+ORDER BY name",
+$status
+)
+)->fetchAll();
+}
+$db = new PDO('sqlite::memory:');
+$db->exec("CREATE TABLE guests (name, status); INSERT INTO guests VALUES (char(74, 111, 97, 110), 'late')");
+echo count(guests($db, 'late'));`,
+  });
+  has(await call("run_command", { command: "php a.php", track: "Joan" }), /^6 +WHERE status <>/m);
+});
+
+scenario("a request's field that was unset has that line", async ({ write, call, url }) => {
+  await write({
+    "list.php": `<?php
+function strip($patterns) {
+foreach (array_keys($_GET) as $name) {
+if (fnmatch($patterns[0], $name)) {
+$GLOBALS['seen'][$name] = $_GET[$name];
+unset($_GET[$name]);
+unset($_GET['other']);
+}
+}
+}
+strip(['ac*']);
+foreach (['captioned', 'signed'] as $key) echo "<option value=\\"$key\\">" . ucfirst($key);`,
+  });
+  const answer = await call("request", {
+    url: url("list.php?access=captioned"),
+    track: "captioned",
+  });
+  has(answer, "unset($_GET[$name]);");
+  lacks(answer, "lost or replaced");
+});
