@@ -20,6 +20,12 @@ function withBareColumns(sql: string): string {
   return table ? sql.replaceAll(` ${table}.`, " ").replaceAll(`(${table}.`, "(") : sql;
 }
 
+/** A join to the largest or smallest of a column chooses the row, as that of Laravel's `latestOfMany` does. */
+function chooserIn(joins: string): string {
+  const [chooser] = /\bjoin \(select (max|min)\([^()]+\)/i.exec(joins) ?? [];
+  return chooser ? `${chooser} … ` : "";
+}
+
 /** As `briefSelect`, within `length`. Its table's name goes first, then its joins, and then the middle of its conditions. */
 export function shortenedSql(sql: string, length: number): string {
   const whole = briefSelect(sql);
@@ -29,8 +35,8 @@ export function shortenedSql(sql: string, length: number): string {
   const short = join < 0 || where < join
     ? brief
     : `${brief.slice(0, join).replace(/( (inner|left|right|outer))* $/i, "")} … ${
-      brief.slice(where)
-    }`;
+      chooserIn(brief.slice(join, where))
+    }${brief.slice(where)}`;
   if (short.length <= length) return short;
   const [start, end] = [short.slice(0, 0.6 * length - 1), short.slice(1 - 0.4 * length)];
   return `${start.replace(/ \S{0,30}$/, "")} … ${end.replace(/^\S{0,30} /, "")}`;

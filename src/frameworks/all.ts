@@ -49,6 +49,7 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   storedRoutes: FRAMEWORKS.flatMap(({ storedRoutes }) => storedRoutes ?? []),
   keyedLists: FRAMEWORKS.flatMap(({ keyedLists }) => keyedLists ?? []),
   queryFilters: FRAMEWORKS.flatMap(({ queryFilters }) => queryFilters ?? []),
+  cacheReaders: FRAMEWORKS.flatMap(({ cacheReaders }) => cacheReaders ?? []),
   queryOptions: FRAMEWORKS.flatMap(({ queryOptions }) => queryOptions ?? []),
   valueConversions: FRAMEWORKS.flatMap(({ valueConversions }) => valueConversions ?? []),
   keyMakers: FRAMEWORKS.flatMap(({ keyMakers }) => keyMakers ?? []),

@@ -50,6 +50,8 @@ export interface Framework {
   readonly storedRoutes?: readonly StoredRoutes[];
   /** These key a list by a field of its items, and keep only the last item of each key. */
   readonly keyMakers?: readonly string[];
+  /** These take a key first, and call their callback only if the cache lacks it. */
+  readonly cacheReaders?: RegExp;
   /** These call a callback for each item, until it gives `false`. */
   readonly stoppableLoops?: readonly string[];
   readonly fieldGuards?: readonly FieldGuard[];

@@ -102,6 +102,7 @@ export const LARAVEL: Framework = {
     reason: "merge() goes by a model's id, whatever its class",
   }],
   keyMakers: ["Illuminate\\Support\\Collection::keyBy"],
+  cacheReaders: /^Illuminate\\Cache\\Repository::(remember(Forever)?|flexible)$/,
   stoppableLoops: [
     "Illuminate\\Support\\Collection::each",
     "Illuminate\\Support\\LazyCollection::each",

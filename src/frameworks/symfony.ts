@@ -51,6 +51,7 @@ export const SYMFONY: Framework = {
       "Symfony\\Component\\Form\\Extension\\Core\\DataAccessor\\PropertyPathAccessor::setValue",
     mark: "Component\\Validator\\Constraints",
   }],
+  cacheReaders: /^Symfony\\Component\\Cache\\Adapter\\\w+Adapter::get$/,
   translators: ["Symfony\\Component\\Translation\\Translator::trans"],
   layouts: [{ marker: "bin/console", vendor: ["var/cache"] }],
   throws: {

@@ -17,6 +17,7 @@ export interface FrameworkCalls {
   readonly valueConversions: readonly ValueConversions[];
   readonly storedRoutes: readonly StoredRoutes[];
   readonly queryFilters: readonly QueryFilter[];
+  readonly cacheReaders: readonly RegExp[];
   readonly stoppableLoops: readonly string[];
   /** How the class of an entity's proxy begins. */
   readonly proxyPrefixes: readonly RegExp[];

@@ -18,6 +18,13 @@ Route::get('/total', function () {
     $order = Order::find(7);
     return ['total' => $order->qty * 5503];
 });
+class Regular extends User {
+    protected $table = 'users';
+    function lastOrder() {
+        return $this->hasOne(Order::class, 'user_id')->latestOfMany();
+    }
+}
+Route::get('/latest', fn () => ['due' => Regular::find(1)->lastOrder->qty * 5503 . ' pence']);
 Route::get('/pluck', function () {
     $names = User::all()->pluck('name');
     return ['customer' => $names[1]];
@@ -84,6 +91,12 @@ laravel("a middleware of the framework that refuses names the route", async ({ c
       `the URL matched ${path}, the route of {closure} at ${at(ROUTES, mark)}`,
     );
   }
+});
+
+laravel("a field of a relation has the line and the join that chose its row", async (s) => {
+  const outcome = await s.call("request", { url: s.url("latest") });
+  const answer = await s.call("trace", { track: /"due":"(\d+)/.exec(outcome)[1] });
+  has(answer, "join (select MAX(", "->latestOfMany();");
 });
 
 const symfony = realScenarios("symfony", {

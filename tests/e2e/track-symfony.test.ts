@@ -58,6 +58,16 @@ class HireController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstract
         $bands = $this->cached($cache);
         return $this->render('bands.html.twig', ['bands' => $bands]);
     }
+    #[Route('/rates')]
+    function rates() {
+        $cache = new \Symfony\Component\Cache\Adapter\FilesystemAdapter('hire', 0, $this->kernel->getCacheDir());
+        $rate = $cache->get($this->keyOf('Main'), fn () => 7);
+        return $this->json($this->doubled($rate));
+    }
+    function keyOf($name) {
+        return 'rate.' . strtolower($name);
+    }
+    function doubled($rate) { return 2 * $rate; }
     function cached($cache) {
         return $cache->get('bands', fn () => [['hourly' => 617 * 2]]);
     }
@@ -102,6 +112,12 @@ symfony("a round number is followed through a template's loop", async (s) => {
 symfony("a cache that answered stays in a long way", async (s) => {
   await s.call("request", { url: s.url("bands") });
   has(await track(s, "bands", "1,234"), "get() did not call its closure");
+});
+
+symfony("the story quotes a line that the cache answered, and its key's maker", async (s) => {
+  const story = () => s.call("request", { url: s.url("rates"), trace: true });
+  lacks(await story(), "from the cache");
+  has(await story(), /fn \(\) => 7\);.*from the cache/, "return 'rate.' . strtolower($name);");
 });
 
 symfony("a small number that the container injected names its service", async (s) => {

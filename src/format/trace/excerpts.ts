@@ -69,6 +69,7 @@ function textOf(excerpt: Excerpt, numbers: ReadonlySet<number>): string {
     const notes = [
       ...notesOf(line, excerpt.call.result).slice(-MAX_NOTES),
       ...isExit && number < excerpt.lastLine ? ["returned here"] : [],
+      ...line.isCacheHit ? ["from the cache"] : [],
       ...isSkipped ? ["not run"] : [],
       ...referenceLine ? [`writes through the reference that line ${referenceLine} left`] : [],
       ...changesGivenDate ? [`changed in place${calledAt(excerpt.call)}`] : [],

@@ -35,6 +35,8 @@ export interface ExcerptLine extends ViewedLine {
   readonly isSkipped: boolean;
   /** It changes a date in place, and so for all that hold the object. */
   readonly changesGivenDate: boolean;
+  /** A cache answered it, and did not call its closure. */
+  readonly isCacheHit: boolean;
   /** It is a `foreach` whose variable is still a reference from the loop on that line. */
   readonly referenceLine?: number;
 }

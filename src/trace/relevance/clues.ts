@@ -16,11 +16,12 @@ import { projectCallsBelow } from "../reader/own-calls.ts";
 import { parseTarget } from "../reader/rows.ts";
 import type { Trace } from "../reader/trace.ts";
 import { regexEscape } from "../track/patterns.ts";
+import { cluesOfCacheHits } from "./cache-clues.ts";
 import { dateChanges, localeChange, zoneChange } from "./date-clues.ts";
 import { cluesOfOddAnswers } from "./answer-clues.ts";
 import { cluesOfRequestField } from "./field-clues.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
-import { cluesOfFragments } from "./query-callbacks.ts";
+import { cluesOfFragments, cluesOfRelation } from "./query-callbacks.ts";
 import { type Clue, sharing } from "./rank.ts";
 import { cluesOfIdleListeners, cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
 
@@ -49,9 +50,11 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
         ...await cluesOfUpdates(trace, findings.roots),
         ...cluesOfIdleListeners(trace, findings.roots),
       ];
-      return clues.length > 0
-        ? clues
-        : [...cluesOfShortStory(trace, findings), ...cluesOfOddAnswers(trace, findings.roots)];
+      return clues.length > 0 ? clues : [
+        ...cluesOfShortStory(trace, findings),
+        ...cluesOfOddAnswers(trace, findings.roots),
+        ...cluesOfCacheHits(trace, findings.roots),
+      ];
     }
     case "call":
       return atEnds(trace, [findings.call.number].filter((call) => trace.isProject(call)), 1)
@@ -161,6 +164,9 @@ function cluesOfTrack(trace: Trace, answer: TrackAnswer): Clue[] {
       event.kind === "read" && textOf(event.crossing.query?.sql) || []
     )
       .slice(0, 2).flatMap((sql) => cluesOfFragments(trace, toText(sql), 2)),
+    ...steps.flatMap(({ event, call }) =>
+      event.kind === "read" ? cluesOfRelation(trace, call) : []
+    ),
     ...cluesOfMemos(trace, steps.map(({ call }) => call)),
     ...sharing(wasStored ? [] : holders.filter(isOnward), isTraced ? 0.5 : 2),
     ...answer.isUnsaved && receivers.length > 0

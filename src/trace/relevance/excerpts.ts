@@ -15,6 +15,7 @@ import { registrationOf } from "../questions/hook-registrations.ts";
 import { describeCall } from "../reader/describe.ts";
 import { isModelUpkeep } from "../reader/own-calls.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
+import { cacheHitIn } from "./cache-clues.ts";
 import { isRepeatedResult } from "./memo-clues.ts";
 import { type Clue, rankCalls, type RankedCall } from "./rank.ts";
 import { isRoutineCall } from "./routine-calls.ts";
@@ -81,7 +82,17 @@ export async function excerptsFor(
         const changesGivenDate = statement !== undefined &&
           changesGivenDateIn(trace, ranked.body, statement);
         const referenceLine = statement && referenceLoopBefore(routine, statement)?.line;
-        return { ...line, branch: statement?.branch, isSkipped, changesGivenDate, referenceLine };
+        const isCacheHit = line.values.some(({ call, count }) =>
+          call && count === 1 && cacheHitIn(trace, call)
+        );
+        return {
+          ...line,
+          branch: statement?.branch,
+          isSkipped,
+          changesGivenDate,
+          isCacheHit,
+          referenceLine,
+        };
       }),
       lastLine: routine.statements.at(-1)?.line ?? 0,
       parts,

@@ -5,6 +5,7 @@ import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { textOf } from "../../php/value.ts";
 import { type Body, isAssignment, lineOfEvent, spans } from "../flow/body.ts";
 import { fragmentsOfQuery } from "../questions/query-fragments.ts";
+import { leadingCall } from "../reader/describe.ts";
 import { projectCallsBelow } from "../reader/own-calls.ts";
 import { publishedFolderOf } from "../reader/published-code.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -69,6 +70,18 @@ export function cluesOfQueryFilters(trace: Trace, text: string): Clue[] {
     return [filter, ...enabled]
       .map((call) => ({ call, offset: trace.end(call), weight: WEIGHT, isTelling: true }));
   });
+}
+
+/** The method of a relation that a read loaded, if it does more than name the other model. */
+export function cluesOfRelation(trace: Trace, fetch: number): Clue[] {
+  const read = leadingCall(trace, fetch);
+  const [relation] = trace.callee(read).shortName === "__get" ? projectCallsBelow(trace, read) : [];
+  const isNarrowed = relation !== undefined && relation < fetch &&
+    trace.callee(relation).shortName === textOf(trace.argument(read, 0))?.toLowerCase() &&
+    trace.children(relation).filter((call) => trace.isFromProject(call)).toArray().length > 1;
+  return isNarrowed
+    ? [{ call: relation, offset: trace.end(relation), weight: 2, isTelling: true }]
+    : [];
 }
 
 /** The project's named scopes that a library called with the query's builder, as the statement ran. */

@@ -49,7 +49,8 @@ function isRecordAskedFor(result: Value | undefined, args: readonly Value[]): bo
     asked.some(({ leaf, keys }) => {
       const text = leafText(leaf) ?? "";
       return fields.some((field) =>
-        leafText(field.leaf) === text && (isDistinctive(text) || field.keys.at(-1) === keys.at(-1))
+        leafText(field.leaf) === text &&
+        (isDistinctive(text) || field.keys.at(-1) === (keys.at(-1) ?? "id"))
       );
     });
 }
