@@ -2,6 +2,7 @@ import { has, lacks } from "../support/client.ts";
 import { realScenarios } from "../support/real-apps.ts";
 
 const CONTROLLER = "src/Controller/HireController.php";
+const CARD = "<h2>Meeting: {{ item.title }}</h2>\n";
 
 const symfony = realScenarios("symfony", {
   servers: ["nginx"],
@@ -16,6 +17,14 @@ services:
       "{% for label, amount in lines %}<li>{{ label }}: {{ amount|number_format }}</li>{% endfor %}\n",
     "templates/bands.html.twig":
       "{% for band in bands %}<li>{{ band.hourly|number_format }}</li>{% endfor %}\n",
+    "config/packages/twig.yaml": 'twig: { paths: ["%kernel.project_dir%/branding"] }\n',
+    "templates/board/show.html.twig":
+      "{{ include('parts/card.html.twig') }} {{ include('parts/foot.html.twig') }}\n",
+    "templates/parts/show.html.twig": "<h1>Parts of {{ item.maker }}</h1>\n",
+    "templates/parts/card.html.twig":
+      `${CARD}<p>At {{ item.venue }}</p>\n<p>Doors open early</p>\n`,
+    "branding/parts/card.html.twig": CARD,
+    "templates/parts/foot.html.twig": "Thank you\n",
     "src/Entity/Year.php": `<?php
 namespace App\\Entity;
 class Year {
@@ -70,6 +79,11 @@ class HireController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstract
     function doubled($rate) { return 2 * $rate; }
     function cached($cache) {
         return $cache->get('bands', fn () => [['hourly' => 617 * 2]]);
+    }
+    #[Route('/board')]
+    function board() {
+        $item = ['title' => 'Plots', 'venue' => ucwords('the pavilion'), 'maker' => ucwords('acme works')];
+        return $this->render('board/show.html.twig', ['item' => $item]);
     }
     #[Route('/fee')]
     function fee() { return new Response('Fee ' . $this->kernel->getContainer()->get('hire.year')->fee()); }
@@ -137,4 +151,11 @@ symfony("a getter that joins fields leads to the query of its own entity", async
 symfony("a filter is shown where it narrowed a query, and only there", async (s) => {
   has(await track(s, "narrowed", "Product 7"), "->enable('cheap');", '"$alias.id < 3"');
   lacks(await track(s, "unnarrowed", "Pieces"), "addFilterConstraint");
+});
+
+symfony("a template's copy that lacks a field or a text names its original", async (s) => {
+  const told = "branding/parts/card.html.twig ran, and lacks what a template of its name has:\n";
+  has(await track(s, "board", "The Pavilion"), `${told}templates/parts/card.html.twig:2`);
+  has(await track(s, "board", "Doors open early"), `${told}templates/parts/card.html.twig:3`);
+  lacks(await track(s, "board", "Acme Works"), "a template of its name");
 });

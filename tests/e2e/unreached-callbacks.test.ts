@@ -3,11 +3,19 @@ import { realScenarios } from "../support/real-apps.ts";
 
 const servers = ["nginx"];
 const NOTES = "wp-content/plugins/notes/notes.php";
+const NOTE = "<article class='note'>A note</article>\n";
 
 const wordpress = realScenarios("wordpress", {
   servers,
   files: {
+    "wp-content/plugins/notes/templates/head.php": "<h1>Notes</h1>\n",
+    "wp-content/plugins/notes/templates/note.php": `${NOTE}<p>Keep it cool and dry</p>\n`,
+    "wp-content/themes/plain/notes/note.php": NOTE,
     [NOTES]: `<?php
+function notes_get_template($name) {
+    include locate_template("notes/$name") ?: __DIR__ . "/templates/$name";
+}
+add_action('wp_ajax_nopriv_note', fn () => array_map('notes_get_template', ['head.php', 'note.php']));
 function notes_once($text) {
     remove_filter('notes_text', 'notes_once', 13); // remove
     return $text;
@@ -125,6 +133,15 @@ wordpress("a hook without a callback names its sibling that nothing fires", asyn
     "add_action('notes_voucher_issued', 'notes_other');",
   );
   lacks(story, "fired notes_letter_sent");
+});
+
+wordpress("a theme's copy of a plugin's template names the line that it lacks", async (s) => {
+  const url = s.url("wp-admin/admin-ajax.php?action=note");
+  has(
+    await s.call("request", { url, track: "Keep it cool and dry" }),
+    "wp-content/themes/plain/notes/note.php ran, and lacks",
+    "wp-content/plugins/notes/templates/note.php:2",
+  );
 });
 
 wordpress("a skipped priority is listed without a question about its hook", async (s) => {

@@ -69,7 +69,7 @@ export function formatTrack(
   const told = [...stepsIn(origins), ...losses, ...changes, ...quoted].map(({ place }) =>
     at(place)
   );
-  const kept = decisive.length > 0
+  const kept = decisive.length > 0 || answer.overridden
     ? excerptsOfFailures(
       excerpts,
       answer.failures.filter(({ isNear }) => isNear),
@@ -152,6 +152,10 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
     exits.some(({ query }) => query?.areValuesEarly) &&
       `A bound variable is read as the query runs. For what it held then, see ${seeStream("sql")}.`,
     last && !answer.silentLoss && bound.length === 0 && `Last held: ${sightingRow(last)}`,
+    answer.overridden && [
+      `${answer.overridden.ran} ran, and lacks what a template of its name has:`,
+      `${at(answer.overridden.place)}  ${showCode(answer.overridden.code)}`,
+    ],
     answer.keyReaders && formatKeyReaders(answer.keyReaders),
     section(
       "Tests that may have left its record out (a guess):",

@@ -15,6 +15,7 @@ import {
 
 export type Expression = { readonly code: string; readonly line: number } & ExpressionForm;
 export type CallExpression = Expression & { readonly kind: "call" };
+export type ChoiceExpression = Expression & { readonly kind: "choice" };
 export type MemberExpression = Expression & { readonly kind: "member" };
 
 interface ArrayItem {

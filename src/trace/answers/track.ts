@@ -227,6 +227,11 @@ export interface StoringCall {
   readonly crossing: Crossing;
 }
 
+/** A line of a template that did not run. `ran` has the same name, and lacks that line's text or key. */
+export interface OverriddenTemplate extends QuotedLine {
+  readonly ran: string;
+}
+
 /** The project lines that name the key under which a text was last seen, or else a similar one. */
 export interface KeyReaders {
   readonly key: string;
@@ -275,6 +280,7 @@ export interface TextWay {
   /** Where it was last seen, unless `receivers` tell that better. */
   readonly last?: Sighting;
   readonly keyReaders?: KeyReaders;
+  readonly overridden?: OverriddenTemplate;
   readonly selections: readonly Selection[];
   /** For a text that was never seen. */
   readonly nearest: readonly Sighting[];

@@ -1,7 +1,11 @@
 /** A text that is one option of a `??`, a `?:` or a `match` came out, or did not, by that choice. */
 
 import { toBytes } from "../../bytes.ts";
-import { type Expression, inOrderOfEvaluation } from "../../php/source/expressions.ts";
+import {
+  type ChoiceExpression,
+  type Expression,
+  inOrderOfEvaluation,
+} from "../../php/source/expressions.ts";
 import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { rewoundTo } from "../flow/body.ts";
 import { possibleOptions } from "../flow/conditions.ts";
@@ -11,8 +15,6 @@ import type { FoundStep, Lead } from "./leads.ts";
 import type { Needle } from "./needle.ts";
 import { latestRunAt, type TurnPicker } from "./statements-at.ts";
 import { turnsOf, turnThatPassed } from "./turns.ts";
-
-type ChoiceExpression = Expression & { readonly kind: "choice" };
 
 export async function choiceOf(
   trace: Trace,

@@ -2,12 +2,7 @@
 
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { outputArguments } from "../../php/source/by-reference.ts";
-import {
-  type Expression,
-  inOrderOfEvaluation,
-  itemsIn,
-  partsOf,
-} from "../../php/source/expressions.ts";
+import { type Expression, itemsIn, partsOf } from "../../php/source/expressions.ts";
 import { entriesIn, entryNamed, isCompound, leafText, type Value } from "../../php/value.ts";
 import { isDate } from "../flow/date-changes.ts";
 import type { Operands } from "../flow/operands.ts";
@@ -37,16 +32,6 @@ export function holds(operands: Operands, part: Expression, { needle }: Sought):
 export function namesCase(part: Expression, { needle }: Sought): boolean {
   return part.kind === "constant" && needle?.isSpelled === false &&
     needle.text.endsWith(`::${toBytes(part.name)}`);
-}
-
-/** The parts of the tests that chose a constant option. Of a `match`, only its head and that arm count. */
-export function decidersOf(
-  { tests, options, arms }: Expression & { kind: "choice" },
-  option: Expression | undefined,
-): Expression[] {
-  if (option?.kind !== "literal" && option?.kind !== "constant") return [];
-  const arm = arms?.[options.indexOf(option)];
-  return (arm?.length ? [...tests.slice(0, 1), ...arm] : tests).flatMap(inOrderOfEvaluation);
 }
 
 /** The name by which a part asks for its value, as in `$row['qty']` and `config('shop.vat')`. */

@@ -83,6 +83,11 @@ async function linesByName(
   return found;
 }
 
+/** A template has the key after a dot, an arrow, a quote or a `$`. */
+export function readsKey(line: string, key: string): boolean {
+  return KEY.test(key) && new RegExp(`[.>'"$]${key}\\b`).test(line);
+}
+
 function isNamedBy(key: string, name: string): boolean {
   return name === key || key.length >= RARE_LENGTH && name.endsWith(`_${key}`);
 }

@@ -1,29 +1,26 @@
 /** Gathers the operands of one statement that made a value, and the leads back from them. */
 
 import {
+  type ChoiceExpression,
   type Expression,
-  inOrderOfEvaluation,
   type MemberExpression,
   partsOf,
 } from "../../php/source/expressions.ts";
 import { entryNamed, isCompound, isEmpty, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { isArithmetic } from "../flow/arithmetic.ts";
-import { possibleOptions } from "../flow/conditions.ts";
 import { definitionOf } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
 import { calledName } from "../reader/magic-calls.ts";
-import { isCutValue, parseTracedValue } from "../reader/values.ts";
+import { parseTracedValue } from "../reader/values.ts";
 import { leadsOfColumn } from "./columns.ts";
 import { channelRead } from "./crossings.ts";
 import { leadsOfDeclaration } from "./declarations.ts";
 import {
   askedName,
   compactedToFollow,
-  decidersOf,
   type FollowedOperand,
   formattedDay,
-  holds,
   inputsIn,
   inputsOf,
   inputsToFollow,
@@ -37,6 +34,7 @@ import { fillingOf, holderWithoutKey, wasFoundUnset, wasLoadedWith } from "./key
 import type { Lead, Sought } from "./leads.ts";
 import type { Searches } from "./searches.ts";
 import { Needle } from "./needle.ts";
+import { readChoice } from "./taken-options.ts";
 import { skipsCallback } from "./uncalled.ts";
 import { leadsOfOwnObject } from "./own-object.ts";
 import { SENDS_SQL } from "./queries.ts";
@@ -245,57 +243,19 @@ export class StatementReading {
     }
   }
 
-  async #addChoice(choice: Expression & { kind: "choice" }, sought: Sought): Promise<void> {
-    const [{ tests }, options] = [choice, possibleOptions(this.#operands, choice)];
+  async #addChoice(choice: ChoiceExpression, sought: Sought): Promise<void> {
+    const { trace } = this.#searches;
     this.isCopy = false;
-    await this.addValues(tests);
-    const [holder, twin] = options.filter((option) =>
-      holds(this.#operands, option, sought) || namesCase(option, sought)
-    );
-    const mayBe = (option: Expression): boolean => {
-      const wasSkipped = option.kind === "call" && !this.#operands.callOf(option);
-      const value = this.#operands.valueOf(option)?.value;
-      return !wasSkipped && !(sought.needle && value && !isCutValue(value));
-    };
-    // Only its tests explain why a constant was chosen.
-    for (const part of decidersOf(choice, holder)) {
-      const isOwnTest = tests.length > 1 && tests.includes(part) &&
-        this.#searches.trace.isProject(this.#operands.callOf(part) ?? 0);
-      if (isOwnTest || part.kind === "variable" && this.shown.has(part.code)) {
-        await this.#add(part, {});
-      } else if (part === tests[0] && part.code === "$this") {
-        this.leads.push(...await leadsOfOwnObject(this.#searches.trace, this.#operands.body.frame));
-      }
-    }
-    const answer = tests.length > 1 && this.#lastOwnCallAmong(decidersOf(choice, holder));
-    if (answer && !tests.includes(answer)) await this.#add(answer, {});
-    const [test, otherTest] = tests;
-    const isLookedUp = test && !otherTest && (test.kind === "member" || test.kind === "call");
-    if (isLookedUp && holder?.kind === "literal") await this.#add(test, {});
-    // Before a default, the option that was missing is what matters.
-    const passed = holder && tests.length === 0 ? options.slice(0, options.indexOf(holder)) : [];
-    for (const option of passed) await this.#add(option, {});
-    const taken = holder ? [holder] : options.filter(mayBe);
-    // Of a `match`, the arm tells more than the head.
-    if (tests.length > 1 && taken.length === 1 && !twin) {
-      this.item = taken[0];
-      const others = tests.filter(({ line }) =>
-        line !== this.item?.line && line > this.#operands.statement.line
-      );
-      const own = decidersOf(choice, holder).map(({ code }) => code);
-      for (const { code } of others.flatMap(inOrderOfEvaluation)) {
-        if (!this.item?.code.includes(code) && !own.includes(code)) this.shown.delete(code);
-      }
-    }
+    await this.addValues(choice.tests);
+    const { reasons, isByOwnObject, taken, arm } = readChoice(trace, this.#operands, choice, {
+      sought,
+      isKnown: ({ code }) => this.shown.has(code),
+    });
+    for (const reason of reasons) await this.#add(reason, {});
+    if (isByOwnObject) this.leads.push(...await leadsOfOwnObject(trace, this.#operands.body.frame));
+    if (arm) this.item = arm.option;
+    for (const code of arm?.otherTests ?? []) this.shown.delete(code);
     for (const option of taken) await this.#add(option, sought);
-  }
-
-  /** Of `a() || b()`, the last call that ran decided. */
-  #lastOwnCallAmong(parts: readonly Expression[]): Expression | undefined {
-    const last = parts.findLast((part) => part.kind === "call" && this.#operands.callOf(part));
-    return last && this.#searches.trace.isProject(this.#operands.callOf(last) ?? 0)
-      ? last
-      : undefined;
   }
 
   async #addConstant(part: Expression & { kind: "constant" }, { needle }: Sought): Promise<void> {

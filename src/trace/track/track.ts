@@ -1,11 +1,18 @@
 /** Follows a text through a run, both ways. */
 
+import { toBytes, toText } from "../../bytes.ts";
 import { isSamePlace } from "../../project/place.ts";
-import type { KeyReaders, SilentLoss, TextWay } from "../answers/track.ts";
+import {
+  type KeyReaders,
+  type OverriddenTemplate,
+  type SilentLoss,
+  type TextWay,
+} from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
 import { captureEndedBy } from "./captures.ts";
-import { lastKeyOf, readersOfKey } from "./key-readers.ts";
+import { lastKeyOf, readersOfKey, readsKey } from "./key-readers.ts";
 import { lastSightings, nearestSightings } from "./last-sightings.ts";
+import { overriddenTemplateWith } from "./overridden-templates.ts";
 import { printedSpelling } from "./respelling.ts";
 import { Searches } from "./searches.ts";
 import { lastHolders } from "./receivers.ts";
@@ -41,6 +48,7 @@ export async function track(trace: Trace, given: string, texts: RunTexts): Promi
     silentLoss: await silentLossOfNote(trace, sightings, forward, back),
     ...await lastSightings(trace, sightings, forward),
     keyReaders: await keyReadersOfNote(trace, sightings, forward, back),
+    overridden: overriddenOfNote(trace, sightings, forward),
     nearest: isTraced || isOutput ? [] : await nearestSightings(trace, text),
     // What holds an echoed text is the whole page.
     holders: wasEchoed || back.basis === "context"
@@ -65,6 +73,21 @@ async function keyReadersOfNote(
     : undefined;
   // The excerpts have the lines that name a request's field.
   return readers?.isSimilar || sightings.inputs.length === 0 ? readers : undefined;
+}
+
+/** A text that went nowhere may stand in a template that another replaced, or be printed there by its key. */
+function overriddenOfNote(
+  trace: Trace,
+  sightings: Sightings,
+  { exits, losses }: WayForward,
+): OverriddenTemplate | undefined {
+  const { needle, isOutput, isCommon } = sightings;
+  if (isOutput || isCommon || exits.length + losses.length > 0) return undefined;
+  const key = toText(lastKeyOf(trace, sightings) ?? "");
+  return overriddenTemplateWith(
+    trace,
+    (line) => needle.isDistinctive && needle.isIn(toBytes(line)) || readsKey(line, key),
+  );
 }
 
 async function silentLossOfNote(
