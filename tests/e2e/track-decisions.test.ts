@@ -127,3 +127,88 @@ foreach (['captioned', 'signed'] as $key) echo "<option value=\\"$key\\">" . ucf
   has(answer, "unset($_GET[$name]);");
   lacks(answer, "lost or replaced");
 });
+
+const BOOKINGS = `$rows = [['paid', 1200], ['settled', 900], ['paid', 34], ['void', 5]];
+[$sum, $live] = [0, ['paid']];
+foreach ($rows as [$status, $seats]) {`;
+
+scenario("a sum says which items a test in its loop left out", async (s) => {
+  const bodies = [
+    "if (in_array($status, $live)) {\n$sum += $seats;\n}",
+    "if (!in_array($status, $live)) continue;\n$sum += $seats;",
+    "if (!in_array($status, $live)) {\n$other = 1;\n} else {\n$sum += $seats;\n}",
+  ];
+  for (const body of bodies) {
+    has(
+      await way(s, `${BOOKINGS}\n${body}\n}\necho 'Taken ' . $sum;`, "1234"),
+      /left out 2 of 4, first by #\d+ in_array\("settled", \["paid"\]\) = false/,
+    );
+  }
+  const all =
+    `${BOOKINGS}\nif (is_string($status)) {\n$sum += $seats;\n}\n}\necho 'Taken ' . $sum;`;
+  lacks(await way(s, all, "2139"), "left out");
+  const plain = all.replace("is_string($status)", "$status === 'paid'");
+  has(await way(s, plain, "1234"), "under if ($status === 'paid')");
+});
+
+scenario("a list that stayed empty leads to what its loop's test was given", async (s) => {
+  const source = `function district($code) { return substr($code, 0, 4); }
+function drivers($code) {
+$found = [];
+foreach ([['SY3'], ['SY1']] as $districts) {
+if (array_intersect([district($code)], $districts)) {
+$found[] = $districts;
+}
+}
+return $found;
+}
+echo 'Drivers: ' . json_encode(['all' => drivers('SY38XQ')]);`;
+  const answer = await way(s, source, 'Drivers: {"all":[]}');
+  has(answer, "left out 2 of 2", "return substr($code, 0, 4);");
+});
+
+scenario("a test of a list loses nothing, and other letter case is named", async (s) => {
+  const source = `$item = strrev('snoillacs');
+$isFine = !array_intersect([$item, 'bunching'], ['alliums']);
+echo $isFine ? ucfirst(strrev('snoillacs')) : '';`;
+  const answer = await way(s, source, "scallions");
+  has(answer, 'is not in stdout (only as "Scallions")');
+  lacks(answer, "was dropped");
+});
+
+scenario("a merge that replaces an inner array by a part of it is listed", async (s) => {
+  const story = async (own) => {
+    await s.write({
+      "a.php": `<?php
+$base = ['vat' => 20, 'deposit' => ['city' => 50, 'cargo' => 250], 'days' => [1, 2]];
+echo json_encode(array_replace($base, ${own}));`,
+    });
+    return await s.call("run_command", { command: "php a.php", trace: true });
+  };
+  has(
+    await story("['deposit' => ['city' => 60]]"),
+    "array_replace() replaced the inner array deposit whole, and so lost its cargo",
+  );
+  const meant = [
+    "['deposit' => ['flat' => 60]]",
+    "['days' => [1]]",
+    "['deposit' => [], 'a' => [1]]",
+  ];
+  for (const own of meant) lacks(await story(own), "inner array");
+});
+
+scenario("a value from a table of caches has the function that made its key", async (s) => {
+  await s.write({
+    "a.php": `<?php
+function keyOf($parts) {
+return 'contents_' . md5(json_encode($parts));
+}
+function cached($db, $parts) {
+$key = keyOf($parts);
+$row = $db->query("SELECT char(75, 97, 108, 101) || ' 250g' AS value WHERE '$key' <> ''")->fetch();
+return $row['value'];
+}
+echo cached(new PDO('sqlite::memory:'), ['small', 7]);`,
+  });
+  has(await s.call("run_command", { command: "php a.php", track: "Kale 250g" }), '["small",7]');
+});

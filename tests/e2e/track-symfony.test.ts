@@ -12,7 +12,8 @@ const symfony = realScenarios("symfony", {
 services:
   hire.year: { class: App\\Entity\\Year, arguments: [4], public: true }
 `,
-    "translations/messages.en.yaml": "hire.taken: The hall is taken\n",
+    "translations/messages.en.yaml":
+      "hire: { taken: The hall is taken, lift: We will collect you }\n",
     "templates/quote.html.twig":
       "{% for label, amount in lines %}<li>{{ label }}: {{ amount|number_format }}</li>{% endfor %}\n",
     "templates/bands.html.twig":
@@ -24,6 +25,9 @@ services:
     "templates/parts/card.html.twig":
       `${CARD}<p>At {{ item.venue }}</p>\n<p>Doors open early</p>\n`,
     "branding/parts/card.html.twig": CARD,
+    "templates/paper.html.twig": "{{ 'hire.taken'|trans }}\n",
+    "templates/letter.html.twig":
+      "{% extends 'paper.html.twig' %}\n{% block travel %}{{ 'hire.lift'|trans }}{% endblock %}\n",
     "templates/parts/foot.html.twig": "Thank you\n",
     "src/Entity/Year.php": `<?php
 namespace App\\Entity;
@@ -85,6 +89,8 @@ class HireController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstract
         $item = ['title' => 'Plots', 'venue' => ucwords('the pavilion'), 'maker' => ucwords('acme works')];
         return $this->render('board/show.html.twig', ['item' => $item]);
     }
+    #[Route('/letter')]
+    function letter() { return $this->render('letter.html.twig'); }
     #[Route('/fee')]
     function fee() { return new Response('Fee ' . $this->kernel->getContainer()->get('hire.year')->fee()); }
     #[Route('/taken')]
@@ -158,4 +164,10 @@ symfony("a template's copy that lacks a field or a text names its original", asy
   has(await track(s, "board", "The Pavilion"), `${told}templates/parts/card.html.twig:2`);
   has(await track(s, "board", "Doors open early"), `${told}templates/parts/card.html.twig:3`);
   lacks(await track(s, "board", "Acme Works"), "a template of its name");
+});
+
+symfony("a translation that nothing asked for names the block that has its key", async (s) => {
+  const answer = await track(s, "letter", "We will collect you");
+  has(answer, "templates/letter.html.twig:2", "in block travel, which has no traced call");
+  lacks(answer, "Last held");
 });

@@ -173,7 +173,7 @@ const symfony = realScenarios("symfony", {
     "src/Workshop.php": `<?php
 namespace App;
 class Workshop implements \\Symfony\\Component\\EventDispatcher\\EventSubscriberInterface {
-    static function getSubscribedEvents(): array { return [Fault::class => 'repair', 'shop.fault_found' => 'note']; }
+    static function getSubscribedEvents(): array { return [Fault::class => 'repair', 'shop.fault_found' => 'note', 'fault' => 'note']; }
     function note() {}
     function repair(Fault $fault) {}
 }`,
@@ -213,6 +213,13 @@ symfony("an event that missed its parent's listeners is listed", async ({ call, 
     "Hazard did not reach the listeners of its parent Fault: Workshop::repair",
   );
   for (const fine of ["named", "both"]) lacks(await story(fine), "did not reach");
+});
+
+symfony("a listener under an event's old name is listed beside those of its class", async (s) => {
+  has(
+    await s.call("request", { url: s.url("report/named"), trace: true }),
+    "fired App\\Fault; Workshop::note waits for fault, which never fired",
+  );
 });
 
 symfony("an event whose name differs from its listener's by a slip is listed", async (s) => {

@@ -105,9 +105,11 @@ function describeFailure({ call, fault }: SilentFailure): string {
         fault.holder.reason === "unfired" ? "and that hook never fired" : "which never ran"
       }`;
     case "misnamedHook":
-      return `#${call.number} fired ${clip(toText(fault.hook), 100)}, which has no callback; ${
-        clip(shortName(fault.callback), 80)
-      } waits for ${clip(toText(fault.other), 100)}, which never fired`;
+      return `#${call.number} fired ${clip(toText(fault.hook), 100)}${
+        fault.isHeard ? "" : ", which has no callback"
+      }; ${clip(shortName(fault.callback), 80)} waits for ${
+        clip(toText(fault.other), 100)
+      }, which never fired`;
     case "partialEntity":
       return `#${call.number} loaded ${shortName(fault.className)} as partial, without $${
         clip(fault.field, 60)
@@ -166,6 +168,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       const keys = clip(fault.keys.join(", "), 60);
       return `#${call.number} ${shortName(call.name)}() renumbered the keys ${keys}`;
     }
+    case "shallowMerge":
+      return `#${call.number} ${shortName(call.name)}() replaced the inner array ${
+        clip(toText(fault.key), 60)
+      } whole, and so lost its ${clip(toText(fault.lost.join(", ")), 80)}`;
     case "spreadKeys":
       return `#${call.number} the ... in ${shortName(call.name)}() renumbered the keys ${
         clip(fault.keys.join(", "), 60)

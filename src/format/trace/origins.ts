@@ -2,7 +2,13 @@
 
 import { toText } from "../../bytes.ts";
 import { isCompound, textOf, type Value } from "../../php/value.ts";
-import type { Crossing, OriginEvent, OriginStep, Pitfall } from "../../trace/answers/track.ts";
+import type {
+  Crossing,
+  OriginEvent,
+  OriginStep,
+  Pitfall,
+  SkippedTurns,
+} from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, plural, runsOf } from "../text.ts";
 import { shortenedSql } from "../sql-text.ts";
@@ -23,6 +29,7 @@ export function withoutCopies(step: OriginStep): OriginStep {
   const from = step.from.map(withoutCopies).flatMap((earlier) => {
     const { event, from, isGuess } = earlier;
     const isCopy = event.kind === "statement" && !event.guard && !event.rightSides &&
+      !event.skipped &&
       !event.pitfall && !event.statement.skippedCallbackOf &&
       !earlier.place.compiled &&
       (event.isCopy || event.statement.operands.length === 0);
@@ -89,6 +96,7 @@ function describeEvent(event: OriginEvent): string {
         event.pitfall && describePitfall(event.pitfall),
         event.replaced && `over the ${showValue(event.replaced, 40)} that the template was given`,
         rightSides && `each time: ${listValues(rightSides)}`,
+        event.skipped && describeSkipped(event.skipped),
         guard &&
         `${guard.isElse ? "in the else of" : "under"} ${showCode(guard.code, 100)}${
           guardValues && ` with ${guardValues}`
@@ -150,7 +158,9 @@ function describePitfall(pitfall: Pitfall): string {
         shortName(pitfall.className)
       } with its original`;
     case "idleLoop":
-      return `it never wrote to ${showCode(pitfall.variable, 60)}`;
+      return `it never wrote to ${showCode(pitfall.variable, 60)}${
+        pitfall.skipped ? `: ${describeSkipped(pitfall.skipped)}` : ""
+      }`;
     case "renumbered":
       return `the ... ${
         pitfall.areNew ? "numbered the integer keys anew, as" : "renumbered the keys"
@@ -158,6 +168,10 @@ function describePitfall(pitfall: Pitfall): string {
     case "finallyReturn":
       return "in a finally, so it replaces any other return or throw";
   }
+}
+
+function describeSkipped({ code, count, total, call }: SkippedTurns): string {
+  return `${showCode(code, 100)} left out ${count} of ${total}, first by ${showCall(call, 100)}`;
 }
 
 function listValues(values: readonly Value[]): string {

@@ -101,6 +101,8 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
   const mostExits = isOutput && answer.inputs.length === 0 ? 1 : MAX_EXITS;
   const isUntraced = answer.sightings === 0 && origins.length === 0;
   const bound = exits.some(({ query }) => query) ? [] : formatBoundUses(effects, answer.text);
+  // A catalogue holds all its texts, so its last holder says nothing beside the line that was to ask.
+  const isNeverAskedFor = answer.keyReaders?.lines.some(({ uncalled }) => uncalled);
   const failures = formatFailures(answer.failures, 3);
   // A fault on the text's way is most often the answer, and so comes before that way.
   const isDecided = answer.failures.some(({ isDecisive }) => isDecisive);
@@ -151,7 +153,8 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
     formatOverwrite(effects, answer.text),
     exits.some(({ query }) => query?.areValuesEarly) &&
       `A bound variable is read as the query runs. For what it held then, see ${seeStream("sql")}.`,
-    last && !answer.silentLoss && bound.length === 0 && `Last held: ${sightingRow(last)}`,
+    last && !answer.silentLoss && bound.length === 0 && !isNeverAskedFor &&
+      `Last held: ${sightingRow(last)}`,
     answer.overridden && [
       `${answer.overridden.ran} ran, and lacks what a template of its name has:`,
       `${at(answer.overridden.place)}  ${showCode(answer.overridden.code)}`,
@@ -187,9 +190,13 @@ function headline({ text, sightings, outputs, inputs, origins, failures }: Track
       clip(listed.within ?? "", 40)
     }, which may be one number.`;
   }
-  const word = outputs[0]?.inWord;
-  const main = outputs[0] &&
-    outputs[0].name + (word ? ` (only inside ${clip(toText(word), 120)})` : "");
+  const { name, inWord, inOtherCase } = outputs[0] ?? {};
+  const near = inOtherCase
+    ? ` (only as ${JSON.stringify(clip(toText(inOtherCase), 80))})`
+    : inWord
+    ? ` (only inside ${clip(toText(inWord), 120)})`
+    : "";
+  const main = name && name + near;
   if (sightings > 0) return `${subject}${came} is ${main ? `not in ${main}` : "in the trace"}.`;
   if (origins.length > 0) {
     return `${subject}${came} is in the source of what ran${main ? `, and not in ${main}` : ""}.`;
@@ -204,8 +211,10 @@ function formatKeyReaders({ key, isSimilar, lines }: KeyReaders): string[] {
     isSimilar
       ? `Its key is "${key}". A similar name stands at:`
       : `Its key "${key}" is also named at:`,
-    ...lines.flatMap(({ place, code, includer }) => [
-      `${at(place)}  ${showCode(code)}`,
+    ...lines.flatMap(({ place, code, includer, uncalled }) => [
+      `${at(place)}  ${showCode(code)}${
+        uncalled ? `  ⇒ in ${uncalled}, which has no traced call` : ""
+      }`,
       ...includer ? [`← ${at(includer.place)}  ${showCode(includer.code)}`] : [],
     ]),
   ];

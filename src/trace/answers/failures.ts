@@ -89,10 +89,12 @@ export type SilentFault =
   }
   /** The call fired a hook, whose callback `holder` would have added if it had run. */
   | { readonly kind: "unheardHook"; readonly hook: string; readonly holder: IdleOnHook }
-  /** The call fired `hook`, which has no callback. `other` has one, and never fired. */
+  /** The call fired `hook`. `other` has a callback, and never fired. */
   | {
     readonly kind: "misnamedHook";
     readonly hook: string;
+    /** `hook` has callbacks of its own. */
+    readonly isHeard: boolean;
     readonly other: string;
     readonly callback: string;
   }
@@ -216,5 +218,7 @@ export type SilentFault =
   }
   /** The call removed the callback that was running, and so the hook passed `skipped` by. */
   | { readonly kind: "overrun"; readonly hook: string; readonly skipped: readonly IdleCallback[] }
+  /** The call merged arrays, and the one under `key` lacks these keys that the first had there. */
+  | { readonly kind: "shallowMerge"; readonly key: Bytes; readonly lost: readonly Bytes[] }
   /** The call merged arrays, and these integer keys of them are gone. */
   | { readonly kind: "renumbered"; readonly keys: readonly string[] };

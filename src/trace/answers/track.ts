@@ -67,6 +67,14 @@ export interface StatementValues {
   readonly skippedCallbackOf?: string;
 }
 
+/** The test `code` turned `count` of a loop's items away. `call` is its first such call. */
+export interface SkippedTurns {
+  readonly code: string;
+  readonly count: number;
+  readonly total: number;
+  readonly call: TracedCall;
+}
+
 /** Something that PHP does at a statement, and that its text does not show. */
 export type Pitfall =
   /** It writes into the variable of a loop or a closure that has no `&`. */
@@ -78,7 +86,7 @@ export type Pitfall =
   /** Its `...` gave new numbers to these integer keys, or else these are the new ones. */
   | { readonly kind: "renumbered"; readonly keys: readonly string[]; readonly areNew?: boolean }
   /** It is a loop that was to add to this variable, and never did. */
-  | { readonly kind: "idleLoop"; readonly variable: string }
+  | { readonly kind: "idleLoop"; readonly variable: string; readonly skipped?: SkippedTurns }
   /** It writes to an object of a class that the clone `code` holds, and has not copied. */
   | {
     readonly kind: "shallowClone";
@@ -95,6 +103,7 @@ export type OriginEvent =
     readonly guard?: StatementValues & { readonly isElse: boolean };
     /** For an assignment that ran several times: its right sides. */
     readonly rightSides?: readonly Value[];
+    readonly skipped?: SkippedTurns;
     /** The run among them, from 1, whose operands `statement` has. */
     readonly turn?: number;
     readonly pitfall?: Pitfall;
@@ -236,8 +245,9 @@ export interface OverriddenTemplate extends QuotedLine {
 export interface KeyReaders {
   readonly key: string;
   readonly isSimilar: boolean;
-  /** `includer` is the line that included a template. */
-  readonly lines: readonly (QuotedLine & { readonly includer?: QuotedLine })[];
+  /** `includer` is the line that included a template, and `uncalled` a block or function that never ran. */
+  readonly lines:
+    readonly (QuotedLine & { readonly includer?: QuotedLine; readonly uncalled?: string })[];
 }
 
 export interface TextWay {
@@ -257,6 +267,8 @@ export interface TextWay {
     readonly within?: string;
     /** A longer word of which it is a part. */
     readonly inWord?: string;
+    /** Its spelling in other letter case, where the output has only that. */
+    readonly inOtherCase?: string;
   }[];
   /** The inputs that hold it. */
   readonly inputs: readonly string[];

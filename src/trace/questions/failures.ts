@@ -36,6 +36,7 @@ import {
 } from "./query-options.ts";
 import { queryPitfalls } from "./query-pitfalls.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
+import { shallowMerges } from "./shallow-merges.ts";
 import { sharedStatics } from "./shared-statics.ts";
 import { spreadKeys } from "./spread-keys.ts";
 import { staleEntities } from "./stale-entities.ts";
@@ -105,6 +106,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await partialEntities(trace),
     ...uncomparedEntities(trace),
     ...renumberedKeys(trace),
+    ...shallowMerges(trace),
     ...await spreadKeys(trace),
     ...await lossyBuiltins(trace),
     ...await replacedZeros(trace),

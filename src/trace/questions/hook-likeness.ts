@@ -4,20 +4,23 @@ const LEAST_WORDS = 3;
 /** Two shorter words that differ in one letter are most often both meant. */
 const LEAST_LETTERS = 5;
 
-/**
- * A slip differs in punctuation, in one letter, or in a class's namespace. A sibling differs in one
- * word before the last, as `shop_credit_issued` and `shop_voucher_issued` do.
- */
-export function likenessOfHooks(fired: string, added: string): "slip" | "sibling" | undefined {
+export type HookLikeness =
+  /** The same words with other punctuation, or as an event's class. */
+  | "respelling"
+  /** One letter or a class's namespace differs. */
+  | "slip"
+  /** One inner word differs, as in `shop_credit_issued` and `shop_voucher_issued`. */
+  | "sibling";
+
+export function likenessOfHooks(fired: string, added: string): HookLikeness | undefined {
   if (fired === added) return undefined;
-  if (fired.includes("\\") || added.includes("\\")) {
-    const [a, b] = [fired, added].map((name) => name.replace(/.*\\/, ""));
-    return a === b ? "slip" : undefined;
-  }
+  const classes = [fired, added].filter((name) => name.includes("\\")).length;
   const [a = [], b = []] = [fired, added].map((name) =>
-    name.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase().split(/[^a-z\d]+/)
+    name.replace(/^.*\\(\w+?)(Event)?$/, "$1").replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase()
+      .split(/[^a-z\d]+/)
   );
-  if (a.join("") === b.join("")) return "slip";
+  if (a.join("") === b.join("")) return classes === 2 ? "slip" : "respelling";
+  if (classes > 0) return undefined;
   const [at, more] = a.flatMap((word, index) => word === b[index] ? [] : index);
   if (a.length !== b.length || at === undefined || more !== undefined) return undefined;
   const [own = "", other = ""] = [a[at], b[at]];

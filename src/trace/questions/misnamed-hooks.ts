@@ -1,4 +1,4 @@
-/** The project fired a hook that has no callback, and a callback waits under nearly that name. */
+/** The project fired a hook, and a callback waits under nearly that name. */
 
 import { toText } from "../../bytes.ts";
 import { textOf } from "../../php/value.ts";
@@ -24,7 +24,7 @@ export async function misnamedHooks(trace: Trace): Promise<SilentFailure[]> {
         textOf(trace.argument(call, 0)) ?? "",
       ]),
     );
-    for (const firing of own.filter(({ name }) => !added.has(name)).slice(0, MAX_HOOKS)) {
+    for (const firing of own.slice(0, MAX_HOOKS)) {
       const failure = await namesakeOf(trace, firing, [...added]);
       if (failure) found.push(failure);
     }
@@ -41,11 +41,15 @@ async function namesakeOf(
     callsMatching(trace, dispatcher.fires)
       .some((call) => namesOfFiring(trace, call, dispatcher)[0] === other);
   const alike = Map.groupBy(added, (other) => likenessOfHooks(name, other));
-  const slips = alike.get("slip");
+  // Two names that both have callbacks are most often both meant.
+  const isHeard = added.includes(name);
+  const slips = alike.get("respelling") ?? (isHeard ? [] : alike.get("slip"));
   const [other, second] = slips ?? alike.get("sibling") ?? [];
   // Several names of one pattern are a family, in which some have no callback.
   if (other === undefined || second !== undefined || hasFired(other)) return undefined;
-  const [callback] = await registrations(trace, [other], [dispatcher.adds], []);
+  const callback = (await registrations(trace, [other], [dispatcher.adds], [])).find(({ hook }) =>
+    hook === other
+  );
   if (!callback) return undefined;
   const author = authorOf(trace, callback.call);
   const isOwn = trace.isFromProject(author);
@@ -60,7 +64,13 @@ async function namesakeOf(
     call: describeCall(trace, asked),
     count: 1,
     isGrave: slips !== undefined,
-    fault: { kind: "misnamedHook", hook: name, other, callback: callback.label ?? "{closure}" },
+    fault: {
+      kind: "misnamedHook",
+      hook: name,
+      isHeard,
+      other,
+      callback: callback.label ?? "{closure}",
+    },
     lines: [
       await quotedCall(trace, asked),
       ...spelled.slice(0, 1).map(({ place }) => quotedLine(trace, place)),

@@ -26,6 +26,8 @@ import { type Clue, sharing } from "./rank.ts";
 import { cluesOfIdleListeners, cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
 
 const USERS_WEIGHED = 3;
+/** A shorter text in a query is more likely a table's name than a key. */
+const LONG_KEY = 24;
 /** Start-up code tries these whatever the request is. Their own lines say all about a failure. */
 const SETS_UP = /^(ini_set|setlocale|realpath)$/;
 
@@ -201,15 +203,19 @@ function callbackBefore(trace: Trace, { place, lead, call, event }: OriginStep):
   return isLibrarys ? [...projectCallsBelow(trace, call)].slice(-1) : [];
 }
 
-/** The project calls on the line of a read, whose results chose what was read, as a cache's key does. */
+/** The project calls before a read, whose results chose what was read, as a cache's key does. */
 function keyMakersOf(trace: Trace, { event, call }: OriginStep): number[] {
   const leading = leadingCall(trace, call);
   if (!leading || event.kind !== "read") return [];
-  const asked = (event.crossing.query?.bound ?? event.crossing.call.args).map(textOf);
+  const { query, call: { args } } = event.crossing;
+  const asked = (query?.bound ?? args).map(textOf);
   const reader = trace.stack(leading).find((frame) => trace.isProject(frame)) ?? 0;
   return [...trace.children(reader)].filter((other) => {
-    const isBeside = other < leading && trace.line(other) === trace.line(leading);
-    const key = isBeside && trace.isProject(other) && textOf(trace.result(other));
-    return key && asked.some((text) => text?.includes(key));
+    const key = other < leading && trace.isProject(other) && textOf(trace.result(other));
+    if (!key) return false;
+    const isBeside = trace.line(other) === trace.line(leading);
+    return key.length < LONG_KEY
+      ? isBeside && asked.some((text) => text?.includes(key))
+      : [...asked, textOf(query?.sql)].some((text) => text?.includes(key));
   });
 }

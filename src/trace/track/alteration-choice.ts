@@ -1,7 +1,9 @@
 /** Chooses the few alterations of a text that are worth telling. */
 
+import { partsRead } from "../../php/source/routine-statements.ts";
 import { isSamePlace } from "../../project/place.ts";
 import type { Alteration } from "../answers/track.ts";
+import { routineOf, statementOf } from "../flow/body.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { type Altered, describeAlteration } from "./alterations.ts";
@@ -10,6 +12,8 @@ import { type HeldRow, holdingIn } from "./leads.ts";
 import { Needle } from "./needle.ts";
 
 const MAX_LISTED = 3;
+const COMPARES_LISTS = /^array_(intersect|diff)/;
+const TESTS = /^(!|empty|bool|&&|\|\|)$/;
 
 /** A caller that hands on an altered value did not alter it. A project function outranks vendor code in it. */
 export function innermost(trace: Trace, all: readonly Altered[]): Altered[] {
@@ -32,6 +36,29 @@ export function innermost(trace: Trace, all: readonly Altered[]): Altered[] {
                 trace.parent(outer.call) === other.call))
     )
   );
+}
+
+/** `if (array_intersect($tags, $banned))` only asks, and its result goes nowhere. */
+export async function withoutTests(trace: Trace, all: readonly Altered[]): Promise<Altered[]> {
+  const kept: Altered[] = [];
+  for (const altered of all) {
+    const { call } = altered;
+    const { name } = trace.callee(call);
+    const routine = COMPARES_LISTS.test(name) && trace.isFromProject(call) &&
+      await routineOf(trace, trace.parent(call));
+    const statement = routine ? statementOf(trace, routine, call) : undefined;
+    const tested = statement
+      ? [
+        ...statement.construct === "if" && statement.targets.length === 0 ? statement.reads : [],
+        ...partsRead(statement).flatMap((part) =>
+          part.kind === "operation" && TESTS.test(part.operator) ? part.operands : []
+        ),
+      ]
+      : [];
+    const isTest = tested.some((part) => part.kind === "call" && part.name === name);
+    if (!isTest) kept.push(altered);
+  }
+  return kept;
 }
 
 /** Most calls that take a text and give another only made a copy, such as a slug. */

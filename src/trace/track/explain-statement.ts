@@ -21,6 +21,7 @@ import type { Searches } from "./searches.ts";
 import { lineToShow } from "./literals.ts";
 import { pitfallOf } from "./pitfalls.ts";
 import { shallowCloneAbove } from "./shallow-clone.ts";
+import { skippedTurnsOf } from "./skipped-turns.ts";
 import { givenUnderTarget, isEngineStatement, isEngineTest } from "./template-engine.ts";
 import { StatementReading } from "./statement-reading.ts";
 
@@ -57,7 +58,13 @@ export async function explainStatement(
   // A record that was added once is in its list by the test around it, whatever its fields are made of.
   const isAddedRecord = only?.kind === "array" && !isInLoop(statement) &&
     statement.targets.some((target) => target.kind === "member" && !target.key);
-  const guard = isConstant || isAddedRecord || fillersOf(statement).length > 0
+  const skipped = sought.isUpdate
+    ? await skippedTurnsOf(searches.trace, body, statement)
+    : undefined;
+  // A test that leaves no row may have kept items out of a sum.
+  const mayLackItems = sought.isUpdate && !skipped && statement.parent?.construct === "if" &&
+    isInLoop(statement.parent);
+  const guard = isConstant || isAddedRecord || mayLackItems || fillersOf(statement).length > 0
     ? await guardOf(searches, operands)
     : undefined;
   const event = {
@@ -66,6 +73,7 @@ export async function explainStatement(
     guard,
     rightSides: sought.rightSides,
     turn: sought.turn,
+    skipped,
     pitfall,
     isUpdate: sought.isUpdate,
     replaced: givenUnderTarget(searches.trace, operands),
@@ -86,7 +94,7 @@ export async function explainStatement(
     step: isHidden ? undefined : step,
     leads: guard && isConstant && !isHidden
       ? await leadsOfGuard(searches, operands)
-      : reading.leads,
+      : leadsOfSkip(pitfall) ?? reading.leads,
     isLoop: statement.kind === "foreach",
     isGuess: reading.hasTwinItem,
   };
@@ -110,6 +118,15 @@ export async function valuesOfStatement(
     ),
   );
   return reading.values();
+}
+
+/** A loop that added nothing had its items. The way goes on from what its test was given. */
+function leadsOfSkip(pitfall: Pitfall | undefined): Lead[] | undefined {
+  const { call } = pitfall?.kind === "idleLoop" && pitfall.skipped || {};
+  if (!call) return undefined;
+  return call.home?.isProject
+    ? [{ kind: "result", call: call.number }]
+    : call.args.map((_, position) => ({ kind: "argument", call: call.number, position }));
 }
 
 /** A constant is wrong by the test that chose it, so the way goes on from the values that it compared, or that one call gave it. */

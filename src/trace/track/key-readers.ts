@@ -6,14 +6,17 @@ import { type KeyReaders, type OriginStep, stepsIn } from "../answers/track.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import type { Trace } from "../reader/trace.ts";
 import { holdingIn } from "./leads.ts";
-import { codeAt, isComment, projectFilesRun } from "./literals.ts";
+import { codeAt, isComment, literalsIn, projectFilesRun, quotedLine } from "./literals.ts";
+import { Needle } from "./needle.ts";
+import { regexEscape } from "./patterns.ts";
 import type { Sightings } from "./sightings.ts";
 import { isSimilar } from "./similar-names.ts";
+import { uncalledFunctionAt } from "./uncalled.ts";
 
 /** A name that more lines have than this is a common one. */
 const MAX_LINES = 2;
 const MAX_FILES = 300;
-const KEY = /^[A-Za-z][\w-]{3,40}$/;
+const KEY = /^[A-Za-z][\w.-]{3,60}$/;
 const NAME = /[A-Za-z][\w-]{2,}/g;
 /** A key of this length is meant also inside a longer name, as an option is in its filter's. */
 const RARE_LENGTH = 10;
@@ -41,6 +44,7 @@ export async function readersOfKey(
 ): Promise<KeyReaders | undefined> {
   const key = toText(traced);
   const told = stepsIn(origins).map(({ place }) => place);
+  if (key.includes(".")) return await readersOfDottedKey(trace, key);
   const named = await linesByName(trace, (name) => isNamedBy(key, name) || isSimilar(key, name));
   const isReader = (place: Place): boolean =>
     !told.some((other) => isSamePlace(other, place)) && !needle.isIn(codeAt(trace, place));
@@ -61,6 +65,18 @@ export async function readersOfKey(
     includer: includerOf(trace, place),
   }));
   return { key, isSimilar: exact.length === 0, lines };
+}
+
+/** A translation's key is rare, so a line that has it is its reader, also in a block that never ran. */
+async function readersOfDottedKey(trace: Trace, key: string): Promise<KeyReaders | undefined> {
+  const needle = await Needle.spelled(key);
+  const found = await literalsIn(trace, projectFilesRun(trace), needle);
+  if (found.length === 0 || found.length > MAX_LINES) return undefined;
+  const lines = await Promise.all(found.map(async ({ place }) => ({
+    ...quotedLine(trace, place),
+    uncalled: await uncalledFunctionAt(trace, place, needle),
+  })));
+  return { key, isSimilar: false, lines };
 }
 
 async function linesByName(
@@ -85,7 +101,7 @@ async function linesByName(
 
 /** A template has the key after a dot, an arrow, a quote or a `$`. */
 export function readsKey(line: string, key: string): boolean {
-  return KEY.test(key) && new RegExp(`[.>'"$]${key}\\b`).test(line);
+  return KEY.test(key) && new RegExp(`[.>'"$]${regexEscape(key)}\\b`).test(line);
 }
 
 function isNamedBy(key: string, name: string): boolean {

@@ -91,3 +91,9 @@ export function bounded(pattern: string, text: Bytes): string {
     end && /\w$/.test(text) ? end : "",
   ].join("");
 }
+
+/** The ways in which `bytes` spell a text, whatever their letter case. */
+export function spellingsInAnyCase(text: string, bytes: Bytes = ""): Bytes[] {
+  const wanted = toBytes(text.trim());
+  return [...new Set(bytes.match(new RegExp(bounded(regexEscape(wanted), wanted), "gi")))];
+}

@@ -3,7 +3,7 @@
 import { toBytes, toText } from "../../bytes.ts";
 import type { Trace } from "../reader/trace.ts";
 import { literalsIn, projectFilesRun } from "./literals.ts";
-import { bounded, regexEscape } from "./patterns.ts";
+import { spellingsInAnyCase } from "./patterns.ts";
 import type { Sightings } from "./sightings.ts";
 
 /** A shorter text is inside many a word that is about something else. */
@@ -16,9 +16,9 @@ export async function printedSpelling(
 ): Promise<string | undefined> {
   if (isTraced || isOutput || inputs.length > 0 || !needle.isDistinctive) return undefined;
   const bytes = toBytes(text.trim());
-  const anyCase = new RegExp(bounded(regexEscape(bytes), bytes), "gi");
+  const spellings = spellingsInAnyCase(text, texts.outputs[0]?.bytes);
   const word = bytes.length >= LEAST_PART ? outputs[0]?.inWord : undefined;
-  const [spelling, other] = new Set(texts.outputs[0]?.bytes.match(anyCase) ?? (word ? [word] : []));
+  const [spelling, other] = spellings.length > 0 ? spellings : [word];
   if (spelling === undefined || other !== undefined) return undefined;
   // A line that has it as it was given, and did not print it, is the better answer.
   const isInSource = (await literalsIn(trace, projectFilesRun(trace), needle)).length > 0;

@@ -9,6 +9,7 @@ import { type HeldRow, holdingIn } from "./leads.ts";
 import { literalsIn, templatesRun } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
 import { Needle } from "./needle.ts";
+import { spellingsInAnyCase } from "./patterns.ts";
 import { namesField } from "./request-fields.ts";
 import { isShortInteger, withoutLongerNames } from "./roots.ts";
 
@@ -50,6 +51,7 @@ export async function findSightings(
       needle.positionsIn(bytes.replace(INLINE_TAG, "")).length,
     within: needle.listAround(bytes),
     inWord: needle.wordAround(bytes),
+    inOtherCase: needle.isDistinctive ? spellingsInAnyCase(text, bytes)[0] : undefined,
   }));
   const isOutput = outputs.some(({ count }) => count > 0);
   const inputs = texts.inputs.filter(({ bytes }) => needle.isIn(bytes)).map(({ name }) => name);

@@ -277,7 +277,7 @@ async function localLeads(
   const oldest = writes.at(-1);
   if (oldest?.operator === "=" && pathOfWrite(oldest).keys.length <= path.keys.length) {
     const isOnlyWrite = operands.writesTo(path).length === 1;
-    return isOnlyWrite ? [...leads, ...leadsOfIdleLoop(trace, operands, oldest)] : leads;
+    return isOnlyWrite ? [...leads, ...await leadsOfIdleLoop(trace, operands, oldest)] : leads;
   }
   const position = path.isGlobal ? -1 : operands.parameterPosition(path.root);
   if (position >= 0) {

@@ -3,7 +3,7 @@
 import { leafText, type Value } from "../../php/value.ts";
 import type { TextWay } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
-import { describeAll, innermost, rank } from "./alteration-choice.ts";
+import { describeAll, innermost, rank, withoutTests } from "./alteration-choice.ts";
 import { alterationBy, type Altered } from "./alterations.ts";
 import { isLibrarysOwnChoice, withoutCopies } from "./copies.ts";
 import { channelWritten } from "./crossings.ts";
@@ -53,8 +53,10 @@ async function alterationsOf(searches: Searches, sightings: Sightings): Promise<
     ...rows.flatMap((row) => row.kind === "entry" && alterationBy(trace, needle, row) || []),
     ...isOutput ? [] : omissionsOf(trace, needle, rows),
   ];
+  const firsts = Map.groupBy(byCalls, ({ call }) => call).values()
+    .flatMap((same) => same.slice(0, 1)).toArray();
   return [
-    ...Map.groupBy(byCalls, ({ call }) => call).values().flatMap((same) => same.slice(0, 1)),
+    ...await withoutTests(trace, firsts),
     ...await overwritesOf(searches, needle, rows),
     ...isOutput ? [] : await overwritesOfLoaded(searches, needle, rows),
     ...isOutput ? [] : await keyCollisionOf(trace, needle, rows),

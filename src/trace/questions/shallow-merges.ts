@@ -1,0 +1,43 @@
+/** A merge replaces an inner array whole, so a partial one loses the other's keys. */
+
+import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
+import type { SilentFailure, SilentFault } from "../answers/failures.ts";
+import { describeCall, leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
+
+const MAX_EXAMINED = 500;
+
+export function shallowMerges(trace: Trace): SilentFailure[] {
+  const found = trace.callsNamed(["array_merge", "array_replace"])
+    // A helper such as `wp_parse_args` hands the project's arrays on.
+    .filter((call) => trace.isFromProject(call) || trace.isFromProject(trace.parent(call)))
+    .take(MAX_EXAMINED).flatMap((call) => {
+      const asked = leadingCall(trace, call);
+      const [first = "", second = ""] = trace.tracedArguments(call);
+      const isOwn = [first, second].every((traced) =>
+        traced.includes("=> [") && trace.tracedArguments(asked).includes(traced)
+      );
+      const fault = isOwn && lossBy(trace.argument(call, 0), trace.result(call));
+      return fault ? [{ asked, fault }] : [];
+    });
+  return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
+    { asked, fault, count },
+  ) => ({ call: describeCall(trace, asked), count, isGrave: false, fault }));
+}
+
+/** An inner array whose keys are all among the default's is meant to change those, and not to drop the rest. */
+function lossBy(defaults: Value | undefined, result: Value | undefined): SilentFault | undefined {
+  for (const { name: key, value } of entriesIn(defaults)) {
+    const inner = entryNamed(entriesIn(result), key)?.value;
+    if (value.kind !== "array" || inner?.kind !== "array" || inner.isSizeUnknown) continue;
+    const [all = [], kept = []] = [value, inner].map(({ entries }) =>
+      entries.map(({ name }) => name)
+    );
+    const lost = all.filter((name) => !kept.includes(name));
+    const isPartial = kept.length > 0 &&
+      kept.every((name) => /\D/.test(name) && all.includes(name));
+    if (isPartial && lost.length > 0) return { kind: "shallowMerge", key, lost };
+  }
+  return undefined;
+}
