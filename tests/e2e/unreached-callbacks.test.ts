@@ -36,6 +36,8 @@ add_action('notes_gift_sent', 'notes_other');
 add_action('wp_ajax_nopriv_issue', function () {
     do_action('notes_credit_issued'); // fires
     do_action('notes_letter_sent');
+    do_action('notes-fee');
+    apply_filters('notes_fee', 450);
     if (isset($_GET['gift'])) do_action('notes_gift_sent');
 });
 class Notes_Fares {
@@ -132,7 +134,7 @@ wordpress("a hook without a callback names its sibling that nothing fires", asyn
     "fired notes_credit_issued, which has no callback; notes_other waits for notes_voucher_issued",
     "add_action('notes_voucher_issued', 'notes_other');",
   );
-  lacks(story, "fired notes_letter_sent");
+  lacks(story, "fired notes_letter_sent", "fired notes-fee");
 });
 
 wordpress("a theme's copy of a plugin's template names the line that it lacks", async (s) => {
@@ -344,6 +346,9 @@ class Treated {}
 class Boosted extends Treated {}
 class Remind { function handle($event) {} }
 Event::listen(Treated::class, Remind::class); // listen
+Event::listen('ward.bed_freed', Remind::class);
+Event::listen('ward.*', fn () => null);
+Route::get('/free', fn () => event('ward.bed.freed'));
 Route::get('/treat/{event}', function ($event) {
     event(new $event); // fire
     return 'done';
@@ -359,4 +364,9 @@ laravel("an event that missed its parent's listeners is listed with their line",
     "Event::listen(Treated::class, Remind::class);",
   );
   lacks(await story("Treated"), "did not reach");
+});
+
+laravel("an event that a pattern's listener got is not said to have none", async (s) => {
+  const story = await s.call("request", { url: s.url("free"), trace: true });
+  has(story, "fired ward.bed.freed; Remind waits for ward.bed_freed");
 });

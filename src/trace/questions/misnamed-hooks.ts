@@ -7,6 +7,7 @@ import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { literalsIn, projectFilesRun, quotedLine } from "../track/literals.ts";
 import { Needle } from "../track/needle.ts";
+import { callbacksOf } from "./hook-callbacks.ts";
 import { likenessOfHooks } from "./hook-likeness.ts";
 import { callsMatching, namesOfFiring } from "./hook-names.ts";
 import { authorOf, registrations } from "./hook-registrations.ts";
@@ -16,6 +17,7 @@ import { quotedCall } from "./quoted-statements.ts";
 const MAX_HOOKS = 30;
 
 export async function misnamedHooks(trace: Trace): Promise<SilentFailure[]> {
+  if (!trace.isWhole) return [];
   const found: SilentFailure[] = [];
   const firings = Map.groupBy(projectFirings(trace), ({ dispatcher }) => dispatcher);
   for (const [{ adds }, own] of firings) {
@@ -34,19 +36,17 @@ export async function misnamedHooks(trace: Trace): Promise<SilentFailure[]> {
 
 async function namesakeOf(
   trace: Trace,
-  { name, asked, dispatcher }: ProjectFiring,
+  firing: ProjectFiring,
   added: readonly string[],
 ): Promise<SilentFailure | undefined> {
-  const hasFired = (other: string): boolean =>
-    callsMatching(trace, dispatcher.fires)
-      .some((call) => namesOfFiring(trace, call, dispatcher)[0] === other);
+  const { name, asked, dispatcher } = firing;
   const alike = Map.groupBy(added, (other) => likenessOfHooks(name, other));
   // Two names that both have callbacks are most often both meant.
   const isHeard = added.includes(name);
   const slips = alike.get("respelling") ?? (isHeard ? [] : alike.get("slip"));
   const [other, second] = slips ?? alike.get("sibling") ?? [];
   // Several names of one pattern are a family, in which some have no callback.
-  if (other === undefined || second !== undefined || hasFired(other)) return undefined;
+  if (other === undefined || second !== undefined || hasFired(trace, other)) return undefined;
   const callback = (await registrations(trace, [other], [dispatcher.adds], [])).find(({ hook }) =>
     hook === other
   );
@@ -67,7 +67,8 @@ async function namesakeOf(
     fault: {
       kind: "misnamedHook",
       hook: name,
-      isHeard,
+      // A listener may have been added for a pattern of names.
+      isHeard: isHeard || callbacksOf(trace, firing).length > 0,
       other,
       callback: callback.label ?? "{closure}",
     },
@@ -77,4 +78,12 @@ async function namesakeOf(
       ...isOwn ? [await quotedCall(trace, author)] : [],
     ],
   };
+}
+
+/** WordPress adds a filter's callback as it adds an action's, so every dispatcher counts. */
+function hasFired(trace: Trace, name: string): boolean {
+  return trace.frameworks.dispatchers.some((dispatcher) =>
+    callsMatching(trace, dispatcher.fires)
+      .some((call) => namesOfFiring(trace, call, dispatcher)[0] === name)
+  );
 }
