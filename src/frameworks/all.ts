@@ -50,6 +50,7 @@ export const FRAMEWORK_CALLS: FrameworkCalls = {
   keyedLists: FRAMEWORKS.flatMap(({ keyedLists }) => keyedLists ?? []),
   queryFilters: FRAMEWORKS.flatMap(({ queryFilters }) => queryFilters ?? []),
   cacheReaders: FRAMEWORKS.flatMap(({ cacheReaders }) => cacheReaders ?? []),
+  cacheWriters: FRAMEWORKS.flatMap(({ cacheWriters }) => cacheWriters ?? []),
   queryOptions: FRAMEWORKS.flatMap(({ queryOptions }) => queryOptions ?? []),
   valueConversions: FRAMEWORKS.flatMap(({ valueConversions }) => valueConversions ?? []),
   keyMakers: FRAMEWORKS.flatMap(({ keyMakers }) => keyMakers ?? []),

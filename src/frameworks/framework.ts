@@ -52,6 +52,8 @@ export interface Framework {
   readonly keyMakers?: readonly string[];
   /** These take a key first, and call their callback only if the cache lacks it. */
   readonly cacheReaders?: RegExp;
+  /** One of these stores what that callback gave. */
+  readonly cacheWriters?: RegExp;
   /** These call a callback for each item, until it gives `false`. */
   readonly stoppableLoops?: readonly string[];
   readonly fieldGuards?: readonly FieldGuard[];

@@ -103,6 +103,7 @@ export const LARAVEL: Framework = {
   }],
   keyMakers: ["Illuminate\\Support\\Collection::keyBy"],
   cacheReaders: /^Illuminate\\Cache\\Repository::(remember(Forever)?|flexible)$/,
+  cacheWriters: /^Illuminate\\Cache\\Repository::(put(Many)?|forever)$/,
   stoppableLoops: [
     "Illuminate\\Support\\Collection::each",
     "Illuminate\\Support\\LazyCollection::each",
@@ -126,6 +127,7 @@ export const LARAVEL: Framework = {
   settingLookups: [{
     method: "Illuminate\\Config\\Repository::get",
     test: "Illuminate\\Support\\Arr::exists",
+    setter: "Illuminate\\Config\\Repository::set",
     folder: "config",
   }],
   calls: {

@@ -52,6 +52,7 @@ export const SYMFONY: Framework = {
     mark: "Component\\Validator\\Constraints",
   }],
   cacheReaders: /^Symfony\\Component\\Cache\\Adapter\\\w+Adapter::get$/,
+  cacheWriters: /^Symfony\\Component\\Cache\\Adapter\\\w+Adapter::save$/,
   translators: ["Symfony\\Component\\Translation\\Translator::trans"],
   layouts: [{ marker: "bin/console", vendor: ["var/cache"] }],
   throws: {

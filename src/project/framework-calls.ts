@@ -18,6 +18,7 @@ export interface FrameworkCalls {
   readonly storedRoutes: readonly StoredRoutes[];
   readonly queryFilters: readonly QueryFilter[];
   readonly cacheReaders: readonly RegExp[];
+  readonly cacheWriters: readonly RegExp[];
   readonly stoppableLoops: readonly string[];
   /** How the class of an entity's proxy begins. */
   readonly proxyPrefixes: readonly RegExp[];
@@ -155,6 +156,8 @@ export interface QueryFilter {
 export interface SettingLookup {
   readonly method: string;
   readonly test: string;
+  /** It takes a dotted key, or an array by such keys. */
+  readonly setter: string;
   /** The key's first part names a file in this folder. */
   readonly folder: string;
 }

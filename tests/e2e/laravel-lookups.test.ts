@@ -52,6 +52,14 @@ Route::get('/bye', function () {
     app()->setLocale('de');
     return __('till.hello', ['name' => 'Ann']) . __('till.bye');
 });
+Route::get('/changed', function () {
+    config(['till.vat_rate' => 19]); // change
+    $rate = config('till.vat_rate');
+    Cache::forget('engine');
+    $made = Cache::remember('engine', 60, php_sapi_name(...));
+    $kept = Cache::remember('engine', 60, php_sapi_name(...));
+    return 'Changed';
+});
 Route::get('/available', function () {
     return Stocked::available()->get();
 });
@@ -130,6 +138,12 @@ laravel("a setting's value comes with the line that declares it", async (s) => {
   const view = await s.call("trace", { call: Number(call) });
   has(view, /vat_rate'\); +⇒ .*config\(\).* \(config\/till.php:1\)/);
   lacks(view, /till.note'\)\]; +⇒ .*till.php/);
+});
+
+laravel("a changed setting names the change, and a cache's miss is no hit", async (s) => {
+  const story = await get(s, "changed", { trace: true });
+  has(story, `19 (${s.at(ROUTES, "change")})`, /\$kept = .*from the cache/);
+  lacks(story, "config/till.php", /\$made = .*from the cache/);
 });
 
 laravel("a setting that is not there is listed, unless it is optional", async (s) => {

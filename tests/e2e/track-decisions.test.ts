@@ -151,6 +151,45 @@ scenario("a sum says which items a test in its loop left out", async (s) => {
   has(await way(s, plain, "1234"), "under if ($status === 'paid')");
 });
 
+scenario("a sum lacks nothing that another branch added, or another sum missed", async (s) => {
+  const [test, end] = [
+    "if (in_array($status, $live)) {\n$sum += $seats;\n",
+    "\n}\necho 'Taken ' . $sum;",
+  ];
+  for (
+    const rest of ["} else {\n$sum += 2 * $seats;\n}", "continue;\n}\n$sum = $sum + 2 * $seats;"]
+  ) {
+    const answer = await way(s, `${BOOKINGS}\n${test}${rest}${end}`, "3044");
+    has(answer, "$sum += $seats;");
+    lacks(answer, "left out");
+  }
+  const groups = `foreach ([[1, 2, 300], [1200, 3, 134]] as $group) {
+$sum = 0;
+foreach ($group as $seats) {
+if (!in_array($seats, [1, 2, 3])) {
+$sum += $seats;
+}
+}${end}`;
+  has(await way(s, groups, "1334"), /left out 1 of 3, first by #\d+ in_array\(3, /);
+});
+
+scenario(
+  "a JSON key is followed as a key, and not to a library's text that spells it",
+  async (s) => {
+    await s.write({
+      "vendor/rules.php": "<?php $rules = strrev('xob=epyt_tsop?');\nstrlen($rules);",
+      "a.php": `<?php
+require 'vendor/rules.php';
+$options = ['post_type' => 'book'];
+echo json_encode($options);`,
+    });
+    const answer = await s.call("run_command", { command: "php a.php", track: "post_type" });
+    const steps = answer.split("Code that may")[0];
+    has(steps, "a.php:3  $options = ['post_type' => 'book'];");
+    lacks(steps, "strrev", "a guess");
+  },
+);
+
 scenario("a list that stayed empty leads to what its loop's test was given", async (s) => {
   const source = `function district($code) { return substr($code, 0, 4); }
 function drivers($code) {
@@ -177,11 +216,13 @@ echo $isFine ? ucfirst(strrev('snoillacs')) : '';`;
 });
 
 scenario("a merge that replaces an inner array by a part of it is listed", async (s) => {
-  const story = async (own) => {
+  const story = async (own, then = "") => {
     await s.write({
       "a.php": `<?php
 $base = ['vat' => 20, 'deposit' => ['city' => 50, 'cargo' => 250], 'days' => [1, 2]];
-echo json_encode(array_replace($base, ${own}));`,
+$all = array_replace($base, ${own});
+${then}
+echo json_encode($all);`,
     });
     return await s.call("run_command", { command: "php a.php", trace: true });
   };
@@ -189,6 +230,8 @@ echo json_encode(array_replace($base, ${own}));`,
     await story("['deposit' => ['city' => 60]]"),
     "array_replace() replaced the inner array deposit whole, and so lost its cargo",
   );
+  const mend = "$all['deposit'] = $all['deposit'] + $base['deposit'];";
+  lacks(await story("['deposit' => ['city' => 60]]", mend), "inner array");
   const meant = [
     "['deposit' => ['flat' => 60]]",
     "['days' => [1]]",

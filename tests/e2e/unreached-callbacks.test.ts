@@ -33,10 +33,13 @@ add_filter('notes_fee', 'notes_fee_too', 11, 2);
 add_action('wp_ajax_nopriv_fee', fn () => wp_send_json(apply_filters('notes_fee', 450, true)));
 add_action('notes_voucher_issued', 'notes_other'); // waits
 add_action('notes_gift_sent', 'notes_other');
+add_action('notes_orders_dropped', 'notes_other');
+function notes_drop_all() { do_action('notes_orders_dropped'); }
 add_action('wp_ajax_nopriv_issue', function () {
     do_action('notes_credit_issued'); // fires
     do_action('notes_letter_sent');
     do_action('notes-fee');
+    do_action('notes_order_dropped');
     apply_filters('notes_fee', 450);
     if (isset($_GET['gift'])) do_action('notes_gift_sent');
 });
@@ -134,7 +137,7 @@ wordpress("a hook without a callback names its sibling that nothing fires", asyn
     "fired notes_credit_issued, which has no callback; notes_other waits for notes_voucher_issued",
     "add_action('notes_voucher_issued', 'notes_other');",
   );
-  lacks(story, "fired notes_letter_sent", "fired notes-fee");
+  lacks(story, "fired notes_letter_sent", "fired notes-fee", "fired notes_order_dropped");
 });
 
 wordpress("a theme's copy of a plugin's template names the line that it lacks", async (s) => {
@@ -345,6 +348,7 @@ const laravel = realScenarios("laravel", {
 class Treated {}
 class Boosted extends Treated {}
 class Remind { function handle($event) {} }
+function unused() { Event::listen(Treated::class, Remind::class); }
 Event::listen(Treated::class, Remind::class); // listen
 Event::listen('ward.bed_freed', Remind::class);
 Event::listen('ward.*', fn () => null);
@@ -361,7 +365,7 @@ laravel("an event that missed its parent's listeners is listed with their line",
   has(
     await story("Boosted"),
     `Boosted did not reach the listeners of its parent Treated: Remind  ${s.at(EVENTS, "fire")}`,
-    "Event::listen(Treated::class, Remind::class);",
+    `:${s.at(EVENTS, "listen").split(":")[1]}  Event::listen(Treated::class, Remind::class);`,
   );
   lacks(await story("Treated"), "did not reach");
 });

@@ -1,9 +1,13 @@
 /** The project fired a hook, and a callback waits under nearly that name. */
 
 import { toText } from "../../bytes.ts";
+import { callsIn } from "../../php/source/routine-statements.ts";
+import { routinesIn } from "../../php/source/routines.ts";
 import { textOf } from "../../php/value.ts";
+import type { Place } from "../../project/place.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
+import { calledName } from "../reader/magic-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { literalsIn, projectFilesRun, quotedLine } from "../track/literals.ts";
 import { Needle } from "../track/needle.ts";
@@ -60,6 +64,14 @@ async function namesakeOf(
   );
   // A second line with that name most likely fires it.
   if (!slips && (!isOwn || spelled.length > 1)) return undefined;
+  if (
+    await isFiredBySource(
+      trace,
+      spelled.map(({ place }) => place),
+      calledName(trace, asked),
+      other,
+    )
+  ) return undefined;
   return {
     call: describeCall(trace, asked),
     count: 1,
@@ -86,4 +98,24 @@ function hasFired(trace: Trace, name: string): boolean {
     callsMatching(trace, dispatcher.fires)
       .some((call) => namesOfFiring(trace, call, dispatcher)[0] === name)
   );
+}
+
+/** A line that did not run may fire the other hook, as a bulk action's does beside a single one's. */
+async function isFiredBySource(
+  trace: Trace,
+  places: readonly Place[],
+  firer: string,
+  hook: string,
+): Promise<boolean> {
+  for (const path of new Set(places.map(({ path }) => path))) {
+    const source = trace.source(path);
+    const statements = (source ? await routinesIn(source) : []).flatMap(({ statements }) =>
+      statements
+    );
+    const isFired = statements.flatMap(callsIn).some(({ name, args: [first] }) =>
+      name === firer && first?.kind === "literal" && textOf(first.value) === hook
+    );
+    if (isFired) return true;
+  }
+  return false;
 }

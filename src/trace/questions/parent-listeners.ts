@@ -1,14 +1,17 @@
 /** Symfony and Laravel find listeners by an event's exact class, so those of its parent do not get it. */
 
+import { textOf } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
+import { givenArguments } from "../reader/magic-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { quotedLine } from "../track/literals.ts";
 import { callbacksOf } from "./hook-callbacks.ts";
 import { callsMatching, mayBeCallback, namesOfFiring } from "./hook-names.ts";
 import { authorOf, registrations } from "./hook-registrations.ts";
 import { projectFirings } from "./project-firings.ts";
+import { quotedCall } from "./quoted-statements.ts";
 
 export async function unreachedParentListeners(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
@@ -23,16 +26,23 @@ export async function unreachedParentListeners(trace: Trace): Promise<SilentFail
     const ran = [call, ...again].flatMap((each) =>
       callbacksOf(trace, { call: each, name, dispatcher })
     );
-    const listeners = (await registrations(trace, [parent], [dispatcher.adds], []))
-      .filter((added) => !ran.some((each) => mayBeCallback(trace, added, trace.callee(each))))
-      .flatMap((added) => added.name ?? []);
-    if (listeners.length === 0) continue;
+    const unreached = (await registrations(trace, [parent], [dispatcher.adds], [])).filter((
+      added,
+    ) => added.name && !ran.some((each) => mayBeCallback(trace, added, trace.callee(each))));
+    const [first] = unreached;
+    if (!first) continue;
+    const listeners = unreached.flatMap((added) => added.name ?? []);
+    const author = authorOf(trace, first.call);
+    const isAddedByCall = trace.isFromProject(author) &&
+      textOf(givenArguments(trace, author)[0]) === parent;
     found.push({
       call: describeCall(trace, asked),
       count: 1,
       isGrave: true,
       fault: { kind: "parentListeners", event: name, parent, listeners },
-      lines: linesNamingBoth(trace, parent, listeners[0] ?? ""),
+      lines: isAddedByCall
+        ? [await quotedCall(trace, author)]
+        : linesNamingBoth(trace, parent, first.name ?? ""),
     });
   }
   return found;

@@ -2,11 +2,15 @@
 
 import { entriesIn, entryNamed, type Value } from "../../php/value.ts";
 import type { SilentFailure, SilentFault } from "../answers/failures.ts";
+import { isAssignment } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { parseTracedValue } from "../reader/values.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 500;
+
+type ShallowMerge = SilentFault & { kind: "shallowMerge" };
 
 export function shallowMerges(trace: Trace): SilentFailure[] {
   const found = trace.callsNamed(["array_merge", "array_replace"])
@@ -19,7 +23,7 @@ export function shallowMerges(trace: Trace): SilentFailure[] {
         traced.includes("=> [") && trace.tracedArguments(asked).includes(traced)
       );
       const fault = isOwn && lossBy(trace.argument(call, 0), trace.result(call));
-      return fault ? [{ asked, fault }] : [];
+      return fault && !isMended(trace, asked, fault) ? [{ asked, fault }] : [];
     });
   return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
     { asked, fault, count },
@@ -27,7 +31,7 @@ export function shallowMerges(trace: Trace): SilentFailure[] {
 }
 
 /** An inner array whose keys are all among the default's is meant to change those, and not to drop the rest. */
-function lossBy(defaults: Value | undefined, result: Value | undefined): SilentFault | undefined {
+function lossBy(defaults: Value | undefined, result: Value | undefined): ShallowMerge | undefined {
   for (const { name: key, value } of entriesIn(defaults)) {
     const inner = entryNamed(entriesIn(result), key)?.value;
     if (value.kind !== "array" || inner?.kind !== "array" || inner.isSizeUnknown) continue;
@@ -40,4 +44,14 @@ function lossBy(defaults: Value | undefined, result: Value | undefined): SilentF
     if (isPartial && lost.length > 0) return { kind: "shallowMerge", key, lost };
   }
   return undefined;
+}
+
+/** A later statement of the caller may merge the inner arrays too. */
+function isMended(trace: Trace, merge: number, { key, lost }: ShallowMerge): boolean {
+  return trace.body(trace.parent(merge)).take(MAX_EXAMINED).filter(isAssignment).some((write) => {
+    if (write.offset < trace.start(merge)) return false;
+    const inner = entryNamed(entriesIn(parseTracedValue(write.traced)), key)?.value;
+    return write.target.includes(`['${key}']`) ||
+      lost.every((name) => entryNamed(entriesIn(inner), name));
+  });
 }

@@ -14,7 +14,10 @@ const MAX_EXAMINED = 200;
 export function cacheHitIn(trace: Trace, asked: number): number | undefined {
   if (trace.isProject(asked) || !projectCallsBelow(trace, asked).next().done) return undefined;
   const [reader] = readersOf(trace, asked);
-  const key = reader === undefined ? undefined : trace.tracedArguments(reader)[0];
+  // A callback that is a library's function runs no project code either.
+  const [writer] = callsWithin(trace, asked, trace.frameworks.cacheWriters);
+  if (reader === undefined || writer !== undefined) return undefined;
+  const [key] = trace.tracedArguments(reader);
   // A library also keeps caches for its own ends, under keys that its caller never gave.
   return key && trace.tracedArguments(asked).some((traced) => traced.includes(key))
     ? reader
@@ -22,8 +25,12 @@ export function cacheHitIn(trace: Trace, asked: number): number | undefined {
 }
 
 function readersOf(trace: Trace, within: number): Generator<number> {
+  return callsWithin(trace, within, trace.frameworks.cacheReaders);
+}
+
+function callsWithin(trace: Trace, within: number, names: readonly RegExp[]): Generator<number> {
   return trace.callsOf(
-    ({ name }) => trace.frameworks.cacheReaders.some((pattern) => pattern.test(name)),
+    ({ name }) => names.some((pattern) => pattern.test(name)),
     { from: within, to: trace.after(within) },
   );
 }

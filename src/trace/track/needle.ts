@@ -40,12 +40,13 @@ export class Needle {
   /** A common value counts only on its own, or under this key. */
   readonly #key: Bytes | undefined;
   readonly #isAnywhere: boolean;
-  readonly #isKeyToo: boolean;
+  /** The run had it as an array's key. */
+  readonly isKeyName: boolean;
 
   private constructor(
     text: Bytes,
     patterns: { inRows: string; inBytes: string; inLeaf?: string },
-    scope: { key?: Bytes; isSpelled: boolean; isFieldName?: boolean; isKeyToo?: boolean },
+    scope: { key?: Bytes; isSpelled: boolean; isFieldName?: boolean; isKeyName?: boolean },
   ) {
     this.text = text;
     this.isDistinctive = isDistinctive(text);
@@ -56,13 +57,13 @@ export class Needle {
     this.isSpelled = scope.isSpelled;
     this.#isAnywhere = scope.isSpelled || this.isDistinctive;
     this.isFieldName = scope.isFieldName ?? false;
-    this.#isKeyToo = this.isFieldName || (scope.isKeyToo ?? false);
+    this.isKeyName = scope.isKeyName ?? false;
   }
 
   /** The user's text, in any escaping. The name of a request's field is also found as a key. */
   static async spelled(
     given: string,
-    { isFieldName = false, isKeyToo = false } = {},
+    { isFieldName = false, isKeyName = false } = {},
   ): Promise<Needle> {
     const { encodeHTML } = await import("entities");
     const text = given.trim();
@@ -71,7 +72,7 @@ export class Needle {
       inRows: [anySpelling(text, encodeHTML, escapeAsTraced), ...unroundedPatterns(text)].join("|"),
       inBytes: bounded(anySpelling(text, encodeHTML), bytes),
     };
-    return new Needle(bytes, patterns, { isSpelled: true, isFieldName, isKeyToo });
+    return new Needle(bytes, patterns, { isSpelled: true, isFieldName, isKeyName });
   }
 
   /** A value that the run had, exactly as it had it. Undefined for an array or an object. */
@@ -162,7 +163,7 @@ export class Needle {
       if (holding.keys.length === 0 || holding.keys.at(-1) === this.#key) return holding;
       if (this.#isAnywhere) found ??= holding;
     }
-    const mayBeKey = this.#isKeyToo ||
+    const mayBeKey = this.isFieldName || this.isKeyName ||
       this.#isAnywhere && this.isDistinctive && /\d/.test(this.text);
     return found ?? (mayBeKey ? this.#findKey(value, []) : undefined);
   }

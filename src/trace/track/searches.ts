@@ -67,7 +67,8 @@ export class Searches {
    * library's own word or counter gives way to a later read from outside.
    */
   async firstHolder({ needle, key }: Sought, before: number): Promise<Lead | undefined> {
-    if (!needle) return undefined;
+    // A name that is sought as a key is also a word of many texts, none of which made the key.
+    if (!needle || needle.isKeyName) return undefined;
     const patterns = [
       ...key !== undefined && needle.text.length < 12 ? [needle.inRowsUnder(key)] : [],
       ...needle.isDistinctive ? [needle.inRows] : [],

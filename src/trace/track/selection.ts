@@ -63,6 +63,10 @@ function fieldsTested({ reads, parent }: RoutineStatement, record: Value): Entry
   return entriesIn(record).filter(({ name }) => keys.includes(name));
 }
 
+function haveOneResult(trace: Trace, calls: readonly number[]): boolean {
+  return new Set(calls.map((call) => trace.tracedResult(call))).size === 1;
+}
+
 /** The tests in the project function that last held the text, which passed some records and not others. */
 export async function selectionsAfter(
   trace: Trace,
@@ -81,10 +85,12 @@ export async function selectionsAfter(
     if (isTest) tests.push(call);
   }
   const chosen = [...Map.groupBy(tests, (call) => trace.callee(call)).values()].flatMap((calls) => {
-    if (new Set(calls.map((call) => trace.tracedResult(call))).size < 2) return [];
+    if (haveOneResult(trace, calls)) return [];
     const scores = calls.map((call) => fieldsGiven(trace, call, record));
     const best = Math.max(...scores);
-    return best > 0 ? calls[scores.indexOf(best)] ?? [] : [];
+    const fitting = calls.filter((_, index) => scores[index] === best);
+    // Calls that fit alike and disagree do not show which was about the record.
+    return best > 0 && haveOneResult(trace, fitting) ? fitting.slice(0, 1) : [];
   });
   const innermost = chosen.filter((outer) =>
     !chosen.some((inner) => inner !== outer && trace.contains(outer, inner))

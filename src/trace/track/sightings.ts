@@ -84,7 +84,7 @@ export async function findSightings(
   };
 }
 
-/** A text that is in no value, and did not come out, may have been a key of the project's. */
+/** A text that came out only as a JSON key, or is in no value and did not come out, may be a key of the project's. */
 async function search(
   trace: Trace,
   text: string,
@@ -92,12 +92,25 @@ async function search(
 ): Promise<{ needle: Needle; rows: HeldRow[]; isCommon: boolean }> {
   const needle = await Needle.spelled(text, { isFieldName: namesField(inputs, text) });
   const asValue = { needle, ...await rowsHolding(trace, needle) };
+  const printed = outputs.flatMap(({ bytes }) =>
+    needle.positionsIn(bytes).map((start) => bytes.slice(start - 1, start + needle.text.length + 2))
+  );
+  const isJsonKey = printed.length > 0 && printed.every((part) => part === `"${needle.text}":`);
   // The second search has the same pattern, and so finds no row that the first did not meet.
-  const mayBeKey = asValue.isInTrace && asValue.rows.length === 0;
-  if (!mayBeKey || outputs.some(({ bytes }) => needle.isIn(bytes))) return asValue;
-  const key = await Needle.spelled(text, { isKeyToo: true });
+  const mayBeKey = asValue.isInTrace &&
+    (isJsonKey || printed.length === 0 && asValue.rows.length === 0);
+  if (!mayBeKey) return asValue;
+  const key = await Needle.spelled(text, { isKeyName: true });
   const asKey = { needle: key, ...await rowsHolding(trace, key) };
-  return asKey.rows.some((row) => isNearProject(trace, row)) ? asKey : asValue;
+  const first = asKey.rows.find((row) =>
+    isNearProject(trace, row) && (!isJsonKey || holdingIn(trace, key, row)?.isKey)
+  );
+  if (!first || !isJsonKey) return first ? asKey : asValue;
+  // A key may have been made from a value.
+  const isFromValue = asValue.rows.some((row) =>
+    row.offset < first.offset && isNearProject(trace, row)
+  );
+  return isFromValue ? asValue : { ...asKey, rows: asKey.rows.slice(asKey.rows.indexOf(first)) };
 }
 
 async function rowsHolding(
