@@ -99,7 +99,11 @@ export class Needle {
       this.#inBytes.source,
       this.#inLeaf.source,
     ];
-    return new Needle(this.text, { inRows, inBytes, inLeaf }, { key, isSpelled: this.isSpelled });
+    return new Needle(this.text, { inRows, inBytes, inLeaf }, {
+      key,
+      isSpelled: this.isSpelled,
+      isKeyName: this.isKeyName,
+    });
   }
 
   /** Finds the rows that may hold it as the value of `key`. */
