@@ -1,11 +1,11 @@
 /** The project's own calls: who called whom, and where each rare value and each property came from. */
 
 import type { Bytes } from "../../bytes.ts";
-import { entriesIn, leafText } from "../../php/value.ts";
+import { leafText } from "../../php/value.ts";
 import type { CallPoint } from "../answers/calls.ts";
 import { isAssignment } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
-import { calledName } from "../reader/magic-calls.ts";
+import { calledName, givenArguments, isMagic } from "../reader/magic-calls.ts";
 import { autoloadersOf } from "../reader/own-calls.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
@@ -31,9 +31,8 @@ interface RareValue {
 
 /** A facade has the method's name first, and its arguments in an array. */
 function textsGiven(trace: Trace, call: number): Bytes[] {
-  const isMagic = trace.callee(call).shortName.startsWith("__call");
-  const values = isMagic
-    ? entriesIn(trace.argument(call, 1)).map(({ value }) => value)
+  const values = isMagic(trace, call)
+    ? givenArguments(trace, call)
     : trace.tracedArguments(call).filter((traced) => traced.startsWith("'")).map(parseTracedValue);
   return values.flatMap((value) => value.kind === "string" && value.size > 1 ? value.bytes : []);
 }

@@ -45,9 +45,10 @@ function settingWithin(
   settings: readonly number[],
   result: Bytes | undefined,
 ): number | undefined {
-  const parts = (result ? settings : []).flatMap((call) => {
+  if (!result) return undefined;
+  const parts = settings.flatMap((call) => {
     const text = textOf(trace.argument(call, 1)) ?? "";
-    return text.length > 1 && result?.includes(text) ? { call, size: text.length } : [];
+    return text.length > 1 && result.includes(text) ? { call, size: text.length } : [];
   });
   // One call fills all fields of an entity, through at most a wrapper of the property.
   const entities = Map.groupBy(
