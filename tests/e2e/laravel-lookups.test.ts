@@ -60,6 +60,14 @@ Route::get('/changed', function () {
     $kept = Cache::remember('engine', 60, php_sapi_name(...));
     return 'Changed';
 });
+Route::get('/guests', function () {
+    $names = [];
+    collect(['x' => 'Ann', 'y' => 'Bob', 'z' => 'Cyril'])->each(function ($name) use (&$names) {
+        $names[] = $name;
+        return $name !== 'Bob';
+    });
+    return implode(',', $names);
+});
 Route::get('/available', function () {
     return Stocked::available()->get();
 });
@@ -144,6 +152,12 @@ laravel("a changed setting names the change, and a cache's miss is no hit", asyn
   const story = await get(s, "changed", { trace: true });
   has(story, `19 (${s.at(ROUTES, "change")})`, /\$kept = .*from the cache/);
   lacks(story, "config/till.php", /\$made = .*from the cache/);
+});
+
+laravel("a test of another item is not said to have left an item out", async (s) => {
+  const answer = await get(s, "guests", { track: "Cyril" });
+  has(answer, "return $name !== 'Bob';");
+  lacks(answer, "may have left its record out");
 });
 
 laravel("a setting that is not there is listed, unless it is optional", async (s) => {
