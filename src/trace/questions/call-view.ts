@@ -126,7 +126,7 @@ async function recordedValues(
       const key = `${name} ${magic?.kind === "string" && magic.bytes}`;
       const earlier = byLine.get(line)?.get(key);
       // A line's place for a setting holds only while it asks for no other.
-      if (earlier?.declaredAt && !hasSameArguments(trace, earlier.call ?? 0, event)) {
+      if (earlier?.declaredAt && !trace.hasSameArguments(earlier.call ?? 0, event)) {
         earlier.declaredAt = undefined;
       }
       const declaredAt = earlier ? undefined : await placeOfSetting(trace, event);
@@ -144,10 +144,6 @@ async function recordedValues(
     }
   }
   return byLine;
-}
-
-function hasSameArguments(trace: Trace, a: number, b: number): boolean {
-  return trace.tracedArguments(a).join() === trace.tracedArguments(b).join();
 }
 
 /** A trace has no rows for conditions, loops and operators, but their operands are often known. */

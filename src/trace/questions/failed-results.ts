@@ -178,7 +178,7 @@ export async function failedResults(trace: Trace): Promise<SilentFailure[]> {
         },
       };
     const hasOtherArguments = known.hasOtherArguments ||
-      trace.tracedArguments(known.call.number).join() !== trace.tracedArguments(number).join();
+      !trace.hasSameArguments(known.call.number, number);
     bySite.set(site, { ...known, count: known.count + 1, hasOtherArguments });
   }
   return [...bySite.values()];

@@ -105,6 +105,10 @@ export class Trace extends TracedCalls implements Disposable {
     return call > 0 ? argumentsInRow(this.#bytes.row(this.start(first))) : [];
   }
 
+  hasSameArguments(a: number, b: number): boolean {
+    return this.tracedArguments(a).join() === this.tracedArguments(b).join();
+  }
+
   arguments(call: number): Value[] {
     return this.tracedArguments(call).map(parseTracedValue);
   }

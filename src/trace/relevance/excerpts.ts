@@ -67,7 +67,7 @@ export async function excerptsFor(
     if (parts.length === 0) continue;
     const twin = others.map(({ body }) => body.frame).find((other) =>
       isRepeatedResult(trace, frame, other) &&
-      trace.tracedArguments(other).join() !== trace.tracedArguments(frame).join()
+      !trace.hasSameArguments(other, frame)
     );
     const lines = (await recordedLines(trace, ranked.body))
       .filter(({ number }) => parts.some((part) => part.lines.includes(number)));

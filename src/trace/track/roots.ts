@@ -131,7 +131,7 @@ function hasTwin(trace: Trace, { kind, call }: HeldRow, rows: readonly HeldRow[]
   return kind === "result" && trace.isProject(call) &&
     rows.some((row) =>
       row.kind === "result" && trace.callee(row.call) === trace.callee(call) &&
-      trace.tracedArguments(row.call).join() !== trace.tracedArguments(call).join()
+      !trace.hasSameArguments(row.call, call)
     );
 }
 
