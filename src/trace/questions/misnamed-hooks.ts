@@ -25,13 +25,11 @@ export async function misnamedHooks(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
   const firings = Map.groupBy(projectFirings(trace), ({ dispatcher }) => dispatcher);
   for (const [{ adds }, own] of firings) {
-    const added = new Set(
-      callsMatching(trace, adds?.function).flatMap((call) => [
-        textOf(trace.argument(call, 0)) ?? "",
-      ]),
-    );
+    const names = callsMatching(trace, adds?.function)
+      .map((call) => textOf(trace.argument(call, 0)) ?? "");
+    const added = [...new Set(names)];
     for (const firing of own.slice(0, MAX_HOOKS)) {
-      const failure = await namesakeOf(trace, firing, [...added]);
+      const failure = await namesakeOf(trace, firing, added);
       if (failure) found.push(failure);
     }
   }

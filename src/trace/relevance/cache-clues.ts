@@ -14,9 +14,10 @@ const MAX_EXAMINED = 200;
 export function cacheHitIn(trace: Trace, asked: number): number | undefined {
   if (trace.isProject(asked) || !projectCallsBelow(trace, asked).next().done) return undefined;
   const [reader] = readersOf(trace, asked);
+  if (reader === undefined) return undefined;
   // A callback that is a library's function runs no project code either.
   const [writer] = callsWithin(trace, asked, trace.frameworks.cacheWriters);
-  if (reader === undefined || writer !== undefined) return undefined;
+  if (writer !== undefined) return undefined;
   const [key] = trace.tracedArguments(reader);
   // A library also keeps caches for its own ends, under keys that its caller never gave.
   return key && trace.tracedArguments(asked).some((traced) => traced.includes(key))

@@ -31,8 +31,10 @@ export async function skippedTurnsOf(
 ): Promise<SkippedTurns | undefined> {
   const body = isInLoop(statement) ? await bodyOf(trace, frame) : undefined;
   if (!body?.isWhole || trace.templateOf(body.file.path)) return undefined;
+  const tests = await testsAround(trace, body, statement);
+  if (tests.length === 0) return undefined;
   const events = eventsOfSum(trace, body, statement, before);
-  for (const { head, isInElse } of await testsAround(trace, body, statement)) {
+  for (const { head, isInElse } of tests) {
     const [test] = head.construct === "if" && isInLoop(head) ? head.reads : [];
     const isNegated = test?.kind === "operation" && test.operator === "!";
     const asked = isNegated ? test.operands[0] : test;
