@@ -1,3 +1,5 @@
+/** The rows at which the way back from a text starts. */
+
 import { type Bytes, toText } from "../../bytes.ts";
 import { outcomesOf } from "../../php/source/expressions.ts";
 import { isCompound, leafText, type Value } from "../../php/value.ts";
@@ -5,9 +7,19 @@ import type { RunText } from "../answers/track.ts";
 import { bodyOf, routineOf, statementOf } from "../flow/body.ts";
 import { possibleReturns } from "../flow/returns.ts";
 import { describeWrite, leadingCall } from "../reader/describe.ts";
-import { autoloadersOf } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
+import {
+  fromFirstOfNote,
+  isShortInteger,
+  isSmallNumber,
+  phrasesIn,
+  standsAlone,
+  withoutBookkeeping,
+  withoutChanceHolders,
+  withoutLookups,
+  withoutOtherPhrases,
+} from "./chance-rows.ts";
 import { channelRead, channelWritten, readsOutputBuffer, usesOwnStream } from "./crossings.ts";
 import { inputsIn } from "./followed-operands.ts";
 import { isJoin } from "./joined-text.ts";
@@ -17,78 +29,8 @@ import { codeAt, literalPartOf } from "./literals.ts";
 import { isNearProject } from "./nearest.ts";
 import type { Needle } from "./needle.ts";
 import { labelledEchoes } from "./parts.ts";
-import { isEngineWrite } from "./template-engine.ts";
 
 const MAX_ROOTS = 3;
-const CHANCE_INTEGER = /^\d{1,4}$/;
-
-function isSmallNumber({ isDistinctive, text }: Needle): boolean {
-  return !isDistinctive && /^[-\d.]+$/.test(text);
-}
-
-export function isShortInteger({ isDistinctive, text }: Needle): boolean {
-  return !isDistinctive && /^\d+$/.test(text);
-}
-
-function standsAlone(trace: Trace, needle: Needle, row: HeldRow): boolean {
-  return isNearProject(trace, row) && holdingIn(trace, needle, row)?.keys.length === 0;
-}
-
-/** A small number stands by chance in any settings or record, so the rows that have it alone count. */
-export function withoutChanceHolders(
-  trace: Trace,
-  needle: Needle,
-  rows: readonly HeldRow[],
-): readonly HeldRow[] {
-  const alone = isSmallNumber(needle) ? rows.filter((row) => standsAlone(trace, needle, row)) : [];
-  return alone.length > 0 ? alone : rows;
-}
-
-/** `sql_auto_increment` is not where "auto_increment" comes from, if any row has that by itself. */
-export function withoutLongerNames(
-  trace: Trace,
-  needle: Needle,
-  rows: readonly HeldRow[],
-): readonly HeldRow[] {
-  if (!/^[a-z][\w.-]*$/i.test(needle.text)) return rows;
-  const kept = rows.filter((row) => {
-    const holding = holdingIn(trace, needle, row);
-    const text = !holding?.isKey && holding && leafText(holding.leaf);
-    return !text ||
-      needle.positionsIn(text).some((start) =>
-        !/\w/.test(`${text[start - 1] ?? ""}${text[start + needle.text.length] ?? ""}`)
-      );
-  });
-  return kept.length > 0 ? kept : rows;
-}
-
-/** The text with the word before it, and with the word after it, wherever `bytes` has it. */
-function phrasesIn(bytes: Bytes, needle: Needle): Bytes[] {
-  return needle.positionsIn(bytes).slice(0, MAX_ROOTS).flatMap((start) => {
-    const end = start + needle.text.length;
-    const [before] = /[A-Za-z]{2,}([:#]? )?$/.exec(bytes.slice(Math.max(0, start - 20), start)) ??
-      [];
-    const [after] = /^ [A-Za-z]{2,}/.exec(bytes.slice(end, end + 20)) ?? [];
-    return [...before ? [before + needle.text] : [], ...after ? [needle.text + after] : []];
-  });
-}
-
-/** "Dublin warehouse" is not where a printed "Dublin depot" comes from. */
-function withoutOtherPhrases(
-  trace: Trace,
-  needle: Needle,
-  rows: readonly HeldRow[],
-  outputs: readonly RunText[],
-): readonly HeldRow[] {
-  const printing = outputs.filter(({ bytes }) => needle.isIn(bytes));
-  const kept = printing.length === 0 ? [] : rows.filter((row) => {
-    const leaf = holdingIn(trace, needle, row)?.leaf;
-    const phrases = phrasesIn(leaf && leafText(leaf) || "", needle);
-    return phrases.length === 0 ||
-      phrases.some((phrase) => printing.some(({ bytes }) => bytes.includes(phrase)));
-  });
-  return kept.length > 0 ? kept : rows;
-}
 
 /** A small number is told from its namesakes by the words beside it in the output. */
 export async function rootsByContext(
@@ -160,20 +102,6 @@ export async function sightedRoots(
   return isOneOfMany ? roots.map((root) => ({ ...root, isGuess: true })) : roots;
 }
 
-/** An autoloader has a small number only as a length, and a template's engine as a loop's counter. */
-function withoutBookkeeping(
-  trace: Trace,
-  needle: Needle,
-  rows: readonly HeldRow[],
-): readonly HeldRow[] {
-  if (!isSmallNumber(needle)) return rows;
-  const loaders = autoloadersOf(trace);
-  return rows.filter((row) =>
-    ![row.call, trace.parent(row.call)].some((frame) => loaders.has(trace.callee(frame))) &&
-    !(standsAlone(trace, needle, row) && isEngineWrite(trace, row))
-  );
-}
-
 /** A printed 1998 need not come from the `INV-1998` beside it, so the first row that has it alone counts too. */
 function wholeNumberAfterPart(
   trace: Trace,
@@ -187,37 +115,6 @@ function wholeNumberAfterPart(
     standsAlone(trace, needle, row) && isAlone(holdingIn(trace, needle, row)?.leaf)
   );
   return row ? [leadAt(trace, row, { needle })] : [];
-}
-
-/** Vendor code meets most integers of a few digits by chance, as a length, a line or an id of its own. */
-function fromFirstOfNote(
-  trace: Trace,
-  needle: Needle,
-  rows: readonly HeldRow[],
-): readonly HeldRow[] {
-  if (!CHANCE_INTEGER.test(needle.text)) return rows;
-  const first = rows.findIndex((row) => {
-    const isOfNote = isNearProject(trace, row) ||
-      row.kind === "result" && channelRead(trace.callee(row.call)) === "database";
-    const holding = isOfNote && holdingIn(trace, needle, row);
-    return holding && !needle.isByChanceIn(holding);
-  });
-  return rows.slice(Math.max(0, first));
-}
-
-/** A list of allowed values that is only searched, and a URL of which a router takes the path, give nothing. */
-function withoutLookups(
-  trace: Trace,
-  needle: Needle,
-  rows: readonly HeldRow[],
-): readonly HeldRow[] {
-  const others = rows.filter(({ kind, call, position }) => {
-    const name = kind === "entry" ? trace.callee(call).name : "";
-    return name === "parse_url"
-      ? needle.findTraced(trace.tracedResult(call))
-      : position !== 1 || !/^(in_array|array_search)$/.test(name);
-  });
-  return others.length > 0 ? others : rows;
 }
 
 /** The first row, and the later ones at which the text was read or computed anew. */

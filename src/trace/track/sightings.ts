@@ -11,7 +11,7 @@ import { isNearProject } from "./nearest.ts";
 import { Needle } from "./needle.ts";
 import { spellingsInAnyCase } from "./patterns.ts";
 import { namesField } from "./request-fields.ts";
-import { isShortInteger, withoutLongerNames } from "./roots.ts";
+import { isShortInteger, withoutLongerNames } from "./chance-rows.ts";
 
 /** What a run took in and gave out, apart from its trace. */
 export interface RunTexts {

@@ -11,7 +11,7 @@ import { overriddenTemplateWith } from "./overridden-templates.ts";
 import { printedSpelling } from "./respelling.ts";
 import { Searches } from "./searches.ts";
 import { lastHolders } from "./receivers.ts";
-import { withoutChanceHolders } from "./roots.ts";
+import { withoutChanceHolders } from "./chance-rows.ts";
 import { findSightings, type RunTexts, type Sightings } from "./sightings.ts";
 import { silentLossOf } from "./silent-losses.ts";
 import { type WayBack, wayBack } from "./way-back.ts";
