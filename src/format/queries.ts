@@ -57,6 +57,13 @@ export function wasNeverSent(
     );
 }
 
+/** Every run of this SELECT found nothing. */
+export function foundNoRow({ effects, limits }: EffectsReport, sql: string): boolean {
+  const runs = effects.filter(({ kind, text }) => kind === "query" && text === sql);
+  return /^\s*select\b/i.test(sql) && !isCut("query", limits) && runs.length > 0 &&
+    runs.every(({ rows, error }) => rows === 0 && !error);
+}
+
 /** The first run of a statement, with the values that it was sent. */
 export function formatFirstRun({ effects }: EffectsReport, sql: string): string[] {
   return effects.filter(({ kind, text }) => kind === "query" && text === sql).slice(0, 1)

@@ -52,6 +52,8 @@ export interface Framework {
   readonly keyMakers?: readonly string[];
   /** These take a key first, and call their callback only if the cache lacks it. */
   readonly cacheReaders?: RegExp;
+  /** These take a key first, and only read it. */
+  readonly cacheGetters?: RegExp;
   /** One of these stores what that callback gave. */
   readonly cacheWriters?: RegExp;
   /** These call a callback for each item, until it gives `false`. */
@@ -61,6 +63,8 @@ export interface Framework {
   /** These give a key back when they have no text for it. */
   readonly translators?: readonly string[];
   readonly localeLookups?: readonly LocaleLookup[];
+  /** The files, from the project's root, that its container of services is compiled from. */
+  readonly serviceFiles?: readonly string[];
   readonly settingLookups?: readonly SettingLookup[];
   /** Every template calls these to print its page, and so they bear on no symptom. */
   readonly pageLoops?: readonly string[];

@@ -103,6 +103,7 @@ export const LARAVEL: Framework = {
   }],
   keyMakers: ["Illuminate\\Support\\Collection::keyBy"],
   cacheReaders: /^Illuminate\\Cache\\Repository::(remember(Forever)?|flexible)$/,
+  cacheGetters: /^Illuminate\\Cache\\Repository::get$/,
   cacheWriters: /^Illuminate\\Cache\\Repository::(put(Many)?|forever)$/,
   stoppableLoops: [
     "Illuminate\\Support\\Collection::each",

@@ -52,7 +52,9 @@ export const SYMFONY: Framework = {
     mark: "Component\\Validator\\Constraints",
   }],
   cacheReaders: /^Symfony\\Component\\Cache\\Adapter\\\w+Adapter::get$/,
+  cacheGetters: /^Symfony\\Component\\Cache\\Adapter\\\w+Adapter::getItem$/,
   cacheWriters: /^Symfony\\Component\\Cache\\Adapter\\\w+Adapter::save$/,
+  serviceFiles: ["config/services.yaml", "config/services.yml", "config/services.xml"],
   translators: ["Symfony\\Component\\Translation\\Translator::trans"],
   layouts: [{ marker: "bin/console", vendor: ["var/cache"] }],
   throws: {

@@ -90,6 +90,7 @@ export const WORDPRESS: Framework = {
   ],
   throws: { swallowers: ["wp_mail"] },
   refusals: { "WP_REST_Server::respond_to_request": "permissionCallback" },
+  cacheGetters: /^(wp_cache_get|get_(site_)?transient)$/,
   calls: {
     wrappers: [
       "wpdb::",

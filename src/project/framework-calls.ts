@@ -18,6 +18,7 @@ export interface FrameworkCalls {
   readonly storedRoutes: readonly StoredRoutes[];
   readonly queryFilters: readonly QueryFilter[];
   readonly cacheReaders: readonly RegExp[];
+  readonly cacheGetters: readonly RegExp[];
   readonly cacheWriters: readonly RegExp[];
   readonly stoppableLoops: readonly string[];
   /** How the class of an entity's proxy begins. */
@@ -28,6 +29,7 @@ export interface FrameworkCalls {
   readonly redirects: readonly string[];
   readonly translators: readonly string[];
   readonly localeLookups: readonly LocaleLookup[];
+  readonly serviceFiles: readonly string[];
   readonly settingLookups: readonly SettingLookup[];
   readonly pageLoops: readonly string[];
   readonly vetoes: readonly Veto[];

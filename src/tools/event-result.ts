@@ -14,6 +14,8 @@ import type { ToolContext } from "./tool.ts";
 import { askTrace } from "./trace-answer.ts";
 
 const FINDINGS_REMEMBERED = 100;
+/** With `trace` as well, a tracked text gets about the room of a story, for more source. */
+const ROOM_WITH_TRACE = 1.1;
 
 /** The result of any call that waited. A run to which nothing connected is a failure. */
 export async function resultOfEvent(event: DebugEvent, context: ToolContext): Promise<string> {
@@ -66,7 +68,8 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
     await askTrace(run.number, { kind: "story" }, context);
   if (!tracked) context.memory.story = { run: run.number, told: 1 };
   // The outcome and a tracked text share about 600 tokens.
-  const share = Math.max(0.7, Math.min(1, 1.08 - outcome.length / 1500));
+  const share = Math.max(0.7, Math.min(1, 1.08 - outcome.length / 1500)) +
+    (run.launch.trace && !story ? ROOM_WITH_TRACE : 0);
   return shrinkToFit((scale) =>
     lines(
       outcome,

@@ -43,7 +43,7 @@ export const describedLaunchOptions = {
     "A function, method or file: keep its every statement for history",
   ),
   trace: launchOptions.trace.describe(
-    "Keep every call, for the trace tool. Gives the code that redirected, denied or stopped",
+    "Keep every call for trace. Gives the deciding code, and more of it beside track",
   ),
   track: launchOptions.track.describe(
     "Start here: the wrong text or number as shown, or the missing or unsaved one. Traces, and gives the code that made or lost it",

@@ -526,7 +526,7 @@ symfony("a parameter leads past the compiled container to its file", async ({ ca
 symfony("an indexBy whose keys repeat is listed", async (s) => {
   const story = (field) => s.call("request", { url: s.url(`indexed/${field}`), trace: true });
   has(await story("qty"), "kept 3 of 15 records", "the collection is mapped with indexBy");
-  lacks(await story("id"), "indexBy");
+  lacks(await story("id"), "Failed without a word");
 });
 
 symfony("a proxy that the trace has not opened reads as one, and was not edited", async (s) => {

@@ -615,7 +615,7 @@ $done = route('home');`,
     await s.call("request", { url: s.url("triage.php?text=Please+Help"), track: "Please Help" }),
     "Lost or replaced",
   );
-  lacks(await s.call("request", { url: s.url("router.php"), trace: true }), "Code that may bear");
+  lacks(await s.call("request", { url: s.url("router.php"), trace: true }), /^6 +exit/m);
 });
 
 scenario("of equal values the printed one is followed, or each is called a guess", async (s) => {

@@ -8,7 +8,7 @@ const CASES = [
   ["App\\Events\\Paid", "App\\Providers\\Paid", "slip"],
   ["App\\Event\\ClaimPricedEvent", "claim.priced", "respelling"],
   ["shop_credit_issued", "shop_voucher_issued", "sibling"],
-  ["shop_order_created", "shop_order_deleted", undefined],
+  ["shop_order_created", "shop_order_deleted", "family"],
   ["shop_order_created", "blog_order_created", undefined],
   ["order_paid", "invoice_paid", undefined],
   ["form_12_saved", "form_13_saved", undefined],
@@ -17,7 +17,7 @@ const CASES = [
   ["order_paid", "order_paid", undefined],
 ];
 
-Deno.test("two hooks' names are alike by their words, by a slip, or by all but one inner word", () => {
+Deno.test("two hooks' names are alike by their words, by a slip, or by all but one later word", () => {
   for (const [fired, added, likeness] of CASES) {
     assert.equal(likenessOfHooks(fired, added), likeness, `${fired} and ${added}`);
   }

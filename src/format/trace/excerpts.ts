@@ -31,7 +31,10 @@ export function formatExcerpts(
     const text = textOf(excerpt, numbers);
     const cost = text.length - (texts.get(excerpt)?.length ?? -1);
     const placeOf = (number: number): string => `${excerpt.call.home?.shown}:${number}`;
-    if (cost > left || !texts.has(excerpt) && shown.has(placeOf(line))) continue;
+    // A line that only opens its brackets says nothing alone.
+    const isBare = lines.length === 1 &&
+      /[([]$/.test(excerpt.lines.find(({ number }) => number === line)?.code ?? "");
+    if (cost > left || isBare || !texts.has(excerpt) && shown.has(placeOf(line))) continue;
     for (const number of lines) shown.add(placeOf(number));
     left -= cost;
     chosen.set(excerpt, numbers);
@@ -80,11 +83,13 @@ function textOf(excerpt: Excerpt, numbers: ReadonlySet<number>): string {
       notes.length > 0 ? `  ⇒ ${notes.join("; ")}` : ""
     }`;
   });
-  const { call, twin, addedBy } = excerpt;
+  const { call, twin, otherCalls, addedBy } = excerpt;
   return lines(
     `#${call.number} ${call.isFile ? call.name : `${call.home?.shown} ${headOf(call, excerpt)}`}`,
     twin && headOf(twin, excerpt) !== headOf(call, excerpt) &&
       `#${twin.number} gave the same: ${headOf({ ...twin, result: undefined }, excerpt)}`,
+    otherCalls.length > 0 &&
+      `also ${otherCalls.map((other) => briefCall(other)).join("; ")}`,
     addedBy && `added at ${at(addedBy.place)}  ${clip(addedBy.code, 160)}`,
     rows,
   );
@@ -94,13 +99,22 @@ function calledAt({ place, isFile }: TracedCall): string {
   return place.isProject && !isFile ? `, called at ${at(place)}` : "";
 }
 
-function headOf(call: TracedCall, { parameters }: Excerpt): string {
+function briefCall(call: TracedCall): string {
+  const args = call.args.filter((value) => !isCompound(value));
+  return `#${call.number} (${showArguments(args, VALUE_BUDGET)})${
+    tells(call.result) ? showResult(call, VALUE_BUDGET) : ""
+  }`;
+}
+
+function headOf(call: TracedCall, { parameters, defaults }: Excerpt): string {
   const args = parameters.flatMap((name, position) => {
     if (name.startsWith("...")) {
       const rest = call.args.slice(position);
       return rest.some(tells) ? `${name} = ${showArguments(rest, VALUE_BUDGET)}` : [];
     }
     const value = call.args[position];
+    const usual = value ? undefined : defaults.find((each) => each.name === name);
+    if (usual) return `${name} = ${clip(usual.code, VALUE_BUDGET)} by default`;
     if (!value) return call.place.isProject ? [] : `${name} not given`;
     return tells(value) ? `${name} = ${showBriefly(value)}` : [];
   });

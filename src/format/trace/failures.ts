@@ -114,6 +114,19 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} loaded ${shortName(fault.className)} as partial, without $${
         clip(fault.field, 60)
       }; later look-ups give the same object, and ${at(fault.readAt)} read that field`;
+    case "incompleteKey":
+      return `#${call.number} the cache key ${
+        JSON.stringify(clip(toText(fault.key), 60))
+      } holds nothing of ${
+        fault.variables.slice(0, 3).map(({ name, value }) => `${name} = ${showValue(value, 40)}`)
+          .join(" or ")
+      }, which its callback uses`;
+    case "reusedResult":
+      return `#${call.number} ${shortName(call.name)}() had ${clip(toText(fault.name), 60)} = ${
+        showValue(fault.now, 40)
+      }, sent no query, and gave the same as #${fault.first}, whose query had ${
+        showValue(fault.before, 40)
+      }`;
     case "zeroPosition":
       return `${showCall(call, 60)}, the first position, which a test takes for not found`;
     case "emptiedFilter":
@@ -182,6 +195,10 @@ function describeFailure({ call, fault }: SilentFailure): string {
       return `#${call.number} ${
         shortName(call.name)
       }() kept ${fault.kept} of ${fault.given} items, as their keys repeat`;
+    case "overwrittenKey":
+      return `#${call.number} a loop wrote ${clip(fault.target, 60)} twice, so ${
+        showValue(fault.later, 60)
+      } replaced ${showValue(fault.earlier, 60)}`;
     case "overwrittenGlobal":
       return `#${call.number} a loop overwrote the global ${fault.variable}, and later code went by it`;
     case "doubled":

@@ -165,6 +165,10 @@ function describePitfall(pitfall: Pitfall): string {
       return `the ... ${
         pitfall.areNew ? "numbered the integer keys anew, as" : "renumbered the keys"
       } ${clip(pitfall.keys.join(", "), 60)}`;
+    case "twinKey":
+      return `its table also has ${JSON.stringify(clip(toText(pitfall.twin.name), 60))} => ${
+        showValue(pitfall.twin.value, 40)
+      }${pitfall.place ? `, as ${at(pitfall.place)} spells it` : ""}`;
     case "finallyReturn":
       return "in a finally, so it replaces any other return or throw";
   }

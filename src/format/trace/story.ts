@@ -3,7 +3,7 @@ import { hint } from "../../audience.ts";
 import { isCompound } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
 import type { StoryAnswer, StoryNode } from "../../trace/answers/story.ts";
-import { clip, lines, plural } from "../text.ts";
+import { at, clip, lines, plural } from "../text.ts";
 import { formatExcerpts, hasTellingPart } from "./excerpts.ts";
 import { formatFailures } from "./failures.ts";
 import { formatStoppedEvent } from "./hook.ts";
@@ -36,14 +36,21 @@ export function formatStory(
   // What ended the run early or made a doubtful query is the question, and the story only its background.
   const wasDiverted = (answer.diverters.length > 0 || answer.exit) && !answer.isFormRedirect ||
     hasTellingPart(excerpts);
+  const rows = rowsOf(roots, undefined);
+  const worthRoom = withoutRoutine(rows, budget);
+  const spare = budget - lengthOf(worthRoom) - lines(news).length;
   const code = formatExcerpts(
     excerpts,
-    budget * (wasDiverted ? 0.75 : 0.35),
+    wasDiverted ? budget * 0.75 : Math.max(budget * 0.45, spare),
+    new Set(
+      failures.slice(0, MAX_FAILURES).flatMap(({ lines = [] }) =>
+        lines.map(({ place }) => at(place))
+      ),
+    ),
   );
-  const rows = rowsOf(roots, undefined);
   const given = new Set<StoryRow>();
   let chosen = choose(
-    withoutRoutine(rows, budget),
+    worthRoom,
     given,
     wasDiverted && code.length > 0
       ? budget / 4
@@ -91,9 +98,13 @@ function reminderOf({ node: { call }, depth }: StoryRow): string {
 /** Routine rows get room at first only in a short story, and start-up only where there is no other. */
 function withoutRoutine(rows: readonly StoryRow[], budget: number): readonly StoryRow[] {
   if (!Number.isFinite(budget)) return rows;
-  const length = rows.reduce((sum, { text }) => sum + text.length + PLACE_LENGTH, 0);
+  const length = lengthOf(rows);
   const rest = rows.filter(({ node }) => !node.isRoutine || (length <= budget && !node.isStartUp));
   return rest.length === 0 ? rows : rest;
+}
+
+function lengthOf(rows: readonly StoryRow[]): number {
+  return rows.reduce((sum, { text }) => sum + text.length + PLACE_LENGTH, 0);
 }
 
 function rowsOf(nodes: readonly StoryNode[], parent: StoryRow | undefined): StoryRow[] {

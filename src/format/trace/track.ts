@@ -9,11 +9,13 @@ import type {
   Crossing,
   KeyReaders,
   OriginStep,
+  PipelineOrder,
   Receiver,
   Selection,
   Sighting,
   TrackAnswer,
 } from "../../trace/answers/track.ts";
+import { placesOf } from "../../trace/answers/failures.ts";
 import { stepsIn } from "../../trace/answers/track.ts";
 import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
@@ -23,6 +25,7 @@ import {
   formatFirstRun,
   formatLikelyMisses,
   formatOverwrite,
+  foundNoRow,
   wasNeverSent,
 } from "../queries.ts";
 import { excerptsOfFailures, formatExcerpts, hasTellingPart } from "./excerpts.ts";
@@ -63,7 +66,7 @@ export function formatTrack(
   const origins = isLong ? sure.map(withoutCopies) : sure;
   const way = lines(
     wayOf({ ...answer, origins, nearest: decisive.length > 0 ? [] : answer.nearest }, effects),
-    answer.hasLikelyMisses && formatLikelyMisses(effects, decisive.map(({ call }) => call.place)),
+    answer.hasLikelyMisses && formatLikelyMisses(effects, decisive.flatMap(placesOf)),
   );
   const quoted = answer.failures.flatMap(({ lines = [] }) => lines);
   const told = [...stepsIn(origins), ...losses, ...changes, ...quoted].map(({ place }) =>
@@ -121,6 +124,7 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
         : "It comes from (← is a step back):",
       originRows(origins, places, 0),
     ),
+    answer.order && formatOrder(answer.order),
     section("It replaced another value:", answer.displaced.map(alterationRow)),
     section("Changed around it:", changes.map(alterationRow)),
     section(
@@ -142,7 +146,11 @@ function wayOf(answer: TrackAnswer, effects: EffectsReport): string {
     section("The last project calls that got it:", answer.receivers.map(receiverRow)),
     section(
       "Went out:",
-      firstRows([...exits.map(exitRow), ...bound], mostExits, (more) => `(${more} more)`),
+      firstRows(
+        [...exits.map((exit) => exitRow(exit, effects)), ...bound],
+        mostExits,
+        (more) => `(${more} more)`,
+      ),
     ),
     unsent.slice(0, 1).flatMap(({ call, query }) => [
       `It was bound by reference at ${
@@ -206,24 +214,42 @@ function headline({ text, sightings, outputs, inputs, origins, failures }: Track
   }`;
 }
 
+function formatOrder({ place, classes, lines }: PipelineOrder): string[] {
+  const places = new PlaceNames();
+  return [
+    `${places.of(place)} ran in turn ${clip(classes.map(shortName).join(", "), 200)}${
+      lines.length > 0 ? ". Listed at:" : ""
+    }`,
+    ...lines.map(({ place, code }) => ` ${places.of(place)}  ${showCode(code)}`),
+  ];
+}
+
 function formatKeyReaders({ key, isSimilar, lines }: KeyReaders): string[] {
   return [
     isSimilar
       ? `Its key is "${key}". A similar name stands at:`
       : `Its key "${key}" is also named at:`,
-    ...lines.flatMap(({ place, code, includer, uncalled }) => [
+    ...lines.flatMap(({ place, code, includer, uncalled, replaced }) => [
       `${at(place)}  ${showCode(code)}${
         uncalled ? `  ⇒ in ${uncalled}, which has no traced call` : ""
       }`,
+      ...replaced
+        ? [
+          `← ${at(replaced.by.place)}  ${showCode(replaced.by.code)}  ⇒ ran instead of block ${
+            clip(replaced.name, 60)
+          } at ${at(replaced.layout)}, which prints that block`,
+        ]
+        : [],
       ...includer ? [`← ${at(includer.place)}  ${showCode(includer.code)}`] : [],
     ]),
   ];
 }
 
-function exitRow(exit: Crossing & { readonly count: number }): string {
-  return `${exit.channel}: ${describeCrossing(exit)}${times(exit.count)}  ${
-    fullPlace({ place: exit.call.lead ?? exit.call.place })
-  }`;
+function exitRow(exit: Crossing & { readonly count: number }, effects: EffectsReport): string {
+  const isEmpty = foundNoRow(effects, toText(textOf(exit.query?.sql) ?? ""));
+  return `${exit.channel}: ${describeCrossing(exit)}${times(exit.count)}${
+    isEmpty ? "  ⇒ no row" : ""
+  }  ${fullPlace({ place: exit.call.lead ?? exit.call.place })}`;
 }
 
 function alterationRow(alteration: Alteration): string {

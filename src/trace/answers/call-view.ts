@@ -47,6 +47,10 @@ export interface Excerpt {
   readonly parameters: readonly string[];
   /** Another call of the function, which gave the same for other arguments, as a stale memo does. */
   readonly twin?: TracedCall;
+  /** The function's calls with other texts or numbers, if there are few. */
+  readonly otherCalls: readonly TracedCall[];
+  /** The parameters that the call left to their defaults, with the source of those. */
+  readonly defaults: readonly { readonly name: string; readonly code: string }[];
   /** For a callback that got too few arguments: the line that last added it to its hook. */
   readonly addedBy?: { readonly place: Place; readonly code: string };
   readonly lines: readonly ExcerptLine[];

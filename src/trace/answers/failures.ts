@@ -1,6 +1,6 @@
 import type { Bytes } from "../../bytes.ts";
 import type { SqlPitfall } from "../../php/sql-pitfalls.ts";
-import type { Value } from "../../php/value.ts";
+import type { Entry, Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
 import type { QuotedLine, TracedCall } from "./calls.ts";
 import type { IdleCallback, IdleOnHook } from "./hook.ts";
@@ -13,7 +13,7 @@ export interface SilentFailure {
   readonly hasOtherArguments?: boolean;
   /** Something was not stored or sent, which matters wherever it happened. */
   readonly isGrave: boolean;
-  /** Nothing ties it to the tracked text, so it is listed and its code is not shown. */
+  /** Nothing ties it to the tracked text or to later code, so it is listed and its code is not shown. */
   readonly isAside?: boolean;
   /** It was given the tracked text, or lies in a file or a call on the text's way. */
   readonly isNear?: boolean;
@@ -95,6 +95,8 @@ export type SilentFault =
     readonly hook: string;
     /** `hook` has callbacks of its own. */
     readonly isHeard: boolean;
+    /** Only their last words differ, as those of two events of one thing do. */
+    readonly isOfFamily: boolean;
     readonly other: string;
     readonly callback: string;
   }
@@ -104,6 +106,21 @@ export type SilentFault =
     readonly className: string;
     readonly field: string;
     readonly readAt: Place;
+  }
+  /** The call gave a cache a closure that uses these variables, and a key that holds nothing of them. */
+  | {
+    readonly kind: "incompleteKey";
+    readonly key: Bytes;
+    readonly variables: readonly Entry[];
+  }
+  /** The call sent no query and gave what the call `first` had, whose query used `before` for `name`. */
+  | {
+    readonly kind: "reusedResult";
+    readonly first: number;
+    readonly name: string;
+    readonly before: Value;
+    readonly now: Value;
+    readonly place: Place;
   }
   /** The call found its text at position 0, which a test takes for false. */
   | { readonly kind: "zeroPosition" }
@@ -138,6 +155,14 @@ export type SilentFault =
   | { readonly kind: "restartedKeys" }
   /** The call put `given` items under keys of which only `kept` differ. */
   | { readonly kind: "repeatedKeys"; readonly given: number; readonly kept: number }
+  /** A loop of the call put `later` where `earlier` stood, in its assignment to `target` at `place`. */
+  | {
+    readonly kind: "overwrittenKey";
+    readonly target: string;
+    readonly earlier: Value;
+    readonly later: Value;
+    readonly place: Place;
+  }
   /** The call is a template, whose loop at `place` left another value in a framework's global. */
   | { readonly kind: "overwrittenGlobal"; readonly variable: string; readonly place: Place }
   /** The call is a listener's second for one event. */
@@ -222,3 +247,12 @@ export type SilentFault =
   | { readonly kind: "shallowMerge"; readonly key: Bytes; readonly lost: readonly Bytes[] }
   /** The call merged arrays, and these integer keys of them are gone. */
   | { readonly kind: "renumbered"; readonly keys: readonly string[] };
+
+/** The lines that a failure is about: its call's, and any other that it names. */
+export function placesOf({ call, fault }: SilentFailure): Place[] {
+  return [
+    call.place,
+    ..."place" in fault ? [fault.place] : [],
+    ..."askedAt" in fault ? [fault.askedAt] : [],
+  ];
+}

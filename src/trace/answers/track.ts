@@ -83,6 +83,8 @@ export type Pitfall =
   | { readonly kind: "reference"; readonly line: number }
   | { readonly kind: "fallThrough"; readonly from: string }
   | { readonly kind: "finallyReturn" }
+  /** It looked a key up in a table that has this other spelling of it too, from the line at `place`. */
+  | { readonly kind: "twinKey"; readonly twin: Entry; readonly place?: Place }
   /** Its `...` gave new numbers to these integer keys, or else these are the new ones. */
   | { readonly kind: "renumbered"; readonly keys: readonly string[]; readonly areNew?: boolean }
   /** It is a loop that was to add to this variable, and never did. */
@@ -246,8 +248,26 @@ export interface KeyReaders {
   readonly key: string;
   readonly isSimilar: boolean;
   /** `includer` is the line that included a template, and `uncalled` a block or function that never ran. */
-  readonly lines:
-    readonly (QuotedLine & { readonly includer?: QuotedLine; readonly uncalled?: string })[];
+  readonly lines: readonly (QuotedLine & {
+    readonly includer?: QuotedLine;
+    readonly uncalled?: string;
+    readonly replaced?: ReplacedBlock;
+  })[];
+}
+
+/** A layout's block that holds one which never ran, and the template's block that ran in its place. */
+export interface ReplacedBlock {
+  readonly name: string;
+  readonly layout: Place;
+  readonly by: QuotedLine;
+}
+
+/** The line at `place` ran a method of each of these classes in turn, and several of them made the text. */
+export interface PipelineOrder {
+  readonly place: Place;
+  readonly classes: readonly string[];
+  /** The lines that list those several, or give them a priority. */
+  readonly lines: readonly QuotedLine[];
 }
 
 export interface TextWay {
@@ -275,6 +295,7 @@ export interface TextWay {
   /** No value holds all of it, so the origins are those of its parts. */
   readonly isEchoedInParts: boolean;
   readonly origins: readonly OriginStep[];
+  readonly order?: PipelineOrder;
   /** Project code changed what stands around it. */
   readonly changes: readonly Alteration[];
   readonly losses: readonly Alteration[];

@@ -11,6 +11,7 @@ import { cutFloats } from "./cut-floats.ts";
 import { doubledListeners } from "./doubled-listeners.ts";
 import { failedResults } from "./failed-results.ts";
 import { replacedZeros, zeroPositions } from "./falsy-zeros.ts";
+import { incompleteKeys } from "./incomplete-keys.ts";
 import { joinedIds } from "./joined-ids.ts";
 import { listsSentAsObjects } from "./json-lists.ts";
 import { keyedLists } from "./keyed-lists.ts";
@@ -23,6 +24,7 @@ import { missingFields } from "./missing-fields.ts";
 import { missingSettings } from "./missing-settings.ts";
 import { overrunHooks } from "./overrun-hooks.ts";
 import { overwrittenGlobals } from "./overwritten-globals.ts";
+import { overwrittenKeys } from "./overwritten-keys.ts";
 import { unreachedParentListeners } from "./parent-listeners.ts";
 import { partialCollections } from "./partial-collections.ts";
 import { partialEntities } from "./partial-entities.ts";
@@ -36,6 +38,7 @@ import {
 } from "./query-options.ts";
 import { queryPitfalls } from "./query-pitfalls.ts";
 import { renumberedKeys } from "./renumbered-keys.ts";
+import { reusedResults } from "./reused-results.ts";
 import { shallowMerges } from "./shallow-merges.ts";
 import { sharedStatics } from "./shared-statics.ts";
 import { spreadKeys } from "./spread-keys.ts";
@@ -62,6 +65,8 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...untriedRoutes(trace),
     ...await unheardHooks(trace),
     ...await misnamedHooks(trace),
+    ...await incompleteKeys(trace),
+    ...await reusedResults(trace),
     ...await queryPitfalls(trace),
     ...uncheckedConstraints(trace),
     ...await unvalidatedParts(trace),
@@ -97,6 +102,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await missingSettings(trace),
     ...untranslatedKeys(trace),
     ...fallbackTranslations(trace),
+    ...await overwrittenKeys(trace),
     ...await overwrittenGlobals(trace),
     ...doubledListeners(trace),
     ...await joinedIds(trace),
@@ -106,7 +112,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
     ...await partialEntities(trace),
     ...uncomparedEntities(trace),
     ...renumberedKeys(trace),
-    ...shallowMerges(trace),
+    ...await shallowMerges(trace),
     ...await spreadKeys(trace),
     ...await lossyBuiltins(trace),
     ...await replacedZeros(trace),

@@ -10,7 +10,9 @@ export type HookLikeness =
   /** One letter or a class's namespace differs. */
   | "slip"
   /** One inner word differs, as in `shop_credit_issued` and `shop_voucher_issued`. */
-  | "sibling";
+  | "sibling"
+  /** The last word differs, as in `credit.issued` and `credit.created`. */
+  | "family";
 
 export function likenessOfHooks(fired: string, added: string): HookLikeness | undefined {
   if (fired === added) return undefined;
@@ -27,5 +29,6 @@ export function likenessOfHooks(fired: string, added: string): HookLikeness | un
   // A number in a name is an id or a version.
   if (/\d/.test(own + other)) return undefined;
   if (own.length >= LEAST_LETTERS && distance(own, other) === 1) return "slip";
-  return a.length >= LEAST_WORDS && at > 0 && at < a.length - 1 ? "sibling" : undefined;
+  if (a.length < LEAST_WORDS || at === 0) return undefined;
+  return at < a.length - 1 ? "sibling" : "family";
 }

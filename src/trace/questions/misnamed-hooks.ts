@@ -1,6 +1,6 @@
 /** The project fired a hook, and a callback waits under nearly that name. */
 
-import { toText } from "../../bytes.ts";
+import { type Bytes, toText } from "../../bytes.ts";
 import { callsIn } from "../../php/source/routine-statements.ts";
 import { routinesIn } from "../../php/source/routines.ts";
 import { textOf } from "../../php/value.ts";
@@ -9,6 +9,7 @@ import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import { calledName } from "../reader/magic-calls.ts";
 import type { Trace } from "../reader/trace.ts";
+import type { FoundStep } from "../track/leads.ts";
 import { literalsIn, projectFilesRun, quotedLine } from "../track/literals.ts";
 import { Needle } from "../track/needle.ts";
 import { callbacksOf } from "./hook-callbacks.ts";
@@ -46,7 +47,8 @@ async function namesakeOf(
   // Two names that both have callbacks are most often both meant.
   const isHeard = added.includes(name);
   const slips = alike.get("respelling") ?? (isHeard ? [] : alike.get("slip"));
-  const [other, second] = slips ?? alike.get("sibling") ?? [];
+  const near = slips ?? alike.get("sibling");
+  const [other, second] = near ?? (isHeard ? [] : alike.get("family")) ?? [];
   // Several names of one pattern are a family, in which some have no callback.
   if (other === undefined || second !== undefined || hasFired(trace, other)) return undefined;
   const callback = (await registrations(trace, [other], [dispatcher.adds], [])).find(({ hook }) =>
@@ -55,11 +57,7 @@ async function namesakeOf(
   if (!callback) return undefined;
   const author = authorOf(trace, callback.call);
   const isOwn = trace.isFromProject(author);
-  const spelled = await literalsIn(
-    trace,
-    projectFilesRun(trace),
-    await Needle.spelled(toText(other)),
-  );
+  const spelled = await linesNaming(trace, other);
   // A second line with that name most likely fires it.
   if (!slips && (!isOwn || spelled.length > 1)) return undefined;
   if (
@@ -79,6 +77,7 @@ async function namesakeOf(
       hook: name,
       // A listener may have been added for a pattern of names.
       isHeard: isHeard || callbacksOf(trace, firing).length > 0,
+      isOfFamily: near === undefined,
       other,
       callback: callback.label ?? "{closure}",
     },
@@ -88,6 +87,15 @@ async function namesakeOf(
       ...isOwn ? [await quotedCall(trace, author)] : [],
     ],
   };
+}
+
+/** A project may put a prefix of its own before the names in a table. */
+async function linesNaming(trace: Trace, hook: Bytes): Promise<FoundStep[]> {
+  const linesWith = async (text: Bytes): Promise<FoundStep[]> =>
+    literalsIn(trace, projectFilesRun(trace), await Needle.spelled(toText(text)));
+  const whole = await linesWith(hook);
+  const rest = /^[a-z\d]+[^a-z\d](.+[^a-z\d].+)/i.exec(hook)?.[1];
+  return whole.length > 0 || !rest ? whole : await linesWith(rest);
 }
 
 /** WordPress adds a filter's callback as it adds an action's, so every dispatcher counts. */

@@ -1,7 +1,7 @@
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { textOf } from "../../php/value.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
-import type { SilentFailure, SilentFault } from "../answers/failures.ts";
+import { placesOf, type SilentFailure, type SilentFault } from "../answers/failures.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
 import { timeOf } from "../flow/date-changes.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -22,6 +22,7 @@ const OFTEN_MEANT: ReadonlySet<SilentFault["kind"]> = new Set([
   "droppedZero",
   "missingSetting",
   "repeatedKeys",
+  "overwrittenKey",
   "timeOfDay",
   "bulkWrite",
   "unrestored",
@@ -77,13 +78,14 @@ export async function withNearFailures(
   );
   const grave = Map.groupBy(all.filter(({ isGrave }) => isGrave), ({ fault }) => fault.kind);
   const failures = all.flatMap((failure): SilentFailure | [] => {
-    const { call, isGrave, fault } = failure;
+    const { isGrave, fault } = failure;
     const hadText = hasText(failure);
-    const own = [call.place, ..."place" in fault ? [fault.place] : []];
+    const own = placesOf(failure);
     const isOnWay = hadText || madeDateOf(way, failure) ||
       own.some((place) => lines.some((line) => isSamePlace(line, place)));
+    if (failure.isAside && !hadText && origins.length > 0) return [];
     if (isOnWay || own.some(({ path }) => files.has(path)) || isBelowEnd(failure)) {
-      const isDecisive = (isOnWay || isGrave) && !OFTEN_MEANT.has(fault.kind);
+      const isDecisive = (isOnWay || isGrave) && !isOftenMeant(fault);
       return { ...failure, hadText, isNear: true, isDecisive };
     }
     const isAside = origins.length > 0 &&
@@ -108,6 +110,10 @@ export async function withNearFailures(
     idleHolder,
     stoppedEvents: await stoppedEvents(trace),
   };
+}
+
+function isOftenMeant(fault: SilentFault): boolean {
+  return OFTEN_MEANT.has(fault.kind) || fault.kind === "misnamedHook" && fault.isOfFamily;
 }
 
 /** With its own line unless a step quotes that, and for a helper's fault the line that gave the helper its data. */

@@ -6,13 +6,14 @@ import { isAssignment } from "../flow/body.ts";
 import { describeCall, leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
+import { regexEscape } from "../track/patterns.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 500;
 
 type ShallowMerge = SilentFault & { kind: "shallowMerge" };
 
-export function shallowMerges(trace: Trace): SilentFailure[] {
+export async function shallowMerges(trace: Trace): Promise<SilentFailure[]> {
   const found = trace.callsNamed(["array_merge", "array_replace"])
     // A helper such as `wp_parse_args` hands the project's arrays on.
     .filter((call) => trace.isFromProject(call) || trace.isFromProject(trace.parent(call)))
@@ -25,9 +26,31 @@ export function shallowMerges(trace: Trace): SilentFailure[] {
       const fault = isOwn && lossBy(trace.argument(call, 0), trace.result(call));
       return fault && !isMended(trace, asked, fault) ? [{ asked, fault }] : [];
     });
-  return firstOfEach(found, ({ asked }) => siteKey(trace, asked)).map((
-    { asked, fault, count },
-  ) => ({ call: describeCall(trace, asked), count, isGrave: false, fault }));
+  const failures: SilentFailure[] = [];
+  for (const { asked, fault, count } of firstOfEach(found, ({ asked }) => siteKey(trace, asked))) {
+    const call = describeCall(trace, asked);
+    const isAside = !await isWantedLater(trace, asked, fault);
+    failures.push({ call, count, isGrave: false, isAside, fault });
+  }
+  return failures;
+}
+
+/** A loss of keys that the rest of the run never asks for shows only where the whole array goes out. */
+async function isWantedLater(
+  trace: Trace,
+  merge: number,
+  { key, lost }: ShallowMerge,
+): Promise<boolean> {
+  const names = `(${lost.map(regexEscape).join("|")})\\b`;
+  // A loop over the inner array names none of its keys.
+  const read = new RegExp(`[[(.>]\\s*['"]?${names}|['"]${regexEscape(key)}['"]\\s*[\\])]`);
+  const later = trace.callsOf((each) => trace.isProjectCallee(each), { from: trace.after(merge) });
+  const readers = new Set([...trace.stack(merge), ...later].map((call) => trace.callee(call)));
+  if (readers.values().some((each) => trace.isProjectCallee(each) && trace.mentions(each, read))) {
+    return true;
+  }
+  return !(await trace.search(new RegExp(`['.]${names}'(?! =>)`, "g"), trace.end(merge)).next())
+    .done;
 }
 
 /** An inner array whose keys are all among the default's is meant to change those, and not to drop the rest. */

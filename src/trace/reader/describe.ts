@@ -14,6 +14,7 @@ import { isWithheld, parseTracedValue } from "./values.ts";
 
 /** Below this many calls, a call from project code is taken to be about all that happens in it. */
 const SMALL_CALL = 2000;
+const FEW_CALLS = 4;
 const RUNS_WHILE_UNWINDING = /^(__destruct|stream_(flush|close))$/;
 
 const knownCallers = new WeakMap<Trace, Map<number, boolean>>();
@@ -36,7 +37,7 @@ export function leadingCall(trace: Trace, call: number): number {
   return 0;
 }
 
-/** A first query loads much of its library, and is still about one thing. */
+/** A first query loads much of its library, and is still about one thing. So is a project function that does little else. */
 function callsProject(trace: Trace, call: number): boolean {
   const known = knownCallers.get(trace) ?? new Map<number, boolean>();
   knownCallers.set(trace, known);
@@ -45,7 +46,7 @@ function callsProject(trace: Trace, call: number): boolean {
       callee.kind === "function" && trace.isProjectCallee(callee) &&
       !autoloadersOf(trace).has(callee),
     { from: call, to: trace.after(call) },
-  ).next().done;
+  ).drop(trace.isProject(call) ? FEW_CALLS : 0).next().done;
   known.set(call, verdict);
   return verdict;
 }

@@ -16,6 +16,15 @@ export function calledName(trace: Trace, call: number): string {
     : toBytes(trace.callee(call).shortName);
 }
 
+/** The row that the caller's body has for a call. In Xdebug 3.2 a magic one lies below that. */
+export function writtenCall(trace: Trace, call: number): number {
+  const above = trace.parent(call);
+  return isMagic(trace, call) && calledName(trace, above) === calledName(trace, call) &&
+      trace.line(above) === trace.line(call) && !trace.isProject(above)
+    ? above
+    : call;
+}
+
 /** The arguments that the source gave. Xdebug 3.2 also has a row for the missing method, without them. */
 export function givenArguments(trace: Trace, call: number): readonly Value[] {
   const [inner] = trace.children(call);

@@ -24,6 +24,7 @@ import { cluesOfMemos } from "./memo-clues.ts";
 import { cluesOfFragments, cluesOfRelation } from "./query-callbacks.ts";
 import { type Clue, sharing } from "./rank.ts";
 import { cluesOfIdleListeners, cluesOfSavingCallbacks, cluesOfUpdates } from "./update-clues.ts";
+import { cluesOfWork } from "./work-clues.ts";
 
 const USERS_WEIGHED = 3;
 /** A shorter text in a query is more likely a table's name than a key. */
@@ -56,6 +57,7 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
         ...cluesOfShortStory(trace, findings),
         ...cluesOfOddAnswers(trace, findings.roots),
         ...cluesOfCacheHits(trace, findings.roots),
+        ...cluesOfWork(trace, findings.roots),
       ];
     }
     case "call":

@@ -20,7 +20,7 @@ import { oddOneOut } from "../flow/odd-one.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { calledName } from "../reader/magic-calls.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
-import type { ProjectCalls } from "./project-calls.ts";
+import { BUILDER, type ProjectCalls } from "./project-calls.ts";
 
 /** Without a statement it stands for the one at `offset`, or for all that gave the call's outcome. */
 export interface WeightedPoint extends CallPoint {
@@ -59,6 +59,23 @@ export function scaled(
   return points.map((point) => ({ ...point, weight: point.weight * total / sum }));
 }
 
+/** The argument that was asked about, or the call under way where the rest of an array has no say in it. */
+function partThatMatters(
+  trace: Trace,
+  body: Body,
+  { argument, offset, isAboutCourse }: WeightedPoint,
+  statement: RoutineStatement,
+): Expression | undefined {
+  const isInArray = isAboutCourse && statement.reads[0]?.kind === "array";
+  const call = argument?.call ??
+    (isInArray ? body.events.find((event) => offsetOfEvent(trace, event) === offset) : undefined);
+  const passing = typeof call === "number"
+    ? new Operands(trace, rewound(trace, body, offset), statement, call).expressionOf(call)
+    : undefined;
+  if (!argument) return passing;
+  return passing?.isPositional ? passing.args[argument.position] : undefined;
+}
+
 export class Dependencies {
   /** The parts of the statement that matter. */
   readonly parts: readonly Expression[];
@@ -81,11 +98,7 @@ export class Dependencies {
     [this.#trace, this.#graph, this.#body, this.#at] = [trace, graph, body, at];
     this.#statement = statement;
     this.#earlier = body.events.filter((event) => offsetOfEvent(trace, event) <= at.offset);
-    const { argument } = at;
-    const passing = argument &&
-      new Operands(trace, rewound(trace, body, at.offset), statement, argument.call)
-        .expressionOf(argument.call);
-    const passed = argument && passing?.isPositional ? passing.args[argument.position] : undefined;
+    const passed = partThatMatters(trace, body, at, statement);
     this.parts = passed ? inOrderOfEvaluation(passed) : partsRead(statement);
     const names = this.parts.map((part) => part.kind === "call" ? part.name : keyRead(part));
     const isRead = (event: BodyEvent): boolean =>
@@ -140,9 +153,10 @@ export class Dependencies {
       const odd = offset >= trace.end(this.#at.call) ? oddOneOut(trace, same) : undefined;
       const call = odd ?? same.at(-1) ?? 0;
       const isEmpty = trace.after(call) === call + 1;
-      // A filter that gives back what it got had less of a say.
-      const isIdle = !trace.isFromProject(call) &&
-        (trace.tracedResult(call) ?? "NULL") === (trace.tracedArguments(call)[0] ?? "NULL");
+      const [given = "NULL"] = trace.tracedArguments(call);
+      // A filter that gives back what it got had less of a say. A scope changes its builder within.
+      const isIdle = !trace.isFromProject(call) && !BUILDER.test(given) &&
+        (trace.tracedResult(call) ?? "NULL") === given;
       const isLast = index === groups.length - 1;
       const factor = trace.tracedResult(call) === result ? 6 : isLast || odd ? 2 : 1;
       const weight = (isIdle ? 0.1 : isEmpty ? 0.3 : 1) * factor;

@@ -14,10 +14,11 @@ import { recordedLines } from "../questions/call-view.ts";
 import { registrationOf } from "../questions/hook-registrations.ts";
 import { describeCall } from "../reader/describe.ts";
 import { isModelUpkeep } from "../reader/own-calls.ts";
+import { isRepeatedResult } from "../reader/repeated-result.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { cacheHitIn } from "./cache-clues.ts";
-import { isRepeatedResult } from "./memo-clues.ts";
 import { type Clue, rankCalls, type RankedCall } from "./rank.ts";
+import { defaultsUsed, otherCallsOf } from "./excerpt-head.ts";
 import { isRoutineCall } from "./routine-calls.ts";
 import { changesGivenDateIn, LONG_STATEMENT, suspicionOf } from "./suspicion.ts";
 
@@ -25,8 +26,8 @@ const MAX_EXCERPTS = 40;
 /** A function with no more is shown whole. */
 const FEW_STATEMENTS = 4;
 /** Below this, a statement is more likely to mislead. */
-const LEAST_WORTH = 0.15;
-const LEAST_SHARE = 0.08;
+const LEAST_WORTH = 0.05;
+const LEAST_SHARE = 0.02;
 const TELLING = 8;
 const SWITCH = 3;
 /** The share of its function's best weight that any statement has, as it gives the context. */
@@ -75,6 +76,8 @@ export async function excerptsFor(
       call,
       parameters: parameterNames(routine),
       twin: twin === undefined ? undefined : describeCall(trace, twin),
+      otherCalls: twin === undefined ? otherCallsOf(trace, frame) : [],
+      defaults: defaultsUsed(trace, ranked.body),
       addedBy: lacksArguments(trace, ranked.body) ? await registrationOf(trace, frame) : undefined,
       lines: lines.map((line) => {
         const statement = routine.statements.find((each) => each.line === line.number);
@@ -181,10 +184,9 @@ function partsOfCall(
     // A closure's line is often shown with the function around it.
     const worth = Math.sqrt(weight) * suspicion * (isClosure ? 0.6 : 1);
     if (worth < LEAST_WORTH) return [];
-    const inner = statements.filter(({ parent }) => parent === statement);
     const shown = isFunction && statements.length <= FEW_STATEMENTS
       ? statements.filter((each) => each === statement || !isAborted || each.line <= reachedLine)
-      : [statement, ...inner.length === 1 ? inner : []];
+      : withOnlyBody(statement, statements);
     // What did not run is read wrongly without the return that was taken.
     const way = exit && unrun.has(statement) ? [exit, ...shown] : shown;
     const named = new Set(way.flatMap(variablesAround));
@@ -199,6 +201,15 @@ function partsOfCall(
       isTelling: telling.has(statement) || suspicion > TELLING,
     };
   });
+}
+
+/** A head says little without its body, which is shown where it is one statement. */
+function withOnlyBody(
+  head: RoutineStatement,
+  statements: readonly RoutineStatement[],
+): RoutineStatement[] {
+  const [inner, other] = statements.filter(({ parent }) => parent === head);
+  return inner && !other ? [head, ...withOnlyBody(inner, statements)] : [head];
 }
 
 /** The variables that a statement and the heads around it name. */
@@ -233,7 +244,7 @@ function ownLines(
   { isTelling, focus }: { isTelling: boolean; focus: readonly number[] },
 ): number[] {
   const { line, endLine } = statement;
-  if (endLine - line < (isTelling ? 2 : 1) * LONG_STATEMENT) {
+  if (endLine - line < (isTelling || hasCallsOnly(statement) ? 2 : 1) * LONG_STATEMENT) {
     return Array.from({ length: endLine - line + 1 }, (_, at) => line + at);
   }
   const focused = focus.filter((at) => at > line && at <= endLine);
@@ -242,6 +253,14 @@ function ownLines(
   const shown = [...new Set([line, ...focused.length > 0 ? focused : active])]
     .slice(0, LONG_STATEMENT);
   return [...new Set([...shown, ...restOfTexts(statement, shown)])];
+}
+
+/** Any argument of a call, and any link of a chain, may be the wrong one. */
+function hasCallsOnly({ reads }: RoutineStatement): boolean {
+  return reads.every((read) =>
+    read.kind === "call" &&
+    read.args.every((part) => part.kind !== "literal" || part.closureOffset === undefined)
+  );
 }
 
 /** A text of several lines, such as a query, says little by its first. */

@@ -1,5 +1,6 @@
 /** A memo whose key leaves something out answers one question with another's result. */
 
+import { hasTellingResult, isRepeatedResult } from "../reader/repeated-result.ts";
 import type { Trace } from "../reader/trace.ts";
 import type { Clue } from "./rank.ts";
 
@@ -9,7 +10,9 @@ const MAX_FUNCTIONS = 12;
 /** Among the project functions that were under way at `calls`, one that later took a short cut for other arguments. */
 export function cluesOfMemos(trace: Trace, calls: readonly number[]): Clue[] {
   const frames = new Set(calls.flatMap((call) => [...trace.stack(call)]));
-  const functions = [...frames].filter((frame) => trace.isProject(frame) && tells(trace, frame));
+  const functions = [...frames].filter((frame) =>
+    trace.isProject(frame) && hasTellingResult(trace, frame)
+  );
   for (const first of functions.slice(0, MAX_FUNCTIONS)) {
     const sizeOf = (call: number): number => trace.after(call) - call;
     const hit = trace.callsOf((callee) => callee === trace.callee(first))
@@ -45,15 +48,4 @@ function areTwins(trace: Trace, a: number, b: number): boolean {
     trace.tracedArguments(call).filter((traced) => !traced.startsWith("class ")).join("\t");
   return trace.callee(a) === trace.callee(b) && isRepeatedResult(trace, a, b) &&
     plainArguments(a) !== plainArguments(b);
-}
-
-export function isRepeatedResult(trace: Trace, a: number, b: number): boolean {
-  return tells(trace, a) && trace.tracedResult(a) === trace.tracedResult(b);
-}
-
-/** Any two calls may give nothing, a truth value or their own object. */
-function tells(trace: Trace, call: number): boolean {
-  const traced = trace.tracedResult(call) ?? "";
-  return !/^(TRUE|FALSE|NULL|''|\[\]|)$/.test(traced) &&
-    !traced.startsWith(`class ${trace.callee(call).name.split("::")[0]} `);
 }

@@ -21,6 +21,9 @@ const MAX_CALLS_BELOW = 100;
 /** Vendor functions that store something for later, as `setLocale` and `Cache::put` do. */
 const SETS = /^(set(?!parameter)|put|update|switch|forever|\w+_set($|_))/;
 
+/** A query's builder, as a trace has it. */
+export const BUILDER = /^class \S*Builder /;
+
 /** A value that is rare enough to be followed, alone or with its key. */
 interface RareValue {
   readonly text: Bytes;

@@ -10,6 +10,7 @@ import { projectCallsBelow } from "../reader/own-calls.ts";
 import { publishedFolderOf } from "../reader/published-code.ts";
 import type { Trace } from "../reader/trace.ts";
 import { sentSql } from "../track/queries.ts";
+import { BUILDER } from "./project-calls.ts";
 import type { Clue } from "./rank.ts";
 
 const MAX_CALLBACKS = 3;
@@ -92,7 +93,7 @@ export function cluesOfScopes(trace: Trace, { events }: Body, statement: Routine
       : [...projectCallsBelow(trace, event)]
   ).filter((call) =>
     trace.callee(call).shortName !== "{closure}" &&
-    /^class \S*Builder /.test(trace.tracedArguments(call)[0] ?? "")
+    BUILDER.test(trace.tracedArguments(call)[0] ?? "")
   ).slice(-MAX_CALLBACKS);
   return scopes.map((call) => ({
     call,

@@ -7,6 +7,7 @@ import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
 import { type Body, bodyOf, offsetOfEvent, spans, statementOf } from "../flow/body.ts";
 import { possibleReturns } from "../flow/returns.ts";
+import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { Dependencies, scaled, type WeightedPoint } from "./dependencies.ts";
 import { ProjectCalls } from "./project-calls.ts";
@@ -27,6 +28,7 @@ export interface RankedCall {
 }
 
 const PASSED_ON = 0.95;
+const CALLEES_SHARE = 0.2;
 const LEAST_WEIGHT = 0.0005;
 const MAX_STEPS = 1500;
 
@@ -47,6 +49,7 @@ export async function rankCalls(trace: Trace, clues: readonly Clue[]): Promise<R
     const { isTelling, ...point } = clue;
     if (!ranked.has(point.call)) {
       const body = await bodyOf(trace, point.call);
+      pending.push(...calleesOf(trace, graph, point));
       ranked.set(
         point.call,
         body && { body, weights: new Map(), telling: new Set(), switches: new Set() },
@@ -73,6 +76,23 @@ export async function rankCalls(trace: Trace, clues: readonly Clue[]): Promise<R
     pending.push(...next.filter((each) => each.weight >= LEAST_WEIGHT));
   }
   return [...ranked.values()].flatMap((call) => call?.weights.size ? call : []);
+}
+
+/** Any statement of a function that matters may be shown, and so may what that calls. */
+function calleesOf(trace: Trace, graph: ProjectCalls, { call, weight }: WeightedPoint): Clue[] {
+  const calls = trace.callee(call).kind === "function" ? graph.childrenOf(call) : [];
+  const lastCalls = new Map(
+    calls.filter((each) => trace.after(each) > each + 1 && leadingCall(trace, each))
+      .map((each) => [trace.callee(each), each]),
+  );
+  return sharing(
+    [...lastCalls.values()].map((each) => ({
+      call: each,
+      offset: trace.end(each),
+      isFromAbove: true,
+    })),
+    weight * CALLEES_SHARE,
+  ).filter((clue) => clue.weight >= LEAST_WEIGHT);
 }
 
 function statementsAt(trace: Trace, body: Body, point: Clue): RoutineStatement[] {

@@ -1,6 +1,6 @@
 /** Project calls that nearly every run makes on the way to its fault, and that are seldom the fault. */
 
-import { partsRead } from "../../php/source/routine-statements.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { isCompound, leafText, type Value } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";
@@ -8,12 +8,15 @@ import type { Trace } from "../reader/trace.ts";
 import { leavesOf } from "../track/leaves.ts";
 import { isDistinctive, Needle } from "../track/needle.ts";
 
+const MAX_EXAMINED = 50;
+const MANY_CALLERS = 3;
 const PERMITS =
   /^(can|allows?|grants?|isgranted|authorize|voteonattribute|has_?(permission|role|access))$/;
 const LISTS_CALLBACKS = /^get(filters|functions|tests)$/;
 const BOOTS = /^boot\w*$/;
 const READS_SETTING = /^get$|(setting|config|option)$/;
 const DECLARES_RELATION = /^(has(one|many)|belongsto|morph\w+)$/;
+const RESPONSE = /^class \S*(Response|View) /;
 const REQUEST = /^\$(_GET|_POST|_REQUEST|request)$/;
 
 export function isRoutineCall(trace: Trace, body: Body, inputs: readonly RunText[]): boolean {
@@ -24,6 +27,8 @@ export function isRoutineCall(trace: Trace, body: Body, inputs: readonly RunText
   if (!trace.isFromProject(frame) && BOOTS.test(shortName)) return true;
   if (PERMITS.test(shortName)) return traced === "TRUE";
   const [only, second] = statements;
+  if (only && !second && isOwnProperty(only) || isCommonHelper(trace, frame)) return true;
+  if (onlyHandsOn(trace, body)) return true;
   const parts = only && !second ? partsRead(only) : [];
   const calls = parts.filter((part) => part.kind === "call");
   const unpacksRequest = result?.kind === "object" &&
@@ -33,6 +38,29 @@ export function isRoutineCall(trace: Trace, body: Body, inputs: readonly RunText
   const readsSetting = parts.length > 0 && READS_SETTING.test(shortName) && traced !== "NULL";
   return unpacksRequest || declaresRelation || readsSetting || isSentField(result, inputs) ||
     isRecordAskedFor(result, trace.arguments(frame));
+}
+
+function isOwnProperty({ kind, reads: [read] }: RoutineStatement): boolean {
+  return kind === "return" && read?.kind === "member" && read.of.code === "$this";
+}
+
+/** A thin controller only calls the project's functions, and wraps their result in a response. */
+function onlyHandsOn(trace: Trace, { frame, routine: { statements }, events }: Body): boolean {
+  const makesResponse = (call: number): boolean => RESPONSE.test(trace.tracedResult(call) ?? "");
+  const calls = events.filter((event) => typeof event === "number");
+  return makesResponse(frame) && calls.some((call) => trace.isProject(call)) &&
+    calls.every((call) => trace.isProject(call) || makesResponse(call)) &&
+    statements.flatMap(partsRead).every(({ kind }) => kind !== "operation" && kind !== "choice") &&
+    statements.every(({ parent }) => !parent);
+}
+
+/** A fault in a function that many lines of one run call would show in far more than one symptom. */
+function isCommonHelper(trace: Trace, call: number): boolean {
+  const callee = trace.callee(call);
+  const sites = trace.callsOf((each) => each === callee).take(MAX_EXAMINED)
+    .filter((each) => trace.isFromProject(each))
+    .map((each) => trace.callee(trace.parent(each)));
+  return new Set(sites).size >= MANY_CALLERS;
 }
 
 function isSentField(result: Value | undefined, inputs: readonly RunText[]): boolean {

@@ -13,7 +13,7 @@ export const LONG_STATEMENT = 5;
 /** PHP does something here that its reader often does not expect. */
 const PITFALL_OPERATOR = /^(==|!=|<>|<=>|empty|bool|float)$/;
 const PITFALL_CALL =
-  /^(array_(merge|replace|filter|unique|search|diff|slice|combine|flip)(_recursive)?|iterator_to_array|unique|sync|[uak]*r?sort|strtotime|preg_(match|replace|split)\w*|explode|sprintf|substr|str(i?pos)|[lr]?trim|round|intdiv|floor|stoppropagation)$/;
+  /^(array_(merge|replace|filter|unique|search|diff|slice|combine|flip)(_recursive)?|iterator_to_array|unique|sync|[uak]*r?sort|strtotime|preg_(match|replace|split)\w*|substr|str(i?pos)|round|intdiv|floor|stoppropagation)$/;
 
 /** How likely a statement is to be wrong. One that only hands values on seldom is. */
 export function suspicionOf(trace: Trace, body: Body, statement: RoutineStatement): number {
@@ -68,5 +68,6 @@ function makesDate(part: Expression): boolean {
 function isPitfall(part: Expression): boolean {
   if (part.kind === "operation") return PITFALL_OPERATOR.test(part.operator);
   return part.kind === "call" &&
-    (PITFALL_CALL.test(part.name) || part.name === "in_array" && part.args.length < 3);
+    (PITFALL_CALL.test(part.name) || part.name === "in_array" && part.args.length < 3 ||
+      /^[lr]?trim$/.test(part.name) && part.args.length > 1);
 }

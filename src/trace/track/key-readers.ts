@@ -1,6 +1,7 @@
 /** A value that goes nowhere is often under a key that its reader spells otherwise, or never gets. */
 
 import { type Bytes, toText } from "../../bytes.ts";
+import { leafText } from "../../php/value.ts";
 import { compiledPlace, isSamePlace, type Place } from "../../project/place.ts";
 import { type KeyReaders, type OriginStep, stepsIn } from "../answers/track.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
@@ -9,6 +10,7 @@ import { holdingIn } from "./leads.ts";
 import { codeAt, isComment, literalsIn, projectFilesRun, quotedLine } from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { regexEscape } from "./patterns.ts";
+import { replacedBlockAround } from "./replaced-blocks.ts";
 import type { Sightings } from "./sightings.ts";
 import { isSimilar } from "./similar-names.ts";
 import { uncalledFunctionAt } from "./uncalled.ts";
@@ -30,7 +32,10 @@ export function lastKeyOf(trace: Trace, { needle, rows }: Sightings): Bytes | un
       ? pathOfWrite(trace.assignment(row.offset, row.call)).keys
       : [];
     const key = holding.keys.at(-1) ?? written.at(-1);
-    if (key !== undefined && KEY.test(key)) return key;
+    // A date's own property is no key that code reads.
+    const isOfDate = key === "date" && holding.isInObject &&
+      /:\d\d\.\d{6}$/.test(leafText(holding.leaf) ?? "");
+    if (key !== undefined && KEY.test(key) && !isOfDate) return key;
   }
   return undefined;
 }
@@ -53,6 +58,8 @@ export async function readersOfKey(
   ).filter(
     isReader,
   );
+  const unrendered = await inUnrenderedBlocks(trace, key, exact);
+  if (unrendered.length > 0) return { key, isSimilar: false, lines: unrendered };
   const similar = [...named].filter(([name, places]) =>
     !isNamedBy(key, name) && places.length <= MAX_LINES &&
     places.some((place) => isKeyAt(codeAt(trace, place), name, place))
@@ -67,15 +74,39 @@ export async function readersOfKey(
   return { key, isSimilar: exact.length === 0, lines };
 }
 
+/** However many lines name a key, the few that would have printed it tell most. */
+async function inUnrenderedBlocks(
+  trace: Trace,
+  key: string,
+  places: readonly Place[],
+): Promise<KeyReaders["lines"]> {
+  const needle = await Needle.spelled(key);
+  const readers = places.filter((place) =>
+    place.path.endsWith(".twig") && readsKey(codeAt(trace, place), key)
+  );
+  const lines = readers.length > MAX_LINES
+    ? []
+    : await Promise.all(readers.map((place) => withUncalled(trace, place, needle)));
+  return lines.every(({ uncalled }) => uncalled) ? lines : [];
+}
+
+async function withUncalled(
+  trace: Trace,
+  place: Place,
+  needle: Needle,
+): Promise<KeyReaders["lines"][number]> {
+  const uncalled = await uncalledFunctionAt(trace, place, needle);
+  const block = uncalled?.match(/^block (.*)/)?.[1];
+  const replaced = block === undefined ? undefined : await replacedBlockAround(trace, block);
+  return { ...quotedLine(trace, place), uncalled, replaced };
+}
+
 /** A translation's key is rare, so a line that has it is its reader, also in a block that never ran. */
 async function readersOfDottedKey(trace: Trace, key: string): Promise<KeyReaders | undefined> {
   const needle = await Needle.spelled(key);
   const found = await literalsIn(trace, projectFilesRun(trace), needle);
   if (found.length === 0 || found.length > MAX_LINES) return undefined;
-  const lines = await Promise.all(found.map(async ({ place }) => ({
-    ...quotedLine(trace, place),
-    uncalled: await uncalledFunctionAt(trace, place, needle),
-  })));
+  const lines = await Promise.all(found.map(({ place }) => withUncalled(trace, place, needle)));
   return { key, isSimilar: false, lines };
 }
 

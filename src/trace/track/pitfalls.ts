@@ -10,6 +10,7 @@ import type { Pitfall } from "../answers/track.ts";
 import { type Body, isAssignment, lineOfEvent, spans } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import type { Trace } from "../reader/trace.ts";
+import { twinKeyAt } from "./twin-keys.ts";
 
 export function pitfallOf(
   trace: Trace,
@@ -40,7 +41,7 @@ export function pitfallOf(
   const spread = renumberingSpread(trace, body, statement);
   if (spread) return spread;
   const from = caseRunBefore(trace, body, statement);
-  return from === undefined ? undefined : { kind: "fallThrough", from };
+  return from === undefined ? twinKeyAt(trace, body, statement) : { kind: "fallThrough", from };
 }
 
 /** `...` numbers the integer keys anew, which matters for an array that is no list. */

@@ -8,6 +8,7 @@ import { captureEndedBy } from "./captures.ts";
 import { lastKeyOf, readersOfKey, readsKey } from "./key-readers.ts";
 import { lastSightings, nearestSightings } from "./last-sightings.ts";
 import { overriddenTemplateWith } from "./overridden-templates.ts";
+import { orderOfSteps } from "./pipeline-order.ts";
 import { printedSpelling } from "./respelling.ts";
 import { Searches } from "./searches.ts";
 import { lastHolders } from "./receivers.ts";
@@ -36,6 +37,7 @@ export async function track(trace: Trace, given: string, texts: RunTexts): Promi
     inputs,
     isEchoedInParts: back.basis === "parts",
     origins: back.origins,
+    order: orderOfSteps(trace, back.origins),
     ...forward,
     changes: forward.changes.filter(({ place }) =>
       !back.origins.some((origin) => isSamePlace(origin.place, place))

@@ -9,7 +9,7 @@ import { limitIn, wordsOf } from "./query-words.ts";
 const MAX_MISSES = 3;
 const TEXT_COLUMNS = withRole("textColumns");
 /** How many conditions an empty result, a project line behind a query, and the page's own query count for. */
-const BONUS = { isEmpty: 4, isOwn: 2, isMain: 6 };
+const BONUS = { isEmptyOrFull: 4, isOwn: 2, isMain: 6 };
 /** A published plugin makes many queries for its own upkeep. */
 const PUBLISHED_SHARE = 0.5;
 const TRANSACTION_EDGE =
@@ -122,7 +122,9 @@ function likelyMissesIn(queries: readonly Effect[]): Effect[] {
     const isMain = isMainQuery && conditions.length > 2;
     // A library's own look for a first row only asks whether there is any.
     const isEmpty = query.rows === 0 && !/\blimit 0, ?1\s*$/i.test(query.text);
-    const score = conditions.length + (isEmpty ? BONUS.isEmpty : 0) +
+    const size = limitIn(wordsOf(query))?.size ?? 0;
+    const isFull = size > 1 && query.rows === size;
+    const score = conditions.length + (isEmpty || isFull ? BONUS.isEmptyOrFull : 0) +
       (leads.length > 0 ? BONUS.isOwn : isMain ? BONUS.isMain : 0);
     return { query, score: isPublished ? score * PUBLISHED_SHARE : score };
   }).sort((a, b) => b.score - a.score);

@@ -104,18 +104,19 @@ export class StatusObserver implements SessionObserver {
       this.#responses.set(status, copied);
       return void (error ? this.#objects.set(own, copied) : this.#objects.delete(own));
     }
+    const thrownOrigin = thrown && attribute(thrown.frames, files).origin;
     const cause = {
       status,
       origin,
-      emptyQuery: this.#emptyQueryBefore(status),
+      emptyQuery: this.#emptyQueryBefore(status, thrownOrigin),
       refusal: status === 401 || status === 403
         ? await readRefusal(origin.name, this.#setup.session) ?? this.#denials.latest
         : undefined,
-      thrown: thrown && {
+      thrown: thrown && thrownOrigin && {
         className: thrown.className,
         message: files.showPlacesIn(thrown.message),
         previous: thrown.previous ?? undefined,
-        origin: attribute(thrown.frames, files).origin,
+        origin: thrownOrigin,
       },
     };
     if (setter.isError) return void this.#errors.set(own, cause);
@@ -193,9 +194,13 @@ export class StatusObserver implements SessionObserver {
     return objects.map((id) => this.#objects.get(id)).find((cause) => cause?.status === status);
   }
 
-  #emptyQueryBefore(status: number): Effect | undefined {
-    const query = status === 404 ? this.#setup.log.latestQuery : undefined;
+  /** Under another status than 404, only a query from the file that threw is likely to be the reason. */
+  #emptyQueryBefore(status: number, thrownAt?: Origin): Effect | undefined {
+    const query = this.#setup.log.latestQuery;
     const isEmpty = query?.rows === 0 && /^\s*select\b/i.test(query.text);
-    return isEmpty && !query.origin.isForSetting ? query : undefined;
+    const [asker, thrower] = [query?.origin.leads[0], thrownAt?.leads[0]];
+    const isReason = status === 404 || status >= 400 && status < 500 &&
+        asker !== undefined && asker.path === thrower?.path && asker.line < thrower.line;
+    return isEmpty && isReason && !query.origin.isForSetting ? query : undefined;
   }
 }

@@ -1,0 +1,141 @@
+/** A value that passed through several steps of one loop or pipeline depends on their order. */
+
+import { posix } from "node:path";
+import type { QuotedLine } from "../answers/calls.ts";
+import { type OriginStep, type PipelineOrder, stepsIn } from "../answers/track.ts";
+import type { Callee } from "../reader/call-index.ts";
+import { leadingCall } from "../reader/describe.ts";
+import type { Trace } from "../reader/trace.ts";
+import { isComment, quotedLine } from "./literals.ts";
+import { regexEscape } from "./patterns.ts";
+
+const MAX_STEPS = 12;
+/** A class that more lines name than this is not only listed. */
+const MAX_MENTIONS = 2;
+const MAX_ENTRY_LINES = 4;
+const PRIORITY = /priority/i;
+
+export function orderOfSteps(
+  trace: Trace,
+  origins: readonly OriginStep[],
+): PipelineOrder | undefined {
+  const frames = stepsIn(origins).filter(({ isGuess, event }) => !isGuess && event.kind !== "read")
+    .flatMap(({ call }) => {
+      const methods = trace.stack(call).filter((frame) => isMethodOfProject(trace, frame));
+      // The steps of a pipeline lie within each other, and the innermost did the work.
+      return [...Map.groupBy(methods, (frame) => dispatchOf(trace, frame)).values()]
+        .flatMap((same) => same.slice(0, 1));
+    });
+  const onWay = [...Map.groupBy(frames, (frame) => dispatchOf(trace, frame)).values()]
+    .map((same) => [...new Map(same.map((frame) => [trace.callee(frame), frame])).values()])
+    .find((distinct) => distinct.length > 1)?.sort((a, b) => a - b);
+  const all = onWay && roundAround(trace, onWay);
+  if (!onWay || !all) return undefined;
+  const naming = uniqueLines(onWay.flatMap((call) => linesThatOrder(trace, trace.callee(call))));
+  return {
+    place: trace.site(trace.stack(all[0] ?? 0).find((call) => trace.isFromProject(call)) ?? 0),
+    classes: all.map((call) => classOf(trace.callee(call))),
+    lines: [...naming, ...listOfHolders(trace, naming)],
+  };
+}
+
+/** A callback of a hook or a middleware is one too, and `hook` tells of those. */
+function isMethodOfProject(trace: Trace, call: number): boolean {
+  const { name, shortName, kind } = trace.callee(call);
+  return kind === "function" && trace.isProject(call) && name.includes("::") &&
+    !trace.home(call)?.compiled && !/^(\{closure|__construct)/.test(shortName) &&
+    trace.stack(call).some((frame) => isCalledByFunction(trace, frame, call));
+}
+
+/** A project function made the call, itself or through a library's loop. A front controller is none. */
+function isCalledByFunction(trace: Trace, frame: number, call: number): boolean {
+  const caller = trace.parent(frame);
+  return trace.isFromProject(frame) && trace.callee(caller).kind === "function" &&
+    (frame === call || !trace.isProject(frame) && leadingCall(trace, frame) === frame);
+}
+
+function dispatchOf(trace: Trace, call: number): string {
+  return `${trace.callee(call).shortName} ${trace.line(call)} ${trace.site(call).path}`;
+}
+
+function classOf({ name }: Callee): string {
+  return name.replace(/::.*/, "");
+}
+
+/** All steps of the one round in which these ran. Undefined if a class ran twice in it, as for a list of records. */
+function roundAround(trace: Trace, onWay: readonly number[]): number[] | undefined {
+  const [first = 0] = onWay;
+  const dispatch = dispatchOf(trace, first);
+  const runner = trace.stack(first).find((frame) =>
+    trace.isProject(frame) && dispatchOf(trace, frame) !== dispatch &&
+    onWay.every((call) => trace.contains(frame, call))
+  );
+  if (runner === undefined) return undefined;
+  const { shortName } = trace.callee(first);
+  const calls = trace.callsOf(
+    (callee) => callee.shortName === shortName && trace.isProjectCallee(callee),
+    { from: runner, to: trace.after(runner) },
+  ).filter((call) => dispatchOf(trace, call) === dispatch).take(MAX_STEPS + 1).toArray();
+  const classes = new Set(calls.map((call) => trace.callee(call)));
+  return calls.length <= MAX_STEPS && classes.size === calls.length ? calls : undefined;
+}
+
+/** Where other code or the settings name its class, and where the class names a priority. */
+function linesThatOrder(trace: Trace, callee: Callee): QuotedLine[] {
+  const file = callee.definition?.file ?? "";
+  const others = trace.filesRunOfProject.filter((path) => path !== file);
+  const mentions = linesWith(trace, others, namingPattern(classOf(callee)));
+  return [
+    ...mentions.length <= MAX_MENTIONS ? mentions : [],
+    ...serviceEntries(trace, classOf(callee), file),
+    ...linesWith(trace, [file], PRIORITY).slice(0, 1),
+  ];
+}
+
+function namingPattern(className: string): RegExp {
+  const name = regexEscape(className.replace(/.*\\/, ""));
+  return new RegExp(`\\b${name}::class|\\bnew [\\w\\\\]*\\b${name}\\b|['"\\\\]${name}['"]`);
+}
+
+function linesWith(trace: Trace, paths: readonly string[], pattern: RegExp): QuotedLine[] {
+  return paths.flatMap((path) =>
+    trace.source(path)?.lines.flatMap((line, at) =>
+      pattern.test(line) && !isComment(line) ? quotedLine(trace, trace.place(path, at + 1)) : []
+    ) ?? []
+  );
+}
+
+/** A container is compiled from files that no run reads. An entry goes on over the deeper lines below it. */
+function serviceEntries(trace: Trace, className: string, file: string): QuotedLine[] {
+  const folders = posix.dirname(file).split("/").map((_, at, parts) =>
+    parts.slice(0, parts.length - at).join("/")
+  );
+  const paths = folders.flatMap((folder) =>
+    trace.frameworks.serviceFiles.map((name) => `${folder}/${name}`)
+  ).filter((path) => trace.file(path).isProject);
+  const pattern = new RegExp(`${regexEscape(className)}\\b(?!\\\\)`);
+  return linesWith(trace, paths, pattern).slice(0, MAX_MENTIONS).map(({ place, code }) => {
+    const [head = "", ...below] = trace.source(place.path)?.lines
+      .slice(place.line - 1, place.line + MAX_ENTRY_LINES) ?? [];
+    const end = below.findIndex((line) => line.search(/\S/) <= head.search(/\S/));
+    const rest = below.slice(0, end < 0 ? undefined : end).map((line) => line.trim());
+    return { place, code: [code, ...rest].join(" ") };
+  });
+}
+
+/** Classes that several providers add are in the order of the list that names those providers. */
+function listOfHolders(trace: Trace, naming: readonly QuotedLine[]): QuotedLine[] {
+  const holders = [...new Set(naming.map(({ place }) => place.path))];
+  const found = holders.map((path) =>
+    linesWith(trace, trace.filesRunOfProject, namingPattern(posix.basename(path, ".php")))
+  );
+  const isOneList = holders.length > 1 &&
+    found.every(([line, other]) => line && !other && line.place.path === found[0]?.[0]?.place.path);
+  return isOneList ? found.flat().sort((a, b) => a.place.line - b.place.line) : [];
+}
+
+function uniqueLines(lines: readonly QuotedLine[]): QuotedLine[] {
+  return [
+    ...new Map(lines.map((line) => [`${line.place.line} ${line.place.path}`, line])).values(),
+  ];
+}

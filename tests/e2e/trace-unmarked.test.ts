@@ -1,0 +1,209 @@
+import assert from "node:assert/strict";
+import { has, lacks } from "../support/client.ts";
+import { realScenarios } from "../support/real-apps.ts";
+import { scenariosWithAssignments, way } from "../support/tracking.ts";
+
+const scenario = scenariosWithAssignments();
+
+async function run(s, source, options) {
+  await s.write({ "a.php": `<?php\n${source}` });
+  return await s.call("run_command", { command: "php a.php", ...options });
+}
+
+scenario(
+  "a loop that files two records under one key is listed, unless it looks first",
+  async (s) => {
+    const source = (test) =>
+      `function best($exams) {
+$results = [];
+foreach ($exams as $exam) {
+if (${test}) $results[$exam['grade']] = $exam;
+}
+return $results;
+}
+echo count(best([['id' => 3, 'grade' => 5], ['id' => 2, 'grade' => 5]]));`;
+    has(
+      await run(s, source("$exam['id'] > 0"), { trace: true }),
+      `a loop wrote $results[5] twice, so ["id" => 2, "grade" => 5] replaced ["id" => 3, "grade" => 5]  a.php:5`,
+    );
+    const looking = "$exam['id'] < ($results[$exam['grade']]['id'] ?? 9)";
+    lacks(await run(s, source(looking), { trace: true }), "a loop wrote");
+  },
+);
+
+scenario("a key that its table also has in another spelling names that one's line", async (s) => {
+  const source = (key) =>
+    `function rate($category) {
+$usual = ['service' => 2300, 'food' => 0];
+$irish = ['${key}' => 1350];
+$rates = array_replace($usual, $irish);
+return $rates[$category] + 17;
+}
+echo rate('service');`;
+  has(
+    await way(s, source("services"), "2317"),
+    `its table also has "services" => 1350, as a.php:4 spells it`,
+  );
+  lacks(await way(s, source("servant"), "2317"), "also has");
+});
+
+scenario("a merge that lost a key is no lead for a value that never asked for it", async (s) => {
+  const source = (type) =>
+    `function settings() {
+return array_merge(['off' => ['child' => 40, 'carer' => 100]], ['off' => ['child' => 50]]);
+}
+function setting($all, $group, $name) { return $all[$group][$name] ?? 0; }
+$all = settings();
+echo 1817 - setting($all, 'off', '${type}');`;
+  has(await way(s, source("carer"), "1817"), "and so lost its carer");
+  lacks(await way(s, source("child"), "1767"), "lost its");
+});
+
+scenario("track with trace quotes more of the source than track alone", async (s) => {
+  const steps = Array.from(
+    { length: 14 },
+    (_, at) =>
+      `function step${at}($amount) {\nif ($amount < 0) return 0;\n$share = intdiv($amount, ${
+        at + 7
+      });\nreturn step${at + 1}($amount + $share);\n}`,
+  );
+  const source = `${
+    steps.join("\n")
+  }\nfunction step14($amount) { return $amount; }\necho step0(100000);`;
+  const track = /stdout: (\d+)/.exec(await run(s, source, {}))[1];
+  const quoted = async (options) => (await run(s, source, options)).match(/^\d+ /gm)?.length ?? 0;
+  assert.ok(await quoted({ track, trace: true }) > await quoted({ track }) + 5);
+});
+
+const FARE = `function miles($metres, $unit = 'km') {
+return round($metres / ['km' => 1000, 'mi' => 1609][$unit], 1);
+}
+function kind($text) {
+return $text[0] === 'F' ? strlen($text) * 2 : 12;
+}
+function claim($rows) {
+$sum = 0;
+foreach ($rows as $row) {
+if ($row[1] > 0) {
+$sum += kind($row[0]) * miles($row[1]);
+}
+}
+return $sum;
+}
+$sum = claim([['Four-weekly', 32186], ['Monthly', 32186]]);`;
+
+scenario("an excerpt gives a default that was used, and the function's other calls", async (s) => {
+  await run(s, FARE, { trace: true });
+  const story = await s.call("trace", { calls: "claim" });
+  const answer = await s.call("trace", { call: Number(/^#(\d+)/m.exec(story)[1]) });
+  has(answer, "miles($metres = 32186, $unit = 'km' by default) = 32.2");
+  has(answer, /kind\(\$text = "Monthly"\) = 12\nalso #\d+ \("Four-weekly"\) = 22\n/);
+});
+
+const ROUTES = "routes/web/unmarked.php";
+const laravel = realScenarios("laravel", {
+  servers: ["nginx"],
+  files: {
+    "app/Models/Batch.php": String.raw`<?php
+namespace App\Models;
+class Batch extends Order {
+    protected $table = 'orders';
+    function scopeGoodFor($query, $period) {
+        return $query->where('qty', '>', self::horizon($period));
+    }
+    static function horizon($weeks) {
+        return 7 * $weeks;
+    }
+}`,
+    [ROUTES]: String.raw`<?php
+use App\Models\{Batch, User};
+use Illuminate\Validation\ValidationException;
+function digitsOf($raw) {
+    return preg_replace('/\D+/', '', $raw);
+}
+function isHandset($digits) {
+    return str_starts_with($digits, '447');
+}
+function routesOf($raw) {
+    return isHandset(digitsOf($raw)) ? ['sms'] : [];
+}
+Route::get('/texted', function () {
+    $routes = routesOf('+44 (0)7700 900112');
+    return ['sent' => true];
+});
+function pick($days) {
+    $batches = Batch::goodFor($days)->get();
+    foreach ($batches as $batch) {
+        return $batch;
+    }
+    throw ValidationException::withMessages(['qty' => 'No stock']);
+}
+Route::get('/picked', fn () => pick(2800));
+Route::get('/card', fn () => ['found' => User::where('name', request('name'))->get()->count()]);`,
+  },
+});
+
+laravel("a story with no sign of a fault quotes the functions that did the work", async (app) => {
+  has(
+    await app.call("request", { url: app.url("texted"), trace: true }),
+    "Code that may bear",
+    `return preg_replace('/\\D+/', '', $raw);`,
+    "return str_starts_with($digits, '447');",
+  );
+});
+
+laravel("a 422 after an empty query of its function gives the query and its scope", async (app) => {
+  const request = { url: app.url("picked"), headers: { Accept: "application/json" } };
+  has(await app.call("request", request), /the query before it found no row: .*\[19600\]/);
+  has(await app.call("request", { ...request, trace: true }), "return 7 * $weeks;");
+});
+
+laravel("a SELECT that was given the text says if it found no row", async (app) => {
+  const answer = (name) => app.call("request", { url: app.url(`card?name=${name}`), track: name });
+  has(await answer("Nobodyhere"), /database: select .*⇒ no row/);
+  await app.sql("UPDATE users SET name = 'Somebodyhere' WHERE id = 1");
+  const found = await answer("Somebodyhere");
+  has(found, "database: select");
+  lacks(found, "no row");
+});
+
+const wordpress = realScenarios("wordpress", {
+  servers: ["nginx"],
+  files: {
+    "wp-content/mu-plugins/gifts.php": `<?php
+foreach (['credit.created' => 'present'] as $topic => $letter) {
+    add_action("house/$topic", fn ($to) => print $letter);
+}
+add_action('wp_ajax_nopriv_gift', function () {
+    do_action('house/credit.issued', $_GET['to']);
+});
+add_action('wp_ajax_nopriv_both', function () {
+    do_action('house/credit.' . 'created', $_GET['to']);
+    do_action('house/credit.issued', $_GET['to']);
+});
+add_action('pre_get_posts', fn ($query) => $query->get('is_season') && $query->set('posts_per_page', 2));
+add_action('wp_ajax_nopriv_season', function () {
+    echo count(get_posts(['is_season' => true, 'numberposts' => -1, 'post_type' => 'any']));
+});`,
+  },
+});
+
+const ajax = (app, query, options) =>
+  app.call("request", { url: app.url(`wp-admin/admin-ajax.php?action=${query}`), ...options });
+
+wordpress("a hook with no callback names the one of its family that never fired", async (app) => {
+  has(
+    await ajax(app, "gift&to=friend", { trace: true }),
+    "fired house/credit.issued, which has no callback; {closure} waits for house/credit.created",
+    "foreach (['credit.created' => 'present']",
+  );
+  lacks(await ajax(app, "both&to=friend", { trace: true }), "waits for");
+});
+
+wordpress("a query that filled its limit is the one that missed a text", async (app) => {
+  const answer = await ajax(app, "season", { track: "Treasure Island" });
+  has(
+    answer,
+    /most likely missed it \(a guess\):\nSELECT .*LIMIT 0, 2 \(2 rows\) ← .*$(?!\nSELECT)/m,
+  );
+});
