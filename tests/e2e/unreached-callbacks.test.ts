@@ -216,6 +216,7 @@ symfony("an event that missed its parent's listeners is listed", async ({ call, 
   has(
     await story("plain"),
     "Hazard did not reach the listeners of its parent Fault: Workshop::repair",
+    "src/Workshop.php:4  static function getSubscribedEvents",
   );
   for (const fine of ["named", "both"]) lacks(await story(fine), "did not reach");
 });

@@ -3,6 +3,7 @@
 import { textOf } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
+import { fileBeside } from "../reader/class-files.ts";
 import { describeCall } from "../reader/describe.ts";
 import { givenArguments } from "../reader/magic-calls.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -40,9 +41,10 @@ export async function unreachedParentListeners(trace: Trace): Promise<SilentFail
       count: 1,
       isGrave: true,
       fault: { kind: "parentListeners", event: name, parent, listeners },
-      lines: isAddedByCall
-        ? [await quotedCall(trace, author)]
-        : linesNamingBoth(trace, parent, first.name ?? ""),
+      lines: isAddedByCall ? [await quotedCall(trace, author)] : [
+        ...linesNamingBoth(trace, parent, first.name ?? ""),
+        ...linesOfListener(trace, parent, first.name ?? ""),
+      ].slice(0, 1),
     });
   }
   return found;
@@ -60,4 +62,12 @@ function linesNamingBoth(trace: Trace, event: string, listener: string): QuotedL
     );
     return at < 0 ? [] : quotedLine(trace, trace.place(path, at + 1));
   }).slice(0, 1);
+}
+
+/** A subscriber names its events itself, and a compiled container has read that without loading it again. */
+function linesOfListener(trace: Trace, event: string, listener: string): QuotedLine[] {
+  const path = fileBeside(trace, listener.replace(/::.*/, ""), event) ?? "";
+  const name = `${event.replace(/.*\\/, "")}::class`;
+  const at = trace.source(path)?.lines.findIndex((line) => line.includes(name)) ?? -1;
+  return at < 0 ? [] : [quotedLine(trace, trace.place(path, at + 1))];
 }

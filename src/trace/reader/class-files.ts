@@ -11,3 +11,11 @@ export function fileOfClass(
   const source = path && trace.source(path);
   return path && source ? { path, source } : undefined;
 }
+
+/** The file of a class that PHP may not have loaded, by the folders in which a `loaded` one of its root namespace lies. */
+export function fileBeside(trace: Trace, className: string, loaded: string): string | undefined {
+  const [[root, ...wanted], [otherRoot, ...known]] = [className.split("\\"), loaded.split("\\")];
+  const tail = `/${known.join("/")}.php`;
+  const path = root === otherRoot && trace.filesRunOfProject.find((each) => each.endsWith(tail));
+  return path ? `${path.slice(0, -tail.length)}/${wanted.join("/")}.php` : undefined;
+}
