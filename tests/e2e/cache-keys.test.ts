@@ -34,6 +34,25 @@ scenario("a memo whose key has all that its query used is not listed", async (s)
   lacks(await storyOfMemo(s, key, "['id' => 8, 'venue' => 7, 'kind' => 'matinee']"), FINDING);
 });
 
+scenario("a guard's own result and a respelled key are no stale memo", async (s) => {
+  await s.write({
+    "a.php": `<?php
+function seats($db, $hall) {
+    if ($hall < 0) return 17;
+    return (int) $db->query("SELECT 17 WHERE $hall")->fetchColumn();
+}
+function owner($db, $mail) {
+    static $known = [];
+    return $known[strtolower($mail)] ??= $db->query("SELECT 'Ann' WHERE '$mail' > ''")->fetchColumn();
+}
+$db = new PDO('sqlite::memory:');
+echo seats($db, 999), seats($db, -1), owner($db, 'Ann@a.test'), owner($db, 'ann@a.test');`,
+  });
+  const answer = await s.call("run_command", { command: "php a.php", trace: true });
+  has(answer, "1717AnnAnn");
+  lacks(answer, FINDING);
+});
+
 const ROUTES = "routes/web/keys.php";
 const laravel = realScenarios("laravel", {
   servers: ["nginx"],
@@ -70,6 +89,16 @@ function sound(User $user, string $email, Carbon $day, string $label) {
         Cache::remember('f.' . substr(md5($label), 0, 6), 60, fn () => strlen($label)),
     ];
 }
+function chosen($status, $search, $ttl, $locale, $id, $name, #[SensitiveParameter] $password) {
+    $key = match ($status) { 'paid' => 'closed', 'due' => 'open' };
+    if ($search !== 'any') $key .= ":$search";
+    $files = new Illuminate\Cache\FileStore(app('files'), storage_path("framework/cache/$locale"));
+    return Cache::repository($files)->remember("$key:$id", 60, fn () => [$status, $search, $ttl, $locale, $name, strlen($password)]);
+}
+Route::get('/chosen', function () {
+    $user = User::find(1);
+    return chosen('paid', 'any', 3600, 'de', $user->id, $user->name, 'hunter2');
+});
 Route::get('/sound', function () {
     $user = User::find(1);
     return sound($user, $user->email, Carbon::parse('2024-05-01'), 'Crème Brûlée');
@@ -95,9 +124,11 @@ laravel("a key that lacks one parameter of its closure is listed", async (app) =
 });
 
 laravel("a key that has each value in some form is not listed", async (app) => {
-  const answer = await app.call("request", { url: app.url("sound"), trace: true });
-  has(answer, "HTTP 200");
-  lacks(answer, FINDING);
+  for (const path of ["sound", "chosen"]) {
+    const answer = await app.call("request", { url: app.url(path), trace: true });
+    has(answer, "HTTP 200");
+    lacks(answer, FINDING);
+  }
 });
 
 const wordpress = realScenarios("wordpress", {

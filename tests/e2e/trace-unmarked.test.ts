@@ -139,6 +139,12 @@ function pick($days) {
     throw ValidationException::withMessages(['qty' => 'No stock']);
 }
 Route::get('/picked', fn () => pick(2800));
+Route::get('/taken', function () {
+    $twin = User::where('name', 'Nobody')->first();
+    abort_if($twin, 409);
+    abort_unless(request('name'), 422);
+    abort_unless($twin, 403);
+});
 Route::get('/card', fn () => ['found' => User::where('name', request('name'))->get()->count()]);`,
   },
 });
@@ -156,6 +162,11 @@ laravel("a 422 after an empty query of its function gives the query and its scop
   const request = { url: app.url("picked"), headers: { Accept: "application/json" } };
   has(await app.call("request", request), /the query before it found no row: .*\[19600\]/);
   has(await app.call("request", { ...request, trace: true }), "return 7 * $weeks;");
+});
+
+laravel("a check that passed by finding no row is no reason for a later 4xx", async (app) => {
+  lacks(await app.call("request", { url: app.url("taken") }), "found no row");
+  has(await app.call("request", { url: app.url("taken?name=Ann") }), "HTTP 403", "found no row");
 });
 
 laravel("a SELECT that was given the text says if it found no row", async (app) => {
@@ -193,11 +204,12 @@ const ajax = (app, query, options) =>
 
 wordpress("a hook with no callback names the one of its family that never fired", async (app) => {
   has(
-    await ajax(app, "gift&to=friend", { trace: true }),
+    await ajax(app, "gift&to=friendly", { track: "friendly" }),
     "fired house/credit.issued, which has no callback; {closure} waits for house/credit.created",
     "foreach (['credit.created' => 'present']",
   );
-  lacks(await ajax(app, "both&to=friend", { trace: true }), "waits for");
+  lacks(await ajax(app, "both&to=friendly", { track: "friendly" }), "waits for");
+  lacks(await ajax(app, "gift&to=friendly", { trace: true }), "waits for");
 });
 
 wordpress("a query that filled its limit is the one that missed a text", async (app) => {

@@ -25,7 +25,7 @@ echo 'Pays ' . assess(3000);`;
   const answer = await way(s, source, "1883");
   has(
     answer,
-    "a.php:10 ran in turn Cap, Excess, Idle. Listed at:\n :6  10 => new Cap,\n :5  20 => new Excess,",
+    "a.php:10 ran in turn Cap, Excess, Idle. Named at:\n :5  20 => new Excess,\n :6  10 => new Cap,",
   );
 });
 
@@ -57,7 +57,7 @@ Route::get('/piped', function () {
 
 laravel("the steps of a Pipeline come with their order", async (app) => {
   const answer = await app.call("request", { url: app.url("piped"), track: "1883" });
-  has(answer, "routes/web/order.php:4 ran in turn Cap, Excess. Listed at:\n :3  $steps = [");
+  has(answer, "routes/web/order.php:4 ran in turn Cap, Excess. Named at:\n :3  $steps = [");
 });
 
 const symfonyStep = (name, body, attribute = "") =>
@@ -111,7 +111,7 @@ class StepController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstract
 symfony("tagged services come with the lines that give their priority", async (app) => {
   has(
     await app.call("request", { url: app.url("stepped"), track: "1883" }),
-    "StepController.php:10 ran in turn Cap, Excess. Listed at:",
+    "StepController.php:10 ran in turn Cap, Excess. Named at:",
     /config\/services.yaml:\d+ {2}App\\Step\\Cap: tags: \[\{ name: step, priority: 25 \}\]\n/,
     /src\/Step\/Excess.php:3 .*AsTaggedItem\(priority: 5\)/,
   );

@@ -218,7 +218,7 @@ function formatOrder({ place, classes, lines }: PipelineOrder): string[] {
   const places = new PlaceNames();
   return [
     `${places.of(place)} ran in turn ${clip(classes.map(shortName).join(", "), 200)}${
-      lines.length > 0 ? ". Listed at:" : ""
+      lines.length > 0 ? ". Named at:" : ""
     }`,
     ...lines.map(({ place, code }) => ` ${places.of(place)}  ${showCode(code)}`),
   ];

@@ -256,3 +256,8 @@ export function placesOf({ call, fault }: SilentFailure): Place[] {
     ..."askedAt" in fault ? [fault.askedAt] : [],
   ];
 }
+
+/** Most events of a family have no callback, so one is news only as the end of a text's way. */
+export function needsText(fault: SilentFault): boolean {
+  return fault.kind === "misnamedHook" && fault.isOfFamily;
+}

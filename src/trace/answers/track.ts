@@ -266,7 +266,7 @@ export interface ReplacedBlock {
 export interface PipelineOrder {
   readonly place: Place;
   readonly classes: readonly string[];
-  /** The lines that list those several, or give them a priority. */
+  /** The lines that name those several, or give them a priority. */
   readonly lines: readonly QuotedLine[];
 }
 

@@ -104,7 +104,8 @@ export class PartCalls {
     if (part?.kind !== "call" || !part.isPositional) return undefined;
     const verdicts = part.args.flatMap((argument, position) => {
       const known = leafText(this.#valueOf(argument));
-      const given = leafText(this.#trace.argument(call, position));
+      const traced = this.#trace.argument(call, position);
+      const given = isWithheld(traced) ? undefined : leafText(traced);
       return known === undefined || given === undefined ? [] : known === given;
     });
     return verdicts.length === 0 ? undefined : !verdicts.includes(false);
@@ -139,7 +140,8 @@ export class PartCalls {
     return args.every((argument, position) => {
       if (argument.kind !== "literal" || argument.value?.kind !== "string") return true;
       const given = this.#trace.argument(call, position);
-      return given?.kind !== "string" || isCutValue(given) || given.bytes === argument.value.bytes;
+      return given?.kind !== "string" || isCutValue(given) || isWithheld(given) ||
+        given.bytes === argument.value.bytes;
     });
   }
 

@@ -1,12 +1,11 @@
 /** A cache's callback goes by a value of which the key holds nothing, so another request gets its result. */
 
 import type { Bytes } from "../../bytes.ts";
-import { partsRead } from "../../php/source/routine-statements.ts";
-import { routinesIn, type RoutineSummary } from "../../php/source/routines.ts";
+import { rootVariable } from "../../php/source/expressions.ts";
 import { leafText, textOf, type Value } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
-import { lineOfEvent, spans } from "../flow/body.ts";
+import { lineOfEvent } from "../flow/body.ts";
 import { isDate, timeOf } from "../flow/date-changes.ts";
 import { type Operands, operandsAt } from "../flow/operands.ts";
 import { describeCall } from "../reader/describe.ts";
@@ -16,6 +15,7 @@ import { leavesOf } from "../track/leaves.ts";
 import { quotedLine } from "../track/literals.ts";
 import { regexEscape } from "../track/patterns.ts";
 import { type CacheAsk, cacheAsks } from "./cache-asks.ts";
+import { type CapturedVariable, capturesOf } from "./captured-variables.ts";
 import { quotedCall } from "./quoted-statements.ts";
 
 const MAX_ASKS = 20;
@@ -25,14 +25,6 @@ const LEAST_DIGITS = 4;
 const HASHES = ["md5", "sha1", "crc32", "hash", "hash_hmac"];
 const DIGEST = /\b(?=\d*[a-f])[\da-f]{8,}\b/g;
 
-/** A variable that a closure takes from its function. */
-interface CapturedVariable {
-  readonly name: string;
-  readonly value: Value;
-  /** The closure hands it on, and does not only read its members. */
-  readonly isUsedWhole: boolean;
-}
-
 export async function incompleteKeys(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
   for (const ask of cacheAsks(trace).slice(0, MAX_ASKS)) {
@@ -40,8 +32,10 @@ export async function incompleteKeys(trace: Trace): Promise<SilentFailure[]> {
     const making = callsBefore(trace, ask);
     const parts = operands && partsOfKey(trace, ask, making);
     if (!operands || parts === undefined) continue;
-    const left = (await capturesOf(trace, operands, ask.given))
-      .filter((capture) => isLeftOut(trace, capture, parts, making));
+    const implied = await fieldsBesideId(trace, operands, parts);
+    const left = (await capturesOf(trace, operands, ask.given)).filter((capture) =>
+      !implied.includes(capture.name) && isLeftOut(trace, capture, parts, making)
+    );
     if (!left[0]) continue;
     const variables = left.map(({ name, value }) => ({ name, value }));
     found.push({
@@ -94,51 +88,26 @@ function givesObject(trace: Trace, call: number): boolean {
   return trace.tracedResult(call)?.startsWith("class ") === true;
 }
 
-/** Only the parameters, and what is made from them, differ between calls. */
-async function capturesOf(
-  trace: Trace,
-  operands: Operands,
-  given: number,
-): Promise<CapturedVariable[]> {
-  const { file, routine: { parameters, statements } } = operands.body;
-  const offset = operands.expressionOf(given)?.args
-    .flatMap((part) => part.kind === "literal" ? part.closureOffset ?? [] : [])[0];
-  const source = trace.source(file.path);
-  const routines = source && offset !== undefined ? await routinesIn(source) : [];
-  const closure = closureAt(routines, operands, offset);
-  if (!closure) return [];
-  const inner = routines.filter(({ isClosure, line, startOffset }) =>
-    isClosure && startOffset >= closure.startOffset && spans(closure, line)
-  );
-  const parts = inner.flatMap(({ statements }) => statements.flatMap(partsRead));
-  const own = inner.flatMap(({ parameters }) => parameters.map(({ name }) => name));
-  const varying = new Set([...parameters.map(({ name }) => name), "$_GET", "$_POST", "$_REQUEST"]);
-  for (const statement of statements.filter(({ line }) => line < operands.statement.line)) {
-    const [target] = statement.targets;
-    if (target && partsRead(statement).some(({ code }) => varying.has(code))) {
-      varying.add(target.code);
-    }
-  }
-  return [...varying].flatMap((name) => {
-    const uses = parts.filter((part) => part.kind === "variable" && part.name === name);
-    const members = parts.filter((part) =>
-      (part.kind === "member" ? part.of : part.kind === "call" ? part.receiver : undefined)
-        ?.code === name
-    );
-    const isTaken = closure.copies.length === 0 || closure.copies.includes(name);
-    const value = uses[0] && isTaken && !own.includes(name) && operands.valueOf(uses[0])?.value;
-    return value ? { name, value, isUsedWhole: uses.length > members.length } : [];
+/** The parameters that the caller took from a record whose id the key has. */
+async function fieldsBesideId(trace: Trace, { body }: Operands, parts: Bytes): Promise<string[]> {
+  const caller = trace.isFromProject(body.frame) ? await operandsAt(trace, body.frame) : undefined;
+  const args = caller?.expressionOf(body.frame)?.args ?? [];
+  const recordOf = (position: number): string | undefined => {
+    const given = args[position];
+    const owner = given?.kind === "call"
+      ? given.receiver
+      : given?.kind === "member"
+      ? given.of
+      : undefined;
+    return owner && rootVariable(owner) && owner.code;
+  };
+  const records = args.flatMap(({ code }, position) => {
+    const id = /(->|get|['"])id\W*$/i.test(code) && leafText(trace.argument(body.frame, position));
+    return id && wordsOf(parts).includes(wordsOf(id)) ? recordOf(position) ?? [] : [];
   });
-}
-
-/** A long file's function is parsed alone, and its offsets are then not the file's. */
-function closureAt(
-  routines: readonly RoutineSummary[],
-  { statement }: Operands,
-  offset: number | undefined,
-): RoutineSummary | undefined {
-  const closures = routines.filter(({ isClosure, line }) => isClosure && spans(statement, line));
-  return closures.find(({ startOffset }) => startOffset === offset) ?? closures[0];
+  return body.routine.parameters.flatMap(({ name }, position) =>
+    records.includes(recordOf(position) ?? "") ? name : []
+  );
 }
 
 function isLeftOut(
@@ -170,7 +139,13 @@ function isLeftOut(
   const isTurned = (call: number): boolean =>
     trace.arguments(call).some((given) => leafText(given) === text) &&
     [...leavesOf(trace.result(call) ?? value)].some(({ leaf }) => isIn(leafText(leaf)));
-  return Boolean(text) && !isIn(text) && !making.some(isTurned);
+  // A store may have been made for it, as with a folder or a namespace of its own.
+  const makesStore = (call: number): boolean =>
+    trace.callee(call).shortName === "__construct" && !trace.isProject(call) &&
+    trace.arguments(call).some((given) =>
+      wordsOf(textOf(given) ?? "").includes(wordsOf(text ?? ""))
+    );
+  return Boolean(text) && !isIn(text) && !making.some((call) => isTurned(call) || makesStore(call));
 }
 
 /** In lower case, with one space around each word and each number. */

@@ -1,7 +1,7 @@
 import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { textOf } from "../../php/value.ts";
 import { isSamePlace, type Place } from "../../project/place.ts";
-import { placesOf, type SilentFailure, type SilentFault } from "../answers/failures.ts";
+import { needsText, placesOf, type SilentFailure, type SilentFault } from "../answers/failures.ts";
 import { stepsIn, type TextWay, type TrackAnswer } from "../answers/track.ts";
 import { timeOf } from "../flow/date-changes.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -73,6 +73,7 @@ export async function withNearFailures(
     call.args.some((value) => needle.find(value));
   const all = (await silentFailures(trace)).filter((failure) =>
     (mayBearOn(trace, way, failure) || origins.length === 0) &&
+    (!needsText(failure.fault) || hasText(failure) && !isOutput) &&
     // A published plugin fails in many ways by routine.
     (hasText(failure) || trace.publishedFolderOf(failure.call.place.path) === undefined)
   );
@@ -85,7 +86,7 @@ export async function withNearFailures(
       own.some((place) => lines.some((line) => isSamePlace(line, place)));
     if (failure.isAside && !hadText && origins.length > 0) return [];
     if (isOnWay || own.some(({ path }) => files.has(path)) || isBelowEnd(failure)) {
-      const isDecisive = (isOnWay || isGrave) && !isOftenMeant(fault);
+      const isDecisive = (isOnWay || isGrave) && !OFTEN_MEANT.has(fault.kind) && !needsText(fault);
       return { ...failure, hadText, isNear: true, isDecisive };
     }
     const isAside = origins.length > 0 &&
@@ -110,10 +111,6 @@ export async function withNearFailures(
     idleHolder,
     stoppedEvents: await stoppedEvents(trace),
   };
-}
-
-function isOftenMeant(fault: SilentFault): boolean {
-  return OFTEN_MEANT.has(fault.kind) || fault.kind === "misnamedHook" && fault.isOfFamily;
 }
 
 /** With its own line unless a step quotes that, and for a helper's fault the line that gave the helper its data. */

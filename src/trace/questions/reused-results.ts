@@ -5,7 +5,8 @@ import { tokensOfSql } from "../../php/sql.ts";
 import { leafText, textOf, type Value } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
-import { routineOf } from "../flow/body.ts";
+import { type Body, bodyOf, routineOf } from "../flow/body.ts";
+import { possibleReturns } from "../flow/returns.ts";
 import { describeCall } from "../reader/describe.ts";
 import { isRepeatedResult } from "../reader/repeated-result.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -56,9 +57,9 @@ async function reuseOf(
   const used = new Set(later.length > 0 ? queries.flatMap((sent) => valuesOf(trace, sent)) : []);
   for (const call of later) {
     const difference = differenceUsed(leavesOfCall(trace, first), leavesOfCall(trace, call), used);
-    const routine = difference && await routineOf(trace, call);
-    const path = trace.home(call)?.path;
-    if (!difference || !routine || !path) continue;
+    const body = difference && await bodyOf(trace, call);
+    if (!difference || !body || mayGiveLiteral(trace, body)) continue;
+    const { routine, file: { path } } = body;
     const [before, now] = difference;
     const name = [routine.parameters[now.position]?.name, now.keys.at(-1)].filter(Boolean);
     return {
@@ -97,6 +98,13 @@ async function linesOfKey(trace: Trace, call: number): Promise<QuotedLine[]> {
   return starts.flat();
 }
 
+/** A guard that gives 0 for a bad argument remembers nothing. */
+function mayGiveLiteral(trace: Trace, body: Body): boolean {
+  return possibleReturns(trace, body).some(({ reads: [read] }) =>
+    read?.kind === "literal" || read?.kind === "constant"
+  );
+}
+
 function reachesDatabase(trace: Trace, call: number): boolean {
   return !sentSql(trace, call).next().done ||
     trace.callsOf(() => true, { from: call, to: trace.after(call) })
@@ -130,7 +138,13 @@ function differenceUsed(
   });
   const unchanged = new Set(pairs.flatMap(([a, b]) => a.text === b.text ? [a.text] : []));
   return pairs.find(([{ text = "", keys }, now]) =>
-    text !== "" && used.has(text) && !used.has(now.text ?? "") && !unchanged.has(text) &&
+    text !== "" && !areSpellingsOfOne(text, now.text ?? "") && used.has(text) &&
+    !used.has(now.text ?? "") && !unchanged.has(text) &&
     (keys.length === 0 || !/^[01]$/.test(text))
   );
+}
+
+/** A memo rightly takes these for one key. */
+function areSpellingsOfOne(a: Bytes, b: Bytes): boolean {
+  return a.trim().toLowerCase() === b.trim().toLowerCase() || Number(a) === Number(b);
 }

@@ -1,6 +1,7 @@
 /** The project's own calls as a tree, in which repeats are one node. */
 
 import type { Value } from "../../php/value.ts";
+import { needsText } from "../answers/failures.ts";
 import type { StoryAnswer, StoryNode } from "../answers/story.ts";
 import { routineOf } from "../flow/body.ts";
 import { describeWithResult } from "../flow/returns.ts";
@@ -100,7 +101,7 @@ export async function story(trace: Trace, ending: RunEnding): Promise<StoryAnswe
     foldedFolders: trace.foldedFolders,
     roots,
     stoppedEvents: await stoppedEvents(trace),
-    failures: await silentFailures(trace),
+    failures: (await silentFailures(trace)).filter(({ fault }) => !needsText(fault)),
     ...await whatEnded(trace, roots, telling.statusSetters, ending),
   };
 }

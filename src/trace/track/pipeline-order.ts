@@ -31,7 +31,9 @@ export function orderOfSteps(
     .find((distinct) => distinct.length > 1)?.sort((a, b) => a - b);
   const all = onWay && roundAround(trace, onWay);
   if (!onWay || !all) return undefined;
-  const naming = uniqueLines(onWay.flatMap((call) => linesThatOrder(trace, trace.callee(call))));
+  const naming = inOrderOfSource(
+    onWay.flatMap((call) => linesThatOrder(trace, trace.callee(call))),
+  );
   return {
     place: trace.site(trace.stack(all[0] ?? 0).find((call) => trace.isFromProject(call)) ?? 0),
     classes: all.map((call) => classOf(trace.callee(call))),
@@ -134,8 +136,10 @@ function listOfHolders(trace: Trace, naming: readonly QuotedLine[]): QuotedLine[
   return isOneList ? found.flat().sort((a, b) => a.place.line - b.place.line) : [];
 }
 
-function uniqueLines(lines: readonly QuotedLine[]): QuotedLine[] {
-  return [
-    ...new Map(lines.map((line) => [`${line.place.line} ${line.place.path}`, line])).values(),
-  ];
+/** Each file's lines stand together and in its order, so that two lists do not mix. */
+function inOrderOfSource(lines: readonly QuotedLine[]): QuotedLine[] {
+  return [...Map.groupBy(lines, ({ place }) => place.path).values()].flatMap((same) =>
+    [...new Map(same.map((line) => [line.place.line, line])).values()]
+      .sort((a, b) => a.place.line - b.place.line)
+  );
 }

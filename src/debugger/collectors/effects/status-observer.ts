@@ -1,10 +1,11 @@
 import { FRAMEWORKS } from "../../../frameworks/all.ts";
 import type { StatusSetter } from "../../../frameworks/calls.ts";
-import type { Effect, Origin, StatusCause } from "../../api.ts";
+import type { Origin, StatusCause } from "../../api.ts";
 import type { BindingRequest, FunctionHit } from "../../session/bindings.ts";
 import type { SessionObserver } from "../../session/observer.ts";
 import { readRefusal } from "../refusal.ts";
 import type { DenialObserver } from "./denial-observer.ts";
+import { emptyQueryBefore, emptyQueryBehind } from "./empty-query.ts";
 import { attribute, isAmong, withRole } from "./origin.ts";
 import { type CallReading, CORE } from "./reader.ts";
 import type { EffectSetup } from "./setup.ts";
@@ -108,7 +109,8 @@ export class StatusObserver implements SessionObserver {
     const cause = {
       status,
       origin,
-      emptyQuery: this.#emptyQueryBefore(status, thrownOrigin),
+      emptyQuery: emptyQueryBefore(status, log) ??
+        await emptyQueryBehind(status, thrownOrigin, this.#setup),
       refusal: status === 401 || status === 403
         ? await readRefusal(origin.name, this.#setup.session) ?? this.#denials.latest
         : undefined,
@@ -155,7 +157,7 @@ export class StatusObserver implements SessionObserver {
       ? this.#causeAmong([...this.#beingSent, ...objects], status) ??
         this.#latestResponse(status) ??
         (status < 300 && earlier ? { status, origin } : undefined)
-      : { status, origin, emptyQuery: this.#emptyQueryBefore(status), replacedRedirect };
+      : { status, origin, emptyQuery: emptyQueryBefore(status, log), replacedRedirect };
     const replaced = earlier && { ...earlier, replaced: undefined };
     if (cause) log.statuses.set(session.id, { ...cause, replaced });
     else log.statuses.delete(session.id);
@@ -192,15 +194,5 @@ export class StatusObserver implements SessionObserver {
 
   #causeAmong(objects: readonly string[], status: number): StatusCause | undefined {
     return objects.map((id) => this.#objects.get(id)).find((cause) => cause?.status === status);
-  }
-
-  /** Under another status than 404, only a query from the file that threw is likely to be the reason. */
-  #emptyQueryBefore(status: number, thrownAt?: Origin): Effect | undefined {
-    const query = this.#setup.log.latestQuery;
-    const isEmpty = query?.rows === 0 && /^\s*select\b/i.test(query.text);
-    const [asker, thrower] = [query?.origin.leads[0], thrownAt?.leads[0]];
-    const isReason = status === 404 || status >= 400 && status < 500 &&
-        asker !== undefined && asker.path === thrower?.path && asker.line < thrower.line;
-    return isEmpty && isReason && !query.origin.isForSetting ? query : undefined;
   }
 }
