@@ -25,7 +25,7 @@ const LOG_BUDGET = 5400;
 /** `told` are the deprecations, and the failures of published plugins, that the agent has seen. */
 export function formatOutcome(run: Outcome, told: readonly string[] = []): string {
   const { result, reports: { throws: { postMortem }, log, steps, warnings, profile } } = run;
-  const hasFindings = postMortem.cause || log.total > 50 || run.launch.track;
+  const hasFindings = postMortem.cause || log.total > 50 || run.launch.track && !run.launch.trace;
   const outputBudget = hasFindings
     ? SIDE_OUTPUT_BUDGET
     : OUTPUT_BUDGET / (run.launch.trace ? 3 : 1);

@@ -127,4 +127,6 @@ export interface RoutineThrow {
   readonly caughtIn: string;
   /** The start of its class. With it the throw is known at once, and costs no snapshot. */
   readonly className?: string;
+  /** Beside `className`, where others of that class are faults. */
+  readonly message?: RegExp;
 }

@@ -48,9 +48,10 @@ export function leadOf(frames: readonly Frame[]): Frame | undefined {
 }
 
 /** A framework is known to throw this here for no fault. That can be told before it is caught. */
-export function isExpected({ className }: Thrown, frames: readonly Frame[]): boolean {
+export function isExpected({ className, message }: Thrown, frames: readonly Frame[]): boolean {
   return ROUTINE.some((routine) =>
     routine.className !== undefined && className.startsWith(routine.className) &&
+    routine.message?.test(message) !== false &&
     frames.some((frame) => isFunction(frame, routine.caughtIn))
   );
 }

@@ -65,6 +65,13 @@ export const SYMFONY: Framework = {
     // The console first binds the arguments before it knows the command, which fails for most.
     routine: [
       { caughtIn: "Symfony\\Component\\Console\\Application->doRun" },
+      // A form reads each field of a new object, and takes one that is not yet set for null.
+      {
+        className: "Error",
+        caughtIn:
+          "Symfony\\Component\\Form\\Extension\\Core\\DataAccessor\\PropertyPathAccessor->getPropertyValue",
+        message: /must not be accessed before initialization$/,
+      },
       // Forms and the serializer try each name that a getter or a setter might have.
       ...["Reflection", "PhpDoc", "PhpStan"].map((kind) => ({
         className: "ReflectionException",

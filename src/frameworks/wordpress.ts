@@ -19,7 +19,12 @@ export const WORDPRESS: Framework = {
   name: "WordPress",
   dispatchers: [
     { ...HOOKS, kind: "filter", fires: /^apply_filters(_ref_array)?$/ },
-    { ...HOOKS, kind: "action", fires: /^do_action(_ref_array)?$/ },
+    {
+      ...HOOKS,
+      kind: "action",
+      fires: /^do_action(_ref_array)?$/,
+      startUpHooks: ["plugins_loaded", "after_setup_theme", "init", "widgets_init", "wp_loaded"],
+    },
   ],
   layouts: [{
     marker: "wp-includes/version.php",

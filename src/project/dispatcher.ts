@@ -35,6 +35,8 @@ export interface HookDispatcher {
   readonly addsByClass?: boolean;
   /** The events whose listeners are meant to stop them. */
   readonly stoppedByRoutine?: readonly string[];
+  /** These fire once in every run, so a callback that is added later is a slip. */
+  readonly startUpHooks?: readonly string[];
   /** These take the hook's name first. */
   readonly adds?: HookRegistrar;
   readonly removes?: HookRegistrar;

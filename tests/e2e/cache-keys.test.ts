@@ -99,6 +99,23 @@ Route::get('/chosen', function () {
     $user = User::find(1);
     return chosen('paid', 'any', 3600, 'de', $user->id, $user->name, 'hunter2');
 });
+class Postcode {
+    function __construct(public $outward, public $inward) {}
+    function slug() {
+        return strtolower($this->outward); // slug
+    }
+}
+function serving(Postcode $code) {
+    return Cache::remember('round.' . $code->slug(), 60, fn () => json_encode($code));
+}
+Route::get('/round', fn () => serving(new Postcode('WN4', '2AB')));
+function terms(Order $order) {
+    return Cache::rememberForever("terms.$order->status", fn () => json_encode($order));
+}
+Route::get('/terms', function () {
+    Order::whereIn('id', [1, 2])->update(['status' => 'paid']);
+    return [terms(Order::find(1)), terms(Order::find(2))];
+});
 Route::get('/sound', function () {
     $user = User::find(1);
     return sound($user, $user->email, Carbon::parse('2024-05-01'), 'Crème Brûlée');
@@ -121,6 +138,21 @@ laravel("a key that lost a date is listed, whether the cache has it or not", asy
 laravel("a key that lacks one parameter of its closure is listed", async (app) => {
   const answer = await app.call("request", { url: app.url("paged"), trace: true });
   has(answer, `the cache key "orders.paid" holds nothing of $number = 23, which`);
+});
+
+laravel("a key that has only a part of a small object is listed with its maker", async (app) => {
+  has(
+    await app.call("request", { url: app.url("round"), trace: true }),
+    `the cache key "round.wn4" holds nothing of $code->inward = "2AB"`,
+    "return strtolower($this->outward); // slug",
+  );
+});
+
+laravel("one key for two records that its closure takes is listed", async (app) => {
+  has(
+    await app.call("request", { url: app.url("terms"), trace: true }),
+    /the cache key "terms.paid" is the same for \$order = Order \{id: 2,.* as for Order \{id: 1,/,
+  );
 });
 
 laravel("a key that has each value in some form is not listed", async (app) => {

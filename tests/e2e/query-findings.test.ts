@@ -39,7 +39,7 @@ Route::get('/chunks/{how}', function ($how) {
     DB::rollBack();
 });
 Route::get('/keyset/{column}', function ($column) {
-    Order::orderBy($column)->chunkById(10, fn () => true); // keyset
+    Order::where($column, '>', 0)->orderBy($column)->chunkById(10, fn () => true); // keyset
 });
 Route::get('/second', fn () => DB::select('select * from orders where id > 9 order by qty limit 1, 10'));
 Route::get('/swallowed', function () {

@@ -42,9 +42,64 @@ return $rates[$category] + 17;
 echo rate('service');`;
   has(
     await way(s, source("services"), "2317"),
-    `its table also has "services" => 1350, as a.php:4 spells it`,
+    `beside "service" its table has "services" => 1350, as a.php:4 spells it`,
   );
-  lacks(await way(s, source("servant"), "2317"), "also has");
+  lacks(await way(s, source("servant"), "2317"), "its table has");
+});
+
+scenario("a misspelt key that meets its default in a merge is named", async (s) => {
+  const source = (reader) =>
+    `function options() {
+$own = ['units' => 1609];
+$usual = ['unit' => 1000];
+return $own + $usual;
+}
+$options = options();
+echo 17 * $options['unit'], ${reader};`;
+  has(
+    await way(s, source("''"), "17000"),
+    `beside "unit" its table has "units" => 1609, as a.php:3`,
+  );
+  lacks(await way(s, source("' ', $options['units']"), "17000"), "its table has");
+});
+
+scenario("an excerpt gives constants and the properties of its object", async (s) => {
+  await s.write({ "states.php": "<?php\nclass Hire {\nconst CURRENT = ['reserved', 'out'];\n}" });
+  const source = `require 'states.php';
+class Policy {
+public $grace;
+function __construct($grace) { $this->grace = $grace; }
+function isDue($status, $days) {
+return in_array($status, Hire::CURRENT) && strlen($status) + $this->grace < $days;
+}
+}
+function due($policy) { return $policy->isDue('out', 66); }
+$due = due(new Policy(90));`;
+  await run(s, source, { trace: true });
+  const call = Number(/^#(\d+)/m.exec(await s.call("trace", { calls: "due" }))[1]);
+  has(
+    await s.call("trace", { call }),
+    /\$this->grace = 90; CURRENT = \['reserved', 'out'\] \(states.php:3\)/,
+  );
+});
+
+scenario("a missing record leads to the test that turned one away", async (s) => {
+  const source = `function isDue($charge) {
+$days = abs($charge->days);
+return $days > 90;
+}
+$db = new PDO('sqlite::memory:');
+$sql = 'SELECT * FROM (SELECT 100 AS days UNION SELECT 66) WHERE days > 0 AND days < 999';
+function due($db, $sql) {
+foreach ($db->query($sql)->fetchAll(PDO::FETCH_OBJ) as $charge) {
+if (isDue($charge)) echo 'due';
+}
+}
+due($db, $sql);`;
+  has(
+    await run(s, source, { track: "Hugh Price" }),
+    /isDue\(\$charge = stdClass \{days: "?66"?\}\) = false/,
+  );
 });
 
 scenario("a merge that lost a key is no lead for a value that never asked for it", async (s) => {
@@ -181,6 +236,34 @@ laravel("a SELECT that was given the text says if it found no row", async (app) 
 const wordpress = realScenarios("wordpress", {
   servers: ["nginx"],
   files: {
+    "wp-content/mu-plugins/letters.php": `<?php
+class Letters {
+    public $templates = [];
+    function register() {
+        add_action('init', [$this, 'load']);
+        add_action('party_booked', [$this, 'send']);
+    }
+    function load() { $this->templates = ['party' => 'Thanks']; }
+    function send($kind) { echo $this->templates[$kind] ?? ''; }
+}
+add_action('init', [new Letters, 'register'], 15);`,
+    "wp-content/mu-plugins/parties.php": `<?php
+function subsidy($quote) { $quote->sum = intdiv($quote->sum * 8, 10); }
+function ceiling($quote) { $quote->sum = min($quote->sum, 8500) - 17; }
+add_action('adjust_quote', 'subsidy');
+add_action('adjust_quote', 'ceiling');
+add_action('rest_api_init', function () {
+    $open = ['permission_callback' => '__return_true'];
+    register_rest_route('house', 'party', $open + ['callback' => function () {
+        do_action('party_booked', 'party');
+        return 'booked';
+    }]);
+    register_rest_route('house', 'quote', $open + ['callback' => function () {
+        $quote = (object) ['sum' => 12000];
+        do_action('adjust_quote', $quote);
+        return ['total' => $quote->sum];
+    }]);
+});`,
     "wp-content/mu-plugins/gifts.php": `<?php
 foreach (['credit.created' => 'present'] as $topic => $letter) {
     add_action("house/$topic", fn ($to) => print $letter);
@@ -217,5 +300,25 @@ wordpress("a query that filled its limit is the one that missed a text", async (
   has(
     answer,
     /most likely missed it \(a guess\):\nSELECT .*LIMIT 0, 2 \(2 rows\) ← .*$(?!\nSELECT)/m,
+  );
+});
+
+const rest = (app, route, options) =>
+  app.call("request", { url: app.url(`?rest_route=/house/${route}`), ...options });
+
+wordpress("a callback that was added too late is listed where its file's code ran", async (app) => {
+  has(
+    await rest(app, "party", { trace: true }),
+    "added Letters::load to init, which had reached priority 10 already, so it never ran",
+    "[party_booked] #",
+  );
+  lacks(await rest(app, "quote", { trace: true }), "never ran");
+  lacks(await rest(app, "quote", { track: "8483" }), "never ran");
+});
+
+wordpress("the callbacks that changed one object come in order, with their lines", async (app) => {
+  has(
+    await rest(app, "quote", { track: "8483" }),
+    "ran in turn subsidy, ceiling. Named at:\n :4  add_action('adjust_quote', 'subsidy');\n :5  add_action(",
   );
 });

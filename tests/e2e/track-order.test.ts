@@ -29,6 +29,39 @@ echo 'Pays ' . assess(3000);`;
   );
 });
 
+scenario(
+  "heirs that share one method are steps of their own, each with its priority",
+  async (s) => {
+    await s.write({
+      "Step.php": `<?php
+abstract class Step {
+static function priority() {
+return 20;
+}
+function apply($sum) {
+return $sum + $this->cost($sum);
+}
+}`,
+      "Water.php":
+        "<?php\nclass Water extends Step {\nconst PRIORITY = 80;\nfunction cost($sum) { return 2417; }\n}",
+      "Relief.php":
+        "<?php\nclass Relief extends Step {\nfunction cost($sum) { return -intdiv($sum, 2); }\n}",
+    });
+    const source = `foreach (['Step', 'Water', 'Relief'] as $class) require "$class.php";
+function price($steps, $sum) {
+foreach ($steps as $step) $sum = $step->apply($sum);
+return $sum;
+}
+echo price([new Water, new Relief], 8001);`;
+    has(
+      await way(s, source, "5209"),
+      "ran in turn Water, Relief.",
+      "Water.php:3  const PRIORITY = 80;",
+      "Step.php:4  static function priority() { … return 20;",
+    );
+  },
+);
+
 scenario("a loop over records of several classes is no order of steps", async (s) => {
   const source = `${CLASSES}
 function total($items) {
@@ -94,11 +127,27 @@ class StepController extends \Symfony\Bundle\FrameworkBundle\Controller\Abstract
         }
         return $this->json(['pays' => $sum]);
     }
+    #[Route('/quit')]
+    function quit() { return $this->render('fen.html.twig'); }
+    #[Route('/visit')]
+    function visit() {
+        $visit = new class { public $seen = []; private string $inspector;
+            function getInspector(): string { return $this->inspector; }
+            function setInspector(string $name) { $this->inspector = $name; } };
+        $this->createFormBuilder($visit)->add('inspector')->getForm()->submit(['inspector' => 'Bell']);
+        return $this->json($visit->getInspector());
+    }
     #[Route('/nested')]
     function nested() {
         return $this->render('exam.html.twig', ['exam' => ['venue' => ucwords('corn exchange')]]);
     }
 }`,
+    "config/packages/texts.yaml":
+      'framework: { default_locale: en, translator: { default_path: "%kernel.project_dir%/translations" }, form: { csrf_protection: false } }\n',
+    "translations/messages.en.yaml": "quit: { gate: Return the key, review: You may appeal }\n",
+    "templates/quit.html.twig":
+      "{% set parts = parts|default(['gate', 'review']) %}\n{% for part in parts %}{{ ('quit.' ~ part)|trans }}{% endfor %}\n",
+    "templates/fen.html.twig": "{% extends 'quit.html.twig' %}\n{% set parts = ['gate'] %}\n",
     "templates/paper.html.twig":
       "Dear parent\n{% block closing %}\n{% block details %}{% endblock %}\n{% endblock %}\n",
     "templates/moor.html.twig":
@@ -123,4 +172,20 @@ symfony("a block that never ran names the block that replaced the one around it"
     /exam.html.twig:2 .*⇒ in block details, which has no traced call/,
     /← templates\/moor.html.twig:2 .*⇒ ran instead of block closing at templates\/paper.html.twig:2,/,
   );
+});
+
+symfony("a translation whose key is joined leads to the lists of its last part", async (app) => {
+  // The first request compiles the catalogue.
+  await app.call("request", { url: app.url("quit") });
+  has(
+    await app.call("request", { url: app.url("quit"), track: "You may appeal" }),
+    "templates/quit.html.twig:1  {% set parts = parts|default(",
+    "templates/fen.html.twig:2  {% set parts = ['gate'] %}",
+  );
+});
+
+symfony("a form's look at a field that is not yet set is no throw of note", async (app) => {
+  const answer = await app.call("request", { url: app.url("visit"), trace: true });
+  has(answer, '"Bell"');
+  lacks(answer, "before initialization", "threw");
 });

@@ -71,6 +71,9 @@ function textOf(excerpt: Excerpt, numbers: ReadonlySet<number>): string {
     const { number, code = "", isExit, branch, isSkipped, changesGivenDate, referenceLine } = line;
     const notes = [
       ...notesOf(line, excerpt.call.result).slice(-MAX_NOTES),
+      ...line.constants.flatMap(({ place, code }) =>
+        clip(code, LIST_BUDGET) + (place.path === excerpt.call.home?.path ? "" : ` (${at(place)})`)
+      ),
       ...isExit && number < excerpt.lastLine ? ["returned here"] : [],
       ...line.isCacheHit ? ["from the cache"] : [],
       ...isSkipped ? ["not run"] : [],
@@ -163,6 +166,7 @@ function notesOf({ values, code = "", isExit }: ViewedLine, result: Value | unde
     if (value.values.length === 0 || PRINTS.test(value.label) || !value.values.some(tells)) {
       return [];
     }
+    if (value.kind === "operand") return `${value.label} ${text}`;
     if (value === write) return code.includes(`= ${text};`) ? [] : text;
     const isRepeatedLater = value.values[0]?.kind !== "scalar" &&
       values.slice(index + 1).some((later) => listOf(later) === text);

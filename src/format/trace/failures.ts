@@ -121,6 +121,18 @@ function describeFailure({ call, fault }: SilentFailure): string {
         fault.variables.slice(0, 3).map(({ name, value }) => `${name} = ${showValue(value, 40)}`)
           .join(" or ")
       }, which its callback uses`;
+    case "sharedKey":
+      return `#${call.number} the cache key ${
+        JSON.stringify(clip(toText(fault.key), 60))
+      } is the same for ${fault.variable.name} = ${showValue(fault.variable.value, 40)} as for ${
+        showValue(fault.earlier, 40)
+      } before it`;
+    case "lateCallback":
+      return `#${call.number} added ${clip(shortName(fault.callback), 80)} to ${
+        clip(fault.hook, 100)
+      }, which had ${
+        fault.passed === undefined ? "fired" : `reached priority ${fault.passed}`
+      } already, so it never ran`;
     case "reusedResult":
       return `#${call.number} ${shortName(call.name)}() had ${clip(toText(fault.name), 60)} = ${
         showValue(fault.now, 40)

@@ -166,9 +166,11 @@ function describePitfall(pitfall: Pitfall): string {
         pitfall.areNew ? "numbered the integer keys anew, as" : "renumbered the keys"
       } ${clip(pitfall.keys.join(", "), 60)}`;
     case "twinKey":
-      return `its table also has ${JSON.stringify(clip(toText(pitfall.twin.name), 60))} => ${
-        showValue(pitfall.twin.value, 40)
-      }${pitfall.place ? `, as ${at(pitfall.place)} spells it` : ""}`;
+      return `beside ${JSON.stringify(clip(toText(pitfall.key), 60))} its table has ${
+        JSON.stringify(clip(toText(pitfall.twin.name), 60))
+      } => ${showValue(pitfall.twin.value, 40)}${
+        pitfall.place ? `, as ${at(pitfall.place)} spells it` : ""
+      }`;
     case "finallyReturn":
       return "in a finally, so it replaces any other return or throw";
   }

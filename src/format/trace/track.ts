@@ -214,10 +214,10 @@ function headline({ text, sightings, outputs, inputs, origins, failures }: Track
   }`;
 }
 
-function formatOrder({ place, classes, lines }: PipelineOrder): string[] {
+function formatOrder({ place, names, lines }: PipelineOrder): string[] {
   const places = new PlaceNames();
   return [
-    `${places.of(place)} ran in turn ${clip(classes.map(shortName).join(", "), 200)}${
+    `${places.of(place)} ran in turn ${clip(names.map(shortName).join(", "), 200)}${
       lines.length > 0 ? ". Named at:" : ""
     }`,
     ...lines.map(({ place, code }) => ` ${places.of(place)}  ${showCode(code)}`),

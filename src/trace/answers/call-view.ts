@@ -1,6 +1,6 @@
 import type { Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { TracedCall, TracedWrite } from "./calls.ts";
+import type { QuotedLine, TracedCall, TracedWrite } from "./calls.ts";
 
 /** What one assignment, call or operand of a line was worth, each time that the line ran. */
 export interface LineValue {
@@ -33,6 +33,8 @@ export interface ExcerptLine extends ViewedLine {
   /** Stands for an `else` or a `case`, whose own line is not shown. */
   readonly branch?: string;
   readonly isSkipped: boolean;
+  /** The declarations of the class constants that it names. */
+  readonly constants: readonly QuotedLine[];
   /** It changes a date in place, and so for all that hold the object. */
   readonly changesGivenDate: boolean;
   /** A cache answered it, and did not call its closure. */

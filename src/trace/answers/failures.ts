@@ -13,7 +13,7 @@ export interface SilentFailure {
   readonly hasOtherArguments?: boolean;
   /** Something was not stored or sent, which matters wherever it happened. */
   readonly isGrave: boolean;
-  /** Nothing ties it to the tracked text or to later code, so it is listed and its code is not shown. */
+  /** Nothing ties it to the tracked text, so its code is not shown. A story with a controller leaves it out. */
   readonly isAside?: boolean;
   /** It was given the tracked text, or lies in a file or a call on the text's way. */
   readonly isNear?: boolean;
@@ -121,6 +121,20 @@ export type SilentFault =
     readonly before: Value;
     readonly now: Value;
     readonly place: Place;
+  }
+  /** The call added a callback to a hook that had fired, or that was running and had `passed` its priority. */
+  | {
+    readonly kind: "lateCallback";
+    readonly hook: string;
+    readonly callback: string;
+    readonly passed: number | undefined;
+  }
+  /** The call asked a cache by the key that an earlier one had for another record, which its closure takes. */
+  | {
+    readonly kind: "sharedKey";
+    readonly key: Bytes;
+    readonly variable: Entry;
+    readonly earlier: Value;
   }
   /** The call found its text at position 0, which a test takes for false. */
   | { readonly kind: "zeroPosition" }

@@ -83,8 +83,8 @@ export type Pitfall =
   | { readonly kind: "reference"; readonly line: number }
   | { readonly kind: "fallThrough"; readonly from: string }
   | { readonly kind: "finallyReturn" }
-  /** It looked a key up in a table that has this other spelling of it too, from the line at `place`. */
-  | { readonly kind: "twinKey"; readonly twin: Entry; readonly place?: Place }
+  /** It looked `key` up in a table, or merged it into one, that has this other spelling of it too, from the line at `place`. */
+  | { readonly kind: "twinKey"; readonly key: Bytes; readonly twin: Entry; readonly place?: Place }
   /** Its `...` gave new numbers to these integer keys, or else these are the new ones. */
   | { readonly kind: "renumbered"; readonly keys: readonly string[]; readonly areNew?: boolean }
   /** It is a loop that was to add to this variable, and never did. */
@@ -262,11 +262,11 @@ export interface ReplacedBlock {
   readonly by: QuotedLine;
 }
 
-/** The line at `place` ran a method of each of these classes in turn, and several of them made the text. */
+/** The line at `place` ran a method of each of these classes in turn, or each of these callbacks, and the text went by them. */
 export interface PipelineOrder {
   readonly place: Place;
-  readonly classes: readonly string[];
-  /** The lines that name those several, or give them a priority. */
+  readonly names: readonly string[];
+  /** The lines that name or add them, or give them a priority. */
   readonly lines: readonly QuotedLine[];
 }
 

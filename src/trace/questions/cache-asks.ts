@@ -5,7 +5,7 @@ import { textOf } from "../../php/value.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { givenArguments, writtenCall } from "../reader/magic-calls.ts";
 import type { Trace } from "../reader/trace.ts";
-import { firstOfEach, siteKey } from "./repeats.ts";
+import { siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 300;
 
@@ -17,8 +17,8 @@ export interface CacheAsk {
   readonly given: number;
 }
 
-/** The first ask of each line. */
-export function cacheAsks(trace: Trace): CacheAsk[] {
+/** The asks of each line, in order. */
+export function cacheAsks(trace: Trace): CacheAsk[][] {
   const { cacheReaders, cacheGetters } = trace.frameworks;
   const patterns = [...cacheReaders, ...cacheGetters];
   const asks = trace.callsOf(({ name }) => patterns.some((pattern) => pattern.test(name)))
@@ -30,7 +30,7 @@ export function cacheAsks(trace: Trace): CacheAsk[] {
       const given = isOwn ? outermostWithClosure(trace, asked) : undefined;
       return key === undefined || given === undefined ? [] : [{ key, asked, given }];
     }).take(MAX_EXAMINED);
-  return firstOfEach(asks, ({ given }) => siteKey(trace, given));
+  return [...Map.groupBy(asks, ({ given }) => siteKey(trace, given)).values()];
 }
 
 function outermostWithClosure(trace: Trace, asked: number): number | undefined {

@@ -1,7 +1,7 @@
 /** One call as its source, with what each line was worth. */
 
 import { Failure } from "../../failure.ts";
-import type { RoutineStatement } from "../../php/source/routine-statements.ts";
+import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { parameterNames } from "../../php/source/routines.ts";
 import type { Value } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
@@ -46,7 +46,7 @@ export async function viewCall(trace: Trace, number: number): Promise<CallViewAn
   }
   const body = await bodyOf(trace, number);
   const byLine = await recordedValues(trace, number, body !== undefined);
-  if (body) await addOperands(trace, body, byLine);
+  if (body) await addOperands(new Searches(trace, []), body, byLine);
   const own = [...trace.stack(number)].filter((call) => trace.isFromProject(call));
   const made = (trace.isProject(number) && own.length > 0 ? own : [...new Set([number, ...own])])
     .filter((call) =>
@@ -94,9 +94,15 @@ function note(
   if (value) entry.values[Math.min(entry.values.length, MAX_VALUES - 1)] = value;
 }
 
-/** A body's source with the values that its own rows hold, which takes no search of the trace. */
-export async function recordedLines(trace: Trace, body: Body): Promise<ViewedLine[]> {
-  return linesOf(trace, body, await recordedValues(trace, body.frame, true));
+/** A body's source with the values of its own rows. With `searches`, also the properties of `$this` that it read. */
+export async function recordedLines(
+  trace: Trace,
+  body: Body,
+  searches?: Searches,
+): Promise<ViewedLine[]> {
+  const byLine = await recordedValues(trace, body.frame, true);
+  if (searches) await addOperands(searches, body, byLine, (code) => code.startsWith("$this->"));
+  return linesOf(trace, body, byLine);
 }
 
 async function recordedValues(
@@ -147,8 +153,13 @@ async function recordedValues(
 }
 
 /** A trace has no rows for conditions, loops and operators, but their operands are often known. */
-async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Promise<void> {
-  const searches = new Searches(trace, []);
+async function addOperands(
+  searches: Searches,
+  body: Body,
+  byLine: ValuesByLine,
+  isWanted: (code: string) => boolean = () => true,
+): Promise<void> {
+  const { trace } = searches;
   const { statements } = body.routine;
   const [exit, otherExit] = possibleReturns(trace, body);
   const ran = new Set(body.events.map((event) => statementOf(trace, body.routine, event)));
@@ -162,7 +173,10 @@ async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Prom
   );
   const reach = trace.result(body.frame)?.kind === "unset" ? lastLine : wayOut?.line ?? Infinity;
   const wasReached = ({ parent, line }: RoutineStatement): boolean => !parent && line <= reach;
-  const read = statements.filter((statement) => ran.has(statement) || wasReached(statement));
+  const read = statements.filter((statement) => ran.has(statement) || wasReached(statement))
+    .filter((statement) =>
+      partsRead(statement).some((part) => part.kind !== "call" && isWanted(part.code))
+    );
   const told = new Set(body.routine.parameters.map(({ name }) => name));
   for (const statement of read.slice(0, MAX_STATEMENTS_READ)) {
     // An assignment's own row comes after its operands were read.
@@ -191,7 +205,9 @@ async function addOperands(trace: Trace, body: Body, byLine: ValuesByLine): Prom
       const isMagic = byLine.get(statement.line)?.values().some(({ label }) =>
         code.endsWith(label)
       );
-      if (isShownElsewhere || isMagic || statement.parent?.kind === "foreach") continue;
+      if (isShownElsewhere || isMagic || !isWanted(code) || statement.parent?.kind === "foreach") {
+        continue;
+      }
       told.add(code);
       note(
         byLine,

@@ -15,6 +15,7 @@ import { incompleteKeys } from "./incomplete-keys.ts";
 import { joinedIds } from "./joined-ids.ts";
 import { listsSentAsObjects } from "./json-lists.ts";
 import { keyedLists } from "./keyed-lists.ts";
+import { lateCallbacks } from "./late-callbacks.ts";
 import { looseFilters } from "./loose-filters.ts";
 import { lossyBuiltins } from "./lossy-builtins.ts";
 import { misnamedHooks } from "./misnamed-hooks.ts";
@@ -61,6 +62,7 @@ export async function silentFailures(trace: Trace): Promise<SilentFailure[]> {
   return [
     ...removals,
     ...await overrunHooks(trace),
+    ...await lateCallbacks(trace),
     ...await withheldArguments(trace),
     ...untriedRoutes(trace),
     ...await unheardHooks(trace),

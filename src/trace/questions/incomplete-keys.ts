@@ -6,19 +6,20 @@ import { leafText, textOf, type Value } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { lineOfEvent } from "../flow/body.ts";
-import { isDate, timeOf } from "../flow/date-changes.ts";
 import { type Operands, operandsAt } from "../flow/operands.ts";
 import { describeCall } from "../reader/describe.ts";
 import { givenArguments } from "../reader/magic-calls.ts";
 import type { Trace } from "../reader/trace.ts";
-import { leavesOf } from "../track/leaves.ts";
+import { idOfRecord, leavesOf } from "../track/leaves.ts";
 import { quotedLine } from "../track/literals.ts";
 import { regexEscape } from "../track/patterns.ts";
 import { type CacheAsk, cacheAsks } from "./cache-asks.ts";
 import { type CapturedVariable, capturesOf } from "./captured-variables.ts";
+import { partsLeftOut, wordsOf } from "./key-contents.ts";
 import { quotedCall } from "./quoted-statements.ts";
 
 const MAX_ASKS = 20;
+const MAX_COMPARED = 5;
 const MAX_CALLS = 300;
 const MAX_LINES = 3;
 const LEAST_DIGITS = 4;
@@ -27,26 +28,61 @@ const DIGEST = /\b(?=\d*[a-f])[\da-f]{8,}\b/g;
 
 export async function incompleteKeys(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
-  for (const ask of cacheAsks(trace).slice(0, MAX_ASKS)) {
-    const operands = await operandsAt(trace, ask.given);
-    const making = callsBefore(trace, ask);
-    const parts = operands && partsOfKey(trace, ask, making);
-    if (!operands || parts === undefined) continue;
-    const implied = await fieldsBesideId(trace, operands, parts);
-    const left = (await capturesOf(trace, operands, ask.given)).filter((capture) =>
-      !implied.includes(capture.name) && isLeftOut(trace, capture, parts, making)
-    );
-    if (!left[0]) continue;
-    const variables = left.map(({ name, value }) => ({ name, value }));
-    found.push({
-      call: describeCall(trace, ask.given),
-      count: 1,
-      isGrave: true,
-      fault: { kind: "incompleteKey", key: ask.key, variables },
-      lines: [await quotedCall(trace, ask.given), ...lastHolder(trace, left[0].value, making)],
-    });
+  for (const asks of cacheAsks(trace).slice(0, MAX_ASKS)) {
+    const failure = asks[0] && await omissionOf(trace, asks[0]) || await sharingAmong(trace, asks);
+    if (failure) found.push(failure);
   }
   return found;
+}
+
+async function omissionOf(trace: Trace, ask: CacheAsk): Promise<SilentFailure | undefined> {
+  const operands = await operandsAt(trace, ask.given);
+  const making = callsBefore(trace, ask);
+  const parts = operands && partsOfKey(trace, ask, making);
+  if (!operands || parts === undefined) return undefined;
+  const implied = await fieldsBesideId(trace, operands, parts);
+  const captures = (await capturesOf(trace, operands, ask.given)).filter(({ name }) =>
+    !implied.includes(name)
+  );
+  const left = captures.flatMap((capture) =>
+    partsLeftOut(trace, capture, parts, making).map((entry) => ({ entry, whole: capture.value }))
+  );
+  return left[0] && {
+    call: describeCall(trace, ask.given),
+    count: 1,
+    isGrave: true,
+    fault: { kind: "incompleteKey", key: ask.key, variables: left.map(({ entry }) => entry) },
+    lines: [await quotedCall(trace, ask.given), ...linesOfKey(trace, ask, left[0].whole, making)],
+  };
+}
+
+/** Two records under one key may well be meant, if the closure reads only what they share. */
+async function sharingAmong(
+  trace: Trace,
+  asks: readonly CacheAsk[],
+): Promise<SilentFailure | undefined> {
+  const recordsOf = async ({ given }: CacheAsk): Promise<CapturedVariable[]> => {
+    const operands = await operandsAt(trace, given);
+    return (operands ? await capturesOf(trace, operands, given) : [])
+      .filter(({ value, isUsedWhole }) => isUsedWhole && idOfRecord(value) !== undefined);
+  };
+  for (const [first, ...later] of Map.groupBy(asks, ({ key }) => key).values()) {
+    const earlier = first && later.length > 0 ? await recordsOf(first) : [];
+    for (const ask of earlier.length > 0 ? later.slice(0, MAX_COMPARED) : []) {
+      for (const { name, value } of await recordsOf(ask)) {
+        const before = earlier.find((each) => each.name === name)?.value;
+        if (!before || idOfRecord(before) === idOfRecord(value)) continue;
+        return {
+          call: describeCall(trace, ask.given),
+          count: 1,
+          isGrave: false,
+          fault: { kind: "sharedKey", key: ask.key, variable: { name, value }, earlier: before },
+          lines: linesOfKey(trace, ask, value, callsBefore(trace, ask)),
+        };
+      }
+    }
+  }
+  return undefined;
 }
 
 /** The calls that project lines made, from the start of the closure's function up to the cache's. */
@@ -110,59 +146,33 @@ async function fieldsBesideId(trace: Trace, { body }: Operands, parts: Bytes): P
   );
 }
 
-function isLeftOut(
+/** The lines of the last function that was given the value and made a text, or else of one that gave a part of the key. */
+function linesOfKey(
   trace: Trace,
-  { value, isUsedWhole }: CapturedVariable,
-  parts: Bytes,
+  { key, asked }: CacheAsk,
+  value: Value,
   making: readonly number[],
-): boolean {
-  const words = wordsOf(parts);
-  const isIn = (text: Bytes | undefined): boolean =>
-    text !== undefined && text.length > 0 && words.includes(wordsOf(text));
-  // A key may have a date in any format, and each has its year or is a long number.
-  if (isDate(value)) {
-    return !parts.includes(timeOf(value)?.slice(0, 4) ?? "") && !/\d{6}/.test(parts);
-  }
-  if (value.kind === "object") {
-    const leaves = [...leavesOf(value)];
-    const className = value.className.replace(/.*\\/, "");
-    // A proxy shows only its id, and its getters tell the rest.
-    const got = making.filter((call) => trace.callee(call).name.includes(`\\${className}::`))
-      .map((call) => trace.result(call));
-    return isUsedWhole && leaves.some(({ keys }) => /^id$/i.test(keys.at(-1) ?? "")) &&
-      ![...leaves.map(({ leaf }) => leaf), ...got].some((each) => isIn(leafText(each)));
-  }
-  const text = value.kind === "string" || /^-?[\d.]+$/.test(leafText(value) ?? "")
-    ? leafText(value)
-    : undefined;
-  // A function may have turned it into what the key has, as an e-mail address into a user's id.
-  const isTurned = (call: number): boolean =>
-    trace.arguments(call).some((given) => leafText(given) === text) &&
-    [...leavesOf(trace.result(call) ?? value)].some(({ leaf }) => isIn(leafText(leaf)));
-  // A store may have been made for it, as with a folder or a namespace of its own.
-  const makesStore = (call: number): boolean =>
-    trace.callee(call).shortName === "__construct" && !trace.isProject(call) &&
-    trace.arguments(call).some((given) =>
-      wordsOf(textOf(given) ?? "").includes(wordsOf(text ?? ""))
-    );
-  return Boolean(text) && !isIn(text) && !making.some((call) => isTurned(call) || makesStore(call));
-}
-
-/** In lower case, with one space around each word and each number. */
-function wordsOf(text: Bytes): Bytes {
-  return ` ${text.toLowerCase().match(/[a-z\x80-\xff]+|\d+/g)?.join(" ") ?? ""} `;
-}
-
-/** What the last project function that was given the value did, if that one made the key. */
-function lastHolder(trace: Trace, value: Value, making: readonly number[]): QuotedLine[] {
+): QuotedLine[] {
   const mark = value.kind === "object" ? `class ${value.className} ` : leafText(value) ?? "";
-  const holder = making.findLast((call) =>
-    trace.isProject(call) && trace.after(call) <= (making.at(-1) ?? 0) &&
-    trace.tracedResult(call)?.startsWith("'") &&
+  const makers = trace.callsOf((callee) => trace.isProjectCallee(callee), {
+    from: making[0],
+    to: asked,
+  })
+    .filter((call) => trace.after(call) <= asked && trace.tracedResult(call)?.startsWith("'"))
+    .toArray();
+  const holder = makers.findLast((call) =>
     trace.tracedArguments(call).some((traced) => traced.includes(mark))
   );
-  const path = holder && trace.home(holder)?.path;
+  // A method of the value itself has no argument to show that.
+  const method = makers.findLast((call) =>
+    (holder === undefined || trace.contains(holder, call)) &&
+    trace.tracedArguments(call).length === 0 &&
+    /\D/.test(textOf(trace.result(call)) ?? "") && key.includes(textOf(trace.result(call)) ?? "") &&
+    trace.tracedResult(call) === trace.tracedResult(holder ?? call)
+  );
+  const frame = method ?? holder;
+  const path = frame && trace.home(frame)?.path;
   if (!path) return [];
-  const numbers = new Set(trace.body(holder).take(MAX_CALLS).map((e) => lineOfEvent(trace, e)));
+  const numbers = new Set(trace.body(frame).take(MAX_CALLS).map((e) => lineOfEvent(trace, e)));
   return [...numbers].slice(0, MAX_LINES).map((line) => quotedLine(trace, trace.place(path, line)));
 }

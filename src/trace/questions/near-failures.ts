@@ -7,6 +7,7 @@ import { timeOf } from "../flow/date-changes.ts";
 import type { Trace } from "../reader/trace.ts";
 import { channelWritten } from "../track/crossings.ts";
 import { Needle } from "../track/needle.ts";
+import { orderOfCallbacks } from "./callback-order.ts";
 import { isAboutDates } from "./changed-dates.ts";
 import { silentFailures } from "./failures.ts";
 import { registrationOf } from "./hook-registrations.ts";
@@ -22,6 +23,7 @@ const OFTEN_MEANT: ReadonlySet<SilentFault["kind"]> = new Set([
   "droppedZero",
   "missingSetting",
   "repeatedKeys",
+  "sharedKey",
   "overwrittenKey",
   "timeOfDay",
   "bulkWrite",
@@ -84,7 +86,7 @@ export async function withNearFailures(
     const own = placesOf(failure);
     const isOnWay = hadText || madeDateOf(way, failure) ||
       own.some((place) => lines.some((line) => isSamePlace(line, place)));
-    if (failure.isAside && !hadText && origins.length > 0) return [];
+    if (failure.isAside && !hadText) return [];
     if (isOnWay || own.some(({ path }) => files.has(path)) || isBelowEnd(failure)) {
       const isDecisive = (isOnWay || isGrave) && !OFTEN_MEANT.has(fault.kind) && !needsText(fault);
       return { ...failure, hadText, isNear: true, isDecisive };
@@ -102,6 +104,7 @@ export async function withNearFailures(
   const idleHolder = source && await idleCallbackAround(trace, source.place);
   return {
     ...way,
+    order: way.order ?? await orderOfCallbacks(trace, origins),
     losses: await Promise.all(losses.map(async (loss) => ({
       ...loss,
       addedBy: loss.isInVendor ? await registrationOf(trace, loss.call) : undefined,

@@ -2,13 +2,12 @@
 
 import { rootVariable } from "../../php/source/expressions.ts";
 import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
-import { leafText, type Value } from "../../php/value.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { bodyOf, isAssignment, statementOf } from "../flow/body.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { parseTracedValue } from "../reader/values.ts";
-import { leavesOf } from "../track/leaves.ts";
+import { idOfRecord } from "../track/leaves.ts";
 import { quotedLine } from "../track/literals.ts";
 import { firstFailureOfEach, ownFunctionsWith } from "./function-faults.ts";
 
@@ -28,7 +27,7 @@ async function overwriteIn(trace: Trace, call: number): Promise<SilentFailure | 
     latest.set(`${line} ${target}`, write);
     if (!first || operator !== "=" || !/[^[]\]$/.test(target) || first.traced === traced) continue;
     const [earlier, later] = [parseTracedValue(first.traced), parseTracedValue(traced)];
-    if (idOf(earlier) === undefined || idOf(earlier) === idOf(later)) continue;
+    if (idOfRecord(earlier) === undefined || idOfRecord(earlier) === idOfRecord(later)) continue;
     const body = await bodyOf(trace, call);
     const statement = body && statementOf(trace, body.routine, write);
     if (!statement || !isBlindWrite(statement, body.routine.statements)) return undefined;
@@ -42,10 +41,6 @@ async function overwriteIn(trace: Trace, call: number): Promise<SilentFailure | 
     };
   }
   return undefined;
-}
-
-function idOf(record: Value): string | undefined {
-  return leafText(leavesOf(record).find(({ keys }) => /^id$/i.test(keys.at(-1) ?? ""))?.leaf);
 }
 
 /** Its key is computed, and nothing in its loop looks at what the array has, or begins the array anew. */

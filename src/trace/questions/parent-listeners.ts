@@ -30,7 +30,10 @@ export async function unreachedParentListeners(trace: Trace): Promise<SilentFail
     const unreached = (await registrations(trace, [parent], [dispatcher.adds], [])).filter((
       added,
     ) => added.name && !ran.some((each) => mayBeCallback(trace, added, trace.callee(each))));
-    const [first] = unreached;
+    // A subscriber that got the event by another method has thought of it.
+    const isServed = ({ name = "" }: { name?: string }): boolean =>
+      ran.some((each) => trace.callee(each).name.startsWith(name.replace(/::.*/, "::")));
+    const first = unreached.find((added) => !isServed(added)) ?? unreached[0];
     if (!first) continue;
     const listeners = unreached.flatMap((added) => added.name ?? []);
     const author = authorOf(trace, first.call);

@@ -1,6 +1,6 @@
 /** The project's queries that have a form which seldom does what was meant, with the lines that wrote it. */
 
-import { type Bytes, toText } from "../../bytes.ts";
+import { type Bytes, toBytes, toText } from "../../bytes.ts";
 import { pitfallsInSql, type SqlPitfall } from "../../php/sql-pitfalls.ts";
 import { leafText } from "../../php/value.ts";
 import type { QuotedLine } from "../answers/calls.ts";
@@ -89,7 +89,21 @@ async function authorsOfPitfall(
         (words) => /left ?join/.test(words.join(" ")),
       );
       const tests = joins.length > 0 ? await authors(/./) : [];
-      return tests.length > 0 ? [...joins.slice(-1), ...tests.slice(-1)] : [];
+      const known = new Set(comparableWords(sql));
+      const strangeWords = ({ code }: QuotedLine): number =>
+        comparableWords(toBytes(code)).filter((word) => !known.has(word)).length;
+      // A helper that only hands the query on lacks its words, and so does a line of another branch.
+      const spelling = (lines: readonly QuotedLine[], wanted: readonly string[]): QuotedLine[] => {
+        const own = lines.filter(({ code }) =>
+          wanted.some((word) => comparableWords(toBytes(code)).join("").includes(word))
+        );
+        return own.length > 0
+          ? own.toSorted((a, b) => strangeWords(b) - strangeWords(a))
+          : [...lines];
+      };
+      return tests.length > 0
+        ? [...spelling(joins, ["leftjoin"]).slice(-1), ...spelling(tests, names).slice(-1)]
+        : [];
     }
     case "bareOr":
       return await authors(/^or($|where)/);

@@ -10,6 +10,7 @@ import { regexEscape } from "../track/patterns.ts";
 import { firstOfEach, siteKey } from "./repeats.ts";
 
 const MAX_EXAMINED = 500;
+const SENDS_WHOLE = /^(json_encode|print_r|var_(dump|export)|http_build_query|extract)$/;
 
 type ShallowMerge = SilentFault & { kind: "shallowMerge" };
 
@@ -35,7 +36,7 @@ export async function shallowMerges(trace: Trace): Promise<SilentFailure[]> {
   return failures;
 }
 
-/** A loss of keys that the rest of the run never asks for shows only where the whole array goes out. */
+/** A loss of keys that the rest of the run neither asks for nor sends out has no effect on it. */
 async function isWantedLater(
   trace: Trace,
   merge: number,
@@ -49,8 +50,15 @@ async function isWantedLater(
   if (readers.values().some((each) => trace.isProjectCallee(each) && trace.mentions(each, read))) {
     return true;
   }
-  return !(await trace.search(new RegExp(`['.]${names}'(?! =>)`, "g"), trace.end(merge)).next())
-    .done;
+  const isSentWhole = trace.callsOf(({ name }) => SENDS_WHOLE.test(name), {
+    from: trace.after(merge),
+  })
+    .take(MAX_EXAMINED).some((call) =>
+      trace.tracedArguments(call).some((traced) => traced.includes(`'${key}' => [`))
+    );
+  return isSentWhole ||
+    !(await trace.search(new RegExp(`['.]${names}'(?! =>)`, "g"), trace.end(merge)).next())
+      .done;
 }
 
 /** An inner array whose keys are all among the default's is meant to change those, and not to drop the rest. */

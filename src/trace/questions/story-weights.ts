@@ -4,8 +4,10 @@ import { textOf, type Value } from "../../php/value.ts";
 import type { StagePatterns } from "../../project/stages.ts";
 import type { TracedCall } from "../answers/calls.ts";
 import { signatureOf } from "../reader/call-index.ts";
-import { isModelUpkeep, projectCallsBelow } from "../reader/own-calls.ts";
+import { leadingCall } from "../reader/describe.ts";
+import { isCommonHelper, isModelUpkeep, projectCallsBelow } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
+import { firingThatCalled } from "./hook-names.ts";
 
 /** The part of the run in which a call was made, and how many project calls deep it is in that. */
 export interface StoryStage {
@@ -94,6 +96,13 @@ function isLibrarysGetter(trace: Trace, { number, name, args, result }: TracedCa
     /::get[A-Z]/.test(name) && !trace.isFromProject(number) && trace.after(number) === number + 1;
 }
 
+/** A form tries the getters of a new object, and takes one that throws for an empty field. */
+export function isProbedGetter(trace: Trace, call: TracedCall): boolean {
+  const asker = leadingCall(trace, call.number);
+  return call.hasThrown === true && isLibrarysGetter(trace, call) && asker > 0 &&
+    trace.result(asker)?.kind !== "unset";
+}
+
 /** It is much the same in every run: start-up, wiring, or a middleware's inner helper. */
 export function isRoutine({ name, isAborted }: TracedCall, { kind, depth }: StoryStage): boolean {
   return !isAborted &&
@@ -106,6 +115,14 @@ export function weightOf(call: TracedCall, stage: StoryStage): number {
   if (isRoutine(call, stage)) return own / 4;
   if (stage.kind === "work") return own + Math.max(3, 7 - 1.5 * stage.depth);
   return stage.kind === "template" ? own + Math.max(0, 2 - stage.depth / 2) : own;
+}
+
+/** A helper that many call tells little. A listener of the project's own event is where its work goes on. */
+export function shareOfCall(trace: Trace, call: number): number {
+  if (trace.result(call)?.kind === "unset") return 1;
+  const firing = firingThatCalled(trace, call);
+  if (!firing) return isCommonHelper(trace, call) ? 0.4 : 1;
+  return trace.isFromProject(firing.call) && firing.dispatcher.kind !== "filter" ? 1.5 : 1;
 }
 
 /** Plain values tell most, and objects that are only wired together least. */

@@ -20,8 +20,10 @@ import { stoppedEvents } from "./stopped-events.ts";
 import { type RunEnding, whatEnded } from "./story-ending.ts";
 import {
   FIRST_STAGE,
+  isProbedGetter,
   isRoutine,
   PUBLISHED_SHARE,
+  shareOfCall,
   stageOf,
   statusCalls,
   type StoryStage,
@@ -101,9 +103,15 @@ export async function story(trace: Trace, ending: RunEnding): Promise<StoryAnswe
     foldedFolders: trace.foldedFolders,
     roots,
     stoppedEvents: await stoppedEvents(trace),
-    failures: (await silentFailures(trace)).filter(({ fault }) => !needsText(fault)),
+    failures: (await silentFailures(trace)).filter(({ fault, isAside }) =>
+      !(isAside && hasWork(roots)) && !needsText(fault)
+    ),
     ...await whatEnded(trace, roots, telling.statusSetters, ending),
   };
+}
+
+function hasWork(nodes: readonly StoryNode[]): boolean {
+  return nodes.some(({ isWork, children }) => isWork || hasWork(children));
 }
 
 function newGroup(callee: Callee | undefined, parent: CallGroup | undefined): CallGroup {
@@ -148,6 +156,7 @@ async function nodesBelow(
     const [first = 0] = group.calls;
     const { calls, count } = await withoutResumptions(trace, group);
     let call = describeCall(trace, first);
+    if (isProbedGetter(trace, call)) continue;
     // A file that only declares things or returns its settings is no part of the story.
     const isCompiled = call.home?.compiled !== undefined;
     const isShownFile = isCompiled
@@ -177,7 +186,8 @@ async function nodesBelow(
       ? WEIGHT_OF_WRITE
       : isRefusal(trace, first)
       ? WEIGHT_OF_REFUSAL
-      : weightOf(call, stage) + (odd && !isRoutine(call, stage) ? 3 : 0);
+      : weightOf(call, stage) * shareOfCall(trace, first) +
+        (odd && !isRoutine(call, stage) ? 3 : 0);
     const weights = below.map(({ weight }) => weight);
     const isPublished = publishedFolderOf(trace, trace.callee(first)) !== undefined;
     const share = isPublished && stage.kind !== "work" ? PUBLISHED_SHARE : 1;

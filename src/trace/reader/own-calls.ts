@@ -4,6 +4,10 @@ import { entriesIn, textOf } from "../../php/value.ts";
 import type { Callee } from "./call-index.ts";
 import type { Trace } from "./trace.ts";
 
+const MAX_EXAMINED = 50;
+const MANY_CALLERS = 3;
+
+const knownHelpers = new WeakMap<Trace, Map<Callee, boolean>>();
 const knownAutoloaders = new WeakMap<Trace, ReadonlySet<Callee>>();
 
 /** An autoloader runs whenever PHP meets a new class, which says nothing of the application. */
@@ -55,4 +59,28 @@ export function* projectCallsBelow(trace: Trace, call: number): Generator<number
     if (isOwn) yield below;
     below = isOwn || isSkipped ? trace.after(below) : below + 1;
   }
+}
+
+/** A fault in a function that many others call in one run would show in far more than one symptom. */
+export function isCommonHelper(trace: Trace, call: number): boolean {
+  const callee = trace.callee(call);
+  const known = knownHelpers.get(trace) ?? new Map<Callee, boolean>();
+  knownHelpers.set(trace, known);
+  const callersOf = (called: Callee, depth: number): Set<Callee> => {
+    const callers = new Set(
+      trace.callsOf((each) => each === called).take(MAX_EXAMINED)
+        .filter((each) => trace.isFromProject(each)).map((each) =>
+          trace.callee(trace.parent(each))
+        ),
+    );
+    const [only] = callers;
+    // A short function may be all that calls it, for the convenience of the others.
+    const { line = 0, endLine = Infinity } = only?.definition ?? {};
+    return only && callers.size === 1 && depth > 0 && endLine - line <= 3
+      ? callersOf(only, 0)
+      : callers;
+  };
+  const verdict = known.get(callee) ?? callersOf(callee, 1).size >= MANY_CALLERS;
+  known.set(callee, verdict);
+  return verdict;
 }

@@ -18,7 +18,7 @@ import type { Trace } from "../reader/trace.ts";
 import { regexEscape } from "../track/patterns.ts";
 import { cluesOfCacheHits } from "./cache-clues.ts";
 import { dateChanges, localeChange, zoneChange } from "./date-clues.ts";
-import { cluesOfOddAnswers } from "./answer-clues.ts";
+import { cluesOfOddAnswers, cluesOfRefusedRecords } from "./answer-clues.ts";
 import { cluesOfRequestField } from "./field-clues.ts";
 import { cluesOfMemos } from "./memo-clues.ts";
 import { cluesOfFragments, cluesOfRelation } from "./query-callbacks.ts";
@@ -38,6 +38,7 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
       return [
         ...findings.sink ? await cluesOfSink(trace, findings.sink) : cluesOfTrack(trace, findings),
         ...cluesOfNews(trace, findings),
+        ...findings.hasLikelyMisses ? cluesOfRefusedRecords(trace) : [],
         ...await cluesOfLastHolder(trace, findings),
         ...await cluesOfRequestField(trace, findings),
       ];
@@ -53,12 +54,18 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
         ...await cluesOfUpdates(trace, findings.roots),
         ...cluesOfIdleListeners(trace, findings.roots),
       ];
-      return clues.length > 0 ? clues : [
-        ...cluesOfShortStory(trace, findings),
-        ...cluesOfOddAnswers(trace, findings.roots),
-        ...cluesOfCacheHits(trace, findings.roots),
-        ...cluesOfWork(trace, findings.roots),
-      ];
+      // A failure that is often meant is no reason to pass over the work.
+      const isDecided = diverters.length + refusers.length + findings.stoppedEvents.length > 0 ||
+        exit ||
+        findings.failures.some(({ isGrave }) => isGrave);
+      return clues.length > 0
+        ? [...clues, ...isDecided ? [] : cluesOfWork(trace, findings.roots)]
+        : [
+          ...cluesOfShortStory(trace, findings),
+          ...cluesOfOddAnswers(trace, findings.roots),
+          ...cluesOfCacheHits(trace, findings.roots),
+          ...cluesOfWork(trace, findings.roots),
+        ];
     }
     case "call":
       return atEnds(trace, [findings.call.number].filter((call) => trace.isProject(call)), 1)

@@ -5,35 +5,23 @@ import { type Expression, inOrderOfEvaluation } from "../../php/source/expressio
 import { partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
 import { leafText } from "../../php/value.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
-import type { CallPoint } from "../answers/calls.ts";
-import {
-  type Body,
-  isAssignment,
-  lineOfEvent,
-  offsetOfEvent,
-  rewound,
-  spans,
-} from "../flow/body.ts";
+import { type Body, isAssignment, lineOfEvent, offsetOfEvent, spans } from "../flow/body.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
-import { Operands } from "../flow/operands.ts";
 import { oddOneOut } from "../flow/odd-one.ts";
 import { leadingCall } from "../reader/describe.ts";
 import { calledName } from "../reader/magic-calls.ts";
 import type { BodyEvent, Trace } from "../reader/trace.ts";
 import { BUILDER, type ProjectCalls } from "./project-calls.ts";
+import { onlyActsOn, partThatMatters, type StatementPoint } from "./statement-parts.ts";
 
 /** Without a statement it stands for the one at `offset`, or for all that gave the call's outcome. */
-export interface WeightedPoint extends CallPoint {
+export interface WeightedPoint extends StatementPoint {
   readonly weight: number;
   readonly statement?: RoutineStatement;
   /** It was reached from the caller's statement, which has its arguments. */
   readonly isFromAbove?: boolean;
-  /** The question is why it ran at all, more than what its values were. */
-  readonly isAboutCourse?: boolean;
   /** It turned a flag that a later test went by, or called what did. */
   readonly isSwitch?: boolean;
-  /** Of all that the statement reads, only this argument of one of its calls matters. */
-  readonly argument?: { readonly call: number; readonly position: number };
 }
 
 const LEAVES = /^(return|continue|break|throw)$/;
@@ -57,23 +45,6 @@ export function scaled(
 ): WeightedPoint[] {
   const sum = Math.max(least, points.reduce((sum, { weight }) => sum + weight, 0));
   return points.map((point) => ({ ...point, weight: point.weight * total / sum }));
-}
-
-/** The argument that was asked about, or the call under way where the rest of an array has no say in it. */
-function partThatMatters(
-  trace: Trace,
-  body: Body,
-  { argument, offset, isAboutCourse }: WeightedPoint,
-  statement: RoutineStatement,
-): Expression | undefined {
-  const isInArray = isAboutCourse && statement.reads[0]?.kind === "array";
-  const call = argument?.call ??
-    (isInArray ? body.events.find((event) => offsetOfEvent(trace, event) === offset) : undefined);
-  const passing = typeof call === "number"
-    ? new Operands(trace, rewound(trace, body, offset), statement, call).expressionOf(call)
-    : undefined;
-  if (!argument) return passing;
-  return passing?.isPositional ? passing.args[argument.position] : undefined;
 }
 
 export class Dependencies {
@@ -130,6 +101,7 @@ export class Dependencies {
       isAboutCourse: false,
       isSwitch: false,
       argument: undefined,
+      line: undefined,
     };
   }
 
@@ -178,8 +150,10 @@ export class Dependencies {
         target === name && operator === "="
       );
       const byLine = new Map(writes.slice(Math.max(0, whole)).map((write) => [write.line, write]));
-      const altering = statements.filter(({ alters, line }) =>
-        alters.includes(name) && line < this.#statement.line && line > (writes[whole]?.line ?? 0)
+      const isBuilder = BUILDER.test(writes[whole]?.traced ?? "");
+      const altering = statements.filter((other) =>
+        (other.alters.includes(name) || isBuilder && onlyActsOn(other, name)) &&
+        other.line < this.#statement.line && other.line > (writes[whole]?.line ?? 0)
       );
       const position = parameters.findIndex((parameter) => parameter.name === name);
       if (position < 0 && writes.length + altering.length === 0) return this.#sharedWrite(name);

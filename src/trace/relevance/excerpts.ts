@@ -1,37 +1,33 @@
 /** The project's statements that bear most on a symptom, with their values. */
 
-import { inOrderOfEvaluation } from "../../php/source/expressions.ts";
 import { referenceLoopBefore } from "../../php/source/loop-items.ts";
-import { isInLoop, partsRead, type RoutineStatement } from "../../php/source/routine-statements.ts";
+import type { RoutineStatement } from "../../php/source/routine-statements.ts";
 import { parameterNames } from "../../php/source/routines.ts";
 import { mayBeCompiled } from "../../project/templates.ts";
-import type { Excerpt } from "../answers/call-view.ts";
+import type { Excerpt, ExcerptLine, ViewedLine } from "../answers/call-view.ts";
 import type { RunText } from "../answers/track.ts";
-import { type Body, lineOfEvent, spans, statementOf } from "../flow/body.ts";
-import { describeWithResult, mayHaveAborted, sureReturn } from "../flow/returns.ts";
+import { type Body, spans } from "../flow/body.ts";
+import { describeWithResult } from "../flow/returns.ts";
 import { unrunStatements } from "../flow/unrun.ts";
 import { recordedLines } from "../questions/call-view.ts";
 import { registrationOf } from "../questions/hook-registrations.ts";
 import { describeCall } from "../reader/describe.ts";
 import { isModelUpkeep } from "../reader/own-calls.ts";
 import { isRepeatedResult } from "../reader/repeated-result.ts";
-import type { BodyEvent, Trace } from "../reader/trace.ts";
+import type { Trace } from "../reader/trace.ts";
+import { Searches } from "../track/searches.ts";
 import { cacheHitIn } from "./cache-clues.ts";
-import { type Clue, rankCalls, type RankedCall } from "./rank.ts";
+import { type Clue, rankCalls } from "./rank.ts";
+import { constantsOn } from "./excerpt-constants.ts";
 import { defaultsUsed, otherCallsOf } from "./excerpt-head.ts";
+import { lacksArguments, most, partsOfCall } from "./excerpt-parts.ts";
 import { isRoutineCall } from "./routine-calls.ts";
-import { changesGivenDateIn, LONG_STATEMENT, suspicionOf } from "./suspicion.ts";
+import { changesGivenDateIn } from "./suspicion.ts";
 
 const MAX_EXCERPTS = 40;
-/** A function with no more is shown whole. */
-const FEW_STATEMENTS = 4;
-/** Below this, a statement is more likely to mislead. */
-const LEAST_WORTH = 0.05;
 const LEAST_SHARE = 0.02;
-const TELLING = 8;
-const SWITCH = 3;
-/** The share of its function's best weight that any statement has, as it gives the context. */
-const CONTEXT = 0.1;
+/** The value of a property costs a search of the trace, so only the weightiest functions get those. */
+const WITH_PROPERTIES = 12;
 
 export interface ExcerptContext {
   readonly inputs: readonly RunText[];
@@ -50,9 +46,11 @@ export async function excerptsFor(
     .filter(({ body }) =>
       !mayBeCompiled(body.file.path) && !isModelUpkeep(trace, body.frame) &&
       !addedNothing(trace, body.frame) &&
-      (clues.some(({ call }) => call === body.frame) || !onlyStartsFramework(trace, body.frame))
+      (clues.some(({ call, line, statement }) => call === body.frame && (line ?? statement)) ||
+        !onlyStartsFramework(trace, body.frame))
     );
   const excerpts: Excerpt[] = [];
+  const searches = new Searches(trace, []);
   for (const [ranked, ...others] of Map.groupBy(calls, ({ body }) => body.routine).values()) {
     if (!ranked || excerpts.length === MAX_EXCERPTS) break;
     const { frame, routine } = ranked.body;
@@ -70,7 +68,11 @@ export async function excerptsFor(
       isRepeatedResult(trace, frame, other) &&
       !trace.hasSameArguments(other, frame)
     );
-    const lines = (await recordedLines(trace, ranked.body))
+    const lines = (await recordedLines(
+      trace,
+      ranked.body,
+      excerpts.length < WITH_PROPERTIES ? searches : undefined,
+    ))
       .filter(({ number }) => parts.some((part) => part.lines.includes(number)));
     excerpts.push({
       call,
@@ -79,29 +81,34 @@ export async function excerptsFor(
       otherCalls: twin === undefined ? otherCallsOf(trace, frame) : [],
       defaults: defaultsUsed(trace, ranked.body),
       addedBy: lacksArguments(trace, ranked.body) ? await registrationOf(trace, frame) : undefined,
-      lines: lines.map((line) => {
-        const statement = routine.statements.find((each) => each.line === line.number);
-        const isSkipped = statement !== undefined && unrun.has(statement);
-        const changesGivenDate = statement !== undefined &&
-          changesGivenDateIn(trace, ranked.body, statement);
-        const referenceLine = statement && referenceLoopBefore(routine, statement)?.line;
-        const isCacheHit = line.values.some(({ call, count }) =>
-          call && count === 1 && cacheHitIn(trace, call)
-        );
-        return {
-          ...line,
-          branch: statement?.branch,
-          isSkipped,
-          changesGivenDate,
-          isCacheHit,
-          referenceLine,
-        };
-      }),
+      lines: await Promise.all(lines.map((line) => annotated(trace, ranked.body, line, unrun))),
       lastLine: routine.statements.at(-1)?.line ?? 0,
       parts,
     });
   }
   return withoutLesserParts(excerpts);
+}
+
+async function annotated(
+  trace: Trace,
+  body: Body,
+  line: ViewedLine,
+  unrun: ReadonlySet<RoutineStatement>,
+): Promise<ExcerptLine> {
+  const { routine } = body;
+  const statement = routine.statements.find((each) => each.line === line.number);
+  const running = routine.statements.filter((each) => spans(each, line.number) && !unrun.has(each));
+  return {
+    ...line,
+    branch: statement?.branch,
+    isSkipped: statement !== undefined && unrun.has(statement),
+    constants: await constantsOn(trace, body, running, line.number),
+    changesGivenDate: statement !== undefined && changesGivenDateIn(trace, body, statement),
+    isCacheHit: line.values.some(({ call, count }) =>
+      call && count === 1 && cacheHitIn(trace, call)
+    ),
+    referenceLine: statement && referenceLoopBefore(routine, statement)?.line,
+  };
 }
 
 /** Room that is left over is no reason to show what is far less likely than the best. */
@@ -133,141 +140,4 @@ function addedNothing(trace: Trace, call: number): boolean {
     method === trace.callee(call).shortName
   ) &&
     trace.tracedResult(call) === "''";
-}
-
-/** A hook gives a callback only as many arguments as it was registered for. */
-function lacksArguments(trace: Trace, { frame, routine }: Body): boolean {
-  return !trace.isFromProject(frame) &&
-    trace.tracedArguments(frame).length < routine.parameters.length;
-}
-
-function most({ weights }: RankedCall): number {
-  return Math.max(...weights.values());
-}
-
-function partsOfCall(
-  trace: Trace,
-  ranked: RankedCall,
-  { isRoutine, focus, unrun }: {
-    isRoutine: boolean;
-    focus: readonly number[];
-    unrun: ReadonlySet<RoutineStatement>;
-  },
-): Excerpt["parts"] {
-  const { body, weights, telling, switches } = ranked;
-  const { statements, declared, isClosure } = body.routine;
-  const isFunction = trace.callee(body.frame).kind === "function";
-  const lastEvent = body.events.at(-1);
-  const result = trace.result(body.frame);
-  const isAborted = result ? result.kind === "unset" : mayHaveAborted(trace, body);
-  const reachedLine = lastEvent !== undefined && (isAborted || endedBefore(trace, body, lastEvent))
-    ? lineOfEvent(trace, lastEvent)
-    : Infinity;
-  const exit = sureReturn(trace, body);
-  const linesOf = (statement: RoutineStatement | undefined): number[] =>
-    statement
-      ? [
-        ...linesOf(statement.parent),
-        ...ownLines(trace, body, statement, { isTelling: telling.has(statement), focus }),
-      ]
-      : [];
-  return statements.flatMap((statement, index) => {
-    // One statement is enough to show that a stretch did not run.
-    const isMoreUnrun = unrun.has(statement) && unrun.has(statements[index - 1] ?? statement);
-    const givesContext = isFunction && earliestLineOf(statement) <= reachedLine && !isMoreUnrun;
-    const weight = weights.get(statement) ?? (givesContext ? CONTEXT * most(ranked) : 0);
-    const suspicion = lacksArguments(trace, body) || telling.has(statement)
-      ? TELLING
-      : switches.has(statement)
-      ? SWITCH
-      : weight && suspicionOf(trace, body, statement) * (isRoutine ? 0.1 : 1);
-    // A closure's line is often shown with the function around it.
-    const worth = Math.sqrt(weight) * suspicion * (isClosure ? 0.6 : 1);
-    if (worth < LEAST_WORTH) return [];
-    const shown = isFunction && statements.length <= FEW_STATEMENTS
-      ? statements.filter((each) => each === statement || !isAborted || each.line <= reachedLine)
-      : withOnlyBody(statement, statements);
-    // What did not run is read wrongly without the return that was taken.
-    const way = exit && unrun.has(statement) ? [exit, ...shown] : shown;
-    const named = new Set(way.flatMap(variablesAround));
-    const lines = [
-      ...declared.filter(({ name }) => named.has(name)).map(({ line }) => line),
-      ...way.flatMap(linesOf),
-    ];
-    return {
-      line: statement.line,
-      lines,
-      worth,
-      isTelling: telling.has(statement) || suspicion > TELLING,
-    };
-  });
-}
-
-/** A head says little without its body, which is shown where it is one statement. */
-function withOnlyBody(
-  head: RoutineStatement,
-  statements: readonly RoutineStatement[],
-): RoutineStatement[] {
-  const [inner, other] = statements.filter(({ parent }) => parent === head);
-  return inner && !other ? [head, ...withOnlyBody(inner, statements)] : [head];
-}
-
-/** The variables that a statement and the heads around it name. */
-function variablesAround(statement: RoutineStatement): string[] {
-  const { targets, parent } = statement;
-  const parts = [...partsRead(statement), ...targets.flatMap(inOrderOfEvaluation)];
-  return [
-    ...parts.flatMap((part) => part.kind === "variable" ? part.name : []),
-    ...parent ? variablesAround(parent) : [],
-  ];
-}
-
-/** A statement in a loop may have run in an earlier turn, before any line of that loop. */
-function earliestLineOf(statement: RoutineStatement): number {
-  return statement.parent && isInLoop(statement)
-    ? earliestLineOf(statement.parent)
-    : statement.line;
-}
-
-/** An `exit` stands right after the call's last event, in the same branch. */
-function endedBefore(trace: Trace, { routine }: Body, lastEvent: BodyEvent): boolean {
-  const last = statementOf(trace, routine, lastEvent);
-  const next = last && routine.statements[routine.statements.indexOf(last) + 1];
-  return next?.kind === "exit" && next.parent === last?.parent && next.isInElse === last?.isInElse;
-}
-
-/** Of a long statement, the first line and those in `focus`, or else those that did something. */
-function ownLines(
-  trace: Trace,
-  { events }: Body,
-  statement: RoutineStatement,
-  { isTelling, focus }: { isTelling: boolean; focus: readonly number[] },
-): number[] {
-  const { line, endLine } = statement;
-  if (endLine - line < (isTelling || hasCallsOnly(statement) ? 2 : 1) * LONG_STATEMENT) {
-    return Array.from({ length: endLine - line + 1 }, (_, at) => line + at);
-  }
-  const focused = focus.filter((at) => at > line && at <= endLine);
-  const active = events.map((event) => lineOfEvent(trace, event))
-    .filter((at) => spans(statement, at));
-  const shown = [...new Set([line, ...focused.length > 0 ? focused : active])]
-    .slice(0, LONG_STATEMENT);
-  return [...new Set([...shown, ...restOfTexts(statement, shown)])];
-}
-
-/** Any argument of a call, and any link of a chain, may be the wrong one. */
-function hasCallsOnly({ reads }: RoutineStatement): boolean {
-  return reads.every((read) =>
-    read.kind === "call" &&
-    read.args.every((part) => part.kind !== "literal" || part.closureOffset === undefined)
-  );
-}
-
-/** A text of several lines, such as a query, says little by its first. */
-function restOfTexts(statement: RoutineStatement, shown: readonly number[]): number[] {
-  return partsRead(statement).flatMap(({ line, code }) =>
-    shown.includes(line) && /^["'<]/.test(code)
-      ? code.split("\n").slice(0, LONG_STATEMENT).map((_, at) => line + at)
-      : []
-  );
 }

@@ -14,7 +14,6 @@ import { ProjectCalls } from "./project-calls.ts";
 
 /** A point of the run at which the symptom showed. `call` may be any call. */
 export interface Clue extends WeightedPoint {
-  readonly line?: number;
   /** Its own statement is the likely fault, and is shown whole. */
   readonly isTelling?: boolean;
 }
@@ -82,7 +81,7 @@ export async function rankCalls(trace: Trace, clues: readonly Clue[]): Promise<R
 function calleesOf(trace: Trace, graph: ProjectCalls, { call, weight }: WeightedPoint): Clue[] {
   const calls = trace.callee(call).kind === "function" ? graph.childrenOf(call) : [];
   const lastCalls = new Map(
-    calls.filter((each) => trace.after(each) > each + 1 && leadingCall(trace, each))
+    calls.filter((each) => leadingCall(trace, each))
       .map((each) => [trace.callee(each), each]),
   );
   return sharing(

@@ -4,12 +4,11 @@ import { partsRead, type RoutineStatement } from "../../php/source/routine-state
 import { isCompound, leafText, type Value } from "../../php/value.ts";
 import type { RunText } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";
+import { isCommonHelper } from "../reader/own-calls.ts";
 import type { Trace } from "../reader/trace.ts";
 import { leavesOf } from "../track/leaves.ts";
 import { isDistinctive, Needle } from "../track/needle.ts";
 
-const MAX_EXAMINED = 50;
-const MANY_CALLERS = 3;
 const PERMITS =
   /^(can|allows?|grants?|isgranted|authorize|voteonattribute|has_?(permission|role|access))$/;
 const LISTS_CALLBACKS = /^get(filters|functions|tests)$/;
@@ -34,7 +33,7 @@ export function isRoutineCall(trace: Trace, body: Body, inputs: readonly RunText
   const unpacksRequest = result?.kind === "object" &&
     parts.some((part) => part.kind === "variable" && REQUEST.test(part.name));
   const declaresRelation = calls.length === 1 &&
-    calls.every(({ name, args }) => DECLARES_RELATION.test(name) && args.length === 1);
+    calls.every(({ name, args }) => DECLARES_RELATION.test(name) && args.length <= 2);
   const readsSetting = parts.length > 0 && READS_SETTING.test(shortName) && traced !== "NULL";
   return unpacksRequest || declaresRelation || readsSetting || isSentField(result, inputs) ||
     isRecordAskedFor(result, trace.arguments(frame));
@@ -52,15 +51,6 @@ function onlyHandsOn(trace: Trace, { frame, routine: { statements }, events }: B
     calls.every((call) => trace.isProject(call) || makesResponse(call)) &&
     statements.flatMap(partsRead).every(({ kind }) => kind !== "operation" && kind !== "choice") &&
     statements.every(({ parent }) => !parent);
-}
-
-/** A fault in a function that many lines of one run call would show in far more than one symptom. */
-function isCommonHelper(trace: Trace, call: number): boolean {
-  const callee = trace.callee(call);
-  const sites = trace.callsOf((each) => each === callee).take(MAX_EXAMINED)
-    .filter((each) => trace.isFromProject(each))
-    .map((each) => trace.callee(trace.parent(each)));
-  return new Set(sites).size >= MANY_CALLERS;
 }
 
 function isSentField(result: Value | undefined, inputs: readonly RunText[]): boolean {

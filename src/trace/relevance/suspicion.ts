@@ -8,10 +8,13 @@ import { UNTRACED } from "../flow/returns.ts";
 import { changesDate } from "../questions/changed-dates.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
+import { defaultsUsed } from "./excerpt-head.ts";
 
 export const LONG_STATEMENT = 5;
 /** PHP does something here that its reader often does not expect. */
 const PITFALL_OPERATOR = /^(==|!=|<>|<=>|empty|bool|float)$/;
+/** A list of states in the source often lacks one that was added later. */
+const TESTS_LIST = /^((or|and)?where)?(not)?in$|^in_array$/;
 const PITFALL_CALL =
   /^(array_(merge|replace|filter|unique|search|diff|slice|combine|flip)(_recursive)?|iterator_to_array|unique|sync|[uak]*r?sort|strtotime|preg_(match|replace|split)\w*|substr|str(i?pos)|round|intdiv|floor|stoppropagation)$/;
 
@@ -35,7 +38,10 @@ export function suspicionOf(trace: Trace, body: Body, statement: RoutineStatemen
     event.traced.startsWith("[")
   );
   const leavesLoop = statement.kind === "return" && isInLoop(statement);
-  if (parts.some(isPitfall) || isUnion || leavesLoop) return 3;
+  const readsDefault = defaultsUsed(trace, body).some(({ name }) =>
+    parts.some(({ code }) => code === name)
+  );
+  if (parts.some(isPitfall) || isUnion || leavesLoop || readsDefault) return 3;
   const computes = parts.some((part) =>
     part.kind === "operation" || part.kind === "choice" ||
     part.kind === "call" && part.name !== "__construct" && UNTRACED.test(part.name)
@@ -69,5 +75,11 @@ function isPitfall(part: Expression): boolean {
   if (part.kind === "operation") return PITFALL_OPERATOR.test(part.operator);
   return part.kind === "call" &&
     (PITFALL_CALL.test(part.name) || part.name === "in_array" && part.args.length < 3 ||
+      TESTS_LIST.test(part.name) && part.args.some(isFixedList) ||
       /^[lr]?trim$/.test(part.name) && part.args.length > 1);
+}
+
+function isFixedList(part: Expression): boolean {
+  return part.kind === "constant" || part.kind === "array" && part.items.length > 1 &&
+      part.items.every(({ value }) => value.kind === "literal" || value.kind === "constant");
 }

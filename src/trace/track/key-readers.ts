@@ -7,7 +7,14 @@ import { type KeyReaders, type OriginStep, stepsIn } from "../answers/track.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import type { Trace } from "../reader/trace.ts";
 import { holdingIn } from "./leads.ts";
-import { codeAt, isComment, literalsIn, projectFilesRun, quotedLine } from "./literals.ts";
+import {
+  codeAt,
+  isComment,
+  literalsIn,
+  projectFilesRun,
+  quotedLine,
+  templatesRun,
+} from "./literals.ts";
 import { Needle } from "./needle.ts";
 import { regexEscape } from "./patterns.ts";
 import { replacedBlockAround } from "./replaced-blocks.ts";
@@ -105,9 +112,27 @@ async function withUncalled(
 async function readersOfDottedKey(trace: Trace, key: string): Promise<KeyReaders | undefined> {
   const needle = await Needle.spelled(key);
   const found = await literalsIn(trace, projectFilesRun(trace), needle);
-  if (found.length === 0 || found.length > MAX_LINES) return undefined;
+  if (found.length === 0) return await readersOfLastPart(trace, key);
+  if (found.length > MAX_LINES) return undefined;
   const lines = await Promise.all(found.map(({ place }) => withUncalled(trace, place, needle)));
   return { key, isSimilar: false, lines };
+}
+
+/** A template may join a key from a list of its last parts, and another template may set that list anew. */
+async function readersOfLastPart(trace: Trace, key: string): Promise<KeyReaders | undefined> {
+  const part = key.replace(/.*\./, "");
+  const linesWith = async (text: string): Promise<Place[]> =>
+    (await literalsIn(trace, templatesRun(trace), await Needle.spelled(text))).map(({ place }) =>
+      place
+    );
+  const [place, other] = await linesWith(`'${part}'`);
+  if (!place || other) return undefined;
+  const setter = /\bset \w+ =/.exec(codeAt(trace, place))?.[0];
+  const twins = setter ? (await linesWith(setter)).filter((each) => !isSamePlace(each, place)) : [];
+  const lines = [place, ...twins.length < MAX_LINES ? twins : []].map((each) =>
+    quotedLine(trace, each)
+  );
+  return { key: part, isSimilar: false, lines };
 }
 
 async function linesByName(

@@ -33,6 +33,11 @@ export function* leavesOf(
   }
 }
 
+/** A model has its id among its attributes, and so at any depth. */
+export function idOfRecord(record: Value): Bytes | undefined {
+  return leafText(leavesOf(record).find(({ keys }) => /^id$/i.test(keys.at(-1) ?? ""))?.leaf);
+}
+
 /** A closure, an exception and a stack's frame hold their line, which is none of the run's data. */
 function tellsPlaceInCode({ className, entries }: Compound, { name }: Entry): boolean {
   if (className === "Closure") return name === "name" || name === "line";

@@ -3,13 +3,15 @@
 import { posix } from "node:path";
 import type { QuotedLine } from "../answers/calls.ts";
 import { type OriginStep, type PipelineOrder, stepsIn } from "../answers/track.ts";
-import type { Callee } from "../reader/call-index.ts";
+import { fileOfClass } from "../reader/class-files.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isComment, quotedLine } from "./literals.ts";
 import { regexEscape } from "./patterns.ts";
 
 const MAX_STEPS = 12;
+/** A step that is not on the way may be the misplaced one, so up to this many are all looked for. */
+const FEW_STEPS = 6;
 /** A class that more lines name than this is not only listed. */
 const MAX_MENTIONS = 2;
 const MAX_ENTRY_LINES = 4;
@@ -27,16 +29,16 @@ export function orderOfSteps(
         .flatMap((same) => same.slice(0, 1));
     });
   const onWay = [...Map.groupBy(frames, (frame) => dispatchOf(trace, frame)).values()]
-    .map((same) => [...new Map(same.map((frame) => [trace.callee(frame), frame])).values()])
+    .map((same) => [...new Map(same.map((frame) => [classOf(trace, frame), frame])).values()])
     .find((distinct) => distinct.length > 1)?.sort((a, b) => a - b);
   const all = onWay && roundAround(trace, onWay);
   if (!onWay || !all) return undefined;
   const naming = inOrderOfSource(
-    onWay.flatMap((call) => linesThatOrder(trace, trace.callee(call))),
+    (all.length <= FEW_STEPS ? all : onWay).flatMap((call) => linesThatOrder(trace, call)),
   );
   return {
     place: trace.site(trace.stack(all[0] ?? 0).find((call) => trace.isFromProject(call)) ?? 0),
-    classes: all.map((call) => classOf(trace.callee(call))),
+    names: all.map((call) => classOf(trace, call)),
     lines: [...naming, ...listOfHolders(trace, naming)],
   };
 }
@@ -60,8 +62,22 @@ function dispatchOf(trace: Trace, call: number): string {
   return `${trace.callee(call).shortName} ${trace.line(call)} ${trace.site(call).path}`;
 }
 
-function classOf({ name }: Callee): string {
-  return name.replace(/::.*/, "");
+/** A trace names an inherited method by the class that declares it. The methods that it calls tell the heir. */
+function classOf(trace: Trace, call: number): string {
+  const ownerOf = (each: number): string => trace.callee(each).name.replace(/::.*/, "");
+  const own = ownerOf(call);
+  const heirs = trace.children(call).take(MAX_STEPS).filter((child) => trace.isProject(child))
+    .map(ownerOf).filter((name) => lineOfClass(trace, name).includes(own));
+  return heirs.reduce(
+    (known, name) => lineOfClass(trace, name).includes(known) ? name : known,
+    own,
+  );
+}
+
+/** The class, its parent, and so on. */
+function lineOfClass(trace: Trace, className: string): string[] {
+  const parent = trace.files[0]?.parents.get(className);
+  return [className, ...parent ? lineOfClass(trace, parent) : []];
 }
 
 /** All steps of the one round in which these ran. Undefined if a class ran twice in it, as for a list of records. */
@@ -78,20 +94,32 @@ function roundAround(trace: Trace, onWay: readonly number[]): number[] | undefin
     (callee) => callee.shortName === shortName && trace.isProjectCallee(callee),
     { from: runner, to: trace.after(runner) },
   ).filter((call) => dispatchOf(trace, call) === dispatch).take(MAX_STEPS + 1).toArray();
-  const classes = new Set(calls.map((call) => trace.callee(call)));
+  const classes = new Set(calls.map((call) => classOf(trace, call)));
   return calls.length <= MAX_STEPS && classes.size === calls.length ? calls : undefined;
 }
 
-/** Where other code or the settings name its class, and where the class names a priority. */
-function linesThatOrder(trace: Trace, callee: Callee): QuotedLine[] {
-  const file = callee.definition?.file ?? "";
-  const others = trace.filesRunOfProject.filter((path) => path !== file);
-  const mentions = linesWith(trace, others, namingPattern(classOf(callee)));
+/** Where other code or the settings name its class, and where that or its nearest parent names a priority. */
+function linesThatOrder(trace: Trace, call: number): QuotedLine[] {
+  const className = classOf(trace, call);
+  const files = lineOfClass(trace, className).flatMap((name) =>
+    fileOfClass(trace, name)?.path ?? []
+  );
+  const others = trace.filesRunOfProject.filter((path) => path !== files[0]);
+  const mentions = linesWith(trace, others, namingPattern(className));
   return [
     ...mentions.length <= MAX_MENTIONS ? mentions : [],
-    ...serviceEntries(trace, classOf(callee), file),
-    ...linesWith(trace, [file], PRIORITY).slice(0, 1),
+    ...serviceEntries(trace, className, trace.home(call)?.path ?? ""),
+    ...linesWith(trace, files, PRIORITY).slice(0, 1).map((line) => withItsNumber(trace, line)),
   ];
+}
+
+/** The head of a method that gives a priority comes with the next line that has a number. */
+function withItsNumber(trace: Trace, { place, code }: QuotedLine): QuotedLine {
+  const below = trace.source(place.path)?.range(place.line, place.line + 2) ?? [];
+  const { number = place.line, text = code } = below.find((line) => /\d/.test(line.text)) ?? {};
+  return number === place.line
+    ? { place, code }
+    : { place: { ...place, line: number }, code: `${code} … ${text.trim()}` };
 }
 
 function namingPattern(className: string): RegExp {

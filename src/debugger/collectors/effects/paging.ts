@@ -53,25 +53,28 @@ function shiftOf(
 
 /** A page that begins after the last id of the one before must be sorted by that id. */
 export function missortedPageIn(queries: readonly Effect[]): QueryFindings["missortedPage"] {
-  const sortings = new Set<string>();
+  /** The words of the first page of each sorting. */
+  const sortings = new Map<string, readonly string[]>();
   for (const page of queries) {
     if (!/^\s*select\b.*\border\s+by\b.*\blimit\b/is.test(page.text)) continue;
     const words = wordsOf(page);
     const order = words.lastIndexOf("order");
     const sorting = [page.origin.leads[0]?.line, ...words.slice(order)].join(" ");
-    const isLaterPage = sortings.has(sorting);
-    sortings.add(sorting);
+    const firstPage = sortings.get(sorting);
+    sortings.set(sorting, firstPage ?? words);
     const column = words[words[order + 3] === "." ? order + 4 : order + 2] ?? "";
     const tests = words.slice(words.lastIndexOf("where") + 1, order);
     const after = tests.findIndex((word, at) =>
       word === "id" && /^[<>]$/.test(tests[at + 1] ?? "") &&
       Number(unquoted(tests[at + 2])) > 1
     );
-    // A query that tests the column too may well go on from both.
-    const isById = column === "id" || tests.includes(column) || !/^[a-z_]/.test(column);
+    const uses = (all: readonly string[]): number => all.filter((word) => word === column).length;
+    // A query that tests the column too may well go on from both, unless the first page had that test.
+    const isByBoth = firstPage ? uses(words) > uses(firstPage) : tests.includes(column);
+    const isById = column === "id" || isByBoth || !/^[a-z_]/.test(column);
     const takesOne = limitIn(words)?.size === 1;
     if (after < 0 || isById || takesOne || page.origin.leads.length === 0) continue;
-    if (isLaterPage || !TIME_COLUMN.test(column)) return { page, column };
+    if (firstPage || !TIME_COLUMN.test(column)) return { page, column };
   }
   return undefined;
 }

@@ -1,0 +1,76 @@
+/** Whether a cache's key holds a value, in any of the forms in which keys are written. */
+
+import type { Bytes } from "../../bytes.ts";
+import { entriesIn, type Entry, leafText, textOf } from "../../php/value.ts";
+import { isDate, timeOf } from "../flow/date-changes.ts";
+import type { Trace } from "../reader/trace.ts";
+import { idOfRecord, leavesOf } from "../track/leaves.ts";
+import type { CapturedVariable } from "./captured-variables.ts";
+
+const SMALL_OBJECT = 3;
+
+/** The variable if the key has nothing of it, or else the fields of a small object that the key has only in part. */
+export function partsLeftOut(
+  trace: Trace,
+  capture: CapturedVariable,
+  parts: Bytes,
+  making: readonly number[],
+): Entry[] {
+  const { name, value, isUsedWhole } = capture;
+  if (isLeftOut(trace, capture, parts, making)) return [{ name, value }];
+  const isSmall = value.kind === "object" && isUsedWhole && !isDate(value) &&
+    value.size <= SMALL_OBJECT &&
+    idOfRecord(value) === undefined &&
+    value.entries.every((field) => /\w/.test(textOf(field.value) ?? ""));
+  const lacking = (isSmall ? value.entries : []).filter((field) =>
+    !wordsOf(parts).replaceAll(" ", "").includes(
+      wordsOf(textOf(field.value) ?? "").replaceAll(" ", ""),
+    )
+  );
+  return lacking.length < entriesIn(value).length
+    ? lacking.map((field) => ({ name: `${name}->${field.name}`, value: field.value }))
+    : [];
+}
+
+function isLeftOut(
+  trace: Trace,
+  { value, isUsedWhole }: CapturedVariable,
+  parts: Bytes,
+  making: readonly number[],
+): boolean {
+  const words = wordsOf(parts);
+  const isIn = (text: Bytes | undefined): boolean =>
+    text !== undefined && text.length > 0 && words.includes(wordsOf(text));
+  // A key may have a date in any format, and each has its year or is a long number.
+  if (isDate(value)) {
+    return !parts.includes(timeOf(value)?.slice(0, 4) ?? "") && !/\d{6}/.test(parts);
+  }
+  if (value.kind === "object") {
+    const leaves = [...leavesOf(value)];
+    const className = value.className.replace(/.*\\/, "");
+    // A proxy shows only its id, and its getters tell the rest.
+    const got = making.filter((call) => trace.callee(call).name.includes(`\\${className}::`))
+      .map((call) => trace.result(call));
+    return isUsedWhole && idOfRecord(value) !== undefined &&
+      ![...leaves.map(({ leaf }) => leaf), ...got].some((each) => isIn(leafText(each)));
+  }
+  const text = value.kind === "string" || /^-?[\d.]+$/.test(leafText(value) ?? "")
+    ? leafText(value)
+    : undefined;
+  // A function may have turned it into what the key has, as an e-mail address into a user's id.
+  const isTurned = (call: number): boolean =>
+    trace.arguments(call).some((given) => leafText(given) === text) &&
+    [...leavesOf(trace.result(call) ?? value)].some(({ leaf }) => isIn(leafText(leaf)));
+  // A store may have been made for it, as with a folder or a namespace of its own.
+  const makesStore = (call: number): boolean =>
+    trace.callee(call).shortName === "__construct" && !trace.isProject(call) &&
+    trace.arguments(call).some((given) =>
+      wordsOf(textOf(given) ?? "").includes(wordsOf(text ?? ""))
+    );
+  return Boolean(text) && !isIn(text) && !making.some((call) => isTurned(call) || makesStore(call));
+}
+
+/** In lower case, with one space around each word and each number. */
+export function wordsOf(text: Bytes): Bytes {
+  return ` ${text.toLowerCase().match(/[a-z\x80-\xff]+|\d+/g)?.join(" ") ?? ""} `;
+}
