@@ -1,36 +1,28 @@
 /** A callback that is added to a hook whose turn for it has passed never runs. */
 
-import { leafText, textOf } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { callsMatching, namesOfFiring } from "./hook-names.ts";
-import { authorOf } from "./hook-registrations.ts";
-import { hook } from "./hook.ts";
+import { callbacksOf, type Firing } from "./hook-callbacks.ts";
+import { callsMatching, mayBeCallback } from "./hook-names.ts";
+import { authorOf, registrations } from "./hook-registrations.ts";
 import { quotedCall } from "./quoted-statements.ts";
-import { firstOfEach } from "./repeats.ts";
+import { firstOfEach, siteKey } from "./repeats.ts";
 
-/** Each hook's firings and callbacks are searched for in the whole trace. */
-const MAX_HOOKS = 3;
+const MAX_CALLBACKS = 5;
 
 export async function lateCallbacks(trace: Trace): Promise<SilentFailure[]> {
-  if (!trace.isWhole) return [];
   const found: SilentFailure[] = [];
-  const suspects = trace.frameworks.dispatchers.flatMap((each) => addedAfterFiring(trace, each));
-  for (const [name, same] of [...Map.groupBy(suspects, ({ name }) => name)].slice(0, MAX_HOOKS)) {
-    const { idle } = await hook(trace, { name });
-    for (
-      const { asked, isRunning, priority } of firstOfEach(
-        same,
-        ({ asked }) => trace.site(asked).path + trace.line(asked),
-      )
-    ) {
-      const site = trace.site(asked);
-      const callback = idle.find(({ place, reason }) =>
-        reason === "late" && place.line === site.line && place.path === site.path
-      );
-      if (!callback) continue;
+  for (const dispatcher of trace.isWhole ? trace.frameworks.dispatchers : []) {
+    const additions = addedAfterFiring(trace, dispatcher).slice(0, MAX_CALLBACKS);
+    const hooks = additions.map(({ firing }) => firing.name);
+    const all = hooks.length > 0 ? await registrations(trace, hooks, [dispatcher.adds], []) : [];
+    for (const { call, asked, firing } of additions) {
+      const added = all.find((each) => each.call === call);
+      const ran = callbacksOf(trace, firing).map((each) => trace.callee(each));
+      if (!added || ran.some((callee) => mayBeCallback(trace, added, callee))) continue;
+      const passed = trace.contains(firing.call, call) ? added.priority : undefined;
       found.push({
         call: describeCall(trace, asked),
         count: 1,
@@ -38,9 +30,9 @@ export async function lateCallbacks(trace: Trace): Promise<SilentFailure[]> {
         isAside: !hasFileRunSince(trace, asked),
         fault: {
           kind: "lateCallback",
-          hook: name,
-          callback: callback.name,
-          passed: isRunning ? priority : undefined,
+          hook: firing.name,
+          callback: added.label ?? "{closure}",
+          passed,
         },
         lines: [await quotedCall(trace, asked)],
       });
@@ -60,23 +52,24 @@ function hasFileRunSince(trace: Trace, asked: number): boolean {
 function addedAfterFiring(
   trace: Trace,
   dispatcher: HookDispatcher,
-): { name: string; asked: number; isRunning: boolean; priority: number | undefined }[] {
+): { call: number; asked: number; firing: Firing }[] {
   const { adds, fires, startUpHooks = [] } = dispatcher;
+  const startUpHookOf = (call: number): string | undefined =>
+    startUpHooks.find((name) => trace.tracedArguments(call)[0] === `'${name}'`);
   const additions = callsMatching(trace, startUpHooks.length > 0 ? adds?.function : undefined)
-    .filter((call) => startUpHooks.includes(textOf(trace.argument(call, 0)) ?? "")).toArray();
+    .map((call) => ({ call, asked: authorOf(trace, call) }))
+    .filter(({ call, asked }) =>
+      trace.isFromProject(asked) && startUpHookOf(call) !== undefined &&
+      trace.publishedFolderOf(trace.site(asked).path) === undefined
+    ).toArray();
   const firings = new Map(
     callsMatching(trace, additions.length > 0 ? fires : undefined)
-      .map((call) => [namesOfFiring(trace, call, dispatcher)[0], call]),
+      .map((call) => [startUpHookOf(call), call]),
   );
-  return additions.flatMap((call) => {
-    const [name = "", asked] = [textOf(trace.argument(call, 0)), authorOf(trace, call)];
-    const firing = firings.get(name) ?? Infinity;
-    const isOwn = trace.isFromProject(asked) &&
-      trace.publishedFolderOf(trace.site(asked).path) === undefined;
-    const given = adds?.priority && leafText(trace.argument(call, adds.priority.at));
-    const priority = given === undefined ? adds?.priority?.usual : Number(given);
-    return isOwn && firing < call
-      ? { name, asked, isRunning: trace.contains(firing, call), priority }
-      : [];
+  const late = additions.flatMap(({ call, asked }) => {
+    const name = startUpHookOf(call) ?? "";
+    const fired = firings.get(name) ?? Infinity;
+    return fired < call ? { call, asked, firing: { call: fired, name, dispatcher } } : [];
   });
+  return firstOfEach(late, ({ asked }) => siteKey(trace, asked));
 }
