@@ -82,6 +82,10 @@ function sound(User $user, string $email, Carbon $day, string $label) {
     $owner = User::where('email', $email)->value('id');
     return [
         Cache::remember("a.{$user->id}", 60, fn () => Order::whereBelongsTo($user)->take($size)->count()),
+        Cache::remember('logged', 60, function () use ($label) {
+            logger()->debug($label);
+            return 1;
+        }),
         Cache::remember("b.$owner", 60, fn () => strlen($email)),
         Cache::remember('c.' . $day->format('ymd'), 60, fn () => $day->dayOfWeek),
         Cache::remember('d.' . Str::slug($label), 60, fn () => strlen($label)),

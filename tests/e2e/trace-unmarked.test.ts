@@ -28,6 +28,8 @@ echo count(best([['id' => 3, 'grade' => 5], ['id' => 2, 'grade' => 5]]));`;
     );
     const looking = "$exam['id'] < ($results[$exam['grade']]['id'] ?? 9)";
     lacks(await run(s, source(looking), { trace: true }), "a loop wrote");
+    const meant = source("$exam['id'] > 0").replaceAll("$results", "$latest");
+    lacks(await run(s, meant, { trace: true }), "a loop wrote");
   },
 );
 
@@ -100,6 +102,32 @@ due($db, $sql);`;
     await run(s, source, { track: "Hugh Price" }),
     /isDue\(\$charge = stdClass \{days: "?66"?\}\) = false/,
   );
+});
+
+scenario("a define is no origin where a const has its name", async (s) => {
+  const source = `namespace Shop;
+define('VAT', 5);
+const VAT = 21;
+function gross($net) { return $net * VAT; }
+echo 'Sum: ' . gross(101);`;
+  lacks(await way(s, source, "2121"), "VAT = 5", "define('VAT'");
+});
+
+scenario("the words in a closure that never ran are no origin of a number", async (s) => {
+  await s.write({
+    "routes.php": `<?php
+function route($handler) {}
+route(function () {
+return 'Sum: ' . strlen('unused');
+});`,
+  });
+  const answer = await way(
+    s,
+    "require 'routes.php';\n$n = 20 * strlen('seventeen letters');\n$label = 'Sum';\necho $label . ': ' . $n;",
+    "340",
+  );
+  has(answer, "a.php:3");
+  lacks(answer, "routes.php");
 });
 
 scenario("a merge that lost a key is no lead for a value that never asked for it", async (s) => {
@@ -246,7 +274,12 @@ class Letters {
     function load() { $this->templates = ['party' => 'Thanks']; }
     function send($kind) { echo $this->templates[$kind] ?? ''; }
 }
-add_action('init', [new Letters, 'register'], 15);`,
+add_action('init', [new Letters, 'register'], 15);
+function letters_setup() {}
+add_action('wp_loaded', function () {
+    add_action('init', 'letters_setup');
+    if (did_action('init')) letters_setup();
+});`,
     "wp-content/mu-plugins/parties.php": `<?php
 function subsidy($quote) { $quote->sum = intdiv($quote->sum * 8, 10); }
 function ceiling($quote) { $quote->sum = min($quote->sum, 8500) - 17; }
@@ -312,6 +345,7 @@ wordpress("a callback that was added too late is listed where its file's code ra
     "added Letters::load to init, which had reached priority 10 already, so it never ran",
     "[party_booked] #",
   );
+  lacks(await rest(app, "party", { trace: true }), "added letters_setup");
   lacks(await rest(app, "quote", { trace: true }), "never ran");
   lacks(await rest(app, "quote", { track: "8483" }), "never ran");
 });

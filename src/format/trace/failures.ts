@@ -2,6 +2,7 @@ import { toText } from "../../bytes.ts";
 import type { TracedPlace } from "../../trace/answers/calls.ts";
 import type { SilentFailure } from "../../trace/answers/failures.ts";
 import { at, clip, firstRows, lines, squeeze } from "../text.ts";
+import { describeCacheFault } from "./cache-fault.ts";
 import {
   PlaceNames,
   shortName,
@@ -115,30 +116,15 @@ function describeFailure({ call, fault }: SilentFailure): string {
         clip(fault.field, 60)
       }; later look-ups give the same object, and ${at(fault.readAt)} read that field`;
     case "incompleteKey":
-      return `#${call.number} the cache key ${
-        JSON.stringify(clip(toText(fault.key), 60))
-      } holds nothing of ${
-        fault.variables.slice(0, 3).map(({ name, value }) => `${name} = ${showValue(value, 40)}`)
-          .join(" or ")
-      }, which its callback uses`;
     case "sharedKey":
-      return `#${call.number} the cache key ${
-        JSON.stringify(clip(toText(fault.key), 60))
-      } is the same for ${fault.variable.name} = ${showValue(fault.variable.value, 40)} as for ${
-        showValue(fault.earlier, 40)
-      } before it`;
+    case "reusedResult":
+      return describeCacheFault(call, fault);
     case "lateCallback":
       return `#${call.number} added ${clip(shortName(fault.callback), 80)} to ${
         clip(fault.hook, 100)
       }, which had ${
         fault.passed === undefined ? "fired" : `reached priority ${fault.passed}`
       } already, so it never ran`;
-    case "reusedResult":
-      return `#${call.number} ${shortName(call.name)}() had ${clip(toText(fault.name), 60)} = ${
-        showValue(fault.now, 40)
-      }, sent no query, and gave the same as #${fault.first}, whose query had ${
-        showValue(fault.before, 40)
-      }`;
     case "zeroPosition":
       return `${showCall(call, 60)}, the first position, which a test takes for not found`;
     case "emptiedFilter":

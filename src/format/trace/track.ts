@@ -1,48 +1,34 @@
-import { Buffer, isUtf8 } from "node:buffer";
 import { hint, seeStream } from "../../audience.ts";
 import { toText } from "../../bytes.ts";
 import type { EffectsReport } from "../../debugger/api.ts";
-import { textOf, type Value } from "../../php/value.ts";
+import { textOf } from "../../php/value.ts";
 import type { Excerpt } from "../../trace/answers/call-view.ts";
-import type {
-  Alteration,
-  Crossing,
-  KeyReaders,
-  OriginStep,
-  PipelineOrder,
-  Receiver,
-  Selection,
-  Sighting,
-  TrackAnswer,
-} from "../../trace/answers/track.ts";
+import type { OriginStep, TrackAnswer } from "../../trace/answers/track.ts";
 import { placesOf } from "../../trace/answers/failures.ts";
 import { stepsIn } from "../../trace/answers/track.ts";
-import { isSamePlace } from "../../project/place.ts";
 import { at, clip, firstRows, lines } from "../text.ts";
-import { focusOnDifference } from "../changes.ts";
 import {
   formatBoundUses,
   formatFirstRun,
   formatLikelyMisses,
   formatOverwrite,
-  foundNoRow,
   wasNeverSent,
 } from "../queries.ts";
 import { excerptsOfFailures, formatExcerpts, hasTellingPart } from "./excerpts.ts";
 import { formatFailures } from "./failures.ts";
 import { formatIdleHolder, formatStoppedEvent } from "./hook.ts";
-import {
-  fullPlace,
-  PlaceNames,
-  shortName,
-  showCall,
-  showCode,
-  showValue,
-  showWrite,
-  times,
-} from "./parts.ts";
+import { fullPlace, PlaceNames, showCode } from "./parts.ts";
 import { formatSilentLoss } from "./silent-loss.ts";
 import { describeCrossing, originRows, withoutCopies } from "./origins.ts";
+import {
+  alterationRow,
+  exitRow,
+  formatKeyReaders,
+  formatOrder,
+  receiverRow,
+  selectionRow,
+  sightingRow,
+} from "./track-rows.ts";
 
 const MAX_EXITS = 4;
 /** A line that is most likely the fault gets this much, however long the way is. */
@@ -212,114 +198,4 @@ function headline({ text, sightings, outputs, inputs, origins, failures }: Track
   return `${subject}${came} is in no traced value${main ? `, nor in ${main}` : ""}.${
     failures.some(({ isDecisive }) => isDecisive) ? "" : ` ${LIMITS}`
   }`;
-}
-
-function formatOrder({ place, names, lines }: PipelineOrder): string[] {
-  const places = new PlaceNames();
-  return [
-    `${places.of(place)} ran in turn ${clip(names.map(shortName).join(", "), 200)}${
-      lines.length > 0 ? ". Named at:" : ""
-    }`,
-    ...lines.map(({ place, code }) => ` ${places.of(place)}  ${showCode(code)}`),
-  ];
-}
-
-function formatKeyReaders({ key, isSimilar, lines }: KeyReaders): string[] {
-  return [
-    isSimilar
-      ? `Its key is "${key}". A similar name stands at:`
-      : `Its key "${key}" is also named at:`,
-    ...lines.flatMap(({ place, code, includer, uncalled, replaced }) => [
-      `${at(place)}  ${showCode(code)}${
-        uncalled ? `  ⇒ in ${uncalled}, which has no traced call` : ""
-      }`,
-      ...replaced
-        ? [
-          `← ${at(replaced.by.place)}  ${showCode(replaced.by.code)}  ⇒ ran instead of block ${
-            clip(replaced.name, 60)
-          } at ${at(replaced.layout)}, which prints that block`,
-        ]
-        : [],
-      ...includer ? [`← ${at(includer.place)}  ${showCode(includer.code)}`] : [],
-    ]),
-  ];
-}
-
-function exitRow(exit: Crossing & { readonly count: number }, effects: EffectsReport): string {
-  const isEmpty = foundNoRow(effects, toText(textOf(exit.query?.sql) ?? ""));
-  return `${exit.channel}: ${describeCrossing(exit)}${times(exit.count)}${
-    isEmpty ? "  ⇒ no row" : ""
-  }  ${fullPlace({ place: exit.call.lead ?? exit.call.place })}`;
-}
-
-function alterationRow(alteration: Alteration): string {
-  const { call, name, code, key, isKey, before, after, count, isGuess, isInVendor } = alteration;
-  const change = !after
-    ? `${showValue(before, 50)} was dropped`
-    : before.kind === "object"
-    ? `${showValue(before, 60)} → ${showValue(after, 60)}`
-    : focusOnDifference(before, after, 100).join(" → ");
-  // PHP's escaping functions give nothing for a text that is not UTF-8.
-  const encoding = isBroken(before) === isBroken(after)
-    ? ""
-    : isBroken(before)
-    ? " (it was not valid UTF-8)"
-    : " (no longer valid UTF-8)";
-  const { addedBy } = alteration;
-  const added = addedBy
-    ? `\n← added to the hook at ${at(addedBy.place)}  ${showCode(addedBy.code)}`
-    : "";
-  const what = code ? showCode(code) : `${shortName(name ?? "")}()`;
-  return `${fullPlace(alteration)}  ${what}  ⇒ ${
-    isKey ? "the key " : key === undefined ? "" : `${clip(toText(key), 60)}: `
-  }${change}${encoding}${isInVendor ? ` by ${shortName(name ?? "")}` : ""}${
-    alteration.list ? ` (see the model's ${alteration.list})` : ""
-  }${times(count)}${isGuess ? " (perhaps of another object)" : ""}  #${call}${added}`;
-}
-
-function isBroken(value: Value | undefined): boolean {
-  return value?.kind === "string" && value.bytes.length === value.size && !value.isSizeUnknown &&
-    !isUtf8(Buffer.from(value.bytes, "latin1"));
-}
-
-function receiverRow({ call, thinning }: Receiver): string {
-  const place = call.home ?? call.place;
-  const site = call.lead ?? call.place;
-  const lead = site.isProject && !isSamePlace(site, place) ? site : undefined;
-  const row = `${showCall(call, 70)}  ${new PlaceNames().withLead({ place, lead })}`;
-  if (!thinning) return row;
-  const { by, code, given, kept } = thinning;
-  return `${row}\n← ${at(by.place)}  ${showCode(code)}  ⇒ ${
-    shortName(by.name)
-  } gave back ${kept} for ${given}  #${by.number}`;
-}
-
-function selectionRow(selection: Selection): string {
-  if (selection.kind === "skip") {
-    const { place, code, fields, call } = selection;
-    const values = fields.map(({ name, value }) =>
-      `${clip(toText(name), 40)} = ${showValue(value, 40)}`
-    ).join(", ");
-    return `${at(place)}  ${showCode(code)}${values && `  ⇒ its ${values}`}  #${call}`;
-  }
-  const { call } = selection;
-  return `${at(call.home ?? call.place)}  ${showCall(call, 100)}`;
-}
-
-function sightingRow(sighting: Sighting): string {
-  if (sighting.kind === "write") {
-    const { write, value } = sighting;
-    const isWhole = write.value?.kind === value.kind;
-    return `${isWhole ? "" : `${showValue(value, 80)} in `}${
-      showWrite(write, isWhole ? 80 : 40)
-    }  ${fullPlace(write)}  #${write.call}`;
-  }
-  const { call, value, kind } = sighting;
-  const isPlain = (kind === "result" ? [call.result] : call.args).some((each) =>
-    JSON.stringify(each) === JSON.stringify(value)
-  );
-  const held = isPlain
-    ? ""
-    : `${showValue(value, 80)} in the ${kind === "result" ? "result" : "arguments"} of `;
-  return `${held}${showCall(call, isPlain ? 80 : 30)}  ${fullPlace(call)}`;
 }

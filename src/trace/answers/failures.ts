@@ -26,7 +26,32 @@ export interface SilentFailure {
   readonly lines?: readonly QuotedLine[];
 }
 
+export type CacheFault =
+  /** The call gave a cache a closure that uses these variables, and a key that holds nothing of them. */
+  | {
+    readonly kind: "incompleteKey";
+    readonly key: Bytes;
+    readonly variables: readonly Entry[];
+  }
+  /** The call sent no query and gave what the call `first` had, whose query used `before` for `name`. */
+  | {
+    readonly kind: "reusedResult";
+    readonly first: number;
+    readonly name: string;
+    readonly before: Value;
+    readonly now: Value;
+    readonly place: Place;
+  }
+  /** The call asked a cache by the key that an earlier one had for another record, which its closure takes. */
+  | {
+    readonly kind: "sharedKey";
+    readonly key: Bytes;
+    readonly variable: Entry;
+    readonly earlier: Value;
+  };
+
 export type SilentFault =
+  | CacheFault
   /** `error` is the error object that the call made, for a result that its caller ignored. */
   | { readonly kind: "result"; readonly error: TracedCall | undefined }
   /** `array_filter` had no callback, and dropped this zero. */
@@ -107,34 +132,12 @@ export type SilentFault =
     readonly field: string;
     readonly readAt: Place;
   }
-  /** The call gave a cache a closure that uses these variables, and a key that holds nothing of them. */
-  | {
-    readonly kind: "incompleteKey";
-    readonly key: Bytes;
-    readonly variables: readonly Entry[];
-  }
-  /** The call sent no query and gave what the call `first` had, whose query used `before` for `name`. */
-  | {
-    readonly kind: "reusedResult";
-    readonly first: number;
-    readonly name: string;
-    readonly before: Value;
-    readonly now: Value;
-    readonly place: Place;
-  }
   /** The call added a callback to a hook that had fired, or that was running and had `passed` its priority. */
   | {
     readonly kind: "lateCallback";
     readonly hook: string;
     readonly callback: string;
     readonly passed: number | undefined;
-  }
-  /** The call asked a cache by the key that an earlier one had for another record, which its closure takes. */
-  | {
-    readonly kind: "sharedKey";
-    readonly key: Bytes;
-    readonly variable: Entry;
-    readonly earlier: Value;
   }
   /** The call found its text at position 0, which a test takes for false. */
   | { readonly kind: "zeroPosition" }

@@ -13,3 +13,10 @@ export function definitionOf(
   }
   return undefined;
 }
+
+/** A `const` leaves no row. It makes a later `define` fail, and in a namespace it hides one. */
+export function hasConstDeclaration(trace: Trace, name: string): boolean {
+  return trace.filesRunOfProject.some((path) =>
+    trace.source(path)?.lines.some((line) => line.includes(`const ${name} =`))
+  );
+}

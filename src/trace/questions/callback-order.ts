@@ -1,10 +1,11 @@
 /** A value that one of a hook's callbacks made depends on those that ran before and after it. */
 
-import { type OriginStep, type PipelineOrder, stepsIn } from "../answers/track.ts";
+import type { PipelineOrder } from "../answers/source-lines.ts";
+import { type OriginStep, stepsIn } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
 import { callbacksOf } from "./hook-callbacks.ts";
 import { firingThatCalled } from "./hook-names.ts";
-import { registrationOf } from "./hook-registrations.ts";
+import { authorOf, registrationOf } from "./hook-registrations.ts";
 
 const MAX_CALLBACKS = 5;
 
@@ -17,9 +18,10 @@ export async function orderOfCallbacks(
     .flatMap(({ call }) => [...trace.stack(call)]);
   for (const frame of new Set(frames)) {
     const firing = trace.isProject(frame) ? firingThatCalled(trace, frame) : undefined;
+    const asked = authorOf(trace, firing?.call ?? 0);
     const kind = firing?.dispatcher.kind;
     if (
-      !firing || kind === "filter" || kind === "middleware" || !trace.isFromProject(firing.call)
+      !firing || kind === "filter" || kind === "middleware" || !trace.isFromProject(asked)
     ) continue;
     const calls = callbacksOf(trace, { ...firing, name: "" }).filter((call) =>
       trace.isProject(call)
@@ -29,7 +31,7 @@ export async function orderOfCallbacks(
     if (!sharesObject || calls.length < 2 || calls.length > MAX_CALLBACKS) continue;
     const lines = await Promise.all(calls.map((call) => registrationOf(trace, call)));
     return {
-      place: trace.site(firing.call),
+      place: trace.site(asked),
       names: calls.map((call) => trace.callee(call).name),
       lines: lines.flatMap((line) => line ?? []),
     };

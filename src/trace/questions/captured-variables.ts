@@ -11,6 +11,7 @@ import { isWithheld } from "../reader/values.ts";
 
 /** A cache's closure also says how long its result is to be kept. */
 const LIFETIME = /ttl|expir|lifetime/i;
+const LOGS = /^((error_)?log(ger)?|debug|info|notice|warning|error)$/;
 
 /** A variable that a closure takes from its function. */
 export interface CapturedVariable {
@@ -36,7 +37,9 @@ export async function capturesOf(
   const inner = routines.filter(({ isClosure, line, startOffset }) =>
     isClosure && startOffset >= closure.startOffset && spans(closure, line)
   );
-  const parts = inner.flatMap(({ statements }) => statements.flatMap(partsRead));
+  const parts = inner.flatMap(({ statements }) =>
+    statements.filter((each) => !onlyLogs(each)).flatMap(partsRead)
+  );
   const own = inner.flatMap(({ parameters }) => parameters.map(({ name }) => name));
   const varying = new Set([...parameters.map(({ name }) => name), "$_GET", "$_POST", "$_REQUEST"]);
   for (const statement of statements.filter(({ line }) => line < operands.statement.line)) {
@@ -59,6 +62,10 @@ export async function capturesOf(
       ? { name, value, isUsedWhole: uses.length > members.length }
       : [];
   });
+}
+
+function onlyLogs({ kind, targets, reads: [read] }: RoutineStatement): boolean {
+  return kind === "other" && targets.length === 0 && read?.kind === "call" && LOGS.test(read.name);
 }
 
 /** A long file's function is parsed alone, and its offsets are then not the file's. */

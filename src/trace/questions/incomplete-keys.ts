@@ -21,10 +21,11 @@ import { quotedCall } from "./quoted-statements.ts";
 const MAX_ASKS = 20;
 const MAX_COMPARED = 5;
 const MAX_CALLS = 300;
+const CALLS_BACK = 50_000;
 const MAX_LINES = 3;
 const LEAST_DIGITS = 4;
 const HASHES = ["md5", "sha1", "crc32", "hash", "hash_hmac"];
-const DIGEST = /\b(?=\d*[a-f])[\da-f]{8,}\b/g;
+const DIGEST = /\b(?=\d*[a-f])[\da-f]{8,}\b/;
 
 export async function incompleteKeys(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
@@ -87,7 +88,8 @@ async function sharingAmong(
 
 /** The calls that project lines made, from the start of the closure's function up to the cache's. */
 function callsBefore(trace: Trace, { asked, given }: CacheAsk): number[] {
-  return trace.callsOf(() => true, { from: trace.parent(given) + 1, to: asked + 1 })
+  const from = Math.max(trace.parent(given) + 1, asked - CALLS_BACK);
+  return trace.callsOf(() => true, { from, to: asked + 1 })
     .filter((call) => trace.isFromProject(call)).toArray().slice(-MAX_CALLS);
 }
 
@@ -109,7 +111,7 @@ function partsOfKey(
     const start = new RegExp(`${regexEscape(digest.slice(0, LEAST_DIGITS))}[\\da-f]*`);
     parts = parts.replace(start, () => ` ${leafText(input)} `);
   }
-  if (parts.search(DIGEST) >= 0) return undefined;
+  if (DIGEST.test(parts)) return undefined;
   const beside = making.filter((call) =>
     trace.parent(call) === trace.parent(asked) && !trace.isProject(call) &&
     (call === asked || trace.callee(call).name.includes("::") && givesObject(trace, call))

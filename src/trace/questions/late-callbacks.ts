@@ -4,7 +4,7 @@ import type { HookDispatcher } from "../../project/dispatcher.ts";
 import type { SilentFailure } from "../answers/failures.ts";
 import { describeCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { callbacksOf, type Firing } from "./hook-callbacks.ts";
+import type { Firing } from "./hook-callbacks.ts";
 import { callsMatching, mayBeCallback } from "./hook-names.ts";
 import { authorOf, registrations } from "./hook-registrations.ts";
 import { quotedCall } from "./quoted-statements.ts";
@@ -20,14 +20,16 @@ export async function lateCallbacks(trace: Trace): Promise<SilentFailure[]> {
     const all = hooks.length > 0 ? await registrations(trace, hooks, [dispatcher.adds], []) : [];
     for (const { call, asked, firing } of additions) {
       const added = all.find((each) => each.call === call);
-      const ran = callbacksOf(trace, firing).map((each) => trace.callee(each));
-      if (!added || ran.some((callee) => mayBeCallback(trace, added, callee))) continue;
+      // Code that adds a callback late often also calls it at once, or adds it to a later hook.
+      const ran = added &&
+        trace.callsOf((callee) => mayBeCallback(trace, added, callee), { from: firing.call });
+      if (!added || !ran?.next().done) continue;
       const passed = trace.contains(firing.call, call) ? added.priority : undefined;
       found.push({
         call: describeCall(trace, asked),
         count: 1,
         isGrave: true,
-        isAside: !hasFileRunSince(trace, asked),
+        isAside: !hasOwnerRunSince(trace, asked),
         fault: {
           kind: "lateCallback",
           hook: firing.name,
@@ -41,11 +43,14 @@ export async function lateCallbacks(trace: Trace): Promise<SilentFailure[]> {
   return found;
 }
 
-/** The slip is made in every run, and bears on those that use other code of its file. */
-function hasFileRunSince(trace: Trace, asked: number): boolean {
+/** The slip is made in every run, and bears on those that use other code of its class or its file. */
+function hasOwnerRunSince(trace: Trace, asked: number): boolean {
   const [{ path }, adder] = [trace.site(asked), trace.parent(asked)];
-  return !trace.callsOf(({ definition }) => definition?.file === path, { from: trace.after(adder) })
-    .next().done;
+  const owner = /^.*::/.exec(trace.callee(adder).name)?.[0] ?? "";
+  return !trace.callsOf(
+    ({ name, definition }) => definition?.file === path && name.startsWith(owner),
+    { from: trace.after(adder) },
+  ).next().done;
 }
 
 /** The project's additions to a hook that fires once in every run, from the start of that firing on. */

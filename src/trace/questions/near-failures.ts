@@ -104,7 +104,7 @@ export async function withNearFailures(
   const idleHolder = source && await idleCallbackAround(trace, source.place);
   return {
     ...way,
-    order: way.order ?? await orderOfCallbacks(trace, origins),
+    order: await orderOfCallbacks(trace, origins) ?? way.order,
     losses: await Promise.all(losses.map(async (loss) => ({
       ...loss,
       addedBy: loss.isInVendor ? await registrationOf(trace, loss.call) : undefined,

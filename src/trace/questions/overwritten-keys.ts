@@ -13,6 +13,8 @@ import { firstFailureOfEach, ownFunctionsWith } from "./function-faults.ts";
 
 const MAX_CALLS = 5;
 const MAX_EVENTS = 2000;
+/** The array's name, or that of its loop's list, says that the later record is to win. */
+const MEANT = /last|latest|overrid/i;
 
 export function overwrittenKeys(trace: Trace): Promise<SilentFailure[]> {
   const callees = ownFunctionsWith(trace, "foreach").filter((each) => trace.mentions(each, "] ="));
@@ -47,7 +49,9 @@ async function overwriteIn(trace: Trace, call: number): Promise<SilentFailure | 
 function isBlindWrite(write: RoutineStatement, all: readonly RoutineStatement[]): boolean {
   const [target] = write.targets;
   const array = target?.kind === "member" && target.key?.kind !== "literal" && target.of;
-  if (!array || !isInLoop(write)) return false;
+  if (!array || !isInLoop(write) || MEANT.test(array.code + (write.parent?.code ?? ""))) {
+    return false;
+  }
   const root = rootVariable(array);
   return all.every((other) =>
     !isInLoop(other) ||

@@ -46,7 +46,11 @@ async function isWantedLater(
   // A loop over the inner array names none of its keys.
   const read = new RegExp(`[[(.>]\\s*['"]?${names}|['"]${regexEscape(key)}['"]\\s*[\\])]`);
   const later = trace.callsOf((each) => trace.isProjectCallee(each), { from: trace.after(merge) });
-  const readers = new Set([...trace.stack(merge), ...later].map((call) => trace.callee(call)));
+  const readers = new Set(
+    [trace.stack(merge), later].values().flatMap((calls) =>
+      calls.map((call) => trace.callee(call))
+    ),
+  );
   if (readers.values().some((each) => trace.isProjectCallee(each) && trace.mentions(each, read))) {
     return true;
   }

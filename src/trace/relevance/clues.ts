@@ -42,31 +42,8 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
         ...await cluesOfLastHolder(trace, findings),
         ...await cluesOfRequestField(trace, findings),
       ];
-    case "story": {
-      const { diverters, refusers, exit } = findings;
-      const clues = [
-        ...[
-          ...atEnds(trace, diverters, 3),
-          ...atEnds(trace, refusers, 3),
-          ...exit ? [{ ...exit, offset: trace.end(exit.call), weight: 4, isTelling: true }] : [],
-        ].map((clue) => ({ ...clue, isAboutCourse: true })),
-        ...cluesOfNews(trace, findings),
-        ...await cluesOfUpdates(trace, findings.roots),
-        ...cluesOfIdleListeners(trace, findings.roots),
-      ];
-      // A failure that is often meant is no reason to pass over the work.
-      const isDecided = diverters.length + refusers.length + findings.stoppedEvents.length > 0 ||
-        exit ||
-        findings.failures.some(({ isGrave }) => isGrave);
-      return clues.length > 0
-        ? [...clues, ...isDecided ? [] : cluesOfWork(trace, findings.roots)]
-        : [
-          ...cluesOfShortStory(trace, findings),
-          ...cluesOfOddAnswers(trace, findings.roots),
-          ...cluesOfCacheHits(trace, findings.roots),
-          ...cluesOfWork(trace, findings.roots),
-        ];
-    }
+    case "story":
+      return cluesOfStory(trace, findings);
     case "call":
       return atEnds(trace, [findings.call.number].filter((call) => trace.isProject(call)), 1)
         .map((clue) => ({ ...clue, isFromAbove: true }));
@@ -75,11 +52,29 @@ export async function cluesIn(trace: Trace, findings: TraceFindings): Promise<Cl
   }
 }
 
-/** Where the project made hardly any calls of its own, its one function that did the work is the story. */
-function cluesOfShortStory(trace: Trace, { roots }: StoryAnswer): Clue[] {
-  const [work, other] = roots.filter(({ isRoutine, isWork }) => isWork && !isRoutine);
-  if (!work || other || work.children.some(({ call }) => trace.isProject(call.number))) return [];
-  return atEnds(trace, [work.call.number], 1).map((clue) => ({ ...clue, isFromAbove: true }));
+async function cluesOfStory(trace: Trace, story: StoryAnswer): Promise<Clue[]> {
+  const { diverters, refusers, exit, roots, stoppedEvents, failures } = story;
+  const endings = [
+    ...atEnds(trace, diverters, 3),
+    ...atEnds(trace, refusers, 3),
+    ...exit ? [{ ...exit, offset: trace.end(exit.call), weight: 4, isTelling: true }] : [],
+  ].map((clue) => ({ ...clue, isAboutCourse: true }));
+  const clues = [
+    ...endings,
+    ...cluesOfNews(trace, story),
+    ...await cluesOfUpdates(trace, roots),
+    ...cluesOfIdleListeners(trace, roots),
+  ];
+  // A failure that is often meant is no reason to pass over the work.
+  const isDecided = endings.length + stoppedEvents.length > 0 ||
+    failures.some(({ isGrave }) => isGrave);
+  return [
+    ...clues,
+    ...clues.length > 0
+      ? []
+      : [...cluesOfOddAnswers(trace, roots), ...cluesOfCacheHits(trace, roots)],
+    ...isDecided && clues.length > 0 ? [] : cluesOfWork(trace, roots),
+  ];
 }
 
 function atEnds(trace: Trace, calls: readonly number[], weight: number): Clue[] {

@@ -11,7 +11,7 @@ const NO_RESULT = /^(FALSE|NULL|\[\]|''|0)$/;
 /** One that answered with no or with nothing most often ended the work. */
 export function cluesOfWork(trace: Trace, roots: readonly StoryNode[]): Clue[] {
   const calls = workCalls(roots).filter((call) =>
-    trace.isProject(call) && !trace.body(call).next().done &&
+    trace.isProject(call) &&
     trace.publishedFolderOf(trace.home(call)?.path ?? "") === undefined
   ).slice(0, MAX_FUNCTIONS);
   return scaled(

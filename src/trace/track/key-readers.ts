@@ -3,7 +3,8 @@
 import { type Bytes, toText } from "../../bytes.ts";
 import { leafText } from "../../php/value.ts";
 import { compiledPlace, isSamePlace, type Place } from "../../project/place.ts";
-import { type KeyReaders, type OriginStep, stepsIn } from "../answers/track.ts";
+import type { KeyReaders } from "../answers/source-lines.ts";
+import { type OriginStep, stepsIn } from "../answers/track.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
 import type { Trace } from "../reader/trace.ts";
 import { holdingIn } from "./leads.ts";

@@ -1,7 +1,7 @@
 /** A theme or a project may have its own copy of a template, which lacks what the original prints. */
 
 import { posix } from "node:path";
-import type { OverriddenTemplate } from "../answers/track.ts";
+import type { OverriddenTemplate } from "../answers/source-lines.ts";
 import type { Trace } from "../reader/trace.ts";
 import { isComment, quotedLine, templatesRun } from "./literals.ts";
 

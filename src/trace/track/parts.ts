@@ -143,7 +143,12 @@ async function echoesAt(
   };
   const mayEcho = ({ kind, reads }: RoutineStatement): boolean =>
     /^(echo|exit|other)$/.test(kind) && reads.some(({ kind }) => kind !== "literal");
-  const found = await statementsRunAt(trace, place, mayEcho, needle);
+  // A statement that only hands a closure on, as a route's does, has not run the closure's lines.
+  const isInClosure = (part: Expression): boolean =>
+    part.kind === "literal" && part.closureOffset !== undefined && !place.compiled &&
+    part.line < place.line && place.line < part.line + part.code.split("\n").length;
+  const found = (await statementsRunAt(trace, place, mayEcho, needle))
+    .filter(({ statement }) => !partsRead(statement).some(isInClosure));
   // A template's line may print several values, of which only one is the text's.
   const holders = found.flatMap(({ body, statement }): Lead[] => {
     const turn = needle && turnWith(trace, body, statement, needle);

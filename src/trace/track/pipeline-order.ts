@@ -2,7 +2,8 @@
 
 import { posix } from "node:path";
 import type { QuotedLine } from "../answers/calls.ts";
-import { type OriginStep, type PipelineOrder, stepsIn } from "../answers/track.ts";
+import type { PipelineOrder } from "../answers/source-lines.ts";
+import { type OriginStep, stepsIn } from "../answers/track.ts";
 import { fileOfClass } from "../reader/class-files.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
@@ -43,7 +44,6 @@ export function orderOfSteps(
   };
 }
 
-/** A callback of a hook or a middleware is one too, and `hook` tells of those. */
 function isMethodOfProject(trace: Trace, call: number): boolean {
   const { name, shortName, kind } = trace.callee(call);
   return kind === "function" && trace.isProject(call) && name.includes("::") &&
@@ -51,7 +51,7 @@ function isMethodOfProject(trace: Trace, call: number): boolean {
     trace.stack(call).some((frame) => isCalledByFunction(trace, frame, call));
 }
 
-/** A project function made the call, itself or through a library's loop. A front controller is none. */
+/** A project function made the call, itself or through a library's loop. That leaves out middleware, which `hook` tells of. */
 function isCalledByFunction(trace: Trace, frame: number, call: number): boolean {
   const caller = trace.parent(frame);
   return trace.isFromProject(frame) && trace.callee(caller).kind === "function" &&
@@ -67,17 +67,16 @@ function classOf(trace: Trace, call: number): string {
   const ownerOf = (each: number): string => trace.callee(each).name.replace(/::.*/, "");
   const own = ownerOf(call);
   const heirs = trace.children(call).take(MAX_STEPS).filter((child) => trace.isProject(child))
-    .map(ownerOf).filter((name) => lineOfClass(trace, name).includes(own));
+    .map(ownerOf).filter((name) => withParents(trace, name).includes(own));
   return heirs.reduce(
-    (known, name) => lineOfClass(trace, name).includes(known) ? name : known,
+    (known, name) => withParents(trace, name).includes(known) ? name : known,
     own,
   );
 }
 
-/** The class, its parent, and so on. */
-function lineOfClass(trace: Trace, className: string): string[] {
+function withParents(trace: Trace, className: string): string[] {
   const parent = trace.files[0]?.parents.get(className);
-  return [className, ...parent ? lineOfClass(trace, parent) : []];
+  return [className, ...parent ? withParents(trace, parent) : []];
 }
 
 /** All steps of the one round in which these ran. Undefined if a class ran twice in it, as for a list of records. */
@@ -101,7 +100,7 @@ function roundAround(trace: Trace, onWay: readonly number[]): number[] | undefin
 /** Where other code or the settings name its class, and where that or its nearest parent names a priority. */
 function linesThatOrder(trace: Trace, call: number): QuotedLine[] {
   const className = classOf(trace, call);
-  const files = lineOfClass(trace, className).flatMap((name) =>
+  const files = withParents(trace, className).flatMap((name) =>
     fileOfClass(trace, name)?.path ?? []
   );
   const others = trace.filesRunOfProject.filter((path) => path !== files[0]);

@@ -4,7 +4,7 @@ import { callsIn } from "../../php/source/routine-statements.ts";
 import { routinesIn } from "../../php/source/routines.ts";
 import { textOf } from "../../php/value.ts";
 import type { Place } from "../../project/place.ts";
-import type { ReplacedBlock } from "../answers/track.ts";
+import type { ReplacedBlock } from "../answers/source-lines.ts";
 import type { Trace } from "../reader/trace.ts";
 import { quotedLine } from "./literals.ts";
 

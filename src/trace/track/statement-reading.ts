@@ -9,7 +9,7 @@ import {
 import { entryNamed, isCompound, isEmpty, type Value } from "../../php/value.ts";
 import type { StatementValues } from "../answers/track.ts";
 import { isArithmetic } from "../flow/arithmetic.ts";
-import { definitionOf } from "../flow/constants.ts";
+import { definitionOf, hasConstDeclaration } from "../flow/constants.ts";
 import { Operands } from "../flow/operands.ts";
 import { calledName } from "../reader/magic-calls.ts";
 import { parseTracedValue } from "../reader/values.ts";
@@ -263,7 +263,7 @@ export class StatementReading {
     const { trace } = this.#searches;
     this.isCopy = false;
     const definition = definitionOf(trace, name);
-    if (definition) {
+    if (definition && !hasConstDeclaration(trace, name)) {
       const { call, value } = definition;
       this.shown.set(name, value);
       this.leads.push({ kind: "argument", call, position: 1, needle: Needle.ofValue(value) });

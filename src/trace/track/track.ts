@@ -2,7 +2,8 @@
 
 import { toBytes, toText } from "../../bytes.ts";
 import { isSamePlace } from "../../project/place.ts";
-import type { KeyReaders, OverriddenTemplate, SilentLoss, TextWay } from "../answers/track.ts";
+import type { KeyReaders, OverriddenTemplate } from "../answers/source-lines.ts";
+import type { SilentLoss, TextWay } from "../answers/track.ts";
 import type { Trace } from "../reader/trace.ts";
 import { captureEndedBy } from "./captures.ts";
 import { lastKeyOf, readersOfKey, readsKey } from "./key-readers.ts";
