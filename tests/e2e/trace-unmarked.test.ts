@@ -268,7 +268,7 @@ const wordpress = realScenarios("wordpress", {
 class Letters {
     public $templates = [];
     function register() {
-        add_action('init', [$this, 'load']);
+        add_action('init', $this->load(...));
         add_action('party_booked', [$this, 'send']);
     }
     function load() { $this->templates = ['party' => 'Thanks']; }
@@ -281,6 +281,7 @@ add_action('wp_loaded', function () {
     if (did_action('init')) letters_setup();
 });`,
     "wp-content/mu-plugins/parties.php": `<?php
+class Rates { static function load() {} }
 function subsidy($quote) { $quote->sum = intdiv($quote->sum * 8, 10); }
 function ceiling($quote) { $quote->sum = min($quote->sum, 8500) - 17; }
 add_action('adjust_quote', 'subsidy');
@@ -288,6 +289,7 @@ add_action('adjust_quote', 'ceiling');
 add_action('rest_api_init', function () {
     $open = ['permission_callback' => '__return_true'];
     register_rest_route('house', 'party', $open + ['callback' => function () {
+        Rates::load();
         do_action('party_booked', 'party');
         return 'booked';
     }]);
@@ -342,7 +344,7 @@ const rest = (app, route, options) =>
 wordpress("a callback that was added too late is listed where its file's code ran", async (app) => {
   has(
     await rest(app, "party", { trace: true }),
-    "added Letters::load to init, which had reached priority 10 already, so it never ran",
+    "added $this->load(...) to init, which had reached priority 10 already, so it never ran",
     "[party_booked] #",
   );
   lacks(await rest(app, "party", { trace: true }), "added letters_setup");
@@ -353,6 +355,6 @@ wordpress("a callback that was added too late is listed where its file's code ra
 wordpress("the callbacks that changed one object come in order, with their lines", async (app) => {
   has(
     await rest(app, "quote", { track: "8483" }),
-    "ran in turn subsidy, ceiling. Named at:\n :4  add_action('adjust_quote', 'subsidy');\n :5  add_action(",
+    "ran in turn subsidy, ceiling. Named at:\n :5  add_action('adjust_quote', 'subsidy');\n :6  add_action(",
   );
 });

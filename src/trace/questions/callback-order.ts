@@ -33,7 +33,9 @@ export async function orderOfCallbacks(
     return {
       place: trace.site(asked),
       names: calls.map((call) => trace.callee(call).name),
-      lines: lines.flatMap((line) => line ?? []),
+      lines: [
+        ...new Map(lines.flatMap((line) => line ? [[line.code, line] as const] : [])).values(),
+      ],
     };
   }
   return undefined;

@@ -20,9 +20,16 @@ export async function lateCallbacks(trace: Trace): Promise<SilentFailure[]> {
     const all = hooks.length > 0 ? await registrations(trace, hooks, [dispatcher.adds], []) : [];
     for (const { call, asked, firing } of additions) {
       const added = all.find((each) => each.call === call);
+      // Any class may have a method of the name in `$this->load(...)`.
+      const isOwnMethod = added?.label?.startsWith("$this->") === true;
       // Code that adds a callback late often also calls it at once, or adds it to a later hook.
       const ran = added &&
-        trace.callsOf((callee) => mayBeCallback(trace, added, callee), { from: firing.call });
+        trace.callsOf(
+          (callee) =>
+            mayBeCallback(trace, added, callee) &&
+            (!isOwnMethod || callee.definition?.file === trace.site(asked).path),
+          { from: firing.call },
+        );
       if (!added || !ran?.next().done) continue;
       const passed = trace.contains(firing.call, call) ? added.priority : undefined;
       found.push({
