@@ -23,7 +23,7 @@ echo price($db, (object) ${second});`,
 scenario("a memo that answers for a field which its query went by is listed", async (s) => {
   has(
     await storyOfMemo(s, "$show->venue", "['id' => 8, 'venue' => 7, 'kind' => 'matinee']"),
-    `price() had $show's kind = "matinee", sent no query, and gave the same as #3, whose query had "evening"`,
+    `price() had $show->kind = "matinee", sent no query, and gave the same as #3, whose query had "evening"`,
     ":4  $key = $show->venue;",
   );
 });
@@ -120,6 +120,23 @@ Route::get('/terms', function () {
     Order::whereIn('id', [1, 2])->update(['status' => 'paid']);
     return [terms(Order::find(1)), terms(Order::find(2))];
 });
+function tides(int $year, int $month, int $day) {
+    return Cache::remember("tides.$year$month$day", 60, fn () => [$year, $month, $day]);
+}
+Route::get('/tides', fn () => tides(2027, 1, 12));
+function unbroken(int $year, int $month, int $day, string $shop, string $kind, string $code) {
+    return [
+        Cache::remember("g.$year$month", 60, fn () => [$year, $month]),
+        Cache::remember(sprintf('h.%02d%02d', $month, $day), 60, fn () => [$month, $day]),
+        Cache::remember("i.$shop$kind", 60, fn () => [$shop, $kind]),
+        Cache::remember("v2$day.x$code", 60, fn () => [$day, $code]),
+    ];
+}
+Route::get('/unbroken', fn () => unbroken(2027, 11, 12, 'north', 'rye', 'AB-7'));
+function banded(int $item, int $band) {
+    return Cache::remember("prices.$item", 60, fn () => [$item, $band]);
+}
+Route::get('/banded', fn () => banded(14, 4));
 Route::get('/sound', function () {
     $user = User::find(1);
     return sound($user, $user->email, Carbon::parse('2024-05-01'), 'Crème Brûlée');
@@ -144,6 +161,17 @@ laravel("a key that lacks one parameter of its closure is listed", async (app) =
   has(answer, `the cache key "orders.paid" holds nothing of $number = 23, which`);
 });
 
+laravel("a digit of another variable in the key does not count", async (app) => {
+  const answer = await app.call("request", { url: app.url("banded"), trace: true });
+  has(answer, `the cache key "prices.14" holds nothing of $band = 4, which`);
+});
+
+laravel("a key that runs two numbers together is listed as that", async (app) => {
+  const answer = await app.call("request", { url: app.url("tides"), trace: true });
+  has(answer, `the cache key "tides.2027112" has nothing between $month = 1 and $day = 12, so`);
+  lacks(answer, "holds nothing");
+});
+
 laravel("a key that has only a part of a small object is listed with its maker", async (app) => {
   has(
     await app.call("request", { url: app.url("round"), trace: true }),
@@ -160,7 +188,7 @@ laravel("one key for two records that its closure takes is listed", async (app) 
 });
 
 laravel("a key that has each value in some form is not listed", async (app) => {
-  for (const path of ["sound", "chosen"]) {
+  for (const path of ["sound", "chosen", "unbroken"]) {
     const answer = await app.call("request", { url: app.url(path), trace: true });
     has(answer, "HTTP 200");
     lacks(answer, FINDING);

@@ -1,4 +1,5 @@
-import { toText } from "../../bytes.ts";
+import { type Bytes, toText } from "../../bytes.ts";
+import type { Entry } from "../../php/value.ts";
 import type { TracedCall } from "../../trace/answers/calls.ts";
 import type { CacheFault } from "../../trace/answers/failures.ts";
 import { clip } from "../text.ts";
@@ -7,16 +8,15 @@ import { shortName, showValue } from "./parts.ts";
 export function describeCacheFault(call: TracedCall, fault: CacheFault): string {
   switch (fault.kind) {
     case "incompleteKey":
-      return `#${call.number} the cache key ${
-        JSON.stringify(clip(toText(fault.key), 60))
-      } holds nothing of ${
-        fault.variables.slice(0, 3).map(({ name, value }) => `${name} = ${showValue(value, 40)}`)
-          .join(" or ")
+      return `${showKey(call, fault.key)} holds nothing of ${
+        fault.variables.slice(0, 3).map(showVariable).join(" or ")
       }, which its callback uses`;
+    case "joinedKey":
+      return `${showKey(call, fault.key)} has nothing between ${
+        fault.variables.map(showVariable).join(" and ")
+      }, so other numbers can share a key`;
     case "sharedKey":
-      return `#${call.number} the cache key ${
-        JSON.stringify(clip(toText(fault.key), 60))
-      } is the same for ${fault.variable.name} = ${showValue(fault.variable.value, 40)} as for ${
+      return `${showKey(call, fault.key)} is the same for ${showVariable(fault.variable)} as for ${
         showValue(fault.earlier, 40)
       } before it`;
     case "reusedResult":
@@ -26,4 +26,12 @@ export function describeCacheFault(call: TracedCall, fault: CacheFault): string 
         showValue(fault.before, 40)
       }`;
   }
+}
+
+function showKey(call: TracedCall, key: Bytes): string {
+  return `#${call.number} the cache key ${JSON.stringify(clip(toText(key), 60))}`;
+}
+
+function showVariable({ name, value }: Entry): string {
+  return `${name} = ${showValue(value, 40)}`;
 }

@@ -116,6 +116,7 @@ function describeFailure({ call, fault }: SilentFailure): string {
         clip(fault.field, 60)
       }; later look-ups give the same object, and ${at(fault.readAt)} read that field`;
     case "incompleteKey":
+    case "joinedKey":
     case "sharedKey":
     case "reusedResult":
       return describeCacheFault(call, fault);

@@ -33,6 +33,8 @@ export type CacheFault =
     readonly key: Bytes;
     readonly variables: readonly Entry[];
   }
+  /** The call gave a cache a key that has these two numbers with nothing between them. */
+  | { readonly kind: "joinedKey"; readonly key: Bytes; readonly variables: readonly Entry[] }
   /** The call sent no query and gave what the call `first` had, whose query used `before` for `name`. */
   | {
     readonly kind: "reusedResult";

@@ -15,7 +15,7 @@ import { quotedLine } from "../track/literals.ts";
 import { regexEscape } from "../track/patterns.ts";
 import { type CacheAsk, cacheAsks } from "./cache-asks.ts";
 import { type CapturedVariable, capturesOf } from "./captured-variables.ts";
-import { partsLeftOut, wordsOf } from "./key-contents.ts";
+import { numbersRunTogether, partsLeftOut, wordsOf } from "./key-contents.ts";
 import { quotedCall } from "./quoted-statements.ts";
 
 const MAX_ASKS = 20;
@@ -46,14 +46,21 @@ async function omissionOf(trace: Trace, ask: CacheAsk): Promise<SilentFailure | 
     !implied.includes(name)
   );
   const left = captures.flatMap((capture) =>
-    partsLeftOut(trace, capture, parts, making).map((entry) => ({ entry, whole: capture.value }))
+    partsLeftOut(trace, capture, parts, making, captures).map((entry) => ({
+      entry,
+      whole: capture.value,
+    }))
   );
-  return left[0] && {
+  const joined = numbersRunTogether(trace, captures, parts, making);
+  const subject = left[0]?.whole ?? joined[0]?.value;
+  return subject && {
     call: describeCall(trace, ask.given),
     count: 1,
     isGrave: true,
-    fault: { kind: "incompleteKey", key: ask.key, variables: left.map(({ entry }) => entry) },
-    lines: [await quotedCall(trace, ask.given), ...linesOfKey(trace, ask, left[0].whole, making)],
+    fault: left.length > 0
+      ? { kind: "incompleteKey", key: ask.key, variables: left.map(({ entry }) => entry) }
+      : { kind: "joinedKey", key: ask.key, variables: joined },
+    lines: [await quotedCall(trace, ask.given), ...linesOfKey(trace, ask, subject, making)],
   };
 }
 

@@ -1,13 +1,16 @@
 /** Whether a cache's key holds a value, in any of the forms in which keys are written. */
 
 import type { Bytes } from "../../bytes.ts";
-import { entriesIn, type Entry, leafText, textOf } from "../../php/value.ts";
+import { entriesIn, type Entry, leafText, textOf, type Value } from "../../php/value.ts";
 import { isDate, timeOf } from "../flow/date-changes.ts";
 import type { Trace } from "../reader/trace.ts";
 import { idOfRecord, leavesOf } from "../track/leaves.ts";
 import type { CapturedVariable } from "./captured-variables.ts";
 
 const SMALL_OBJECT = 3;
+/** A year, or a padded number, has a fixed length and so needs nothing after it. */
+const YEAR = /^(19|20)\d\d$/;
+const PADS = /^(v?sprintf|str_pad)$/;
 
 /** The variable if the key has nothing of it, or else the fields of a small object that the key has only in part. */
 export function partsLeftOut(
@@ -15,9 +18,12 @@ export function partsLeftOut(
   capture: CapturedVariable,
   parts: Bytes,
   making: readonly number[],
+  all: readonly CapturedVariable[],
 ): Entry[] {
   const { name, value, isUsedWhole } = capture;
-  if (isLeftOut(trace, capture, parts, making)) return [{ name, value }];
+  if (isLeftOut(trace, capture, parts, making) && !isWithinWord(value, parts, all)) {
+    return [{ name, value }];
+  }
   const isSmall = value.kind === "object" && isUsedWhole && !isDate(value) &&
     value.size <= SMALL_OBJECT &&
     idOfRecord(value) === undefined &&
@@ -30,6 +36,39 @@ export function partsLeftOut(
   return lacking.length < entriesIn(value).length
     ? lacking.map((field) => ({ name: `${name}->${field.name}`, value: field.value }))
     : [];
+}
+
+/** The whole numbers that follow each other in a key with nothing between them, as 1 and 12 do in 112. */
+export function numbersRunTogether(
+  trace: Trace,
+  captures: readonly CapturedVariable[],
+  parts: Bytes,
+  making: readonly number[],
+): Entry[] {
+  if (making.some((call) => PADS.test(trace.callee(call).name))) return [];
+  const words = wordsOf(parts);
+  const numbers = captures.filter(({ value }) => {
+    const text = value.kind === "scalar" ? leafText(value) ?? "" : "";
+    return /^\d+$/.test(text) && !YEAR.test(text) && !words.includes(` ${text} `);
+  });
+  return numbers.flatMap((first) =>
+    numbers.filter((next) =>
+      next !== first && parts.includes(`${leafText(first.value)}${leafText(next.value)}`)
+    ).map((next) => [first, next])
+  )[0] ?? [];
+}
+
+/** A key may have a value with nothing between it and the next, unless that word is another variable's. */
+function isWithinWord(value: Value, parts: Bytes, all: readonly CapturedVariable[]): boolean {
+  const taken = all.flatMap((each) => [...leavesOf(each.value)])
+    .flatMap(({ leaf }) => wordsOf(leafText(leaf) ?? "").split(" "));
+  const rest = wordsOf(parts).split(" ").filter((word) => !taken.includes(word)).join(" ");
+  const sought = wordsOf(leafText(value) ?? "").trim();
+  const squeezed = (text: Bytes): Bytes => text.replaceAll(" ", "");
+  return sought !== "" &&
+    (sought.includes(" ")
+      ? squeezed(wordsOf(parts)).includes(squeezed(sought))
+      : rest.includes(sought));
 }
 
 function isLeftOut(

@@ -61,7 +61,7 @@ async function reuseOf(
     if (!difference || !body || mayGiveLiteral(trace, body)) continue;
     const { routine, file: { path } } = body;
     const [before, now] = difference;
-    const name = [routine.parameters[now.position]?.name, now.keys.at(-1)].filter(Boolean);
+    const parameter = routine.parameters[now.position]?.name ?? `argument ${now.position + 1}`;
     return {
       call: describeCall(trace, call),
       count: 1,
@@ -69,7 +69,7 @@ async function reuseOf(
       fault: {
         kind: "reusedResult",
         first,
-        name: name.join("'s "),
+        name: nameOfLeaf(parameter, trace.argument(call, now.position), now.keys),
         before: before.leaf,
         now: now.leaf,
         place: trace.place(path, routine.line),
@@ -78,6 +78,15 @@ async function reuseOf(
     };
   }
   return undefined;
+}
+
+/** The keys between a parameter and its leaf are mostly a model's own, and so are left out. */
+function nameOfLeaf(parameter: string, whole: Value | undefined, keys: readonly Bytes[]): string {
+  const key = keys.at(-1);
+  if (key === undefined) return parameter;
+  if (keys.length > 1) return `${key} in ${parameter}`;
+  if (whole?.kind === "object") return `${parameter}->${key}`;
+  return `${parameter}[${/^\d+$/.test(key) ? key : `'${key}'`}]`;
 }
 
 /** The start of the function that has the memo, and of the first one that gave it a text. */
