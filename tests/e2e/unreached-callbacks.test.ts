@@ -351,6 +351,14 @@ class Boosted extends Treated {}
 class Remind { function handle($event) {} }
 function unused() { Event::listen(Treated::class, Remind::class); }
 Event::listen(Treated::class, Remind::class); // listen
+class Admitted {}
+class Moved extends Admitted {}
+class Register { function handle($event) {} }
+$table = [
+    Register::class => [Moved::class, Admitted::class],
+    Remind::class => [Admitted::class], // table
+];
+foreach ($table as $listener => $events) Event::listen($events, $listener);
 Event::listen('ward.bed_freed', Remind::class);
 Event::listen('ward.*', fn () => null);
 Route::get('/free', fn () => event('ward.bed.freed'));
@@ -369,6 +377,14 @@ laravel("an event that missed its parent's listeners is listed with their line",
     `:${s.at(EVENTS, "listen").split(":")[1]}  Event::listen(Treated::class, Remind::class);`,
   );
   lacks(await story("Treated"), "did not reach");
+});
+
+laravel("a listener that was added to a list of events counts for each", async (s) => {
+  has(
+    await s.call("request", { url: s.url("treat/Moved"), trace: true }),
+    "Moved did not reach the listeners of its parent Admitted: Remind  ",
+    "Remind::class => [Admitted::class], // table",
+  );
 });
 
 laravel("an event that a pattern's listener got is not said to have none", async (s) => {

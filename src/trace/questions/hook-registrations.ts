@@ -47,8 +47,9 @@ export async function registrations(
   for (const registrar of new Set(registrars)) {
     for (const call of callsMatching(trace, registrar?.function)) {
       await trace.giveWay();
-      const name = textOf(trace.argument(call, 0));
-      if (!registrar || !name || !hooks.some((each) => isHookNamed(name, each))) continue;
+      const name = hooksOfRegistration(trace, call)
+        .find((given) => hooks.some((each) => isHookNamed(given, each)));
+      if (!registrar || !name) continue;
       const isRelayed = registrar.function.test(signatureOf(trace.callee(trace.parent(call))));
       // Symfony's debug dispatcher wraps each listener anew whenever it fires.
       const isOwnDoing = !trace.isFromProject(call) &&
@@ -73,6 +74,13 @@ export async function registrations(
     }
   }
   return found;
+}
+
+/** Laravel adds one listener to a list of events in one call. */
+export function hooksOfRegistration(trace: Trace, call: number): string[] {
+  const given = trace.argument(call, 0);
+  return (given?.kind === "array" ? given.entries.map(({ value }) => value) : [given])
+    .flatMap((each) => textOf(each) ?? []);
 }
 
 /** The project line that last added the function of `call` to the hook that made the call. */
@@ -213,7 +221,7 @@ export async function misspeltHook(
   const names = trace.frameworks.dispatchers.flatMap(({ adds, passesEvent }) =>
     [...callsMatching(trace, adds?.function)]
       .filter((call) => passesEvent || trace.isFromProject(authorOf(trace, call)))
-      .flatMap((call) => textOf(trace.argument(call, 0)) ?? [])
+      .flatMap((call) => hooksOfRegistration(trace, call))
   );
   const name = nearest(wanted, names.filter((each) => each !== wanted && !hasFired(each)));
   if (!name || distance(name.toLowerCase(), wanted.toLowerCase()) > MAX_TYPOS) return undefined;

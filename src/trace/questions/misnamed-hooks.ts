@@ -15,7 +15,7 @@ import { Needle } from "../track/needle.ts";
 import { callbacksOf } from "./hook-callbacks.ts";
 import { likenessOfHooks } from "./hook-likeness.ts";
 import { callsMatching, namesOfFiring } from "./hook-names.ts";
-import { authorOf, registrations } from "./hook-registrations.ts";
+import { authorOf, hooksOfRegistration, registrations } from "./hook-registrations.ts";
 import { type ProjectFiring, projectFirings } from "./project-firings.ts";
 import { quotedCall } from "./quoted-statements.ts";
 
@@ -27,7 +27,7 @@ export async function misnamedHooks(trace: Trace): Promise<SilentFailure[]> {
   const firings = Map.groupBy(projectFirings(trace), ({ dispatcher }) => dispatcher);
   for (const [{ adds }, own] of firings) {
     const names = callsMatching(trace, adds?.function)
-      .map((call) => textOf(trace.argument(call, 0)) ?? "");
+      .flatMap((call) => hooksOfRegistration(trace, call));
     const added = [...new Set(names)];
     for (const firing of own.slice(0, MAX_HOOKS)) {
       const failure = await namesakeOf(trace, firing, added);

@@ -60,10 +60,12 @@ function linesNamingBoth(trace: Trace, event: string, listener: string): QuotedL
   );
   return trace.filesRunOfProject.flatMap((path) => {
     const lines = trace.source(path)?.lines ?? [];
-    const at = lines.findIndex((line, index) =>
-      line.includes(key) && lines.slice(index, index + 2).join().includes(value)
-    );
-    return at < 0 ? [] : quotedLine(trace, trace.place(path, at + 1));
+    const at = [1, 2].map((length) =>
+      lines.findIndex((line, index) =>
+        line.includes(key) && lines.slice(index, index + length).join().includes(value)
+      )
+    ).find((index) => index >= 0);
+    return at === undefined ? [] : quotedLine(trace, trace.place(path, at + 1));
   }).slice(0, 1);
 }
 
