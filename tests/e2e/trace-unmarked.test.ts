@@ -299,6 +299,22 @@ add_action('rest_api_init', function () {
         return ['total' => $quote->sum];
     }]);
 });`,
+    "wp-content/mu-plugins/packs.php": `<?php
+class Pack {
+    function __construct(public $sections = []) {
+        $this->sections = apply_filters('pack_sections', ['times']); // sections
+    }
+    function build() { return implode(', ', $this->sections); }
+}
+add_action('init', function () { $GLOBALS['pack'] = new Pack; }, 5);
+add_action('init', fn () => add_filter('pack_sections', 'with_map'));
+function with_map($sections) { return [...$sections, 'map']; }
+add_action('rest_api_init', function () {
+    $open = ['permission_callback' => '__return_true'];
+    register_rest_route('house', 'pack', $open + ['callback' => function () {
+        return (isset($_GET['anew']) ? new Pack : $GLOBALS['pack'])->build();
+    }]);
+});`,
     "wp-content/mu-plugins/gifts.php": `<?php
 foreach (['credit.created' => 'present'] as $topic => $letter) {
     add_action("house/$topic", fn ($to) => print $letter);
@@ -351,6 +367,19 @@ wordpress("a callback that was added too late is listed where its file's code ra
   lacks(await rest(app, "quote", { trace: true }), "never ran");
   lacks(await rest(app, "quote", { track: "8483" }), "never ran");
 });
+
+wordpress(
+  "a filter added after a constructor applied it is listed where the object is used",
+  async (app) => {
+    has(
+      await rest(app, "pack", { trace: true }),
+      "added with_map to pack_sections, which had fired already, so it never ran",
+      "apply_filters('pack_sections', ['times']); // sections",
+    );
+    lacks(await rest(app, "pack&anew", { trace: true }), "added with_map");
+    lacks(await rest(app, "party", { trace: true }), "added with_map");
+  },
+);
 
 wordpress("the callbacks that changed one object come in order, with their lines", async (app) => {
   has(

@@ -19,6 +19,8 @@ export async function lateCallbacks(trace: Trace): Promise<SilentFailure[]> {
     const hooks = additions.map(({ firing }) => firing.name);
     const all = hooks.length > 0 ? await registrations(trace, hooks, [dispatcher.adds], []) : [];
     for (const { call, asked, firing } of additions) {
+      const isKeptByObject = isFiredByConstructor(trace, firing.call);
+      if (isKeptByObject && !hasOwnerRunSince(trace, firing.call, call)) continue;
       const added = all.find((each) => each.call === call);
       // Any class may have a method of the name in `$this->load(...)`.
       const isOwnMethod = added?.label?.startsWith("$this->") === true;
@@ -36,14 +38,17 @@ export async function lateCallbacks(trace: Trace): Promise<SilentFailure[]> {
         call: describeCall(trace, asked),
         count: 1,
         isGrave: true,
-        isAside: !hasOwnerRunSince(trace, asked),
+        isAside: !isKeptByObject && !hasOwnerRunSince(trace, asked),
         fault: {
           kind: "lateCallback",
           hook: firing.name,
           callback: added.label ?? "{closure}",
           passed,
         },
-        lines: [await quotedCall(trace, asked)],
+        lines: await Promise.all(
+          [asked, ...isKeptByObject ? [firing.call] : []]
+            .map((each) => quotedCall(trace, each)),
+        ),
       });
     }
   }
@@ -51,35 +56,46 @@ export async function lateCallbacks(trace: Trace): Promise<SilentFailure[]> {
 }
 
 /** The slip is made in every run, and bears on those that use other code of its class or its file. */
-function hasOwnerRunSince(trace: Trace, asked: number): boolean {
+function hasOwnerRunSince(trace: Trace, asked: number, since = 0): boolean {
   const [{ path }, adder] = [trace.site(asked), trace.parent(asked)];
   const owner = /^.*::/.exec(trace.callee(adder).name)?.[0] ?? "";
   return !trace.callsOf(
     ({ name, definition }) => definition?.file === path && name.startsWith(owner),
-    { from: trace.after(adder) },
+    { from: Math.max(trace.after(adder), since) },
   ).next().done;
 }
 
-/** The project's additions to a hook that fires once in every run, from the start of that firing on. */
+/** An object keeps what its constructor got from a filter, and so misses all later callbacks. */
+function isFiredByConstructor(trace: Trace, firing: number): boolean {
+  return trace.isFromProject(firing) &&
+    trace.callee(trace.parent(firing)).shortName === "__construct";
+}
+
+/** The project's additions to a start-up hook or a constructor's filter, from the start of its last firing on. */
 function addedAfterFiring(
   trace: Trace,
   dispatcher: HookDispatcher,
 ): { call: number; asked: number; firing: Firing }[] {
-  const { adds, fires, startUpHooks = [] } = dispatcher;
-  const startUpHookOf = (call: number): string | undefined =>
-    startUpHooks.find((name) => trace.tracedArguments(call)[0] === `'${name}'`);
-  const additions = callsMatching(trace, startUpHooks.length > 0 ? adds?.function : undefined)
+  const { kind, adds, fires, startUpHooks = [] } = dispatcher;
+  const hookOf = (call: number): string => trace.tracedArguments(call)[0]?.slice(1, -1) ?? "";
+  const early = new Set([
+    ...startUpHooks,
+    ...callsMatching(trace, kind === "filter" ? fires : undefined).filter((call) =>
+      isFiredByConstructor(trace, call)
+    ).map(hookOf),
+  ]);
+  const additions = callsMatching(trace, early.size > 0 ? adds?.function : undefined)
     .map((call) => ({ call, asked: authorOf(trace, call) }))
     .filter(({ call, asked }) =>
-      trace.isFromProject(asked) && startUpHookOf(call) !== undefined &&
+      trace.isFromProject(asked) && early.has(hookOf(call)) &&
       trace.publishedFolderOf(trace.site(asked).path) === undefined
     ).toArray();
   const firings = new Map(
     callsMatching(trace, additions.length > 0 ? fires : undefined)
-      .map((call) => [startUpHookOf(call), call]),
+      .map((call) => [hookOf(call), call]),
   );
   const late = additions.flatMap(({ call, asked }) => {
-    const name = startUpHookOf(call) ?? "";
+    const name = hookOf(call);
     const fired = firings.get(name) ?? Infinity;
     return fired < call ? { call, asked, firing: { call: fired, name, dispatcher } } : [];
   });
