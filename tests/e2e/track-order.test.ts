@@ -62,6 +62,27 @@ echo price([new Water, new Relief], 8001);`;
   },
 );
 
+scenario("one step on the way has its order told if a later step also adds", async (s) => {
+  const source = (steps) =>
+    `class Bill {
+public $lines = ['berth' => 3060];
+function total() { return array_sum($this->lines); }
+function add($code, $pence) {
+$this->lines[$code] = (int) round($pence);
+}
+}
+class Tax { function apply($bill) { $bill->add('tax', $bill->total() / 5); } }
+class Width { function apply($bill) { $bill->add('width', 1500); } }
+function assess($steps) {
+$bill = new Bill;
+foreach ($steps as $step) $step->apply($bill);
+return $bill;
+}
+echo 'VAT ' . assess([${steps}])->lines['tax'];`;
+  has(await way(s, source("new Tax, new Width"), "612"), "ran in turn Tax, Width.");
+  lacks(await way(s, source("new Tax"), "612"), "ran in turn");
+});
+
 scenario("a loop over records of several classes is no order of steps", async (s) => {
   const source = `${CLASSES}
 function total($items) {

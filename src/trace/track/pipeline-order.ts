@@ -22,16 +22,17 @@ export function orderOfSteps(
   trace: Trace,
   origins: readonly OriginStep[],
 ): PipelineOrder | undefined {
-  const frames = stepsIn(origins).filter(({ isGuess, event }) => !isGuess && event.kind !== "read")
-    .flatMap(({ call }) => {
-      const methods = trace.stack(call).filter((frame) => isMethodOfProject(trace, frame));
-      // The steps of a pipeline lie within each other, and the innermost did the work.
-      return [...Map.groupBy(methods, (frame) => dispatchOf(trace, frame)).values()]
-        .flatMap((same) => same.slice(0, 1));
-    });
-  const onWay = [...Map.groupBy(frames, (frame) => dispatchOf(trace, frame)).values()]
-    .map((same) => [...new Map(same.map((frame) => [classOf(trace, frame), frame])).values()])
-    .find((distinct) => distinct.length > 1)?.sort((a, b) => a - b);
+  const steps = stepsIn(origins).filter(({ isGuess, event }) => !isGuess && event.kind !== "read");
+  const frames = steps.flatMap(({ call }) => {
+    const methods = trace.stack(call).filter((frame) => isMethodOfProject(trace, frame));
+    // The steps of a pipeline lie within each other, and the innermost did the work.
+    return [...Map.groupBy(methods, (frame) => dispatchOf(trace, frame)).values()]
+      .flatMap((same) => same.slice(0, 1));
+  });
+  const groups = [...Map.groupBy(frames, (frame) => dispatchOf(trace, frame)).values()]
+    .map((same) => [...new Map(same.map((frame) => [classOf(trace, frame), frame])).values()]);
+  const onWay = groups.find((distinct) => distinct.length > 1)?.sort((a, b) => a - b) ??
+    groups.find(([only = 0]) => isBeforeOtherWriter(trace, only, steps));
   const all = onWay && roundAround(trace, onWay);
   if (!onWay || !all) return undefined;
   const naming = inOrderOfSource(
@@ -42,6 +43,19 @@ export function orderOfSteps(
     names: all.map((call) => classOf(trace, call)),
     lines: [...naming, ...listOfHolders(trace, naming)],
   };
+}
+
+/** A later step of its round writes by the same function, and so the value lacks what that step adds. */
+function isBeforeOtherWriter(trace: Trace, step: number, way: readonly OriginStep[]): boolean {
+  const lines = way.flatMap(({ call, place }) => call === step ? place.line : []);
+  const writers = trace.children(step).filter((call) =>
+    lines.includes(trace.line(call)) && trace.isProject(call) &&
+    (trace.tracedResult(call) ?? "NULL") === "NULL"
+  ).map((call) => trace.callee(call)).toArray();
+  return writers.length > 0 &&
+    (roundAround(trace, [step]) ?? []).some((later) =>
+      later > step && trace.children(later).some((call) => writers.includes(trace.callee(call)))
+    );
 }
 
 function isMethodOfProject(trace: Trace, call: number): boolean {
