@@ -39,6 +39,18 @@ export function literalPartOf(code: string): Bytes {
   return toBytes(code.replace(/\$\w+|->\w+|\bfunction \w+\(/g, ""));
 }
 
+export function linesMatching(
+  trace: Trace,
+  paths: readonly string[],
+  pattern: RegExp,
+): QuotedLine[] {
+  return paths.flatMap((path) =>
+    trace.source(path)?.lines.flatMap((line, at) =>
+      pattern.test(line) && !isComment(line) ? quotedLine(trace, trace.place(path, at + 1)) : []
+    ) ?? []
+  );
+}
+
 export function isComment(line: string): boolean {
   return COMMENT_START.test(line);
 }

@@ -7,7 +7,7 @@ import { type OriginStep, stepsIn } from "../answers/track.ts";
 import { fileOfClass } from "../reader/class-files.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
-import { isComment, quotedLine } from "./literals.ts";
+import { linesMatching } from "./literals.ts";
 import { regexEscape } from "./patterns.ts";
 
 const MAX_STEPS = 12;
@@ -118,11 +118,11 @@ function linesThatOrder(trace: Trace, call: number): QuotedLine[] {
     fileOfClass(trace, name)?.path ?? []
   );
   const others = trace.filesRunOfProject.filter((path) => path !== files[0]);
-  const mentions = linesWith(trace, others, namingPattern(className));
+  const mentions = linesMatching(trace, others, namingPattern(className));
   return [
     ...mentions.length <= MAX_MENTIONS ? mentions : [],
     ...serviceEntries(trace, className, trace.home(call)?.path ?? ""),
-    ...linesWith(trace, files, PRIORITY).slice(0, 1).map((line) => withItsNumber(trace, line)),
+    ...linesMatching(trace, files, PRIORITY).slice(0, 1).map((line) => withItsNumber(trace, line)),
   ];
 }
 
@@ -140,14 +140,6 @@ function namingPattern(className: string): RegExp {
   return new RegExp(`\\b${name}::class|\\bnew [\\w\\\\]*\\b${name}\\b|['"\\\\]${name}['"]`);
 }
 
-function linesWith(trace: Trace, paths: readonly string[], pattern: RegExp): QuotedLine[] {
-  return paths.flatMap((path) =>
-    trace.source(path)?.lines.flatMap((line, at) =>
-      pattern.test(line) && !isComment(line) ? quotedLine(trace, trace.place(path, at + 1)) : []
-    ) ?? []
-  );
-}
-
 /** A container is compiled from files that no run reads. An entry goes on over the deeper lines below it. */
 function serviceEntries(trace: Trace, className: string, file: string): QuotedLine[] {
   const folders = posix.dirname(file).split("/").map((_, at, parts) =>
@@ -157,7 +149,7 @@ function serviceEntries(trace: Trace, className: string, file: string): QuotedLi
     trace.frameworks.serviceFiles.map((name) => `${folder}/${name}`)
   ).filter((path) => trace.file(path).isProject);
   const pattern = new RegExp(`${regexEscape(className)}\\b(?!\\\\)`);
-  return linesWith(trace, paths, pattern).slice(0, MAX_MENTIONS).map(({ place, code }) => {
+  return linesMatching(trace, paths, pattern).slice(0, MAX_MENTIONS).map(({ place, code }) => {
     const [head = "", ...below] = trace.source(place.path)?.lines
       .slice(place.line - 1, place.line + MAX_ENTRY_LINES) ?? [];
     const end = below.findIndex((line) => line.search(/\S/) <= head.search(/\S/));
@@ -170,7 +162,7 @@ function serviceEntries(trace: Trace, className: string, file: string): QuotedLi
 function listOfHolders(trace: Trace, naming: readonly QuotedLine[]): QuotedLine[] {
   const holders = [...new Set(naming.map(({ place }) => place.path))];
   const found = holders.map((path) =>
-    linesWith(trace, trace.filesRunOfProject, namingPattern(posix.basename(path, ".php")))
+    linesMatching(trace, trace.filesRunOfProject, namingPattern(posix.basename(path, ".php")))
   );
   const isOneList = holders.length > 1 &&
     found.every(([line, other]) => line && !other && line.place.path === found[0]?.[0]?.place.path);

@@ -9,7 +9,8 @@ import type { Pitfall } from "../answers/track.ts";
 import type { Body } from "../flow/body.ts";
 import { Operands } from "../flow/operands.ts";
 import type { Trace } from "../reader/trace.ts";
-import { isComment } from "./literals.ts";
+import { linesMatching } from "./literals.ts";
+import { regexEscape } from "./patterns.ts";
 
 const LEAST_LETTERS = 4;
 const MERGES = /^(array_(merge|replace)(_recursive)?|wp_parse_args)$/;
@@ -63,13 +64,8 @@ function unreadTwin(
 }
 
 function placesWith(trace: Trace, spellings: readonly string[]): Place[] {
-  return trace.filesRunOfProject.flatMap((path) =>
-    trace.source(path)?.lines.flatMap((line, at) =>
-      spellings.some((each) => line.includes(each)) && !isComment(line)
-        ? trace.place(path, at + 1)
-        : []
-    ) ?? []
-  );
+  const pattern = new RegExp(spellings.map(regexEscape).join("|"));
+  return linesMatching(trace, trace.filesRunOfProject, pattern).map(({ place }) => place);
 }
 
 /** Without its case, its separators and a plural's s. */
