@@ -8,7 +8,7 @@ import { lines, shrinkToFit } from "../format/text.ts";
 import { formatTraceAnswer } from "../format/trace/answer.ts";
 import { deprecationKeys } from "../format/warnings.ts";
 import type { Excerpt } from "../trace/answers/call-view.ts";
-import type { TrackAnswer } from "../trace/answers/track.ts";
+import { stepsIn, type TrackAnswer } from "../trace/answers/track.ts";
 import { noConnectionFailure } from "./no-connection.ts";
 import type { ToolContext } from "./tool.ts";
 import { askTrace } from "./trace-answer.ts";
@@ -48,6 +48,16 @@ function leadsNowhere(way: TrackAnswer, excerpts: readonly Excerpt[]): boolean {
     excerpts.length + way.losses.length === 0;
 }
 
+/** An excerpt is not shown for a line that the way has already. */
+function hasCodeBeyond({ origins }: TrackAnswer, excerpts: readonly Excerpt[]): boolean {
+  const shown = stepsIn(origins).map(({ place }) => place);
+  return excerpts.some(({ call, parts }) =>
+    parts.some(({ line }) =>
+      !shown.some((place) => place.path === call.home?.path && place.line === line)
+    )
+  );
+}
+
 /** A shell asks its questions afterwards, each by a flag of its own. */
 async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<string> {
   const { toldFindings = [] } = context.memory;
@@ -62,9 +72,11 @@ async function withTraceAnswer(run: Outcome, context: ToolContext): Promise<stri
   if (!run.reports.trace?.files.length || context.isUnpaged) return outcome;
   const { track: subject } = run.launch;
   const tracked = subject && await askTrace(run.number, { kind: "track", subject }, context);
-  // A text that led nowhere is followed by the story.
+  // The story follows a text that led nowhere, or to none of the code that `trace` asks for.
   const way = tracked && tracked.findings.kind === "track" ? tracked.findings : undefined;
-  const story = (!way || leadsNowhere(way, tracked ? tracked.excerpts : [])) &&
+  const excerpts = tracked ? tracked.excerpts : [];
+  const lacksCode = run.launch.trace && way && !hasCodeBeyond(way, excerpts);
+  const story = (!way || lacksCode || leadsNowhere(way, excerpts)) &&
     await askTrace(run.number, { kind: "story" }, context);
   if (!tracked) context.memory.story = { run: run.number, told: 1 };
   // The outcome and a tracked text share about 600 tokens.

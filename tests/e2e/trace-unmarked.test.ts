@@ -142,6 +142,17 @@ echo 1817 - setting($all, 'off', '${type}');`;
   lacks(await way(s, source("child"), "1767"), "lost its");
 });
 
+scenario("track with trace gives the story where the text leads to no code", async (s) => {
+  const source = `function fee($nights) {
+return $nights * 4;
+}
+$label = 'Tourist levy';
+echo fee(3);`;
+  const story = /calls were the project's/;
+  lacks(await run(s, source, { track: "Tourist levy" }), story);
+  has(await run(s, source, { track: "Tourist levy", trace: true }), story, "fee(3) = 12");
+});
+
 scenario("track with trace quotes more of the source than track alone", async (s) => {
   const steps = Array.from(
     { length: 14 },
