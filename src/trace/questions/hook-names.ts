@@ -3,6 +3,7 @@
 import { entriesIn, textOf, type Value } from "../../php/value.ts";
 import type { HookDispatcher } from "../../project/dispatcher.ts";
 import { type Callee, signatureOf } from "../reader/call-index.ts";
+import { withParents } from "../reader/class-parents.ts";
 import type { Trace } from "../reader/trace.ts";
 import { classInTraced } from "../reader/values.ts";
 
@@ -76,11 +77,8 @@ export function mayBeCallback(
     !callback.shortName.startsWith("__call")
   ) return false;
   if (className === "") return true;
-  const parents = trace.files[0]?.parents;
-  for (let owner = name.split("::")[0]; owner; owner = parents?.get(owner)) {
-    if (called.startsWith(`${owner.toLowerCase()}::`)) return true;
-  }
-  return false;
+  return withParents(trace, name.split("::")[0] ?? "")
+    .some((owner) => called.startsWith(`${owner.toLowerCase()}::`));
 }
 
 /** The hook or event whose dispatcher made this very call. */

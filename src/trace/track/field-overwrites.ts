@@ -3,6 +3,7 @@
 import type { Bytes } from "../../bytes.ts";
 import { entriesIn, entryNamed, textOf, type Value } from "../../php/value.ts";
 import { pathOfWrite } from "../flow/access-path.ts";
+import { withParents } from "../reader/class-parents.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Assignment, Trace } from "../reader/trace.ts";
 import { isCutValue, parseTracedValue } from "../reader/values.ts";
@@ -108,11 +109,10 @@ function isOtherObject(trace: Trace, first: Assignment, later: Assignment): bool
     isMaking && !trace.contains(later.frame, first.frame) &&
     !trace.contains(first.frame, later.frame)
   ) return true;
-  const parents = trace.files[0]?.parents;
   const lineageOf = ({ frame }: Assignment): string[] => {
     const names = trace.callee(frame).name.split("::").slice(0, -1);
-    for (let parent; (parent = parents?.get(names.at(-1) ?? ""));) names.push(parent);
-    return names;
+    const owner = names.pop();
+    return owner === undefined ? [] : [...names, ...withParents(trace, owner)];
   };
   const [own, other] = [lineageOf(first), lineageOf(later)];
   return first.target.startsWith("$this->") && own.length > 0 && other.length > 0 &&

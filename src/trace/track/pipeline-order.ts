@@ -5,6 +5,7 @@ import type { QuotedLine } from "../answers/calls.ts";
 import type { PipelineOrder } from "../answers/source-lines.ts";
 import { type OriginStep, stepsIn } from "../answers/track.ts";
 import { fileOfClass } from "../reader/class-files.ts";
+import { withParents } from "../reader/class-parents.ts";
 import { leadingCall } from "../reader/describe.ts";
 import type { Trace } from "../reader/trace.ts";
 import { linesMatching } from "./literals.ts";
@@ -86,11 +87,6 @@ function classOf(trace: Trace, call: number): string {
     (known, name) => withParents(trace, name).includes(known) ? name : known,
     own,
   );
-}
-
-function withParents(trace: Trace, className: string): string[] {
-  const parent = trace.files[0]?.parents.get(className);
-  return [className, ...parent ? withParents(trace, parent) : []];
 }
 
 /** All steps of the one round in which these ran. Undefined if a class ran twice in it, as for a list of records. */
