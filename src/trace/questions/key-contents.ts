@@ -29,9 +29,7 @@ export function partsLeftOut(
     idOfRecord(value) === undefined &&
     value.entries.every((field) => /\w/.test(textOf(field.value) ?? ""));
   const lacking = (isSmall ? value.entries : []).filter((field) =>
-    !wordsOf(parts).replaceAll(" ", "").includes(
-      wordsOf(textOf(field.value) ?? "").replaceAll(" ", ""),
-    )
+    !hasLettersOf(parts, textOf(field.value) ?? "")
   );
   return lacking.length < entriesIn(value).length
     ? lacking.map((field) => ({ name: `${name}->${field.name}`, value: field.value }))
@@ -64,11 +62,8 @@ function isWithinWord(value: Value, parts: Bytes, all: readonly CapturedVariable
     .flatMap(({ leaf }) => wordsOf(leafText(leaf) ?? "").split(" "));
   const rest = wordsOf(parts).split(" ").filter((word) => !taken.includes(word)).join(" ");
   const sought = wordsOf(leafText(value) ?? "").trim();
-  const squeezed = (text: Bytes): Bytes => text.replaceAll(" ", "");
   return sought !== "" &&
-    (sought.includes(" ")
-      ? squeezed(wordsOf(parts)).includes(squeezed(sought))
-      : rest.includes(sought));
+    (sought.includes(" ") ? hasLettersOf(parts, sought) : rest.includes(sought));
 }
 
 function isLeftOut(
@@ -107,6 +102,11 @@ function isLeftOut(
       wordsOf(textOf(given) ?? "").includes(wordsOf(text ?? ""))
     );
   return Boolean(text) && !isIn(text) && !making.some((call) => isTurned(call) || makesStore(call));
+}
+
+/** A key may join a text's words by other separators, or by none. */
+function hasLettersOf(parts: Bytes, text: Bytes): boolean {
+  return wordsOf(parts).replaceAll(" ", "").includes(wordsOf(text).replaceAll(" ", ""));
 }
 
 /** In lower case, with one space around each word and each number. */
