@@ -15,12 +15,14 @@ const MAX_CALLBACKS = 5;
 export async function lateCallbacks(trace: Trace): Promise<SilentFailure[]> {
   const found: SilentFailure[] = [];
   for (const dispatcher of trace.isWhole ? trace.frameworks.dispatchers : []) {
-    const additions = addedAfterFiring(trace, dispatcher).slice(0, MAX_CALLBACKS);
+    const additions = addedAfterFiring(trace, dispatcher).slice(0, MAX_CALLBACKS)
+      .filter(({ call, firing }) =>
+        !isFiredByConstructor(trace, firing.call) || hasOwnerRunSince(trace, firing.call, call)
+      );
     const hooks = additions.map(({ firing }) => firing.name);
     const all = hooks.length > 0 ? await registrations(trace, hooks, [dispatcher.adds], []) : [];
     for (const { call, asked, firing } of additions) {
       const isKeptByObject = isFiredByConstructor(trace, firing.call);
-      if (isKeptByObject && !hasOwnerRunSince(trace, firing.call, call)) continue;
       const added = all.find((each) => each.call === call);
       // Any class may have a method of the name in `$this->load(...)`.
       const isOwnMethod = added?.label?.startsWith("$this->") === true;
